@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make          the programs and libraries, in build/
+# make module   dstrace.ko for the running kernel, or for KDIR=<its headers>
+# make demo     trace a crash on the virtual CPU
+# make test     every test
+# make lint     style and static checks
+# make bench    the figures of docs/performance.md
+
+B := build
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2
+USER_CPPFLAGS := -D_GNU_SOURCE -Iinclude/uapi -Itools/lib/include
+USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
+
+# Each build.mk adds what it makes to one of these.
+PROGRAMS :=
+TEST_PROGRAMS :=
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all test-programs clean
+
+ifdef V
+say = @:
+else
+say = @printf '  %-6s %s\n' $(1) $(2)
+Q := @
+endif
+
+$(B)/obj/%.o: %.c
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP -c $< -o $@
+
+# The recipe of a program or a shared object.
+define link
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(USER_CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(LDLIBS) -o $@
+endef
+
+objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
+
+include $(sort $(wildcard scripts/*.mk tools/*/build.mk tests/*/build.mk selftest/*/build.mk))
+-include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
+
+all: $(PROGRAMS)
+test-programs: all $(TEST_PROGRAMS)
+
+clean:
+	rm -rf $(B)
