@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the commands share: messages, and the parsing of options. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <getopt.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXIT_USAGE 2
+
+#define DEFAULT_RECORDING "dstrace.data"
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *help;		   /* usage, options and examples */
+	int (*run)(int argc, char **argv); /* argv[0] is the name; returns the exit status */
+};
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_RAW,
+	FORMAT_JSON,
+};
+
+/* Runs @command, to which help and usage errors then refer. */
+int cli_run(const struct command *command, int argc, char **argv);
+
+/* Prints "dstrace: ..." on standard error. The format has no final newline. */
+void cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same, then points to --help and exits with EXIT_USAGE. */
+void cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
+
+/* EXIT_SUCCESS, or EXIT_FAILURE with a message if standard output could not be written. */
+int cli_flush_stdout(void);
+
+/*
+ * getopt_long() that stops at the first operand and returns only options of the
+ * caller's, or -1. It serves -h and --help, and refuses the rest as usage errors.
+ */
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* Each parses the argument of @option, and makes a bad one a usage error. None returns 0. */
+uint64_t cli_count(const char *option, const char *text);
+uint64_t cli_size(const char *option, const char *text); /* 4096, 64k, 4M, 1GiB */
+
+enum format cli_format(const char *text);
+
+#endif

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+
+VERSION := 0.1.0
+
+LIBDSTRACE := $(B)/lib/libdstrace.a
+LIBDSTRACE_SHARED := $(B)/lib/libdstrace.so.1
+# What a program that links $(LIBDSTRACE) needs too.
+LIBDSTRACE_LIBS := -ldw -lelf -lzstd -lz
+
+lib_objects := $(call objects,$(wildcard tools/lib/*.c tools/lib/*/*.c))
+
+# Private headers are named from tools/lib, as in "base/error.h".
+$(lib_objects): USER_CPPFLAGS += -iquote tools/lib -DDSTRACE_VERSION='"$(VERSION)"'
+$(lib_objects): USER_CFLAGS += -fPIC -fvisibility=hidden
+
+# Quick append keeps objects of the same name from different folders.
+$(LIBDSTRACE): $(lib_objects)
+	$(call say,AR,$@)
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(LIBDSTRACE_SHARED): private LDFLAGS += -shared -Wl,-soname,$(@F) -Wl,-z,defs
+$(LIBDSTRACE_SHARED): private LDLIBS += $(LIBDSTRACE_LIBS)
+$(LIBDSTRACE_SHARED): $(lib_objects)
+	$(link)
+
+$(B)/lib/libdstrace.so: $(LIBDSTRACE_SHARED)
+	$(Q)ln -sf $(<F) $@
+
+PROGRAMS += $(LIBDSTRACE) $(B)/lib/libdstrace.so

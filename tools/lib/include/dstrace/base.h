@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * What every part of libdstrace shares.
+ *
+ * A call that can fail returns a negative errno and describes the failure in
+ * the caller's struct dstrace_error, which may be NULL. The library never
+ * prints and never exits. A handle serves one thread at a time.
+ *
+ * A struct that crosses the interface begins with its size, which whoever
+ * fills it sets to its sizeof. Fields are only ever added at the end.
+ */
+#ifndef DSTRACE_BASE_H
+#define DSTRACE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#ifdef __cplusplus
+#define DSTRACE_API extern "C" __attribute__((visibility("default")))
+#else
+#define DSTRACE_API __attribute__((visibility("default")))
+#endif
+
+struct dstrace_error {
+	size_t size;
+	int code;	    /* the negative errno that the call returned */
+	char message[1024]; /* the cause and the fix, with no final newline */
+};
+
+#define DSTRACE_ERROR_INIT                           \
+	{                                            \
+		.size = sizeof(struct dstrace_error) \
+	}
+
+/* The values of these enums are stored in recordings. */
+
+enum dstrace_trace_kind {
+	DSTRACE_TRACE_BTS = 1,
+};
+
+enum dstrace_trace_flags {
+	DSTRACE_TRACE_USER = 1 << 0,
+	DSTRACE_TRACE_KERNEL = 1 << 1,
+	DSTRACE_TRACE_PER_CPU = 1 << 2,
+};
+
+/* Why a trace has a gap. */
+enum dstrace_loss {
+	DSTRACE_LOSS_OVERFLOW = 1, /* the hardware's buffer was full */
+	DSTRACE_LOSS_RING_FULL,
+	DSTRACE_LOSS_BUSY, /* someone else took the hardware */
+	DSTRACE_LOSS_OFFLINE,
+	DSTRACE_LOSS_LOG_FULL,	 /* mappings may be missing */
+	DSTRACE_LOSS_PRIVILEGED, /* an exec ended the trace */
+	DSTRACE_LOSS_UNTRACED,	 /* a new task got no rings */
+	DSTRACE_LOSS_SWITCHES,	 /* only switch records were lost */
+};
+
+/* Why a thread left a CPU, or came to one. */
+enum dstrace_sched {
+	DSTRACE_SCHED_OUT_BLOCKED = 1,
+	DSTRACE_SCHED_OUT_PREEMPTED,
+	DSTRACE_SCHED_OUT_PAGE_FAULT,
+	DSTRACE_SCHED_OUT_PAUSED, /* until the reader catches up */
+	DSTRACE_SCHED_OUT_EXITED,
+	DSTRACE_SCHED_IN_WOKEN = 64,
+	DSTRACE_SCHED_IN_RESUMED,
+	DSTRACE_SCHED_IN_NEW,
+};
+
+DSTRACE_API const char *dstrace_version(void);
+
+/* One lower-case word each; "unknown" for a value from a later version. */
+DSTRACE_API const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind);
+DSTRACE_API const char *dstrace_loss_name(enum dstrace_loss reason);
+DSTRACE_API const char *dstrace_sched_name(enum dstrace_sched reason);
+
+static inline bool dstrace_sched_is_in(enum dstrace_sched reason)
+{
+	return reason >= DSTRACE_SCHED_IN_WOKEN;
+}
+
+#endif

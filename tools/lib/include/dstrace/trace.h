@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * Reading a recording, made by dstrace or by perf.
+ *
+ * An open trace knows its threads and their mappings. A cursor walks its items:
+ * batches of branches, gaps and switches.
+ */
+#ifndef DSTRACE_TRACE_H
+#define DSTRACE_TRACE_H
+
+#include <dstrace/base.h>
+
+struct dstrace_trace;
+struct dstrace_cursor;
+
+/* The mappings of a process at one moment. NULL has none. */
+struct dstrace_space;
+
+struct dstrace_trace_info {
+	size_t size;
+	enum dstrace_trace_kind kind;
+	unsigned int flags; /* enum dstrace_trace_flags */
+	size_t threads;
+};
+
+/* A thread id that was used twice gives two threads. */
+struct dstrace_thread {
+	size_t size;
+	size_t index;
+	pid_t pid;
+	pid_t tid;	      /* 0 is the idle task, and -1 unknown */
+	const char *name;     /* the last that it had, or "" */
+	uint64_t overwritten; /* its oldest records, which a flight recorder did not keep */
+};
+
+/* A user-mode trace has 0 for each kernel address. These tell that from a null pointer. */
+enum dstrace_branch_flags {
+	DSTRACE_BRANCH_FROM_HIDDEN = 1 << 0,
+	DSTRACE_BRANCH_TO_HIDDEN = 1 << 1,
+};
+
+/* These come in arrays, so the layout is fixed. */
+struct dstrace_branch {
+	uint64_t from;
+	uint64_t to;
+	uint64_t flags; /* enum dstrace_branch_flags */
+};
+
+enum dstrace_item_type {
+	DSTRACE_ITEM_BRANCHES,
+	DSTRACE_ITEM_GAP,
+	DSTRACE_ITEM_SWITCH,
+};
+
+struct dstrace_item {
+	size_t size;
+	enum dstrace_item_type type;
+	int cpu;       /* or -1 */
+	uint64_t time; /* in ns, by which it had all happened; 0 if unknown */
+	const struct dstrace_thread *thread;
+	const char *thread_name; /* at that time */
+
+	/* DSTRACE_ITEM_BRANCHES */
+	const struct dstrace_branch *branches;
+	size_t count;
+	const struct dstrace_space *space;
+
+	/* DSTRACE_ITEM_GAP */
+	enum dstrace_loss loss;
+	uint64_t lost; /* records; 0 if unknown */
+
+	/* DSTRACE_ITEM_SWITCH */
+	enum dstrace_sched sched;
+	uint64_t wait_ns;
+};
+
+struct dstrace_cursor_options {
+	size_t size;
+	/* NULL for every item of every thread, in the order of the recording. */
+	const struct dstrace_thread *thread;
+	/* With a thread: start this many branches before its end; 0 for all. */
+	uint64_t last;
+	/* Include switches, and the gaps that lost nothing else. */
+	bool switches;
+};
+
+/* A file that is cut or damaged opens if any of it can be read: see dstrace_trace_check(). */
+DSTRACE_API int dstrace_trace_open(const char *path, struct dstrace_trace **trace,
+				   struct dstrace_error *error);
+
+/* @fd stays the caller's, who may close it at once. @name is for messages. */
+DSTRACE_API int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **trace,
+				      struct dstrace_error *error);
+
+/* Ends the life of all that came from @trace, which may be NULL. */
+DSTRACE_API void dstrace_trace_close(struct dstrace_trace *trace);
+
+/* Fails with -EBADMSG, naming the offset, if the open found the file cut or damaged. */
+DSTRACE_API int dstrace_trace_check(const struct dstrace_trace *trace, struct dstrace_error *error);
+
+DSTRACE_API const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace);
+
+/* NULL past the last thread. */
+DSTRACE_API const struct dstrace_thread *dstrace_trace_thread(const struct dstrace_trace *trace,
+							      size_t index);
+
+DSTRACE_API int dstrace_cursor_open(struct dstrace_trace *trace,
+				    const struct dstrace_cursor_options *options,
+				    struct dstrace_cursor **cursor, struct dstrace_error *error);
+
+/* Returns 1 and an item that lasts until the next call, 0 at the end, or a negative errno. */
+DSTRACE_API int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item **item,
+				    struct dstrace_error *error);
+
+/* @cursor may be NULL. */
+DSTRACE_API void dstrace_cursor_close(struct dstrace_cursor *cursor);
+
+#endif
