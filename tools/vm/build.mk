@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+
+VM_LIB := $(B)/lib/dstrace-vm
+VM_CPU_OBJECTS := $(call objects,$(wildcard tools/vm/cpu/*.c) tools/vm/stats.c)
+
+PROGRAMS += $(B)/bin/dstrace-vm $(B)/bin/dstrace-vm-stats
+
+# The plugin runs for every block of the guest, and its units are worth inlining across files.
+$(VM_CPU_OBJECTS) $(VM_LIB)/cpu.so: private USER_CFLAGS += -fPIC -fvisibility=hidden -flto
+$(VM_LIB)/cpu.so: private LDFLAGS += -shared -Wl,-z,now
+$(VM_LIB)/cpu.so: $(VM_CPU_OBJECTS)
+	$(link)
+
+$(B)/bin/dstrace-vm-stats: $(call objects,tools/vm/dstrace-vm-stats.c tools/vm/stats.c)
+	$(link)
+
+$(B)/bin/dstrace-vm: tools/vm/dstrace-vm | $(addprefix $(VM_LIB)/,cpu.so init fetch-kernel)
+$(VM_LIB)/init: tools/vm/init
+$(VM_LIB)/fetch-kernel: scripts/fetch-kernel
+$(B)/bin/dstrace-vm $(VM_LIB)/init $(VM_LIB)/fetch-kernel:
+	$(call say,COPY,$@)
+	$(Q)install -D $< $@

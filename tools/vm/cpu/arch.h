@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Bits of the architectural registers that more than one unit looks at. */
+#ifndef VM_ARCH_H
+#define VM_ARCH_H
+
+#include "types.h"
+
+#define DEBUGCTL_LBR	       BIT(0)
+#define DEBUGCTL_BTF	       BIT(1)
+#define DEBUGCTL_TR	       BIT(6)
+#define DEBUGCTL_BTS	       BIT(7)
+#define DEBUGCTL_BTINT	       BIT(8)
+#define DEBUGCTL_OFF_OS	       BIT(9)
+#define DEBUGCTL_OFF_USR       BIT(10)
+#define DEBUGCTL_FREEZE_ON_PMI (BIT(11) | BIT(12))
+#define DEBUGCTL_UNCORE_PMI    BIT(13)
+#define DEBUGCTL_FREEZE_IN_SMM BIT(14)
+
+#define CAPABILITY_SMM_FREEZE BIT(12)
+#define CAPABILITY_FULL_WIDTH BIT(13)
+
+#define STATUS_UNCORE		 BIT(61)
+#define STATUS_DS_BUFFER	 BIT(62)
+#define STATUS_CONDITION_CHANGED BIT(63)
+
+#endif

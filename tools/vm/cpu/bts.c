@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bts.h"
+
+#include "arch.h"
+#include "config.h"
+#include "guest.h"
+#include "vcpu.h"
+
+#define RECORD_PREDICTED BIT(4)
+#define BUFFER_ALIGNMENT 4
+
+/* The first fields of the DS area. Software may change them at any time, so none is cached. */
+struct buffer {
+	u64 base, index, maximum, threshold;
+};
+
+struct record {
+	u64 from, to, flags;
+};
+
+void bts_set_debugctl(struct vcpu *cpu, u64 value)
+{
+	bool enabled = value & DEBUGCTL_TR && value & DEBUGCTL_BTS;
+
+	if (enabled && config.has[QUIRK_FIRMWARE_OFF]) {
+		violation(cpu, "BTS is enabled, but IA32_MISC_ENABLE says that it is unavailable");
+		return;
+	}
+	cpu->debugctl = value;
+	vcpu_set_job(cpu, JOB_BTS, enabled && !config.has[FAULT_DEAD]);
+}
+
+static bool traces_ring(const struct vcpu *cpu, enum ring ring)
+{
+	return !(cpu->debugctl & (ring == RING_KERNEL ? DEBUGCTL_OFF_OS : DEBUGCTL_OFF_USR));
+}
+
+static bool is_traced(const struct vcpu *cpu, const struct transfer *transfer)
+{
+	if (!(cpu->jobs & JOB_BTS))
+		return false;
+	return traces_ring(cpu, transfer->to_ring) ||
+	       (config.has[QUIRK_EITHER_RING] && traces_ring(cpu, transfer->from_ring));
+}
+
+static bool read_buffer(struct vcpu *cpu, struct buffer *buffer)
+{
+	if (!guest_read(cpu, "the DS area", cpu->ds_area, buffer, sizeof(*buffer)))
+		return false;
+	if (buffer->index < buffer->base || (buffer->base | buffer->index) % BUFFER_ALIGNMENT) {
+		violation(cpu, "the BTS index 0x%llx is misaligned or below the base 0x%llx",
+			  buffer->index, buffer->base);
+		return false;
+	}
+	return true;
+}
+
+static bool fits(const struct buffer *buffer, u64 slot)
+{
+	return slot < buffer->maximum && buffer->maximum - slot >= sizeof(struct record);
+}
+
+static void reach_threshold(struct vcpu *cpu)
+{
+	if (config.has[QUIRK_BTS_STATUS_BIT])
+		cpu->counters.status |= STATUS_DS_BUFFER;
+	pmi_request_for_bts(cpu);
+}
+
+void bts_store(struct vcpu *cpu, const struct transfer *transfer)
+{
+	bool circular = !(cpu->debugctl & DEBUGCTL_BTINT) && !config.has[FAULT_NOWRAP];
+	struct record record = { .from = transfer->from, .to = transfer->to };
+	struct buffer buffer;
+	u64 slot, end, index;
+
+	if (!is_traced(cpu, transfer) || !read_buffer(cpu, &buffer))
+		return;
+	pmi_skid_record(cpu);
+
+	slot = circular && !fits(&buffer, buffer.index) ? buffer.base : buffer.index;
+	if (!fits(&buffer, slot)) {
+		vcpu_tally(cpu, STAT_BTS_DROPPED, 1);
+		return;
+	}
+	end = slot + sizeof(record);
+	index = circular && !fits(&buffer, end) && !config.has[QUIRK_INDEX_AT_MAX] ? buffer.base
+										   : end;
+
+	if (config.model->flags_prediction && !transfer->is_event)
+		record.flags = RECORD_PREDICTED;
+	if (!guest_write(cpu, "the BTS buffer", slot, &record, sizeof(record)) ||
+	    !guest_write(cpu, "the DS area", cpu->ds_area + offsetof(struct buffer, index), &index,
+			 sizeof(index)))
+		return;
+	vcpu_tally(cpu, STAT_BTS_RECORDS, 1);
+
+	if (slot < buffer.threshold && end >= buffer.threshold)
+		reach_threshold(cpu);
+}
+
+u64 bts_records_in_buffer(struct vcpu *cpu)
+{
+	struct buffer buffer;
+
+	/* A late PMI can find the DS area gone, and that is no fault of the guest's. */
+	if (!cpu->ds_area || !read_buffer(cpu, &buffer))
+		return 0;
+	return (buffer.index - buffer.base) / sizeof(struct record);
+}

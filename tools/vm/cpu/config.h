@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which CPU this is and how it misbehaves. Fixed before the guest starts. */
+#ifndef VM_CONFIG_H
+#define VM_CONFIG_H
+
+#include "types.h"
+
+struct model {
+	const char *name;
+	u32 signature; /* CPUID 1, EAX */
+	u32 pmu_eax;   /* CPUID 0xA; zero on a CPU with no PMU and no Debug Store */
+	u32 pmu_ebx;
+	u32 pmu_edx;
+	u64 debugctl;	  /* the bits that are not reserved */
+	u64 capabilities; /* IA32_PERF_CAPABILITIES */
+	bool flags_prediction;
+};
+
+enum oddity {
+	FAULT_DEAD,
+	FAULT_NOWRAP,
+	FAULT_LATE_PMI,
+	FAULT_LOST_PMI,
+	QUIRK_EITHER_RING,
+	QUIRK_INDEX_AT_MAX,
+	QUIRK_BTS_STATUS_BIT,
+	QUIRK_FIRMWARE_OFF,
+	NR_ODDITIES
+};
+
+struct config {
+	const struct model *model;
+	bool has[NR_ODDITIES];
+	char *stats_file;
+};
+
+extern struct config config;
+
+bool config_parse(int argc, char **argv);
+
+static inline unsigned int pmu_version(void)
+{
+	return config.model->pmu_eax & 0xff;
+}
+
+static inline bool has_debug_store(void)
+{
+	return pmu_version() != 0;
+}
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "guest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qemu.h"
+#include "vcpu.h"
+
+#define PAGE_SHIFT	12
+#define PAGE_SIZE	BIT(PAGE_SHIFT)
+#define TOP_LEVEL_SHIFT 39
+#define LEVEL_BITS	9
+
+#define ENTRY_PRESENT  BIT(0)
+#define ENTRY_WRITABLE BIT(1)
+#define ENTRY_LARGE    BIT(7)
+#define ENTRY_FRAME    (LOW_BITS(52) & ~LOW_BITS(PAGE_SHIFT))
+
+/* Linux leaves the first MiB alone. From there on, RAM is one piece of QEMU's memory. */
+#define RAM_START BIT(20)
+
+#define APIC_BASE 0xfee00000
+#define APIC_ID	  0x20
+#define MSI_NMI	  0x400
+
+static __thread struct {
+	u8 *host;
+	u64 size;
+} ram;
+
+/* QEMU has neither CPUs nor RAM yet when it loads the plugin. */
+static struct qemu_cpu *attached(struct vcpu *cpu)
+{
+	if (!cpu->qemu) {
+		cpu->qemu = qemu_get_cpu(vcpu_index(cpu));
+		cpu->register_buffer = g_byte_array_new();
+		ram.size = APIC_BASE - RAM_START;
+		ram.host = cpu_physical_memory_map(RAM_START, &ram.size, true);
+	}
+	return cpu->qemu;
+}
+
+u64 guest_register(struct vcpu *cpu, enum guest_register number)
+{
+	struct qemu_cpu *qemu = attached(cpu);
+	u64 value;
+
+	cpu->register_buffer->length = 0;
+	x86_cpu_gdb_read_register(qemu, cpu->register_buffer, number);
+	memcpy(&value, cpu->register_buffer->data, sizeof(value));
+	return value;
+}
+
+void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value)
+{
+	x86_cpu_gdb_write_register(attached(cpu), &value, number);
+}
+
+u64 guest_edx_eax(struct vcpu *cpu)
+{
+	return guest_register(cpu, REG_RDX) << 32 | (u32)guest_register(cpu, REG_RAX);
+}
+
+void guest_set_edx_eax(struct vcpu *cpu, u64 value)
+{
+	guest_set_register(cpu, REG_RAX, (u32)value);
+	guest_set_register(cpu, REG_RDX, value >> 32);
+}
+
+/* What the GDB stub does not give is in the text of the monitor's "info registers". */
+static u64 monitor_field(struct vcpu *cpu, const char *label)
+{
+	char text[4096] = "";
+	FILE *stream = fmemopen(text, sizeof(text) - 1, "w");
+	const char *field;
+
+	if (stream) {
+		x86_cpu_dump_state(attached(cpu), stream, 0);
+		fclose(stream);
+	}
+	field = strstr(text, label);
+	if (!field) {
+		fprintf(stderr, "the virtual CPU finds no '%s' in QEMU's register dump\n", label);
+		abort();
+	}
+	return strtoull(field + strlen(label), NULL, 16);
+}
+
+u64 guest_rflags(struct vcpu *cpu)
+{
+	return monitor_field(cpu, "FL="); /* RFL or EFL */
+}
+
+u64 guest_idt_base(struct vcpu *cpu)
+{
+	return monitor_field(cpu, "IDT=");
+}
+
+void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip)
+{
+	cpu_restore_state(attached(cpu), host_pc);
+	guest_set_register(cpu, REG_RIP, rip);
+	cpu_loop_exit(cpu->qemu);
+}
+
+static void *host_address(u64 physical)
+{
+	return physical - RAM_START < ram.size ? ram.host + (physical - RAM_START) : NULL;
+}
+
+/* With no TLB, a mapping that has just gone is missed at once. */
+static void *walk(u64 cr3, u64 address, bool *writable)
+{
+	u64 entry = cr3;
+
+	if (!is_canonical(address))
+		return NULL;
+
+	*writable = true;
+	for (int shift = TOP_LEVEL_SHIFT;; shift -= LEVEL_BITS) {
+		const u64 *table = host_address(entry & ENTRY_FRAME);
+
+		if (!table)
+			return NULL;
+		entry = __atomic_load_n(&table[address >> shift & LOW_BITS(LEVEL_BITS)],
+					__ATOMIC_RELAXED);
+		if (!(entry & ENTRY_PRESENT))
+			return NULL;
+		if (!(entry & ENTRY_WRITABLE))
+			*writable = false;
+		if (shift == PAGE_SHIFT || entry & ENTRY_LARGE)
+			return host_address((entry & ENTRY_FRAME & ~LOW_BITS(shift)) |
+					    (address & LOW_BITS(shift)));
+	}
+}
+
+static bool transfer(struct vcpu *cpu, const char *what, u64 address, u8 *data, size_t size,
+		     bool write)
+{
+	u64 cr3 = guest_register(cpu, REG_CR3);
+
+	while (size) {
+		size_t rest_of_page = PAGE_SIZE - address % PAGE_SIZE;
+		size_t piece = size < rest_of_page ? size : rest_of_page;
+		bool writable;
+		u8 *host = walk(cr3, address, &writable);
+
+		if (!host || (write && !writable)) {
+			violation(cpu, "%s at 0x%llx is %s under CR3 0x%llx", what, address,
+				  host ? "read-only" : "unmapped", cr3);
+			return false;
+		}
+		memcpy(write ? host : data, write ? data : host, piece);
+		address += piece;
+		data += piece;
+		size -= piece;
+	}
+	return true;
+}
+
+bool guest_read(struct vcpu *cpu, const char *what, u64 address, void *data, size_t size)
+{
+	return transfer(cpu, what, address, data, size, false);
+}
+
+bool guest_write(struct vcpu *cpu, const char *what, u64 address, const void *data, size_t size)
+{
+	return transfer(cpu, what, address, (void *)data, size, true);
+}
+
+u32 guest_apic_read(unsigned int offset)
+{
+	u32 value;
+
+	cpu_physical_memory_rw(APIC_BASE + offset, &value, sizeof(value), false);
+	return value;
+}
+
+void guest_apic_write(unsigned int offset, u32 value)
+{
+	cpu_physical_memory_rw(APIC_BASE + offset, &value, sizeof(value), true);
+}
+
+/* As an MSI, which leaves the guest's interrupt command register alone. */
+void guest_send_self_nmi(void)
+{
+	guest_apic_write(guest_apic_read(APIC_ID) >> 24 << PAGE_SHIFT, MSI_NMI);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The guest's registers, memory and local APIC, as the calling CPU sees them. */
+#ifndef VM_GUEST_H
+#define VM_GUEST_H
+
+#include "types.h"
+
+struct vcpu;
+
+/* As QEMU's GDB stub numbers them. */
+enum guest_register {
+	REG_RAX,
+	REG_RBX,
+	REG_RCX,
+	REG_RDX,
+	REG_RSP = 7,
+	REG_RIP = 16,
+	REG_CR3 = 29,
+	REG_CR4,
+};
+
+/* Exact at the start of a block, and around an instruction that QEMU does in a helper. */
+u64 guest_register(struct vcpu *cpu, enum guest_register number);
+void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value);
+u64 guest_edx_eax(struct vcpu *cpu);
+void guest_set_edx_eax(struct vcpu *cpu, u64 value);
+
+/* Slow, and exact only at the start of a block. */
+u64 guest_rflags(struct vcpu *cpu);
+u64 guest_idt_base(struct vcpu *cpu);
+
+/* Abandons the block, whose callback returns to @host_pc, and goes on at @rip. */
+_Noreturn void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip);
+
+/* These go through the live CR3. A failure is a violation, reported as an access to @what. */
+bool guest_read(struct vcpu *cpu, const char *what, u64 address, void *data, size_t size);
+bool guest_write(struct vcpu *cpu, const char *what, u64 address, const void *data, size_t size);
+
+u32 guest_apic_read(unsigned int offset);
+void guest_apic_write(unsigned int offset, u32 value);
+void guest_send_self_nmi(void);
+
+#endif

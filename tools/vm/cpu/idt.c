@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "idt.h"
+
+#include <string.h>
+
+#include "guest.h"
+#include "vcpu.h"
+
+#define NR_VECTORS   256
+#define GATE_PRESENT BIT(15)
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+struct gate {
+	u16 offset_low;
+	u16 selector;
+	u16 attributes;
+	u16 offset_middle;
+	u64 offset_high : 32;
+};
+
+/* The slot that holds @address, or else the free one where it would go. */
+static size_t slot_of(const struct idt *idt, u64 address)
+{
+	size_t slot = address * GOLDEN_RATIO >> (64 - IDT_HASH_BITS);
+
+	while (idt->handlers[slot] && idt->handlers[slot] != address)
+		slot = (slot + 1) % ARRAY_SIZE(idt->handlers);
+	return slot;
+}
+
+static void load(struct vcpu *cpu)
+{
+	struct gate gates[NR_VECTORS];
+	struct idt *idt = &cpu->idt;
+
+	memset(idt, 0, sizeof(*idt));
+	idt->valid = true;
+	if (!guest_read(cpu, "the IDT", guest_idt_base(cpu), gates, sizeof(gates)))
+		return;
+
+	for (int vector = 0; vector < NR_VECTORS; vector++) {
+		const struct gate *gate = &gates[vector];
+		u64 handler = (u64)gate->offset_high << 32 | (u64)gate->offset_middle << 16 |
+			      gate->offset_low;
+		size_t slot = slot_of(idt, handler);
+
+		if (gate->attributes & GATE_PRESENT) {
+			idt->handlers[slot] = handler;
+			idt->vectors[slot] = vector;
+		}
+	}
+}
+
+int idt_vector_at(struct vcpu *cpu, u64 address)
+{
+	size_t slot;
+
+	if (ring_of_code(address) == RING_USER)
+		return NO_VECTOR;
+	if (!cpu->idt.valid)
+		load(cpu);
+	slot = slot_of(&cpu->idt, address);
+	return cpu->idt.handlers[slot] ? cpu->idt.vectors[slot] : NO_VECTOR;
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Recognises the instructions that the virtual CPU has a part in. */
+#ifndef VM_INSN_H
+#define VM_INSN_H
+
+#include "types.h"
+
+enum insn_kind {
+	INSN_PLAIN,
+
+	INSN_CPUID,
+	INSN_RDMSR,
+	INSN_WRMSR,
+	INSN_RDPMC,
+	INSN_LIDT,
+
+	/* Each of the rest is the last of its block. */
+	INSN_REP,
+	INSN_JUMP, /* or a call or a return, within one ring */
+	INSN_CONDITIONAL,
+	INSN_CONDITIONAL_TO_NEXT, /* where it leads does not show whether it was taken */
+	INSN_SYSCALL,
+	INSN_SYSRET,
+	INSN_IRET,
+	INSN_INT,
+};
+
+/* Fits in a callback's cookie, so that translation allocates nothing. */
+struct insn {
+	int64_t address : 48;
+	u64 size : 4;
+	u64 kind : 4;
+	u64 condition : 5;
+	u64 counts_in_ecx : 1;
+};
+
+struct insn insn_decode(u64 address, const u8 *code, size_t size);
+
+/* Takes the registers as a conditional branch left them. */
+bool insn_was_taken(struct insn branch, u64 rflags, u64 rcx);
+
+static inline u64 insn_end(struct insn insn)
+{
+	return (u64)insn.address + insn.size;
+}
+
+static inline bool insn_is_branch(struct insn insn)
+{
+	return insn.kind >= INSN_JUMP;
+}
+
+#endif

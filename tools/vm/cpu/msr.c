@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where silicon would raise #GP, the access is a violation and has no effect. */
+#include "msr.h"
+
+#include "arch.h"
+#include "bts.h"
+#include "config.h"
+#include "vcpu.h"
+
+#define MSR_MISC_ENABLE	      0x1a0
+#define MISC_PMU_AVAILABLE    BIT(7)
+#define MISC_BTS_UNAVAILABLE  BIT(11)
+#define MISC_PEBS_UNAVAILABLE BIT(12)
+
+/* Each is the first number of a bank of like registers. */
+enum bank_id {
+	MSR_PMC = 0xc1,
+	MSR_PERFEVTSEL = 0x186,
+	MSR_DEBUGCTL = 0x1d9,
+	MSR_FIXED_CTR = 0x309,
+	MSR_PERF_CAPABILITIES = 0x345,
+	MSR_FIXED_CTR_CTRL = 0x38d,
+	MSR_GLOBAL_STATUS = 0x38e,
+	MSR_GLOBAL_CTRL = 0x38f,
+	MSR_GLOBAL_OVF_CTRL = 0x390,
+	MSR_PEBS_ENABLE = 0x3f1,
+	MSR_FULL_WIDTH_PMC = 0x4c1,
+	MSR_RTIT_OUTPUT = 0x560,
+	MSR_RTIT_CONTROL = 0x570,
+	MSR_RTIT_ADDR = 0x580,
+	MSR_DS_AREA = 0x600,
+};
+
+static const struct bank {
+	enum bank_id id;
+	unsigned int size; /* on the largest CPU */
+	const char *name;
+} banks[] = {
+	{ MSR_DEBUGCTL, 1, "IA32_DEBUGCTL" },
+	{ MSR_DS_AREA, 1, "IA32_DS_AREA" },
+	{ MSR_PMC, MAX_GENERAL_COUNTERS, "IA32_PMCx" },
+	{ MSR_FULL_WIDTH_PMC, MAX_GENERAL_COUNTERS, "IA32_A_PMCx" },
+	{ MSR_PERFEVTSEL, MAX_GENERAL_COUNTERS, "IA32_PERFEVTSELx" },
+	{ MSR_FIXED_CTR, MAX_FIXED_COUNTERS, "IA32_FIXED_CTRx" },
+	{ MSR_FIXED_CTR_CTRL, 1, "IA32_FIXED_CTR_CTRL" },
+	{ MSR_GLOBAL_STATUS, 1, "IA32_PERF_GLOBAL_STATUS" },
+	{ MSR_GLOBAL_CTRL, 1, "IA32_PERF_GLOBAL_CTRL" },
+	{ MSR_GLOBAL_OVF_CTRL, 1, "IA32_PERF_GLOBAL_OVF_CTRL" },
+	{ MSR_PERF_CAPABILITIES, 1, "IA32_PERF_CAPABILITIES" },
+	{ MSR_PEBS_ENABLE, 1, "IA32_PEBS_ENABLE" },
+	{ MSR_RTIT_OUTPUT, 2, "IA32_RTIT_OUTPUT_*" },
+	{ MSR_RTIT_CONTROL, 3, "IA32_RTIT_*" },
+	{ MSR_RTIT_ADDR, 8, "IA32_RTIT_ADDRx" },
+};
+
+static const struct bank *bank_of(u32 number)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(banks); i++)
+		if (number - banks[i].id < banks[i].size)
+			return &banks[i];
+	return NULL;
+}
+
+static bool exists(enum bank_id id, unsigned int index)
+{
+	switch (id) {
+	case MSR_DEBUGCTL:
+		return true;
+	case MSR_PMC:
+	case MSR_PERFEVTSEL:
+		return index < nr_general_counters();
+	case MSR_FULL_WIDTH_PMC:
+		return index < nr_general_counters() &&
+		       config.model->capabilities & CAPABILITY_FULL_WIDTH;
+	case MSR_FIXED_CTR:
+		return index < nr_fixed_counters();
+	case MSR_DS_AREA:
+	case MSR_PEBS_ENABLE:
+		return has_debug_store();
+	case MSR_RTIT_OUTPUT:
+	case MSR_RTIT_CONTROL:
+	case MSR_RTIT_ADDR:
+		return false;
+	default:
+		return pmu_version() >= 2;
+	}
+}
+
+static u64 writable_bits(enum bank_id id, unsigned int index)
+{
+	switch (id) {
+	case MSR_DEBUGCTL:
+		return config.model->debugctl;
+	case MSR_DS_AREA:
+	case MSR_PMC:
+		return ~0ULL;
+	case MSR_FULL_WIDTH_PMC:
+		return counter_value_bits(index);
+	case MSR_FIXED_CTR:
+		return counter_value_bits(FIRST_FIXED_COUNTER + index);
+	case MSR_PERFEVTSEL:
+		return counter_select_bits();
+	case MSR_FIXED_CTR_CTRL:
+		return counters_fixed_control_bits();
+	case MSR_GLOBAL_CTRL:
+		return counters_present();
+	case MSR_GLOBAL_OVF_CTRL:
+		return counters_present() | STATUS_DS_BUFFER | STATUS_CONDITION_CHANGED |
+		       (pmu_version() >= 3 ? STATUS_UNCORE : 0);
+	default:
+		return 0;
+	}
+}
+
+static u64 load(const struct vcpu *cpu, enum bank_id id, unsigned int index)
+{
+	switch (id) {
+	case MSR_DEBUGCTL:
+		return cpu->debugctl;
+	case MSR_DS_AREA:
+		return cpu->ds_area;
+	case MSR_PMC:
+	case MSR_FULL_WIDTH_PMC:
+		return cpu->counters.value[index];
+	case MSR_FIXED_CTR:
+		return cpu->counters.value[FIRST_FIXED_COUNTER + index];
+	case MSR_PERFEVTSEL:
+		return cpu->counters.select[index];
+	case MSR_FIXED_CTR_CTRL:
+		return cpu->counters.fixed_control;
+	case MSR_GLOBAL_STATUS:
+		return cpu->counters.status;
+	case MSR_GLOBAL_CTRL:
+		return cpu->counters.global_control;
+	case MSR_PERF_CAPABILITIES:
+		return config.model->capabilities;
+	default:
+		return 0;
+	}
+}
+
+static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 value)
+{
+	struct counters *counters = &cpu->counters;
+
+	switch (id) {
+	case MSR_DEBUGCTL:
+		bts_set_debugctl(cpu, value);
+		break;
+	case MSR_DS_AREA:
+		cpu->ds_area = value;
+		break;
+	case MSR_PMC: /* takes 32 bits, and extends their sign */
+		counters->value[index] = (int32_t)value & counter_value_bits(index);
+		break;
+	case MSR_FULL_WIDTH_PMC:
+		counters->value[index] = value;
+		break;
+	case MSR_FIXED_CTR:
+		counters->value[FIRST_FIXED_COUNTER + index] = value;
+		break;
+	case MSR_PERFEVTSEL:
+		counters->select[index] = value;
+		counters_reprogram(cpu);
+		break;
+	case MSR_FIXED_CTR_CTRL:
+		counters->fixed_control = value;
+		counters_reprogram(cpu);
+		break;
+	case MSR_GLOBAL_CTRL:
+		counters->global_control = value;
+		counters_reprogram(cpu);
+		break;
+	case MSR_GLOBAL_OVF_CTRL:
+		counters->status &= ~value;
+		break;
+	default:
+		break;
+	}
+}
+
+static u64 misc_enable(u64 value)
+{
+	value &= ~(MISC_PMU_AVAILABLE | MISC_BTS_UNAVAILABLE | MISC_PEBS_UNAVAILABLE);
+	if (pmu_version())
+		value |= MISC_PMU_AVAILABLE;
+	if (!has_debug_store() || config.has[QUIRK_FIRMWARE_OFF])
+		value |= MISC_BTS_UNAVAILABLE;
+
+	/* perf answers the DS status bit through a pointer that is NULL unless it has seen PEBS. */
+	if (!has_debug_store() || !config.has[QUIRK_BTS_STATUS_BIT])
+		value |= MISC_PEBS_UNAVAILABLE;
+	return value;
+}
+
+u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu)
+{
+	const struct bank *bank = bank_of(number);
+
+	if (!bank)
+		return number == MSR_MISC_ENABLE ? misc_enable(from_qemu) : from_qemu;
+
+	vcpu_tally(cpu, STAT_MSR_READS, 1);
+	if (!exists(bank->id, number - bank->id)) {
+		violation(cpu, "read of %s (0x%x), which this CPU lacks", bank->name, number);
+		return 0;
+	}
+	return load(cpu, bank->id, number - bank->id);
+}
+
+/* Returns why the write is illegal, or NULL. */
+static const char *check_write(enum bank_id id, unsigned int index, u64 value)
+{
+	if (!exists(id, index))
+		return "this CPU lacks the register";
+	if (id == MSR_GLOBAL_STATUS || id == MSR_PERF_CAPABILITIES)
+		return "the register is read-only";
+	if (id == MSR_DS_AREA && !is_canonical(value))
+		return "the address is not canonical";
+	if (id == MSR_PEBS_ENABLE && value)
+		return "this CPU lacks PEBS";
+	if (value & ~writable_bits(id, index))
+		return "a reserved bit is set";
+	return NULL;
+}
+
+void msr_write(struct vcpu *cpu, u32 number, u64 value)
+{
+	const struct bank *bank = bank_of(number);
+	const char *objection;
+
+	if (!bank)
+		return;
+
+	vcpu_tally(cpu, STAT_MSR_WRITES, 1);
+	objection = check_write(bank->id, number - bank->id, value);
+	if (objection)
+		violation(cpu, "write of 0x%llx to %s (0x%x): %s", value, bank->name, number,
+			  objection);
+	else
+		store(cpu, bank->id, number - bank->id, value);
+}

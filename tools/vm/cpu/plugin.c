@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A TCG plugin that adds a PMU and a Branch Trace Store to QEMU's x86 CPU.
+ *
+ * This file places the callbacks: one at the start of each block, and one before
+ * each instruction that insn.c recognises. Ordinary instructions get none.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "config.h"
+#include "guest.h"
+#include "identity.h"
+#include "msr.h"
+#include "qemu.h"
+#include "vcpu.h"
+
+#define CR4_PCE BIT(8)
+
+struct block {
+	int64_t address : 48;
+	u64 instructions : 16;
+};
+
+union cookie {
+	void *pointer;
+	struct block block;
+	struct insn insn;
+};
+
+int qemu_plugin_version = QEMU_PLUGIN_API;
+
+static struct insn insn_of(void *cookie)
+{
+	return (union cookie){ .pointer = cookie }.insn;
+}
+
+static void before_question(unsigned int index, void *cookie)
+{
+	struct vcpu *cpu = &vcpus[index];
+
+	cpu->question.kind = insn_of(cookie).kind;
+	cpu->question.eax = guest_register(cpu, REG_RAX);
+	cpu->question.ecx = guest_register(cpu, REG_RCX);
+	vcpu_set_job(cpu, JOB_ANSWER, true);
+}
+
+static void answer(struct vcpu *cpu)
+{
+	const struct question *question = &cpu->question;
+
+	if (question->kind == INSN_CPUID)
+		identity_answer(cpu, question->eax, question->ecx);
+	else
+		guest_set_edx_eax(cpu, msr_read(cpu, question->ecx, guest_edx_eax(cpu)));
+	vcpu_set_job(cpu, JOB_ANSWER, false);
+}
+
+static void after_question(unsigned int index, void *cookie __attribute__((unused)))
+{
+	answer(&vcpus[index]);
+}
+
+static void before_wrmsr(unsigned int index, void *cookie __attribute__((unused)))
+{
+	struct vcpu *cpu = &vcpus[index];
+
+	/* If this starts the first job, the note of a branch is left over from the last. */
+	cpu->block_end.kind = INSN_PLAIN;
+	msr_write(cpu, guest_register(cpu, REG_RCX), guest_edx_eax(cpu));
+}
+
+/* QEMU's own RDPMC checks the privilege and then raises #UD, so it must not run. */
+static void before_rdpmc(unsigned int index, void *cookie)
+{
+	struct insn insn = insn_of(cookie);
+	struct vcpu *cpu = &vcpus[index];
+
+	if (ring_of_code(insn.address) == RING_USER && !(guest_register(cpu, REG_CR4) & CR4_PCE))
+		return;
+	guest_set_edx_eax(cpu, counters_rdpmc(cpu, guest_register(cpu, REG_RCX)));
+	guest_resume_at(cpu, (uintptr_t)__builtin_return_address(0), insn_end(insn));
+}
+
+static void before_lidt(unsigned int index, void *cookie __attribute__((unused)))
+{
+	vcpus[index].idt.valid = false;
+}
+
+static void before_block_end(unsigned int index, void *cookie)
+{
+	struct insn insn = insn_of(cookie);
+	struct vcpu *cpu = &vcpus[index];
+
+	if (!cpu->jobs)
+		return;
+	cpu->block_end = insn;
+	if (insn.kind == INSN_IRET && cpu->jobs & JOBS_FOLLOWING_FLOW)
+		flow_before_iret(cpu);
+	if (insn_is_branch(insn) && cpu->jobs & JOB_COUNT)
+		counters_add(cpu, EVENT_BRANCH, ring_of_code(insn.address), 1);
+}
+
+/* Out of line, so that a block with no job costs one test and no stack frame. */
+static __attribute__((noinline)) void do_jobs(struct vcpu *cpu, struct block block)
+{
+	/* QEMU runs each round of a REP as a block. */
+	bool repeats = cpu->block_end.kind == INSN_REP && cpu->block_end.address == block.address;
+	unsigned int instructions = repeats ? 0 : block.instructions;
+
+	if (cpu->jobs & JOB_ANSWER)
+		answer(cpu);
+	if (cpu->jobs & JOBS_FOLLOWING_FLOW)
+		flow_enter_block(cpu, block.address);
+	if (cpu->jobs & JOB_COUNT)
+		counters_add(cpu, EVENT_INSTRUCTION, ring_of_code(block.address), instructions);
+	if (cpu->jobs & (JOB_PMI_SKID | JOB_PMI_METER))
+		pmi_enter_block(cpu, instructions);
+	cpu->block_end.kind = INSN_PLAIN;
+}
+
+static void before_block(unsigned int index, void *cookie)
+{
+	if (vcpus[index].jobs)
+		do_jobs(&vcpus[index], (union cookie){ .pointer = cookie }.block);
+}
+
+static qemu_exec_callback *callback_for(struct insn insn)
+{
+	bool privileged = ring_of_code(insn.address) == RING_KERNEL;
+
+	switch (insn.kind) {
+	case INSN_PLAIN:
+		return NULL;
+	case INSN_CPUID:
+		return before_question;
+	case INSN_RDMSR:
+		return privileged ? before_question : NULL;
+	case INSN_WRMSR:
+		return privileged ? before_wrmsr : NULL;
+	case INSN_RDPMC:
+		return before_rdpmc;
+	case INSN_LIDT:
+		return before_lidt;
+	default:
+		return before_block_end;
+	}
+}
+
+static void hook(struct qemu_insn *handle, qemu_exec_callback *callback, struct insn insn)
+{
+	qemu_plugin_register_vcpu_insn_exec_cb(handle, callback, QEMU_CALLBACK_WRITES_REGISTERS,
+					       (union cookie){ .insn = insn }.pointer);
+}
+
+static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
+{
+	size_t count = qemu_plugin_tb_n_insns(block);
+	union cookie cookie = { .block = { qemu_plugin_tb_vaddr(block), count } };
+	qemu_exec_callback *callback = NULL;
+
+	qemu_plugin_register_vcpu_tb_exec_cb(block, before_block, QEMU_CALLBACK_WRITES_REGISTERS,
+					     cookie.pointer);
+	for (size_t i = 0; i < count; i++) {
+		struct qemu_insn *handle = qemu_plugin_tb_get_insn(block, i);
+		struct insn insn =
+			insn_decode(qemu_plugin_insn_vaddr(handle), qemu_plugin_insn_data(handle),
+				    qemu_plugin_insn_size(handle));
+
+		/* A question that ends its block is answered as the next one starts. */
+		if (callback == before_question)
+			hook(handle, after_question, insn);
+		callback = callback_for(insn);
+		if (callback)
+			hook(handle, callback, insn);
+	}
+}
+
+static void write_stats(u64 id __attribute__((unused)), void *path)
+{
+	FILE *out = fopen(path, "w");
+
+	if (out)
+		stats_print(out, vcpus_total);
+	if (!out || fclose(out))
+		fprintf(stderr, "cannot write %s: %s\n", (char *)path, strerror(errno));
+}
+
+int qemu_plugin_install(u64 id, const void *info __attribute__((unused)), int argc, char **argv)
+{
+	if (!config_parse(argc, argv))
+		return 1;
+	if (qemu_plugin_n_max_vcpus() > MAX_VCPUS) {
+		fprintf(stderr, "the virtual CPU has at most %d cores\n", MAX_VCPUS);
+		return 1;
+	}
+	qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+	if (config.stats_file)
+		qemu_plugin_register_atexit_cb(id, write_stats, config.stats_file);
+	return 0;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef VM_TYPES_H
+#define VM_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef unsigned long long u64;
+
+#define BIT(n)		  (1ULL << (n))
+#define LOW_BITS(n)	  (BIT(n) - 1)
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+enum ring {
+	RING_KERNEL,
+	RING_USER,
+	NR_RINGS
+};
+
+/* Linux runs in the upper half of the address space, and nothing else can. */
+static inline enum ring ring_of_code(u64 address)
+{
+	return address >> 63 ? RING_KERNEL : RING_USER;
+}
+
+static inline bool is_canonical(u64 address)
+{
+	return (u64)((int64_t)(address << 16) >> 16) == address;
+}
+
+#endif

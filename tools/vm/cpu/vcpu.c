@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "vcpu.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* A bad DS address is hit again by every branch. */
+#define MAX_REPORTS 100
+
+struct vcpu vcpus[MAX_VCPUS];
+
+uint64_t vcpus_total(enum statistic which)
+{
+	u64 total = 0;
+
+	for (int i = 0; i < MAX_VCPUS; i++)
+		total += __atomic_load_n(&vcpus[i].stats[which], __ATOMIC_RELAXED);
+	return total;
+}
+
+void violation(struct vcpu *cpu, const char *format, ...)
+{
+	static __thread char previous[200];
+	static __thread int reports;
+	char text[sizeof(previous)];
+	va_list arguments;
+
+	vcpu_tally(cpu, STAT_VIOLATIONS, 1);
+	if (reports == MAX_REPORTS)
+		return;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	if (!strcmp(text, previous))
+		return;
+
+	memcpy(previous, text, sizeof(previous));
+	reports++;
+	fprintf(stderr, "violation: CPU %d: %s\n", vcpu_index(cpu), text);
+}

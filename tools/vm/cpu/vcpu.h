@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The state of one virtual CPU. It belongs to the QEMU thread that runs that
+ * CPU, so nothing is locked; other threads read only the statistics.
+ */
+#ifndef VM_VCPU_H
+#define VM_VCPU_H
+
+#include "../stats.h"
+#include "counters.h"
+#include "flow.h"
+#include "idt.h"
+#include "pmi.h"
+
+#define MAX_VCPUS 8
+
+/* Reasons to look at each block. With none, the callbacks return at once. */
+enum job {
+	JOB_ANSWER = BIT(0), /* a CPUID or RDMSR waits for its results */
+	JOB_BTS = BIT(1),
+	JOB_COUNT = BIT(2),
+	JOB_PMI_SKID = BIT(3),	/* a BTS PMI is on its way to the APIC */
+	JOB_PMI_METER = BIT(4), /* it got there, and its handler has not returned */
+
+	JOBS_FOLLOWING_FLOW = JOB_BTS | JOB_PMI_METER,
+};
+
+/* A CPUID or RDMSR that QEMU is executing, and whose results are then corrected. */
+struct question {
+	enum insn_kind kind;
+	u32 eax, ecx;
+};
+
+struct vcpu {
+	unsigned int jobs;
+	struct insn block_end; /* the branch or REP begun since the last block started */
+	struct question question;
+
+	u64 debugctl;
+	u64 ds_area;
+	struct counters counters;
+	struct pmi pmi;
+
+	struct frame iret_target; /* valid if block_end is an IRET */
+	struct idt idt;
+
+	struct qemu_cpu *qemu;
+	struct glib_bytes *register_buffer;
+	u64 stats[NR_STATS];
+} __attribute__((aligned(64)));
+
+extern struct vcpu vcpus[MAX_VCPUS];
+
+static inline int vcpu_index(const struct vcpu *cpu)
+{
+	return cpu - vcpus;
+}
+
+static inline void vcpu_set_job(struct vcpu *cpu, enum job job, bool wanted)
+{
+	cpu->jobs = wanted ? cpu->jobs | job : cpu->jobs & ~job;
+}
+
+static inline void vcpu_tally(struct vcpu *cpu, enum statistic which, u64 amount)
+{
+	__atomic_store_n(&cpu->stats[which], cpu->stats[which] + amount, __ATOMIC_RELAXED);
+}
+
+uint64_t vcpus_total(enum statistic which);
+
+/* The guest broke a rule of the architecture. It runs on, and dstrace-vm fails at the end. */
+void violation(struct vcpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif
