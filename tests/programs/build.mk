@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Workloads to trace. The bare ones are static and use no libc, so they take the
+# same branches at the same addresses on the host and in the guest.
+
+BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch
+BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32
+LIBC_PROGRAMS := sort poke-cpu
+
+TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
+
+# Calls made from inline assembly would overwrite a red zone.
+BARE_FLAGS := -ffreestanding -nostdlib -static -fno-pie -no-pie -fno-stack-protector -mno-red-zone
+
+# Not with CFLAGS: coverage or a sanitizer would change the branches.
+define build-workload
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O1 -g $(1) $< -o $@
+endef
+
+$(addprefix $(B)/tests/,$(BARE_PROGRAMS)): $(B)/tests/%: tests/programs/%.c tests/programs/bare.h
+	$(call build-workload,$(BARE_FLAGS))
+
+$(addprefix $(B)/tests/,$(BARE_PROGRAMS_32)): $(B)/tests/%32: tests/programs/%.c tests/programs/bare.h
+	$(call build-workload,$(BARE_FLAGS) -m32)
+
+$(addprefix $(B)/tests/,$(LIBC_PROGRAMS)): $(B)/tests/%: tests/programs/%.c
+	$(call build-workload,-fPIE -pie)
