@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <limits.h>
+
+#include "base/search.h"
+#include "decode/machine.h"
+
+#define NAME_LENGTH_MAX 255
+
+static const void *value_at(const history_t *history, uint64_t position)
+{
+	const struct change *change = history ? array_floor(history, position) : NULL;
+
+	return change ? change->value : NULL;
+}
+
+static struct task *add_task(struct machine *machine, uint64_t born, pid_t pid, pid_t tid)
+{
+	struct task *task = arena_alloc(&machine->arena, sizeof(*task));
+
+	if (!task)
+		return NULL;
+	task->thread = (struct dstrace_thread){
+		.size = sizeof(task->thread),
+		.index = machine->tasks.count,
+		.pid = pid,
+		.tid = tid,
+		.name = "",
+	};
+	task->born = born;
+	task->earlier = table_get(&machine->tasks_by_tid, tid);
+	if (!array_add(&machine->tasks, task) || !table_put(&machine->tasks_by_tid, tid, task))
+		return NULL;
+	return task;
+}
+
+struct task *machine_task(struct machine *machine, pid_t pid, pid_t tid)
+{
+	struct task *task = table_get(&machine->tasks_by_tid, tid);
+
+	if (!task)
+		return add_task(machine, 0, pid, tid);
+	if (task->thread.pid == -1)
+		task->thread.pid = pid;
+	return task;
+}
+
+static bool rename_task(struct task *task, uint64_t position, const char *name)
+{
+	task->thread.name = name;
+	return array_add(&task->names, ((struct change){ position, name }));
+}
+
+bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
+		  const char *name)
+{
+	struct task *task = machine_task(machine, pid, tid);
+
+	if (task && !strcmp(task->thread.name, name))
+		return true;
+	name = arena_string(&machine->arena, name, NAME_LENGTH_MAX);
+	return task && name && rename_task(task, position, name);
+}
+
+bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
+			pid_t parent_tid)
+{
+	const struct task *parent = table_get(&machine->tasks_by_tid, parent_tid);
+	struct task *task = add_task(machine, position, pid, tid);
+
+	return task && (!parent || rename_task(task, position, parent->thread.name));
+}
+
+bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
+		       const struct dstrace_space *space)
+{
+	history_t *spaces = table_get(&machine->spaces_by_pid, pid);
+
+	if (!spaces) {
+		spaces = arena_alloc(&machine->arena, sizeof(*spaces));
+		if (!spaces || !table_put(&machine->spaces_by_pid, pid, spaces))
+			return false;
+	}
+	return array_add(spaces, ((struct change){ position, space }));
+}
+
+static uint64_t hash_path(const char *path)
+{
+	uint64_t hash = 0;
+
+	while (*path)
+		hash = hash * 257 + (unsigned char)*path++;
+	return hash;
+}
+
+static const struct object *find_object(struct machine *machine, const struct mapping *mapping)
+{
+	uint64_t hash = hash_path(mapping->path);
+	struct object *first = table_get(&machine->objects_by_hash, hash), *object;
+
+	for (object = first; object; object = object->same_hash) {
+		if (object->kind == mapping->kind && !strcmp(object->path, mapping->path) &&
+		    build_id_equal(&object->build_id, &mapping->build_id))
+			return object;
+	}
+	object = arena_alloc(&machine->arena, sizeof(*object));
+	if (!object)
+		return NULL;
+	*object = (struct object){
+		.index = machine->objects++,
+		.kind = mapping->kind,
+		.path = arena_string(&machine->arena, mapping->path, PATH_MAX),
+		.build_id = mapping->build_id,
+		.same_hash = first,
+	};
+	return object->path && table_put(&machine->objects_by_hash, hash, object) ? object : NULL;
+}
+
+bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
+		 const struct mapping *mapping)
+{
+	const struct object *object = find_object(machine, mapping);
+	bool kernel = mapping->kind == OBJECT_KERNEL;
+	const struct dstrace_space *space;
+
+	if (!object)
+		return false;
+	space = kernel ? machine->kernel : machine_space_at(machine, position, pid);
+	space = space_map(&machine->arena, space, mapping->start, mapping->end, object,
+			  mapping->offset);
+	if (!space)
+		return false;
+	if (!kernel)
+		return machine_set_space(machine, position, pid, space);
+	machine->kernel = space;
+	return true;
+}
+
+void machine_set_build_id(struct machine *machine, const char *path, const struct build_id *id)
+{
+	struct object *object = table_get(&machine->objects_by_hash, hash_path(path));
+
+	for (; object; object = object->same_hash) {
+		if (!object->build_id.size && !strcmp(object->path, path))
+			object->build_id = *id;
+	}
+}
+
+const struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid)
+{
+	const struct task *task = table_get(&machine->tasks_by_tid, tid);
+
+	while (task && task->born > position)
+		task = task->earlier;
+	return task;
+}
+
+const struct dstrace_space *machine_space_at(const struct machine *machine, uint64_t position,
+					     pid_t pid)
+{
+	return value_at(table_get(&machine->spaces_by_pid, pid), position);
+}
+
+const char *task_name_at(const struct task *task, uint64_t position)
+{
+	const char *name = value_at(&task->names, position);
+
+	return name ? name : "";
+}
+
+void machine_clear(struct machine *machine)
+{
+	for (size_t i = 0; i < machine->tasks.count; i++) {
+		free(machine->tasks.at[i]->names.at);
+		free(machine->tasks.at[i]->tails.at);
+	}
+	for (size_t i = 0; i < machine->spaces_by_pid.room; i++) {
+		const history_t *spaces = machine->spaces_by_pid.slots[i].value;
+
+		if (spaces)
+			free(spaces->at);
+	}
+	free(machine->tasks.at);
+	free(machine->tasks_by_tid.slots);
+	free(machine->spaces_by_pid.slots);
+	free(machine->objects_by_hash.slots);
+	free(machine->vdso_images.at);
+	free(machine->kallsyms.at);
+	arena_free(&machine->arena);
+	*machine = (struct machine){ 0 };
+}

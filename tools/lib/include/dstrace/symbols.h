@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * Names for the addresses in a trace. They come from the files that were
+ * mapped, if those are still the same build, from their debug files, and from
+ * what the recording has saved. The network is never used.
+ */
+#ifndef DSTRACE_SYMBOLS_H
+#define DSTRACE_SYMBOLS_H
+
+#include <dstrace/trace.h>
+
+struct dstrace_symbols;
+
+struct dstrace_symbols_options {
+	size_t size;
+	/* Told once of each file that is missing or has changed. May be NULL. */
+	void (*warn)(void *context, const char *message);
+	void *context;
+};
+
+struct dstrace_location {
+	size_t size;
+	size_t index;	      /* locations are numbered from 0, for tables of the caller's */
+	const char *object;   /* a path, "[vdso]", "[kernel]", "[MODULE]"; NULL if unmapped */
+	bool has_offset;      /* false where only the address itself means something */
+	uint64_t offset;      /* in the file */
+	const char *function; /* or NULL */
+	uint64_t function_offset;
+	const char *file; /* or NULL */
+	unsigned int line;
+};
+
+/* @trace must outlive @symbols. */
+DSTRACE_API int dstrace_symbols_open(const struct dstrace_trace *trace,
+				     const struct dstrace_symbols_options *options,
+				     struct dstrace_symbols **symbols, struct dstrace_error *error);
+
+/* The location lasts as long as @symbols. NULL only if there is no memory. */
+DSTRACE_API const struct dstrace_location *dstrace_symbols_find(struct dstrace_symbols *symbols,
+								const struct dstrace_space *space,
+								uint64_t address);
+
+/* @symbols may be NULL. */
+DSTRACE_API void dstrace_symbols_close(struct dstrace_symbols *symbols);
+
+#endif

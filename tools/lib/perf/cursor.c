@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * A cursor turns steps into items. For all threads it reads straight through.
+ * For one, it first follows that thread's chain back as far as it has to.
+ */
+#include "base/error.h"
+#include "perf/reader.h"
+
+/* Small enough for a batch to stay in the cache while it is printed. */
+#define BATCH_RECORDS 1024
+
+struct dstrace_cursor {
+	struct dstrace_trace *trace;
+	struct dstrace_cursor_options options;
+	uint64_t place;		     /* for all threads */
+	ARRAY(uint64_t) places;	     /* for one thread: what is still to come, last first */
+	uint64_t skip;		     /* bytes of the first step's data */
+	struct dstrace_error damage; /* met on the way back, and told at the end */
+
+	struct step step; /* with the data that is left */
+	struct dstrace_item item;
+	struct dstrace_branch branches[BATCH_RECORDS];
+};
+
+static int view_records(struct dstrace_trace *trace, uint64_t offset, size_t count,
+			const struct bts_record **records, struct dstrace_error *error)
+{
+	const char *bytes = NULL;
+	int err = records_view(&trace->records, offset, count * sizeof(**records), &bytes, error);
+
+	*records = (const struct bts_record *)bytes;
+	return err;
+}
+
+/* Counts @wanted down through the data of @step, from its end. */
+static int count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted,
+		      struct dstrace_error *error)
+{
+	uint64_t left = step->data_size / sizeof(struct bts_record);
+
+	while (left && *wanted) {
+		size_t count = left < BATCH_RECORDS ? left : BATCH_RECORDS;
+		const struct bts_record *records;
+		int err;
+
+		left -= count;
+		err = view_records(cursor->trace, step->data_offset + left * sizeof(*records),
+				   count, &records, error);
+		if (err)
+			return err;
+		left += bts_skip_to_last(records, count, wanted);
+	}
+	cursor->skip = left * sizeof(struct bts_record);
+	return 0;
+}
+
+static bool is_wanted(const struct dstrace_cursor *cursor, const struct step *step)
+{
+	return cursor->options.switches ||
+	       !(step->type == DSTRACE_ITEM_SWITCH ||
+		 (step->type == DSTRACE_ITEM_GAP && step->reason == DSTRACE_LOSS_SWITCHES));
+}
+
+static int follow_chain(struct dstrace_cursor *cursor, uint64_t place, uint64_t *wanted,
+			struct dstrace_error *error)
+{
+	struct dstrace_trace *trace = cursor->trace;
+	struct step step;
+
+	for (; place && *wanted; place = step.previous) {
+		uint64_t next = place;
+		int err = trace->read_step(trace, &next, &step, error);
+
+		if (err < 0)
+			return err;
+		if (!err || step.place != place || step.tid != cursor->options.thread->tid)
+			return records_damaged(&trace->records, place, error);
+		if (!is_wanted(cursor, &step))
+			continue;
+		if (!array_add(&cursor->places, place))
+			return dstrace_no_memory(error);
+		err = cursor->options.last ? count_back(cursor, &step, wanted, error) : 0;
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int find_start(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	const struct dstrace_thread *thread = cursor->options.thread;
+	uint64_t wanted = cursor->options.last ? cursor->options.last : UINT64_MAX;
+	const struct task *task;
+	int err = 0;
+
+	if (thread != dstrace_trace_thread(cursor->trace, thread->index))
+		return dstrace_fail(error, -EINVAL, "the thread belongs to another trace");
+	task = cursor->trace->machine.tasks.at[thread->index];
+	for (size_t i = task->tails.count; i-- && !err;)
+		err = follow_chain(cursor, task->tails.at[i], &wanted, &cursor->damage);
+	return err && err != -EBADMSG ? dstrace_fail(error, err, "%s", cursor->damage.message) : 0;
+}
+
+int dstrace_cursor_open(struct dstrace_trace *trace, const struct dstrace_cursor_options *options,
+			struct dstrace_cursor **result, struct dstrace_error *error)
+{
+	struct dstrace_cursor *cursor = calloc(1, sizeof(*cursor));
+	int err;
+
+	*result = NULL;
+	if (!cursor)
+		return dstrace_no_memory(error);
+	cursor->trace = trace;
+	cursor->place = trace->first_place;
+	cursor->damage.size = sizeof(cursor->damage);
+	err = dstrace_copy_struct(&cursor->options, sizeof(cursor->options), options, error);
+	if (!err && cursor->options.thread)
+		err = find_start(cursor, error);
+	else if (!err && cursor->options.last)
+		err = dstrace_fail(error, -EINVAL,
+				   "the last branches are those of a thread: name one");
+	if (err)
+		dstrace_cursor_close(cursor);
+	else
+		*result = cursor;
+	return err;
+}
+
+void dstrace_cursor_close(struct dstrace_cursor *cursor)
+{
+	if (cursor)
+		free(cursor->places.at);
+	free(cursor);
+}
+
+static int next_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error)
+{
+	struct dstrace_trace *trace = cursor->trace;
+	int found;
+
+	if (cursor->options.thread) {
+		if (!cursor->places.count)
+			return cursor->damage.code ? dstrace_fail(error, cursor->damage.code, "%s",
+								  cursor->damage.message)
+						   : 0;
+		cursor->place = cursor->places.at[--cursor->places.count];
+	}
+	do {
+		found = trace->read_step(trace, &cursor->place, step, error);
+	} while (found > 0 && !is_wanted(cursor, step));
+	return found;
+}
+
+static int begin_step(struct dstrace_cursor *cursor, const struct step *step,
+		      struct dstrace_error *error)
+{
+	const struct machine *machine = &cursor->trace->machine;
+	const struct task *task = machine_task_at(machine, step->position, step->tid);
+	struct dstrace_item *item = &cursor->item;
+
+	if (!task)
+		return records_damaged(&cursor->trace->records, step->position, error);
+	cursor->step = *step;
+	cursor->step.data_offset += cursor->skip;
+	cursor->step.data_size -= cursor->skip;
+	cursor->skip = 0;
+	*item = (struct dstrace_item){
+		.size = sizeof(*item),
+		.type = step->type,
+		.cpu = step->cpu,
+		.time = step->time,
+		.thread = &task->thread,
+		.thread_name = task_name_at(task, step->position),
+	};
+	switch (step->type) {
+	case DSTRACE_ITEM_BRANCHES:
+		item->branches = cursor->branches;
+		item->space = machine_space_at(machine, step->position, step->pid);
+		break;
+	case DSTRACE_ITEM_GAP:
+		item->loss = step->reason;
+		item->lost = step->value;
+		break;
+	case DSTRACE_ITEM_SWITCH:
+		item->sched = step->reason;
+		item->wait_ns = step->value;
+		break;
+	}
+	return 0;
+}
+
+static int decode_batch(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	struct step *step = &cursor->step;
+	uint64_t left = step->data_size / sizeof(struct bts_record);
+	bool more = left > BATCH_RECORDS;
+	size_t count = more ? BATCH_RECORDS : left;
+	const struct bts_record *records;
+	int err = view_records(cursor->trace, step->data_offset, count + more, &records, error);
+
+	if (err)
+		return err;
+	cursor->item.count =
+		bts_decode(records, count, more, cursor->trace->zero, cursor->branches);
+	step->data_offset += count * sizeof(*records);
+	step->data_size -= count * sizeof(*records);
+	return 0;
+}
+
+int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item **item,
+			struct dstrace_error *error)
+{
+	*item = &cursor->item;
+	for (;;) {
+		struct step step;
+		int err;
+
+		if (cursor->step.data_size >= sizeof(struct bts_record)) {
+			err = decode_batch(cursor, error);
+			if (err || cursor->item.count)
+				return err ? err : 1;
+			continue;
+		}
+		err = next_step(cursor, &step, error);
+		if (err <= 0)
+			return err;
+		err = begin_step(cursor, &step, error);
+		if (err || step.type != DSTRACE_ITEM_BRANCHES)
+			return err ? err : 1;
+	}
+}

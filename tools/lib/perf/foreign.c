@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Reading what perf wrote. Its chunks are few and large, so one scan lists them
+ * all, and the place of a step is its number in that list, from 1.
+ */
+#include "base/error.h"
+#include "perf/reader.h"
+
+/*
+ * The trace data of one thread. perf copies the record that tells of a loss
+ * before the data that led up to it, so a loss waits here for its chunk.
+ */
+struct stream {
+	pid_t tid;
+	uint64_t read_to;
+	size_t losses_placed;
+	ARRAY(uint64_t) losses; /* offsets in the stream */
+};
+
+struct scan {
+	struct dstrace_trace *trace;
+	struct table streams; /* by tid */
+	uint64_t position;
+};
+
+static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
+		     struct dstrace_error *error __attribute__((unused)))
+{
+	if (*place > trace->listed_steps.count)
+		return 0;
+	*step = trace->listed_steps.at[(*place)++ - 1];
+	return 1;
+}
+
+/* The functions that return bool fail only for lack of memory. */
+static bool add_step(struct scan *scan, struct step step)
+{
+	struct dstrace_trace *trace = scan->trace;
+	struct task *task = machine_task(&trace->machine, -1, step.tid);
+
+	if (!task)
+		return false;
+	step.pid = task->thread.pid;
+	step.position = scan->position;
+	step.place = trace->listed_steps.count + 1;
+	if (task->tails.count)
+		step.previous = task->tails.at[--task->tails.count];
+	return array_add(&trace->listed_steps, step) && array_add(&task->tails, step.place);
+}
+
+static bool add_gap(struct scan *scan, pid_t tid, enum dstrace_loss reason)
+{
+	struct step gap = { .type = DSTRACE_ITEM_GAP, .tid = tid, .cpu = -1, .reason = reason };
+
+	return add_step(scan, gap);
+}
+
+static bool place_loss(struct scan *scan, struct stream *stream)
+{
+	stream->losses_placed++;
+	return add_gap(scan, stream->tid, DSTRACE_LOSS_OVERFLOW);
+}
+
+static struct stream *find_stream(struct scan *scan, pid_t tid)
+{
+	struct stream *stream = table_get(&scan->streams, tid);
+
+	if (stream)
+		return stream;
+	stream = arena_alloc(&scan->trace->machine.arena, sizeof(*stream));
+	if (!stream || !table_put(&scan->streams, tid, stream))
+		return NULL;
+	stream->tid = tid;
+	return stream;
+}
+
+static bool add_chunk(struct scan *scan, const struct record *record,
+		      const struct auxtrace_record *chunk)
+{
+	struct stream *stream = find_stream(scan, chunk->tid);
+	struct step part = { .type = DSTRACE_ITEM_BRANCHES, .tid = chunk->tid, .cpu = chunk->cpu };
+	uint64_t done = 0;
+
+	if (!stream)
+		return false;
+	if (chunk->tid == -1)
+		scan->trace->info.flags |= DSTRACE_TRACE_PER_CPU;
+	/* Nothing says how one snapshot joins on to the one before. */
+	if (scan->trace->auxtrace.snapshot && stream->read_to &&
+	    !add_gap(scan, chunk->tid, DSTRACE_LOSS_OVERFLOW))
+		return false;
+	stream->read_to = chunk->stream_offset + record->data_size;
+
+	while (stream->losses_placed < stream->losses.count) {
+		uint64_t loss = stream->losses.at[stream->losses_placed];
+		uint64_t before = loss > chunk->stream_offset ? loss - chunk->stream_offset : 0;
+
+		if (before > record->data_size)
+			break;
+		before -= before % sizeof(struct bts_record);
+		if (before > done) {
+			part.data_offset = record->data_offset + done;
+			part.data_size = before - done;
+			done = before;
+			if (!add_step(scan, part))
+				return false;
+		}
+		if (!place_loss(scan, stream))
+			return false;
+	}
+	part.data_offset = record->data_offset + done;
+	part.data_size = record->data_size - done;
+	return add_step(scan, part);
+}
+
+/* The sample id that follows begins with the thread, if it has one. */
+static bool add_loss(struct scan *scan, struct record *record, const struct aux_record *aux)
+{
+	int32_t pid_and_tid[2] = { -1, -1 };
+	uint64_t loss = aux->stream_offset + aux->size;
+	struct stream *stream;
+
+	if (scan->trace->sample_id_fields & PERF_SAMPLE_TID)
+		record_take(record, pid_and_tid, sizeof(pid_and_tid));
+	stream = find_stream(scan, pid_and_tid[1]);
+	if (!stream || !array_add(&stream->losses, loss))
+		return false;
+	return loss > stream->read_to || place_loss(scan, stream);
+}
+
+static int scan_record(struct scan *scan, struct record *record, struct dstrace_error *error)
+{
+	struct auxtrace_record chunk;
+	struct aux_record aux;
+	bool added = true;
+
+	switch (record->type) {
+	case RECORD_AUXTRACE:
+		if (!record_take(record, &chunk, sizeof(chunk)))
+			return records_damaged(&scan->trace->records, record->offset, error);
+		added = add_chunk(scan, record, &chunk);
+		break;
+	case PERF_RECORD_AUX:
+		if (!record_take(record, &aux, sizeof(aux)))
+			return records_damaged(&scan->trace->records, record->offset, error);
+		if (aux.flags & PERF_AUX_FLAG_TRUNCATED)
+			added = add_loss(scan, record, &aux);
+		break;
+	case PERF_RECORD_LOST:
+		added = add_gap(scan, -1, DSTRACE_LOSS_LOG_FULL);
+		break;
+	default:
+		/* A chunk may span an exec, so the code from before it has to stay. */
+		if (record->type == PERF_RECORD_COMM)
+			record->misc &= ~PERF_RECORD_MISC_COMM_EXEC;
+		return sideband_load(scan->trace, record, error);
+	}
+	return added ? 0 : dstrace_no_memory(error);
+}
+
+/* Places the losses whose data never came, and frees the streams. */
+static bool finish(struct scan *scan)
+{
+	bool added = true;
+
+	for (size_t i = 0; i < scan->streams.room; i++) {
+		struct stream *stream = scan->streams.slots[i].value;
+
+		if (!stream)
+			continue;
+		while (added && stream->losses_placed < stream->losses.count)
+			added = place_loss(scan, stream);
+		free(stream->losses.at);
+	}
+	free(scan->streams.slots);
+	return added;
+}
+
+int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct scan scan = { .trace = trace, .position = trace->header.data.offset };
+	struct record record;
+	int err = 0;
+
+	trace->read_step = read_step;
+	trace->first_place = 1;
+	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))
+		trace->zero = BTS_ZERO_IS_KERNEL;
+	while (!err && scan.position < trace->records.end) {
+		err = records_read(&trace->records, scan.position, &record, error);
+		if (err)
+			break;
+		err = scan_record(&scan, &record, error);
+		scan.position = record.next;
+	}
+	return finish(&scan) ? err : dstrace_no_memory(error);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* What is written around the records: the header and events before, the features after. */
+#ifndef DSTRACE_PERF_FRAME_H
+#define DSTRACE_PERF_FRAME_H
+
+#include "perf/sink.h"
+
+struct frame {
+	struct file_header header;
+	struct note_begin begin;
+	char *command_line; /* an argz vector */
+	size_t command_line_size;
+};
+
+/* Failures go to the sink. */
+void frame_begin(struct frame *frame, struct sink *sink,
+		 const struct dstrace_writer_options *options);
+
+/* Writes out the sink, and makes the header cover every record. */
+void frame_flush(struct frame *frame, struct sink *sink);
+
+/* Adds the features to a regular file. */
+void frame_finish(struct frame *frame, struct sink *sink);
+
+void frame_free(struct frame *frame);
+
+#endif

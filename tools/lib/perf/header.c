@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include "base/error.h"
+#include "perf/reader.h"
+
+static bool has_feature(const struct file_header *header, enum feature bit)
+{
+	return header->features[0] >> bit & 1;
+}
+
+static bool is_inside(const struct records *records, const struct file_section *section)
+{
+	return section->offset <= records->file_size &&
+	       section->size <= records->file_size - section->offset;
+}
+
+static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct file_header *header = &trace->header;
+	struct records *records = &trace->records;
+	size_t size = records->file_size < sizeof(*header) ? records->file_size : sizeof(*header);
+	int err = records_copy(records, 0, header, size, error);
+
+	if (err)
+		return err;
+	if (memcmp(header->magic, FILE_MAGIC, sizeof(header->magic)) != 0)
+		return dstrace_fail(
+			error, -ENOEXEC,
+			"%s is not a recording: it is no perf.data file from x86. Make one with 'dstrace record'.",
+			records->name);
+	if (header->size == PIPE_HEADER_SIZE)
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"%s is in perf's pipe format, which dstrace does not read. Record to a file, with 'perf record -o FILE'.",
+			records->name);
+	if (size < sizeof(*header) || header->data.offset >= records->file_size)
+		return records_cut(records, error);
+	if (header->size < sizeof(*header))
+		return records_damaged(records, offsetof(struct file_header, size), error);
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 || header->attr_size > records->file_size ||
+	    !is_inside(records, &header->attrs))
+		return records_damaged(records, offsetof(struct file_header, attr_size), error);
+
+	/* Until a recorder has added the features, there may be more records than it has said. */
+	records->cut =
+		!header->features[0] || !header->data.size || !is_inside(records, &header->data);
+	records->end = records->cut ? records->file_size : header->data.offset + header->data.size;
+	return 0;
+}
+
+static int no_branch_trace(const struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	return dstrace_fail(
+		error, -ENODATA,
+		"%s holds no branch trace. Make one with 'dstrace record', or read this file with 'perf report'.",
+		trace->records.name);
+}
+
+static int find_auxtrace_info(struct dstrace_trace *trace, uint64_t *after,
+			      struct dstrace_error *error)
+{
+	struct records *records = &trace->records;
+	struct record record;
+
+	if (!records->cut && !has_feature(&trace->header, FEATURE_AUXTRACE))
+		return no_branch_trace(trace, error);
+	for (uint64_t at = trace->header.data.offset; at < records->end; at = record.next) {
+		int err = records_read(records, at, &record, error);
+
+		if (err)
+			return err;
+		if (record.type != RECORD_AUXTRACE_INFO)
+			continue;
+		*after = record.next;
+		if (!record_take(&record, &trace->auxtrace, sizeof(trace->auxtrace)))
+			return records_damaged(records, at, error);
+		return 0;
+	}
+	return no_branch_trace(trace, error);
+}
+
+static int read_trace_event(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	const struct file_header *header = &trace->header;
+	struct perf_event_attr attr;
+
+	for (uint64_t i = 0; i < header->attrs.size / header->attr_size; i++) {
+		int err =
+			records_copy(&trace->records, header->attrs.offset + i * header->attr_size,
+				     &attr, PERF_ATTR_SIZE_VER0, error);
+
+		if (err)
+			return err;
+		if (attr.type == trace->auxtrace.pmu_type) {
+			trace->sample_id_fields = attr.sample_id_all ? attr.sample_type : 0;
+			trace->info.flags = (attr.exclude_user ? 0 : DSTRACE_TRACE_USER) |
+					    (attr.exclude_kernel ? 0 : DSTRACE_TRACE_KERNEL);
+			return 0;
+		}
+	}
+	return records_damaged(&trace->records, header->attrs.offset, error);
+}
+
+int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
+{
+	int err = read_file_header(trace, error);
+
+	if (!err)
+		err = find_auxtrace_info(trace, after, error);
+	if (err)
+		return err;
+	if (trace->auxtrace.kind != AUXTRACE_BTS)
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"%s holds %s, and dstrace decodes only BTS. Read it with 'perf script'.",
+			trace->records.name,
+			trace->auxtrace.kind == AUXTRACE_PT ? "Intel PT data"
+							    : "another kind of trace");
+	if (has_feature(&trace->header, FEATURE_COMPRESSED))
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"%s is compressed, which dstrace does not read. Record it without -z.",
+			trace->records.name);
+	trace->info.kind = DSTRACE_TRACE_BTS;
+	return read_trace_event(trace, error);
+}
+
+/* The entries look like records, but have no type. */
+static int load_build_ids(struct dstrace_trace *trace, const struct file_section *section,
+			  struct dstrace_error *error)
+{
+	struct records *records = &trace->records;
+	struct perf_event_header header;
+
+	for (uint64_t at = section->offset; at < section->offset + section->size;
+	     at += header.size) {
+		struct build_id_record entry;
+		struct record record;
+		struct build_id id;
+		int err = records_copy(records, at, &header, sizeof(header), error);
+
+		if (!err)
+			err = records_view(records, at, header.size, &record.body, error);
+		if (err)
+			return err;
+		record.left = header.size;
+		if (!record_take(&record, &header, sizeof(header)) ||
+		    !record_take(&record, &entry, sizeof(entry)) || !record_string(&record))
+			return records_damaged(records, at, error);
+		build_id_set(&id, entry.build_id, sizeof(entry.build_id));
+		machine_set_build_id(&trace->machine, record_string(&record), &id);
+	}
+	return 0;
+}
+
+int header_load_features(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	const struct file_header *header = &trace->header;
+	uint64_t at = header->data.offset + header->data.size;
+
+	if (trace->records.cut)
+		return records_cut(&trace->records, error);
+	for (size_t bit = 0; bit < 8 * sizeof(header->features); bit++) {
+		struct file_section section;
+		int err;
+
+		if (!(header->features[bit / 64] >> bit % 64 & 1))
+			continue;
+		err = records_copy(&trace->records, at, &section, sizeof(section), error);
+		if (err)
+			return err;
+		if (!is_inside(&trace->records, &section))
+			return records_cut(&trace->records, error);
+		err = bit == FEATURE_BUILD_ID ? load_build_ids(trace, &section, error) : 0;
+		if (err)
+			return err;
+		at += sizeof(section);
+	}
+	return 0;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "perf/reader.h"
+
+static int check_file(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	const char *name = trace->records.name;
+	struct stat status;
+
+	if (fstat(trace->records.fd, &status))
+		return dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
+	if (S_ISDIR(status.st_mode))
+		return dstrace_fail(error, -EISDIR, "%s is a directory. Name a recording in it.",
+				    name);
+	if (!S_ISREG(status.st_mode))
+		return dstrace_fail(error, -ESPIPE,
+				    "%s is not a regular file. Save the recording in one first.",
+				    name);
+	if (!status.st_size)
+		return dstrace_fail(error, -ENODATA,
+				    "%s is empty. Make a recording with 'dstrace record'.", name);
+	trace->records.file_size = status.st_size;
+	trace->modified = status.st_mtim;
+	return 0;
+}
+
+/* In our own files the kind of trace is followed by a note. */
+static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstrace_error *error)
+{
+	struct record record;
+	struct note note;
+
+	if (records_read(&trace->records, after, &record, NULL) ||
+	    !record_take_note(&record, &note) || note.kind != NOTE_BEGIN)
+		return foreign_load(trace, error);
+	if (note.version != NOTE_VERSION)
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"%s has format version %u, and this dstrace reads version %u. Upgrade dstrace.",
+			trace->records.name, note.version, NOTE_VERSION);
+	return own_load(trace, &record, error);
+}
+
+static int load(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct dstrace_error *problem = &trace->problem;
+	uint64_t after;
+	int err = check_file(trace, error);
+
+	if (!err)
+		err = header_load(trace, &after, error);
+	if (err)
+		return err;
+	err = load_records(trace, after, problem);
+	/* Build ids keep wrong names from what is left of a damaged file too. */
+	if (!err || err == -EBADMSG)
+		header_load_features(trace, err ? NULL : problem);
+	trace->info.threads = trace->machine.tasks.count;
+	return problem->code == -EBADMSG ? 0 : dstrace_trace_check(trace, error);
+}
+
+int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **result,
+			  struct dstrace_error *error)
+{
+	struct dstrace_trace *trace = calloc(1, sizeof(*trace) + strlen(name) + 1);
+	int err;
+
+	*result = NULL;
+	if (!trace)
+		return dstrace_no_memory(error);
+	trace->info.size = sizeof(trace->info);
+	trace->problem.size = sizeof(trace->problem);
+	trace->records.name = memcpy(trace + 1, name, strlen(name) + 1);
+	trace->records.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (trace->records.fd < 0)
+		err = dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
+	else
+		err = load(trace, error);
+	if (err)
+		dstrace_trace_close(trace);
+	else
+		*result = trace;
+	return err;
+}
+
+static const char *advice_for(int code)
+{
+	if (code == ENOENT)
+		return " Make a recording with 'dstrace record', or name another.";
+	return code == EACCES ? " Only the user who made a recording can read it." : "";
+}
+
+int dstrace_trace_open(const char *path, struct dstrace_trace **trace, struct dstrace_error *error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), err = errno;
+
+	*trace = NULL;
+	if (fd < 0)
+		return dstrace_fail(error, -err, "cannot open %s: %s.%s", path, strerror(err),
+				    advice_for(err));
+	err = dstrace_trace_open_fd(fd, path, trace, error);
+	close(fd);
+	return err;
+}
+
+void dstrace_trace_close(struct dstrace_trace *trace)
+{
+	if (!trace)
+		return;
+	machine_clear(&trace->machine);
+	free(trace->listed_steps.at);
+	records_unmap(&trace->records);
+	if (trace->records.fd >= 0)
+		close(trace->records.fd);
+	free(trace);
+}
+
+int dstrace_trace_check(const struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	const struct dstrace_error *problem = &trace->problem;
+
+	return problem->code ? dstrace_fail(error, problem->code, "%s", problem->message) : 0;
+}
+
+const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace)
+{
+	return &trace->info;
+}
+
+const struct dstrace_thread *dstrace_trace_thread(const struct dstrace_trace *trace, size_t index)
+{
+	return index < trace->machine.tasks.count ? &trace->machine.tasks.at[index]->thread : NULL;
+}

@@ -1,0 +1,347 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * The writer turns events into records. Its memory depends on the number of
+ * live threads alone: the steps of a thread (data, gaps and switches) are
+ * chained backwards in the file, and only the end of each chain is kept here.
+ */
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/table.h"
+#include "decode/bts.h"
+#include "perf/destination.h"
+#include "perf/frame.h"
+#include "perf/save_code.h"
+
+#define KNOWN_FLAGS (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU)
+
+struct chain {
+	pid_t pid;
+	pid_t tid;
+	uint32_t queue; /* perf gives all chunks of a queue to one thread */
+	uint64_t stream_offset;
+	uint64_t last_step;
+};
+
+struct dstrace_writer {
+	struct destination destination;
+	struct frame frame;
+	struct table chains; /* by tid */
+	uint32_t queues;
+	struct code_cache code;
+	struct sink sink;
+};
+
+static int status(const struct dstrace_writer *writer, struct dstrace_error *error)
+{
+	int code = writer->sink.failure;
+	bool full = code == -ENOSPC || code == -EDQUOT || code == -EFBIG;
+
+	if (!code)
+		return 0;
+	return dstrace_fail(error, code, "cannot write %s: %s.%s", writer->destination.label,
+			    strerror(-code), full ? " Make room, or record elsewhere." : "");
+}
+
+static void free_writer(struct dstrace_writer *writer)
+{
+	for (size_t i = 0; i < writer->chains.room; i++)
+		free(writer->chains.slots[i].value);
+	free(writer->chains.slots);
+	frame_free(&writer->frame);
+	free(writer);
+}
+
+/* To @path, or to @fd if there is none. */
+static int open_writer(const char *path, int fd, const struct dstrace_writer_options *given,
+		       struct dstrace_writer **result, struct dstrace_error *error)
+{
+	struct dstrace_writer_options options;
+	struct dstrace_writer *writer;
+	int err;
+
+	*result = NULL;
+	err = dstrace_copy_struct(&options, sizeof(options), given, error);
+	if (err)
+		return err;
+	if (options.kind != DSTRACE_TRACE_BTS || (options.flags & ~KNOWN_FLAGS) ||
+	    !(options.flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)))
+		return dstrace_fail(
+			error, -EINVAL,
+			"cannot record kind %u with flags %#x: ask for BTS of user or kernel mode",
+			options.kind, options.flags);
+	writer = calloc(1, sizeof(*writer));
+	if (!writer)
+		return dstrace_no_memory(error);
+	err = path ? destination_open(&writer->destination, path, error)
+		   : destination_open_fd(&writer->destination, fd, error);
+	if (!err) {
+		clock_gettime(CLOCK_REALTIME, &writer->code.started);
+		writer->sink.fd = writer->destination.fd;
+		frame_begin(&writer->frame, &writer->sink, &options);
+		err = status(writer, error);
+	}
+	if (err) {
+		destination_close(&writer->destination);
+		free_writer(writer);
+		return err;
+	}
+	*result = writer;
+	return 0;
+}
+
+int dstrace_writer_open(const char *path, const struct dstrace_writer_options *options,
+			struct dstrace_writer **writer, struct dstrace_error *error)
+{
+	return open_writer(path, -1, options, writer, error);
+}
+
+int dstrace_writer_open_fd(int fd, const struct dstrace_writer_options *options,
+			   struct dstrace_writer **writer, struct dstrace_error *error)
+{
+	return open_writer(NULL, fd, options, writer, error);
+}
+
+int dstrace_writer_flush(struct dstrace_writer *writer, struct dstrace_error *error)
+{
+	frame_flush(&writer->frame, &writer->sink);
+	return status(writer, error);
+}
+
+int dstrace_writer_commit(struct dstrace_writer *writer, struct dstrace_error *error)
+{
+	int err = dstrace_writer_flush(writer, error);
+
+	return err ? err : destination_commit(&writer->destination, error);
+}
+
+static void put_tail(struct sink *sink, const struct chain *chain)
+{
+	struct dstrace_origin at = { .pid = chain->pid, .tid = chain->tid, .cpu = -1 };
+
+	if (!chain->last_step)
+		return;
+	sink_index_next(sink);
+	sink_put_note(sink, &at, NOTE_TAIL, &chain->last_step, sizeof(chain->last_step));
+}
+
+static void finish(struct dstrace_writer *writer)
+{
+	for (size_t i = 0; i < writer->chains.room; i++) {
+		if (writer->chains.slots[i].value)
+			put_tail(&writer->sink, writer->chains.slots[i].value);
+	}
+	sink_put_end(&writer->sink);
+	if (writer->destination.regular)
+		frame_finish(&writer->frame, &writer->sink);
+	sink_drain(&writer->sink);
+}
+
+int dstrace_writer_close(struct dstrace_writer *writer, struct dstrace_error *error)
+{
+	int err;
+
+	if (!writer)
+		return 0;
+	if (destination_committed(&writer->destination))
+		finish(writer);
+	err = destination_close(&writer->destination);
+	if (!writer->sink.failure)
+		writer->sink.failure = err;
+	err = status(writer, error);
+	free_writer(writer);
+	return err;
+}
+
+/* How each event begins. */
+static int admit(const struct dstrace_writer *writer, struct dstrace_origin *at,
+		 const struct dstrace_origin *given, struct dstrace_error *error)
+{
+	int err = dstrace_copy_struct(at, sizeof(*at), given, error);
+
+	return err ? err : status(writer, error);
+}
+
+static struct chain *find_chain(struct dstrace_writer *writer, const struct dstrace_origin *at)
+{
+	struct chain *chain = table_get(&writer->chains, at->tid);
+
+	if (chain)
+		return chain;
+	chain = malloc(sizeof(*chain));
+	if (!chain || !table_put(&writer->chains, at->tid, chain)) {
+		free(chain);
+		writer->sink.failure = -ENOMEM;
+		return NULL;
+	}
+	*chain = (struct chain){ .pid = at->pid, .tid = at->tid, .queue = writer->queues++ };
+	return chain;
+}
+
+static void end_chain(struct dstrace_writer *writer, pid_t tid)
+{
+	struct chain *chain = table_take(&writer->chains, tid);
+
+	if (chain)
+		put_tail(&writer->sink, chain);
+	free(chain);
+}
+
+/* Returns the thread's chain, or NULL after a failure. */
+static struct chain *put_step(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			      enum note_kind kind, uint32_t reason, uint64_t value)
+{
+	struct chain *chain = find_chain(writer, at);
+	struct note_step step = { .value = value, .reason = reason };
+
+	if (!chain)
+		return NULL;
+	step.previous = chain->last_step;
+	chain->last_step = sink_offset(&writer->sink);
+	sink_put_note(&writer->sink, at, kind, &step, sizeof(step));
+	return chain;
+}
+
+int dstrace_writer_comm(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			const char *name, bool exec, struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	int err = admit(writer, &at, origin, error);
+
+	if (err)
+		return err;
+	sink_index_next(&writer->sink);
+	sink_put_event(&writer->sink, &at, PERF_RECORD_COMM, exec ? PERF_RECORD_MISC_COMM_EXEC : 0,
+		       &(struct comm_record){ at.pid, at.tid }, sizeof(struct comm_record), name);
+	return status(writer, error);
+}
+
+int dstrace_writer_fork(struct dstrace_writer *writer, const struct dstrace_origin *child,
+			pid_t parent_pid, pid_t parent_tid, struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	struct task_record record;
+	int err = admit(writer, &at, child, error);
+
+	if (err)
+		return err;
+	record = (struct task_record){ at.pid, parent_pid, at.tid, parent_tid, at.time };
+	end_chain(writer, at.tid);
+	sink_index_next(&writer->sink);
+	sink_put_event(&writer->sink, &at, PERF_RECORD_FORK, 0, &record, sizeof(record), NULL);
+	return status(writer, error);
+}
+
+int dstrace_writer_exit(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	struct task_record record;
+	int err = admit(writer, &at, origin, error);
+
+	if (err)
+		return err;
+	record = (struct task_record){ at.pid, at.pid, at.tid, at.tid, at.time };
+	end_chain(writer, at.tid);
+	sink_put_event(&writer->sink, &at, PERF_RECORD_EXIT, 0, &record, sizeof(record), NULL);
+	return status(writer, error);
+}
+
+int dstrace_writer_mmap(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			const struct dstrace_writer_mapping *given, struct dstrace_error *error)
+{
+	struct dstrace_writer_mapping mapping;
+	struct dstrace_origin at;
+	int err = admit(writer, &at, origin, error);
+
+	if (!err)
+		err = dstrace_copy_struct(&mapping, sizeof(mapping), given, error);
+	if (err)
+		return err;
+	save_mapping(&writer->sink, &writer->code, &at, &mapping);
+	return status(writer, error);
+}
+
+int dstrace_writer_kernel_symbols(struct dstrace_writer *writer, const char *root,
+				  struct dstrace_error *error)
+{
+	int err = save_kernel(&writer->sink, root, error);
+
+	return err ? err : status(writer, error);
+}
+
+int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			const void *data, size_t bytes, struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	struct chain *chain;
+	int err = admit(writer, &at, origin, error);
+
+	if (err || !bytes)
+		return err;
+	if (bytes % sizeof(struct bts_record))
+		return dstrace_fail(error, -EINVAL, "%zu bytes are no whole number of BTS records",
+				    bytes);
+	chain = put_step(writer, &at, NOTE_DATA, 0, bytes);
+	if (chain) {
+		/* perf skips the last record of a chunk, so an empty one is added. */
+		struct auxtrace_record chunk = {
+			.size = bytes + sizeof(struct bts_record),
+			.stream_offset = chain->stream_offset,
+			.reference = sink_tick(&writer->sink, at.time),
+			.queue = chain->queue,
+			.tid = at.tid,
+			.cpu = at.cpu,
+		};
+
+		sink_put_plain(&writer->sink, RECORD_AUXTRACE, &chunk, sizeof(chunk));
+		sink_put(&writer->sink, data, bytes);
+		sink_put_zeros(&writer->sink, sizeof(struct bts_record));
+		chain->stream_offset += chunk.size;
+	}
+	return status(writer, error);
+}
+
+int dstrace_writer_switch(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			  enum dstrace_sched reason, uint64_t wait_ns, struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	int err = admit(writer, &at, origin, error);
+
+	if (err)
+		return err;
+	put_step(writer, &at, NOTE_SWITCH, reason, wait_ns);
+	return status(writer, error);
+}
+
+int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+		       enum dstrace_loss reason, uint64_t lost, struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	const struct chain *chain;
+	int err = admit(writer, &at, origin, error);
+
+	if (err)
+		return err;
+	chain = put_step(writer, &at, NOTE_GAP, reason, lost);
+	if (chain && reason != DSTRACE_LOSS_SWITCHES) {
+		struct aux_record loss = { chain->stream_offset, 0, PERF_AUX_FLAG_TRUNCATED };
+
+		sink_put_event(&writer->sink, &at, PERF_RECORD_AUX, 0, &loss, sizeof(loss), NULL);
+	}
+	return status(writer, error);
+}
+
+int dstrace_writer_overwritten(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			       uint64_t records, struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	int err = admit(writer, &at, origin, error);
+
+	if (err || !records)
+		return err;
+	sink_index_next(&writer->sink);
+	sink_put_note(&writer->sink, &at, NOTE_OVERWRITTEN, &records, sizeof(records));
+	return status(writer, error);
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <gelf.h>
+
+#include "base/search.h"
+#include "symbols/functions.h"
+
+bool functions_add(struct functions *functions, struct function function, size_t length)
+{
+	function.name = arena_string(&functions->names, function.name, length);
+	return function.name && array_add(&functions->list, function);
+}
+
+/* Of several names, the one that a programmer would have written comes first. */
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+	int order = compare_keys(a, b);
+
+	if (!order)
+		order = b->sized - a->sized;
+	if (!order)
+		order = a->rank - b->rank;
+	if (!order)
+		order = (int)strspn(a->name, "_") - (int)strspn(b->name, "_");
+	if (!order)
+		order = (int)strlen(a->name) - (int)strlen(b->name);
+	return order ? order : strcmp(a->name, b->name);
+}
+
+void functions_sort(struct functions *functions)
+{
+	struct function *list = functions->list.at;
+	size_t kept = 0;
+
+	array_sort(&functions->list, compare_functions);
+	/* Drop further names of an address, and labels inside a function. */
+	for (size_t i = 0; i < functions->list.count; i++) {
+		const struct function *last = kept ? &list[kept - 1] : NULL;
+
+		if (!last || (list[i].start != last->start &&
+			      (list[i].sized || !last->sized || list[i].start >= last->end)))
+			list[kept++] = list[i];
+	}
+	functions->list.count = kept;
+}
+
+const struct function *functions_find(const struct functions *functions, uint64_t address)
+{
+	const struct function *function = array_floor(&functions->list, address);
+
+	return function && address < function->end ? function : NULL;
+}
+
+void functions_free(struct functions *functions)
+{
+	free(functions->list.at);
+	arena_free(&functions->names);
+	*functions = (struct functions){ 0 };
+}
+
+/* False if the symbol names no code. */
+static bool describe(Elf *elf, const GElf_Shdr *table, const GElf_Sym *symbol,
+		     struct function *function)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+	GElf_Shdr section;
+
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_EXECINSTR))
+		return false;
+	/* Among exported names alone, the next one may be many functions away. */
+	if (!symbol->st_size && table->sh_type == SHT_DYNSYM)
+		return false;
+	*function = (struct function){
+		.start = symbol->st_value,
+		.end = symbol->st_size ? symbol->st_value + symbol->st_size
+				       : section.sh_addr + section.sh_size,
+		.name = elf_strptr(elf, table->sh_link, symbol->st_name),
+		.sized = symbol->st_size,
+		.rank = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
+	};
+	return function->name && *function->name;
+}
+
+bool functions_add_symbols(struct functions *functions, Elf *elf)
+{
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+		struct function function;
+		GElf_Shdr table;
+		GElf_Sym symbol;
+		Elf_Data *data;
+
+		if (!gelf_getshdr(scn, &table) ||
+		    (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM))
+			continue;
+		data = elf_getdata(scn, NULL);
+		/* A version may follow the name, after '@'. */
+		for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+			if (describe(elf, &table, &symbol, &function) &&
+			    !functions_add(functions, function, strcspn(function.name, "@")))
+				return false;
+		}
+	}
+	return true;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Tables from addresses to functions, and the sources that fill them. */
+#ifndef DSTRACE_SYMBOLS_FUNCTIONS_H
+#define DSTRACE_SYMBOLS_FUNCTIONS_H
+
+#include "decode/machine.h"
+
+struct function {
+	uint64_t start;
+	uint64_t end;
+	const char *name;
+	bool sized;   /* if not, @end is only a bound, and the next function may end it */
+	uint8_t rank; /* among the names of one address, the lowest is used */
+};
+
+/* It starts as all zeros. */
+struct functions {
+	ARRAY(struct function) list;
+	struct arena names;
+};
+
+/* Those that return bool fail only for lack of memory. */
+
+/* Copies @length bytes of the name. @function.rank is 0 for a global name and 1 for a local. */
+bool functions_add(struct functions *functions, struct function function, size_t length);
+
+/* Makes the table ready for functions_find(). */
+void functions_sort(struct functions *functions);
+
+const struct function *functions_find(const struct functions *functions, uint64_t address);
+void functions_free(struct functions *functions);
+
+bool functions_add_symbols(struct functions *functions, Elf *elf);
+
+/* Adds NAME@plt for each stub. The table must be sorted, and is so again afterwards. */
+bool functions_add_plt(struct functions *functions, Elf *elf);
+
+/* Returns 0, -ENOMEM, or -EBADMSG if what was saved is damaged. */
+int functions_add_kallsyms(struct functions *functions, const struct machine *machine);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Source lines, from DWARF. */
+#ifndef DSTRACE_SYMBOLS_LINES_H
+#define DSTRACE_SYMBOLS_LINES_H
+
+#include <elfutils/libdw.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+struct unit_range {
+	uint64_t start;
+	uint64_t end;
+	Dwarf_Die unit;
+};
+
+/* It starts as all zeros. */
+struct lines {
+	Dwarf *dwarf;
+	ARRAY(struct unit_range) ranges;
+};
+
+/* False if there is no memory. Without DWARF in @elf, no ranges are added. */
+bool lines_open(struct lines *lines, Elf *elf);
+
+/* The source file, or NULL. */
+const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line);
+
+/* Leaves it empty. */
+void lines_close(struct lines *lines);
+
+#endif

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Each place in an object is looked up once, whichever processes ran it and
+ * wherever they had it mapped. A small cache of recent addresses comes first.
+ */
+#include "base/error.h"
+#include "perf/reader.h"
+#include "symbols/image.h"
+
+#define RECENT_BITS 14
+
+/* What has been found in one object. */
+struct findings {
+	struct image image;
+	struct table locations;		   /* by offset; in the kernel, by address */
+	struct dstrace_location *nameless; /* for each address that has no offset and no function */
+};
+
+struct recent {
+	uint64_t address;
+	const struct dstrace_space *space;
+	const struct dstrace_location *location;
+};
+
+struct dstrace_symbols {
+	const struct dstrace_trace *trace;
+	struct dstrace_symbols_options options;
+	struct arena arena;
+	struct table findings; /* by the index of the object */
+	size_t locations;
+	struct dstrace_location *unmapped;
+	struct dstrace_location *somewhere_in_kernel;
+	bool kallsyms_read;
+	struct functions kallsyms;
+	struct recent recent[1 << RECENT_BITS];
+};
+
+static struct dstrace_location *new_location(struct dstrace_symbols *symbols, const char *object)
+{
+	struct dstrace_location *location = arena_alloc(&symbols->arena, sizeof(*location));
+
+	if (location) {
+		location->size = sizeof(*location);
+		location->index = symbols->locations++;
+		location->object = object;
+	}
+	return location;
+}
+
+static int read_kallsyms(struct dstrace_symbols *symbols, struct dstrace_error *error)
+{
+	int err;
+
+	if (symbols->kallsyms_read)
+		return 0;
+	symbols->kallsyms_read = true;
+	err = functions_add_kallsyms(&symbols->kallsyms, &symbols->trace->machine);
+	if (err)
+		return dstrace_fail(
+			error, err,
+			"the kernel's symbols in %s are damaged. Its code is shown as addresses.",
+			symbols->trace->records.name);
+	return 0;
+}
+
+static struct findings *open_findings(struct dstrace_symbols *symbols, const struct object *object)
+{
+	struct findings *findings = arena_alloc(&symbols->arena, sizeof(*findings));
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	const struct dstrace_trace *trace = symbols->trace;
+	int err = 0;
+
+	if (!findings)
+		return NULL;
+	findings->nameless = new_location(symbols, object->path);
+	if (!findings->nameless || !table_put(&symbols->findings, object->index, findings))
+		return NULL;
+	if (object->kind == OBJECT_FILE)
+		err = image_open_file(&findings->image, object, &trace->modified, &error);
+	else if (object->kind == OBJECT_VDSO)
+		err = image_open_vdso(&findings->image, object, &trace->machine, &error);
+	else if (object->kind == OBJECT_KERNEL)
+		err = read_kallsyms(symbols, &error);
+	if (err)
+		image_close(&findings->image);
+	if (err == -ENOMEM)
+		return NULL;
+	if (err && symbols->options.warn)
+		symbols->options.warn(symbols->options.context, error.message);
+	return findings;
+}
+
+static const struct dstrace_location *find_in_image(struct dstrace_symbols *symbols,
+						    struct findings *findings, uint64_t offset)
+{
+	struct dstrace_location *location = table_get(&findings->locations, offset);
+
+	if (location)
+		return location;
+	location = new_location(symbols, findings->nameless->object);
+	if (!location || !table_put(&findings->locations, offset, location))
+		return NULL;
+	location->has_offset = true;
+	location->offset = offset;
+	image_describe(&findings->image, location);
+	return location;
+}
+
+/* Kernel symbols have no sizes, so one counts only if it lies in the same mapping. */
+static const struct dstrace_location *find_in_kernel(struct dstrace_symbols *symbols,
+						     struct findings *findings,
+						     uint64_t mapping_start, uint64_t address)
+{
+	struct dstrace_location *location = table_get(&findings->locations, address);
+	const struct function *function;
+
+	if (location)
+		return location;
+	function = functions_find(&symbols->kallsyms, address);
+	if (!function || function->start < mapping_start)
+		return findings->nameless;
+	location = new_location(symbols, findings->nameless->object);
+	if (!location || !table_put(&findings->locations, address, location))
+		return NULL;
+	location->function = function->name;
+	location->function_offset = address - function->start;
+	return location;
+}
+
+/* Canonical, with 5-level paging too: a smashed pointer is not mistaken for the kernel. */
+static bool is_kernel_address(uint64_t address)
+{
+	return address >> 56 == 0xff;
+}
+
+static const struct dstrace_location *find(struct dstrace_symbols *symbols,
+					   const struct dstrace_space *space, uint64_t address)
+{
+	const struct dstrace_space *mapping = space_find(space, address);
+	struct findings *findings;
+
+	if (!mapping)
+		mapping = space_find(symbols->trace->machine.kernel, address);
+	if (!mapping)
+		return is_kernel_address(address) ? symbols->somewhere_in_kernel
+						  : symbols->unmapped;
+	findings = table_get(&symbols->findings, mapping->object->index);
+	if (!findings)
+		findings = open_findings(symbols, mapping->object);
+	if (!findings)
+		return NULL;
+	if (mapping->object->kind == OBJECT_ANONYMOUS)
+		return findings->nameless;
+	if (mapping->object->kind == OBJECT_KERNEL)
+		return find_in_kernel(symbols, findings, mapping->start, address);
+	return find_in_image(symbols, findings, mapping->offset + (address - mapping->start));
+}
+
+const struct dstrace_location *dstrace_symbols_find(struct dstrace_symbols *symbols,
+						    const struct dstrace_space *space,
+						    uint64_t address)
+{
+	struct recent *recent =
+		&symbols->recent[(address ^ address >> RECENT_BITS) % ARRAY_SIZE(symbols->recent)];
+
+	if (recent->address != address || recent->space != space || !recent->location)
+		*recent = (struct recent){ address, space, find(symbols, space, address) };
+	return recent->location;
+}
+
+int dstrace_symbols_open(const struct dstrace_trace *trace,
+			 const struct dstrace_symbols_options *options,
+			 struct dstrace_symbols **result, struct dstrace_error *error)
+{
+	struct dstrace_symbols *symbols = calloc(1, sizeof(*symbols));
+	int err;
+
+	*result = NULL;
+	if (!symbols)
+		return dstrace_no_memory(error);
+	symbols->trace = trace;
+	symbols->unmapped = new_location(symbols, NULL);
+	symbols->somewhere_in_kernel = new_location(symbols, "[kernel]");
+	if (!symbols->unmapped || !symbols->somewhere_in_kernel)
+		err = dstrace_no_memory(error);
+	else
+		err = dstrace_copy_struct(&symbols->options, sizeof(symbols->options), options,
+					  error);
+	if (err)
+		dstrace_symbols_close(symbols);
+	else
+		*result = symbols;
+	return err;
+}
+
+void dstrace_symbols_close(struct dstrace_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	for (size_t i = 0; i < symbols->findings.room; i++) {
+		struct findings *findings = symbols->findings.slots[i].value;
+
+		if (findings) {
+			image_close(&findings->image);
+			free(findings->locations.slots);
+		}
+	}
+	free(symbols->findings.slots);
+	functions_free(&symbols->kallsyms);
+	arena_free(&symbols->arena);
+	free(symbols);
+}
