@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "output_labels.h"
+
+char *put_name(char *to, const char *text, char *(*escape)(char *to, const char *text))
+{
+	char cut[LABEL_NAME_MAX + 1];
+
+	*(char *)mempcpy(cut, text, strnlen(text, LABEL_NAME_MAX)) = '\0';
+	return escape(to, cut);
+}
+
+size_t count_columns(const char *text, const char *end)
+{
+	size_t columns = 0;
+
+	for (; text < end; text++)
+		columns += (*text & 0xc0) != 0x80;
+	return columns;
+}
+
+static bool make_room(struct labels *labels, size_t index)
+{
+	size_t room = 2 * index + 64;
+	struct label **larger = reallocarray(labels->by_index, room, sizeof(struct label *));
+
+	if (!larger)
+		return false;
+	while (labels->room < room)
+		larger[labels->room++] = NULL;
+	labels->by_index = larger;
+	return true;
+}
+
+const struct label *labels_add(struct labels *labels, const struct dstrace_location *location)
+{
+	char text[LABEL_MAX];
+	size_t length = labels->write(text, location) - text;
+	struct label *label;
+
+	if (location->index >= labels->room && !make_room(labels, location->index))
+		return NULL;
+	label = malloc(sizeof(*label) + length);
+	if (!label)
+		return NULL;
+	label->location = location;
+	label->length = length;
+	label->columns = count_columns(text, text + length);
+	memcpy(label->text, text, length);
+	labels->by_index[location->index] = label;
+	return label;
+}
+
+void labels_free(struct labels *labels)
+{
+	for (size_t i = 0; i < labels->room; i++)
+		free(labels->by_index[i]);
+	free(labels->by_index);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a format prints for an address, made once for each location. */
+#ifndef OUTPUT_LABELS_H
+#define OUTPUT_LABELS_H
+
+#include <dstrace/symbols.h>
+
+#include "escape.h"
+
+/* Longer names are cut, so that a line always fits in the output buffer. */
+#define LABEL_NAME_MAX 4096
+#define LABEL_MAX      (3 * ESCAPED_SIZE(LABEL_NAME_MAX) + 256)
+
+struct label {
+	const struct dstrace_location *location;
+	size_t length;
+	size_t columns;
+	char text[];
+};
+
+struct labels {
+	struct dstrace_symbols *symbols;
+	/* Writes at most LABEL_MAX bytes, and returns their end. */
+	char *(*write)(char *to, const struct dstrace_location *location);
+	struct label **by_index;
+	size_t room;
+};
+
+/* @text, cut to LABEL_NAME_MAX bytes and escaped. Returns the end. */
+char *put_name(char *to, const char *text, char *(*escape)(char *to, const char *text));
+
+/* The characters in UTF-8 text. */
+size_t count_columns(const char *text, const char *end);
+
+const struct label *labels_add(struct labels *labels, const struct dstrace_location *location);
+
+/* NULL if there is no memory. */
+static inline const struct label *labels_find(struct labels *labels,
+					      const struct dstrace_space *space, uint64_t address)
+{
+	const struct dstrace_location *location =
+		dstrace_symbols_find(labels->symbols, space, address);
+
+	if (!location)
+		return NULL;
+	if (location->index < labels->room && labels->by_index[location->index])
+		return labels->by_index[location->index];
+	return labels_add(labels, location);
+}
+
+void labels_free(struct labels *labels);
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Aligned text, for a person. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "output_format.h"
+
+/* The two halves of a line each have the function, then the source line. */
+#define FUNCTION_COLUMNS 32
+#define HALF_COLUMNS	 54
+
+#define NS_PER_SECOND 1000000000
+
+static const char *file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+static char *put_spaces(char *to, size_t columns, size_t wanted)
+{
+	size_t count = columns < wanted ? wanted - columns : 1;
+
+	return (char *)memset(to, ' ', count) + count;
+}
+
+/* Such a label is the same for many addresses, and the address is printed after it. */
+static bool needs_address(const struct dstrace_location *location)
+{
+	return !location->function && !location->has_offset;
+}
+
+static char *write_label(char *start, const struct dstrace_location *location)
+{
+	const char *object = location->object ? file_name(location->object) : "??";
+	uint64_t offset = location->function ? location->function_offset : location->offset;
+	char *to = put_name(start, location->function ? location->function : object,
+			    escape_for_terminal);
+
+	if (needs_address(location))
+		return put_literal(to, " ");
+	if (offset || !location->function)
+		to = put_hex(put_literal(to, "+"), offset);
+	if (!location->file && !location->function)
+		return to;
+	to = put_spaces(to, count_columns(start, to), FUNCTION_COLUMNS);
+	if (!location->file)
+		return put_name(to, object, escape_for_terminal);
+	to = put_name(to, file_name(location->file), escape_for_terminal);
+	return to + sprintf(to, ":%u", location->line);
+}
+
+static void print_thread(struct output *out, const struct dstrace_item *item)
+{
+	const struct dstrace_thread *thread = item->thread;
+
+	if (thread->tid <= 0) {
+		output_printf(out, thread->tid ? "unknown thread" : "idle");
+		return;
+	}
+	output_printf(out, "thread %d", thread->tid);
+	if (*item->thread_name) {
+		char *to = put_literal(output_reserve(out, LABEL_MAX), " (");
+
+		to = put_name(to, item->thread_name, escape_for_terminal);
+		output_commit(out, put_literal(to, ")"));
+	}
+	if (thread->pid > 0 && thread->pid != thread->tid)
+		output_printf(out, " of process %d", thread->pid);
+}
+
+/* Says whose item this is, unless the item before has said so. */
+static void print_heading(struct printer *printer, const struct dstrace_item *item)
+{
+	bool per_cpu = dstrace_trace_info(printer->trace)->flags & DSTRACE_TRACE_PER_CPU;
+	const struct dstrace_item *previous = &printer->previous;
+	const struct dstrace_thread *thread = item->thread;
+	struct output *out = &printer->out;
+
+	if (thread == previous->thread && !strcmp(item->thread_name, previous->thread_name) &&
+	    (!per_cpu || item->cpu == previous->cpu))
+		return;
+	if (previous->thread)
+		output_printf(out, "\n");
+	print_thread(out, item);
+	if (per_cpu && item->cpu >= 0)
+		output_printf(out, " on CPU %d", item->cpu);
+	output_printf(out, ":\n");
+	if (thread->overwritten && !printer->threads[thread->index].begun)
+		output_printf(out, "  ... the first %" PRIu64 " records were not kept\n",
+			      thread->overwritten);
+}
+
+/* Adds the columns that it takes to @columns. */
+static char *put_half(char *to, uint64_t address, const struct label *label, bool hidden,
+		      size_t *columns)
+{
+	char *start = to;
+
+	if (!hidden) {
+		start = to = mempcpy(to, label->text, label->length);
+		*columns += label->columns;
+	}
+	if (hidden)
+		to = put_literal(to, "[kernel]");
+	else if (needs_address(label->location))
+		to = put_hex(to, address);
+	*columns += to - start;
+	return to;
+}
+
+static void print_branches(struct printer *printer, const struct dstrace_item *item)
+{
+	print_heading(printer, item);
+	for (size_t i = 0; i < item->count; i++) {
+		const struct dstrace_branch *branch = &item->branches[i];
+		const struct label *from = labels_find(&printer->labels, item->space, branch->from);
+		const struct label *target = labels_find(&printer->labels, item->space, branch->to);
+		size_t columns = 0;
+		char *to;
+
+		if (!from || !target) {
+			printer->out.failure = ENOMEM;
+			return;
+		}
+		to = output_reserve(&printer->out, from->length + target->length + 256);
+		to = put_half(put_literal(to, "  "), branch->from, from,
+			      branch->flags & DSTRACE_BRANCH_FROM_HIDDEN, &columns);
+		to = put_literal(put_spaces(to, columns, HALF_COLUMNS), "-> ");
+		to = put_half(to, branch->to, target, branch->flags & DSTRACE_BRANCH_TO_HIDDEN,
+			      &columns);
+		output_commit(&printer->out, put_literal(to, "\n"));
+	}
+}
+
+static const char *explain_loss(enum dstrace_loss reason)
+{
+	switch (reason) {
+	case DSTRACE_LOSS_OVERFLOW:
+		return "the hardware's buffer was full";
+	case DSTRACE_LOSS_RING_FULL:
+		return "the recorder fell behind";
+	case DSTRACE_LOSS_BUSY:
+		return "another tracer had the hardware";
+	case DSTRACE_LOSS_OFFLINE:
+		return "the CPU was offline";
+	case DSTRACE_LOSS_LOG_FULL:
+		return "mappings may be missing, so names below may be wrong";
+	case DSTRACE_LOSS_PRIVILEGED:
+		return "an exec that gained privileges ended the trace";
+	case DSTRACE_LOSS_UNTRACED:
+		return "a new task could not be traced";
+	case DSTRACE_LOSS_SWITCHES:
+		return "switches are missing, but no branches";
+	}
+	return "a later dstrace knows why";
+}
+
+static void print_gap(struct printer *printer, const struct dstrace_item *item)
+{
+	struct output *out = &printer->out;
+
+	print_heading(printer, item);
+	output_printf(out, "  *** gap (%s): %s", dstrace_loss_name(item->loss),
+		      explain_loss(item->loss));
+	if (item->lost)
+		output_printf(out, "; %" PRIu64 " record%s lost", item->lost,
+			      item->lost == 1 ? "" : "s");
+	output_printf(out, " ***\n");
+}
+
+static void print_duration(struct output *out, const char *what, uint64_t ns)
+{
+	if (ns < 1000)
+		output_printf(out, ", %s %" PRIu64 " ns", what, ns);
+	else if (ns < 1000000)
+		output_printf(out, ", %s %.1f us", what, ns / 1e3);
+	else if (ns < NS_PER_SECOND)
+		output_printf(out, ", %s %.2f ms", what, ns / 1e6);
+	else
+		output_printf(out, ", %s %.3f s", what, ns / 1e9);
+}
+
+static void print_switch(struct printer *printer, const struct dstrace_item *item)
+{
+	uint64_t before = printer->threads[item->thread->index].switched;
+	bool in = dstrace_sched_is_in(item->sched);
+	struct output *out = &printer->out;
+
+	print_heading(printer, item);
+	output_printf(out, "  --- %" PRIu64 ".%06" PRIu64 " s: %s CPU %d (%s)",
+		      item->time / NS_PER_SECOND, item->time % NS_PER_SECOND / 1000,
+		      in ? "on" : "off", item->cpu, dstrace_sched_name(item->sched));
+	/* Each CPU has an idle task of its own. */
+	if (before && before <= item->time && item->thread->tid > 0)
+		print_duration(out, in ? "away for" : "ran for", item->time - before);
+	if (in)
+		print_duration(out, "waited", item->wait_ns);
+	output_printf(out, "\n");
+}
+
+const struct output_format text_format = {
+	.label = write_label,
+	.branches = print_branches,
+	.gap = print_gap,
+	.sched = print_switch,
+};

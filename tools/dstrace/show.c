@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "output_format.h"
+#include "show.h"
+
+struct show {
+	struct dstrace_trace *trace;
+	const struct show_options *options;
+	const struct output_format *format;
+	struct dstrace_error error; /* the first */
+	struct printer printer;
+};
+
+static struct dstrace_error *first_error(struct show *show)
+{
+	return show->error.code ? NULL : &show->error;
+}
+
+static void print_item(struct show *show, const struct dstrace_item *item)
+{
+	struct printer *printer = &show->printer;
+	struct thread_progress *progress = &printer->threads[item->thread->index];
+
+	switch (item->type) {
+	case DSTRACE_ITEM_BRANCHES:
+		show->format->branches(printer, item);
+		break;
+	case DSTRACE_ITEM_GAP:
+		show->format->gap(printer, item);
+		progress->switched = 0;
+		break;
+	case DSTRACE_ITEM_SWITCH:
+		show->format->sched(printer, item);
+		progress->switched = item->time;
+		break;
+	}
+	progress->begun = true;
+	printer->previous = *item;
+}
+
+/* Of one thread, or of all if @thread is NULL. */
+static void print_items(struct show *show, const struct dstrace_thread *thread)
+{
+	struct dstrace_cursor_options options = {
+		.size = sizeof(options),
+		.thread = thread,
+		.last = show->options->last,
+		.switches = show->options->switches,
+	};
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+
+	if (show->printer.out.failure ||
+	    dstrace_cursor_open(show->trace, &options, &cursor, first_error(show)))
+		return;
+	while (!show->printer.out.failure &&
+	       dstrace_cursor_next(cursor, &item, first_error(show)) > 0)
+		print_item(show, item);
+	dstrace_cursor_close(cursor);
+}
+
+static void print_each_thread(struct show *show, bool final)
+{
+	const struct dstrace_thread *thread;
+	pid_t final_tid = show->options->final_tid;
+
+	for (size_t i = 0; (thread = dstrace_trace_thread(show->trace, i)); i++) {
+		if (final == (final_tid && thread->tid == final_tid))
+			print_items(show, thread);
+	}
+}
+
+static void print_trace(struct show *show)
+{
+	if (show->format->begin)
+		show->format->begin(&show->printer);
+	if (show->options->last) {
+		print_each_thread(show, false);
+		print_each_thread(show, true);
+	} else {
+		print_items(show, NULL);
+	}
+	dstrace_trace_check(show->trace, first_error(show));
+	if (show->format->end)
+		show->format->end(&show->printer, !show->error.code);
+	output_flush(&show->printer.out);
+}
+
+static int report(const struct show *show)
+{
+	int failure = show->printer.out.failure;
+
+	if (failure == EPIPE)
+		return EXIT_SUCCESS;
+	if (failure)
+		cli_message("cannot write the output: %s", strerror(failure));
+	else if (show->error.code)
+		cli_message("%s", show->error.message);
+	else if (!show->printer.previous.thread)
+		cli_message("no branches were recorded");
+	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void warn(void *context __attribute__((unused)), const char *message)
+{
+	cli_message("%s", message);
+}
+
+int show_trace(struct dstrace_trace *trace, const struct show_options *options, int fd)
+{
+	static const struct output_format *const formats[] = {
+		[FORMAT_TEXT] = &text_format,
+		[FORMAT_RAW] = &raw_format,
+		[FORMAT_JSON] = &json_format,
+	};
+	const struct dstrace_symbols_options naming = { .size = sizeof(naming), .warn = warn };
+	struct thread_progress *threads =
+		calloc(dstrace_trace_info(trace)->threads + 1, sizeof(*threads));
+	struct show *show = calloc(1, sizeof(*show));
+	int status = EXIT_FAILURE;
+
+	if (!threads || !show) {
+		cli_message("out of memory");
+		goto out_free;
+	}
+	show->trace = trace;
+	show->options = options;
+	show->format = formats[options->format];
+	show->error.size = sizeof(show->error);
+	show->printer.trace = trace;
+	show->printer.threads = threads;
+	show->printer.labels.write = show->format->label;
+	show->printer.out.fd = fd;
+	if (!dstrace_symbols_open(trace, &naming, &show->printer.labels.symbols, &show->error))
+		print_trace(show);
+	status = report(show);
+	labels_free(&show->printer.labels);
+	dstrace_symbols_close(show->printer.labels.symbols);
+out_free:
+	free(show);
+	free(threads);
+	return status;
+}
+
+static const char *parse_options(int argc, char **argv, struct show_options *options)
+{
+	enum {
+		LAST = 256,
+		SWITCHES,
+		FORMAT
+	};
+	static const struct option known[] = {
+		{ "input", required_argument, NULL, 'i' },
+		{ "last", required_argument, NULL, LAST },
+		{ "switches", no_argument, NULL, SWITCHES },
+		{ "format", required_argument, NULL, FORMAT },
+		{ 0 },
+	};
+	const char *path = DEFAULT_RECORDING;
+	int option;
+
+	while ((option = cli_next_option(argc, argv, "i:", known)) != -1) {
+		if (option == 'i')
+			path = optarg;
+		else if (option == LAST)
+			options->last = cli_count("--last", optarg);
+		else if (option == SWITCHES)
+			options->switches = true;
+		else
+			options->format = cli_format(optarg);
+	}
+	if (optind < argc)
+		cli_usage_error("unexpected argument '%s'; a recording is named with -i",
+				argv[optind]);
+	return path;
+}
+
+static int run(int argc, char **argv)
+{
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	struct show_options options = { .format = FORMAT_TEXT };
+	const char *path = parse_options(argc, argv, &options);
+	struct dstrace_trace *trace;
+	int status;
+
+	if (dstrace_trace_open(path, &trace, &error)) {
+		cli_message("%s", error.message);
+		return EXIT_FAILURE;
+	}
+	/* A reader that has seen enough, such as head, should not fail the pipeline. */
+	(void)signal(SIGPIPE, SIG_IGN);
+	status = show_trace(trace, &options, STDOUT_FILENO);
+	dstrace_trace_close(trace);
+	return status;
+}
+
+const struct command show_command = {
+	.name = "show",
+	.summary = "print the branches of a recording",
+	.help = "Usage: dstrace show [-i FILE] [--last N] [--switches] [--format text|raw|json]\n"
+		"\n"
+		"Prints a recording of dstrace, or of perf's intel_bts, oldest branch first.\n"
+		"\n"
+		"  -i, --input FILE   the recording (default " DEFAULT_RECORDING ")\n"
+		"  --last N           only the last N branches of each thread, a thread at a time\n"
+		"  --switches         also when and why each thread left a CPU and came back\n"
+		"  --format FORMAT    text (the default), raw (thread, from, to) or json\n"
+		"\n"
+		"Examples:\n"
+		"  dstrace show --last 20\n"
+		"  dstrace show -i perf.data --format raw | wc -l\n"
+		"  dstrace show --format json | jq -r '.items[].to.function' | sort | uniq -c\n",
+	.run = run,
+};
