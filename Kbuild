@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+
+ifneq ($(KBUILD_EXTMOD),)
+CONFIG_DSTRACE := m
+endif
+obj-$(CONFIG_DSTRACE) += dstrace.o
+
+# In a kernel tree before 6.10, $(src) is relative to $(srctree).
+dstrace_root := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
+ccflags-y += -I$(dstrace_root) -I$(dstrace_root)/include -I$(dstrace_root)/include/uapi
+ccflags-y += '-Dpr_fmt(fmt)="dstrace: " fmt'
+
+# How a task is paused. Upstream kernels do not export task_work_add() to
+# modules; DSTRACE_HOLD=signal builds for them anywhere.
+ifeq ($(CONFIG_DSTRACE),y)
+DSTRACE_HOLD ?= work
+endif
+DSTRACE_HOLD ?= $(shell grep -qsw task_work_add $(objtree)/Module.symvers && echo work || echo signal)
+
+dstrace-y := $(addprefix core/, \
+	attach.o backend.o cpu.o device.o follow.o generation.o hold_$(DSTRACE_HOLD).o log.o \
+	module.o none.o oops.o probes.o quota.o resident.o ring.o rings.o rings_memory.o \
+	session.o sideband.o task.o tracer.o)
+dstrace-y += ds/area.o ds/bts_api.o ds/bts_buffer.o
+dstrace-y += bts/bts.o bts/perf.o
+dstrace-y += $(addprefix selftest/, bts_api.o bts_capture.o ds_selftest.o ladder.o)

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The Branch Trace Store backend.
+ *
+ * The hardware writes into perf's buffer in the CPU entry area, and each stop
+ * copies that to the sink. It runs without wrapping, with an interrupt at a
+ * threshold, so a buffer that has filled is a known loss. Each start programs
+ * everything and each stop puts perf's fields back: nothing of ours is left in
+ * the CPU across a switch, a suspend or perf's own use.
+ */
+#include <linux/percpu.h>
+#include <linux/uaccess.h>
+#include <asm/msr.h>
+
+#include "bts/bts.h"
+#include "core/log.h"
+#include "core/tracer.h"
+#include "ds/area.h"
+
+#define RECORD_SIZE	sizeof(struct dstrace_bts_record)
+#define CAPACITY	rounddown(BTS_BUFFER_SIZE, RECORD_SIZE)
+
+/* How late the interrupt may be; the same allowance as perf's. */
+#define SKID		(170 * RECORD_SIZE)
+
+/*
+ * The way out of one interrupt is traced too, if the kernel is. A smaller batch
+ * could raise the next before any other code had run.
+ */
+#define MIN_KERNEL_BATCH (1024 * RECORD_SIZE)
+
+struct bts_fields {
+	u64 base;
+	u64 index;
+	u64 maximum;
+	u64 threshold;
+};
+
+struct bts_cpu {
+	struct bts_fields perfs;
+	struct bts_fields ours;
+	bool taken_away;
+};
+
+static DEFINE_PER_CPU(struct bts_cpu, bts_cpu);
+
+static void load_fields(const struct debug_store *ds, struct bts_fields *fields)
+{
+	fields->base = ds->bts_buffer_base;
+	fields->index = READ_ONCE(ds->bts_index);
+	fields->maximum = ds->bts_absolute_maximum;
+	fields->threshold = ds->bts_interrupt_threshold;
+}
+
+static void store_fields(struct debug_store *ds, const struct bts_fields *fields)
+{
+	ds->bts_buffer_base = fields->base;
+	ds->bts_index = fields->index;
+	ds->bts_absolute_maximum = fields->maximum;
+	ds->bts_interrupt_threshold = fields->threshold;
+}
+
+static void plan_bounce(struct dstrace_tracer *tracer, struct bts_fields *fields)
+{
+	struct dstrace_sink *sink = tracer->sink;
+	size_t batch = sink->ops->budget ? sink->ops->budget(sink, SKID) : SIZE_MAX;
+
+	batch = clamp(batch, tracer->config.kernel ? MIN_KERNEL_BATCH : RECORD_SIZE,
+		      CAPACITY - SKID);
+	fields->base = (unsigned long)dstrace_ds_bts_buffer(smp_processor_id());
+	fields->index = fields->base;
+	fields->maximum = fields->base + CAPACITY;
+	fields->threshold = fields->base + rounddown(batch, RECORD_SIZE);
+}
+
+static void plan_direct(const struct dstrace_direct *direct, struct bts_fields *fields)
+{
+	fields->base = (unsigned long)direct->base;
+	fields->index = fields->base + direct->index;
+	fields->maximum = fields->base + rounddown(direct->size, RECORD_SIZE);
+	/* The threshold interrupts even when the buffer is circular. */
+	fields->threshold = fields->maximum + RECORD_SIZE;
+}
+
+static u64 all_bits(void)
+{
+	const struct dstrace_debugctl *bit = &dstrace_abilities.debugctl;
+
+	return bit->trace | bit->store | bit->interrupt | bit->off_kernel | bit->off_user;
+}
+
+static u64 bits_for(const struct dstrace_config *config)
+{
+	const struct dstrace_debugctl *bit = &dstrace_abilities.debugctl;
+
+	return bit->trace | bit->store | (config->direct ? 0 : bit->interrupt) |
+	       (config->kernel ? 0 : bit->off_kernel) | (config->user ? 0 : bit->off_user);
+}
+
+static int bts_start(struct dstrace_tracer *tracer)
+{
+	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
+	struct debug_store *ds = dstrace_ds_area();
+	u64 control;
+
+	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
+	if (control & dstrace_abilities.debugctl.trace)
+		return -EBUSY;
+
+	if (tracer->config.direct)
+		plan_direct(tracer->config.direct, &cpu->ours);
+	else
+		plan_bounce(tracer, &cpu->ours);
+	load_fields(ds, &cpu->perfs);
+	store_fields(ds, &cpu->ours);
+
+	/* The other bits are those of block-step, LBR and bus-lock detection. */
+	wrmsrl(MSR_IA32_DEBUGCTLMSR, (control & ~all_bits()) | bits_for(&tracer->config));
+	return 0;
+}
+
+static void bts_stop(struct dstrace_tracer *tracer)
+{
+	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
+	struct debug_store *ds = dstrace_ds_area();
+	u64 control;
+
+	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
+	wrmsrl(MSR_IA32_DEBUGCTLMSR, control & ~all_bits());
+
+	/* As by a suspend. Not the trace bit: Bonnell clears that at a PMI. */
+	cpu->taken_away = !(control & dstrace_abilities.debugctl.store);
+	cpu->ours.index = READ_ONCE(ds->bts_index);
+	store_fields(ds, &cpu->perfs);
+}
+
+static bool is_kernel(u64 address)
+{
+	return (s64)address < 0;
+}
+
+static void write_records(struct dstrace_sink *sink, const struct dstrace_bts_record *first,
+			  const struct dstrace_bts_record *end)
+{
+	if (first < end)
+		sink->ops->write(sink, first, (end - first) * RECORD_SIZE);
+}
+
+/*
+ * The ring filter lets through one end of a transfer between rings, and some
+ * CPUs have no filter. Both are rare or absent, so runs are written whole.
+ */
+static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_record *record,
+			       const struct dstrace_bts_record *end)
+{
+	const struct dstrace_bts_record *run = record;
+
+	for (; record < end; record++) {
+		if (likely(!is_kernel(record->from | record->to)))
+			continue;
+		if (is_kernel(record->from & record->to)) {
+			write_records(sink, run, record);
+			run = record + 1;
+		} else if (is_kernel(record->from)) {
+			record->from = 0;
+		} else {
+			record->to = 0;
+		}
+	}
+	write_records(sink, run, end);
+}
+
+static bool bts_drain(struct dstrace_tracer *tracer)
+{
+	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
+	struct dstrace_bts_record *first = (void *)(unsigned long)cpu->ours.base;
+	size_t size = cpu->ours.index - cpu->ours.base;
+
+	if (tracer->config.direct) {
+		tracer->config.direct->index = size;
+		return false;
+	}
+	if (size > CAPACITY || size % RECORD_SIZE) {
+		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
+		return true;
+	}
+
+	if (tracer->config.kernel)
+		write_records(tracer->sink, first, first + size / RECORD_SIZE);
+	else if (tracer->config.user)
+		write_user_records(tracer->sink, first, first + size / RECORD_SIZE);
+
+	if (size == CAPACITY)
+		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
+	if (cpu->taken_away)
+		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
+	return cpu->ours.index >= cpu->ours.threshold;
+}
+
+static const char *bts_why_absent(void)
+{
+	return dstrace_abilities.no_bts;
+}
+
+static int bts_check(const struct dstrace_config *config, struct dstrace_refusal *why)
+{
+	if (config->direct && (config->task || config->user || config->direct->size < RECORD_SIZE))
+		return dstrace_refuse(why, -EINVAL,
+				      "a direct buffer needs room for a record, and serves only a CPU's kernel trace");
+	if (config->task && dstrace_perf_has_bts_on(config->task))
+		return dstrace_refuse(why, -EBUSY,
+				      "perf is using BTS on this task, for a branch event of period 1 such as GDB's 'record btrace'; end that first");
+	return 0;
+}
+
+/* perf creates the anchor even if it could not allocate the buffers. */
+static int check_buffers(struct dstrace_refusal *why)
+{
+	char byte;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (copy_from_kernel_nofault(&byte, dstrace_ds_bts_buffer(cpu) + CAPACITY - 1, 1))
+			return dstrace_refuse(why, -ENOMEM,
+					      "perf has no BTS buffer for CPU %d; free some memory, end every use of perf (the NMI watchdog too) and try again",
+					      cpu);
+	return 0;
+}
+
+static int bts_claim(struct dstrace_refusal *why)
+{
+	int err = dstrace_ds_get(why);
+
+	if (err)
+		return err;
+	err = check_buffers(why) ?: dstrace_bts_exclude_perf(why);
+	if (err)
+		dstrace_ds_put();
+	return err;
+}
+
+static void bts_free(void)
+{
+	dstrace_bts_admit_perf();
+	dstrace_ds_put();
+}
+
+const struct dstrace_backend dstrace_bts_backend = {
+	.name		= "BTS",
+	.unit		= DSTRACE_UNIT_BTS,
+	.record_size	= RECORD_SIZE,
+	.why_absent	= bts_why_absent,
+	.check		= bts_check,
+	.claim		= bts_claim,
+	.free		= bts_free,
+	.start		= bts_start,
+	.stop		= bts_stop,
+	.drain		= bts_drain,
+};

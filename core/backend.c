@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The backends that this machine offers, and why not the others. */
+#include <linux/kernel.h>
+#include <linux/mutex.h>
+#include <linux/nospec.h>
+#include <asm/msr.h>
+#include <asm/processor.h>
+
+#include "core/backend.h"
+
+struct dstrace_abilities dstrace_abilities __read_mostly;
+
+static struct {
+	const struct dstrace_backend *backend;
+	enum dstrace_unit_state state;
+	struct dstrace_refusal reason;
+} units[DSTRACE_NR_UNITS];
+
+static DEFINE_MUTEX(state_mutex);
+
+int dstrace_refuse(struct dstrace_refusal *why, int err, const char *fmt, ...)
+{
+	va_list args;
+
+	if (why) {
+		va_start(args, fmt);
+		vsnprintf(why->text, sizeof(why->text), fmt, args);
+		va_end(args);
+	}
+	return err;
+}
+
+static void read_cpu_id(struct dstrace_cpu_id *id)
+{
+	u32 ebx;
+
+	id->intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+	cpuid(1, &id->leaf_1_eax, &ebx, &id->leaf_1_ecx, &id->leaf_1_edx);
+	id->leaf_a_eax = boot_cpu_data.cpuid_level >= 0xa ? cpuid_eax(0xa) : 0;
+	if (!id->intel || rdmsrl_safe(MSR_IA32_MISC_ENABLE, &id->misc_enable))
+		id->misc_enable = 0;
+}
+
+void __init dstrace_backends_init(const struct dstrace_backend * const *list, size_t count)
+{
+	struct dstrace_cpu_id id;
+	size_t i;
+
+	read_cpu_id(&id);
+	dstrace_identify(&id, &dstrace_abilities);
+
+	for (i = 0; i < count; i++) {
+		const char *absent = list[i]->why_absent();
+
+		units[list[i]->unit].backend = list[i];
+		if (absent)
+			pr_info("no %s: %s\n", list[i]->name, absent);
+		dstrace_backend_set_state(list[i]->unit,
+					  absent ? DSTRACE_STATE_ABSENT : DSTRACE_STATE_UNTESTED,
+					  absent ?: "");
+	}
+}
+
+/* NULL for a unit that this version does not know. */
+const struct dstrace_backend *dstrace_backend_of(u32 unit)
+{
+	if (unit >= DSTRACE_NR_UNITS)
+		return NULL;
+	return units[array_index_nospec(unit, DSTRACE_NR_UNITS)].backend;
+}
+
+enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why)
+{
+	enum dstrace_unit_state state;
+
+	mutex_lock(&state_mutex);
+	state = units[unit].state;
+	*why = units[unit].reason;
+	mutex_unlock(&state_mutex);
+	return state;
+}
+
+void dstrace_backend_set_state(enum dstrace_unit unit, enum dstrace_unit_state state,
+			       const char *reason)
+{
+	mutex_lock(&state_mutex);
+	units[unit].state = state;
+	strscpy_pad(units[unit].reason.text, reason, sizeof(units[unit].reason.text));
+	mutex_unlock(&state_mutex);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Differences between kernel versions, under the newest kernel's names. */
+#ifndef DSTRACE_COMPAT_H
+#define DSTRACE_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/sched.h>
+#include <linux/version.h>
+
+#if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE
+#define task_perf_context(task)	rcu_dereference((task)->perf_event_ctxp[perf_hw_context])
+#else
+#define task_perf_context(task)	rcu_dereference((task)->perf_event_ctxp)
+#endif
+
+#if KERNEL_VERSION(6, 3, 0) > LINUX_VERSION_CODE
+#define vm_flags_set(vma, bits)		((vma)->vm_flags |= (bits))
+#define vm_flags_clear(vma, bits)	((vma)->vm_flags &= ~(bits))
+#endif
+
+#if KERNEL_VERSION(6, 13, 0) > LINUX_VERSION_CODE
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#endif /* DSTRACE_COMPAT_H */

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Tracers of a CPU. They reside there while it is up. Hotplug, sleep and kexec
+ * forget the hardware's state or the buffer's address, so the tracers leave
+ * before each, log a gap, and come back.
+ */
+#include <linux/cpu.h>
+#include <linux/cpuhotplug.h>
+#include <linux/reboot.h>
+#include <linux/suspend.h>
+
+#include "core/log.h"
+#include "core/tracer.h"
+
+/* RCU lists, read with interrupts off. */
+static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
+static enum cpuhp_state hotplug_state;
+static bool system_is_going_down;
+
+struct hlist_head *dstrace_cpu_bucket(int cpu)
+{
+	return per_cpu_ptr(&cpu_tracers, cpu);
+}
+
+static void tracers_arrive(void *unused)
+{
+	struct dstrace_tracer *tracer;
+
+	if (READ_ONCE(system_is_going_down))
+		return;
+	dstrace_cpu_lock();
+	hlist_for_each_entry_rcu(tracer, this_cpu_ptr(&cpu_tracers), binding, irqs_disabled()) {
+		if (dstrace_arrive(tracer)) {
+			dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
+			dstrace_unit_start(tracer);
+		}
+	}
+	dstrace_cpu_unlock();
+}
+
+static void tracers_depart(void *unused)
+{
+	struct list_head *residents = dstrace_cpu_lock();
+	struct dstrace_tracer *tracer, *following;
+
+	list_for_each_entry_safe(tracer, following, residents, resident) {
+		if (tracer->config.task)
+			continue;
+		dstrace_unit_stop(tracer);
+		if (dstrace_is_started(tracer))
+			dstrace_log_gap(tracer, DSTRACE_GAP_OFFLINE, 0);
+		/* Hotplug would move the timer to another CPU. */
+		hrtimer_cancel(&tracer->timer);
+		if (tracer->config.period_ns)
+			dstrace_notify(tracer);
+		dstrace_depart(tracer);
+	}
+	dstrace_cpu_unlock();
+}
+
+static int cpu_comes_up(unsigned int cpu)
+{
+	return smp_call_function_single(cpu, tracers_arrive, NULL, 1);
+}
+
+static int cpu_goes_down(unsigned int cpu)
+{
+	return smp_call_function_single(cpu, tracers_depart, NULL, 1);
+}
+
+static void set_going_down(bool down)
+{
+	cpus_read_lock();
+	WRITE_ONCE(system_is_going_down, down);
+	on_each_cpu(down ? tracers_depart : tracers_arrive, NULL, 1);
+	cpus_read_unlock();
+}
+
+static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	set_going_down(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+		       event == PM_RESTORE_PREPARE);
+	return NOTIFY_OK;
+}
+
+static int on_reboot(struct notifier_block *block, unsigned long event, void *unused)
+{
+	set_going_down(true);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block power_notifier = { .notifier_call = on_power_event };
+static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
+
+int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
+{
+	int cpu = tracer->config.cpu;
+	bool accepted;
+
+	cpus_read_lock();
+	accepted = cpu_online(cpu) || tracer->config.even_offline;
+	if (accepted) {
+		hlist_add_head_rcu(&tracer->binding, dstrace_cpu_bucket(cpu));
+		cpu_comes_up(cpu);
+	}
+	cpus_read_unlock();
+	return accepted ? 0 : dstrace_refuse(why, -ENODEV, "CPU %d is offline", cpu);
+}
+
+void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
+{
+	hlist_del_rcu(&tracer->binding);
+}
+
+int dstrace_cpu_hooks_get(void)
+{
+	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online",
+					      cpu_comes_up, cpu_goes_down);
+
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	system_is_going_down = false;
+
+	/* These fail only for a block that is registered already. */
+	register_pm_notifier(&power_notifier);
+	register_reboot_notifier(&reboot_notifier);
+	return 0;
+}
+
+void dstrace_cpu_hooks_put(void)
+{
+	unregister_reboot_notifier(&reboot_notifier);
+	unregister_pm_notifier(&power_notifier);
+	cpuhp_remove_state_nocalls(hotplug_state);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Following new threads and children. The fork probe cannot sleep, so it only
+ * puts a hold on the new task, which gets its rings before its first user
+ * instruction. It has its parent's credentials, so the permission carries over.
+ */
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "core/session.h"
+
+struct newborn {
+	struct dstrace_hold hold;
+	struct dstrace_session *session;
+	struct dstrace_plan plan;
+	bool start;
+};
+
+/*
+ * Nobody knows how many tasks will come, so each takes a smaller share of what
+ * is left. 8 MiB, the usual limit, lasts for more than 200.
+ */
+static void fit_to_quota(const struct newborn *newborn, struct dstrace_rings_spec *spec)
+{
+	size_t share = dstrace_quota_left(&spec->quota) / (8 * (newborn->session->count + 4));
+
+	spec->data_size = clamp(round_down(share, PAGE_SIZE), newborn->plan.min_data_size,
+				spec->data_size);
+	spec->log_size = clamp_t(size_t, round_down(share / 4, PAGE_SIZE), DSTRACE_MIN_RING_SIZE,
+				 spec->log_size);
+	if (spec->watermark > spec->data_size / 2)
+		spec->watermark = 0;
+}
+
+/* The rings of tasks that have exited come free as soon as the reader has read them. */
+static bool wait_for_release(struct newborn *newborn)
+{
+	struct dstrace_session *session = newborn->session;
+	unsigned long releases = session->releases;
+	int err;
+
+	if (!newborn->plan.lossless || !dstrace_session_has_ended_member(session))
+		return false;
+	mutex_unlock(&session->mutex);
+	err = wait_event_state(session->memory, READ_ONCE(session->releases) != releases,
+			       DSTRACE_HOLD_STATE);
+	mutex_lock(&session->mutex);
+	return !err;
+}
+
+static void give_rings(struct dstrace_hold *hold)
+{
+	struct newborn *newborn = container_of(hold, struct newborn, hold);
+	struct dstrace_session *session = newborn->session;
+	struct dstrace_rings_spec spec;
+	struct dstrace_refusal why;
+	int err;
+
+	mutex_lock(&session->mutex);
+	do {
+		err = 0;
+		if (session->closed)
+			break;
+		spec = newborn->plan.spec;
+		fit_to_quota(newborn, &spec);
+		err = dstrace_session_add(session, &newborn->plan, &spec, newborn->start, &why);
+	} while ((err == -EDQUOT || err == -ENOSPC) && wait_for_release(newborn));
+
+	/* The reader may have attached it first, or it was killed before it ran. */
+	if (err < 0 && err != -EEXIST && err != -ESRCH) {
+		session->missed_reason = why;
+		atomic_inc(&session->missed);
+	}
+	mutex_unlock(&session->mutex);
+}
+
+static void free_newborn(struct dstrace_hold *hold)
+{
+	struct newborn *newborn = container_of(hold, struct newborn, hold);
+
+	put_cred(newborn->plan.spec.quota.cred);
+	put_task_struct(hold->task);
+	dstrace_session_put(newborn->session);
+	kfree(newborn);
+}
+
+void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
+{
+	struct dstrace_member *parent = container_of(sink, struct dstrace_rings, sink)->owner;
+	struct dstrace_session *session = parent->plan.config.owner;
+	struct newborn *newborn = kzalloc(sizeof(*newborn), GFP_ATOMIC | __GFP_NOWARN);
+
+	if (!newborn) {
+		atomic_inc(&session->missed);
+		return;
+	}
+	newborn->hold.task = get_task_struct(child);
+	newborn->hold.run = give_rings;
+	newborn->hold.done = free_newborn;
+	newborn->session = session;
+	kref_get(&session->kref);
+	newborn->start = dstrace_is_started(sink->tracer);
+	newborn->plan = parent->plan;
+	newborn->plan.config.task = child;
+	newborn->plan.config.start_on_exec = dstrace_config_of(sink->tracer)->start_on_exec;
+	newborn->plan.still_allowed = NULL;
+	get_cred(newborn->plan.spec.quota.cred);
+
+	/* The parent and its tracer hold every reference too, so this frees only the newborn. */
+	if (dstrace_hold(&newborn->hold))
+		free_newborn(&newborn->hold);
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The configuration table: a row for each generation of the Debug Store. This
+ * is the only file that knows a model number. It touches no hardware, so it is
+ * tested on the host against the registers of real CPUs.
+ */
+#include <linux/kernel.h>
+
+#include "core/generation.h"
+
+#define LEAF_1_ECX_DTES64		BIT(2)
+#define LEAF_1_ECX_DS_CPL		BIT(4)
+#define LEAF_1_ECX_HYPERVISOR		BIT(31)
+#define LEAF_1_EDX_DS			BIT(21)
+#define LEAF_A_EAX_VERSION		0xff
+#define MISC_ENABLE_BTS_UNAVAILABLE	BIT(11)
+
+static const struct dstrace_debugctl debugctl_netburst = {
+	.trace		= BIT(2),
+	.store		= BIT(3),
+	.interrupt	= BIT(4),
+	.off_kernel	= BIT(5),
+	.off_user	= BIT(6),
+};
+
+static const struct dstrace_debugctl debugctl_pentium_m = {
+	.trace		= BIT(6),
+	.store		= BIT(7),
+	.interrupt	= BIT(8),
+};
+
+static const struct dstrace_debugctl debugctl_core = {
+	.trace		= BIT(6),
+	.store		= BIT(7),
+	.interrupt	= BIT(8),
+	.off_kernel	= BIT(9),
+	.off_user	= BIT(10),
+};
+
+static const struct dstrace_generation generations[] = {
+	{
+		.name		= "NetBurst",
+		.family		= 0xf,
+		.debugctl	= &debugctl_netburst,
+		.before_core2	= true,
+	}, {
+		.name		= "Pentium M",
+		.family		= 6,
+		.models		= { 0x09, 0x0d, 0x0e },
+		.debugctl	= &debugctl_pentium_m,
+		.before_core2	= true,
+	}, {
+		.name		= "Core 2",
+		.family		= 6,
+		.models		= { 0x0f, 0x16, 0x17, 0x1d },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Bonnell",
+		.family		= 6,
+		.models		= { 0x1c, 0x26, 0x27, 0x35, 0x36 },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Silvermont",
+		.family		= 6,
+		.models		= { 0x37, 0x4a, 0x4c, 0x4d, 0x5a },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Nehalem",
+		.family		= 6,
+		.models		= { 0x1a, 0x1e, 0x1f, 0x2e, 0x25, 0x2c, 0x2f },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Sandy Bridge",
+		.family		= 6,
+		.models		= { 0x2a, 0x2d, 0x3a, 0x3e },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Haswell",
+		.family		= 6,
+		.models		= { 0x3c, 0x3f, 0x45, 0x46 },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Broadwell",
+		.family		= 6,
+		.models		= { 0x3d, 0x47, 0x4f, 0x56 },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Skylake",
+		.family		= 6,
+		.models		= { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Goldmont",
+		.family		= 6,
+		.models		= { 0x5c, 0x5f, 0x7a },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Tremont",
+		.family		= 6,
+		.models		= { 0x86, 0x96, 0x9c },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Ice Lake",
+		.family		= 6,
+		.models		= { 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 },
+		.debugctl	= &debugctl_core,
+	}, {
+		.name		= "Golden Cove",
+		.family		= 6,
+		.models		= { 0x8f, 0xcf, 0xad, 0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf,
+				    0xaa, 0xac },
+		.debugctl	= &debugctl_core,
+	},
+};
+
+/* What has not changed since Core 2 is architectural, and CPUID tells the rest. */
+static const struct dstrace_generation unlisted = {
+	.name		= "architectural",
+	.debugctl	= &debugctl_core,
+};
+
+static const struct dstrace_generation *find_generation(unsigned int family, unsigned int model)
+{
+	const struct dstrace_generation *row;
+	size_t i;
+
+	for (row = generations; row < generations + ARRAY_SIZE(generations); row++) {
+		if (row->family != family)
+			continue;
+		if (!row->models[0])
+			return row;
+		for (i = 0; i < ARRAY_SIZE(row->models) && row->models[i]; i++)
+			if (row->models[i] == model)
+				return row;
+	}
+	return &unlisted;
+}
+
+static const char *why_no_bts(const struct dstrace_cpu_id *id,
+			      const struct dstrace_generation *generation)
+{
+	bool switched_off = id->misc_enable & MISC_ENABLE_BTS_UNAVAILABLE;
+
+	if (!id->intel)
+		return "the CPU is not Intel's, and only those have a Debug Store";
+	if (!generation && (id->leaf_1_ecx & LEAF_1_ECX_HYPERVISOR))
+		return "this is a virtual machine, and its hypervisor hides the Debug Store";
+	if (!generation)
+		return "the CPU has no Debug Store";
+	if (switched_off && (id->leaf_1_ecx & LEAF_1_ECX_HYPERVISOR))
+		return "it is disabled by the firmware or the hypervisor of this virtual machine";
+	if (switched_off)
+		return "it is disabled by firmware (IA32_MISC_ENABLE bit 11); look in the firmware's settings";
+	if (generation->before_core2)
+		return "CPUs before Core 2 are not supported: the kernel sets up no Debug Store area on them";
+	if (!(id->leaf_1_ecx & LEAF_1_ECX_DTES64))
+		return "the CPU has only the 32-bit Debug Store, which the kernel does not set up";
+	if (!(id->leaf_a_eax & LEAF_A_EAX_VERSION))
+		return "the CPU shows no performance counters, so the kernel sets up no Debug Store area";
+	return NULL;
+}
+
+void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities)
+{
+	u32 signature = id->leaf_1_eax;
+
+	*abilities = (struct dstrace_abilities) {
+		.family		= signature >> 8 & 0xf,
+		.model		= signature >> 4 & 0xf,
+		.stepping	= signature & 0xf,
+	};
+	if (abilities->family == 0xf)
+		abilities->family += signature >> 20 & 0xff;
+	if (abilities->family >= 6)
+		abilities->model += signature >> 12 & 0xf0;
+
+	if (id->intel && (id->leaf_1_edx & LEAF_1_EDX_DS)) {
+		abilities->generation = find_generation(abilities->family, abilities->model);
+		abilities->field_size = id->leaf_1_ecx & LEAF_1_ECX_DTES64 ? 8 : 4;
+		abilities->bts_record_size = 3 * abilities->field_size;
+		abilities->debugctl = *abilities->generation->debugctl;
+		if (!(id->leaf_1_ecx & LEAF_1_ECX_DS_CPL)) {
+			abilities->debugctl.off_kernel = 0;
+			abilities->debugctl.off_user = 0;
+		}
+	}
+	abilities->no_bts = why_no_bts(id, abilities->generation);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_GENERATION_H
+#define DSTRACE_GENERATION_H
+
+#include <linux/types.h>
+
+/* The register values that decide what a CPU can do; 0 where it lacks one. */
+struct dstrace_cpu_id {
+	bool intel;
+	u32 leaf_1_eax;
+	u32 leaf_1_ecx;
+	u32 leaf_1_edx;
+	u32 leaf_a_eax;
+	u64 misc_enable;
+};
+
+/* The bits of IA32_DEBUGCTL that belong to BTS; 0 where one is missing. */
+struct dstrace_debugctl {
+	u32 trace;
+	u32 store;
+	u32 interrupt;
+	u32 off_kernel;
+	u32 off_user;
+};
+
+struct dstrace_generation {
+	const char *name;
+	const struct dstrace_debugctl *debugctl;
+	u8 family;
+	u8 models[12];		/* ends at the first 0; none means the whole family */
+	bool before_core2;	/* perf sets up no DS area, and we borrow perf's */
+};
+
+/* A generation's row, refined by one CPU's registers. */
+struct dstrace_abilities {
+	const struct dstrace_generation *generation;	/* NULL without a Debug Store */
+	unsigned int family;
+	unsigned int model;
+	unsigned int stepping;
+	unsigned int field_size;
+	unsigned int bts_record_size;
+	struct dstrace_debugctl debugctl;
+	const char *no_bts;	/* why not, or NULL */
+};
+
+void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities);
+
+#endif /* DSTRACE_GENERATION_H */

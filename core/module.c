@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's entry: the one file that knows every backend and front end. */
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "bts/bts.h"
+#include "core/device.h"
+#include "core/hold.h"
+#include "core/oops.h"
+#include "core/tracer.h"
+#include "selftest/ds_selftest.h"
+
+static const struct dstrace_backend * const backends[] __initconst = {
+	&dstrace_none_backend,
+	&dstrace_bts_backend,
+};
+
+static int __init dstrace_init(void)
+{
+	struct dstrace_report report;
+	int err;
+
+	dstrace_backends_init(backends, ARRAY_SIZE(backends));
+	err = ds_selftest(&report);
+	if (err)
+		return err;
+	kvfree(report.ktap);
+
+	err = dstrace_holds_init();
+	if (err)
+		return err;
+	dstrace_oops_init();
+	err = dstrace_device_init(ds_selftest);
+	if (err)
+		goto stop_oops;
+	return 0;
+
+stop_oops:
+	dstrace_oops_exit();
+	dstrace_holds_exit();
+	return err;
+}
+
+/* Descriptors, holds and users of the ds_* calls all pin the module. */
+static void __exit dstrace_exit(void)
+{
+	dstrace_device_exit();
+	dstrace_oops_exit();
+	dstrace_holds_exit();
+	dstrace_tracers_exit();
+}
+
+/* Built in, it needs perf's PMUs, kprobes and every CPU. */
+late_initcall(dstrace_init);
+module_exit(dstrace_exit);
+
+MODULE_DESCRIPTION("Branch tracing with Intel's Debug Store");
+MODULE_LICENSE("GPL");

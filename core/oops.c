@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A flight recorder of every CPU's kernel branches, printed at an oops or panic.
+ *
+ * Printing takes far more branches than a ring holds, so the ring is frozen or
+ * copied before the kernel prints anything. The handler's branches are then
+ * cut off at the record of the exception itself.
+ */
+#include <linux/dstrace.h>
+#include <linux/kdebug.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "core/oops.h"
+#include "core/probes.h"
+#include "core/ring.h"
+
+#define MAX_BRANCHES	1024
+
+/* From a fault to oops_enter() takes a few hundred branches, more in a debug kernel. */
+#define RING_RECORDS	(MAX_BRANCHES + 8192)
+
+/* With IBT a function's kprobe sits after its ENDBR. */
+#define ENTRY_SLACK	4
+
+static unsigned int oops_branches;
+module_param(oops_branches, uint, 0444);
+MODULE_PARM_DESC(oops_branches, "print this many branches at an oops or panic (0: off; up to 1024)");
+
+struct recorder {
+	struct dstrace_sink sink;
+	struct dstrace_ring ring;
+	struct dstrace_ring_state state;
+	struct dstrace_bts_record records[RING_RECORDS];
+
+	unsigned long saved_ip;
+	unsigned int saved;
+	struct dstrace_bts_record last[MAX_BRANCHES];	/* newest first */
+	unsigned long quiet_until;
+};
+
+static DEFINE_PER_CPU(struct recorder *, recorders);
+static bool watching;
+
+static void recorder_write(struct dstrace_sink *sink, const void *records, size_t size)
+{
+	dstrace_ring_write(&container_of(sink, struct recorder, sink)->ring, records, size);
+}
+
+/* A gap shows as a record of zeros. */
+static void recorder_log(struct dstrace_sink *sink, struct dstrace_log_header *record)
+{
+	static const struct dstrace_bts_record gap;
+
+	if (record->type == DSTRACE_LOG_GAP)
+		recorder_write(sink, &gap, sizeof(gap));
+}
+
+static const struct dstrace_sink_ops recorder_ops = {
+	.write	= recorder_write,
+	.log	= recorder_log,
+};
+
+static const struct dstrace_bts_record *record_by_age(const struct recorder *recorder, size_t age)
+{
+	size_t next = recorder->ring.offset / sizeof(recorder->records[0]);
+
+	return &recorder->records[(next + RING_RECORDS - 1 - age) % RING_RECORDS];
+}
+
+/* Saves the branches before an exception at @ip, or up to a call of the function there. */
+static void save_branches(struct recorder *recorder, unsigned long ip, bool call)
+{
+	size_t kept = recorder->ring.kept / sizeof(recorder->records[0]);
+	size_t age;
+
+	for (age = 0; age < kept; age++) {
+		const struct dstrace_bts_record *record = record_by_age(recorder, age);
+
+		if (call ? ip - record->to <= ENTRY_SLACK : record->from == ip)
+			break;
+	}
+	if (age == kept)
+		return;
+
+	recorder->saved_ip = ip;
+	recorder->saved = 0;
+	for (age += !call; age < kept && recorder->saved < oops_branches; age++)
+		recorder->last[recorder->saved++] = *record_by_age(recorder, age);
+}
+
+static void print_branches(struct recorder *recorder, unsigned long ip)
+{
+	unsigned int i = recorder->saved;
+
+	if (recorder->saved_ip != ip) {
+		pr_alert("the branches before %pS were not recorded\n", (void *)ip);
+		return;
+	}
+	pr_alert("last %u branches on CPU %d, oldest first:\n", i, smp_processor_id());
+	while (i--) {
+		const struct dstrace_bts_record *record = &recorder->last[i];
+
+		if (record->from || record->to)
+			pr_alert("  %pS -> %pS\n", (void *)(unsigned long)record->from,
+				 (void *)(unsigned long)record->to);
+		else
+			pr_alert("  (some were lost here)\n");
+	}
+	pr_alert("and on to %pS\n", (void *)ip);
+}
+
+/* BUG() prints before it oopses, and a WARN() comes this way too and goes on. */
+static int on_report_bug(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct recorder *recorder = this_cpu_read(recorders);
+
+	if (recorder) {
+		dstrace_stop(recorder->sink.tracer);
+		save_branches(recorder, regs_get_kernel_argument(regs, 0), false);
+		dstrace_start(recorder->sink.tracer);
+	}
+	return 0;
+}
+
+static int on_oops_enter(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct recorder *recorder = this_cpu_read(recorders);
+
+	if (recorder)
+		dstrace_stop(recorder->sink.tracer);
+	return 0;
+}
+
+static int on_die(struct notifier_block *block, unsigned long event, void *argument)
+{
+	struct recorder *recorder = this_cpu_read(recorders);
+	struct die_args *die = argument;
+
+	if (event != DIE_OOPS || !recorder)
+		return NOTIFY_DONE;
+	save_branches(recorder, instruction_pointer(die->regs), false);
+	print_branches(recorder, instruction_pointer(die->regs));
+	/* If the oops turns into a panic, the way there is of no interest. */
+	recorder->quiet_until = jiffies + HZ;
+	dstrace_start(recorder->sink.tracer);
+	return NOTIFY_DONE;
+}
+
+/* Not from a panic notifier: kdump leaves before those run. */
+static int on_panic(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct recorder *recorder = this_cpu_read(recorders);
+
+	if (!recorder)
+		return 0;
+	dstrace_stop(recorder->sink.tracer);
+	if (time_after_eq(jiffies, recorder->quiet_until)) {
+		save_branches(recorder, (unsigned long)probe->addr, true);
+		print_branches(recorder, (unsigned long)probe->addr);
+	}
+	return 0;
+}
+
+static struct dstrace_probe probes[] = {
+	{ "report_bug",	.on_entry = on_report_bug },
+	{ "oops_enter",	.on_entry = on_oops_enter },
+	{ "panic",	.on_entry = on_panic },
+};
+
+static struct notifier_block die_notifier = { .notifier_call = on_die };
+
+static int start_recorder(int cpu, struct dstrace_refusal *why)
+{
+	struct dstrace_config config = {
+		.unit		= DSTRACE_UNIT_BTS,
+		.cpu		= cpu,
+		.even_offline	= true,
+		.kernel		= true,
+	};
+	struct recorder *recorder = kvzalloc_node(sizeof(*recorder), GFP_KERNEL, cpu_to_node(cpu));
+	struct dstrace_tracer *tracer;
+
+	if (!recorder)
+		return dstrace_refuse(why, -ENOMEM, "out of memory");
+	recorder->sink.ops = &recorder_ops;
+	recorder->quiet_until = jiffies;
+	recorder->ring = (struct dstrace_ring) {
+		.base		= recorder->records,
+		.size		= sizeof(recorder->records),
+		.record_size	= sizeof(recorder->records[0]),
+		.overwrite	= true,
+		.shared		= &recorder->state,
+	};
+
+	tracer = dstrace_request(&config, &recorder->sink, why);
+	if (IS_ERR(tracer)) {
+		kvfree(recorder);
+		return PTR_ERR(tracer);
+	}
+	per_cpu(recorders, cpu) = recorder;
+	dstrace_start(tracer);
+	return 0;
+}
+
+static int start_watching(struct dstrace_refusal *why)
+{
+	int cpu, err;
+
+	if (oops_branches > MAX_BRANCHES)
+		return dstrace_refuse(why, -EINVAL, "it can be at most %d", MAX_BRANCHES);
+	for_each_present_cpu(cpu) {
+		err = start_recorder(cpu, why);
+		if (err)
+			return err;
+	}
+	err = dstrace_probes_attach(probes, ARRAY_SIZE(probes));
+	if (err)
+		return dstrace_refuse(why, err, "its kprobes were refused");
+	register_die_notifier(&die_notifier);
+	watching = true;
+	return 0;
+}
+
+void __init dstrace_oops_init(void)
+{
+	struct dstrace_refusal why;
+
+	if (!oops_branches)
+		return;
+	if (start_watching(&why)) {
+		pr_err("oops_branches is off: %s\n", why.text);
+		dstrace_oops_exit();
+		return;
+	}
+	pr_info("recording kernel branches; an oops or panic prints the last %u\n", oops_branches);
+}
+
+void dstrace_oops_exit(void)
+{
+	int cpu;
+
+	if (watching) {
+		unregister_die_notifier(&die_notifier);
+		dstrace_probes_detach(probes, ARRAY_SIZE(probes));
+	}
+	for_each_possible_cpu(cpu) {
+		struct recorder *recorder = per_cpu(recorders, cpu);
+
+		if (!recorder)
+			continue;
+		per_cpu(recorders, cpu) = NULL;
+		dstrace_release(recorder->sink.tracer);
+		kvfree(recorder);
+	}
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Hooking the kernel by name: it exports neither its tracepoints nor these functions. */
+#include <linux/string.h>
+#include <linux/tracepoint.h>
+
+#include "core/probes.h"
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *argument)
+{
+	struct dstrace_probe *probe = argument;
+
+	if (!strcmp(tracepoint->name, probe->name))
+		probe->tracepoint = tracepoint;
+}
+
+static int attach(struct dstrace_probe *probe)
+{
+	if (probe->on_entry) {
+		probe->kprobe = (struct kprobe) {
+			.symbol_name	= probe->name,
+			.pre_handler	= probe->on_entry,
+		};
+		return register_kprobe(&probe->kprobe);
+	}
+
+	if (!probe->tracepoint)
+		for_each_kernel_tracepoint(match_tracepoint, probe);
+	if (!probe->tracepoint)
+		return -ENOENT;
+	return tracepoint_probe_register(probe->tracepoint, probe->on_tracepoint, NULL);
+}
+
+int dstrace_probes_attach(struct dstrace_probe *probes, size_t count)
+{
+	size_t i;
+	int err;
+
+	for (i = 0; i < count; i++) {
+		err = attach(&probes[i]);
+		if (err) {
+			pr_err("cannot hook %s: error %d\n", probes[i].name, err);
+			dstrace_probes_detach(probes, i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* No probe is running when this returns. */
+void dstrace_probes_detach(struct dstrace_probe *probes, size_t count)
+{
+	bool had_tracepoint = false;
+
+	while (count--) {
+		struct dstrace_probe *probe = &probes[count];
+
+		if (probe->on_entry) {
+			unregister_kprobe(&probe->kprobe);
+		} else {
+			tracepoint_probe_unregister(probe->tracepoint, probe->on_tracepoint, NULL);
+			had_tracepoint = true;
+		}
+	}
+	if (had_tracepoint)
+		tracepoint_synchronize_unregister();
+}

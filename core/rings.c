@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The sink that user space reads: a data ring and a log ring.
+ *
+ * Nothing is lost silently. A task is paused before a streaming ring fills.
+ * What is lost all the same is counted under its cause, and nothing that came
+ * after the loss is written until its gap is in the log.
+ */
+#include <linux/sched/signal.h>
+
+#include "core/log.h"
+#include "core/rings.h"
+
+/* Log room that a record of each rank must leave, so that better ones still fit. */
+#define RESERVE_FOR_END		((DSTRACE_NR_GAP_REASONS + 1) * sizeof(struct dstrace_log_reason))
+#define RESERVE_FOR_MAPS(rings)	((rings)->log.size / 4)
+
+/* A task pauses with this much data room left: for skid, and then a small batch. */
+#define PAUSE_ROOM		6144
+#define MIN_BUDGET		1024
+
+static struct dstrace_rings *rings_of(struct dstrace_sink *sink)
+{
+	return container_of(sink, struct dstrace_rings, sink);
+}
+
+static size_t unread(const struct dstrace_ring *ring)
+{
+	return ring->size - dstrace_ring_room(ring);
+}
+
+static size_t watermark(const struct dstrace_rings *rings)
+{
+	return rings->spec.watermark ?: rings->data.size / 2;
+}
+
+static bool is_nearly_full(const struct dstrace_rings *rings)
+{
+	return dstrace_ring_room(&rings->data) < PAUSE_ROOM ||
+	       unread(&rings->log) > rings->log.size / 2;
+}
+
+static void notify_if_filling(struct dstrace_rings *rings)
+{
+	if (unread(&rings->data) >= watermark(rings) ||
+	    unread(&rings->log) >= rings->log.size / 4 || is_nearly_full(rings))
+		dstrace_notify(rings->sink.tracer);
+}
+
+static bool append_to_log(struct dstrace_rings *rings, struct dstrace_log_header *record,
+			  size_t reserve)
+{
+	if (dstrace_ring_room(&rings->log) < record->size + reserve)
+		return false;
+	record->position = rings->data.head;
+	dstrace_ring_write(&rings->log, record, record->size);
+	return true;
+}
+
+static void count_loss(struct dstrace_rings *rings, enum dstrace_gap_reason reason, u64 records)
+{
+	__set_bit(reason, &rings->unlogged);
+	if (!records)
+		__set_bit(reason, &rings->uncounted);
+	rings->lost[reason] += records;
+}
+
+/* True once the log has every gap. */
+static bool log_losses(struct dstrace_rings *rings, size_t reserve)
+{
+	while (rings->unlogged) {
+		unsigned int reason = __ffs(rings->unlogged);
+		struct dstrace_log_reason gap = {
+			.header	= { .type = DSTRACE_LOG_GAP, .size = sizeof(gap) },
+			.reason	= reason,
+			.value	= test_bit(reason, &rings->uncounted) ? 0 : rings->lost[reason],
+		};
+
+		dstrace_log_stamp(rings->sink.tracer, NULL, &gap.header);
+		if (!append_to_log(rings, &gap.header, reserve))
+			return false;
+		__clear_bit(reason, &rings->unlogged);
+		__clear_bit(reason, &rings->uncounted);
+		rings->lost[reason] = 0;
+	}
+	return true;
+}
+
+static void rings_write(struct dstrace_sink *sink, const void *records, size_t size)
+{
+	struct dstrace_rings *rings = rings_of(sink);
+	size_t record_size = rings->data.record_size;
+	size_t fits = size;
+
+	if (!rings->data.overwrite)
+		fits = min(size, rounddown(dstrace_ring_room(&rings->data), record_size));
+	if (fits && !log_losses(rings, RESERVE_FOR_END))
+		fits = 0;
+
+	if (fits)
+		dstrace_ring_write(&rings->data, records, fits);
+	if (fits < size) {
+		count_loss(rings, DSTRACE_GAP_RING_FULL, (size - fits) / record_size);
+		log_losses(rings, RESERVE_FOR_MAPS(rings));
+	}
+	notify_if_filling(rings);
+}
+
+/* The gaps go first, so the record is dated again to keep the log in order. */
+static bool append_after_losses(struct dstrace_rings *rings, struct dstrace_log_header *record,
+				size_t reserve)
+{
+	if (rings->unlogged) {
+		if (!log_losses(rings, reserve + record->size))
+			return false;
+		record->time = ktime_get_mono_fast_ns();
+	}
+	return append_to_log(rings, record, reserve);
+}
+
+static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *record)
+{
+	struct dstrace_log_reason *detail = (struct dstrace_log_reason *)record;
+	struct dstrace_rings *rings = rings_of(sink);
+
+	switch (record->type) {
+	case DSTRACE_LOG_GAP:
+		count_loss(rings, detail->reason, detail->value);
+		log_losses(rings, RESERVE_FOR_MAPS(rings));
+		break;
+	case DSTRACE_LOG_SWITCH_OUT:
+		if (READ_ONCE(rings->control->waiting) && detail->reason != DSTRACE_OUT_PREEMPTED)
+			detail->reason = DSTRACE_OUT_PAUSED;
+		fallthrough;
+	case DSTRACE_LOG_SWITCH_IN:
+		if (!append_after_losses(rings, record, RESERVE_FOR_MAPS(rings)))
+			count_loss(rings, DSTRACE_GAP_SWITCHES, 1);
+		break;
+	case DSTRACE_LOG_END:
+		append_after_losses(rings, record, 0);
+		/* Each pairs with an acquire of the flag: the heads are final. */
+		smp_store_release(&rings->control->ended, 1);
+		smp_store_release(&rings->ended, true);	/* see above */
+		dstrace_notify(sink->tracer);
+		return;
+	default:
+		if (!append_after_losses(rings, record, RESERVE_FOR_END))
+			count_loss(rings, DSTRACE_GAP_LOG_FULL, 1);
+		/* The reader wants the file's build id while the file is there. */
+		if (record->type == DSTRACE_LOG_MAP)
+			dstrace_notify(sink->tracer);
+	}
+	notify_if_filling(rings);
+}
+
+static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
+{
+	struct dstrace_rings *rings = rings_of(sink);
+	size_t room = dstrace_ring_room(&rings->data);
+	size_t budget = SIZE_MAX;
+
+	if (rings->data.overwrite)
+		return budget;
+	if (rings->spec.pause)
+		budget = max_t(ssize_t, room - skid, MIN_BUDGET);
+	else if (room >= skid + MIN_BUDGET)
+		budget = room - skid;
+
+	if (rings->spec.signal && unread(&rings->data) < watermark(rings))
+		budget = min(budget, watermark(rings) - unread(&rings->data));
+	return budget;
+}
+
+static bool may_go_on(struct dstrace_rings *rings)
+{
+	return READ_ONCE(rings->ended) || !is_nearly_full(rings);
+}
+
+static void wait_for_reader(struct dstrace_hold *hold)
+{
+	struct dstrace_rings *rings = container_of(hold, struct dstrace_rings, hold);
+
+	if (hold->task->flags & PF_EXITING)
+		return;
+	/* The barrier pairs with the reader's, between its tail and this flag. */
+	smp_store_mb(rings->control->waiting, 1);
+	wait_event_state(rings->room, may_go_on(rings), DSTRACE_HOLD_STATE);
+	WRITE_ONCE(rings->control->waiting, 0);
+}
+
+static void end_pause(struct dstrace_hold *hold)
+{
+	struct dstrace_rings *rings = container_of(hold, struct dstrace_rings, hold);
+
+	atomic_set_release(&rings->held, 0);
+	dstrace_rings_put(rings);
+}
+
+static void pause_task(struct dstrace_rings *rings)
+{
+	if (atomic_xchg(&rings->held, 1))
+		return;
+	kref_get(&rings->kref);
+	/* The tracer has a reference too, so this put frees nothing. */
+	if (dstrace_hold(&rings->hold))
+		end_pause(&rings->hold);
+}
+
+/* Once for each time that the reader has emptied the ring. */
+static void signal_task(struct dstrace_rings *rings)
+{
+	u64 tail = READ_ONCE(rings->data.shared->tail);
+
+	if (unread(&rings->data) >= watermark(rings) && xchg(&rings->signalled_tail, tail) != tail)
+		send_sig(rings->spec.signal, dstrace_config_of(rings->sink.tracer)->task, 1);
+}
+
+static void rings_notify(struct dstrace_sink *sink)
+{
+	struct dstrace_rings *rings = rings_of(sink);
+
+	WRITE_ONCE(rings->data_due, READ_ONCE(rings->data.head));
+	WRITE_ONCE(rings->log_due, READ_ONCE(rings->log.head));
+	if (dstrace_rings_readable(rings))
+		wake_up_interruptible_all(rings->spec.reader);
+
+	if (READ_ONCE(rings->ended))
+		dstrace_rings_wake(rings);
+	else if (rings->spec.pause && is_nearly_full(rings))
+		pause_task(rings);
+	else if (rings->spec.signal)
+		signal_task(rings);
+}
+
+static bool is_behind(const struct dstrace_ring *ring, u64 due)
+{
+	return !ring->overwrite && READ_ONCE(ring->shared->tail) < due;
+}
+
+/* Not whenever a byte is unread: a reader of its own CPU would never sleep. */
+bool dstrace_rings_readable(const struct dstrace_rings *rings)
+{
+	return READ_ONCE(rings->ended) || is_behind(&rings->data, READ_ONCE(rings->data_due)) ||
+	       is_behind(&rings->log, READ_ONCE(rings->log_due));
+}
+
+void dstrace_rings_wake(struct dstrace_rings *rings)
+{
+	if (wq_has_sleeper(&rings->room) && may_go_on(rings))
+		wake_up_all(&rings->room);
+}
+
+static const struct dstrace_sink_ops rings_ops = {
+	.write	= rings_write,
+	.log	= rings_log,
+	.budget	= rings_budget,
+	.notify	= rings_notify,
+};
+
+void dstrace_rings_init_sink(struct dstrace_rings *rings)
+{
+	rings->sink.ops = &rings_ops;
+	rings->signalled_tail = U64_MAX;
+	rings->hold.task = rings->spec.pause;
+	rings->hold.run = wait_for_reader;
+	rings->hold.done = end_pause;
+	init_waitqueue_head(&rings->room);
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The tracers of one open descriptor.
+ *
+ * A member is a tracer and its rings. It is added by an attach or for a new
+ * task, announced to the reader once, and stays, also after its task has gone,
+ * until the reader releases it or closes the descriptor. A new task that is
+ * still to be followed holds a reference, so the session can outlive the close.
+ */
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "core/log.h"
+#include "core/session.h"
+
+#define UNANNOUNCED	XA_MARK_1
+
+/* So that every mmap offset fits a 32-bit off_t. */
+#define ID_LIMIT	XA_LIMIT(1, (INT_MAX >> (PAGE_SHIFT + DSTRACE_REGION_BITS)))
+
+struct dstrace_session *dstrace_session_open(void)
+{
+	struct dstrace_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session)
+		return NULL;
+	kref_init(&session->kref);
+	session->opener = get_task_pid(current, PIDTYPE_TGID);
+	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	init_waitqueue_head(&session->reader);
+	init_waitqueue_head(&session->memory);
+	mutex_init(&session->mutex);
+	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	return session;
+}
+
+static void free_session(struct kref *kref)
+{
+	struct dstrace_session *session = container_of(kref, struct dstrace_session, kref);
+
+	xa_destroy(&session->members);
+	put_pid_ns(session->pid_ns);
+	put_pid(session->opener);
+	kfree(session);
+}
+
+void dstrace_session_put(struct dstrace_session *session)
+{
+	kref_put(&session->kref, free_session);
+}
+
+static void free_member(struct dstrace_member *member)
+{
+	if (!IS_ERR(member->tracer))
+		dstrace_release(member->tracer);
+	put_pid(member->plan.config.ptracer);
+	dstrace_rings_put(member->rings);
+	kfree(member);
+}
+
+static struct dstrace_member *create_member(const struct dstrace_plan *plan,
+					    const struct dstrace_rings_spec *spec,
+					    struct dstrace_refusal *why)
+{
+	struct dstrace_rings *rings = dstrace_rings_create(spec, why);
+	struct dstrace_member *member;
+	struct dstrace_tracer *tracer;
+
+	if (IS_ERR(rings))
+		return ERR_CAST(rings);
+	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
+	if (!member) {
+		dstrace_rings_put(rings);
+		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
+	}
+	member->plan = *plan;
+	member->rings = rings;
+	rings->owner = member;
+	get_pid(plan->config.ptracer);
+
+	tracer = dstrace_request(&plan->config, &rings->sink, why);
+	member->tracer = tracer;
+	if (IS_ERR(tracer)) {
+		free_member(member);
+		return ERR_CAST(tracer);
+	}
+	return member;
+}
+
+/* With the mutex held. @spec is the plan's, or smaller. Returns the new id. */
+int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
+			const struct dstrace_rings_spec *spec, bool start,
+			struct dstrace_refusal *why)
+{
+	struct task_struct *task = plan->config.task;
+	struct dstrace_rings_spec own = *spec;
+	struct dstrace_member *member;
+	int err;
+	u32 id;
+
+	if (session->count >= DSTRACE_MAX_TRACERS)
+		return dstrace_refuse(why, -ENOSPC, "one trace can hold at most %d threads at once",
+				      DSTRACE_MAX_TRACERS);
+
+	own.reader = &session->reader;
+	/* The reader's own process would wait for itself. */
+	if (plan->lossless && task_tgid(task) != session->opener)
+		own.pause = task;
+
+	member = create_member(plan, &own, why);
+	if (IS_ERR(member))
+		return PTR_ERR(member);
+
+	err = plan->still_allowed ? plan->still_allowed(task, why) : 0;
+	if (err)
+		goto free;
+	err = xa_alloc_cyclic(&session->members, &id, member, ID_LIMIT, &session->next_id,
+			      GFP_KERNEL_ACCOUNT);
+	if (err < 0) {
+		dstrace_refuse(why, err, "the kernel is out of memory");
+		goto free;
+	}
+	xa_set_mark(&session->members, id, UNANNOUNCED);
+	session->count++;
+	wake_up_interruptible_all(&session->reader);
+	if (start)
+		dstrace_start(member->tracer);
+	return id;
+
+free:
+	free_member(member);
+	return err;
+}
+
+void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next)
+{
+	struct dstrace_member *member;
+	unsigned long id = 0;
+
+	mutex_lock(&session->mutex);
+	member = xa_find(&session->members, &id, ULONG_MAX, UNANNOUNCED);
+	if (member) {
+		struct task_struct *task = member->plan.config.task;
+
+		xa_clear_mark(&session->members, id, UNANNOUNCED);
+		next->id = id;
+		next->pid = task ? dstrace_log_id(member->tracer, task, PIDTYPE_TGID) : -1;
+		next->tid = task ? dstrace_log_id(member->tracer, task, PIDTYPE_PID) : -1;
+		next->cpu = task ? -1 : member->plan.config.cpu;
+		next->data_size = member->rings->data.size;
+		next->log_size = member->rings->log.size;
+	}
+	next->missed = atomic_read(&session->missed);
+	strscpy(next->missed_reason, session->missed_reason.text, sizeof(next->missed_reason));
+	mutex_unlock(&session->mutex);
+}
+
+static void control_member(struct dstrace_session *session, unsigned int command,
+			   unsigned long id, struct dstrace_member *member)
+{
+	switch (command) {
+	case DSTRACE_IOC_START:
+		dstrace_start(member->tracer);
+		break;
+	case DSTRACE_IOC_STOP:
+		dstrace_stop(member->tracer);
+		break;
+	case DSTRACE_IOC_FLUSH:
+		dstrace_flush(member->tracer);
+		break;
+	case DSTRACE_IOC_WAKE:
+		dstrace_rings_wake(member->rings);
+		break;
+	case DSTRACE_IOC_RELEASE:
+		xa_erase(&session->members, id);
+		free_member(member);
+		session->count--;
+		WRITE_ONCE(session->releases, session->releases + 1);
+		wake_up_all(&session->memory);
+		break;
+	}
+}
+
+int dstrace_session_control(struct dstrace_session *session, unsigned int command,
+			    unsigned long id)
+{
+	struct dstrace_member *member;
+	int err = 0;
+
+	mutex_lock(&session->mutex);
+	if (id == DSTRACE_ALL) {
+		xa_for_each(&session->members, id, member)
+			control_member(session, command, id, member);
+	} else {
+		member = xa_load(&session->members, id);
+		if (member)
+			control_member(session, command, id, member);
+		else
+			err = -ENOENT;
+	}
+	mutex_unlock(&session->mutex);
+	return err;
+}
+
+void dstrace_session_close(struct dstrace_session *session)
+{
+	mutex_lock(&session->mutex);
+	WRITE_ONCE(session->closed, true);
+	mutex_unlock(&session->mutex);
+	wake_up_all(&session->memory);
+
+	dstrace_session_control(session, DSTRACE_IOC_RELEASE, DSTRACE_ALL);
+	dstrace_session_put(session);
+}
+
+/* With a reference, or NULL. */
+struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id)
+{
+	struct dstrace_member *member;
+	struct dstrace_rings *rings;
+
+	xa_lock(&session->members);
+	member = xa_load(&session->members, id);
+	rings = member ? member->rings : NULL;
+	if (rings)
+		kref_get(&rings->kref);
+	xa_unlock(&session->members);
+	return rings;
+}
+
+/* A reader that polls has finished with what it read, so paused tasks go on. */
+bool dstrace_session_readable(struct dstrace_session *session)
+{
+	struct dstrace_member *member;
+	unsigned long id;
+	bool readable;
+
+	xa_lock(&session->members);
+	readable = xa_marked(&session->members, UNANNOUNCED);
+	xa_for_each(&session->members, id, member) {
+		dstrace_rings_wake(member->rings);
+		readable |= dstrace_rings_readable(member->rings);
+	}
+	xa_unlock(&session->members);
+	return readable;
+}
+
+/* With the mutex held. */
+bool dstrace_session_has_ended_member(struct dstrace_session *session)
+{
+	struct dstrace_member *member;
+	unsigned long id;
+
+	xa_for_each(&session->members, id, member)
+		if (READ_ONCE(member->rings->ended))
+			return true;
+	return false;
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_SESSION_H
+#define DSTRACE_SESSION_H
+
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/xarray.h>
+
+#include "core/rings.h"
+
+/* What one attach asked for. The tasks that are followed from it inherit it. */
+struct dstrace_plan {
+	struct dstrace_config config;
+	struct dstrace_rings_spec spec;
+	size_t min_data_size;
+	bool lossless;
+	/* If set, asked once the task is bound and before user space sees its rings. */
+	int (*still_allowed)(struct task_struct *task, struct dstrace_refusal *why);
+};
+
+struct dstrace_member {
+	struct dstrace_plan plan;
+	struct dstrace_rings *rings;	/* whose owner is this member */
+	struct dstrace_tracer *tracer;
+};
+
+struct dstrace_session {
+	struct kref kref;
+	struct pid *opener;
+	struct pid_namespace *pid_ns;
+	wait_queue_head_t reader;
+	wait_queue_head_t memory;	/* new tasks wait here for a release */
+	atomic_t missed;
+
+	struct mutex mutex;		/* guards the rest; never under mmap_lock */
+	struct xarray members;		/* read under its own lock, or the mutex */
+	u32 next_id;
+	unsigned int count;
+	unsigned long releases;
+	bool closed;
+	struct dstrace_refusal missed_reason;
+};
+
+struct dstrace_session *dstrace_session_open(void);
+void dstrace_session_close(struct dstrace_session *session);
+void dstrace_session_put(struct dstrace_session *session);
+
+int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
+			const struct dstrace_rings_spec *spec, bool start,
+			struct dstrace_refusal *why);
+void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next);
+int dstrace_session_control(struct dstrace_session *session, unsigned int command,
+			    unsigned long id);
+struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id);
+bool dstrace_session_readable(struct dstrace_session *session);
+bool dstrace_session_has_ended_member(struct dstrace_session *session);
+
+/* attach.c */
+int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why);
+int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		   struct dstrace_refusal *why);
+
+/* follow.c */
+void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
+
+#endif /* DSTRACE_SESSION_H */

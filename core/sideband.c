@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a task does that a reader of its branches must know: mappings, exec,
+ * fork, names and death. Each probe runs in that task, so the tracers to tell
+ * are those that reside on this CPU. A stopped tracer is told too, since it may
+ * start later.
+ */
+#include <linux/binfmts.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/percpu.h>
+#include <linux/sched/coredump.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+
+#include "core/log.h"
+#include "core/probes.h"
+#include "core/tracer.h"
+
+#define MAP_RECORD_MAX	(sizeof(struct dstrace_log_map) + PATH_MAX)
+
+static struct dstrace_log_map __percpu *map_records;
+
+/* @tell runs with the unit stopped, so the record's position is exact. */
+static void tell_residents(void (*tell)(struct dstrace_tracer *, void *), void *what)
+{
+	struct dstrace_tracer *tracer, *following;
+	struct list_head *residents;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	residents = dstrace_cpu_lock();
+	list_for_each_entry_safe(tracer, following, residents, resident) {
+		dstrace_unit_stop(tracer);
+		tell(tracer, what);
+		/* If it has ended it may be released, but RCU keeps the memory. */
+		dstrace_unit_start(tracer);
+	}
+	dstrace_cpu_unlock();
+	local_irq_restore(flags);
+}
+
+static void tell_record(struct dstrace_tracer *tracer, void *record)
+{
+	dstrace_log(tracer, current, record);
+}
+
+static const char *path_of(struct vm_area_struct *vma, char *buffer)
+{
+	const char *name = NULL;
+
+	if (vma->vm_file) {
+		name = file_path(vma->vm_file, buffer, PATH_MAX);
+		return IS_ERR(name) ? "[path too long]" : name;
+	}
+	if (vma->vm_ops && vma->vm_ops->name)
+		name = vma->vm_ops->name(vma);
+	return name ?: "";
+}
+
+static void describe_mapping(struct vm_area_struct *vma, struct dstrace_log_map *map)
+{
+	const char *path = path_of(vma, map->path);
+	size_t length = strlen(path);
+	size_t padded = ALIGN(length + 1, 8);
+
+	*map = (struct dstrace_log_map) {
+		.header	= { .type = DSTRACE_LOG_MAP, .size = sizeof(*map) + padded },
+		.start	= vma->vm_start,
+		.length	= vma->vm_end - vma->vm_start,
+		.prot	= PROT_EXEC | (vma->vm_flags & VM_READ ? PROT_READ : 0) |
+			  (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0),
+		.flags	= vma->vm_flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE,
+	};
+	if (vma->vm_file) {
+		struct inode *inode = file_inode(vma->vm_file);
+
+		map->offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+		map->inode = inode->i_ino;
+		map->major = MAJOR(inode->i_sb->s_dev);
+		map->minor = MINOR(inode->i_sb->s_dev);
+	}
+	memmove(map->path, path, length);
+	memset(map->path + length, 0, padded - length);
+}
+
+static void mark_sibling(void *mm)
+{
+	struct dstrace_log_header mark = { .type = DSTRACE_LOG_MARK, .size = sizeof(mark) };
+
+	if (current->mm == mm)
+		tell_residents(tell_record, &mark);
+}
+
+static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+	struct dstrace_log_map *map = this_cpu_ptr(map_records);
+
+	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm || !dstrace_cpu_is_traced())
+		return 0;
+
+	/* Date the other threads' branches: they ran what was at this address before. */
+	if (atomic_read(&vma->vm_mm->mm_users) > 1 && !irqs_disabled())
+		smp_call_function_many(mm_cpumask(vma->vm_mm), mark_sibling, vma->vm_mm, 1);
+
+	describe_mapping(vma, map);
+	tell_residents(tell_record, map);
+	return 0;
+}
+
+static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
+		     struct task_struct *task, const char *name)
+{
+	struct dstrace_log_name record = {
+		.header	= { .type = type, .size = sizeof(record) },
+		.tid	= dstrace_log_id(tracer, task, PIDTYPE_PID),
+	};
+
+	strscpy_pad(record.name, name, sizeof(record.name));
+	dstrace_log(tracer, current, &record.header);
+}
+
+static void tell_exec(struct dstrace_tracer *tracer, void *argument)
+{
+	struct linux_binprm *bprm = argument;
+
+	if (tracer->config.task &&
+	    (bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER)) {
+		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
+		return;
+	}
+
+	log_name(tracer, DSTRACE_LOG_EXEC, current, current->comm);
+	if (tracer->config.start_on_exec) {
+		tracer->config.start_on_exec = false;
+		WRITE_ONCE(tracer->started, true);
+		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
+	}
+}
+
+/*
+ * The task has its new credentials here, and none of the new program is mapped.
+ * At sched_process_exec the log would hold a privileged program's layout.
+ */
+static int on_exec(struct kprobe *probe, struct pt_regs *regs)
+{
+	tell_residents(tell_exec, (void *)regs_get_kernel_argument(regs, 0));
+	return 0;
+}
+
+struct rename {
+	struct task_struct *task;
+	const char *name;
+};
+
+static void tell_rename(struct dstrace_tracer *tracer, void *argument)
+{
+	struct rename *rename = argument;
+
+	log_name(tracer, DSTRACE_LOG_RENAME, rename->task, rename->name);
+}
+
+static void on_rename(void *unused, struct task_struct *task, const char *name)
+{
+	struct rename rename = { task, name };
+
+	if (!current->in_execve && same_thread_group(task, current))
+		tell_residents(tell_rename, &rename);
+}
+
+static void tell_fork(struct dstrace_tracer *tracer, void *child)
+{
+	struct dstrace_log_fork record = {
+		.header		= { .type = DSTRACE_LOG_FORK, .size = sizeof(record) },
+		.child_pid	= dstrace_log_id(tracer, child, PIDTYPE_TGID),
+		.child_tid	= dstrace_log_id(tracer, child, PIDTYPE_PID),
+	};
+
+	dstrace_log(tracer, current, &record.header);
+	if (tracer->config.forked)
+		tracer->config.forked(tracer->sink, child);
+}
+
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	tell_residents(tell_fork, child);
+}
+
+static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
+		      struct k_sigaction *action)
+{
+	unsigned long ip = instruction_pointer(current_pt_regs());
+	struct dstrace_log_fatal record = {
+		.header	= { .type = DSTRACE_LOG_FATAL, .size = sizeof(record) },
+		.signal	= signal,
+		.ip	= ip < TASK_SIZE_MAX ? ip : 0,
+	};
+
+	if (sig_kernel_coredump(signal) && action->sa.sa_handler == SIG_DFL)
+		tell_residents(tell_record, &record);
+}
+
+static void tell_exit(struct dstrace_tracer *tracer, void *unused)
+{
+	struct dstrace_log_header record = { .type = DSTRACE_LOG_EXIT, .size = sizeof(record) };
+
+	if (tracer->config.task)
+		dstrace_log_switch_out(tracer, current, DSTRACE_OUT_EXITED);
+	dstrace_log(tracer, current, &record);
+	if (tracer->config.task)
+		dstrace_end(tracer, DSTRACE_END_EXITED);
+}
+
+static void on_exit(void *unused, struct task_struct *task)
+{
+	tell_residents(tell_exit, NULL);
+}
+
+static struct dstrace_probe probes[] = {
+	{ "setup_new_exec",	.on_entry = on_exec },
+	{ "perf_event_mmap",	.on_entry = on_mmap },
+	{ "task_rename",	.on_tracepoint = on_rename },
+	{ "signal_deliver",	.on_tracepoint = on_signal },
+	{ "sched_process_fork",	.on_tracepoint = on_fork },
+	{ "sched_process_exit",	.on_tracepoint = on_exit },
+};
+
+int dstrace_sideband_get(void)
+{
+	int err;
+
+	map_records = __alloc_percpu(MAP_RECORD_MAX, __alignof__(struct dstrace_log_map));
+	if (!map_records)
+		return -ENOMEM;
+	err = dstrace_probes_attach(probes, ARRAY_SIZE(probes));
+	if (err)
+		free_percpu(map_records);
+	return err;
+}
+
+void dstrace_sideband_put(void)
+{
+	dstrace_probes_detach(probes, ARRAY_SIZE(probes));
+	free_percpu(map_records);
+}

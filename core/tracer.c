@@ -1,0 +1,378 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The life of a tracer.
+ *
+ * dstrace_request() checks, claims the unit, hooks the kernel and binds the
+ * tracer to its target, stopped. From then on it resides on whichever CPU runs
+ * the target (resident.c). It ends when its task exits or gains privilege, or
+ * at the latest in dstrace_release(), which undoes the request in reverse.
+ *
+ * tracer_mutex guards the counts below and who is bound to what. Readers of
+ * the bindings use RCU, and touch nothing but the lock of an ended tracer.
+ */
+#include <linux/cpumask.h>
+#include <linux/mutex.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "core/log.h"
+#include "core/tracer.h"
+
+static struct {
+	unsigned int claims;
+	unsigned int task_tracers;
+	unsigned int cpu_tracers;
+	struct task_struct *reserved_by;
+} usage[DSTRACE_NR_UNITS];
+
+static unsigned int hook_users;
+static DEFINE_MUTEX(tracer_mutex);
+
+static const struct {
+	int (*get)(void);
+	void (*put)(void);
+	const char *what;
+} hooks[] = {
+	{ dstrace_residents_get, dstrace_residents_put, "NMIs" },
+	{ dstrace_task_hooks_get, dstrace_task_hooks_put, "the scheduler's tracepoints" },
+	{ dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
+	{ dstrace_sideband_get, dstrace_sideband_put, "exec and mmap with kprobes" },
+};
+
+static void unhook(size_t count)
+{
+	while (count--)
+		hooks[count].put();
+}
+
+/* A module with no tracer hooks nothing. */
+static int hooks_get(struct dstrace_refusal *why)
+{
+	size_t i;
+	int err;
+
+	for (i = 0; !hook_users && i < ARRAY_SIZE(hooks); i++) {
+		err = hooks[i].get();
+		if (err) {
+			unhook(i);
+			return dstrace_refuse(why, err, "cannot hook %s (error %d)",
+					      hooks[i].what, err);
+		}
+	}
+	hook_users++;
+	return 0;
+}
+
+static void hooks_put(void)
+{
+	if (!--hook_users)
+		unhook(ARRAY_SIZE(hooks));
+}
+
+static int unit_get(const struct dstrace_backend *backend, struct dstrace_refusal *why)
+{
+	int err = hooks_get(why);
+
+	if (err)
+		return err;
+	if (!usage[backend->unit].claims) {
+		err = backend->claim(why);
+		if (err) {
+			hooks_put();
+			return err;
+		}
+	}
+	usage[backend->unit].claims++;
+	return 0;
+}
+
+static void unit_put(const struct dstrace_backend *backend)
+{
+	if (!--usage[backend->unit].claims)
+		backend->free();
+	hooks_put();
+}
+
+static int check_available(const struct dstrace_backend *backend, bool for_task,
+			   struct dstrace_refusal *why)
+{
+	struct task_struct *reserved_by = usage[backend->unit].reserved_by;
+	struct dstrace_refusal reason;
+	enum dstrace_unit_state state = dstrace_backend_state(backend->unit, &reason);
+
+	if (backend->shared)
+		return 0;
+	if (for_task && usage[backend->unit].cpu_tracers)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "%s is in use by a CPU-wide trace (record -C, or the oops_branches option), and a task's trace cannot share it; end that one first",
+				      backend->name);
+	if (!for_task && usage[backend->unit].task_tracers)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "%s is in use by the trace of a task, and a CPU-wide trace cannot share it; end that one first",
+				      backend->name);
+	if (reserved_by && reserved_by != current)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "ds_selftest is using %s; try again in a moment",
+				      backend->name);
+	if (state == DSTRACE_STATE_ABSENT || (state == DSTRACE_STATE_FAILED && !reserved_by))
+		return dstrace_refuse(why, -EOPNOTSUPP, "no %s: %s", backend->name, reason.text);
+	return 0;
+}
+
+static int check_target_is_free(const struct dstrace_config *config,
+				const struct dstrace_backend *backend, struct dstrace_refusal *why)
+{
+	struct hlist_head *bucket = config->task ? dstrace_task_bucket(config->task) :
+						   dstrace_cpu_bucket(config->cpu);
+	struct dstrace_tracer *other;
+
+	hlist_for_each_entry(other, bucket, binding) {
+		if (other->backend != backend || other->config.task != config->task ||
+		    READ_ONCE(other->ended))
+			continue;
+		if (config->owner && other->config.owner == config->owner)
+			return dstrace_refuse(why, -EEXIST, "this descriptor traces it already");
+		if (!backend->shared)
+			return dstrace_refuse(why, -EADDRINUSE,
+					      "another tracer is using %s on this %s; end that trace first",
+					      backend->name, config->task ? "task" : "CPU");
+	}
+	return 0;
+}
+
+static int check_request(const struct dstrace_config *config,
+			 const struct dstrace_backend *backend, struct dstrace_refusal *why)
+{
+	int err = check_available(backend, config->task, why);
+
+	if (err)
+		return err;
+	if (!config->task && (config->cpu < 0 || config->cpu >= nr_cpu_ids ||
+			      !cpu_possible(config->cpu)))
+		return dstrace_refuse(why, -ENODEV, "there is no CPU %d", config->cpu);
+	return check_target_is_free(config, backend, why) ?: backend->check(config, why);
+}
+
+static unsigned int *count_of(const struct dstrace_tracer *tracer)
+{
+	enum dstrace_unit unit = tracer->config.unit;
+
+	return tracer->config.task ? &usage[unit].task_tracers : &usage[unit].cpu_tracers;
+}
+
+static LLIST_HEAD(reap_list);
+
+static void reap_tracers(struct work_struct *work)
+{
+	struct dstrace_tracer *tracer, *next;
+
+	llist_for_each_entry_safe(tracer, next, llist_del_all(&reap_list), reap) {
+		void (*reaped)(struct dstrace_sink *sink) = tracer->reaped;
+		struct dstrace_sink *sink = tracer->sink;
+
+		dstrace_release(tracer);
+		reaped(sink);
+	}
+}
+
+static DECLARE_WORK(reap_work, reap_tracers);
+
+/* What was released atomically must not stand in the way of the next request. */
+static void lock_after_reaping(void)
+{
+	flush_work(&reap_work);
+	mutex_lock(&tracer_mutex);
+}
+
+/**
+ * dstrace_available() - tell whether a unit can take another tracer
+ * @unit: the hardware
+ * @for_task: the target would be a task, not a CPU
+ * @why: the reason for a refusal, or NULL
+ *
+ * Return: 0; -EADDRINUSE while it traces the other kind of target; -EOPNOTSUPP
+ * if it is absent or failed its selftest.
+ */
+int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why)
+{
+	int err;
+
+	lock_after_reaping();
+	err = check_available(dstrace_backend_of(unit), for_task, why);
+	mutex_unlock(&tracer_mutex);
+	return err;
+}
+
+static void free_tracer(struct dstrace_tracer *tracer)
+{
+	dstrace_resident_destroy(tracer);
+	if (tracer->config.task)
+		put_task_struct(tracer->config.task);
+	kfree_rcu(tracer, rcu);
+}
+
+/**
+ * dstrace_request() - make a tracer, stopped
+ * @config: what to trace; the caller has checked its own permission
+ * @sink: where the output goes, until dstrace_release() returns
+ * @why: the reason for a refusal, or NULL
+ *
+ * Return: the tracer, or an error as from dstrace_available(), or: -EADDRINUSE
+ * if the target has a tracer of this unit, and -EEXIST if that has the same
+ * owner; -EBUSY if perf holds the hardware; -ESRCH or -ENODEV if the target is
+ * gone; -EINVAL; -ENOMEM.
+ */
+struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
+				       struct dstrace_sink *sink, struct dstrace_refusal *why)
+{
+	const struct dstrace_backend *backend = dstrace_backend_of(config->unit);
+	struct dstrace_tracer *tracer;
+	int err;
+
+	tracer = kzalloc(sizeof(*tracer), GFP_KERNEL_ACCOUNT);
+	if (!tracer)
+		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
+	tracer->config = *config;
+	tracer->backend = backend;
+	tracer->sink = sink;
+	sink->tracer = tracer;
+	dstrace_resident_init(tracer);
+	if (config->task)
+		get_task_struct(config->task);
+
+	lock_after_reaping();
+	err = check_request(config, backend, why) ?: unit_get(backend, why);
+	if (err)
+		goto unlock;
+
+	dstrace_log_begin(tracer);
+	err = config->task ? dstrace_task_bind(tracer, why) : dstrace_cpu_bind(tracer, why);
+	if (err)
+		goto put_unit;
+	++*count_of(tracer);
+	mutex_unlock(&tracer_mutex);
+	return tracer;
+
+put_unit:
+	unit_put(backend);
+unlock:
+	mutex_unlock(&tracer_mutex);
+	free_tracer(tracer);
+	return ERR_PTR(err);
+}
+
+static void end_released(struct dstrace_tracer *tracer, void *unused)
+{
+	dstrace_end(tracer, DSTRACE_END_RELEASED);
+}
+
+/**
+ * dstrace_release() - end a tracer and free it
+ * @tracer: the tracer
+ *
+ * The sink gets the last records, and is not called once this has returned.
+ */
+void dstrace_release(struct dstrace_tracer *tracer)
+{
+	dstrace_update(tracer, end_released, NULL);
+
+	mutex_lock(&tracer_mutex);
+	if (tracer->config.task)
+		dstrace_task_unbind(tracer);
+	else
+		dstrace_cpu_unbind(tracer);
+	--*count_of(tracer);
+	unit_put(tracer->backend);
+	mutex_unlock(&tracer_mutex);
+
+	free_tracer(tracer);
+}
+
+/**
+ * dstrace_release_atomic() - end a tracer now and free it later
+ * @tracer: a tracer of this CPU or of the current task
+ * @done: called, in process context, once the sink may be freed
+ *
+ * Of the sink's operations only notify can be called once this has returned.
+ */
+void dstrace_release_atomic(struct dstrace_tracer *tracer, void (*done)(struct dstrace_sink *))
+{
+	WARN_ON_ONCE(!dstrace_update(tracer, end_released, NULL));
+	tracer->reaped = done;
+	llist_add(&tracer->reap, &reap_list);
+	schedule_work(&reap_work);
+}
+
+/**
+ * dstrace_reserve() - keep an idle unit for the current task, to test it
+ * @unit: the hardware; one that failed its selftest will do
+ * @why: the reason for a refusal
+ *
+ * Return: 0, -EADDRINUSE if the unit has a tracer, or why it cannot be claimed.
+ */
+int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why)
+{
+	const struct dstrace_backend *backend = dstrace_backend_of(unit);
+	int err;
+
+	lock_after_reaping();
+	if (usage[unit].claims)
+		err = dstrace_refuse(why, -EADDRINUSE, "%s is in use; end the other traces first",
+				     backend->name);
+	else
+		err = unit_get(backend, why);
+	if (!err)
+		usage[unit].reserved_by = current;
+	mutex_unlock(&tracer_mutex);
+	return err;
+}
+
+void dstrace_unreserve(enum dstrace_unit unit)
+{
+	lock_after_reaping();
+	usage[unit].reserved_by = NULL;
+	unit_put(dstrace_backend_of(unit));
+	mutex_unlock(&tracer_mutex);
+}
+
+/* A trace that starts in mid-slice must still say where, and under which task. */
+static void log_start(struct dstrace_tracer *tracer, void *unused)
+{
+	if (tracer->cpu != DSTRACE_NOWHERE)
+		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
+}
+
+void dstrace_start(struct dstrace_tracer *tracer)
+{
+	if (dstrace_is_started(tracer))
+		return;
+	WRITE_ONCE(tracer->started, true);
+	dstrace_update(tracer, log_start, NULL);
+}
+
+void dstrace_stop(struct dstrace_tracer *tracer)
+{
+	WRITE_ONCE(tracer->started, false);
+	dstrace_flush(tracer);
+}
+
+void dstrace_flush(struct dstrace_tracer *tracer)
+{
+	dstrace_update(tracer, NULL, NULL);
+}
+
+const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer)
+{
+	return &tracer->config;
+}
+
+bool dstrace_is_started(const struct dstrace_tracer *tracer)
+{
+	return READ_ONCE(tracer->started);
+}
+
+void dstrace_tracers_exit(void)
+{
+	flush_work(&reap_work);
+}

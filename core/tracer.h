@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of the tracer handle, for the core and the backends. */
+#ifndef DSTRACE_TRACER_H
+#define DSTRACE_TRACER_H
+
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/llist.h>
+#include <linux/spinlock.h>
+
+#include "core/backend.h"
+
+#define DSTRACE_NOWHERE	(-1)
+
+struct dstrace_tracer {
+	struct dstrace_config config;
+	const struct dstrace_backend *backend;
+	struct dstrace_sink *sink;
+	struct hlist_node binding;	/* among the tracers of its target */
+
+	raw_spinlock_t lock;		/* guards a change of @cpu */
+	int cpu;			/* where it resides, or DSTRACE_NOWHERE */
+	bool started;			/* what the front end wants */
+
+	/* These belong to @cpu, or to the holder of @lock while there is none. */
+	struct list_head resident;
+	bool ended;
+	bool running;			/* the hardware is on */
+	bool interrupted;		/* it was, until the NMI in progress */
+	bool blocked;			/* someone else has the hardware; logged */
+	bool preempted;			/* how the task last left a CPU */
+	u64 run_delay;			/* its total wait by then */
+	int timer_cpu;
+
+	struct hrtimer timer;
+	struct irq_work notify;
+	struct llist_node reap;
+	void (*reaped)(struct dstrace_sink *sink);
+	struct rcu_head rcu;
+};
+
+void dstrace_tracers_exit(void);
+
+/* resident.c */
+int dstrace_residents_get(void);
+void dstrace_residents_put(void);
+void dstrace_resident_init(struct dstrace_tracer *tracer);
+void dstrace_resident_destroy(struct dstrace_tracer *tracer);
+bool dstrace_cpu_is_traced(void);
+
+/* With interrupts off. Between these two, this CPU's tracers are the caller's. */
+struct list_head *dstrace_cpu_lock(void);
+void dstrace_cpu_unlock(void);
+
+bool dstrace_arrive(struct dstrace_tracer *tracer);
+void dstrace_depart(struct dstrace_tracer *tracer);
+void dstrace_unit_start(struct dstrace_tracer *tracer);
+void dstrace_unit_stop(struct dstrace_tracer *tracer);
+void dstrace_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reason);
+
+void dstrace_yield(enum dstrace_unit unit);
+
+/* task.c and cpu.c: binding, under the mutex of tracer.c */
+int dstrace_task_hooks_get(void);
+void dstrace_task_hooks_put(void);
+struct hlist_head *dstrace_task_bucket(const struct task_struct *task);
+int dstrace_task_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
+void dstrace_task_unbind(struct dstrace_tracer *tracer);
+
+int dstrace_cpu_hooks_get(void);
+void dstrace_cpu_hooks_put(void);
+struct hlist_head *dstrace_cpu_bucket(int cpu);
+int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
+void dstrace_cpu_unbind(struct dstrace_tracer *tracer);
+
+/* sideband.c */
+int dstrace_sideband_get(void);
+void dstrace_sideband_put(void);
+
+#endif /* DSTRACE_TRACER_H */

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The Debug Store area, borrowed from perf.
+ *
+ * perf owns IA32_DS_AREA, and keeps it right across hotplug and resume. While
+ * any hardware event exists it also has buffers in each CPU's entry area, the
+ * only memory that PTI maps in user mode. So we hold one such event, disabled:
+ * the anchor.
+ */
+#include <linux/cpu.h>
+#include <linux/perf_event.h>
+
+#include "core/backend.h"
+#include "ds/area.h"
+
+static struct perf_event *anchor;
+static unsigned int users;
+
+int dstrace_ds_get(struct dstrace_refusal *why)
+{
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_HARDWARE,
+		.size		= sizeof(attr),
+		.config		= PERF_COUNT_HW_INSTRUCTIONS,
+		.disabled	= 1,
+	};
+	struct perf_event *event;
+
+	if (!users) {
+		/* The reservation outlives this CPU, should it go offline. */
+		cpus_read_lock();
+		event = perf_event_create_kernel_counter(&attr, cpumask_first(cpu_online_mask),
+							 NULL, NULL, NULL);
+		cpus_read_unlock();
+		if (IS_ERR(event))
+			return dstrace_refuse(why, -EOPNOTSUPP,
+					      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",
+					      PTR_ERR(event));
+		anchor = event;
+	}
+	users++;
+	return 0;
+}
+
+/* Every unit has stopped: the buffers may be unmapped now. */
+void dstrace_ds_put(void)
+{
+	if (!--users)
+		perf_event_release_kernel(anchor);
+}
+
+/* The core PMU's device, whose bus lists the others. */
+struct device *dstrace_ds_pmu_device(void)
+{
+	return anchor->pmu->dev;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_DS_AREA_H
+#define DSTRACE_DS_AREA_H
+
+#include <linux/dstrace.h>
+#include <linux/smp.h>
+#include <asm/cpu_entry_area.h>
+
+/* Under the mutex of the core, which calls a backend's claim and free. */
+int dstrace_ds_get(struct dstrace_refusal *why);
+void dstrace_ds_put(void);
+
+struct device *dstrace_ds_pmu_device(void);
+
+/* What IA32_DS_AREA points at on this CPU, between those two calls. */
+static inline struct debug_store *dstrace_ds_area(void)
+{
+	return &get_cpu_entry_area(smp_processor_id())->cpu_debug_store;
+}
+
+/* The one BTS buffer that is mapped in user mode under PTI. */
+static inline void *dstrace_ds_bts_buffer(int cpu)
+{
+	return get_cpu_entry_area(cpu)->cpu_debug_buffers.bts_buffer;
+}
+
+#endif /* DSTRACE_DS_AREA_H */

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tracer handle, which every front end uses: a unit, a target (a task or a
+ * CPU), a configuration and a sink.
+ */
+#ifndef _LINUX_DSTRACE_H
+#define _LINUX_DSTRACE_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+#include <uapi/linux/dstrace.h>
+
+struct dstrace_sink;
+struct dstrace_tracer;
+struct pid;
+struct pid_namespace;
+struct task_struct;
+
+/* Why a request was refused, in words for the user. */
+struct dstrace_refusal {
+	char text[DSTRACE_TEXT_SIZE];
+};
+
+__printf(3, 4) int dstrace_refuse(struct dstrace_refusal *why, int err, const char *fmt, ...);
+
+/**
+ * struct dstrace_sink_ops - where a tracer's output goes
+ * @write: take whole records in the unit's format
+ * @log: take a log record, which it may change
+ * @budget: bytes that may be produced before the next @write, given that the
+ *	interrupt can come @skid bytes late; SIZE_MAX, or no such op, for no limit
+ * @notify: called in a hard interrupt, where wake-ups are safe, after
+ *	dstrace_notify() and after each timed drain; needed only with those
+ *
+ * The first three are never called at once for one tracer. They run with
+ * interrupts off, in an NMI or under a run queue's lock, and may take no lock.
+ */
+struct dstrace_sink_ops {
+	void (*write)(struct dstrace_sink *sink, const void *records, size_t size);
+	void (*log)(struct dstrace_sink *sink, struct dstrace_log_header *record);
+	size_t (*budget)(struct dstrace_sink *sink, size_t skid);
+	void (*notify)(struct dstrace_sink *sink);
+};
+
+struct dstrace_sink {
+	const struct dstrace_sink_ops *ops;
+	struct dstrace_tracer *tracer;		/* set by dstrace_request() */
+};
+
+/**
+ * struct dstrace_direct - memory that the hardware itself fills in a circle
+ * @base: its start
+ * @size: its size; a remainder smaller than a record is not used
+ * @index: the hardware's offset in it, updated at each stop
+ *
+ * Under PTI such memory is unmapped in user mode, so the CPU must stay in the
+ * kernel from start to stop.
+ */
+struct dstrace_direct {
+	void *base;
+	size_t size;
+	size_t index;
+};
+
+/**
+ * struct dstrace_config - what to trace, and how
+ * @unit: the hardware
+ * @task: the target, or NULL for @cpu
+ * @cpu: the target, if there is no @task
+ * @even_offline: accept a @cpu that is offline, and trace it once it is up
+ * @user: record user-mode branches
+ * @kernel: record kernel branches
+ * @switches: log switches in and out
+ * @start_on_exec: start when @task next executes a program
+ * @period_ns: of the timed drain, or 0 for none
+ * @pid_ns: the namespace of the ids in the log, or NULL for the first
+ * @ptracer: if set, the trace ends when this process no longer ptraces @task
+ * @direct: if set, records go there and not to the sink
+ * @owner: the front end's own; two requests with one owner and target are twins
+ * @forked: if set, told of each new thread or child of @task; cannot sleep
+ *
+ * What the pointers name, @task aside, must outlive the tracer.
+ */
+struct dstrace_config {
+	enum dstrace_unit unit;
+	struct task_struct *task;
+	int cpu;
+	bool even_offline;
+	bool user;
+	bool kernel;
+	bool switches;
+	bool start_on_exec;
+	u64 period_ns;
+	struct pid_namespace *pid_ns;
+	struct pid *ptracer;
+	struct dstrace_direct *direct;
+	void *owner;
+	void (*forked)(struct dstrace_sink *sink, struct task_struct *child);
+};
+
+/* These may sleep. */
+int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why);
+struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
+				       struct dstrace_sink *sink, struct dstrace_refusal *why);
+void dstrace_release(struct dstrace_tracer *tracer);
+int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why);
+void dstrace_unreserve(enum dstrace_unit unit);
+
+/*
+ * These never sleep, and have taken effect when they return. The exception is a
+ * call with interrupts off while the target runs on another CPU: it takes effect
+ * at that CPU's next drain.
+ */
+void dstrace_start(struct dstrace_tracer *tracer);
+void dstrace_stop(struct dstrace_tracer *tracer);
+void dstrace_flush(struct dstrace_tracer *tracer);
+
+typedef void dstrace_change_t(struct dstrace_tracer *tracer, void *argument);
+bool dstrace_update(struct dstrace_tracer *tracer, dstrace_change_t *change, void *argument);
+
+/* Only on the target's CPU, or in the target task. */
+void dstrace_release_atomic(struct dstrace_tracer *tracer, void (*done)(struct dstrace_sink *));
+
+/* These work in any context. */
+const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer);
+bool dstrace_is_started(const struct dstrace_tracer *tracer);
+void dstrace_notify(struct dstrace_tracer *tracer);
+
+#endif /* _LINUX_DSTRACE_H */

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Kernel modules. Before 6.13 kbuild writes beside the sources, so each build
+# gets a tree of links to them under $(B)/kmod.
+
+GUEST_KERNELS := 6.1 6.12
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+MODULE_SOURCES := Kbuild $(wildcard $(addsuffix /*.[ch],core ds bts selftest) \
+	include/*/*.h include/uapi/linux/*.h)
+TEST_MODULE_SOURCES := $(wildcard examples/kernel/* tests/modules/*)
+
+# $(call kbuild,SOURCES,KERNEL HEADERS,FOLDER,ARGUMENTS)
+define kbuild
+	$(call say,KBUILD,$(3))
+	@mkdir -p $(3)
+	@find $(3) -type l -delete
+	@for file in $(1); do \
+		mkdir -p "$(3)/$$(dirname $$file)" && ln -sr $$file "$(3)/$$file"; \
+	done
+	+$(Q)$(MAKE) $(if $(V),,-s) -C $(2) M=$(abspath $(3)) W=1 $(4) modules
+endef
+
+guest_headers = "$$(scripts/fetch-kernel $(1))/build"
+
+$(B)/kmod/%/dstrace.ko: $(MODULE_SOURCES)
+	$(call kbuild,$^,$(call guest_headers,$*),$(@D),KCFLAGS=-Werror)
+	@touch $@
+
+# As it is built for a kernel that does not export task_work_add().
+$(B)/kmod/%/portable/dstrace.ko: $(MODULE_SOURCES)
+	$(call kbuild,$^,$(call guest_headers,$*),$(@D),KCFLAGS=-Werror DSTRACE_HOLD=signal)
+	@touch $@
+
+# The example, and the modules that only tests load.
+$(B)/kmod/%/extra/stamp: $(TEST_MODULE_SOURCES) $(B)/kmod/%/dstrace.ko
+	@mkdir -p $(@D)
+	@echo 'obj-m := examples/kernel/ tests/modules/' >$(@D)/Kbuild
+	$(call kbuild,$(TEST_MODULE_SOURCES),$(call guest_headers,$*),$(@D),KCFLAGS=-Werror \
+		DSTRACE=$(CURDIR) KBUILD_EXTRA_SYMBOLS=$(abspath $(B))/kmod/$*/Module.symvers)
+	@touch $@
+
+TEST_PROGRAMS += $(foreach series,$(GUEST_KERNELS),$(B)/kmod/$(series)/extra/stamp) \
+	$(B)/kmod/6.1/portable/dstrace.ko
+
+.PHONY: module
+module:
+	@test -d "$(KDIR)" || { echo "There are no kernel headers in $(KDIR):" \
+		"install linux-headers-$$(uname -r), or set KDIR." >&2; exit 1; }
+	$(call kbuild,$(MODULE_SOURCES),"$(KDIR)",$(B)/kmod/host)
+	@echo "Built $(B)/kmod/host/dstrace.ko"

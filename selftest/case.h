@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_SELFTEST_CASE_H
+#define DSTRACE_SELFTEST_CASE_H
+
+#include <linux/dstrace.h>
+#include <linux/errno.h>
+
+/* A case returns 0, or an error with what it expected and saw in @result. */
+struct selftest_run {
+	int cpu;
+	struct dstrace_refusal result;	/* after a pass: what it saw, or nothing */
+};
+
+#define selftest_fail(run, ...)	dstrace_refuse(&(run)->result, -EIO, __VA_ARGS__)
+#define selftest_pass(run, ...)	dstrace_refuse(&(run)->result, 0, __VA_ARGS__)
+
+/* bts_capture.c */
+int bts_known_branches(struct selftest_run *run);
+int bts_wrap_hardware(struct selftest_run *run);
+int bts_wrap_ring(struct selftest_run *run);
+int bts_stop_restart(struct selftest_run *run);
+int bts_interrupt(struct selftest_run *run);
+
+/* bts_api.c */
+int bts_ds_cpu_noirq(struct selftest_run *run);
+int bts_ds_task(struct selftest_run *run);
+int bts_ds_task_noirq(struct selftest_run *run);
+int bts_ds_overflow(struct selftest_run *run);
+int bts_ds_refusals(struct selftest_run *run);
+
+/* ladder.c */
+#define LADDER_BRANCHES	1024
+
+void ladder_climb(void);
+int ladder_check(struct selftest_run *run, const struct dstrace_bts_record *records, size_t count,
+		 unsigned int climbs);
+
+#endif /* DSTRACE_SELFTEST_CASE_H */
