@@ -8,10 +8,12 @@
 #include "arch.h"
 
 #define DEBUGCTL_BASIC (DEBUGCTL_LBR | DEBUGCTL_BTF)
+
+/* Linux tries FREEZE_IN_SMM on any PMU from version 2 on, so no model may object to it. */
 #define DEBUGCTL_CORE2                                                                    \
 	(DEBUGCTL_BASIC | DEBUGCTL_TR | DEBUGCTL_BTS | DEBUGCTL_BTINT | DEBUGCTL_OFF_OS | \
-	 DEBUGCTL_OFF_USR | DEBUGCTL_FREEZE_ON_PMI)
-#define DEBUGCTL_NEHALEM (DEBUGCTL_CORE2 | DEBUGCTL_UNCORE_PMI | DEBUGCTL_FREEZE_IN_SMM)
+	 DEBUGCTL_OFF_USR | DEBUGCTL_FREEZE_ON_PMI | DEBUGCTL_FREEZE_IN_SMM)
+#define DEBUGCTL_NEHALEM (DEBUGCTL_CORE2 | DEBUGCTL_UNCORE_PMI)
 
 static const struct model models[] = {
 	{

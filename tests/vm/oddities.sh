@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The quirks, and the fault that delays PMIs.
+# shellcheck source=tests/vm/boot.bash
+. "$(dirname "$0")/boot.bash"
+
+in_guest() {
+	load_msr
+	poke-cpu bts 0x2c0 1000 >roomy
+	poke-cpu bts 0x2c0 1 >one-slot
+	record late -e intel_bts//u -m ,32M taskset -c 0 loops 1000000
+}
+
+# Stock perf also survives the status bit here.
+test_no_complaint() {
+	expect_boot_status 0
+}
+
+test_either_ring() {
+	expect_match "$GUEST/roomy" ' entries=([1-9]) exits=\1 '
+}
+
+test_index_at_max() {
+	expect_match "$GUEST/one-slot" '^used=1 index=1 .* guard=intact'
+}
+
+test_late_pmis_overrun_the_room_that_perf_leaves() {
+	expect_that stats '.bts_pmis >= 4 and .bts_dropped > 0'
+}
+
+boot 6.1 --cpu sandybridge --append nopti --fault late-pmi \
+	--quirk either-ring --quirk index-at-max --quirk bts-status-bit
+run_tests "$@"
