@@ -3,7 +3,7 @@
  * Makes system calls through the 32-bit vDSO, which uses SYSENTER on Intel CPUs.
  * The vDSO is the kernel's, so compare only within one boot, under "setarch -R".
  */
-#include <linux/auxvec.h>
+#include <elf.h>
 
 #include "bare.h"
 
