@@ -79,11 +79,13 @@ static void print_heading(struct printer *printer, const struct dstrace_item *it
 	const struct dstrace_thread *thread = item->thread;
 	struct output *out = &printer->out;
 
-	if (thread == previous->thread && !strcmp(item->thread_name, previous->thread_name) &&
-	    (!per_cpu || item->cpu == previous->cpu))
-		return;
-	if (previous->thread)
+	if (previous->thread) {
+		if (thread == previous->thread &&
+		    !strcmp(item->thread_name, previous->thread_name) &&
+		    (!per_cpu || item->cpu == previous->cpu))
+			return;
 		output_printf(out, "\n");
+	}
 	print_thread(out, item);
 	if (per_cpu && item->cpu >= 0)
 		output_printf(out, " on CPU %d", item->cpu);

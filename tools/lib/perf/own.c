@@ -23,12 +23,13 @@ static int find_data(struct records *records, struct record *record, struct step
 {
 	int err = records_read(records, record->next, record, error);
 	uint64_t size = step->value + sizeof(struct bts_record);
+	bool cut_inside;
 
 	if (err)
 		return err;
-	if (record->type != RECORD_AUXTRACE || step->value % sizeof(struct bts_record) ||
-	    (record->data_size != size &&
-	     !(record->data_size < size && records->cut && record->next == records->end)))
+	cut_inside = records->cut && record->next == records->end && record->data_size < size;
+	if (record->type != RECORD_AUXTRACE || record->left != sizeof(struct auxtrace_record) ||
+	    step->value % sizeof(struct bts_record) || (record->data_size != size && !cut_inside))
 		return records_damaged(records, step->place, error);
 	step->data_offset = record->data_offset;
 	step->data_size = step->value < record->data_size ? step->value : record->data_size;
@@ -196,8 +197,8 @@ static int load_indexed(struct dstrace_trace *trace, struct dstrace_error *error
 	offsets_t offsets = { 0 };
 	int err = read_index(&trace->records, &offsets, error);
 
-	while (!err && offsets.count)
-		err = load_indexed_record(trace, offsets.at[--offsets.count], error);
+	for (size_t i = offsets.count; i > 0 && !err; i--)
+		err = load_indexed_record(trace, offsets.at[i - 1], error);
 	free(offsets.at);
 	return err;
 }
@@ -205,8 +206,8 @@ static int load_indexed(struct dstrace_trace *trace, struct dstrace_error *error
 static int scan_step(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct dstrace_error *error)
 {
+	struct step step = { 0 };
 	struct task *task;
-	struct step step;
 	int err = take_step(&trace->records, record, note, &step, error);
 
 	if (err)

@@ -13,7 +13,7 @@ struct known_file {
 
 /* What has been read already. It starts as all zeros, but for @started. */
 struct code_cache {
-	struct timespec started; /* by CLOCK_REALTIME */
+	struct timespec started; /* by the clock that stamps files */
 	struct known_file files[256];
 	struct build_id vdso64;
 	struct build_id vdso32;

@@ -77,7 +77,7 @@ static int open_writer(const char *path, int fd, const struct dstrace_writer_opt
 	err = path ? destination_open(&writer->destination, path, error)
 		   : destination_open_fd(&writer->destination, fd, error);
 	if (!err) {
-		clock_gettime(CLOCK_REALTIME, &writer->code.started);
+		clock_gettime(CLOCK_REALTIME_COARSE, &writer->code.started);
 		writer->sink.fd = writer->destination.fd;
 		frame_begin(&writer->frame, &writer->sink, &options);
 		err = status(writer, error);
