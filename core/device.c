@@ -152,6 +152,7 @@ static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long
 	case DSTRACE_IOC_STOP:
 	case DSTRACE_IOC_FLUSH:
 	case DSTRACE_IOC_WAKE:
+	case DSTRACE_IOC_END:
 	case DSTRACE_IOC_RELEASE:
 		return dstrace_session_control(session, command, argument);
 	default:

@@ -13,6 +13,7 @@ struct newborn {
 	struct dstrace_hold hold;
 	struct dstrace_session *session;
 	struct dstrace_plan plan;
+	unsigned long era;
 	bool start;
 };
 
@@ -59,7 +60,7 @@ static void give_rings(struct dstrace_hold *hold)
 	mutex_lock(&session->mutex);
 	do {
 		err = 0;
-		if (session->closed)
+		if (session->era != newborn->era)
 			break;
 		spec = newborn->plan.spec;
 		fit_to_quota(newborn, &spec);
@@ -99,6 +100,7 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 	newborn->hold.done = free_newborn;
 	newborn->session = session;
 	kref_get(&session->kref);
+	newborn->era = READ_ONCE(session->era);
 	newborn->start = dstrace_is_started(sink->tracer);
 	newborn->plan = parent->plan;
 	newborn->plan.config.task = child;

@@ -145,7 +145,7 @@ void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_ne
 
 		xa_clear_mark(&session->members, id, UNANNOUNCED);
 		next->id = id;
-		next->pid = task ? dstrace_log_id(member->tracer, task, PIDTYPE_TGID) : -1;
+		next->unit = member->plan.config.unit;
 		next->tid = task ? dstrace_log_id(member->tracer, task, PIDTYPE_PID) : -1;
 		next->cpu = task ? -1 : member->plan.config.cpu;
 		next->data_size = member->rings->data.size;
@@ -154,6 +154,12 @@ void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_ne
 	next->missed = atomic_read(&session->missed);
 	strscpy(next->missed_reason, session->missed_reason.text, sizeof(next->missed_reason));
 	mutex_unlock(&session->mutex);
+}
+
+static void wake_newborns(struct dstrace_session *session)
+{
+	WRITE_ONCE(session->releases, session->releases + 1);
+	wake_up_all(&session->memory);
 }
 
 static void control_member(struct dstrace_session *session, unsigned int command,
@@ -172,12 +178,14 @@ static void control_member(struct dstrace_session *session, unsigned int command
 	case DSTRACE_IOC_WAKE:
 		dstrace_rings_wake(member->rings);
 		break;
+	case DSTRACE_IOC_END:
+		dstrace_finish(member->tracer);
+		break;
 	case DSTRACE_IOC_RELEASE:
 		xa_erase(&session->members, id);
 		free_member(member);
 		session->count--;
-		WRITE_ONCE(session->releases, session->releases + 1);
-		wake_up_all(&session->memory);
+		wake_newborns(session);
 		break;
 	}
 }
@@ -192,6 +200,11 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 	if (id == DSTRACE_ALL) {
 		xa_for_each(&session->members, id, member)
 			control_member(session, command, id, member);
+		/* Tasks that the old tracers saw being born are not followed any more. */
+		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE) {
+			WRITE_ONCE(session->era, session->era + 1);
+			wake_newborns(session);
+		}
 	} else {
 		member = xa_load(&session->members, id);
 		if (member)
@@ -205,11 +218,6 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 
 void dstrace_session_close(struct dstrace_session *session)
 {
-	mutex_lock(&session->mutex);
-	WRITE_ONCE(session->closed, true);
-	mutex_unlock(&session->mutex);
-	wake_up_all(&session->memory);
-
 	dstrace_session_control(session, DSTRACE_IOC_RELEASE, DSTRACE_ALL);
 	dstrace_session_put(session);
 }

@@ -37,7 +37,7 @@ struct dstrace_session {
 	u32 next_id;
 	unsigned int count;
 	unsigned long releases;
-	bool closed;
+	unsigned long era;		/* counts the ends of all tracers at once */
 	struct dstrace_refusal missed_reason;
 };
 

@@ -72,6 +72,7 @@ static void task_leaves(struct dstrace_tracer *tracer, enum dstrace_out_reason r
 	dstrace_unit_stop(tracer);
 	dstrace_log_switch_out(tracer, task, reason);
 	tracer->preempted = reason == DSTRACE_OUT_PREEMPTED;
+	tracer->left_at = local_clock();
 	tracer->run_delay = task->sched_info.run_delay;
 	dstrace_depart(tracer);
 }
@@ -80,7 +81,7 @@ static void task_enters(struct dstrace_tracer *tracer)
 {
 	struct task_struct *task = tracer->config.task;
 	enum dstrace_in_reason reason;
-	u64 wait_elsewhere;
+	u64 wait;
 
 	if (!dstrace_arrive(tracer))
 		return;
@@ -93,8 +94,10 @@ static void task_enters(struct dstrace_tracer *tracer)
 		reason = DSTRACE_IN_NEW;
 	else
 		reason = tracer->preempted ? DSTRACE_IN_RESUMED : DSTRACE_IN_WOKEN;
-	wait_elsewhere = task->sched_info.run_delay - tracer->run_delay;
-	dstrace_log_switch_in(tracer, task, reason, wait_elsewhere + wait_on_this_queue(task));
+	/* The scheduler's count starts before our drain, and so before the switch out is dated. */
+	wait = task->sched_info.run_delay - tracer->run_delay + wait_on_this_queue(task);
+	wait = min(wait, local_clock() - tracer->left_at);
+	dstrace_log_switch_in(tracer, task, reason, wait);
 	dstrace_unit_start(tracer);
 }
 

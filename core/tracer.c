@@ -262,9 +262,15 @@ unlock:
 	return ERR_PTR(err);
 }
 
-static void end_released(struct dstrace_tracer *tracer, void *unused)
+static void end_on_request(struct dstrace_tracer *tracer, void *unused)
 {
-	dstrace_end(tracer, DSTRACE_END_RELEASED);
+	dstrace_end(tracer, DSTRACE_END_REQUESTED);
+}
+
+/* Unlike a stop, this is final, and ends the log too. */
+void dstrace_finish(struct dstrace_tracer *tracer)
+{
+	dstrace_update(tracer, end_on_request, NULL);
 }
 
 /**
@@ -275,7 +281,7 @@ static void end_released(struct dstrace_tracer *tracer, void *unused)
  */
 void dstrace_release(struct dstrace_tracer *tracer)
 {
-	dstrace_update(tracer, end_released, NULL);
+	dstrace_finish(tracer);
 
 	mutex_lock(&tracer_mutex);
 	if (tracer->config.task)
@@ -298,7 +304,7 @@ void dstrace_release(struct dstrace_tracer *tracer)
  */
 void dstrace_release_atomic(struct dstrace_tracer *tracer, void (*done)(struct dstrace_sink *))
 {
-	WARN_ON_ONCE(!dstrace_update(tracer, end_released, NULL));
+	WARN_ON_ONCE(!dstrace_update(tracer, end_on_request, NULL));
 	tracer->reaped = done;
 	llist_add(&tracer->reap, &reap_list);
 	schedule_work(&reap_work);

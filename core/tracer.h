@@ -29,6 +29,7 @@ struct dstrace_tracer {
 	bool interrupted;		/* it was, until the NMI in progress */
 	bool blocked;			/* someone else has the hardware; logged */
 	bool preempted;			/* how the task last left a CPU */
+	u64 left_at;			/* and when, by local_clock() */
 	u64 run_delay;			/* its total wait by then */
 	int timer_cpu;
 

@@ -102,6 +102,7 @@ struct dstrace_config {
 int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why);
 struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 				       struct dstrace_sink *sink, struct dstrace_refusal *why);
+void dstrace_finish(struct dstrace_tracer *tracer);
 void dstrace_release(struct dstrace_tracer *tracer);
 int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why);
 void dstrace_unreserve(enum dstrace_unit unit);

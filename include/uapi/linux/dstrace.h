@@ -96,8 +96,8 @@ struct dstrace_ioc_attach {
 struct dstrace_ioc_next {
 	__u32 size;
 	__u32 id;			/* 0: there is no new tracer */
-	__s32 pid;			/* -1 for a CPU */
-	__s32 tid;
+	__u32 unit;
+	__s32 tid;			/* -1 for a CPU */
 	__s32 cpu;			/* -1 for a task */
 	__u32 data_size;
 	__u32 log_size;
@@ -117,7 +117,8 @@ struct dstrace_ioc_next {
 #define DSTRACE_IOC_STOP	_IO(DSTRACE_IOC_MAGIC, 5)
 #define DSTRACE_IOC_FLUSH	_IO(DSTRACE_IOC_MAGIC, 6)	/* drain the hardware now */
 #define DSTRACE_IOC_WAKE	_IO(DSTRACE_IOC_MAGIC, 7)	/* the tails have moved */
-#define DSTRACE_IOC_RELEASE	_IO(DSTRACE_IOC_MAGIC, 8)
+#define DSTRACE_IOC_END		_IO(DSTRACE_IOC_MAGIC, 8)	/* for good; the rings stay */
+#define DSTRACE_IOC_RELEASE	_IO(DSTRACE_IOC_MAGIC, 9)
 
 /*
  * What mmap() offers. The rings are read-only. A mapping twice a ring's size
@@ -188,7 +189,7 @@ struct dstrace_log_begin {
 };
 
 enum dstrace_end_reason {
-	DSTRACE_END_RELEASED	= 0,
+	DSTRACE_END_REQUESTED	= 0,
 	DSTRACE_END_EXITED	= 1,
 	DSTRACE_END_PRIVILEGED	= 2,	/* an exec gained privilege */
 	DSTRACE_END_DETACHED	= 3,	/* see DSTRACE_F_WHILE_PTRACED */
