@@ -39,12 +39,13 @@ $(B)/obj/%.o: %.c
 define link
 	$(call say,LD,$@)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(USER_CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(LDLIBS) -o $@
+	$(Q)$(CC) $(USER_CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) -o $@
 endef
 
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 
-include $(sort $(wildcard scripts/*.mk tools/*/build.mk tests/*/build.mk selftest/*/build.mk))
+include $(sort $(wildcard scripts/*.mk tools/*/build.mk tests/*/build.mk selftest/*/build.mk)) \
+	examples/build.mk
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 all: $(PROGRAMS)

@@ -5,9 +5,12 @@
 #include <dstrace/base.h>
 
 #include "cli.h"
+#include "machine.h"
+#include "record.h"
+#include "show.h"
 
 static const struct command *const commands[] = {
-	NULL,
+	&run_command, &record_command, &show_command, &info_command, &selftest_command, NULL,
 };
 
 static int print_help(void)

@@ -45,6 +45,7 @@ const char *dstrace_sched_name(enum dstrace_sched reason)
 		[DSTRACE_SCHED_IN_WOKEN] = "woken",
 		[DSTRACE_SCHED_IN_RESUMED] = "resumed",
 		[DSTRACE_SCHED_IN_NEW] = "new",
+		[DSTRACE_SCHED_IN_SCHEDULED] = "scheduled",
 	};
 
 	return name_in(names, ARRAY_SIZE(names), reason);

@@ -68,6 +68,7 @@ enum dstrace_sched {
 	DSTRACE_SCHED_IN_WOKEN = 64,
 	DSTRACE_SCHED_IN_RESUMED,
 	DSTRACE_SCHED_IN_NEW,
+	DSTRACE_SCHED_IN_SCHEDULED, /* woken or resumed: the trace of a CPU cannot tell */
 };
 
 DSTRACE_API const char *dstrace_version(void);

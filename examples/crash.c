@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A crash that leaves a debugger nothing to go on. A long name overflows into a
+ * function pointer, and by the time that is used the stack is gone too.
+ */
+#include <stdio.h>
+#include <string.h>
+
+struct visitor {
+	char name[16];
+	void (*farewell)(void);
+};
+
+static void say_goodbye(void)
+{
+	puts("Goodbye.");
+}
+
+static void set_name(struct visitor *visitor, const char *name)
+{
+	char *to = visitor->name;
+
+	while (*name)
+		*to++ = *name++;
+	*to = '\0';
+}
+
+/* Leaves for good, as a coroutine does: nothing on the stack leads back here. */
+static void leave(const struct visitor *visitor)
+{
+	static long fresh_stack[1024] __attribute__((aligned(16)));
+
+	__asm__ volatile("mov %0, %%rsp; jmp *%1"
+			 :
+			 : "r"(fresh_stack + 1001), "r"(visitor->farewell));
+}
+
+static void serve(const char *name)
+{
+	struct visitor visitor = { .farewell = say_goodbye };
+
+	set_name(&visitor, name);
+	if (strlen(visitor.name) > 3)
+		leave(&visitor);
+}
+
+int main(void)
+{
+	serve("Bob");
+	serve("AAAAAAAAAAAAAAAAAAAAAA");
+	return 0;
+}

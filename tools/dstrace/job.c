@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job.h"
+
+#define DEFAULT_LAST	  20
+#define DEFAULT_PERIOD_US 10000
+#define MAX_PERIOD_MS	  60000
+
+enum {
+	LAST = 256,
+	KERNEL,
+	BUFFER,
+	PERIOD,
+	FORMAT,
+	SWITCHES,
+};
+
+static const struct option known[] = {
+	{ "backend", required_argument, NULL, 'b' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "last", required_argument, NULL, LAST },
+	{ "kernel", no_argument, NULL, KERNEL },
+	{ "buffer", required_argument, NULL, BUFFER },
+	{ "drain-period", required_argument, NULL, PERIOD },
+	{ "format", required_argument, NULL, FORMAT },
+	{ "switches", no_argument, NULL, SWITCHES },
+	{ 0 },
+};
+
+static enum dstrace_trace_kind parse_backend(const char *name)
+{
+	if (!strcmp(name, "auto"))
+		return 0;
+	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_BTS)))
+		return DSTRACE_TRACE_BTS;
+	cli_usage_error("there is no backend '%s'; choose auto or bts", name);
+}
+
+static long parse_cpu(const char **text, const char *list)
+{
+	char *end;
+	long cpu = strtol(*text, &end, 10);
+
+	if (!isdigit((unsigned char)**text) || cpu >= MAX_CPUS)
+		cli_usage_error("-C takes CPUs below %d, such as 0 or 0-3,8, not '%s'", MAX_CPUS,
+				list);
+	*text = end;
+	return cpu;
+}
+
+static void parse_cpus(struct job *job, const char *list)
+{
+	bool listed[MAX_CPUS] = {};
+	const char *text = list;
+
+	do {
+		long first = parse_cpu(&text, list), last = first;
+
+		if (*text == '-') {
+			text++;
+			last = parse_cpu(&text, list);
+		}
+		if (last < first || (*text && *text != ','))
+			cli_usage_error("-C takes a list such as 0 or 0-3,8, not '%s'", list);
+		while (first <= last)
+			listed[first++] = true;
+	} while (*text++);
+
+	job->cpu_count = 0;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		if (listed[cpu])
+			job->cpus[job->cpu_count++] = cpu;
+	}
+	job->recorder.flags |= DSTRACE_TRACE_PER_CPU;
+}
+
+static uint64_t parse_at_most(const char *option, const char *text, uint64_t most)
+{
+	uint64_t value = cli_count(option, text);
+
+	if (value > most)
+		cli_usage_error("%s can be at most %lu, not '%s'", option, most, text);
+	return value;
+}
+
+static void parse_option(struct job *job, int option, bool recording)
+{
+	if (!recording && (option == 'p' || option == 'C' || option == PERIOD))
+		cli_usage_error("-p, -C and --drain-period belong to 'dstrace record'");
+	if (recording && (option == FORMAT || option == SWITCHES))
+		cli_usage_error("--format and --switches belong to 'dstrace show'; "
+				"a recording always has the switches");
+
+	switch (option) {
+	case 'b':
+		job->recorder.kind = parse_backend(optarg);
+		break;
+	case 'o':
+		job->output = optarg;
+		break;
+	case 'p':
+		job->pid = parse_at_most("-p", optarg, INT_MAX);
+		break;
+	case 'C':
+		parse_cpus(job, optarg);
+		break;
+	case LAST:
+		job->recorder.last = cli_count("--last", optarg);
+		break;
+	case KERNEL:
+		job->recorder.flags |= DSTRACE_TRACE_KERNEL;
+		break;
+	case BUFFER:
+		job->recorder.buffer = cli_size("--buffer", optarg);
+		break;
+	case PERIOD:
+		job->recorder.period_us =
+			strcmp(optarg, "off") != 0
+				? 1000 * parse_at_most("--drain-period", optarg, MAX_PERIOD_MS)
+				: 0;
+		break;
+	case FORMAT:
+		job->show.format = cli_format(optarg);
+		break;
+	default:
+		job->show.switches = true;
+	}
+}
+
+void job_parse(struct job *job, int argc, char **argv, bool recording)
+{
+	int option;
+
+	job->recorder = (struct dstrace_recorder_options){
+		.size = sizeof(job->recorder),
+		.flags = DSTRACE_TRACE_USER,
+		.last = recording ? 0 : DEFAULT_LAST,
+		.period_us = DEFAULT_PERIOD_US,
+	};
+	job->output = recording ? DEFAULT_RECORDING : NULL;
+	while ((option = cli_next_option(argc, argv, "b:o:p:C:", known)) != -1)
+		parse_option(job, option, recording);
+	job->command = optind < argc ? argv + optind : NULL;
+	job->show.last = job->recorder.last;
+
+	if (job->pid && (job->command || job->cpu_count))
+		cli_usage_error("-p goes with neither -C nor a command");
+	if (!job->command && !job->pid && !job->cpu_count)
+		cli_usage_error(recording ? "name what to trace: -- COMMAND, -p PID or -C CPUS"
+					  : "name the command to run, as in: dstrace run -- ls");
+}

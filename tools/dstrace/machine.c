@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* dstrace info and dstrace selftest: what this machine can do. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <dstrace/device.h>
+
+#include "escape.h"
+#include "machine.h"
+
+static const char *const state_names[] = {
+	[DSTRACE_BACKEND_ABSENT] = "unavailable",
+	[DSTRACE_BACKEND_UNTESTED] = "untested",
+	[DSTRACE_BACKEND_READY] = "available",
+	[DSTRACE_BACKEND_FAILED] = "disabled",
+};
+
+struct facts {
+	struct dstrace_error no_module; /* its code is 0 if there is one */
+	struct dstrace_machine machine;
+	struct dstrace_backend_info bts;
+};
+
+static void print_text(const struct facts *facts)
+{
+	const struct dstrace_machine *machine = &facts->machine;
+
+	if (facts->no_module.code)
+		return;
+	printf("CPU:      family %u, model 0x%x, stepping %u\n", machine->family, machine->model,
+	       machine->stepping);
+	printf("DS:       %s\n", machine->generation[0] ? machine->generation : "none");
+	printf("PTI:      %s\n", machine->pti ? "on" : "off");
+	printf("Pausing:  %s\n",
+	       machine->pause_by_signal ? "with SIGSTOP, since this kernel exports no task_work_add"
+					: "unseen, with task work");
+	printf("BTS:      %s%s%s\n", state_names[facts->bts.state],
+	       facts->bts.reason[0] ? ": " : "",
+	       facts->bts.reason[0] ? facts->bts.reason : ", and passed ds_selftest");
+}
+
+static void print_json_text(const char *key, const char *text)
+{
+	char escaped[ESCAPED_SIZE(sizeof(((struct dstrace_error *)NULL)->message))];
+
+	*escape_for_json(escaped, text) = '\0';
+	printf("\"%s\": %s", key, text[0] ? escaped : "null");
+}
+
+static const char *json_bool(bool value)
+{
+	return value ? "true" : "false";
+}
+
+static void print_json(const struct facts *facts)
+{
+	const struct dstrace_machine *machine = &facts->machine;
+	enum dstrace_backend_state state = facts->bts.state;
+
+	printf("{\n  \"module\": %s,\n", json_bool(!facts->no_module.code));
+	if (!facts->no_module.code) {
+		printf("  \"cpu\": {\"family\": %u, \"model\": %u, \"stepping\": %u, ",
+		       machine->family, machine->model, machine->stepping);
+		print_json_text("generation", machine->generation);
+		printf("},\n  \"pti\": %s,\n  \"pause\": \"%s\",\n", json_bool(machine->pti),
+		       machine->pause_by_signal ? "signal" : "task-work");
+	}
+	printf("  \"backends\": {\n    \"bts\": {\"available\": %s, \"state\": \"%s\", ",
+	       json_bool(state == DSTRACE_BACKEND_READY || state == DSTRACE_BACKEND_UNTESTED),
+	       state_names[state]);
+	print_json_text("reason",
+			facts->no_module.code ? facts->no_module.message : facts->bts.reason);
+	printf("}\n  }\n}\n");
+}
+
+static void expect_no_operand(int argc, char **argv)
+{
+	if (optind < argc)
+		cli_usage_error("unexpected argument '%s'", argv[optind]);
+}
+
+static int run_info(int argc, char **argv)
+{
+	static const struct option known[] = { { "format", required_argument, NULL, 'f' }, { 0 } };
+	struct facts facts = {
+		.no_module = DSTRACE_ERROR_INIT,
+		.machine.size = sizeof(facts.machine),
+		.bts.size = sizeof(facts.bts),
+	};
+	enum format format = FORMAT_TEXT;
+
+	while (cli_next_option(argc, argv, "", known) != -1)
+		format = cli_format(optarg);
+	if (format == FORMAT_RAW)
+		cli_usage_error("the formats of info are text and json");
+	expect_no_operand(argc, argv);
+
+	if (dstrace_get_machine(&facts.machine, &facts.no_module) ||
+	    dstrace_get_backend(DSTRACE_TRACE_BTS, &facts.bts, &facts.no_module))
+		cli_message("%s", facts.no_module.message);
+	(format == FORMAT_JSON ? print_json : print_text)(&facts);
+	return cli_flush_stdout() || facts.no_module.code ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run_selftest(int argc, char **argv)
+{
+	static const struct option known[] = { { 0 } };
+	struct dstrace_selftest_result result = { .size = sizeof(result) };
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+
+	cli_next_option(argc, argv, "", known);
+	expect_no_operand(argc, argv);
+	if (dstrace_run_selftest(&result, &error)) {
+		cli_message("%s", error.message);
+		return EXIT_FAILURE;
+	}
+	fputs(result.ktap, stdout);
+	free(result.ktap);
+	if (cli_flush_stdout())
+		return EXIT_FAILURE;
+
+	if (result.failed)
+		cli_message("ds_selftest failed, and what failed is disabled; see 'dstrace info'");
+	else if (result.skipped)
+		cli_message("ds_selftest could not run every case; the SKIP lines say why");
+	return result.failed || result.skipped ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command info_command = {
+	.name = "info",
+	.summary = "tell what this machine can trace, and why not the rest",
+	.help = "Usage: dstrace info [--format text|json]\n"
+		"\n"
+		"Tells what this machine can trace, and why not the rest.\n"
+		"\n"
+		"Example:\n"
+		"  dstrace info --format json | jq .backends.bts.available\n",
+	.run = run_info,
+};
+
+const struct command selftest_command = {
+	.name = "selftest",
+	.summary = "test the tracing hardware afresh",
+	.help = "Usage: dstrace selftest\n"
+		"\n"
+		"Runs ds_selftest on every CPU and prints its report as KTAP. Hardware that fails\n"
+		"is disabled, and hardware that passes is enabled again. Exits with 0 only if\n"
+		"every case ran and passed. Needs root.\n",
+	.run = run_selftest,
+};

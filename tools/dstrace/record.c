@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* dstrace record and dstrace run. The second records into memory, and shows that. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "job.h"
+#include "record.h"
+#include "verdict.h"
+#include "watch.h"
+
+struct recording {
+	struct job job;
+	struct watch watch;
+	struct dstrace_recorder *recorder;
+	struct dstrace_writer *writer;
+	int memory; /* the file, where the job names no output */
+	int failure_status;
+	struct dstrace_error error;
+};
+
+/* Or the recording could become our standard error. The command still finds them closed. */
+static void occupy_closed_streams(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+static int open_writer(struct recording *recording, char **argv)
+{
+	struct dstrace_writer_options options = { .size = sizeof(options), .command_line = argv };
+
+	dstrace_recorder_describe(recording->recorder, &options);
+	if (recording->job.output)
+		return dstrace_writer_open(recording->job.output, &options, &recording->writer,
+					   &recording->error);
+	recording->memory = memfd_create("dstrace", MFD_CLOEXEC);
+	return dstrace_writer_open_fd(recording->memory, &options, &recording->writer,
+				      &recording->error);
+}
+
+static int save_kernel(struct recording *recording)
+{
+	int result = 0;
+
+	if (recording->job.recorder.flags & DSTRACE_TRACE_KERNEL)
+		result = dstrace_writer_kernel_symbols(recording->writer, "/", &recording->error);
+	if (result != -EPERM)
+		return result;
+	cli_message("%s", recording->error.message);
+	return 0;
+}
+
+static int launch(struct recording *recording)
+{
+	struct dstrace_launch launch = {
+		.size = sizeof(launch),
+		.argv = recording->job.command,
+		.prepare = watch_restore_signals,
+		.context = &recording->watch,
+	};
+	int result = dstrace_recorder_launch(recording->recorder, &launch, &recording->error);
+
+	if (!result)
+		recording->watch.child = launch.pid;
+	else if (launch.exec_errno)
+		recording->failure_status =
+			launch.exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+	return result;
+}
+
+/* On a traced CPU, writing the trace would add to it. If all are traced, this fails. */
+static void leave_traced_cpus(const struct job *job)
+{
+	cpu_set_t allowed;
+
+	if (!job->cpu_count || sched_getaffinity(0, sizeof(allowed), &allowed))
+		return;
+	for (size_t i = 0; i < job->cpu_count; i++)
+		CPU_CLR(job->cpus[i], &allowed);
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
+static int start(struct recording *recording, char **argv)
+{
+	struct dstrace_error *error = &recording->error;
+	struct job *job = &recording->job;
+	int result = dstrace_recorder_open(&job->recorder, &recording->recorder, error);
+
+	result = result ?: open_writer(recording, argv);
+	result = result ?: save_kernel(recording);
+	if (!result && job->cpu_count)
+		result = dstrace_recorder_attach_cpus(recording->recorder, job->cpus,
+						      job->cpu_count, error);
+	if (!result && job->pid)
+		result = dstrace_recorder_attach(recording->recorder, job->pid, error);
+	if (!result && job->command)
+		result = launch(recording);
+	leave_traced_cpus(job);
+	return result ?: dstrace_writer_commit(recording->writer, error);
+}
+
+static int trace(struct recording *recording, char **argv)
+{
+	struct dstrace_error *error = &recording->error;
+	int result = start(recording, argv), closed;
+
+	if (!result && !recording->job.command)
+		cli_message("recording; press Ctrl-C to stop");
+	result = result
+			 ?: watch_pump(&recording->watch, recording->recorder, recording->writer,
+				       error);
+	result = result ?: dstrace_recorder_finish(recording->recorder, recording->writer, error);
+	closed = dstrace_writer_close(recording->writer, result ? NULL : error);
+	return result ?: closed;
+}
+
+static bool show_flight(struct recording *recording)
+{
+	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
+	struct job *job = &recording->job;
+	struct dstrace_trace *trace;
+	bool shown;
+
+	if (job->output ? dstrace_trace_open(job->output, &trace, &recording->error)
+			: dstrace_trace_open_fd(recording->memory, "the flight recording", &trace,
+						&recording->error)) {
+		cli_message("%s", recording->error.message);
+		return false;
+	}
+	job->show.final_tid = status->fatal_tid ?: recording->watch.child;
+	shown = show_trace(trace, &job->show, STDERR_FILENO) == EXIT_SUCCESS;
+	if (job->show.format == FORMAT_TEXT)
+		verdict_crash(status, trace);
+	dstrace_trace_close(trace);
+	return shown;
+}
+
+static bool report_recording(struct recording *recording)
+{
+	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
+
+	cli_message("wrote %" PRIu64 " branches of %" PRIu64 " %s%s to %s", status->records,
+		    status->threads, recording->job.cpu_count ? "CPU" : "thread",
+		    status->threads == 1 ? "" : "s", recording->job.output);
+	return true;
+}
+
+static int do_job(int argc, char **argv, bool (*conclude)(struct recording *))
+{
+	static struct recording recording = { .error = DSTRACE_ERROR_INIT };
+	bool succeeded;
+	int status;
+
+	job_parse(&recording.job, argc, argv, conclude == report_recording);
+	recording.failure_status = recording.job.command ? EXIT_OWN_FAILURE : EXIT_FAILURE;
+	occupy_closed_streams();
+	if (!watch_begin(&recording.watch))
+		return recording.failure_status;
+
+	succeeded = !trace(&recording, argv);
+	if (succeeded) {
+		succeeded = conclude(&recording);
+		verdict_losses(dstrace_recorder_status(recording.recorder));
+	} else {
+		cli_message("%s", recording.error.message);
+	}
+
+	/* After a failure the command is still running, and now runs on untraced. */
+	dstrace_recorder_close(recording.recorder);
+	status = watch_exit_status(&recording.watch);
+	return succeeded ? status : recording.failure_status;
+}
+
+static int run(int argc, char **argv)
+{
+	return do_job(argc, argv, show_flight);
+}
+
+static int record(int argc, char **argv)
+{
+	return do_job(argc, argv, report_recording);
+}
+
+#define COMMON_OPTIONS                                                   \
+	"  -b, --backend NAME   auto (the default) or bts\n"             \
+	"  --kernel             the kernel's branches too; needs root\n" \
+	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"
+
+const struct command run_command = {
+	.name = "run",
+	.summary = "run a command, and print its last branches",
+	.help = "Usage: dstrace run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+		"\n"
+		"Runs COMMAND under a flight recorder. When it ends, however it ends, prints the\n"
+		"last branches of each thread on standard error, and exits with its status.\n"
+		"\n"
+		"  --last N             how many branches of each thread (default 20)\n"
+		"  --format FORMAT      text (the default), raw or json\n"
+		"  --switches           also when and why each thread left a CPU and came back\n"
+		"  -o, --output FILE    keep the recording too\n" COMMON_OPTIONS "\n"
+		"Examples:\n"
+		"  dstrace run -- ./crash\n"
+		"  dstrace run --last 200 -o crash.data -- ./server --port 8080\n",
+	.run = run,
+};
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "record every branch of a command, a process or CPUs",
+	.help = "Usage: dstrace record [OPTIONS] (-- COMMAND [ARGUMENT...] | -p PID | -C CPUS)\n"
+		"\n"
+		"Records every branch, with threads and children, in a file that 'dstrace show'\n"
+		"and perf can read. With -p or -C it ends on Ctrl-C or SIGTERM, and leaves what it\n"
+		"traced running.\n"
+		"\n"
+		"  -o, --output FILE    default " DEFAULT_RECORDING
+		"; an old one becomes FILE.old\n"
+		"  -p, --pid PID        every thread of a running process\n"
+		"  -C, --cpu CPUS       all that runs on CPUs such as 0-3,8, while COMMAND does if\n"
+		"                       there is one; needs root\n"
+		"  --last N             overwrite, and keep at least the last N of each thread\n"
+		"  --drain-period MS    how far the file may lag behind (default 10), or off\n" COMMON_OPTIONS
+		"\n"
+		"Examples:\n"
+		"  dstrace record -- ls -l\n"
+		"  dstrace record --last 100000 -p \"$(pidof server)\"\n"
+		"  sudo dstrace record -C 0 --kernel -- sleep 1\n",
+	.run = record,
+};

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * Tracing a command, a running process or some CPUs into a recording.
+ *
+ * Open a recorder and a writer for it, and give it one target. Then, whenever
+ * its descriptor is readable, pump it. Finish it before closing the writer.
+ * Traced tasks wait while their rings are full, and run on untraced once the
+ * recorder is closed.
+ */
+#ifndef DSTRACE_RECORDER_H
+#define DSTRACE_RECORDER_H
+
+#include <dstrace/writer.h>
+
+struct dstrace_recorder;
+
+struct dstrace_recorder_options {
+	size_t size;
+	enum dstrace_trace_kind kind; /* 0 for the best that the machine has */
+	unsigned int flags;	      /* enum dstrace_trace_flags; PER_CPU if the target is CPUs */
+	uint64_t last;		      /* overwrite, and keep at least this many; 0 to stream */
+	uint64_t buffer;	      /* bytes of data ring for each thread or CPU; 0 to choose */
+	uint32_t period_us;	      /* how far a streaming reader may lag; 0 for no limit */
+};
+
+struct dstrace_launch {
+	size_t size;
+	char *const *argv; /* argv[0] is looked up in PATH */
+	/* Runs in the child just before the exec. May be NULL. */
+	void (*prepare)(void *context);
+	void *context;
+
+	pid_t pid;	/* out: the child, for which the caller waits */
+	int exec_errno; /* out: not 0 if it was the exec that failed */
+};
+
+struct dstrace_recorder_status {
+	size_t size;
+	uint64_t records; /* given to the writer */
+	uint64_t threads; /* or CPUs, traced so far */
+	uint64_t live;	  /* of those, the ones whose trace has not ended */
+	uint64_t gaps;
+	uint64_t privileged; /* traces that an exec ended */
+	uint64_t untraced;   /* new tasks that could not be followed */
+	const char *untraced_reason;
+
+	/* The latest unhandled signal of the kind that dumps core; all 0 if there was none. */
+	pid_t fatal_pid;
+	pid_t fatal_tid;
+	int fatal_signal;
+	uint64_t fatal_ip;
+};
+
+DSTRACE_API int dstrace_recorder_open(const struct dstrace_recorder_options *options,
+				      struct dstrace_recorder **recorder,
+				      struct dstrace_error *error);
+
+/* Ends every trace. @recorder may be NULL. */
+DSTRACE_API void dstrace_recorder_close(struct dstrace_recorder *recorder);
+
+/* Fills in what the writer must know about the trace and the CPU. */
+DSTRACE_API void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
+					   struct dstrace_writer_options *options);
+
+/*
+ * Runs a command, traced from its first instruction with its threads and children.
+ * A recorder of CPUs just runs it. On failure there is no child to wait for.
+ */
+DSTRACE_API int dstrace_recorder_launch(struct dstrace_recorder *recorder,
+					struct dstrace_launch *launch, struct dstrace_error *error);
+
+/* Every thread of a process that the caller may ptrace, and all that they create. */
+DSTRACE_API int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
+					struct dstrace_error *error);
+
+/* Needs CAP_PERFMON. */
+DSTRACE_API int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus,
+					     size_t count, struct dstrace_error *error);
+
+/* For poll(): readable when there is something to pump. */
+DSTRACE_API int dstrace_recorder_fd(const struct dstrace_recorder *recorder);
+
+/* Empties the rings. Never waits. With @last, the writer gets nothing before the finish. */
+DSTRACE_API int dstrace_recorder_pump(struct dstrace_recorder *recorder,
+				      struct dstrace_writer *writer, struct dstrace_error *error);
+
+/* Stops tracing and writes all that is left. */
+DSTRACE_API int dstrace_recorder_finish(struct dstrace_recorder *recorder,
+					struct dstrace_writer *writer, struct dstrace_error *error);
+
+/* Lasts as long as @recorder, and changes with each call above. */
+DSTRACE_API const struct dstrace_recorder_status *
+dstrace_recorder_status(const struct dstrace_recorder *recorder);
+
+#endif

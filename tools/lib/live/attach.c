@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* Joining what is already running: the threads of a process, or CPUs. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "live/recorder.h"
+
+/* A listing of /proc can skip a thread while others exit. */
+#define QUIET_PASSES 2
+#define MAX_PASSES   1000
+
+struct seizure {
+	int device;
+	struct dstrace_ioc_attach request;
+	int ptrace_errno;
+	int result;
+	char why[DSTRACE_TEXT_SIZE];
+};
+
+/*
+ * ptrace only authorises. PTRACE_DETACH needs a stopped tracee, and a stop makes
+ * some of its system calls fail with EINTR; but the exit of this thread detaches
+ * a running one, and passes on any signal that came meanwhile.
+ */
+static void *seize_and_attach(void *argument)
+{
+	struct seizure *seizure = argument;
+
+	if (ptrace(PTRACE_SEIZE, seizure->request.tid, NULL, NULL))
+		seizure->ptrace_errno = errno;
+	else
+		seizure->result = device_attach(seizure->device, seizure->request, seizure->why);
+	return NULL;
+}
+
+static int explain_ptrace(pid_t pid, pid_t tid, struct dstrace_error *error)
+{
+	long debugger = read_status_number(tid, "TracerPid:");
+
+	if (debugger > 0)
+		return dstrace_fail(error, -EPERM,
+				    "cannot attach to process %d: process %ld is debugging it; "
+				    "detach that first",
+				    pid, debugger);
+	if (read_status_number(tid, "VmSize:") < 0)
+		return dstrace_fail(error, -EPERM,
+				    "cannot attach to %d: it is a kernel thread; trace its CPU",
+				    pid);
+	if (read_status_number(tid, "Uid:") != getuid())
+		return dstrace_fail(error, -EPERM,
+				    "no permission to trace process %d: it is another user's; "
+				    "run as that user, or as root",
+				    pid);
+	return dstrace_fail(error, -EPERM,
+			    "no permission to ptrace process %d: it is privileged, or "
+			    "kernel.yama.ptrace_scope forbids it; run as root",
+			    pid);
+}
+
+/* 1 if it is traced now, and 0 if it was already; -ESRCH if it has gone. */
+static int attach_thread(struct dstrace_recorder *recorder, pid_t pid,
+			 struct dstrace_ioc_attach request, struct dstrace_error *error)
+{
+	struct seizure seizure = { .device = recorder->device, .request = request };
+	pthread_t thread;
+	int code = pthread_create(&thread, NULL, seize_and_attach, &seizure);
+
+	if (code)
+		return dstrace_fail(error, -code, "cannot make a thread: %s", strerror(code));
+	pthread_join(thread, NULL);
+
+	if (seizure.result == -ESRCH || (seizure.ptrace_errno && thread_is_dead(request.tid)))
+		return -ESRCH;
+	if (seizure.ptrace_errno)
+		return explain_ptrace(pid, request.tid, error);
+	if (seizure.result && seizure.result != -EEXIST)
+		return dstrace_fail(error, seizure.result, "cannot trace process %d: %s", pid,
+				    seizure.why);
+	return !seizure.result;
+}
+
+static bool is_traced(const struct dstrace_recorder *recorder, pid_t tid)
+{
+	for (size_t i = 0; i < recorder->streams.count; i++) {
+		if (recorder->streams.at[i]->tid == tid)
+			return true;
+	}
+	return false;
+}
+
+/* Returns whether a thread was found untraced, and so may have made others. */
+static int attach_pass(struct dstrace_recorder *recorder, pid_t pid, id_list *tids,
+		       struct dstrace_error *error)
+{
+	int result = list_threads(pid, tids);
+	struct dstrace_ioc_attach request = recorder_request(recorder, tids->count);
+	bool found = false;
+
+	if (result && result != -ESRCH)
+		return dstrace_fail(error, result, "cannot list the threads of process %d: %s", pid,
+				    strerror(-result));
+	request.flags |= DSTRACE_F_START;
+	for (size_t i = 0; i < tids->count; i++) {
+		result = recorder_collect(recorder, error);
+		if (result)
+			return result;
+		request.tid = tids->at[i];
+		if (is_traced(recorder, request.tid))
+			continue;
+		result = attach_thread(recorder, pid, request, error);
+		if (result < 0 && result != -ESRCH)
+			return result;
+		/* A leader that has exited stays listed for good. */
+		found |= result == 1 || (result == -ESRCH && request.tid != pid);
+	}
+	return recorder_collect(recorder, error) ?: found;
+}
+
+/* The module follows what a traced thread creates, so the untraced ones run out. */
+int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
+			    struct dstrace_error *error)
+{
+	long process = pid > 0 ? read_status_number(pid, "Tgid:") : -1;
+	int result = 0, quiet = 0;
+	id_list tids = {};
+
+	if (process < 0)
+		return dstrace_fail(error, -ESRCH, "there is no process %d", pid);
+	if (process == getpid())
+		return dstrace_fail(error, -EINVAL, "a recorder cannot attach to itself");
+
+	for (int pass = 0; pass < MAX_PASSES && quiet < QUIET_PASSES && result >= 0; pass++) {
+		result = attach_pass(recorder, process, &tids, error);
+		quiet = result ? 0 : quiet + 1;
+	}
+	free(tids.at);
+	if (result < 0)
+		return result;
+	if (!recorder->streams.count)
+		return dstrace_fail(error, -ESRCH, "process %d has exited", pid);
+	recorder->running_before = process;
+	return 0;
+}
+
+static bool is_listed(const int *cpus, size_t count, int cpu)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (cpus[i] == cpu)
+			return true;
+	}
+	return false;
+}
+
+/* A task can map its code on one CPU and run it on another, so the others keep a log. */
+static int attach_other_cpus(struct dstrace_recorder *recorder, struct dstrace_ioc_attach request,
+			     const int *cpus, size_t count, char *why)
+{
+	int result = 0;
+
+	request.unit = DSTRACE_UNIT_NONE;
+	request.flags &= DSTRACE_F_OVERWRITE_DATA;
+	request.data_size = DSTRACE_MIN_RING_SIZE;
+	request.min_data_size = 0;
+	for (request.cpu = 0; !result && request.cpu < get_nprocs_conf(); request.cpu++) {
+		if (!is_listed(cpus, count, request.cpu))
+			result = device_attach(recorder->device, request, why);
+		if (result == -ENODEV)
+			result = 0;
+	}
+	return result;
+}
+
+int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus, size_t count,
+				 struct dstrace_error *error)
+{
+	struct dstrace_ioc_attach request = recorder_request(recorder, count);
+	char why[DSTRACE_TEXT_SIZE];
+	int result;
+
+	if (!(recorder->options.flags & DSTRACE_TRACE_PER_CPU) || !count)
+		return dstrace_fail(error, -EINVAL, "tracing CPUs needs PER_CPU, and a CPU");
+	request.tid = -1;
+	result = attach_other_cpus(recorder, request, cpus, count, why);
+
+	request.flags |= DSTRACE_F_START;
+	for (size_t i = 0; i < count && !result; i++) {
+		request.cpu = cpus[i];
+		if (!is_listed(cpus, i, cpus[i]))
+			result = device_attach(recorder->device, request, why);
+	}
+	if (result)
+		return dstrace_fail(error, result, "%s", why);
+	recorder->running_before = EVERY_PROCESS;
+	return recorder_collect(recorder, error);
+}

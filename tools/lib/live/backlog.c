@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <string.h>
+
+#include "live/backlog.h"
+
+/* These say something about the branches next to them, and no more. */
+static bool fades_with_data(const struct dstrace_log_header *record)
+{
+	const struct dstrace_log_reason *gap = (const void *)record;
+
+	if (record->type == DSTRACE_LOG_GAP)
+		return gap->reason != DSTRACE_GAP_LOG_FULL;
+	return record->type == DSTRACE_LOG_SWITCH_IN || record->type == DSTRACE_LOG_SWITCH_OUT ||
+	       record->type == DSTRACE_LOG_MARK;
+}
+
+/* The last switch in before the oldest branch stays, to say whose that is. */
+static void prune(struct backlog *backlog, uint64_t oldest)
+{
+	size_t kept = 0, last_in = SIZE_MAX, size;
+
+	for (size_t at = 0; at < backlog->log_size; at += log_record(backlog->log, at)->size) {
+		const struct dstrace_log_header *record = log_record(backlog->log, at);
+
+		if (record->position < oldest && record->type == DSTRACE_LOG_SWITCH_IN)
+			last_in = at;
+	}
+	for (size_t at = 0; at < backlog->log_size; at += size) {
+		const struct dstrace_log_header *record = log_record(backlog->log, at);
+
+		size = record->size;
+		if (record->position < oldest && at != last_in && fades_with_data(record))
+			continue;
+		memmove(backlog->log + kept, record, size);
+		kept += size;
+	}
+	backlog->log_size = kept;
+}
+
+bool backlog_collect(struct backlog *backlog, struct rings *rings)
+{
+	uint64_t tail = ring_tail(&rings->log), head = ring_head(&rings->log);
+	size_t size = head - tail;
+
+	if (!size)
+		return true;
+	if (backlog->log_size + size > backlog->log_room) {
+		prune(backlog, ring_tail(&rings->data));
+
+		size_t room = 2 * (backlog->log_size + size);
+		char *log = realloc(backlog->log, room);
+
+		if (!log)
+			return false;
+		backlog->log = log;
+		backlog->log_room = room;
+	}
+	memcpy(backlog->log + backlog->log_size, ring_at(&rings->log, tail), size);
+	backlog->log_size += size;
+	rings_consume(rings, 0, head);
+	return true;
+}
+
+bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_size,
+		  struct feed *feed)
+{
+	uint64_t tail = ring_tail(&rings->data), head = ring_head(&rings->data);
+
+	backlog->data = malloc(head - tail + 1);
+	if (!backlog->data || !backlog_collect(backlog, rings))
+		return false;
+	memcpy(backlog->data, ring_at(&rings->data, tail), head - tail);
+	prune(backlog, tail);
+
+	feed->log = backlog->log;
+	feed->log_size = backlog->log_size;
+	feed->data = backlog->data;
+	feed->position = tail;
+	feed->data_end = head;
+	if (feed->traced_cpu < 0)
+		feed->overwritten = tail / record_size;
+	feed->has_run |= tail > 0;
+	return true;
+}
+
+void backlog_free(struct backlog *backlog)
+{
+	free(backlog->log);
+	free(backlog->data);
+}

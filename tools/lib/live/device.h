@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_LIVE_DEVICE_H
+#define DSTRACE_LIVE_DEVICE_H
+
+#include <linux/dstrace.h>
+
+#include <dstrace/base.h>
+
+/* Returns a new descriptor of /dev/dstrace. */
+int device_open(struct dstrace_error *error);
+
+int device_info(int device, enum dstrace_unit unit, struct dstrace_ioc_info *info,
+		struct dstrace_error *error);
+
+/* Safe between fork() and exec(). A failure leaves its reason in @why. */
+int device_attach(int device, struct dstrace_ioc_attach request, char why[DSTRACE_TEXT_SIZE]);
+
+int device_next(int device, struct dstrace_ioc_next *next, struct dstrace_error *error);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Many tracers into one recording. A mapping is logged only by the thread that
+ * made it, yet all threads run its code, so the logs are merged by time. Each
+ * record dates the branches before it.
+ */
+#include "live/merge.h"
+#include "base/error.h"
+
+struct pending {
+	uint64_t time;
+	size_t order;
+	struct feed *feed;
+};
+
+typedef ARRAY(struct pending) pending_list;
+
+static int by_time(const void *first, const void *second)
+{
+	const struct pending *a = first, *b = second;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return a->order < b->order ? -1 : 1;
+}
+
+static bool list_records(pending_list *list, struct feed *feed, uint64_t until)
+{
+	uint64_t time = 0;
+
+	for (size_t at = 0; at < feed->log_size; at += log_record(feed->log, at)->size) {
+		/* The clock can step back a little between CPUs; a log's order is the truth. */
+		if (time < log_record(feed->log, at)->time)
+			time = log_record(feed->log, at)->time;
+		if (time > until)
+			break;
+		if (!array_add(list, ((struct pending){ time, list->count, feed })))
+			return false;
+	}
+	return true;
+}
+
+static int write_data(struct merge *merge, struct feed *feed, uint64_t end, uint64_t time)
+{
+	size_t size = end - feed->position;
+	struct dstrace_origin at;
+	int result;
+
+	if (end <= feed->position)
+		return 0;
+	at = merge_origin(merge, &feed->task, time);
+	if (feed->overwritten) {
+		result = dstrace_writer_overwritten(merge->writer, &at, feed->overwritten,
+						    merge->error);
+		if (result)
+			return result;
+		feed->overwritten = 0;
+	}
+	result = dstrace_writer_data(merge->writer, &at, feed->data, size, merge->error);
+	merge->status->records += size / merge->record_size;
+	feed->data += size;
+	feed->position = end;
+	return result;
+}
+
+static int write_record(struct merge *merge, struct feed *feed)
+{
+	const struct dstrace_log_header *record = log_record(feed->log, 0);
+
+	feed->log += record->size;
+	feed->log_size -= record->size;
+	return write_data(merge, feed, record->position, record->time)
+		       ?: merge_event(merge, feed, record);
+}
+
+static int write_rest(struct merge *merge, struct feed *feed)
+{
+	uint64_t end = feed->data_end;
+
+	if (feed->log_size && log_record(feed->log, 0)->position < end)
+		end = log_record(feed->log, 0)->position;
+	return write_data(merge, feed, end, merge->time);
+}
+
+int merge_feeds(struct merge *merge, struct feed *const *feeds, size_t count, uint64_t until)
+{
+	pending_list list = {};
+	int result = 0;
+
+	for (size_t i = 0; i < count && !result; i++) {
+		if (!list_records(&list, feeds[i], until))
+			result = dstrace_no_memory(merge->error);
+	}
+	if (list.count)
+		qsort(list.at, list.count, sizeof(*list.at), by_time);
+	for (size_t i = 0; i < list.count && !result; i++)
+		result = write_record(merge, list.at[i].feed);
+	for (size_t i = 0; i < count && !result; i++)
+		result = write_rest(merge, feeds[i]);
+	free(list.at);
+	return result;
+}

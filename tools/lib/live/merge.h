@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_LIVE_MERGE_H
+#define DSTRACE_LIVE_MERGE_H
+
+#include <linux/dstrace.h>
+
+#include <dstrace/recorder.h>
+
+#include "base/array.h"
+
+/* What is still to be written of one tracer, from its rings or from a copy. */
+struct feed {
+	const char *log;
+	size_t log_size;
+	const char *data;
+	uint64_t position;    /* of data[0] */
+	uint64_t data_end;    /* a position; the log may reach further */
+	uint64_t overwritten; /* records before all this, not yet reported */
+
+	/* These carry over from one merge to the next. */
+	int traced_cpu; /* or -1 for a task */
+	bool log_only;
+	struct dstrace_origin task; /* whose branches come next */
+	bool has_run;
+};
+
+struct newborn {
+	pid_t pid;
+	pid_t tid;
+};
+
+struct merge {
+	struct dstrace_recorder_status *status;
+	struct dstrace_writer *writer;
+	struct dstrace_error *error;
+	size_t record_size;
+	uint64_t time;		      /* of the last event written */
+	ARRAY(struct newborn) unseen; /* forked, but with no tracer yet */
+};
+
+/*
+ * Writes the feeds' log records up to @until, in order of time, with the data
+ * between them, and moves each feed past what it wrote.
+ */
+int merge_feeds(struct merge *merge, struct feed *const *feeds, size_t count, uint64_t until);
+
+/* Writes a gap for each new task that never got a tracer. */
+int merge_untraced(struct merge *merge);
+
+/* events.c */
+struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_origin *task,
+				   uint64_t time);
+int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log_header *record);
+
+static inline const struct dstrace_log_header *log_record(const char *log, size_t offset)
+{
+	return (const struct dstrace_log_header *)(log + offset);
+}
+
+#endif

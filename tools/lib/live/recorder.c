@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The recorder: it owns a descriptor of the device, and empties the rings of its tracers. */
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "live/recorder.h"
+
+/* Room for a million events, which are 1 ns apart. */
+#define PROLOGUE_NS 1000000
+
+static int check_backend(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	struct dstrace_ioc_info *info = &recorder->info;
+	int result;
+
+	if (recorder->options.kind && recorder->options.kind != DSTRACE_TRACE_BTS)
+		return dstrace_fail(error, -EINVAL, "there is no backend %d",
+				    recorder->options.kind);
+	recorder->options.kind = DSTRACE_TRACE_BTS;
+
+	result = device_info(recorder->device, DSTRACE_UNIT_BTS, info, error);
+	if (!result && info->state == DSTRACE_STATE_ABSENT)
+		return dstrace_fail(error, -EOPNOTSUPP, "this machine has no BTS: %s",
+				    info->reason);
+	if (!result && info->state == DSTRACE_STATE_FAILED)
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "BTS is disabled: %s. 'dstrace selftest' tests it again",
+				    info->reason);
+	return result;
+}
+
+int dstrace_recorder_open(const struct dstrace_recorder_options *options,
+			  struct dstrace_recorder **opened, struct dstrace_error *error)
+{
+	struct dstrace_recorder *recorder = calloc(1, sizeof(*recorder));
+	int result;
+
+	if (!recorder)
+		return dstrace_no_memory(error);
+	recorder->status.size = sizeof(recorder->status);
+	recorder->status.untraced_reason = recorder->untraced_reason;
+	recorder->merge.status = &recorder->status;
+	recorder->device = device_open(error);
+
+	result = recorder->device < 0 ? recorder->device : 0;
+	if (!result)
+		result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options,
+					     error);
+	if (!result)
+		result = check_backend(recorder, error);
+	if (!result)
+		result = recorder_check_sizes(recorder, error);
+	if (result) {
+		dstrace_recorder_close(recorder);
+		return result;
+	}
+	recorder->merge.record_size = recorder->info.record_size;
+	*opened = recorder;
+	return 0;
+}
+
+static void free_stream(struct stream *stream)
+{
+	rings_unmap(&stream->rings);
+	backlog_free(&stream->backlog);
+	free(stream);
+}
+
+void dstrace_recorder_close(struct dstrace_recorder *recorder)
+{
+	if (!recorder)
+		return;
+	for (size_t i = 0; i < recorder->streams.count; i++)
+		free_stream(recorder->streams.at[i]);
+	for (size_t i = 0; i < recorder->sealed.count; i++)
+		free_stream(recorder->sealed.at[i]);
+	if (recorder->device >= 0)
+		close(recorder->device);
+	free(recorder->streams.at);
+	free(recorder->sealed.at);
+	free(recorder->merge.unseen.at);
+	free(recorder);
+}
+
+void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
+			       struct dstrace_writer_options *options)
+{
+	options->kind = recorder->options.kind;
+	options->flags = recorder->options.flags;
+	options->cpu_family = recorder->info.family;
+	options->cpu_model = recorder->info.model;
+	options->cpu_stepping = recorder->info.stepping;
+}
+
+int dstrace_recorder_fd(const struct dstrace_recorder *recorder)
+{
+	return recorder->device;
+}
+
+const struct dstrace_recorder_status *
+dstrace_recorder_status(const struct dstrace_recorder *recorder)
+{
+	return &recorder->status;
+}
+
+static int add_stream(struct dstrace_recorder *recorder, const struct dstrace_ioc_next *tracer,
+		      struct dstrace_error *error)
+{
+	struct stream *stream = calloc(1, sizeof(*stream));
+	int result;
+
+	if (!stream)
+		return dstrace_no_memory(error);
+	result = rings_map(&stream->rings, recorder->device, tracer, error);
+	if (!result && !array_add(&recorder->streams, stream))
+		result = dstrace_no_memory(error);
+	if (result) {
+		free_stream(stream);
+		return result;
+	}
+
+	stream->tid = tracer->tid;
+	stream->feed.traced_cpu = tracer->cpu;
+	stream->feed.log_only = tracer->unit == DSTRACE_UNIT_NONE;
+	stream->feed.has_run = true;
+	recorder->status.threads += !stream->feed.log_only;
+	recorder->status.live += !stream->feed.log_only;
+	return 0;
+}
+
+int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	struct dstrace_ioc_next next;
+	int result;
+
+	do {
+		result = device_next(recorder->device, &next, error);
+		if (!result && next.id)
+			result = add_stream(recorder, &next, error);
+	} while (!result && next.id);
+	if (result)
+		return result;
+
+	recorder->status.untraced = next.missed;
+	snprintf(recorder->untraced_reason, sizeof(recorder->untraced_reason), "%s",
+		 next.missed_reason[0] || !next.missed ? next.missed_reason
+						       : "the kernel is out of memory");
+	return 0;
+}
+
+static void remove_stream(struct dstrace_recorder *recorder, size_t index)
+{
+	recorder->status.live -= !recorder->streams.at[index]->feed.log_only;
+	recorder->streams.at[index] = recorder->streams.at[--recorder->streams.count];
+}
+
+static int merge_streams(struct dstrace_recorder *recorder, struct stream *const *streams,
+			 size_t count, uint64_t until)
+{
+	struct feed **feeds = calloc(count + 1, sizeof(struct feed *));
+	int result;
+
+	if (!feeds)
+		return dstrace_no_memory(recorder->merge.error);
+	for (size_t i = 0; i < count; i++)
+		feeds[i] = &streams[i]->feed;
+	result = merge_feeds(&recorder->merge, feeds, count, until);
+	free(feeds);
+	return result;
+}
+
+/* Returns the time of the newest record. */
+static uint64_t fill_log(struct stream *stream)
+{
+	struct feed *feed = &stream->feed;
+	uint64_t tail = ring_tail(&stream->rings.log), newest = 0;
+
+	stream->ended = rings_ended(&stream->rings);
+	stream->log_head = ring_head(&stream->rings.log);
+	feed->log = ring_at(&stream->rings.log, tail);
+	feed->log_size = stream->log_head - tail;
+	feed->data = ring_at(&stream->rings.data, feed->position);
+
+	for (size_t at = 0; at < feed->log_size; at += log_record(feed->log, at)->size) {
+		if (newest < log_record(feed->log, at)->time)
+			newest = log_record(feed->log, at)->time;
+	}
+	return newest;
+}
+
+/*
+ * The rings cannot be read at one instant, and a branch must not be written
+ * before the mapping that it needs. So take the data's heads, then fix a time
+ * from the logs, then read the logs again: now they are complete up to it.
+ */
+static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	uint64_t until = 0;
+	int result;
+
+	for (size_t i = 0; i < recorder->streams.count; i++)
+		recorder->streams.at[i]->feed.data_end =
+			ring_head(&recorder->streams.at[i]->rings.data);
+	result = recorder_collect(recorder, error);
+	for (size_t i = 0; i < recorder->streams.count; i++) {
+		uint64_t newest = fill_log(recorder->streams.at[i]);
+
+		until = newest > until ? newest : until;
+	}
+	result = result ?: recorder_collect(recorder, error);
+	for (size_t i = 0; i < recorder->streams.count; i++)
+		fill_log(recorder->streams.at[i]);
+
+	result = result
+			 ?: merge_streams(recorder, recorder->streams.at, recorder->streams.count,
+					  until);
+	for (size_t i = recorder->streams.count; !result && i--;) {
+		struct stream *stream = recorder->streams.at[i];
+
+		rings_consume(&stream->rings, stream->feed.position,
+			      stream->log_head - stream->feed.log_size);
+		if (stream->ended && !stream->feed.log_size) {
+			remove_stream(recorder, i);
+			free_stream(stream);
+		}
+	}
+	return result ?: dstrace_writer_flush(recorder->merge.writer, error);
+}
+
+static int pump_flight(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	int result = recorder_collect(recorder, error);
+
+	for (size_t i = recorder->streams.count; !result && i--;) {
+		struct stream *stream = recorder->streams.at[i];
+
+		if (!rings_ended(&stream->rings)) {
+			if (!backlog_collect(&stream->backlog, &stream->rings))
+				return dstrace_no_memory(error);
+			continue;
+		}
+		if (!backlog_seal(&stream->backlog, &stream->rings, recorder->info.record_size,
+				  &stream->feed) ||
+		    !array_add(&recorder->sealed, stream))
+			return dstrace_no_memory(error);
+		remove_stream(recorder, i);
+		rings_unmap(&stream->rings);
+	}
+	return result;
+}
+
+/* What ran before the trace began goes first, dated just before the first tracer. */
+static int write_prologue(struct dstrace_recorder *recorder)
+{
+	pid_t pid = recorder->running_before;
+
+	recorder->running_before = 0;
+	if (!pid || !recorder->streams.count)
+		return 0;
+	return write_running_tasks(&recorder->merge, pid,
+				   log_record(recorder->streams.at[0]->rings.log.base, 0)->time -
+					   PROLOGUE_NS);
+}
+
+int dstrace_recorder_pump(struct dstrace_recorder *recorder, struct dstrace_writer *writer,
+			  struct dstrace_error *error)
+{
+	int result;
+
+	recorder->merge.writer = writer;
+	recorder->merge.error = error;
+	result = write_prologue(recorder);
+	if (result)
+		return result;
+	return recorder->options.last ? pump_flight(recorder, error)
+				      : pump_streaming(recorder, error);
+}
+
+int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_writer *writer,
+			    struct dstrace_error *error)
+{
+	int result;
+
+	ioctl(recorder->device, DSTRACE_IOC_END, (unsigned long)DSTRACE_ALL);
+	result = dstrace_recorder_pump(recorder, writer, error);
+	if (!result)
+		result = merge_streams(recorder, recorder->sealed.at, recorder->sealed.count,
+				       UINT64_MAX);
+	if (!result && recorder->status.untraced)
+		result = merge_untraced(&recorder->merge);
+	return result;
+}

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "live/rings.h"
+
+#define CONTROL_SIZE 4096
+
+static void *map_region(const struct rings *rings, enum dstrace_region region, size_t size)
+{
+	int protection = region == DSTRACE_REGION_CONTROL ? PROT_READ | PROT_WRITE : PROT_READ;
+	void *memory = mmap(NULL, size, protection, MAP_SHARED, rings->device,
+			    DSTRACE_MMAP_OFFSET((off_t)rings->id, region));
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static bool map_ring(const struct rings *rings, struct ring *ring, enum dstrace_region region,
+		     size_t size, struct dstrace_ring_state *state)
+{
+	*ring = (struct ring){ map_region(rings, region, 2 * size), size, state };
+	return ring->base;
+}
+
+int rings_map(struct rings *rings, int device, const struct dstrace_ioc_next *tracer,
+	      struct dstrace_error *error)
+{
+	int result;
+
+	*rings = (struct rings){ .device = device, .id = tracer->id };
+	rings->control = map_region(rings, DSTRACE_REGION_CONTROL, CONTROL_SIZE);
+	if (rings->control &&
+	    map_ring(rings, &rings->data, DSTRACE_REGION_DATA, tracer->data_size,
+		     &rings->control->data) &&
+	    map_ring(rings, &rings->log, DSTRACE_REGION_LOG, tracer->log_size,
+		     &rings->control->log))
+		return 0;
+
+	result = dstrace_fail(error, -errno,
+			      "cannot map a trace buffer of %u KiB: %s; ask for a smaller one, "
+			      "or raise 'ulimit -v'",
+			      tracer->data_size / 1024, strerror(errno));
+	rings_unmap(rings);
+	return result;
+}
+
+void rings_unmap(struct rings *rings)
+{
+	if (rings->log.base)
+		munmap((void *)rings->log.base, 2 * rings->log.size);
+	if (rings->data.base)
+		munmap((void *)rings->data.base, 2 * rings->data.size);
+	if (rings->control)
+		munmap(rings->control, CONTROL_SIZE);
+	if (rings->id)
+		ioctl(rings->device, DSTRACE_IOC_RELEASE, (unsigned long)rings->id);
+	*rings = (struct rings){};
+}
+
+void rings_consume(struct rings *rings, uint64_t data_tail, uint64_t log_tail)
+{
+	if (data_tail)
+		__atomic_store_n(&rings->data.state->tail, data_tail, __ATOMIC_RELEASE);
+	if (log_tail)
+		__atomic_store_n(&rings->log.state->tail, log_tail, __ATOMIC_RELEASE);
+
+	/* Pairs with the module's barrier: it sees the tails, or we see its flag. */
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&rings->control->waiting, __ATOMIC_RELAXED))
+		ioctl(rings->device, DSTRACE_IOC_WAKE, (unsigned long)rings->id);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_LIVE_RINGS_H
+#define DSTRACE_LIVE_RINGS_H
+
+#include <linux/dstrace.h>
+
+#include <dstrace/base.h>
+
+/* Mapped twice in a row, so that any stretch of it is contiguous. */
+struct ring {
+	const char *base;
+	size_t size;
+	struct dstrace_ring_state *state;
+};
+
+/* One tracer of a device, mapped. */
+struct rings {
+	int device;
+	uint32_t id;
+	struct dstrace_control_page *control;
+	struct ring data;
+	struct ring log;
+};
+
+int rings_map(struct rings *rings, int device, const struct dstrace_ioc_next *tracer,
+	      struct dstrace_error *error);
+
+/* Also releases the tracer. Does nothing the second time. */
+void rings_unmap(struct rings *rings);
+
+/* Gives back the room before each position that is not 0, and lets a paused task go on. */
+void rings_consume(struct rings *rings, uint64_t data_tail, uint64_t log_tail);
+
+static inline bool rings_ended(const struct rings *rings)
+{
+	return __atomic_load_n(&rings->control->ended, __ATOMIC_ACQUIRE);
+}
+
+static inline uint64_t ring_head(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->state->head, __ATOMIC_ACQUIRE);
+}
+
+static inline uint64_t ring_tail(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->state->tail, __ATOMIC_ACQUIRE);
+}
+
+static inline const void *ring_at(const struct ring *ring, uint64_t position)
+{
+	return ring->base + position % ring->size;
+}
+
+#endif

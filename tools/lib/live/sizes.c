@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* What to ask the module for: flags, and rings that fit the locked-memory limit. */
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "live/recorder.h"
+
+#define PAGE 4096ULL
+#define KIB  1024ULL
+#define MIB  (1024 * KIB)
+
+#define SMALLEST_DATA (16 * KIB)
+#define USER_DATA     (4 * MIB)
+/* The kernel cannot be paused for its reader, so its rings must ride out a delay. */
+#define SYSTEM_DATA (32 * MIB)
+#define TASK_LOG    (128 * KIB)
+#define SYSTEM_LOG  (2 * MIB)
+/* What all the threads of a running process get between them, when there is no limit. */
+#define UNLIMITED_BUDGET (1024 * MIB)
+
+static uint64_t lockable_memory(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+	struct rlimit limit;
+
+	syscall(SYS_capget, &header, sets);
+	if ((sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) || getrlimit(RLIMIT_MEMLOCK, &limit))
+		return UNLIMITED_BUDGET;
+	return MIN(limit.rlim_cur, UNLIMITED_BUDGET);
+}
+
+/* Each return from the kernel takes a record too, and at worst every other one is that. */
+static uint64_t ring_for(const struct dstrace_recorder *recorder, uint64_t branches)
+{
+	return roundup((2 * branches + 2) * recorder->info.record_size, PAGE);
+}
+
+int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	const struct dstrace_recorder_options *options = &recorder->options;
+	uint64_t most = DSTRACE_MAX_RING_SIZE / (2 * recorder->info.record_size) - 1;
+
+	if (options->buffer &&
+	    (options->buffer < DSTRACE_MIN_RING_SIZE || options->buffer > DSTRACE_MAX_RING_SIZE))
+		return dstrace_fail(error, -EINVAL,
+				    "a buffer of %" PRIu64 " bytes is not possible; "
+				    "choose one from 8 KiB to 1 GiB",
+				    options->buffer);
+	if (options->last > most)
+		return dstrace_fail(error, -EINVAL,
+				    "a flight recorder can keep at most %" PRIu64
+				    " branches of a thread; record them all instead",
+				    most);
+	if (options->buffer && options->last > options->buffer / recorder->info.record_size)
+		return dstrace_fail(error, -EINVAL,
+				    "a buffer of %" PRIu64 " KiB cannot keep %" PRIu64
+				    " branches; choose one of %" PRIu64 " KiB, or none",
+				    options->buffer / 1024, options->last,
+				    ring_for(recorder, options->last) / 1024);
+	return 0;
+}
+
+struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *recorder, size_t targets)
+{
+	const struct dstrace_recorder_options *options = &recorder->options;
+	bool system = options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU);
+	/* Most of the limit is left for the tasks that are yet to come. */
+	uint64_t share = lockable_memory() / (2 * targets + 6) / PAGE * PAGE;
+	uint64_t least = MAX(SMALLEST_DATA, ring_for(recorder, options->last));
+	uint64_t data = least, log = share / 8 / PAGE * PAGE;
+	struct dstrace_ioc_attach request = {
+		.unit = recorder->info.unit,
+		.flags = DSTRACE_F_SWITCHES,
+		.cpu = -1,
+	};
+
+	if (options->buffer)
+		data = roundup(options->buffer, PAGE);
+	else if (!options->last)
+		data = MAX(least, MIN(share, system ? SYSTEM_DATA : USER_DATA));
+	request.data_size = data;
+	request.min_data_size = MIN(least, data);
+	request.log_size = MAX(DSTRACE_MIN_RING_SIZE, MIN(log, system ? SYSTEM_LOG : TASK_LOG));
+
+	if (options->flags & DSTRACE_TRACE_USER)
+		request.flags |= DSTRACE_F_USER;
+	if (options->flags & DSTRACE_TRACE_KERNEL)
+		request.flags |= DSTRACE_F_KERNEL;
+	if (!(options->flags & DSTRACE_TRACE_PER_CPU))
+		request.flags |= DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS;
+	if (options->last)
+		request.flags |= DSTRACE_F_OVERWRITE_DATA;
+	else
+		request.period_us = options->period_us;
+	return request;
+}
