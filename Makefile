@@ -3,7 +3,7 @@
 # make          the programs and libraries, in build/
 # make module   dstrace.ko for the running kernel, or for KDIR=<its headers>
 # make demo     trace a crash on the virtual CPU
-# make test     every test
+# make test     every test, or with T=PATTERN some (see tests/run)
 # make lint     style and static checks
 # make bench    the figures of docs/performance.md
 
@@ -21,7 +21,7 @@ TEST_PROGRAMS :=
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all test-programs clean
+.PHONY: all test-programs demo test lint clean
 
 ifdef V
 say = @:
@@ -44,12 +44,31 @@ endef
 
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 
-include $(sort $(wildcard scripts/*.mk tools/*/build.mk tests/*/build.mk selftest/*/build.mk)) \
-	examples/build.mk
+include $(filter-out scripts/lint.mk, \
+	$(sort $(wildcard scripts/*.mk tools/*/build.mk tests/*/build.mk selftest/*/build.mk))) \
+	examples/build.mk scripts/lint.mk
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 all: $(PROGRAMS)
 test-programs: all $(TEST_PROGRAMS)
+
+# For targets that install packages first. It uses every core, unless -j says otherwise.
+submake = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
+
+demo:
+	@scripts/install-packages --demo
+	+@$(submake) -s say=@: all $(B)/kmod/6.1/dstrace.ko
+	@scripts/demo
+
+test:
+	@scripts/install-packages
+	+@$(submake) test-programs
+	@tests/run $(foreach pattern,$(T),'$(pattern)')
+
+lint:
+	@scripts/install-packages
+	+@$(submake) --keep-going --output-sync lint-checks
+	@echo "No check complains."
 
 clean:
 	rm -rf $(B)

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each check of each file is a target of its own, such as lint/tidy/tools/dstrace/main.c.
+
+lint_files := $(shell find . \( -path ./$(B) -o -path ./.git \) -prune -o -type f -printf '%P\n')
+lint_c := $(filter-out %.mod.c,$(filter %.c %.h,$(lint_files)))
+
+kernel_folders := core ds bts pebs pt selftest include examples/kernel tests/modules
+# Folders below selftest/ hold user programs.
+kernel_c := $(filter-out $(wildcard selftest/*/*), \
+	$(filter $(addsuffix /%,$(kernel_folders)),$(lint_c)))
+user_c := $(filter-out $(kernel_c),$(lint_c))
+# $(call scripts_in,LANGUAGE REGEX)
+scripts_in = $(shell awk 'FNR == 1 && /^\043!.*($(1))/ { print FILENAME } { nextfile }' $(lint_files))
+shell_files = $(sort $(filter %.sh %.bash,$(lint_files)) $(call scripts_in,sh$$))
+python_files = $(sort $(filter %.py,$(lint_files)) $(call scripts_in,python))
+
+lint_checks := $(addprefix lint/sparse/,$(GUEST_KERNELS)) lint/shellcheck lint/format lint/mypy \
+	lint/kernel-doc $(addprefix lint/checkpatch/,$(kernel_c)) \
+	$(addprefix lint/tidy/,$(filter %.c,$(user_c)))
+
+.PHONY: lint-checks $(lint_checks)
+lint-checks: $(lint_checks)
+$(lint_checks): | $(KERNEL_TOOLS)/kselftest_harness.h
+
+# $(call silent,COMMAND): for tools that complain and then exit with 0.
+silent = said=$$($(1) 2>&1) && test -z "$$said" || { echo "$$said" >&2; exit 1; }
+
+$(filter lint/checkpatch/%,$(lint_checks)): lint/checkpatch/%:
+	$(Q)$(call silent,$(KERNEL_TOOLS)/checkpatch.pl --no-tree --strict --quiet --show-types -f $*)
+
+lint/kernel-doc:
+	$(Q)$(call silent,$(KERNEL_TOOLS)/kernel-doc -none -Wall $(kernel_c))
+
+# In a build folder of its own, made afresh, since a warning shows only when its file is compiled.
+$(filter lint/sparse/%,$(lint_checks)): lint/sparse/%:
+	$(Q)rm -rf $(B)/lint/$* && scripts/fetch-kernel $* >/dev/null
+	+$(Q)$(call silent,$(MAKE) -s B=$(B)/lint/$* say=@: C=1 \
+		$(addprefix $(B)/lint/$*/kmod/$*/,extra/stamp $(if $(filter 6.1,$*),portable/dstrace.ko)))
+
+lint/format:
+	$(Q)clang-format --dry-run -Werror $(user_c)
+
+TIDY_FLAGS = -std=gnu11 $(USER_CPPFLAGS) $(HARNESS_CPPFLAGS) -iquote tools/lib \
+	-DDSTRACE_VERSION='"$(VERSION)"'
+lint/tidy/tests/unit/%: TIDY_FLAGS += -iquote . -Itests/unit/shim -Iinclude
+
+$(filter lint/tidy/%,$(lint_checks)): lint/tidy/%:
+	$(Q)said=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$said" >&2; exit 1; }
+
+lint/shellcheck:
+	$(Q)shellcheck -x $(shell_files)
+
+lint/mypy:
+	$(Q)$(if $(python_files),mypy --strict --scripts-are-modules --cache-dir $(B)/mypy $(python_files))
