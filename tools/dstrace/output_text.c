@@ -156,6 +156,16 @@ static const char *explain_loss(enum dstrace_loss reason)
 		return "a new task could not be traced";
 	case DSTRACE_LOSS_SWITCHES:
 		return "switches are missing, but no branches";
+	case DSTRACE_LOSS_STOPPED:
+		return "a stop range or a full buffer ended the trace";
+	case DSTRACE_LOSS_ERROR:
+		return "the hardware reported an error";
+	case DSTRACE_LOSS_NO_CODE:
+		return "the code that ran is not at hand";
+	case DSTRACE_LOSS_BAD_PACKET:
+		return "the trace is damaged";
+	case DSTRACE_LOSS_MISMATCH:
+		return "the trace does not fit the code";
 	}
 	return "a later dstrace knows why";
 }

@@ -9,6 +9,8 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+#include <dstrace/base.h>
+
 #define FILE_MAGIC	 "PERFILE2"
 #define PIPE_HEADER_SIZE 16
 
@@ -118,8 +120,35 @@ struct auxtrace_info_record {
 	uint64_t time_mult;
 	uint64_t time_zero;
 	uint64_t time_zero_valid;
-	uint64_t snapshot; /* in BTS; other kinds differ from here on */
+	union {
+		uint64_t snapshot; /* in BTS */
+		uint64_t tsc_bit;  /* in PT */
+	};
 };
+
+/* What follows a struct auxtrace_info_record in PT. */
+struct auxtrace_info_pt {
+	uint64_t no_compression_bit;
+	uint64_t switch_records;
+	uint64_t snapshot;
+	uint64_t per_cpu;
+	uint64_t mtc_bit; /* old versions of perf end before this, or before a later field */
+	uint64_t mtc_period_mask;
+	uint64_t cpuid_15_ebx;
+	uint64_t cpuid_15_eax;
+	uint64_t cyc_bit;
+	uint64_t nonturbo_ratio;
+	uint64_t filter_length;
+};
+
+/* The config of a PT event mirrors RTIT_CTL. */
+#define PT_CONFIG_CYC		   (1 << 1)
+#define PT_CONFIG_MTC		   (1 << 9)
+#define PT_CONFIG_TSC		   (1 << 10)
+#define PT_CONFIG_NO_COMPRESSION   (1 << 11)
+#define PT_CONFIG_MTC_PERIOD_SHIFT 14
+#define PT_CONFIG_MTC_PERIOD	   (15 << PT_CONFIG_MTC_PERIOD_SHIFT)
+#define PT_CONFIG_OPTIONS	   0x0f7bde22 /* those, PTW, and the CYC and PSB periods */
 
 /* The trace data follows, and is not counted in the size of the record. */
 struct auxtrace_record {
@@ -183,6 +212,8 @@ enum note_kind {
 	NOTE_KALLSYMS,	  /* a size, then the next part of a zstd stream */
 	NOTE_INDEX,	  /* the offset of the previous index note or 0, then offsets of records */
 	NOTE_END,	  /* struct note_end */
+	NOTE_CODE,	  /* struct note_code */
+	NOTE_PT_SETUP,	  /* struct dstrace_pt_setup; follows NOTE_BEGIN */
 };
 
 struct note_begin {
@@ -198,8 +229,30 @@ struct note_step {
 	uint64_t previous; /* the offset of this thread's step before; 0 starts a chain */
 	uint64_t value;	   /* bytes of data, records lost or ns waited */
 	uint32_t reason;
-	uint32_t reserved;
+	uint32_t preamble; /* bytes of the chunk, before the data, that are for perf alone */
 };
+
+#define CODE_NOTE_BYTES (32 << 10)
+
+/* A zstd frame follows. Process -1 is the kernel. */
+struct note_code {
+	uint64_t address;
+	uint32_t size; /* at most CODE_NOTE_BYTES */
+	uint32_t packed_size;
+};
+
+/* Data goes on from that of the same thread. Each CPU has an idle task, and unknown ones. */
+static inline uint64_t stream_key(int32_t tid, int32_t cpu)
+{
+	return (uint32_t)tid | (tid > 0 ? 0 : (uint64_t)(cpu + 1U) << 32);
+}
+
+/* The other gaps lose no trace data. */
+static inline bool gap_breaks_stream(enum dstrace_loss reason)
+{
+	return reason != DSTRACE_LOSS_SWITCHES && reason != DSTRACE_LOSS_LOG_FULL &&
+	       reason != DSTRACE_LOSS_UNTRACED;
+}
 
 struct note_end {
 	uint64_t offset; /* its own */

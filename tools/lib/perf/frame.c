@@ -52,7 +52,7 @@ static void put_attr(const struct frame *frame, struct sink *sink, const struct 
 	struct perf_event_attr attr = {
 		.type = event->type,
 		.size = ATTR_SIZE,
-		.config = event->config,
+		.config = event->id == TRACE_EVENT_ID ? frame->config : event->config,
 		.sample_period = 1,
 		.sample_type = event->fields,
 		.read_format = PERF_FORMAT_ID,
@@ -84,17 +84,64 @@ static void put_events(struct frame *frame, struct sink *sink)
 	}
 }
 
+/* The largest shift at which the multiplier fits in perf's 32 bits. */
+static struct tsc_clock make_clock(const struct dstrace_pt_setup *pt)
+{
+	struct tsc_clock clock = { .shift = 32 };
+
+	do {
+		clock.shift--;
+		clock.mult = ((1000000ULL << clock.shift) + pt->tsc_khz / 2) / pt->tsc_khz;
+	} while (clock.mult > UINT32_MAX);
+	clock.zero = pt->time - tsc_to_ns(&clock, pt->tsc);
+	return clock;
+}
+
+static void put_trace_info(const struct frame *frame, struct sink *sink,
+			   const struct dstrace_pt_setup *pt)
+{
+	struct {
+		struct auxtrace_info_record common;
+		struct auxtrace_info_pt pt;
+	} info = {
+		.common = {
+			.kind = AUXTRACE_BTS,
+			.pmu_type = TRACE_PMU_TYPE,
+			.time_shift = frame->clock.shift,
+			.time_mult = frame->clock.mult,
+			.time_zero = frame->clock.zero,
+			.time_zero_valid = 1,
+		},
+		.pt = {
+			.no_compression_bit = PT_CONFIG_NO_COMPRESSION,
+			.mtc_bit = PT_CONFIG_MTC,
+			.mtc_period_mask = PT_CONFIG_MTC_PERIOD,
+			.cpuid_15_ebx = pt->cpuid_15_ebx,
+			.cpuid_15_eax = pt->cpuid_15_eax,
+			.cyc_bit = PT_CONFIG_CYC,
+			.nonturbo_ratio = pt->nonturbo_ratio,
+		},
+	};
+	size_t size = sizeof(info.common);
+
+	if (frame->begin.kind == DSTRACE_TRACE_PT) {
+		info.common.kind = AUXTRACE_PT;
+		info.common.tsc_bit = PT_CONFIG_TSC;
+		size = sizeof(info);
+	}
+	sink_put_plain(sink, RECORD_AUXTRACE_INFO, &info, size);
+}
+
 void frame_begin(struct frame *frame, struct sink *sink,
 		 const struct dstrace_writer_options *options)
 {
-	/* The reference of a chunk is then its time in ns. */
-	static const struct auxtrace_info_record info = {
-		.kind = AUXTRACE_BTS,
-		.pmu_type = TRACE_PMU_TYPE,
-		.time_mult = 1,
-		.time_zero_valid = 1,
-	};
+	bool pt = options->kind == DSTRACE_TRACE_PT;
 
+	/* Without a TSC, the reference of a chunk is its time in ns. */
+	frame->clock = pt && options->pt.tsc_khz ? make_clock(&options->pt)
+						 : (struct tsc_clock){ .mult = 1 };
+	/* The preambles of chunks have TSC packets, even if the hardware made none. */
+	frame->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
 	frame->header = (struct file_header){ .magic = FILE_MAGIC, .size = sizeof(frame->header) };
 	frame->begin = (struct note_begin){
 		.kind = options->kind,
@@ -110,8 +157,10 @@ void frame_begin(struct frame *frame, struct sink *sink,
 	sink_put(sink, &frame->header, sizeof(frame->header));
 	put_events(frame, sink);
 	frame->header.data.offset = sink_offset(sink);
-	sink_put_plain(sink, RECORD_AUXTRACE_INFO, &info, sizeof(info));
+	put_trace_info(frame, sink, &options->pt);
 	sink_put_note(sink, NULL, NOTE_BEGIN, &frame->begin, sizeof(frame->begin));
+	if (pt)
+		sink_put_note(sink, NULL, NOTE_PT_SETUP, &options->pt, sizeof(options->pt));
 	frame_flush(frame, sink);
 }
 
@@ -153,9 +202,11 @@ static void put_event_names(const struct frame *frame, struct sink *sink)
 	put_u32(sink, ARRAY_SIZE(events));
 	put_u32(sink, ATTR_SIZE);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		bool pt = events[i].id == TRACE_EVENT_ID && frame->begin.kind == DSTRACE_TRACE_PT;
+
 		put_attr(frame, sink, &events[i]);
 		put_u32(sink, 1);
-		put_string(sink, events[i].name);
+		put_string(sink, pt ? "intel_pt//" : events[i].name);
 		put_u64(sink, events[i].id);
 	}
 }

@@ -3,12 +3,15 @@
 #ifndef DSTRACE_PERF_FRAME_H
 #define DSTRACE_PERF_FRAME_H
 
+#include "decode/tsc.h"
 #include "perf/sink.h"
 
 struct frame {
 	struct file_header header;
 	struct note_begin begin;
-	char *command_line; /* an argz vector */
+	uint64_t config;	/* of the trace's event */
+	struct tsc_clock clock; /* that of the references of chunks */
+	char *command_line;	/* an argz vector */
 	size_t command_line_size;
 };
 

@@ -22,7 +22,14 @@ struct code_cache {
 void save_mapping(struct sink *sink, struct code_cache *cache, const struct dstrace_origin *at,
 		  const struct dstrace_writer_mapping *mapping);
 
+/* @at is NULL for the kernel. */
+void save_memory(struct sink *sink, const struct dstrace_origin *at, uint64_t address,
+		 const char *bytes, size_t size);
+
+/* False if that memory cannot be read from @kcore, which may be -1. */
+bool save_kernel_memory(struct sink *sink, int kcore, uint64_t address, uint64_t size);
+
 /* Fails for what it cannot read. Failures to write go to the sink. */
-int save_kernel(struct sink *sink, const char *root, struct dstrace_error *error);
+int save_kernel(struct sink *sink, const char *root, bool with_code, struct dstrace_error *error);
 
 #endif

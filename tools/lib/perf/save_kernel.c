@@ -15,8 +15,12 @@ struct kernel_range {
 	char name[64];
 };
 
+/* Symbols have no sizes. This is enough for a trampoline, and for most BPF programs. */
+#define GENERATED_CODE_BYTES 8192
+
 struct compressor {
 	struct sink *sink;
+	int kcore; /* or -1 */
 	ZSTD_CCtx *context;
 	ZSTD_outBuffer output;
 	char bytes[NOTE_BYTES_MAX];
@@ -67,6 +71,8 @@ static void save_symbols(struct compressor *to, FILE *kallsyms, struct kernel_ra
 			text->start = address;
 		else if (!strcmp(rest + 2, " _etext\n") && text->start && address > text->start)
 			text->length = address - text->start;
+		if (strstr(rest, "\t[__builtin__") || strstr(rest, "\t[bpf]"))
+			save_kernel_memory(to->sink, to->kcore, address, GENERATED_CODE_BYTES);
 		/* Padding before a function, which would double the size. */
 		if (strncmp(rest + 2, " __pfx_", strlen(" __pfx_")) != 0)
 			compress(to, line, length, ZSTD_e_continue);
@@ -119,7 +125,7 @@ static bool parse_module(char *line, struct kernel_range *module)
 	return module->start;
 }
 
-static void save_modules(struct sink *sink, const char *root)
+static void save_modules(struct sink *sink, const char *root, int kcore)
 {
 	FILE *file = open_under(root, "proc/modules");
 	ARRAY(struct kernel_range) modules = { 0 };
@@ -143,13 +149,14 @@ static void save_modules(struct sink *sink, const char *root)
 		if (i + 1 < modules.count && range->length > range[1].start - range->start)
 			range->length = range[1].start - range->start;
 		save_range(sink, range, 0, &none);
+		save_kernel_memory(sink, kcore, range->start, range->length);
 	}
 	free(modules.at);
 	free(line);
 	(void)fclose(file);
 }
 
-static int save_kallsyms(struct sink *sink, FILE *kallsyms, struct kernel_range *text,
+static int save_kallsyms(struct sink *sink, FILE *kallsyms, int kcore, struct kernel_range *text,
 			 struct dstrace_error *error)
 {
 	struct compressor *to = malloc(sizeof(*to));
@@ -158,6 +165,7 @@ static int save_kallsyms(struct sink *sink, FILE *kallsyms, struct kernel_range 
 
 	if (to && context) {
 		to->sink = sink;
+		to->kcore = kcore;
 		to->context = context;
 		to->output = (ZSTD_outBuffer){ to->bytes, sizeof(to->bytes), 0 };
 		/* Damage must not turn into wrong names. */
@@ -171,7 +179,8 @@ static int save_kallsyms(struct sink *sink, FILE *kallsyms, struct kernel_range 
 	return err;
 }
 
-int save_kernel(struct sink *sink, const char *root, struct dstrace_error *error)
+static int save_from(struct sink *sink, const char *root, int kcore, bool with_code,
+		     struct dstrace_error *error)
 {
 	/* perf relocates by the symbol that follows the name, whose address is the offset. */
 	struct kernel_range text = { .name = PATH_KERNEL "_text" };
@@ -184,7 +193,7 @@ int save_kernel(struct sink *sink, const char *root, struct dstrace_error *error
 			error, -errno,
 			"cannot read /proc/kallsyms: %s. Kernel code will have no names.",
 			strerror(errno));
-	err = save_kallsyms(sink, kallsyms, &text, error);
+	err = save_kallsyms(sink, kallsyms, kcore, &text, error);
 	(void)fclose(kallsyms);
 	if (err)
 		return err;
@@ -194,6 +203,20 @@ int save_kernel(struct sink *sink, const char *root, struct dstrace_error *error
 			"/proc/kallsyms hides its addresses, so kernel code will have no names. Record as root, with the sysctl kernel.kptr_restrict below 2.");
 	read_build_id(&id, root);
 	save_range(sink, &text, text.start, &id);
-	save_modules(sink, root);
+	save_modules(sink, root, kcore);
+	if (with_code && !save_kernel_memory(sink, kcore, text.start, text.length))
+		return dstrace_fail(
+			error, -EPERM,
+			"cannot read /proc/kcore, so what the kernel ran will be shown as gaps. Record as root, on a kernel that is not locked down, or use -b bts.");
 	return 0;
+}
+
+int save_kernel(struct sink *sink, const char *root, bool with_code, struct dstrace_error *error)
+{
+	FILE *kcore = with_code ? open_under(root, "proc/kcore") : NULL;
+	int err = save_from(sink, root, kcore ? fileno(kcore) : -1, with_code, error);
+
+	if (kcore)
+		(void)fclose(kcore);
+	return err;
 }

@@ -6,11 +6,6 @@
 
 #include "perf/sink.h"
 
-static size_t padded(size_t size)
-{
-	return (size + 7) & ~(size_t)7;
-}
-
 static void write_at(struct sink *sink, uint64_t offset, const char *bytes, size_t size)
 {
 	while (size && !sink->failure) {
@@ -90,7 +85,7 @@ void sink_put_event(struct sink *sink, const struct dstrace_origin *at, uint32_t
 		    uint16_t misc, const void *body, size_t size, const char *text)
 {
 	size_t length = text ? strnlen(text, PATH_MAX - 1) : 0;
-	size_t text_size = text ? padded(length + 1) : 0;
+	size_t text_size = text ? sink_padded(length + 1) : 0;
 	struct sample_id id = {
 		.pid = at->pid,
 		.tid = at->tid,
@@ -139,10 +134,10 @@ void sink_put_bytes_note(struct sink *sink, enum note_kind kind, const void *byt
 	uint64_t exact_size = size;
 
 	sink_index_next(sink);
-	begin_note(sink, NULL, kind, sizeof(exact_size) + padded(size));
+	begin_note(sink, NULL, kind, sizeof(exact_size) + sink_padded(size));
 	sink_put(sink, &exact_size, sizeof(exact_size));
 	sink_put(sink, bytes, size);
-	sink_put_zeros(sink, padded(size) - size);
+	sink_put_zeros(sink, sink_padded(size) - size);
 }
 
 static void put_index(struct sink *sink)

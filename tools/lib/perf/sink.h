@@ -30,6 +30,11 @@ static inline uint64_t sink_offset(const struct sink *sink)
 	return sink->written + sink->buffered;
 }
 
+static inline size_t sink_padded(size_t size)
+{
+	return (size + 7) & ~(size_t)7;
+}
+
 void sink_put(struct sink *sink, const void *bytes, size_t size);
 void sink_put_zeros(struct sink *sink, size_t size);
 void sink_drain(struct sink *sink);

@@ -13,22 +13,29 @@
 #include "perf/destination.h"
 #include "perf/frame.h"
 #include "perf/save_code.h"
+#include "perf/save_pt.h"
 
 #define KNOWN_FLAGS (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU)
 
 struct chain {
 	pid_t pid;
 	pid_t tid;
-	uint32_t queue; /* perf gives all chunks of a queue to one thread */
-	uint64_t stream_offset;
 	uint64_t last_step;
+};
+
+struct stream {
+	uint32_t queue; /* perf gives all chunks of a queue to one thread */
+	uint64_t offset;
+	struct pt_joint joint;
 };
 
 struct dstrace_writer {
 	struct destination destination;
 	struct frame frame;
-	struct table chains; /* by tid */
+	struct table chains;  /* by tid */
+	struct table streams; /* by stream_key() */
 	uint32_t queues;
+	uint64_t mapped; /* when an address space last changed */
 	struct code_cache code;
 	struct sink sink;
 };
@@ -44,11 +51,19 @@ static int status(const struct dstrace_writer *writer, struct dstrace_error *err
 			    strerror(-code), full ? " Make room, or record elsewhere." : "");
 }
 
+static bool is_pt(const struct dstrace_writer *writer)
+{
+	return writer->frame.begin.kind == DSTRACE_TRACE_PT;
+}
+
 static void free_writer(struct dstrace_writer *writer)
 {
 	for (size_t i = 0; i < writer->chains.room; i++)
 		free(writer->chains.slots[i].value);
 	free(writer->chains.slots);
+	for (size_t i = 0; i < writer->streams.room; i++)
+		free(writer->streams.slots[i].value);
+	free(writer->streams.slots);
 	frame_free(&writer->frame);
 	free(writer);
 }
@@ -65,11 +80,12 @@ static int open_writer(const char *path, int fd, const struct dstrace_writer_opt
 	err = dstrace_copy_struct(&options, sizeof(options), given, error);
 	if (err)
 		return err;
-	if (options.kind != DSTRACE_TRACE_BTS || (options.flags & ~KNOWN_FLAGS) ||
+	if ((options.kind != DSTRACE_TRACE_BTS && options.kind != DSTRACE_TRACE_PT) ||
+	    (options.flags & ~KNOWN_FLAGS) ||
 	    !(options.flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)))
 		return dstrace_fail(
 			error, -EINVAL,
-			"cannot record kind %u with flags %#x: ask for BTS of user or kernel mode",
+			"cannot record kind %u with flags %#x: ask for BTS or PT of user or kernel mode",
 			options.kind, options.flags);
 	writer = calloc(1, sizeof(*writer));
 	if (!writer)
@@ -175,8 +191,30 @@ static struct chain *find_chain(struct dstrace_writer *writer, const struct dstr
 		writer->sink.failure = -ENOMEM;
 		return NULL;
 	}
-	*chain = (struct chain){ .pid = at->pid, .tid = at->tid, .queue = writer->queues++ };
+	*chain = (struct chain){ .pid = at->pid, .tid = at->tid };
 	return chain;
+}
+
+static struct stream *find_stream(struct dstrace_writer *writer, const struct dstrace_origin *at)
+{
+	uint64_t key = stream_key(at->tid, at->cpu);
+	struct stream *stream = table_get(&writer->streams, key);
+
+	if (stream)
+		return stream;
+	stream = calloc(1, sizeof(*stream));
+	if (!stream || !table_put(&writer->streams, key, stream)) {
+		free(stream);
+		writer->sink.failure = -ENOMEM;
+		return NULL;
+	}
+	stream->queue = writer->queues++;
+	return stream;
+}
+
+static void end_stream(struct dstrace_writer *writer, pid_t tid, int cpu)
+{
+	free(table_take(&writer->streams, stream_key(tid, cpu)));
 }
 
 static void end_chain(struct dstrace_writer *writer, pid_t tid)
@@ -186,21 +224,19 @@ static void end_chain(struct dstrace_writer *writer, pid_t tid)
 	if (chain)
 		put_tail(&writer->sink, chain);
 	free(chain);
+	end_stream(writer, tid, -1);
 }
 
-/* Returns the thread's chain, or NULL after a failure. */
-static struct chain *put_step(struct dstrace_writer *writer, const struct dstrace_origin *at,
-			      enum note_kind kind, uint32_t reason, uint64_t value)
+static void put_step(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		     enum note_kind kind, struct note_step step)
 {
 	struct chain *chain = find_chain(writer, at);
-	struct note_step step = { .value = value, .reason = reason };
 
 	if (!chain)
-		return NULL;
+		return;
 	step.previous = chain->last_step;
 	chain->last_step = sink_offset(&writer->sink);
 	sink_put_note(&writer->sink, at, kind, &step, sizeof(step));
-	return chain;
 }
 
 int dstrace_writer_comm(struct dstrace_writer *writer, const struct dstrace_origin *origin,
@@ -230,6 +266,7 @@ int dstrace_writer_fork(struct dstrace_writer *writer, const struct dstrace_orig
 	end_chain(writer, at.tid);
 	sink_index_next(&writer->sink);
 	sink_put_event(&writer->sink, &at, PERF_RECORD_FORK, 0, &record, sizeof(record), NULL);
+	writer->mapped = writer->sink.clock;
 	return status(writer, error);
 }
 
@@ -260,46 +297,94 @@ int dstrace_writer_mmap(struct dstrace_writer *writer, const struct dstrace_orig
 	if (err)
 		return err;
 	save_mapping(&writer->sink, &writer->code, &at, &mapping);
+	writer->mapped = writer->sink.clock;
+	return status(writer, error);
+}
+
+int dstrace_writer_code(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			uint64_t address, const void *bytes, size_t size,
+			struct dstrace_error *error)
+{
+	struct dstrace_origin at;
+	int err = admit(writer, &at, origin, error);
+
+	if (err)
+		return err;
+	save_memory(&writer->sink, &at, address, bytes, size);
 	return status(writer, error);
 }
 
 int dstrace_writer_kernel_symbols(struct dstrace_writer *writer, const char *root,
 				  struct dstrace_error *error)
 {
-	int err = save_kernel(&writer->sink, root, error);
+	int err = save_kernel(&writer->sink, root, is_pt(writer), error);
 
 	return err ? err : status(writer, error);
+}
+
+/* Puts a data note and the header of its chunk, of which @around bytes are not data. */
+static void begin_chunk(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			struct stream *stream, struct note_step step, size_t around)
+{
+	struct auxtrace_record chunk = {
+		.size = step.value + around,
+		.stream_offset = stream->offset,
+		.reference = tsc_from_ns(&writer->frame.clock, sink_tick(&writer->sink, at->time)),
+		.queue = stream->queue,
+		.tid = at->tid,
+		.cpu = at->cpu,
+	};
+
+	put_step(writer, at, NOTE_DATA, step);
+	sink_put_plain(&writer->sink, RECORD_AUXTRACE, &chunk, sizeof(chunk));
+	stream->offset += chunk.size;
+}
+
+static void put_bts(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		    struct stream *stream, const void *data, size_t bytes)
+{
+	/* perf skips the last record of a chunk, so an empty one is added. */
+	begin_chunk(writer, at, stream, (struct note_step){ .value = bytes },
+		    sizeof(struct bts_record));
+	sink_put(&writer->sink, data, bytes);
+	sink_put_zeros(&writer->sink, sizeof(struct bts_record));
+}
+
+static void put_pt(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		   struct stream *stream, const void *data, size_t bytes)
+{
+	struct pt_chunk chunk;
+
+	if (!pt_chunk_make(&chunk, &stream->joint, data, bytes, &writer->frame.clock,
+			   writer->mapped)) {
+		writer->sink.failure = -ENOMEM;
+	} else if (chunk.size) {
+		struct note_step step = { .value = chunk.size, .preamble = chunk.preamble_size };
+		size_t used = chunk.preamble_size + chunk.size;
+
+		begin_chunk(writer, at, stream, step, sink_padded(used) - chunk.size);
+		sink_put(&writer->sink, chunk.preamble, chunk.preamble_size);
+		sink_put(&writer->sink, chunk.bytes, chunk.size);
+		sink_put_zeros(&writer->sink, sink_padded(used) - used);
+	}
+	free(chunk.memory);
 }
 
 int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_origin *origin,
 			const void *data, size_t bytes, struct dstrace_error *error)
 {
 	struct dstrace_origin at;
-	struct chain *chain;
+	struct stream *stream;
 	int err = admit(writer, &at, origin, error);
 
 	if (err || !bytes)
 		return err;
-	if (bytes % sizeof(struct bts_record))
+	if (!is_pt(writer) && bytes % sizeof(struct bts_record))
 		return dstrace_fail(error, -EINVAL, "%zu bytes are no whole number of BTS records",
 				    bytes);
-	chain = put_step(writer, &at, NOTE_DATA, 0, bytes);
-	if (chain) {
-		/* perf skips the last record of a chunk, so an empty one is added. */
-		struct auxtrace_record chunk = {
-			.size = bytes + sizeof(struct bts_record),
-			.stream_offset = chain->stream_offset,
-			.reference = sink_tick(&writer->sink, at.time),
-			.queue = chain->queue,
-			.tid = at.tid,
-			.cpu = at.cpu,
-		};
-
-		sink_put_plain(&writer->sink, RECORD_AUXTRACE, &chunk, sizeof(chunk));
-		sink_put(&writer->sink, data, bytes);
-		sink_put_zeros(&writer->sink, sizeof(struct bts_record));
-		chain->stream_offset += chunk.size;
-	}
+	stream = find_stream(writer, &at);
+	if (stream)
+		(is_pt(writer) ? put_pt : put_bts)(writer, &at, stream, data, bytes);
 	return status(writer, error);
 }
 
@@ -311,7 +396,8 @@ int dstrace_writer_switch(struct dstrace_writer *writer, const struct dstrace_or
 
 	if (err)
 		return err;
-	put_step(writer, &at, NOTE_SWITCH, reason, wait_ns);
+	put_step(writer, &at, NOTE_SWITCH,
+		 (struct note_step){ .value = wait_ns, .reason = reason });
 	return status(writer, error);
 }
 
@@ -319,17 +405,21 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 		       enum dstrace_loss reason, uint64_t lost, struct dstrace_error *error)
 {
 	struct dstrace_origin at;
-	const struct chain *chain;
+	const struct stream *stream;
 	int err = admit(writer, &at, origin, error);
 
 	if (err)
 		return err;
-	chain = put_step(writer, &at, NOTE_GAP, reason, lost);
-	if (chain && reason != DSTRACE_LOSS_SWITCHES) {
-		struct aux_record loss = { chain->stream_offset, 0, PERF_AUX_FLAG_TRUNCATED };
+	put_step(writer, &at, NOTE_GAP, (struct note_step){ .value = lost, .reason = reason });
+	stream = find_stream(writer, &at);
+	if (stream && reason != DSTRACE_LOSS_SWITCHES) {
+		struct aux_record loss = { stream->offset, 0, PERF_AUX_FLAG_TRUNCATED };
 
 		sink_put_event(&writer->sink, &at, PERF_RECORD_AUX, 0, &loss, sizeof(loss), NULL);
 	}
+	/* In a new queue, perf does not decode across the gap. */
+	if (is_pt(writer) && gap_breaks_stream(reason))
+		end_stream(writer, at.tid, at.cpu);
 	return status(writer, error);
 }
 

@@ -38,6 +38,7 @@ struct dstrace_error {
 
 enum dstrace_trace_kind {
 	DSTRACE_TRACE_BTS = 1,
+	DSTRACE_TRACE_PT,
 };
 
 enum dstrace_trace_flags {
@@ -56,6 +57,24 @@ enum dstrace_loss {
 	DSTRACE_LOSS_PRIVILEGED, /* an exec ended the trace */
 	DSTRACE_LOSS_UNTRACED,	 /* a new task got no rings */
 	DSTRACE_LOSS_SWITCHES,	 /* only switch records were lost */
+	DSTRACE_LOSS_STOPPED,	 /* by a trace-stop range, or a full one-shot buffer */
+	DSTRACE_LOSS_ERROR,	 /* the hardware set its error bit */
+	/* Only decoding finds these. */
+	DSTRACE_LOSS_NO_CODE = 64, /* the code that ran is missing or has changed */
+	DSTRACE_LOSS_BAD_PACKET,
+	DSTRACE_LOSS_MISMATCH, /* the packets do not fit the code */
+};
+
+/* How Processor Trace was set up, and on what. The layout is fixed. */
+struct dstrace_pt_setup {
+	uint64_t rtit_ctl;	 /* only its timing, PSB, DisRETC and PTW bits count */
+	uint32_t cpuid_14[2][4]; /* subleaves 0 and 1: EAX, EBX, ECX, EDX */
+	uint32_t cpuid_15_eax;	 /* the TSC runs at EBX / EAX of the crystal clock */
+	uint32_t cpuid_15_ebx;
+	uint32_t nonturbo_ratio;
+	uint32_t tsc_khz; /* 0 if unknown: the trace then has no times */
+	uint64_t tsc;	  /* one moment, by the TSC */
+	uint64_t time;	  /* and by CLOCK_MONOTONIC, in ns */
 };
 
 /* Why a thread left a CPU, or came to one. */

@@ -22,6 +22,7 @@ struct dstrace_writer_options {
 	unsigned int cpu_model;
 	unsigned int cpu_stepping;
 	char *const *command_line; /* ends with NULL; may be NULL */
+	struct dstrace_pt_setup pt;
 };
 
 /* Whom an event concerns, and where and when it happened. */
@@ -84,14 +85,29 @@ DSTRACE_API int dstrace_writer_mmap(struct dstrace_writer *writer, const struct 
 				    struct dstrace_error *error);
 
 /*
+ * A copy of anonymous executable memory, for PT; add its mapping first. In a
+ * writable mapping it holds for the data before it, and otherwise for that after.
+ */
+DSTRACE_API int dstrace_writer_code(struct dstrace_writer *writer, const struct dstrace_origin *at,
+				    uint64_t address, const void *bytes, size_t size,
+				    struct dstrace_error *error);
+
+/*
  * Saves the symbols of the kernel and its modules; call it once, before any data.
  * @root holds proc/ and sys/, and is "/" for the running kernel. -EPERM says that
  * the kernel hides its addresses; the recording can go on without them.
+ *
+ * For PT it saves their code too, so call it once tracing has started and has
+ * patched the kernel. -EPERM then also says that proc/kcore is unreadable.
  */
 DSTRACE_API int dstrace_writer_kernel_symbols(struct dstrace_writer *writer, const char *root,
 					      struct dstrace_error *error);
 
-/* Whole records of one thread, in the hardware's format, all made by @at->time. */
+/*
+ * Trace of one thread, in the hardware's format, all made by @at->time. BTS comes
+ * in whole records. PT may be cut anywhere, and goes on from the thread's data
+ * before (for tids 0 and -1, on that CPU); at first and after a gap, from a PSB.
+ */
 DSTRACE_API int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_origin *at,
 				    const void *data, size_t bytes, struct dstrace_error *error);
 
@@ -100,12 +116,12 @@ DSTRACE_API int dstrace_writer_switch(struct dstrace_writer *writer,
 				      const struct dstrace_origin *at, enum dstrace_sched reason,
 				      uint64_t wait_ns, struct dstrace_error *error);
 
-/* @lost counts records, and is 0 if their number is unknown. */
+/* @lost counts records, or bytes of PT, and is 0 if their number is unknown. */
 DSTRACE_API int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origin *at,
 				   enum dstrace_loss reason, uint64_t lost,
 				   struct dstrace_error *error);
 
-/* A flight recorder overwrote the oldest @records of this thread. Calls add up. */
+/* A flight recorder overwrote the oldest @records, or bytes of PT. Calls add up. */
 DSTRACE_API int dstrace_writer_overwritten(struct dstrace_writer *writer,
 					   const struct dstrace_origin *at, uint64_t records,
 					   struct dstrace_error *error);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Converting between the TSC and ns, in perf's way. Sums wrap, so @zero may be negative. */
+#ifndef DSTRACE_DECODE_TSC_H
+#define DSTRACE_DECODE_TSC_H
+
+#include <stdint.h>
+
+struct tsc_clock {
+	uint64_t shift; /* below 64 */
+	uint64_t mult;	/* 0 if the rate is unknown */
+	uint64_t zero;
+};
+
+static inline uint64_t tsc_to_ns(const struct tsc_clock *clock, uint64_t tsc)
+{
+	return clock->zero + (uint64_t)((unsigned __int128)tsc * clock->mult >> clock->shift);
+}
+
+/* 0 for a time before the TSC's start. */
+static inline uint64_t tsc_from_ns(const struct tsc_clock *clock, uint64_t ns)
+{
+	ns -= clock->zero;
+	return (int64_t)ns < 0 ? 0 : ((unsigned __int128)ns << clock->shift) / clock->mult;
+}
+
+#endif
