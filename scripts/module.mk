@@ -35,7 +35,7 @@ $(B)/kmod/%/portable/dstrace.ko: $(MODULE_SOURCES)
 # The example, and the modules that only tests load.
 $(B)/kmod/%/extra/stamp: $(TEST_MODULE_SOURCES) $(B)/kmod/%/dstrace.ko
 	@mkdir -p $(@D)
-	@echo 'obj-m := examples/kernel/ tests/modules/' >$(@D)/Kbuild
+	@echo 'obj-m := $(sort $(dir $(TEST_MODULE_SOURCES)))' >$(@D)/Kbuild
 	$(call kbuild,$(TEST_MODULE_SOURCES),$(call guest_headers,$*),$(@D),KCFLAGS=-Werror \
 		DSTRACE=$(CURDIR) KBUILD_EXTRA_SYMBOLS=$(abspath $(B))/kmod/$*/Module.symvers)
 	@touch $@
