@@ -67,7 +67,7 @@ static int explain_ptrace(pid_t pid, pid_t tid, struct dstrace_error *error)
 static int attach_thread(struct dstrace_recorder *recorder, pid_t pid,
 			 struct dstrace_ioc_attach request, struct dstrace_error *error)
 {
-	struct seizure seizure = { .device = recorder->device, .request = request };
+	struct seizure seizure = { .device = recorder->source.fd, .request = request };
 	pthread_t thread;
 	int code = pthread_create(&thread, NULL, seize_and_attach, &seizure);
 
@@ -169,7 +169,7 @@ static int attach_other_cpus(struct dstrace_recorder *recorder, struct dstrace_i
 	request.min_data_size = 0;
 	for (request.cpu = 0; !result && request.cpu < get_nprocs_conf(); request.cpu++) {
 		if (!is_listed(cpus, count, request.cpu))
-			result = device_attach(recorder->device, request, why);
+			result = device_attach(recorder->source.fd, request, why);
 		if (result == -ENODEV)
 			result = 0;
 	}
@@ -192,7 +192,7 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 	for (size_t i = 0; i < count && !result; i++) {
 		request.cpu = cpus[i];
 		if (!is_listed(cpus, i, cpus[i]))
-			result = device_attach(recorder->device, request, why);
+			result = device_attach(recorder->source.fd, request, why);
 	}
 	if (result)
 		return dstrace_fail(error, result, "%s", why);

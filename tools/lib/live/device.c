@@ -13,7 +13,6 @@
 #include "base/error.h"
 #include "live/device.h"
 
-#define DEVICE	       "/dev/dstrace"
 #define DEVICE_IN_SYS  "/sys/class/misc/dstrace"
 #define CPUID_1_EDX_DS (1U << 21)
 #define CPUID_1_ECX_VM (1U << 31)
@@ -85,15 +84,6 @@ int device_attach(int device, struct dstrace_ioc_attach request, char why[DSTRAC
 	request.size = sizeof(request);
 	request.refusal = (uintptr_t)why;
 	return ioctl(device, DSTRACE_IOC_ATTACH, &request) ? -errno : 0;
-}
-
-int device_next(int device, struct dstrace_ioc_next *next, struct dstrace_error *error)
-{
-	*next = (struct dstrace_ioc_next){ .size = sizeof(*next) };
-	if (ioctl(device, DSTRACE_IOC_NEXT, next))
-		return dstrace_fail(error, -errno, "cannot ask " DEVICE " for new tracers: %s",
-				    strerror(errno));
-	return 0;
 }
 
 static int query(enum dstrace_unit unit, struct dstrace_ioc_info *info, struct dstrace_error *error)

@@ -2,9 +2,9 @@
 #ifndef DSTRACE_LIVE_DEVICE_H
 #define DSTRACE_LIVE_DEVICE_H
 
-#include <linux/dstrace.h>
+#include "live/source.h"
 
-#include <dstrace/base.h>
+#define DEVICE "/dev/dstrace"
 
 /* Returns a new descriptor of /dev/dstrace. */
 int device_open(struct dstrace_error *error);
@@ -15,6 +15,7 @@ int device_info(int device, enum dstrace_unit unit, struct dstrace_ioc_info *inf
 /* Safe between fork() and exec(). A failure leaves its reason in @why. */
 int device_attach(int device, struct dstrace_ioc_attach request, char why[DSTRACE_TEXT_SIZE]);
 
-int device_next(int device, struct dstrace_ioc_next *next, struct dstrace_error *error);
+/* device_source.c. The source's descriptor is the device's. */
+int device_source_open(struct source *source, struct dstrace_error *error);
 
 #endif

@@ -19,7 +19,7 @@ struct failure {
 	char why[DSTRACE_TEXT_SIZE];
 };
 
-static __attribute__((noreturn)) void become_command(int device,
+static __attribute__((noreturn)) void become_command(const struct source *source,
 						     const struct dstrace_ioc_attach *request,
 						     const struct dstrace_launch *launch,
 						     int report)
@@ -27,14 +27,11 @@ static __attribute__((noreturn)) void become_command(int device,
 	struct failure failure = {};
 
 	if (request)
-		failure.attach_errno = -device_attach(device, *request, failure.why);
+		failure.attach_errno = -source->ops->attach_self(source, request, failure.why);
 	if (!failure.attach_errno) {
-		/* Or a child that waits for its reader would keep a dead one's tracers alive. */
-		close(device);
 		if (launch->prepare)
 			launch->prepare(launch->context);
-		execvp(launch->argv[0], launch->argv);
-		failure.exec_errno = errno;
+		failure.exec_errno = -source->ops->execute(source, launch->argv);
 	}
 	_exit(write(report, &failure, sizeof(failure)) < 0 ? 126 : 127);
 }
@@ -56,7 +53,7 @@ static bool has_executed(const struct dstrace_recorder *recorder)
 static int wait_for_exec(struct dstrace_recorder *recorder, int report, bool traced,
 			 struct failure *failure, struct dstrace_error *error)
 {
-	struct pollfd watched[] = { { report, POLLIN, 0 }, { recorder->device, POLLIN, 0 } };
+	struct pollfd watched[] = { { report, POLLIN, 0 }, { recorder->source.fd, POLLIN, 0 } };
 	int result = 0;
 
 	while (!result && !(traced && has_executed(recorder))) {
@@ -103,7 +100,7 @@ int dstrace_recorder_launch(struct dstrace_recorder *recorder, struct dstrace_la
 
 	launch->pid = fork();
 	if (!launch->pid)
-		become_command(recorder->device, traced ? &request : NULL, launch, report[1]);
+		become_command(&recorder->source, traced ? &request : NULL, launch, report[1]);
 	result = launch->pid > 0 ? 0
 				 : dstrace_fail(error, -errno, "cannot fork: %s", strerror(errno));
 	close(report[1]);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The recorder: it owns a descriptor of the device, and empties the rings of its tracers. */
+/* The recorder: it owns a source, and empties the rings of its tracers. */
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "live/recorder.h"
@@ -20,7 +18,7 @@ static int check_backend(struct dstrace_recorder *recorder, struct dstrace_error
 				    recorder->options.kind);
 	recorder->options.kind = DSTRACE_TRACE_BTS;
 
-	result = device_info(recorder->device, DSTRACE_UNIT_BTS, info, error);
+	result = device_info(recorder->source.fd, DSTRACE_UNIT_BTS, info, error);
 	if (!result && info->state == DSTRACE_STATE_ABSENT)
 		return dstrace_fail(error, -EOPNOTSUPP, "this machine has no BTS: %s",
 				    info->reason);
@@ -42,12 +40,10 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 	recorder->status.size = sizeof(recorder->status);
 	recorder->status.untraced_reason = recorder->untraced_reason;
 	recorder->merge.status = &recorder->status;
-	recorder->device = device_open(error);
 
-	result = recorder->device < 0 ? recorder->device : 0;
+	result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error);
 	if (!result)
-		result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options,
-					     error);
+		result = device_source_open(&recorder->source, error);
 	if (!result)
 		result = check_backend(recorder, error);
 	if (!result)
@@ -76,8 +72,7 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 		free_stream(recorder->streams.at[i]);
 	for (size_t i = 0; i < recorder->sealed.count; i++)
 		free_stream(recorder->sealed.at[i]);
-	if (recorder->device >= 0)
-		close(recorder->device);
+	source_close(&recorder->source);
 	free(recorder->streams.at);
 	free(recorder->sealed.at);
 	free(recorder->merge.unseen.at);
@@ -96,7 +91,7 @@ void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 
 int dstrace_recorder_fd(const struct dstrace_recorder *recorder)
 {
-	return recorder->device;
+	return recorder->source.fd;
 }
 
 const struct dstrace_recorder_status *
@@ -113,7 +108,7 @@ static int add_stream(struct dstrace_recorder *recorder, const struct dstrace_io
 
 	if (!stream)
 		return dstrace_no_memory(error);
-	result = rings_map(&stream->rings, recorder->device, tracer, error);
+	result = rings_map(&stream->rings, &recorder->source, tracer, error);
 	if (!result && !array_add(&recorder->streams, stream))
 		result = dstrace_no_memory(error);
 	if (result) {
@@ -136,7 +131,7 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 	int result;
 
 	do {
-		result = device_next(recorder->device, &next, error);
+		result = recorder->source.ops->next(&recorder->source, &next, error);
 		if (!result && next.id)
 			result = add_stream(recorder, &next, error);
 	} while (!result && next.id);
@@ -283,7 +278,7 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 {
 	int result;
 
-	ioctl(recorder->device, DSTRACE_IOC_END, (unsigned long)DSTRACE_ALL);
+	recorder->source.ops->end(&recorder->source);
 	result = dstrace_recorder_pump(recorder, writer, error);
 	if (!result)
 		result = merge_streams(recorder, recorder->sealed.at, recorder->sealed.count,

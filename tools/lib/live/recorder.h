@@ -21,7 +21,7 @@ struct dstrace_recorder {
 	struct dstrace_recorder_options options;
 	struct dstrace_recorder_status status;
 	struct dstrace_ioc_info info;
-	int device;
+	struct source source;
 	ARRAY(struct stream *) streams; /* mapped */
 	ARRAY(struct stream *) sealed;
 	struct merge merge;
@@ -30,7 +30,7 @@ struct dstrace_recorder {
 	char untraced_reason[DSTRACE_TEXT_SIZE];
 };
 
-/* Maps the tracers that the module has announced since the last call. */
+/* Maps the tracers that the source has announced since the last call. */
 int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error);
 
 /* sizes.c: the request for each of @targets tasks or CPUs, less the target. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
@@ -10,11 +9,7 @@
 
 static void *map_region(const struct rings *rings, enum dstrace_region region, size_t size)
 {
-	int protection = region == DSTRACE_REGION_CONTROL ? PROT_READ | PROT_WRITE : PROT_READ;
-	void *memory = mmap(NULL, size, protection, MAP_SHARED, rings->device,
-			    DSTRACE_MMAP_OFFSET((off_t)rings->id, region));
-
-	return memory == MAP_FAILED ? NULL : memory;
+	return rings->source.ops->map(&rings->source, rings->id, region, size);
 }
 
 static bool map_ring(const struct rings *rings, struct ring *ring, enum dstrace_region region,
@@ -24,12 +19,12 @@ static bool map_ring(const struct rings *rings, struct ring *ring, enum dstrace_
 	return ring->base;
 }
 
-int rings_map(struct rings *rings, int device, const struct dstrace_ioc_next *tracer,
-	      struct dstrace_error *error)
+int rings_map(struct rings *rings, const struct source *source,
+	      const struct dstrace_ioc_next *tracer, struct dstrace_error *error)
 {
 	int result;
 
-	*rings = (struct rings){ .device = device, .id = tracer->id };
+	*rings = (struct rings){ .source = *source, .id = tracer->id };
 	rings->control = map_region(rings, DSTRACE_REGION_CONTROL, CONTROL_SIZE);
 	if (rings->control &&
 	    map_ring(rings, &rings->data, DSTRACE_REGION_DATA, tracer->data_size,
@@ -55,7 +50,7 @@ void rings_unmap(struct rings *rings)
 	if (rings->control)
 		munmap(rings->control, CONTROL_SIZE);
 	if (rings->id)
-		ioctl(rings->device, DSTRACE_IOC_RELEASE, (unsigned long)rings->id);
+		rings->source.ops->release(&rings->source, rings->id);
 	*rings = (struct rings){};
 }
 
@@ -66,8 +61,8 @@ void rings_consume(struct rings *rings, uint64_t data_tail, uint64_t log_tail)
 	if (log_tail)
 		__atomic_store_n(&rings->log.state->tail, log_tail, __ATOMIC_RELEASE);
 
-	/* Pairs with the module's barrier: it sees the tails, or we see its flag. */
+	/* Pairs with the writer's barrier: it sees the tails, or we see its flag. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 	if (__atomic_load_n(&rings->control->waiting, __ATOMIC_RELAXED))
-		ioctl(rings->device, DSTRACE_IOC_WAKE, (unsigned long)rings->id);
+		rings->source.ops->wake(&rings->source, rings->id);
 }

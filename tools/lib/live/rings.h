@@ -2,9 +2,7 @@
 #ifndef DSTRACE_LIVE_RINGS_H
 #define DSTRACE_LIVE_RINGS_H
 
-#include <linux/dstrace.h>
-
-#include <dstrace/base.h>
+#include "live/source.h"
 
 /* Mapped twice in a row, so that any stretch of it is contiguous. */
 struct ring {
@@ -13,17 +11,17 @@ struct ring {
 	struct dstrace_ring_state *state;
 };
 
-/* One tracer of a device, mapped. */
+/* One tracer of a source, mapped. */
 struct rings {
-	int device;
+	struct source source;
 	uint32_t id;
 	struct dstrace_control_page *control;
 	struct ring data;
 	struct ring log;
 };
 
-int rings_map(struct rings *rings, int device, const struct dstrace_ioc_next *tracer,
-	      struct dstrace_error *error);
+int rings_map(struct rings *rings, const struct source *source,
+	      const struct dstrace_ioc_next *tracer, struct dstrace_error *error);
 
 /* Also releases the tracer. Does nothing the second time. */
 void rings_unmap(struct rings *rings);

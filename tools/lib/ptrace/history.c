@@ -62,18 +62,18 @@ static int start_tracer(struct history *history, pid_t tid)
 
 	if (result)
 		return result;
-	history->device = device_open(NULL);
-	if (history->device < 0)
-		return history->device == -EACCES ? -EPERM : -EOPNOTSUPP;
+	result = device_source_open(&history->source, NULL);
+	if (result)
+		return result == -EACCES ? -EPERM : -EOPNOTSUPP;
 
-	result = device_attach(history->device, request, why);
+	result = device_attach(history->source.fd, request, why);
 	if (result == -EDQUOT)
 		return -ENOMEM;
 	if (result == -EADDRINUSE)
 		return -EPERM;
 	if (!result)
-		result = device_next(history->device, &tracer, NULL);
-	return result ?: rings_map(&history->rings, history->device, &tracer, NULL);
+		result = history->source.ops->next(&history->source, &tracer, NULL);
+	return result ?: rings_map(&history->rings, &history->source, &tracer, NULL);
 }
 
 int history_open(struct history *history, pid_t tid, const struct ptrace_bts_config *config)
@@ -82,7 +82,6 @@ int history_open(struct history *history, pid_t tid, const struct ptrace_bts_con
 
 	*history = (struct history){
 		.config = *config,
-		.device = -1,
 		.capacity = config->size / sizeof(struct bts_struct),
 	};
 	if (!history->capacity)
@@ -105,8 +104,7 @@ int history_open(struct history *history, pid_t tid, const struct ptrace_bts_con
 void history_close(struct history *history)
 {
 	rings_unmap(&history->rings);
-	if (history->device >= 0)
-		close(history->device);
+	source_close(&history->source);
 	if (history->slots)
 		munmap(history->slots, history->config.size);
 }

@@ -9,7 +9,7 @@
 /* The buffer that a debugger sees: a tracer's two rings, merged into one of bts_structs. */
 struct history {
 	struct ptrace_bts_config config;
-	int device;
+	struct source source;
 	struct rings rings;
 	uint64_t data_position; /* how far each ring has been merged */
 	uint64_t log_position;
