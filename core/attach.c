@@ -78,9 +78,9 @@ int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why)
 	return 0;
 }
 
-static int may_trace_task(struct task_struct *task, struct dstrace_refusal *why)
+static int may_trace_task(const struct dstrace_plan *plan, struct dstrace_refusal *why)
 {
-	struct task_struct *ptracer;
+	struct task_struct *task = plan->config.task, *ptracer;
 	struct mm_struct *mm;
 	bool allowed;
 
@@ -174,7 +174,7 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		plan.config.task = task;
 		/* An exec between this check and the binding would go unseen. */
 		plan.still_allowed = may_trace_task;
-		result = may_trace_task(task, why);
+		result = may_trace_task(&plan, why);
 	}
 
 	if (!result) {

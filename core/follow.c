@@ -14,8 +14,21 @@ struct newborn {
 	struct dstrace_session *session;
 	struct dstrace_plan plan;
 	unsigned long era;
+	u64 exec_id;
 	bool start;
 };
+
+/* Any SIGCONT ends a hold by signal early, and the new program may be setuid. */
+static int runs_the_same_program(const struct dstrace_plan *plan, struct dstrace_refusal *why)
+{
+	const struct newborn *newborn = container_of(plan, struct newborn, plan);
+
+	/* An exec counts before its probe runs, so one of us ends the tracer. */
+	if (READ_ONCE(plan->config.task->self_exec_id) == newborn->exec_id)
+		return 0;
+	return dstrace_refuse(why, -EPERM,
+			      "a SIGCONT let it run another program before it had its buffers");
+}
 
 /*
  * Nobody knows how many tasks will come, so each takes a smaller share of what
@@ -105,7 +118,8 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 	newborn->plan = parent->plan;
 	newborn->plan.config.task = child;
 	newborn->plan.config.start_on_exec = dstrace_config_of(sink->tracer)->start_on_exec;
-	newborn->plan.still_allowed = NULL;
+	newborn->plan.still_allowed = runs_the_same_program;
+	newborn->exec_id = child->self_exec_id;
 	get_cred(newborn->plan.spec.quota.cred);
 
 	/* The parent and its tracer hold every reference too, so this frees only the newborn. */

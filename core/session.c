@@ -112,7 +112,7 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	if (IS_ERR(member))
 		return PTR_ERR(member);
 
-	err = plan->still_allowed ? plan->still_allowed(task, why) : 0;
+	err = plan->still_allowed ? plan->still_allowed(plan, why) : 0;
 	if (err)
 		goto free;
 	err = xa_alloc_cyclic(&session->members, &id, member, ID_LIMIT, &session->next_id,

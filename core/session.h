@@ -15,7 +15,7 @@ struct dstrace_plan {
 	size_t min_data_size;
 	bool lossless;
 	/* If set, asked once the task is bound and before user space sees its rings. */
-	int (*still_allowed)(struct task_struct *task, struct dstrace_refusal *why);
+	int (*still_allowed)(const struct dstrace_plan *plan, struct dstrace_refusal *why);
 };
 
 struct dstrace_member {
