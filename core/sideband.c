@@ -122,12 +122,20 @@ static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
 	dstrace_log(tracer, current, &record.header);
 }
 
-static void tell_exec(struct dstrace_tracer *tracer, void *argument)
+static bool gains_privilege(const struct linux_binprm *bprm)
 {
-	struct linux_binprm *bprm = argument;
+	return bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER;
+}
 
-	if (tracer->config.task &&
-	    (bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER)) {
+static void tell_privilege(struct dstrace_tracer *tracer, void *unused)
+{
+	if (tracer->config.task)
+		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
+}
+
+static void tell_exec(struct dstrace_tracer *tracer, void *bprm)
+{
+	if (tracer->config.task && gains_privilege(bprm)) {
 		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
 		return;
 	}
@@ -148,6 +156,14 @@ static int on_exec(struct kprobe *probe, struct pt_regs *regs)
 {
 	tell_residents(tell_exec, (void *)regs_get_kernel_argument(regs, 0));
 	return 0;
+}
+
+/* All kprobes can be disarmed at run time, and permission must not go with them. */
+static void after_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		       struct linux_binprm *bprm)
+{
+	if (gains_privilege(bprm))
+		tell_residents(tell_privilege, NULL);
 }
 
 struct rename {
@@ -223,6 +239,7 @@ static struct dstrace_probe probes[] = {
 	{ "perf_event_mmap",	.on_entry = on_mmap },
 	{ "task_rename",	.on_tracepoint = on_rename },
 	{ "signal_deliver",	.on_tracepoint = on_signal },
+	{ "sched_process_exec",	.on_tracepoint = after_exec },
 	{ "sched_process_fork",	.on_tracepoint = on_fork },
 	{ "sched_process_exit",	.on_tracepoint = on_exit },
 };
