@@ -195,11 +195,13 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 	bool ours = cpu->claims && time_before(jiffies, cpu->claim_until);
 
 	cpu->claims = ours ? cpu->claims - 1 : 0;
-	if (ours || busy)
+	/* Nobody has looked at the unit. Every switch is busy, traced or not. */
+	ours |= busy && !list_empty(&cpu->residents);
+	if (ours)
 		unmask_pmi();
 	if (!busy)
 		resume_residents(cpu);
-	return ours || busy ? NMI_HANDLED : NMI_DONE;
+	return ours ? NMI_HANDLED : NMI_DONE;
 }
 
 static void retry_residents(struct irq_work *work)
