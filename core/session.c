@@ -64,6 +64,7 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 					    struct dstrace_refusal *why)
 {
 	struct dstrace_rings *rings = dstrace_rings_create(spec, why);
+	struct task_struct *task = plan->config.task;
 	struct dstrace_member *member;
 	struct dstrace_tracer *tracer;
 
@@ -85,6 +86,7 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 		free_member(member);
 		return ERR_CAST(tracer);
 	}
+	member->tid = task ? dstrace_log_id(tracer, task, PIDTYPE_PID) : -1;
 	return member;
 }
 
@@ -146,7 +148,7 @@ void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_ne
 		xa_clear_mark(&session->members, id, UNANNOUNCED);
 		next->id = id;
 		next->unit = member->plan.config.unit;
-		next->tid = task ? dstrace_log_id(member->tracer, task, PIDTYPE_PID) : -1;
+		next->tid = member->tid;
 		next->cpu = task ? -1 : member->plan.config.cpu;
 		next->data_size = member->rings->data.size;
 		next->log_size = member->rings->log.size;

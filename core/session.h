@@ -22,6 +22,7 @@ struct dstrace_member {
 	struct dstrace_plan plan;
 	struct dstrace_rings *rings;	/* whose owner is this member */
 	struct dstrace_tracer *tracer;
+	s32 tid;			/* a task that has been reaped has none to ask for */
 };
 
 struct dstrace_session {
