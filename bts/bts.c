@@ -64,9 +64,9 @@ static void plan_bounce(struct dstrace_tracer *tracer, struct bts_fields *fields
 {
 	struct dstrace_sink *sink = tracer->sink;
 	size_t batch = sink->ops->budget ? sink->ops->budget(sink, SKID) : SIZE_MAX;
+	bool stores_kernel = tracer->config.kernel || !dstrace_abilities.debugctl.off_kernel;
 
-	batch = clamp(batch, tracer->config.kernel ? MIN_KERNEL_BATCH : RECORD_SIZE,
-		      CAPACITY - SKID);
+	batch = clamp(batch, stores_kernel ? MIN_KERNEL_BATCH : RECORD_SIZE, CAPACITY - SKID);
 	fields->base = (unsigned long)dstrace_ds_bts_buffer(smp_processor_id());
 	fields->index = fields->base;
 	fields->maximum = fields->base + CAPACITY;
