@@ -378,6 +378,13 @@ bool dstrace_is_started(const struct dstrace_tracer *tracer)
 	return READ_ONCE(tracer->started);
 }
 
+bool dstrace_target_waits(const struct dstrace_tracer *tracer)
+{
+	int cpu = READ_ONCE(tracer->cpu);
+
+	return cpu == smp_processor_id() || (cpu == DSTRACE_NOWHERE && READ_ONCE(tracer->ended));
+}
+
 void dstrace_tracers_exit(void)
 {
 	flush_work(&reap_work);

@@ -49,8 +49,9 @@ static struct bts_tracer *request(struct task_struct *task, int cpu, void *base,
  * @size: its size in bytes; rounded down to whole records
  * @ovfl: NULL for a circular buffer. Otherwise the buffer stops at its end, and
  *	this is called at the threshold, once until the next ds_reset_bts(). It
- *	runs in a hard interrupt with the tracer suspended, and may use the
- *	noirq calls, ds_read_bts() and ds_reset_bts().
+ *	runs with the tracer suspended, in a hard interrupt of the target (so not
+ *	before a sleeping task wakes), and may use the noirq calls, ds_read_bts()
+ *	and ds_reset_bts().
  * @th: the threshold, in records before the end; (size_t)-1 for none. Leave 200
  *	for the interrupt's skid, or 1,300 with BTS_KERNEL.
  * @flags: BTS_KERNEL, BTS_USER, BTS_TIMESTAMPS

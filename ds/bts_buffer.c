@@ -151,6 +151,8 @@ static size_t buffer_budget(struct dstrace_sink *sink, size_t skid)
 	struct bts_tracer *tracer = tracer_of(sink);
 	const struct ds_trace *ds = &tracer->trace.ds;
 
+	if (READ_ONCE(tracer->call_back))
+		dstrace_notify(sink->tracer);
 	if (!tracer->ovfl || tracer->overflowed)
 		return SIZE_MAX;
 	return max_t(ssize_t, callback_position(ds) - READ_ONCE(ds->top), 0);
@@ -161,6 +163,12 @@ static void buffer_notify(struct dstrace_sink *sink)
 {
 	struct bts_tracer *tracer = tracer_of(sink);
 
+	/*
+	 * A task that has left this CPU could run elsewhere, unrecorded, during
+	 * the callback. Its next start asks for the budget, which notifies again.
+	 */
+	if (!dstrace_target_waits(sink->tracer))
+		return;
 	if (!xchg(&tracer->call_back, false) || READ_ONCE(tracer->released))
 		return;
 	dstrace_stop(sink->tracer);

@@ -127,4 +127,7 @@ const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *trac
 bool dstrace_is_started(const struct dstrace_tracer *tracer);
 void dstrace_notify(struct dstrace_tracer *tracer);
 
+/* With interrupts off: the target cannot run until they are on again. */
+bool dstrace_target_waits(const struct dstrace_tracer *tracer);
+
 #endif /* _LINUX_DSTRACE_H */
