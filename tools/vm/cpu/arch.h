@@ -5,6 +5,8 @@
 
 #include "types.h"
 
+#define PHYSICAL_ADDRESS_BITS 40 /* as QEMU reports */
+
 #define DEBUGCTL_LBR	       BIT(0)
 #define DEBUGCTL_BTF	       BIT(1)
 #define DEBUGCTL_TR	       BIT(6)
@@ -19,6 +21,9 @@
 #define CAPABILITY_SMM_FREEZE BIT(12)
 #define CAPABILITY_FULL_WIDTH BIT(13)
 
+#define STATUS_TOPA_PMI		 BIT(55)
+#define STATUS_FROZEN		 (BIT(58) | BIT(59))
+#define STATUS_SIDE_CHANNEL	 BIT(60)
 #define STATUS_UNCORE		 BIT(61)
 #define STATUS_DS_BUFFER	 BIT(62)
 #define STATUS_CONDITION_CHANGED BIT(63)

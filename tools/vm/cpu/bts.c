@@ -37,8 +37,6 @@ static bool traces_ring(const struct vcpu *cpu, enum ring ring)
 
 static bool is_traced(const struct vcpu *cpu, const struct transfer *transfer)
 {
-	if (!(cpu->jobs & JOB_BTS))
-		return false;
 	return traces_ring(cpu, transfer->to_ring) ||
 	       (config.has[QUIRK_EITHER_RING] && traces_ring(cpu, transfer->from_ring));
 }
@@ -64,7 +62,7 @@ static void reach_threshold(struct vcpu *cpu)
 {
 	if (config.has[QUIRK_BTS_STATUS_BIT])
 		cpu->counters.status |= STATUS_DS_BUFFER;
-	pmi_request_for_bts(cpu);
+	pmi_request(cpu, PMI_BTS);
 }
 
 void bts_store(struct vcpu *cpu, const struct transfer *transfer)
@@ -76,7 +74,7 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 
 	if (!is_traced(cpu, transfer) || !read_buffer(cpu, &buffer))
 		return;
-	pmi_skid_record(cpu);
+	pmi_skid(cpu, PMI_BTS, 1);
 
 	slot = circular && !fits(&buffer, buffer.index) ? buffer.base : buffer.index;
 	if (!fits(&buffer, slot)) {

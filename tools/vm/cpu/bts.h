@@ -6,6 +6,8 @@
 #include "flow.h"
 
 void bts_set_debugctl(struct vcpu *cpu, u64 value);
+
+/* Needs JOB_BTS. */
 void bts_store(struct vcpu *cpu, const struct transfer *transfer);
 u64 bts_records_in_buffer(struct vcpu *cpu);
 

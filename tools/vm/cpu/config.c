@@ -15,6 +15,10 @@
 	 DEBUGCTL_OFF_USR | DEBUGCTL_FREEZE_ON_PMI | DEBUGCTL_FREEZE_IN_SMM)
 #define DEBUGCTL_NEHALEM (DEBUGCTL_CORE2 | DEBUGCTL_UNCORE_PMI)
 
+#define IMMUNE_TO_MELTDOWN BIT(0)
+#define IMMUNE_TO_MDS	   BIT(5)
+#define IMMUNE_TO_ITS	   BIT(62)
+
 static const struct model models[] = {
 	{
 		.name = "core2", /* Core 2 Duo P8400 */
@@ -59,7 +63,47 @@ static const struct model models[] = {
 		.flags_prediction = true,
 	},
 	{
-		.name = "none", /* the same, as a hypervisor shows it */
+		.name = "broadwell", /* Core M-5Y70 */
+		.signature = 0x306d4,
+		.pmu_eax = 0x07300403,
+		.pmu_edx = 0x603,
+		.debugctl = DEBUGCTL_NEHALEM,
+		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.flags_prediction = true,
+		.pt = { .features = 0x1, .outputs = 0x1 },
+		.pt_excludes_bts = true,
+		.pt_needs_branches = true,
+		.bus_ratio = 13,
+	},
+	{
+		.name = "skylake", /* Core i5-6400T */
+		.signature = 0x506e3,
+		.pmu_eax = 0x07300804,
+		.pmu_edx = 0x603,
+		.debugctl = DEBUGCTL_NEHALEM,
+		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.flags_prediction = true,
+		.pt = { 0xf, 0x7, 2, 0x249, 0x3fff, 0x3f },
+		.pt_excludes_bts = true,
+		.bus_ratio = 22,
+		.ticks_per_crystal = 92,
+	},
+	{
+		.name = "icelake", /* Core i7-1065G7 */
+		.signature = 0x706e5,
+		.pmu_eax = 0x08300805,
+		.pmu_ecx = 0xf,
+		.pmu_edx = 0x8604,
+		.debugctl = DEBUGCTL_NEHALEM,
+		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.flags_prediction = true,
+		.immunities = IMMUNE_TO_MELTDOWN | IMMUNE_TO_MDS | IMMUNE_TO_ITS,
+		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
+		.bus_ratio = 15,
+		.ticks_per_crystal = 39,
+	},
+	{
+		.name = "none", /* Haswell, as a hypervisor shows it */
 		.signature = 0x306c3,
 		.debugctl = DEBUGCTL_BASIC,
 	},
@@ -70,10 +114,13 @@ static const char *const oddities[NR_ODDITIES] = {
 	[FAULT_NOWRAP] = "fault=nowrap",
 	[FAULT_LATE_PMI] = "fault=late-pmi",
 	[FAULT_LOST_PMI] = "fault=lost-pmi",
+	[FAULT_PT_OVERFLOW] = "fault=pt-overflow",
 	[QUIRK_EITHER_RING] = "quirk=either-ring",
 	[QUIRK_INDEX_AT_MAX] = "quirk=index-at-max",
 	[QUIRK_BTS_STATUS_BIT] = "quirk=bts-status-bit",
 	[QUIRK_FIRMWARE_OFF] = "quirk=firmware-off",
+	[QUIRK_PTWRITE] = "quirk=ptwrite",
+	[QUIRK_HYBRID] = "quirk=hybrid",
 };
 
 struct config config;
@@ -107,6 +154,21 @@ static bool parse_argument(const char *argument)
 	return false;
 }
 
+static void derive_pt_abilities(void)
+{
+	struct pt_abilities abilities = config.model->pt;
+
+	if (config.has[QUIRK_PTWRITE] && abilities.outputs)
+		abilities.features |= PT_HAS_PTWRITE;
+	config.pt_of_first_cpu = abilities;
+	if (config.has[QUIRK_HYBRID] && abilities.nr_ranges) {
+		abilities.features &= ~PT_HAS_PSB_AND_CYC;
+		abilities.cyc_thresholds = abilities.psb_periods = 0;
+		abilities.nr_ranges = 1;
+	}
+	config.pt_of_other_cpus = abilities;
+}
+
 bool config_parse(int argc, char **argv)
 {
 	for (int i = 0; i < argc; i++) {
@@ -115,7 +177,10 @@ bool config_parse(int argc, char **argv)
 			return false;
 		}
 	}
-	if (!config.model)
+	if (!config.model) {
 		fputs("the virtual CPU needs the argument cpu=MODEL\n", stderr);
-	return config.model;
+		return false;
+	}
+	derive_pt_abilities();
+	return true;
 }

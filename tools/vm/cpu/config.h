@@ -3,17 +3,25 @@
 #ifndef VM_CONFIG_H
 #define VM_CONFIG_H
 
-#include "types.h"
+#include "pt-registers.h"
 
 struct model {
 	const char *name;
 	u32 signature; /* CPUID 1, EAX */
 	u32 pmu_eax;   /* CPUID 0xA; zero on a CPU with no PMU and no Debug Store */
 	u32 pmu_ebx;
+	u32 pmu_ecx;
 	u32 pmu_edx;
 	u64 debugctl;	  /* the bits that are not reserved */
 	u64 capabilities; /* IA32_PERF_CAPABILITIES */
+	u64 immunities;	  /* IA32_ARCH_CAPABILITIES */
 	bool flags_prediction;
+
+	struct pt_abilities pt;
+	bool pt_excludes_bts;
+	bool pt_needs_branches;
+	u8 bus_ratio;	      /* MSR_PLATFORM_INFO */
+	u8 ticks_per_crystal; /* CPUID 0x15 */
 };
 
 enum oddity {
@@ -21,16 +29,20 @@ enum oddity {
 	FAULT_NOWRAP,
 	FAULT_LATE_PMI,
 	FAULT_LOST_PMI,
+	FAULT_PT_OVERFLOW,
 	QUIRK_EITHER_RING,
 	QUIRK_INDEX_AT_MAX,
 	QUIRK_BTS_STATUS_BIT,
 	QUIRK_FIRMWARE_OFF,
+	QUIRK_PTWRITE,
+	QUIRK_HYBRID,
 	NR_ODDITIES
 };
 
 struct config {
 	const struct model *model;
 	bool has[NR_ODDITIES];
+	struct pt_abilities pt_of_first_cpu, pt_of_other_cpus;
 	char *stats_file;
 };
 

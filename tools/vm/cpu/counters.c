@@ -23,6 +23,8 @@
 #define FIXED_ANY_THREAD  BIT(2)
 #define FIXED_INTERRUPT	  BIT(3)
 
+#define PMU_EDX_NO_ANY_THREAD BIT(15)
+
 #define RDPMC_FIXED BIT(30)
 
 unsigned int nr_general_counters(void)
@@ -50,7 +52,7 @@ u64 counter_value_bits(unsigned int counter)
 
 static bool has_any_thread(void)
 {
-	return pmu_version() >= 3;
+	return pmu_version() >= 3 && !(config.model->pmu_edx & PMU_EDX_NO_ANY_THREAD);
 }
 
 u64 counter_select_bits(void)
@@ -97,7 +99,7 @@ static bool program(struct counters *counters, unsigned int counter, u64 select)
 	return select & (SELECT_KERNEL | SELECT_USER);
 }
 
-/* The fixed counters count instructions, cycles and reference cycles: all one here. */
+/* The fixed counters count instructions, cycles, reference cycles and slots: all one here. */
 static u64 fixed_as_select(u64 field)
 {
 	return CODE_INSTRUCTIONS | SELECT_ENABLE | (field & FIXED_KERNEL ? SELECT_KERNEL : 0) |

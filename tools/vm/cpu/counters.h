@@ -6,7 +6,7 @@
 #include "types.h"
 
 #define MAX_GENERAL_COUNTERS 8
-#define MAX_FIXED_COUNTERS   3
+#define MAX_FIXED_COUNTERS   4
 
 /* A counter's number is its bit in the global control and status registers. */
 #define FIRST_FIXED_COUNTER 32

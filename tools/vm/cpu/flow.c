@@ -27,26 +27,36 @@ static bool is_fault(int vector)
 	return vector < NR_EXCEPTIONS && vector != VECTOR_DEBUG && vector != VECTOR_NMI;
 }
 
+static void report(struct vcpu *cpu, const struct transfer *transfer)
+{
+	if (cpu->jobs & JOB_BTS && !transfer->falls_through)
+		bts_store(cpu, transfer);
+	if (cpu->jobs & JOB_PT)
+		pt_transfer(cpu, transfer);
+}
+
 /* cpu->block_end led to @target. @frame is that of an event that came next, or NULL. */
 static void complete_branch(struct vcpu *cpu, u64 target, const struct frame *frame)
 {
 	struct insn branch = cpu->block_end;
-	struct transfer transfer = { .from = branch.address, .to = target };
+	struct transfer transfer = { .from = branch.address, .to = target, .insn = branch };
+
+	if (branch.kind == INSN_WRITE_CR3 && cpu->jobs & JOB_PT)
+		pt_cr3_written(cpu, target);
+	if (!insn_is_branch(branch))
+		return;
 
 	/* Not by the target's address: a wild jump into the kernel's half changes no ring. */
 	transfer.from_ring = transfer.to_ring = ring_of_code(branch.address);
 
 	switch (branch.kind) {
-	case INSN_JUMP:
-		break;
 	case INSN_CONDITIONAL:
-		if (target == insn_end(branch))
-			return;
+		transfer.falls_through = target == insn_end(branch);
 		break;
 	case INSN_CONDITIONAL_TO_NEXT:
-		if (!insn_was_taken(branch, frame ? frame->rflags : guest_rflags(cpu),
-				    guest_register(cpu, REG_RCX)))
-			return;
+		transfer.falls_through =
+			!insn_was_taken(branch, frame ? frame->rflags : guest_rflags(cpu),
+					guest_register(cpu, REG_RCX));
 		break;
 	case INSN_SYSCALL:
 		transfer.to_ring = RING_KERNEL;
@@ -57,10 +67,15 @@ static void complete_branch(struct vcpu *cpu, u64 target, const struct frame *fr
 	case INSN_IRET:
 		transfer.to_ring = ring_of_frame(&cpu->iret_target);
 		break;
-	default:
+	case INSN_INT:
 		return;
+	default:
+		break;
 	}
-	bts_store(cpu, &transfer);
+	if (insn_is_far(branch))
+		transfer.to_32_bit_code =
+			is_32_bit_selector(frame ? frame->cs : guest_register(cpu, REG_CS));
+	report(cpu, &transfer);
 }
 
 /* An IRET lands on a handler if an NMI came before that handler's first instruction. */
@@ -87,14 +102,16 @@ static void enter_handler(struct vcpu *cpu, int vector, u64 handler, u64 rsp)
 	event.from_ring = ring_of_frame(&frame);
 	earlier_vector = event.from_ring == RING_KERNEL ? idt_vector_at(cpu, frame.rip) : NO_VECTOR;
 
-	if (earlier_vector != NO_VECTOR && !returned_to(cpu, frame.rip, frame.rsp))
+	if (earlier_vector != NO_VECTOR && !returned_to(cpu, frame.rip, frame.rsp)) {
 		enter_handler(cpu, earlier_vector, frame.rip, frame.rsp);
-	else if (last.kind == INSN_INT)
+	} else if (last.kind == INSN_INT) {
 		event.from = last.address;
-	else if (!is_fault(vector) || frame.rip != (u64)last.address)
+		event.insn = last;
+	} else if (!is_fault(vector) || frame.rip != (u64)last.address) {
 		complete_branch(cpu, frame.rip, &frame);
+	}
 
-	bts_store(cpu, &event);
+	report(cpu, &event);
 	if (vector == VECTOR_NMI)
 		pmi_enter_nmi(cpu, &frame);
 }

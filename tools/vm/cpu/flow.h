@@ -15,7 +15,10 @@ struct frame {
 struct transfer {
 	u64 from, to;
 	enum ring from_ring, to_ring;
-	bool is_event; /* an interrupt or an exception */
+	struct insn insn; /* INSN_PLAIN for an event other than INT */
+	bool is_event;	  /* an interrupt or an exception */
+	bool falls_through;
+	bool to_32_bit_code; /* known for events and far branches */
 };
 
 void flow_before_iret(struct vcpu *cpu);

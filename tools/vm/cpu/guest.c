@@ -49,7 +49,15 @@ u64 guest_register(struct vcpu *cpu, enum guest_register number)
 	cpu->register_buffer->length = 0;
 	x86_cpu_gdb_read_register(qemu, cpu->register_buffer, number);
 	memcpy(&value, cpu->register_buffer->data, sizeof(value));
-	return value;
+	return number == REG_CS ? (u16)value : value;
+}
+
+u64 guest_encoded_register(struct vcpu *cpu, unsigned int number)
+{
+	static const enum guest_register legacy[] = { REG_RAX, REG_RCX, REG_RDX, REG_RBX,
+						      REG_RSP, REG_RBP, REG_RSI, REG_RDI };
+
+	return guest_register(cpu, number < REG_R8 ? legacy[number] : number);
 }
 
 void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value)
@@ -66,6 +74,12 @@ void guest_set_edx_eax(struct vcpu *cpu, u64 value)
 {
 	guest_set_register(cpu, REG_RAX, (u32)value);
 	guest_set_register(cpu, REG_RDX, value >> 32);
+}
+
+/* Linux never sets the TSC, so every CPU has QEMU's own count. */
+u64 guest_tsc(void)
+{
+	return cpu_get_ticks();
 }
 
 /* What the GDB stub does not give is in the text of the monitor's "info registers". */
@@ -109,6 +123,12 @@ static void *host_address(u64 physical)
 	return physical - RAM_START < ram.size ? ram.host + (physical - RAM_START) : NULL;
 }
 
+void *guest_physical(struct vcpu *cpu, u64 address, u64 size)
+{
+	attached(cpu);
+	return host_address(address + size - 1) ? host_address(address) : NULL;
+}
+
 /* With no TLB, a mapping that has just gone is missed at once. */
 static void *walk(u64 cr3, u64 address, bool *writable)
 {
@@ -147,8 +167,9 @@ static bool transfer(struct vcpu *cpu, const char *what, u64 address, u8 *data, 
 		u8 *host = walk(cr3, address, &writable);
 
 		if (!host || (write && !writable)) {
-			violation(cpu, "%s at 0x%llx is %s under CR3 0x%llx", what, address,
-				  host ? "read-only" : "unmapped", cr3);
+			if (what)
+				violation(cpu, "%s at 0x%llx is %s under CR3 0x%llx", what, address,
+					  host ? "read-only" : "unmapped", cr3);
 			return false;
 		}
 		memcpy(write ? host : data, write ? data : host, piece);
@@ -162,6 +183,11 @@ static bool transfer(struct vcpu *cpu, const char *what, u64 address, u8 *data, 
 bool guest_read(struct vcpu *cpu, const char *what, u64 address, void *data, size_t size)
 {
 	return transfer(cpu, what, address, data, size, false);
+}
+
+bool guest_peek(struct vcpu *cpu, u64 address, void *data, size_t size)
+{
+	return transfer(cpu, NULL, address, data, size, false);
 }
 
 bool guest_write(struct vcpu *cpu, const char *what, u64 address, const void *data, size_t size)

@@ -13,17 +13,27 @@ enum guest_register {
 	REG_RBX,
 	REG_RCX,
 	REG_RDX,
-	REG_RSP = 7,
+	REG_RSI,
+	REG_RDI,
+	REG_RBP,
+	REG_RSP,
+	REG_R8,
 	REG_RIP = 16,
+	REG_CS = 18,
+	REG_FS_BASE = 24,
+	REG_GS_BASE,
 	REG_CR3 = 29,
 	REG_CR4,
 };
 
 /* Exact at the start of a block, and around an instruction that QEMU does in a helper. */
 u64 guest_register(struct vcpu *cpu, enum guest_register number);
+u64 guest_encoded_register(struct vcpu *cpu, unsigned int number); /* as in a ModRM byte */
 void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value);
 u64 guest_edx_eax(struct vcpu *cpu);
 void guest_set_edx_eax(struct vcpu *cpu, u64 value);
+
+u64 guest_tsc(void);
 
 /* Slow, and exact only at the start of a block. */
 u64 guest_rflags(struct vcpu *cpu);
@@ -35,6 +45,12 @@ _Noreturn void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip);
 /* These go through the live CR3. A failure is a violation, reported as an access to @what. */
 bool guest_read(struct vcpu *cpu, const char *what, u64 address, void *data, size_t size);
 bool guest_write(struct vcpu *cpu, const char *what, u64 address, const void *data, size_t size);
+
+/* The same, where a failure is no violation. */
+bool guest_peek(struct vcpu *cpu, u64 address, void *data, size_t size);
+
+/* NULL unless all of it is RAM. */
+void *guest_physical(struct vcpu *cpu, u64 address, u64 size);
 
 u32 guest_apic_read(unsigned int offset);
 void guest_apic_write(unsigned int offset, u32 value);

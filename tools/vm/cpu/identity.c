@@ -5,17 +5,56 @@
 #include "guest.h"
 #include "vcpu.h"
 
-#define LEAF_FEATURES 1
-#define LEAF_PMU      0xa
+#define LEAF_FEATURES	   1
+#define LEAF_MORE_FEATURES 7
+#define LEAF_PMU	   0xa
+#define LEAF_PT		   0x14
+#define LEAF_CRYSTAL	   0x15
 
 #define ECX_DTES64 BIT(2)
 #define ECX_DS_CPL BIT(4)
 #define ECX_PDCM   BIT(15)
 #define EDX_DS	   BIT(21)
 
+#define MORE_EBX_PT	    BIT(25)
+#define MORE_EDX_HYBRID	    BIT(15)
+#define MORE_EDX_IMMUNITIES BIT(29)
+
 static void add_bits(struct vcpu *cpu, enum guest_register number, u32 bits)
 {
 	guest_set_register(cpu, number, guest_register(cpu, number) | bits);
+}
+
+static void set_all(struct vcpu *cpu, u32 eax, u32 ebx, u32 ecx, u32 edx)
+{
+	guest_set_register(cpu, REG_RAX, eax);
+	guest_set_register(cpu, REG_RBX, ebx);
+	guest_set_register(cpu, REG_RCX, ecx);
+	guest_set_register(cpu, REG_RDX, edx);
+}
+
+static void add_more_features(struct vcpu *cpu)
+{
+	if (config.model->pt.outputs)
+		add_bits(cpu, REG_RBX, MORE_EBX_PT);
+	if (config.has[QUIRK_HYBRID])
+		add_bits(cpu, REG_RDX, MORE_EDX_HYBRID);
+	if (config.model->immunities)
+		add_bits(cpu, REG_RDX, MORE_EDX_IMMUNITIES);
+}
+
+static void describe_pt(struct vcpu *cpu, u32 subleaf)
+{
+	const struct pt_abilities *pt = pt_abilities(cpu);
+	u32 last_subleaf = pt->nr_ranges ? 1 : 0;
+
+	if (subleaf > last_subleaf)
+		set_all(cpu, 0, 0, 0, 0);
+	else if (subleaf)
+		set_all(cpu, pt->mtc_periods << 16 | pt->nr_ranges,
+			pt->psb_periods << 16 | pt->cyc_thresholds, 0, 0);
+	else
+		set_all(cpu, last_subleaf, pt->features, pt->outputs, 0);
 }
 
 void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
@@ -30,10 +69,20 @@ void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
 			add_bits(cpu, REG_RDX, EDX_DS);
 		}
 		break;
+	case LEAF_MORE_FEATURES:
+		if (!subleaf)
+			add_more_features(cpu);
+		break;
 	case LEAF_PMU:
-		guest_set_register(cpu, REG_RAX, model->pmu_eax);
-		guest_set_register(cpu, REG_RBX, model->pmu_ebx);
-		guest_set_register(cpu, REG_RDX, model->pmu_edx);
+		set_all(cpu, model->pmu_eax, model->pmu_ebx, model->pmu_ecx, model->pmu_edx);
+		break;
+	case LEAF_PT:
+		if (model->pt.outputs)
+			describe_pt(cpu, subleaf);
+		break;
+	case LEAF_CRYSTAL: /* with no frequency, because the TSC runs at the host's */
+		if (model->ticks_per_crystal)
+			set_all(cpu, 2, 2 * model->ticks_per_crystal, 0, 0);
 		break;
 	case STATS_CPUID_LEAF:
 		guest_set_edx_eax(cpu, subleaf < NR_STATS ? vcpus_total(subleaf) : 0);

@@ -65,6 +65,12 @@ static bool has_displacement(const struct encoding *encoding)
 
 static enum insn_kind classify(const struct encoding *encoding)
 {
+	static const enum insn_kind group_5[8] = {
+		[2] = INSN_INDIRECT_CALL,
+		[3] = INSN_FAR,
+		[4] = INSN_INDIRECT_JUMP,
+		[5] = INSN_FAR,
+	};
 	unsigned int modrm = encoding->operand_bytes ? encoding->operands[0] : 0;
 	unsigned int extension = modrm >> 3 & 7;
 
@@ -83,13 +89,23 @@ static enum insn_kind classify(const struct encoding *encoding)
 	case 0xa4 ... 0xa7: /* MOVS, CMPS */
 	case 0xaa ... 0xaf: /* STOS, LODS, SCAS */
 		return encoding->rep ? INSN_REP : INSN_PLAIN;
-	case 0x9a:	    /* far CALL */
-	case 0xc2 ... 0xc3: /* RET */
-	case 0xca ... 0xcb: /* far RET */
-	case 0xe8 ... 0xeb: /* CALL, JMP */
+	case TWO_BYTE(0x22):
+		return extension == 3 ? INSN_WRITE_CR3 : INSN_PLAIN;
+	case TWO_BYTE(0xae):
+		return extension == 4 && encoding->rep ? INSN_PTWRITE : INSN_PLAIN;
+	case 0xe8:
+		return INSN_CALL;
+	case 0xe9:
+	case 0xeb:
 		return INSN_JUMP;
-	case 0xff: /* indirect CALL and JMP */
-		return extension >= 2 && extension <= 5 ? INSN_JUMP : INSN_PLAIN;
+	case 0xc2 ... 0xc3:
+		return INSN_RETURN;
+	case 0x9a:
+	case 0xca ... 0xcb:
+	case 0xea:
+		return INSN_FAR;
+	case 0xff:
+		return group_5[extension];
 	case 0x70 ... 0x7f:
 	case 0xe0 ... 0xe3: /* LOOP, JRCXZ */
 	case TWO_BYTE(0x80)... TWO_BYTE(0x8f):

@@ -10,15 +10,22 @@ enum insn_kind {
 
 	INSN_CPUID,
 	INSN_RDMSR,
-	INSN_WRMSR,
 	INSN_RDPMC,
 	INSN_LIDT,
+	INSN_PTWRITE,
 
 	/* Each of the rest is the last of its block. */
+	INSN_WRMSR,
+	INSN_WRITE_CR3,
 	INSN_REP,
-	INSN_JUMP, /* or a call or a return, within one ring */
+	INSN_JUMP,
+	INSN_CALL,
+	INSN_INDIRECT_JUMP,
+	INSN_INDIRECT_CALL,
+	INSN_RETURN,
 	INSN_CONDITIONAL,
 	INSN_CONDITIONAL_TO_NEXT, /* where it leads does not show whether it was taken */
+	INSN_FAR,		  /* a jump, call or return within one ring */
 	INSN_SYSCALL,
 	INSN_SYSRET,
 	INSN_IRET,
@@ -29,7 +36,7 @@ enum insn_kind {
 struct insn {
 	int64_t address : 48;
 	u64 size : 4;
-	u64 kind : 4;
+	u64 kind : 5;
 	u64 condition : 5;
 	u64 counts_in_ecx : 1;
 };
@@ -47,6 +54,11 @@ static inline u64 insn_end(struct insn insn)
 static inline bool insn_is_branch(struct insn insn)
 {
 	return insn.kind >= INSN_JUMP;
+}
+
+static inline bool insn_is_far(struct insn insn)
+{
+	return insn.kind >= INSN_FAR;
 }
 
 #endif

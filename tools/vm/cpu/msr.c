@@ -7,6 +7,8 @@
 #include "config.h"
 #include "vcpu.h"
 
+#define MSR_PLATFORM_INFO     0xce
+#define MSR_ARCH_CAPABILITIES 0x10a
 #define MSR_MISC_ENABLE	      0x1a0
 #define MISC_PMU_AVAILABLE    BIT(7)
 #define MISC_BTS_UNAVAILABLE  BIT(11)
@@ -61,8 +63,16 @@ static const struct bank *bank_of(u32 number)
 	return NULL;
 }
 
-static bool exists(enum bank_id id, unsigned int index)
+static bool is_pt(enum bank_id id)
 {
+	return id == MSR_RTIT_OUTPUT || id == MSR_RTIT_CONTROL || id == MSR_RTIT_ADDR;
+}
+
+static bool exists(const struct vcpu *cpu, enum bank_id id, unsigned int index)
+{
+	if (is_pt(id))
+		return pt_msr_exists(cpu, id + index);
+
 	switch (id) {
 	case MSR_DEBUGCTL:
 		return true;
@@ -77,10 +87,6 @@ static bool exists(enum bank_id id, unsigned int index)
 	case MSR_DS_AREA:
 	case MSR_PEBS_ENABLE:
 		return has_debug_store();
-	case MSR_RTIT_OUTPUT:
-	case MSR_RTIT_CONTROL:
-	case MSR_RTIT_ADDR:
-		return false;
 	default:
 		return pmu_version() >= 2;
 	}
@@ -106,7 +112,9 @@ static u64 writable_bits(enum bank_id id, unsigned int index)
 		return counters_present();
 	case MSR_GLOBAL_OVF_CTRL:
 		return counters_present() | STATUS_DS_BUFFER | STATUS_CONDITION_CHANGED |
-		       (pmu_version() >= 3 ? STATUS_UNCORE : 0);
+		       (pmu_version() >= 3 ? STATUS_UNCORE : 0) |
+		       (pmu_version() >= 4 ? STATUS_FROZEN | STATUS_SIDE_CHANNEL : 0) |
+		       (config.model->pt.outputs ? STATUS_TOPA_PMI : 0);
 	default:
 		return 0;
 	}
@@ -135,7 +143,7 @@ static u64 load(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 	case MSR_PERF_CAPABILITIES:
 		return config.model->capabilities;
 	default:
-		return 0;
+		return is_pt(id) ? pt_msr_load(cpu, id + index) : 0;
 	}
 }
 
@@ -175,6 +183,8 @@ static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 val
 		counters->status &= ~value;
 		break;
 	default:
+		if (is_pt(id))
+			pt_msr_store(cpu, id + index, value);
 		break;
 	}
 }
@@ -193,15 +203,29 @@ static u64 misc_enable(u64 value)
 	return value;
 }
 
+static u64 read_other(u32 number, u64 from_qemu)
+{
+	switch (number) {
+	case MSR_PLATFORM_INFO:
+		return config.model->bus_ratio << 8;
+	case MSR_ARCH_CAPABILITIES:
+		return config.model->immunities;
+	case MSR_MISC_ENABLE:
+		return misc_enable(from_qemu);
+	default:
+		return from_qemu;
+	}
+}
+
 u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu)
 {
 	const struct bank *bank = bank_of(number);
 
 	if (!bank)
-		return number == MSR_MISC_ENABLE ? misc_enable(from_qemu) : from_qemu;
+		return read_other(number, from_qemu);
 
 	vcpu_tally(cpu, STAT_MSR_READS, 1);
-	if (!exists(bank->id, number - bank->id)) {
+	if (!exists(cpu, bank->id, number - bank->id)) {
 		violation(cpu, "read of %s (0x%x), which this CPU lacks", bank->name, number);
 		return 0;
 	}
@@ -209,10 +233,15 @@ u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu)
 }
 
 /* Returns why the write is illegal, or NULL. */
-static const char *check_write(enum bank_id id, unsigned int index, u64 value)
+static const char *check_write(const struct vcpu *cpu, enum bank_id id, unsigned int index,
+			       u64 value)
 {
-	if (!exists(id, index))
+	if (!exists(cpu, id, index))
 		return "this CPU lacks the register";
+	if (is_pt(id))
+		return pt_msr_check(cpu, id + index, value);
+	if (id == MSR_DEBUGCTL && pt_conflicts(cpu->pt.registers.control, value))
+		return "this CPU forbids BTS or LBR beside Processor Trace";
 	if (id == MSR_GLOBAL_STATUS || id == MSR_PERF_CAPABILITIES)
 		return "the register is read-only";
 	if (id == MSR_DS_AREA && !is_canonical(value))
@@ -233,7 +262,7 @@ void msr_write(struct vcpu *cpu, u32 number, u64 value)
 		return;
 
 	vcpu_tally(cpu, STAT_MSR_WRITES, 1);
-	objection = check_write(bank->id, number - bank->id, value);
+	objection = check_write(cpu, bank->id, number - bank->id, value);
 	if (objection)
 		violation(cpu, "write of 0x%llx to %s (0x%x): %s", value, bank->name, number,
 			  objection);

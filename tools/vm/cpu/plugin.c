@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A TCG plugin that adds a PMU and a Branch Trace Store to QEMU's x86 CPU.
+ * A TCG plugin that adds a PMU, a Debug Store and Processor Trace to QEMU's x86 CPU.
  *
  * This file places the callbacks: one at the start of each block, and one before
  * each instruction that insn.c recognises. Ordinary instructions get none.
@@ -12,6 +12,7 @@
 #include "guest.h"
 #include "identity.h"
 #include "msr.h"
+#include "ptwrite.h"
 #include "qemu.h"
 #include "vcpu.h"
 
@@ -61,12 +62,12 @@ static void after_question(unsigned int index, void *cookie __attribute__((unuse
 	answer(&vcpus[index]);
 }
 
-static void before_wrmsr(unsigned int index, void *cookie __attribute__((unused)))
+static void before_wrmsr(unsigned int index, void *cookie)
 {
 	struct vcpu *cpu = &vcpus[index];
 
-	/* If this starts the first job, the note of a branch is left over from the last. */
-	cpu->block_end.kind = INSN_PLAIN;
+	/* Even with no job: if this starts one, a branch noted for the last must be forgotten. */
+	cpu->block_end = insn_of(cookie);
 	msr_write(cpu, guest_register(cpu, REG_RCX), guest_edx_eax(cpu));
 }
 
@@ -80,6 +81,14 @@ static void before_rdpmc(unsigned int index, void *cookie)
 		return;
 	guest_set_edx_eax(cpu, counters_rdpmc(cpu, guest_register(cpu, REG_RCX)));
 	guest_resume_at(cpu, (uintptr_t)__builtin_return_address(0), insn_end(insn));
+}
+
+static void before_ptwrite(unsigned int index, void *cookie)
+{
+	u64 next = ptwrite_execute(&vcpus[index], insn_of(cookie));
+
+	if (next)
+		guest_resume_at(&vcpus[index], (uintptr_t)__builtin_return_address(0), next);
 }
 
 static void before_lidt(unsigned int index, void *cookie __attribute__((unused)))
@@ -140,6 +149,8 @@ static qemu_exec_callback *callback_for(struct insn insn)
 		return privileged ? before_wrmsr : NULL;
 	case INSN_RDPMC:
 		return before_rdpmc;
+	case INSN_PTWRITE:
+		return config.pt_of_first_cpu.features & PT_HAS_PTWRITE ? before_ptwrite : NULL;
 	case INSN_LIDT:
 		return before_lidt;
 	default:

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A BTS PMI skids: it arrives some records after the threshold, or, if records
- * stop coming, some blocks after the last one. From the NMI's first instruction
- * to its IRET, the handler is metered.
+ * A BTS or PT PMI skids: it arrives some output after its cause, or, if output
+ * stops, some blocks after the last. The handler of a BTS PMI is metered from
+ * the NMI's first instruction to its IRET.
  */
 #include "pmi.h"
 
+#include "arch.h"
 #include "bts.h"
 #include "config.h"
 #include "guest.h"
@@ -27,6 +28,9 @@
 #define LATE_QUIET_BLOCKS   2000
 #define LATE_BEYOND_ONE_IN  4
 #define LOST_ONE_IN	    3
+
+/* At this rate perf's 512 bytes of room for PT are its 170 records for BTS. */
+#define PT_BYTES_PER_RECORD 3
 
 bool pmi_raise(struct vcpu *cpu)
 {
@@ -53,26 +57,38 @@ static unsigned int skid_quiet_blocks(void)
 	return config.has[FAULT_LATE_PMI] ? LATE_QUIET_BLOCKS : SKID_QUIET_BLOCKS;
 }
 
-void pmi_request_for_bts(struct vcpu *cpu)
+void pmi_request(struct vcpu *cpu, enum pmi_source source)
 {
-	struct pmi *pmi = &cpu->pmi;
+	struct skid *skid = &cpu->pmi.skids[source];
 
-	if (cpu->jobs & JOB_PMI_SKID) /* the two merge */
+	if (skid->on_its_way) /* the two merge */
 		return;
-	pmi->requests++;
-	if (config.has[FAULT_LOST_PMI] && pmi->requests % LOST_ONE_IN == 0)
+	skid->requests++;
+	if (config.has[FAULT_LOST_PMI] && skid->requests % LOST_ONE_IN == 0)
 		return;
-	pmi->records_left = skid_records(pmi->requests);
-	pmi->quiet_blocks_left = skid_quiet_blocks();
+	skid->on_its_way = true;
+	skid->output_left =
+		skid_records(skid->requests) * (source == PMI_PT ? PT_BYTES_PER_RECORD : 1);
+	skid->quiet_blocks_left = skid_quiet_blocks();
 	vcpu_set_job(cpu, JOB_PMI_SKID, true);
 }
 
-void pmi_skid_record(struct vcpu *cpu)
+void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output)
 {
-	if (cpu->jobs & JOB_PMI_SKID && cpu->pmi.records_left) {
-		cpu->pmi.records_left--;
-		cpu->pmi.quiet_blocks_left = skid_quiet_blocks();
+	struct skid *skid = &cpu->pmi.skids[source];
+
+	if (skid->on_its_way && skid->output_left) {
+		skid->output_left -= output < skid->output_left ? output : skid->output_left;
+		skid->quiet_blocks_left = skid_quiet_blocks();
 	}
+}
+
+static bool arrives(struct skid *skid)
+{
+	if (!skid->on_its_way || (skid->output_left && --skid->quiet_blocks_left))
+		return false;
+	skid->on_its_way = false;
+	return true;
 }
 
 void pmi_enter_block(struct vcpu *cpu, unsigned int instructions)
@@ -82,13 +98,16 @@ void pmi_enter_block(struct vcpu *cpu, unsigned int instructions)
 	if (pmi->in_handler)
 		vcpu_tally(cpu, STAT_PMI_INSTRUCTIONS, instructions);
 
-	if (!(cpu->jobs & JOB_PMI_SKID) || (pmi->records_left && --pmi->quiet_blocks_left))
-		return;
-	vcpu_set_job(cpu, JOB_PMI_SKID, false);
-	if (pmi_raise(cpu)) {
+	if (arrives(&pmi->skids[PMI_BTS]) && pmi_raise(cpu)) {
 		pmi->nmi_pending = true;
 		vcpu_set_job(cpu, JOB_PMI_METER, true);
 	}
+	if (arrives(&pmi->skids[PMI_PT])) {
+		cpu->counters.status |= STATUS_TOPA_PMI;
+		pmi_raise(cpu);
+	}
+	vcpu_set_job(cpu, JOB_PMI_SKID,
+		     pmi->skids[PMI_BTS].on_its_way || pmi->skids[PMI_PT].on_its_way);
 }
 
 void pmi_enter_nmi(struct vcpu *cpu, const struct frame *interrupted)

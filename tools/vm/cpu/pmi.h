@@ -5,12 +5,24 @@
 
 #include "flow.h"
 
-struct pmi {
-	unsigned int requests; /* BTS PMIs so far; it picks the late and the lost ones */
+/* The units whose PMI skids. */
+enum pmi_source {
+	PMI_BTS,
+	PMI_PT,
+	NR_PMI_SOURCES
+};
 
-	/* With JOB_PMI_SKID: it arrives when either runs out. */
-	unsigned int records_left;
+struct skid {
+	unsigned int requests; /* so far; it picks the late and the lost ones */
+
+	/* A PMI that is on its way arrives when either runs out. */
+	bool on_its_way;
+	unsigned int output_left;
 	unsigned int quiet_blocks_left;
+};
+
+struct pmi {
+	struct skid skids[NR_PMI_SOURCES];
 
 	/* With JOB_PMI_METER. */
 	bool nmi_pending;
@@ -21,8 +33,11 @@ struct pmi {
 /* Signals the local APIC now. False if LVTPC kept it from becoming an NMI. */
 bool pmi_raise(struct vcpu *cpu);
 
-void pmi_request_for_bts(struct vcpu *cpu);
-void pmi_skid_record(struct vcpu *cpu);
+void pmi_request(struct vcpu *cpu, enum pmi_source source);
+
+/* The unit has put out so many more BTS records or PT bytes. */
+void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output);
+
 void pmi_enter_block(struct vcpu *cpu, unsigned int instructions);
 void pmi_enter_nmi(struct vcpu *cpu, const struct frame *interrupted);
 void pmi_before_iret(struct vcpu *cpu, const struct frame *target);

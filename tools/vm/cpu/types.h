@@ -27,6 +27,12 @@ static inline enum ring ring_of_code(u64 address)
 	return address >> 63 ? RING_KERNEL : RING_USER;
 }
 
+/* Linux has one code segment that is not 64-bit. */
+static inline bool is_32_bit_selector(u16 cs)
+{
+	return cs == 0x23;
+}
+
 static inline bool is_canonical(u64 address)
 {
 	return (u64)((int64_t)(address << 16) >> 16) == address;

@@ -11,6 +11,7 @@
 #include "flow.h"
 #include "idt.h"
 #include "pmi.h"
+#include "pt.h"
 
 #define MAX_VCPUS 8
 
@@ -19,10 +20,11 @@ enum job {
 	JOB_ANSWER = BIT(0), /* a CPUID or RDMSR waits for its results */
 	JOB_BTS = BIT(1),
 	JOB_COUNT = BIT(2),
-	JOB_PMI_SKID = BIT(3),	/* a BTS PMI is on its way to the APIC */
-	JOB_PMI_METER = BIT(4), /* it got there, and its handler has not returned */
+	JOB_PMI_SKID = BIT(3),	/* a BTS or PT PMI is on its way to the APIC */
+	JOB_PMI_METER = BIT(4), /* a BTS PMI got there, and its handler has not returned */
+	JOB_PT = BIT(5),
 
-	JOBS_FOLLOWING_FLOW = JOB_BTS | JOB_PMI_METER,
+	JOBS_FOLLOWING_FLOW = JOB_BTS | JOB_PMI_METER | JOB_PT,
 };
 
 /* A CPUID or RDMSR that QEMU is executing, and whose results are then corrected. */
@@ -33,13 +35,14 @@ struct question {
 
 struct vcpu {
 	unsigned int jobs;
-	struct insn block_end; /* the branch or REP begun since the last block started */
+	struct insn block_end; /* if begun since the last block started */
 	struct question question;
 
 	u64 debugctl;
 	u64 ds_area;
 	struct counters counters;
 	struct pmi pmi;
+	struct pt pt;
 
 	struct frame iret_target; /* valid if block_end is an IRET */
 	struct idt idt;

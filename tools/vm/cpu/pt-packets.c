@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A put_ function writes one packet. A send_ function also sees to what must come
+ * before it: the branches that were held back, and the time. The core runs at the
+ * TSC's rate, so a cycle in a CYC packet is a tick of the TSC.
+ */
+#include "pt-packets.h"
+
+#include "config.h"
+#include "guest.h"
+#include "vcpu.h"
+
+/* Little-endian, so an extended opcode ends in 02. */
+#define OPCODE_PAD	  0x00
+#define OPCODE_CYC	  0x03
+#define OPCODE_TSC	  0x19
+#define OPCODE_MTC	  0x59
+#define OPCODE_MODE	  0x99
+#define OPCODE_CBR	  0x0302
+#define OPCODE_PTW	  0x1202
+#define OPCODE_PSBEND	  0x2302
+#define OPCODE_PIP	  0x4302
+#define OPCODE_TMA	  0x7302
+#define OPCODE_PSB	  0x8202
+#define OPCODE_TRACE_STOP 0x8302
+#define OPCODE_LONG_TNT	  0xa302
+#define OPCODE_OVF	  0xf302
+
+#define PTW_8_BYTES	0x2000
+#define PTW_FUP_FOLLOWS 0x8000
+#define PSB_REPEATS	8
+
+#define MODE_UNSENT	    0
+#define MODE_64_BIT	    1
+#define MODE_32_BIT	    2
+#define MODE_NO_TRANSACTION 0x20
+
+#define SHORT_TNT_BITS 6
+#define LONG_TNT_BITS  47
+
+/* An MTC has eight bits, so a longer silence would be ambiguous. */
+#define MAX_MTC_GAP 128
+
+#define LONG_TNT_ONE_IN 8
+#define LONG_IP_ONE_IN	16
+#define PAD_ONE_IN	32
+#define DEFER_ONE_IN	2
+#define MAX_PADS	4
+
+enum ip_form {
+	IP_LOW_16 = 1,
+	IP_LOW_32,
+	IP_SIGN_EXTENDED,
+	IP_LOW_48,
+	IP_WHOLE = 6,
+};
+
+unsigned int pt_whim(struct vcpu *cpu, unsigned int limit)
+{
+	u32 *state = &cpu->pt.packets.whims;
+
+	*state = *state * 1664525 + 1013904223;
+	return (u64)*state * limit >> 32;
+}
+
+static bool is_on(const struct vcpu *cpu, u64 control_bit)
+{
+	return cpu->pt.registers.control & control_bit;
+}
+
+static void put(struct vcpu *cpu, unsigned int opcode, u64 payload, size_t payload_size)
+{
+	size_t opcode_size = opcode > 0xff ? 2 : 1;
+	unsigned __int128 packet = (unsigned __int128)payload << 8 * opcode_size | opcode;
+
+	if (!cpu->pt.branches_to_lose)
+		pt_output_write(cpu, &packet, opcode_size + payload_size);
+}
+
+/* Precedes a packet of the moment @time, if enough cycles have passed. */
+static void put_cyc(struct vcpu *cpu, u64 time)
+{
+	unsigned int threshold = pt_field(cpu->pt.registers.control, CTL_CYC_THRESHOLD);
+	struct pt_packets *packets = &cpu->pt.packets;
+	u64 cycles = time - packets->cyc_time, more = 0;
+	size_t size = 0;
+
+	if (!is_on(cpu, CTL_CYC) || time <= packets->cyc_time || cycles < BIT(threshold) / 2)
+		return;
+	packets->cyc_time = time;
+	for (u64 rest = cycles >> 5; rest; rest >>= 7)
+		more |= ((rest & 0x7f) << 1 | (rest > 0x7f)) << 8 * size++;
+	put(cpu, OPCODE_CYC | (size ? BIT(2) : 0) | (cycles & 0x1f) << 3, more, size);
+}
+
+static u64 ticks_per_mtc(const struct vcpu *cpu)
+{
+	return (u64)config.model->ticks_per_crystal
+	       << pt_field(cpu->pt.registers.control, CTL_MTC_PERIOD);
+}
+
+static void put_clocks(struct vcpu *cpu)
+{
+	unsigned int ratio = config.model->ticks_per_crystal;
+	struct pt_packets *packets = &cpu->pt.packets;
+	u64 now = packets->now;
+
+	if (is_on(cpu, CTL_TSC)) {
+		put_cyc(cpu, now);
+		put(cpu, OPCODE_TSC, now, 7);
+	}
+	if (is_on(cpu, CTL_TSC) && is_on(cpu, CTL_MTC)) {
+		put(cpu, OPCODE_TMA, (u16)(now / ratio) | now % ratio << 24, 5);
+		packets->mtc_count = now / ticks_per_mtc(cpu);
+	}
+	put(cpu, OPCODE_CBR, config.model->bus_ratio, 2);
+}
+
+/*
+ * Emulation is slow, and most MTCs would have no packet between them. Only the last
+ * of a run is sent. A long silence looks like sleep, after which the TSC is sent anew.
+ */
+static void keep_time(struct vcpu *cpu)
+{
+	struct pt_packets *packets = &cpu->pt.packets;
+	u64 count;
+
+	if (!is_on(cpu, CTL_MTC | CTL_CYC))
+		return;
+	packets->now = guest_tsc();
+	if (!is_on(cpu, CTL_MTC))
+		return;
+
+	count = packets->now / ticks_per_mtc(cpu);
+	if (count - packets->mtc_count > MAX_MTC_GAP && is_on(cpu, CTL_TSC)) {
+		put_clocks(cpu);
+	} else if (count != packets->mtc_count) {
+		put_cyc(cpu, count * ticks_per_mtc(cpu));
+		put(cpu, OPCODE_MTC, count, 1);
+		packets->mtc_count = count;
+	}
+}
+
+static enum ip_form choose_form(struct vcpu *cpu, u64 ip)
+{
+	const struct pt_packets *packets = &cpu->pt.packets;
+	u64 change = packets->knows_last_ip ? ip ^ packets->last_ip : ~0ULL;
+
+	if (!(change >> 32) && pt_whim(cpu, LONG_IP_ONE_IN))
+		return change >> 16 ? IP_LOW_32 : IP_LOW_16;
+	if (!(change >> 48) && pt_whim(cpu, 2))
+		return IP_LOW_48;
+	return is_canonical(ip) && pt_whim(cpu, 4) ? IP_SIGN_EXTENDED : IP_WHOLE;
+}
+
+static void put_ip(struct vcpu *cpu, enum ip_packet type, u64 ip)
+{
+	static const u8 sizes[] = {
+		[IP_LOW_16] = 2, [IP_LOW_32] = 4, [IP_SIGN_EXTENDED] = 6,
+		[IP_LOW_48] = 6, [IP_WHOLE] = 8,
+	};
+	struct pt_packets *packets = &cpu->pt.packets;
+	enum ip_form form = choose_form(cpu, ip);
+
+	put(cpu, form << 5 | type, ip, sizes[form]);
+	packets->last_ip = ip;
+	packets->knows_last_ip = true;
+}
+
+static void put_mode_if_new(struct vcpu *cpu)
+{
+	u8 mode = cpu->pt.in_32_bit_code ? MODE_32_BIT : MODE_64_BIT;
+
+	if (mode != cpu->pt.packets.mode)
+		put(cpu, OPCODE_MODE, mode, 1);
+	cpu->pt.packets.mode = mode;
+}
+
+static void put_pip(struct vcpu *cpu)
+{
+	put(cpu, OPCODE_PIP, cpu->pt.cr3 >> 5 << 1, 6);
+}
+
+void send_padding(struct vcpu *cpu)
+{
+	put(cpu, OPCODE_PAD, 0, pt_whim(cpu, MAX_PADS));
+}
+
+static void flush(struct vcpu *cpu)
+{
+	struct pt_packets *packets = &cpu->pt.packets;
+	u64 bits = BIT(packets->tnt_count) | packets->tnt;
+
+	keep_time(cpu);
+	if (!pt_whim(cpu, PAD_ONE_IN))
+		send_padding(cpu);
+	if (!packets->tnt_count)
+		return;
+
+	put_cyc(cpu, packets->now);
+	if (packets->tnt_capacity == LONG_TNT_BITS)
+		put(cpu, OPCODE_LONG_TNT, bits, 6);
+	else
+		put(cpu, bits << 1, 0, 0);
+	for (unsigned int i = 0; i < packets->nr_deferred; i++)
+		put_ip(cpu, PACKET_TIP, packets->deferred[i]);
+	packets->tnt = packets->tnt_count = packets->nr_deferred = 0;
+}
+
+static void flush_and_count_cycles(struct vcpu *cpu)
+{
+	flush(cpu);
+	put_cyc(cpu, cpu->pt.packets.now);
+}
+
+void pt_packets_reset(struct vcpu *cpu)
+{
+	struct pt_packets *packets = &cpu->pt.packets;
+	u64 now = guest_tsc();
+
+	*packets = (struct pt_packets){ .whims = packets->whims, .cyc_time = now, .now = now };
+	if (is_on(cpu, CTL_MTC))
+		packets->mtc_count = now / ticks_per_mtc(cpu);
+}
+
+void send_tnt(struct vcpu *cpu, bool taken)
+{
+	struct pt_packets *packets = &cpu->pt.packets;
+
+	if (!packets->tnt_count)
+		packets->tnt_capacity = is_on(cpu, CTL_CYC) || pt_whim(cpu, LONG_TNT_ONE_IN)
+						? SHORT_TNT_BITS
+						: LONG_TNT_BITS;
+	packets->tnt = packets->tnt << 1 | taken;
+	if (++packets->tnt_count == packets->tnt_capacity)
+		flush(cpu);
+}
+
+void send_deferrable_tip(struct vcpu *cpu, u64 ip)
+{
+	struct pt_packets *packets = &cpu->pt.packets;
+
+	if (packets->tnt_count && packets->nr_deferred < MAX_DEFERRED_TIPS &&
+	    !is_on(cpu, CTL_CYC) && !pt_whim(cpu, DEFER_ONE_IN))
+		packets->deferred[packets->nr_deferred++] = ip;
+	else
+		send_ip(cpu, PACKET_TIP, ip);
+}
+
+void send_ip(struct vcpu *cpu, enum ip_packet type, u64 ip)
+{
+	if (type == PACKET_FUP)
+		flush(cpu);
+	else
+		flush_and_count_cycles(cpu);
+	put_ip(cpu, type, ip);
+}
+
+void send_far_target(struct vcpu *cpu, enum ip_packet type, u64 ip)
+{
+	flush_and_count_cycles(cpu);
+	put_mode_if_new(cpu);
+	put_ip(cpu, type, ip);
+}
+
+void send_pgd_without_ip(struct vcpu *cpu)
+{
+	flush_and_count_cycles(cpu);
+	put(cpu, PACKET_TIP_PGD, 0, 0);
+}
+
+void send_pip(struct vcpu *cpu)
+{
+	flush_and_count_cycles(cpu);
+	put_pip(cpu);
+}
+
+void send_ptw(struct vcpu *cpu, u64 ip, u64 payload, unsigned int size)
+{
+	bool with_ip = is_on(cpu, CTL_FUP_ON_PTWRITE);
+
+	flush_and_count_cycles(cpu);
+	put(cpu, OPCODE_PTW | (size == 8 ? PTW_8_BYTES : 0) | (with_ip ? PTW_FUP_FOLLOWS : 0),
+	    payload, size);
+	if (with_ip)
+		put_ip(cpu, PACKET_FUP, ip);
+}
+
+void send_trace_stop(struct vcpu *cpu)
+{
+	put(cpu, OPCODE_TRACE_STOP, 0, 0);
+}
+
+void send_clocks(struct vcpu *cpu)
+{
+	put_clocks(cpu);
+}
+
+void send_psb_group(struct vcpu *cpu, u64 ip)
+{
+	struct pt *pt = &cpu->pt;
+
+	if (pt->packets.tnt_count)
+		flush(cpu);
+	pt->registers.byte_count = 0;
+	for (int i = 0; i < PSB_REPEATS; i++)
+		put(cpu, OPCODE_PSB, 0, 0);
+	pt->packets.last_ip = 0;
+	pt->packets.knows_last_ip = true;
+	pt->packets.mode = MODE_UNSENT;
+
+	pt->packets.now = guest_tsc();
+	put_clocks(cpu);
+	if (is_on(cpu, CTL_OS) && pt->context_enabled)
+		put_pip(cpu);
+	if (pt->packets_enabled) {
+		put(cpu, OPCODE_MODE, MODE_NO_TRANSACTION, 1);
+		put_mode_if_new(cpu);
+		put_ip(cpu, PACKET_FUP, ip);
+	}
+	put(cpu, OPCODE_PSBEND, 0, 0);
+}
+
+void send_overflow(struct vcpu *cpu, u64 ip)
+{
+	struct pt_packets *packets = &cpu->pt.packets;
+
+	packets->tnt = packets->tnt_count = packets->nr_deferred = 0;
+	packets->knows_last_ip = false;
+	packets->mode = MODE_UNSENT;
+	packets->mtc_count = 0;
+	put(cpu, OPCODE_OVF, 0, 0);
+	if (cpu->pt.packets_enabled)
+		put_ip(cpu, PACKET_FUP, ip);
+}
