@@ -131,7 +131,8 @@ static void make_plan(struct dstrace_session *session, const struct dstrace_ioc_
 			.start_on_exec	= flags & DSTRACE_F_START_ON_EXEC,
 			.period_ns	= (u64)request->period_us * NSEC_PER_USEC,
 			.pid_ns		= session->pid_ns,
-			.ptracer	= flags & DSTRACE_F_WHILE_PTRACED ? task_tgid(current) : NULL,
+			.ptracer	= flags & DSTRACE_F_WHILE_PTRACED ?
+					  task_tgid(current) : NULL,
 			.owner		= session,
 			.forked		= flags & DSTRACE_F_FOLLOW ? dstrace_follow : NULL,
 		},

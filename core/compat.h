@@ -9,10 +9,11 @@
 #include <linux/sched.h>
 #include <linux/version.h>
 
+/* RCU protects the context, but its pointer has no __rcu. */
 #if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE
-#define task_perf_context(task)	rcu_dereference((task)->perf_event_ctxp[perf_hw_context])
+#define task_perf_context(task)	READ_ONCE((task)->perf_event_ctxp[perf_hw_context])
 #else
-#define task_perf_context(task)	rcu_dereference((task)->perf_event_ctxp)
+#define task_perf_context(task)	READ_ONCE((task)->perf_event_ctxp)
 #endif
 
 #if KERNEL_VERSION(6, 3, 0) > LINUX_VERSION_CODE

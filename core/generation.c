@@ -150,13 +150,13 @@ static const char *why_no_bts(const struct dstrace_cpu_id *id,
 	if (switched_off && (id->leaf_1_ecx & LEAF_1_ECX_HYPERVISOR))
 		return "it is disabled by the firmware or the hypervisor of this virtual machine";
 	if (switched_off)
-		return "it is disabled by firmware (IA32_MISC_ENABLE bit 11); look in the firmware's settings";
+		return "it is disabled by firmware (IA32_MISC_ENABLE bit 11); see its settings";
 	if (generation->before_core2)
-		return "CPUs before Core 2 are not supported: the kernel sets up no Debug Store area on them";
+		return "CPUs before Core 2 are not supported: Linux gives them no Debug Store area";
 	if (!(id->leaf_1_ecx & LEAF_1_ECX_DTES64))
 		return "the CPU has only the 32-bit Debug Store, which the kernel does not set up";
 	if (!(id->leaf_a_eax & LEAF_A_EAX_VERSION))
-		return "the CPU shows no performance counters, so the kernel sets up no Debug Store area";
+		return "the CPU shows no performance counters, so Linux gives it no Debug Store area";
 	return NULL;
 }
 

@@ -26,8 +26,13 @@ $(lint_checks): | $(KERNEL_TOOLS)/kselftest_harness.h
 # $(call silent,COMMAND): for tools that complain and then exit with 0.
 silent = said=$$($(1) 2>&1) && test -z "$$said" || { echo "$$said" >&2; exit 1; }
 
+# Two rules hold only inside the kernel's own tree.
+lint/checkpatch/core/compat.h: out_of_tree := LINUX_VERSION_CODE
+lint/checkpatch/include/asm/%: out_of_tree := MODIFIED_INCLUDE_ASM
+
 $(filter lint/checkpatch/%,$(lint_checks)): lint/checkpatch/%:
-	$(Q)$(call silent,$(KERNEL_TOOLS)/checkpatch.pl --no-tree --strict --quiet --show-types -f $*)
+	$(Q)$(call silent,$(KERNEL_TOOLS)/checkpatch.pl --no-tree --strict --quiet --show-types \
+		$(addprefix --ignore ,$(out_of_tree)) -f $*)
 
 lint/kernel-doc:
 	$(Q)$(call silent,$(KERNEL_TOOLS)/kernel-doc -none -Wall $(kernel_c))

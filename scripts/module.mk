@@ -18,7 +18,8 @@ define kbuild
 	@for file in $(1); do \
 		mkdir -p "$(3)/$$(dirname $$file)" && ln -sr $$file "$(3)/$$file"; \
 	done
-	+$(Q)$(MAKE) $(if $(V),,-s) -C $(2) M=$(abspath $(3)) W=1 $(4) modules
+	+$(Q)$(MAKE) $(if $(V),,-s) -C $(2) M=$(abspath $(3)) W=1 $(4) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 endef
 
 guest_headers = "$$(scripts/fetch-kernel $(1))/build"

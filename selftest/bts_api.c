@@ -107,7 +107,8 @@ static int cpu_noirq(struct selftest_run *run, void *buffer)
 		smp_call_function_single(other, try_from_elsewhere, &test, 1);
 	if (test.err) {
 		ds_release_bts(test.tracer);
-		return selftest_fail(run, "a noirq call on CPU %u was not refused with -EPERM", other);
+		return selftest_fail(run, "a noirq call on CPU %u was not refused with -EPERM",
+				     other);
 	}
 	if (smp_call_function_single(run->cpu, climb_and_release_noirq, &test, 1)) {
 		ds_release_bts(test.tracer);
@@ -152,7 +153,8 @@ static int check_timestamps(struct selftest_run *run, struct bts_tracer *tracer,
 			continue;
 		if (record.qualifier != expected || record.variant.event.pid != current->pid ||
 		    record.variant.event.clock < clock)
-			return selftest_fail(run, "expected event %llu of task %d, but found %llu of %d",
+			return selftest_fail(run,
+					     "expected event %llu of task %d, but found %llu of %d",
 					     expected, current->pid, record.qualifier,
 					     record.variant.event.pid);
 		expected = expected == BTS_TASK_DEPARTS ? BTS_TASK_ARRIVES : BTS_TASK_DEPARTS;
@@ -223,7 +225,8 @@ static int overflow_twice(struct selftest_run *run, void *buffer)
 		ds_suspend_bts(tracer);
 		trace = ds_read_bts(tracer);
 		if (READ_ONCE(callbacks) != round || early_callbacks)
-			err = selftest_fail(run, "expected %u callbacks, but had %u, and %u were early",
+			err = selftest_fail(run,
+					    "expected %u callbacks, but had %u, and %u were early",
 					    round, callbacks, early_callbacks);
 		else if (trace->ds.top != trace->ds.end || !trace->lost)
 			err = selftest_fail(run, "a full buffer should stop and count its losses");

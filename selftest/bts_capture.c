@@ -75,7 +75,9 @@ static void run_script(void *argument)
 static struct capture *capture_script(struct selftest_run *run, enum storage storage, size_t size,
 				      void (*script)(struct capture *))
 {
-	struct dstrace_config config = { .unit = DSTRACE_UNIT_BTS, .cpu = run->cpu, .kernel = true };
+	struct dstrace_config config = {
+		.unit = DSTRACE_UNIT_BTS, .cpu = run->cpu, .kernel = true,
+	};
 	struct capture *capture = kvzalloc(sizeof(*capture) + size + 2 * GUARD_SIZE, GFP_KERNEL);
 	struct dstrace_tracer *tracer;
 	int err;
@@ -158,9 +160,11 @@ static int check_guards(struct selftest_run *run, struct capture *capture, size_
 	size_t after = capture->size - usable + GUARD_SIZE;
 
 	if (memchr_inv(capture->memory, GUARD_BYTE, GUARD_SIZE))
-		return selftest_fail(run, "bytes before a buffer of %zu were written", capture->size);
+		return selftest_fail(run, "bytes before a buffer of %zu were written",
+				     capture->size);
 	if (memchr_inv(capture->memory + GUARD_SIZE + usable, GUARD_BYTE, after))
-		return selftest_fail(run, "bytes after a buffer of %zu were written", capture->size);
+		return selftest_fail(run, "bytes after a buffer of %zu were written",
+				     capture->size);
 	return 0;
 }
 
@@ -173,11 +177,13 @@ static int check_positions(struct selftest_run *run, struct capture *capture, en
 	/* After the last slot the index may be at either end. */
 	if (storage == IN_HARDWARE && index != made % slots * RECORD_SIZE &&
 	    !(made % slots == 0 && index == slots * RECORD_SIZE))
-		return selftest_fail(run, "after %zu records in %zu slots the index should be at slot %zu, but is at %zu",
+		return selftest_fail(run,
+				     "after %zu records in %zu slots the index should be at slot %zu, but is at %zu",
 				     made, slots, made % slots, index / RECORD_SIZE);
 	if (storage == IN_RING && (capture->state.head != made * RECORD_SIZE ||
 				   capture->state.tail != (made - slots) * RECORD_SIZE))
-		return selftest_fail(run, "after %zu records in %zu slots the ring holds bytes %llu to %llu",
+		return selftest_fail(run,
+				     "after %zu records in %zu slots the ring holds bytes %llu to %llu",
 				     made, slots, capture->state.tail, capture->state.head);
 	return 0;
 }
@@ -195,7 +201,8 @@ static int check_newest(struct selftest_run *run, struct capture *capture, size_
 		for (j = 0; j < RECORD_SIZE; j++)
 			((u8 *)&found)[j] = bytes[(i * RECORD_SIZE + j) % usable];
 		if (found.from != all[i].from || found.to != all[i].to)
-			return selftest_fail(run, "record %zu of %zu, in %zu slots, should be from %ps, but is from %ps",
+			return selftest_fail(run,
+					     "record %zu of %zu, in %zu slots, should be from %ps, but is from %ps",
 					     i, made, slots, (void *)(unsigned long)all[i].from,
 					     (void *)(unsigned long)found.from);
 	}
@@ -237,7 +244,8 @@ static int prove_wrap(struct selftest_run *run, enum storage storage)
 	      check_wrap(run, storage, (made / 2 + 3) * RECORD_SIZE + 13, all, made) ?:
 	      check_wrap(run, storage, (made / 7 + 1) * RECORD_SIZE, all, made);
 	kvfree(roomy);
-	return err ?: selftest_pass(run, "%zu records into %zu, %zu, %zu (and 13 bytes) and %zu slots",
+	return err ?: selftest_pass(run,
+				    "%zu records into %zu, %zu, %zu (and 13 bytes) and %zu slots",
 				    made, made, made - 1, made / 2 + 3, made / 7 + 1);
 }
 

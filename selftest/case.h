@@ -31,6 +31,8 @@ int bts_ds_refusals(struct selftest_run *run);
 /* ladder.c */
 #define LADDER_BRANCHES	1024
 
+extern const char dstrace_ladder[];
+
 void ladder_climb(void);
 int ladder_check(struct selftest_run *run, const struct dstrace_bts_record *records, size_t count,
 		 unsigned int climbs);

@@ -90,7 +90,8 @@ static int try_case(const struct selftest_case *test, int cpu, struct selftest_r
 }
 
 /* -EIO if the unit failed; another error if something kept the case from running. */
-static int run_case(struct ktap *ktap, const struct selftest_case *test, struct dstrace_refusal *why)
+static int run_case(struct ktap *ktap, const struct selftest_case *test,
+		    struct dstrace_refusal *why)
 {
 	struct selftest_run run = {};
 	int cpu, cpus = 0, err = 0;
@@ -194,7 +195,7 @@ int ds_selftest(struct dstrace_report *report)
 	ktap_line(&ktap, "1..%zu\n", cases);
 	for (i = 0; i < ARRAY_SIZE(suites); i++)
 		run_suite(&ktap, &suites[i]);
-	ktap_line(&ktap, "# ds_selftest: %u passed, %u failed, %u skipped\n", report->passed,
+	ktap_line(&ktap, "# %s: %u passed, %u failed, %u skipped\n", __func__, report->passed,
 		  report->failed, report->skipped);
 	mutex_unlock(&selftest_mutex);
 	return 0;

@@ -23,8 +23,6 @@
 
 static_assert(2 * RUNGS == LADDER_BRANCHES);
 
-extern const char dstrace_ladder[];
-
 noinline __noclone void ladder_climb(void)
 {
 	asm volatile("	xor %%eax, %%eax\n"
@@ -66,12 +64,14 @@ int ladder_check(struct selftest_run *run, const struct dstrace_bts_record *reco
 		if (from >= RUNGS * RUNG_SIZE || to > RUNGS * RUNG_SIZE)
 			continue;
 		if (from != want_from || to != want_to)
-			return selftest_fail(run, "known branch %zu should go from +%llu to +%llu, but goes from +%llu to +%llu",
+			return selftest_fail(run,
+					     "known branch %zu should go from +%llu to +%llu, but goes from +%llu to +%llu",
 					     seen, want_from, want_to, from, to);
 		seen++;
 	}
 	if (seen != climbs * LADDER_BRANCHES)
-		return selftest_fail(run, "expected %u known branches, but found %zu among %zu records",
+		return selftest_fail(run,
+				     "expected %u known branches, but found %zu among %zu records",
 				     climbs * LADDER_BRANCHES, seen, count);
 	return 0;
 }

@@ -24,7 +24,7 @@ struct watch {
 bool watch_begin(struct watch *watch);
 
 /* For the child, before its exec. */
-void watch_restore_signals(void *watch);
+void watch_restore_signals(void *argument);
 
 /* Until the child ends; without one, until a signal asks us to, or nothing is left to trace. */
 int watch_pump(struct watch *watch, struct dstrace_recorder *recorder,
