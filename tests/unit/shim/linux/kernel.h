@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SHIM_LINUX_KERNEL_H
+#define SHIM_LINUX_KERNEL_H
+
+#define ARRAY_SIZE(array)      (sizeof(array) / sizeof((array)[0]))
+#define BIT(number)	       (1UL << (number))
+#define min(a, b)	       ((a) < (b) ? (a) : (b))
+#define rounddown(value, unit) ((value) - (value) % (unit))
+
+#endif
