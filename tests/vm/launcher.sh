@@ -50,7 +50,7 @@ test_usage_errors() {
 	expect_refusal 2 "put '--' before" true
 	expect_refusal 2 "unknown option '--fast'" --fast -- true
 	expect_refusal 2 'needs a value' --stats -- true
-	expect_refusal 2 "'skylake' is not available.* haswell" --cpu skylake -- true
+	expect_refusal 2 "'pentium' is not available.* haswell" --cpu pentium -- true
 	expect_refusal 2 "'5.10' is not available.* 6.12" --kernel=5.10 -- true
 	expect_refusal 2 "'slow' is not available.* nowrap" --fault slow -- true
 	expect_refusal 2 "'odd' is not available.* either-ring" --quirk odd -- true
