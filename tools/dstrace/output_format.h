@@ -30,6 +30,7 @@ struct output_format {
 	void (*branches)(struct printer *printer, const struct dstrace_item *item);
 	void (*gap)(struct printer *printer, const struct dstrace_item *item);
 	void (*sched)(struct printer *printer, const struct dstrace_item *item);
+	void (*ptwrite)(struct printer *printer, const struct dstrace_item *item); /* or NULL */
 };
 
 extern const struct output_format text_format, raw_format, json_format;

@@ -62,7 +62,7 @@ static void end(struct printer *printer, bool complete)
 	output_printf(&printer->out, "\n],\"complete\":%s}\n", boolean(complete));
 }
 
-#define HEAD_SIZE 96
+#define HEAD_SIZE 128
 
 /* How each item begins. Returns the length. */
 static size_t format_head(char *head, const char *type, const struct dstrace_item *item)
@@ -70,6 +70,16 @@ static size_t format_head(char *head, const char *type, const struct dstrace_ite
 	size_t length = sprintf(head, "\n{\"type\":\"%s\",\"tid\":%d", type, item->thread->tid);
 
 	return item->cpu < 0 ? length : length + sprintf(head + length, ",\"cpu\":%d", item->cpu);
+}
+
+static size_t format_timed_head(const struct printer *printer, char *head, const char *type,
+				const struct dstrace_item *item)
+{
+	size_t length = format_head(head, type, item);
+
+	if (item->time && dstrace_trace_info(printer->trace)->timed)
+		length += sprintf(head + length, ",\"time_ns\":%" PRIu64, item->time);
+	return length;
 }
 
 static char *put_end(char *to, uint64_t address, const struct label *label, bool hidden)
@@ -85,7 +95,7 @@ static char *put_end(char *to, uint64_t address, const struct label *label, bool
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
 	char head[HEAD_SIZE];
-	size_t length = format_head(head, "branch", item);
+	size_t length = format_timed_head(printer, head, "branch", item);
 
 	for (size_t i = 0; i < item->count; i++) {
 		const struct dstrace_branch *branch = &item->branches[i];
@@ -101,7 +111,11 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 		if (i || printer->previous.thread)
 			*to++ = ',';
 		to = put_literal(mempcpy(to, head, length), ",\"from\":");
-		to = put_end(to, branch->from, from, branch->flags & DSTRACE_BRANCH_FROM_HIDDEN);
+		if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE)
+			to = put_literal(to, "{\"address\":\"0x0\",\"object\":\"[untraced]\"}");
+		else
+			to = put_end(to, branch->from, from,
+				     branch->flags & DSTRACE_BRANCH_FROM_HIDDEN);
 		to = put_literal(to, ",\"to\":");
 		to = put_end(to, branch->to, target, branch->flags & DSTRACE_BRANCH_TO_HIDDEN);
 		output_commit(&printer->out, put_literal(to, "}"));
@@ -133,6 +147,23 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 		      dstrace_sched_name(item->sched), item->time, item->wait_ns);
 }
 
+static void print_ptwrite(struct printer *printer, const struct dstrace_item *item)
+{
+	const struct label *label = labels_find(&printer->labels, item->space, item->address);
+	char head[HEAD_SIZE], *to;
+
+	if (!label) {
+		printer->out.failure = ENOMEM;
+		return;
+	}
+	format_timed_head(printer, head, "ptwrite", item);
+	output_printf(&printer->out, "%s%s,\"payload\":\"0x%" PRIx64 "\",\"at\":",
+		      printer->previous.thread ? "," : "", head, item->payload);
+	to = put_end(output_reserve(&printer->out, label->length + 256), item->address, label,
+		     false);
+	output_commit(&printer->out, put_literal(to, "}"));
+}
+
 const struct output_format json_format = {
 	.label = write_label,
 	.begin = begin,
@@ -140,4 +171,5 @@ const struct output_format json_format = {
 	.branches = print_branches,
 	.gap = print_gap,
 	.sched = print_switch,
+	.ptwrite = print_ptwrite,
 };

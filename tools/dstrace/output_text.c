@@ -10,6 +10,8 @@
 #define FUNCTION_COLUMNS 32
 #define HALF_COLUMNS	 54
 
+#define UNTRACED "[untraced]"
+
 #define NS_PER_SECOND 1000000000
 
 static const char *file_name(const char *path)
@@ -71,6 +73,12 @@ static void print_thread(struct output *out, const struct dstrace_item *item)
 		output_printf(out, " of process %d", thread->pid);
 }
 
+/* What a trace counts its losses in. */
+static const char *unit_of(const struct printer *printer)
+{
+	return dstrace_trace_info(printer->trace)->kind == DSTRACE_TRACE_PT ? "byte" : "record";
+}
+
 /* Says whose item this is, unless the item before has said so. */
 static void print_heading(struct printer *printer, const struct dstrace_item *item)
 {
@@ -91,8 +99,8 @@ static void print_heading(struct printer *printer, const struct dstrace_item *it
 		output_printf(out, " on CPU %d", item->cpu);
 	output_printf(out, ":\n");
 	if (thread->overwritten && !printer->threads[thread->index].begun)
-		output_printf(out, "  ... the first %" PRIu64 " records were not kept\n",
-			      thread->overwritten);
+		output_printf(out, "  ... the first %" PRIu64 " %ss were not kept\n",
+			      thread->overwritten, unit_of(printer));
 }
 
 /* Adds the columns that it takes to @columns. */
@@ -113,6 +121,19 @@ static char *put_half(char *to, uint64_t address, const struct label *label, boo
 	return to;
 }
 
+/* Ends the first line of @item, whose second half has taken @columns, with its time if that is
+ * news. */
+static char *put_time(const struct printer *printer, const struct dstrace_item *item, char *to,
+		      size_t columns)
+{
+	if (!dstrace_trace_info(printer->trace)->timed || !item->time ||
+	    (item->time == printer->previous.time && item->thread == printer->previous.thread))
+		return to;
+	to = put_spaces(to, columns, HALF_COLUMNS);
+	return to + sprintf(to, "%" PRIu64 ".%09" PRIu64 " s", item->time / NS_PER_SECOND,
+			    item->time % NS_PER_SECOND);
+}
+
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
 	print_heading(printer, item);
@@ -128,13 +149,40 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 			return;
 		}
 		to = output_reserve(&printer->out, from->length + target->length + 256);
-		to = put_half(put_literal(to, "  "), branch->from, from,
-			      branch->flags & DSTRACE_BRANCH_FROM_HIDDEN, &columns);
+		to = put_literal(to, "  ");
+		if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE) {
+			to = put_literal(to, UNTRACED);
+			columns = strlen(UNTRACED);
+		} else {
+			to = put_half(to, branch->from, from,
+				      branch->flags & DSTRACE_BRANCH_FROM_HIDDEN, &columns);
+		}
 		to = put_literal(put_spaces(to, columns, HALF_COLUMNS), "-> ");
+		columns = 0;
 		to = put_half(to, branch->to, target, branch->flags & DSTRACE_BRANCH_TO_HIDDEN,
 			      &columns);
+		if (!i)
+			to = put_time(printer, item, to, columns);
 		output_commit(&printer->out, put_literal(to, "\n"));
 	}
+}
+
+static void print_ptwrite(struct printer *printer, const struct dstrace_item *item)
+{
+	const struct label *label = labels_find(&printer->labels, item->space, item->address);
+	size_t columns = 0;
+	char *to, *start;
+
+	if (!label) {
+		printer->out.failure = ENOMEM;
+		return;
+	}
+	print_heading(printer, item);
+	to = put_literal(output_reserve(&printer->out, label->length + 256), "  ");
+	to = put_half(to, item->address, label, false, &columns);
+	start = put_spaces(to, columns, HALF_COLUMNS + strlen("-> "));
+	to = put_hex(put_literal(start, "ptwrite "), item->payload);
+	output_commit(&printer->out, put_literal(put_time(printer, item, to, to - start), "\n"));
 }
 
 static const char *explain_loss(enum dstrace_loss reason)
@@ -178,7 +226,7 @@ static void print_gap(struct printer *printer, const struct dstrace_item *item)
 	output_printf(out, "  *** gap (%s): %s", dstrace_loss_name(item->loss),
 		      explain_loss(item->loss));
 	if (item->lost)
-		output_printf(out, "; %" PRIu64 " record%s lost", item->lost,
+		output_printf(out, "; %" PRIu64 " %s%s lost", item->lost, unit_of(printer),
 			      item->lost == 1 ? "" : "s");
 	output_printf(out, " ***\n");
 }
@@ -218,4 +266,5 @@ const struct output_format text_format = {
 	.branches = print_branches,
 	.gap = print_gap,
 	.sched = print_switch,
+	.ptwrite = print_ptwrite,
 };

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
+#include <search.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "input.h"
 #include "output_format.h"
 #include "show.h"
 
@@ -12,12 +16,32 @@ struct show {
 	const struct show_options *options;
 	const struct output_format *format;
 	struct dstrace_error error; /* the first */
+	void *warnings;		    /* a tree of those given */
 	struct printer printer;
 };
 
 static struct dstrace_error *first_error(struct show *show)
 {
 	return show->error.code ? NULL : &show->error;
+}
+
+static int compare_warnings(const void *left, const void *right)
+{
+	return strcmp(left, right);
+}
+
+/* Decoding and naming miss the same files. */
+static void warn(void *context, const char *message)
+{
+	struct show *show = context;
+	char *copy;
+
+	if (tfind(message, &show->warnings, compare_warnings))
+		return;
+	cli_message("%s", message);
+	copy = strdup(message);
+	if (copy && !tsearch(copy, &show->warnings, compare_warnings))
+		free(copy);
 }
 
 static void print_item(struct show *show, const struct dstrace_item *item)
@@ -30,12 +54,18 @@ static void print_item(struct show *show, const struct dstrace_item *item)
 		show->format->branches(printer, item);
 		break;
 	case DSTRACE_ITEM_GAP:
+		if (item->cause)
+			warn(show, item->cause);
 		show->format->gap(printer, item);
 		progress->switched = 0;
 		break;
 	case DSTRACE_ITEM_SWITCH:
 		show->format->sched(printer, item);
 		progress->switched = item->time;
+		break;
+	case DSTRACE_ITEM_PTWRITE:
+		if (show->format->ptwrite)
+			show->format->ptwrite(printer, item);
 		break;
 	}
 	progress->begun = true;
@@ -105,11 +135,6 @@ static int report(const struct show *show)
 	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static void warn(void *context __attribute__((unused)), const char *message)
-{
-	cli_message("%s", message);
-}
-
 int show_trace(struct dstrace_trace *trace, const struct show_options *options, int fd)
 {
 	static const struct output_format *const formats[] = {
@@ -117,10 +142,10 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 		[FORMAT_RAW] = &raw_format,
 		[FORMAT_JSON] = &json_format,
 	};
-	const struct dstrace_symbols_options naming = { .size = sizeof(naming), .warn = warn };
 	struct thread_progress *threads =
 		calloc(dstrace_trace_info(trace)->threads + 1, sizeof(*threads));
 	struct show *show = calloc(1, sizeof(*show));
+	const struct dstrace_symbols_options naming = { sizeof(naming), warn, show };
 	int status = EXIT_FAILURE;
 
 	if (!threads || !show) {
@@ -140,60 +165,101 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	status = report(show);
 	labels_free(&show->printer.labels);
 	dstrace_symbols_close(show->printer.labels.symbols);
+	tdestroy(show->warnings, free);
 out_free:
 	free(show);
 	free(threads);
 	return status;
 }
 
-static const char *parse_options(int argc, char **argv, struct show_options *options)
+struct packet_table {
+	enum format format;
+	size_t rows;
+};
+
+static void print_packet_count(void *context, const char *name, uint64_t count)
+{
+	struct packet_table *table = context;
+
+	if (table->format == FORMAT_JSON)
+		printf("%c\"%s\":%" PRIu64, table->rows ? ',' : '{', name, count);
+	else if (table->format == FORMAT_RAW)
+		printf("%s %" PRIu64 "\n", name, count);
+	else if (count)
+		printf("%-10s %12" PRIu64 "\n", name, count);
+	table->rows++;
+}
+
+static int show_packets(struct dstrace_trace *trace, enum format format)
+{
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	struct packet_table table = { .format = format };
+	int err = dstrace_trace_count_packets(trace, print_packet_count, &table, &error);
+
+	if (!err && format == FORMAT_JSON)
+		puts("}");
+	if (err || dstrace_trace_check(trace, &error)) {
+		cli_message("%s", error.message);
+		return EXIT_FAILURE;
+	}
+	return cli_flush_stdout();
+}
+
+/* Returns whether packets are asked for. */
+static bool parse_options(int argc, char **argv, struct input *input, struct show_options *options)
 {
 	enum {
-		LAST = 256,
+		LAST = INPUT_OPTIONS_END,
 		SWITCHES,
+		PACKETS,
 		FORMAT
 	};
 	static const struct option known[] = {
-		{ "input", required_argument, NULL, 'i' },
+		INPUT_OPTIONS,
 		{ "last", required_argument, NULL, LAST },
 		{ "switches", no_argument, NULL, SWITCHES },
+		{ "packets", no_argument, NULL, PACKETS },
 		{ "format", required_argument, NULL, FORMAT },
 		{ 0 },
 	};
-	const char *path = DEFAULT_RECORDING;
+	bool packets = false;
 	int option;
 
 	while ((option = cli_next_option(argc, argv, "i:", known)) != -1) {
-		if (option == 'i')
-			path = optarg;
-		else if (option == LAST)
+		if (option == LAST)
 			options->last = cli_count("--last", optarg);
 		else if (option == SWITCHES)
 			options->switches = true;
-		else
+		else if (option == PACKETS)
+			packets = true;
+		else if (option == FORMAT)
 			options->format = cli_format(optarg);
+		else
+			input_option(input, option, optarg);
 	}
 	if (optind < argc)
 		cli_usage_error("unexpected argument '%s'; a recording is named with -i",
 				argv[optind]);
-	return path;
+	if (packets && (options->last || options->switches))
+		cli_usage_error(
+			"--packets counts the whole trace, and goes with neither --last nor --switches");
+	return packets;
 }
 
 static int run(int argc, char **argv)
 {
-	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	struct show_options options = { .format = FORMAT_TEXT };
-	const char *path = parse_options(argc, argv, &options);
-	struct dstrace_trace *trace;
+	struct input input = { 0 };
+	bool packets = parse_options(argc, argv, &input, &options);
+	struct dstrace_trace *trace = input_open(&input, !packets);
 	int status;
 
-	if (dstrace_trace_open(path, &trace, &error)) {
-		cli_message("%s", error.message);
+	if (!trace)
 		return EXIT_FAILURE;
-	}
 	/* A reader that has seen enough, such as head, should not fail the pipeline. */
 	(void)signal(SIGPIPE, SIG_IGN);
-	status = show_trace(trace, &options, STDOUT_FILENO);
+	status = packets ? show_packets(trace, options.format)
+			 : show_trace(trace, &options, STDOUT_FILENO);
 	dstrace_trace_close(trace);
 	return status;
 }
@@ -201,18 +267,19 @@ static int run(int argc, char **argv)
 const struct command show_command = {
 	.name = "show",
 	.summary = "print the branches of a recording",
-	.help = "Usage: dstrace show [-i FILE] [--last N] [--switches] [--format text|raw|json]\n"
+	.help = "Usage: dstrace show [INPUT] [--last N] [--switches] [--packets] [--format text|raw|json]\n"
 		"\n"
-		"Prints a recording of dstrace, or of perf's intel_bts, oldest branch first.\n"
-		"\n"
-		"  -i, --input FILE   the recording (default " DEFAULT_RECORDING ")\n"
+		"Prints a recording of dstrace, or of perf's intel_bts or intel_pt, oldest branch first.\n"
+		"\n" INPUT_HELP
 		"  --last N           only the last N branches of each thread, a thread at a time\n"
 		"  --switches         also when and why each thread left a CPU and came back\n"
+		"  --packets          count the packets of Processor Trace instead\n"
 		"  --format FORMAT    text (the default), raw (thread, from, to) or json\n"
 		"\n"
 		"Examples:\n"
 		"  dstrace show --last 20\n"
 		"  dstrace show -i perf.data --format raw | wc -l\n"
+		"  dstrace show --raw-pt trace.pt --image ./server@0x555555554000\n"
 		"  dstrace show --format json | jq -r '.items[].to.function' | sort | uniq -c\n",
 	.run = run,
 };

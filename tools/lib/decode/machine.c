@@ -96,8 +96,10 @@ static const struct object *find_object(struct machine *machine, const struct ma
 {
 	uint64_t hash = hash_path(mapping->path);
 	struct object *first = table_get(&machine->objects_by_hash, hash), *object;
+	/* A copy of code belongs to one mapping. */
+	bool unique = machine->needs_code && mapping->kind == OBJECT_ANONYMOUS;
 
-	for (object = first; object; object = object->same_hash) {
+	for (object = unique ? NULL : first; object; object = object->same_hash) {
 		if (object->kind == mapping->kind && !strcmp(object->path, mapping->path) &&
 		    build_id_equal(&object->build_id, &mapping->build_id))
 			return object;
@@ -110,9 +112,12 @@ static const struct object *find_object(struct machine *machine, const struct ma
 		.kind = mapping->kind,
 		.path = arena_string(&machine->arena, mapping->path, PATH_MAX),
 		.build_id = mapping->build_id,
+		.writable = mapping->writable,
 		.same_hash = first,
 	};
-	return object->path && table_put(&machine->objects_by_hash, hash, object) ? object : NULL;
+	return object->path && (unique || table_put(&machine->objects_by_hash, hash, object))
+		       ? object
+		       : NULL;
 }
 
 bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
@@ -135,6 +140,64 @@ bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 	return true;
 }
 
+bool machine_map_dumped(struct machine *machine, const struct mapping *mapping)
+{
+	const struct object *object = find_object(machine, mapping);
+
+	machine->dumped = object ? space_map(&machine->arena, machine->dumped, mapping->start,
+					     mapping->end, object, mapping->offset)
+				 : NULL;
+	return machine->dumped;
+}
+
+bool machine_add_copy(struct machine *machine, const struct code_copy *given)
+{
+	const struct dstrace_space *space = machine_space_at(machine, given->position, given->pid);
+	uint64_t last = (given->address + given->size - 1) / CODE_PAGE_SIZE;
+	struct code_copy *copy = arena_alloc(&machine->arena, sizeof(*copy));
+
+	if (!copy)
+		return false;
+	*copy = *given;
+	for (uint64_t page = copy->address / CODE_PAGE_SIZE; page <= last; page++) {
+		const struct dstrace_space *mapping = space_find(space, page * CODE_PAGE_SIZE);
+		struct copied_page *entry = arena_alloc(&machine->arena, sizeof(*entry));
+
+		if (!entry)
+			return false;
+		*entry = (struct copied_page){ copy, mapping ? mapping->object : NULL,
+					       table_get(&machine->copies_by_page, page) };
+		if (!table_put(&machine->copies_by_page, page, entry))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Writable memory was copied after it ran, by when it may have been mapped anew.
+ * Other memory was copied before, perhaps in a parent, or else as soon after as could be.
+ */
+const struct code_copy *machine_copy_at(const struct machine *machine, uint64_t position, pid_t pid,
+					const struct object *object, uint64_t address)
+{
+	const struct copied_page *page =
+		table_get(&machine->copies_by_page, address / CODE_PAGE_SIZE);
+	bool writable = object && object->writable;
+	const struct code_copy *found = NULL;
+
+	for (; page; page = page->older) {
+		const struct code_copy *copy = page->copy;
+
+		if (address - copy->address >= copy->size ||
+		    (writable ? copy->pid != pid : page->object != object))
+			continue;
+		if (copy->position < position)
+			return writable ? found : copy;
+		found = copy;
+	}
+	return found;
+}
+
 void machine_set_build_id(struct machine *machine, const char *path, const struct build_id *id)
 {
 	struct object *object = table_get(&machine->objects_by_hash, hash_path(path));
@@ -145,9 +208,9 @@ void machine_set_build_id(struct machine *machine, const char *path, const struc
 	}
 }
 
-const struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid)
+struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid)
 {
-	const struct task *task = table_get(&machine->tasks_by_tid, tid);
+	struct task *task = table_get(&machine->tasks_by_tid, tid);
 
 	while (task && task->born > position)
 		task = task->earlier;
@@ -183,8 +246,10 @@ void machine_clear(struct machine *machine)
 	free(machine->tasks_by_tid.slots);
 	free(machine->spaces_by_pid.slots);
 	free(machine->objects_by_hash.slots);
+	free(machine->copies_by_page.slots);
 	free(machine->vdso_images.at);
 	free(machine->kallsyms.at);
 	arena_free(&machine->arena);
-	*machine = (struct machine){ 0 };
+	*machine = (struct machine){ .recorded = machine->recorded,
+				     .needs_code = machine->needs_code };
 }

@@ -19,13 +19,34 @@ enum object_kind {
 	OBJECT_KERNEL, /* or one of its modules */
 };
 
-/* Something that was mapped, once for each path and build id. */
+/* Something that was mapped, once for each path and build id; for PT, anonymous memory each time.
+ */
 struct object {
 	size_t index;
 	enum object_kind kind;
 	const char *path;
 	struct build_id build_id;
+	bool writable; /* anonymous memory alone */
 	struct object *same_hash;
+};
+
+#define CODE_PAGE_SIZE 4096
+
+/* Code that the recording holds, compressed. */
+struct code_copy {
+	uint64_t position;
+	pid_t pid; /* -1 is the kernel */
+	uint64_t address;
+	uint32_t size;
+	uint32_t packed_size;
+	uint64_t offset; /* in the recording */
+};
+
+/* A copy that has some of a page, and what was mapped there when it was taken. */
+struct copied_page {
+	const struct code_copy *copy;
+	const struct object *object;
+	const struct copied_page *older;
 };
 
 struct change {
@@ -59,7 +80,20 @@ struct machine {
 	const struct dstrace_space *kernel;
 	ARRAY(struct bytes) vdso_images;
 	ARRAY(struct bytes) kallsyms; /* the parts of a zstd stream */
+
+	struct timespec recorded;    /* a file with no build id must be no newer; 0 for any */
+	bool needs_code;	     /* decoding reads it */
+	const char *unmapped_advice; /* for code that ran where nothing is mapped, or NULL */
+	struct table copies_by_page; /* the newest struct copied_page */
+	const struct dstrace_space
+		*dumped; /* code in a core file, which outranks that of mappings */
 };
+
+/* Canonical, with 5-level paging too: a smashed pointer is not mistaken for the kernel. */
+static inline bool is_kernel_address(uint64_t address)
+{
+	return address >> 56 == 0xff;
+}
 
 struct mapping {
 	uint64_t start;
@@ -68,6 +102,7 @@ struct mapping {
 	enum object_kind kind;
 	const char *path;
 	struct build_id build_id;
+	bool writable;
 };
 
 /* While building. NULL and false say that there is no memory. @pid may be -1, for unknown. */
@@ -80,16 +115,22 @@ bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
 		       const struct dstrace_space *space);
 bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 		 const struct mapping *mapping);
+bool machine_map_dumped(struct machine *machine, const struct mapping *mapping);
+bool machine_add_copy(struct machine *machine, const struct code_copy *copy);
 
 /* Gives @id to the objects at @path that have none. */
 void machine_set_build_id(struct machine *machine, const char *path, const struct build_id *id);
 
-const struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid);
+struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid);
 const struct dstrace_space *machine_space_at(const struct machine *machine, uint64_t position,
 					     pid_t pid);
 const char *task_name_at(const struct task *task, uint64_t position);
 
-/* Leaves it empty. */
+/* The copy that holds for @address in the anonymous @object, or in the kernel if that is NULL. */
+const struct code_copy *machine_copy_at(const struct machine *machine, uint64_t position, pid_t pid,
+					const struct object *object, uint64_t address);
+
+/* Forgets all that was built. */
 void machine_clear(struct machine *machine);
 
 #endif

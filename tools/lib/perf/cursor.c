@@ -3,24 +3,8 @@
  * A cursor turns steps into items. For all threads it reads straight through.
  * For one, it first follows that thread's chain back as far as it has to.
  */
+#include "perf/cursor.h"
 #include "base/error.h"
-#include "perf/reader.h"
-
-/* Small enough for a batch to stay in the cache while it is printed. */
-#define BATCH_RECORDS 1024
-
-struct dstrace_cursor {
-	struct dstrace_trace *trace;
-	struct dstrace_cursor_options options;
-	uint64_t place;		     /* for all threads */
-	ARRAY(uint64_t) places;	     /* for one thread: what is still to come, last first */
-	uint64_t skip;		     /* bytes of the first step's data */
-	struct dstrace_error damage; /* met on the way back, and told at the end */
-
-	struct step step; /* with the data that is left */
-	struct dstrace_item item;
-	struct dstrace_branch branches[BATCH_RECORDS];
-};
 
 static int view_records(struct dstrace_trace *trace, uint64_t offset, size_t count,
 			const struct bts_record **records, struct dstrace_error *error)
@@ -38,6 +22,11 @@ static int count_back(struct dstrace_cursor *cursor, const struct step *step, ui
 {
 	uint64_t left = step->data_size / sizeof(struct bts_record);
 
+	if (cursor->pt) {
+		cursor->skip = step->data_size > *wanted ? step->data_size - *wanted : 0;
+		*wanted -= step->data_size - cursor->skip;
+		return 0;
+	}
 	while (left && *wanted) {
 		size_t count = left < BATCH_RECORDS ? left : BATCH_RECORDS;
 		const struct bts_record *records;
@@ -86,19 +75,36 @@ static int follow_chain(struct dstrace_cursor *cursor, uint64_t place, uint64_t 
 	return 0;
 }
 
+int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace_error *error)
+{
+	struct dstrace_trace *trace = cursor->trace;
+	const struct task *task = trace->machine.tasks.at[cursor->options.thread->index];
+	int err = 0;
+
+	cursor->places.count = 0;
+	for (size_t i = task->tails.count; i-- && !err;)
+		err = follow_chain(cursor, task->tails.at[i], &wanted, &cursor->damage);
+	if (err && err != -EBADMSG)
+		return dstrace_fail(error, err, "%s", cursor->damage.message);
+	cursor->place = wanted ? trace->first_place : cursor->places.at[cursor->places.count - 1];
+	return !wanted;
+}
+
 static int find_start(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	const struct dstrace_thread *thread = cursor->options.thread;
-	uint64_t wanted = cursor->options.last ? cursor->options.last : UINT64_MAX;
-	const struct task *task;
-	int err = 0;
+	uint64_t last = cursor->options.last;
+	int err;
 
-	if (thread != dstrace_trace_thread(cursor->trace, thread->index))
+	if (last && !thread)
+		return dstrace_fail(error, -EINVAL,
+				    "the last branches are those of a thread: name one");
+	if (thread && thread != dstrace_trace_thread(cursor->trace, thread->index))
 		return dstrace_fail(error, -EINVAL, "the thread belongs to another trace");
-	task = cursor->trace->machine.tasks.at[thread->index];
-	for (size_t i = task->tails.count; i-- && !err;)
-		err = follow_chain(cursor, task->tails.at[i], &wanted, &cursor->damage);
-	return err && err != -EBADMSG ? dstrace_fail(error, err, "%s", cursor->damage.message) : 0;
+	if (cursor->trace->info.kind == DSTRACE_TRACE_PT)
+		return pt_cursor_open(cursor, error);
+	err = thread ? cursor_rewind(cursor, last ? last : UINT64_MAX, error) : 0;
+	return err < 0 ? err : 0;
 }
 
 int dstrace_cursor_open(struct dstrace_trace *trace, const struct dstrace_cursor_options *options,
@@ -114,11 +120,8 @@ int dstrace_cursor_open(struct dstrace_trace *trace, const struct dstrace_cursor
 	cursor->place = trace->first_place;
 	cursor->damage.size = sizeof(cursor->damage);
 	err = dstrace_copy_struct(&cursor->options, sizeof(cursor->options), options, error);
-	if (!err && cursor->options.thread)
+	if (!err)
 		err = find_start(cursor, error);
-	else if (!err && cursor->options.last)
-		err = dstrace_fail(error, -EINVAL,
-				   "the last branches are those of a thread: name one");
 	if (err)
 		dstrace_cursor_close(cursor);
 	else
@@ -128,17 +131,23 @@ int dstrace_cursor_open(struct dstrace_trace *trace, const struct dstrace_cursor
 
 void dstrace_cursor_close(struct dstrace_cursor *cursor)
 {
-	if (cursor)
-		free(cursor->places.at);
+	if (!cursor)
+		return;
+	pt_cursor_close(cursor->pt);
+	free(cursor->places.at);
 	free(cursor);
 }
 
-static int next_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error)
+int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error)
 {
 	struct dstrace_trace *trace = cursor->trace;
 	int found;
 
-	if (cursor->options.thread) {
+	if (cursor->options.thread && trace->shared_streams) {
+		/* The steps of other threads have to be decoded too, up to the last of this one. */
+		if (!cursor->places.count || cursor->place > cursor->places.at[0])
+			return 0;
+	} else if (cursor->options.thread) {
 		if (!cursor->places.count)
 			return cursor->damage.code ? dstrace_fail(error, cursor->damage.code, "%s",
 								  cursor->damage.message)
@@ -151,7 +160,7 @@ static int next_step(struct dstrace_cursor *cursor, struct step *step, struct ds
 	return found;
 }
 
-static int begin_step(struct dstrace_cursor *cursor, const struct step *step,
+int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		      struct dstrace_error *error)
 {
 	const struct machine *machine = &cursor->trace->machine;
@@ -185,6 +194,8 @@ static int begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		item->sched = step->reason;
 		item->wait_ns = step->value;
 		break;
+	case DSTRACE_ITEM_PTWRITE:
+		break;
 	}
 	return 0;
 }
@@ -211,6 +222,8 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 			struct dstrace_error *error)
 {
 	*item = &cursor->item;
+	if (cursor->pt)
+		return pt_cursor_next(cursor, error);
 	for (;;) {
 		struct step step;
 		int err;
@@ -221,10 +234,10 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 				return err ? err : 1;
 			continue;
 		}
-		err = next_step(cursor, &step, error);
+		err = cursor_next_step(cursor, &step, error);
 		if (err <= 0)
 			return err;
-		err = begin_step(cursor, &step, error);
+		err = cursor_begin_step(cursor, &step, error);
 		if (err || step.type != DSTRACE_ITEM_BRANCHES)
 			return err ? err : 1;
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Reading what perf wrote. Its chunks are few and large, so one scan lists them
- * all, and the place of a step is its number in that list, from 1.
+ * Reading perf's BTS. Its chunks are few and large, so one scan lists them all.
  */
 #include "base/error.h"
 #include "perf/reader.h"
@@ -23,29 +22,11 @@ struct scan {
 	uint64_t position;
 };
 
-static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
-		     struct dstrace_error *error __attribute__((unused)))
-{
-	if (*place > trace->listed_steps.count)
-		return 0;
-	*step = trace->listed_steps.at[(*place)++ - 1];
-	return 1;
-}
-
 /* The functions that return bool fail only for lack of memory. */
 static bool add_step(struct scan *scan, struct step step)
 {
-	struct dstrace_trace *trace = scan->trace;
-	struct task *task = machine_task(&trace->machine, -1, step.tid);
-
-	if (!task)
-		return false;
-	step.pid = task->thread.pid;
 	step.position = scan->position;
-	step.place = trace->listed_steps.count + 1;
-	if (task->tails.count)
-		step.previous = task->tails.at[--task->tails.count];
-	return array_add(&trace->listed_steps, step) && array_add(&task->tails, step.place);
+	return listed_add_step(scan->trace, step);
 }
 
 static bool add_gap(struct scan *scan, pid_t tid, enum dstrace_loss reason)
@@ -182,7 +163,7 @@ int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error)
 	struct record record;
 	int err = 0;
 
-	trace->read_step = read_step;
+	trace->read_step = listed_read_step;
 	trace->first_place = 1;
 	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))
 		trace->zero = BTS_ZERO_IS_KERNEL;

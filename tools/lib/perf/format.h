@@ -41,6 +41,10 @@ enum feature {
 
 /* The records that come from perf itself and not from the kernel. */
 enum {
+	RECORD_ATTR = 64, /* this and the next two stand in for the header of a pipe */
+	RECORD_BUILD_ID = 67,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
 	RECORD_AUXTRACE_INFO = 70,
 	RECORD_AUXTRACE = 71,
 	RECORD_TYPE_LIMIT = 128,
@@ -148,7 +152,8 @@ struct auxtrace_info_pt {
 #define PT_CONFIG_NO_COMPRESSION   (1 << 11)
 #define PT_CONFIG_MTC_PERIOD_SHIFT 14
 #define PT_CONFIG_MTC_PERIOD	   (15 << PT_CONFIG_MTC_PERIOD_SHIFT)
-#define PT_CONFIG_OPTIONS	   0x0f7bde22 /* those, PTW, and the CYC and PSB periods */
+#define PT_CONFIG_FILTERS	   0x111100000000
+#define PT_CONFIG_OPTIONS	   0x0f7bde22 /* no filters, but PTW and every period */
 
 /* The trace data follows, and is not counted in the size of the record. */
 struct auxtrace_record {

@@ -27,11 +27,12 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 			error, -ENOEXEC,
 			"%s is not a recording: it is no perf.data file from x86. Make one with 'dstrace record'.",
 			records->name);
-	if (header->size == PIPE_HEADER_SIZE)
-		return dstrace_fail(
-			error, -ENOTSUP,
-			"%s is in perf's pipe format, which dstrace does not read. Record to a file, with 'perf record -o FILE'.",
-			records->name);
+	if (header->size == PIPE_HEADER_SIZE && size >= PIPE_HEADER_SIZE) {
+		*header = (struct file_header){ .data.offset = PIPE_HEADER_SIZE };
+		records->end = records->file_size;
+		trace->piped = true;
+		return 0;
+	}
 	if (size < sizeof(*header) || header->data.offset >= records->file_size)
 		return records_cut(records, error);
 	if (header->size < sizeof(*header))
@@ -55,13 +56,20 @@ static int no_branch_trace(const struct dstrace_trace *trace, struct dstrace_err
 		trace->records.name);
 }
 
+static int is_compressed(const struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	return dstrace_fail(error, -ENOTSUP,
+			    "%s is compressed, which dstrace does not read. Record it without -z.",
+			    trace->records.name);
+}
+
 static int find_auxtrace_info(struct dstrace_trace *trace, uint64_t *after,
 			      struct dstrace_error *error)
 {
 	struct records *records = &trace->records;
 	struct record record;
 
-	if (!records->cut && !has_feature(&trace->header, FEATURE_AUXTRACE))
+	if (!records->cut && !trace->piped && !has_feature(&trace->header, FEATURE_AUXTRACE))
 		return no_branch_trace(trace, error);
 	for (uint64_t at = trace->header.data.offset; at < records->end; at = record.next) {
 		int err = records_read(records, at, &record, error);
@@ -73,31 +81,12 @@ static int find_auxtrace_info(struct dstrace_trace *trace, uint64_t *after,
 		*after = record.next;
 		if (!record_take(&record, &trace->auxtrace, sizeof(trace->auxtrace)))
 			return records_damaged(records, at, error);
+		memcpy(&trace->auxtrace_pt, record.body,
+		       record.left < sizeof(trace->auxtrace_pt) ? record.left
+								: sizeof(trace->auxtrace_pt));
 		return 0;
 	}
 	return no_branch_trace(trace, error);
-}
-
-static int read_trace_event(struct dstrace_trace *trace, struct dstrace_error *error)
-{
-	const struct file_header *header = &trace->header;
-	struct perf_event_attr attr;
-
-	for (uint64_t i = 0; i < header->attrs.size / header->attr_size; i++) {
-		int err =
-			records_copy(&trace->records, header->attrs.offset + i * header->attr_size,
-				     &attr, PERF_ATTR_SIZE_VER0, error);
-
-		if (err)
-			return err;
-		if (attr.type == trace->auxtrace.pmu_type) {
-			trace->sample_id_fields = attr.sample_id_all ? attr.sample_type : 0;
-			trace->info.flags = (attr.exclude_user ? 0 : DSTRACE_TRACE_USER) |
-					    (attr.exclude_kernel ? 0 : DSTRACE_TRACE_KERNEL);
-			return 0;
-		}
-	}
-	return records_damaged(&trace->records, header->attrs.offset, error);
 }
 
 int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
@@ -108,20 +97,78 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 		err = find_auxtrace_info(trace, after, error);
 	if (err)
 		return err;
-	if (trace->auxtrace.kind != AUXTRACE_BTS)
+	if (trace->auxtrace.kind != AUXTRACE_BTS && trace->auxtrace.kind != AUXTRACE_PT)
 		return dstrace_fail(
 			error, -ENOTSUP,
-			"%s holds %s, and dstrace decodes only BTS. Read it with 'perf script'.",
-			trace->records.name,
-			trace->auxtrace.kind == AUXTRACE_PT ? "Intel PT data"
-							    : "another kind of trace");
-	if (has_feature(&trace->header, FEATURE_COMPRESSED))
-		return dstrace_fail(
-			error, -ENOTSUP,
-			"%s is compressed, which dstrace does not read. Record it without -z.",
+			"%s holds a kind of trace that is neither BTS nor PT. Read it with 'perf script'.",
 			trace->records.name);
-	trace->info.kind = DSTRACE_TRACE_BTS;
-	return read_trace_event(trace, error);
+	if (has_feature(&trace->header, FEATURE_COMPRESSED))
+		return is_compressed(trace, error);
+	trace->info.kind =
+		trace->auxtrace.kind == AUXTRACE_PT ? DSTRACE_TRACE_PT : DSTRACE_TRACE_BTS;
+	trace->machine.needs_code = trace->info.kind == DSTRACE_TRACE_PT;
+	return events_load(trace, *after, error);
+}
+
+/* A length, then "GenuineIntel,FAMILY,MODEL,STEPPING". Without it only workarounds are lost. */
+static void take_cpu(struct dstrace_trace *trace, struct record *record)
+{
+	unsigned int numbers[3] = { 0 };
+	const char *text;
+	uint32_t length;
+
+	text = record_take(record, &length, sizeof(length)) ? record_string(record) : NULL;
+	for (size_t i = 0; text && i < ARRAY_SIZE(numbers) && (text = strchr(text, ',')); i++)
+		numbers[i] = strtoul(++text, NULL, 10);
+	reader_set_cpu(trace, numbers[0], numbers[1], numbers[2]);
+}
+
+static int load_cpu(struct dstrace_trace *trace, const struct file_section *section,
+		    struct dstrace_error *error)
+{
+	struct record record = { .left = section->size };
+	int err;
+
+	if (!section->size || section->size > RECORDS_VIEW_MAX)
+		return 0;
+	err = records_view(&trace->records, section->offset, section->size, &record.body, error);
+	if (!err)
+		take_cpu(trace, &record);
+	return err;
+}
+
+static bool take_build_id(struct dstrace_trace *trace, struct record *record)
+{
+	struct build_id_record entry;
+	struct build_id id;
+
+	if (!record_take(record, &entry, sizeof(entry)) || !record_string(record))
+		return false;
+	build_id_set(&id, entry.build_id, sizeof(entry.build_id));
+	machine_set_build_id(&trace->machine, record_string(record), &id);
+	return true;
+}
+
+static int load_piped_features(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct records *records = &trace->records;
+	struct record record;
+	uint64_t feature;
+
+	for (uint64_t at = trace->header.data.offset; at < records->end; at = record.next) {
+		int err = records_read(records, at, &record, error);
+
+		if (err)
+			return err;
+		if (record.type == RECORD_COMPRESSED)
+			return is_compressed(trace, error);
+		if (record.type == RECORD_BUILD_ID && !take_build_id(trace, &record))
+			return records_damaged(records, at, error);
+		if (record.type == RECORD_FEATURE &&
+		    record_take(&record, &feature, sizeof(feature)) && feature == FEATURE_CPUID)
+			take_cpu(trace, &record);
+	}
+	return 0;
 }
 
 /* The entries look like records, but have no type. */
@@ -133,9 +180,7 @@ static int load_build_ids(struct dstrace_trace *trace, const struct file_section
 
 	for (uint64_t at = section->offset; at < section->offset + section->size;
 	     at += header.size) {
-		struct build_id_record entry;
 		struct record record;
-		struct build_id id;
 		int err = records_copy(records, at, &header, sizeof(header), error);
 
 		if (!err)
@@ -144,10 +189,8 @@ static int load_build_ids(struct dstrace_trace *trace, const struct file_section
 			return err;
 		record.left = header.size;
 		if (!record_take(&record, &header, sizeof(header)) ||
-		    !record_take(&record, &entry, sizeof(entry)) || !record_string(&record))
+		    !take_build_id(trace, &record))
 			return records_damaged(records, at, error);
-		build_id_set(&id, entry.build_id, sizeof(entry.build_id));
-		machine_set_build_id(&trace->machine, record_string(&record), &id);
 	}
 	return 0;
 }
@@ -157,6 +200,8 @@ int header_load_features(struct dstrace_trace *trace, struct dstrace_error *erro
 	const struct file_header *header = &trace->header;
 	uint64_t at = header->data.offset + header->data.size;
 
+	if (trace->piped)
+		return load_piped_features(trace, error);
 	if (trace->records.cut)
 		return records_cut(&trace->records, error);
 	for (size_t bit = 0; bit < 8 * sizeof(header->features); bit++) {
@@ -170,7 +215,10 @@ int header_load_features(struct dstrace_trace *trace, struct dstrace_error *erro
 			return err;
 		if (!is_inside(&trace->records, &section))
 			return records_cut(&trace->records, error);
-		err = bit == FEATURE_BUILD_ID ? load_build_ids(trace, &section, error) : 0;
+		if (bit == FEATURE_BUILD_ID)
+			err = load_build_ids(trace, &section, error);
+		else if (bit == FEATURE_CPUID)
+			err = load_cpu(trace, &section, error);
 		if (err)
 			return err;
 		at += sizeof(section);

@@ -18,32 +18,37 @@ static bool is_step(const struct note *note)
 }
 
 /* Moves @record on to the chunk that belongs to a data note. */
-static int find_data(struct records *records, struct record *record, struct step *step,
-		     struct dstrace_error *error)
+static int find_data(struct dstrace_trace *trace, struct record *record, struct step *step,
+		     uint32_t preamble, struct dstrace_error *error)
 {
+	bool pt = trace->info.kind == DSTRACE_TRACE_PT;
+	struct records *records = &trace->records;
 	int err = records_read(records, record->next, record, error);
-	uint64_t size = step->value + sizeof(struct bts_record);
+	uint64_t size =
+		pt ? (preamble + step->value + 7) & ~7ULL : step->value + sizeof(struct bts_record);
 	bool cut_inside;
 
 	if (err)
 		return err;
 	cut_inside = records->cut && record->next == records->end && record->data_size < size;
 	if (record->type != RECORD_AUXTRACE || record->left != sizeof(struct auxtrace_record) ||
-	    step->value % sizeof(struct bts_record) || (record->data_size != size && !cut_inside))
+	    (!pt && (preamble || step->value % sizeof(struct bts_record))) ||
+	    (record->data_size != size && !cut_inside))
 		return records_damaged(records, step->place, error);
-	step->data_offset = record->data_offset;
-	step->data_size = step->value < record->data_size ? step->value : record->data_size;
+	size = record->data_size > preamble ? record->data_size - preamble : 0;
+	step->data_offset = record->data_offset + preamble;
+	step->data_size = step->value < size ? step->value : size;
 	return 0;
 }
 
 /* Leaves @record as the last one of the step. */
-static int take_step(struct records *records, struct record *record, const struct note *note,
+static int take_step(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct step *step, struct dstrace_error *error)
 {
 	struct note_step body;
 
 	if (!record_take(record, &body, sizeof(body)) || body.previous >= record->offset)
-		return records_damaged(records, record->offset, error);
+		return records_damaged(&trace->records, record->offset, error);
 	*step = (struct step){
 		.type = note->kind == NOTE_GAP ? DSTRACE_ITEM_GAP : DSTRACE_ITEM_SWITCH,
 		.pid = note->pid,
@@ -53,13 +58,14 @@ static int take_step(struct records *records, struct record *record, const struc
 		.position = record->offset,
 		.place = record->offset,
 		.previous = body.previous,
+		.stream = stream_key(note->tid, note->cpu),
 		.reason = body.reason,
 		.value = body.value,
 	};
 	if (note->kind != NOTE_DATA)
 		return 0;
 	step->type = DSTRACE_ITEM_BRANCHES;
-	return find_data(records, record, step, error);
+	return find_data(trace, record, step, body.preamble, error);
 }
 
 /* Every sample is a note, and every chunk follows one: anything else would be a silent loss. */
@@ -84,7 +90,7 @@ static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *
 			if (!record_take_note(&record, &note))
 				return records_damaged(records, *place, error);
 			if (is_step(&note)) {
-				err = take_step(records, &record, &note, step, error);
+				err = take_step(trace, &record, &note, step, error);
 				if (err)
 					return err;
 				*place = record.next;
@@ -107,7 +113,24 @@ static bool keep_bytes(struct machine *machine, enum note_kind kind, struct reco
 				 : array_add(&machine->kallsyms, bytes);
 }
 
-/* The notes that the index lists all begin with a number. Other kinds are passed over. */
+static int load_copy(struct dstrace_trace *trace, struct record *record, const struct note *note,
+		     struct dstrace_error *error)
+{
+	struct code_copy copy = { .position = record->offset, .pid = note->pid };
+	struct note_code code;
+
+	if (!record_take(record, &code, sizeof(code)) || code.packed_size > record->left ||
+	    !code.packed_size || !code.size || code.size > CODE_NOTE_BYTES)
+		return records_damaged(&trace->records, record->offset, error);
+	copy.address = code.address;
+	copy.size = code.size;
+	copy.packed_size = code.packed_size;
+	copy.offset = record->next - record->left;
+	return machine_add_copy(&trace->machine, &copy) ? 0 : dstrace_no_memory(error);
+}
+
+/* But for code, the notes that the index lists all begin with a number. Other kinds are passed
+ * over. */
 static int load_note(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct dstrace_error *error)
 {
@@ -115,6 +138,8 @@ static int load_note(struct dstrace_trace *trace, struct record *record, const s
 	struct task *task;
 	uint64_t number;
 
+	if (note->kind == NOTE_CODE)
+		return load_copy(trace, record, note, error);
 	if (!has_bytes && note->kind != NOTE_TAIL && note->kind != NOTE_OVERWRITTEN)
 		return 0;
 	if (!record_take(record, &number, sizeof(number)) || (has_bytes && number > record->left))
@@ -208,7 +233,7 @@ static int scan_step(struct dstrace_trace *trace, struct record *record, const s
 {
 	struct step step = { 0 };
 	struct task *task;
-	int err = take_step(&trace->records, record, note, &step, error);
+	int err = take_step(trace, record, note, &step, error);
 
 	if (err)
 		return err;
@@ -254,6 +279,26 @@ static int scan(struct dstrace_trace *trace, struct dstrace_error *error)
 	return 0;
 }
 
+/* The rest of the setup is in the records that perf reads too. */
+static int load_pt_setup(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct dstrace_pt_setup setup;
+	struct record record;
+	int err = read_note(&trace->records, trace->first_place, NOTE_PT_SETUP, &record, error);
+
+	if (!err && !record_take(&record, &setup, sizeof(setup)))
+		err = records_damaged(&trace->records, record.offset, error);
+	if (err) {
+		trace->records.end = trace->first_place;
+		return err;
+	}
+	trace->info.timed = (setup.rtit_ctl & PT_CONFIG_TSC) && setup.tsc_khz;
+	trace->hardware.tsc = setup.tsc;
+	trace->hardware.filtered = setup.rtit_ctl & PT_CONFIG_FILTERS;
+	trace->hardware.stops_logged = true;
+	return 0;
+}
+
 int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error)
 {
 	struct note_begin body;
@@ -261,8 +306,14 @@ int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_e
 
 	trace->read_step = read_step;
 	trace->first_place = begin->next;
-	if (record_take(begin, &body, sizeof(body)))
+	if (record_take(begin, &body, sizeof(body))) {
 		trace->info.flags = body.flags;
+		reader_set_cpu(trace, body.cpu_family, body.cpu_model, body.cpu_stepping);
+	}
+	if (trace->info.kind == DSTRACE_TRACE_PT)
+		err = load_pt_setup(trace, error);
+	if (err)
+		return err;
 	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))
 		trace->zero = BTS_ZERO_IS_KERNEL_OR_FAULT;
 	if (!trace->records.cut) {

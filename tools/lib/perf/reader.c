@@ -23,8 +23,14 @@ static int check_file(struct dstrace_trace *trace, struct dstrace_error *error)
 		return dstrace_fail(error, -ENODATA,
 				    "%s is empty. Make a recording with 'dstrace record'.", name);
 	trace->records.file_size = status.st_size;
-	trace->modified = status.st_mtim;
+	trace->machine.recorded = status.st_mtim;
 	return 0;
+}
+
+void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned int model,
+		    unsigned int stepping)
+{
+	trace->hardware.cpu = (struct pt_cpu){ pcv_intel, family, model, stepping };
 }
 
 /* In our own files the kind of trace is followed by a note. */
@@ -35,7 +41,8 @@ static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstr
 
 	if (records_read(&trace->records, after, &record, NULL) ||
 	    !record_take_note(&record, &note) || note.kind != NOTE_BEGIN)
-		return foreign_load(trace, error);
+		return (trace->info.kind == DSTRACE_TRACE_PT ? foreign_pt_load
+							     : foreign_load)(trace, error);
 	if (note.version != NOTE_VERSION)
 		return dstrace_fail(
 			error, -ENOTSUP,
@@ -44,26 +51,30 @@ static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstr
 	return own_load(trace, &record, error);
 }
 
-static int load(struct dstrace_trace *trace, struct dstrace_error *error)
+/* @raw is NULL for a recording. */
+static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
+		struct dstrace_error *error)
 {
 	struct dstrace_error *problem = &trace->problem;
-	uint64_t after;
+	uint64_t after = 0;
 	int err = check_file(trace, error);
 
 	if (!err)
-		err = header_load(trace, &after, error);
+		err = raw ? raw_pt_load(trace, raw, error) : header_load(trace, &after, error);
 	if (err)
 		return err;
-	err = load_records(trace, after, problem);
-	/* Build ids keep wrong names from what is left of a damaged file too. */
-	if (!err || err == -EBADMSG)
-		header_load_features(trace, err ? NULL : problem);
+	if (!raw) {
+		err = load_records(trace, after, problem);
+		/* Build ids keep wrong names from what is left of a damaged file too. */
+		if (!err || err == -EBADMSG)
+			header_load_features(trace, err ? NULL : problem);
+	}
 	trace->info.threads = trace->machine.tasks.count;
 	return problem->code == -EBADMSG ? 0 : dstrace_trace_check(trace, error);
 }
 
-int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **result,
-			  struct dstrace_error *error)
+static int open_fd(int fd, const char *name, const struct dstrace_raw_pt *raw,
+		   struct dstrace_trace **result, struct dstrace_error *error)
 {
 	struct dstrace_trace *trace = calloc(1, sizeof(*trace) + strlen(name) + 1);
 	int err;
@@ -78,12 +89,18 @@ int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **resul
 	if (trace->records.fd < 0)
 		err = dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
 	else
-		err = load(trace, error);
+		err = load(trace, raw, error);
 	if (err)
 		dstrace_trace_close(trace);
 	else
 		*result = trace;
 	return err;
+}
+
+int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **trace,
+			  struct dstrace_error *error)
+{
+	return open_fd(fd, name, NULL, trace, error);
 }
 
 static const char *advice_for(int code)
@@ -93,24 +110,43 @@ static const char *advice_for(int code)
 	return code == EACCES ? " Only the user who made a recording can read it." : "";
 }
 
-int dstrace_trace_open(const char *path, struct dstrace_trace **trace, struct dstrace_error *error)
+static int open_path(const char *path, const struct dstrace_raw_pt *raw,
+		     struct dstrace_trace **trace, struct dstrace_error *error)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), err = errno;
 
 	*trace = NULL;
 	if (fd < 0)
 		return dstrace_fail(error, -err, "cannot open %s: %s.%s", path, strerror(err),
-				    advice_for(err));
-	err = dstrace_trace_open_fd(fd, path, trace, error);
+				    raw ? "" : advice_for(err));
+	err = open_fd(fd, path, raw, trace, error);
 	close(fd);
 	return err;
+}
+
+int dstrace_trace_open(const char *path, struct dstrace_trace **trace, struct dstrace_error *error)
+{
+	return open_path(path, NULL, trace, error);
+}
+
+int dstrace_trace_open_raw_pt(const char *path, const struct dstrace_raw_pt *options,
+			      struct dstrace_trace **trace, struct dstrace_error *error)
+{
+	struct dstrace_raw_pt raw;
+	int err = dstrace_copy_struct(&raw, sizeof(raw), options, error);
+
+	*trace = NULL;
+	return err ? err : open_path(path, &raw, trace, error);
 }
 
 void dstrace_trace_close(struct dstrace_trace *trace)
 {
 	if (!trace)
 		return;
+	code_close(trace->code);
 	machine_clear(&trace->machine);
+	free(trace->event_fields.slots);
+	arena_free(&trace->events);
 	free(trace->listed_steps.at);
 	records_unmap(&trace->records);
 	if (trace->records.fd >= 0)

@@ -8,7 +8,8 @@
 #define DSTRACE_PERF_READER_H
 
 #include "decode/bts.h"
-#include "decode/machine.h"
+#include "decode/code.h"
+#include "decode/pt_stream.h"
 #include "perf/records.h"
 
 struct step {
@@ -20,6 +21,7 @@ struct step {
 	uint64_t position; /* in the machine's past */
 	uint64_t place;
 	uint64_t previous; /* 0 at the start of a chain */
+	uint64_t stream;   /* PT goes on from the step before with the same */
 	uint32_t reason;
 	uint64_t value; /* records lost, or ns waited */
 	uint64_t data_offset;
@@ -30,22 +32,33 @@ struct dstrace_trace {
 	struct dstrace_trace_info info;
 	struct records records;
 	struct file_header header;
-	struct timespec modified;
+	bool piped;
 	struct auxtrace_info_record auxtrace;
+	struct auxtrace_info_pt auxtrace_pt;
+	uint64_t first_event_fields;
+	struct arena events;
+	struct table event_fields;    /* a uint64_t for each id of an event */
 	uint64_t sample_id_fields;    /* of the event that made the trace */
 	struct dstrace_error problem; /* what dstrace_trace_check() says */
 	struct machine machine;
+
+	struct pt_hardware hardware;
+	bool shared_streams; /* a stream of PT has the steps of many threads */
+	struct code *code;   /* once a cursor has needed it */
 
 	enum bts_zero zero;
 	uint64_t first_place;
 	/* Reads the first step from @place on, and moves @place past it. 0 if there is none. */
 	int (*read_step)(struct dstrace_trace *trace, uint64_t *place, struct step *step,
 			 struct dstrace_error *error);
-	ARRAY(struct step) listed_steps; /* of a file from perf */
+	ARRAY(struct step) listed_steps; /* of a file with no notes */
 };
 
 /* Reads the header, and finds out what kind of trace there is. @after is what follows that. */
 int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error);
+
+/* Reads the attributes of the events. In a pipe they are records, which come before @end. */
+int events_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error);
 
 /* Checks the sections after the records, and gives their build ids to the machine. */
 int header_load_features(struct dstrace_trace *trace, struct dstrace_error *error);
@@ -59,5 +72,23 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
  */
 int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error);
 int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error);
+int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error);
+int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *options,
+		struct dstrace_error *error);
+
+void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned int model,
+		    unsigned int stepping);
+
+/* Fills in the step's process and places. False if there is no memory. */
+bool listed_add_step(struct dstrace_trace *trace, struct step step);
+int listed_read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
+		     struct dstrace_error *error);
+
+/* Whether the PT before @step, in its stream, ends there. */
+bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *step);
+
+/* Moves some of the data of @step into @stream. */
+int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
+		    struct pt_piece *piece, struct dstrace_error *error);
 
 #endif

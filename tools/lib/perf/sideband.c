@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <sys/mman.h>
+
 #include "base/error.h"
 #include "perf/reader.h"
 
@@ -35,12 +37,23 @@ static int load_fork(struct machine *machine, struct record *record)
 	return machine_set_space(machine, record->offset, fork.pid, inherited) ? 0 : -ENOMEM;
 }
 
-static enum object_kind kind_of(const struct record *record, const char *path)
+/* Memory that only looks like a file: a memfd, or shared anonymous memory. */
+static bool is_memory(const char *path)
+{
+	return !strncmp(path, "/memfd:", strlen("/memfd:")) ||
+	       !strcmp(path, "/dev/zero (deleted)") || !strncmp(path, "/SYSV", strlen("/SYSV")) ||
+	       !strcmp(path, "/dev/zero");
+}
+
+static enum object_kind kind_of(const struct machine *machine, const struct record *record,
+				const char *path)
 {
 	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 		return OBJECT_KERNEL;
 	if (!strcmp(path, PATH_VDSO))
 		return OBJECT_VDSO;
+	if (machine->needs_code && is_memory(path))
+		return OBJECT_ANONYMOUS;
 	return *path == '/' && strcmp(path, PATH_ANONYMOUS) != 0 ? OBJECT_FILE : OBJECT_ANONYMOUS;
 }
 
@@ -59,7 +72,8 @@ static int load_mmap(struct machine *machine, struct record *record)
 	if (mapping.start == mapping.end)
 		return 0;
 	mapping.path = record_string(record);
-	mapping.kind = kind_of(record, mapping.path);
+	mapping.kind = kind_of(machine, record, mapping.path);
+	mapping.writable = extended && (mmap.prot & PROT_WRITE);
 	mapping.offset = mapping.kind == OBJECT_FILE ? mmap.range.offset : 0;
 	if (mapping.kind == OBJECT_KERNEL &&
 	    !strncmp(mapping.path, PATH_KERNEL, strlen(PATH_KERNEL)))

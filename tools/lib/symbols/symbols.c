@@ -75,10 +75,8 @@ static struct findings *open_findings(struct dstrace_symbols *symbols, const str
 	findings->nameless = new_location(symbols, object->path);
 	if (!findings->nameless || !table_put(&symbols->findings, object->index, findings))
 		return NULL;
-	if (object->kind == OBJECT_FILE)
-		err = image_open_file(&findings->image, object, &trace->modified, &error);
-	else if (object->kind == OBJECT_VDSO)
-		err = image_open_vdso(&findings->image, object, &trace->machine, &error);
+	if (object->kind == OBJECT_FILE || object->kind == OBJECT_VDSO)
+		err = image_open(&findings->image, object, &trace->machine, &error);
 	else if (object->kind == OBJECT_KERNEL)
 		err = read_kallsyms(symbols, &error);
 	if (err)
@@ -125,12 +123,6 @@ static const struct dstrace_location *find_in_kernel(struct dstrace_symbols *sym
 	location->function = function->name;
 	location->function_offset = address - function->start;
 	return location;
-}
-
-/* Canonical, with 5-level paging too: a smashed pointer is not mistaken for the kernel. */
-static bool is_kernel_address(uint64_t address)
-{
-	return address >> 56 == 0xff;
 }
 
 static const struct dstrace_location *find(struct dstrace_symbols *symbols,

@@ -67,7 +67,7 @@ enum dstrace_loss {
 
 /* How Processor Trace was set up, and on what. The layout is fixed. */
 struct dstrace_pt_setup {
-	uint64_t rtit_ctl;	 /* only its timing, PSB, DisRETC and PTW bits count */
+	uint64_t rtit_ctl;	 /* its timing, PSB, DisRETC, PTW and range bits */
 	uint32_t cpuid_14[2][4]; /* subleaves 0 and 1: EAX, EBX, ECX, EDX */
 	uint32_t cpuid_15_eax;	 /* the TSC runs at EBX / EAX of the crystal clock */
 	uint32_t cpuid_15_ebx;

@@ -21,6 +21,7 @@ struct dstrace_trace_info {
 	enum dstrace_trace_kind kind;
 	unsigned int flags; /* enum dstrace_trace_flags */
 	size_t threads;
+	bool timed; /* branches have times of their own, from timing packets of PT */
 };
 
 /* A thread id that was used twice gives two threads. */
@@ -30,13 +31,14 @@ struct dstrace_thread {
 	pid_t pid;
 	pid_t tid;	      /* 0 is the idle task, and -1 unknown */
 	const char *name;     /* the last that it had, or "" */
-	uint64_t overwritten; /* its oldest records, which a flight recorder did not keep */
+	uint64_t overwritten; /* records, or bytes of PT, that a flight recorder did not keep */
 };
 
 /* A user-mode trace has 0 for each kernel address. These tell that from a null pointer. */
 enum dstrace_branch_flags {
 	DSTRACE_BRANCH_FROM_HIDDEN = 1 << 0,
 	DSTRACE_BRANCH_TO_HIDDEN = 1 << 1,
+	DSTRACE_BRANCH_FROM_OUTSIDE = 1 << 2, /* of the ranges or the mode that PT traced */
 };
 
 /* These come in arrays, so the layout is fixed. */
@@ -50,6 +52,7 @@ enum dstrace_item_type {
 	DSTRACE_ITEM_BRANCHES,
 	DSTRACE_ITEM_GAP,
 	DSTRACE_ITEM_SWITCH,
+	DSTRACE_ITEM_PTWRITE,
 };
 
 struct dstrace_item {
@@ -60,18 +63,41 @@ struct dstrace_item {
 	const struct dstrace_thread *thread;
 	const char *thread_name; /* at that time */
 
-	/* DSTRACE_ITEM_BRANCHES */
+	/* DSTRACE_ITEM_BRANCHES, and the space for DSTRACE_ITEM_PTWRITE */
 	const struct dstrace_branch *branches;
 	size_t count;
 	const struct dstrace_space *space;
 
 	/* DSTRACE_ITEM_GAP */
 	enum dstrace_loss loss;
-	uint64_t lost; /* records; 0 if unknown */
+	uint64_t lost; /* records, or bytes of PT; 0 if unknown */
 
 	/* DSTRACE_ITEM_SWITCH */
 	enum dstrace_sched sched;
 	uint64_t wait_ns;
+
+	/* DSTRACE_ITEM_GAP: a warning that names what is missing, or NULL. It lasts as long as the
+	 * trace. */
+	const char *cause;
+
+	/* DSTRACE_ITEM_PTWRITE */
+	uint64_t address; /* of the instruction; 0 if unknown */
+	uint64_t payload;
+};
+
+/* An ELF program, library or core file. These come in arrays, so the layout is fixed. */
+struct dstrace_image {
+	const char *path;
+	uint64_t base; /* where its first page was loaded; 0 for the addresses in the file */
+};
+
+struct dstrace_raw_pt {
+	size_t size;
+	const struct dstrace_image *images; /* where they overlap, the later one counts */
+	size_t image_count;
+	unsigned int cpu_family; /* for the workarounds of its errata; 0 if unknown */
+	unsigned int cpu_model;
+	unsigned int cpu_stepping;
 };
 
 struct dstrace_cursor_options {
@@ -92,6 +118,11 @@ DSTRACE_API int dstrace_trace_open(const char *path, struct dstrace_trace **trac
 DSTRACE_API int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **trace,
 				      struct dstrace_error *error);
 
+/* A file of bare PT packets. It has one thread, whose id is -1, and no times. */
+DSTRACE_API int dstrace_trace_open_raw_pt(const char *path, const struct dstrace_raw_pt *options,
+					  struct dstrace_trace **trace,
+					  struct dstrace_error *error);
+
 /* Ends the life of all that came from @trace, which may be NULL. */
 DSTRACE_API void dstrace_trace_close(struct dstrace_trace *trace);
 
@@ -103,6 +134,12 @@ DSTRACE_API const struct dstrace_trace_info *dstrace_trace_info(const struct dst
 /* NULL past the last thread. */
 DSTRACE_API const struct dstrace_thread *dstrace_trace_thread(const struct dstrace_trace *trace,
 							      size_t index);
+
+/* Calls @report for each kind of PT packet, and for "bytes", "TNT-bits" and "bad". */
+DSTRACE_API int dstrace_trace_count_packets(struct dstrace_trace *trace,
+					    void (*report)(void *context, const char *name,
+							   uint64_t count),
+					    void *context, struct dstrace_error *error);
 
 DSTRACE_API int dstrace_cursor_open(struct dstrace_trace *trace,
 				    const struct dstrace_cursor_options *options,

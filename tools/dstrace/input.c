@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "input.h"
+
+/* Moves @text past the number. */
+static bool take_number(char **text, int base, uint64_t most, uint64_t *number)
+{
+	const char *start = *text;
+
+	errno = 0;
+	*number = strtoull(start, text, base);
+	return isxdigit((unsigned char)*start) && *text != start && !errno && *number <= most;
+}
+
+static void add_image(struct input *input, char *argument)
+{
+	struct dstrace_image image = { .path = argument };
+	char *at = strrchr(argument, '@');
+
+	/* A path may have an @ of its own. */
+	if (at && access(argument, F_OK)) {
+		char *text = at + 1;
+
+		if (!take_number(&text, 16, UINT64_MAX, &image.base) || *text)
+			cli_usage_error(
+				"--image %s is no file, and no hexadecimal base follows its @",
+				argument);
+		*at = '\0';
+	}
+	input->images = reallocarray(input->images, input->raw.image_count + 1, sizeof(image));
+	if (!input->images) {
+		cli_message("out of memory");
+		exit(EXIT_FAILURE);
+	}
+	input->images[input->raw.image_count++] = image;
+}
+
+static void set_cpu(struct dstrace_raw_pt *raw, char *argument)
+{
+	uint64_t family, model, stepping = 0;
+	char *text = argument;
+	bool good = take_number(&text, 0, UINT8_MAX, &family) && *text++ == '/' &&
+		    take_number(&text, 0, UINT8_MAX, &model);
+
+	if (good && *text == '/') {
+		text++;
+		good = take_number(&text, 0, UINT8_MAX, &stepping);
+	}
+	if (!good || *text || !family)
+		cli_usage_error("--pt-cpu takes FAMILY/MODEL[/STEPPING], such as 6/94, not '%s'",
+				argument);
+	raw->cpu_family = family;
+	raw->cpu_model = model;
+	raw->cpu_stepping = stepping;
+}
+
+void input_option(struct input *input, int option, char *argument)
+{
+	if (option == INPUT_RAW_PT)
+		input->raw_path = argument;
+	else if (option == INPUT_IMAGE)
+		add_image(input, argument);
+	else if (option == INPUT_CPU)
+		set_cpu(&input->raw, argument);
+	else
+		input->recording = argument;
+}
+
+struct dstrace_trace *input_open(struct input *input, bool needs_code)
+{
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	struct dstrace_trace *trace;
+	int err;
+
+	if (input->raw_path && input->recording)
+		cli_usage_error("name the trace with -i or with --raw-pt, not both");
+	if (!input->raw_path && (input->images || input->raw.cpu_family))
+		cli_usage_error("--image and --pt-cpu go with --raw-pt; a recording has its own");
+	if (input->raw_path && !input->images && needs_code)
+		cli_usage_error("--raw-pt needs the code that ran: add --image ELF[@BASE]");
+	input->raw.size = sizeof(input->raw);
+	input->raw.images = input->images;
+	if (input->raw_path)
+		err = dstrace_trace_open_raw_pt(input->raw_path, &input->raw, &trace, &error);
+	else
+		err = dstrace_trace_open(input->recording ? input->recording : DEFAULT_RECORDING,
+					 &trace, &error);
+	free(input->images);
+	if (err)
+		cli_message("%s", error.message);
+	return trace;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that name the trace which a command reads. */
+#ifndef INPUT_H
+#define INPUT_H
+
+#include <dstrace/trace.h>
+
+#include "cli.h"
+
+enum {
+	INPUT_RAW_PT = 256,
+	INPUT_IMAGE,
+	INPUT_CPU,
+	INPUT_OPTIONS_END,
+};
+
+/* clang-format off */
+#define INPUT_OPTIONS \
+	{ "input", required_argument, NULL, 'i' }, \
+	{ "raw-pt", required_argument, NULL, INPUT_RAW_PT }, \
+	{ "image", required_argument, NULL, INPUT_IMAGE }, \
+	{ "pt-cpu", required_argument, NULL, INPUT_CPU }
+
+#define INPUT_HELP \
+	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING ")\n" \
+	"  --raw-pt FILE      instead, bare Processor Trace from another tool\n" \
+	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated\n" \
+	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n"
+/* clang-format on */
+
+/* It starts as all zeros. */
+struct input {
+	const char *recording;
+	const char *raw_path;
+	struct dstrace_image *images;
+	struct dstrace_raw_pt raw;
+};
+
+/* Takes one of INPUT_OPTIONS. A bad @argument is a usage error. */
+void input_option(struct input *input, int option, char *argument);
+
+/* Uses up @input. NULL after a message. */
+struct dstrace_trace *input_open(struct input *input, bool needs_code);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Straight runs of instructions, each up to one that a trace can tell of. */
+#ifndef DSTRACE_DECODE_BLOCKS_H
+#define DSTRACE_DECODE_BLOCKS_H
+
+#include "decode/code.h"
+
+enum block_end {
+	BLOCK_NO_CODE, /* this and the next have no instructions */
+	BLOCK_NO_INSTRUCTION,
+	BLOCK_GOES_ON,
+	BLOCK_PTWRITE,
+	BLOCK_JUMP,
+	BLOCK_CALL,
+	BLOCK_CONDITIONAL,
+	BLOCK_INDIRECT_JUMP,
+	BLOCK_INDIRECT_CALL,
+	BLOCK_RETURN,
+	BLOCK_FAR, /* also system calls, software interrupts and their returns */
+};
+
+struct block {
+	uint64_t start;
+	uint64_t last; /* the address of its last instruction */
+	uint64_t next;
+	union {
+		uint64_t target;     /* of a direct branch */
+		const char *missing; /* BLOCK_NO_CODE: as in struct fetch */
+	};
+	enum block_end end;
+};
+
+struct blocks;
+
+/* A cache of a fixed size, which ends with free(). NULL if there is no memory. */
+struct blocks *blocks_open(struct code *code);
+
+/* @bits is 16, 32 or 64. The block lasts until the next call. NULL if there is no memory. */
+const struct block *blocks_find(struct blocks *blocks, const struct code_view *view,
+				uint64_t address, unsigned int bits);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* What the cursor shares with its part for Processor Trace. */
+#ifndef DSTRACE_PERF_CURSOR_H
+#define DSTRACE_PERF_CURSOR_H
+
+#include "perf/reader.h"
+
+/* Small enough for a batch to stay in the cache while it is printed. */
+#define BATCH_RECORDS 1024
+
+struct dstrace_cursor {
+	struct dstrace_trace *trace;
+	struct dstrace_cursor_options options;
+	uint64_t place;		     /* for all threads */
+	ARRAY(uint64_t) places;	     /* for one thread: what is still to come, last first */
+	uint64_t skip;		     /* bytes of the first step's data */
+	struct dstrace_error damage; /* met on the way back, and told at the end */
+
+	struct step step; /* with the data that is left */
+	struct dstrace_item item;
+	struct pt_cursor *pt;
+	struct dstrace_branch branches[BATCH_RECORDS];
+};
+
+/*
+ * Goes to where the thread has @wanted records of BTS, or bytes of PT, left.
+ * Returns 1, or 0 if it has fewer and the cursor is at its start.
+ */
+int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace_error *error);
+
+/* Returns 1, or 0 at the end. */
+int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error);
+
+/* Makes @step the current one, and fills in the item but for its branches. */
+int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
+		      struct dstrace_error *error);
+
+int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *error);
+int pt_cursor_next(struct dstrace_cursor *cursor, struct dstrace_error *error);
+void pt_cursor_close(struct pt_cursor *pt);
+
+#endif

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The events of a recording: how its trace was set up, and how each event ends its records. */
+#include "base/error.h"
+#include "perf/reader.h"
+
+static void take_pt_setup(struct dstrace_trace *trace, uint64_t config)
+{
+	const struct auxtrace_info_record *info = &trace->auxtrace;
+	const struct auxtrace_info_pt *pt = &trace->auxtrace_pt;
+
+	trace->hardware = (struct pt_hardware){
+		.cpuid_15_eax = pt->cpuid_15_eax,
+		.cpuid_15_ebx = pt->cpuid_15_ebx,
+		.mtc_period = (config & PT_CONFIG_MTC_PERIOD) >> PT_CONFIG_MTC_PERIOD_SHIFT,
+		.nonturbo_ratio = pt->nonturbo_ratio,
+		.filtered = pt->filter_length,
+	};
+	if (info->time_zero_valid && info->time_shift < 64)
+		trace->hardware.clock =
+			(struct tsc_clock){ info->time_shift, info->time_mult, info->time_zero };
+	trace->info.timed = (config & PT_CONFIG_TSC) && trace->hardware.clock.mult;
+}
+
+/* @ids is where the file has the ids of the event. */
+static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *attr,
+		     struct file_section ids, struct dstrace_error *error)
+{
+	uint64_t *fields = arena_alloc(&trace->events, sizeof(*fields)), id;
+
+	if (!fields)
+		return dstrace_no_memory(error);
+	*fields = attr->sample_id_all ? attr->sample_type : 0;
+	if (!trace->event_fields.count)
+		trace->first_event_fields = *fields;
+	if (attr->type == trace->auxtrace.pmu_type && !trace->info.flags) {
+		trace->sample_id_fields = *fields;
+		trace->info.flags = (attr->exclude_user ? 0 : DSTRACE_TRACE_USER) |
+				    (attr->exclude_kernel ? 0 : DSTRACE_TRACE_KERNEL);
+		if (trace->info.kind == DSTRACE_TRACE_PT)
+			take_pt_setup(trace, attr->config);
+	}
+	/* An id that cannot be read leaves its records with the first event's layout. */
+	for (uint64_t i = 0;
+	     i < ids.size / sizeof(id) &&
+	     !records_copy(&trace->records, ids.offset + i * sizeof(id), &id, sizeof(id), NULL);
+	     i++) {
+		if (!table_put(&trace->event_fields, id, fields))
+			return dstrace_no_memory(error);
+	}
+	return 0;
+}
+
+static int load_from_header(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	const struct file_header *header = &trace->header;
+	int err = 0;
+
+	for (uint64_t i = 0; i < header->attrs.size / header->attr_size && !err; i++) {
+		uint64_t at = header->attrs.offset + i * header->attr_size;
+		struct perf_event_attr attr;
+		struct file_section ids;
+
+		err = records_copy(&trace->records, at, &attr, PERF_ATTR_SIZE_VER0, error);
+		if (!err)
+			err = records_copy(&trace->records, at + header->attr_size - sizeof(ids),
+					   &ids, sizeof(ids), error);
+		if (!err)
+			err = add_event(trace, &attr, ids, error);
+	}
+	return err;
+}
+
+static int load_from_records(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error)
+{
+	struct record record;
+
+	for (uint64_t at = trace->header.data.offset; at < end; at = record.next) {
+		struct perf_event_attr attr;
+		struct file_section ids;
+		int err = records_read(&trace->records, at, &record, error);
+
+		if (err)
+			return err;
+		if (record.type != RECORD_ATTR)
+			continue;
+		ids.size = record.left;
+		if (!record_take(&record, &attr, PERF_ATTR_SIZE_VER0) || attr.size > ids.size)
+			return records_damaged(&trace->records, at, error);
+		ids.size -= attr.size;
+		ids.offset = record.next - ids.size;
+		err = add_event(trace, &attr, ids, error);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int events_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error)
+{
+	int err = trace->piped ? load_from_records(trace, end, error)
+			       : load_from_header(trace, error);
+
+	if (!err && !trace->info.flags)
+		return records_damaged(&trace->records, trace->header.attrs.offset, error);
+	return err;
+}
