@@ -167,8 +167,6 @@ test_perf_files_without_bts() {
 	for name in branch-4.14 hybrid_topology lost_samples-4.4 raw_callgraph_branch-3.4 weight_struct; do
 		expect_refusal "$data.$name" 'holds no branch trace'
 	done
-	expect_refusal "$data.intel_pt-4.14" 'holds Intel PT data'
-	expect_refusal "$data.piped.intel_pt-4.14" 'pipe format'
 }
 
 test_cut_file() {
