@@ -10,10 +10,9 @@
 /* No packet is longer than a PSB. */
 #define PSB_SIZE 16
 
-#define PSB_BYTES    "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
-#define PSBEND_BYTES "\x02\x23"
-#define TSC_OPCODE   0x19
-#define TSC_BITS     56
+#define PSB_BYTES  "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
+#define TSC_OPCODE 0x19
+#define TSC_BITS   56
 
 /* These return an offset, or @size if there is no PSB. */
 size_t psb_first(const uint8_t *bytes, size_t size);

@@ -16,7 +16,8 @@ struct queue {
 	ARRAY(uint64_t) losses; /* offsets in the stream */
 	struct pt_context context;
 	uint64_t now;
-	struct step step; /* the one being made */
+	const struct moment *arrival; /* of its thread, on a CPU */
+	struct step step;	      /* the one being made */
 };
 
 struct scan {
@@ -83,20 +84,22 @@ static void attribute(struct scan *scan, struct queue *queue, uint64_t offset, b
 {
 	uint64_t time = pt_time(&scan->trace->hardware, queue->context.tsc), position;
 	bool first = queue->step.position == UINT64_MAX;
-	pid_t tid = queue->step.tid;
+	const struct moment *arrival = NULL;
 
 	if (time <= queue->now && !starting && !first)
 		return;
 	if (time > queue->now)
 		queue->now = time;
 	if (scan->trace->shared_streams)
-		tid = timeline_thread(&scan->timeline, queue->id, &queue->now, starting);
+		arrival = timeline_arrival(&scan->timeline, queue->id, &queue->now, starting);
 	position = timeline_position(&scan->timeline, queue->now);
 	if (first)
 		queue->step.time = queue->now;
-	else if (tid != queue->step.tid || position != queue->step.position)
+	else if (arrival != queue->arrival || position != queue->step.position)
 		cut(scan, queue, offset);
-	queue->step.tid = tid;
+	if (arrival)
+		queue->step.tid = arrival->tid;
+	queue->arrival = arrival;
 	queue->step.position = position;
 }
 

@@ -27,7 +27,8 @@ static bool keep_whole_packets(struct pt_chunk *chunk)
 
 /*
  * perf orders a trace among the mappings by its timestamps alone, which are
- * sparse or absent. So it is given one whenever mappings have changed.
+ * sparse or absent. So it is given one whenever mappings have changed. The first
+ * has no PSBEND, since perf takes its address only from the PSB+ that it starts in.
  */
 static void make_preamble(struct pt_chunk *chunk, bool first, uint64_t tsc)
 {
@@ -37,8 +38,6 @@ static void make_preamble(struct pt_chunk *chunk, bool first, uint64_t tsc)
 	if (first)
 		to = mempcpy(to, PSB_BYTES, PSB_SIZE);
 	to = mempcpy(to, &packet, sizeof(packet));
-	if (first)
-		to = mempcpy(to, PSBEND_BYTES, strlen(PSBEND_BYTES));
 	chunk->preamble_size = to - chunk->preamble;
 }
 

@@ -18,7 +18,7 @@ struct pt_joint {
 };
 
 struct pt_chunk {
-	uint8_t preamble[32]; /* for perf alone */
+	uint8_t preamble[PSB_SIZE + 8]; /* for perf alone */
 	size_t preamble_size;
 	const uint8_t *bytes;
 	size_t size;  /* may be 0 */

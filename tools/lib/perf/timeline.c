@@ -128,13 +128,14 @@ uint64_t timeline_position(const struct timeline *timeline, uint64_t time)
 						: timeline->moments.count;
 }
 
-pid_t timeline_thread(const struct timeline *timeline, int cpu, uint64_t *time, bool starting)
+const struct moment *timeline_arrival(const struct timeline *timeline, int cpu, uint64_t *time,
+				      bool starting)
 {
 	const moments_t *switches = table_get(&timeline->switches, cpu);
 	const struct moment *at = switches ? array_floor(switches, *time) : NULL;
 
 	if (!switches)
-		return -1;
+		return NULL;
 	if (!at)
 		at = switches->at;
 	while (starting && at->out && at + 1 < switches->at + switches->count)
@@ -143,7 +144,7 @@ pid_t timeline_thread(const struct timeline *timeline, int cpu, uint64_t *time, 
 		*time = at->time;
 	while (at->out && at > switches->at)
 		at--;
-	return at->tid;
+	return at;
 }
 
 void timeline_free(struct timeline *timeline)

@@ -48,8 +48,12 @@ int timeline_load(struct timeline *timeline, struct dstrace_trace *trace,
  */
 uint64_t timeline_position(const struct timeline *timeline, uint64_t time);
 
-/* Who ran on @cpu at @time, or -1. If tracing is @starting, a thread that has left is not meant. */
-pid_t timeline_thread(const struct timeline *timeline, int cpu, uint64_t *time, bool starting);
+/*
+ * The switch that brought in who ran on @cpu at @time, or NULL. If tracing is
+ * @starting, a thread that has left is not meant, and @time may move on.
+ */
+const struct moment *timeline_arrival(const struct timeline *timeline, int cpu, uint64_t *time,
+				      bool starting);
 
 void timeline_free(struct timeline *timeline);
 

@@ -1,0 +1,309 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Decoding Processor Trace: packets written by hand over tests/fixtures/flow.S, and
+# recordings from real hardware.
+
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/fixtures/lib.sh
+. "$ROOT/tests/fixtures/lib.sh"
+
+KERNEL=0xffffffff81000000
+declare -A AT
+
+# build_flow [BASE [GCC_OPTION...]]: makes ./flow, and notes where its labels are.
+build_flow() {
+	local address name
+
+	gcc -nostdlib -static -Wl,--build-id "${@:2}" "$FIXTURES/flow.S" -o flow
+	while read -r address _ name; do
+		printf -v "AT[$name]" '%#x' $((${1:-0} + 0x$address))
+	done < <(nm flow)
+}
+
+# little_endian BYTES VALUE
+little_endian() {
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		printf '\\x%02x' $(($2 >> 8 * i & 255))
+	done
+}
+
+# packets WORD...: each is a packet, with its label or number after a colon.
+packets() {
+	local -A opcodes=([tip]=0xcd [pge]=0xd1 [leave]=0xc1 [fup]=0xdd)
+	local word value
+
+	for word; do
+		value=${word#*:}
+		value=${AT[$value]:-$value}
+		case $word in
+		psb) printf '\\x02\\x82%.0s' {1..8} ;;
+		end) printf '\\x02\\x23' ;;
+		mode) printf '\\x99\\x01' ;;
+		pgd) printf '\\x01' ;;
+		ovf) printf '\\x02\\xf3' ;;
+		stop) printf '\\x02\\x83' ;;
+		bad) printf '\\x02\\xff' ;;
+		tnt:*) little_endian 1 $((2#1${value}0)) ;;
+		tsc:*) little_endian 8 $((value << 8 | 0x19)) ;;
+		ptw:*) printf '\\x02\\x32%s' "$(little_endian 8 "$value")" ;;
+		*) little_endian 1 "${opcodes[${word%:*}]}" && little_endian 8 "$value" ;;
+		esac
+	done | { IFS= read -r bytes || printf '%b' "$bytes"; }
+}
+
+# expect_flow FROM:TO|gap:REASON... compares with the raw lines in ./out.
+expect_flow() {
+	local item from to
+
+	for item; do
+		from=${item%:*} to=${item#*:}
+		[[ $from == gap ]] && echo "gap $to 0" || echo "${AT[$from]:-$from} ${AT[$to]:-$to}"
+	done >wanted
+	cut -d' ' -f2- out >got
+	expect_same_file got wanted
+}
+
+decode() {
+	packets "$@" >trace.pt
+	expect_status 0 timeout 60 dstrace show --raw-pt trace.pt --image flow --format raw
+}
+
+# record_flow [RTIT_CTL] < MORE_SCRIPT
+record_flow() {
+	{
+		printf 'task 10 10 0\nexec flow\n'
+		map_line flow
+		cat
+	} | compose_pt 1 "$@"
+}
+
+START=(psb end mode pge:_start)
+ROUND=(call:function function:back back:over)
+
+test_last_branch_to_unmapped_memory() {
+	build_flow
+	decode "${START[@]}" tnt:11 tip:0x41414141 fup:0x41414141 pgd
+	expect_flow 0x0:_start "${ROUND[@]}" over:0x41414141
+}
+
+test_deferred_tip() {
+	build_flow
+	decode "${START[@]}" tnt:1110 tip:_start tip:leave pgd
+	expect_flow 0x0:_start "${ROUND[@]}" over:_start call:function function:back over:leave
+}
+
+# As in a retpoline. The return that goes astray uses up its call.
+test_compressed_return_after_an_uncompressed_one() {
+	build_flow
+	decode psb end mode pge:outer tip:function tnt:1 pgd
+	expect_flow 0x0:outer outer:thunk thunk:astray astray:function function:done
+}
+
+test_endless_loop() {
+	build_flow
+	decode psb end mode pge:after
+	expect_flow 0x0:after
+	decode psb end mode pge:after fup:spin pgd
+	expect_flow 0x0:after after:spin
+	decode psb end mode pge:after tnt:1 pgd pge:function tip:leave pgd
+	expect_flow 0x0:after gap:mismatch 0x0:function function:leave
+}
+
+test_overflow_and_bad_packets() {
+	build_flow
+	decode "${START[@]}" tnt:1 ovf fup:over tip:leave pgd
+	expect_flow 0x0:_start call:function function:back gap:overflow over:leave
+	decode "${START[@]}" tnt:11 tip:_start bad tnt:1 psb mode fup:over end tip:leave pgd
+	expect_flow 0x0:_start "${ROUND[@]}" gap:bad-packet over:leave
+	decode "${START[@]}" leave:function stop
+	expect_flow 0x0:_start call:function gap:stopped
+}
+
+test_gap_in_a_recording() {
+	build_flow
+	packets "${START[@]}" tnt:11 tip:_start | head -c -3 >first
+	packets tnt:1 psb mode fup:over end tip:leave pgd >second
+	printf '%s\n' 'pt 99 first' 'gap error 0' 'pt 99 second' | record_flow
+	expect_status 0 dstrace show --format raw
+	expect_flow 0x0:_start "${ROUND[@]}" gap:error over:leave
+	perf_branches dstrace.data be >perf.out
+	expect_match perf.out "${AT[over]} ${AT[leave]}"
+	expect_equal "$(grep error perf.out | grep -vc 'Lost trace data')" 0
+}
+
+test_ptwrite_and_times() {
+	build_flow
+	packets psb tsc:4000000000 end mode pge:write ptw:0xfeedface12345678 pgd \
+		tsc:4000000246 pge:over tip:leave pgd >trace.pt
+	echo 'pt 5 trace.pt' | record_flow 0x1400
+	dstrace show >text
+	expect_match text '^  write .* ptwrite 0xfeedface12345678$'
+	expect_match text '-> over .* 2\.000000123 s$'
+	expect_equal "$(dstrace show --format json | jq -c '[.items[1] | .type, .payload, .at.function, .time_ns]')" \
+		'["ptwrite","0xfeedface12345678","write",2000000000]'
+	echo 'pt 5 trace.pt' | record_flow 0
+	expect_equal "$(query .time_ns | sort -u)" null
+}
+
+test_changed_or_missing_program() {
+	build_flow
+	packets "${START[@]}" tnt:11 tip:leave pgd pge:_start tnt:11 >trace.pt
+	echo 'pt 99 trace.pt' | record_flow
+	build_flow 0 -Wl,--build-id=0x1234
+	for cause in 'build id differs' 'No such file'; do
+		expect_status 0 dstrace show --format raw
+		expect_flow 0x0:_start gap:no-code 0x0:_start gap:no-code
+		expect_status 0 dstrace show
+		expect_match err "/flow.*$cause.*gaps"
+		expect_equal "$(wc -l <err)" 1
+		rm -f flow
+	done
+}
+
+# One address holds a jump over one byte, and later over two.
+test_generated_code() {
+	local map='map 0x7000 4096 0'
+
+	printf '\xeb\x01\x90\x0f\x05' >one
+	printf '\xeb\x02\x90\x90\x0f\x05' >two
+	packets psb end mode pge:0x7000 pgd >run
+	for script in "$map,code 0x7000 one,pt 99 run,$map,code 0x7000 two,task 11 11 0,fork 10 10,pt 99 run" \
+		"writable 1,$map,pt 99 run,code 0x7000 one,$map /memfd:jit (deleted),pt 99 run,code 0x7000 two"; do
+		tr , '\n' <<<"task 10 10 0,exec jit,$script,$map,pt 99 run" | compose_pt
+		dstrace show --format raw 2>err | head -n 4 >out
+		expect_flow 0x0:0x7000 0x7000:0x7003 0x0:0x7000 0x7000:0x7004
+	done
+	tr , '\n' <<<"task 10 10 0,$map,code 0x7000 one,$map,pt 99 run" | compose_pt
+	expect_status 0 dstrace show --format raw
+	expect_flow 0x0:0x7000 gap:no-code
+	expect_match err 'anonymous memory'
+}
+
+# With no timestamps from the hardware, too.
+test_perf_follows_an_exec() {
+	build_flow
+	mv flow first
+	packets "${START[@]}" tnt:11 tip:leave pgd >before
+	printf '.globl _start\n_start: nop\nhop: jmp land\nnop\nland: syscall\n' >second.S
+	gcc -nostdlib -static second.S -o second
+	packets pge:_start pgd >later
+	printf '%s\n' 'task 10 10 0' 'exec first' "$(map_line first)" 'pt 99 before' 'time 2000' \
+		'exec second' "$(map_line second)" 'pt 99 later' exit | compose_pt
+	expect_status 0 dstrace show --format raw
+	expect_flow 0x0:_start "${ROUND[@]}" over:leave 0x0:_start \
+		"$(address_of second hop):$(address_of second land)"
+	perf_branches dstrace.data be | awk '$3 != "0x0"' >perf.out
+	expect_same_file perf.out out
+}
+
+test_kernel_code_comes_from_kcore() {
+	local kernel
+
+	build_flow $((KERNEL - 0x401000))
+	mkdir -p root/proc
+	gcc -nostdlib -static -Wl,-Ttext=$KERNEL "$FIXTURES/flow.S" -o root/proc/kcore
+	printf '%x T _text\n%x T _etext\n' $KERNEL $((AT[astray] + 1)) >root/proc/kallsyms
+	packets "${START[@]}" fup:call tip:function tip:call tnt:11 tip:leave fup:leave pgd >trace.pt
+	kernel=$(printf '%s\n' 'kernel root' 'task 10 10 0' 'pt 99 trace.pt')
+	compose_pt 3 <<<"$kernel"
+	rm root/proc/kcore
+	expect_status 0 dstrace show --format raw
+	expect_flow call:function function:call "${ROUND[@]}" over:leave
+	expect_status 1 compose_pt 3 <<<"$kernel"
+	expect_match err 'cannot read /proc/kcore'
+}
+
+test_user_code_around_a_missing_kernel() {
+	build_flow
+	decode "${START[@]}" fup:function "tip:$KERNEL" tnt:0101 "tip:$((KERNEL + 9))" tip:function tnt:11
+	expect_flow 0x0:_start call:function "function:$KERNEL" gap:no-code 0x0:function function:back back:over
+	expect_match err 'no copy of kernel code'
+}
+
+test_image_with_a_base() {
+	build_flow $((0x555555554000 - 0x400000))
+	decode "${START[@]}" tnt:11
+	expect_flow 0x0:_start gap:no-code
+	expect_match err 'none of the images'
+	expect_status 0 dstrace show --raw-pt trace.pt --image flow@0x555555554000 --format raw --pt-cpu 6/255
+	expect_flow 0x0:_start "${ROUND[@]}"
+}
+
+test_core_file() {
+	build_flow
+	packets "${START[@]}" tnt:11 >trace.pt
+	# With 0x37 the core has the code; with 0x33, only the file's name and first page.
+	for filter in 37 33; do
+		(echo 0x$filter >/proc/self/coredump_filter && gdb -q -batch -ex starti -ex "gcore core$filter" flow) >log 2>&1
+		expect_status 0 dstrace show --raw-pt trace.pt --image core$filter --format raw
+		expect_flow 0x0:_start "${ROUND[@]}"
+	done
+	build_flow 0 -Wl,--build-id=0x1234
+	expect_status 0 dstrace show --raw-pt trace.pt --image core37 --format raw
+	expect_flow 0x0:_start "${ROUND[@]}"
+	expect_status 0 dstrace show --raw-pt trace.pt --image core33 --format raw
+	expect_flow 0x0:_start gap:no-code
+	expect_match err 'build id differs'
+}
+
+# BDM70: a PSB+ has a FUP although tracing is off. Its address must not be the base of the next.
+test_errata_follow_the_cpu() {
+	build_flow
+	{
+		packets psb mode "fup:$KERNEL" end
+		printf '%b' "\\x51$(little_endian 4 "${AT[function]}")"
+		packets tip:leave pgd
+	} >trace.pt
+	expect_status 0 dstrace show --raw-pt trace.pt --image flow --format raw --pt-cpu 6/61
+	expect_flow 0x0:function function:leave
+	expect_status 0 dstrace show --raw-pt trace.pt --image flow --format raw
+	expect_match out 'gap no-code'
+}
+
+test_bad_raw_input() {
+	build_flow
+	packets "${START[@]}" >trace.pt
+	echo 'pt 99 trace.pt' | record_flow
+	while IFS='|' read -r status message arguments; do
+		read -ra arguments <<<"$arguments"
+		expect_status "$status" dstrace show "${arguments[@]}"
+		expect_match err "$message"
+	done <<-'END'
+		2|needs the code|--raw-pt trace.pt
+		2|go with --raw-pt|--image flow
+		2|not both|-i dstrace.data --raw-pt trace.pt --image flow
+		2|no hexadecimal base|--raw-pt trace.pt --image flow@here
+		2|FAMILY/MODEL|--raw-pt trace.pt --image flow --pt-cpu skylake
+		1|no PSB|--raw-pt flow --image flow
+		1|Read it with -i|--raw-pt dstrace.data --image flow
+		1|no ELF file|--raw-pt trace.pt --image trace.pt
+	END
+}
+
+test_real_recordings() {
+	local -A wanted=(
+		[intel_pt]='149968 10 10 69516 377248 12039 10 10 149 441 18 16 24 24 2802 24'
+		[piped.intel_pt]='144592 10 10 69470 376867 11878 8 8 144 428 16 16 21 21 3050 21'
+	)
+
+	[[ -d $SHARED ]] || skip "no recordings from real hardware in $SHARED"
+	for name in "${!wanted[@]}"; do
+		file=$SHARED/data/perf/perf.data.$name-4.14
+		dstrace show -i "$file" --packets | grep -v PAD >counts
+		expect_equal "$(awk '{ print $2 }' counts | xargs)" "${wanted[$name]}"
+		perf report -D -i - < <(cat "$file") 2>/dev/null >dump || perf report -f -D -i "$file" >dump
+		grep -Ev 'bytes|bits' counts | while read -r packet count; do
+			expect_equal "$packet $(grep -Ec "^\..* $packet( |$)" dump)" "$packet $count"
+		done
+		expect_status 0 dstrace show -i "$file"
+		expect_match out '^thread [0-9]+ \(echo\) on CPU 3'
+		expect_no_match out 'bad-packet|mismatch'
+		expect_equal "$(grep -c ld-2.23.so err)" 1
+	done
+}
+
+run_tests "$@"
