@@ -9,6 +9,7 @@
 #include <linux/dstrace.h>
 #include <linux/kdebug.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "core/oops.h"
@@ -36,6 +37,7 @@ struct recorder {
 	unsigned long saved_ip;
 	unsigned int saved;
 	struct dstrace_bts_record last[MAX_BRANCHES];	/* newest first */
+	pid_t oopsed;
 	unsigned long quiet_until;
 };
 
@@ -142,6 +144,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *argum
 	save_branches(recorder, instruction_pointer(die->regs), false);
 	print_branches(recorder, instruction_pointer(die->regs));
 	/* If the oops turns into a panic, the way there is of no interest. */
+	recorder->oopsed = task_pid_nr(current);
 	recorder->quiet_until = jiffies + HZ;
 	dstrace_start(recorder->sink.tracer);
 	return NOTIFY_DONE;
@@ -155,7 +158,8 @@ static int on_panic(struct kprobe *probe, struct pt_regs *regs)
 	if (!recorder)
 		return 0;
 	dstrace_stop(recorder->sink.tracer);
-	if (time_after_eq(jiffies, recorder->quiet_until)) {
+	if (recorder->oopsed != task_pid_nr(current) ||
+	    time_after_eq(jiffies, recorder->quiet_until)) {
 		save_branches(recorder, (unsigned long)probe->addr, true);
 		print_branches(recorder, (unsigned long)probe->addr);
 	}
