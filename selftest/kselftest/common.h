@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every program here shares. A helper that fails ends its test, as failed. */
+#ifndef KSELFTEST_COMMON_H
+#define KSELFTEST_COMMON_H
+
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include <linux/dstrace.h>
+
+#include "kselftest_harness.h"
+
+/* An emulated CPU on a busy host can be very slow. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 300
+
+#define PAGE	     4096
+#define KIB	     1024
+#define ORDINARY_UID 4711
+#define BAD_POINTER  ((void *)16)
+
+#define MUST(condition) \
+	((condition) ? (void)0 : err(1, "%s:%d: %s", __FILE__, __LINE__, #condition))
+
+/* The result of a call, or its errno negated. */
+#define RESULT(call)                              \
+	({                                        \
+		long result_ = (long)(call);      \
+		result_ == -1 ? -errno : result_; \
+	})
+
+static inline int open_device(void)
+{
+	int device = open("/dev/dstrace", O_RDWR | O_CLOEXEC);
+
+	MUST(device >= 0);
+	return device;
+}
+
+/* For the caller's user branches, stopped. */
+static inline struct dstrace_ioc_attach plain_request(uint32_t flags, uint32_t data_size)
+{
+	return (struct dstrace_ioc_attach){
+		.size = sizeof(struct dstrace_ioc_attach),
+		.unit = DSTRACE_UNIT_BTS,
+		.flags = DSTRACE_F_USER | flags,
+		.cpu = -1,
+		.data_size = data_size,
+		.log_size = DSTRACE_MIN_RING_SIZE,
+	};
+}
+
+/* The new id, or a negated errno. */
+static inline long try_attach(int device, struct dstrace_ioc_attach request)
+{
+	return RESULT(ioctl(device, DSTRACE_IOC_ATTACH, &request)) ?: (long)request.id;
+}
+
+/*
+ * The first tracer hooks the kernel and the last unhooks it, which is slow. So
+ * the harness's own process keeps one, stopped, while it forks the tests.
+ */
+static inline int run_tests(int argc, char **argv)
+{
+	MUST(try_attach(open_device(), plain_request(0, DSTRACE_MIN_RING_SIZE)) > 0);
+	return test_harness_run(argc, argv);
+}
+
+/* It keeps group 0, which owns the device in the guest. */
+static inline void become_ordinary(rlim_t lockable)
+{
+	MUST(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ lockable, lockable }));
+	MUST(!setresuid(ORDINARY_UID, ORDINARY_UID, ORDINARY_UID));
+	MUST(!prctl(PR_SET_DUMPABLE, 1));
+}
+
+/* @name is relative to this program's folder. The result lasts until the next call. */
+static inline const char *beside_me(const char *name)
+{
+	static char path[2 * PATH_MAX];
+	ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+
+	MUST(length > 0);
+	memcpy((char *)memrchr(path, '/', length) + 1, name, strlen(name) + 1);
+	return path;
+}
+
+static inline uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+static inline int wait_for(pid_t child)
+{
+	int status;
+
+	MUST(waitpid(child, &status, __WALL) == child);
+	return status;
+}
+
+/* A child that sleeps until it is killed, or its parent dies. */
+static inline pid_t fork_sleeper(void)
+{
+	pid_t child = fork();
+
+	MUST(child >= 0);
+	if (child)
+		return child;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (;;)
+		pause();
+}
+
+static inline void seize_and_stop(pid_t task)
+{
+	MUST(!ptrace(PTRACE_SEIZE, task, NULL, NULL));
+	MUST(!ptrace(PTRACE_INTERRUPT, task, NULL, NULL));
+	MUST(WIFSTOPPED(wait_for(task)));
+}
+
+/*
+ * Known branches: step N is a call to rung N % RUNGS, which only returns. The
+ * number is prime, so that no lap of a buffer looks like the one before.
+ */
+#define RUNGS 1021
+
+extern const char rungs[] __attribute__((visibility("hidden")));
+__asm__(".pushsection .text; rungs: .fill 1021, 1, 0xc3; .popsection");
+
+static __attribute__((noinline, unused)) void climb(unsigned int first, unsigned int steps)
+{
+	for (unsigned int step = first; step < first + steps; step++)
+		((void (*)(void))(uintptr_t)(rungs + step % RUNGS))();
+}
+
+/* The rung that a branch calls, or -1. A return from an interrupt is no call. */
+static inline int rung_called(uint64_t from, uint64_t to)
+{
+	uint64_t rung = to - (uintptr_t)rungs;
+
+	return from && rung < RUNGS ? (int)rung : -1;
+}
+
+#endif

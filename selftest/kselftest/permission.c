@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Who may trace what, and with how much memory. */
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "reader.h"
+
+/* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
+
+#define SMALL  DSTRACE_MIN_RING_SIZE
+#define PLENTY (1024 * KIB)
+
+static long try_task(int device, pid_t tid)
+{
+	struct dstrace_ioc_attach request = plain_request(0, SMALL);
+
+	request.tid = tid;
+	return try_attach(device, request);
+}
+
+TEST(only_the_group_opens_the_device)
+{
+	MUST(!setresgid(ORDINARY_UID, ORDINARY_UID, ORDINARY_UID));
+	become_ordinary(PLENTY);
+	EXPECT_EQ(-EACCES, RESULT(open("/dev/dstrace", O_RDWR)));
+}
+
+TEST(a_user_traces_itself_but_not_the_kernel_or_a_cpu)
+{
+	struct dstrace_ioc_selftest selftest = { .size = sizeof(selftest) };
+	struct dstrace_ioc_attach request = plain_request(0, SMALL);
+	struct tracer tracer;
+
+	become_ordinary(PLENTY);
+	tracer = new_tracer(request);
+	trace_climb(&tracer, 0, 20);
+	EXPECT_STEPS(unread_steps(&tracer), 0, 20);
+
+	EXPECT_EQ(-EACCES, RESULT(ioctl(tracer.device, DSTRACE_IOC_SELFTEST, &selftest)));
+	EXPECT_EQ(-EACCES, try_attach(tracer.device, plain_request(DSTRACE_F_KERNEL, SMALL)));
+	request.tid = -1;
+	request.cpu = 0;
+	EXPECT_EQ(-EACCES, try_attach(tracer.device, request));
+	request.unit = DSTRACE_UNIT_NONE;
+	EXPECT_EQ(-EACCES, try_attach(tracer.device, request));
+}
+
+TEST(another_task_must_be_ptraced_first)
+{
+	int device = open_device();
+	pid_t child;
+
+	EXPECT_EQ(-EPERM, try_task(device, getppid()));
+	become_ordinary(PLENTY);
+	child = fork_sleeper();
+	EXPECT_EQ(-EPERM, try_task(device, getppid()));
+	EXPECT_EQ(-EPERM, try_task(device, child));
+	seize_and_stop(child);
+	EXPECT_LT(0, try_task(device, child));
+}
+
+TEST(a_task_that_is_not_dumpable_needs_root)
+{
+	int device = open_device();
+
+	MUST(!prctl(PR_SET_DUMPABLE, 0));
+	EXPECT_LT(0, try_task(device, 0));
+	MUST(!ioctl(device, DSTRACE_IOC_RELEASE, DSTRACE_ALL));
+	become_ordinary(PLENTY);
+	MUST(!prctl(PR_SET_DUMPABLE, 0));
+	EXPECT_EQ(-EPERM, try_task(device, 0));
+}
+
+/* Returns the tracer of a child that has run a setuid copy of a workload. */
+static struct tracer trace_setuid_exec(void)
+{
+	struct tracer parent =
+		new_tracer(plain_request(DSTRACE_F_FOLLOW | DSTRACE_F_START, PLENTY));
+	char path[] = "/dev/shm/setuid-XXXXXX";
+	int original = open(beside_me("../loops"), O_RDONLY), copy = mkstemp(path);
+	pid_t child;
+
+	MUST(sendfile(copy, original, NULL, INT_MAX) > 0);
+	MUST(!fchown(copy, ORDINARY_UID, 0) && !fchmod(copy, 04700) && !close(copy));
+	child = fork();
+	if (!child) {
+		climb(0, 10);
+		execl(path, "loops", NULL);
+		_exit(1);
+	}
+	MUST(wait_for(child) == 0 && !unlink(path));
+	return next_tracer(parent.device);
+}
+
+TEST(a_setuid_exec_ends_the_trace_before_its_mappings)
+{
+	struct tracer tracer = trace_setuid_exec();
+
+	EXPECT_STEPS(unread_steps(&tracer), 0, 10);
+	EXPECT_EQ(DSTRACE_END_PRIVILEGED, end_reason(&tracer));
+	tracer.control->log.tail = 0;
+	EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_MAP));
+}
+
+TEST(a_setuid_exec_ends_the_trace_with_kprobes_disarmed)
+{
+	int enabled = open("/sys/kernel/debug/kprobes/enabled", O_WRONLY);
+	struct tracer tracer;
+
+	MUST(write(enabled, "0", 1) == 1);
+	tracer = trace_setuid_exec();
+	MUST(write(enabled, "1", 1) == 1);
+	EXPECT_EQ(DSTRACE_END_PRIVILEGED, end_reason(&tracer));
+}
+
+TEST(locked_memory_is_charged_until_the_last_mapping_goes)
+{
+	struct dstrace_ioc_attach all = plain_request(0, PLENTY - SMALL - PAGE);
+	int device = open_device();
+	void *control;
+	long id;
+
+	become_ordinary(PLENTY);
+	EXPECT_EQ(-EDQUOT, try_attach(device, plain_request(0, all.data_size + PAGE)));
+	id = try_attach(device, all);
+	ASSERT_LT(0, id);
+	control = map_region(device, id, DSTRACE_REGION_CONTROL, PAGE, PROT_READ);
+	MUST(!ioctl(device, DSTRACE_IOC_RELEASE, id));
+	EXPECT_EQ(-EDQUOT, try_task(device, 0));
+	munmap(control, PAGE);
+
+	/* A request that fails after the charge returns it too, and so does a close. */
+	EXPECT_LT(0, try_task(device, 0));
+	EXPECT_EQ(-EEXIST, try_task(device, 0));
+	close(device);
+	EXPECT_LT(0, try_attach(open_device(), all));
+}
+
+TEST(a_child_beyond_the_limit_is_reported_as_missed)
+{
+	struct dstrace_ioc_next next;
+	struct tracer parent;
+	pid_t child;
+
+	become_ordinary(PAGE + 2 * SMALL);
+	parent = new_tracer(plain_request(DSTRACE_F_FOLLOW, SMALL));
+	child = fork();
+	if (!child)
+		_exit(0);
+	EXPECT_EQ(0, wait_for(child));
+	next = announcement(parent.device);
+	EXPECT_EQ(0, next.id);
+	EXPECT_EQ(1, next.missed);
+	EXPECT_TRUE(strstr(next.missed_reason, "ulimit -l"));
+}
+
+/* NOLINTEND(bugprone-suspicious-semicolon) */
+
+int main(int argc, char **argv)
+{
+	return run_tests(argc, argv);
+}

@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the rings hold after known branches. */
+#include <sched.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "reader.h"
+
+/* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
+
+#define SMALL DSTRACE_MIN_RING_SIZE
+#define LARGE (1024 * KIB)
+
+TEST(every_step_is_recorded_across_many_interrupts)
+{
+	struct tracer tracer = new_tracer(plain_request(0, LARGE));
+	uint64_t called = 0;
+	int returns = 0;
+
+	trace_climb(&tracer, 7, 10000);
+	EXPECT_STEPS(unread_steps(&tracer), 7, 10000);
+	EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_GAP));
+
+	for (uint64_t at = 0; at < tracer.control->data.head; at += RECORD) {
+		const struct dstrace_bts_record *record = record_at(&tracer, at);
+
+		returns += called && record->from == called;
+		if (record->from)
+			called = rung_called(record->from, record->to) < 0 ? 0 : record->to;
+	}
+	EXPECT_EQ(10000, returns);
+}
+
+TEST(only_a_started_tracer_records_and_a_flush_drains)
+{
+	struct tracer tracer = new_tracer(plain_request(0, LARGE));
+
+	climb(500, 10);
+	command(&tracer, DSTRACE_IOC_FLUSH);
+	EXPECT_EQ(0, tracer.control->data.head);
+
+	trace_climb(&tracer, 0, 10);
+	climb(500, 10);
+	command(&tracer, DSTRACE_IOC_START);
+	climb(10, 10);
+	command(&tracer, DSTRACE_IOC_FLUSH);
+	EXPECT_STEPS(unread_steps(&tracer), 0, 20);
+	climb(20, 10);
+	command(&tracer, DSTRACE_IOC_END);
+	EXPECT_STEPS(unread_steps(&tracer), 0, 30);
+}
+
+TEST(an_overwriting_ring_keeps_the_newest)
+{
+	struct tracer tracer = new_tracer(plain_request(DSTRACE_F_OVERWRITE_DATA, SMALL));
+	struct ascent kept;
+
+	trace_climb(&tracer, 0, 3000);
+	kept = unread_steps(&tracer);
+	EXPECT_EQ(SMALL / RECORD * RECORD, tracer.control->data.head - tracer.control->data.tail);
+	EXPECT_EQ(0, kept.faults);
+	EXPECT_LT(0, kept.steps);
+	EXPECT_EQ(2999 % RUNGS, kept.last);
+	EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_GAP));
+}
+
+TEST(a_streaming_ring_laps_behind_its_reader)
+{
+	struct tracer tracer = new_tracer(plain_request(0, SMALL));
+
+	for (unsigned int lap = 0; lap < 30; lap++) {
+		trace_climb(&tracer, 37 * lap, 37);
+		EXPECT_STEPS(unread_steps(&tracer), 37 * lap, 37);
+		tracer.control->data.tail = tracer.control->data.head;
+	}
+	EXPECT_LT(5 * SMALL, tracer.control->data.head);
+	EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_GAP));
+}
+
+TEST(poll_reports_the_watermark_until_it_is_read)
+{
+	struct dstrace_ioc_attach request = plain_request(0, LARGE);
+	struct tracer tracer;
+
+	request.watermark = 1000 * RECORD;
+	tracer = new_tracer(request);
+	trace_climb(&tracer, 0, 10);
+	EXPECT_FALSE(readable(tracer.device, 0));
+	trace_climb(&tracer, 10, 500);
+	EXPECT_TRUE(readable(tracer.device, -1));
+	tracer.control->data.tail = tracer.control->data.head;
+	tracer.control->log.tail = tracer.control->log.head;
+	EXPECT_FALSE(readable(tracer.device, 0));
+}
+
+static uint64_t take_losses(const struct tracer *tracer)
+{
+	const struct dstrace_log_reason *gap;
+	uint64_t lost = 0;
+
+	while ((gap = take_log(tracer, DSTRACE_LOG_GAP))) {
+		MUST(gap->reason == DSTRACE_GAP_RING_FULL);
+		MUST(gap->header.position == tracer->control->data.head);
+		lost += gap->value;
+	}
+	return lost;
+}
+
+/* An interrupt adds a record, so the least of many tries is the one without any. */
+static uint64_t records_of_a_climb(const struct tracer *tracer, uint64_t room)
+{
+	volatile struct dstrace_ring_state *data = &tracer->control->data;
+	uint64_t least = UINT64_MAX;
+
+	for (int try = 0; try < 20; try++) {
+		uint64_t before = data->head, made;
+
+		data->tail = before + room - SMALL;
+		trace_climb(tracer, 0, 30);
+		made = (data->head - before) / RECORD + take_losses(tracer);
+		MUST(data->head - before == MIN(made, room / RECORD) * RECORD);
+		least = MIN(least, made);
+	}
+	return least;
+}
+
+TEST(a_full_ring_keeps_the_oldest_and_counts_the_rest_exactly)
+{
+	struct tracer tracer = new_tracer(plain_request(0, SMALL));
+	struct ascent kept;
+	uint64_t records;
+
+	trace_climb(&tracer, 0, 3000);
+	kept = unread_steps(&tracer);
+	EXPECT_STEPS(kept, 0, kept.steps ?: 1);
+	EXPECT_EQ(SMALL / RECORD * RECORD, tracer.control->data.head);
+	EXPECT_LE(2 * (3000 - kept.steps), take_losses(&tracer));
+
+	records = records_of_a_climb(&tracer, SMALL);
+	EXPECT_LE(60, records);
+	EXPECT_EQ(records, records_of_a_climb(&tracer, 0));
+	EXPECT_EQ(records, records_of_a_climb(&tracer, 10 * RECORD + 23));
+	EXPECT_EQ(records, records_of_a_climb(&tracer, (records - 1) * RECORD));
+}
+
+TEST(a_nonsense_tail_is_a_full_ring)
+{
+	static const uint64_t tails[] = { 1ULL << 63, 1ULL << 32, 24, -2ULL * SMALL };
+	struct tracer tracer = new_tracer(plain_request(0, SMALL));
+	uint64_t log_tail;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tails); i++) {
+		tracer.control->data.tail = tails[i];
+		trace_climb(&tracer, 0, 10);
+		EXPECT_EQ(0, tracer.control->data.head);
+		EXPECT_LE(20, take_losses(&tracer));
+	}
+
+	/* With no room in the log either, the gap is logged once there is. */
+	log_tail = tracer.control->log.tail;
+	tracer.control->log.tail = tails[0];
+	trace_climb(&tracer, 0, 10);
+	EXPECT_EQ(log_tail, tracer.control->log.head);
+
+	tracer.control->log.tail = log_tail;
+	tracer.control->data.tail = 0;
+	tracer.control->data.head = tails[0];
+	trace_climb(&tracer, 40, 10);
+	EXPECT_STEPS(unread_steps(&tracer), 40, 10);
+	EXPECT_NE(NULL, take_log(&tracer, DSTRACE_LOG_GAP));
+}
+
+static unsigned int steps_before(const struct tracer *tracer,
+				 const struct dstrace_log_header *record)
+{
+	struct ascent ascent = {};
+
+	follow_steps(tracer, 0, record->position, &ascent);
+	return ascent.steps;
+}
+
+TEST(log_records_lie_between_the_right_branches)
+{
+	uint64_t started = now();
+	struct tracer tracer = new_tracer(plain_request(DSTRACE_F_START, LARGE));
+	int file = open(beside_me("../loops"), O_RDONLY);
+	const struct dstrace_log_begin *begin;
+	const struct dstrace_log_name *name;
+	const struct dstrace_log_fork *birth;
+	const struct dstrace_log_map *map;
+	struct stat status;
+	pid_t child;
+	void *code;
+
+	MUST(!fstat(file, &status));
+	climb(0, 5);
+	MUST(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, file, 0) != MAP_FAILED);
+	code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, PAGE);
+	climb(5, 5);
+	prctl(PR_SET_NAME, "renamed");
+	climb(10, 5);
+	child = fork_sleeper();
+	climb(15, 5);
+	command(&tracer, DSTRACE_IOC_END);
+
+	begin = expect_log(&tracer, DSTRACE_LOG_BEGIN);
+	EXPECT_EQ(0, begin->header.position);
+	EXPECT_EQ(getpid(), begin->header.pid);
+	EXPECT_EQ(gettid(), begin->header.tid);
+	EXPECT_LE(started, begin->header.time);
+	EXPECT_NE(0, begin->tsc_khz);
+
+	map = expect_log(&tracer, DSTRACE_LOG_MAP);
+	EXPECT_EQ(5, steps_before(&tracer, &map->header));
+	EXPECT_EQ((uintptr_t)code, map->start);
+	EXPECT_EQ(PAGE, map->length);
+	EXPECT_EQ(PAGE, map->offset);
+	EXPECT_EQ(status.st_ino, map->inode);
+	EXPECT_EQ(PROT_READ | PROT_EXEC, map->prot);
+	EXPECT_STREQ("/loops", strrchr(map->path, '/'));
+
+	name = expect_log(&tracer, DSTRACE_LOG_RENAME);
+	EXPECT_EQ(10, steps_before(&tracer, &name->header));
+	EXPECT_STREQ("renamed", name->name);
+
+	birth = expect_log(&tracer, DSTRACE_LOG_FORK);
+	EXPECT_EQ(15, steps_before(&tracer, &birth->header));
+	EXPECT_EQ(child, birth->child_tid);
+	EXPECT_GE(now(), birth->header.time);
+
+	EXPECT_EQ(20, steps_before(&tracer, expect_log(&tracer, DSTRACE_LOG_END)));
+	EXPECT_EQ(0, announcement(tracer.device).id);
+}
+
+static void move_to(int cpu)
+{
+	cpu_set_t only;
+
+	CPU_ZERO(&only);
+	CPU_SET(cpu, &only);
+	MUST(!sched_setaffinity(0, sizeof(only), &only));
+}
+
+TEST(switches_show_a_migration)
+{
+	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_SWITCHES, LARGE);
+	const struct dstrace_log_reason *in;
+	struct tracer tracer;
+
+	request.log_size = LARGE;
+	tracer = new_tracer(request);
+	move_to(0);
+	command(&tracer, DSTRACE_IOC_START);
+	climb(0, 5);
+	move_to(1);
+	climb(5, 5);
+	command(&tracer, DSTRACE_IOC_END);
+	EXPECT_STEPS(unread_steps(&tracer), 0, 10);
+
+	in = expect_log(&tracer, DSTRACE_LOG_SWITCH_IN);
+	EXPECT_EQ(DSTRACE_IN_STARTED, in->reason);
+	EXPECT_EQ(0, in->header.cpu);
+	while (in->header.cpu == 0) {
+		const struct dstrace_log_header *out = expect_log(&tracer, DSTRACE_LOG_SWITCH_OUT);
+
+		in = expect_log(&tracer, DSTRACE_LOG_SWITCH_IN);
+		EXPECT_EQ(0, out->cpu);
+		EXPECT_EQ(out->position, in->header.position);
+		EXPECT_LE(out->time, in->header.time);
+	}
+	EXPECT_EQ(5, steps_before(&tracer, &in->header));
+}
+
+TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
+{
+	uint32_t flags = DSTRACE_F_FOLLOW | DSTRACE_F_START;
+	struct tracer parent = new_tracer(plain_request(flags, LARGE)), tracer;
+	const struct dstrace_log_fatal *fatal;
+	const struct dstrace_log_name *exec;
+	pid_t child = fork();
+
+	if (!child) {
+		climb(3, 100);
+		execl(beside_me("../wildjump"), "wildjump", NULL);
+		_exit(1);
+	}
+	EXPECT_EQ(SIGSEGV, WTERMSIG(wait_for(child)));
+	tracer = next_tracer(parent.device);
+	EXPECT_EQ(child, tracer.about.tid);
+	EXPECT_EQ(0, tracer.about.missed);
+	EXPECT_STEPS(unread_steps(&tracer), 3, 100);
+	EXPECT_EQ(0xdead0000, record_at(&tracer, tracer.control->data.head - RECORD)->to);
+
+	exec = expect_log(&tracer, DSTRACE_LOG_EXEC);
+	EXPECT_STREQ("wildjump", exec->name);
+	EXPECT_EQ(100, steps_before(&tracer, &exec->header));
+	expect_log(&tracer, DSTRACE_LOG_MAP);
+	fatal = expect_log(&tracer, DSTRACE_LOG_FATAL);
+	EXPECT_EQ(SIGSEGV, fatal->signal);
+	EXPECT_EQ(0xdead0000, fatal->ip);
+	expect_log(&tracer, DSTRACE_LOG_EXIT);
+	EXPECT_EQ(DSTRACE_END_EXITED, end_reason(&tracer));
+}
+
+TEST(a_lossless_child_waits_for_its_reader)
+{
+	uint32_t flags = DSTRACE_F_FOLLOW | DSTRACE_F_START | DSTRACE_F_LOSSLESS;
+	struct tracer parent = new_tracer(plain_request(flags, 4 * PAGE)), tracer;
+	struct ascent ascent = {};
+	pid_t child = fork();
+	bool ended;
+
+	if (!child) {
+		climb(0, 5000);
+		_exit(0);
+	}
+	command(&parent, DSTRACE_IOC_RELEASE);
+	MUST(readable(parent.device, -1));
+	tracer = next_tracer(parent.device);
+	while (!tracer.control->waiting && !tracer.control->ended)
+		sched_yield();
+	EXPECT_EQ(0, tracer.control->ended);
+
+	do {
+		uint64_t head;
+
+		MUST(readable(tracer.device, -1));
+		ended = tracer.control->ended;
+		head = tracer.control->data.head;
+		follow_steps(&tracer, tracer.control->data.tail, head, &ascent);
+		tracer.control->data.tail = head;
+		EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_GAP));
+	} while (!ended);
+	EXPECT_STEPS(ascent, 0, 5000);
+	EXPECT_EQ(0, wait_for(child));
+}
+
+/* NOLINTEND(bugprone-suspicious-semicolon) */
+
+int main(int argc, char **argv)
+{
+	return run_tests(argc, argv);
+}

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# dstrace.oops_branches: each kernel boots once, oopses three times and then panics.
+
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+BRANCHES=24
+
+crash_guest() {
+	# shellcheck disable=SC2016 # for the guest to expand
+	expect_status 137 dstrace-vm --kernel "$1" --append dstrace.oops_branches=$BRANCHES \
+		--allow-oops --console console -- sh -c '
+		insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/crasher.ko" || exit
+		for how in null jump bug panic; do
+			echo "<2>crash: $how" >/dev/kmsg
+			(echo $how >/sys/kernel/debug/crasher)
+		done'
+}
+
+# expect_report HOW LAST_BRANCH PLACE: regular expressions, of the last two lines.
+expect_report() {
+	sed -En "/crash: $1/,/crash: /s/.*dstrace: +//p" console >"$1"
+	expect_match "$1" "^last $BRANCHES branches on CPU [01], oldest first"
+	expect_equal "$(grep -c -- ' -> ' "$1")" $BRANCHES
+	expect_equal "$(grep -Eo -- '-> (first|second)_step\+0x0/' "$1" | xargs)" \
+		'-> first_step+0x0/ -> second_step+0x0/'
+	tail -n 2 "$1" >end
+	expect_match end "$2"
+	expect_match end "^and on to $3"
+	expect_no_match end 'exc_|oops|report_bug'
+}
+
+check_kernel() {
+	crash_guest "$1"
+	expect_report null '-> crash_null\+0x0/.* \[crasher\]$' 'crash_null\+'
+	expect_report jump '-> 0xffffffffdead0000$' 0xffffffffdead0000
+	expect_report bug '-> crash_bug' 'crash_bug'
+	expect_report panic '^crash_panic.* -> panic\+0x0/' 'panic\+'
+}
+
+test_linux_6_1() {
+	check_kernel 6.1
+}
+
+test_linux_6_12() {
+	check_kernel 6.12
+}
+
+run_tests "$@"
