@@ -9,6 +9,7 @@
  */
 #include <linux/cpu.h>
 #include <linux/perf_event.h>
+#include <linux/workqueue.h>
 
 #include "core/backend.h"
 #include "ds/area.h"
@@ -16,7 +17,7 @@
 static struct perf_event *anchor;
 static unsigned int users;
 
-int dstrace_ds_get(struct dstrace_refusal *why)
+static long create_anchor(void *unused)
 {
 	struct perf_event_attr attr = {
 		.type		= PERF_TYPE_HARDWARE,
@@ -24,19 +25,27 @@ int dstrace_ds_get(struct dstrace_refusal *why)
 		.config		= PERF_COUNT_HW_INSTRUCTIONS,
 		.disabled	= 1,
 	};
-	struct perf_event *event;
+
+	anchor = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
+	return PTR_ERR_OR_ZERO(anchor);
+}
+
+int dstrace_ds_get(struct dstrace_refusal *why)
+{
+	long err;
 
 	if (!users) {
-		/* The reservation outlives this CPU, should it go offline. */
+		/*
+		 * In a worker, since perf would refuse a CPU event to an ordinary caller.
+		 * The reservation outlives that CPU, should it go offline.
+		 */
 		cpus_read_lock();
-		event = perf_event_create_kernel_counter(&attr, cpumask_first(cpu_online_mask),
-							 NULL, NULL, NULL);
+		err = work_on_cpu(cpumask_first(cpu_online_mask), create_anchor, NULL);
 		cpus_read_unlock();
-		if (IS_ERR(event))
+		if (err)
 			return dstrace_refuse(why, -EOPNOTSUPP,
 					      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",
-					      PTR_ERR(event));
-		anchor = event;
+					      err);
 	}
 	users++;
 	return 0;
