@@ -21,6 +21,7 @@ struct recording {
 	int memory; /* the file, where the job names no output */
 	int failure_status;
 	struct dstrace_error error;
+	struct dstrace_error warning;
 };
 
 /* Or the recording could become our standard error. The command still finds them closed. */
@@ -56,7 +57,8 @@ static int save_kernel(struct recording *recording)
 		result = dstrace_writer_kernel_symbols(recording->writer, "/", &recording->error);
 	if (result != -EPERM)
 		return result;
-	cli_message("%s", recording->error.message);
+	/* It matters only if tracing starts. */
+	recording->warning = recording->error;
 	return 0;
 }
 
@@ -114,6 +116,8 @@ static int trace(struct recording *recording, char **argv)
 	struct dstrace_error *error = &recording->error;
 	int result = start(recording, argv), closed;
 
+	if (!result && recording->warning.code)
+		cli_message("%s", recording->warning.message);
 	if (!result && !recording->job.command)
 		cli_message("recording; press Ctrl-C to stop");
 	result = result
