@@ -1,12 +1,45 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+#
+# info and selftest on sound hardware, and the module's coming and going.
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
 
-test_selftest_passes() {
+# The row of the table says what to expect.
+test_info() {
+	expect_status 0 dstrace info
+	expect_match out "^DS: +${GENERATION?}"
+	expect_match out "^PTI: +${PTI?}$"
+	expect_match out "^${BACKEND^^}: +available"
+	expect_status 0 dstrace info --format json
+	expect_equal "$(jq -c ".backends.$BACKEND" out)" '{"available":true,"state":"available","reason":null}'
+}
+
+test_selftest() {
+	dmesg >log
+	expect_match log "dstrace: +ok .*${BACKEND}_wrap_hardware"
 	expect_status 0 dstrace selftest
-	expect_match out '^ *ok .*bts_wrap_hardware'
+	expect_match out '^KTAP version 1$'
+	expect_match out "^ok .*${BACKEND}_wrap_hardware"
 	expect_no_match out 'not ok|SKIP'
+}
+
+is_unhooked() {
+	! has_lines /sys/kernel/debug/kprobes/list 1
+}
+
+test_hooks_only_while_tracing() {
+	local before
+
+	start_paced "${RECORD[@]}" -- stages
+	! is_unhooked || fail "no kprobe is listed, so their absence would prove nothing"
+	proceed 3
+	expect_exit "$started" 0
+	wait_for is_unhooked
+
+	before=$(cpu_count msr_writes)
+	migrate
+	expect_equal "$(cpu_count msr_writes)" "$before"
 }
 
 run_tests "$@"

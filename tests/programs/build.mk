@@ -3,9 +3,10 @@
 # Workloads to trace. The bare ones are static and use no libc, so they take the
 # same branches at the same addresses on the host and in the guest.
 
-BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch
+BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch \
+	nullcall stages dawdle
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32
-LIBC_PROGRAMS := sort poke-cpu
+LIBC_PROGRAMS := sort poke-cpu relay crowd threadexec plugins
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 

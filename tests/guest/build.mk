@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Single-stepping is slow, and slower in the guest, so it is done once, here.
+
+STEPPED := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch nullcall \
+	stages loops32 calls32 corners32 signals32 wildjump32
+
+TEST_PROGRAMS += $(STEPPED:%=$(B)/tests/steps/%)
+
+$(B)/tests/by-thread: private LDFLAGS += -static
+$(B)/tests/by-thread: $(call objects,tests/guest/by-thread.c)
+	$(link)
+
+# Some are meant to die: 137 is SIGKILL, and 139 SIGSEGV.
+$(B)/tests/steps/%: $(B)/tests/% $(B)/tests/singlestep $(B)/tests/by-thread
+	$(call say,STEP,$<)
+	@mkdir -p $(@D)
+	$(Q)ulimit -c 0; $(B)/tests/singlestep -o $@.raw -- $< </dev/zero >/dev/null; \
+		case $$? in 0 | 137 | 139) $(B)/tests/by-thread <$@.raw >$@ ;; *) false ;; esac

@@ -1,0 +1,158 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for the test files
+#
+# What the tests of the command share. They run in the guest, as root.
+
+# shellcheck source=tests/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+: "${BACKEND:=bts}"
+RECORD=(dstrace record -b "$BACKEND")
+RUN=(dstrace run -b "$BACKEND")
+STEPS=$PROGRAMS/steps
+# Short, since each miss is a trip to the host. The workloads come last: one is called sort.
+PATH=$ROOT/build/bin:/usr/bin:/usr/sbin:$PROGRAMS
+LC_ALL=C
+# Only a test that is failing waits this long.
+PATIENCE=120
+ulimit -c 0
+# To read this is to sleep, without the cost of starting a program.
+exec {silence}<> <(:)
+
+# wait_for COMMAND...
+wait_for() {
+	local deadline=$((SECONDS + PATIENCE))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "waited in vain for: $*"
+		read -rt 0.1 -u "$silence" || true
+	done
+}
+
+# start COMMAND...: in the background, as $started, and for no longer than the test.
+start() {
+	"$@" <&0 &
+	started=$!
+	trap 'kill -KILL $(jobs -p) ${task-} 2>/dev/null || true; wait' EXIT
+}
+
+# has_state PID LETTERS
+has_state() {
+	local stat
+
+	{ read -r stat <"/proc/$1/stat"; } 2>/dev/null || stat=') X'
+	[[ ${stat##*) } == [$2]* ]]
+}
+
+# expect_exit PID STATUS
+expect_exit() {
+	local status=0
+
+	wait_for has_state "$1" XZ
+	wait "$1" || status=$?
+	((status == $2)) || fail "process $1 exited with $status, not $2: $(tail ./*err)"
+}
+
+# has_lines FILE COUNT
+has_lines() {
+	local lines
+
+	mapfile lines <"$1"
+	((${#lines[@]} >= $2))
+}
+
+# start_paced COMMAND...: one that prints a line, then waits for "proceed". $task is that
+# process, or its child if it has one.
+start_paced() {
+	rm -f pace
+	mkfifo pace
+	exec {pace}<>pace
+	start "$@" <pace >paced.out 2>paced.err
+	wait_for has_lines paced.out 1
+	read -r task _ <"/proc/$started/task/$started/children" || : "${task:=$started}"
+}
+
+# proceed STAGES
+proceed() {
+	printf "%$1s" '' >&"$pace"
+}
+
+# start_recorder ARGUMENT...: for -p and -C. Returns once $recorder is recording.
+start_recorder() {
+	start "${RECORD[@]}" "$@" 2>recorder.err
+	recorder=$started
+	wait_for has_lines recorder.err 1
+	expect_match recorder.err 'recording; press'
+}
+
+# stop_recorder SIGNAL
+stop_recorder() {
+	kill "-$1" "$recorder"
+	expect_exit "$recorder" 0
+}
+
+# Leaves the files raw and branches.
+read_trace() {
+	dstrace show --format=raw >raw
+	by-thread <raw >branches
+}
+
+# expect_steps PROGRAM: the recording is what single-stepping saw, with no kernel address.
+expect_steps() {
+	read_trace
+	expect_same_file branches "$STEPS/$1"
+}
+
+# expect_exact PROGRAM [STATUS [RECORD_OPTION...]]
+expect_exact() {
+	expect_status "${2-0}" "${RECORD[@]}" "${@:3}" -- "$1"
+	expect_steps "$1"
+}
+
+# expect_last_steps PROGRAM COUNT: of the file branches.
+expect_last_steps() {
+	tail -n "$2" branches >last
+	tail -n "$2" "$STEPS/$1" >wanted
+	expect_same_file last wanted
+}
+
+# expect_steps_or_gaps PROGRAM: the recording is what single-stepping saw, except where it
+# admits to a gap. For one thread. Each distinct branch becomes a word, and a trace a string.
+expect_steps_or_gaps() {
+	read_trace
+	awk 'function word() { return $0 in words ? words[$0] : words[$0] = "<" (++known) ">" }
+		NR == FNR { printf "%s", word(); next }
+		FNR == 1 || /^gap/ { print "" }
+		!/^gap/ { printf "%s", word() }
+		END { print "" }' "$STEPS/$1" branches | awk '
+		NR == 1 { rest = $0; next }
+		NR == 2 && index(rest, $0) != 1 { print "the start is wrong"; exit 1 }
+		{ at = $0 == "" ? 1 : index(rest, $0); last = $0; before = rest }
+		!at { print "what follows gap " NR - 2 " is wrong"; exit 1 }
+		{ rest = substr(rest, at + length($0)) }
+		END {
+			if (NR == 2 ? rest != "" : substr(before, length(before) - length(last) + 1) != last) {
+				print "the end is wrong"
+				exit 1
+			}
+		}'
+}
+
+# expect_finishers COUNT: that many threads were seen to call finish().
+expect_finishers() {
+	expect_equal "$(dstrace show | grep -Ec -- '-> finish ')" "$1"
+}
+
+# expect_refusal STATUS REGEX COMMAND...: with one message, and no output.
+expect_refusal() {
+	expect_status "$1" "${@:3}"
+	expect_match err "^dstrace: .*$2"
+	if has_lines err 2 || [[ -s out ]]; then
+		fail "more than one message: $(cat out err)"
+	fi
+}
+
+# cpu_count KEY: one of the virtual CPU's statistics.
+cpu_count() {
+	[[ $(dstrace-vm-stats) =~ \"$1\":\ *([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
+}

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The dispatch log.
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+read_switches() {
+	dstrace show --format=raw --switches >raw
+	grep switch raw >switches
+}
+
+test_blocked_and_exited() {
+	start_paced "${RECORD[@]}" -- stages
+	wait_for has_state "$task" S
+	proceed 3
+	expect_exit "$started" 0
+	read_switches
+	expect_match switches ' out blocked '
+	expect_match switches ' in woken [01] [0-9]+ [1-9]'
+	tail -n 1 raw >last
+	expect_match last ' out exited '
+
+	# In and out take turns, time runs forward, and no branch is taken off the CPU.
+	awk '$2 != "switch" { if (way == "out") exit 1; next }
+		$3 == way || $6 < time || ($3 == "in" && way && $7 > $6 - time) { exit 1 }
+		{ way = $3; time = $6 }' raw || fail "impossible switches: $(<switches)"
+	dstrace show --switches --last 9000 >shown
+	expect_match shown '--- [0-9.]+ s: off CPU [01] \(exited\)'
+}
+
+run_tests "$@"

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Calls the vDSO, and into two libraries that take turns at the same addresses. */
+#include <dlfcn.h>
+#include <err.h>
+#include <time.h>
+
+static __attribute__((noinline)) void visit(const char *name, const char *symbol)
+{
+	void *library = dlopen(name, RTLD_LAZY);
+	void (*function)(void) = library ? (void (*)(void))dlsym(library, symbol) : NULL;
+
+	if (!function)
+		errx(1, "%s", dlerror());
+	function();
+	dlclose(library);
+}
+
+int main(void)
+{
+	struct timespec now;
+
+	visit("libz.so.1", "zlibVersion");
+	visit("libzstd.so.1", "ZSTD_versionNumber");
+	visit("libz.so.1", "zlibCompileFlags");
+	return clock_gettime(CLOCK_MONOTONIC, &now);
+}
