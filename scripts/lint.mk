@@ -30,6 +30,8 @@ silent = said=$$($(1) 2>&1) && test -z "$$said" || { echo "$$said" >&2; exit 1; 
 lint/checkpatch/core/compat.h: out_of_tree := LINUX_VERSION_CODE
 lint/checkpatch/include/asm/%: out_of_tree := MODIFIED_INCLUDE_ASM
 
+# Its job is to crash.
+lint/checkpatch/tests/modules/crasher.c: out_of_tree += AVOID_BUG
 $(filter lint/checkpatch/%,$(lint_checks)): lint/checkpatch/%:
 	$(Q)$(call silent,$(KERNEL_TOOLS)/checkpatch.pl --no-tree --strict --quiet --show-types \
 		$(addprefix --ignore ,$(out_of_tree)) -f $*)

@@ -46,7 +46,7 @@ static void on_overflow(struct bts_tracer *tracer)
 {
 	callbacks++;
 	/* Time for a task that has left this CPU to arrive on another. */
-	udelay(300);
+	mdelay(1);
 	empty_buffer(tracer);
 }
 

@@ -44,10 +44,11 @@ static noinline void crash_panic(void)
 		panic("on request");
 }
 
+static const char * const names[] = { "null", "jump", "bug", "panic" };
+static void (* const crashes[])(void) = { crash_null, crash_jump, crash_bug, crash_panic };
+
 static ssize_t crash(struct file *file, const char __user *text, size_t size, loff_t *position)
 {
-	static const char * const names[] = { "null", "jump", "bug", "panic" };
-	static void (* const crashes[])(void) = { crash_null, crash_jump, crash_bug, crash_panic };
 	char how[8] = {};
 	int index;
 
