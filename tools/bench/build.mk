@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each tools/bench/TOPIC.sh prints its figures, and fails if one misses its target.
+# "make bench T=TOPIC" runs one.
+
+bench_topics := $(or $(T),$(basename $(notdir $(wildcard tools/bench/*.sh))))
+BENCH_PROGRAMS += $(B)/bench/naps $(B)/tests/loops
+
+$(B)/bench/naps: $(call objects,tools/bench/naps.c)
+	$(link)
+
+.PHONY: bench
+bench:
+	@scripts/install-packages
+	+@$(submake) all $(BENCH_PROGRAMS)
+	@status=0; for topic in $(bench_topics); do \
+		test -x tools/bench/$$topic.sh || { echo "There is no tools/bench/$$topic.sh." >&2; exit 2; }; \
+		echo "== $$topic"; tools/bench/$$topic.sh || status=1; \
+	done; exit $$status

@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Sourced by each topic, which calls "figure" for what it measures. It exits with 1
+# if a figure has missed its target, or a command has failed.
+set -euo pipefail
+shopt -s inherit_errexit
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+PATH=$ROOT/build/bin:$ROOT/build/bench:$ROOT/build/tests:$PATH
+export LC_ALL=C.UTF-8
+TOPIC=$(realpath "$0")
+SCRATCH=$(mktemp -d)
+missed=0
+
+finish() {
+	local status=$?
+
+	rm -rf "$SCRATCH"
+	exit $((status || missed))
+}
+trap finish EXIT
+cd "$SCRATCH"
+
+# run_in_guest [OPTION...]: the rest of the topic runs under dstrace-vm.
+run_in_guest() {
+	[[ ! ${BENCH_GUEST-} ]] || return 0
+	dstrace-vm "$@" -- env BENCH_GUEST=1 "$TOPIC"
+	exit
+}
+
+# measure COMMAND...: "statistic" then tells how much each of the CPU's counts grew.
+measure() {
+	dstrace-vm-stats >before.json
+	"$@" >out 2>err || { cat err >&2 && return 1; }
+	dstrace-vm-stats >after.json
+}
+
+# statistic KEY...: their sum.
+statistic() {
+	awk -F '[":, \t]+' -v keys=" $* " '
+		index(keys, " " $2 " ") { sum += FILENAME == "after.json" ? $3 : -$3; found = 1 }
+		END { printf "%.0f\n", sum; exit !found }' before.json after.json
+}
+
+# calculate EXPRESSION: to one decimal.
+calculate() {
+	awk "BEGIN { printf \"%g\\n\", sprintf(\"%.1f\", $1) }"
+}
+
+# figure LABEL VALUE [COMPARISON TARGET]
+figure() {
+	local verdict=''
+
+	[[ $2 ]]
+	if (($# > 2)); then
+		verdict="target $3 $4"
+		awk "BEGIN { exit !($2 $3 $4) }" || verdict+='  MISSED' missed=1
+	fi
+	printf '%-62s %8s  %s\n' "$1" "$2" "$verdict"
+}
