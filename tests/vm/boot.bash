@@ -12,6 +12,8 @@ GUEST=$(mktemp -d --tmpdir "guest's files, XXXXXX")
 chmod 755 "$GUEST"
 trap 'rm -rf "$GUEST"' EXIT
 
+GUEST_FUNCTIONS=(in_guest load_msr record)
+
 # boot SERIES [OPTION...]: also leaves stdout, stderr, status, console and stats in $GUEST.
 boot() (
 	local folder status=0
@@ -20,7 +22,7 @@ boot() (
 	folder=$("$ROOT/scripts/fetch-kernel" "$1") || exit
 	dstrace-vm --no-module --timeout 300 --console console --stats stats --kernel "$@" -- \
 		env PATH="$PROGRAMS:$PATH" KERNEL="$folder" \
-		bash -c "$(declare -f load_msr record in_guest); in_guest" >stdout 2>stderr || status=$?
+		bash -c "$(declare -f "${GUEST_FUNCTIONS[@]}"); in_guest" >stdout 2>stderr || status=$?
 	echo $status >status
 )
 

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What a command finds in the default guest, here with the NMI watchdog on.
-# shellcheck source=tests/vm/boot.bash
-. "$(dirname "$0")/boot.bash"
+# shellcheck source=tests/vm/pebs.bash
+. "$(dirname "$0")/pebs.bash"
 
 in_guest() {
 	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
@@ -23,6 +23,8 @@ in_guest() {
 
 	perf stat -x ' ' -o counts -e instructions:u,cycles:u,branches:u loops 1000000
 	record cycles -e cycles:u -c 100000 loops 1000000
+	sample instructions instructions:upp
+	sample loads cpu/mem-loads,ldlat=4/upp
 
 	load_msr
 	poke-cpu bts 0x2c0 1000 >roomy
@@ -70,6 +72,11 @@ test_counters_count() {
 test_counters_overflow_into_samples() {
 	perf script -f -i "$GUEST/cycles.data" -F ip | wc -l >samples
 	expect_match samples '^4[3-5]$'
+}
+
+test_pebs_format_2() {
+	expect_instructions instructions exact
+	expect_loads loads load_warm load_cold
 }
 
 test_buffer_wraps_unless_it_interrupts() {

@@ -2,10 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Each check of the architecture fires, and fails a run that is otherwise fine.
-# shellcheck source=tests/vm/boot.bash
-. "$(dirname "$0")/boot.bash"
+# shellcheck source=tests/vm/pebs.bash
+. "$(dirname "$0")/pebs.bash"
 
 in_guest() {
+	sample format-0 instructions:up
 	load_msr
 	poke-cpu bts 0x2c0 7 >nowrap
 	dstrace-vm-stats >before
@@ -25,7 +26,9 @@ in_guest() {
 	poke-cpu wrmsr 0x390 0x4
 	poke-cpu wrmsr 0x38e 0
 	poke-cpu wrmsr 0x600 0x800000000000
-	poke-cpu wrmsr 0x3f1 1
+	poke-cpu wrmsr 0x3f1 2
+	poke-cpu wrmsr 0x3f2 0
+	poke-cpu wrmsr 0x3f6 3
 	poke-cpu wrmsr 0x570 0
 	poke-cpu wrmsr 0x4c1 0
 	poke-cpu rdmsr 0xc3
@@ -55,14 +58,15 @@ test_bad_ds_addresses() {
 test_reserved_bits() {
 	local msr
 
-	for msr in 0x1d9 0x186 0x309 0x38d 0x38f 0x390; do
+	for msr in 0x1d9 0x186 0x309 0x38d 0x38f 0x390 0x3f1; do
 		expect_violation "write .*\($msr\): a reserved bit"
 	done
 	expect_violation 'write .*\(0x38e\): .* read-only'
 }
 
 test_features_that_the_model_lacks() {
-	expect_violation 'write .*\(0x3f1\): this CPU lacks PEBS'
+	expect_violation 'write .*\(0x3f2\): this CPU lacks'
+	expect_violation 'write .*\(0x3f6\): this CPU lacks'
 	expect_violation 'write .*\(0x570\): this CPU lacks'
 	expect_violation 'write .*\(0x4c1\): this CPU lacks'
 	expect_violation 'read .*\(0xc3\), which this CPU lacks'
@@ -71,6 +75,10 @@ test_features_that_the_model_lacks() {
 
 test_nowrap_fault() {
 	expect_match "$GUEST/nowrap" '^used=7 index=7 .* guard=intact'
+}
+
+test_pebs_format_0() {
+	expect_instructions format-0 next
 }
 
 boot 6.1 --cpu core2 --fault nowrap

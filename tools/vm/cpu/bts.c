@@ -3,16 +3,10 @@
 
 #include "arch.h"
 #include "config.h"
-#include "guest.h"
+#include "debug-store.h"
 #include "vcpu.h"
 
 #define RECORD_PREDICTED BIT(4)
-#define BUFFER_ALIGNMENT 4
-
-/* The first fields of the DS area. Software may change them at any time, so none is cached. */
-struct buffer {
-	u64 base, index, maximum, threshold;
-};
 
 struct record {
 	u64 from, to, flags;
@@ -41,21 +35,9 @@ static bool is_traced(const struct vcpu *cpu, const struct transfer *transfer)
 	       (config.has[QUIRK_EITHER_RING] && traces_ring(cpu, transfer->from_ring));
 }
 
-static bool read_buffer(struct vcpu *cpu, struct buffer *buffer)
+static bool fits(const struct ds_buffer *buffer, u64 slot)
 {
-	if (!guest_read(cpu, "the DS area", cpu->ds_area, buffer, sizeof(*buffer)))
-		return false;
-	if (buffer->index < buffer->base || (buffer->base | buffer->index) % BUFFER_ALIGNMENT) {
-		violation(cpu, "the BTS index 0x%llx is misaligned or below the base 0x%llx",
-			  buffer->index, buffer->base);
-		return false;
-	}
-	return true;
-}
-
-static bool fits(const struct buffer *buffer, u64 slot)
-{
-	return slot < buffer->maximum && buffer->maximum - slot >= sizeof(struct record);
+	return ds_fits(buffer, slot, sizeof(struct record));
 }
 
 static void reach_threshold(struct vcpu *cpu)
@@ -69,10 +51,10 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 {
 	bool circular = !(cpu->debugctl & DEBUGCTL_BTINT) && !config.has[FAULT_NOWRAP];
 	struct record record = { .from = transfer->from, .to = transfer->to };
-	struct buffer buffer;
+	struct ds_buffer buffer;
 	u64 slot, end, index;
 
-	if (!is_traced(cpu, transfer) || !read_buffer(cpu, &buffer))
+	if (!is_traced(cpu, transfer) || !ds_read_buffer(cpu, DS_BTS, &buffer))
 		return;
 	pmi_skid(cpu, PMI_BTS, 1);
 
@@ -87,9 +69,7 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 
 	if (config.model->flags_prediction && !transfer->is_event)
 		record.flags = RECORD_PREDICTED;
-	if (!guest_write(cpu, "the BTS buffer", slot, &record, sizeof(record)) ||
-	    !guest_write(cpu, "the DS area", cpu->ds_area + offsetof(struct buffer, index), &index,
-			 sizeof(index)))
+	if (!ds_store(cpu, DS_BTS, slot, &record, sizeof(record), index))
 		return;
 	vcpu_tally(cpu, STAT_BTS_RECORDS, 1);
 
@@ -99,10 +79,10 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 
 u64 bts_records_in_buffer(struct vcpu *cpu)
 {
-	struct buffer buffer;
+	struct ds_buffer buffer;
 
 	/* A late PMI can find the DS area gone, and that is no fault of the guest's. */
-	if (!cpu->ds_area || !read_buffer(cpu, &buffer))
+	if (!cpu->ds_area || !ds_read_buffer(cpu, DS_BTS, &buffer))
 		return 0;
 	return (buffer.index - buffer.base) / sizeof(struct record);
 }

@@ -15,6 +15,10 @@
 	 DEBUGCTL_OFF_USR | DEBUGCTL_FREEZE_ON_PMI | DEBUGCTL_FREEZE_IN_SMM)
 #define DEBUGCTL_NEHALEM (DEBUGCTL_CORE2 | DEBUGCTL_UNCORE_PMI)
 
+#define PEBS(format)                                        \
+	(CAPABILITY_PEBS_TRAP | CAPABILITY_PEBS_REGISTERS | \
+	 (format) << CAPABILITY_PEBS_FORMAT_SHIFT)
+
 #define IMMUNE_TO_MELTDOWN BIT(0)
 #define IMMUNE_TO_MDS	   BIT(5)
 #define IMMUNE_TO_ITS	   BIT(62)
@@ -26,6 +30,8 @@ static const struct model models[] = {
 		.pmu_eax = 0x07280202,
 		.pmu_edx = 0x503,
 		.debugctl = DEBUGCTL_CORE2,
+		.capabilities = PEBS(0),
+		.events = &core2_events,
 	},
 	{
 		.name = "atom", /* Atom 230 */
@@ -33,6 +39,8 @@ static const struct model models[] = {
 		.pmu_eax = 0x07280203,
 		.pmu_edx = 0x2501,
 		.debugctl = DEBUGCTL_CORE2,
+		.capabilities = PEBS(0),
+		.events = &core2_events,
 	},
 	{
 		.name = "nehalem", /* Bloomfield */
@@ -41,16 +49,19 @@ static const struct model models[] = {
 		.pmu_ebx = 0x40,
 		.pmu_edx = 0x603,
 		.debugctl = DEBUGCTL_NEHALEM,
-		.capabilities = CAPABILITY_SMM_FREEZE,
+		.capabilities = PEBS(1) | CAPABILITY_SMM_FREEZE,
+		.events = &nehalem_events,
 		.flags_prediction = true,
 	},
 	{
 		.name = "sandybridge", /* Core i5-2400 */
 		.signature = 0x206a7,
+		.microcode = 0x2f, /* Linux distrusts PEBS before 0x28 */
 		.pmu_eax = 0x07300803,
 		.pmu_edx = 0x603,
 		.debugctl = DEBUGCTL_NEHALEM,
-		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.capabilities = PEBS(1) | CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.events = &sandybridge_events,
 		.flags_prediction = true,
 	},
 	{
@@ -59,7 +70,8 @@ static const struct model models[] = {
 		.pmu_eax = 0x07300403,
 		.pmu_edx = 0x603,
 		.debugctl = DEBUGCTL_NEHALEM,
-		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.capabilities = PEBS(2) | CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.events = &haswell_events,
 		.flags_prediction = true,
 	},
 	{
@@ -68,7 +80,8 @@ static const struct model models[] = {
 		.pmu_eax = 0x07300403,
 		.pmu_edx = 0x603,
 		.debugctl = DEBUGCTL_NEHALEM,
-		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.capabilities = PEBS(2) | CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.events = &haswell_events,
 		.flags_prediction = true,
 		.pt = { .features = 0x1, .outputs = 0x1 },
 		.pt_excludes_bts = true,
@@ -81,7 +94,8 @@ static const struct model models[] = {
 		.pmu_eax = 0x07300804,
 		.pmu_edx = 0x603,
 		.debugctl = DEBUGCTL_NEHALEM,
-		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.capabilities = PEBS(3) | CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.events = &haswell_events,
 		.flags_prediction = true,
 		.pt = { 0xf, 0x7, 2, 0x249, 0x3fff, 0x3f },
 		.pt_excludes_bts = true,
@@ -95,7 +109,9 @@ static const struct model models[] = {
 		.pmu_ecx = 0xf,
 		.pmu_edx = 0x8604,
 		.debugctl = DEBUGCTL_NEHALEM,
-		.capabilities = CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH,
+		.capabilities = PEBS(4) | CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH |
+				CAPABILITY_ADAPTIVE,
+		.events = &icelake_events,
 		.flags_prediction = true,
 		.immunities = IMMUNE_TO_MELTDOWN | IMMUNE_TO_MDS | IMMUNE_TO_ITS,
 		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
@@ -121,6 +137,7 @@ static const char *const oddities[NR_ODDITIES] = {
 	[QUIRK_FIRMWARE_OFF] = "quirk=firmware-off",
 	[QUIRK_PTWRITE] = "quirk=ptwrite",
 	[QUIRK_HYBRID] = "quirk=hybrid",
+	[QUIRK_PEBS_FORMAT_5] = "quirk=pebs-format-5",
 };
 
 struct config config;
@@ -158,15 +175,30 @@ static void derive_pt_abilities(void)
 {
 	struct pt_abilities abilities = config.model->pt;
 
-	if (config.has[QUIRK_PTWRITE] && abilities.outputs)
+	if (config.has[QUIRK_PTWRITE])
 		abilities.features |= PT_HAS_PTWRITE;
 	config.pt_of_first_cpu = abilities;
-	if (config.has[QUIRK_HYBRID] && abilities.nr_ranges) {
+	if (config.has[QUIRK_HYBRID]) {
 		abilities.features &= ~PT_HAS_PSB_AND_CYC;
 		abilities.cyc_thresholds = abilities.psb_periods = 0;
 		abilities.nr_ranges = 1;
 	}
 	config.pt_of_other_cpus = abilities;
+}
+
+static bool suits_model(enum oddity oddity)
+{
+	switch (oddity) {
+	case FAULT_PT_OVERFLOW:
+	case QUIRK_PTWRITE:
+		return config.model->pt.outputs;
+	case QUIRK_HYBRID:
+		return config.model->pt.nr_ranges;
+	case QUIRK_PEBS_FORMAT_5:
+		return config.model->capabilities & CAPABILITY_ADAPTIVE;
+	default:
+		return true;
+	}
 }
 
 bool config_parse(int argc, char **argv)
@@ -181,6 +213,16 @@ bool config_parse(int argc, char **argv)
 		fputs("the virtual CPU needs the argument cpu=MODEL\n", stderr);
 		return false;
 	}
+	for (enum oddity oddity = 0; oddity < NR_ODDITIES; oddity++) {
+		if (config.has[oddity] && !suits_model(oddity)) {
+			fprintf(stderr, "%s is too old for %s; use --cpu icelake\n",
+				config.model->name, oddities[oddity]);
+			return false;
+		}
+	}
 	derive_pt_abilities();
+	config.capabilities = config.model->capabilities;
+	if (config.has[QUIRK_PEBS_FORMAT_5])
+		config.capabilities += PEBS(5) - PEBS(4);
 	return true;
 }

@@ -3,11 +3,13 @@
 #ifndef VM_CONFIG_H
 #define VM_CONFIG_H
 
+#include "events.h"
 #include "pt-registers.h"
 
 struct model {
 	const char *name;
 	u32 signature; /* CPUID 1, EAX */
+	u32 microcode; /* if QEMU's will not do */
 	u32 pmu_eax;   /* CPUID 0xA; zero on a CPU with no PMU and no Debug Store */
 	u32 pmu_ebx;
 	u32 pmu_ecx;
@@ -15,6 +17,7 @@ struct model {
 	u64 debugctl;	  /* the bits that are not reserved */
 	u64 capabilities; /* IA32_PERF_CAPABILITIES */
 	u64 immunities;	  /* IA32_ARCH_CAPABILITIES */
+	const struct event_set *events;
 	bool flags_prediction;
 
 	struct pt_abilities pt;
@@ -36,14 +39,18 @@ enum oddity {
 	QUIRK_FIRMWARE_OFF,
 	QUIRK_PTWRITE,
 	QUIRK_HYBRID,
+	QUIRK_PEBS_FORMAT_5,
 	NR_ODDITIES
 };
 
 struct config {
 	const struct model *model;
 	bool has[NR_ODDITIES];
-	struct pt_abilities pt_of_first_cpu, pt_of_other_cpus;
 	char *stats_file;
+
+	/* The model's, as the quirks change them. */
+	u64 capabilities;
+	struct pt_abilities pt_of_first_cpu, pt_of_other_cpus;
 };
 
 extern struct config config;

@@ -3,25 +3,24 @@
 
 #include <string.h>
 
+#include "arch.h"
 #include "config.h"
 #include "vcpu.h"
 
-#define SELECT_EVENT	  0xff
+#define SELECT_CODE	  0xffff
 #define SELECT_USER	  BIT(16)
 #define SELECT_KERNEL	  BIT(17)
 #define SELECT_INTERRUPT  BIT(20)
 #define SELECT_ANY_THREAD BIT(21)
 #define SELECT_ENABLE	  BIT(22)
-
-#define CODE_CYCLES	  0x3c
-#define CODE_INSTRUCTIONS 0xc0
-#define CODE_BRANCHES	  0xc4
+#define SELECT_ADAPTIVE	  BIT(34)
 
 #define FIXED_FIELD_WIDTH 4
 #define FIXED_KERNEL	  BIT(0)
 #define FIXED_USER	  BIT(1)
 #define FIXED_ANY_THREAD  BIT(2)
 #define FIXED_INTERRUPT	  BIT(3)
+#define FIXED_ADAPTIVE	  BIT(32)
 
 #define PMU_EDX_NO_ANY_THREAD BIT(15)
 
@@ -55,9 +54,15 @@ static bool has_any_thread(void)
 	return pmu_version() >= 3 && !(config.model->pmu_edx & PMU_EDX_NO_ANY_THREAD);
 }
 
+static bool has_adaptive_pebs(void)
+{
+	return config.capabilities & CAPABILITY_ADAPTIVE;
+}
+
 u64 counter_select_bits(void)
 {
-	return LOW_BITS(32) & ~(has_any_thread() ? 0 : SELECT_ANY_THREAD);
+	return (LOW_BITS(32) & ~(has_any_thread() ? 0 : SELECT_ANY_THREAD)) |
+	       (has_adaptive_pebs() ? SELECT_ADAPTIVE : 0);
 }
 
 u64 counters_fixed_control_bits(void)
@@ -65,70 +70,102 @@ u64 counters_fixed_control_bits(void)
 	u64 field = LOW_BITS(FIXED_FIELD_WIDTH) & ~(has_any_thread() ? 0 : FIXED_ANY_THREAD);
 	u64 bits = 0;
 
+	if (has_adaptive_pebs())
+		field |= FIXED_ADAPTIVE;
 	for (unsigned int i = 0; i < nr_fixed_counters(); i++)
 		bits |= field << i * FIXED_FIELD_WIDTH;
 	return bits;
 }
 
-/* True if the counter counts anything. */
-static bool program(struct counters *counters, unsigned int counter, u64 select)
+void counter_set(struct vcpu *cpu, unsigned int counter, u64 value)
 {
+	cpu->counters.value[counter] = value & counter_value_bits(counter);
+	cpu->counters.armed &= ~BIT(counter);
+}
+
+static void program(struct vcpu *cpu, unsigned int counter, u64 select, enum event event,
+		    bool can_be_precise)
+{
+	struct counters *counters = &cpu->counters;
 	u64 bit = counters->global_control & BIT(counter);
-	enum event event;
 
-	switch (select & SELECT_EVENT) {
-	case CODE_CYCLES:
-	case CODE_INSTRUCTIONS:
-		event = EVENT_INSTRUCTION;
-		break;
-	case CODE_BRANCHES:
-		event = EVENT_BRANCH;
-		break;
-	default:
-		return false;
-	}
-	if (!bit || !(select & SELECT_ENABLE))
-		return false;
-
+	if (!(select & SELECT_ENABLE) || !(select & (SELECT_KERNEL | SELECT_USER)))
+		return;
 	if (select & SELECT_KERNEL)
 		counters->counting[event][RING_KERNEL] |= bit;
 	if (select & SELECT_USER)
 		counters->counting[event][RING_USER] |= bit;
 	if (select & SELECT_INTERRUPT)
 		counters->interrupting |= bit;
-	return select & (SELECT_KERNEL | SELECT_USER);
+	if (select & SELECT_ADAPTIVE)
+		counters->adaptive |= bit;
+	if (can_be_precise)
+		counters->precise |= bit & cpu->pebs.enable;
+}
+
+/* The bits of IA32_PEBS_ENABLE without which an event does not even count. */
+static u64 needed_pebs_bits(enum event event, unsigned int counter)
+{
+	if (event == EVENT_SLOW_LOAD)
+		return BIT(counter) | (has_adaptive_pebs() ? 0 : PEBS_LOAD_LATENCY(counter));
+	return event == EVENT_PRECISE_STORE ? BIT(counter) | PEBS_PRECISE_STORE : 0;
+}
+
+static void program_general(struct vcpu *cpu, unsigned int counter)
+{
+	u64 select = cpu->counters.select[counter];
+	const struct event_code *code = event_find(config.model->events, select & SELECT_CODE);
+
+	if (code && code->counters & BIT(counter) &&
+	    !(needed_pebs_bits(code->event, counter) & ~cpu->pebs.enable))
+		program(cpu, counter, select, code->event, code->precise_counters & BIT(counter));
 }
 
 /* The fixed counters count instructions, cycles, reference cycles and slots: all one here. */
-static u64 fixed_as_select(u64 field)
+static void program_fixed(struct vcpu *cpu, unsigned int index)
 {
-	return CODE_INSTRUCTIONS | SELECT_ENABLE | (field & FIXED_KERNEL ? SELECT_KERNEL : 0) |
-	       (field & FIXED_USER ? SELECT_USER : 0) |
-	       (field & FIXED_INTERRUPT ? SELECT_INTERRUPT : 0);
+	u64 field = cpu->counters.fixed_control >> index * FIXED_FIELD_WIDTH;
+	u64 select = SELECT_ENABLE | (field & FIXED_KERNEL ? SELECT_KERNEL : 0) |
+		     (field & FIXED_USER ? SELECT_USER : 0) |
+		     (field & FIXED_INTERRUPT ? SELECT_INTERRUPT : 0) |
+		     (field & FIXED_ADAPTIVE ? SELECT_ADAPTIVE : 0);
+
+	program(cpu, FIRST_FIXED_COUNTER + index, select, EVENT_INSTRUCTION, has_adaptive_pebs());
+}
+
+static bool counts_any(const struct counters *counters, enum event first)
+{
+	for (enum event event = first; event < NR_EVENTS; event++)
+		if (counters->counting[event][RING_KERNEL] || counters->counting[event][RING_USER])
+			return true;
+	return false;
 }
 
 void counters_reprogram(struct vcpu *cpu)
 {
 	struct counters *counters = &cpu->counters;
-	bool active = false;
+	bool steps;
 
 	memset(counters->counting, 0, sizeof(counters->counting));
-	counters->interrupting = 0;
+	counters->interrupting = counters->precise = counters->adaptive = 0;
 	for (unsigned int i = 0; i < nr_general_counters(); i++)
-		active |= program(counters, i, counters->select[i]);
+		program_general(cpu, i);
 	for (unsigned int i = 0; i < nr_fixed_counters(); i++)
-		active |=
-			program(counters, FIRST_FIXED_COUNTER + i,
-				fixed_as_select(counters->fixed_control >> i * FIXED_FIELD_WIDTH));
-	vcpu_set_job(cpu, JOB_COUNT, active);
+		program_fixed(cpu, i);
+
+	steps = counters->precise || counts_any(counters, EVENT_LOAD);
+	step_set_wanted(cpu, steps);
+	vcpu_set_job(cpu, JOB_COUNT, !steps && counts_any(counters, EVENT_INSTRUCTION));
 }
 
 void counters_add(struct vcpu *cpu, enum event event, enum ring ring, unsigned int amount)
 {
 	struct counters *counters = &cpu->counters;
+	u64 counting = counters->counting[event][ring];
+	u64 sampling = counting & counters->armed & counters->precise;
 	u64 overflowed = 0;
 
-	for (u64 set = counters->counting[event][ring]; set; set &= set - 1) {
+	for (u64 set = counting & ~sampling; set; set &= set - 1) {
 		unsigned int counter = __builtin_ctzll(set);
 		u64 sum = counters->value[counter] + amount;
 
@@ -136,7 +173,10 @@ void counters_add(struct vcpu *cpu, enum event event, enum ring ring, unsigned i
 		if (counters->value[counter] != sum)
 			overflowed |= BIT(counter);
 	}
+	if (sampling)
+		pebs_sample(cpu, event, sampling);
 	counters->status |= overflowed;
+	counters->armed |= overflowed & counters->precise;
 	if (overflowed & counters->interrupting)
 		pmi_raise(cpu);
 }

@@ -3,7 +3,7 @@
 #ifndef VM_COUNTERS_H
 #define VM_COUNTERS_H
 
-#include "types.h"
+#include "events.h"
 
 #define MAX_GENERAL_COUNTERS 8
 #define MAX_FIXED_COUNTERS   4
@@ -13,22 +13,19 @@
 
 struct vcpu;
 
-enum event {
-	EVENT_INSTRUCTION,
-	EVENT_BRANCH,
-	NR_EVENTS
-};
-
 struct counters {
 	u64 value[FIRST_FIXED_COUNTER + MAX_FIXED_COUNTERS];
 	u64 select[MAX_GENERAL_COUNTERS];
 	u64 fixed_control;
 	u64 global_control;
 	u64 status;
+	u64 armed; /* PEBS counters that have overflowed, and record their next event */
 
 	/* Sets of counters, which counters_reprogram() derives from the registers. */
 	u64 counting[NR_EVENTS][NR_RINGS];
 	u64 interrupting;
+	u64 precise;
+	u64 adaptive;
 };
 
 unsigned int nr_general_counters(void);
@@ -40,6 +37,7 @@ u64 counter_value_bits(unsigned int counter);
 u64 counter_select_bits(void);
 u64 counters_fixed_control_bits(void);
 
+void counter_set(struct vcpu *cpu, unsigned int counter, u64 value);
 void counters_reprogram(struct vcpu *cpu);
 void counters_add(struct vcpu *cpu, enum event event, enum ring ring, unsigned int amount);
 u64 counters_rdpmc(struct vcpu *cpu, u32 ecx);

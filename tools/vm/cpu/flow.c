@@ -41,6 +41,8 @@ static void complete_branch(struct vcpu *cpu, u64 target, const struct frame *fr
 	struct insn branch = cpu->block_end;
 	struct transfer transfer = { .from = branch.address, .to = target, .insn = branch };
 
+	if (cpu->jobs & JOB_STEP)
+		step_arrive(cpu, target, frame);
 	if (branch.kind == INSN_WRITE_CR3 && cpu->jobs & JOB_PT)
 		pt_cr3_written(cpu, target);
 	if (!insn_is_branch(branch))
@@ -107,6 +109,7 @@ static void enter_handler(struct vcpu *cpu, int vector, u64 handler, u64 rsp)
 	} else if (last.kind == INSN_INT) {
 		event.from = last.address;
 		event.insn = last;
+		complete_branch(cpu, frame.rip, &frame);
 	} else if (!is_fault(vector) || frame.rip != (u64)last.address) {
 		complete_branch(cpu, frame.rip, &frame);
 	}

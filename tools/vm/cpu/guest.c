@@ -41,23 +41,34 @@ static struct qemu_cpu *attached(struct vcpu *cpu)
 	return cpu->qemu;
 }
 
-u64 guest_register(struct vcpu *cpu, enum guest_register number)
-{
-	struct qemu_cpu *qemu = attached(cpu);
-	u64 value;
-
-	cpu->register_buffer->length = 0;
-	x86_cpu_gdb_read_register(qemu, cpu->register_buffer, number);
-	memcpy(&value, cpu->register_buffer->data, sizeof(value));
-	return number == REG_CS ? (u16)value : value;
-}
-
-u64 guest_encoded_register(struct vcpu *cpu, unsigned int number)
+enum guest_register guest_encoded_register(unsigned int number)
 {
 	static const enum guest_register legacy[] = { REG_RAX, REG_RCX, REG_RDX, REG_RBX,
 						      REG_RSP, REG_RBP, REG_RSI, REG_RDI };
 
-	return guest_register(cpu, number < REG_R8 ? legacy[number] : number);
+	return number < REG_R8 ? legacy[number] : number;
+}
+
+static const u8 *register_bytes(struct vcpu *cpu, enum guest_register number)
+{
+	struct qemu_cpu *qemu = attached(cpu);
+
+	cpu->register_buffer->length = 0;
+	x86_cpu_gdb_read_register(qemu, cpu->register_buffer, number);
+	return cpu->register_buffer->data;
+}
+
+u64 guest_register(struct vcpu *cpu, enum guest_register number)
+{
+	u64 value;
+
+	memcpy(&value, register_bytes(cpu, number), sizeof(value));
+	return number == REG_CS ? (u16)value : value;
+}
+
+void guest_xmm(struct vcpu *cpu, unsigned int index, u64 halves[2])
+{
+	memcpy(halves, register_bytes(cpu, REG_XMM0 + index), 2 * sizeof(*halves));
 }
 
 void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value)

@@ -24,11 +24,15 @@ enum guest_register {
 	REG_GS_BASE,
 	REG_CR3 = 29,
 	REG_CR4,
+	REG_XMM0 = 49,
 };
+
+/* The register that instructions encode as @number. */
+enum guest_register guest_encoded_register(unsigned int number);
 
 /* Exact at the start of a block, and around an instruction that QEMU does in a helper. */
 u64 guest_register(struct vcpu *cpu, enum guest_register number);
-u64 guest_encoded_register(struct vcpu *cpu, unsigned int number); /* as in a ModRM byte */
+void guest_xmm(struct vcpu *cpu, unsigned int index, u64 halves[2]);
 void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value);
 u64 guest_edx_eax(struct vcpu *cpu);
 void guest_set_edx_eax(struct vcpu *cpu, u64 value);

@@ -7,6 +7,7 @@
 #include "config.h"
 #include "vcpu.h"
 
+#define MSR_MICROCODE	      0x8b
 #define MSR_PLATFORM_INFO     0xce
 #define MSR_ARCH_CAPABILITIES 0x10a
 #define MSR_MISC_ENABLE	      0x1a0
@@ -26,6 +27,8 @@ enum bank_id {
 	MSR_GLOBAL_CTRL = 0x38f,
 	MSR_GLOBAL_OVF_CTRL = 0x390,
 	MSR_PEBS_ENABLE = 0x3f1,
+	MSR_PEBS_DATA_CFG = 0x3f2,
+	MSR_PEBS_LD_LAT = 0x3f6,
 	MSR_FULL_WIDTH_PMC = 0x4c1,
 	MSR_RTIT_OUTPUT = 0x560,
 	MSR_RTIT_CONTROL = 0x570,
@@ -50,6 +53,8 @@ static const struct bank {
 	{ MSR_GLOBAL_OVF_CTRL, 1, "IA32_PERF_GLOBAL_OVF_CTRL" },
 	{ MSR_PERF_CAPABILITIES, 1, "IA32_PERF_CAPABILITIES" },
 	{ MSR_PEBS_ENABLE, 1, "IA32_PEBS_ENABLE" },
+	{ MSR_PEBS_DATA_CFG, 1, "MSR_PEBS_DATA_CFG" },
+	{ MSR_PEBS_LD_LAT, 1, "MSR_PEBS_LD_LAT" },
 	{ MSR_RTIT_OUTPUT, 2, "IA32_RTIT_OUTPUT_*" },
 	{ MSR_RTIT_CONTROL, 3, "IA32_RTIT_*" },
 	{ MSR_RTIT_ADDR, 8, "IA32_RTIT_ADDRx" },
@@ -80,13 +85,16 @@ static bool exists(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 	case MSR_PERFEVTSEL:
 		return index < nr_general_counters();
 	case MSR_FULL_WIDTH_PMC:
-		return index < nr_general_counters() &&
-		       config.model->capabilities & CAPABILITY_FULL_WIDTH;
+		return index < nr_general_counters() && config.capabilities & CAPABILITY_FULL_WIDTH;
 	case MSR_FIXED_CTR:
 		return index < nr_fixed_counters();
 	case MSR_DS_AREA:
 	case MSR_PEBS_ENABLE:
 		return has_debug_store();
+	case MSR_PEBS_DATA_CFG:
+		return config.capabilities & CAPABILITY_ADAPTIVE;
+	case MSR_PEBS_LD_LAT:
+		return pebs_format() >= 1;
 	default:
 		return pmu_version() >= 2;
 	}
@@ -108,6 +116,12 @@ static u64 writable_bits(enum bank_id id, unsigned int index)
 		return counter_select_bits();
 	case MSR_FIXED_CTR_CTRL:
 		return counters_fixed_control_bits();
+	case MSR_PEBS_ENABLE:
+		return config.model->events->pebs_enable_bits;
+	case MSR_PEBS_DATA_CFG:
+		return PEBS_DATA_CONFIG_BITS;
+	case MSR_PEBS_LD_LAT:
+		return LOW_BITS(16);
 	case MSR_GLOBAL_CTRL:
 		return counters_present();
 	case MSR_GLOBAL_OVF_CTRL:
@@ -140,8 +154,14 @@ static u64 load(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 		return cpu->counters.status;
 	case MSR_GLOBAL_CTRL:
 		return cpu->counters.global_control;
+	case MSR_PEBS_ENABLE:
+		return cpu->pebs.enable;
+	case MSR_PEBS_DATA_CFG:
+		return cpu->pebs.data_config;
+	case MSR_PEBS_LD_LAT:
+		return cpu->pebs.latency_threshold;
 	case MSR_PERF_CAPABILITIES:
-		return config.model->capabilities;
+		return config.capabilities;
 	default:
 		return is_pt(id) ? pt_msr_load(cpu, id + index) : 0;
 	}
@@ -159,13 +179,13 @@ static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 val
 		cpu->ds_area = value;
 		break;
 	case MSR_PMC: /* takes 32 bits, and extends their sign */
-		counters->value[index] = (int32_t)value & counter_value_bits(index);
+		counter_set(cpu, index, (int32_t)value);
 		break;
 	case MSR_FULL_WIDTH_PMC:
-		counters->value[index] = value;
+		counter_set(cpu, index, value);
 		break;
 	case MSR_FIXED_CTR:
-		counters->value[FIRST_FIXED_COUNTER + index] = value;
+		counter_set(cpu, FIRST_FIXED_COUNTER + index, value);
 		break;
 	case MSR_PERFEVTSEL:
 		counters->select[index] = value;
@@ -182,6 +202,16 @@ static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 val
 	case MSR_GLOBAL_OVF_CTRL:
 		counters->status &= ~value;
 		break;
+	case MSR_PEBS_ENABLE:
+		cpu->pebs.enable = value;
+		counters_reprogram(cpu);
+		break;
+	case MSR_PEBS_DATA_CFG:
+		cpu->pebs.data_config = value;
+		break;
+	case MSR_PEBS_LD_LAT:
+		cpu->pebs.latency_threshold = value;
+		break;
 	default:
 		if (is_pt(id))
 			pt_msr_store(cpu, id + index, value);
@@ -195,17 +225,15 @@ static u64 misc_enable(u64 value)
 	if (pmu_version())
 		value |= MISC_PMU_AVAILABLE;
 	if (!has_debug_store() || config.has[QUIRK_FIRMWARE_OFF])
-		value |= MISC_BTS_UNAVAILABLE;
-
-	/* perf answers the DS status bit through a pointer that is NULL unless it has seen PEBS. */
-	if (!has_debug_store() || !config.has[QUIRK_BTS_STATUS_BIT])
-		value |= MISC_PEBS_UNAVAILABLE;
+		value |= MISC_BTS_UNAVAILABLE | MISC_PEBS_UNAVAILABLE;
 	return value;
 }
 
 static u64 read_other(u32 number, u64 from_qemu)
 {
 	switch (number) {
+	case MSR_MICROCODE:
+		return config.model->microcode ? (u64)config.model->microcode << 32 : from_qemu;
 	case MSR_PLATFORM_INFO:
 		return config.model->bus_ratio << 8;
 	case MSR_ARCH_CAPABILITIES:
@@ -246,8 +274,8 @@ static const char *check_write(const struct vcpu *cpu, enum bank_id id, unsigned
 		return "the register is read-only";
 	if (id == MSR_DS_AREA && !is_canonical(value))
 		return "the address is not canonical";
-	if (id == MSR_PEBS_ENABLE && value)
-		return "this CPU lacks PEBS";
+	if (id == MSR_PEBS_ENABLE && value && config.has[QUIRK_FIRMWARE_OFF])
+		return "IA32_MISC_ENABLE says that PEBS is unavailable";
 	if (value & ~writable_bits(id, index))
 		return "a reserved bit is set";
 	return NULL;

@@ -3,7 +3,8 @@
  * A TCG plugin that adds a PMU, a Debug Store and Processor Trace to QEMU's x86 CPU.
  *
  * This file places the callbacks: one at the start of each block, and one before
- * each instruction that insn.c recognises. Ordinary instructions get none.
+ * each instruction that insn.c recognises. Ordinary instructions get none, but
+ * the blocks of one instruction that step.c asks for also report their accesses.
  */
 #include <errno.h>
 #include <string.h>
@@ -121,6 +122,8 @@ static __attribute__((noinline)) void do_jobs(struct vcpu *cpu, struct block blo
 		answer(cpu);
 	if (cpu->jobs & JOBS_FOLLOWING_FLOW)
 		flow_enter_block(cpu, block.address);
+	if (cpu->jobs & JOB_STEP)
+		step_begin(cpu, block.address);
 	if (cpu->jobs & JOB_COUNT)
 		counters_add(cpu, EVENT_INSTRUCTION, ring_of_code(block.address), instructions);
 	if (cpu->jobs & (JOB_PMI_SKID | JOB_PMI_METER))
@@ -132,6 +135,15 @@ static void before_block(unsigned int index, void *cookie)
 {
 	if (vcpus[index].jobs)
 		do_jobs(&vcpus[index], (union cookie){ .pointer = cookie }.block);
+}
+
+static void after_access(unsigned int index, u32 info, u64 address,
+			 void *cookie __attribute__((unused)))
+{
+	u32 kind = info >> QEMU_ACCESS_KIND_SHIFT;
+
+	if (vcpus[index].jobs & JOB_STEP)
+		step_access(&vcpus[index], address, kind & QEMU_LOAD, kind & QEMU_STORE);
 }
 
 static qemu_exec_callback *callback_for(struct insn insn)
@@ -172,6 +184,10 @@ static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
 
 	qemu_plugin_register_vcpu_tb_exec_cb(block, before_block, QEMU_CALLBACK_WRITES_REGISTERS,
 					     cookie.pointer);
+	if (count == 1 && step_is_in_use())
+		qemu_plugin_register_vcpu_mem_cb(qemu_plugin_tb_get_insn(block, 0), after_access,
+						 QEMU_CALLBACK_IGNORES_REGISTERS,
+						 QEMU_LOAD | QEMU_STORE, NULL);
 	for (size_t i = 0; i < count; i++) {
 		struct qemu_insn *handle = qemu_plugin_tb_get_insn(block, i);
 		struct insn insn =

@@ -40,8 +40,8 @@ static int64_t fetch(struct decoder *decoder, unsigned int size)
 /* @number is three bits of the instruction, which @rex_bit extends. */
 static u64 read_register(const struct decoder *decoder, unsigned int number, u8 rex_bit)
 {
-	return guest_encoded_register(decoder->cpu,
-				      (number & 7) + (decoder->rex & rex_bit ? 8 : 0));
+	number = (number & 7) + (decoder->rex & rex_bit ? 8 : 0);
+	return guest_register(decoder->cpu, guest_encoded_register(number));
 }
 
 static void read_prefixes(struct decoder *decoder, unsigned int count)

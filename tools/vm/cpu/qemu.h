@@ -11,13 +11,20 @@
 
 /* The plugin API. */
 
-#define QEMU_PLUGIN_API		       1
-#define QEMU_CALLBACK_WRITES_REGISTERS 2
+#define QEMU_PLUGIN_API			1
+#define QEMU_CALLBACK_IGNORES_REGISTERS 0
+#define QEMU_CALLBACK_WRITES_REGISTERS	2
+
+/* The kinds of memory access, which are also in the upper half of a callback's @info. */
+#define QEMU_LOAD	       BIT(0)
+#define QEMU_STORE	       BIT(1)
+#define QEMU_ACCESS_KIND_SHIFT 16
 
 struct qemu_block;
 struct qemu_insn;
 
 typedef void qemu_exec_callback(unsigned int cpu_index, void *cookie);
+typedef void qemu_access_callback(unsigned int cpu_index, u32 info, u64 address, void *cookie);
 
 extern int qemu_plugin_version;
 int qemu_plugin_install(u64 id, const void *info, int argc, char **argv);
@@ -28,6 +35,8 @@ void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block, qemu_exec_ca
 					  int flags, void *cookie);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, qemu_exec_callback *callback,
 					    int flags, void *cookie);
+void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *insn, qemu_access_callback *callback,
+				      int flags, int kinds, void *cookie);
 int qemu_plugin_n_max_vcpus(void);
 u64 qemu_plugin_tb_vaddr(const struct qemu_block *block);
 size_t qemu_plugin_tb_n_insns(const struct qemu_block *block);
@@ -47,6 +56,8 @@ struct glib_bytes {
 	u8 *data;
 	unsigned int length;
 };
+
+extern int singlestep; /* if not zero, a block is one instruction */
 
 struct glib_bytes *g_byte_array_new(void);
 struct qemu_cpu *qemu_get_cpu(int index);

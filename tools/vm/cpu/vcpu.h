@@ -10,8 +10,10 @@
 #include "counters.h"
 #include "flow.h"
 #include "idt.h"
+#include "pebs.h"
 #include "pmi.h"
 #include "pt.h"
+#include "step.h"
 
 #define MAX_VCPUS 8
 
@@ -23,8 +25,9 @@ enum job {
 	JOB_PMI_SKID = BIT(3),	/* a BTS or PT PMI is on its way to the APIC */
 	JOB_PMI_METER = BIT(4), /* a BTS PMI got there, and its handler has not returned */
 	JOB_PT = BIT(5),
+	JOB_STEP = BIT(6), /* counts by the instruction, in place of JOB_COUNT */
 
-	JOBS_FOLLOWING_FLOW = JOB_BTS | JOB_PMI_METER | JOB_PT,
+	JOBS_FOLLOWING_FLOW = JOB_BTS | JOB_PMI_METER | JOB_PT | JOB_STEP,
 };
 
 /* A CPUID or RDMSR that QEMU is executing, and whose results are then corrected. */
@@ -43,6 +46,8 @@ struct vcpu {
 	struct counters counters;
 	struct pmi pmi;
 	struct pt pt;
+	struct pebs pebs;
+	struct step step;
 
 	struct frame iret_target; /* valid if block_end is an IRET */
 	struct idt idt;
@@ -50,6 +55,8 @@ struct vcpu {
 	struct qemu_cpu *qemu;
 	struct glib_bytes *register_buffer;
 	u64 stats[NR_STATS];
+
+	struct cache cache;
 } __attribute__((aligned(64)));
 
 extern struct vcpu vcpus[MAX_VCPUS];
