@@ -4,8 +4,9 @@
 
 #include "bare.h"
 
-#define MAX_THREADS  1024
-#define THREAD_FLAGS (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
+#define MAX_THREADS 1024
+#define THREAD_FLAGS \
+	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM)
 
 static char stacks[MAX_THREADS][4096] __attribute__((aligned(16)));
 static unsigned long branches;

@@ -35,11 +35,11 @@ static const struct option known[] = {
 
 static enum dstrace_trace_kind parse_backend(const char *name)
 {
-	if (!strcmp(name, "auto"))
+	if (!strcmp(name, "auto") || !strcmp(name, "emu"))
 		return 0;
 	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_BTS)))
 		return DSTRACE_TRACE_BTS;
-	cli_usage_error("there is no backend '%s'; choose auto or bts", name);
+	cli_usage_error("there is no backend '%s'; choose auto, bts or emu", name);
 }
 
 static long parse_cpu(const char **text, const char *list)
@@ -100,6 +100,7 @@ static void parse_option(struct job *job, int option, bool recording)
 	switch (option) {
 	case 'b':
 		job->recorder.kind = parse_backend(optarg);
+		job->emulated = !strcmp(optarg, "emu");
 		break;
 	case 'o':
 		job->output = optarg;

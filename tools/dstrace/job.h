@@ -18,6 +18,7 @@
 
 struct job {
 	struct dstrace_recorder_options recorder;
+	bool emulated;
 	const char *output; /* or NULL */
 	char **command;	    /* or NULL */
 	pid_t pid;	    /* or 0 */

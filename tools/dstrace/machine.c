@@ -20,14 +20,18 @@ struct facts {
 	struct dstrace_error no_module; /* its code is 0 if there is one */
 	struct dstrace_machine machine;
 	struct dstrace_backend_info bts;
+	struct dstrace_error no_emulator;
 };
 
-static void print_text(const struct facts *facts)
+static bool is_usable(enum dstrace_backend_state state)
+{
+	return state == DSTRACE_BACKEND_READY || state == DSTRACE_BACKEND_UNTESTED;
+}
+
+static void print_hardware(const struct facts *facts)
 {
 	const struct dstrace_machine *machine = &facts->machine;
 
-	if (facts->no_module.code)
-		return;
 	printf("CPU:      family %u, model 0x%x, stepping %u\n", machine->family, machine->model,
 	       machine->stepping);
 	printf("DS:       %s\n", machine->generation[0] ? machine->generation : "none");
@@ -38,6 +42,18 @@ static void print_text(const struct facts *facts)
 	printf("BTS:      %s%s%s\n", state_names[facts->bts.state],
 	       facts->bts.reason[0] ? ": " : "",
 	       facts->bts.reason[0] ? facts->bts.reason : ", and passed ds_selftest");
+}
+
+static void print_text(const struct facts *facts)
+{
+	if (facts->no_module.code)
+		printf("BTS:      unavailable: %s\n", facts->no_module.message);
+	else
+		print_hardware(facts);
+	if (facts->no_emulator.code)
+		printf("emu:      unavailable: %s\n", facts->no_emulator.message);
+	else
+		printf("emu:      available, for commands that dstrace starts\n");
 }
 
 static void print_json_text(const char *key, const char *text)
@@ -67,10 +83,14 @@ static void print_json(const struct facts *facts)
 		       machine->pause_by_signal ? "signal" : "task-work");
 	}
 	printf("  \"backends\": {\n    \"bts\": {\"available\": %s, \"state\": \"%s\", ",
-	       json_bool(state == DSTRACE_BACKEND_READY || state == DSTRACE_BACKEND_UNTESTED),
-	       state_names[state]);
+	       json_bool(is_usable(state)), state_names[state]);
 	print_json_text("reason",
 			facts->no_module.code ? facts->no_module.message : facts->bts.reason);
+	printf("},\n    \"emu\": {\"available\": %s, \"state\": \"%s\", ",
+	       json_bool(!facts->no_emulator.code),
+	       state_names[facts->no_emulator.code ? DSTRACE_BACKEND_ABSENT
+						   : DSTRACE_BACKEND_READY]);
+	print_json_text("reason", facts->no_emulator.message);
 	printf("}\n  }\n}\n");
 }
 
@@ -85,6 +105,7 @@ static int run_info(int argc, char **argv)
 	static const struct option known[] = { { "format", required_argument, NULL, 'f' }, { 0 } };
 	struct facts facts = {
 		.no_module = DSTRACE_ERROR_INIT,
+		.no_emulator = DSTRACE_ERROR_INIT,
 		.machine.size = sizeof(facts.machine),
 		.bts.size = sizeof(facts.bts),
 	};
@@ -96,11 +117,13 @@ static int run_info(int argc, char **argv)
 		cli_usage_error("the formats of info are text and json");
 	expect_no_operand(argc, argv);
 
-	if (dstrace_get_machine(&facts.machine, &facts.no_module) ||
-	    dstrace_get_backend(DSTRACE_TRACE_BTS, &facts.bts, &facts.no_module))
-		cli_message("%s", facts.no_module.message);
+	if (!dstrace_get_machine(&facts.machine, &facts.no_module))
+		dstrace_get_backend(DSTRACE_TRACE_BTS, &facts.bts, &facts.no_module);
+	dstrace_check_emulator(&facts.no_emulator);
 	(format == FORMAT_JSON ? print_json : print_text)(&facts);
-	return cli_flush_stdout() || facts.no_module.code ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (cli_flush_stdout())
+		return EXIT_FAILURE;
+	return is_usable(facts.bts.state) || !facts.no_emulator.code ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_selftest(int argc, char **argv)
@@ -132,7 +155,8 @@ const struct command info_command = {
 	.summary = "tell what this machine can trace, and why not the rest",
 	.help = "Usage: dstrace info [--format text|json]\n"
 		"\n"
-		"Tells what this machine can trace, and why not the rest.\n"
+		"Tells what this machine can trace, and why not the rest. Exits with 0 if some\n"
+		"backend can trace.\n"
 		"\n"
 		"Example:\n"
 		"  dstrace info --format json | jq .backends.bts.available\n",

@@ -40,11 +40,12 @@ static void begin(struct printer *printer)
 
 	output_printf(
 		out,
-		"{\"version\":%d,\"backend\":\"%s\",\"user\":%s,\"kernel\":%s,\"per_cpu\":%s,\"threads\":[",
+		"{\"version\":%d,\"backend\":\"%s\",\"user\":%s,\"kernel\":%s,\"per_cpu\":%s,\"emulated\":%s,\"threads\":[",
 		SCHEMA_VERSION, dstrace_trace_kind_name(info->kind),
 		boolean(info->flags & DSTRACE_TRACE_USER),
 		boolean(info->flags & DSTRACE_TRACE_KERNEL),
-		boolean(info->flags & DSTRACE_TRACE_PER_CPU));
+		boolean(info->flags & DSTRACE_TRACE_PER_CPU),
+		boolean(info->flags & DSTRACE_TRACE_EMULATED));
 	for (size_t i = 0; i < info->threads; i++) {
 		const struct dstrace_thread *thread = dstrace_trace_thread(printer->trace, i);
 

@@ -79,6 +79,12 @@ static const char *unit_of(const struct printer *printer)
 	return dstrace_trace_info(printer->trace)->kind == DSTRACE_TRACE_PT ? "byte" : "record";
 }
 
+static void begin(struct printer *printer)
+{
+	if (dstrace_trace_info(printer->trace)->flags & DSTRACE_TRACE_EMULATED)
+		output_printf(&printer->out, "(emulated)\n");
+}
+
 /* Says whose item this is, unless the item before has said so. */
 static void print_heading(struct printer *printer, const struct dstrace_item *item)
 {
@@ -263,6 +269,7 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 
 const struct output_format text_format = {
 	.label = write_label,
+	.begin = begin,
 	.branches = print_branches,
 	.gap = print_gap,
 	.sched = print_switch,

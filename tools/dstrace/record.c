@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "backend.h"
 #include "job.h"
 #include "record.h"
 #include "verdict.h"
@@ -96,7 +97,7 @@ static int start(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
 	struct job *job = &recording->job;
-	int result = dstrace_recorder_open(&job->recorder, &recording->recorder, error);
+	int result = backend_open(job, &recording->recorder, error);
 
 	result = result ?: open_writer(recording, argv);
 	result = result ?: save_kernel(recording);
@@ -195,9 +196,9 @@ static int record(int argc, char **argv)
 	return do_job(argc, argv, report_recording);
 }
 
-#define COMMON_OPTIONS                                                   \
-	"  -b, --backend NAME   auto (the default) or bts\n"             \
-	"  --kernel             the kernel's branches too; needs root\n" \
+#define COMMON_OPTIONS                                                                      \
+	"  -b, --backend NAME   auto (the default), bts, or emu, which needs no hardware\n" \
+	"  --kernel             the kernel's branches too; needs root\n"                    \
 	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"
 
 const struct command run_command = {

@@ -193,6 +193,7 @@ enum dstrace_end_reason {
 	DSTRACE_END_EXITED	= 1,
 	DSTRACE_END_PRIVILEGED	= 2,	/* an exec gained privilege */
 	DSTRACE_END_DETACHED	= 3,	/* see DSTRACE_F_WHILE_PTRACED */
+	DSTRACE_END_UNTRACEABLE	= 64,	/* an emulator could not follow an exec */
 };
 
 /* The value is the time spent runnable but waiting, in ns. */

@@ -130,6 +130,10 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 	int result = 0, quiet = 0;
 	id_list tids = {};
 
+	if (recorder->options.flags & DSTRACE_TRACE_EMULATED)
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation cannot join a running process; start the program "
+				    "with 'dstrace record -- COMMAND'");
 	if (process < 0)
 		return dstrace_fail(error, -ESRCH, "there is no process %d", pid);
 	if (process == getpid())

@@ -42,10 +42,11 @@ static int explain_missing_device(struct dstrace_error *error)
 				    "the dstrace module is loaded, but " DEVICE " is missing; "
 				    "in a container, pass the device in");
 	if (futile)
-		return dstrace_fail(error, -ENODEV,
-				    "the dstrace module is not loaded, and would find no tracing "
-				    "hardware: %s. Try the virtual CPU: dstrace-vm -- dstrace ...",
-				    futile);
+		return dstrace_fail(
+			error, -ENODEV,
+			"the dstrace module is not loaded, and would find no tracing "
+			"hardware: %s. Try -b emu, or the virtual CPU: dstrace-vm -- dstrace ...",
+			futile);
 	return dstrace_fail(error, -ENODEV,
 			    "the dstrace module is not loaded; build it with 'make module' "
 			    "and load it with 'sudo insmod build/kmod/host/dstrace.ko'");

@@ -167,6 +167,9 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	case DSTRACE_LOG_BEGIN:
 		return on_begin(merge, feed, &at, (const void *)record);
 	case DSTRACE_LOG_END:
+		if (reason->reason == DSTRACE_END_UNTRACEABLE)
+			return dstrace_writer_gap(merge->writer, &at, DSTRACE_LOSS_UNTRACED, 0,
+						  merge->error);
 		if (reason->reason != DSTRACE_END_PRIVILEGED)
 			return 0;
 		merge->status->privileged++;

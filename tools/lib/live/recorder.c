@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "emu/source.h"
 #include "live/recorder.h"
 
 /* Room for a million events, which are 1 ns apart. */
@@ -29,6 +30,27 @@ static int check_backend(struct dstrace_recorder *recorder, struct dstrace_error
 	return result;
 }
 
+static int open_device(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	int result = device_source_open(&recorder->source, error);
+
+	result = result ?: check_backend(recorder, error);
+	return result ?: recorder_check_sizes(recorder, error);
+}
+
+static int open_emulator(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	int result = emu_check(&recorder->options, &recorder->info, error);
+	struct dstrace_ioc_attach request;
+
+	result = result ?: recorder_check_sizes(recorder, error);
+	if (result)
+		return result;
+	recorder->options.kind = DSTRACE_TRACE_BTS;
+	request = recorder_request(recorder, 1);
+	return emu_source_open(&recorder->source, &request, error);
+}
+
 int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 			  struct dstrace_recorder **opened, struct dstrace_error *error)
 {
@@ -43,11 +65,9 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 
 	result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error);
 	if (!result)
-		result = device_source_open(&recorder->source, error);
-	if (!result)
-		result = check_backend(recorder, error);
-	if (!result)
-		result = recorder_check_sizes(recorder, error);
+		result = recorder->options.flags & DSTRACE_TRACE_EMULATED
+				 ? open_emulator(recorder, error)
+				 : open_device(recorder, error);
 	if (result) {
 		dstrace_recorder_close(recorder);
 		return result;

@@ -15,7 +15,8 @@
 #include "perf/save_code.h"
 #include "perf/save_pt.h"
 
-#define KNOWN_FLAGS (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU)
+#define KNOWN_FLAGS \
+	(DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU | DSTRACE_TRACE_EMULATED)
 
 struct chain {
 	pid_t pid;

@@ -42,6 +42,9 @@ DSTRACE_API int dstrace_get_machine(struct dstrace_machine *machine, struct dstr
 DSTRACE_API int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_info *info,
 				    struct dstrace_error *error);
 
+/* 0 if a recorder with DSTRACE_TRACE_EMULATED would find all that it needs. */
+DSTRACE_API int dstrace_check_emulator(struct dstrace_error *error);
+
 /* Runs ds_selftest afresh, which needs CAP_PERFMON. A failed case is a result, not an error. */
 DSTRACE_API int dstrace_run_selftest(struct dstrace_selftest_result *result,
 				     struct dstrace_error *error);

@@ -6,6 +6,8 @@
  * its descriptor is readable, pump it. Finish it before closing the writer.
  * Traced tasks wait while their rings are full, and run on untraced once the
  * recorder is closed.
+ *
+ * With DSTRACE_TRACE_EMULATED it needs no module, can only launch, and has a thread.
  */
 #ifndef DSTRACE_RECORDER_H
 #define DSTRACE_RECORDER_H

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BACKEND_H
+#define BACKEND_H
+
+#include "job.h"
+
+/* Opens the recorder that @job asks for. With -b auto it may fall back on emulation, and says so.
+ */
+int backend_open(const struct job *job, struct dstrace_recorder **recorder,
+		 struct dstrace_error *error);
+
+#endif

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "emu/exec.h"
+#include "guest.h"
+#include "maps.h"
+#include "process.h"
+#include "syscalls.h"
+#include "thread.h"
+
+#define MAX_ERRNO	 4095
+#define INSTRUCTION_SIZE 2 /* of SYSCALL, and of INT 0x80 */
+
+struct watched_call {
+	int number_32;
+	int number_64;
+	void (*before)(const uint64_t *args);
+	void (*after)(const uint64_t *args, int64_t result);
+};
+
+static __thread struct {
+	bool in_progress;
+	uint64_t args[5];
+	const struct watched_call *watched;
+	bool emulator_failed;
+	pid_t renaming; /* the thread whose comm file it has just opened */
+	int comm;
+} call;
+
+static bool failed(int64_t result)
+{
+	return result < 0 && result >= -MAX_ERRNO;
+}
+
+static bool is_own_program(const char *path)
+{
+	char by_number[32];
+
+	snprintf(by_number, sizeof(by_number), "/proc/%d/exe", getpid());
+	return !strcmp(path, "/proc/self/exe") || !strcmp(path, "/proc/thread-self/exe") ||
+	       !strcmp(path, by_number);
+}
+
+/*
+ * When this returns, QEMU makes the exec itself, natively. So a program that the
+ * kernel refuses fails with the kernel's errno. But after block_signals() QEMU
+ * only restarts the call, and that is why a failure must be remembered.
+ */
+static void execute(const char *path, uint64_t argv, uint64_t envp)
+{
+	struct exec_call exec = { .path = path,
+				  .argv = guest_strings(argv),
+				  .envp = guest_strings(envp) };
+	struct emu_tracer *tracer = thread_tracer();
+	sigset_t blocked;
+
+	if (path && is_own_program(path))
+		exec.path = exec_path;
+	if (tracer && path && exec.argv && exec.envp && exec_prepare(process.pool, tracer, &exec)) {
+		sigprocmask(SIG_BLOCK, NULL, &blocked);
+		if (call.emulator_failed) {
+			tracer->fate = FATE_NATIVE;
+		} else if (!block_signals()) {
+			exec_emulator(process.pool, tracer, &exec, &blocked);
+			call.emulator_failed = true;
+		}
+	}
+	free((void *)exec.argv);
+	free((void *)exec.envp);
+}
+
+static void before_execve(const uint64_t *args)
+{
+	execute(lock_user_string(args[0]), args[1], args[2]);
+}
+
+/* QEMU lacks this call, so what cannot be emulated fails with ENOSYS. */
+static void before_execveat(const uint64_t *args)
+{
+	const char *name = lock_user_string(args[1]);
+	int folder = args[0];
+	char path[PATH_MAX];
+
+	if (!name || (args[4] & ~AT_EMPTY_PATH) || (!name[0] && !args[4]))
+		return;
+	if (name[0] == '/' || folder == AT_FDCWD)
+		execute(name, args[2], args[3]);
+	else if (snprintf(path, sizeof(path), "/dev/fd/%d%s%s", folder, name[0] ? "/" : "", name) <
+		 PATH_MAX)
+		execute(path, args[2], args[3]);
+}
+
+static void after_exec(const uint64_t *args UNUSED, int64_t result)
+{
+	if (thread_tracer())
+		thread_tracer()->fate = FATE_EXITED;
+	if (result != -QEMU_ERESTARTSYS)
+		call.emulator_failed = false;
+}
+
+static void before_clone(const uint64_t *args UNUSED)
+{
+	thread_before_clone();
+}
+
+static void after_fork(const uint64_t *args UNUSED, int64_t result)
+{
+	if (!result)
+		process_forked();
+	thread_after_clone(result, false);
+}
+
+/* QEMU makes a fork of every vfork. */
+static void after_clone(const uint64_t *args, int64_t result)
+{
+	if ((args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM)
+		thread_after_clone(result, true);
+	else
+		after_fork(args, result);
+}
+
+static void log_if_executable(int64_t address, uint64_t length)
+{
+	if (!failed(address) && (page_get_flags(guest_word(address)) & QEMU_PAGE_EXEC))
+		maps_log(guest_word(address), length);
+}
+
+static void after_mmap(const uint64_t *args, int64_t result)
+{
+	log_if_executable(result, args[1]);
+}
+
+static void after_mprotect(const uint64_t *args, int64_t result)
+{
+	log_if_executable(result ?: (int64_t)args[0], args[1]);
+}
+
+static void after_mremap(const uint64_t *args, int64_t result)
+{
+	log_if_executable(result, args[2]);
+}
+
+static void log_name(pid_t tid, const char *name, int length)
+{
+	struct dstrace_log_name record = { .tid = tid };
+
+	snprintf(record.name, sizeof(record.name), "%.*s", length, name);
+	thread_log(DSTRACE_LOG_RENAME, &record.header, sizeof(record));
+}
+
+static void after_prctl(const uint64_t *args, int64_t result)
+{
+	char name[16];
+
+	if (!result && args[0] == PR_SET_NAME && !prctl(PR_GET_NAME, name))
+		log_name(gettid(), name, sizeof(name));
+}
+
+/* pthread_setname_np() names another thread through its file in /proc. */
+static void after_openat(const uint64_t *args, int64_t result)
+{
+	static const char tasks[] = "/proc/self/task/";
+	char *path = result < 0 ? NULL : lock_user_string(args[1]);
+	pid_t tid;
+
+	call.renaming = 0;
+	if (!path || strncmp(path, tasks, strlen(tasks)) != 0)
+		return;
+	tid = strtol(path + strlen(tasks), &path, 10);
+	call.renaming = strcmp(path, "/comm") ? 0 : tid;
+	call.comm = result;
+}
+
+static void after_write(const uint64_t *args, int64_t result)
+{
+	if (call.renaming && (int)args[0] == call.comm && result > 0)
+		log_name(call.renaming, (const char *)guest_base + args[1], result);
+}
+
+static void after_close(const uint64_t *args UNUSED, int64_t result UNUSED)
+{
+	call.renaming = 0;
+}
+
+static const struct watched_call watched_calls[] = {
+	{ 11, 59, before_execve, after_exec },
+	{ 358, 322, before_execveat, after_exec },
+	{ 120, 56, before_clone, after_clone },
+	{ 2, 57, before_clone, after_fork },
+	{ 190, 58, before_clone, after_fork }, /* vfork */
+	{ 192, 9, NULL, after_mmap },
+	{ 125, 10, NULL, after_mprotect },
+	{ 163, 25, NULL, after_mremap },
+	{ 172, 157, NULL, after_prctl },
+	{ 295, 257, NULL, after_openat },
+	{ 4, 1, NULL, after_write },
+	{ 6, 3, NULL, after_close },
+};
+
+static void on_call(uint64_t id UNUSED, unsigned int cpu UNUSED, int64_t number, uint64_t a0,
+		    uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4)
+{
+	const uint64_t args[] = { a0, a1, a2, a3, a4 };
+
+	/* A new thread may have taken no branch yet, and may be about to block for good. */
+	thread_tracer();
+	call.in_progress = true;
+	call.watched = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++) {
+		if (number ==
+		    (guest_is_64 ? watched_calls[i].number_64 : watched_calls[i].number_32))
+			call.watched = &watched_calls[i];
+	}
+	if (!call.watched)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(args); i++)
+		call.args[i] = guest_word(args[i]);
+	if (call.watched->before)
+		call.watched->before(call.args);
+}
+
+static void on_return(uint64_t id UNUSED, unsigned int cpu UNUSED, int64_t number UNUSED,
+		      int64_t result)
+{
+	if (call.watched)
+		call.watched->after(call.args, result);
+	call.in_progress = false;
+	thread_resumes_at(guest_read(GUEST_IP) -
+			  (result == -QEMU_ERESTARTSYS ? INSTRUCTION_SIZE : 0));
+}
+
+bool syscalls_in_progress(void)
+{
+	return call.in_progress;
+}
+
+void syscalls_install(uint64_t plugin)
+{
+	qemu_plugin_register_vcpu_syscall_cb(plugin, on_call);
+	qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);
+}

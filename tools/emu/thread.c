@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "process.h"
+#include "thread.h"
+
+struct thread {
+	/* Takes its records while it has no tracer. It is first, to be found from the register. */
+	struct emu_tracer stand_in;
+	struct emu_tracer *tracer;
+
+	struct emu_tracer *parent; /* or NULL */
+	uint32_t parent_births;	   /* before ours */
+	uint64_t first_address;
+	struct thread *unborn; /* during a clone */
+};
+
+static __thread struct thread *self;
+
+static struct thread *new_thread(void)
+{
+	struct thread *thread = calloc(1, sizeof(*thread));
+
+	if (!thread)
+		errx(EXIT_OWN_FAILURE, "dstrace is out of memory");
+	return thread;
+}
+
+static struct emu_tracer *destination(struct thread *thread)
+{
+	return thread->tracer ?: &thread->stand_in;
+}
+
+static void use_tracer(struct thread *thread, struct emu_tracer *tracer)
+{
+	self = thread;
+	thread->tracer = tracer;
+	*guest_spare() = destination(thread);
+}
+
+static void make_room(struct thread *thread)
+{
+	static char discarded[POOL_STEP];
+
+	if (thread->tracer && tracer_make_room(process.pool, thread->tracer))
+		return;
+	use_tracer(thread, NULL);
+	thread->stand_in.control.data.head = 0;
+	thread->stand_in.origin = (uintptr_t)discarded;
+	thread->stand_in.limit = sizeof(discarded);
+}
+
+static void record_return(struct thread *thread, uint64_t address)
+{
+	struct emu_tracer *tracer;
+	uint64_t head;
+
+	if (destination(thread)->control.data.head >= destination(thread)->limit)
+		make_room(thread);
+	tracer = destination(thread);
+	head = tracer->control.data.head;
+	*(struct dstrace_bts_record *)(tracer->origin + head) =
+		(struct dstrace_bts_record){ .to = address };
+	__atomic_store_n(&tracer->control.data.head, head + sizeof(struct dstrace_bts_record),
+			 __ATOMIC_RELEASE);
+}
+
+/* A child's branches make sense only after the fork in its parent's log. */
+static void be_born(struct thread *thread)
+{
+	struct emu_tracer *parent = thread->parent;
+
+	while (parent && shared_load(&parent->births) == thread->parent_births &&
+	       pool_is_read(process.pool))
+		shared_wait(&parent->births, thread->parent_births, PATIENCE_US);
+	use_tracer(thread, parent ? tracer_claim(process.pool) : NULL);
+}
+
+/* A new thread has a copy of its parent's registers, and so finds what was prepared for it. */
+static struct thread *current(void)
+{
+	if (!self) {
+		be_born(*guest_spare());
+		record_return(self, self->first_address);
+	}
+	return self;
+}
+
+void thread_begin(struct emu_tracer *tracer)
+{
+	use_tracer(new_thread(), tracer);
+}
+
+void thread_end(void)
+{
+	if (thread_tracer())
+		tracer_finish(process.pool, self->tracer);
+	free(self);
+	self = NULL;
+}
+
+struct emu_tracer *thread_tracer(void)
+{
+	return current()->tracer;
+}
+
+void thread_make_room(void)
+{
+	struct emu_tracer *tracer = destination(current());
+
+	if (tracer->control.data.head >= tracer->limit)
+		make_room(self);
+}
+
+void thread_resumes_at(uint64_t address)
+{
+	record_return(current(), address);
+}
+
+void thread_log(enum dstrace_log_type type, struct dstrace_log_header *record, size_t size)
+{
+	if (thread_tracer())
+		tracer_log(process.pool, self->tracer, type, record, size);
+}
+
+void thread_before_clone(void)
+{
+	struct thread *child = new_thread();
+
+	child->parent = thread_tracer();
+	child->parent_births = child->parent ? shared_load(&child->parent->births) : 0;
+	child->first_address = guest_read(GUEST_IP);
+	self->unborn = child;
+	/* Its limit is 0, so the child's first branch calls out. */
+	*guest_spare() = &child->stand_in;
+}
+
+void thread_after_clone(int64_t result, bool same_process)
+{
+	struct thread *parent = current(), *child = parent->unborn;
+	struct dstrace_log_fork fork = {
+		.child_pid = same_process ? getpid() : result,
+		.child_tid = result,
+	};
+
+	if (!result) {
+		free(parent);
+		be_born(child);
+		return;
+	}
+	use_tracer(parent, parent->tracer);
+	if (result < 0 || !same_process)
+		free(child);
+	if (result > 0 && parent->tracer) {
+		thread_log(DSTRACE_LOG_FORK, &fork.header, sizeof(fork));
+		__atomic_fetch_add(&parent->tracer->births, 1, __ATOMIC_SEQ_CST);
+		shared_wake(&parent->tracer->births);
+	}
+}

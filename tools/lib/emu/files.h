@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Finding programs: QEMU, its plugin, and the user's command. */
+#ifndef DSTRACE_EMU_FILES_H
+#define DSTRACE_EMU_FILES_H
+
+#include "emu/pool.h"
+
+int emu_find_files(struct emu_files *files, struct dstrace_error *error);
+
+/*
+ * Calls @attempt for each place where execvp() would look for @name, until it
+ * returns 0 or an error that execvp() would not pass over. Returns that.
+ */
+int search_path(const char *name, int (*attempt)(const char *path, void *context), void *context);
+
+#endif

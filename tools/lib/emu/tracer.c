@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "emu/tracer.h"
+
+/* The log always has room for EXIT and END, so that a reaper never waits. */
+#define LAST_WORDS (2 * sizeof(struct dstrace_log_reason))
+#define RETRY_US   1000
+
+/* Until the reader has moved @ring's tail far enough that @end fits. */
+static bool wait_for_room(struct pool *pool, struct emu_tracer *tracer,
+			  struct dstrace_ring_state *ring, size_t size, uint64_t end)
+{
+	if (end - shared_load(&ring->tail) > size / 2)
+		pool_call_recorder(pool);
+	while (end - shared_load(&ring->tail) > size) {
+		if (!pool_is_read(pool))
+			return false;
+		/* Pairs with rings_consume(): it sees the flag, or we see its tail. */
+		shared_store(&tracer->control.waiting, 1);
+		pool_call_recorder(pool);
+		if (end - shared_load(&ring->tail) > size)
+			shared_wait(&tracer->control.waiting, 1, PATIENCE_US);
+	}
+	return true;
+}
+
+static void append(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
+		   struct dstrace_log_header *record, size_t size)
+{
+	char *log = (char *)pool + pool_log_offset(pool, tracer->index);
+	uint64_t head = tracer->control.log.head;
+	size_t at = head % POOL_LOG_SIZE, first = MIN(size, POOL_LOG_SIZE - at);
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	*record = (struct dstrace_log_header){
+		.type = type,
+		.size = size,
+		.cpu = sched_getcpu(),
+		.pid = tracer->pid,
+		.tid = tracer->tid,
+		.time = now.tv_sec * 1000000000ULL + now.tv_nsec,
+		.position = tracer->control.data.head,
+	};
+	memcpy(log + at, record, first);
+	memcpy(log, (char *)record + first, size - first);
+	shared_store(&tracer->control.log.head, head + size);
+}
+
+void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
+		struct dstrace_log_header *record, size_t size)
+{
+	struct dstrace_ring_state *log = &tracer->control.log;
+
+	if (wait_for_room(pool, tracer, log, POOL_LOG_SIZE, log->head + size + LAST_WORDS))
+		append(pool, tracer, type, record, size);
+}
+
+bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer)
+{
+	struct dstrace_ring_state *data = &tracer->control.data;
+	uint64_t lap = data->head - data->head % pool->data_size;
+	uint64_t limit = data->head - data->head % POOL_STEP + POOL_STEP;
+	struct dstrace_log_header mark;
+
+	if (!pool->overwrite) {
+		tracer_log(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
+		if (!wait_for_room(pool, tracer, data, pool->data_size, limit))
+			return false;
+	} else if (limit > pool->data_size) {
+		shared_store(&data->tail, limit - pool->data_size);
+	}
+	/* The recorder closes and then reads the tail: it sees the new one, or we stop here. */
+	if (shared_load(&pool->closed))
+		return false;
+	tracer->origin = (uintptr_t)pool + pool_data_offset(pool, tracer->index) - lap;
+	tracer->limit = limit;
+	return true;
+}
+
+static bool take(struct emu_tracer *tracer)
+{
+	enum tracer_state unused = TRACER_FREE;
+
+	return __atomic_compare_exchange_n(&tracer->state, &unused, TRACER_CLAIMED, false,
+					   __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+}
+
+/* Returns its index, or -1. Tracers that have ended are worth waiting for. */
+static int64_t take_any(struct pool *pool)
+{
+	bool hope = true;
+
+	while (hope && pool_is_read(pool)) {
+		hope = false;
+		for (uint32_t i = 0; i < pool->capacity; i++) {
+			uint32_t expected = i;
+
+			__atomic_compare_exchange_n(&pool->used, &expected, i + 1, false,
+						    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+			if (take(pool_tracer(pool, i)))
+				return i;
+			hope |= shared_load(&pool_tracer(pool, i)->control.ended);
+		}
+		if (hope)
+			usleep(RETRY_US);
+	}
+	return -1;
+}
+
+struct emu_tracer *tracer_claim(struct pool *pool)
+{
+	struct dstrace_log_begin begin = {};
+	int64_t index = take_any(pool);
+	struct emu_tracer *tracer;
+
+	if (index < 0 || !pool_open_rings(pool, index)) {
+		pool_miss(pool, MISS_NO_ROOM);
+		return NULL;
+	}
+	tracer = pool_tracer(pool, index);
+	if (!tracer->has_mutex)
+		shared_mutex_init(&tracer->owner);
+	tracer->has_mutex = true;
+	shared_mutex_lock(&tracer->owner);
+
+	tracer->control = (struct dstrace_control_page){ .size = sizeof(tracer->control) };
+	tracer->limit = 0;
+	tracer->index = index;
+	tracer->pid = getpid();
+	tracer->tid = gettid();
+	tracer->fate = FATE_EXITED;
+	prctl(PR_GET_NAME, begin.name);
+	append(pool, tracer, DSTRACE_LOG_BEGIN, &begin.header, sizeof(begin));
+	shared_store(&tracer->state, TRACER_NEW);
+	pool_call_recorder(pool);
+	return tracer;
+}
+
+bool tracer_resume(struct pool *pool, struct emu_tracer *tracer)
+{
+	struct dstrace_log_name exec = { .tid = gettid() };
+
+	if (!pool_open_rings(pool, tracer->index))
+		return false;
+	shared_mutex_lock(&tracer->owner);
+	tracer->fate = FATE_EXITED;
+	tracer->limit = 0;
+	/* First, so that their last branches are still named after the old program. */
+	tracers_reap(pool, tracer->pid);
+
+	tracer->tid = exec.tid;
+	memcpy(exec.name, tracer->name, sizeof(exec.name));
+	tracer_log(pool, tracer, DSTRACE_LOG_EXEC, &exec.header, sizeof(exec));
+	return true;
+}
+
+void tracer_finish(struct pool *pool, struct emu_tracer *tracer)
+{
+	struct dstrace_log_reason end = { .reason = DSTRACE_END_EXITED };
+	struct dstrace_log_header exited;
+
+	if (tracer->fate == FATE_PRIVILEGED) {
+		end.reason = DSTRACE_END_PRIVILEGED;
+	} else if (tracer->fate == FATE_NATIVE) {
+		end.reason = DSTRACE_END_UNTRACEABLE;
+		pool_miss(pool, tracer->miss);
+	} else {
+		append(pool, tracer, DSTRACE_LOG_EXIT, &exited, sizeof(exited));
+	}
+	append(pool, tracer, DSTRACE_LOG_END, &end.header, sizeof(end));
+
+	__atomic_fetch_add(&tracer->births, 1, __ATOMIC_SEQ_CST);
+	shared_store(&tracer->control.ended, 1);
+	pthread_mutex_unlock(&tracer->owner);
+	pool_call_recorder(pool);
+}
+
+static bool is_live(struct emu_tracer *tracer)
+{
+	return shared_load(&tracer->state) >= TRACER_NEW && !shared_load(&tracer->control.ended);
+}
+
+static bool is_in_exec(const struct emu_tracer *tracer)
+{
+	return tracer->fate == FATE_EMULATED && (!kill(tracer->pid, 0) || errno != ESRCH);
+}
+
+void tracers_reap(struct pool *pool, pid_t pid)
+{
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
+		struct emu_tracer *tracer = pool_tracer(pool, i);
+
+		if (!is_live(tracer) || (pid && tracer->pid != pid) ||
+		    !shared_mutex_trylock(&tracer->owner))
+			continue;
+		if (is_live(tracer) && !is_in_exec(tracer) && pool_open_rings(pool, i))
+			tracer_finish(pool, tracer);
+		else
+			pthread_mutex_unlock(&tracer->owner);
+	}
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * One emulated thread's tracer. The thread claims it, and keeps it through its
+ * execs. Whoever holds @owner may write to it: the thread, or after its death
+ * the one who reaps it. The recorder frees it once it has ended and been read.
+ */
+#ifndef DSTRACE_EMU_TRACER_H
+#define DSTRACE_EMU_TRACER_H
+
+#include <signal.h>
+
+#include "emu/pool.h"
+
+/* How often one who waits looks whether the other side has died. */
+#define PATIENCE_US 50000
+
+enum tracer_state {
+	TRACER_FREE,
+	TRACER_CLAIMED,
+	TRACER_NEW,
+	TRACER_ANNOUNCED,
+};
+
+/* What it means if @owner is let go: an exec does that too. */
+enum tracer_fate {
+	FATE_EXITED,
+	FATE_EMULATED, /* a new emulator is about to take over */
+	FATE_PRIVILEGED,
+	FATE_NATIVE,
+};
+
+struct emu_tracer {
+	struct dstrace_control_page control;
+	/* While the data's head is below @limit, the next record goes to @origin + head. */
+	uint64_t limit;
+	uintptr_t origin;
+
+	pthread_mutex_t owner;
+	bool has_mutex;
+	enum tracer_state state;
+	uint32_t index;
+	pid_t pid;
+	pid_t tid;
+	uint32_t births; /* a futex: it moves when a fork is logged, and at the end */
+
+	enum tracer_fate fate;
+	enum pool_miss miss; /* with FATE_NATIVE */
+	char name[16];	     /* with FATE_EMULATED: for the new program */
+	sigset_t blocked;    /* likewise */
+};
+
+static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
+{
+	return (struct emu_tracer *)((char *)pool + pool_control_offset(index));
+}
+
+/* For the calling thread. NULL if it must run untraced. */
+struct emu_tracer *tracer_claim(struct pool *pool);
+
+/* After an exec: takes the tracer over, ends those of the old threads, and logs the exec. */
+bool tracer_resume(struct pool *pool, struct emu_tracer *tracer);
+
+/* Raises the limit, and waits for the reader if need be. False if nobody reads any more. */
+bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer);
+
+/* Fills in the rest of the header. @size is a multiple of 8. It may wait too. */
+void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
+		struct dstrace_log_header *record, size_t size);
+
+/* Ends it, and lets go of @owner. */
+void tracer_finish(struct pool *pool, struct emu_tracer *tracer);
+
+/* Finishes the tracers whose threads have gone: those of @pid, or with 0 all. */
+void tracers_reap(struct pool *pool, pid_t pid);
+
+#endif
