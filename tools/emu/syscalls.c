@@ -64,11 +64,14 @@ static void execute(const char *path, uint64_t argv, uint64_t envp)
 
 	if (path && is_own_program(path))
 		exec.path = exec_path;
-	if (tracer && path && exec.argv && exec.envp && exec_prepare(process.pool, tracer, &exec)) {
+	if (tracer && path && exec.argv && exec.envp) {
+		bool emulable = exec_prepare(process.pool, tracer, &exec);
+
+		tracer_begin_exec(tracer);
 		sigprocmask(SIG_BLOCK, NULL, &blocked);
-		if (call.emulator_failed) {
+		if (emulable && call.emulator_failed) {
 			tracer->fate = FATE_NATIVE;
-		} else if (!block_signals()) {
+		} else if (emulable && !block_signals()) {
 			exec_emulator(process.pool, tracer, &exec, &blocked);
 			call.emulator_failed = true;
 		}
@@ -101,7 +104,7 @@ static void before_execveat(const uint64_t *args)
 static void after_exec(const uint64_t *args UNUSED, int64_t result)
 {
 	if (thread_tracer())
-		thread_tracer()->fate = FATE_EXITED;
+		tracer_cancel_exec(thread_tracer());
 	if (result != -QEMU_ERESTARTSYS)
 		call.emulator_failed = false;
 }

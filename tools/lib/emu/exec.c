@@ -141,6 +141,7 @@ bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call
 		return leave_to_kernel(tracer, MISS_NO_QEMU);
 	if (!pool_is_read(pool) || access(pool->files.plugin, R_OK))
 		return leave_to_kernel(tracer, MISS_NO_ACCESS);
+	tracer->fate = FATE_EMULATED;
 	return true;
 }
 
@@ -158,7 +159,6 @@ void exec_emulator(struct pool *pool, struct emu_tracer *tracer, const struct ex
 	if (fd >= 0 && !access(elf, R_OK)) {
 		snprintf(tracer->name, sizeof(tracer->name), "%s", basename(call->path));
 		tracer->blocked = *blocked;
-		tracer->fate = FATE_EMULATED;
 		name_plugin(plugin, pool->files.plugin, fd, tracer->index);
 		run_qemu(qemu_for(pool, &call->program), plugin, elf, call);
 	}
@@ -187,7 +187,7 @@ static int execute_file(const struct command_line *command, const char *path, ch
 		sigprocmask(SIG_SETMASK, &blocked, NULL);
 	}
 	execv(path, argv);
-	command->tracer->fate = FATE_EXITED;
+	tracer_cancel_exec(command->tracer);
 	return -errno;
 }
 

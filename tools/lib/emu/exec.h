@@ -16,8 +16,8 @@ struct exec_call {
 };
 
 /*
- * Examines the program, and tells whether to call exec_emulator(). If not, the
- * caller leaves the exec to the kernel, and resets the tracer's fate if that fails.
+ * Examines the program, sets the tracer's fate, and tells whether to call
+ * exec_emulator(). If not, the caller leaves the exec to the kernel.
  */
 bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call *call);
 

@@ -145,6 +145,25 @@ struct emu_tracer *tracer_claim(struct pool *pool)
 	return tracer;
 }
 
+/* An exec gives a later thread the first one's id, and the kernel would not free its mutex. */
+static bool lets_go_for_exec(const struct emu_tracer *tracer)
+{
+	return tracer->fate != FATE_EXITED && tracer->tid != tracer->pid;
+}
+
+void tracer_begin_exec(struct emu_tracer *tracer)
+{
+	if (lets_go_for_exec(tracer))
+		pthread_mutex_unlock(&tracer->owner);
+}
+
+void tracer_cancel_exec(struct emu_tracer *tracer)
+{
+	if (lets_go_for_exec(tracer))
+		shared_mutex_lock(&tracer->owner);
+	tracer->fate = FATE_EXITED;
+}
+
 bool tracer_resume(struct pool *pool, struct emu_tracer *tracer)
 {
 	struct dstrace_log_name exec = { .tid = gettid() };
@@ -191,7 +210,9 @@ static bool is_live(struct emu_tracer *tracer)
 
 static bool is_in_exec(const struct emu_tracer *tracer)
 {
-	return tracer->fate == FATE_EMULATED && (!kill(tracer->pid, 0) || errno != ESRCH);
+	if (tracer->fate == FATE_EMULATED)
+		return !kill(tracer->pid, 0) || errno != ESRCH;
+	return lets_go_for_exec(tracer) && (!tgkill(tracer->pid, tracer->tid, 0) || errno != ESRCH);
 }
 
 void tracers_reap(struct pool *pool, pid_t pid)

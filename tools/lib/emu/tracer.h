@@ -57,6 +57,10 @@ static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
 /* For the calling thread. NULL if it must run untraced. */
 struct emu_tracer *tracer_claim(struct pool *pool);
 
+/* Around an exec, once the fate is set. The second is for when it has failed. */
+void tracer_begin_exec(struct emu_tracer *tracer);
+void tracer_cancel_exec(struct emu_tracer *tracer);
+
 /* After an exec: takes the tracer over, ends those of the old threads, and logs the exec. */
 bool tracer_resume(struct pool *pool, struct emu_tracer *tracer);
 

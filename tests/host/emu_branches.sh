@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What the emulated backend records, judged by single-stepping and by stock perf.
+
+# shellcheck source=tests/host/emu.bash
+. "$(dirname "$0")/emu.bash"
+
+# expect_as_stepped OPTIONS PROGRAM [ARGUMENT...]
+expect_as_stepped() {
+	local options
+
+	read -ra options <<<"$1"
+	stepped_paths "$PROGRAMS/$2" "${@:3}" >"$2.stepped"
+	recorded_paths -b emu "${options[@]}" -- "$PROGRAMS/$2" "${@:3}" >"$2.emulated"
+	expect_same_file "$2.emulated" "$2.stepped"
+}
+
+test_equals_single_stepping() {
+	for program in loops calls corners signals threads forkexec wildjump sigkill onebranch; do
+		expect_as_stepped '' $program
+	done
+}
+
+test_equals_single_stepping_in_32_bits() {
+	for program in loops32 calls32 corners32 signals32 wildjump32; do
+		expect_as_stepped '' $program
+	done
+}
+
+test_smallest_ring_loses_nothing() {
+	expect_as_stepped '--buffer 8k' threads 8
+	recorded_paths -b emu -- "$PROGRAMS/sigkill" 500000 >large
+	recorded_paths -b emu --buffer 8k --drain-period off -- "$PROGRAMS/sigkill" 500000 >small
+	expect_same_file small large
+}
+
+test_flight_recorder_keeps_the_last_branches() {
+	for program in sigkill wildjump; do
+		"$PROGRAMS/singlestep" -o stepped -- "$PROGRAMS/$program" 9000 || (($? > 128))
+		dstrace record -b emu --last 1000 --buffer 24000 -- "$PROGRAMS/$program" 9000 || (($? > 128))
+		dstrace show --format raw | awk '$2 != "0x0" { print $2, $3 }' >kept
+		(($(wc -l <kept) >= 1000 && $(wc -l <kept) < 4000)) || fail "kept $(wc -l <kept)"
+		tail -n "$(wc -l <kept)" stepped | cut -d' ' -f2- >wanted
+		expect_same_file kept wanted
+	done
+}
+
+test_crash_is_explained() {
+	ulimit -c "$(ulimit -Hc)"
+	expect_status 139 dstrace run -b emu -- "$ROOT/build/examples/crash"
+	expect_match err 'leave\+0x[0-9a-f]+ +crash.c:[0-9]+ +-> \?\? 0x414141414141$'
+	expect_match err 'killed by SIGSEGV at 0x414141414141, where no code is mapped'
+	expect_no_match err qemu
+	expect_equal "$(echo *)" 'err out'
+
+	expect_status 139 dstrace run -b emu -- "$PROGRAMS/antics" non-canonical
+	expect_match err '-> \?\? 0x4141414141414141$'
+	expect_status 134 dstrace run -b emu -- sh -c 'kill -ABRT $$'
+	expect_match err 'killed by SIGABRT at 0x[0-9a-f]+ in .*kill'
+}
+
+test_each_handler_is_entered_from_the_kernel() {
+	expect_status 0 dstrace record -b emu -- "$PROGRAMS/antics" timer
+	expect_equal "$(dstrace show | grep -Ec '\[kernel\] +-> in_handler ')" "$(cat out)"
+}
+
+test_unloaded_library_keeps_its_names() {
+	emulate 0 -- "$PROGRAMS/antics" load
+	expect_match shown '-> zlibVersion '
+	expect_no_match shown '\?\?'
+}
+
+test_threads() {
+	emulate 0 -- "$PROGRAMS/antics" rename
+	expect_thread other
+	expect_thread myself
+	emulate 0 -- "$PROGRAMS/antics" threads-around-fork
+	expect_equal "$(grep -c -- '-> in_thread ' shown)" 2
+}
+
+# These rings leave room for about 250 tracers at once.
+test_tracers_are_used_again() {
+	emulate 0 --buffer 1G -- "$PROGRAMS/antics" threads 600
+	expect_equal "$(grep -c -- '-> in_thread ' shown)" 600
+	expect_no_match err untraced
+}
+
+test_perf_reads_the_same_branches() {
+	emulate 0 -- ls /
+	dstrace show --format raw | awk '$2 != "0x0" { print $2, $3 }' >ours
+	perf script -i dstrace.data --itrace=b -F ip,addr |
+		awk '$1 != "0" { print "0x" $1, "0x" $3 }' >theirs
+	expect_same_file ours theirs
+	perf script -i dstrace.data --itrace=b -F comm,ip,sym >named
+	expect_match named '^ *ls .*readdir'
+}
+
+test_file_says_that_it_was_emulated() {
+	emulate 0 -- "$PROGRAMS/onebranch"
+	expect_equal "$(head -n 1 shown)" '(emulated)'
+	expect_equal "$(dstrace show --format json | jq .emulated)" true
+	expect_equal "$(dstrace show -i "$ROOT/tests/fixtures/bts.data" --format json | jq .emulated)" false
+}
+
+test_real_programs() {
+	seq 40000 >numbers
+	emulate 0 --last 2000 -- sh -c 'gzip <numbers | gzip -d | xz -0 -T3 --block-size=50k | xz -d'
+	expect_same_file out numbers
+	expect_thread gzip
+	(($(grep -c '^xz$' names) > 3)) || fail "xz's threads are missing: $(cat names)"
+	expect_no_match shown '\?\?'
+
+	emulate 0 --last 2000 -- /usr/bin/python3 -Sc 'import zlib; print(zlib.crc32(b"a"))'
+	expect_equal "$(cat out)" 3904355907
+	expect_match shown python3
+}
+
+run_tests "$@"

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* antics NAME [ARGUMENT...]: does one of the things that a tracer finds hard to follow. */
+#include <dlfcn.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define landmark __attribute__((noipa))
+
+static char **words;
+static pthread_barrier_t meeting;
+static volatile int counter;
+
+static landmark void in_thread(void)
+{
+	counter++;
+}
+
+static landmark void in_handler(int signal __attribute__((unused)))
+{
+	counter++;
+}
+
+static pthread_t start(void *(*function)(void *))
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, function, NULL))
+		errx(1, "cannot make a thread");
+	return thread;
+}
+
+static void *pass_by(void *unused)
+{
+	in_thread();
+	return unused;
+}
+
+static void *linger(void *unused)
+{
+	in_thread();
+	pthread_barrier_wait(&meeting);
+	pause();
+	return unused;
+}
+
+static pthread_t start_lingering(void)
+{
+	pthread_t thread = start(linger);
+
+	pthread_barrier_wait(&meeting);
+	return thread;
+}
+
+static int status_of_child(void)
+{
+	int status;
+
+	return wait(&status) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+}
+
+static int non_canonical(void)
+{
+	int (*volatile smashed)(void) = (int (*)(void))0x4141414141414141;
+
+	return smashed() + 1;
+}
+
+static int load(void)
+{
+	void *library = dlopen("libz.so.1", RTLD_NOW);
+	const char *(*version)(void) = library ? dlsym(library, "zlibVersion") : NULL;
+
+	return !version || !version() || dlclose(library);
+}
+
+static int rename_threads(void)
+{
+	return pthread_setname_np(start_lingering(), "other") ||
+	       pthread_setname_np(pthread_self(), "myself");
+}
+
+static int execute(void)
+{
+	execv(words[0], words);
+	puts(strerrorname_np(errno));
+	return 0;
+}
+
+static void *execute_here(void *unused)
+{
+	execute();
+	return unused;
+}
+
+static int execute_in_thread(void)
+{
+	start_lingering();
+	pthread_join(start(execute_here), NULL);
+	return 1;
+}
+
+static int execute_from_memory(void)
+{
+	int copy = memfd_create("copy", MFD_CLOEXEC), file = open(words[0], O_RDONLY);
+
+	while (sendfile(copy, file, NULL, 1 << 20) > 0)
+		continue;
+	return fexecve(copy, words, environ);
+}
+
+static int close_all_and_execute(void)
+{
+	closefrom(3);
+	return execute();
+}
+
+static int spawn(void)
+{
+	return posix_spawnp(NULL, words[0], NULL, NULL, words, environ) ?: status_of_child();
+}
+
+static int threads_around_fork(void)
+{
+	start_lingering();
+	return fork() ? status_of_child() : pthread_join(start(pass_by), NULL);
+}
+
+static int many_threads(void)
+{
+	for (long left = strtol(words[0], NULL, 10); left > 0; left--)
+		pthread_join(start(pass_by), NULL);
+	return 0;
+}
+
+static int timer(void)
+{
+	struct itimerval often = { { 0, 200 }, { 0, 200 } }, never = {};
+
+	signal(SIGALRM, in_handler);
+	setitimer(ITIMER_REAL, &often, NULL);
+	while (counter < 20)
+		continue;
+	setitimer(ITIMER_REAL, &never, NULL);
+	printf("%d\n", counter);
+	return 0;
+}
+
+static int reserve_terabytes(void)
+{
+	return mmap(NULL, 1UL << 44, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		int (*run)(void);
+	} antics[] = {
+		{ "non-canonical", non_canonical },
+		{ "load", load },
+		{ "rename", rename_threads },
+		{ "exec", execute },
+		{ "exec-in-thread", execute_in_thread },
+		{ "exec-from-memory", execute_from_memory },
+		{ "close-and-exec", close_all_and_execute },
+		{ "spawn", spawn },
+		{ "threads-around-fork", threads_around_fork },
+		{ "threads", many_threads },
+		{ "timer", timer },
+		{ "reserve", reserve_terabytes },
+	};
+
+	words = argv + 2;
+	pthread_barrier_init(&meeting, NULL, 2);
+	for (size_t i = 0; argc > 1 && i < sizeof(antics) / sizeof(antics[0]); i++) {
+		if (!strcmp(argv[1], antics[i].name))
+			return antics[i].run();
+	}
+	errx(2, "name one of the antics in the source");
+}
