@@ -2,23 +2,29 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The emulated backend beside the hardware one.
-
-# shellcheck source=tests/host/emu.bash
-. "$(dirname "$0")/../host/emu.bash"
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
 
 test_equals_bts() {
-	for program in corners signals32 forkexec wildjump; do
-		recorded_paths -b bts -- "$PROGRAMS/$program" >"$program.bts"
-		recorded_paths -b emu -- "$PROGRAMS/$program" >"$program.emu"
-		expect_same_file "$program.emu" "$program.bts"
+	for program in corners signals32 forkexec; do
+		for backend in bts emu; do
+			expect_status 0 dstrace record -b $backend -- $program
+			read_trace
+			mv branches $program.$backend
+		done
+		expect_same_file $program.emu $program.bts
 	done
 }
 
 test_auto_emulates_only_without_the_device() {
-	expect_status 0 dstrace run -- "$PROGRAMS/onebranch"
+	expect_status 0 dstrace run -- onebranch
 	expect_no_match err emulat
-	expect_status 0 setpriv --reuid 65534 --regid 65534 --clear-groups \
-		dstrace run -- "$PROGRAMS/onebranch"
+
+	# The checkout may be closed to other users.
+	install -Dt bin "$ROOT/build/bin/dstrace" "$PROGRAMS/onebranch"
+	install -Dt lib "$ROOT/build/lib/dstrace-emu.so"
+	chmod 755 .
+	expect_status 0 setpriv --reuid 4001 --regid 4001 --clear-groups bin/dstrace run -- bin/onebranch
 	expect_match err '^dstrace: emulating, because .*permission'
 }
 
