@@ -18,9 +18,13 @@ endif
 DSTRACE_HOLD ?= $(shell grep -qsw task_work_add $(objtree)/Module.symvers && echo work || echo signal)
 
 dstrace-y := $(addprefix core/, \
-	attach.o backend.o cpu.o device.o follow.o generation.o hold_$(DSTRACE_HOLD).o log.o \
-	module.o none.o oops.o probes.o quota.o resident.o ring.o rings.o rings_memory.o \
-	session.o sideband.o task.o tracer.o)
-dstrace-y += ds/area.o ds/bts_api.o ds/bts_buffer.o
-dstrace-y += bts/bts.o bts/perf.o
-dstrace-y += $(addprefix selftest/, bts_api.o bts_capture.o ds_selftest.o ladder.o)
+	attach.o backend.o code.o code_queue.o control.o cpu.o device.o follow.o generation.o \
+	guard.o hold_$(DSTRACE_HOLD).o log.o module.o none.o oops.o plan.o probes.o quota.o \
+	ranges.o resident.o ring.o rings.o rings_memory.o session.o sideband.o task.o tracer.o)
+dstrace-y += $(addprefix ds/, area.o buffer.o tracer.o)
+dstrace-y += $(addprefix bts/, api.o bts.o perf.o)
+dstrace-y += $(addprefix pebs/, api.o counter.o pebs.o records.o)
+dstrace-y += $(addprefix pt/, caps.o output.o pt.o settings.o topa.o)
+dstrace-y += $(addprefix selftest/, \
+	bts_api.o bts_capture.o capture.o ds_selftest.o ladder.o pebs_cases.o pt_cases.o \
+	pt_frames.o)

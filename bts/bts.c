@@ -29,22 +29,15 @@
  */
 #define MIN_KERNEL_BATCH (1024 * RECORD_SIZE)
 
-struct bts_fields {
-	u64 base;
-	u64 index;
-	u64 maximum;
-	u64 threshold;
-};
-
 struct bts_cpu {
-	struct bts_fields perfs;
-	struct bts_fields ours;
+	struct ds_fields perfs;
+	struct ds_fields ours;
 	bool taken_away;
 };
 
 static DEFINE_PER_CPU(struct bts_cpu, bts_cpu);
 
-static void load_fields(const struct debug_store *ds, struct bts_fields *fields)
+static void load_fields(const struct debug_store *ds, struct ds_fields *fields)
 {
 	fields->base = ds->bts_buffer_base;
 	fields->index = READ_ONCE(ds->bts_index);
@@ -52,7 +45,7 @@ static void load_fields(const struct debug_store *ds, struct bts_fields *fields)
 	fields->threshold = ds->bts_interrupt_threshold;
 }
 
-static void store_fields(struct debug_store *ds, const struct bts_fields *fields)
+static void store_fields(struct debug_store *ds, const struct ds_fields *fields)
 {
 	ds->bts_buffer_base = fields->base;
 	ds->bts_index = fields->index;
@@ -60,7 +53,7 @@ static void store_fields(struct debug_store *ds, const struct bts_fields *fields
 	ds->bts_interrupt_threshold = fields->threshold;
 }
 
-static void plan_bounce(struct dstrace_tracer *tracer, struct bts_fields *fields)
+static void plan_bounce(struct dstrace_tracer *tracer, struct ds_fields *fields)
 {
 	struct dstrace_sink *sink = tracer->sink;
 	size_t batch = sink->ops->budget ? sink->ops->budget(sink, SKID) : SIZE_MAX;
@@ -73,7 +66,7 @@ static void plan_bounce(struct dstrace_tracer *tracer, struct bts_fields *fields
 	fields->threshold = fields->base + rounddown(batch, RECORD_SIZE);
 }
 
-static void plan_direct(const struct dstrace_direct *direct, struct bts_fields *fields)
+static void plan_direct(const struct dstrace_direct *direct, struct ds_fields *fields)
 {
 	fields->base = (unsigned long)direct->base;
 	fields->index = fields->base + direct->index;
@@ -170,11 +163,29 @@ static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_rec
 	write_records(sink, run, end);
 }
 
+/* BTS has no address filter, so the cut is made here. Returns the size up to it, or 0. */
+static size_t find_stop(const struct dstrace_tracer *tracer, const struct dstrace_bts_record *first,
+			size_t size)
+{
+	size_t count = size / RECORD_SIZE, found = 0, i;
+	unsigned int range;
+
+	for (range = 0; range < tracer->config.range_count; range++) {
+		u64 start = dstrace_range_address(tracer, range);
+
+		for (i = 0; start && i < (found ?: count); i++)
+			if (first[i].to - start < tracer->config.ranges[range].size)
+				found = i + 1;
+	}
+	return found * RECORD_SIZE;
+}
+
 static bool bts_drain(struct dstrace_tracer *tracer)
 {
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	struct dstrace_bts_record *first = (void *)(unsigned long)cpu->ours.base;
 	size_t size = cpu->ours.index - cpu->ours.base;
+	size_t stop;
 
 	if (tracer->config.direct) {
 		tracer->config.direct->index = size;
@@ -185,12 +196,16 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 		return true;
 	}
 
+	stop = find_stop(tracer, first, size);
+	size = stop ?: size;
 	if (tracer->config.kernel)
 		write_records(tracer->sink, first, first + size / RECORD_SIZE);
 	else if (tracer->config.user)
 		write_user_records(tracer->sink, first, first + size / RECORD_SIZE);
 
-	if (size == CAPACITY)
+	if (stop)
+		dstrace_halt(tracer, DSTRACE_GAP_STOPPED);
+	else if (size == CAPACITY)
 		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
 	if (cpu->taken_away)
 		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
@@ -204,6 +219,12 @@ static const char *bts_why_absent(void)
 
 static int bts_check(const struct dstrace_config *config, struct dstrace_refusal *why)
 {
+	unsigned int i;
+
+	for (i = 0; i < config->range_count; i++)
+		if (!config->ranges[i].stop)
+			return dstrace_refuse(why, -EOPNOTSUPP,
+					      "BTS has no address filter; tracing within a range needs PT");
 	if (config->direct && (config->task || config->user || config->direct->size < RECORD_SIZE))
 		return dstrace_refuse(why, -EINVAL,
 				      "a direct buffer needs room for a record, and serves only a CPU's kernel trace");
@@ -248,7 +269,8 @@ static void bts_free(void)
 const struct dstrace_backend dstrace_bts_backend = {
 	.name		= "BTS",
 	.unit		= DSTRACE_UNIT_BTS,
-	.record_size	= RECORD_SIZE,
+	.record_size	= &dstrace_abilities.bts_record_size,
+	.batch_size	= SKID + 64 * RECORD_SIZE,
 	.why_absent	= bts_why_absent,
 	.check		= bts_check,
 	.claim		= bts_claim,

@@ -7,22 +7,20 @@
  * both out. Under PTI it does not, and nothing refuses the second way: so we
  * refuse to start beside such an event, and yield to one that starts later.
  */
-#include <linux/cpu.h>
-#include <linux/cpuhotplug.h>
-#include <linux/device.h>
+#include <linux/smp.h>
 #include <asm/msr.h>
 
 #include "bts/bts.h"
 #include "core/compat.h"
+#include "core/guard.h"
 #include "core/probes.h"
 #include "core/tracer.h"
-#include "ds/area.h"
 
 #define BRANCHES_RETIRED	0x00c4
 
-static DEFINE_PER_CPU(struct perf_event *, guard);
-static enum cpuhp_state guard_state;
-static int intel_bts_type;
+static struct dstrace_guard bts_guard = { .pmu = "intel_bts" };
+static struct dstrace_guard pt_guard = { .pmu = "intel_pt" };
+static bool watching;
 
 static bool uses_bts(const struct perf_event *event)
 {
@@ -79,66 +77,21 @@ static int watch_for_takeover(struct dstrace_refusal *why)
 	return err ? dstrace_refuse(why, err, "cannot watch perf's use of BTS (error %d)", err) : 0;
 }
 
-static int add_guard(unsigned int cpu)
-{
-	/* With exclude_kernel set, the PMU would check the caller's rights. */
-	struct perf_event_attr attr = {
-		.type		= intel_bts_type,
-		.size		= sizeof(attr),
-		.disabled	= 1,
-	};
-	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-
-	if (IS_ERR(event))
-		return PTR_ERR(event);
-	per_cpu(guard, cpu) = event;
-	return 0;
-}
-
-static int remove_guard(unsigned int cpu)
-{
-	perf_event_release_kernel(per_cpu(guard, cpu));
-	return 0;
-}
-
-/* Its type is dynamic, and at boot no sysfs is mounted to read it from. */
-static int find_intel_bts(void)
-{
-	struct device *core = dstrace_ds_pmu_device();
-	struct device *device = core ? bus_find_device_by_name(core->bus, NULL, "intel_bts") : NULL;
-	int type;
-
-	if (!device)
-		return 0;
-	type = ((struct pmu *)dev_get_drvdata(device))->type;
-	put_device(device);
-	return type;
-}
-
 int dstrace_bts_exclude_perf(struct dstrace_refusal *why)
 {
-	int state;
+	int err = dstrace_guard_get(&bts_guard, why);
 
-	intel_bts_type = find_intel_bts();
-	if (!intel_bts_type)
-		return watch_for_takeover(why);
-
-	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/bts:online", add_guard,
-				  remove_guard);
-	if (state == -EBUSY)
-		return dstrace_refuse(why, state,
-				      "perf holds the branch hardware (an intel_bts, intel_pt or LBR recording, or GDB's 'record btrace'); end that first");
-	if (state < 0)
-		return dstrace_refuse(why, state, "cannot claim perf's intel_bts (error %d)",
-				      state);
-	guard_state = state;
-	return 0;
+	/* Where PT excludes BTS, perf's PT must be kept out too, and that keeps out its BTS. */
+	if (err == -ENOENT && dstrace_abilities.generation->pt_excludes_bts)
+		err = dstrace_guard_get(&pt_guard, why);
+	watching = err == -ENOENT;
+	return watching ? watch_for_takeover(why) : err;
 }
 
 void dstrace_bts_admit_perf(void)
 {
-	if (intel_bts_type)
-		cpuhp_remove_state(guard_state);
-	else
+	if (watching)
 		dstrace_probes_detach(&takeover, 1);
+	dstrace_guard_put(&bts_guard);
+	dstrace_guard_put(&pt_guard);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * DSTRACE_IOC_ATTACH: is the request well formed, and may the caller make it?
+ * DSTRACE_IOC_ATTACH: finding the target, and whether the caller may trace it.
  * Kernel counters bypass perf_event_paranoid, so these are the only checks.
  */
 #include <linux/capability.h>
@@ -10,62 +10,7 @@
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 
-#include "core/backend.h"
 #include "core/session.h"
-
-#define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \
-			 DSTRACE_F_WHILE_PTRACED)
-#define KNOWN_FLAGS	(TASK_FLAGS | DSTRACE_F_USER | DSTRACE_F_KERNEL | DSTRACE_F_SWITCHES | \
-			 DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_OVERWRITE_LOG | DSTRACE_F_START)
-
-static int check_ring_size(const char *field, u32 size, struct dstrace_refusal *why)
-{
-	if (size >= DSTRACE_MIN_RING_SIZE && size <= DSTRACE_MAX_RING_SIZE && PAGE_ALIGNED(size))
-		return 0;
-	return dstrace_refuse(why, -EINVAL,
-			      "%s is %u; it must be a multiple of 4 KiB, from 8 KiB to 1 GiB",
-			      field, size);
-}
-
-static const char *find_contradiction(const struct dstrace_ioc_attach *request)
-{
-	u32 flags = request->flags;
-
-	if (!dstrace_backend_of(request->unit))
-		return "this module does not know that unit";
-	if (flags & ~KNOWN_FLAGS)
-		return "this module does not know one of the flags";
-	if (request->unit != DSTRACE_UNIT_NONE && !(flags & (DSTRACE_F_USER | DSTRACE_F_KERNEL)))
-		return "ask for user branches, kernel ones or both";
-	if (!(request->tid >= 0 && request->cpu == -1) &&
-	    !(request->tid == -1 && request->cpu >= 0))
-		return "name either a tid or a cpu, and set the other to -1";
-	if (request->tid < 0 && ((flags & TASK_FLAGS) || request->signal))
-		return "a CPU cannot be paused, followed, signalled or started on exec";
-	if ((flags & DSTRACE_F_FOLLOW) && (flags & DSTRACE_F_WHILE_PTRACED))
-		return "new tasks are not ptraced, so FOLLOW excludes WHILE_PTRACED";
-	if (!valid_signal(request->signal))
-		return "there is no such signal";
-	if (request->signal &&
-	    (flags & (DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_OVERWRITE_DATA)))
-		return "a signal excludes FOLLOW, LOSSLESS and OVERWRITE_DATA";
-	if (request->watermark > request->data_size || request->min_data_size > request->data_size)
-		return "watermark and min_data_size cannot exceed data_size";
-	if (request->period_us && request->period_us < DSTRACE_MIN_PERIOD_US)
-		return "the drain period must be at least 1 ms, or 0 for none";
-	return NULL;
-}
-
-static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_refusal *why)
-{
-	const char *contradiction = find_contradiction(request);
-
-	if (contradiction)
-		return dstrace_refuse(why, -EINVAL, "%s", contradiction);
-	return check_ring_size("data_size", request->data_size, why) ?:
-	       check_ring_size("log_size", request->log_size, why) ?:
-	       check_ring_size("min_data_size", request->min_data_size ?: request->data_size, why);
-}
 
 int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why)
 {
@@ -116,39 +61,19 @@ static struct task_struct *get_task(pid_t tid)
 	return task;
 }
 
-static void make_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
-		      struct dstrace_plan *plan)
+/* The reference keeps the address of its page tables from being used again. */
+static struct mm_struct *grab_mm_of(pid_t tid)
 {
-	u32 flags = request->flags;
+	struct task_struct *task = get_task(tid);
+	struct mm_struct *mm = task ? get_task_mm(task) : NULL;
 
-	*plan = (struct dstrace_plan) {
-		.config = {
-			.unit		= request->unit,
-			.cpu		= request->cpu,
-			.user		= flags & DSTRACE_F_USER,
-			.kernel		= flags & DSTRACE_F_KERNEL,
-			.switches	= flags & DSTRACE_F_SWITCHES,
-			.start_on_exec	= flags & DSTRACE_F_START_ON_EXEC,
-			.period_ns	= (u64)request->period_us * NSEC_PER_USEC,
-			.pid_ns		= session->pid_ns,
-			.ptracer	= flags & DSTRACE_F_WHILE_PTRACED ?
-					  task_tgid(current) : NULL,
-			.owner		= session,
-			.forked		= flags & DSTRACE_F_FOLLOW ? dstrace_follow : NULL,
-		},
-		.spec = {
-			.record_size	= dstrace_backend_of(request->unit)->record_size,
-			.data_size	= request->data_size,
-			.log_size	= request->log_size,
-			.watermark	= request->watermark,
-			.overwrite_data	= flags & DSTRACE_F_OVERWRITE_DATA,
-			.overwrite_log	= flags & DSTRACE_F_OVERWRITE_LOG,
-			.signal		= request->signal,
-		},
-		.min_data_size	= request->min_data_size ?: request->data_size,
-		.lossless	= flags & DSTRACE_F_LOSSLESS,
-	};
-	dstrace_quota_of_current(&plan->spec.quota);
+	if (task)
+		put_task_struct(task);
+	if (mm) {
+		mmgrab(mm);
+		mmput(mm);
+	}
+	return mm;
 }
 
 /* Returns the new tracer's id. */
@@ -159,7 +84,7 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 	struct dstrace_plan plan;
 	int result;
 
-	result = check_form(request, why);
+	result = dstrace_make_plan(session, request, &plan, why);
 	if (!result && request->tid < 0)
 		result = dstrace_may_trace_system("tracing a CPU", why);
 	if (!result && (request->flags & DSTRACE_F_KERNEL))
@@ -167,7 +92,12 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 	if (result)
 		return result;
 
-	make_plan(session, request, &plan);
+	if (request->only_tid) {
+		plan.config.only_mm = grab_mm_of(request->only_tid);
+		if (!plan.config.only_mm)
+			return dstrace_refuse(why, -ESRCH, "there is no process %d",
+					      request->only_tid);
+	}
 	if (request->tid >= 0) {
 		task = get_task(request->tid);
 		if (!task)
@@ -186,5 +116,7 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 	}
 	if (task)
 		put_task_struct(task);
+	if (plan.config.only_mm)
+		mmdrop(plan.config.only_mm);
 	return result;
 }

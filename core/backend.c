@@ -36,9 +36,13 @@ static void read_cpu_id(struct dstrace_cpu_id *id)
 
 	id->intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
 	cpuid(1, &id->leaf_1_eax, &ebx, &id->leaf_1_ecx, &id->leaf_1_edx);
+	id->leaf_7_ebx = boot_cpu_data.cpuid_level >= 7 ? cpuid_ebx(7) : 0;
 	id->leaf_a_eax = boot_cpu_data.cpuid_level >= 0xa ? cpuid_eax(0xa) : 0;
 	if (!id->intel || rdmsrl_safe(MSR_IA32_MISC_ENABLE, &id->misc_enable))
 		id->misc_enable = 0;
+	if (!boot_cpu_has(X86_FEATURE_PDCM) ||
+	    rdmsrl_safe(MSR_IA32_PERF_CAPABILITIES, &id->perf_capabilities))
+		id->perf_capabilities = 0;
 }
 
 void __init dstrace_backends_init(const struct dstrace_backend * const *list, size_t count)
@@ -50,7 +54,7 @@ void __init dstrace_backends_init(const struct dstrace_backend * const *list, si
 	dstrace_identify(&id, &dstrace_abilities);
 
 	for (i = 0; i < count; i++) {
-		const char *absent = list[i]->why_absent();
+		const char *absent = list[i]->why_absent ? list[i]->why_absent() : NULL;
 
 		units[list[i]->unit].backend = list[i];
 		if (absent)
@@ -67,6 +71,25 @@ const struct dstrace_backend *dstrace_backend_of(u32 unit)
 	if (unit >= DSTRACE_NR_UNITS)
 		return NULL;
 	return units[array_index_nospec(unit, DSTRACE_NR_UNITS)].backend;
+}
+
+/* The one that this CPU cannot use beside @backend, or NULL. */
+const struct dstrace_backend *dstrace_backend_rival(const struct dstrace_backend *backend)
+{
+	if (!dstrace_abilities.generation || !dstrace_abilities.generation->pt_excludes_bts)
+		return NULL;
+	if (backend->unit == DSTRACE_UNIT_BTS)
+		return dstrace_backend_of(DSTRACE_UNIT_PT);
+	return backend->unit == DSTRACE_UNIT_PT ? dstrace_backend_of(DSTRACE_UNIT_BTS) : NULL;
+}
+
+void dstrace_backends_leave_cpu(void)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(units); i++)
+		if (units[i].backend->leave_cpu)
+			units[i].backend->leave_cpu(NULL);
 }
 
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why)

@@ -55,7 +55,14 @@ static void tracers_depart(void *unused)
 			dstrace_notify(tracer);
 		dstrace_depart(tracer);
 	}
+	dstrace_backends_leave_cpu();
 	dstrace_cpu_unlock();
+}
+
+/* Tasks run on, and their tracers with them, around a suspend. */
+bool dstrace_cpus_may_reset(void)
+{
+	return READ_ONCE(system_is_going_down);
 }
 
 static int cpu_comes_up(unsigned int cpu)
@@ -71,8 +78,11 @@ static int cpu_goes_down(unsigned int cpu)
 static void set_going_down(bool down)
 {
 	cpus_read_lock();
+	/* On the way back too, so that no backend trusts what it wrote before the sleep. */
+	WRITE_ONCE(system_is_going_down, true);
+	on_each_cpu(tracers_depart, NULL, 1);
 	WRITE_ONCE(system_is_going_down, down);
-	on_each_cpu(down ? tracers_depart : tracers_arrive, NULL, 1);
+	on_each_cpu(tracers_arrive, NULL, 1);
 	cpus_read_unlock();
 }
 

@@ -7,6 +7,7 @@
 #include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <asm/tsc.h>
 
 #include "core/backend.h"
 #include "core/device.h"
@@ -51,16 +52,24 @@ static int ioctl_info(void __user *argument)
 	if (!backend)
 		return -EINVAL;
 
+	info = (struct dstrace_ioc_info) { .size = info.size, .unit = info.unit };
 	info.state = dstrace_backend_state(backend->unit, &why);
 	info.flags = (boot_cpu_has(X86_FEATURE_PTI) ? DSTRACE_INFO_PTI : 0) |
 		     (dstrace_holds_by_signal ? DSTRACE_INFO_PAUSE_BY_SIGNAL : 0);
 	info.family = cpu->family;
 	info.model = cpu->model;
 	info.stepping = cpu->stepping;
-	info.record_size = backend->record_size;
+	info.record_size = dstrace_record_size(backend);
 	strscpy_pad(info.generation, cpu->generation ? cpu->generation->name : "",
 		    sizeof(info.generation));
 	strscpy_pad(info.reason, why.text, sizeof(info.reason));
+	info.tsc_khz = tsc_khz;
+	local_irq_disable();
+	info.tsc = rdtsc_ordered();
+	info.time = ktime_get_mono_fast_ns();
+	local_irq_enable();
+	if (backend->describe_unit && info.state != DSTRACE_STATE_ABSENT)
+		backend->describe_unit(&info);
 	return copy_out(argument, &info, sizeof(info));
 }
 
@@ -135,6 +144,30 @@ static int ioctl_next(struct dstrace_session *session, void __user *argument)
 	return copy_out(argument, &next, sizeof(next));
 }
 
+static int ioctl_status(struct dstrace_session *session, void __user *argument)
+{
+	struct dstrace_ioc_status status;
+	int err = copy_in(&status, sizeof(status), sizeof(status), argument);
+
+	if (err)
+		return err;
+	status = (struct dstrace_ioc_status) { .size = status.size, .id = status.id };
+	return dstrace_session_status(session, &status) ?:
+	       copy_out(argument, &status, sizeof(status));
+}
+
+static int ioctl_code(struct dstrace_session *session, void __user *argument)
+{
+	struct dstrace_ioc_code code;
+	int err = copy_in(&code, sizeof(code), sizeof(code), argument);
+
+	if (err)
+		return err;
+	if (code.reserved)
+		return -EINVAL;
+	return dstrace_dequeue_code(session, &code) ?: copy_out(argument, &code, sizeof(code));
+}
+
 static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct dstrace_session *session = file->private_data;
@@ -148,6 +181,10 @@ static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long
 		return ioctl_attach(session, (void __user *)argument);
 	case DSTRACE_IOC_NEXT:
 		return ioctl_next(session, (void __user *)argument);
+	case DSTRACE_IOC_STATUS:
+		return ioctl_status(session, (void __user *)argument);
+	case DSTRACE_IOC_CODE:
+		return ioctl_code(session, (void __user *)argument);
 	case DSTRACE_IOC_START:
 	case DSTRACE_IOC_STOP:
 	case DSTRACE_IOC_FLUSH:
@@ -210,9 +247,11 @@ static struct miscdevice dstrace_device = {
 	.mode	= 0660,
 };
 
-int __init dstrace_device_init(int (*selftest)(struct dstrace_report *report))
+int __init dstrace_device_init(int (*selftest)(struct dstrace_report *report),
+			       const struct attribute_group **groups)
 {
 	run_selftest = selftest;
+	dstrace_device.groups = groups;
 	return misc_register(&dstrace_device);
 }
 

@@ -2,7 +2,7 @@
 #ifndef DSTRACE_DEVICE_H
 #define DSTRACE_DEVICE_H
 
-#include <linux/types.h>
+#include <linux/sysfs.h>
 
 /* The outcome of ds_selftest. */
 struct dstrace_report {
@@ -12,7 +12,8 @@ struct dstrace_report {
 	unsigned int skipped;
 };
 
-int dstrace_device_init(int (*selftest)(struct dstrace_report *report));
+int dstrace_device_init(int (*selftest)(struct dstrace_report *report),
+			const struct attribute_group **groups);
 void dstrace_device_exit(void);
 
 #endif /* DSTRACE_DEVICE_H */

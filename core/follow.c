@@ -40,6 +40,10 @@ static void fit_to_quota(const struct newborn *newborn, struct dstrace_rings_spe
 
 	spec->data_size = clamp(round_down(share, PAGE_SIZE), newborn->plan.min_data_size,
 				spec->data_size);
+	/* Any other size would have only small chunks. */
+	if (spec->chunk_order && spec->data_size < newborn->plan.spec.data_size)
+		spec->data_size = max(rounddown_pow_of_two(spec->data_size),
+				      newborn->plan.min_data_size);
 	spec->log_size = clamp_t(size_t, round_down(share / 4, PAGE_SIZE), DSTRACE_MIN_RING_SIZE,
 				 spec->log_size);
 	if (spec->watermark > spec->data_size / 2)

@@ -12,8 +12,15 @@
 #define LEAF_1_ECX_DS_CPL		BIT(4)
 #define LEAF_1_ECX_HYPERVISOR		BIT(31)
 #define LEAF_1_EDX_DS			BIT(21)
+#define LEAF_7_EBX_PT			BIT(25)
 #define LEAF_A_EAX_VERSION		0xff
 #define MISC_ENABLE_BTS_UNAVAILABLE	BIT(11)
+#define MISC_ENABLE_PEBS_UNAVAILABLE	BIT(12)
+#define PERF_CAPABILITIES_PEBS_TRAP	BIT(6)
+#define PERF_CAPABILITIES_FORMAT(msr)	((msr) >> 8 & 0xf)
+
+/* By format. An adaptive record is its basic, memory and register groups. */
+static const u8 pebs_record_sizes[] = { 144, 176, 192, 200, 208, 208, 208 };
 
 static const struct dstrace_debugctl debugctl_netburst = {
 	.trace		= BIT(2),
@@ -37,6 +44,36 @@ static const struct dstrace_debugctl debugctl_core = {
 	.off_user	= BIT(10),
 };
 
+/* Instructions, branches, loads and stores. */
+static const struct dstrace_pebs_events pebs_core2 = { .codes = { 0x00c0 } };
+static const struct dstrace_pebs_events pebs_silvermont = { .codes = { 0x00c0, 0x00c4 } };
+
+static const struct dstrace_pebs_events pebs_goldmont = {
+	.codes = { 0x00c0, 0x00c4, 0x81d0, 0x82d0 },
+};
+
+static const struct dstrace_pebs_events pebs_nehalem = {
+	.codes = { 0x00c0, 0x04c4, 0x100b }, .loads_have_latency = true,
+};
+
+static const struct dstrace_pebs_events pebs_sandy_bridge = {
+	.codes = { 0x01c0, 0x04c4, 0x01cd, 0x02cd }, .loads_have_latency = true,
+};
+
+static const struct dstrace_pebs_events pebs_haswell = {
+	.codes = { 0x01c0, 0x04c4, 0x01cd, 0x82d0 }, .loads_have_latency = true,
+};
+
+static const struct dstrace_pebs_events pebs_ice_lake = {
+	.codes = { 0x00c0, 0x00c4, 0x01cd, 0x82d0 }, .loads_have_latency = true,
+	.all_are_precise = true,
+};
+
+/* From Golden Cove on, load latency needs a group, which a kernel counter cannot have. */
+static const struct dstrace_pebs_events pebs_extended = {
+	.codes = { 0x00c0, 0x00c4, 0x81d0, 0x82d0 }, .all_are_precise = true,
+};
+
 static const struct dstrace_generation generations[] = {
 	{
 		.name		= "NetBurst",
@@ -54,62 +91,76 @@ static const struct dstrace_generation generations[] = {
 		.family		= 6,
 		.models		= { 0x0f, 0x16, 0x17, 0x1d },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_core2,
 	}, {
 		.name		= "Bonnell",
 		.family		= 6,
 		.models		= { 0x1c, 0x26, 0x27, 0x35, 0x36 },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_core2,
 	}, {
 		.name		= "Silvermont",
 		.family		= 6,
 		.models		= { 0x37, 0x4a, 0x4c, 0x4d, 0x5a },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_silvermont,
 	}, {
 		.name		= "Nehalem",
 		.family		= 6,
 		.models		= { 0x1a, 0x1e, 0x1f, 0x2e, 0x25, 0x2c, 0x2f },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_nehalem,
 	}, {
 		.name		= "Sandy Bridge",
 		.family		= 6,
 		.models		= { 0x2a, 0x2d, 0x3a, 0x3e },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_sandy_bridge,
 	}, {
 		.name		= "Haswell",
 		.family		= 6,
 		.models		= { 0x3c, 0x3f, 0x45, 0x46 },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_haswell,
 	}, {
 		.name		= "Broadwell",
 		.family		= 6,
 		.models		= { 0x3d, 0x47, 0x4f, 0x56 },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_haswell,
+		.pt_excludes_bts = true,
 	}, {
 		.name		= "Skylake",
 		.family		= 6,
 		.models		= { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_haswell,
+		.pt_excludes_bts = true,
 	}, {
 		.name		= "Goldmont",
 		.family		= 6,
 		.models		= { 0x5c, 0x5f, 0x7a },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_goldmont,
 	}, {
 		.name		= "Tremont",
 		.family		= 6,
 		.models		= { 0x86, 0x96, 0x9c },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_extended,
 	}, {
 		.name		= "Ice Lake",
 		.family		= 6,
 		.models		= { 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_ice_lake,
 	}, {
 		.name		= "Golden Cove",
 		.family		= 6,
 		.models		= { 0x8f, 0xcf, 0xad, 0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf,
 				    0xaa, 0xac },
 		.debugctl	= &debugctl_core,
+		.pebs_events	= &pebs_extended,
 	},
 };
 
@@ -117,6 +168,7 @@ static const struct dstrace_generation generations[] = {
 static const struct dstrace_generation unlisted = {
 	.name		= "architectural",
 	.debugctl	= &debugctl_core,
+	.pebs_events	= &pebs_extended,
 };
 
 static const struct dstrace_generation *find_generation(unsigned int family, unsigned int model)
@@ -136,10 +188,11 @@ static const struct dstrace_generation *find_generation(unsigned int family, uns
 	return &unlisted;
 }
 
-static const char *why_no_bts(const struct dstrace_cpu_id *id,
-			      const struct dstrace_generation *generation)
+/* @unavailable is the unit's bit in IA32_MISC_ENABLE. */
+static const char *why_no_unit(const struct dstrace_cpu_id *id,
+			       const struct dstrace_generation *generation, u64 unavailable)
 {
-	bool switched_off = id->misc_enable & MISC_ENABLE_BTS_UNAVAILABLE;
+	bool switched_off = id->misc_enable & unavailable;
 
 	if (!id->intel)
 		return "the CPU is not Intel's, and only those have a Debug Store";
@@ -150,14 +203,55 @@ static const char *why_no_bts(const struct dstrace_cpu_id *id,
 	if (switched_off && (id->leaf_1_ecx & LEAF_1_ECX_HYPERVISOR))
 		return "it is disabled by the firmware or the hypervisor of this virtual machine";
 	if (switched_off)
-		return "it is disabled by firmware (IA32_MISC_ENABLE bit 11); see its settings";
+		return "it is disabled by firmware (IA32_MISC_ENABLE); see its settings";
 	if (generation->before_core2)
 		return "CPUs before Core 2 are not supported: Linux gives them no Debug Store area";
 	if (!(id->leaf_1_ecx & LEAF_1_ECX_DTES64))
 		return "the CPU has only the 32-bit Debug Store, which the kernel does not set up";
 	if (!(id->leaf_a_eax & LEAF_A_EAX_VERSION))
-		return "the CPU shows no performance counters, so Linux gives it no Debug Store area";
+		return "it shows no performance counters, so Linux gives it no Debug Store area";
 	return NULL;
+}
+
+static const char *why_no_pt(const struct dstrace_cpu_id *id)
+{
+	if (!id->intel)
+		return "the CPU is not Intel's, and only those have Processor Trace";
+	if (id->leaf_7_ebx & LEAF_7_EBX_PT)
+		return NULL;
+	if (id->leaf_1_ecx & LEAF_1_ECX_HYPERVISOR)
+		return "the CPU is older than Broadwell, or this virtual machine hides it";
+	return "the CPU has no Processor Trace, which came with Broadwell and Goldmont";
+}
+
+static void identify_pebs(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities)
+{
+	unsigned int format = PERF_CAPABILITIES_FORMAT(id->perf_capabilities);
+
+	abilities->no_pebs = why_no_unit(id, abilities->generation, MISC_ENABLE_PEBS_UNAVAILABLE);
+	if (!abilities->no_pebs && format >= ARRAY_SIZE(pebs_record_sizes))
+		abilities->no_pebs = "its PEBS records have a format newer than this module";
+	if (abilities->no_pebs)
+		return;
+	abilities->pebs_format = format;
+	abilities->pebs_record_size = pebs_record_sizes[format];
+	abilities->pebs_is_trap = id->perf_capabilities & PERF_CAPABILITIES_PEBS_TRAP;
+}
+
+/* perf accepts nearly any event as precise, whether or not it makes records. */
+bool dstrace_event_is_precise(const struct dstrace_generation *generation, u64 event)
+{
+	/* The selects that count something at retirement, in one generation or another. */
+	static const u8 selects[] = {
+		0x03, 0x04, 0x0b, 0x0f, 0x13, 0xc0, 0xc1, 0xc2, 0xc4, 0xc5, 0xc6, 0xc7, 0xc8, 0xc9,
+		0xcb, 0xcd, 0xd0, 0xd1, 0xd2, 0xd3, 0xd4, 0xf7,
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(selects); i++)
+		if (selects[i] == (event & 0xff))
+			return true;
+	return event && generation->pebs_events->all_are_precise;
 }
 
 void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities)
@@ -184,5 +278,7 @@ void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities 
 			abilities->debugctl.off_user = 0;
 		}
 	}
-	abilities->no_bts = why_no_bts(id, abilities->generation);
+	abilities->no_bts = why_no_unit(id, abilities->generation, MISC_ENABLE_BTS_UNAVAILABLE);
+	abilities->no_pt = why_no_pt(id);
+	identify_pebs(id, abilities);
 }

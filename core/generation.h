@@ -3,6 +3,7 @@
 #define DSTRACE_GENERATION_H
 
 #include <linux/types.h>
+#include <uapi/linux/dstrace.h>
 
 /* The register values that decide what a CPU can do; 0 where it lacks one. */
 struct dstrace_cpu_id {
@@ -10,8 +11,10 @@ struct dstrace_cpu_id {
 	u32 leaf_1_eax;
 	u32 leaf_1_ecx;
 	u32 leaf_1_edx;
+	u32 leaf_7_ebx;
 	u32 leaf_a_eax;
 	u64 misc_enable;
+	u64 perf_capabilities;
 };
 
 /* The bits of IA32_DEBUGCTL that belong to BTS; 0 where one is missing. */
@@ -23,12 +26,20 @@ struct dstrace_debugctl {
 	u32 off_user;
 };
 
+struct dstrace_pebs_events {
+	u16 codes[DSTRACE_NR_EVENTS];	/* 0 where there is none */
+	bool loads_have_latency;
+	bool all_are_precise;
+};
+
 struct dstrace_generation {
 	const char *name;
 	const struct dstrace_debugctl *debugctl;
+	const struct dstrace_pebs_events *pebs_events;
 	u8 family;
 	u8 models[12];		/* ends at the first 0; none means the whole family */
 	bool before_core2;	/* perf sets up no DS area, and we borrow perf's */
+	bool pt_excludes_bts;
 };
 
 /* A generation's row, refined by one CPU's registers. */
@@ -40,9 +51,17 @@ struct dstrace_abilities {
 	unsigned int field_size;
 	unsigned int bts_record_size;
 	struct dstrace_debugctl debugctl;
-	const char *no_bts;	/* why not, or NULL */
+	unsigned int pebs_format;
+	unsigned int pebs_record_size;
+	bool pebs_is_trap;
+
+	/* Why not, or NULL. */
+	const char *no_bts;
+	const char *no_pt;
+	const char *no_pebs;
 };
 
 void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities);
+bool dstrace_event_is_precise(const struct dstrace_generation *generation, u64 event);
 
 #endif /* DSTRACE_GENERATION_H */

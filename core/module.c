@@ -8,12 +8,18 @@
 #include "core/hold.h"
 #include "core/oops.h"
 #include "core/tracer.h"
+#include "pebs/pebs.h"
+#include "pt/pt.h"
 #include "selftest/ds_selftest.h"
 
 static const struct dstrace_backend * const backends[] __initconst = {
 	&dstrace_none_backend,
 	&dstrace_bts_backend,
+	&dstrace_pt_backend,
+	&dstrace_pebs_backend,
 };
+
+static const struct attribute_group *sysfs_groups[2];
 
 static int __init dstrace_init(void)
 {
@@ -30,7 +36,8 @@ static int __init dstrace_init(void)
 	if (err)
 		return err;
 	dstrace_oops_init();
-	err = dstrace_device_init(ds_selftest);
+	sysfs_groups[0] = dstrace_pt_caps_group();
+	err = dstrace_device_init(ds_selftest, sysfs_groups);
 	if (err)
 		goto stop_oops;
 	return 0;
@@ -54,5 +61,5 @@ static void __exit dstrace_exit(void)
 late_initcall(dstrace_init);
 module_exit(dstrace_exit);
 
-MODULE_DESCRIPTION("Branch tracing with Intel's Debug Store");
+MODULE_DESCRIPTION("Branch tracing with Intel's Debug Store and Processor Trace");
 MODULE_LICENSE("GPL");

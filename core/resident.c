@@ -51,20 +51,42 @@ static bool wants_to_run(const struct dstrace_tracer *tracer)
 	return dstrace_is_started(tracer) && !tracer->ended && !tracer->running;
 }
 
-static void set_blocked(struct dstrace_tracer *tracer)
+void dstrace_block(struct dstrace_tracer *tracer, int err)
 {
+	enum dstrace_gap_reason reason = DSTRACE_GAP_BUSY;
+
+	if (err == -ENOSPC)
+		reason = DSTRACE_GAP_RING_FULL;
+	else if (err == -EOVERFLOW)
+		reason = DSTRACE_GAP_OVERFLOW;
 	if (!tracer->blocked)
-		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
+		dstrace_log_gap(tracer, reason, 0);
 	tracer->blocked = true;
 }
 
-static bool start_hardware(struct dstrace_tracer *tracer)
+void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason)
 {
-	if (tracer->backend->start(tracer))
-		return false;
-	tracer->running = true;
-	tracer->blocked = false;
-	return true;
+	dstrace_log_gap(tracer, reason, 0);
+	WRITE_ONCE(tracer->started, false);
+}
+
+static int start_hardware(struct dstrace_tracer *tracer)
+{
+	int err = tracer->backend->start(tracer);
+
+	if (!err) {
+		tracer->running = true;
+		tracer->blocked = false;
+	}
+	return err;
+}
+
+static void start_or_block(struct dstrace_tracer *tracer)
+{
+	int err = wants_to_run(tracer) ? start_hardware(tracer) : 0;
+
+	if (err)
+		dstrace_block(tracer, err);
 }
 
 static void arm_timer(struct dstrace_tracer *tracer)
@@ -85,13 +107,16 @@ static void arm_timer(struct dstrace_tracer *tracer)
  */
 static void start_or_retry(struct dstrace_tracer *tracer)
 {
+	int err;
+
 	if (!wants_to_run(tracer))
 		return;
 	unmask_pmi();
-	if (start_hardware(tracer) || tracer->blocked)
+	err = start_hardware(tracer);
+	if (!err || tracer->blocked)
 		return;
 	if (tracer->config.kernel)
-		set_blocked(tracer);
+		dstrace_block(tracer, err);
 	irq_work_queue(this_cpu_ptr(&dstrace_cpu.retry));
 }
 
@@ -156,8 +181,8 @@ static void resume_residents(struct dstrace_cpu *cpu)
 	struct dstrace_tracer *tracer;
 
 	list_for_each_entry(tracer, &cpu->residents, resident)
-		if (tracer->interrupted && wants_to_run(tracer) && !start_hardware(tracer))
-			set_blocked(tracer);
+		if (tracer->interrupted)
+			start_or_block(tracer);
 }
 
 void dstrace_cpu_unlock(void)
@@ -210,9 +235,45 @@ static void retry_residents(struct irq_work *work)
 	struct dstrace_tracer *tracer;
 
 	list_for_each_entry(tracer, residents, resident)
-		if (wants_to_run(tracer) && !start_hardware(tracer))
-			set_blocked(tracer);
+		start_or_block(tracer);
 	dstrace_cpu_unlock();
+}
+
+/* @visit may make its tracer depart. */
+void dstrace_visit_residents(dstrace_change_t *visit, void *argument)
+{
+	struct dstrace_tracer *tracer, *following;
+	struct list_head *residents;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	residents = dstrace_cpu_lock();
+	list_for_each_entry_safe(tracer, following, residents, resident)
+		visit(tracer, argument);
+	dstrace_cpu_unlock();
+	local_irq_restore(flags);
+}
+
+/* From a hook in perf, which can run in an NMI that has found us busy. */
+static bool visit_unless_busy(dstrace_change_t *visit, enum dstrace_unit unit)
+{
+	if (this_cpu_read(dstrace_cpu.busy))
+		return false;
+	dstrace_visit_residents(visit, &unit);
+	return true;
+}
+
+static bool runs_unit(const struct dstrace_tracer *tracer, const enum dstrace_unit *unit)
+{
+	return tracer->config.unit == *unit && tracer->running;
+}
+
+static void yield_unit(struct dstrace_tracer *tracer, void *unit)
+{
+	if (runs_unit(tracer, unit)) {
+		dstrace_unit_stop(tracer);
+		dstrace_block(tracer, -EBUSY);
+	}
 }
 
 /**
@@ -223,23 +284,22 @@ static void retry_residents(struct irq_work *work)
  */
 void dstrace_yield(enum dstrace_unit unit)
 {
-	struct dstrace_tracer *tracer;
-	struct list_head *residents;
-	unsigned long flags;
-
-	local_irq_save(flags);
 	/* Inside an NMI the other party had the unit already. */
-	if (!this_cpu_read(dstrace_cpu.busy)) {
-		residents = dstrace_cpu_lock();
-		list_for_each_entry(tracer, residents, resident) {
-			if (tracer->config.unit == unit && tracer->running) {
-				dstrace_unit_stop(tracer);
-				set_blocked(tracer);
-			}
-		}
-		dstrace_cpu_unlock();
+	visit_unless_busy(yield_unit, unit);
+}
+
+static void drain_unit(struct dstrace_tracer *tracer, void *unit)
+{
+	if (runs_unit(tracer, unit)) {
+		dstrace_unit_stop(tracer);
+		start_or_block(tracer);
 	}
-	local_irq_restore(flags);
+}
+
+/* False if that cannot be done now. */
+bool dstrace_drain_here(enum dstrace_unit unit)
+{
+	return visit_unless_busy(drain_unit, unit);
 }
 
 /* False if the tracer has ended, or is here already. */

@@ -81,3 +81,13 @@ void dstrace_ring_write(struct dstrace_ring *ring, const void *records, size_t s
 	/* Pairs with the reader's acquire. */
 	smp_store_release(&ring->shared->head, ring->head);
 }
+
+/* For bytes that the hardware has written at the head. It warns no overwriting reader. */
+void dstrace_ring_commit(struct dstrace_ring *ring, size_t size)
+{
+	if (ring->overwrite)
+		forget_oldest(ring, size);
+	advance(ring, size);
+	/* Pairs with the reader's acquire. */
+	smp_store_release(&ring->shared->head, ring->head);
+}

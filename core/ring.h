@@ -22,5 +22,6 @@ struct dstrace_ring {
 
 size_t dstrace_ring_room(const struct dstrace_ring *ring);
 void dstrace_ring_write(struct dstrace_ring *ring, const void *records, size_t size);
+void dstrace_ring_commit(struct dstrace_ring *ring, size_t size);
 
 #endif /* DSTRACE_RING_H */

@@ -15,8 +15,6 @@
 #define RESERVE_FOR_END		((DSTRACE_NR_GAP_REASONS + 1) * sizeof(struct dstrace_log_reason))
 #define RESERVE_FOR_MAPS(rings)	((rings)->log.size / 4)
 
-/* A task pauses with this much data room left: for skid, and then a small batch. */
-#define PAUSE_ROOM		6144
 #define MIN_BUDGET		1024
 
 static struct dstrace_rings *rings_of(struct dstrace_sink *sink)
@@ -36,7 +34,7 @@ static size_t watermark(const struct dstrace_rings *rings)
 
 static bool is_nearly_full(const struct dstrace_rings *rings)
 {
-	return dstrace_ring_room(&rings->data) < PAUSE_ROOM ||
+	return dstrace_ring_room(&rings->data) < rings->pause_room ||
 	       unread(&rings->log) > rings->log.size / 2;
 }
 
@@ -106,6 +104,21 @@ static void rings_write(struct dstrace_sink *sink, const void *records, size_t s
 	notify_if_filling(rings);
 }
 
+static size_t rings_room(struct dstrace_sink *sink)
+{
+	struct dstrace_rings *rings = rings_of(sink);
+
+	return log_losses(rings, RESERVE_FOR_END) ? dstrace_ring_room(&rings->data) : 0;
+}
+
+static void rings_commit(struct dstrace_sink *sink, size_t size)
+{
+	struct dstrace_rings *rings = rings_of(sink);
+
+	dstrace_ring_commit(&rings->data, size);
+	notify_if_filling(rings);
+}
+
 /* The gaps go first, so the record is dated again to keep the log in order. */
 static bool append_after_losses(struct dstrace_rings *rings, struct dstrace_log_header *record,
 				size_t reserve)
@@ -127,6 +140,9 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 	case DSTRACE_LOG_GAP:
 		count_loss(rings, detail->reason, detail->value);
 		log_losses(rings, RESERVE_FOR_MAPS(rings));
+		/* The reader may want to stop the other threads too. */
+		if (detail->reason == DSTRACE_GAP_STOPPED)
+			dstrace_notify(sink->tracer);
 		break;
 	case DSTRACE_LOG_SWITCH_OUT:
 		if (READ_ONCE(rings->control->waiting) && detail->reason != DSTRACE_OUT_PREEMPTED)
@@ -166,7 +182,8 @@ static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 	else if (room >= skid + MIN_BUDGET)
 		budget = room - skid;
 
-	if (rings->spec.signal && unread(&rings->data) < watermark(rings))
+	if ((rings->spec.signal || rings->spec.backend->in_place) &&
+	    unread(&rings->data) < watermark(rings))
 		budget = min(budget, watermark(rings) - unread(&rings->data));
 	return budget;
 }
@@ -252,13 +269,29 @@ void dstrace_rings_wake(struct dstrace_rings *rings)
 
 static const struct dstrace_sink_ops rings_ops = {
 	.write	= rings_write,
+	.room	= rings_room,
+	.commit	= rings_commit,
 	.log	= rings_log,
 	.budget	= rings_budget,
 	.notify	= rings_notify,
 };
 
+/* A task pauses with so much room left, which must last until the pause takes hold. */
+static size_t pause_room(const struct dstrace_rings *rings)
+{
+	size_t size = rings->data.size;
+
+	if (rings->data.overwrite)
+		return 0;
+	/* The hardware takes whole chunks: this one, one for skid, and one partly unread. */
+	if (rings->spec.backend->in_place)
+		return max(3 * (PAGE_SIZE << rings->sink.area.chunk_order), size / 8);
+	return min(rings->spec.backend->batch_size, size - size / 4);
+}
+
 void dstrace_rings_init_sink(struct dstrace_rings *rings)
 {
+	rings->pause_room = pause_room(rings);
 	rings->sink.ops = &rings_ops;
 	rings->signalled_tail = U64_MAX;
 	rings->hold.task = rings->spec.pause;

@@ -6,16 +6,18 @@
 #include <linux/kref.h>
 #include <linux/wait.h>
 
+#include "core/backend.h"
 #include "core/hold.h"
 #include "core/quota.h"
 #include "core/ring.h"
 
-#define DSTRACE_NR_GAP_REASONS	(DSTRACE_GAP_SWITCHES + 1)
+#define DSTRACE_NR_GAP_REASONS	(DSTRACE_GAP_MULTIPLEXED + 1)
 
 struct vm_area_struct;
 
 struct dstrace_rings_spec {
-	size_t record_size;
+	const struct dstrace_backend *backend;
+	unsigned int chunk_order;	/* the largest wanted, if the unit writes in place */
 	size_t data_size;
 	size_t log_size;
 	size_t watermark;		/* 0: half the data ring */
@@ -33,7 +35,9 @@ struct dstrace_rings {
 	struct kref kref;
 	void *owner;
 
-	struct dstrace_control_page *control;	/* the data ring and the log follow it */
+	struct dstrace_control_page *control;	/* the log follows it */
+	struct page **pages;			/* of the data ring */
+	size_t pause_room;
 	struct dstrace_ring data;
 	struct dstrace_ring log;
 

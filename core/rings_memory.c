@@ -11,9 +11,91 @@
 #include "core/compat.h"
 #include "core/rings.h"
 
+/* One that is being written, one for the interrupt's skid, one being read and one spare. */
+#define MIN_CHUNKS	4
+
 static size_t total_size(const struct dstrace_rings_spec *spec)
 {
 	return PAGE_SIZE + spec->data_size + spec->log_size;
+}
+
+static void free_pages_of(struct page **pages, size_t count)
+{
+	while (count--)
+		__free_page(pages[count]);
+}
+
+static bool allocate_chunks(struct page **pages, size_t count, unsigned int order)
+{
+	gfp_t flags = GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN |
+		      (order ? __GFP_NORETRY : __GFP_RETRY_MAYFAIL);
+	size_t done, i;
+
+	for (done = 0; done < count; done += BIT(order)) {
+		struct page *chunk = alloc_pages(flags, order);
+
+		if (!chunk) {
+			free_pages_of(pages, done);
+			return false;
+		}
+		/* So that each page can be mapped for the reader. */
+		split_page(chunk, order);
+		for (i = 0; i < BIT(order); i++)
+			pages[done + i] = chunk + i;
+		cond_resched();
+	}
+	return true;
+}
+
+/* In chunks as large as were asked for, divide the ring and can be had. */
+static bool allocate_data(struct dstrace_rings *rings)
+{
+	struct dstrace_area *area = &rings->sink.area;
+	size_t count = rings->spec.data_size >> PAGE_SHIFT;
+	unsigned int order = rings->spec.chunk_order;
+
+	rings->pages = kvmalloc_array(count, sizeof(*rings->pages), GFP_KERNEL_ACCOUNT);
+	if (!rings->pages)
+		return false;
+	while (order && (count % BIT(order) || count >> order < MIN_CHUNKS))
+		order--;
+	while (!allocate_chunks(rings->pages, count, order))
+		if (!order--)
+			return false;
+
+	area->base = vmap(rings->pages, count, VM_MAP, PAGE_KERNEL);
+	area->size = rings->spec.data_size;
+	area->chunk_order = order;
+	area->circular = rings->spec.overwrite_data;
+	if (!area->base)
+		free_pages_of(rings->pages, count);
+	return area->base;
+}
+
+static void free_memory(struct dstrace_rings *rings)
+{
+	if (rings->sink.area.base) {
+		vunmap(rings->sink.area.base);
+		free_pages_of(rings->pages, rings->spec.data_size >> PAGE_SHIFT);
+	}
+	kvfree(rings->pages);
+	vfree(rings->control);
+	kfree(rings);
+}
+
+static struct dstrace_rings *allocate_rings(const struct dstrace_rings_spec *spec)
+{
+	struct dstrace_rings *rings = kzalloc(sizeof(*rings), GFP_KERNEL_ACCOUNT);
+
+	if (!rings)
+		return NULL;
+	rings->spec = *spec;
+	rings->control = __vmalloc(PAGE_SIZE + spec->log_size, GFP_KERNEL_ACCOUNT | __GFP_ZERO |
+				   __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+	if (rings->control && allocate_data(rings))
+		return rings;
+	free_memory(rings);
+	return NULL;
 }
 
 struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec,
@@ -21,19 +103,14 @@ struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec
 {
 	size_t size = total_size(spec);
 	struct dstrace_rings *rings;
-	void *memory;
 	int err;
 
 	err = dstrace_quota_charge(&spec->quota, size, why);
 	if (err)
 		return ERR_PTR(err);
 
-	rings = kzalloc(sizeof(*rings), GFP_KERNEL_ACCOUNT);
-	memory = __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN |
-				 __GFP_RETRY_MAYFAIL);
-	if (!rings || !memory) {
-		vfree(memory);
-		kfree(rings);
+	rings = allocate_rings(spec);
+	if (!rings) {
 		dstrace_quota_uncharge(&spec->quota, size);
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM,
 					      "the kernel has no %zu KiB to spare for trace buffers; ask for smaller ones",
@@ -41,20 +118,18 @@ struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec
 	}
 
 	kref_init(&rings->kref);
-	rings->spec = *spec;
 	if (spec->pause)
 		get_task_struct(spec->pause);
-	rings->control = memory;
 	rings->control->size = sizeof(*rings->control);
 	rings->data = (struct dstrace_ring) {
-		.base		= memory + PAGE_SIZE,
+		.base		= rings->sink.area.base,
 		.size		= spec->data_size,
-		.record_size	= spec->record_size,
+		.record_size	= dstrace_record_size(spec->backend),
 		.overwrite	= spec->overwrite_data,
 		.shared		= &rings->control->data,
 	};
 	rings->log = (struct dstrace_ring) {
-		.base		= memory + PAGE_SIZE + spec->data_size,
+		.base		= (void *)rings->control + PAGE_SIZE,
 		.size		= spec->log_size,
 		.record_size	= DSTRACE_LOG_RECORDS,
 		.overwrite	= spec->overwrite_log,
@@ -68,11 +143,10 @@ static void free_rings(struct kref *kref)
 {
 	struct dstrace_rings *rings = container_of(kref, struct dstrace_rings, kref);
 
-	vfree(rings->control);
 	dstrace_quota_uncharge(&rings->spec.quota, total_size(&rings->spec));
 	if (rings->spec.pause)
 		put_task_struct(rings->spec.pause);
-	kfree(rings);
+	free_memory(rings);
 }
 
 void dstrace_rings_put(struct dstrace_rings *rings)

@@ -8,6 +8,7 @@
  * still to be followed holds a reference, so the session can outlive the close.
  */
 #include <linux/pid_namespace.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -30,6 +31,8 @@ struct dstrace_session *dstrace_session_open(void)
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	init_waitqueue_head(&session->reader);
 	init_waitqueue_head(&session->memory);
+	spin_lock_init(&session->code_lock);
+	INIT_LIST_HEAD(&session->code);
 	mutex_init(&session->mutex);
 	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	return session;
@@ -39,6 +42,7 @@ static void free_session(struct kref *kref)
 {
 	struct dstrace_session *session = container_of(kref, struct dstrace_session, kref);
 
+	dstrace_discard_code(session);
 	xa_destroy(&session->members);
 	put_pid_ns(session->pid_ns);
 	put_pid(session->opener);
@@ -55,6 +59,8 @@ static void free_member(struct dstrace_member *member)
 	if (!IS_ERR(member->tracer))
 		dstrace_release(member->tracer);
 	put_pid(member->plan.config.ptracer);
+	if (member->plan.config.only_mm)
+		mmdrop(member->plan.config.only_mm);
 	dstrace_rings_put(member->rings);
 	kfree(member);
 }
@@ -79,6 +85,8 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 	member->rings = rings;
 	rings->owner = member;
 	get_pid(plan->config.ptracer);
+	if (plan->config.only_mm)
+		mmgrab(plan->config.only_mm);
 
 	tracer = dstrace_request(&plan->config, &rings->sink, why);
 	member->tracer = tracer;
@@ -156,6 +164,22 @@ void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_ne
 	next->missed = atomic_read(&session->missed);
 	strscpy(next->missed_reason, session->missed_reason.text, sizeof(next->missed_reason));
 	mutex_unlock(&session->mutex);
+}
+
+int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_status *status)
+{
+	struct dstrace_member *member;
+
+	mutex_lock(&session->mutex);
+	member = xa_load(&session->members, status->id);
+	if (member) {
+		dstrace_get_status(member->tracer, status);
+		status->captured = READ_ONCE(member->rings->data.head);
+		if (status->captured > member->rings->data.size)
+			status->flags |= DSTRACE_STATUS_WRAPPED;
+	}
+	mutex_unlock(&session->mutex);
+	return member ? 0 : -ENOENT;
 }
 
 static void wake_newborns(struct dstrace_session *session)
@@ -247,7 +271,7 @@ bool dstrace_session_readable(struct dstrace_session *session)
 	bool readable;
 
 	xa_lock(&session->members);
-	readable = xa_marked(&session->members, UNANNOUNCED);
+	readable = xa_marked(&session->members, UNANNOUNCED) || READ_ONCE(session->code_pages);
 	xa_for_each(&session->members, id, member) {
 		dstrace_rings_wake(member->rings);
 		readable |= dstrace_rings_readable(member->rings);

@@ -33,6 +33,10 @@ struct dstrace_session {
 	wait_queue_head_t memory;	/* new tasks wait here for a release */
 	atomic_t missed;
 
+	spinlock_t code_lock;		/* taken with interrupts off */
+	struct list_head code;
+	unsigned int code_pages;
+
 	struct mutex mutex;		/* guards the rest; never under mmap_lock */
 	struct xarray members;		/* read under its own lock, or the mutex */
 	u32 next_id;
@@ -50,16 +54,26 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 			const struct dstrace_rings_spec *spec, bool start,
 			struct dstrace_refusal *why);
 void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next);
+int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_status *status);
 int dstrace_session_control(struct dstrace_session *session, unsigned int command,
 			    unsigned long id);
 struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id);
 bool dstrace_session_readable(struct dstrace_session *session);
 bool dstrace_session_has_ended_member(struct dstrace_session *session);
 
+/* plan.c */
+int dstrace_make_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		      struct dstrace_plan *plan, struct dstrace_refusal *why);
+
 /* attach.c */
 int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why);
 int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
 		   struct dstrace_refusal *why);
+
+/* code_queue.c */
+bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *code);
+int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_code *request);
+void dstrace_discard_code(struct dstrace_session *session);
 
 /* follow.c */
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);

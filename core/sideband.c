@@ -22,23 +22,27 @@
 
 static struct dstrace_log_map __percpu *map_records;
 
-/* @tell runs with the unit stopped, so the record's position is exact. */
-static void tell_residents(void (*tell)(struct dstrace_tracer *, void *), void *what)
-{
-	struct dstrace_tracer *tracer, *following;
-	struct list_head *residents;
-	unsigned long flags;
+struct news {
+	dstrace_change_t *tell;
+	void *what;
+};
 
-	local_irq_save(flags);
-	residents = dstrace_cpu_lock();
-	list_for_each_entry_safe(tracer, following, residents, resident) {
-		dstrace_unit_stop(tracer);
-		tell(tracer, what);
-		/* If it has ended it may be released, but RCU keeps the memory. */
-		dstrace_unit_start(tracer);
-	}
-	dstrace_cpu_unlock();
-	local_irq_restore(flags);
+static void tell_resident(struct dstrace_tracer *tracer, void *argument)
+{
+	struct news *news = argument;
+
+	dstrace_unit_stop(tracer);
+	news->tell(tracer, news->what);
+	/* If it has ended it may be released, but RCU keeps the memory. */
+	dstrace_unit_start(tracer);
+}
+
+/* @tell runs with the unit stopped, so the record's position is exact. */
+static void tell_residents(dstrace_change_t *tell, void *what)
+{
+	struct news news = { tell, what };
+
+	dstrace_visit_residents(tell_resident, &news);
 }
 
 static void tell_record(struct dstrace_tracer *tracer, void *record)
@@ -93,6 +97,17 @@ static void mark_sibling(void *mm)
 		tell_residents(tell_record, &mark);
 }
 
+/* Dates the branches that this process has taken so far. */
+void dstrace_mark_threads(bool this_one_too)
+{
+	struct mm_struct *mm = current->mm;
+
+	if (atomic_read(&mm->mm_users) > 1 && !irqs_disabled())
+		smp_call_function_many(mm_cpumask(mm), mark_sibling, mm, 1);
+	if (this_one_too)
+		mark_sibling(mm);
+}
+
 static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
@@ -101,12 +116,13 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm || !dstrace_cpu_is_traced())
 		return 0;
 
-	/* Date the other threads' branches: they ran what was at this address before. */
-	if (atomic_read(&vma->vm_mm->mm_users) > 1 && !irqs_disabled())
-		smp_call_function_many(mm_cpumask(vma->vm_mm), mark_sibling, vma->vm_mm, 1);
+	dstrace_ranges_mapped(vma);
+	/* The other threads ran what was at this address before. */
+	dstrace_mark_threads(false);
 
 	describe_mapping(vma, map);
 	tell_residents(tell_record, map);
+	dstrace_code_mapped(vma);
 	return 0;
 }
 
@@ -140,6 +156,7 @@ static void tell_exec(struct dstrace_tracer *tracer, void *bprm)
 		return;
 	}
 
+	dstrace_ranges_forget(tracer);
 	log_name(tracer, DSTRACE_LOG_EXEC, current, current->comm);
 	if (tracer->config.start_on_exec) {
 		tracer->config.start_on_exec = false;

@@ -72,11 +72,17 @@ static void hooks_put(void)
 
 static int unit_get(const struct dstrace_backend *backend, struct dstrace_refusal *why)
 {
-	int err = hooks_get(why);
+	const struct dstrace_backend *rival = dstrace_backend_rival(backend);
+	int err;
 
+	if (rival && usage[rival->unit].claims)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "this CPU cannot use %s while another trace uses %s; end that one, or use %s too",
+				      backend->name, rival->name, rival->name);
+	err = hooks_get(why);
 	if (err)
 		return err;
-	if (!usage[backend->unit].claims) {
+	if (!usage[backend->unit].claims && backend->claim) {
 		err = backend->claim(why);
 		if (err) {
 			hooks_put();
@@ -89,7 +95,7 @@ static int unit_get(const struct dstrace_backend *backend, struct dstrace_refusa
 
 static void unit_put(const struct dstrace_backend *backend)
 {
-	if (!--usage[backend->unit].claims)
+	if (!--usage[backend->unit].claims && backend->free)
 		backend->free();
 	hooks_put();
 }
@@ -151,7 +157,28 @@ static int check_request(const struct dstrace_config *config,
 	if (!config->task && (config->cpu < 0 || config->cpu >= nr_cpu_ids ||
 			      !cpu_possible(config->cpu)))
 		return dstrace_refuse(why, -ENODEV, "there is no CPU %d", config->cpu);
-	return check_target_is_free(config, backend, why) ?: backend->check(config, why);
+	err = check_target_is_free(config, backend, why);
+	return err || !backend->check ? err : backend->check(config, why);
+}
+
+static void unprepare(struct dstrace_tracer *tracer)
+{
+	if (tracer->unit_data)
+		tracer->backend->unprepare(tracer);
+	if (tracer->config.code)
+		dstrace_code_hooks_put();
+}
+
+static int prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
+{
+	int err = tracer->config.code ? dstrace_code_hooks_get() : 0;
+
+	if (err)
+		return dstrace_refuse(why, err, "cannot hook munmap and exit (error %d)", err);
+	err = tracer->backend->prepare ? tracer->backend->prepare(tracer, why) : 0;
+	if (err)
+		unprepare(tracer);
+	return err;
 }
 
 static unsigned int *count_of(const struct dstrace_tracer *tracer)
@@ -246,14 +273,21 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 	if (err)
 		goto unlock;
 
+	err = prepare(tracer, why);
+	if (err)
+		goto put_unit;
 	dstrace_log_begin(tracer);
 	err = config->task ? dstrace_task_bind(tracer, why) : dstrace_cpu_bind(tracer, why);
 	if (err)
-		goto put_unit;
+		goto unprepare;
 	++*count_of(tracer);
 	mutex_unlock(&tracer_mutex);
+
+	dstrace_ranges_find(tracer);
 	return tracer;
 
+unprepare:
+	unprepare(tracer);
 put_unit:
 	unit_put(backend);
 unlock:
@@ -289,6 +323,7 @@ void dstrace_release(struct dstrace_tracer *tracer)
 	else
 		dstrace_cpu_unbind(tracer);
 	--*count_of(tracer);
+	unprepare(tracer);
 	unit_put(tracer->backend);
 	mutex_unlock(&tracer_mutex);
 
@@ -340,49 +375,6 @@ void dstrace_unreserve(enum dstrace_unit unit)
 	usage[unit].reserved_by = NULL;
 	unit_put(dstrace_backend_of(unit));
 	mutex_unlock(&tracer_mutex);
-}
-
-/* A trace that starts in mid-slice must still say where, and under which task. */
-static void log_start(struct dstrace_tracer *tracer, void *unused)
-{
-	if (tracer->cpu != DSTRACE_NOWHERE)
-		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
-}
-
-void dstrace_start(struct dstrace_tracer *tracer)
-{
-	if (dstrace_is_started(tracer))
-		return;
-	WRITE_ONCE(tracer->started, true);
-	dstrace_update(tracer, log_start, NULL);
-}
-
-void dstrace_stop(struct dstrace_tracer *tracer)
-{
-	WRITE_ONCE(tracer->started, false);
-	dstrace_flush(tracer);
-}
-
-void dstrace_flush(struct dstrace_tracer *tracer)
-{
-	dstrace_update(tracer, NULL, NULL);
-}
-
-const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer)
-{
-	return &tracer->config;
-}
-
-bool dstrace_is_started(const struct dstrace_tracer *tracer)
-{
-	return READ_ONCE(tracer->started);
-}
-
-bool dstrace_target_waits(const struct dstrace_tracer *tracer)
-{
-	int cpu = READ_ONCE(tracer->cpu);
-
-	return cpu == smp_processor_id() || (cpu == DSTRACE_NOWHERE && READ_ONCE(tracer->ended));
 }
 
 void dstrace_tracers_exit(void)

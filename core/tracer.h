@@ -16,18 +16,21 @@ struct dstrace_tracer {
 	struct dstrace_config config;
 	const struct dstrace_backend *backend;
 	struct dstrace_sink *sink;
+	void *unit_data;		/* the backend's own */
+	u64 range_addresses[DSTRACE_MAX_RANGES];
 	struct hlist_node binding;	/* among the tracers of its target */
 
 	raw_spinlock_t lock;		/* guards a change of @cpu */
 	int cpu;			/* where it resides, or DSTRACE_NOWHERE */
 	bool started;			/* what the front end wants */
+	unsigned int starts;		/* how often it has come to want that */
 
 	/* These belong to @cpu, or to the holder of @lock while there is none. */
 	struct list_head resident;
 	bool ended;
 	bool running;			/* the hardware is on */
 	bool interrupted;		/* it was, until the NMI in progress */
-	bool blocked;			/* someone else has the hardware; logged */
+	bool blocked;			/* the unit cannot run, and the gap is logged */
 	bool preempted;			/* how the task last left a CPU */
 	u64 left_at;			/* and when, by local_clock() */
 	u64 run_delay;			/* its total wait by then */
@@ -59,7 +62,13 @@ void dstrace_unit_start(struct dstrace_tracer *tracer);
 void dstrace_unit_stop(struct dstrace_tracer *tracer);
 void dstrace_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reason);
 
+void dstrace_visit_residents(dstrace_change_t *visit, void *argument);
 void dstrace_yield(enum dstrace_unit unit);
+bool dstrace_drain_here(enum dstrace_unit unit);
+
+/* For a drain: the unit cannot go on for now, or until the front end starts it again. */
+void dstrace_block(struct dstrace_tracer *tracer, int err);
+void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason);
 
 /* task.c and cpu.c: binding, under the mutex of tracer.c */
 int dstrace_task_hooks_get(void);
@@ -73,8 +82,23 @@ void dstrace_cpu_hooks_put(void);
 struct hlist_head *dstrace_cpu_bucket(int cpu);
 int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
 void dstrace_cpu_unbind(struct dstrace_tracer *tracer);
+bool dstrace_cpus_may_reset(void);
+
+/* ranges.c */
+struct vm_area_struct;
+
+u64 dstrace_range_address(const struct dstrace_tracer *tracer, unsigned int index);
+void dstrace_ranges_find(struct dstrace_tracer *tracer);
+void dstrace_ranges_mapped(const struct vm_area_struct *vma);
+void dstrace_ranges_forget(struct dstrace_tracer *tracer);
+
+/* code.c */
+int dstrace_code_hooks_get(void);
+void dstrace_code_hooks_put(void);
+void dstrace_code_mapped(struct vm_area_struct *vma);
 
 /* sideband.c */
+void dstrace_mark_threads(bool this_one_too);
 int dstrace_sideband_get(void);
 void dstrace_sideband_put(void);
 

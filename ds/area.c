@@ -57,9 +57,3 @@ void dstrace_ds_put(void)
 	if (!--users)
 		perf_event_release_kernel(anchor);
 }
-
-/* The core PMU's device, whose bus lists the others. */
-struct device *dstrace_ds_pmu_device(void)
-{
-	return anchor->pmu->dev;
-}

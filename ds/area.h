@@ -6,11 +6,17 @@
 #include <linux/smp.h>
 #include <asm/cpu_entry_area.h>
 
+/* The four fields that BTS and PEBS each have in the area. */
+struct ds_fields {
+	u64 base;
+	u64 index;
+	u64 maximum;
+	u64 threshold;
+};
+
 /* Under the mutex of the core, which calls a backend's claim and free. */
 int dstrace_ds_get(struct dstrace_refusal *why);
 void dstrace_ds_put(void);
-
-struct device *dstrace_ds_pmu_device(void);
 
 /* What IA32_DS_AREA points at on this CPU, between those two calls. */
 static inline struct debug_store *dstrace_ds_area(void)

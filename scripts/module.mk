@@ -6,7 +6,7 @@
 GUEST_KERNELS := 6.1 6.12
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-MODULE_SOURCES := Kbuild $(wildcard $(addsuffix /*.[ch],core ds bts selftest) \
+MODULE_SOURCES := Kbuild $(wildcard $(addsuffix /*.[ch],core ds bts pebs pt selftest) \
 	include/*/*.h include/uapi/linux/*.h)
 TEST_MODULE_SOURCES := $(wildcard examples/kernel/* tests/modules/*)
 

@@ -28,12 +28,27 @@ int bts_ds_task_noirq(struct selftest_run *run);
 int bts_ds_overflow(struct selftest_run *run);
 int bts_ds_refusals(struct selftest_run *run);
 
+/* pt_cases.c */
+int pt_known_branches(struct selftest_run *run);
+int pt_wrap_hardware(struct selftest_run *run);
+int pt_wrap_chained(struct selftest_run *run);
+int pt_stop_entry(struct selftest_run *run);
+int pt_stop_restart(struct selftest_run *run);
+int pt_interrupt(struct selftest_run *run);
+
+/* pebs_cases.c */
+int pebs_stop_at_maximum(struct selftest_run *run);
+int pebs_interrupt(struct selftest_run *run);
+int pebs_wrap_ring(struct selftest_run *run);
+int pebs_ds_task(struct selftest_run *run);
+
 /* ladder.c */
 #define LADDER_BRANCHES	1024
 
 extern const char dstrace_ladder[];
 
 void ladder_climb(void);
+bool ladder_holds(u64 address);
 int ladder_check(struct selftest_run *run, const struct dstrace_bts_record *records, size_t count,
 		 unsigned int climbs);
 

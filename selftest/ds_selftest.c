@@ -39,12 +39,30 @@ static const struct selftest_case bts_cases[] = {
 	CASE(bts_ds_refusals),
 };
 
+static const struct selftest_case pt_cases[] = {
+	CPU_CASE(pt_known_branches),
+	CPU_CASE(pt_wrap_hardware),
+	CPU_CASE(pt_wrap_chained),
+	CPU_CASE(pt_stop_entry),
+	CPU_CASE(pt_stop_restart),
+	CPU_CASE(pt_interrupt),
+};
+
+static const struct selftest_case pebs_cases[] = {
+	CPU_CASE(pebs_stop_at_maximum),
+	CPU_CASE(pebs_interrupt),
+	CPU_CASE(pebs_wrap_ring),
+	CASE(pebs_ds_task),
+};
+
 static const struct suite {
 	enum dstrace_unit unit;
 	const struct selftest_case *cases;
 	size_t count;
 } suites[] = {
 	{ DSTRACE_UNIT_BTS, bts_cases, ARRAY_SIZE(bts_cases) },
+	{ DSTRACE_UNIT_PT, pt_cases, ARRAY_SIZE(pt_cases) },
+	{ DSTRACE_UNIT_PEBS, pebs_cases, ARRAY_SIZE(pebs_cases) },
 };
 
 struct ktap {
@@ -163,10 +181,25 @@ static void run_suite(struct ktap *ktap, const struct suite *suite)
 		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_FAILED, why.text);
 	} else if (!err) {
 		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_READY, "");
+	} else if (err == -EOPNOTSUPP) {
+		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_ABSENT, why.text);
 	} else if (before == DSTRACE_STATE_UNTESTED) {
 		dstrace_backend_set_state(suite->unit, before, why.text);
 	}
 	dstrace_unreserve(suite->unit);
+}
+
+/* A machine with no unit at all gets every case, skipped with its reason. */
+static unsigned long suites_to_run(void)
+{
+	struct dstrace_refusal why;
+	unsigned long present = 0;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(suites); i++)
+		if (dstrace_backend_state(suites[i].unit, &why) != DSTRACE_STATE_ABSENT)
+			present |= BIT(i);
+	return present ?: BIT(ARRAY_SIZE(suites)) - 1;
 }
 
 /**
@@ -178,9 +211,10 @@ static void run_suite(struct ktap *ktap, const struct suite *suite)
 int ds_selftest(struct dstrace_report *report)
 {
 	struct ktap ktap = { .report = report };
+	unsigned long chosen = suites_to_run();
 	size_t i, cases = 0;
 
-	for (i = 0; i < ARRAY_SIZE(suites); i++)
+	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
 		cases += suites[i].count;
 	ktap.size = (2 * cases + 3) * LINE_SIZE;
 	*report = (struct dstrace_report) { .ktap = kvzalloc(ktap.size, GFP_KERNEL) };
@@ -193,7 +227,7 @@ int ds_selftest(struct dstrace_report *report)
 
 	ktap_line(&ktap, "KTAP version 1\n");
 	ktap_line(&ktap, "1..%zu\n", cases);
-	for (i = 0; i < ARRAY_SIZE(suites); i++)
+	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
 		run_suite(&ktap, &suites[i]);
 	ktap_line(&ktap, "# %s: %u passed, %u failed, %u skipped\n", __func__, report->passed,
 		  report->failed, report->skipped);

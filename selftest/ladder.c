@@ -40,6 +40,11 @@ noinline __noclone void ladder_climb(void)
 		     : : : "eax", "cc");
 }
 
+bool ladder_holds(u64 address)
+{
+	return address - (unsigned long)dstrace_ladder <= RUNGS * RUNG_SIZE;
+}
+
 /**
  * ladder_check() - find exactly so many climbs, in order, among the records
  * @run: for the message

@@ -9,9 +9,11 @@
 #include <linux/types.h>
 
 struct bts_tracer;
+struct pebs_tracer;
 struct task_struct;
 
 typedef void (*bts_ovfl_callback_t)(struct bts_tracer *tracer);
+typedef void (*pebs_ovfl_callback_t)(struct pebs_tracer *tracer);
 
 #define BTS_KERNEL	0x2
 #define BTS_USER	0x4
@@ -99,5 +101,42 @@ int ds_resume_bts_noirq(struct bts_tracer *tracer);
 
 const struct bts_trace *ds_read_bts(struct bts_tracer *tracer);
 int ds_reset_bts(struct bts_tracer *tracer);
+
+#define MAX_PEBS_COUNTERS	4
+
+/**
+ * struct pebs_trace - a view of a PEBS buffer, which holds the hardware's records
+ * @ds: its bounds
+ * @counters: how many there are: one, which counts retired instructions
+ * @counter_reset: what each starts from after a sample, which is minus its period
+ * @wraps: as in &struct bts_trace
+ * @lost: likewise
+ * @gaps: likewise
+ */
+struct pebs_trace {
+	struct ds_trace ds;
+	unsigned int counters;
+	unsigned long long counter_reset[MAX_PEBS_COUNTERS];
+	unsigned long wraps;
+	unsigned long lost;
+	unsigned long gaps;
+};
+
+struct pebs_tracer *ds_request_pebs_task(struct task_struct *task, void *base, size_t size,
+					 pebs_ovfl_callback_t ovfl, size_t th, unsigned int flags);
+struct pebs_tracer *ds_request_pebs_cpu(int cpu, void *base, size_t size,
+					pebs_ovfl_callback_t ovfl, size_t th, unsigned int flags);
+
+void ds_release_pebs(struct pebs_tracer *tracer);
+void ds_suspend_pebs(struct pebs_tracer *tracer);
+void ds_resume_pebs(struct pebs_tracer *tracer);
+
+int ds_release_pebs_noirq(struct pebs_tracer *tracer);
+int ds_suspend_pebs_noirq(struct pebs_tracer *tracer);
+int ds_resume_pebs_noirq(struct pebs_tracer *tracer);
+
+const struct pebs_trace *ds_read_pebs(struct pebs_tracer *tracer);
+int ds_reset_pebs(struct pebs_tracer *tracer);
+int ds_set_pebs_reset(struct pebs_tracer *tracer, unsigned int counter, u64 value);
 
 #endif /* _ASM_X86_DS_H */

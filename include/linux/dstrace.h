@@ -12,6 +12,8 @@
 
 struct dstrace_sink;
 struct dstrace_tracer;
+struct mm_struct;
+struct page;
 struct pid;
 struct pid_namespace;
 struct task_struct;
@@ -26,29 +28,50 @@ __printf(3, 4) int dstrace_refuse(struct dstrace_refusal *why, int err, const ch
 /**
  * struct dstrace_sink_ops - where a tracer's output goes
  * @write: take whole records in the unit's format
+ * @room: for a unit that writes in place: the bytes that it may write now
+ * @commit: for the same: it has written so many more
  * @log: take a log record, which it may change
  * @budget: bytes that may be produced before the next @write, given that the
  *	interrupt can come @skid bytes late; SIZE_MAX, or no such op, for no limit
  * @notify: called in a hard interrupt, where wake-ups are safe, after
  *	dstrace_notify() and after each timed drain; needed only with those
  *
- * The first three are never called at once for one tracer. They run with
+ * All but the last are never called at once for one tracer. They run with
  * interrupts off, in an NMI or under a run queue's lock, and may take no lock.
  */
 struct dstrace_sink_ops {
 	void (*write)(struct dstrace_sink *sink, const void *records, size_t size);
+	size_t (*room)(struct dstrace_sink *sink);
+	void (*commit)(struct dstrace_sink *sink, size_t size);
 	void (*log)(struct dstrace_sink *sink, struct dstrace_log_header *record);
 	size_t (*budget)(struct dstrace_sink *sink, size_t skid);
 	void (*notify)(struct dstrace_sink *sink);
 };
 
+/**
+ * struct dstrace_area - the memory of a sink, for a unit that writes in place
+ * @base: from vmap()
+ * @size: whole chunks
+ * @chunk_order: each chunk is so many pages, contiguous and aligned
+ * @chunks_per_table: 0, or fewer than fit, so that a small area has several tables
+ * @circular: the oldest data is overwritten
+ */
+struct dstrace_area {
+	void *base;
+	size_t size;
+	unsigned int chunk_order;
+	unsigned int chunks_per_table;
+	bool circular;
+};
+
 struct dstrace_sink {
 	const struct dstrace_sink_ops *ops;
+	struct dstrace_area area;
 	struct dstrace_tracer *tracer;		/* set by dstrace_request() */
 };
 
 /**
- * struct dstrace_direct - memory that the hardware itself fills in a circle
+ * struct dstrace_direct - memory that the Debug Store itself fills: BTS in a circle
  * @base: its start
  * @size: its size; a remainder smaller than a record is not used
  * @index: the hardware's offset in it, updated at each stop
@@ -60,6 +83,24 @@ struct dstrace_direct {
 	void *base;
 	size_t size;
 	size_t index;
+};
+
+/* Addresses, or with @in_file offsets in the file that @device and @inode name. */
+struct dstrace_range {
+	u64 start;
+	u64 size;
+	bool stop;
+	bool in_file;
+	dev_t device;
+	unsigned long inode;
+};
+
+/* A page of code that no file holds, as it is at header.time. */
+struct dstrace_code {
+	struct dstrace_log_header header;
+	unsigned long address;
+	struct page *page;
+	bool wanted;
 };
 
 /**
@@ -76,8 +117,16 @@ struct dstrace_direct {
  * @pid_ns: the namespace of the ids in the log, or NULL for the first
  * @ptracer: if set, the trace ends when this process no longer ptraces @task
  * @direct: if set, records go there and not to the sink
+ * @ranges: where to trace, or to stop
+ * @range_count: how many
+ * @pt_options: DSTRACE_PT_*
+ * @only_mm: PT on a CPU: if set, only this address space is traced
+ * @event: PEBS: what to count
+ * @sample_period: PEBS: events to a sample
+ * @min_latency: PEBS: of the loads to count, or 0
  * @owner: the front end's own; two requests with one owner and target are twins
  * @forked: if set, told of each new thread or child of @task; cannot sleep
+ * @code: if set, offered each page of such code; says whether it takes more
  *
  * What the pointers name, @task aside, must outlive the tracer.
  */
@@ -94,14 +143,23 @@ struct dstrace_config {
 	struct pid_namespace *pid_ns;
 	struct pid *ptracer;
 	struct dstrace_direct *direct;
+	struct dstrace_range ranges[DSTRACE_MAX_RANGES];
+	unsigned int range_count;
+	u64 pt_options;
+	struct mm_struct *only_mm;
+	u64 event;
+	u64 sample_period;
+	u32 min_latency;
 	void *owner;
 	void (*forked)(struct dstrace_sink *sink, struct task_struct *child);
+	bool (*code)(struct dstrace_sink *sink, const struct dstrace_code *code);
 };
 
 /* These may sleep. */
 int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why);
 struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 				       struct dstrace_sink *sink, struct dstrace_refusal *why);
+void dstrace_get_status(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status);
 void dstrace_finish(struct dstrace_tracer *tracer);
 void dstrace_release(struct dstrace_tracer *tracer);
 int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why);

@@ -23,6 +23,8 @@
 enum dstrace_unit {
 	DSTRACE_UNIT_NONE	= 0,	/* no hardware: only the log is written */
 	DSTRACE_UNIT_BTS	= 1,
+	DSTRACE_UNIT_PT		= 2,
+	DSTRACE_UNIT_PEBS	= 3,
 };
 
 /* The data ring of a BTS tracer holds these. */
@@ -31,6 +33,99 @@ struct dstrace_bts_record {
 	__u64 to;
 	__u64 flags;
 };
+
+/* CPUID leaf 0x14: EAX, EBX and ECX of subleaf 0, and EAX and EBX of subleaf 1. */
+struct dstrace_pt_caps {
+	__u32 words[5];
+};
+
+/* The abilities in those words. */
+enum dstrace_pt_cap {
+	DSTRACE_PT_CAP_MAX_SUBLEAF,
+	DSTRACE_PT_CAP_CR3_FILTERING,
+	DSTRACE_PT_CAP_PSB_CYC,
+	DSTRACE_PT_CAP_IP_FILTERING,
+	DSTRACE_PT_CAP_MTC,
+	DSTRACE_PT_CAP_PTWRITE,
+	DSTRACE_PT_CAP_POWER_EVENT_TRACE,
+	DSTRACE_PT_CAP_EVENT_TRACE,
+	DSTRACE_PT_CAP_TNT_DISABLE,
+	DSTRACE_PT_CAP_TOPA_OUTPUT,
+	DSTRACE_PT_CAP_TOPA_MULTIPLE_ENTRIES,
+	DSTRACE_PT_CAP_SINGLE_RANGE_OUTPUT,
+	DSTRACE_PT_CAP_OUTPUT_SUBSYS,
+	DSTRACE_PT_CAP_PAYLOADS_LIP,
+	DSTRACE_PT_CAP_NUM_ADDRESS_RANGES,
+	DSTRACE_PT_CAP_MTC_PERIODS,
+	DSTRACE_PT_CAP_CYCLE_THRESHOLDS,
+	DSTRACE_PT_CAP_PSB_PERIODS,
+	DSTRACE_NR_PT_CAPS
+};
+
+struct dstrace_pt_cap_field {
+	const char *name;		/* as in perf */
+	unsigned int word;
+	__u32 mask;
+};
+
+static inline struct dstrace_pt_cap_field dstrace_pt_cap_field(enum dstrace_pt_cap cap)
+{
+	static const struct dstrace_pt_cap_field fields[] = {
+		[DSTRACE_PT_CAP_MAX_SUBLEAF] = { "max_subleaf", 0, 0xffffffff },
+		[DSTRACE_PT_CAP_CR3_FILTERING] = { "cr3_filtering", 1, 1U << 0 },
+		[DSTRACE_PT_CAP_PSB_CYC] = { "psb_cyc", 1, 1U << 1 },
+		[DSTRACE_PT_CAP_IP_FILTERING] = { "ip_filtering", 1, 1U << 2 },
+		[DSTRACE_PT_CAP_MTC] = { "mtc", 1, 1U << 3 },
+		[DSTRACE_PT_CAP_PTWRITE] = { "ptwrite", 1, 1U << 4 },
+		[DSTRACE_PT_CAP_POWER_EVENT_TRACE] = { "power_event_trace", 1, 1U << 5 },
+		[DSTRACE_PT_CAP_EVENT_TRACE] = { "event_trace", 1, 1U << 7 },
+		[DSTRACE_PT_CAP_TNT_DISABLE] = { "tnt_disable", 1, 1U << 8 },
+		[DSTRACE_PT_CAP_TOPA_OUTPUT] = { "topa_output", 2, 1U << 0 },
+		[DSTRACE_PT_CAP_TOPA_MULTIPLE_ENTRIES] = { "topa_multiple_entries", 2, 1U << 1 },
+		[DSTRACE_PT_CAP_SINGLE_RANGE_OUTPUT] = { "single_range_output", 2, 1U << 2 },
+		[DSTRACE_PT_CAP_OUTPUT_SUBSYS] = { "output_subsys", 2, 1U << 3 },
+		[DSTRACE_PT_CAP_PAYLOADS_LIP] = { "payloads_lip", 2, 1U << 31 },
+		[DSTRACE_PT_CAP_NUM_ADDRESS_RANGES] = { "num_address_ranges", 3, 0x7 },
+		[DSTRACE_PT_CAP_MTC_PERIODS] = { "mtc_periods", 3, 0xffff0000 },
+		[DSTRACE_PT_CAP_CYCLE_THRESHOLDS] = { "cycle_thresholds", 4, 0xffff },
+		[DSTRACE_PT_CAP_PSB_PERIODS] = { "psb_periods", 4, 0xffff0000 },
+	};
+
+	return fields[cap];
+}
+
+static inline __u32 dstrace_pt_cap(const struct dstrace_pt_caps *caps, enum dstrace_pt_cap cap)
+{
+	struct dstrace_pt_cap_field field = dstrace_pt_cap_field(cap);
+
+	return (caps->words[field.word] & field.mask) >> __builtin_ctz(field.mask);
+}
+
+/* The options of Processor Trace, at their bits of IA32_RTIT_CTL. */
+#define DSTRACE_PT_CYC			(1ULL << 1)
+#define DSTRACE_PT_FUP_ON_PTW		(1ULL << 5)
+#define DSTRACE_PT_MTC			(1ULL << 9)
+#define DSTRACE_PT_TSC			(1ULL << 10)
+#define DSTRACE_PT_NORETCOMP		(1ULL << 11)
+#define DSTRACE_PT_PTW			(1ULL << 12)
+#define DSTRACE_PT_MTC_PERIOD(n)	((__u64)(n) << 14)
+#define DSTRACE_PT_CYC_THRESH(n)	((__u64)(n) << 19)
+#define DSTRACE_PT_PSB_PERIOD(n)	((__u64)(n) << 24)
+
+#define DSTRACE_MIN_PT_RING_SIZE	16384
+#define DSTRACE_MAX_CHUNK_ORDER		8
+
+/* The PEBS events that have a name. */
+enum dstrace_event {
+	DSTRACE_EVENT_INSTRUCTIONS,
+	DSTRACE_EVENT_BRANCHES,
+	DSTRACE_EVENT_LOADS,
+	DSTRACE_EVENT_STORES,
+	DSTRACE_NR_EVENTS
+};
+
+#define DSTRACE_MIN_SAMPLE_PERIOD	32
+#define DSTRACE_MAX_SAMPLE_PERIOD	0x7fffffff
 
 enum dstrace_unit_state {
 	DSTRACE_STATE_ABSENT	= 0,	/* this machine cannot offer it */
@@ -41,6 +136,9 @@ enum dstrace_unit_state {
 
 #define DSTRACE_INFO_PTI		(1U << 0)	/* page-table isolation is on */
 #define DSTRACE_INFO_PAUSE_BY_SIGNAL	(1U << 1)	/* tasks wait under SIGSTOP */
+#define DSTRACE_INFO_PEBS_TRAP		(1U << 2)	/* a record's ip is the next instruction */
+#define DSTRACE_INFO_PEBS_LATENCY	(1U << 3)	/* loads have a latency and a source */
+#define DSTRACE_INFO_OBSTRUCTED		(1U << 4)	/* for now, as Broadwell's PT is by KVM */
 
 struct dstrace_ioc_info {
 	__u32 size;
@@ -53,6 +151,18 @@ struct dstrace_ioc_info {
 	__u32 record_size;
 	char generation[32];
 	char reason[DSTRACE_TEXT_SIZE];	/* why the state is not READY */
+
+	struct dstrace_pt_caps pt_caps;	/* that every CPU has */
+	__u32 tsc_numerator;		/* TSC over crystal clock; 0 if unknown */
+	__u32 tsc_denominator;
+	__u32 nonturbo_ratio;
+
+	__u32 pebs_format;		/* from 4 on, with the memory and register groups */
+	__u32 pebs_events[DSTRACE_NR_EVENTS];	/* umask << 8 | select; 0 if there is none */
+
+	__u32 tsc_khz;
+	__aligned_u64 tsc;		/* now */
+	__aligned_u64 time;		/* the same moment, by CLOCK_MONOTONIC */
 };
 
 struct dstrace_ioc_selftest {
@@ -75,6 +185,18 @@ struct dstrace_ioc_selftest {
 #define DSTRACE_F_FOLLOW	(1U << 7)	/* trace its new threads and children */
 #define DSTRACE_F_WHILE_PTRACED	(1U << 8)	/* end when the caller detaches */
 #define DSTRACE_F_START		(1U << 9)	/* at once; else it is made stopped */
+#define DSTRACE_F_SAVE_CODE	(1U << 10)	/* see DSTRACE_IOC_CODE */
+
+#define DSTRACE_MAX_RANGES	4
+#define DSTRACE_RANGE_STOP	(1U << 0)	/* stop on reaching it; else trace only within */
+#define DSTRACE_RANGE_IN_FILE	(1U << 1)	/* @start is an offset in the file @fd */
+
+struct dstrace_ioc_range {
+	__aligned_u64 start;
+	__aligned_u64 size;
+	__u32 flags;			/* DSTRACE_RANGE_* */
+	__s32 fd;
+};
 
 struct dstrace_ioc_attach {
 	__u32 size;
@@ -90,6 +212,50 @@ struct dstrace_ioc_attach {
 	__u32 period_us;		/* of the timed drain; 0: none */
 	__u32 signal;			/* sent to the task at the watermark; 0: none */
 	__aligned_u64 refusal;		/* NULL, or DSTRACE_TEXT_SIZE bytes for the reason */
+
+	struct dstrace_ioc_range ranges[DSTRACE_MAX_RANGES];	/* BTS can only stop */
+	__u32 range_count;
+
+	__u32 chunk_order;		/* PT: the largest wanted; a chunk is 4 KiB << order */
+	__aligned_u64 pt_options;	/* DSTRACE_PT_* */
+	__s32 only_tid;			/* PT on a CPU: only this task's address space; or 0 */
+
+	__u32 min_latency;		/* PEBS loads, in cycles; or 0 */
+	__aligned_u64 event;		/* PEBS: bits of IA32_PERFEVTSEL */
+	__aligned_u64 sample_period;
+};
+
+#define DSTRACE_STATUS_STARTED	(1U << 0)
+#define DSTRACE_STATUS_WRAPPED	(1U << 1)	/* more was captured than the ring holds */
+#define DSTRACE_STATUS_STOPPED	(1U << 2)	/* PT has stopped itself, at some time */
+#define DSTRACE_STATUS_ERROR	(1U << 3)	/* PT has reported an error */
+
+/* A tracer's configuration as it is in force, and its state after a drain. */
+struct dstrace_ioc_status {
+	__u32 size;
+	__u32 id;			/* in */
+	__u32 unit;
+	__u32 flags;			/* DSTRACE_STATUS_* */
+	__aligned_u64 captured;		/* bytes, ever */
+	struct dstrace_ioc_range ranges[DSTRACE_MAX_RANGES];	/* addresses; 0 while unmapped */
+	__u32 range_count;
+
+	__u32 chunk_order;
+	__u32 chunk_count;
+	__u32 table_count;
+	__aligned_u64 control;		/* IA32_RTIT_CTL, less TraceEn */
+	__aligned_u64 cr3_match;
+};
+
+/* The next saved page of executable memory that no file holds. */
+struct dstrace_ioc_code {
+	__u32 size;
+	__u32 reserved;
+	__s32 pid;
+	__s32 tid;
+	__aligned_u64 time;
+	__aligned_u64 address;		/* 0: there is none */
+	__aligned_u64 page;		/* in: where its 4096 bytes go */
 };
 
 /* Each tracer is announced once, whether attached or followed. */
@@ -110,6 +276,8 @@ struct dstrace_ioc_next {
 #define DSTRACE_IOC_SELFTEST	_IO(DSTRACE_IOC_MAGIC, 1)	/* struct dstrace_ioc_selftest */
 #define DSTRACE_IOC_ATTACH	_IO(DSTRACE_IOC_MAGIC, 2)	/* struct dstrace_ioc_attach */
 #define DSTRACE_IOC_NEXT	_IO(DSTRACE_IOC_MAGIC, 3)	/* struct dstrace_ioc_next */
+#define DSTRACE_IOC_STATUS	_IO(DSTRACE_IOC_MAGIC, 10)	/* struct dstrace_ioc_status */
+#define DSTRACE_IOC_CODE	_IO(DSTRACE_IOC_MAGIC, 11)	/* struct dstrace_ioc_code */
 
 /* The argument of these is a tracer's id, or DSTRACE_ALL. */
 #define DSTRACE_ALL		0
@@ -221,6 +389,10 @@ enum dstrace_gap_reason {
 	DSTRACE_GAP_OFFLINE	= 3,	/* the CPU went down, or the system slept */
 	DSTRACE_GAP_LOG_FULL	= 4,	/* log records other than switches */
 	DSTRACE_GAP_SWITCHES	= 5,
+	DSTRACE_GAP_STOPPED	= 6,	/* it reached a stop range, and has stopped */
+	DSTRACE_GAP_ERROR	= 7,	/* the hardware reported one, and has stopped */
+	DSTRACE_GAP_THROTTLED	= 8,	/* perf slowed the counter's interrupts */
+	DSTRACE_GAP_MULTIPLEXED	= 9,	/* perf gave the counter to others */
 };
 
 struct dstrace_log_reason {

@@ -1,15 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ds_* calls for BTS: a thin layer over the tracer handle. */
+/* The ds_* calls for BTS, and the records in the caller's buffer. */
 #include <linux/err.h>
 #include <linux/export.h>
-#include <linux/sched.h>
 #include <linux/slab.h>
-#include <linux/smp.h>
 
-#include "ds/bts_buffer.h"
+#include "ds/tracer.h"
 
-/* Bounds the delay of a noirq call from another CPU. */
-#define DRAIN_PERIOD_NS	(10 * NSEC_PER_MSEC)
+#define SLOT_SIZE	sizeof(struct dstrace_bts_record)
+
+/* The first field of a slot that holds an event: no code is at such an address. */
+#define EVENT_ESCAPE	(~0xfULL)
+
+struct bts_tracer {
+	struct ds_tracer ds;
+	struct bts_trace trace;
+	bts_ovfl_callback_t ovfl;
+};
+
+static struct ds_tracer *base_of(struct bts_tracer *tracer)
+{
+	return tracer ? &tracer->ds : NULL;
+}
+
+static int write_record(struct bts_tracer *tracer, const struct bts_struct *in)
+{
+	struct dstrace_bts_record slot = {};
+
+	switch (in->qualifier) {
+	case BTS_INVALID:
+		break;
+	case BTS_BRANCH:
+		slot.from = in->variant.lbr.from;
+		slot.to = in->variant.lbr.to;
+		break;
+	case BTS_TASK_ARRIVES:
+	case BTS_TASK_DEPARTS:
+		slot.from = EVENT_ESCAPE | in->qualifier;
+		slot.to = in->variant.event.clock;
+		slot.flags = in->variant.event.pid;
+		break;
+	default:
+		return -EINVAL;
+	}
+	ds_buffer_write(&tracer->ds.sink, &slot, sizeof(slot));
+	return sizeof(slot);
+}
+
+static int read_record(struct bts_tracer *tracer, const void *at, struct bts_struct *out)
+{
+	const struct dstrace_bts_record *slot = at;
+	const struct ds_trace *ds;
+
+	if (!tracer)
+		return -EINVAL;
+	ds = &tracer->trace.ds;
+	if (at < ds->begin || at >= ds->end || (at - ds->begin) % SLOT_SIZE)
+		return -EINVAL;
+
+	memset(out, 0, sizeof(*out));
+	if (slot->from == (EVENT_ESCAPE | BTS_TASK_ARRIVES) ||
+	    slot->from == (EVENT_ESCAPE | BTS_TASK_DEPARTS)) {
+		out->qualifier = slot->from & ~EVENT_ESCAPE;
+		out->variant.event.clock = slot->to;
+		out->variant.event.pid = slot->flags;
+	} else if (slot->from || slot->to) {
+		out->qualifier = BTS_BRANCH;
+		out->variant.lbr.from = slot->from;
+		out->variant.lbr.to = slot->to;
+	}
+	return sizeof(*slot);
+}
+
+struct insertion {
+	struct bts_tracer *tracer;
+	const struct bts_struct *record;
+	int result;
+};
+
+static void insert(struct dstrace_tracer *handle, void *argument)
+{
+	struct insertion *insertion = argument;
+
+	insertion->result = write_record(insertion->tracer, insertion->record);
+}
+
+static int write_for_caller(struct bts_tracer *tracer, const struct bts_struct *in)
+{
+	struct insertion insertion = { tracer, in };
+
+	if (!tracer)
+		return -EINVAL;
+	if (!dstrace_update(tracer->ds.sink.tracer, insert, &insertion))
+		return -EPERM;
+	return insertion.result;
+}
+
+static void write_switch(struct ds_tracer *ds, const struct dstrace_log_header *record)
+{
+	const struct dstrace_log_reason *detail = (const struct dstrace_log_reason *)record;
+	struct bts_struct event = { .variant.event = { record->time, record->tid } };
+
+	if (record->type == DSTRACE_LOG_SWITCH_OUT)
+		event.qualifier = BTS_TASK_DEPARTS;
+	else if (record->type == DSTRACE_LOG_SWITCH_IN && detail->reason != DSTRACE_IN_STARTED)
+		event.qualifier = BTS_TASK_ARRIVES;
+	else
+		return;
+	write_record(container_of(ds, struct bts_tracer, ds), &event);
+}
+
+static void call_back(struct ds_tracer *ds)
+{
+	struct bts_tracer *tracer = container_of(ds, struct bts_tracer, ds);
+
+	tracer->ovfl(tracer);
+}
 
 static struct bts_tracer *request(struct task_struct *task, int cpu, void *base, size_t size,
 				  bts_ovfl_callback_t ovfl, size_t th, unsigned int flags)
@@ -21,7 +126,6 @@ static struct bts_tracer *request(struct task_struct *task, int cpu, void *base,
 		.user		= flags & BTS_USER,
 		.kernel		= flags & BTS_KERNEL,
 		.switches	= task && (flags & BTS_TIMESTAMPS),
-		.period_ns	= DRAIN_PERIOD_NS,
 	};
 	struct bts_tracer *tracer = kzalloc(sizeof(*tracer), GFP_KERNEL);
 	int err;
@@ -30,16 +134,13 @@ static struct bts_tracer *request(struct task_struct *task, int cpu, void *base,
 		return ERR_PTR(-ENOMEM);
 	tracer->ovfl = ovfl;
 	tracer->trace.ds.flags = flags;
-
-	err = dstrace_available(DSTRACE_UNIT_BTS, task, NULL) ?:
-	      ds_bts_buffer_init(tracer, base, size, th) ?:
-	      PTR_ERR_OR_ZERO(dstrace_request(&config, &tracer->sink, NULL));
-	if (err) {
-		kfree(tracer);
-		return ERR_PTR(err == -EADDRINUSE ? -EPERM : err);
-	}
-	dstrace_start(tracer->sink.tracer);
-	return tracer;
+	tracer->trace.read = read_record;
+	tracer->trace.write = write_for_caller;
+	tracer->ds.view = &tracer->trace.ds;
+	tracer->ds.ovfl = ovfl ? call_back : NULL;
+	tracer->ds.log = write_switch;
+	err = ds_tracer_start(&tracer->ds, &config, base, size, th);
+	return err ? ERR_PTR(err) : tracer;
 }
 
 /**
@@ -89,11 +190,6 @@ struct bts_tracer *ds_request_bts_cpu(int cpu, void *base, size_t size,
 }
 EXPORT_SYMBOL_GPL(ds_request_bts_cpu);
 
-static void free_tracer(struct dstrace_sink *sink)
-{
-	kfree(container_of(sink, struct bts_tracer, sink));
-}
-
 /**
  * ds_release_bts() - end a trace; the buffer is the caller's again
  * @tracer: the tracer, or NULL
@@ -102,11 +198,7 @@ static void free_tracer(struct dstrace_sink *sink)
  */
 void ds_release_bts(struct bts_tracer *tracer)
 {
-	if (!tracer)
-		return;
-	WRITE_ONCE(tracer->released, true);
-	dstrace_release(tracer->sink.tracer);
-	free_tracer(&tracer->sink);
+	ds_tracer_release(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_release_bts);
 
@@ -118,11 +210,7 @@ EXPORT_SYMBOL_GPL(ds_release_bts);
  */
 void ds_suspend_bts(struct bts_tracer *tracer)
 {
-	if (!tracer)
-		return;
-	/* Pairs with the barrier in buffer_notify(). */
-	smp_store_mb(tracer->suspended, true);
-	dstrace_stop(tracer->sink.tracer);
+	ds_tracer_suspend(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_suspend_bts);
 
@@ -134,39 +222,9 @@ EXPORT_SYMBOL_GPL(ds_suspend_bts);
  */
 void ds_resume_bts(struct bts_tracer *tracer)
 {
-	if (!tracer)
-		return;
-	WRITE_ONCE(tracer->suspended, false);
-	dstrace_start(tracer->sink.tracer);
+	ds_tracer_resume(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_resume_bts);
-
-static int call_noirq(struct bts_tracer *tracer, void (*call)(struct bts_tracer *), bool own_task)
-{
-	const struct dstrace_config *config;
-	unsigned long flags;
-	bool allowed;
-
-	if (!tracer)
-		return 0;
-	config = dstrace_config_of(tracer->sink.tracer);
-
-	local_irq_save(flags);
-	if (config->task)
-		allowed = !own_task || config->task == current;
-	else
-		allowed = config->cpu == smp_processor_id();
-	if (allowed)
-		call(tracer);
-	local_irq_restore(flags);
-	return allowed ? 0 : -EPERM;
-}
-
-static void release_atomic(struct bts_tracer *tracer)
-{
-	WRITE_ONCE(tracer->released, true);
-	dstrace_release_atomic(tracer->sink.tracer, free_tracer);
-}
 
 /**
  * ds_release_bts_noirq() - ds_release_bts(), also with interrupts off
@@ -176,7 +234,7 @@ static void release_atomic(struct bts_tracer *tracer)
  */
 int ds_release_bts_noirq(struct bts_tracer *tracer)
 {
-	return call_noirq(tracer, release_atomic, true);
+	return ds_tracer_release_noirq(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_release_bts_noirq);
 
@@ -190,7 +248,7 @@ EXPORT_SYMBOL_GPL(ds_release_bts_noirq);
  */
 int ds_suspend_bts_noirq(struct bts_tracer *tracer)
 {
-	return call_noirq(tracer, ds_suspend_bts, false);
+	return ds_tracer_suspend_noirq(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_suspend_bts_noirq);
 
@@ -204,7 +262,7 @@ EXPORT_SYMBOL_GPL(ds_suspend_bts_noirq);
  */
 int ds_resume_bts_noirq(struct bts_tracer *tracer)
 {
-	return call_noirq(tracer, ds_resume_bts, false);
+	return ds_tracer_resume_noirq(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_resume_bts_noirq);
 
@@ -219,7 +277,10 @@ const struct bts_trace *ds_read_bts(struct bts_tracer *tracer)
 {
 	if (!tracer)
 		return NULL;
-	dstrace_flush(tracer->sink.tracer);
+	dstrace_flush(tracer->ds.sink.tracer);
+	tracer->trace.wraps = tracer->ds.wraps;
+	tracer->trace.lost = tracer->ds.lost;
+	tracer->trace.gaps = tracer->ds.gaps;
 	return &tracer->trace;
 }
 EXPORT_SYMBOL_GPL(ds_read_bts);
@@ -233,8 +294,6 @@ EXPORT_SYMBOL_GPL(ds_read_bts);
  */
 int ds_reset_bts(struct bts_tracer *tracer)
 {
-	if (!tracer)
-		return -EINVAL;
-	return dstrace_update(tracer->sink.tracer, ds_bts_buffer_rewind, tracer) ? 0 : -EPERM;
+	return ds_tracer_reset(base_of(tracer));
 }
 EXPORT_SYMBOL_GPL(ds_reset_bts);

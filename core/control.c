@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a front end does with a tracer between its request and its release. */
+#include <linux/sched.h>
+#include <linux/smp.h>
+
+#include "core/log.h"
+#include "core/tracer.h"
+
+/* A trace that starts in mid-slice must still say where, and under which task. */
+static void log_start(struct dstrace_tracer *tracer, void *unused)
+{
+	if (tracer->cpu != DSTRACE_NOWHERE)
+		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
+}
+
+void dstrace_start(struct dstrace_tracer *tracer)
+{
+	if (dstrace_is_started(tracer))
+		return;
+	WRITE_ONCE(tracer->starts, tracer->starts + 1);
+	WRITE_ONCE(tracer->started, true);
+	dstrace_update(tracer, log_start, NULL);
+}
+
+void dstrace_stop(struct dstrace_tracer *tracer)
+{
+	WRITE_ONCE(tracer->started, false);
+	dstrace_flush(tracer);
+}
+
+void dstrace_flush(struct dstrace_tracer *tracer)
+{
+	dstrace_update(tracer, NULL, NULL);
+}
+
+const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer)
+{
+	return &tracer->config;
+}
+
+bool dstrace_is_started(const struct dstrace_tracer *tracer)
+{
+	return READ_ONCE(tracer->started);
+}
+
+bool dstrace_target_waits(const struct dstrace_tracer *tracer)
+{
+	int cpu = READ_ONCE(tracer->cpu);
+
+	return cpu == smp_processor_id() || (cpu == DSTRACE_NOWHERE && READ_ONCE(tracer->ended));
+}
+
+static void describe(struct dstrace_tracer *tracer, void *argument)
+{
+	struct dstrace_ioc_status *status = argument;
+	unsigned int i;
+
+	status->unit = tracer->config.unit;
+	status->flags = dstrace_is_started(tracer) && !tracer->ended ? DSTRACE_STATUS_STARTED : 0;
+	status->range_count = tracer->config.range_count;
+	for (i = 0; i < status->range_count; i++) {
+		status->ranges[i] = (struct dstrace_ioc_range) {
+			.start	= dstrace_range_address(tracer, i),
+			.size	= tracer->config.ranges[i].size,
+			.flags	= tracer->config.ranges[i].stop ? DSTRACE_RANGE_STOP : 0,
+		};
+	}
+	if (tracer->backend->describe)
+		tracer->backend->describe(tracer, status);
+}
+
+/* Fills in all but what only the sink knows. */
+void dstrace_get_status(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status)
+{
+	dstrace_update(tracer, describe, status);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_GUARD_H
+#define DSTRACE_GUARD_H
+
+#include <linux/cpuhotplug.h>
+#include <linux/dstrace.h>
+
+struct dstrace_guard {
+	const char *pmu;
+
+	int type;
+	struct perf_event * __percpu *events;	/* NULL unless it is held */
+	enum cpuhp_state state;
+	struct hlist_node hotplug;
+};
+
+int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why);
+void dstrace_guard_put(struct dstrace_guard *guard);
+
+#endif /* DSTRACE_GUARD_H */

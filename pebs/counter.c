@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The counter behind a PEBS tracer. It is perf's to schedule and program, so
+ * other users of the PMU are undisturbed.
+ */
+#include <linux/perf_event.h>
+#include <asm/perf_regs.h>
+
+#include "pebs/pebs.h"
+
+#define EVENT_FIELDS	(ARCH_PERFMON_EVENTSEL_EVENT | ARCH_PERFMON_EVENTSEL_UMASK | \
+			 ARCH_PERFMON_EVENTSEL_EDGE | ARCH_PERFMON_EVENTSEL_INV | \
+			 ARCH_PERFMON_EVENTSEL_CMASK)
+
+#define GENERAL_REGISTERS (GENMASK_ULL(PERF_REG_X86_FLAGS, PERF_REG_X86_AX) | \
+			   GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8))
+
+/* perf's default, and the least that the hardware takes. */
+#define LEAST_LATENCY	3
+
+/* Its code on this CPU, or 0. */
+u64 dstrace_pebs_event(enum dstrace_event event)
+{
+	if (dstrace_abilities.no_pebs)
+		return 0;
+	return dstrace_abilities.generation->pebs_events->codes[event];
+}
+
+static bool measures_latency(const struct dstrace_config *config)
+{
+	const struct dstrace_pebs_events *events = dstrace_abilities.generation->pebs_events;
+
+	return events->loads_have_latency && config->event == events->codes[DSTRACE_EVENT_LOADS];
+}
+
+int pebs_check(const struct dstrace_config *config, struct dstrace_refusal *why)
+{
+	if (config->event & ~EVENT_FIELDS)
+		return dstrace_refuse(why, -EINVAL,
+				      "r%llx is no event: it can have a select, a umask, edge, invert and cmask",
+				      config->event);
+	if (!dstrace_event_is_precise(dstrace_abilities.generation, config->event))
+		return dstrace_refuse(why, -EOPNOTSUPP,
+				      "r%04llx is not a precise event on this CPU", config->event);
+	if (config->sample_period < DSTRACE_MIN_SAMPLE_PERIOD ||
+	    config->sample_period > DSTRACE_MAX_SAMPLE_PERIOD)
+		return dstrace_refuse(why, -EINVAL,
+				      "a period of %llu is not possible; choose one from %d to %d",
+				      config->sample_period, DSTRACE_MIN_SAMPLE_PERIOD,
+				      DSTRACE_MAX_SAMPLE_PERIOD);
+	if (config->min_latency && !measures_latency(config))
+		return dstrace_refuse(why, -EOPNOTSUPP,
+				      "a least latency needs the loads event, on a CPU that times loads");
+	if (config->min_latency > U16_MAX)
+		return dstrace_refuse(why, -EINVAL, "a least latency can be at most %d cycles",
+				      U16_MAX);
+	if (config->range_count)
+		return dstrace_refuse(why, -EOPNOTSUPP, "PEBS has no address ranges");
+	return 0;
+}
+
+/* perf would pass only the last record of a batch, so we read them all ourselves. */
+static void ignore_overflow(struct perf_event *event, struct perf_sample_data *data,
+			    struct pt_regs *regs)
+{
+}
+
+struct perf_event *pebs_create_counter(const struct dstrace_config *config,
+				       struct dstrace_refusal *why)
+{
+	/*
+	 * A fixed period and these fields get a whole buffer to an interrupt, and
+	 * the memory and register groups of an adaptive record.
+	 */
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_RAW,
+		.size		= sizeof(attr),
+		.config		= config->event,
+		.sample_period	= config->sample_period,
+		.sample_type	= PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC |
+				  PERF_SAMPLE_REGS_INTR,
+		.sample_regs_intr = GENERAL_REGISTERS,
+		.precise_ip	= 1,
+		.exclude_user	= !config->user,
+		.exclude_kernel	= !config->kernel,
+		.exclude_hv	= 1,
+		.exclude_guest	= 1,
+		.disabled	= config->start_on_exec,
+		.enable_on_exec	= config->start_on_exec,
+	};
+	struct perf_event *event;
+
+	if (measures_latency(config))
+		attr.config1 = max_t(u32, config->min_latency, LEAST_LATENCY);
+	event = perf_event_create_kernel_counter(&attr, config->task ? -1 : config->cpu,
+						 config->task, ignore_overflow, NULL);
+	switch (PTR_ERR_OR_ZERO(event)) {
+	case 0:
+		break;
+	case -EOPNOTSUPP:
+		dstrace_refuse(why, 0,
+			       "the kernel has turned PEBS off for an erratum of this CPU; newer microcode may help");
+		break;
+	case -EINVAL:
+		dstrace_refuse(why, 0,
+			       "this CPU cannot sample r%04llx precisely with a period of %llu; some events need at least 128",
+			       config->event, config->sample_period);
+		break;
+	default:
+		dstrace_refuse(why, 0, "perf has no counter for it (error %ld)", PTR_ERR(event));
+	}
+	return event;
+}

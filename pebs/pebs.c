@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The Precise Event-Based Sampling backend.
+ *
+ * perf runs the counter and owns the buffer, and we read the raw records before
+ * it empties that. It does so at an interrupt, a switch, a read and an exit, but
+ * always in one function, where we have a kprobe. We leave the index alone, since
+ * perf counts events by the records that it finds, and remember how far we have
+ * read instead.
+ *
+ * The counter runs from the request to the release. A stopped tracer only
+ * passes over its records.
+ */
+#include <linux/percpu.h>
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+#include <asm/msr.h>
+
+#include "core/log.h"
+#include "core/probes.h"
+#include "core/tracer.h"
+#include "ds/area.h"
+#include "pebs/pebs.h"
+#include "pebs/records.h"
+
+/* What perf's core stores in hw.interrupts while it throttles an event. */
+#define THROTTLED		(~0ULL)
+
+/* Turns on a counter last a millisecond or more; less is the accounting's noise. */
+#define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
+
+struct pebs_sampler {
+	struct perf_event *event;
+	u64 waited_ns;		/* for a counter, as far as that has been logged */
+	bool idle;		/* it has no counter now, and that has been logged */
+	unsigned int starts;	/* the tracer's, when it last ran */
+	u64 missed;		/* emptied by perf in an NMI that found us busy */
+};
+
+struct pebs_cpu {
+	struct dstrace_tracer *tracer;	/* that is running here */
+	u64 read_up_to;			/* an address in perf's buffer, or 0 */
+	struct ds_fields perfs;		/* while a direct buffer is in use */
+};
+
+static DEFINE_PER_CPU(struct pebs_cpu, pebs_cpu);
+
+/* perf switches its events after our switch, and the last task's records come first. */
+static bool has_counter(const struct perf_event *event)
+{
+	return READ_ONCE(event->oncpu) == smp_processor_id();
+}
+
+static void make_taker(const struct dstrace_tracer *tracer, struct pebs_taker *taker)
+{
+	const struct pebs_sampler *pebs = tracer->unit_data;
+
+	*taker = (struct pebs_taker) {
+		.format		= dstrace_abilities.pebs_format,
+		.record_size	= dstrace_abilities.pebs_record_size,
+		.counter	= pebs->event->hw.idx,
+		.user_only	= !tracer->config.kernel,
+	};
+	if (taker->format == 1 || taker->format == 2) {
+		rdmsrl(MSR_IA32_PEBS_ENABLE, taker->other_counters);
+		taker->other_counters &= U32_MAX & ~BIT_ULL(taker->counter);
+	}
+}
+
+/* With no @sink it only counts. Returns the number of records that the sink did not get. */
+static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
+{
+	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
+	struct pebs_sampler *pebs = tracer->unit_data;
+	struct debug_store *ds = dstrace_ds_area();
+	u64 copy[PEBS_MAX_RECORD_SIZE / sizeof(u64)];
+	u64 at = max(cpu->read_up_to, ds->pebs_buffer_base);
+	u64 end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
+	struct pebs_taker taker;
+	u64 lost = 0;
+	size_t size;
+
+	if (at >= end || !has_counter(pebs->event))
+		return 0;
+	cpu->read_up_to = end;
+	make_taker(tracer, &taker);
+
+	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
+		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
+
+		if (verdict == PEBS_TAKEN && sink)
+			sink->ops->write(sink, copy, taker.record_size);
+		else
+			lost += verdict != PEBS_SKIPPED;
+	}
+	return lost;
+}
+
+static int before_perf_drains(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
+	struct dstrace_tracer *tracer = READ_ONCE(cpu->tracer);
+	struct pebs_sampler *pebs = tracer ? tracer->unit_data : NULL;
+
+	if (pebs && has_counter(pebs->event) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
+		pebs->missed += read_records(tracer, NULL);
+	cpu->read_up_to = 0;
+	return 0;
+}
+
+static void log_idle_counter(struct dstrace_tracer *tracer)
+{
+	struct pebs_sampler *pebs = tracer->unit_data;
+	struct perf_event *event = pebs->event;
+	u64 waited = READ_ONCE(event->total_time_enabled) - READ_ONCE(event->total_time_running);
+	bool throttled = READ_ONCE(event->hw.interrupts) == THROTTLED;
+	/* perf removes a task's events a little before the task's exit. */
+	bool gone = tracer->config.task && READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE;
+	bool unscheduled = !has_counter(event) && !gone;
+	bool had_to_wait = (s64)(waited - pebs->waited_ns) > LEAST_TURN_NS;
+
+	if (!pebs->idle && (throttled || unscheduled || had_to_wait))
+		dstrace_log_gap(tracer,
+				throttled ? DSTRACE_GAP_THROTTLED : DSTRACE_GAP_MULTIPLEXED, 0);
+	pebs->idle = throttled || unscheduled;
+	pebs->waited_ns = waited;
+}
+
+/* Returns the old fields. No record fits while they change under the running counter. */
+static struct ds_fields swap_fields(struct ds_fields new)
+{
+	struct debug_store *ds = dstrace_ds_area();
+	struct ds_fields old;
+
+	old.maximum = xchg(&ds->pebs_absolute_maximum, 0);
+	old.base = xchg(&ds->pebs_buffer_base, new.base);
+	old.index = xchg(&ds->pebs_index, new.index);
+	old.threshold = xchg(&ds->pebs_interrupt_threshold, new.threshold);
+	WRITE_ONCE(ds->pebs_absolute_maximum, new.maximum);
+	return old;
+}
+
+static struct ds_fields direct_fields(const struct dstrace_direct *direct)
+{
+	size_t record_size = dstrace_abilities.pebs_record_size;
+	u64 base = (unsigned long)direct->base;
+
+	return (struct ds_fields) {
+		.base		= base,
+		.index		= base + direct->index,
+		.maximum	= base + rounddown(direct->size, record_size),
+		.threshold	= base + direct->size + record_size,
+	};
+}
+
+static int pebs_start(struct dstrace_tracer *tracer)
+{
+	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
+	struct pebs_sampler *pebs = tracer->unit_data;
+	u64 index = READ_ONCE(dstrace_ds_area()->pebs_index);
+
+	if (tracer->config.direct) {
+		cpu->perfs = swap_fields(direct_fields(tracer->config.direct));
+		return 0;
+	}
+
+	/* The kprobe is skipped in an NMI that interrupts another kprobe. */
+	if (index < cpu->read_up_to)
+		cpu->read_up_to = 0;
+	if (pebs->starts != READ_ONCE(tracer->starts) && has_counter(pebs->event))
+		cpu->read_up_to = index;
+	pebs->starts = READ_ONCE(tracer->starts);
+	/* perf throttles in the interrupt that we are now leaving. */
+	if (in_nmi() && has_counter(pebs->event))
+		log_idle_counter(tracer);
+	WRITE_ONCE(cpu->tracer, tracer);
+	return 0;
+}
+
+static void pebs_stop(struct dstrace_tracer *tracer)
+{
+	struct dstrace_direct *direct = tracer->config.direct;
+
+	if (direct)
+		direct->index = swap_fields(this_cpu_ptr(&pebs_cpu)->perfs).index -
+				(unsigned long)direct->base;
+}
+
+static bool pebs_drain(struct dstrace_tracer *tracer)
+{
+	struct pebs_sampler *pebs = tracer->unit_data;
+	u64 lost;
+
+	lost = tracer->config.direct ? 0 : read_records(tracer, tracer->sink);
+	this_cpu_write(pebs_cpu.tracer, NULL);
+	lost += xchg(&pebs->missed, 0);
+	if (lost)
+		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, lost);
+	/* Not between our switch and perf's, where an NMI can come too. */
+	if (!in_nmi() && (!tracer->config.task || tracer->config.task == current))
+		log_idle_counter(tracer);
+
+	/* The interrupt is perf's, which claims it. */
+	return false;
+}
+
+static int pebs_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
+{
+	struct pebs_sampler *pebs = kzalloc(sizeof(*pebs), GFP_KERNEL_ACCOUNT);
+	struct perf_event *event;
+
+	if (!pebs)
+		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
+	event = pebs_create_counter(&tracer->config, why);
+	if (IS_ERR(event)) {
+		kfree(pebs);
+		return PTR_ERR(event);
+	}
+	pebs->event = event;
+	tracer->unit_data = pebs;
+	return 0;
+}
+
+static void pebs_unprepare(struct dstrace_tracer *tracer)
+{
+	struct pebs_sampler *pebs = tracer->unit_data;
+
+	perf_event_release_kernel(pebs->event);
+	kfree(pebs);
+}
+
+int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
+{
+	struct pebs_sampler *pebs = tracer->unit_data;
+	struct dstrace_config config = tracer->config;
+
+	config.sample_period = period;
+	return pebs_check(&config, NULL) ?: perf_event_period(pebs->event, period);
+}
+
+static const char *pebs_why_absent(void)
+{
+	return dstrace_abilities.no_pebs;
+}
+
+static void pebs_describe_unit(struct dstrace_ioc_info *info)
+{
+	const struct dstrace_pebs_events *events = dstrace_abilities.generation->pebs_events;
+	size_t i;
+
+	info->pebs_format = dstrace_abilities.pebs_format;
+	info->flags |= (dstrace_abilities.pebs_is_trap ? DSTRACE_INFO_PEBS_TRAP : 0) |
+		       (events->loads_have_latency ? DSTRACE_INFO_PEBS_LATENCY : 0);
+	for (i = 0; i < DSTRACE_NR_EVENTS; i++)
+		info->pebs_events[i] = events->codes[i];
+}
+
+static struct dstrace_probe drain_probe = { .on_entry = before_perf_drains };
+
+static int pebs_claim(struct dstrace_refusal *why)
+{
+	unsigned int format = dstrace_abilities.pebs_format;
+	int cpu, err = dstrace_ds_get(why);
+
+	if (err)
+		return err;
+	for_each_possible_cpu(cpu)
+		per_cpu(pebs_cpu.read_up_to, cpu) = 0;
+
+	drain_probe.name = format == 0 ? "intel_pmu_drain_pebs_core" :
+			   format < 4 ? "intel_pmu_drain_pebs_nhm" : "intel_pmu_drain_pebs_icl";
+	err = dstrace_probes_attach(&drain_probe, 1);
+	if (!err)
+		return 0;
+	dstrace_ds_put();
+	return dstrace_refuse(why, -EOPNOTSUPP, "cannot hook perf's %s (error %d)",
+			      drain_probe.name, err);
+}
+
+static void pebs_free(void)
+{
+	dstrace_probes_detach(&drain_probe, 1);
+	dstrace_ds_put();
+}
+
+const struct dstrace_backend dstrace_pebs_backend = {
+	.name		= "PEBS",
+	.unit		= DSTRACE_UNIT_PEBS,
+	.record_size	= &dstrace_abilities.pebs_record_size,
+	.batch_size	= PEBS_BUFFER_SIZE,
+	.why_absent	= pebs_why_absent,
+	.describe_unit	= pebs_describe_unit,
+	.check		= pebs_check,
+	.claim		= pebs_claim,
+	.free		= pebs_free,
+	.prepare	= pebs_prepare,
+	.unprepare	= pebs_unprepare,
+	.start		= pebs_start,
+	.stop		= pebs_stop,
+	.drain		= pebs_drain,
+};

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Telling our PEBS records from others', in every format. Pure, and tested on the host. */
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "pebs/records.h"
+
+#define FIRST_ADAPTIVE_FORMAT	4
+#define BASIC_GROUP_SIZE	32
+#define SIZE_SHIFT		48
+#define OUR_GROUPS		3	/* memory and registers, which come first */
+
+/* Indexes of 8-byte fields; 0 where a format lacks one. */
+static const struct layout {
+	u8 next_ip;
+	u8 eventing_ip;
+	u8 counters;
+	u8 address;
+} layouts[] = {
+	{ .next_ip = 1 },
+	{ .next_ip = 1, .counters = 18, .address = 19 },
+	{ .next_ip = 1, .counters = 18, .address = 19, .eventing_ip = 22 },
+	{ .next_ip = 1, .counters = 18, .address = 19, .eventing_ip = 22 },
+	{ .next_ip = 9, .counters = 2, .address = 4, .eventing_ip = 1 },
+};
+
+static bool is_adaptive(const struct pebs_taker *taker)
+{
+	return taker->format >= FIRST_ADAPTIVE_FORMAT;
+}
+
+/* 0 if no whole record is within @left bytes. */
+size_t pebs_size_at(const struct pebs_taker *taker, const void *record, size_t left)
+{
+	size_t size = taker->record_size;
+
+	if (left < BASIC_GROUP_SIZE)
+		return 0;
+	if (is_adaptive(taker))
+		size = *(const u64 *)record >> SIZE_SHIFT;
+	return size >= BASIC_GROUP_SIZE && size <= left && size % 8 == 0 ? size : 0;
+}
+
+static enum pebs_verdict whose(const struct pebs_taker *taker, u64 counters)
+{
+	u64 ours = BIT_ULL(taker->counter);
+
+	/* Format 0 has one counter, and from 3 on a record names its own exactly. */
+	if (taker->format == 0)
+		return PEBS_TAKEN;
+	if (taker->format >= 3)
+		return counters & ours ? PEBS_TAKEN : PEBS_SKIPPED;
+
+	/* In between it has every counter that had overflowed, or by an erratum none. */
+	counters &= ours | taker->other_counters;
+	if (counters == ours || !taker->other_counters)
+		return PEBS_TAKEN;
+	return counters && !(counters & ours) ? PEBS_SKIPPED : PEBS_LOST;
+}
+
+static bool is_kernel(const u64 *fields, unsigned int index)
+{
+	return index && (s64)fields[index] < 0;
+}
+
+/* @copy gets taker->record_size bytes, if the record is taken. */
+enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, u64 *copy)
+{
+	const struct layout *layout = &layouts[is_adaptive(taker) ? FIRST_ADAPTIVE_FORMAT :
+								    taker->format];
+	const u64 *fields = record;
+	enum pebs_verdict verdict = whose(taker, fields[layout->counters]);
+
+	if (verdict != PEBS_TAKEN)
+		return verdict;
+	if (is_adaptive(taker) && ((fields[0] & OUR_GROUPS) != OUR_GROUPS ||
+				   fields[0] >> SIZE_SHIFT < taker->record_size))
+		return PEBS_LOST;
+	/* One that skidded into the kernel has the kernel's registers too. */
+	if (taker->user_only &&
+	    (is_kernel(fields, layout->next_ip) || is_kernel(fields, layout->eventing_ip)))
+		return PEBS_SKIPPED;
+
+	memcpy(copy, fields, taker->record_size);
+	/* Every counter gets the groups that any asked for: cut off the others'. */
+	if (is_adaptive(taker))
+		copy[0] = (u64)taker->record_size << SIZE_SHIFT |
+			  (fields[0] & GENMASK_ULL(SIZE_SHIFT - 1, 32)) | OUR_GROUPS;
+	if (taker->user_only && is_kernel(copy, layout->address))
+		copy[layout->address] = 0;
+	return PEBS_TAKEN;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_PEBS_RECORDS_H
+#define DSTRACE_PEBS_RECORDS_H
+
+#include <linux/types.h>
+
+#define PEBS_MAX_RECORD_SIZE	208
+
+/* Whose records to pick from a buffer that all PEBS counters share. */
+struct pebs_taker {
+	unsigned int format;
+	size_t record_size;
+	unsigned int counter;		/* its bit in IA32_PERF_GLOBAL_STATUS */
+	u64 other_counters;		/* that use PEBS; needed for formats 1 and 2 */
+	bool user_only;
+};
+
+enum pebs_verdict {
+	PEBS_TAKEN,
+	PEBS_SKIPPED,
+	PEBS_LOST,			/* it may be ours, but that cannot be told */
+};
+
+size_t pebs_size_at(const struct pebs_taker *taker, const void *record, size_t left);
+enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, u64 *copy);
+
+#endif /* DSTRACE_PEBS_RECORDS_H */
