@@ -12,7 +12,8 @@ test_info() {
 	expect_match out "^PTI: +${PTI?}$"
 	expect_match out "^${BACKEND^^}: +available"
 	expect_status 0 dstrace info --format json
-	expect_equal "$(jq -c ".backends.$BACKEND" out)" '{"available":true,"state":"available","reason":null}'
+	expect_equal "$(jq -c ".backends.$BACKEND | del(.abilities)" out)" \
+		'{"available":true,"state":"available","reason":null}'
 }
 
 test_selftest() {

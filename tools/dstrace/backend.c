@@ -7,7 +7,8 @@
 
 static bool may_fall_back(const struct job *job)
 {
-	return !job->recorder.kind && job->command && job->recorder.flags == DSTRACE_TRACE_USER;
+	return !job->recorder.kind && job->command && job->recorder.flags == DSTRACE_TRACE_USER &&
+	       !job->recorder.range_count && !job->recorder.pt_terms;
 }
 
 /* As opposed to a request that no backend would take. */

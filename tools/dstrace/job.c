@@ -17,6 +17,9 @@ enum {
 	PERIOD,
 	FORMAT,
 	SWITCHES,
+	RANGE,
+	STOP_ON,
+	PT_TERMS,
 };
 
 static const struct option known[] = {
@@ -30,6 +33,9 @@ static const struct option known[] = {
 	{ "drain-period", required_argument, NULL, PERIOD },
 	{ "format", required_argument, NULL, FORMAT },
 	{ "switches", no_argument, NULL, SWITCHES },
+	{ "range", required_argument, NULL, RANGE },
+	{ "stop-on", required_argument, NULL, STOP_ON },
+	{ "pt", required_argument, NULL, PT_TERMS },
 	{ 0 },
 };
 
@@ -39,7 +45,9 @@ static enum dstrace_trace_kind parse_backend(const char *name)
 		return 0;
 	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_BTS)))
 		return DSTRACE_TRACE_BTS;
-	cli_usage_error("there is no backend '%s'; choose auto, bts or emu", name);
+	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_PT)))
+		return DSTRACE_TRACE_PT;
+	cli_usage_error("there is no backend '%s'; choose auto, bts, pt or emu", name);
 }
 
 static long parse_cpu(const char **text, const char *list)
@@ -89,6 +97,13 @@ static uint64_t parse_at_most(const char *option, const char *text, uint64_t mos
 	return value;
 }
 
+static void add_range(struct job *job, const char **list, size_t *count)
+{
+	if (job->recorder.range_count + job->recorder.stop_count == MAX_RANGES)
+		cli_usage_error("--range and --stop-on can be given %d times in all", MAX_RANGES);
+	list[(*count)++] = optarg;
+}
+
 static void parse_option(struct job *job, int option, bool recording)
 {
 	if (!recording && (option == 'p' || option == 'C' || option == PERIOD))
@@ -126,6 +141,15 @@ static void parse_option(struct job *job, int option, bool recording)
 				? 1000 * parse_at_most("--drain-period", optarg, MAX_PERIOD_MS)
 				: 0;
 		break;
+	case RANGE:
+		add_range(job, job->ranges, &job->recorder.range_count);
+		break;
+	case STOP_ON:
+		add_range(job, job->stops, &job->recorder.stop_count);
+		break;
+	case PT_TERMS:
+		job->recorder.pt_terms = optarg;
+		break;
 	case FORMAT:
 		job->show.format = cli_format(optarg);
 		break;
@@ -143,6 +167,8 @@ void job_parse(struct job *job, int argc, char **argv, bool recording)
 		.flags = DSTRACE_TRACE_USER,
 		.last = recording ? 0 : DEFAULT_LAST,
 		.period_us = DEFAULT_PERIOD_US,
+		.ranges = job->ranges,
+		.stops = job->stops,
 	};
 	job->output = recording ? DEFAULT_RECORDING : NULL;
 	while ((option = cli_next_option(argc, argv, "b:o:p:C:", known)) != -1)
@@ -150,8 +176,12 @@ void job_parse(struct job *job, int argc, char **argv, bool recording)
 	job->command = optind < argc ? argv + optind : NULL;
 	job->show.last = job->recorder.last;
 
-	if (job->pid && (job->command || job->cpu_count))
-		cli_usage_error("-p goes with neither -C nor a command");
+	if (job->cpu_count) {
+		job->recorder.only_pid = job->pid;
+		job->pid = 0;
+	}
+	if (job->pid && job->command)
+		cli_usage_error("-p does not go with a command");
 	if (!job->command && !job->pid && !job->cpu_count)
 		cli_usage_error(recording ? "name what to trace: -- COMMAND, -p PID or -C CPUS"
 					  : "name the command to run, as in: dstrace run -- ls");

@@ -14,7 +14,8 @@
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND	    127
 
-#define MAX_CPUS 8192
+#define MAX_CPUS   8192
+#define MAX_RANGES 4
 
 struct job {
 	struct dstrace_recorder_options recorder;
@@ -24,6 +25,8 @@ struct job {
 	pid_t pid;	    /* or 0 */
 	int cpus[MAX_CPUS];
 	size_t cpu_count;
+	const char *ranges[MAX_RANGES];
+	const char *stops[MAX_RANGES];
 	struct show_options show;
 };
 

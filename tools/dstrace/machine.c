@@ -16,16 +16,46 @@ static const char *const state_names[] = {
 	[DSTRACE_BACKEND_FAILED] = "disabled",
 };
 
+static const struct {
+	enum dstrace_trace_kind kind;
+	const char *label;
+} units[] = {
+	{ DSTRACE_TRACE_BTS, "BTS:" },
+	{ DSTRACE_TRACE_PT, "PT:" },
+};
+
+#define UNITS (sizeof(units) / sizeof(units[0]))
+
 struct facts {
 	struct dstrace_error no_module; /* its code is 0 if there is one */
 	struct dstrace_machine machine;
-	struct dstrace_backend_info bts;
+	struct dstrace_backend_info units[UNITS];
 	struct dstrace_error no_emulator;
 };
 
 static bool is_usable(enum dstrace_backend_state state)
 {
 	return state == DSTRACE_BACKEND_READY || state == DSTRACE_BACKEND_UNTESTED;
+}
+
+static void print_unit_text(const char *label, const struct dstrace_backend_info *unit)
+{
+	int column = 80;
+
+	printf("%-9s %s%s%s", label, state_names[unit->state], unit->reason[0] ? ": " : "",
+	       unit->reason[0] ? unit->reason : ", and passed ds_selftest");
+	for (size_t i = 0; i < unit->ability_count; i++) {
+		const struct dstrace_ability *ability = &unit->abilities[i];
+
+		if (!ability->value)
+			continue;
+		if (column > 60)
+			column = printf("\n%9s", "");
+		column += printf(" %s", ability->name);
+		if (ability->value > 1)
+			column += printf(ability->value > 9 ? "=%#x" : "=%u", ability->value);
+	}
+	printf("\n");
 }
 
 static void print_hardware(const struct facts *facts)
@@ -39,9 +69,8 @@ static void print_hardware(const struct facts *facts)
 	printf("Pausing:  %s\n",
 	       machine->pause_by_signal ? "with SIGSTOP, since this kernel exports no task_work_add"
 					: "unseen, with task work");
-	printf("BTS:      %s%s%s\n", state_names[facts->bts.state],
-	       facts->bts.reason[0] ? ": " : "",
-	       facts->bts.reason[0] ? facts->bts.reason : ", and passed ds_selftest");
+	for (size_t i = 0; i < UNITS; i++)
+		print_unit_text(units[i].label, &facts->units[i]);
 }
 
 static void print_text(const struct facts *facts)
@@ -69,10 +98,24 @@ static const char *json_bool(bool value)
 	return value ? "true" : "false";
 }
 
+static void print_unit_json(const struct facts *facts, size_t index)
+{
+	const struct dstrace_backend_info *unit = &facts->units[index];
+
+	printf("    \"%s\": {\"available\": %s, \"state\": \"%s\", ",
+	       dstrace_trace_kind_name(units[index].kind), json_bool(is_usable(unit->state)),
+	       state_names[unit->state]);
+	print_json_text("reason", facts->no_module.code ? facts->no_module.message : unit->reason);
+	printf(", \"abilities\": {");
+	for (size_t i = 0; i < unit->ability_count; i++)
+		printf("%s\"%s\": %u", i ? ", " : "", unit->abilities[i].name,
+		       unit->abilities[i].value);
+	printf("}},\n");
+}
+
 static void print_json(const struct facts *facts)
 {
 	const struct dstrace_machine *machine = &facts->machine;
-	enum dstrace_backend_state state = facts->bts.state;
 
 	printf("{\n  \"module\": %s,\n", json_bool(!facts->no_module.code));
 	if (!facts->no_module.code) {
@@ -82,11 +125,10 @@ static void print_json(const struct facts *facts)
 		printf("},\n  \"pti\": %s,\n  \"pause\": \"%s\",\n", json_bool(machine->pti),
 		       machine->pause_by_signal ? "signal" : "task-work");
 	}
-	printf("  \"backends\": {\n    \"bts\": {\"available\": %s, \"state\": \"%s\", ",
-	       json_bool(is_usable(state)), state_names[state]);
-	print_json_text("reason",
-			facts->no_module.code ? facts->no_module.message : facts->bts.reason);
-	printf("},\n    \"emu\": {\"available\": %s, \"state\": \"%s\", ",
+	printf("  \"backends\": {\n");
+	for (size_t i = 0; i < UNITS; i++)
+		print_unit_json(facts, i);
+	printf("    \"emu\": {\"available\": %s, \"state\": \"%s\", ",
 	       json_bool(!facts->no_emulator.code),
 	       state_names[facts->no_emulator.code ? DSTRACE_BACKEND_ABSENT
 						   : DSTRACE_BACKEND_READY]);
@@ -107,9 +149,9 @@ static int run_info(int argc, char **argv)
 		.no_module = DSTRACE_ERROR_INIT,
 		.no_emulator = DSTRACE_ERROR_INIT,
 		.machine.size = sizeof(facts.machine),
-		.bts.size = sizeof(facts.bts),
 	};
 	enum format format = FORMAT_TEXT;
+	bool can_trace = false;
 
 	while (cli_next_option(argc, argv, "", known) != -1)
 		format = cli_format(optarg);
@@ -117,13 +159,17 @@ static int run_info(int argc, char **argv)
 		cli_usage_error("the formats of info are text and json");
 	expect_no_operand(argc, argv);
 
-	if (!dstrace_get_machine(&facts.machine, &facts.no_module))
-		dstrace_get_backend(DSTRACE_TRACE_BTS, &facts.bts, &facts.no_module);
-	dstrace_check_emulator(&facts.no_emulator);
+	dstrace_get_machine(&facts.machine, &facts.no_module);
+	for (size_t i = 0; i < UNITS && !facts.no_module.code; i++) {
+		facts.units[i].size = sizeof(facts.units[i]);
+		dstrace_get_backend(units[i].kind, &facts.units[i], &facts.no_module);
+		can_trace |= is_usable(facts.units[i].state);
+	}
+	can_trace |= !dstrace_check_emulator(&facts.no_emulator);
 	(format == FORMAT_JSON ? print_json : print_text)(&facts);
 	if (cli_flush_stdout())
 		return EXIT_FAILURE;
-	return is_usable(facts.bts.state) || !facts.no_emulator.code ? EXIT_SUCCESS : EXIT_FAILURE;
+	return can_trace ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_selftest(int argc, char **argv)

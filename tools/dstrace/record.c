@@ -19,6 +19,7 @@ struct recording {
 	struct watch watch;
 	struct dstrace_recorder *recorder;
 	struct dstrace_writer *writer;
+	enum dstrace_trace_kind kind;
 	int memory; /* the file, where the job names no output */
 	int failure_status;
 	struct dstrace_error error;
@@ -42,6 +43,7 @@ static int open_writer(struct recording *recording, char **argv)
 	struct dstrace_writer_options options = { .size = sizeof(options), .command_line = argv };
 
 	dstrace_recorder_describe(recording->recorder, &options);
+	recording->kind = options.kind;
 	if (recording->job.output)
 		return dstrace_writer_open(recording->job.output, &options, &recording->writer,
 					   &recording->error);
@@ -100,7 +102,8 @@ static int start(struct recording *recording, char **argv)
 	int result = backend_open(job, &recording->recorder, error);
 
 	result = result ?: open_writer(recording, argv);
-	result = result ?: save_kernel(recording);
+	if (!result && recording->kind != DSTRACE_TRACE_PT)
+		result = save_kernel(recording);
 	if (!result && job->cpu_count)
 		result = dstrace_recorder_attach_cpus(recording->recorder, job->cpus,
 						      job->cpu_count, error);
@@ -109,6 +112,9 @@ static int start(struct recording *recording, char **argv)
 	if (!result && job->command)
 		result = launch(recording);
 	leave_traced_cpus(job);
+	/* PT needs the kernel's code as our hooks have patched it. */
+	if (!result && recording->kind == DSTRACE_TRACE_PT)
+		result = save_kernel(recording);
 	return result ?: dstrace_writer_commit(recording->writer, error);
 }
 
@@ -142,7 +148,7 @@ static bool show_flight(struct recording *recording)
 		cli_message("%s", recording->error.message);
 		return false;
 	}
-	job->show.final_tid = status->fatal_tid ?: recording->watch.child;
+	job->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->watch.child;
 	shown = show_trace(trace, &job->show, STDERR_FILENO) == EXIT_SUCCESS;
 	if (job->show.format == FORMAT_TEXT)
 		verdict_crash(status, trace);
@@ -154,7 +160,8 @@ static bool report_recording(struct recording *recording)
 {
 	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
 
-	cli_message("wrote %" PRIu64 " branches of %" PRIu64 " %s%s to %s", status->records,
+	cli_message("wrote %" PRIu64 " %s of %" PRIu64 " %s%s to %s", status->records,
+		    recording->kind == DSTRACE_TRACE_PT ? "bytes of PT" : "branches",
 		    status->threads, recording->job.cpu_count ? "CPU" : "thread",
 		    status->threads == 1 ? "" : "s", recording->job.output);
 	return true;
@@ -196,9 +203,12 @@ static int record(int argc, char **argv)
 	return do_job(argc, argv, report_recording);
 }
 
-#define COMMON_OPTIONS                                                                      \
-	"  -b, --backend NAME   auto (the default), bts, or emu, which needs no hardware\n" \
-	"  --kernel             the kernel's branches too; needs root\n"                    \
+#define COMMON_OPTIONS                                                                          \
+	"  -b, --backend NAME   auto (the default), pt, bts, or emu, which needs no hardware\n" \
+	"  --stop-on FUNCTION   end the trace when any thread gets there\n"                     \
+	"  --range FUNCTION     PT: trace only there; also FUNCTION@FILE or START-END\n"        \
+	"  --pt TERMS           PT: settings as perf has them, such as cyc,psb_period=2\n"      \
+	"  --kernel             the kernel's branches too; needs root\n"                        \
 	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"
 
 const struct command run_command = {
@@ -232,7 +242,7 @@ const struct command record_command = {
 		"; an old one becomes FILE.old\n"
 		"  -p, --pid PID        every thread of a running process\n"
 		"  -C, --cpu CPUS       all that runs on CPUs such as 0-3,8, while COMMAND does if\n"
-		"                       there is one; needs root\n"
+		"                       there is one; with -p (PT), only that process; needs root\n"
 		"  --last N             overwrite, and keep at least the last N of each thread\n"
 		"  --drain-period MS    how far the file may lag behind (default 10), or off\n" COMMON_OPTIONS
 		"\n"

@@ -15,6 +15,8 @@ static const char *plural(uint64_t count)
 
 void verdict_losses(const struct dstrace_recorder_status *status)
 {
+	if (status->stopped_tid)
+		cli_message("the trace ends where thread %d reached a stop", status->stopped_tid);
 	if (status->gaps)
 		cli_message("the trace has %" PRIu64 " gap%s, each shown with its reason; "
 			    "a larger --buffer helps against ring-full",

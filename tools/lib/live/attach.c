@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "live/ranges.h"
 #include "live/recorder.h"
 
 /* A listing of /proc can skip a thread while others exit. */
@@ -139,6 +140,7 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 	if (process == getpid())
 		return dstrace_fail(error, -EINVAL, "a recorder cannot attach to itself");
 
+	result = ranges_resolve(&recorder->options, NULL, process, &recorder->settings, error);
 	for (int pass = 0; pass < MAX_PASSES && quiet < QUIET_PASSES && result >= 0; pass++) {
 		result = attach_pass(recorder, process, &tids, error);
 		quiet = result ? 0 : quiet + 1;
@@ -162,15 +164,19 @@ static bool is_listed(const int *cpus, size_t count, int cpu)
 }
 
 /* A task can map its code on one CPU and run it on another, so the others keep a log. */
-static int attach_other_cpus(struct dstrace_recorder *recorder, struct dstrace_ioc_attach request,
-			     const int *cpus, size_t count, char *why)
+static int attach_other_cpus(struct dstrace_recorder *recorder,
+			     const struct dstrace_ioc_attach *traced, const int *cpus, size_t count,
+			     char *why)
 {
+	struct dstrace_ioc_attach request = {
+		.unit = DSTRACE_UNIT_NONE,
+		.flags = traced->flags & (DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_SAVE_CODE),
+		.tid = -1,
+		.data_size = DSTRACE_MIN_RING_SIZE,
+		.log_size = traced->log_size,
+	};
 	int result = 0;
 
-	request.unit = DSTRACE_UNIT_NONE;
-	request.flags &= DSTRACE_F_OVERWRITE_DATA;
-	request.data_size = DSTRACE_MIN_RING_SIZE;
-	request.min_data_size = 0;
 	for (request.cpu = 0; !result && request.cpu < get_nprocs_conf(); request.cpu++) {
 		if (!is_listed(cpus, count, request.cpu))
 			result = device_attach(recorder->source.fd, request, why);
@@ -183,14 +189,18 @@ static int attach_other_cpus(struct dstrace_recorder *recorder, struct dstrace_i
 int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus, size_t count,
 				 struct dstrace_error *error)
 {
-	struct dstrace_ioc_attach request = recorder_request(recorder, count);
+	struct dstrace_ioc_attach request;
 	char why[DSTRACE_TEXT_SIZE];
 	int result;
 
 	if (!(recorder->options.flags & DSTRACE_TRACE_PER_CPU) || !count)
 		return dstrace_fail(error, -EINVAL, "tracing CPUs needs PER_CPU, and a CPU");
+	result = ranges_resolve(&recorder->options, NULL, 0, &recorder->settings, error);
+	if (result)
+		return result;
+	request = recorder_request(recorder, count);
 	request.tid = -1;
-	result = attach_other_cpus(recorder, request, cpus, count, why);
+	result = attach_other_cpus(recorder, &request, cpus, count, why);
 
 	request.flags |= DSTRACE_F_START;
 	for (size_t i = 0; i < count && !result; i++) {

@@ -56,7 +56,13 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings)
 		backlog->log_room = room;
 	}
 	memcpy(backlog->log + backlog->log_size, ring_at(&rings->log, tail), size);
-	backlog->log_size += size;
+	for (size_t end = backlog->log_size + size; backlog->log_size < end;) {
+		const struct dstrace_log_reason *gap = (void *)(backlog->log + backlog->log_size);
+
+		backlog->stopped |=
+			gap->header.type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_STOPPED;
+		backlog->log_size += gap->header.size;
+	}
 	rings_consume(rings, 0, head);
 	return true;
 }

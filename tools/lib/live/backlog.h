@@ -14,6 +14,7 @@ struct backlog {
 	size_t log_size;
 	size_t log_room;
 	char *data;
+	bool stopped; /* it has reached a stop range */
 };
 
 /* Empties the log ring. False if there is no memory. */

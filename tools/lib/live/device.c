@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "live/device.h"
+#include "live/unit.h"
 
 #define DEVICE_IN_SYS  "/sys/class/misc/dstrace"
 #define CPUID_1_EDX_DS (1U << 21)
@@ -135,15 +136,20 @@ int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_inf
 	struct dstrace_ioc_info info;
 	int result;
 
-	if (kind != DSTRACE_TRACE_BTS)
+	if (!unit_of_kind(kind))
 		return dstrace_fail(error, -EINVAL, "there is no backend %d", kind);
-	result = query(DSTRACE_UNIT_BTS, &info, error);
+	result = query(unit_of_kind(kind), &info, error);
 	if (result)
 		return result;
 
 	/* The two enums have the same values. */
 	ours.state = info.state;
 	snprintf(ours.reason, sizeof(ours.reason), "%s", info.reason);
+	if (kind == DSTRACE_TRACE_PT && info.state != DSTRACE_STATE_ABSENT)
+		ours.ability_count = DSTRACE_NR_PT_CAPS;
+	for (size_t i = 0; i < ours.ability_count; i++)
+		ours.abilities[i] = (struct dstrace_ability){ dstrace_pt_cap_field(i).name,
+							      dstrace_pt_cap(&info.pt_caps, i) };
 	give(backend, &ours, sizeof(ours));
 	return 0;
 }

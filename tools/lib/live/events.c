@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "live/merge.h"
+#include "live/code.h"
 
 static const enum dstrace_sched in_reasons[] = {
 	[DSTRACE_IN_STARTED] = DSTRACE_SCHED_IN_RESUMED,
@@ -28,6 +28,8 @@ static const enum dstrace_loss losses[] = {
 	[DSTRACE_GAP_OFFLINE] = DSTRACE_LOSS_OFFLINE,
 	[DSTRACE_GAP_LOG_FULL] = DSTRACE_LOSS_LOG_FULL,
 	[DSTRACE_GAP_SWITCHES] = DSTRACE_LOSS_SWITCHES,
+	[DSTRACE_GAP_STOPPED] = DSTRACE_LOSS_STOPPED,
+	[DSTRACE_GAP_ERROR] = DSTRACE_LOSS_ERROR,
 };
 
 /* A reason from a later module counts as the table's first. */
@@ -48,7 +50,9 @@ struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_ori
 static int write_gap(struct merge *merge, const struct dstrace_origin *at, enum dstrace_loss reason,
 		     uint64_t lost)
 {
-	merge->status->gaps += reason != DSTRACE_LOSS_SWITCHES;
+	merge->status->gaps += reason != DSTRACE_LOSS_SWITCHES && reason != DSTRACE_LOSS_STOPPED;
+	if (reason == DSTRACE_LOSS_STOPPED && !merge->status->stopped_tid)
+		merge->status->stopped_tid = at->tid ?: -1;
 	return dstrace_writer_gap(merge->writer, at, reason, lost, merge->error);
 }
 
@@ -74,6 +78,26 @@ static int on_begin(struct merge *merge, struct feed *feed, const struct dstrace
 		}
 	}
 	return write_name(merge, at, begin->name, false);
+}
+
+static int on_end(struct merge *merge, const struct feed *feed, const struct dstrace_origin *at,
+		  enum dstrace_end_reason reason)
+{
+	if (reason == DSTRACE_END_UNTRACEABLE)
+		return dstrace_writer_gap(merge->writer, at, DSTRACE_LOSS_UNTRACED, 0,
+					  merge->error);
+	if (reason == DSTRACE_END_PRIVILEGED) {
+		merge->status->privileged++;
+		return dstrace_writer_gap(merge->writer, at, DSTRACE_LOSS_PRIVILEGED, 0,
+					  merge->error);
+	}
+	if (reason != DSTRACE_END_REQUESTED || !merge->saves_code || feed->traced_cpu >= 0)
+		return 0;
+	for (size_t i = 0; i < merge->survivors.count; i++) {
+		if (merge->survivors.at[i].pid == at->pid)
+			return 0;
+	}
+	return array_add(&merge->survivors, *at) ? 0 : dstrace_no_memory(merge->error);
 }
 
 static int on_switch_in(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
@@ -156,6 +180,7 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 {
 	const struct dstrace_log_reason *reason = (const void *)record;
 	const struct dstrace_log_name *name = (const void *)record;
+	const struct code_record *code = (const void *)record;
 	struct dstrace_origin at;
 	int result = change_task(merge, feed, record);
 
@@ -167,14 +192,10 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	case DSTRACE_LOG_BEGIN:
 		return on_begin(merge, feed, &at, (const void *)record);
 	case DSTRACE_LOG_END:
-		if (reason->reason == DSTRACE_END_UNTRACEABLE)
-			return dstrace_writer_gap(merge->writer, &at, DSTRACE_LOSS_UNTRACED, 0,
-						  merge->error);
-		if (reason->reason != DSTRACE_END_PRIVILEGED)
-			return 0;
-		merge->status->privileged++;
-		return dstrace_writer_gap(merge->writer, &at, DSTRACE_LOSS_PRIVILEGED, 0,
-					  merge->error);
+		return on_end(merge, feed, &at, reason->reason);
+	case LOG_CODE:
+		return dstrace_writer_code(merge->writer, &at, code->address, code->bytes,
+					   sizeof(code->bytes), merge->error);
 	case DSTRACE_LOG_SWITCH_IN:
 		return on_switch_in(merge, feed, &at, reason);
 	case DSTRACE_LOG_SWITCH_OUT:

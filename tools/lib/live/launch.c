@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "live/ranges.h"
 #include "live/recorder.h"
 
 struct failure {
@@ -88,12 +89,18 @@ int dstrace_recorder_launch(struct dstrace_recorder *recorder, struct dstrace_la
 			    struct dstrace_error *error)
 {
 	bool traced = !(recorder->options.flags & DSTRACE_TRACE_PER_CPU);
-	struct dstrace_ioc_attach request = recorder_request(recorder, 1);
+	struct dstrace_ioc_attach request;
 	struct failure failure = {};
 	int report[2], result;
 
 	if (launch->size < sizeof(*launch) || !launch->argv || !launch->argv[0])
 		return dstrace_fail(error, -EINVAL, "there is no command to run");
+	result = traced ? ranges_resolve(&recorder->options, launch->argv[0], 0,
+					 &recorder->settings, error)
+			: 0;
+	if (result)
+		return result;
+	request = recorder_request(recorder, 1);
 	if (pipe2(report, O_CLOEXEC))
 		return dstrace_fail(error, -errno, "cannot make a pipe: %s", strerror(errno));
 	request.flags |= DSTRACE_F_START_ON_EXEC;

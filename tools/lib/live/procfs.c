@@ -124,27 +124,48 @@ static bool parse_mapping(char *line, struct dstrace_writer_mapping *mapping)
 	return true;
 }
 
-/* Returns how many there were: a leader that has exited shows none. */
-static int write_mappings(struct merge *merge, const struct dstrace_origin *task, uint64_t time)
+int visit_mappings(pid_t tid, mapping_visitor *visit, void *context)
 {
-	FILE *file = open_proc(task->tid, "maps");
+	FILE *file = open_proc(tid, "maps");
 	struct dstrace_writer_mapping mapping;
-	int result = 0, count = 0;
 	char *line = NULL;
 	size_t room = 0;
+	int result = 0;
 
 	while (file && !result && getline(&line, &room, file) > 0) {
-		if (parse_mapping(line, &mapping)) {
-			struct dstrace_origin at = merge_origin(merge, task, time);
-
-			result = dstrace_writer_mmap(merge->writer, &at, &mapping, merge->error);
-			count++;
-		}
+		if (parse_mapping(line, &mapping))
+			result = visit(&mapping, context);
 	}
 	free(line);
 	if (file)
 		fclose(file);
-	return result ?: count;
+	return result;
+}
+
+struct listing {
+	struct merge *merge;
+	const struct dstrace_origin *task;
+	int count;
+};
+
+static int write_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
+{
+	struct listing *listing = argument;
+	struct dstrace_origin at = merge_origin(listing->merge, listing->task, 0);
+
+	listing->count++;
+	return dstrace_writer_mmap(listing->merge->writer, &at, mapping, listing->merge->error);
+}
+
+/* Returns how many there were: a leader that has exited shows none. */
+static int write_mappings(struct merge *merge, const struct dstrace_origin *task)
+{
+	struct listing listing = { merge, task, 0 };
+	int result = visit_mappings(task->tid, write_mapping, &listing);
+
+	if (!result && merge->saves_code)
+		result = code_write_live(merge, task, false);
+	return result ?: listing.count;
 }
 
 static int write_process(struct merge *merge, pid_t pid, uint64_t time)
@@ -158,7 +179,7 @@ static int write_process(struct merge *merge, pid_t pid, uint64_t time)
 
 		result = write_name(merge, &task, time);
 		if (!result && !mappings)
-			mappings = write_mappings(merge, &task, time);
+			mappings = write_mappings(merge, &task);
 	}
 	free(tids.at);
 	return mappings < 0 ? mappings : result;
@@ -178,6 +199,24 @@ int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time)
 				      strerror(-result));
 	for (size_t i = 0; i < pids.count && !result; i++)
 		result = write_process(merge, pids.at[i], time);
+	free(pids.at);
+	return result;
+}
+
+int write_surviving_code(struct merge *merge, bool of_every_process)
+{
+	id_list pids = {};
+	int result = 0;
+
+	if (of_every_process)
+		list_numbers("/proc", &pids);
+	for (size_t i = 0; i < pids.count && !result; i++) {
+		struct dstrace_origin task = { .pid = pids.at[i], .tid = pids.at[i], .cpu = -1 };
+
+		result = code_write_live(merge, &task, true);
+	}
+	for (size_t i = 0; i < merge->survivors.count && !result; i++)
+		result = code_write_live(merge, &merge->survivors.at[i], true);
 	free(pids.at);
 	return result;
 }

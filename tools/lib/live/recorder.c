@@ -4,37 +4,23 @@
 
 #include "base/error.h"
 #include "emu/source.h"
+#include "live/ranges.h"
 #include "live/recorder.h"
+#include "live/unit.h"
 
 /* Room for a million events, which are 1 ns apart. */
 #define PROLOGUE_NS 1000000
-
-static int check_backend(struct dstrace_recorder *recorder, struct dstrace_error *error)
-{
-	struct dstrace_ioc_info *info = &recorder->info;
-	int result;
-
-	if (recorder->options.kind && recorder->options.kind != DSTRACE_TRACE_BTS)
-		return dstrace_fail(error, -EINVAL, "there is no backend %d",
-				    recorder->options.kind);
-	recorder->options.kind = DSTRACE_TRACE_BTS;
-
-	result = device_info(recorder->source.fd, DSTRACE_UNIT_BTS, info, error);
-	if (!result && info->state == DSTRACE_STATE_ABSENT)
-		return dstrace_fail(error, -EOPNOTSUPP, "this machine has no BTS: %s",
-				    info->reason);
-	if (!result && info->state == DSTRACE_STATE_FAILED)
-		return dstrace_fail(error, -EOPNOTSUPP,
-				    "BTS is disabled: %s. 'dstrace selftest' tests it again",
-				    info->reason);
-	return result;
-}
 
 static int open_device(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
 	int result = device_source_open(&recorder->source, error);
 
-	result = result ?: check_backend(recorder, error);
+	result = result
+			 ?: unit_choose(recorder->source.fd, &recorder->options, &recorder->info,
+					error);
+	result = result
+			 ?: unit_configure(&recorder->options, &recorder->info, &recorder->settings,
+					   error);
 	return result ?: recorder_check_sizes(recorder, error);
 }
 
@@ -43,7 +29,12 @@ static int open_emulator(struct dstrace_recorder *recorder, struct dstrace_error
 	int result = emu_check(&recorder->options, &recorder->info, error);
 	struct dstrace_ioc_attach request;
 
+	result = result
+			 ?: unit_configure(&recorder->options, &recorder->info, &recorder->settings,
+					   error);
 	result = result ?: recorder_check_sizes(recorder, error);
+	if (!result && recorder->options.stop_count)
+		result = dstrace_fail(error, -EOPNOTSUPP, "emulation cannot stop on a function");
 	if (result)
 		return result;
 	recorder->options.kind = DSTRACE_TRACE_BTS;
@@ -73,6 +64,7 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 		return result;
 	}
 	recorder->merge.record_size = recorder->info.record_size;
+	recorder->merge.saves_code = recorder->settings.flags & DSTRACE_F_SAVE_CODE;
 	*opened = recorder;
 	return 0;
 }
@@ -93,6 +85,9 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 	for (size_t i = 0; i < recorder->sealed.count; i++)
 		free_stream(recorder->sealed.at[i]);
 	source_close(&recorder->source);
+	ranges_close(&recorder->settings);
+	free(recorder->code.records.at);
+	free(recorder->merge.survivors.at);
 	free(recorder->streams.at);
 	free(recorder->sealed.at);
 	free(recorder->merge.unseen.at);
@@ -107,6 +102,7 @@ void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 	options->cpu_family = recorder->info.family;
 	options->cpu_model = recorder->info.model;
 	options->cpu_stepping = recorder->info.stepping;
+	unit_describe(&recorder->options, &recorder->info, &recorder->settings, options);
 }
 
 int dstrace_recorder_fd(const struct dstrace_recorder *recorder)
@@ -155,6 +151,8 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 		if (!result && next.id)
 			result = add_stream(recorder, &next, error);
 	} while (!result && next.id);
+	if (!result && recorder->merge.saves_code)
+		result = code_collect(&recorder->code, recorder->source.fd, error);
 	if (result)
 		return result;
 
@@ -181,7 +179,8 @@ static int merge_streams(struct dstrace_recorder *recorder, struct stream *const
 		return dstrace_no_memory(recorder->merge.error);
 	for (size_t i = 0; i < count; i++)
 		feeds[i] = &streams[i]->feed;
-	result = merge_feeds(&recorder->merge, feeds, count, until);
+	feeds[count] = &recorder->code.feed;
+	result = merge_feeds(&recorder->merge, feeds, count + 1, until);
 	free(feeds);
 	return result;
 }
@@ -212,13 +211,14 @@ static uint64_t fill_log(struct stream *stream)
  */
 static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
-	uint64_t until = 0;
+	uint64_t until;
 	int result;
 
 	for (size_t i = 0; i < recorder->streams.count; i++)
 		recorder->streams.at[i]->feed.data_end =
 			ring_head(&recorder->streams.at[i]->rings.data);
 	result = recorder_collect(recorder, error);
+	until = recorder->code.newest;
 	for (size_t i = 0; i < recorder->streams.count; i++) {
 		uint64_t newest = fill_log(recorder->streams.at[i]);
 
@@ -241,6 +241,8 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 			free_stream(stream);
 		}
 	}
+	if (recorder->status.stopped_tid)
+		recorder->source.ops->end(&recorder->source);
 	return result ?: dstrace_writer_flush(recorder->merge.writer, error);
 }
 
@@ -250,12 +252,14 @@ static int pump_flight(struct dstrace_recorder *recorder, struct dstrace_error *
 
 	for (size_t i = recorder->streams.count; !result && i--;) {
 		struct stream *stream = recorder->streams.at[i];
+		bool ended = rings_ended(&stream->rings);
 
-		if (!rings_ended(&stream->rings)) {
-			if (!backlog_collect(&stream->backlog, &stream->rings))
-				return dstrace_no_memory(error);
+		if (!backlog_collect(&stream->backlog, &stream->rings))
+			return dstrace_no_memory(error);
+		if (stream->backlog.stopped)
+			recorder->source.ops->end(&recorder->source);
+		if (!ended)
 			continue;
-		}
 		if (!backlog_seal(&stream->backlog, &stream->rings, recorder->info.record_size,
 				  &stream->feed) ||
 		    !array_add(&recorder->sealed, stream))
@@ -303,6 +307,9 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 	if (!result)
 		result = merge_streams(recorder, recorder->sealed.at, recorder->sealed.count,
 				       UINT64_MAX);
+	if (!result && recorder->merge.saves_code)
+		result = write_surviving_code(&recorder->merge,
+					      recorder->options.flags & DSTRACE_TRACE_PER_CPU);
 	if (!result && recorder->status.untraced)
 		result = merge_untraced(&recorder->merge);
 	return result;

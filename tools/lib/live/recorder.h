@@ -3,6 +3,7 @@
 #define DSTRACE_LIVE_RECORDER_H
 
 #include "live/backlog.h"
+#include "live/code.h"
 #include "live/device.h"
 
 #define EVERY_PROCESS (-1)
@@ -21,6 +22,8 @@ struct dstrace_recorder {
 	struct dstrace_recorder_options options;
 	struct dstrace_recorder_status status;
 	struct dstrace_ioc_info info;
+	struct dstrace_ioc_attach settings; /* the unit, its own fields and the ranges */
+	struct saved_code code;
 	struct source source;
 	ARRAY(struct stream *) streams; /* mapped */
 	ARRAY(struct stream *) sealed;
@@ -40,9 +43,14 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 /* procfs.c */
 typedef ARRAY(pid_t) id_list;
 
+typedef int mapping_visitor(const struct dstrace_writer_mapping *mapping, void *context);
+
+/* Calls @visit with each executable mapping until that returns non-zero, and returns that. */
+int visit_mappings(pid_t tid, mapping_visitor *visit, void *context);
 int list_threads(pid_t pid, id_list *tids);
 long read_status_number(pid_t tid, const char *label);
 bool thread_is_dead(pid_t tid);
 int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time);
+int write_surviving_code(struct merge *merge, bool of_every_process);
 
 #endif

@@ -18,8 +18,10 @@
 #define USER_DATA     (4 * MIB)
 /* The kernel cannot be paused for its reader, so its rings must ride out a delay. */
 #define SYSTEM_DATA (32 * MIB)
-#define TASK_LOG    (128 * KIB)
-#define SYSTEM_LOG  (2 * MIB)
+/* A circular ring interrupts four times a lap. */
+#define PT_FLIGHT_DATA (256 * KIB)
+#define TASK_LOG       (128 * KIB)
+#define SYSTEM_LOG     (2 * MIB)
 /* What all the threads of a running process get between them, when there is no limit. */
 #define UNLIMITED_BUDGET (1024 * MIB)
 
@@ -35,16 +37,35 @@ static uint64_t lockable_memory(void)
 	return MIN(limit.rlim_cur, UNLIMITED_BUDGET);
 }
 
-/* Each return from the kernel takes a record too, and at worst every other one is that. */
+static bool is_pt(const struct dstrace_recorder *recorder)
+{
+	return recorder->info.unit == DSTRACE_UNIT_PT;
+}
+
+/* At worst: a whole address and a time, or a record and one for a return from the kernel. */
+static uint64_t bytes_per_branch(const struct dstrace_recorder *recorder)
+{
+	return is_pt(recorder) ? 16 : 2 * recorder->info.record_size;
+}
+
+/* PT can be decoded only from a PSB, and the oldest may be two periods from the start. */
+static uint64_t lead_in(const struct dstrace_recorder *recorder)
+{
+	unsigned int period = recorder->settings.pt_options / DSTRACE_PT_PSB_PERIOD(1) & 15;
+
+	return is_pt(recorder) ? 4 * KIB << period : bytes_per_branch(recorder);
+}
+
 static uint64_t ring_for(const struct dstrace_recorder *recorder, uint64_t branches)
 {
-	return roundup((2 * branches + 2) * recorder->info.record_size, PAGE);
+	return branches ? roundup(branches * bytes_per_branch(recorder) + lead_in(recorder), PAGE)
+			: 0;
 }
 
 int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
 	const struct dstrace_recorder_options *options = &recorder->options;
-	uint64_t most = DSTRACE_MAX_RING_SIZE / (2 * recorder->info.record_size) - 1;
+	uint64_t most = (DSTRACE_MAX_RING_SIZE - lead_in(recorder)) / bytes_per_branch(recorder);
 
 	if (options->buffer &&
 	    (options->buffer < DSTRACE_MIN_RING_SIZE || options->buffer > DSTRACE_MAX_RING_SIZE))
@@ -74,16 +95,19 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	uint64_t share = lockable_memory() / (2 * targets + 6) / PAGE * PAGE;
 	uint64_t least = MAX(SMALLEST_DATA, ring_for(recorder, options->last));
 	uint64_t data = least, log = share / 8 / PAGE * PAGE;
-	struct dstrace_ioc_attach request = {
-		.unit = recorder->info.unit,
-		.flags = DSTRACE_F_SWITCHES,
-		.cpu = -1,
-	};
+	struct dstrace_ioc_attach request = recorder->settings;
+	uint64_t chunk = PAGE << request.chunk_order;
 
+	request.flags |= DSTRACE_F_SWITCHES;
+	request.cpu = -1;
 	if (options->buffer)
 		data = roundup(options->buffer, PAGE);
 	else if (!options->last)
 		data = MAX(least, MIN(share, system ? SYSTEM_DATA : USER_DATA));
+	else if (is_pt(recorder))
+		data = MAX(least, MIN(share, PT_FLIGHT_DATA));
+	if (!options->buffer && data - data % chunk >= least)
+		data -= data % chunk;
 	request.data_size = data;
 	request.min_data_size = MIN(least, data);
 	request.log_size = MAX(DSTRACE_MIN_RING_SIZE, MIN(log, system ? SYSTEM_LOG : TASK_LOG));

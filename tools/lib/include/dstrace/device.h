@@ -22,10 +22,17 @@ enum dstrace_backend_state {
 	DSTRACE_BACKEND_FAILED, /* disabled by ds_selftest */
 };
 
+struct dstrace_ability {
+	const char *name;
+	uint32_t value; /* 1 or 0, a count or a bitmap */
+};
+
 struct dstrace_backend_info {
 	size_t size;
 	enum dstrace_backend_state state;
 	char reason[256]; /* why it is not ready */
+	size_t ability_count;
+	struct dstrace_ability abilities[32]; /* of PT, under perf's names */
 };
 
 struct dstrace_selftest_result {

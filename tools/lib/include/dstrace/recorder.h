@@ -23,6 +23,18 @@ struct dstrace_recorder_options {
 	uint64_t last;		      /* overwrite, and keep at least this many; 0 to stream */
 	uint64_t buffer;	      /* bytes of data ring for each thread or CPU; 0 to choose */
 	uint32_t period_us;	      /* how far a streaming reader may lag; 0 for no limit */
+
+	/*
+	 * Each is FUNCTION, FUNCTION@FILE or START-END. With ranges, which need PT, only they are
+	 * traced. When a thread reaches a stop, the whole trace ends.
+	 */
+	const char *const *ranges;
+	size_t range_count;
+	const char *const *stops;
+	size_t stop_count;
+
+	const char *pt_terms; /* as perf's: "cyc,psb_period=2,tsc=0"; or NULL */
+	pid_t only_pid;	      /* PT on CPUs: only while this process runs; or 0 */
 };
 
 struct dstrace_launch {
@@ -38,7 +50,7 @@ struct dstrace_launch {
 
 struct dstrace_recorder_status {
 	size_t size;
-	uint64_t records; /* given to the writer */
+	uint64_t records; /* given to the writer; bytes, for PT */
 	uint64_t threads; /* or CPUs, traced so far */
 	uint64_t live;	  /* of those, the ones whose trace has not ended */
 	uint64_t gaps;
@@ -51,8 +63,11 @@ struct dstrace_recorder_status {
 	pid_t fatal_tid;
 	int fatal_signal;
 	uint64_t fatal_ip;
+
+	pid_t stopped_tid; /* the first thread to reach a stop, or 0 */
 };
 
+/* What @options points to must outlive the recorder. */
 DSTRACE_API int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 				      struct dstrace_recorder **recorder,
 				      struct dstrace_error *error);

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The files whose code a command will run, or a process has mapped. */
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/binary.h"
+#include "live/ranges.h"
+#include "live/recorder.h"
+
+static bool find_in_path(const char *command, char path[PATH_MAX])
+{
+	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
+	struct stat status;
+
+	if (strchr(command, '/'))
+		return snprintf(path, PATH_MAX, "%s", command) < PATH_MAX;
+	for (;; folders++) {
+		int length = strcspn(folders, ":");
+
+		if (snprintf(path, PATH_MAX, "%.*s/%s", length ?: 1, length ? folders : ".",
+			     command) < PATH_MAX &&
+		    !access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode))
+			return true;
+		folders += length;
+		if (!*folders)
+			return false;
+	}
+}
+
+static bool find_loader(const char *program, char loader[PATH_MAX])
+{
+	struct stat status;
+	Elf *elf = binary_open(program, &status);
+	size_t count = 0, size = 0;
+	const char *image = elf ? elf_rawfile(elf, &size) : NULL;
+	GElf_Phdr segment;
+
+	loader[0] = '\0';
+	if (image)
+		elf_getphdrnum(elf, &count);
+	for (size_t i = 0; i < count; i++) {
+		if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_INTERP &&
+		    segment.p_filesz < PATH_MAX && segment.p_offset < size &&
+		    segment.p_filesz <= size - segment.p_offset)
+			snprintf(loader, PATH_MAX, "%.*s", (int)segment.p_filesz,
+				 image + segment.p_offset);
+	}
+	elf_end(elf);
+	return loader[0];
+}
+
+/* Only the program's own loader knows where its libraries will come from. */
+static FILE *list_libraries(char *program, pid_t *lister)
+{
+	char loader[PATH_MAX], *arguments[] = { loader, "--list", program, NULL };
+	posix_spawn_file_actions_t actions;
+	int ends[2], failed;
+	FILE *list;
+
+	if (!find_loader(program, loader) || pipe2(ends, O_CLOEXEC))
+		return NULL;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	failed = posix_spawn(lister, loader, &actions, NULL, arguments, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[1]);
+
+	list = failed ? NULL : fdopen(ends[0], "r");
+	if (!list)
+		close(ends[0]);
+	return list;
+}
+
+/* From "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */
+static const char *library_path(char *line)
+{
+	char *arrow = strstr(line, " => "), *address = strrchr(line, '(');
+
+	if (!address || address == line)
+		return NULL;
+	address[-1] = '\0';
+	return arrow ? arrow + strlen(" => ") : line + strspn(line, "\t ");
+}
+
+int visit_command_files(const char *command, file_visitor *visit, void *context)
+{
+	char program[PATH_MAX], line[2 * PATH_MAX];
+	pid_t lister = 0;
+	FILE *list;
+	int result;
+
+	if (!find_in_path(command, program))
+		return 0;
+	result = visit(program, context);
+	list = result ? NULL : list_libraries(program, &lister);
+	while (list && !result && fgets(line, sizeof(line), list)) {
+		const char *path = library_path(line);
+
+		result = path ? visit(path, context) : 0;
+	}
+	if (list)
+		fclose(list);
+	if (lister)
+		waitpid(lister, NULL, 0);
+	return result;
+}
+
+struct visit {
+	file_visitor *visit;
+	void *context;
+};
+
+static int visit_mapped_file(const struct dstrace_writer_mapping *mapping, void *argument)
+{
+	struct visit *visit = argument;
+
+	return mapping->path[0] == '/' ? visit->visit(mapping->path, visit->context) : 0;
+}
+
+int visit_process_files(pid_t pid, file_visitor *visit, void *context)
+{
+	return visit_mappings(pid, visit_mapped_file, &(struct visit){ visit, context });
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * From FUNCTION, FUNCTION@FILE or START-END to a range for the module. A function
+ * becomes an offset in its file, so the range is right wherever that is mapped.
+ */
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/binary.h"
+#include "base/error.h"
+#include "live/ranges.h"
+#include "symbols/debug_file.h"
+
+struct search {
+	const char *name;
+	size_t length;
+	struct dstrace_ioc_range *range;
+	struct dstrace_error *error;
+};
+
+/* A name can have a version after an @. */
+static bool is_named(const struct search *search, const char *name)
+{
+	return name && !strncmp(name, search->name, search->length) &&
+	       (!name[search->length] || name[search->length] == '@');
+}
+
+static bool find_symbol(Elf *elf, const struct search *search, GElf_Sym *symbol)
+{
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) ||
+		    (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+			continue;
+		data = elf_getdata(section, NULL);
+		for (int i = 0; data && gelf_getsym(data, i, symbol); i++) {
+			int type = GELF_ST_TYPE(symbol->st_info);
+
+			if ((type == STT_FUNC || type == STT_GNU_IFUNC) &&
+			    symbol->st_shndx != SHN_UNDEF &&
+			    is_named(search, elf_strptr(elf, header.sh_link, symbol->st_name)))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool find_offset(Elf *elf, uint64_t address, uint64_t *offset)
+{
+	size_t count = 0;
+	GElf_Phdr segment;
+
+	elf_getphdrnum(elf, &count);
+	for (size_t i = 0; i < count; i++) {
+		if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_LOAD &&
+		    address - segment.p_vaddr < segment.p_filesz) {
+			*offset = address - segment.p_vaddr + segment.p_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+static int take_symbol(struct search *search, const char *path, const GElf_Sym *symbol,
+		       uint64_t offset)
+{
+	if (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+		return dstrace_fail(search->error, -EINVAL,
+				    "%s is chosen at run time among several functions of %s; "
+				    "name the one that 'dstrace show' prints",
+				    search->name, path);
+	search->range->fd = open(path, O_PATH | O_CLOEXEC);
+	if (search->range->fd < 0)
+		return dstrace_fail(search->error, -errno, "cannot open %s: %s", path,
+				    strerror(errno));
+	search->range->start = offset;
+	search->range->size = symbol->st_size ?: 1;
+	search->range->flags |= DSTRACE_RANGE_IN_FILE;
+	return 1;
+}
+
+/* 1 if the function is there. */
+static int search_file(const char *path, void *argument)
+{
+	struct search *search = argument;
+	struct stat status;
+	Elf *elf = binary_open(path, &status), *debug = NULL;
+	uint64_t offset;
+	GElf_Sym symbol;
+	bool found = find_symbol(elf, search, &symbol);
+
+	if (elf && !found) {
+		debug = debug_file_open(elf, path);
+		found = find_symbol(debug, search, &symbol);
+	}
+	found = found && find_offset(elf, symbol.st_value, &offset);
+	elf_end(debug);
+	elf_end(elf);
+	return found ? take_symbol(search, path, &symbol, offset) : 0;
+}
+
+/* A function reaches to the next symbol. Those of modules are in no order. */
+static int search_kernel(struct search *search)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	uint64_t start = 0, end = UINT64_MAX, address;
+	char line[1024], name[sizeof(line)], type;
+
+	while (file && !start && fgets(line, sizeof(line), file)) {
+		if (sscanf(line, "%" SCNx64 " %c %1023s", &address, &type, name) == 3 &&
+		    strchr("tT", type) && is_named(search, name))
+			start = address;
+	}
+	if (start)
+		rewind(file);
+	while (start && fgets(line, sizeof(line), file)) {
+		address = strtoull(line, NULL, 16);
+		if (address > start && address < end)
+			end = address;
+	}
+	if (file)
+		fclose(file);
+	search->range->start = start;
+	search->range->size = end - start;
+	return start && end != UINT64_MAX;
+}
+
+static bool parse_addresses(const char *text, struct dstrace_ioc_range *range)
+{
+	char *dash, *rest;
+	uint64_t start = strtoull(text, &dash, 16), end;
+
+	if (dash == text || *dash != '-')
+		return false;
+	end = strtoull(dash + 1, &rest, 16);
+	range->start = start;
+	range->size = end > start ? end - start : 0;
+	return rest != dash + 1 && !*rest;
+}
+
+static int resolve(const char *text, const char *command, pid_t pid, bool kernel,
+		   struct dstrace_ioc_range *range, struct dstrace_error *error)
+{
+	struct search search = { text, strcspn(text, "@"), range, error };
+	const char *file = text[search.length] ? text + search.length + 1 : NULL;
+	int found = 0;
+
+	if (parse_addresses(text, range))
+		return range->size ? 0
+				   : dstrace_fail(error, -EINVAL,
+						  "the range %s is empty; END is the first address "
+						  "after it",
+						  text);
+	if (file && access(file, R_OK))
+		return dstrace_fail(error, -errno, "cannot read %s: %s", file, strerror(errno));
+	if (file)
+		found = search_file(file, &search);
+	else if (command)
+		found = visit_command_files(command, search_file, &search);
+	else if (pid)
+		found = visit_process_files(pid, search_file, &search);
+	if (!found && !file && kernel)
+		found = search_kernel(&search);
+	if (found)
+		return found < 0 ? found : 0;
+
+	return dstrace_fail(error, -EINVAL,
+			    "there is no function %.*s in %s; it may be inlined, stripped or "
+			    "mangled. Name one as 'nm' does, as FUNCTION@FILE if another file has "
+			    "it, or give START-END",
+			    (int)search.length, text,
+			    file	     ? file
+			    : command || pid ? "the program or its libraries"
+					     : "the kernel");
+}
+
+int ranges_resolve(const struct dstrace_recorder_options *options, const char *command, pid_t pid,
+		   struct dstrace_ioc_attach *request, struct dstrace_error *error)
+{
+	size_t count = options->range_count + options->stop_count;
+	int result = 0;
+
+	if (count > DSTRACE_MAX_RANGES)
+		return dstrace_fail(error, -EINVAL, "there can be at most %d ranges and stops",
+				    DSTRACE_MAX_RANGES);
+	ranges_close(request);
+	for (size_t i = 0; i < count && !result; i++) {
+		struct dstrace_ioc_range *range = &request->ranges[request->range_count++];
+		bool stop = i >= options->range_count;
+
+		*range = (struct dstrace_ioc_range){ .flags = stop ? DSTRACE_RANGE_STOP : 0 };
+		result = resolve(stop ? options->stops[i - options->range_count]
+				      : options->ranges[i],
+				 command, pid, options->flags & DSTRACE_TRACE_KERNEL, range, error);
+	}
+	return result;
+}
+
+void ranges_close(struct dstrace_ioc_attach *request)
+{
+	for (size_t i = 0; i < request->range_count; i++) {
+		if (request->ranges[i].flags & DSTRACE_RANGE_IN_FILE)
+			close(request->ranges[i].fd);
+	}
+	request->range_count = 0;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_LIVE_RANGES_H
+#define DSTRACE_LIVE_RANGES_H
+
+#include <linux/dstrace.h>
+
+#include <dstrace/recorder.h>
+
+/*
+ * Turns the ranges and stops of @options into those of @request. Functions are
+ * looked for in @command and its libraries, or else in what @pid has mapped; with
+ * neither, only in the kernel. A range in a file holds a descriptor until the close.
+ */
+int ranges_resolve(const struct dstrace_recorder_options *options, const char *command, pid_t pid,
+		   struct dstrace_ioc_attach *request, struct dstrace_error *error);
+void ranges_close(struct dstrace_ioc_attach *request);
+
+/* code_files.c: each calls @visit with paths until that returns non-zero, and returns that. */
+typedef int file_visitor(const char *path, void *context);
+
+int visit_command_files(const char *command, file_visitor *visit, void *context);
+int visit_process_files(pid_t pid, file_visitor *visit, void *context);
+
+#endif
