@@ -4,7 +4,7 @@
 # same branches at the same addresses on the host and in the guest.
 
 BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch \
-	nullcall stages dawdle events
+	nullcall stages dawdle events ptwrite
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32
 LIBC_PROGRAMS := sort antics poke-cpu relay crowd threadexec plugins
 
@@ -28,3 +28,11 @@ $(addprefix $(B)/tests/,$(BARE_PROGRAMS_32)): $(B)/tests/%32: tests/programs/%.c
 
 $(addprefix $(B)/tests/,$(LIBC_PROGRAMS)): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-fPIE -pie)
+
+$(B)/tests/poke-cpu $(B)/tests/poke-pt: tests/programs/poke.h
+
+# A judge of the virtual CPU's packets.
+TEST_PROGRAMS += $(B)/tests/libipt-branches
+$(B)/tests/libipt-branches: private LDLIBS += -lipt
+$(B)/tests/libipt-branches: $(call objects,tests/programs/libipt-branches.c)
+	$(link)

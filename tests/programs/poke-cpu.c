@@ -6,81 +6,38 @@
  *   poke-cpu wrmsr NUMBER VALUE
  *   poke-cpu rdpmc COUNTER
  *   poke-cpu bts DEBUGCTL SLOTS [unmapped|read-only|misaligned]
+ *   poke-cpu pebs SLOTS [unmapped|read-only|misaligned]
  *
  * "bts" traces a loop into a buffer of its own, and prints how many slots are in use, which
  * one the index is at, how many records enter and leave the kernel, and whether the bytes
- * after the buffer are intact.
+ * after the buffer are intact. "pebs" samples the loop in format 0 while BTS traces it, and
+ * prints how many records each has stored.
  */
-#include <cpuid.h>
-#include <err.h>
-#include <fcntl.h>
-#include <sched.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <x86intrin.h>
 
-#include "../../tools/vm/stats.h"
+#include "poke.h"
 
-#define MSR_DEBUGCTL  0x1d9
-#define MSR_DS_AREA   0x600
-#define MAX_SLOTS     1000
-#define LOOP_BRANCHES 100
+#define MSR_PMC0	0xc1
+#define MSR_SELECT0	0x186
+#define MSR_GLOBAL_CTRL 0x38f
+#define MSR_PEBS_ENABLE 0x3f1
+#define MSR_DEBUGCTL	0x1d9
+#define MSR_DS_AREA	0x600
+#define MAX_SLOTS	1000
+#define LOOP_BRANCHES	100
+
+#define USER_BTS	  0x2c0
+#define USER_INSTRUCTIONS 0x4100c0
+#define PEBS_RECORD_SIZE  144
+#define PEBS_PERIOD	  10
+
+struct ds_buffer {
+	uintptr_t base, index, maximum, threshold;
+};
 
 struct record {
 	int64_t from, to, flags;
 };
-
-static int msr_device;
-
-static uint64_t number(const char *text)
-{
-	char *end;
-	uint64_t value = strtoull(text, &end, 0);
-
-	if (end == text || *end)
-		errx(2, "'%s' is not a number", text);
-	return value;
-}
-
-static uint64_t read_msr(uint32_t msr)
-{
-	uint64_t value;
-
-	if (pread(msr_device, &value, sizeof(value), msr) != sizeof(value))
-		err(1, "cannot read MSR %#x", msr);
-	return value;
-}
-
-static void write_msr(uint32_t msr, uint64_t value)
-{
-	if (pwrite(msr_device, &value, sizeof(value), msr) != sizeof(value))
-		err(1, "cannot write MSR %#x", msr);
-}
-
-/* The buffer is in this address space only, so no other program may run on the CPU. */
-static void take_cpu(void)
-{
-	struct sched_param priority = { .sched_priority = 1 };
-	uint32_t eax, ebx, ecx, edx;
-	cpu_set_t cpus;
-
-	__cpuid_count(STATS_CPUID_LEAF, 0, eax, ebx, ecx, edx);
-	if (ebx != STATS_CPUID_LEAF)
-		errx(1, "this would crash a real machine; run it under dstrace-vm");
-
-	CPU_ZERO(&cpus);
-	CPU_SET(0, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus) ||
-	    sched_setscheduler(0, SCHED_FIFO, &priority) || mlockall(MCL_CURRENT | MCL_FUTURE))
-		err(1, "cannot take over CPU 0");
-	msr_device = open("/dev/cpu/0/msr", O_RDWR);
-	if (msr_device < 0)
-		err(1, "cannot open /dev/cpu/0/msr; load msr.ko");
-}
 
 static char *make_buffer(const char *defect)
 {
@@ -113,27 +70,66 @@ static void describe(const struct record *records, size_t slots, size_t index)
 	       records[slots].from ? "overwritten" : "intact");
 }
 
-static void trace_loop(uint64_t debugctl, size_t slots, const char *defect)
+static struct ds_buffer without_interrupt(const char *buffer, size_t size)
 {
-	char *buffer = make_buffer(defect);
-	uint64_t previous_area = read_msr(MSR_DS_AREA);
-	volatile struct {
-		uintptr_t base, index, maximum, threshold;
-	} area = { (uintptr_t)buffer, (uintptr_t)buffer,
-		   (uintptr_t)buffer + slots * sizeof(struct record), UINTPTR_MAX };
+	uintptr_t base = (uintptr_t)buffer;
 
-	if (slots > MAX_SLOTS)
-		errx(2, "at most %d slots", MAX_SLOTS);
-	write_msr(MSR_DS_AREA, (uintptr_t)&area);
+	return (struct ds_buffer){ base, base, base + size, UINTPTR_MAX };
+}
+
+static void run_loop(uint64_t debugctl)
+{
 	write_msr(MSR_DEBUGCTL, debugctl);
 	for (int i = 0; i < LOOP_BRANCHES; i++)
 		__asm__ volatile("");
 	write_msr(MSR_DEBUGCTL, 0);
+}
+
+static void trace_loop(uint64_t debugctl, size_t slots, const char *defect)
+{
+	char *buffer = make_buffer(defect);
+	uint64_t previous_area = read_msr(MSR_DS_AREA);
+	volatile struct ds_buffer area = without_interrupt(buffer, slots * sizeof(struct record));
+
+	if (slots > MAX_SLOTS)
+		errx(2, "at most %d slots", MAX_SLOTS);
+	write_msr(MSR_DS_AREA, (uintptr_t)&area);
+	run_loop(debugctl);
 	write_msr(MSR_DS_AREA, previous_area);
 
 	if (!*defect)
 		describe((struct record *)buffer, slots,
 			 (area.index - area.base) / sizeof(struct record));
+}
+
+static void sample_loop(size_t slots, const char *defect)
+{
+	char *branches = make_buffer(""), *samples = make_buffer(defect);
+	uint64_t previous_area = read_msr(MSR_DS_AREA);
+	size_t size = slots * PEBS_RECORD_SIZE;
+	volatile struct {
+		struct ds_buffer bts, pebs;
+		int64_t reset;
+	} area = { without_interrupt(branches, MAX_SLOTS * sizeof(struct record)),
+		   without_interrupt(samples, size), -PEBS_PERIOD };
+
+	if (slots > MAX_SLOTS * sizeof(struct record) / PEBS_RECORD_SIZE)
+		errx(2, "too many slots");
+	write_msr(MSR_DS_AREA, (uintptr_t)&area);
+	write_msr(MSR_PMC0, area.reset);
+	write_msr(MSR_PEBS_ENABLE, 1);
+	write_msr(MSR_GLOBAL_CTRL, 1);
+	write_msr(MSR_SELECT0, USER_INSTRUCTIONS);
+	run_loop(USER_BTS);
+	write_msr(MSR_SELECT0, 0);
+	write_msr(MSR_PEBS_ENABLE, 0);
+	write_msr(MSR_DS_AREA, previous_area);
+
+	if (!*defect)
+		printf("pebs=%zu bts=%zu guard=%s\n",
+		       (area.pebs.index - area.pebs.base) / PEBS_RECORD_SIZE,
+		       (area.bts.index - area.bts.base) / sizeof(struct record),
+		       samples[size] ? "overwritten" : "intact");
 }
 
 int main(int argc, char **argv)
@@ -147,8 +143,11 @@ int main(int argc, char **argv)
 		printf("0x%llx\n", __rdpmc(number(argv[2])));
 	else if ((argc == 4 || argc == 5) && !strcmp(argv[1], "bts"))
 		trace_loop(number(argv[2]), number(argv[3]), argc == 5 ? argv[4] : "");
+	else if ((argc == 3 || argc == 4) && !strcmp(argv[1], "pebs"))
+		sample_loop(number(argv[2]), argc == 4 ? argv[3] : "");
 	else
 		errx(2,
-		     "usage: poke-cpu rdmsr N | wrmsr N VALUE | rdpmc N | bts DEBUGCTL SLOTS [DEFECT]");
+		     "usage: poke-cpu rdmsr N | wrmsr N VALUE | rdpmc N | bts DEBUGCTL SLOTS [DEFECT]"
+		     " | pebs SLOTS [DEFECT]");
 	return 0;
 }

@@ -47,6 +47,10 @@ expect_that() {
 	[[ $(jq "$2" "$GUEST/$1") == true ]] || fail "$1 does not have $2: $(<"$GUEST/$1")"
 }
 
+expect_violation() {
+	expect_match "$GUEST/stderr" "^violation: CPU ${2-0}: $1"
+}
+
 # expect_output NAME TEXT: what the guest left in a file.
 expect_output() {
 	expect_equal "$(<"$GUEST/$1")" "$2"

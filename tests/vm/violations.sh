@@ -9,11 +9,15 @@ in_guest() {
 	sample format-0 instructions:up
 	load_msr
 	poke-cpu bts 0x2c0 7 >nowrap
+	poke-cpu pebs 100 >roomy
+	poke-cpu pebs 3 >full
 	dstrace-vm-stats >before
 
 	poke-cpu bts 0x2c0 7 unmapped
 	poke-cpu bts 0x2c0 7 read-only
 	poke-cpu bts 0x2c0 7 misaligned
+	poke-cpu pebs 3 unmapped
+	poke-cpu pebs 3 misaligned
 	poke-cpu wrmsr 0x600 0x1000
 	poke-cpu wrmsr 0x1d9 0x2c0
 	poke-cpu wrmsr 0x1d9 0
@@ -36,10 +40,6 @@ in_guest() {
 	poke-cpu rdpmc 2
 }
 
-expect_violation() {
-	expect_match "$GUEST/stderr" "^violation: CPU 0: $1"
-}
-
 test_violations_fail_the_run() {
 	expect_boot_status 125
 	expect_no_match "$GUEST/stderr" 'kernel reported'
@@ -51,6 +51,8 @@ test_bad_ds_addresses() {
 	expect_violation 'the BTS buffer at .* is unmapped'
 	expect_violation 'the BTS buffer at .* is read-only'
 	expect_violation 'the BTS index .* is misaligned'
+	expect_violation 'the PEBS buffer at .* is unmapped'
+	expect_violation 'the PEBS index .* is misaligned'
 	expect_violation 'the DS area at 0x1000 is unmapped'
 	expect_violation 'write .* IA32_DS_AREA .* not canonical'
 }
@@ -79,6 +81,11 @@ test_nowrap_fault() {
 
 test_pebs_format_0() {
 	expect_instructions format-0 next
+}
+
+test_pebs_beside_bts_stops_at_its_maximum() {
+	expect_match "$GUEST/roomy" '^pebs=[1-9][0-9] bts=1.. guard=intact'
+	expect_match "$GUEST/full" '^pebs=3 bts=1.. guard=intact'
 }
 
 boot 6.1 --cpu core2 --fault nowrap
