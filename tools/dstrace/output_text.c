@@ -214,6 +214,10 @@ static const char *explain_loss(enum dstrace_loss reason)
 		return "a stop range or a full buffer ended the trace";
 	case DSTRACE_LOSS_ERROR:
 		return "the hardware reported an error";
+	case DSTRACE_LOSS_THROTTLED:
+		return "perf stopped the counter, which interrupted too often";
+	case DSTRACE_LOSS_MULTIPLEXED:
+		return "perf lent the counter to another event";
 	case DSTRACE_LOSS_NO_CODE:
 		return "the code that ran is not at hand";
 	case DSTRACE_LOSS_BAD_PACKET:

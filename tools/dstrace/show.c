@@ -67,6 +67,8 @@ static void print_item(struct show *show, const struct dstrace_item *item)
 		if (show->format->ptwrite)
 			show->format->ptwrite(printer, item);
 		break;
+	case DSTRACE_ITEM_SAMPLES:
+		break;
 	}
 	progress->begun = true;
 	printer->previous = *item;

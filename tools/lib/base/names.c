@@ -18,6 +18,7 @@ const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind)
 	static const char *const names[] = {
 		[DSTRACE_TRACE_BTS] = "bts",
 		[DSTRACE_TRACE_PT] = "pt",
+		[DSTRACE_TRACE_PEBS] = "pebs",
 	};
 
 	return name_in(names, ARRAY_SIZE(names), kind);
@@ -26,13 +27,21 @@ const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind)
 const char *dstrace_loss_name(enum dstrace_loss reason)
 {
 	static const char *const names[] = {
-		[DSTRACE_LOSS_OVERFLOW] = "overflow", [DSTRACE_LOSS_RING_FULL] = "ring-full",
-		[DSTRACE_LOSS_BUSY] = "busy",	      [DSTRACE_LOSS_OFFLINE] = "offline",
-		[DSTRACE_LOSS_LOG_FULL] = "log-full", [DSTRACE_LOSS_PRIVILEGED] = "privileged",
-		[DSTRACE_LOSS_UNTRACED] = "untraced", [DSTRACE_LOSS_SWITCHES] = "switches",
-		[DSTRACE_LOSS_STOPPED] = "stopped",   [DSTRACE_LOSS_ERROR] = "error",
-		[DSTRACE_LOSS_NO_CODE] = "no-code",   [DSTRACE_LOSS_BAD_PACKET] = "bad-packet",
+		[DSTRACE_LOSS_OVERFLOW] = "overflow",
+		[DSTRACE_LOSS_RING_FULL] = "ring-full",
+		[DSTRACE_LOSS_BUSY] = "busy",
+		[DSTRACE_LOSS_OFFLINE] = "offline",
+		[DSTRACE_LOSS_LOG_FULL] = "log-full",
+		[DSTRACE_LOSS_PRIVILEGED] = "privileged",
+		[DSTRACE_LOSS_UNTRACED] = "untraced",
+		[DSTRACE_LOSS_SWITCHES] = "switches",
+		[DSTRACE_LOSS_STOPPED] = "stopped",
+		[DSTRACE_LOSS_ERROR] = "error",
+		[DSTRACE_LOSS_NO_CODE] = "no-code",
+		[DSTRACE_LOSS_BAD_PACKET] = "bad-packet",
 		[DSTRACE_LOSS_MISMATCH] = "mismatch",
+		[DSTRACE_LOSS_THROTTLED] = "throttled",
+		[DSTRACE_LOSS_MULTIPLEXED] = "multiplexed",
 	};
 
 	return name_in(names, ARRAY_SIZE(names), reason);

@@ -195,6 +195,7 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		item->wait_ns = step->value;
 		break;
 	case DSTRACE_ITEM_PTWRITE:
+	case DSTRACE_ITEM_SAMPLES:
 		break;
 	}
 	return 0;

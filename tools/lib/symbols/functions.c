@@ -58,16 +58,24 @@ void functions_free(struct functions *functions)
 	*functions = (struct functions){ 0 };
 }
 
-/* False if the symbol names no code. */
-static bool describe(Elf *elf, const GElf_Shdr *table, const GElf_Sym *symbol,
-		     struct function *function)
+static bool is_wanted(const GElf_Sym *symbol, const GElf_Shdr *section, bool of_data)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
+
+	if (of_data)
+		return type == STT_OBJECT && symbol->st_size && (section->sh_flags & SHF_ALLOC);
+	return (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE) &&
+	       (section->sh_flags & SHF_EXECINSTR);
+}
+
+/* False if the symbol is not of the kind wanted. */
+static bool describe(Elf *elf, const GElf_Shdr *table, const GElf_Sym *symbol, bool of_data,
+		     struct function *function)
+{
 	GElf_Shdr section;
 
-	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
-	    !(section.sh_flags & SHF_EXECINSTR))
+	if (!gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
+	    !is_wanted(symbol, &section, of_data))
 		return false;
 	/* Among exported names alone, the next one may be many functions away. */
 	if (!symbol->st_size && table->sh_type == SHT_DYNSYM)
@@ -97,7 +105,7 @@ bool functions_add_symbols(struct functions *functions, Elf *elf)
 		data = elf_getdata(scn, NULL);
 		/* A version may follow the name, after '@'. */
 		for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-			if (describe(elf, &table, &symbol, &function) &&
+			if (describe(elf, &table, &symbol, functions->of_data, &function) &&
 			    !functions_add(functions, function, strcspn(function.name, "@")))
 				return false;
 		}

@@ -17,6 +17,7 @@ struct function {
 struct functions {
 	ARRAY(struct function) list;
 	struct arena names;
+	bool of_data; /* functions_add_symbols() takes variables instead */
 };
 
 /* Those that return bool fail only for lack of memory. */

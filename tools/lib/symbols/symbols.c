@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "perf/reader.h"
 #include "symbols/image.h"
+#include "symbols/variables.h"
 
 #define RECENT_BITS 14
 
@@ -32,6 +33,8 @@ struct dstrace_symbols {
 	struct dstrace_location *somewhere_in_kernel;
 	bool kallsyms_read;
 	struct functions kallsyms;
+	struct table data_files;     /* of variables_find() */
+	struct table data_locations; /* by the index of the object, above the address in it */
 	struct recent recent[1 << RECENT_BITS];
 };
 
@@ -160,6 +163,37 @@ const struct dstrace_location *dstrace_symbols_find(struct dstrace_symbols *symb
 	return recent->location;
 }
 
+/* An address of a user's ELF file has at most this many. */
+#define ADDRESS_BITS 40
+
+const struct dstrace_location *dstrace_symbols_find_data(struct dstrace_symbols *symbols,
+							 const struct dstrace_space *space,
+							 uint64_t address)
+{
+	const struct dstrace_space *mapping = space_find(space, address);
+	struct variable variable = { .object = mapping ? mapping->object : NULL };
+	struct dstrace_location *location;
+	uint64_t key;
+
+	if (is_kernel_address(address))
+		return symbols->somewhere_in_kernel;
+	if (variables_find(&symbols->data_files, &symbols->trace->machine, space, address,
+			   &variable) < 0)
+		return NULL;
+	if (!variable.object)
+		return symbols->unmapped;
+	key = (uint64_t)variable.object->index << ADDRESS_BITS ^ variable.address;
+	location = table_get(&symbols->data_locations, key);
+	if (location)
+		return location;
+	location = new_location(symbols, variable.object->path);
+	if (!location || !table_put(&symbols->data_locations, key, location))
+		return NULL;
+	location->function = variable.name;
+	location->function_offset = variable.offset;
+	return location;
+}
+
 int dstrace_symbols_open(const struct dstrace_trace *trace,
 			 const struct dstrace_symbols_options *options,
 			 struct dstrace_symbols **result, struct dstrace_error *error)
@@ -199,6 +233,8 @@ void dstrace_symbols_close(struct dstrace_symbols *symbols)
 	}
 	free(symbols->findings.slots);
 	functions_free(&symbols->kallsyms);
+	variables_free(&symbols->data_files);
+	free(symbols->data_locations.slots);
 	arena_free(&symbols->arena);
 	free(symbols);
 }

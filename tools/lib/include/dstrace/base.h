@@ -39,6 +39,7 @@ struct dstrace_error {
 enum dstrace_trace_kind {
 	DSTRACE_TRACE_BTS = 1,
 	DSTRACE_TRACE_PT,
+	DSTRACE_TRACE_PEBS,
 };
 
 enum dstrace_trace_flags {
@@ -54,12 +55,14 @@ enum dstrace_loss {
 	DSTRACE_LOSS_RING_FULL,
 	DSTRACE_LOSS_BUSY, /* someone else took the hardware */
 	DSTRACE_LOSS_OFFLINE,
-	DSTRACE_LOSS_LOG_FULL,	 /* mappings may be missing */
-	DSTRACE_LOSS_PRIVILEGED, /* an exec ended the trace */
-	DSTRACE_LOSS_UNTRACED,	 /* a new task got no rings */
-	DSTRACE_LOSS_SWITCHES,	 /* only switch records were lost */
-	DSTRACE_LOSS_STOPPED,	 /* by a trace-stop range, or a full one-shot buffer */
-	DSTRACE_LOSS_ERROR,	 /* the hardware set its error bit */
+	DSTRACE_LOSS_LOG_FULL,	  /* mappings may be missing */
+	DSTRACE_LOSS_PRIVILEGED,  /* an exec ended the trace */
+	DSTRACE_LOSS_UNTRACED,	  /* a new task got no rings */
+	DSTRACE_LOSS_SWITCHES,	  /* only switch records were lost */
+	DSTRACE_LOSS_STOPPED,	  /* by a trace-stop range, or a full one-shot buffer */
+	DSTRACE_LOSS_ERROR,	  /* the hardware set its error bit */
+	DSTRACE_LOSS_THROTTLED,	  /* perf stopped a counter that interrupted too often */
+	DSTRACE_LOSS_MULTIPLEXED, /* perf lent the counter to another event */
 	/* Only decoding finds these. */
 	DSTRACE_LOSS_NO_CODE = 64, /* the code that ran is missing or has changed */
 	DSTRACE_LOSS_BAD_PACKET,

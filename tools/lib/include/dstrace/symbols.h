@@ -40,6 +40,14 @@ DSTRACE_API const struct dstrace_location *dstrace_symbols_find(struct dstrace_s
 								const struct dstrace_space *space,
 								uint64_t address);
 
+/*
+ * The same for the data address of a sample: the function is a variable, the
+ * object may be "[stack]", "[heap]" or "[anonymous]", and there is no line.
+ */
+DSTRACE_API const struct dstrace_location *
+dstrace_symbols_find_data(struct dstrace_symbols *symbols, const struct dstrace_space *space,
+			  uint64_t address);
+
 /* @symbols may be NULL. */
 DSTRACE_API void dstrace_symbols_close(struct dstrace_symbols *symbols);
 

@@ -3,7 +3,7 @@
  * Reading a recording, made by dstrace or by perf.
  *
  * An open trace knows its threads and their mappings. A cursor walks its items:
- * batches of branches, gaps and switches.
+ * batches of branches or samples, gaps and switches.
  */
 #ifndef DSTRACE_TRACE_H
 #define DSTRACE_TRACE_H
@@ -48,11 +48,47 @@ struct dstrace_branch {
 	uint64_t flags; /* enum dstrace_branch_flags */
 };
 
+enum dstrace_sample_flags {
+	DSTRACE_SAMPLE_EXACT = 1 << 0, /* else the instruction is one after that of the event */
+	DSTRACE_SAMPLE_HAS_ADDRESS = 1 << 1,
+	DSTRACE_SAMPLE_HAS_LATENCY = 1 << 2,
+	DSTRACE_SAMPLE_TIMED = 1 << 3, /* else its time is that by which it had happened */
+};
+
+/* In perf's order. */
+enum dstrace_register {
+	DSTRACE_REG_AX,
+	DSTRACE_REG_BX,
+	DSTRACE_REG_CX,
+	DSTRACE_REG_DX,
+	DSTRACE_REG_SI,
+	DSTRACE_REG_DI,
+	DSTRACE_REG_BP,
+	DSTRACE_REG_SP,
+	DSTRACE_REG_IP,
+	DSTRACE_REG_FLAGS,
+	DSTRACE_REG_R8, /* and so on, to R15 */
+	DSTRACE_REG_COUNT = DSTRACE_REG_R8 + 8,
+};
+
+/* These come in arrays, so the layout is fixed. */
+struct dstrace_sample {
+	uint64_t ip;
+	uint64_t address;		       /* of the data */
+	uint64_t latency;		       /* in cycles */
+	uint64_t data_source;		       /* a union perf_mem_data_src; 0 if unknown */
+	uint64_t time;			       /* in ns */
+	uint32_t flags;			       /* enum dstrace_sample_flags */
+	uint32_t register_mask;		       /* a bit for each of @registers that is known */
+	uint64_t registers[DSTRACE_REG_COUNT]; /* after the instruction */
+};
+
 enum dstrace_item_type {
 	DSTRACE_ITEM_BRANCHES,
 	DSTRACE_ITEM_GAP,
 	DSTRACE_ITEM_SWITCH,
 	DSTRACE_ITEM_PTWRITE,
+	DSTRACE_ITEM_SAMPLES,
 };
 
 struct dstrace_item {
@@ -83,6 +119,10 @@ struct dstrace_item {
 	/* DSTRACE_ITEM_PTWRITE */
 	uint64_t address; /* of the instruction; 0 if unknown */
 	uint64_t payload;
+
+	/* DSTRACE_ITEM_SAMPLES, with @count and @space */
+	const struct dstrace_sample *samples;
+	const char *event; /* its name, which lasts as long as the trace */
 };
 
 /* An ELF program, library or core file. These come in arrays, so the layout is fixed. */
@@ -104,7 +144,7 @@ struct dstrace_cursor_options {
 	size_t size;
 	/* NULL for every item of every thread, in the order of the recording. */
 	const struct dstrace_thread *thread;
-	/* With a thread: start this many branches before its end; 0 for all. */
+	/* With a thread: start this many branches or samples before its end; 0 for all. */
 	uint64_t last;
 	/* Include switches, and the gaps that lost nothing else. */
 	bool switches;
