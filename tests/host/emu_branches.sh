@@ -6,43 +6,43 @@
 # shellcheck source=tests/host/emu.bash
 . "$(dirname "$0")/emu.bash"
 
-# expect_as_stepped OPTIONS PROGRAM [ARGUMENT...]
-expect_as_stepped() {
-	local options
+# record_branches OPTION... -- COMMAND...: into ./branches. The command may be killed.
+record_branches() {
+	dstrace record -b emu "$@" 2>err || (($? > 128)) || fail "$(cat err)"
+	dstrace show --format raw | "$PROGRAMS/by-thread" >branches
+}
 
-	read -ra options <<<"$1"
-	stepped_paths "$PROGRAMS/$2" "${@:3}" >"$2.stepped"
-	recorded_paths -b emu "${options[@]}" -- "$PROGRAMS/$2" "${@:3}" >"$2.emulated"
-	expect_same_file "$2.emulated" "$2.stepped"
+# expect_as_stepped PROGRAM [OPTION...]
+expect_as_stepped() {
+	record_branches "${@:2}" -- "$PROGRAMS/$1"
+	expect_same_file branches "$PROGRAMS/steps/$1"
 }
 
 test_equals_single_stepping() {
-	for program in loops calls corners signals threads forkexec wildjump sigkill onebranch; do
-		expect_as_stepped '' $program
-	done
-}
-
-test_equals_single_stepping_in_32_bits() {
-	for program in loops32 calls32 corners32 signals32 wildjump32; do
-		expect_as_stepped '' $program
+	for program in loops calls corners signals threads forkexec wildjump nullcall sigkill \
+		onebranch loops32 calls32 corners32 signals32 wildjump32; do
+		expect_as_stepped $program
 	done
 }
 
 test_smallest_ring_loses_nothing() {
-	expect_as_stepped '--buffer 8k' threads 8
-	recorded_paths -b emu -- "$PROGRAMS/sigkill" 500000 >large
-	recorded_paths -b emu --buffer 8k --drain-period off -- "$PROGRAMS/sigkill" 500000 >small
-	expect_same_file small large
+	expect_as_stepped threads --buffer 8k
+	record_branches -- "$PROGRAMS/sigkill" 500000
+	mv branches whole
+	record_branches --buffer 8k --drain-period off -- "$PROGRAMS/sigkill" 500000
+	expect_same_file branches whole
 }
 
 test_flight_recorder_keeps_the_last_branches() {
+	local kept
+
 	for program in sigkill wildjump; do
 		"$PROGRAMS/singlestep" -o stepped -- "$PROGRAMS/$program" 9000 || (($? > 128))
-		dstrace record -b emu --last 1000 --buffer 24000 -- "$PROGRAMS/$program" 9000 || (($? > 128))
-		dstrace show --format raw | awk '$2 != "0x0" { print $2, $3 }' >kept
-		(($(wc -l <kept) >= 1000 && $(wc -l <kept) < 4000)) || fail "kept $(wc -l <kept)"
-		tail -n "$(wc -l <kept)" stepped | cut -d' ' -f2- >wanted
-		expect_same_file kept wanted
+		record_branches --last 1000 --buffer 24000 -- "$PROGRAMS/$program" 9000
+		kept=$(grep -c ^0x branches)
+		((kept >= 1000 && kept < 4000)) || fail "kept $kept"
+		tail -n "$kept" stepped | "$PROGRAMS/by-thread" >wanted
+		expect_same_file branches wanted
 	done
 }
 

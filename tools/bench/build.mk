@@ -4,7 +4,7 @@
 # "make bench T=TOPIC" runs one.
 
 bench_topics := $(or $(T),$(basename $(notdir $(wildcard tools/bench/*.sh))))
-BENCH_PROGRAMS += $(B)/bench/naps $(B)/tests/loops
+BENCH_PROGRAMS += $(B)/bench/naps $(B)/tests/loops $(B)/tests/singlestep
 
 $(B)/bench/naps: $(call objects,tools/bench/naps.c)
 	$(link)
