@@ -58,6 +58,8 @@ test_crash_is_explained() {
 	expect_match err '-> \?\? 0x4141414141414141$'
 	expect_status 134 dstrace run -b emu -- sh -c 'kill -ABRT $$'
 	expect_match err 'killed by SIGABRT at 0x[0-9a-f]+ in .*kill'
+	expect_status 134 dstrace run -b emu -- "$PROGRAMS/antics" abort-leaderless
+	expect_match err 'killed by SIGABRT'
 }
 
 test_each_handler_is_entered_from_the_kernel() {

@@ -137,6 +137,34 @@ static int threads_around_fork(void)
 	return fork() ? status_of_child() : pthread_join(start(pass_by), NULL);
 }
 
+static pthread_t first_thread;
+
+static void *abort_after_first(void *unused __attribute__((unused)))
+{
+	char state = 0;
+
+	/* A join returns while the emulator is still ending the thread. */
+	pthread_join(first_thread, NULL);
+	while (state != 'Z') {
+		char path[64];
+		FILE *file;
+
+		snprintf(path, sizeof(path), "/proc/self/task/%d/stat", getpid());
+		file = fopen(path, "r");
+		if (!file || fscanf(file, "%*s %*s %c", &state) != 1)
+			errx(1, "cannot read %s", path);
+		fclose(file);
+	}
+	abort();
+}
+
+static int abort_leaderless(void)
+{
+	first_thread = pthread_self();
+	start(abort_after_first);
+	pthread_exit(NULL);
+}
+
 static int many_threads(void)
 {
 	for (long left = strtol(words[0], NULL, 10); left > 0; left--)
@@ -178,6 +206,7 @@ int main(int argc, char **argv)
 		{ "spawn", spawn },
 		{ "threads-around-fork", threads_around_fork },
 		{ "threads", many_threads },
+		{ "abort-leaderless", abort_leaderless },
 		{ "timer", timer },
 		{ "reserve", reserve_terabytes },
 	};

@@ -7,12 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "code.h"
 #include "emu/exec.h"
 #include "guest.h"
+#include "imports.h"
 #include "maps.h"
 #include "process.h"
 #include "signals.h"
@@ -55,6 +57,14 @@ void process_forked(void)
 	forgetting = false;
 	cpus.at[0] = thread_cpu;
 	cpus.count = 1;
+}
+
+/* QEMU keeps what it knows of the program in main()'s frame, which unwinding would destroy. */
+static void on_pthread_exit(void *result)
+{
+	if (gettid() == getpid())
+		syscall(SYS_exit, 0);
+	pthread_exit(result);
 }
 
 /* The recorder reaps the other threads. */
@@ -137,6 +147,7 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
 
 	signals_install(&process.first_tracer->blocked);
 	maps_install();
+	imports_replace("pthread_exit", on_pthread_exit);
 	syscalls_install(id);
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_block);
 	qemu_plugin_register_vcpu_init_cb(id, on_new_cpu);

@@ -123,7 +123,8 @@ struct emu_tracer *tracer_claim(struct pool *pool)
 	struct emu_tracer *tracer;
 
 	if (index < 0 || !pool_open_rings(pool, index)) {
-		pool_miss(pool, MISS_NO_ROOM);
+		if (pool_is_read(pool))
+			pool_miss(pool, MISS_NO_ROOM);
 		return NULL;
 	}
 	tracer = pool_tracer(pool, index);
