@@ -5,12 +5,14 @@
 #include <dstrace/base.h>
 
 #include "cli.h"
+#include "export.h"
 #include "machine.h"
 #include "record.h"
 #include "show.h"
 
 static const struct command *const commands[] = {
-	&run_command, &record_command, &show_command, &info_command, &selftest_command, NULL,
+	&run_command,  &record_command,	  &show_command, &export_command,
+	&info_command, &selftest_command, NULL,
 };
 
 static int print_help(void)

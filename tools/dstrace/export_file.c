@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "export_file.h"
+
+static char target[PATH_MAX];
+static char draft[PATH_MAX + 32]; /* "" if the target is written directly */
+
+static void remove_draft_and_die(int number)
+{
+	unlink(draft);
+	(void)signal(number, SIG_DFL);
+	(void)raise(number);
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static int open_draft(mode_t mode)
+{
+	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	const char *slash = strrchr(target, '/');
+	int fd;
+
+	(void)snprintf(draft, sizeof(draft), "%.*s.dstrace-XXXXXX",
+		       slash ? (int)(slash + 1 - target) : 0, target);
+	fd = mkostemp(draft, O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	for (size_t i = 0; i < sizeof(fatal) / sizeof(*fatal); i++) {
+		if (signal(fatal[i], remove_draft_and_die) == SIG_IGN)
+			(void)signal(fatal[i], SIG_IGN);
+	}
+	(void)signal(SIGXFSZ, SIG_IGN);
+	/* Some file systems have no modes. */
+	(void)fchmod(fd, mode);
+	return fd;
+}
+
+int export_file_open(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status)) {
+		if (errno != ENOENT || !*path)
+			return -1;
+		(void)snprintf(target, sizeof(target), "%s", path);
+		return open_draft(default_mode());
+	}
+	if (!S_ISREG(status.st_mode))
+		return open(path, O_WRONLY | O_CLOEXEC);
+	if (access(path, W_OK) || !realpath(path, target))
+		return -1;
+	return open_draft(status.st_mode & 0777);
+}
+
+int export_file_close(int fd, bool keep)
+{
+	int result = close(fd), cause;
+
+	if (!*draft)
+		return result;
+	if (keep && !result)
+		result = rename(draft, target);
+	cause = errno;
+	if (!keep || result)
+		unlink(draft);
+	errno = cause;
+	return result;
+}

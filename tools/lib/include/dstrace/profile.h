@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * How often the code of one program or library ran, in all threads and
+ * processes of a trace. Memory grows with the code, not with the trace.
+ */
+#ifndef DSTRACE_PROFILE_H
+#define DSTRACE_PROFILE_H
+
+#include <dstrace/trace.h>
+
+struct dstrace_profile;
+
+/* The offsets in the file of two instructions. These come in arrays, so the layout is fixed. */
+struct dstrace_profile_count {
+	uint64_t from;
+	uint64_t to;
+	uint64_t count;
+};
+
+struct dstrace_profile_info {
+	size_t size;
+	const char *object; /* its path */
+	uint64_t gaps;
+	bool overwritten; /* a flight recorder did not keep the start */
+
+	/* Sorted: straight runs, with both ends, and branches taken inside the object. */
+	const struct dstrace_profile_count *ranges;
+	size_t range_count;
+	const struct dstrace_profile_count *branches;
+	size_t branch_count;
+};
+
+/*
+ * Reads all of @trace, which must outlive @profile, up to any damage that
+ * dstrace_trace_check() tells of. @object is the path or the name of a mapped
+ * file, which must still be the same build, or NULL for the main program: the
+ * last that the first process executed.
+ */
+DSTRACE_API int dstrace_profile_open(struct dstrace_trace *trace, const char *object,
+				     struct dstrace_profile **profile, struct dstrace_error *error);
+
+DSTRACE_API const struct dstrace_profile_info *
+dstrace_profile_info(const struct dstrace_profile *profile);
+
+/* @profile may be NULL. */
+DSTRACE_API void dstrace_profile_close(struct dstrace_profile *profile);
+
+#endif

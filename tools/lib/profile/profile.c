@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <gelf.h>
+
+#include "base/error.h"
+#include "base/search.h"
+#include "profile/profile.h"
+
+/* Where the whole file is imagined to be mapped. No process has anything there. */
+#define FILE_BASE (1ULL << 62)
+
+struct block profile_block(struct dstrace_profile *profile, uint64_t offset)
+{
+	const struct block *block =
+		blocks_find(profile->blocks, &profile->view, FILE_BASE + offset, profile->bits);
+
+	if (!block) {
+		profile->no_memory = true;
+		return (struct block){ offset, offset, offset, .end = BLOCK_NO_CODE };
+	}
+	return (struct block){ offset, block->last - FILE_BASE, block->next - FILE_BASE,
+			       .end = block->end };
+}
+
+void profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from, uint64_t to)
+{
+	uint64_t key = from << 32 | to;
+	struct dstrace_profile_count *entry = table_get(&tally->by_ends, key);
+
+	if (!entry) {
+		entry = arena_alloc(&profile->arena, sizeof(*entry));
+		if (!entry || !table_put(&tally->by_ends, key, entry)) {
+			profile->no_memory = true;
+			return;
+		}
+		*entry = (struct dstrace_profile_count){ .from = from, .to = to };
+	}
+	entry->count++;
+}
+
+static int compare_counts(const void *left, const void *right)
+{
+	const struct dstrace_profile_count *a = left, *b = right;
+
+	return a->from != b->from ? compare_keys(a, b) : compare_keys(&a->to, &b->to);
+}
+
+static bool sort_tally(struct tally *tally)
+{
+	for (size_t i = 0; i < tally->by_ends.room; i++) {
+		const struct dstrace_profile_count *entry = tally->by_ends.slots[i].value;
+
+		if (entry && !array_add(&tally->sorted, *entry))
+			return false;
+	}
+	array_sort(&tally->sorted, compare_counts);
+	return true;
+}
+
+static int open_code(struct dstrace_profile *profile, struct dstrace_error *error)
+{
+	const struct machine *machine = &profile->trace->machine;
+	const char *path = profile->object->path;
+	struct object_file file = { 0 };
+	int err = object_file_open(&file, profile->object, machine, NULL);
+	GElf_Ehdr header;
+	size_t size = 0;
+
+	if (err)
+		return dstrace_fail(
+			error, err,
+			"cannot read the code that ran from %s: %s. Put the recorded build there, or record again.",
+			path, err == -ESTALE ? "it has changed" : strerror(-err));
+	profile->bits = gelf_getehdr(file.elf, &header) && header.e_machine == EM_386 ? 32 : 64;
+	elf_rawfile(file.elf, &size);
+	object_file_close(&file);
+	if (!size || size > UINT32_MAX)
+		return dstrace_fail(
+			error, -EFBIG,
+			"%s is over 4 GiB. Move its debug information to a separate file.", path);
+	profile->file_size = size;
+	profile->view.space =
+		space_map(&profile->arena, NULL, FILE_BASE, FILE_BASE + size, profile->object, 0);
+	profile->code = code_open(machine, -1);
+	profile->blocks = blocks_open(profile->code);
+	return profile->view.space && profile->code && profile->blocks ? 0
+								       : dstrace_no_memory(error);
+}
+
+static int fill(struct dstrace_profile *profile, const char *object, struct dstrace_error *error)
+{
+	struct dstrace_profile_info *info = &profile->info;
+	int err = subject_find(profile->trace, object, &profile->object, error);
+
+	if (!err)
+		err = open_code(profile, error);
+	if (!err)
+		err = profile_read_runs(profile, error);
+	if (err)
+		return err;
+	if (profile->no_memory || !sort_tally(&profile->ranges) || !sort_tally(&profile->branches))
+		return dstrace_no_memory(error);
+	info->size = sizeof(*info);
+	info->object = profile->object->path;
+	info->ranges = profile->ranges.sorted.at;
+	info->range_count = profile->ranges.sorted.count;
+	info->branches = profile->branches.sorted.at;
+	info->branch_count = profile->branches.sorted.count;
+	return 0;
+}
+
+int dstrace_profile_open(struct dstrace_trace *trace, const char *object,
+			 struct dstrace_profile **result, struct dstrace_error *error)
+{
+	struct dstrace_profile *profile = calloc(1, sizeof(*profile));
+	int err;
+
+	*result = NULL;
+	if (!profile)
+		return dstrace_no_memory(error);
+	profile->trace = trace;
+	err = fill(profile, object, error);
+	if (err)
+		dstrace_profile_close(profile);
+	else
+		*result = profile;
+	return err;
+}
+
+const struct dstrace_profile_info *dstrace_profile_info(const struct dstrace_profile *profile)
+{
+	return &profile->info;
+}
+
+void dstrace_profile_close(struct dstrace_profile *profile)
+{
+	if (!profile)
+		return;
+	free(profile->ranges.by_ends.slots);
+	free(profile->ranges.sorted.at);
+	free(profile->branches.by_ends.slots);
+	free(profile->branches.sorted.at);
+	free(profile->blocks);
+	code_close(profile->code);
+	arena_free(&profile->arena);
+	free(profile);
+}

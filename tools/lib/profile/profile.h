@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_PROFILE_PROFILE_H
+#define DSTRACE_PROFILE_PROFILE_H
+
+#include <dstrace/profile.h>
+
+#include "decode/blocks.h"
+#include "decode/object_file.h"
+#include "profile/subject.h"
+
+struct tally {
+	struct table by_ends; /* a struct dstrace_profile_count each */
+	ARRAY(struct dstrace_profile_count) sorted;
+};
+
+struct dstrace_profile {
+	struct dstrace_profile_info info;
+	struct dstrace_trace *trace;
+	const struct object *object;
+	struct arena arena;
+	struct tally ranges;
+	struct tally branches;
+	bool no_memory;
+
+	/* The instructions of the file. */
+	uint64_t file_size;
+	unsigned int bits;
+	struct code *code;
+	struct blocks *blocks;
+	struct code_view view;
+};
+
+/* The block at @offset, with offsets for addresses and with no target. */
+struct block profile_block(struct dstrace_profile *profile, uint64_t offset);
+
+void profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from,
+		   uint64_t to);
+
+/* Counts the ranges and branches of the whole trace. */
+int profile_read_runs(struct dstrace_profile *profile, struct dstrace_error *error);
+
+#endif

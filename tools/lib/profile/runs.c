@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * A run is what a thread executes from the target of one branch to the source of
+ * the next. The kernel may come between the two, and a user-mode trace tells only
+ * where it came back. If that is further along the same straight code, the run
+ * goes on. If not, a signal handler has begun, and the run waits for its return.
+ */
+#include "base/error.h"
+#include "profile/profile.h"
+
+#define NOWHERE UINT64_MAX
+
+/* More than there are signals, since a handler blocks its own. */
+#define WAITING_RUNS 65
+
+/* The code from a place up to the first branch that is always taken. */
+struct stretch {
+	uint64_t last;
+	uint64_t system_call; /* the first, or NOWHERE */
+};
+
+struct run {
+	uint64_t start; /* NOWHERE outside the object */
+	uint64_t reached;
+};
+
+struct walker {
+	struct run run;
+	ARRAY(struct run) waiting;
+};
+
+struct reading {
+	struct dstrace_profile *profile;
+	struct table stretches;
+	struct walker *walkers; /* by the index of the thread */
+};
+
+static uint64_t offset_of(const struct dstrace_profile *profile, const struct dstrace_space *space,
+			  uint64_t address)
+{
+	const struct dstrace_space *mapping = space_find(space, address);
+	uint64_t offset;
+
+	if (!mapping || mapping->object != profile->object)
+		return NOWHERE;
+	offset = mapping->offset + (address - mapping->start);
+	return offset < profile->file_size ? offset : NOWHERE;
+}
+
+static struct stretch measure(struct dstrace_profile *profile, uint64_t start)
+{
+	struct stretch stretch = { .system_call = NOWHERE };
+	struct block block = { .next = start };
+
+	do {
+		block = profile_block(profile, block.next);
+		if (block.end == BLOCK_FAR && stretch.system_call == NOWHERE)
+			stretch.system_call = block.last;
+	} while (block.end == BLOCK_GOES_ON || block.end == BLOCK_PTWRITE ||
+		 block.end == BLOCK_CONDITIONAL || block.end == BLOCK_FAR);
+	stretch.last = block.last;
+	return stretch;
+}
+
+static struct stretch stretch_at(struct reading *reading, uint64_t start)
+{
+	struct dstrace_profile *profile = reading->profile;
+	struct stretch *stretch = table_get(&reading->stretches, start);
+
+	if (stretch)
+		return *stretch;
+	stretch = arena_alloc(&profile->arena, sizeof(*stretch));
+	if (!stretch || !table_put(&reading->stretches, start, stretch)) {
+		profile->no_memory = true;
+		return (struct stretch){ start, NOWHERE };
+	}
+	*stretch = measure(profile, start);
+	return *stretch;
+}
+
+/* Moves @run on to @offset, if it can get there without a branch. */
+static bool advance(struct reading *reading, struct run *run, uint64_t offset)
+{
+	if (run->start == NOWHERE || offset < run->start ||
+	    offset > stretch_at(reading, run->start).last)
+		return false;
+	run->reached = offset;
+	return true;
+}
+
+static void finish(struct reading *reading, struct run *run)
+{
+	if (run->start != NOWHERE)
+		profile_count(reading->profile, &reading->profile->ranges, run->start,
+			      run->reached);
+	run->start = NOWHERE;
+}
+
+/* If a system call lies ahead, it was exit, exec or sigreturn. A fault leaves no such clue. */
+static void abandon(struct reading *reading, struct run *run)
+{
+	if (run->start != NOWHERE)
+		advance(reading, run, stretch_at(reading, run->reached).system_call);
+	finish(reading, run);
+}
+
+static void finish_all(struct reading *reading, struct walker *walker,
+		       void (*end)(struct reading *reading, struct run *run))
+{
+	end(reading, &walker->run);
+	while (walker->waiting.count)
+		end(reading, &walker->waiting.at[--walker->waiting.count]);
+}
+
+static void set_aside(struct reading *reading, struct walker *walker)
+{
+	struct run *oldest = walker->waiting.at;
+
+	/* A handler that leaves by siglongjmp() never returns. */
+	if (walker->waiting.count == WAITING_RUNS) {
+		abandon(reading, oldest);
+		memmove(oldest, oldest + 1, --walker->waiting.count * sizeof(*oldest));
+	}
+	if (!array_add(&walker->waiting, walker->run))
+		reading->profile->no_memory = true;
+}
+
+static void resume(struct reading *reading, struct walker *walker, uint64_t to)
+{
+	struct run *newest =
+		walker->waiting.count ? &walker->waiting.at[walker->waiting.count - 1] : NULL;
+
+	if (advance(reading, &walker->run, to))
+		return;
+	for (size_t depth = 0; depth < walker->waiting.count; depth++) {
+		if (!advance(reading, newest - depth, to))
+			continue;
+		abandon(reading, &walker->run);
+		for (size_t i = 0; i < depth; i++)
+			abandon(reading, newest - i);
+		walker->run = *(newest - depth);
+		walker->waiting.count -= depth + 1;
+		return;
+	}
+	if (walker->run.start != NOWHERE)
+		set_aside(reading, walker);
+	walker->run = (struct run){ to, to };
+}
+
+static void take_branch(struct reading *reading, struct walker *walker,
+			const struct dstrace_space *space, const struct dstrace_branch *branch)
+{
+	struct dstrace_profile *profile = reading->profile;
+	uint64_t from = offset_of(profile, space, branch->from);
+	uint64_t to = offset_of(profile, space, branch->to);
+
+	if (branch_resumes(branch)) {
+		if (!branch_enters_kernel(branch))
+			resume(reading, walker, to);
+		return;
+	}
+	/* With no run that leads here, as after a gap, only the branch itself is known. */
+	if (!advance(reading, &walker->run, from)) {
+		finish(reading, &walker->run);
+		walker->run = (struct run){ from, from };
+	}
+	if (branch_enters_kernel(branch))
+		return;
+	finish(reading, &walker->run);
+	if (from != NOWHERE && to != NOWHERE)
+		profile_count(profile, &profile->branches, from, to);
+	walker->run = (struct run){ to, to };
+}
+
+static int read_items(struct reading *reading, struct dstrace_error *error)
+{
+	const struct dstrace_cursor_options options = { .size = sizeof(options) };
+	struct dstrace_profile *profile = reading->profile;
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+	int result = dstrace_cursor_open(profile->trace, &options, &cursor, error);
+
+	if (result)
+		return result;
+	while (!profile->no_memory && (result = dstrace_cursor_next(cursor, &item, error)) > 0) {
+		struct walker *walker = &reading->walkers[item->thread->index];
+
+		if (item->type == DSTRACE_ITEM_GAP) {
+			profile->info.gaps++;
+			finish_all(reading, walker, finish);
+		} else if (item->type == DSTRACE_ITEM_BRANCHES) {
+			for (size_t i = 0; i < item->count; i++)
+				take_branch(reading, walker, item->space, &item->branches[i]);
+		}
+	}
+	dstrace_cursor_close(cursor);
+	if (result == -EBADMSG && dstrace_trace_check(profile->trace, NULL))
+		return 0;
+	return result < 0 ? result : 0;
+}
+
+int profile_read_runs(struct dstrace_profile *profile, struct dstrace_error *error)
+{
+	size_t threads = profile->trace->info.threads;
+	struct reading reading = { profile, .walkers = calloc(threads + 1, sizeof(struct walker)) };
+	int err;
+
+	if (!reading.walkers)
+		return dstrace_no_memory(error);
+	for (size_t i = 0; i < threads; i++) {
+		reading.walkers[i].run.start = NOWHERE;
+		if (dstrace_trace_thread(profile->trace, i)->overwritten)
+			profile->info.overwritten = true;
+	}
+	err = read_items(&reading, error);
+	for (size_t i = 0; i < threads; i++) {
+		finish_all(&reading, &reading.walkers[i], abandon);
+		free(reading.walkers[i].waiting.at);
+	}
+	free(reading.walkers);
+	free(reading.stretches.slots);
+	return err;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The one mapped file that a question is about. */
+#ifndef DSTRACE_PROFILE_SUBJECT_H
+#define DSTRACE_PROFILE_SUBJECT_H
+
+#include "perf/reader.h"
+
+/* @name is as for dstrace_profile_open(). */
+int subject_find(const struct dstrace_trace *trace, const char *name, const struct object **subject,
+		 struct dstrace_error *error);
+
+/* A return from the kernel, or from code that PT was told not to trace. */
+static inline bool branch_resumes(const struct dstrace_branch *branch)
+{
+	return branch->flags & (DSTRACE_BRANCH_FROM_HIDDEN | DSTRACE_BRANCH_FROM_OUTSIDE) ||
+	       is_kernel_address(branch->from);
+}
+
+static inline bool branch_enters_kernel(const struct dstrace_branch *branch)
+{
+	return branch->flags & DSTRACE_BRANCH_TO_HIDDEN || is_kernel_address(branch->to);
+}
+
+#endif
