@@ -142,22 +142,30 @@ static void write_records(struct dstrace_sink *sink, const struct dstrace_bts_re
 /*
  * The ring filter lets through one end of a transfer between rings, and some
  * CPUs have no filter. Both are rare or absent, so runs are written whole.
+ *
+ * A jump to NULL would then look like an entry to the kernel. The record of its
+ * fault, from 0 to 0, tells them apart, so add that where the filter has it out.
  */
 static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_record *record,
 			       const struct dstrace_bts_record *end)
 {
+	static const struct dstrace_bts_record fault_at_null;
 	const struct dstrace_bts_record *run = record;
 
 	for (; record < end; record++) {
-		if (likely(!is_kernel(record->from | record->to)))
+		if (likely(!is_kernel(record->from | (record->to - 1))))
 			continue;
 		if (is_kernel(record->from & record->to)) {
 			write_records(sink, run, record);
 			run = record + 1;
 		} else if (is_kernel(record->from)) {
 			record->from = 0;
-		} else {
+		} else if (record->to) {
 			record->to = 0;
+		} else {
+			write_records(sink, run, record + 1);
+			write_records(sink, &fault_at_null, &fault_at_null + 1);
+			run = record + 1;
 		}
 	}
 	write_records(sink, run, end);

@@ -125,8 +125,10 @@ static void add_branches(struct history *history, uint64_t end)
 		const struct dstrace_bts_record *raw =
 			ring_at(&history->rings.data, history->data_position);
 
-		add(history,
-		    (struct bts_struct){ BTS_BRANCH, .variant.lbr = { raw->from, raw->to } });
+		/* The fault after a jump to NULL has neither end. */
+		if (raw->from || raw->to)
+			add(history, (struct bts_struct){ BTS_BRANCH,
+							  .variant.lbr = { raw->from, raw->to } });
 		history->data_position += RECORD_SIZE;
 	}
 }
