@@ -110,8 +110,11 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 
 	if (!result) {
 		mutex_lock(&session->mutex);
-		result = dstrace_session_add(session, &plan, &plan.spec,
-					     request->flags & DSTRACE_F_START, why);
+		if (task && dstrace_is_newborn(session, task))
+			result = dstrace_refuse(why, -EEXIST, "this descriptor follows it already");
+		else
+			result = dstrace_session_add(session, &plan, &plan.spec,
+						     request->flags & DSTRACE_F_START, why);
 		mutex_unlock(&session->mutex);
 	}
 	if (task)

@@ -53,10 +53,10 @@ bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *or
 	code->address = original->address;
 	copy_highpage(code->page, original->page);
 
-	spin_lock(&session->code_lock);
+	spin_lock(&session->queue_lock);
 	list_add_tail(&code->node, &session->code);
 	session->code_pages++;
-	spin_unlock(&session->code_lock);
+	spin_unlock(&session->queue_lock);
 	wake_up_interruptible_all(&session->reader);
 	return true;
 }
@@ -65,13 +65,13 @@ static struct queued_code *dequeue(struct dstrace_session *session)
 {
 	struct queued_code *code;
 
-	spin_lock_irq(&session->code_lock);
+	spin_lock_irq(&session->queue_lock);
 	code = list_first_entry_or_null(&session->code, struct queued_code, node);
 	if (code) {
 		list_del(&code->node);
 		session->code_pages--;
 	}
-	spin_unlock_irq(&session->code_lock);
+	spin_unlock_irq(&session->queue_lock);
 	return code;
 }
 

@@ -5,17 +5,23 @@
  * instruction. It has its parent's credentials, so the permission carries over.
  */
 #include <linux/sched/task.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "core/session.h"
+
+/* Stands in for a limit that is higher, or absent, lest a thousand threads get 4 MiB each. */
+#define MOST_TO_SHARE	SZ_256M
 
 struct newborn {
 	struct dstrace_hold hold;
 	struct dstrace_session *session;
 	struct dstrace_plan plan;
-	unsigned long era;
+	struct list_head node;		/* among the session's, until it has its rings */
+	u64 parent;			/* the serial number of that member */
 	u64 exec_id;
 	bool start;
+	bool disowned;
 };
 
 /* Any SIGCONT ends a hold by signal early, and the new program may be setuid. */
@@ -36,7 +42,8 @@ static int runs_the_same_program(const struct dstrace_plan *plan, struct dstrace
  */
 static void fit_to_quota(const struct newborn *newborn, struct dstrace_rings_spec *spec)
 {
-	size_t share = dstrace_quota_left(&spec->quota) / (8 * (newborn->session->count + 4));
+	size_t left = min_t(size_t, dstrace_quota_left(&spec->quota), MOST_TO_SHARE);
+	size_t share = left / (8 * (newborn->session->count + 4));
 
 	spec->data_size = clamp(round_down(share, PAGE_SIZE), newborn->plan.min_data_size,
 				spec->data_size);
@@ -77,14 +84,14 @@ static void give_rings(struct dstrace_hold *hold)
 	mutex_lock(&session->mutex);
 	do {
 		err = 0;
-		if (session->era != newborn->era)
+		if (newborn->disowned)
 			break;
 		spec = newborn->plan.spec;
 		fit_to_quota(newborn, &spec);
 		err = dstrace_session_add(session, &newborn->plan, &spec, newborn->start, &why);
 	} while ((err == -EDQUOT || err == -ENOSPC) && wait_for_release(newborn));
 
-	/* The reader may have attached it first, or it was killed before it ran. */
+	/* The reader may have attached it before the fork probe ran, or it was killed. */
 	if (err < 0 && err != -EEXIST && err != -ESRCH) {
 		session->missed_reason = why;
 		atomic_inc(&session->missed);
@@ -95,6 +102,11 @@ static void give_rings(struct dstrace_hold *hold)
 static void free_newborn(struct dstrace_hold *hold)
 {
 	struct newborn *newborn = container_of(hold, struct newborn, hold);
+	unsigned long flags;
+
+	spin_lock_irqsave(&newborn->session->queue_lock, flags);
+	list_del(&newborn->node);
+	spin_unlock_irqrestore(&newborn->session->queue_lock, flags);
 
 	put_cred(newborn->plan.spec.quota.cred);
 	put_task_struct(hold->task);
@@ -117,7 +129,7 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 	newborn->hold.done = free_newborn;
 	newborn->session = session;
 	kref_get(&session->kref);
-	newborn->era = READ_ONCE(session->era);
+	newborn->parent = parent->serial;
 	newborn->start = dstrace_is_started(sink->tracer);
 	newborn->plan = parent->plan;
 	newborn->plan.config.task = child;
@@ -126,7 +138,47 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 	newborn->exec_id = child->self_exec_id;
 	get_cred(newborn->plan.spec.quota.cred);
 
+	spin_lock(&session->queue_lock);
+	list_add_tail(&newborn->node, &session->newborns);
+	spin_unlock(&session->queue_lock);
+
 	/* The parent and its tracer hold every reference too, so this frees only the newborn. */
 	if (dstrace_hold(&newborn->hold))
 		free_newborn(&newborn->hold);
+}
+
+/**
+ * dstrace_settle_newborns() - pass on to new tasks what became of their parent
+ * @session: with its mutex held, so that none of them has its rings yet
+ * @parent: a member that has just been started or has ended, or NULL for all
+ * @start: start them; otherwise they are not to be followed
+ *
+ * A task can fork between the binding of its tracer and the end of the attach.
+ */
+void dstrace_settle_newborns(struct dstrace_session *session, const struct dstrace_member *parent,
+			     bool start)
+{
+	struct newborn *newborn;
+
+	spin_lock_irq(&session->queue_lock);
+	list_for_each_entry(newborn, &session->newborns, node) {
+		if (parent && newborn->parent != parent->serial)
+			continue;
+		newborn->start = start;
+		newborn->disowned |= !start;
+	}
+	spin_unlock_irq(&session->queue_lock);
+}
+
+/* It has yet to run, and will be traced from its first instruction. */
+bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task)
+{
+	struct newborn *newborn;
+	bool found = false;
+
+	spin_lock_irq(&session->queue_lock);
+	list_for_each_entry(newborn, &session->newborns, node)
+		found |= newborn->hold.task == task && !newborn->disowned;
+	spin_unlock_irq(&session->queue_lock);
+	return found;
 }

@@ -31,7 +31,8 @@ struct dstrace_session *dstrace_session_open(void)
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	init_waitqueue_head(&session->reader);
 	init_waitqueue_head(&session->memory);
-	spin_lock_init(&session->code_lock);
+	spin_lock_init(&session->queue_lock);
+	INIT_LIST_HEAD(&session->newborns);
 	INIT_LIST_HEAD(&session->code);
 	mutex_init(&session->mutex);
 	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
@@ -66,7 +67,7 @@ static void free_member(struct dstrace_member *member)
 }
 
 static struct dstrace_member *create_member(const struct dstrace_plan *plan,
-					    const struct dstrace_rings_spec *spec,
+					    const struct dstrace_rings_spec *spec, u64 serial,
 					    struct dstrace_refusal *why)
 {
 	struct dstrace_rings *rings = dstrace_rings_create(spec, why);
@@ -82,6 +83,7 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
 	}
 	member->plan = *plan;
+	member->serial = serial;
 	member->rings = rings;
 	rings->owner = member;
 	get_pid(plan->config.ptracer);
@@ -118,7 +120,7 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	if (plan->lossless && task_tgid(task) != session->opener)
 		own.pause = task;
 
-	member = create_member(plan, &own, why);
+	member = create_member(plan, &own, ++session->serials, why);
 	if (IS_ERR(member))
 		return PTR_ERR(member);
 
@@ -134,11 +136,15 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	xa_set_mark(&session->members, id, UNANNOUNCED);
 	session->count++;
 	wake_up_interruptible_all(&session->reader);
-	if (start)
+	if (start) {
 		dstrace_start(member->tracer);
+		dstrace_settle_newborns(session, member, true);
+	}
 	return id;
 
 free:
+	dstrace_finish(member->tracer);
+	dstrace_settle_newborns(session, member, false);
 	free_member(member);
 	return err;
 }
@@ -228,7 +234,7 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 			control_member(session, command, id, member);
 		/* Tasks that the old tracers saw being born are not followed any more. */
 		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE) {
-			WRITE_ONCE(session->era, session->era + 1);
+			dstrace_settle_newborns(session, NULL, false);
 			wake_newborns(session);
 		}
 	} else {

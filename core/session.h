@@ -22,6 +22,7 @@ struct dstrace_member {
 	struct dstrace_plan plan;
 	struct dstrace_rings *rings;	/* whose owner is this member */
 	struct dstrace_tracer *tracer;
+	u64 serial;
 	s32 tid;			/* a task that has been reaped has none to ask for */
 };
 
@@ -33,7 +34,8 @@ struct dstrace_session {
 	wait_queue_head_t memory;	/* new tasks wait here for a release */
 	atomic_t missed;
 
-	spinlock_t code_lock;		/* taken with interrupts off */
+	spinlock_t queue_lock;		/* for the two lists; taken with interrupts off */
+	struct list_head newborns;
 	struct list_head code;
 	unsigned int code_pages;
 
@@ -42,7 +44,7 @@ struct dstrace_session {
 	u32 next_id;
 	unsigned int count;
 	unsigned long releases;
-	unsigned long era;		/* counts the ends of all tracers at once */
+	u64 serials;
 	struct dstrace_refusal missed_reason;
 };
 
@@ -77,5 +79,8 @@ void dstrace_discard_code(struct dstrace_session *session);
 
 /* follow.c */
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
+void dstrace_settle_newborns(struct dstrace_session *session, const struct dstrace_member *parent,
+			     bool start);
+bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task);
 
 #endif /* DSTRACE_SESSION_H */

@@ -117,8 +117,11 @@ static int attach_pass(struct dstrace_recorder *recorder, pid_t pid, id_list *ti
 		result = attach_thread(recorder, pid, request, error);
 		if (result < 0 && result != -ESRCH)
 			return result;
-		/* A leader that has exited stays listed for good. */
-		found |= result == 1 || (result == -ESRCH && request.tid != pid);
+		found |= result == 1;
+		/* One that has gone may have been followed. A dead leader stays listed for good. */
+		if (result == -ESRCH && request.tid != pid)
+			found |= recorder_collect(recorder, NULL) ||
+				 !is_traced(recorder, request.tid);
 	}
 	return recorder_collect(recorder, error) ?: found;
 }

@@ -109,7 +109,9 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	if (!options->buffer && data - data % chunk >= least)
 		data -= data % chunk;
 	request.data_size = data;
-	request.min_data_size = MIN(least, data);
+	/* A size that was asked for holds for new tasks too, unless the limit forbids. */
+	request.min_data_size =
+		options->buffer && lockable_memory() == UNLIMITED_BUDGET ? data : MIN(least, data);
 	request.log_size = MAX(DSTRACE_MIN_RING_SIZE, MIN(log, system ? SYSTEM_LOG : TASK_LOG));
 
 	if (options->flags & DSTRACE_TRACE_USER)
