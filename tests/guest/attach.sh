@@ -18,6 +18,29 @@ test_equals_single_stepping_from_the_attach() {
 	expect_match shown 'run\+.* stages\.c:'
 }
 
+test_while_threads_come_and_go() {
+	start_paced relay
+	start_recorder -p "$task"
+	proceed 1
+	expect_exit "$task" 0
+	expect_exit "$recorder" 0
+	expect_finishers 4
+}
+
+test_signals_end_it_and_the_process_runs_on() {
+	local signal
+
+	start_paced relay
+	for signal in INT TERM; do
+		start_recorder -p "$task"
+		stop_recorder $signal
+		expect_match recorder.err 'wrote [0-9]+ branches'
+		expect_status 0 dstrace show --last 1
+	done
+	proceed 1
+	expect_exit "$task" 0
+}
+
 test_flight_recorder() {
 	start_paced stages
 	start_recorder --last 500 -p "$task"

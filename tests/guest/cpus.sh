@@ -30,6 +30,35 @@ test_each_branch_goes_to_its_task() {
 	expect_match shown 'fibonacci|dispatch'
 }
 
+test_task_that_migrates_between_traced_cpus() {
+	expect_status 0 "${RECORD[@]}" -C 0-1 -- migrate
+	dstrace show --format=raw >raw
+	expect_task_steps '[0-9]+' migrate
+}
+
+# Its file comes through 9p, which is a module.
+test_kernel_branches_of_a_task() {
+	expect_status 0 "${RECORD[@]}" --kernel -- signals 1
+	dstrace show >shown
+	expect_match shown 'bare\.h:[0-9]+ +-> entry_SYSCALL_64 '
+	expect_match shown '-> asm_exc_int3 '
+	expect_match shown '-> v9fs_[a-z_]+ +\[9p\]'
+}
+
+test_kernel_branches_of_a_cpu() {
+	start_paced taskset -c 1 stages
+	start_recorder -C 1 --kernel --buffer 128M
+	proceed 3
+	expect_exit "$task" 0
+	stop_recorder INT
+	dstrace show --format=raw | grep -E "^$task |gap" >raw
+	grep -E ' 0x4[0-9a-f]{5} 0x4[0-9a-f]{5}$|gap' raw | by-thread >branches
+	expect_last_steps stages 23000
+	dstrace show --last 200 >shown
+	expect_match shown '^idle'
+	expect_match shown '-> do_task_dead '
+}
+
 test_hotplug() {
 	local before after online=/sys/devices/system/cpu/cpu1/online
 
@@ -47,6 +76,20 @@ test_hotplug() {
 	expect_match raw 'gap offline'
 	expect_task_steps $before corners
 	expect_task_steps $after calls
+}
+
+test_task_is_traced_across_hotplug() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	start_paced taskset -c 1 "${RECORD[@]}" -- stages
+	echo 0 >$online
+	proceed 1
+	wait_for has_lines paced.out 2
+	echo 1 >$online
+	taskset -pc 1 "$task"
+	proceed 2
+	expect_exit "$started" 0
+	expect_steps stages
 }
 
 test_tasks_and_cpus_do_not_share() {

@@ -25,6 +25,32 @@ test_no_such_target() {
 	expect_refusal 1 'there is no CPU 7' "${RECORD[@]}" -C 7
 }
 
+test_not_a_trace() {
+	expect_refusal 1 'dstrace.data' dstrace show
+	expect_refusal 1 'is not a' dstrace show -i "$PROGRAMS/loops"
+}
+
+test_usage() {
+	local words
+
+	for words in run 'record -p 1 -- true' 'record -C 1-0' 'run -b none true' \
+		'run --last 0 true' 'run --buffer 1x true' 'info extra' 'selftest --fast'; do
+		# shellcheck disable=SC2086 # a list of words
+		expect_status 2 dstrace $words
+		expect_match err '^dstrace'
+	done
+}
+
+test_impossible_sizes() {
+	expect_refusal 125 'from 8 KiB to 1 GiB' "${RUN[@]}" --buffer 1k -- true
+	expect_refusal 125 'cannot keep 5000' "${RUN[@]}" --buffer 8k --last 5000 -- true
+}
+
+test_unwritable_output_runs_nothing() {
+	expect_refusal 125 'cannot write nowhere/file' "${RECORD[@]}" -o nowhere/file -- touch ran
+	[[ ! -e ran ]]
+}
+
 test_failed_start_keeps_earlier_recordings() {
 	mkdir kept
 	echo new >kept/file
@@ -37,6 +63,15 @@ test_failed_start_keeps_earlier_recordings() {
 
 	expect_status 0 "${RECORD[@]}" -o kept/file -- onebranch
 	expect_equal "$(<kept/file.old)" new
+}
+
+test_full_disk() {
+	mkdir small
+	mount -t tmpfs -o size=256k tmpfs small
+	trap 'umount small' EXIT
+	expect_status 125 "${RECORD[@]}" -o small/file -- sh -c 'loops 100000 && echo finished'
+	expect_match err 'No space left'
+	expect_equal "$(<out)" finished
 }
 
 run_tests "$@"

@@ -18,6 +18,26 @@ test_last_branches() {
 	expect_flight loops 0 100
 }
 
+test_sigsegv() {
+	expect_flight wildjump 139 50
+}
+
+test_sigkill() {
+	expect_flight sigkill 137 50
+}
+
+test_one_branch() {
+	expect_status 0 "${RUN[@]}" -- onebranch
+	expect_match err '_start +onebranch.* -> _start\+0x4 '
+}
+
+test_call_through_null() {
+	expect_status 139 "${RUN[@]}" -- nullcall
+	tail -n 2 err >end
+	expect_match end 'run\+.*nullcall\.c:10 +-> \?\? 0x0$'
+	expect_match end 'killed by SIGSEGV at 0x0, where no code is mapped'
+}
+
 test_smashed_pointer() {
 	expect_status 139 "${RUN[@]}" -o kept -- "$ROOT/build/examples/crash"
 	expect_match err 'leave\+0x.* crash\.c:[0-9]+ +-> \?\? 0x414141414141$'
@@ -26,11 +46,26 @@ test_smashed_pointer() {
 	expect_same_file printed shown
 }
 
+test_json() {
+	expect_status 139 "${RUN[@]}" --format json -- wildjump
+	expect_equal "$(jq -r '.items[-1] | .from.function + " " + .to.address' err)" 'run 0xdead0000'
+}
+
 test_record_keeps_the_last() {
 	expect_status 0 "${RECORD[@]}" --last 1000 -- migrate
 	read_trace
 	expect_last_steps migrate 1000
 	! has_lines branches 10000 || fail "nothing was overwritten"
+}
+
+test_record_keeps_the_last_of_each_thread() {
+	expect_status 0 "${RECORD[@]}" --last 300 -- threads
+	read_trace
+	for file in branches "$STEPS/threads"; do
+		{ cat "$file" && echo thread; } | tail -n +2 | grep -B 300 --no-group-separator thread |
+			paste -sd ' ' | sed 's/thread */\n/g' | sort >"${file##*/}.ends"
+	done
+	expect_same_file branches.ends threads.ends
 }
 
 run_tests "$@"

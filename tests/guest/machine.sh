@@ -43,4 +43,30 @@ test_hooks_only_while_tracing() {
 	expect_equal "$(cpu_count msr_writes)" "$before"
 }
 
+test_unloading() {
+	start_paced "${RECORD[@]}" -- stages
+	expect_status 1 rmmod dstrace
+	expect_match err 'in use'
+	proceed 3
+	expect_exit "$started" 0
+	expect_steps stages
+
+	rmmod dstrace
+	trap '[[ -e /dev/dstrace ]] || insmod "$DSTRACE_MODULE"' EXIT
+	expect_refusal 125 'module is not loaded.*insmod' "${RUN[@]}" -- true
+	expect_refusal 1 'module is not loaded' "${RECORD[@]}" -p $$
+	expect_refusal 1 'module is not loaded' dstrace info
+	expect_refusal 1 'module is not loaded' dstrace selftest
+	insmod "$DSTRACE_MODULE"
+	expect_exact corners
+}
+
+# For the tests that follow it in its boot.
+test_load_portable_module() {
+	rmmod dstrace
+	insmod "${DSTRACE_MODULE%/*}/portable/dstrace.ko"
+	expect_status 0 dstrace info
+	expect_match out '^Pausing: +with SIGSTOP'
+}
+
 run_tests "$@"

@@ -35,6 +35,10 @@ test_stopped_reader() {
 	expect_match switches ' switch out paused '
 }
 
+test_small_rings_for_many_threads() {
+	expect_exact threads 0 --buffer 8k
+}
+
 test_paused_task_is_killable() {
 	pause_task
 	kill -KILL "$task"

@@ -29,4 +29,27 @@ test_blocked_and_exited() {
 	expect_match shown '--- [0-9.]+ s: off CPU [01] \(exited\)'
 }
 
+test_preempted_and_waiting() {
+	start taskset -c 1 dawdle
+	expect_status 0 taskset -c 1 "${RECORD[@]}" -- loops 200000
+	read_switches
+	expect_match switches ' out preempted 1 '
+	expect_match switches ' in resumed 1 [0-9]+ [1-9]'
+}
+
+# Its pages must come from the host again.
+test_page_fault() {
+	echo 1 >/proc/sys/vm/drop_caches
+	expect_status 0 "${RECORD[@]}" -- corners32
+	read_switches
+	expect_match switches ' out page-fault '
+}
+
+# A sleep is never shorter than was asked.
+test_real_time() {
+	expect_status 0 "${RUN[@]}" --switches --format raw --last 1000 -- sleep 0.3
+	awk '$3 == "out" { out = $6 } $3 == "in" && out && $6 - out >= 250e6 { slept = 1 }
+		END { exit !slept }' err || fail "no sleep: $(grep switch err)"
+}
+
 run_tests "$@"

@@ -5,6 +5,18 @@
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
+test_calls() {
+	expect_exact calls
+}
+
+test_awkward_instructions() {
+	expect_exact corners
+}
+
+test_signals_and_faults() {
+	expect_exact signals
+}
+
 test_many_interrupts() {
 	local before
 
@@ -32,6 +44,10 @@ test_one_branch() {
 	expect_equal "$(wc -l <branches)" 2
 }
 
+test_sigsegv() {
+	expect_exact wildjump 139
+}
+
 test_sigkill() {
 	expect_exact sigkill 137
 }
@@ -46,11 +62,46 @@ test_32_bit() {
 	expect_exact signals32
 }
 
+test_32_bit_others() {
+	expect_exact loops32
+	expect_exact calls32
+	expect_exact wildjump32 139
+}
+
+# Its branches depend on the guest's CPU and vDSO, so it is stepped here.
+expect_exact_in_guest() {
+	local fixed=(env -i "$(command -v setarch)" -R)
+
+	"${fixed[@]}" "$PROGRAMS/singlestep" -o steps -- "$PROGRAMS/$1" >/dev/null
+	by-thread <steps >"$1"
+	expect_status 0 "${fixed[@]}" "$ROOT/build/bin/dstrace" "${RECORD[@]:1}" -- "$PROGRAMS/$1"
+	STEPS=. expect_steps "$1"
+}
+
+test_sysenter() {
+	expect_exact_in_guest sysenter32
+}
+
+test_dynamic_program() {
+	expect_exact_in_guest sort
+}
+
 test_exec_from_a_second_thread() {
 	expect_status 0 "${RECORD[@]}" -- threadexec "$PROGRAMS/calls"
 	dstrace show --format=raw | grep -E '^[0-9]+( 0x4[0-9a-f]{5}){2}$' >raw
 	by-thread <raw >branches
 	expect_same_file branches "$STEPS/calls"
+}
+
+test_script_with_many_children() {
+	printf '#!/bin/sh\nfor i in 1 2 3 4 5 6; do corners & corners; done; wait\n' >script
+	chmod +x script
+	expect_status 0 "${RECORD[@]}" -- ./script
+	dstrace show --format=raw >raw
+	expect_no_match raw gap
+	grep -E '^[0-9]+( 0x4[0-9a-f]{5}){2}$' raw | by-thread >branches
+	for _ in {1..12}; do cat "$STEPS/corners"; done >wanted
+	expect_same_file branches wanted
 }
 
 run_tests "$@"

@@ -24,6 +24,11 @@ become_member() {
 	RUN=("${MEMBER[@]}" "${RUN[@]}")
 }
 
+test_others_are_kept_out() {
+	expect_equal "$(stat -c %a /dev/dstrace)" 660
+	expect_refusal 125 'no permission.*join the group dstrace' "${STRANGER[@]}" "${RUN[@]}" -- true
+}
+
 test_member_records() {
 	become_member
 	expect_equal "$(</proc/sys/kernel/perf_event_paranoid)" 3
@@ -53,6 +58,46 @@ test_kernel_and_cpus_need_privilege() {
 	expect_refusal 125 CAP_PERFMON "${RUN[@]}" --kernel -- true
 	expect_refusal 1 CAP_PERFMON "${RECORD[@]}" -C 0
 	expect_refusal 1 CAP_PERFMON "${MEMBER[@]}" dstrace selftest
+}
+
+test_setuid_exec_ends_the_trace() {
+	become_member
+	install -m 4755 "$PROGRAMS/calls" privileged
+	expect_status 0 "${RECORD[@]}" -- env ./privileged
+	expect_match err 'ended at an exec that gained privilege'
+	read_trace
+	expect_equal "$(tail -n 1 branches)" 'gap privileged 0'
+	expect_no_match raw ' 0x4[0-9a-f]{5}( |$)'
+
+	expect_status 0 "${RECORD[@]}" -- ./privileged
+	read_trace
+	expect_no_match raw 0x
+	expect_match raw 'gap privileged 0'
+}
+
+test_200_threads() {
+	become_member
+	expect_status 0 "${RECORD[@]}" -- crowd
+	expect_match err 'of 201 threads'
+	expect_no_match err 'untraced|gap'
+	expect_finishers 200
+}
+
+test_200_threads_in_flight() {
+	become_member
+	expect_status 0 "${RUN[@]}" --last 1 -- crowd
+	expect_equal "$(grep -c '^thread ' err)" 201
+}
+
+test_limit_too_low() {
+	become_member
+	expect_refusal 125 "limit is 16 KiB.*ulimit -l" \
+		"${MEMBER[@]}" prlimit --memlock=16384 dstrace record -b "$BACKEND" -- calls
+	expect_refusal 125 "limit is 8192 KiB.*ulimit -l" "${RECORD[@]}" --buffer 64M -- calls
+	expect_status 0 "${MEMBER[@]}" prlimit --memlock=524288 dstrace record -b "$BACKEND" -- crowd
+	expect_match err 'new threads ran untraced: .*ulimit -l'
+	read_trace
+	expect_match raw 'gap untraced'
 }
 
 run_tests "$@"

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Hardware that is absent or faulty. Each case needs a boot that has the defect.
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+# expect_unusable STATE REASON_REGEX
+expect_unusable() {
+	expect_status 0 dstrace info
+	expect_match out "^${BACKEND^^}: +$1: .*$2"
+	expect_status 0 dstrace info --format json
+	expect_equal "$(jq ".backends.$BACKEND.available" out)" false
+	dmesg >log
+	expect_match log "dstrace: .*${BACKEND^^}.*$2"
+	expect_refusal 125 "$2" "${RUN[@]}" -- touch ran
+	expect_refusal 1 "$2" "${RECORD[@]}" -C 0
+	[[ ! -e ran && ! -e dstrace.data ]]
+	expect_status 1 dstrace selftest
+}
+
+test_no_debug_store() {
+	expect_unusable unavailable 'virtual machine'
+	expect_no_match out '^not ok'
+	rmmod dstrace
+	expect_refusal 1 'not loaded, and would find no tracing hardware' dstrace info
+}
+
+test_firmware_off() {
+	expect_unusable unavailable 'disabled by.* firmware'
+}
+
+test_dead() {
+	expect_unusable disabled 'ds_selftest failed'
+	expect_match out '^not ok 1 '
+}
+
+test_nowrap() {
+	expect_unusable disabled 'ds_selftest failed in bts_wrap_hardware'
+	expect_match out '^not ok .*bts_wrap_hardware'
+}
+
+expect_honest_recordings() {
+	local buffer
+
+	for buffer in 8k 64k 4M; do
+		expect_status 0 "${RECORD[@]}" --buffer $buffer --drain-period off -- stages </dev/zero
+		expect_steps_or_gaps stages
+		cat raw err >>all
+	done
+	expect_status 0 "${RECORD[@]}" --buffer 8k -- migrate
+	expect_steps_or_gaps migrate
+}
+
+test_late_pmi() {
+	expect_honest_recordings
+}
+
+test_lost_pmi() {
+	expect_honest_recordings
+	expect_match all ' gap overflow '
+	expect_match all '^dstrace: the trace has [0-9]+ gap'
+}
+
+run_tests "$@"

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Live recordings have the right names, for us and for stock perf.
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+test_libraries_dlopen_and_vdso() {
+	expect_status 0 "${RECORD[@]}" -- plugins
+	dstrace show >shown
+	expect_match shown 'main\+.* plugins\.c:[0-9]+ +-> visit +plugins\.c:'
+	expect_match shown '-> _*clock_gettime.* clock_gettime\.c:'
+	expect_match shown '-> (__vdso_)?clock_gettime +\[vdso\]'
+	expect_no_match shown '\?\?'
+	expect_equal "$(awk '$1 ~ /^visit\+/ && $5 ~ /^libz/ { print $4 }' shown | paste -sd ' ')" \
+		'zlibVersion ZSTD_versionNumber zlibCompileFlags'
+}
+
+test_32_bit_vdso() {
+	expect_status 0 "${RECORD[@]}" -- sysenter32
+	dstrace show >shown
+	expect_match shown 'run\+.* sysenter\.c:[0-9]+ +-> .*\[vdso\]'
+}
+
+# perf unpacks the vDSO into /tmp, which the guest shares read-only with the host.
+perf_script() {
+	unshare -m sh -c 'mount -t tmpfs tmpfs /tmp && exec perf script "$@"' - \
+		-i dstrace.data --itrace=be "$@"
+}
+
+test_perf_reads_the_same_branches() {
+	cp "$PROGRAMS/threads" .
+	expect_status 0 "${RECORD[@]}" -- ./threads
+	perf_script -F tid,ip,addr | awk '{ print $1, "0x" $2, "0x" $4 }' |
+		by-thread >branches
+	expect_same_file branches "$STEPS/threads"
+}
+
+test_perf_finds_the_same_names() {
+	cp "$PROGRAMS/plugins" .
+	expect_status 0 "${RECORD[@]}" -- ./plugins
+	perf_script -F ip,sym,addr >shown
+	expect_match shown ' visit$'
+	expect_match shown ' ZSTD_versionNumber( |$)'
+	expect_match shown ' __vdso_clock_gettime( |$)'
+}
+
+run_tests "$@"
