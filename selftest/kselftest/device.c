@@ -9,9 +9,11 @@
 #define SMALL DSTRACE_MIN_RING_SIZE
 
 /* This file is built for both word sizes. */
-_Static_assert(sizeof(struct dstrace_ioc_info) == 256, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_info) == 328, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_selftest) == 32, "ABI");
-_Static_assert(sizeof(struct dstrace_ioc_attach) == 56, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_attach) == 192, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_status) == 152, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_code) == 40, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_next) == 224, "ABI");
 _Static_assert(sizeof(struct dstrace_control_page) == 320, "ABI");
 _Static_assert(sizeof(struct dstrace_log_header) == 32, "ABI");

@@ -23,7 +23,7 @@ test_no_debug_store() {
 	expect_unusable unavailable 'virtual machine'
 	expect_no_match out '^not ok'
 	rmmod dstrace
-	expect_refusal 1 'not loaded, and would find no tracing hardware' dstrace info
+	expect_refusal 125 'not loaded, and would find no tracing hardware' "${RUN[@]}" -- true
 }
 
 test_firmware_off() {
@@ -32,12 +32,12 @@ test_firmware_off() {
 
 test_dead() {
 	expect_unusable disabled 'ds_selftest failed'
-	expect_match out '^not ok 1 '
+	expect_match out "^not ok .* ${BACKEND}_known_branches"
 }
 
 test_nowrap() {
-	expect_unusable disabled 'ds_selftest failed in bts_wrap_hardware'
-	expect_match out '^not ok .*bts_wrap_hardware'
+	expect_unusable disabled "ds_selftest failed in ${BACKEND}_wrap_hardware"
+	expect_match out "^not ok .*${BACKEND}_wrap_hardware"
 }
 
 expect_honest_recordings() {

@@ -3,7 +3,7 @@
 # Single-stepping is slow, and slower in the guest, so it is done once, here.
 
 STEPPED := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch nullcall \
-	stages loops32 calls32 corners32 signals32 wildjump32
+	stages unwind jit loops32 calls32 corners32 signals32 wildjump32
 
 TEST_PROGRAMS += $(STEPPED:%=$(B)/tests/steps/%)
 

@@ -68,4 +68,14 @@ test_record_keeps_the_last_of_each_thread() {
 	expect_same_file branches.ends threads.ends
 }
 
+# The program runs on, but every thread's trace ends.
+test_stop_on_a_function() {
+	expect_status 0 "${RUN[@]}" --stop-on fibonacci -o kept -- calls
+	expect_match err 'reached a stop'
+	dstrace show -i kept >shown
+	expect_equal "$(grep -c -- '-> fibonacci ' shown)" 1
+	grep -- '->' shown | tail -n 1 >last
+	expect_match last '-> fibonacci '
+}
+
 run_tests "$@"

@@ -9,6 +9,10 @@ test_calls() {
 	expect_exact calls
 }
 
+test_deep_recursion_and_longjmp() {
+	expect_exact unwind
+}
+
 test_awkward_instructions() {
 	expect_exact corners
 }

@@ -6,11 +6,13 @@ unit_tests := $(patsubst tests/unit/%.c,$(B)/tests/unit/%,$(unit_sources))
 $(eval $(call uses_harness,$(call objects,$(unit_sources))))
 $(call objects,$(unit_sources)): USER_CPPFLAGS += -iquote tools/lib
 
-# Two files of the module are pure, and build against a few lines of shim.
-$(call objects,core/generation.c core/ring.c tests/unit/generation_test.c tests/unit/ring_test.c): \
+# Some files of the module are pure, and build against a few lines of shim.
+$(call objects,core/generation.c core/ring.c pt/topa.c \
+	$(addprefix tests/unit/,generation_test.c ring_test.c topa_test.c)): \
 	USER_CPPFLAGS += -iquote . -Itests/unit/shim -Iinclude
 $(B)/tests/unit/generation_test: $(call objects,core/generation.c)
 $(B)/tests/unit/ring_test: $(call objects,core/ring.c)
+$(B)/tests/unit/topa_test: $(call objects,pt/topa.c)
 
 $(unit_tests): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(unit_tests): $(B)/tests/unit/%: $(B)/obj/tests/unit/%.o $(B)/lib/libdstrace.a

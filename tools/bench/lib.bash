@@ -48,6 +48,16 @@ calculate() {
 	awk "BEGIN { printf \"%g\\n\", sprintf(\"%.1f\", $1) }"
 }
 
+# per_switch RECORDER...: the difference of two runs leaves out starting and stopping.
+per_switch() {
+	local accesses switches
+
+	measure "$@" -- naps 500
+	accesses=$(statistic msr_reads msr_writes) switches=$(<out)
+	measure "$@" -- naps 2500
+	calculate "($(statistic msr_reads msr_writes) - $accesses) / ($(<out) - $switches)"
+}
+
 # figure LABEL VALUE [COMPARISON TARGET]
 figure() {
 	local verdict=''

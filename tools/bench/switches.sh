@@ -12,16 +12,6 @@ untraced() {
 	figure "MSR accesses in $(<out) untraced switches, $1" "$(statistic msr_reads msr_writes)" == 0
 }
 
-# per_switch RECORDER...: the difference of two runs leaves out starting and stopping.
-per_switch() {
-	local accesses switches
-
-	measure "$@" -- naps 500
-	accesses=$(statistic msr_reads msr_writes) switches=$(<out)
-	measure "$@" -- naps 2500
-	calculate "($(statistic msr_reads msr_writes) - $accesses) / ($(<out) - $switches)"
-}
-
 untraced 'module idle'
 
 mkfifo ready

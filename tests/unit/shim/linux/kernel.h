@@ -2,8 +2,11 @@
 #ifndef SHIM_LINUX_KERNEL_H
 #define SHIM_LINUX_KERNEL_H
 
-#define ARRAY_SIZE(array)      (sizeof(array) / sizeof((array)[0]))
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
 #define BIT(number)	       (1UL << (number))
+#define BIT_ULL(number)	       (1ULL << (number))
 #define min(a, b)	       ((a) < (b) ? (a) : (b))
 #define rounddown(value, unit) ((value) - (value) % (unit))
 

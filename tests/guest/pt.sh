@@ -1,0 +1,187 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What only Processor Trace has. The other files run with BACKEND=pt too.
+BACKEND=pt
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+PERF_PT=(perf record -q --no-buildid --no-bpf-event --synth=no --per-thread -e intel_pt//u)
+
+test_auto_prefers_it_and_it_equals_bts() {
+	expect_status 0 dstrace record -- loops
+	expect_match err 'wrote [0-9]{4} bytes of PT'
+	expect_steps loops
+	expect_status 0 dstrace record -b bts -- loops
+	expect_steps loops
+}
+
+test_abilities_equal_those_of_perf() {
+	(cd /sys/bus/event_source/devices/intel_pt/caps && grep . -- *) >wanted
+	(cd /sys/class/misc/dstrace/caps && grep . -- *) >found
+	expect_same_file found wanted
+	expect_equal "$(dstrace info --format json | jq .backends.pt.abilities.num_address_ranges)" \
+		"$(</sys/class/misc/dstrace/caps/num_address_ranges)"
+}
+
+test_every_setting_gives_the_same_branches() {
+	local terms
+
+	for terms in tsc=0 noretcomp mtc_period=3,cyc_thresh=2 psb_period=3,chunk_order=0; do
+		expect_exact unwind 0 --pt $terms
+		dstrace show --packets >"packets.${terms%%=*}"
+	done
+	expect_no_match packets.tsc 'TSC +[1-9]'
+	expect_match packets.mtc_period 'MTC +[1-9]'
+	expect_match packets.mtc_period 'CYC +[1-9]'
+}
+
+test_refusals_name_the_ability() {
+	expect_refusal 125 'ptw needs the PT ability ptwrite' "${RUN[@]}" --pt ptw -- true
+	expect_refusal 125 'mtc_period=1 is not among .* 0x249' "${RUN[@]}" --pt mtc_period=1 -- true
+	expect_refusal 125 "no setting 'fast'; choose from tsc" "${RUN[@]}" --pt fast -- true
+	expect_refusal 125 'num_address_ranges is 2' \
+		"${RUN[@]}" --range 10-20 --range 30-40 --range 50-60 -- true
+	expect_refusal 125 'no function absent' "${RUN[@]}" --range absent -- loops
+	expect_refusal 125 'needs a kernel trace' \
+		"${RUN[@]}" --range ffffffff81000000-ffffffff82000000 -- true
+	expect_refusal 125 'need the pt backend' dstrace run -b bts --range run -- loops
+}
+
+test_single_entry_cpu_lacks_ranges_and_timing() {
+	expect_refusal 125 'ability ip_filtering' "${RUN[@]}" --range run -- loops
+	expect_refusal 125 'ability psb_cyc' "${RUN[@]}" --pt cyc -- loops
+}
+
+test_hybrid_cpu_offers_what_every_core_can_do() {
+	expect_equal "$(</sys/class/misc/dstrace/caps/num_address_ranges)" 1
+	expect_refusal 125 'ability psb_cyc' "${RUN[@]}" --pt cyc -- loops
+}
+
+test_ptwrite() {
+	expect_status 0 "${RECORD[@]}" --pt ptw -- ptwrite 48879
+	dstrace show >shown
+	expect_match shown '0xbeef'
+}
+
+# About 2.5 MiB, so it passes from the first table of 511 pages into the second.
+test_buffer_of_several_tables() {
+	expect_status 0 "${RECORD[@]}" --buffer 2200k --pt chunk_order=0 -- loops 9000000
+	expect_match err 'wrote 2[3-9][0-9]{5} bytes'
+	dstrace show --format raw --last 1000 | by-thread >branches
+	expect_status 0 dstrace record -b pt --last 1000 -- loops 9000000
+	dstrace show --format raw --last 1000 | by-thread >wanted
+	expect_same_file branches wanted
+}
+
+# laps RECORD_OPTION...: of a ring of 16 KiB, about four.
+laps() {
+	expect_status 0 "${RECORD[@]}" --buffer 16k "$@" -- migrate 40 6000
+	read_trace
+}
+
+test_small_ring_streams_and_wraps() {
+	expect_status 0 dstrace record -b bts -- migrate 40 6000
+	read_trace
+	mv branches wanted
+	laps --drain-period off
+	expect_same_file branches wanted
+	laps --last 5000
+	tail -n 5000 branches >last
+	tail -n 5000 wanted >wanted.last
+	expect_same_file last wanted.last
+	! has_lines branches 100000 || fail "nothing was overwritten"
+}
+
+test_jit_code_outlives_the_program() {
+	expect_exact jit
+}
+
+test_range_of_a_function() {
+	local start size
+
+	read -r start size _ < <(nm -S "$PROGRAMS/calls" | grep ' fibonacci$')
+	expect_status 0 "${RECORD[@]}" --range fibonacci -- calls
+	read_trace
+	while read -r from to; do
+		((from - 16#$start < 0 || from - 16#$start >= 16#$size)) || echo "$from $to"
+	done < <(grep '^0x' "$STEPS/calls") >wanted
+	grep '^0x' branches >found
+	expect_same_file found wanted
+}
+
+# sources_in_trace: the functions that branches come from.
+sources_in_trace() {
+	dstrace show | awk '/->/ && $1 !~ /^\[/ { sub(/\+.*/, "", $1); print $1 }' | sort -u | paste -sd ' '
+}
+
+test_range_in_a_pie_and_in_a_library() {
+	expect_status 0 "${RECORD[@]}" --range compare_words -- "$PROGRAMS/sort"
+	expect_equal "$(sources_in_trace)" compare_words
+	expect_status 0 "${RECORD[@]}" --range qsort_r -- "$PROGRAMS/sort"
+	expect_match <(sources_in_trace) '^(__)?qsort_r$'
+	expect_status 0 "${RECORD[@]}" --range zlibVersion@/usr/lib/x86_64-linux-gnu/libz.so.1 -- plugins
+	expect_equal "$(sources_in_trace)" zlibVersion
+}
+
+test_cr3_filter() {
+	start_paced taskset -c 1 stages
+	start_recorder -C 1 -p "$task"
+	taskset -c 1 loops
+	proceed 3
+	expect_exit "$task" 0
+	stop_recorder INT
+	read_trace
+	expect_equal "$(awk '/ 0x/ { print $1 }' raw | sort -u)" "$task"
+	expect_last_steps stages 23000
+}
+
+test_excludes_bts() {
+	start_paced "${RECORD[@]}" -- stages
+	expect_refusal 125 'cannot use BTS while another trace uses PT' dstrace run -b bts -- true
+	proceed 3
+	expect_exit "$started" 0
+}
+
+test_beside_bts() {
+	start_paced "${RECORD[@]}" -- stages
+	expect_status 0 dstrace record -b bts -o other.data -- calls
+	proceed 3
+	expect_exit "$started" 0
+	expect_steps stages
+	mv other.data dstrace.data
+	expect_steps calls
+}
+
+# perf skips writes of what it thinks the MSRs hold, so its second run needs them put back.
+test_takes_turns_with_perf() {
+	start_paced taskset -c 1 "${PERF_PT[@]}" -o dstrace.data -- stages
+	expect_refusal 125 'perf holds the branch hardware' "${RUN[@]}" -- true
+	proceed 3
+	expect_exit "$started" 0
+
+	start_paced taskset -c 1 "${RECORD[@]}" --range wander -- stages
+	expect_status 255 "${PERF_PT[@]}" -o refused.data -- true
+	proceed 3
+	expect_exit "$started" 0
+	expect_status 0 taskset -c 1 "${PERF_PT[@]}" -o dstrace.data -- calls
+	expect_steps calls
+}
+
+test_kernel_trace() {
+	expect_status 0 "${RECORD[@]}" --kernel -- signals 1
+	dstrace show >shown
+	expect_match shown 'bare\.h:[0-9]+ +-> entry_SYSCALL_64 '
+	expect_match shown '-> asm_exc_int3 '
+	expect_no_match shown 'gap'
+}
+
+test_losses_are_gaps() {
+	laps --drain-period off
+	mv branches found
+	expect_match found '^gap'
+	expect_status 0 "${RECORD[@]}" --buffer 16k -- migrate
+	expect_steps_or_gaps migrate
+}
+
+run_tests "$@"
