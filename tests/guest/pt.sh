@@ -59,9 +59,9 @@ test_hybrid_cpu_offers_what_every_core_can_do() {
 }
 
 test_ptwrite() {
-	expect_status 0 "${RECORD[@]}" --pt ptw -- ptwrite 48879
+	expect_status 0 "${RECORD[@]}" --pt ptw -- ptwrite
 	dstrace show >shown
-	expect_match shown '0xbeef'
+	expect_match shown '0x700000008'
 }
 
 # About 2.5 MiB, so it passes from the first table of 511 pages into the second.
