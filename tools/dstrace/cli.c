@@ -9,6 +9,7 @@
 
 #include "cli.h"
 #include "escape.h"
+#include "terminal.h"
 
 static const struct command *current;
 
@@ -29,6 +30,7 @@ static __attribute__((format(printf, 1, 0))) void print_message(const char *form
 		end = escape_for_terminal(end, strsep(&rest, "\n"));
 		*end++ = '\n';
 	}
+	progress_clear();
 	(void)fprintf(stderr, "dstrace: %.*s", (int)(end - safe), safe);
 }
 

@@ -5,7 +5,7 @@ VERSION := 0.1.0
 LIBDSTRACE := $(B)/lib/libdstrace.a
 LIBDSTRACE_SHARED := $(B)/lib/libdstrace.so.1
 # What a program that links $(LIBDSTRACE) needs too.
-LIBDSTRACE_LIBS := -lipt -lZydis -ldw -lelf -lzstd -lz -pthread
+LIBDSTRACE_LIBS := -lipt -lZydis -liberty -ldw -lelf -lzstd -lz -pthread
 
 lib_objects := $(call objects,$(wildcard tools/lib/*.c tools/lib/*/*.c))
 
@@ -19,7 +19,8 @@ $(LIBDSTRACE): $(lib_objects)
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
-$(LIBDSTRACE_SHARED): private LDFLAGS += -shared -Wl,-soname,$(@F) -Wl,-z,defs
+$(LIBDSTRACE_SHARED): private LDFLAGS += -shared -Wl,-soname,$(@F) -Wl,-z,defs \
+	-Wl,--exclude-libs,ALL
 $(LIBDSTRACE_SHARED): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(LIBDSTRACE_SHARED): $(lib_objects)
 	$(link)

@@ -9,8 +9,9 @@ struct function {
 	uint64_t start;
 	uint64_t end;
 	const char *name;
-	bool sized;   /* if not, @end is only a bound, and the next function may end it */
-	uint8_t rank; /* among the names of one address, the lowest is used */
+	bool sized;    /* if not, @end is only a bound, and the next function may end it */
+	uint8_t rank;  /* among the names of one address, the lowest is used */
+	uint32_t line; /* of a JIT's map, in which later lines outdate earlier ones */
 };
 
 /* It starts as all zeros. */
@@ -38,5 +39,9 @@ bool functions_add_plt(struct functions *functions, Elf *elf);
 
 /* Returns 0, -ENOMEM, or -EBADMSG if what was saved is damaged. */
 int functions_add_kallsyms(struct functions *functions, const struct machine *machine);
+
+/* Sorts too. A missing file is no error. Other errors are fit to be warnings, and leave what was
+ * read. */
+int functions_add_perf_map(struct functions *functions, pid_t pid, struct dstrace_error *error);
 
 #endif

@@ -30,32 +30,18 @@ int image_open(struct image *image, const struct object *object, const struct ma
 	return err ? err : load_names(image, object->path, error);
 }
 
-static bool offset_to_address(Elf *elf, uint64_t offset, uint64_t *address)
+bool image_address(const struct image *image, uint64_t offset, uint64_t *address)
 {
+	Elf *elf = image->file.elf;
 	GElf_Phdr segment;
 
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
 			*address = segment.p_vaddr + (offset - segment.p_offset);
 			return true;
 		}
 	}
 	return false;
-}
-
-void image_describe(const struct image *image, struct dstrace_location *location)
-{
-	const struct function *function;
-	uint64_t address;
-
-	if (!image->file.elf || !offset_to_address(image->file.elf, location->offset, &address))
-		return;
-	function = functions_find(&image->functions, address);
-	if (function) {
-		location->function = function->name;
-		location->function_offset = address - function->start;
-	}
-	location->file = lines_find(&image->lines, address, &location->line);
 }
 
 void image_close(struct image *image)

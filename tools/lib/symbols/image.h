@@ -21,8 +21,8 @@ struct image {
 int image_open(struct image *image, const struct object *object, const struct machine *machine,
 	       struct dstrace_error *error);
 
-/* Fills in what is known of @location->offset. */
-void image_describe(const struct image *image, struct dstrace_location *location);
+/* The address that symbols and DWARF have for @offset in the file. False if it has none. */
+bool image_address(const struct image *image, uint64_t offset, uint64_t *address);
 
 void image_close(struct image *image);
 

@@ -115,10 +115,12 @@ static bool add_stubs(struct plt_reader *reader, const Elf_Data *data, uint64_t 
 		if (!slot || slot->address != target)
 			continue;
 		(void)snprintf(name, sizeof(name), "%s@plt", slot->name);
-		if (!functions_add(
-			    reader->functions,
-			    (struct function){ address + at, address + at + size, name, true, 0 },
-			    sizeof(name)))
+		if (!functions_add(reader->functions,
+				   (struct function){ .start = address + at,
+						      .end = address + at + size,
+						      .name = name,
+						      .sized = true },
+				   sizeof(name)))
 			return false;
 	}
 	return true;

@@ -5,7 +5,9 @@
  */
 #include "base/error.h"
 #include "perf/reader.h"
-#include "symbols/image.h"
+#include "symbols/demangle.h"
+#include "symbols/inlined.h"
+#include "symbols/place.h"
 #include "symbols/variables.h"
 
 #define RECENT_BITS 14
@@ -15,6 +17,17 @@ struct findings {
 	struct image image;
 	struct table locations;		   /* by offset; in the kernel, by address */
 	struct dstrace_location *nameless; /* for each address that has no offset and no function */
+};
+
+/* The code that one process has compiled. */
+struct jit {
+	struct functions functions;
+	struct table locations; /* by address */
+};
+
+struct names {
+	const char *full;
+	const char *brief;
 };
 
 struct recent {
@@ -33,6 +46,9 @@ struct dstrace_symbols {
 	struct dstrace_location *somewhere_in_kernel;
 	bool kallsyms_read;
 	struct functions kallsyms;
+	struct table names;	     /* by the address of the symbol's name */
+	struct table owners;	     /* by space: the slot of its process in the machine */
+	struct table jits;	     /* by pid */
 	struct table data_files;     /* of variables_find() */
 	struct table data_locations; /* by the index of the object, above the address in it */
 	struct recent recent[1 << RECENT_BITS];
@@ -40,7 +56,7 @@ struct dstrace_symbols {
 
 static struct dstrace_location *new_location(struct dstrace_symbols *symbols, const char *object)
 {
-	struct dstrace_location *location = arena_alloc(&symbols->arena, sizeof(*location));
+	struct dstrace_location *location = arena_alloc(&symbols->arena, sizeof(struct place));
 
 	if (location) {
 		location->size = sizeof(*location);
@@ -48,6 +64,29 @@ static struct dstrace_location *new_location(struct dstrace_symbols *symbols, co
 		location->object = object;
 	}
 	return location;
+}
+
+/* False if there is no memory. */
+static bool name_location(struct dstrace_symbols *symbols, struct dstrace_location *location,
+			  const struct function *function, uint64_t address)
+{
+	struct names *names = table_get(&symbols->names, (uintptr_t)function->name);
+
+	if (!names) {
+		names = arena_alloc(&symbols->arena, sizeof(*names));
+		if (!names)
+			return false;
+		names->full = demangle(&symbols->arena, function->name, true);
+		names->brief = demangle(&symbols->arena, function->name, false);
+		if (!names->full || !names->brief ||
+		    !table_put(&symbols->names, (uintptr_t)function->name, names))
+			return false;
+	}
+	location->symbol = function->name;
+	location->function = names->full;
+	location->short_name = names->brief;
+	location->function_offset = address - function->start;
+	return true;
 }
 
 static int read_kallsyms(struct dstrace_symbols *symbols, struct dstrace_error *error)
@@ -95,6 +134,8 @@ static const struct dstrace_location *find_in_image(struct dstrace_symbols *symb
 						    struct findings *findings, uint64_t offset)
 {
 	struct dstrace_location *location = table_get(&findings->locations, offset);
+	const struct function *function;
+	uint64_t address;
 
 	if (location)
 		return location;
@@ -103,8 +144,13 @@ static const struct dstrace_location *find_in_image(struct dstrace_symbols *symb
 		return NULL;
 	location->has_offset = true;
 	location->offset = offset;
-	image_describe(&findings->image, location);
-	return location;
+	if (!image_address(&findings->image, offset, &address))
+		return location;
+	place_of(location)->image = &findings->image;
+	place_of(location)->address = address;
+	location->file = lines_find(&findings->image.lines, address, &location->line);
+	function = functions_find(&findings->image.functions, address);
+	return !function || name_location(symbols, location, function, address) ? location : NULL;
 }
 
 /* Kernel symbols have no sizes, so one counts only if it lies in the same mapping. */
@@ -123,9 +169,72 @@ static const struct dstrace_location *find_in_kernel(struct dstrace_symbols *sym
 	location = new_location(symbols, findings->nameless->object);
 	if (!location || !table_put(&findings->locations, address, location))
 		return NULL;
-	location->function = function->name;
-	location->function_offset = address - function->start;
-	return location;
+	return name_location(symbols, location, function, address) ? location : NULL;
+}
+
+/* A forked child has its parent's space until it maps something, and so its parent's names. */
+static bool find_owners(struct dstrace_symbols *symbols)
+{
+	const struct table *processes = &symbols->trace->machine.spaces_by_pid;
+
+	for (size_t i = 0; i < processes->room; i++) {
+		const history_t *spaces = processes->slots[i].value;
+
+		for (size_t j = 0; spaces && j < spaces->count; j++) {
+			uintptr_t space = (uintptr_t)spaces->at[j].value;
+
+			if ((j || !table_get(&symbols->owners, space)) &&
+			    !table_put(&symbols->owners, space, &processes->slots[i]))
+				return false;
+		}
+	}
+	return true;
+}
+
+static struct jit *open_jit(struct dstrace_symbols *symbols, uint64_t pid)
+{
+	struct jit *jit = arena_alloc(&symbols->arena, sizeof(*jit));
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	int err;
+
+	if (!jit || !table_put(&symbols->jits, pid, jit))
+		return NULL;
+	err = functions_add_perf_map(&jit->functions, pid, &error);
+	if (err == -ENOMEM)
+		return NULL;
+	if (err && symbols->options.warn)
+		symbols->options.warn(symbols->options.context, error.message);
+	return jit;
+}
+
+static const struct dstrace_location *find_in_jit(struct dstrace_symbols *symbols,
+						  struct findings *findings,
+						  const struct dstrace_space *space,
+						  uint64_t address)
+{
+	const struct table_slot *owner;
+	struct dstrace_location *location;
+	const struct function *function;
+	struct jit *jit;
+
+	if (!symbols->owners.count && !find_owners(symbols))
+		return NULL;
+	owner = table_get(&symbols->owners, (uintptr_t)space);
+	if (!owner)
+		return findings->nameless;
+	jit = table_get(&symbols->jits, owner->key) ?: open_jit(symbols, owner->key);
+	if (!jit)
+		return NULL;
+	location = table_get(&jit->locations, address);
+	if (location)
+		return location;
+	function = functions_find(&jit->functions, address);
+	if (!function)
+		return findings->nameless;
+	location = new_location(symbols, "[jit]");
+	if (!location || !table_put(&jit->locations, address, location))
+		return NULL;
+	return name_location(symbols, location, function, address) ? location : NULL;
 }
 
 static const struct dstrace_location *find(struct dstrace_symbols *symbols,
@@ -145,7 +254,7 @@ static const struct dstrace_location *find(struct dstrace_symbols *symbols,
 	if (!findings)
 		return NULL;
 	if (mapping->object->kind == OBJECT_ANONYMOUS)
-		return findings->nameless;
+		return find_in_jit(symbols, findings, space, address);
 	if (mapping->object->kind == OBJECT_KERNEL)
 		return find_in_kernel(symbols, findings, mapping->start, address);
 	return find_in_image(symbols, findings, mapping->offset + (address - mapping->start));
@@ -189,9 +298,29 @@ const struct dstrace_location *dstrace_symbols_find_data(struct dstrace_symbols 
 	location = new_location(symbols, variable.object->path);
 	if (!location || !table_put(&symbols->data_locations, key, location))
 		return NULL;
-	location->function = variable.name;
+	location->function = location->symbol = location->short_name = variable.name;
 	location->function_offset = variable.offset;
 	return location;
+}
+
+int dstrace_symbols_inlined(struct dstrace_symbols *symbols,
+			    const struct dstrace_location *location,
+			    const struct dstrace_inlined **innermost, struct dstrace_error *error)
+{
+	struct place *place = place_of(location);
+
+	*innermost = NULL;
+	if (place->image && !place->inlined_known &&
+	    !inlined_find(&place->image->lines, place->address, &symbols->arena, &place->inlined))
+		return dstrace_no_memory(error);
+	place->inlined_known = true;
+	*innermost = place->inlined;
+	return 0;
+}
+
+const struct dstrace_trace *symbols_trace(const struct dstrace_symbols *symbols)
+{
+	return symbols->trace;
 }
 
 int dstrace_symbols_open(const struct dstrace_trace *trace,
@@ -231,6 +360,17 @@ void dstrace_symbols_close(struct dstrace_symbols *symbols)
 			free(findings->locations.slots);
 		}
 	}
+	for (size_t i = 0; i < symbols->jits.room; i++) {
+		struct jit *jit = symbols->jits.slots[i].value;
+
+		if (jit) {
+			functions_free(&jit->functions);
+			free(jit->locations.slots);
+		}
+	}
+	free(symbols->jits.slots);
+	free(symbols->owners.slots);
+	free(symbols->names.slots);
 	free(symbols->findings.slots);
 	functions_free(&symbols->kallsyms);
 	variables_free(&symbols->data_files);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * Names for the addresses in a trace. They come from the files that were
- * mapped, if those are still the same build, from their debug files, and from
- * what the recording has saved. The network is never used.
+ * mapped, if those are still the same build, from their debug files, from
+ * what the recording has saved, and from /tmp/perf-PID.map. The
+ * network is never used.
  */
 #ifndef DSTRACE_SYMBOLS_H
 #define DSTRACE_SYMBOLS_H
@@ -24,10 +25,22 @@ struct dstrace_location {
 	const char *object;   /* a path, "[vdso]", "[kernel]", "[MODULE]"; NULL if unmapped */
 	bool has_offset;      /* false where only the address itself means something */
 	uint64_t offset;      /* in the file */
-	const char *function; /* or NULL */
+	const char *function; /* demangled; or NULL */
 	uint64_t function_offset;
 	const char *file; /* or NULL */
 	unsigned int line;
+	/* With @function. All locations in one function have the same three pointers. */
+	const char *symbol;	/* as in the symbol table */
+	const char *short_name; /* @function without its parameters */
+};
+
+/* A call that the compiler replaced with the body of @function. */
+struct dstrace_inlined {
+	size_t size;
+	const char *function;
+	const char *call_file; /* or NULL */
+	unsigned int call_line;
+	const struct dstrace_inlined *outer; /* the caller; NULL if that is a real function */
 };
 
 /* @trace must outlive @symbols. */
@@ -47,6 +60,12 @@ DSTRACE_API const struct dstrace_location *dstrace_symbols_find(struct dstrace_s
 DSTRACE_API const struct dstrace_location *
 dstrace_symbols_find_data(struct dstrace_symbols *symbols, const struct dstrace_space *space,
 			  uint64_t address);
+
+/* The innermost inlined call that @location is part of, or NULL. It lasts as long as @symbols. */
+DSTRACE_API int dstrace_symbols_inlined(struct dstrace_symbols *symbols,
+					const struct dstrace_location *location,
+					const struct dstrace_inlined **innermost,
+					struct dstrace_error *error);
 
 /* @symbols may be NULL. */
 DSTRACE_API void dstrace_symbols_close(struct dstrace_symbols *symbols);

@@ -189,6 +189,9 @@ DSTRACE_API int dstrace_cursor_open(struct dstrace_trace *trace,
 DSTRACE_API int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item **item,
 				    struct dstrace_error *error);
 
+/* Roughly how far into the recording @cursor is, from 0 to 1. */
+DSTRACE_API double dstrace_cursor_progress(const struct dstrace_cursor *cursor);
+
 /* @cursor may be NULL. */
 DSTRACE_API void dstrace_cursor_close(struct dstrace_cursor *cursor);
 

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <dwarf.h>
+
+#include "base/search.h"
+#include "symbols/demangle.h"
+#include "symbols/inlined.h"
+
+#define NESTING_MAX 256
+
+static const char *string_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static bool number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
+{
+	Dwarf_Attribute attribute;
+
+	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
+}
+
+static bool add_call(Dwarf_Die *unit, Dwarf_Die *die, struct arena *arena,
+		     const struct dstrace_inlined **innermost)
+{
+	const char *name = string_of(die, DW_AT_linkage_name) ?: string_of(die, DW_AT_name);
+	struct dstrace_inlined *call = arena_alloc(arena, sizeof(*call));
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+
+	if (!call)
+		return false;
+	call->size = sizeof(*call);
+	call->function = demangle(arena, name ? name : "??", true);
+	if (number_of(die, DW_AT_call_file, &file) && number_of(die, DW_AT_call_line, &line) &&
+	    !dwarf_getsrcfiles(unit, &files, NULL)) {
+		call->call_file = dwarf_filesrc(files, file, NULL, NULL);
+		call->call_line = line;
+	}
+	call->outer = *innermost;
+	*innermost = call;
+	return call->function;
+}
+
+/* These have no code of their own, but may hold functions: a lambda is inside its parent. */
+static bool may_hold_functions(int tag)
+{
+	return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_structure_type ||
+	       tag == DW_TAG_class_type || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+}
+
+/* Moves @die to the first entry below it that has @address. */
+static bool descend(Dwarf_Die *die, uint64_t address)
+{
+	Dwarf_Die path[NESTING_MAX];
+	int depth = dwarf_child(die, path) ? -1 : 0;
+
+	while (depth >= 0) {
+		if (dwarf_haspc(&path[depth], address) > 0) {
+			*die = path[depth];
+			return true;
+		}
+		if (depth + 1 < NESTING_MAX && may_hold_functions(dwarf_tag(&path[depth])) &&
+		    !dwarf_child(&path[depth], &path[depth + 1])) {
+			depth++;
+			continue;
+		}
+		while (depth >= 0 && dwarf_siblingof(&path[depth], &path[depth]))
+			depth--;
+	}
+	return false;
+}
+
+bool inlined_find(const struct lines *lines, uint64_t address, struct arena *arena,
+		  const struct dstrace_inlined **innermost)
+{
+	struct unit_range *range = array_floor(&lines->ranges, address);
+	Dwarf_Die die;
+
+	*innermost = NULL;
+	if (!range || address >= range->end)
+		return true;
+	for (die = range->unit; descend(&die, address);) {
+		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
+		    !add_call(&range->unit, &die, arena, innermost))
+			return false;
+	}
+	return true;
+}

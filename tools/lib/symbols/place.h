@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* What the library knows of a location, beyond what it tells. */
+#ifndef DSTRACE_SYMBOLS_PLACE_H
+#define DSTRACE_SYMBOLS_PLACE_H
+
+#include "symbols/image.h"
+
+/* Every location is the start of one of these. */
+struct place {
+	struct dstrace_location location;
+	const struct image *image; /* NULL unless its file could be read */
+	uint64_t address;	   /* in @image */
+	bool inlined_known;
+	const struct dstrace_inlined *inlined;
+};
+
+static inline struct place *place_of(const struct dstrace_location *location)
+{
+	return (struct place *)location;
+}
+
+const struct dstrace_trace *symbols_trace(const struct dstrace_symbols *symbols);
+
+#endif
