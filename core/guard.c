@@ -6,6 +6,7 @@
 #include <linux/cpu.h>
 #include <linux/device.h>
 #include <linux/perf_event.h>
+#include <linux/workqueue.h>
 
 #include "core/guard.h"
 
@@ -22,6 +23,30 @@ static struct perf_event *create_disabled(u32 type, u64 config, int cpu)
 	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 }
 
+struct creation {
+	u32 type;
+	u64 config;
+};
+
+static long create_here(void *argument)
+{
+	const struct creation *creation = argument;
+
+	return (long)create_disabled(creation->type, creation->config, raw_smp_processor_id());
+}
+
+/* On any CPU. In a worker, since perf refuses a CPU's event to an ordinary caller. */
+struct perf_event *dstrace_create_disabled_event(u32 type, u64 config)
+{
+	struct creation creation = { type, config };
+	long event;
+
+	cpus_read_lock();
+	event = work_on_cpu(cpumask_first(cpu_online_mask), create_here, &creation);
+	cpus_read_unlock();
+	return (struct perf_event *)event;
+}
+
 /* The type is dynamic, and at boot there is no sysfs. Any event leads to the PMUs' bus. */
 static int find_type(const char *name)
 {
@@ -29,10 +54,7 @@ static int find_type(const char *name)
 	struct perf_event *event;
 	int type;
 
-	cpus_read_lock();
-	event = create_disabled(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY,
-				cpumask_first(cpu_online_mask));
-	cpus_read_unlock();
+	event = dstrace_create_disabled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	if (event->pmu->dev)
@@ -93,7 +115,9 @@ int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why)
 {
 	int err;
 
-	guard->type = find_type(guard->pmu);
+	/* These PMUs come at boot or never. */
+	if (guard->type <= 0 && guard->type != -ENOENT)
+		guard->type = find_type(guard->pmu);
 	err = guard->type < 0 ? guard->type : add_events(guard);
 	if (err == -EBUSY)
 		return dstrace_refuse(why, err,

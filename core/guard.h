@@ -14,6 +14,8 @@ struct dstrace_guard {
 	struct hlist_node hotplug;
 };
 
+struct perf_event *dstrace_create_disabled_event(u32 type, u64 config);
+
 int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why);
 void dstrace_guard_put(struct dstrace_guard *guard);
 

@@ -7,46 +7,24 @@
  * only memory that PTI maps in user mode. So we hold one such event, disabled:
  * the anchor.
  */
-#include <linux/cpu.h>
 #include <linux/perf_event.h>
-#include <linux/workqueue.h>
 
-#include "core/backend.h"
+#include "core/guard.h"
 #include "ds/area.h"
 
 static struct perf_event *anchor;
 static unsigned int users;
 
-static long create_anchor(void *unused)
-{
-	struct perf_event_attr attr = {
-		.type		= PERF_TYPE_HARDWARE,
-		.size		= sizeof(attr),
-		.config		= PERF_COUNT_HW_INSTRUCTIONS,
-		.disabled	= 1,
-	};
-
-	anchor = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
-	return PTR_ERR_OR_ZERO(anchor);
-}
-
 int dstrace_ds_get(struct dstrace_refusal *why)
 {
-	long err;
-
-	if (!users) {
-		/*
-		 * In a worker, since perf would refuse a CPU event to an ordinary caller.
-		 * The reservation outlives that CPU, should it go offline.
-		 */
-		cpus_read_lock();
-		err = work_on_cpu(cpumask_first(cpu_online_mask), create_anchor, NULL);
-		cpus_read_unlock();
-		if (err)
-			return dstrace_refuse(why, -EOPNOTSUPP,
-					      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",
-					      err);
-	}
+	/* The reservation outlives the anchor's CPU, should that go offline. */
+	if (!users)
+		anchor = dstrace_create_disabled_event(PERF_TYPE_HARDWARE,
+						       PERF_COUNT_HW_INSTRUCTIONS);
+	if (IS_ERR(anchor))
+		return dstrace_refuse(why, -EOPNOTSUPP,
+				      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",
+				      PTR_ERR(anchor));
 	users++;
 	return 0;
 }

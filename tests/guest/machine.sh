@@ -55,7 +55,8 @@ test_unloading() {
 	trap '[[ -e /dev/dstrace ]] || insmod "$DSTRACE_MODULE"' EXIT
 	expect_refusal 125 'module is not loaded.*insmod' "${RUN[@]}" -- true
 	expect_refusal 1 'module is not loaded' "${RECORD[@]}" -p $$
-	expect_refusal 1 'module is not loaded' dstrace info
+	expect_status 0 dstrace info
+	expect_match out 'unavailable: the dstrace module is not loaded'
 	expect_refusal 1 'module is not loaded' dstrace selftest
 	insmod "$DSTRACE_MODULE"
 	expect_exact corners
