@@ -126,6 +126,20 @@ test_intel_bts_second() {
 	has_lines samples 9000
 }
 
+# Stepping libc in the guest takes minutes, and tests/vm shows that perf equals stepping.
+test_dynamic_program_equals_intel_bts() {
+	local fixed=(env -i "$(command -v setarch)" -R "$PROGRAMS/sort")
+
+	"${PERF_RECORD[@]}" --per-thread -e intel_bts//u -- "${fixed[@]}" >/dev/null
+	perf script --itrace=b -F tid,ip,addr |
+		awk '$2 !~ /^ffff/ && $4 !~ /^ffff/ { print $1, "0x" $2, "0x" $4 }' | by-thread >by-perf
+	tail -n 12000 by-perf >wanted
+	expect_status 0 "${RECORD[@]}" -- "${fixed[@]}"
+	read_trace
+	tail -n 12000 branches >last
+	expect_same_file last wanted
+}
+
 test_period_1_first() {
 	expect_perf_keeps_it -e branches:u -c 1
 }

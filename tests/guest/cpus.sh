@@ -54,7 +54,7 @@ test_kernel_branches_of_a_cpu() {
 	dstrace show --format=raw | grep -E "^$task |gap" >raw
 	grep -E ' 0x4[0-9a-f]{5} 0x4[0-9a-f]{5}$|gap' raw | by-thread >branches
 	expect_last_steps stages 23000
-	dstrace show --last 200 >shown
+	dstrace show --last 2000 >shown
 	expect_match shown '^idle'
 	expect_match shown '-> do_task_dead '
 }

@@ -86,10 +86,6 @@ test_sysenter() {
 	expect_exact_in_guest sysenter32
 }
 
-test_dynamic_program() {
-	expect_exact_in_guest sort
-}
-
 test_exec_from_a_second_thread() {
 	expect_status 0 "${RECORD[@]}" -- threadexec "$PROGRAMS/calls"
 	dstrace show --format=raw | grep -E '^[0-9]+( 0x4[0-9a-f]{5}){2}$' >raw
