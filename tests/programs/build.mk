@@ -36,3 +36,10 @@ TEST_PROGRAMS += $(B)/tests/libipt-branches
 $(B)/tests/libipt-branches: private LDLIBS += -lipt
 $(B)/tests/libipt-branches: $(call objects,tests/programs/libipt-branches.c)
 	$(link)
+
+# Unoptimised, so that each line has its own code.
+PLAIN_PROGRAMS := $(addprefix $(B)/tests/,covered parting)
+TEST_PROGRAMS += $(PLAIN_PROGRAMS)
+
+$(PLAIN_PROGRAMS): $(B)/tests/%: tests/programs/%.c
+	$(call build-workload,-O0 -fPIE -pie)

@@ -12,6 +12,7 @@
 #include "code.h"
 #include "guest.h"
 #include "process.h"
+#include "stops.h"
 #include "thread.h"
 
 #define HEAD offsetof(struct emu_tracer, control.data.head)
@@ -241,28 +242,36 @@ static void start(void *state)
 	process_start();
 }
 
-/* Before the block's first instruction. */
-static void call_start(const struct qemu_block *block, struct tcg_op *marker)
+static void stop(void *state UNUSED)
 {
-	static const struct tcg_helper helper = { .function = start, .name = "start" };
-	uint64_t entry = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
+	thread_stop();
+}
+
+/* Before the block's first instruction, which is at @entry. */
+static void call_first(const struct tcg_helper *helper, uint64_t entry, struct tcg_op *marker)
+{
 	struct tcg_op *first = marker;
 
 	do {
 		first = last_before(first, INSN);
 	} while (guest_word(first->args[0]) != entry);
-	emit_call(&helper);
+	emit_call(helper);
 	move_emitted(marker, first->link.next);
 }
 
 void code_instrument(const struct qemu_block *block)
 {
+	static const struct tcg_helper starter = { .function = start, .name = "start" };
+	static const struct tcg_helper stopper = { .function = stop, .name = "stop" };
+	uint64_t entry = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
 	struct qemu_insn *last = qemu_plugin_tb_get_insn(block, qemu_plugin_tb_n_insns(block) - 1);
 	struct tcg_op *marker = tcg_emit_op(code_of(MARKER));
 
 	if (is_branch(qemu_plugin_insn_data(last), qemu_plugin_insn_size(last)))
 		record_branch(last, marker);
 	if (!process.started)
-		call_start(block, marker);
+		call_first(&starter, entry, marker);
+	else if (stops_hold(entry))
+		call_first(&stopper, entry, marker);
 	tcg_op_remove(tcg_init_ctx, marker);
 }

@@ -13,6 +13,7 @@
 #include "guest.h"
 #include "imports.h"
 #include "maps.h"
+#include "stops.h"
 #include "thread.h"
 
 #define PROTECTION (PROT_READ | PROT_WRITE | PROT_EXEC)
@@ -67,6 +68,7 @@ static void log_executable_parts(struct map_record *record, uint64_t start, uint
 		record->map.length = next - start;
 		record->map.offset = record->path[0] ? whole.offset + (start - whole.start) : 0;
 		record->map.prot = protection;
+		stops_map(&record->map, record->path);
 		thread_log(DSTRACE_LOG_MAP, &record->map.header, size);
 	}
 }

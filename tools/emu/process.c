@@ -18,6 +18,7 @@
 #include "maps.h"
 #include "process.h"
 #include "signals.h"
+#include "stops.h"
 #include "syscalls.h"
 #include "thread.h"
 
@@ -118,6 +119,9 @@ void process_start(void)
 	thread_begin(tracer_resume(process.pool, tracer) ? tracer : NULL);
 	maps_log(0, UINT64_MAX);
 	thread_resumes_at(guest_read(GUEST_IP));
+	/* The first block was translated before any mapping was known. */
+	if (stops_hold(guest_read(GUEST_IP)))
+		thread_stop();
 }
 
 static long number_argument(int argc, char **argv, const char *prefix)

@@ -126,6 +126,18 @@ void thread_log(enum dstrace_log_type type, struct dstrace_log_header *record, s
 		tracer_log(process.pool, self->tracer, type, record, size);
 }
 
+void thread_stop(void)
+{
+	struct dstrace_log_reason gap = { .reason = DSTRACE_GAP_STOPPED };
+
+	if (!thread_tracer())
+		return;
+	shared_store(&process.pool->stopped, true);
+	thread_log(DSTRACE_LOG_GAP, &gap.header, sizeof(gap));
+	pool_call_recorder(process.pool);
+	use_tracer(self, NULL);
+}
+
 void thread_before_clone(void)
 {
 	struct thread *child = new_thread();

@@ -35,6 +35,14 @@ enum pool_miss {
 	MISS_NO_ACCESS,
 };
 
+struct pool_stop {
+	uint64_t start; /* an offset in the file; with no @path, an address */
+	uint64_t size;
+	dev_t device;
+	ino_t inode;
+	char path[PATH_MAX];
+};
+
 struct pool {
 	uint32_t capacity; /* in tracers */
 	uint32_t data_size;
@@ -42,9 +50,12 @@ struct pool {
 	struct emu_files files;
 	char path[64]; /* where the recorder has it open */
 	ino_t inode;
+	uint32_t stop_count;
+	struct pool_stop stops[DSTRACE_MAX_RANGES];
 
 	pthread_mutex_t recorder;
 	uint32_t closed;
+	uint32_t stopped;  /* a thread has reached a stop */
 	uint32_t doorbell; /* a futex */
 	uint32_t used;	   /* no tracer from here on has ever been claimed */
 	uint32_t missed;

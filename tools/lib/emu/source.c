@@ -208,12 +208,37 @@ static void close_emulation(const struct source *source)
 	free(emulation);
 }
 
-static int attach_self(const struct source *source,
-		       const struct dstrace_ioc_attach *request __attribute__((unused)),
+static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *range)
+{
+	struct stat file;
+	char link[32];
+
+	*stop = (struct pool_stop){ .start = range->start, .size = range->size };
+	if (!(range->flags & DSTRACE_RANGE_IN_FILE))
+		return true;
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", range->fd);
+	if (fstat(range->fd, &file) || readlink(link, stop->path, sizeof(stop->path) - 1) < 0)
+		return false;
+	stop->device = file.st_dev;
+	stop->inode = file.st_ino;
+	return true;
+}
+
+static int attach_self(const struct source *source, const struct dstrace_ioc_attach *request,
 		       char why[DSTRACE_TEXT_SIZE])
 {
 	struct emulation *emulation = source->state;
 
+	for (uint32_t i = 0; i < request->range_count; i++) {
+		if (!set_stop(&emulation->pool->stops[i], &request->ranges[i])) {
+			int cause = errno;
+
+			snprintf(why, DSTRACE_TEXT_SIZE, "cannot find the file of a stop: %s",
+				 strerror(cause));
+			return -cause;
+		}
+	}
+	emulation->pool->stop_count = request->range_count;
 	emulation->command = tracer_claim(emulation->pool);
 	if (emulation->command)
 		return 0;
@@ -252,6 +277,11 @@ int emu_check(const struct dstrace_recorder_options *options, struct dstrace_ioc
 				    "emulation sees only the program that it runs; to trace %s "
 				    "takes the hardware, or the virtual CPU of dstrace-vm",
 				    options->flags & DSTRACE_TRACE_KERNEL ? "the kernel" : "a CPU");
+	if (options->range_count)
+		return dstrace_fail(
+			error, -EOPNOTSUPP,
+			"emulation records every branch, as BTS does; only the hardware "
+			"of Processor Trace can keep to a --range");
 	*info = (struct dstrace_ioc_info){
 		.unit = DSTRACE_UNIT_BTS,
 		.state = DSTRACE_STATE_READY,

@@ -71,6 +71,9 @@ bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer)
 	uint64_t limit = data->head - data->head % POOL_STEP + POOL_STEP;
 	struct dstrace_log_header mark;
 
+	/* However late the recorder is, the others overwrite nothing that led to a stop. */
+	if (shared_load(&pool->stopped))
+		return false;
 	if (!pool->overwrite) {
 		tracer_log(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
 		if (!wait_for_room(pool, tracer, data, pool->data_size, limit))

@@ -33,8 +33,6 @@ static int open_emulator(struct dstrace_recorder *recorder, struct dstrace_error
 			 ?: unit_configure(&recorder->options, &recorder->info, &recorder->settings,
 					   error);
 	result = result ?: recorder_check_sizes(recorder, error);
-	if (!result && recorder->options.stop_count)
-		result = dstrace_fail(error, -EOPNOTSUPP, "emulation cannot stop on a function");
 	if (result)
 		return result;
 	recorder->options.kind = DSTRACE_TRACE_BTS;
