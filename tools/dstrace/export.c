@@ -19,6 +19,7 @@ struct export_format {
 };
 
 static const struct export_format formats[] = {
+	{ "lcov", export_lcov, .one_object = true },
 	{ "autofdo", export_autofdo, .one_object = true },
 	{ 0 },
 };
@@ -188,9 +189,11 @@ const struct command export_command = {
 		"  -o, --output FILE  replaced only if the export succeeds (default: standard output)\n"
 		"\n"
 		"Formats:\n"
+		"  lcov               one object's line, function and branch coverage, for genhtml\n"
 		"  autofdo            one object's profile, for create_gcov and create_llvm_prof\n"
 		"\n"
 		"Examples:\n"
+		"  dstrace export --format lcov -o run.info && genhtml --branch-coverage -o html run.info\n"
 		"  dstrace export --format autofdo -o profile.txt\n",
 	.run = run,
 };

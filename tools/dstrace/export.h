@@ -20,6 +20,7 @@ struct export_job {
  * @job->error describes. The caller flushes, and reports every failure.
  */
 int export_autofdo(struct export_job *job);
+int export_lcov(struct export_job *job);
 
 /* Counts what ran in the job's object, and warns of what the counts lack. */
 int export_open_profile(struct export_job *job, struct dstrace_profile **profile);

@@ -5,14 +5,15 @@
 #include <dstrace/base.h>
 
 #include "cli.h"
+#include "diff.h"
 #include "export.h"
 #include "machine.h"
 #include "record.h"
 #include "show.h"
 
 static const struct command *const commands[] = {
-	&run_command,  &record_command,	  &show_command, &export_command,
-	&info_command, &selftest_command, NULL,
+	&run_command,  &record_command, &show_command,	   &export_command,
+	&diff_command, &info_command,	&selftest_command, NULL,
 };
 
 static int print_help(void)

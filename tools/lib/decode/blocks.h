@@ -30,6 +30,13 @@ struct block {
 	enum block_end end;
 };
 
+/* Whether what follows it can run next, with no branch in a user-mode trace. */
+static inline bool block_may_go_on(const struct block *block)
+{
+	return block->end == BLOCK_GOES_ON || block->end == BLOCK_PTWRITE ||
+	       block->end == BLOCK_CONDITIONAL || block->end == BLOCK_FAR;
+}
+
 struct blocks;
 
 /* A cache of a fixed size, which ends with free(). NULL if there is no memory. */

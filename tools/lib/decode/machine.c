@@ -67,6 +67,8 @@ bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, p
 	const struct task *parent = table_get(&machine->tasks_by_tid, parent_tid);
 	struct task *task = add_task(machine, position, pid, tid);
 
+	if (task && parent)
+		task->creator = &parent->thread;
 	return task && (!parent || rename_task(task, position, parent->thread.name));
 }
 

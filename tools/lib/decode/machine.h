@@ -59,7 +59,8 @@ typedef ARRAY(struct change) history_t;
 struct task {
 	struct dstrace_thread thread;
 	uint64_t born;
-	struct task *earlier; /* with the same tid */
+	struct task *earlier;		      /* with the same tid */
+	const struct dstrace_thread *creator; /* or NULL */
 	history_t names;
 	ARRAY(uint64_t) tails; /* where each chain of its steps ends, oldest first */
 };

@@ -56,8 +56,7 @@ static struct stretch measure(struct dstrace_profile *profile, uint64_t start)
 		block = profile_block(profile, block.next);
 		if (block.end == BLOCK_FAR && stretch.system_call == NOWHERE)
 			stretch.system_call = block.last;
-	} while (block.end == BLOCK_GOES_ON || block.end == BLOCK_PTWRITE ||
-		 block.end == BLOCK_CONDITIONAL || block.end == BLOCK_FAR);
+	} while (block_may_go_on(&block));
 	stretch.last = block.last;
 	return stretch;
 }

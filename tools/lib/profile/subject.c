@@ -45,14 +45,25 @@ static int find_program(const struct dstrace_trace *trace, const struct object *
 			struct dstrace_error *error)
 {
 	const struct machine *machine = &trace->machine;
+	pid_t first = -1;
 
+	*subject = NULL;
 	for (size_t i = 0; i < machine->tasks.count; i++) {
-		pid_t pid = machine->tasks.at[i]->thread.pid;
+		const struct task *task = machine->tasks.at[i];
+		const struct object *program =
+			last_program(table_get(&machine->spaces_by_pid, task->thread.pid));
 
-		*subject = last_program(table_get(&machine->spaces_by_pid, pid));
-		if (*subject && !(trace->info.flags & DSTRACE_TRACE_PER_CPU))
-			return 0;
+		if (program && !*subject) {
+			*subject = program;
+			first = task->thread.pid;
+		} else if (program && !task->creator && task->thread.pid != first) {
+			/* A trace of CPUs has processes that are not its descendants. */
+			*subject = NULL;
+			break;
+		}
 	}
+	if (*subject)
+		return 0;
 	return dstrace_fail(error, -ENOENT,
 			    "%s has no main program. Name a program or library with --object.",
 			    trace->records.name);

@@ -30,6 +30,24 @@ struct dstrace_profile_info {
 	size_t branch_count;
 };
 
+enum dstrace_coverage_type {
+	DSTRACE_COVERAGE_FUNCTION,
+	DSTRACE_COVERAGE_BRANCH, /* a conditional one */
+	DSTRACE_COVERAGE_LINE,
+};
+
+struct dstrace_coverage {
+	size_t size;
+	enum dstrace_coverage_type type;
+	const char *file;
+	unsigned int line;
+	const char *function; /* of DSTRACE_COVERAGE_FUNCTION alone */
+	uint64_t count;	      /* how often it was called, was taken, or ran */
+	uint64_t not_taken;
+};
+
+typedef void dstrace_coverage_fn(void *context, const struct dstrace_coverage *coverage);
+
 /*
  * Reads all of @trace, which must outlive @profile, up to any damage that
  * dstrace_trace_check() tells of. @object is the path or the name of a mapped
@@ -41,6 +59,13 @@ DSTRACE_API int dstrace_profile_open(struct dstrace_trace *trace, const char *ob
 
 DSTRACE_API const struct dstrace_profile_info *
 dstrace_profile_info(const struct dstrace_profile *profile);
+
+/*
+ * Calls @report for all that the object's line tables have, whether or not it ran,
+ * sorted by file, type and line. The names last until this returns.
+ */
+DSTRACE_API int dstrace_profile_cover(struct dstrace_profile *profile, dstrace_coverage_fn *report,
+				      void *context, struct dstrace_error *error);
 
 /* @profile may be NULL. */
 DSTRACE_API void dstrace_profile_close(struct dstrace_profile *profile);

@@ -1,0 +1,371 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* Lays the counts of a profile over the line tables of its object. */
+#include <dwarf.h>
+#include <fnmatch.h>
+#include <gelf.h>
+#include <sys/param.h>
+
+#include "base/error.h"
+#include "base/search.h"
+#include "profile/profile.h"
+#include "symbols/image.h"
+
+/* How often each byte ran from here on. Of the last instruction of a run, only the first counts. */
+struct level {
+	uint64_t offset;
+	uint64_t count;
+};
+
+struct finding {
+	struct dstrace_coverage coverage;
+	uint64_t place; /* of a branch; for a line, of the function that has its code */
+};
+
+/* The code from a row of a line table up to the next. */
+struct row {
+	uint64_t address;
+	uint64_t offset;
+	uint64_t size;
+	const char *file;
+	unsigned int line;
+};
+
+struct survey {
+	struct dstrace_profile *profile;
+	struct image image;
+	ARRAY(struct level) levels;
+	struct table paths; /* by the address of libdw's name */
+	struct table units_seen;
+	struct table headings; /* a struct row for each function, by its address */
+	const struct function *last_function;
+	ARRAY(struct finding) findings;
+};
+
+static bool build_levels(struct survey *survey)
+{
+	const struct dstrace_profile_info *info = &survey->profile->info;
+
+	for (size_t i = 0; i < info->range_count; i++) {
+		const struct dstrace_profile_count *range = &info->ranges[i];
+
+		if (!array_add(&survey->levels, ((struct level){ range->from, range->count })) ||
+		    !array_add(&survey->levels, ((struct level){ range->to + 1, -range->count })))
+			return false;
+	}
+	array_sort(&survey->levels, compare_keys);
+	for (size_t i = 1; i < survey->levels.count; i++)
+		survey->levels.at[i].count += survey->levels.at[i - 1].count;
+	return true;
+}
+
+/* The highest count from @start up to @end, or that at @start if they are equal. */
+static uint64_t peak(const struct survey *survey, uint64_t start, uint64_t end)
+{
+	uint64_t most = 0;
+
+	/* Of several levels at one offset, only the last is complete. */
+	for (uint64_t at = MAX(end, start + 1) - 1;;) {
+		const struct level *level = array_floor(&survey->levels, at);
+
+		if (!level)
+			return most;
+		most = MAX(most, level->count);
+		if (level->offset <= start)
+			return most;
+		at = level->offset - 1;
+	}
+}
+
+/* The index of the first branch that was taken at or after @offset, which is not 0. */
+static size_t branch_index(const struct survey *survey, uint64_t offset)
+{
+	const struct tally *branches = &survey->profile->branches;
+	const struct dstrace_profile_count *before = array_floor(&branches->sorted, offset - 1);
+
+	return before ? before + 1 - branches->sorted.at : 0;
+}
+
+static void add(struct survey *survey, const struct row *row, uint64_t place,
+		struct dstrace_coverage coverage)
+{
+	coverage.size = sizeof(coverage);
+	coverage.file = row->file;
+	coverage.line = row->line;
+	if (!array_add(&survey->findings, ((struct finding){ coverage, place })))
+		survey->profile->no_memory = true;
+}
+
+/* Where a function's name stands there may be no code, yet gcov counts its calls there. */
+static void add_heading(struct survey *survey, const struct row *entry,
+			const struct function *function, uint64_t calls)
+{
+	const struct row *heading = table_get(&survey->headings, function->start);
+	struct dstrace_coverage coverage = { .type = DSTRACE_COVERAGE_LINE, .count = calls };
+
+	if (heading)
+		add(survey, heading, function->start, coverage);
+	coverage.type = DSTRACE_COVERAGE_FUNCTION;
+	coverage.function = function->name;
+	add(survey, heading ? heading : entry, 0, coverage);
+}
+
+/* A loop that goes back to the first instruction is no call. */
+static void add_function(struct survey *survey, const struct row *row,
+			 const struct function *function)
+{
+	uint64_t calls = peak(survey, row->offset, row->offset);
+	size_t after = branch_index(survey, row->offset + (function->end - function->start));
+
+	for (size_t i = branch_index(survey, row->offset); i < after; i++) {
+		const struct dstrace_profile_count *branch = &survey->profile->info.branches[i];
+		enum block_end end;
+
+		if (branch->to != row->offset)
+			continue;
+		end = profile_block(survey->profile, branch->from).end;
+		if (end != BLOCK_CALL && end != BLOCK_INDIRECT_CALL)
+			calls -= MIN(calls, branch->count);
+	}
+	add_heading(survey, row, function, calls);
+}
+
+static void add_branches(struct survey *survey, const struct row *row)
+{
+	struct block block = { .next = row->offset };
+
+	for (;;) {
+		struct dstrace_coverage coverage = { .type = DSTRACE_COVERAGE_BRANCH };
+
+		block = profile_block(survey->profile, block.next);
+		if (block.next == block.start || block.last >= row->offset + row->size)
+			return;
+		if (block.end != BLOCK_CONDITIONAL)
+			continue;
+		for (size_t i = branch_index(survey, block.last);
+		     i < branch_index(survey, block.next); i++)
+			coverage.count += survey->profile->info.branches[i].count;
+		/* Only a run that went past the branch has its second byte. */
+		coverage.not_taken = peak(survey, block.last + 1, block.last + 1);
+		add(survey, row, block.last, coverage);
+	}
+}
+
+static void add_row(struct survey *survey, const struct row *row)
+{
+	const struct function *function = functions_find(&survey->image.functions, row->address);
+
+	/* The first row at its address is its own; later ones may be inlined code. */
+	if (function && function != survey->last_function && function->start == row->address &&
+	    fnmatch("*.cold*", function->name, 0) != 0)
+		add_function(survey, row, function);
+	survey->last_function = function;
+	add(survey, row, function ? function->start : 0,
+	    (struct dstrace_coverage){
+		    .type = DSTRACE_COVERAGE_LINE,
+		    .count = peak(survey, row->offset, row->offset + row->size) });
+	if (row->size)
+		add_branches(survey, row);
+}
+
+static const char *whole_path(struct survey *survey, Dwarf_Die *unit, const char *name)
+{
+	Dwarf_Attribute attribute;
+	const char *folder;
+	char *path;
+
+	if (!name || *name == '/')
+		return name;
+	path = table_get(&survey->paths, (uintptr_t)name);
+	if (path)
+		return path;
+	folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	/* A folder that is itself relative is already part of the name. */
+	if (!folder || *folder != '/')
+		return name;
+	path = arena_alloc(&survey->profile->arena, strlen(folder) + strlen(name) + 2);
+	if (!path || !table_put(&survey->paths, (uintptr_t)name, path)) {
+		survey->profile->no_memory = true;
+		return NULL;
+	}
+	stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
+	return path;
+}
+
+static int note_heading(Dwarf_Die *function, void *context)
+{
+	struct survey *survey = context;
+	struct row *heading;
+	Dwarf_Addr entry;
+	const char *file;
+	Dwarf_Die unit;
+	int line;
+
+	if (dwarf_entrypc(function, &entry) || dwarf_decl_line(function, &line) || line <= 0 ||
+	    !dwarf_diecu(function, &unit, NULL, NULL))
+		return DWARF_CB_OK;
+	file = whole_path(survey, &unit, dwarf_decl_file(function));
+	if (!file)
+		return DWARF_CB_OK;
+	heading = arena_alloc(&survey->profile->arena, sizeof(*heading));
+	if (heading && table_put(&survey->headings, entry, heading))
+		*heading = (struct row){ .file = file, .line = line };
+	else
+		survey->profile->no_memory = true;
+	return DWARF_CB_OK;
+}
+
+static void note_headings(struct survey *survey, Dwarf_Die *unit)
+{
+	if (table_get(&survey->units_seen, dwarf_dieoffset(unit)))
+		return;
+	if (!table_put(&survey->units_seen, dwarf_dieoffset(unit), unit))
+		survey->profile->no_memory = true;
+	dwarf_getfuncs(unit, note_heading, survey, 0);
+}
+
+static bool find_offset(Elf *elf, struct row *row)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    row->address - segment.p_vaddr < segment.p_filesz) {
+			row->offset = segment.p_offset + (row->address - segment.p_vaddr);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* UINT64_MAX past the end of the table. */
+static uint64_t row_address(Dwarf_Lines *table, size_t index)
+{
+	Dwarf_Addr address;
+
+	return dwarf_lineaddr(dwarf_onesrcline(table, index), &address) ? UINT64_MAX : address;
+}
+
+static void survey_range(struct survey *survey, struct unit_range *range)
+{
+	size_t first = 0, count;
+	Dwarf_Lines *table;
+
+	if (dwarf_getsrclines(&range->unit, &table, &count))
+		return;
+	for (size_t high = count; first < high;) {
+		size_t middle = first + (high - first) / 2;
+
+		if (row_address(table, middle) < range->start)
+			first = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = first; row_address(table, i) < range->end; i++) {
+		Dwarf_Line *entry = dwarf_onesrcline(table, i);
+		struct row row = { .address = row_address(table, i) };
+		bool ends, statement;
+		int line;
+
+		row.size = MIN(row_address(table, i + 1), range->end) - row.address;
+		if (dwarf_lineendsequence(entry, &ends) || ends || dwarf_lineno(entry, &line) ||
+		    line <= 0 || dwarf_linebeginstatement(entry, &statement) ||
+		    (!row.size && !statement) || !find_offset(survey->image.file.elf, &row))
+			continue;
+		row.line = line;
+		row.file = whole_path(survey, &range->unit, dwarf_linesrc(entry, NULL, NULL));
+		if (row.file)
+			add_row(survey, &row);
+	}
+}
+
+/* 0 if they tell of the same thing, which a function or a line can be in several places. */
+static int compare_subjects(const struct dstrace_coverage *a, const struct dstrace_coverage *b)
+{
+	int order = a->file == b->file ? 0 : strcmp(a->file, b->file);
+
+	if (!order)
+		order = (int)a->type - (int)b->type;
+	if (!order)
+		order = (a->line > b->line) - (a->line < b->line);
+	return order || !a->function ? order : strcmp(a->function, b->function);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+	int order = compare_subjects(&a->coverage, &b->coverage);
+
+	return order ? order : compare_keys(&a->place, &b->place);
+}
+
+/* In a function, a line ran as often as its busiest part. Copies in other functions add to that. */
+static void report_all(const struct survey *survey, dstrace_coverage_fn *report, void *context)
+{
+	const struct finding *next = survey->findings.at, *end = next + survey->findings.count;
+
+	while (next < end) {
+		struct dstrace_coverage total = next->coverage;
+		uint64_t place = next->place, most = total.count;
+
+		for (next++; next < end && total.type != DSTRACE_COVERAGE_BRANCH &&
+			     !compare_subjects(&total, &next->coverage);
+		     next++) {
+			if (total.type == DSTRACE_COVERAGE_FUNCTION || next->place != place)
+				most = 0;
+			place = next->place;
+			if (next->coverage.count > most) {
+				total.count += next->coverage.count - most;
+				most = next->coverage.count;
+			}
+		}
+		report(context, &total);
+	}
+}
+
+static int take_survey(struct survey *survey, struct dstrace_error *error)
+{
+	struct dstrace_profile *profile = survey->profile;
+	int err = image_open(&survey->image, profile->object, &profile->trace->machine, error);
+	uint64_t done = 0;
+
+	if (err)
+		return err;
+	if (!build_levels(survey))
+		return dstrace_no_memory(error);
+	for (size_t i = 0; i < survey->image.lines.ranges.count; i++) {
+		struct unit_range *range = &survey->image.lines.ranges.at[i];
+
+		/* Each unit that has an inline function may claim the one copy that was kept. */
+		if (range->start < done)
+			continue;
+		note_headings(survey, &range->unit);
+		survey_range(survey, range);
+		done = range->end;
+	}
+	if (profile->no_memory)
+		return dstrace_no_memory(error);
+	if (!survey->findings.count)
+		return dstrace_fail(
+			error, -ENODATA,
+			"%s has no line tables. Build it with -g, install its debug file, or choose another --object.",
+			profile->object->path);
+	array_sort(&survey->findings, compare_findings);
+	return 0;
+}
+
+int dstrace_profile_cover(struct dstrace_profile *profile, dstrace_coverage_fn *report,
+			  void *context, struct dstrace_error *error)
+{
+	struct survey survey = { .profile = profile };
+	int err = take_survey(&survey, error);
+
+	if (!err)
+		report_all(&survey, report, context);
+	free(survey.findings.at);
+	free(survey.paths.slots);
+	free(survey.units_seen.slots);
+	free(survey.headings.slots);
+	free(survey.levels.at);
+	image_close(&survey.image);
+	return err;
+}
