@@ -11,7 +11,7 @@
 			 DSTRACE_F_WHILE_PTRACED)
 #define KNOWN_FLAGS	(TASK_FLAGS | DSTRACE_F_USER | DSTRACE_F_KERNEL | DSTRACE_F_SWITCHES | \
 			 DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_OVERWRITE_LOG | DSTRACE_F_START | \
-			 DSTRACE_F_SAVE_CODE)
+			 DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS)
 
 static int check_ring_size(const char *field, u32 size, struct dstrace_refusal *why)
 {
@@ -140,6 +140,7 @@ static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_
 			.user		= flags & DSTRACE_F_USER,
 			.kernel		= flags & DSTRACE_F_KERNEL,
 			.switches	= flags & DSTRACE_F_SWITCHES,
+			.data_maps	= flags & DSTRACE_F_DATA_MAPS,
 			.start_on_exec	= flags & DSTRACE_F_START_ON_EXEC,
 			.period_ns	= (u64)request->period_us * NSEC_PER_USEC,
 			.pid_ns		= session->pid_ns,

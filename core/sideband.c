@@ -52,15 +52,18 @@ static void tell_record(struct dstrace_tracer *tracer, void *record)
 
 static const char *path_of(struct vm_area_struct *vma, char *buffer)
 {
-	const char *name = NULL;
+	const struct mm_struct *mm = vma->vm_mm;
 
 	if (vma->vm_file) {
-		name = file_path(vma->vm_file, buffer, PATH_MAX);
+		const char *name = file_path(vma->vm_file, buffer, PATH_MAX);
+
 		return IS_ERR(name) ? "[path too long]" : name;
 	}
 	if (vma->vm_ops && vma->vm_ops->name)
-		name = vma->vm_ops->name(vma);
-	return name ?: "";
+		return vma->vm_ops->name(vma) ?: "";
+	if (vma->vm_start <= mm->brk && vma->vm_end > mm->start_brk)
+		return "[heap]";
+	return vma->vm_start <= mm->start_stack && vma->vm_end >= mm->start_stack ? "[stack]" : "";
 }
 
 static void describe_mapping(struct vm_area_struct *vma, struct dstrace_log_map *map)
@@ -73,7 +76,8 @@ static void describe_mapping(struct vm_area_struct *vma, struct dstrace_log_map 
 		.header	= { .type = DSTRACE_LOG_MAP, .size = sizeof(*map) + padded },
 		.start	= vma->vm_start,
 		.length	= vma->vm_end - vma->vm_start,
-		.prot	= PROT_EXEC | (vma->vm_flags & VM_READ ? PROT_READ : 0) |
+		.prot	= (vma->vm_flags & VM_EXEC ? PROT_EXEC : 0) |
+			  (vma->vm_flags & VM_READ ? PROT_READ : 0) |
 			  (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0),
 		.flags	= vma->vm_flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE,
 	};
@@ -108,13 +112,40 @@ void dstrace_mark_threads(bool this_one_too)
 		mark_sibling(mm);
 }
 
+static void ask_data_maps(struct dstrace_tracer *tracer, void *wanted)
+{
+	*(bool *)wanted |= tracer->config.data_maps;
+}
+
+static void tell_data_map(struct dstrace_tracer *tracer, void *map)
+{
+	if (tracer->config.data_maps)
+		tell_resident(tracer, &(struct news) { tell_record, map });
+}
+
+static void on_data_mmap(struct vm_area_struct *vma, struct dstrace_log_map *map)
+{
+	bool wanted = false;
+
+	dstrace_visit_residents(ask_data_maps, &wanted);
+	if (!wanted)
+		return;
+	dstrace_mark_threads(false);
+	describe_mapping(vma, map);
+	dstrace_visit_residents(tell_data_map, map);
+}
+
 static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
 	struct dstrace_log_map *map = this_cpu_ptr(map_records);
 
-	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm || !dstrace_cpu_is_traced())
+	if (vma->vm_mm != current->mm || !dstrace_cpu_is_traced())
 		return 0;
+	if (!(vma->vm_flags & VM_EXEC)) {
+		on_data_mmap(vma, map);
+		return 0;
+	}
 
 	dstrace_ranges_mapped(vma);
 	/* The other threads ran what was at this address before. */

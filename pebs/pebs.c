@@ -67,6 +67,14 @@ static void make_taker(const struct dstrace_tracer *tracer, struct pebs_taker *t
 	}
 }
 
+/* Formats before 3 have no time of their own, and the TSC of the others needs a bound. */
+static void date_records(struct dstrace_tracer *tracer)
+{
+	struct dstrace_log_header mark = { .type = DSTRACE_LOG_MARK, .size = sizeof(mark) };
+
+	dstrace_log(tracer, NULL, &mark);
+}
+
 /* With no @sink it only counts. Returns the number of records that the sink did not get. */
 static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
 {
@@ -77,6 +85,7 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	u64 at = max(cpu->read_up_to, ds->pebs_buffer_base);
 	u64 end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
 	struct pebs_taker taker;
+	bool written = false;
 	u64 lost = 0;
 	size_t size;
 
@@ -88,11 +97,15 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
 		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
 
-		if (verdict == PEBS_TAKEN && sink)
+		if (verdict == PEBS_TAKEN && sink) {
 			sink->ops->write(sink, copy, taker.record_size);
-		else
+			written = true;
+		} else {
 			lost += verdict != PEBS_SKIPPED;
+		}
 	}
+	if (written)
+		date_records(tracer);
 	return lost;
 }
 
@@ -253,6 +266,10 @@ static void pebs_describe_unit(struct dstrace_ioc_info *info)
 		       (events->loads_have_latency ? DSTRACE_INFO_PEBS_LATENCY : 0);
 	for (i = 0; i < DSTRACE_NR_EVENTS; i++)
 		info->pebs_events[i] = events->codes[i];
+	/* Fixed counter 0 has the select 0, and a umask. */
+	for (i = 0; i <= ARCH_PERFMON_EVENTSEL_EVENT; i++)
+		if (dstrace_event_is_precise(dstrace_abilities.generation, BIT(8) | i))
+			info->pebs_selects[i / 32] |= BIT(i % 32);
 }
 
 static struct dstrace_probe drain_probe = { .on_entry = before_perf_drains };

@@ -146,12 +146,20 @@ static int check_ds_calls(struct selftest_run *run, struct pebs_tracer *tracer)
 	const struct pebs_trace *trace = ds_read_pebs(tracer);
 	size_t samples;
 	void *top;
+	int err;
 
 	if (ds_set_pebs_reset(tracer, trace->counters, -(u64)PERIOD) != -EINVAL ||
-	    ds_set_pebs_reset(tracer, 0, -(u64)PERIOD) || ds_reset_pebs(tracer))
+	    ds_set_pebs_reset(tracer, 0, -(u64)PERIOD))
 		return selftest_fail(run, "only a counter out of range should be refused");
+
+	/* On a slow machine, the samples of interrupts would outnumber the ladder's. */
+	local_irq_disable();
+	err = ds_reset_pebs(tracer);
 	climb(CLIMBS_FOR(4 * SLOTS));
-	ds_suspend_pebs(tracer);
+	err = err ?: ds_suspend_pebs_noirq(tracer);
+	local_irq_enable();
+	if (err)
+		return selftest_fail(run, "the task's own reset or suspend failed with %d", err);
 	top = ds_read_pebs(tracer)->ds.top;
 	climb(CLIMBS_FOR(SLOTS));
 	if (ds_read_pebs(tracer)->ds.top != top)

@@ -112,6 +112,7 @@ struct dstrace_code {
  * @user: record user-mode branches
  * @kernel: record kernel branches
  * @switches: log switches in and out
+ * @data_maps: log mappings that are not executable too
  * @start_on_exec: start when @task next executes a program
  * @period_ns: of the timed drain, or 0 for none
  * @pid_ns: the namespace of the ids in the log, or NULL for the first
@@ -138,6 +139,7 @@ struct dstrace_config {
 	bool user;
 	bool kernel;
 	bool switches;
+	bool data_maps;
 	bool start_on_exec;
 	u64 period_ns;
 	struct pid_namespace *pid_ns;

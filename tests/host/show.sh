@@ -160,15 +160,6 @@ test_files_that_are_no_recording() {
 	expect_refusal /bin/sh 'is not a recording'
 }
 
-test_perf_files_without_bts() {
-	local data=$SHARED/data/perf/perf.data
-
-	[[ -d $SHARED ]] || skip "no recordings from real hardware in $SHARED"
-	for name in branch-4.14 hybrid_topology lost_samples-4.4 raw_callgraph_branch-3.4 weight_struct; do
-		expect_refusal "$data.$name" 'holds no branch trace'
-	done
-}
-
 test_cut_file() {
 	printf 'task 1 1 0\n0x1 0x2\nrepeat 1000\n' | compose
 	truncate -s 50000 dstrace.data

@@ -4,7 +4,7 @@
 # "make bench T=TOPIC" runs one.
 
 bench_topics := $(or $(T),$(basename $(notdir $(wildcard tools/bench/*.sh))))
-BENCH_PROGRAMS += $(B)/bench/naps $(B)/bench/in-place $(B)/tests/loops $(B)/tests/singlestep
+BENCH_PROGRAMS += $(B)/bench/naps $(B)/bench/in-place $(B)/tests/loops $(B)/tests/singlestep $(B)/tests/events
 
 $(B)/bench/naps $(B)/bench/in-place: $(B)/bench/%: $(B)/obj/tools/bench/%.o
 	$(link)

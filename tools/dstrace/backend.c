@@ -8,7 +8,8 @@
 static bool may_fall_back(const struct job *job)
 {
 	return !job->recorder.kind && job->command && job->recorder.flags == DSTRACE_TRACE_USER &&
-	       !job->recorder.range_count && !job->recorder.pt_terms;
+	       !job->recorder.range_count && !job->recorder.pt_terms && !job->recorder.event &&
+	       !job->recorder.sample_period && !job->recorder.min_latency;
 }
 
 /* As opposed to a request that no backend would take. */

@@ -20,6 +20,8 @@ enum {
 	RANGE,
 	STOP_ON,
 	PT_TERMS,
+	MIN_LATENCY,
+	REGISTERS,
 };
 
 static const struct option known[] = {
@@ -36,6 +38,10 @@ static const struct option known[] = {
 	{ "range", required_argument, NULL, RANGE },
 	{ "stop-on", required_argument, NULL, STOP_ON },
 	{ "pt", required_argument, NULL, PT_TERMS },
+	{ "event", required_argument, NULL, 'e' },
+	{ "count", required_argument, NULL, 'c' },
+	{ "min-latency", required_argument, NULL, MIN_LATENCY },
+	{ "registers", no_argument, NULL, REGISTERS },
 	{ 0 },
 };
 
@@ -47,7 +53,9 @@ static enum dstrace_trace_kind parse_backend(const char *name)
 		return DSTRACE_TRACE_BTS;
 	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_PT)))
 		return DSTRACE_TRACE_PT;
-	cli_usage_error("there is no backend '%s'; choose auto, bts, pt or emu", name);
+	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_PEBS)))
+		return DSTRACE_TRACE_PEBS;
+	cli_usage_error("there is no backend '%s'; choose auto, bts, pt, pebs or emu", name);
 }
 
 static long parse_cpu(const char **text, const char *list)
@@ -111,6 +119,9 @@ static void parse_option(struct job *job, int option, bool recording)
 	if (recording && (option == FORMAT || option == SWITCHES))
 		cli_usage_error("--format and --switches belong to 'dstrace show'; "
 				"a recording always has the switches");
+	if (recording && option == REGISTERS)
+		cli_usage_error(
+			"--registers belongs to 'dstrace show'; a recording always has them");
 
 	switch (option) {
 	case 'b':
@@ -150,6 +161,18 @@ static void parse_option(struct job *job, int option, bool recording)
 	case PT_TERMS:
 		job->recorder.pt_terms = optarg;
 		break;
+	case 'e':
+		job->recorder.event = optarg;
+		break;
+	case 'c':
+		job->recorder.sample_period = cli_count("-c", optarg);
+		break;
+	case MIN_LATENCY:
+		job->recorder.min_latency = parse_at_most("--min-latency", optarg, UINT16_MAX);
+		break;
+	case REGISTERS:
+		job->show.registers = true;
+		break;
 	case FORMAT:
 		job->show.format = cli_format(optarg);
 		break;
@@ -171,7 +194,7 @@ void job_parse(struct job *job, int argc, char **argv, bool recording)
 		.stops = job->stops,
 	};
 	job->output = recording ? DEFAULT_RECORDING : NULL;
-	while ((option = cli_next_option(argc, argv, "b:o:p:C:", known)) != -1)
+	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:", known)) != -1)
 		parse_option(job, option, recording);
 	job->command = optind < argc ? argv + optind : NULL;
 	job->show.last = job->recorder.last;

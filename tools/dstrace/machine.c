@@ -22,6 +22,7 @@ static const struct {
 } units[] = {
 	{ DSTRACE_TRACE_BTS, "BTS:" },
 	{ DSTRACE_TRACE_PT, "PT:" },
+	{ DSTRACE_TRACE_PEBS, "PEBS:" },
 };
 
 #define UNITS (sizeof(units) / sizeof(units[0]))
@@ -46,15 +47,21 @@ static void print_unit_text(const char *label, const struct dstrace_backend_info
 	       unit->reason[0] ? unit->reason : ", and passed ds_selftest");
 	for (size_t i = 0; i < unit->ability_count; i++) {
 		const struct dstrace_ability *ability = &unit->abilities[i];
+		/* A record format is a number even when it is 0 or 1. */
+		bool number = ability->value > 1 || !strcmp(ability->name, "format");
 
-		if (!ability->value)
+		if (!ability->value && !number)
 			continue;
 		if (column > 60)
 			column = printf("\n%9s", "");
 		column += printf(" %s", ability->name);
-		if (ability->value > 1)
+		if (number)
 			column += printf(ability->value > 9 ? "=%#x" : "=%u", ability->value);
 	}
+	if (unit->event_count)
+		printf("\n%9s events:", "");
+	for (size_t i = 0; i < unit->event_count; i++)
+		printf(" %s (r%04x)", unit->events[i].name, unit->events[i].value);
 	printf("\n");
 }
 
@@ -110,6 +117,11 @@ static void print_unit_json(const struct facts *facts, size_t index)
 	for (size_t i = 0; i < unit->ability_count; i++)
 		printf("%s\"%s\": %u", i ? ", " : "", unit->abilities[i].name,
 		       unit->abilities[i].value);
+	if (units[index].kind == DSTRACE_TRACE_PEBS)
+		printf("}, \"events\": {");
+	for (size_t i = 0; i < unit->event_count; i++)
+		printf("%s\"%s\": \"r%04x\"", i ? ", " : "", unit->events[i].name,
+		       unit->events[i].value);
 	printf("}},\n");
 }
 

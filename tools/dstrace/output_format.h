@@ -17,6 +17,8 @@ struct printer {
 	struct labels labels;
 	struct dstrace_item previous;	 /* all zeros before the first */
 	struct thread_progress *threads; /* by index; as of the previous item */
+	bool registers;			 /* of samples are wanted */
+	bool told_of_skid;
 	struct output out;
 };
 
@@ -28,6 +30,7 @@ struct output_format {
 	void (*end)(struct printer *printer, bool complete);
 
 	void (*branches)(struct printer *printer, const struct dstrace_item *item);
+	void (*samples)(struct printer *printer, const struct dstrace_item *item);
 	void (*gap)(struct printer *printer, const struct dstrace_item *item);
 	void (*sched)(struct printer *printer, const struct dstrace_item *item);
 	void (*ptwrite)(struct printer *printer, const struct dstrace_item *item); /* or NULL */

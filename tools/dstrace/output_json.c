@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "output_format.h"
+#include "output_samples.h"
 
 #define SCHEMA_VERSION 1
 
@@ -170,6 +171,7 @@ const struct output_format json_format = {
 	.begin = begin,
 	.end = end,
 	.branches = print_branches,
+	.samples = samples_as_json,
 	.gap = print_gap,
 	.sched = print_switch,
 	.ptwrite = print_ptwrite,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "output_format.h"
+#include "output_samples.h"
 
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
@@ -39,6 +40,7 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 
 const struct output_format raw_format = {
 	.branches = print_branches,
+	.samples = samples_as_raw,
 	.gap = print_gap,
 	.sched = print_switch,
 };

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "output_format.h"
+#include "output_samples.h"
 
 /* The two halves of a line each have the function, then the source line. */
 #define FUNCTION_COLUMNS 32
@@ -191,6 +192,12 @@ static void print_ptwrite(struct printer *printer, const struct dstrace_item *it
 	output_commit(&printer->out, put_literal(put_time(printer, item, to, to - start), "\n"));
 }
 
+static void print_samples(struct printer *printer, const struct dstrace_item *item)
+{
+	print_heading(printer, item);
+	samples_as_text(printer, item);
+}
+
 static const char *explain_loss(enum dstrace_loss reason)
 {
 	switch (reason) {
@@ -275,6 +282,7 @@ const struct output_format text_format = {
 	.label = write_label,
 	.begin = begin,
 	.branches = print_branches,
+	.samples = print_samples,
 	.gap = print_gap,
 	.sched = print_switch,
 	.ptwrite = print_ptwrite,

@@ -161,7 +161,9 @@ static bool report_recording(struct recording *recording)
 	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
 
 	cli_message("wrote %" PRIu64 " %s of %" PRIu64 " %s%s to %s", status->records,
-		    recording->kind == DSTRACE_TRACE_PT ? "bytes of PT" : "branches",
+		    recording->kind == DSTRACE_TRACE_PT	    ? "bytes of PT"
+		    : recording->kind == DSTRACE_TRACE_PEBS ? "samples"
+							    : "branches",
 		    status->threads, recording->job.cpu_count ? "CPU" : "thread",
 		    status->threads == 1 ? "" : "s", recording->job.output);
 	return true;
@@ -203,12 +205,15 @@ static int record(int argc, char **argv)
 	return do_job(argc, argv, report_recording);
 }
 
-#define COMMON_OPTIONS                                                                          \
-	"  -b, --backend NAME   auto (the default), pt, bts, or emu, which needs no hardware\n" \
-	"  --stop-on FUNCTION   end the trace when any thread gets there\n"                     \
-	"  --range FUNCTION     PT: trace only there; also FUNCTION@FILE or START-END\n"        \
-	"  --pt TERMS           PT: settings as perf has them, such as cyc,psb_period=2\n"      \
-	"  --kernel             the kernel's branches too; needs root\n"                        \
+#define COMMON_OPTIONS                                                                                \
+	"  -b, --backend NAME   auto (the default), pt, bts, pebs, or emu, which needs no hardware\n" \
+	"  --stop-on FUNCTION   end the trace when any thread gets there\n"                           \
+	"  --range FUNCTION     PT: trace only there; also FUNCTION@FILE or START-END\n"              \
+	"  --pt TERMS           PT: settings as perf has them, such as cyc,psb_period=2\n"            \
+	"  -e, --event EVENT    PEBS: instructions (the default), branches, loads, stores, rNNNN\n"   \
+	"  -c, --count PERIOD   PEBS: sample one event in so many\n"                                  \
+	"  --min-latency N      PEBS: only loads that take more than N cycles\n"                      \
+	"  --kernel             the kernel's branches too; needs root\n"                              \
 	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"
 
 const struct command run_command = {
@@ -222,6 +227,7 @@ const struct command run_command = {
 		"  --last N             how many branches of each thread (default 20)\n"
 		"  --format FORMAT      text (the default), raw or json\n"
 		"  --switches           also when and why each thread left a CPU and came back\n"
+		"  --registers          also the registers of each sample\n"
 		"  -o, --output FILE    keep the recording too\n" COMMON_OPTIONS "\n"
 		"Examples:\n"
 		"  dstrace run -- ./crash\n"
@@ -249,6 +255,7 @@ const struct command record_command = {
 		"Examples:\n"
 		"  dstrace record -- ls -l\n"
 		"  dstrace record --last 100000 -p \"$(pidof server)\"\n"
+		"  dstrace record -e loads -c 1000 --min-latency 30 -- ./server\n"
 		"  sudo dstrace record -C 0 --kernel -- sleep 1\n",
 	.run = record,
 };

@@ -68,6 +68,7 @@ static void print_item(struct show *show, const struct dstrace_item *item)
 			show->format->ptwrite(printer, item);
 		break;
 	case DSTRACE_ITEM_SAMPLES:
+		show->format->samples(printer, item);
 		break;
 	}
 	progress->begun = true;
@@ -133,7 +134,10 @@ static int report(const struct show *show)
 	else if (show->error.code)
 		cli_message("%s", show->error.message);
 	else if (!show->printer.previous.thread)
-		cli_message("no branches were recorded");
+		cli_message("no %s were recorded",
+			    dstrace_trace_info(show->trace)->kind == DSTRACE_TRACE_PEBS
+				    ? "samples"
+				    : "branches");
 	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -160,6 +164,7 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	show->error.size = sizeof(show->error);
 	show->printer.trace = trace;
 	show->printer.threads = threads;
+	show->printer.registers = options->registers;
 	show->printer.labels.write = show->format->label;
 	show->printer.out.fd = fd;
 	if (!dstrace_symbols_open(trace, &naming, &show->printer.labels.symbols, &show->error))
@@ -213,6 +218,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 	enum {
 		LAST = INPUT_OPTIONS_END,
 		SWITCHES,
+		REGISTERS,
 		PACKETS,
 		FORMAT
 	};
@@ -220,6 +226,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 		INPUT_OPTIONS,
 		{ "last", required_argument, NULL, LAST },
 		{ "switches", no_argument, NULL, SWITCHES },
+		{ "registers", no_argument, NULL, REGISTERS },
 		{ "packets", no_argument, NULL, PACKETS },
 		{ "format", required_argument, NULL, FORMAT },
 		{ 0 },
@@ -232,6 +239,8 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 			options->last = cli_count("--last", optarg);
 		else if (option == SWITCHES)
 			options->switches = true;
+		else if (option == REGISTERS)
+			options->registers = true;
 		else if (option == PACKETS)
 			packets = true;
 		else if (option == FORMAT)
@@ -271,10 +280,11 @@ const struct command show_command = {
 	.summary = "print the branches of a recording",
 	.help = "Usage: dstrace show [INPUT] [--last N] [--switches] [--packets] [--format text|raw|json]\n"
 		"\n"
-		"Prints a recording of dstrace, or of perf's intel_bts or intel_pt, oldest branch first.\n"
+		"Prints a recording of dstrace, or of perf's intel_bts, intel_pt or samples, oldest first.\n"
 		"\n" INPUT_HELP
 		"  --last N           only the last N branches of each thread, a thread at a time\n"
 		"  --switches         also when and why each thread left a CPU and came back\n"
+		"  --registers        also the registers of each sample\n"
 		"  --packets          count the packets of Processor Trace instead\n"
 		"  --format FORMAT    text (the default), raw (thread, from, to) or json\n"
 		"\n"

@@ -10,6 +10,7 @@ struct show_options {
 	enum format format;
 	uint64_t last; /* branches of each thread, a thread at a time; 0 for all, in time order */
 	bool switches;
+	bool registers;
 	pid_t final_tid; /* with @last, the thread to print after all others; 0 for none */
 };
 

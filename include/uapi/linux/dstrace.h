@@ -159,6 +159,7 @@ struct dstrace_ioc_info {
 
 	__u32 pebs_format;		/* from 4 on, with the memory and register groups */
 	__u32 pebs_events[DSTRACE_NR_EVENTS];	/* umask << 8 | select; 0 if there is none */
+	__u32 pebs_selects[8];		/* a bit for each select that can be precise */
 
 	__u32 tsc_khz;
 	__aligned_u64 tsc;		/* now */
@@ -186,6 +187,7 @@ struct dstrace_ioc_selftest {
 #define DSTRACE_F_WHILE_PTRACED	(1U << 8)	/* end when the caller detaches */
 #define DSTRACE_F_START		(1U << 9)	/* at once; else it is made stopped */
 #define DSTRACE_F_SAVE_CODE	(1U << 10)	/* see DSTRACE_IOC_CODE */
+#define DSTRACE_F_DATA_MAPS	(1U << 11)	/* log mappings that are not executable too */
 
 #define DSTRACE_MAX_RANGES	4
 #define DSTRACE_RANGE_STOP	(1U << 0)	/* stop on reaching it; else trace only within */
@@ -402,7 +404,7 @@ struct dstrace_log_reason {
 	__aligned_u64 value;
 };
 
-/* An executable mapping. */
+/* An executable mapping, or with DSTRACE_F_DATA_MAPS any. */
 struct dstrace_log_map {
 	struct dstrace_log_header header;
 	__aligned_u64 start;
@@ -413,7 +415,7 @@ struct dstrace_log_map {
 	__u32 minor;
 	__u32 prot;			/* PROT_* */
 	__u32 flags;			/* MAP_SHARED or MAP_PRIVATE */
-	char path[];			/* or "[vdso]"; empty if anonymous */
+	char path[];			/* or a name such as "[vdso]", or empty */
 };
 
 struct dstrace_log_name {

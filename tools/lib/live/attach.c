@@ -173,7 +173,8 @@ static int attach_other_cpus(struct dstrace_recorder *recorder,
 {
 	struct dstrace_ioc_attach request = {
 		.unit = DSTRACE_UNIT_NONE,
-		.flags = traced->flags & (DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_SAVE_CODE),
+		.flags = traced->flags &
+			 (DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS),
 		.tid = -1,
 		.data_size = DSTRACE_MIN_RING_SIZE,
 		.log_size = traced->log_size,

@@ -10,8 +10,10 @@
 
 #include <dstrace/device.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "live/device.h"
+#include "live/sampling.h"
 #include "live/unit.h"
 
 #define DEVICE_IN_SYS  "/sys/class/misc/dstrace"
@@ -129,6 +131,24 @@ int dstrace_get_machine(struct dstrace_machine *machine, struct dstrace_error *e
 	return 0;
 }
 
+static void describe_pebs(const struct dstrace_ioc_info *info, struct dstrace_backend_info *backend)
+{
+	const struct dstrace_ability abilities[] = {
+		{ "format", info->pebs_format },
+		{ "exact_ip", info->pebs_format >= 2 || !(info->flags & DSTRACE_INFO_PEBS_TRAP) },
+		{ "load_latency", !!(info->flags & DSTRACE_INFO_PEBS_LATENCY) },
+	};
+
+	memcpy(backend->abilities, abilities, sizeof(abilities));
+	backend->ability_count = ARRAY_SIZE(abilities);
+	for (size_t i = 0; i < DSTRACE_NR_EVENTS; i++) {
+		if (info->pebs_events[i])
+			backend->events[backend->event_count++] =
+				(struct dstrace_ability){ sampling_event_name(i),
+							  info->pebs_events[i] };
+	}
+}
+
 int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_info *backend,
 			struct dstrace_error *error)
 {
@@ -150,6 +170,8 @@ int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_inf
 	for (size_t i = 0; i < ours.ability_count; i++)
 		ours.abilities[i] = (struct dstrace_ability){ dstrace_pt_cap_field(i).name,
 							      dstrace_pt_cap(&info.pt_caps, i) };
+	if (kind == DSTRACE_TRACE_PEBS && info.state != DSTRACE_STATE_ABSENT)
+		describe_pebs(&info, &ours);
 	give(backend, &ours, sizeof(ours));
 	return 0;
 }

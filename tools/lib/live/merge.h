@@ -36,6 +36,7 @@ struct merge {
 	size_t record_size;
 	uint64_t time;		      /* of the last event written */
 	ARRAY(struct newborn) unseen; /* forked, but with no tracer yet */
+	bool data_maps;		      /* mappings of data are wanted too */
 	bool saves_code;
 	ARRAY(struct dstrace_origin)
 	survivors; /* a thread of each process that outlived its trace */

@@ -113,18 +113,18 @@ static bool parse_mapping(char *line, struct dstrace_writer_mapping *mapping)
 	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
 		   &mapping->start, &end, rights, &mapping->offset, &mapping->major,
 		   &mapping->minor, &mapping->inode, &path) != 7 ||
-	    rights[2] != 'x' || (int64_t)mapping->start < 0)
+	    (int64_t)mapping->start < 0)
 		return false;
 
 	mapping->length = end - mapping->start;
-	mapping->prot = PROT_EXEC | (rights[0] == 'r' ? PROT_READ : 0) |
+	mapping->prot = (rights[2] == 'x' ? PROT_EXEC : 0) | (rights[0] == 'r' ? PROT_READ : 0) |
 			(rights[1] == 'w' ? PROT_WRITE : 0);
 	mapping->flags = rights[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
 	mapping->path = unescape_path(line + path);
 	return true;
 }
 
-int visit_mappings(pid_t tid, mapping_visitor *visit, void *context)
+static int visit_maps(pid_t tid, bool data_too, mapping_visitor *visit, void *context)
 {
 	FILE *file = open_proc(tid, "maps");
 	struct dstrace_writer_mapping mapping;
@@ -133,13 +133,18 @@ int visit_mappings(pid_t tid, mapping_visitor *visit, void *context)
 	int result = 0;
 
 	while (file && !result && getline(&line, &room, file) > 0) {
-		if (parse_mapping(line, &mapping))
+		if (parse_mapping(line, &mapping) && (data_too || (mapping.prot & PROT_EXEC)))
 			result = visit(&mapping, context);
 	}
 	free(line);
 	if (file)
 		fclose(file);
 	return result;
+}
+
+int visit_mappings(pid_t tid, mapping_visitor *visit, void *context)
+{
+	return visit_maps(tid, false, visit, context);
 }
 
 struct listing {
@@ -161,7 +166,7 @@ static int write_mapping(const struct dstrace_writer_mapping *mapping, void *arg
 static int write_mappings(struct merge *merge, const struct dstrace_origin *task)
 {
 	struct listing listing = { merge, task, 0 };
-	int result = visit_mappings(task->tid, write_mapping, &listing);
+	int result = visit_maps(task->tid, merge->data_maps, write_mapping, &listing);
 
 	if (!result && merge->saves_code)
 		result = code_write_live(merge, task, false);

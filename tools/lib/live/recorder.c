@@ -63,6 +63,7 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 	}
 	recorder->merge.record_size = recorder->info.record_size;
 	recorder->merge.saves_code = recorder->settings.flags & DSTRACE_F_SAVE_CODE;
+	recorder->merge.data_maps = recorder->settings.flags & DSTRACE_F_DATA_MAPS;
 	*opened = recorder;
 	return 0;
 }

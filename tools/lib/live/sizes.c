@@ -20,8 +20,10 @@
 #define SYSTEM_DATA (32 * MIB)
 /* A circular ring interrupts four times a lap. */
 #define PT_FLIGHT_DATA (256 * KIB)
-#define TASK_LOG       (128 * KIB)
-#define SYSTEM_LOG     (2 * MIB)
+/* PEBS hands over 64 KiB at a time, and a task pauses only after that. */
+#define PEBS_STREAM_DATA (192 * KIB)
+#define TASK_LOG	 (128 * KIB)
+#define SYSTEM_LOG	 (2 * MIB)
 /* What all the threads of a running process get between them, when there is no limit. */
 #define UNLIMITED_BUDGET (1024 * MIB)
 
@@ -42,10 +44,20 @@ static bool is_pt(const struct dstrace_recorder *recorder)
 	return recorder->info.unit == DSTRACE_UNIT_PT;
 }
 
+static bool is_pebs(const struct dstrace_recorder *recorder)
+{
+	return recorder->info.unit == DSTRACE_UNIT_PEBS;
+}
+
+static uint64_t smallest_data(const struct dstrace_recorder *recorder)
+{
+	return is_pebs(recorder) && !recorder->options.last ? PEBS_STREAM_DATA : SMALLEST_DATA;
+}
+
 /* At worst: a whole address and a time, or a record and one for a return from the kernel. */
 static uint64_t bytes_per_branch(const struct dstrace_recorder *recorder)
 {
-	return is_pt(recorder) ? 16 : 2 * recorder->info.record_size;
+	return is_pt(recorder) ? 16 : (is_pebs(recorder) ? 1 : 2) * recorder->info.record_size;
 }
 
 /* PT can be decoded only from a PSB, and the oldest may be two periods from the start. */
@@ -66,6 +78,7 @@ int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace
 {
 	const struct dstrace_recorder_options *options = &recorder->options;
 	uint64_t most = (DSTRACE_MAX_RING_SIZE - lead_in(recorder)) / bytes_per_branch(recorder);
+	const char *items = is_pebs(recorder) ? "samples" : "branches";
 
 	if (options->buffer &&
 	    (options->buffer < DSTRACE_MIN_RING_SIZE || options->buffer > DSTRACE_MAX_RING_SIZE))
@@ -73,16 +86,22 @@ int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace
 				    "a buffer of %" PRIu64 " bytes is not possible; "
 				    "choose one from 8 KiB to 1 GiB",
 				    options->buffer);
+	if (is_pebs(recorder) && !options->last && options->buffer &&
+	    options->buffer < PEBS_STREAM_DATA)
+		return dstrace_fail(
+			error, -EINVAL,
+			"samples come 64 KiB at a time; to stream them, choose a buffer of at least %llu KiB",
+			PEBS_STREAM_DATA / KIB);
 	if (options->last > most)
 		return dstrace_fail(error, -EINVAL,
 				    "a flight recorder can keep at most %" PRIu64
-				    " branches of a thread; record them all instead",
-				    most);
+				    " %s of a thread; record them all instead",
+				    most, items);
 	if (options->buffer && options->last > options->buffer / recorder->info.record_size)
 		return dstrace_fail(error, -EINVAL,
 				    "a buffer of %" PRIu64 " KiB cannot keep %" PRIu64
-				    " branches; choose one of %" PRIu64 " KiB, or none",
-				    options->buffer / 1024, options->last,
+				    " %s; choose one of %" PRIu64 " KiB, or none",
+				    options->buffer / 1024, options->last, items,
 				    ring_for(recorder, options->last) / 1024);
 	return 0;
 }
@@ -93,7 +112,7 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	bool system = options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU);
 	/* Most of the limit is left for the tasks that are yet to come. */
 	uint64_t share = lockable_memory() / (2 * targets + 6) / PAGE * PAGE;
-	uint64_t least = MAX(SMALLEST_DATA, ring_for(recorder, options->last));
+	uint64_t least = MAX(smallest_data(recorder), ring_for(recorder, options->last));
 	uint64_t data = least, log = share / 8 / PAGE * PAGE;
 	struct dstrace_ioc_attach request = recorder->settings;
 	uint64_t chunk = PAGE << request.chunk_order;

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "live/device.h"
+#include "live/sampling.h"
 #include "live/unit.h"
 
 /* Chunks of 32 KiB are easy to come by. A single-entry CPU interrupts for each, so wants more. */
@@ -20,6 +21,7 @@ static const struct {
 } units[] = {
 	[DSTRACE_UNIT_BTS] = { DSTRACE_TRACE_BTS, "BTS" },
 	[DSTRACE_UNIT_PT] = { DSTRACE_TRACE_PT, "PT" },
+	[DSTRACE_UNIT_PEBS] = { DSTRACE_TRACE_PEBS, "PEBS" },
 };
 
 /* perf's names. A switch has a limit of 1. */
@@ -83,6 +85,8 @@ static bool pt_will_do(int device, const struct dstrace_recorder_options *option
 int unit_choose(int device, struct dstrace_recorder_options *options, struct dstrace_ioc_info *info,
 		struct dstrace_error *error)
 {
+	if (!options->kind && sampling_is_asked(options))
+		options->kind = DSTRACE_TRACE_PEBS;
 	if (!options->kind)
 		options->kind = needs_pt(options) || pt_will_do(device, options, info)
 					? DSTRACE_TRACE_PT
@@ -131,6 +135,11 @@ int unit_configure(const struct dstrace_recorder_options *options,
 	int result = 0;
 
 	request->unit = info->unit;
+	if (info->unit != DSTRACE_UNIT_PEBS && sampling_is_asked(options))
+		return dstrace_fail(error, -EINVAL,
+				    "an event, a period and a least latency need the pebs backend");
+	if (info->unit == DSTRACE_UNIT_PEBS && !needs_pt(options))
+		return sampling_configure(options, info, request, error);
 	if (info->unit != DSTRACE_UNIT_PT)
 		return needs_pt(options)
 			       ? dstrace_fail(error, -EOPNOTSUPP,
@@ -159,6 +168,8 @@ void unit_describe(const struct dstrace_recorder_options *asked,
 {
 	const uint32_t *words = info->pt_caps.words;
 
+	if (info->unit == DSTRACE_UNIT_PEBS)
+		sampling_describe(info, request, &options->pebs);
 	if (info->unit != DSTRACE_UNIT_PT)
 		return;
 	options->pt = (struct dstrace_pt_setup){

@@ -22,6 +22,10 @@ static int count_back(struct dstrace_cursor *cursor, const struct step *step, ui
 {
 	uint64_t left = step->data_size / sizeof(struct bts_record);
 
+	if (step->type == DSTRACE_ITEM_SAMPLES) {
+		samples_count_back(cursor, step, wanted);
+		return 0;
+	}
 	if (cursor->pt) {
 		cursor->skip = step->data_size > *wanted ? step->data_size - *wanted : 0;
 		*wanted -= step->data_size - cursor->skip;
@@ -134,6 +138,7 @@ void dstrace_cursor_close(struct dstrace_cursor *cursor)
 	if (!cursor)
 		return;
 	pt_cursor_close(cursor->pt);
+	free(cursor->samples);
 	free(cursor->places.at);
 	free(cursor);
 }
@@ -194,8 +199,10 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		item->sched = step->reason;
 		item->wait_ns = step->value;
 		break;
-	case DSTRACE_ITEM_PTWRITE:
 	case DSTRACE_ITEM_SAMPLES:
+		item->space = machine_space_at(machine, step->position, step->pid);
+		break;
+	case DSTRACE_ITEM_PTWRITE:
 		break;
 	}
 	return 0;
@@ -229,6 +236,8 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 		struct step step;
 		int err;
 
+		if (cursor->step.type == DSTRACE_ITEM_SAMPLES && cursor->step.data_size)
+			return samples_next_batch(cursor, error) ?: 1;
 		if (cursor->step.data_size >= sizeof(struct bts_record)) {
 			err = decode_batch(cursor, error);
 			if (err || cursor->item.count)
@@ -239,7 +248,8 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 		if (err <= 0)
 			return err;
 		err = cursor_begin_step(cursor, &step, error);
-		if (err || step.type != DSTRACE_ITEM_BRANCHES)
+		if (err ||
+		    (step.type != DSTRACE_ITEM_BRANCHES && step.type != DSTRACE_ITEM_SAMPLES))
 			return err ? err : 1;
 	}
 }

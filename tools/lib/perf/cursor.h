@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* What the cursor shares with its part for Processor Trace. */
+/* What the cursor shares with its parts for Processor Trace and samples. */
 #ifndef DSTRACE_PERF_CURSOR_H
 #define DSTRACE_PERF_CURSOR_H
 
@@ -19,6 +19,7 @@ struct dstrace_cursor {
 	struct step step; /* with the data that is left */
 	struct dstrace_item item;
 	struct pt_cursor *pt;
+	struct dstrace_sample *samples;
 	struct dstrace_branch branches[BATCH_RECORDS];
 };
 
@@ -34,6 +35,9 @@ int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct ds
 /* Makes @step the current one, and fills in the item but for its branches. */
 int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		      struct dstrace_error *error);
+
+void samples_count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted);
+int samples_next_batch(struct dstrace_cursor *cursor, struct dstrace_error *error);
 
 int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *error);
 int pt_cursor_next(struct dstrace_cursor *cursor, struct dstrace_error *error);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* The events of a recording: how its trace was set up, and how each event ends its records. */
+#include <sys/param.h>
+
 #include "base/error.h"
-#include "perf/reader.h"
+#include "perf/samples.h"
 
 static void take_pt_setup(struct dstrace_trace *trace, uint64_t config)
 {
@@ -21,18 +23,33 @@ static void take_pt_setup(struct dstrace_trace *trace, uint64_t config)
 	trace->info.timed = (config & PT_CONFIG_TSC) && trace->hardware.clock.mult;
 }
 
+static struct sampled_event *add_sampled(struct dstrace_trace *trace,
+					 const struct perf_event_attr *attr)
+{
+	struct sampled_event *event = arena_alloc(&trace->events, sizeof(*event));
+
+	if (!event)
+		return NULL;
+	*event = (struct sampled_event){ *attr, "" };
+	if (!trace->first_sampled)
+		trace->first_sampled = event;
+	return event;
+}
+
 /* @ids is where the file has the ids of the event. */
 static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *attr,
 		     struct file_section ids, struct dstrace_error *error)
 {
 	uint64_t *fields = arena_alloc(&trace->events, sizeof(*fields)), id;
+	bool samples = trace->info.kind == DSTRACE_TRACE_PEBS;
+	struct sampled_event *sampled = samples ? add_sampled(trace, attr) : NULL;
 
-	if (!fields)
+	if (!fields || (samples && !sampled))
 		return dstrace_no_memory(error);
 	*fields = attr->sample_id_all ? attr->sample_type : 0;
 	if (!trace->event_fields.count)
 		trace->first_event_fields = *fields;
-	if (attr->type == trace->auxtrace.pmu_type && !trace->info.flags) {
+	if ((samples || attr->type == trace->auxtrace.pmu_type) && !trace->info.flags) {
 		trace->sample_id_fields = *fields;
 		trace->info.flags = (attr->exclude_user ? 0 : DSTRACE_TRACE_USER) |
 				    (attr->exclude_kernel ? 0 : DSTRACE_TRACE_KERNEL);
@@ -44,7 +61,8 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 	     i < ids.size / sizeof(id) &&
 	     !records_copy(&trace->records, ids.offset + i * sizeof(id), &id, sizeof(id), NULL);
 	     i++) {
-		if (!table_put(&trace->event_fields, id, fields))
+		if (!table_put(&trace->event_fields, id, fields) ||
+		    (samples && !table_put(&trace->sampled, id, sampled)))
 			return dstrace_no_memory(error);
 	}
 	return 0;
@@ -57,10 +75,11 @@ static int load_from_header(struct dstrace_trace *trace, struct dstrace_error *e
 
 	for (uint64_t i = 0; i < header->attrs.size / header->attr_size && !err; i++) {
 		uint64_t at = header->attrs.offset + i * header->attr_size;
-		struct perf_event_attr attr;
+		struct perf_event_attr attr = { 0 };
 		struct file_section ids;
 
-		err = records_copy(&trace->records, at, &attr, PERF_ATTR_SIZE_VER0, error);
+		err = records_copy(&trace->records, at, &attr,
+				   MIN(header->attr_size - sizeof(ids), sizeof(attr)), error);
 		if (!err)
 			err = records_copy(&trace->records, at + header->attr_size - sizeof(ids),
 					   &ids, sizeof(ids), error);
@@ -75,7 +94,7 @@ static int load_from_records(struct dstrace_trace *trace, uint64_t end, struct d
 	struct record record;
 
 	for (uint64_t at = trace->header.data.offset; at < end; at = record.next) {
-		struct perf_event_attr attr;
+		struct perf_event_attr attr = { 0 };
 		struct file_section ids;
 		int err = records_read(&trace->records, at, &record, error);
 
@@ -86,6 +105,9 @@ static int load_from_records(struct dstrace_trace *trace, uint64_t end, struct d
 		ids.size = record.left;
 		if (!record_take(&record, &attr, PERF_ATTR_SIZE_VER0) || attr.size > ids.size)
 			return records_damaged(&trace->records, at, error);
+		if (attr.size > PERF_ATTR_SIZE_VER0)
+			record_take(&record, (char *)&attr + PERF_ATTR_SIZE_VER0,
+				    MIN(attr.size, sizeof(attr)) - PERF_ATTR_SIZE_VER0);
 		ids.size -= attr.size;
 		ids.offset = record.next - ids.size;
 		err = add_event(trace, &attr, ids, error);

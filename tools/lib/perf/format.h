@@ -179,6 +179,33 @@ struct sample_id {
 #define SAMPLE_ID_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
+/* A PEBS sample in our files. */
+struct sample_record {
+	uint64_t event_id;
+	uint64_t ip;
+	int32_t pid;
+	int32_t tid;
+	uint64_t time;
+	uint64_t address;
+	int32_t cpu;
+	uint32_t reserved;
+	uint64_t period;
+	uint64_t latency;
+	uint64_t data_source;
+	uint64_t abi;
+	uint64_t registers[18];
+};
+
+#define SAMPLE_RECORD_SIZE (sizeof(struct perf_event_header) + sizeof(struct sample_record))
+#define SAMPLE_FIELDS                                                                \
+	(SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
+	 PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_REGS_INTR)
+/* By perf's numbers: all up to the flags, and R8 to R15. */
+#define SAMPLE_REGISTERS 0xff03ffULL
+#define DATA_SOURCE_UNKNOWN                                                                        \
+	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
+	 PERF_MEM_S(TLB, NA))
+
 #define TRACE_EVENT_ID 1
 #define NOTE_EVENT_ID  0x65636172747364 /* "dstrace" */
 #define NOTE_VERSION   1
@@ -208,7 +235,7 @@ struct note {
 
 enum note_kind {
 	NOTE_BEGIN = 1,	  /* struct note_begin */
-	NOTE_DATA,	  /* struct note_step; an AUXTRACE record comes next */
+	NOTE_DATA,	  /* struct note_step; an AUXTRACE record comes next, or samples */
 	NOTE_GAP,	  /* struct note_step */
 	NOTE_SWITCH,	  /* struct note_step */
 	NOTE_TAIL,	  /* the offset of the last step of a chain */
@@ -219,6 +246,7 @@ enum note_kind {
 	NOTE_END,	  /* struct note_end */
 	NOTE_CODE,	  /* struct note_code */
 	NOTE_PT_SETUP,	  /* struct dstrace_pt_setup; follows NOTE_BEGIN */
+	NOTE_PEBS_SETUP,  /* struct dstrace_pebs_setup; follows NOTE_BEGIN */
 };
 
 struct note_begin {

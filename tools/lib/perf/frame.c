@@ -47,6 +47,11 @@ static void put_string(struct sink *sink, const char *text)
 	sink_put_zeros(sink, size - length);
 }
 
+static bool is_sampled(const struct frame *frame, const struct event *event)
+{
+	return event->id == TRACE_EVENT_ID && frame->begin.kind == DSTRACE_TRACE_PEBS;
+}
+
 static void put_attr(const struct frame *frame, struct sink *sink, const struct event *event)
 {
 	struct perf_event_attr attr = {
@@ -65,6 +70,16 @@ static void put_attr(const struct frame *frame, struct sink *sink, const struct 
 		.clockid = CLOCK_MONOTONIC,
 	};
 
+	if (is_sampled(frame, event)) {
+		attr.type = PERF_TYPE_RAW;
+		attr.config = frame->pebs.event;
+		attr.config1 = frame->pebs.min_latency;
+		attr.sample_period = frame->pebs.period;
+		attr.sample_type = SAMPLE_FIELDS;
+		attr.sample_regs_intr = SAMPLE_REGISTERS;
+		attr.precise_ip = 1;
+		attr.mmap_data = 1;
+	}
 	sink_put(sink, &attr, ATTR_SIZE);
 }
 
@@ -85,15 +100,15 @@ static void put_events(struct frame *frame, struct sink *sink)
 }
 
 /* The largest shift at which the multiplier fits in perf's 32 bits. */
-static struct tsc_clock make_clock(const struct dstrace_pt_setup *pt)
+static struct tsc_clock make_clock(uint32_t tsc_khz, uint64_t tsc, uint64_t time)
 {
 	struct tsc_clock clock = { .shift = 32 };
 
 	do {
 		clock.shift--;
-		clock.mult = ((1000000ULL << clock.shift) + pt->tsc_khz / 2) / pt->tsc_khz;
+		clock.mult = ((1000000ULL << clock.shift) + tsc_khz / 2) / tsc_khz;
 	} while (clock.mult > UINT32_MAX);
-	clock.zero = pt->time - tsc_to_ns(&clock, pt->tsc);
+	clock.zero = time - tsc_to_ns(&clock, tsc);
 	return clock;
 }
 
@@ -135,11 +150,16 @@ static void put_trace_info(const struct frame *frame, struct sink *sink,
 void frame_begin(struct frame *frame, struct sink *sink,
 		 const struct dstrace_writer_options *options)
 {
-	bool pt = options->kind == DSTRACE_TRACE_PT;
+	bool pt = options->kind == DSTRACE_TRACE_PT, pebs = options->kind == DSTRACE_TRACE_PEBS;
 
 	/* Without a TSC, the reference of a chunk is its time in ns. */
-	frame->clock = pt && options->pt.tsc_khz ? make_clock(&options->pt)
-						 : (struct tsc_clock){ .mult = 1 };
+	frame->clock = pt && options->pt.tsc_khz
+			       ? make_clock(options->pt.tsc_khz, options->pt.tsc, options->pt.time)
+			       : (struct tsc_clock){ .mult = 1 };
+	frame->pebs = options->pebs;
+	frame->pebs.name[sizeof(frame->pebs.name) - 1] = '\0';
+	if (pebs && frame->pebs.tsc_khz)
+		frame->clock = make_clock(frame->pebs.tsc_khz, frame->pebs.tsc, frame->pebs.time);
 	/* The preambles of chunks have TSC packets, even if the hardware made none. */
 	frame->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
 	frame->header = (struct file_header){ .magic = FILE_MAGIC, .size = sizeof(frame->header) };
@@ -157,10 +177,13 @@ void frame_begin(struct frame *frame, struct sink *sink,
 	sink_put(sink, &frame->header, sizeof(frame->header));
 	put_events(frame, sink);
 	frame->header.data.offset = sink_offset(sink);
-	put_trace_info(frame, sink, &options->pt);
+	if (!pebs)
+		put_trace_info(frame, sink, &options->pt);
 	sink_put_note(sink, NULL, NOTE_BEGIN, &frame->begin, sizeof(frame->begin));
 	if (pt)
 		sink_put_note(sink, NULL, NOTE_PT_SETUP, &options->pt, sizeof(options->pt));
+	if (pebs)
+		sink_put_note(sink, NULL, NOTE_PEBS_SETUP, &frame->pebs, sizeof(frame->pebs));
 	frame_flush(frame, sink);
 }
 
@@ -206,7 +229,10 @@ static void put_event_names(const struct frame *frame, struct sink *sink)
 
 		put_attr(frame, sink, &events[i]);
 		put_u32(sink, 1);
-		put_string(sink, pt ? "intel_pt//" : events[i].name);
+		if (is_sampled(frame, &events[i]))
+			put_string(sink, frame->pebs.name);
+		else
+			put_string(sink, pt ? "intel_pt//" : events[i].name);
 		put_u64(sink, events[i].id);
 	}
 }
@@ -252,17 +278,19 @@ void frame_finish(struct frame *frame, struct sink *sink)
 		{ FEATURE_AUXTRACE, put_chunk_index },
 	};
 	struct file_section sections[ARRAY_SIZE(features)];
+	/* Samples have no chunks. */
+	size_t count = ARRAY_SIZE(features) - (frame->begin.kind == DSTRACE_TRACE_PEBS);
 	uint64_t table = sink_offset(sink);
 
 	frame_flush(frame, sink);
-	sink_put_zeros(sink, sizeof(sections));
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+	sink_put_zeros(sink, count * sizeof(*sections));
+	for (size_t i = 0; i < count; i++) {
 		sections[i].offset = sink_offset(sink);
 		features[i].put(frame, sink);
 		sections[i].size = sink_offset(sink) - sections[i].offset;
 		frame->header.features[0] |= 1ULL << features[i].bit;
 	}
-	sink_patch(sink, table, sections, sizeof(sections));
+	sink_patch(sink, table, sections, count * sizeof(*sections));
 	sink_patch(sink, 0, &frame->header, sizeof(frame->header));
 }
 

@@ -9,8 +9,9 @@
 struct frame {
 	struct file_header header;
 	struct note_begin begin;
+	struct dstrace_pebs_setup pebs;
 	uint64_t config;	/* of the trace's event */
-	struct tsc_clock clock; /* that of the references of chunks */
+	struct tsc_clock clock; /* for the references of chunks, and samples */
 	char *command_line;	/* an argz vector */
 	size_t command_line_size;
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "base/error.h"
-#include "perf/reader.h"
+#include "perf/samples.h"
 
 static bool has_feature(const struct file_header *header, enum feature bit)
 {
@@ -52,7 +52,7 @@ static int no_branch_trace(const struct dstrace_trace *trace, struct dstrace_err
 {
 	return dstrace_fail(
 		error, -ENODATA,
-		"%s holds no branch trace. Make one with 'dstrace record', or read this file with 'perf report'.",
+		"%s holds no branch trace and no samples. Make one with 'dstrace record'.",
 		trace->records.name);
 }
 
@@ -63,19 +63,24 @@ static int is_compressed(const struct dstrace_trace *trace, struct dstrace_error
 			    trace->records.name);
 }
 
-static int find_auxtrace_info(struct dstrace_trace *trace, uint64_t *after,
-			      struct dstrace_error *error)
+/* A branch trace is announced before any sample. */
+static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
 {
 	struct records *records = &trace->records;
 	struct record record;
 
-	if (!records->cut && !trace->piped && !has_feature(&trace->header, FEATURE_AUXTRACE))
-		return no_branch_trace(trace, error);
 	for (uint64_t at = trace->header.data.offset; at < records->end; at = record.next) {
 		int err = records_read(records, at, &record, error);
 
 		if (err)
 			return err;
+		if (record.type == RECORD_COMPRESSED)
+			return is_compressed(trace, error);
+		if (record.type == PERF_RECORD_SAMPLE) {
+			trace->info.kind = DSTRACE_TRACE_PEBS;
+			*after = at;
+			return 0;
+		}
 		if (record.type != RECORD_AUXTRACE_INFO)
 			continue;
 		*after = record.next;
@@ -94,9 +99,11 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 	int err = read_file_header(trace, error);
 
 	if (!err)
-		err = find_auxtrace_info(trace, after, error);
+		err = find_kind(trace, after, error);
 	if (err)
 		return err;
+	if (trace->info.kind == DSTRACE_TRACE_PEBS)
+		return events_load(trace, *after, error);
 	if (trace->auxtrace.kind != AUXTRACE_BTS && trace->auxtrace.kind != AUXTRACE_PT)
 		return dstrace_fail(
 			error, -ENOTSUP,
@@ -123,8 +130,9 @@ static void take_cpu(struct dstrace_trace *trace, struct record *record)
 	reader_set_cpu(trace, numbers[0], numbers[1], numbers[2]);
 }
 
-static int load_cpu(struct dstrace_trace *trace, const struct file_section *section,
-		    struct dstrace_error *error)
+static int load_section(struct dstrace_trace *trace, const struct file_section *section,
+			void (*take)(struct dstrace_trace *trace, struct record *record),
+			struct dstrace_error *error)
 {
 	struct record record = { .left = section->size };
 	int err;
@@ -133,7 +141,7 @@ static int load_cpu(struct dstrace_trace *trace, const struct file_section *sect
 		return 0;
 	err = records_view(&trace->records, section->offset, section->size, &record.body, error);
 	if (!err)
-		take_cpu(trace, &record);
+		take(trace, &record);
 	return err;
 }
 
@@ -164,9 +172,13 @@ static int load_piped_features(struct dstrace_trace *trace, struct dstrace_error
 			return is_compressed(trace, error);
 		if (record.type == RECORD_BUILD_ID && !take_build_id(trace, &record))
 			return records_damaged(records, at, error);
-		if (record.type == RECORD_FEATURE &&
-		    record_take(&record, &feature, sizeof(feature)) && feature == FEATURE_CPUID)
+		if (record.type != RECORD_FEATURE ||
+		    !record_take(&record, &feature, sizeof(feature)))
+			continue;
+		if (feature == FEATURE_CPUID)
 			take_cpu(trace, &record);
+		else if (feature == FEATURE_EVENT_DESC)
+			samples_name_events(trace, &record);
 	}
 	return 0;
 }
@@ -218,7 +230,9 @@ int header_load_features(struct dstrace_trace *trace, struct dstrace_error *erro
 		if (bit == FEATURE_BUILD_ID)
 			err = load_build_ids(trace, &section, error);
 		else if (bit == FEATURE_CPUID)
-			err = load_cpu(trace, &section, error);
+			err = load_section(trace, &section, take_cpu, error);
+		else if (bit == FEATURE_EVENT_DESC)
+			err = load_section(trace, &section, samples_name_events, error);
 		if (err)
 			return err;
 		at += sizeof(section);

@@ -5,7 +5,8 @@
  * opening does not touch the trace. A file without one is scanned.
  */
 #include "base/error.h"
-#include "perf/reader.h"
+#include "decode/pebs.h"
+#include "perf/samples.h"
 
 #define END_NOTE_SIZE \
 	(sizeof(struct perf_event_header) + sizeof(struct note) + sizeof(struct note_end))
@@ -41,6 +42,22 @@ static int find_data(struct dstrace_trace *trace, struct record *record, struct 
 	return 0;
 }
 
+/* Moves the end of @record past the samples that belong to a data note. */
+static int find_samples(struct records *records, struct record *record, struct step *step,
+			struct dstrace_error *error)
+{
+	uint64_t left = records->end - record->next;
+
+	if (step->value % SAMPLE_RECORD_SIZE || (step->value > left && !records->cut))
+		return records_damaged(records, step->place, error);
+	step->type = DSTRACE_ITEM_SAMPLES;
+	step->reason = SAMPLE_RECORD_SIZE;
+	step->data_offset = record->next;
+	step->data_size = step->value < left ? step->value : left - left % SAMPLE_RECORD_SIZE;
+	record->next += step->value < left ? step->value : left;
+	return 0;
+}
+
 /* Leaves @record as the last one of the step. */
 static int take_step(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct step *step, struct dstrace_error *error)
@@ -64,11 +81,13 @@ static int take_step(struct dstrace_trace *trace, struct record *record, const s
 	};
 	if (note->kind != NOTE_DATA)
 		return 0;
+	if (trace->info.kind == DSTRACE_TRACE_PEBS)
+		return find_samples(&trace->records, record, step, error);
 	step->type = DSTRACE_ITEM_BRANCHES;
 	return find_data(trace, record, step, body.preamble, error);
 }
 
-/* Every sample is a note, and every chunk follows one: anything else would be a silent loss. */
+/* A sample or a chunk is a note, or belongs to one: anything else would be a silent loss. */
 static bool needs_note(const struct record *record)
 {
 	return record->type == PERF_RECORD_SAMPLE || record->type == RECORD_AUXTRACE;
@@ -279,19 +298,41 @@ static int scan(struct dstrace_trace *trace, struct dstrace_error *error)
 	return 0;
 }
 
+static int read_setup(struct dstrace_trace *trace, enum note_kind kind, void *setup, size_t size,
+		      struct dstrace_error *error)
+{
+	struct record record;
+	int err = read_note(&trace->records, trace->first_place, kind, &record, error);
+
+	if (!err && !record_take(&record, setup, size))
+		err = records_damaged(&trace->records, record.offset, error);
+	if (err)
+		trace->records.end = trace->first_place;
+	return err;
+}
+
+static int load_pebs_setup(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct dstrace_pebs_setup setup;
+	int err = read_setup(trace, NOTE_PEBS_SETUP, &setup, sizeof(setup), error);
+	const char *name =
+		err ? NULL : arena_string(&trace->events, setup.name, sizeof(setup.name));
+
+	if (!name)
+		return err ?: dstrace_no_memory(error);
+	trace->info.timed = pebs_has_tsc(&setup);
+	trace->first_sampled->name = name;
+	return 0;
+}
+
 /* The rest of the setup is in the records that perf reads too. */
 static int load_pt_setup(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct dstrace_pt_setup setup;
-	struct record record;
-	int err = read_note(&trace->records, trace->first_place, NOTE_PT_SETUP, &record, error);
+	int err = read_setup(trace, NOTE_PT_SETUP, &setup, sizeof(setup), error);
 
-	if (!err && !record_take(&record, &setup, sizeof(setup)))
-		err = records_damaged(&trace->records, record.offset, error);
-	if (err) {
-		trace->records.end = trace->first_place;
+	if (err)
 		return err;
-	}
 	trace->info.timed = (setup.rtit_ctl & PT_CONFIG_TSC) && setup.tsc_khz;
 	trace->hardware.tsc = setup.tsc;
 	trace->hardware.filtered = setup.rtit_ctl & PT_CONFIG_FILTERS;
@@ -312,6 +353,8 @@ int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_e
 	}
 	if (trace->info.kind == DSTRACE_TRACE_PT)
 		err = load_pt_setup(trace, error);
+	if (trace->info.kind == DSTRACE_TRACE_PEBS)
+		err = load_pebs_setup(trace, error);
 	if (err)
 		return err;
 	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))

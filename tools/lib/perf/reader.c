@@ -33,6 +33,14 @@ void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned i
 	trace->hardware.cpu = (struct pt_cpu){ pcv_intel, family, model, stepping };
 }
 
+static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	if (trace->info.kind == DSTRACE_TRACE_PEBS)
+		return foreign_samples_load(trace, error);
+	return (trace->info.kind == DSTRACE_TRACE_PT ? foreign_pt_load : foreign_load)(trace,
+										       error);
+}
+
 /* In our own files the kind of trace is followed by a note. */
 static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstrace_error *error)
 {
@@ -41,8 +49,7 @@ static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstr
 
 	if (records_read(&trace->records, after, &record, NULL) ||
 	    !record_take_note(&record, &note) || note.kind != NOTE_BEGIN)
-		return (trace->info.kind == DSTRACE_TRACE_PT ? foreign_pt_load
-							     : foreign_load)(trace, error);
+		return load_foreign(trace, error);
 	if (note.version != NOTE_VERSION)
 		return dstrace_fail(
 			error, -ENOTSUP,
@@ -146,6 +153,7 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 	code_close(trace->code);
 	machine_clear(&trace->machine);
 	free(trace->event_fields.slots);
+	free(trace->sampled.slots);
 	arena_free(&trace->events);
 	free(trace->listed_steps.at);
 	records_unmap(&trace->records);

@@ -37,8 +37,10 @@ struct dstrace_trace {
 	struct auxtrace_info_pt auxtrace_pt;
 	uint64_t first_event_fields;
 	struct arena events;
-	struct table event_fields;    /* a uint64_t for each id of an event */
-	uint64_t sample_id_fields;    /* of the event that made the trace */
+	struct table event_fields; /* a uint64_t for each id of an event */
+	uint64_t sample_id_fields; /* of the event that made the trace */
+	struct table sampled;	   /* a struct sampled_event for each id, in a trace of samples */
+	struct sampled_event *first_sampled;
 	struct dstrace_error problem; /* what dstrace_trace_check() says */
 	struct machine machine;
 
@@ -73,6 +75,7 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
 int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error);
 int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error);
 int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error);
+int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *error);
 int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *options,
 		struct dstrace_error *error);
 

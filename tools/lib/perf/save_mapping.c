@@ -4,6 +4,7 @@
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 
@@ -123,7 +124,8 @@ void save_mapping(struct sink *sink, struct code_cache *cache, const struct dstr
 		.prot = mapping->prot,
 		.flags = mapping->flags,
 	};
-	uint16_t misc = PERF_RECORD_MISC_USER;
+	uint16_t misc = PERF_RECORD_MISC_USER |
+			(mapping->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
 	struct build_id id = { 0 };
 	char marked[PATH_MAX];
 

@@ -10,10 +10,12 @@
 #include "base/error.h"
 #include "base/table.h"
 #include "decode/bts.h"
+#include "decode/pebs.h"
 #include "perf/destination.h"
 #include "perf/frame.h"
 #include "perf/save_code.h"
 #include "perf/save_pt.h"
+#include "perf/save_samples.h"
 
 #define KNOWN_FLAGS \
 	(DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU | DSTRACE_TRACE_EMULATED)
@@ -28,6 +30,7 @@ struct stream {
 	uint32_t queue; /* perf gives all chunks of a queue to one thread */
 	uint64_t offset;
 	struct pt_joint joint;
+	uint64_t since; /* its next samples are later */
 };
 
 struct dstrace_writer {
@@ -57,6 +60,11 @@ static bool is_pt(const struct dstrace_writer *writer)
 	return writer->frame.begin.kind == DSTRACE_TRACE_PT;
 }
 
+static bool is_pebs(const struct dstrace_writer *writer)
+{
+	return writer->frame.begin.kind == DSTRACE_TRACE_PEBS;
+}
+
 static void free_writer(struct dstrace_writer *writer)
 {
 	for (size_t i = 0; i < writer->chains.room; i++)
@@ -81,13 +89,16 @@ static int open_writer(const char *path, int fd, const struct dstrace_writer_opt
 	err = dstrace_copy_struct(&options, sizeof(options), given, error);
 	if (err)
 		return err;
-	if ((options.kind != DSTRACE_TRACE_BTS && options.kind != DSTRACE_TRACE_PT) ||
+	if (options.kind < DSTRACE_TRACE_BTS || options.kind > DSTRACE_TRACE_PEBS ||
 	    (options.flags & ~KNOWN_FLAGS) ||
 	    !(options.flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)))
 		return dstrace_fail(
 			error, -EINVAL,
-			"cannot record kind %u with flags %#x: ask for BTS or PT of user or kernel mode",
+			"cannot record kind %u with flags %#x: ask for BTS, PT or PEBS of user or kernel mode",
 			options.kind, options.flags);
+	if (options.kind == DSTRACE_TRACE_PEBS && !pebs_record_size(&options.pebs))
+		return dstrace_fail(error, -EINVAL, "PEBS format %u is unknown. Upgrade dstrace.",
+				    options.pebs.format);
 	writer = calloc(1, sizeof(*writer));
 	if (!writer)
 		return dstrace_no_memory(error);
@@ -213,6 +224,15 @@ static struct stream *find_stream(struct dstrace_writer *writer, const struct ds
 	return stream;
 }
 
+/* Tells the thread's stream that all its samples so far have been written. */
+static void date_samples(struct dstrace_writer *writer, const struct dstrace_origin *at)
+{
+	struct stream *stream = is_pebs(writer) ? find_stream(writer, at) : NULL;
+
+	if (stream)
+		stream->since = at->time;
+}
+
 static void end_stream(struct dstrace_writer *writer, pid_t tid, int cpu)
 {
 	free(table_take(&writer->streams, stream_key(tid, cpu)));
@@ -298,6 +318,7 @@ int dstrace_writer_mmap(struct dstrace_writer *writer, const struct dstrace_orig
 	if (err)
 		return err;
 	save_mapping(&writer->sink, &writer->code, &at, &mapping);
+	date_samples(writer, &at);
 	writer->mapped = writer->sink.clock;
 	return status(writer, error);
 }
@@ -371,6 +392,16 @@ static void put_pt(struct dstrace_writer *writer, const struct dstrace_origin *a
 	free(chunk.memory);
 }
 
+static void put_pebs(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		     struct stream *stream, const void *data, size_t bytes)
+{
+	size_t count = bytes / pebs_record_size(&writer->frame.pebs);
+
+	put_step(writer, at, NOTE_DATA, (struct note_step){ .value = count * SAMPLE_RECORD_SIZE });
+	save_samples(&writer->sink, &writer->frame, at, stream->since, data, count);
+	stream->since = at->time;
+}
+
 int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_origin *origin,
 			const void *data, size_t bytes, struct dstrace_error *error)
 {
@@ -380,11 +411,14 @@ int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_orig
 
 	if (err || !bytes)
 		return err;
-	if (!is_pt(writer) && bytes % sizeof(struct bts_record))
-		return dstrace_fail(error, -EINVAL, "%zu bytes are no whole number of BTS records",
-				    bytes);
+	if (!is_pt(writer) && bytes % (is_pebs(writer) ? pebs_record_size(&writer->frame.pebs)
+						       : sizeof(struct bts_record)))
+		return dstrace_fail(error, -EINVAL, "%zu bytes are no whole number of %s records",
+				    bytes, is_pebs(writer) ? "PEBS" : "BTS");
 	stream = find_stream(writer, &at);
-	if (stream)
+	if (stream && is_pebs(writer))
+		put_pebs(writer, &at, stream, data, bytes);
+	else if (stream)
 		(is_pt(writer) ? put_pt : put_bts)(writer, &at, stream, data, bytes);
 	return status(writer, error);
 }
@@ -399,6 +433,8 @@ int dstrace_writer_switch(struct dstrace_writer *writer, const struct dstrace_or
 		return err;
 	put_step(writer, &at, NOTE_SWITCH,
 		 (struct note_step){ .value = wait_ns, .reason = reason });
+	if (dstrace_sched_is_in(reason))
+		date_samples(writer, &at);
 	return status(writer, error);
 }
 
@@ -413,7 +449,11 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 		return err;
 	put_step(writer, &at, NOTE_GAP, (struct note_step){ .value = lost, .reason = reason });
 	stream = find_stream(writer, &at);
-	if (stream && reason != DSTRACE_LOSS_SWITCHES) {
+	if (is_pebs(writer)) {
+		if (lost && gap_breaks_stream(reason))
+			sink_put_event(&writer->sink, &at, PERF_RECORD_LOST_SAMPLES, 0, &lost,
+				       sizeof(lost), NULL);
+	} else if (stream && reason != DSTRACE_LOSS_SWITCHES) {
 		struct aux_record loss = { stream->offset, 0, PERF_AUX_FLAG_TRUNCATED };
 
 		sink_put_event(&writer->sink, &at, PERF_RECORD_AUX, 0, &loss, sizeof(loss), NULL);

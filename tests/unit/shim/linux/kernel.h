@@ -7,6 +7,7 @@
 #endif
 #define BIT(number)	       (1UL << (number))
 #define BIT_ULL(number)	       (1ULL << (number))
+#define GENMASK_ULL(high, low) (~0ULL >> (63 - (high)) & ~0ULL << (low))
 #define min(a, b)	       ((a) < (b) ? (a) : (b))
 #define rounddown(value, unit) ((value) - (value) % (unit))
 

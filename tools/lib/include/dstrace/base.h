@@ -81,6 +81,28 @@ struct dstrace_pt_setup {
 	uint64_t time;	  /* and by CLOCK_MONOTONIC, in ns */
 };
 
+/* What the PEBS records of an event tell of a memory access. */
+enum dstrace_access {
+	DSTRACE_ACCESS_NONE,
+	DSTRACE_ACCESS_ADDRESS,
+	DSTRACE_ACCESS_TIMED_LOAD, /* also its source and latency */
+	DSTRACE_ACCESS_STORE,	   /* also whether it hit */
+};
+
+/* How PEBS was set up, and on what. The layout is fixed. */
+struct dstrace_pebs_setup {
+	char name[24];	/* of the event */
+	uint64_t event; /* bits of IA32_PERFEVTSEL */
+	uint64_t period;
+	uint32_t min_latency;
+	uint32_t format;  /* from 4 on, with the memory and register groups */
+	uint16_t access;  /* enum dstrace_access */
+	uint16_t trap;	  /* 1 if a record's ip is that of the next instruction */
+	uint32_t tsc_khz; /* these three are as for PT */
+	uint64_t tsc;
+	uint64_t time;
+};
+
 /* Why a thread left a CPU, or came to one. */
 enum dstrace_sched {
 	DSTRACE_SCHED_OUT_BLOCKED = 1,

@@ -33,6 +33,8 @@ struct dstrace_backend_info {
 	char reason[256]; /* why it is not ready */
 	size_t ability_count;
 	struct dstrace_ability abilities[32]; /* of PT, under perf's names */
+	size_t event_count;
+	struct dstrace_ability events[8]; /* of PEBS, with their codes */
 };
 
 struct dstrace_selftest_result {

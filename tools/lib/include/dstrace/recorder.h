@@ -35,6 +35,11 @@ struct dstrace_recorder_options {
 
 	const char *pt_terms; /* as perf's: "cyc,psb_period=2,tsc=0"; or NULL */
 	pid_t only_pid;	      /* PT on CPUs: only while this process runs; or 0 */
+
+	/* PEBS, which any of these implies. NULL and 0 choose defaults. */
+	const char *event; /* instructions, branches, loads, stores or rNNNN */
+	uint64_t sample_period;
+	uint32_t min_latency; /* of loads, in cycles */
 };
 
 struct dstrace_launch {

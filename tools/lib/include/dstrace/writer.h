@@ -23,6 +23,7 @@ struct dstrace_writer_options {
 	unsigned int cpu_stepping;
 	char *const *command_line; /* ends with NULL; may be NULL */
 	struct dstrace_pt_setup pt;
+	struct dstrace_pebs_setup pebs;
 };
 
 /* Whom an event concerns, and where and when it happened. */
@@ -79,7 +80,8 @@ DSTRACE_API int dstrace_writer_fork(struct dstrace_writer *writer,
 DSTRACE_API int dstrace_writer_exit(struct dstrace_writer *writer, const struct dstrace_origin *at,
 				    struct dstrace_error *error);
 
-/* An executable mapping. Its build id is read now, so call this soon after it is made. */
+/* A mapping of code, or for PEBS of data. Its build id is read now, so call this soon after it is
+ * made. */
 DSTRACE_API int dstrace_writer_mmap(struct dstrace_writer *writer, const struct dstrace_origin *at,
 				    const struct dstrace_writer_mapping *mapping,
 				    struct dstrace_error *error);
@@ -104,8 +106,8 @@ DSTRACE_API int dstrace_writer_kernel_symbols(struct dstrace_writer *writer, con
 					      struct dstrace_error *error);
 
 /*
- * Trace of one thread, in the hardware's format, all made by @at->time. BTS comes
- * in whole records. PT may be cut anywhere, and goes on from the thread's data
+ * Trace of one thread, in the hardware's format, all made by @at->time. BTS and PEBS
+ * come in whole records. PT may be cut anywhere, and goes on from the thread's data
  * before (for tids 0 and -1, on that CPU); at first and after a gap, from a PSB.
  */
 DSTRACE_API int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_origin *at,

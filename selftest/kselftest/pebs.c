@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PEBS through the device, alone and beside BTS on one task. */
+#include "reader.h"
+
+/* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
+
+#define PERIOD 100
+#define ROUNDS 5000
+#define RING   (1024 * KIB)
+
+/* A round of spin() is 2 instructions, and the hardware samples one in PERIOD + 1. */
+#define SAMPLES (2 * ROUNDS / (PERIOD + 1))
+
+void spin(unsigned long rounds) __attribute__((visibility("hidden")));
+__asm__(".pushsection .text; spin: dec %rdi; jnz spin; ret; .popsection");
+
+#define SPIN_SIZE 6
+
+static struct dstrace_ioc_info pebs_info(void)
+{
+	struct dstrace_ioc_info info = { .size = sizeof(info), .unit = DSTRACE_UNIT_PEBS };
+	int device = open_device();
+
+	MUST(!ioctl(device, DSTRACE_IOC_INFO, &info));
+	close(device);
+	return info;
+}
+
+static struct tracer new_sampler(uint32_t flags)
+{
+	struct dstrace_ioc_attach request = plain_request(flags, RING);
+
+	request.unit = DSTRACE_UNIT_PEBS;
+	request.event = pebs_info().pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
+	request.sample_period = PERIOD;
+	return new_tracer(request);
+}
+
+/* The second field of every format is an instruction's address, as is the first of BTS. */
+static unsigned int take_in_spin(const struct tracer *tracer)
+{
+	bool pebs = tracer->about.unit == DSTRACE_UNIT_PEBS;
+	size_t size = pebs ? pebs_info().record_size : RECORD;
+	volatile struct dstrace_ring_state *ring = &tracer->control->data;
+	unsigned int count = 0;
+
+	command(tracer, DSTRACE_IOC_FLUSH);
+	for (uint64_t head = ring->head; ring->tail < head; ring->tail += size) {
+		const struct dstrace_bts_record *record = record_at(tracer, ring->tail);
+
+		MUST((int64_t)record->to >= 0);
+		if (pebs)
+			count += record->to - (uintptr_t)spin < SPIN_SIZE;
+		else
+			count += record->to == (uintptr_t)spin &&
+				 record->from - record->to < SPIN_SIZE;
+	}
+	return count;
+}
+
+static bool is_about(unsigned int count, unsigned int wanted)
+{
+	if (count + 2 >= wanted && count <= wanted + 2)
+		return true;
+	warnx("%u samples, not %u", count, wanted);
+	return false;
+}
+
+static void stop_one_then_the_other(struct __test_metadata *_metadata, bool bts_first,
+				    unsigned long how)
+{
+	struct tracer bts = new_tracer(plain_request(0, RING)), pebs = new_sampler(0);
+
+	command(&bts, DSTRACE_IOC_START);
+	command(&pebs, DSTRACE_IOC_START);
+	spin(ROUNDS);
+	command(bts_first ? &bts : &pebs, how);
+	spin(ROUNDS);
+	command(bts_first ? &pebs : &bts, DSTRACE_IOC_STOP);
+	spin(ROUNDS);
+	EXPECT_EQ((bts_first ? 1 : 2) * (ROUNDS - 1), take_in_spin(&bts));
+	EXPECT_TRUE(is_about(take_in_spin(&pebs), (bts_first ? 2 : 1) * SAMPLES));
+	EXPECT_EQ(NULL, take_log(&bts, DSTRACE_LOG_GAP));
+	EXPECT_EQ(NULL, take_log(&pebs, DSTRACE_LOG_GAP));
+}
+
+TEST(bts_ends_first)
+{
+	stop_one_then_the_other(_metadata, true, DSTRACE_IOC_END);
+}
+
+TEST(pebs_ends_first)
+{
+	stop_one_then_the_other(_metadata, false, DSTRACE_IOC_END);
+}
+
+TEST(pebs_stops_first)
+{
+	stop_one_then_the_other(_metadata, false, DSTRACE_IOC_STOP);
+}
+
+TEST(a_stopped_sampler_passes_over_its_records)
+{
+	struct tracer pebs = new_sampler(0);
+
+	for (int i = 0; i < 2; i++) {
+		spin(ROUNDS);
+		command(&pebs, DSTRACE_IOC_START);
+		spin(ROUNDS);
+		command(&pebs, DSTRACE_IOC_STOP);
+		EXPECT_TRUE(is_about(take_in_spin(&pebs), SAMPLES));
+	}
+}
+
+TEST(data_mappings_are_logged_only_on_request)
+{
+	struct tracer bts = new_tracer(plain_request(0, RING)),
+		      pebs = new_sampler(DSTRACE_F_DATA_MAPS);
+	uintptr_t page = (uintptr_t)mmap(NULL, PAGE, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	const struct dstrace_log_map *map;
+
+	do
+		map = expect_log(&pebs, DSTRACE_LOG_MAP);
+	while (map->start != page);
+	EXPECT_EQ(PROT_READ, map->prot);
+	EXPECT_EQ(NULL, take_log(&bts, DSTRACE_LOG_MAP));
+}
+
+/* NOLINTEND(bugprone-suspicious-semicolon) */
+
+int main(int argc, char **argv)
+{
+	return run_tests(argc, argv);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Reading sample records, whose layout is that of their event. */
+#ifndef DSTRACE_PERF_SAMPLES_H
+#define DSTRACE_PERF_SAMPLES_H
+
+#include "perf/reader.h"
+
+struct sampled_event {
+	struct perf_event_attr attr;
+	const char *name;
+};
+
+/* A sample, with what its item tells. Fields that it lacks are -1. */
+struct full_sample {
+	struct dstrace_sample sample;
+	const struct sampled_event *event;
+	pid_t pid;
+	pid_t tid;
+	int cpu;
+};
+
+/* False if @record is too short for the fields of its event. */
+bool sample_take(const struct dstrace_trace *trace, struct record *record,
+		 struct full_sample *full);
+
+/* Takes the names of the events from @names, which is the feature EVENT_DESC. */
+void samples_name_events(struct dstrace_trace *trace, struct record *names);
+
+#endif
