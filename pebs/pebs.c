@@ -125,10 +125,12 @@ static void log_idle_counter(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
 	struct perf_event *event = pebs->event;
+	const struct task_struct *task = tracer->config.task;
 	u64 waited = READ_ONCE(event->total_time_enabled) - READ_ONCE(event->total_time_running);
 	bool throttled = READ_ONCE(event->hw.interrupts) == THROTTLED;
-	/* perf removes a task's events a little before the task's exit. */
-	bool gone = tracer->config.task && READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE;
+	/* perf takes an exiting task's counter, and then its event, before we hear of the exit. */
+	bool gone = task && ((READ_ONCE(task->flags) & PF_EXITING) ||
+			     READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE);
 	bool unscheduled = !has_counter(event) && !gone;
 	bool had_to_wait = (s64)(waited - pebs->waited_ns) > LEAST_TURN_NS;
 
