@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "diff.h"
+#include "terminal.h"
 
 #define DEFAULT_CONTEXT 8
 
@@ -40,18 +40,21 @@ static void parse_options(int argc, char **argv, struct request *request,
 		{ "all", no_argument, NULL, ALL },
 		{ "context", required_argument, NULL, CONTEXT },
 		{ "format", required_argument, NULL, FORMAT },
+		TERMINAL_OPTIONS,
 		{ 0 },
 	};
 
 	while (optind < argc && strcmp(argv[optind], "--") != 0) {
 		int option = cli_next_option(argc, argv, "", known);
 
+		if (terminal_option(option, optarg))
+			continue;
 		if (option == OBJECT)
 			request->options.object = optarg;
 		else if (option == ALL)
 			request->options.all = true;
 		else if (option == CONTEXT)
-			request->options.context =
+			request->options.keep =
 				strcmp(optarg, "0") != 0 ? cli_count("--context", optarg) : 0;
 		else if (option != FORMAT)
 			take_name(comparison, argv[optind++]);
@@ -111,7 +114,7 @@ static int report(struct comparison *comparison, enum format format)
 			    object ? object : "user mode");
 		return EXIT_TROUBLE;
 	}
-	(void)signal(SIGPIPE, SIG_IGN);
+	terminal_begin_output();
 	out->fd = STDOUT_FILENO;
 	(format == FORMAT_JSON ? diff_print_json : diff_print_text)(comparison);
 	output_flush(out);
@@ -126,13 +129,16 @@ static int run(int argc, char **argv)
 {
 	static struct comparison comparison;
 	struct request request = {
-		.options = { .size = sizeof(request.options), .context = DEFAULT_CONTEXT },
+		.options = { .size = sizeof(request.options),
+			     .keep = DEFAULT_CONTEXT,
+			     .progress = progress_callback },
 		.format = FORMAT_TEXT,
 	};
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	int status = EXIT_TROUBLE;
 
 	parse_options(argc, argv, &request, &comparison);
+	progress_begin(-1);
 	if (compare(&comparison, &request.options, &error))
 		cli_message("%s", error.message);
 	else
@@ -156,8 +162,7 @@ const struct command diff_command = {
 		"  --object FILE      compare this program or library instead of the main program\n"
 		"  --all              compare everything, also the loader and the C library\n"
 		"  --context N        print the last N common branches (default 8)\n"
-		"  --format FORMAT    text (the default) or json\n"
-		"\n"
+		"  --format FORMAT    text (the default) or json\n" TERMINAL_HELP "\n"
 		"Example:\n"
 		"  dstrace record -o good.data -- ./parse good.txt\n"
 		"  dstrace record -o bad.data -- ./parse bad.txt\n"

@@ -3,6 +3,7 @@
 
 #include "diff.h"
 #include "output_format.h"
+#include "terminal.h"
 
 /* One cause often moves many threads. */
 #define MOST_PAIRS_IN_TEXT 3
@@ -30,19 +31,22 @@ static const char *plural(uint64_t count, const char *ending)
 
 static void print_location(struct output *out, const struct dstrace_location *location)
 {
+	const struct palette *colors = terminal_palette(out->fd);
 	const char *source = location->file ? location->file : location->object;
 
+	output_printf(out, "%s", colors->place);
 	print_name(out, source ? basename(source) : "unmapped memory", escape_for_terminal);
 	if (location->file)
 		output_printf(out, ":%u", location->line);
 	if (location->function) {
-		output_printf(out, " in ");
+		output_printf(out, "%s in %s", colors->plain, colors->function);
 		print_name(out, location->function, escape_for_terminal);
 		if (location->function_offset)
 			output_printf(out, "+%#" PRIx64, location->function_offset);
 	} else if (location->has_offset) {
 		output_printf(out, "+%#" PRIx64, location->offset);
 	}
+	output_printf(out, "%s", colors->plain);
 }
 
 static void print_side(struct comparison *comparison, const struct dstrace_diff_pair *pair, int i)
@@ -94,6 +98,14 @@ static void print_pair(struct comparison *comparison, const struct dstrace_diff_
 	print_side(comparison, pair, 1);
 }
 
+static void begin_doubt(struct output *out, const char *name)
+{
+	const struct palette *colors = terminal_palette(out->fd);
+
+	output_printf(out, "%sUncertain:%s ", colors->alarm, colors->plain);
+	print_name(out, name, escape_for_terminal);
+}
+
 static void print_doubts(struct comparison *comparison, int i)
 {
 	struct output *out = &comparison->out;
@@ -109,15 +121,13 @@ static void print_doubts(struct comparison *comparison, int i)
 		overwritten |= side->thread && side->thread->overwritten;
 	}
 	if (overwritten) {
-		output_printf(out, "Uncertain: ");
-		print_name(out, comparison->names[i], escape_for_terminal);
+		begin_doubt(out, comparison->names[i]);
 		output_printf(
 			out,
 			" is a flight recording without its start, so the runs are not lined up. Record it without --last.\n");
 	}
 	if (gaps) {
-		output_printf(out, "Uncertain: ");
-		print_name(out, comparison->names[i], escape_for_terminal);
+		begin_doubt(out, comparison->names[i]);
 		output_printf(
 			out,
 			" has %" PRIu64

@@ -10,6 +10,7 @@
 #include "export.h"
 #include "export_file.h"
 #include "input.h"
+#include "terminal.h"
 
 struct export_format {
 	const char *name;
@@ -34,8 +35,14 @@ struct request {
 int export_open_profile(struct export_job *job, struct dstrace_profile **profile)
 {
 	const struct dstrace_profile_info *info;
-	int err = dstrace_profile_open(job->trace, job->object, profile, &job->error);
+	const struct dstrace_profile_options options = { sizeof(options), job->object,
+							 progress_callback, NULL };
+	int err;
 
+	/* Nothing is written until all is read. */
+	progress_begin(-1);
+	err = dstrace_profile_open(job->trace, &options, profile, &job->error);
+	progress_clear();
 	if (err)
 		return err;
 	info = dstrace_profile_info(*profile);

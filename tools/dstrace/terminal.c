@@ -159,6 +159,11 @@ void progress_update(const struct dstrace_cursor *cursor)
 	bar.drawn = true;
 }
 
+void progress_callback(void *context __attribute__((unused)), const struct dstrace_cursor *cursor)
+{
+	progress_update(cursor);
+}
+
 void progress_clear(void)
 {
 	if (bar.drawn)

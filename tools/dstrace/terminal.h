@@ -52,6 +52,9 @@ void progress_begin(int fd);
 /* Cheap enough for each item. */
 void progress_update(const struct dstrace_cursor *cursor);
 
+/* The same, for the library to call. It needs no @context. */
+void progress_callback(void *context, const struct dstrace_cursor *cursor);
+
 /* Takes the bar off the screen, until the next update. */
 void progress_clear(void);
 

@@ -77,7 +77,7 @@ static struct dstrace_diff_branch name_hop(struct dstrace_diff *diff, int side,
 
 static void name_context(struct dstrace_diff *diff, struct dstrace_diff_pair *pair)
 {
-	size_t count = MIN(pair->common, diff->options.context);
+	size_t count = MIN(pair->common, diff->options.keep);
 	struct dstrace_diff_branch *context =
 		arena_alloc(&diff->arena, (count + 1) * sizeof(*context));
 
@@ -246,10 +246,10 @@ static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
 
 	if (err)
 		return err;
-	if (diff->options.context > MOST_CONTEXT)
+	if (diff->options.keep > MOST_CONTEXT)
 		return dstrace_fail(error, -EINVAL, "the context can be at most %d branches",
 				    MOST_CONTEXT);
-	diff->recent_room = diff->options.context + 1;
+	diff->recent_room = diff->options.keep + 1;
 	diff->recent = calloc(diff->recent_room, sizeof(*diff->recent));
 	if (!diff->recent || !pair_children(diff, NULL))
 		return dstrace_no_memory(error);

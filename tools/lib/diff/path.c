@@ -54,7 +54,7 @@ int scope_open(struct scope *scope, const struct dstrace_diff_options *options,
 		find_plt(scope, file.elf);
 		object_file_close(&file);
 	}
-	scope->all = options->all;
+	scope->options = options;
 	scope->code = code_open(&trace->machine, trace->records.fd);
 	scope->blocks = blocks_open(scope->code);
 	return scope->code && scope->blocks ? 0 : dstrace_no_memory(error);
@@ -130,7 +130,7 @@ static struct place place_of(const struct dstrace_space *space, uint64_t address
 
 static bool is_wanted(const struct scope *scope, const struct hop *hop)
 {
-	if (scope->all)
+	if (scope->options->all)
 		return true;
 	if (hop->from.object != scope->object)
 		return hop->to.object == scope->object;
@@ -175,6 +175,7 @@ static void drop_given_hops(struct path *path)
 
 static int read_item(struct path *path, struct dstrace_error *error)
 {
+	const struct dstrace_diff_options *options = path->scope->options;
 	const struct dstrace_item *item;
 	int result = dstrace_cursor_next(path->cursor, &item, error);
 
@@ -184,6 +185,8 @@ static int read_item(struct path *path, struct dstrace_error *error)
 		path->depth = 0;
 		return result;
 	}
+	if (options->progress)
+		options->progress(options->context, path->cursor);
 	drop_given_hops(path);
 	path->time = item->time;
 	if (item->type == DSTRACE_ITEM_GAP) {

@@ -12,7 +12,7 @@
 struct scope {
 	struct dstrace_diff_run run;
 	const struct object *object;
-	bool all;		     /* the other objects too */
+	const struct dstrace_diff_options *options;
 	uint64_t plt_start, plt_end; /* offsets in it */
 	unsigned int low_bits;	     /* of code below 4 GiB */
 	struct code *code;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Lays the counts of a profile over the line tables of its object. */
 #include <dwarf.h>
-#include <fnmatch.h>
 #include <gelf.h>
 #include <sys/param.h>
 
@@ -18,7 +17,7 @@ struct level {
 
 struct finding {
 	struct dstrace_coverage coverage;
-	uint64_t place; /* of a branch; for a line, of the function that has its code */
+	uint64_t place; /* of a branch; for a line, the body that has its code */
 };
 
 /* The code from a row of a line table up to the next. */
@@ -38,6 +37,7 @@ struct survey {
 	struct table units_seen;
 	struct table headings; /* a struct row for each function, by its address */
 	const struct function *last_function;
+	uint64_t body; /* tells that function from all others but its cold part */
 	ARRAY(struct finding) findings;
 };
 
@@ -103,7 +103,7 @@ static void add_heading(struct survey *survey, const struct row *entry,
 	struct dstrace_coverage coverage = { .type = DSTRACE_COVERAGE_LINE, .count = calls };
 
 	if (heading)
-		add(survey, heading, function->start, coverage);
+		add(survey, heading, survey->body, coverage);
 	coverage.type = DSTRACE_COVERAGE_FUNCTION;
 	coverage.function = function->name;
 	add(survey, heading ? heading : entry, 0, coverage);
@@ -150,16 +150,27 @@ static void add_branches(struct survey *survey, const struct row *row)
 	}
 }
 
-static void add_row(struct survey *survey, const struct row *row)
+static void enter_function(struct survey *survey, Dwarf_Die *unit, const struct row *row,
+			   const struct function *function)
+{
+	const char *name = function ? function->name : "", *cold = strstr(name, ".cold");
+
+	survey->last_function = function;
+	survey->body = dwarf_dieoffset(unit);
+	for (; *name && name != cold; name++)
+		survey->body = hash_number(survey->body) + *name;
+	/* The first row at its address is its own; later ones may be inlined code. */
+	if (function && function->start == row->address && !cold)
+		add_function(survey, row, function);
+}
+
+static void add_row(struct survey *survey, Dwarf_Die *unit, const struct row *row)
 {
 	const struct function *function = functions_find(&survey->image.functions, row->address);
 
-	/* The first row at its address is its own; later ones may be inlined code. */
-	if (function && function != survey->last_function && function->start == row->address &&
-	    fnmatch("*.cold*", function->name, 0) != 0)
-		add_function(survey, row, function);
-	survey->last_function = function;
-	add(survey, row, function ? function->start : 0,
+	if (function != survey->last_function)
+		enter_function(survey, unit, row, function);
+	add(survey, row, survey->body,
 	    (struct dstrace_coverage){
 		    .type = DSTRACE_COVERAGE_LINE,
 		    .count = peak(survey, row->offset, row->offset + row->size) });
@@ -274,7 +285,7 @@ static void survey_range(struct survey *survey, struct unit_range *range)
 		row.line = line;
 		row.file = whole_path(survey, &range->unit, dwarf_linesrc(entry, NULL, NULL));
 		if (row.file)
-			add_row(survey, &row);
+			add_row(survey, &range->unit, &row);
 	}
 }
 

@@ -21,7 +21,8 @@ struct block profile_block(struct dstrace_profile *profile, uint64_t offset)
 			       .end = block->end };
 }
 
-void profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from, uint64_t to)
+uint64_t *profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from,
+			uint64_t to)
 {
 	uint64_t key = from << 32 | to;
 	struct dstrace_profile_count *entry = table_get(&tally->by_ends, key);
@@ -30,11 +31,12 @@ void profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_
 		entry = arena_alloc(&profile->arena, sizeof(*entry));
 		if (!entry || !table_put(&tally->by_ends, key, entry)) {
 			profile->no_memory = true;
-			return;
+			return NULL;
 		}
 		*entry = (struct dstrace_profile_count){ .from = from, .to = to };
 	}
 	entry->count++;
+	return &entry->count;
 }
 
 static int compare_counts(const void *left, const void *right)
@@ -86,10 +88,10 @@ static int open_code(struct dstrace_profile *profile, struct dstrace_error *erro
 								       : dstrace_no_memory(error);
 }
 
-static int fill(struct dstrace_profile *profile, const char *object, struct dstrace_error *error)
+static int fill(struct dstrace_profile *profile, struct dstrace_error *error)
 {
 	struct dstrace_profile_info *info = &profile->info;
-	int err = subject_find(profile->trace, object, &profile->object, error);
+	int err = subject_find(profile->trace, profile->options.object, &profile->object, error);
 
 	if (!err)
 		err = open_code(profile, error);
@@ -108,7 +110,7 @@ static int fill(struct dstrace_profile *profile, const char *object, struct dstr
 	return 0;
 }
 
-int dstrace_profile_open(struct dstrace_trace *trace, const char *object,
+int dstrace_profile_open(struct dstrace_trace *trace, const struct dstrace_profile_options *options,
 			 struct dstrace_profile **result, struct dstrace_error *error)
 {
 	struct dstrace_profile *profile = calloc(1, sizeof(*profile));
@@ -118,7 +120,9 @@ int dstrace_profile_open(struct dstrace_trace *trace, const char *object,
 	if (!profile)
 		return dstrace_no_memory(error);
 	profile->trace = trace;
-	err = fill(profile, object, error);
+	err = dstrace_copy_struct(&profile->options, sizeof(profile->options), options, error);
+	if (!err)
+		err = fill(profile, error);
 	if (err)
 		dstrace_profile_close(profile);
 	else

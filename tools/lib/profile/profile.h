@@ -14,6 +14,7 @@ struct tally {
 };
 
 struct dstrace_profile {
+	struct dstrace_profile_options options;
 	struct dstrace_profile_info info;
 	struct dstrace_trace *trace;
 	const struct object *object;
@@ -33,8 +34,9 @@ struct dstrace_profile {
 /* The block at @offset, with offsets for addresses and with no target. */
 struct block profile_block(struct dstrace_profile *profile, uint64_t offset);
 
-void profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from,
-		   uint64_t to);
+/* Adds one, and returns the counter; or NULL if there is no memory. */
+uint64_t *profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from,
+			uint64_t to);
 
 /* Counts the ranges and branches of the whole trace. */
 int profile_read_runs(struct dstrace_profile *profile, struct dstrace_error *error);

@@ -13,6 +13,8 @@
 /* More than there are signals, since a handler blocks its own. */
 #define WAITING_RUNS 65
 
+#define MEMOS (1 << 14)
+
 /* The code from a place up to the first branch that is always taken. */
 struct stretch {
 	uint64_t last;
@@ -29,9 +31,18 @@ struct walker {
 	ARRAY(struct run) waiting;
 };
 
+/* What a branch did at the end of a run, so that the next time needs no search. */
+struct memo {
+	const struct dstrace_space *space;
+	uint64_t start, from, to;
+	uint64_t next_start;
+	uint64_t *range_count, *branch_count; /* or NULL */
+};
+
 struct reading {
 	struct dstrace_profile *profile;
 	struct table stretches;
+	struct memo *memos;
 	struct walker *walkers; /* by the index of the thread */
 };
 
@@ -87,11 +98,16 @@ static bool advance(struct reading *reading, struct run *run, uint64_t offset)
 	return true;
 }
 
+static uint64_t *count_run(struct dstrace_profile *profile, const struct run *run)
+{
+	if (run->start == NOWHERE)
+		return NULL;
+	return profile_count(profile, &profile->ranges, run->start, run->reached);
+}
+
 static void finish(struct reading *reading, struct run *run)
 {
-	if (run->start != NOWHERE)
-		profile_count(reading->profile, &reading->profile->ranges, run->start,
-			      run->reached);
+	count_run(reading->profile, run);
 	run->start = NOWHERE;
 }
 
@@ -147,8 +163,10 @@ static void resume(struct reading *reading, struct walker *walker, uint64_t to)
 }
 
 static void take_branch(struct reading *reading, struct walker *walker,
-			const struct dstrace_space *space, const struct dstrace_branch *branch)
+			const struct dstrace_space *space, const struct dstrace_branch *branch,
+			struct memo *memo)
 {
+	uint64_t start = walker->run.start, *range_count, *branch_count = NULL;
 	struct dstrace_profile *profile = reading->profile;
 	uint64_t from = offset_of(profile, space, branch->from);
 	uint64_t to = offset_of(profile, space, branch->to);
@@ -165,10 +183,35 @@ static void take_branch(struct reading *reading, struct walker *walker,
 	}
 	if (branch_enters_kernel(branch))
 		return;
-	finish(reading, &walker->run);
+	range_count = count_run(profile, &walker->run);
 	if (from != NOWHERE && to != NOWHERE)
-		profile_count(profile, &profile->branches, from, to);
+		branch_count = profile_count(profile, &profile->branches, from, to);
+	if (walker->run.start == start)
+		*memo = (struct memo){ space, start,	   branch->from, branch->to,
+				       to,    range_count, branch_count };
 	walker->run = (struct run){ to, to };
+}
+
+static void take_branches(struct reading *reading, struct walker *walker,
+			  const struct dstrace_item *item)
+{
+	for (size_t i = 0; i < item->count; i++) {
+		const struct dstrace_branch *branch = &item->branches[i];
+		uint64_t start = walker->run.start;
+		struct memo *memo =
+			&reading->memos[(branch->from + 7 * branch->to + 61 * start) % MEMOS];
+
+		if (branch->flags || memo->from != branch->from || memo->to != branch->to ||
+		    memo->start != start || memo->space != item->space) {
+			take_branch(reading, walker, item->space, branch, memo);
+			continue;
+		}
+		if (memo->range_count)
+			++*memo->range_count;
+		if (memo->branch_count)
+			++*memo->branch_count;
+		walker->run = (struct run){ memo->next_start, memo->next_start };
+	}
 }
 
 static int read_items(struct reading *reading, struct dstrace_error *error)
@@ -188,9 +231,10 @@ static int read_items(struct reading *reading, struct dstrace_error *error)
 			profile->info.gaps++;
 			finish_all(reading, walker, finish);
 		} else if (item->type == DSTRACE_ITEM_BRANCHES) {
-			for (size_t i = 0; i < item->count; i++)
-				take_branch(reading, walker, item->space, &item->branches[i]);
+			take_branches(reading, walker, item);
 		}
+		if (profile->options.progress)
+			profile->options.progress(profile->options.context, cursor);
 	}
 	dstrace_cursor_close(cursor);
 	if (result == -EBADMSG && dstrace_trace_check(profile->trace, NULL))
@@ -204,8 +248,11 @@ int profile_read_runs(struct dstrace_profile *profile, struct dstrace_error *err
 	struct reading reading = { profile, .walkers = calloc(threads + 1, sizeof(struct walker)) };
 	int err;
 
-	if (!reading.walkers)
+	reading.memos = arena_alloc(&profile->arena, MEMOS * sizeof(*reading.memos));
+	if (!reading.walkers || !reading.memos) {
+		free(reading.walkers);
 		return dstrace_no_memory(error);
+	}
 	for (size_t i = 0; i < threads; i++) {
 		reading.walkers[i].run.start = NOWHERE;
 		if (dstrace_trace_thread(profile->trace, i)->overwritten)

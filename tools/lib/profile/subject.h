@@ -5,7 +5,7 @@
 
 #include "perf/reader.h"
 
-/* @name is as for dstrace_profile_open(). */
+/* @name is as in struct dstrace_profile_options. */
 int subject_find(const struct dstrace_trace *trace, const char *name, const struct object **subject,
 		 struct dstrace_error *error);
 

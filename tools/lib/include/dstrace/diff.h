@@ -13,9 +13,12 @@ struct dstrace_diff;
 
 struct dstrace_diff_options {
 	size_t size;
-	const char *object; /* whose branches are compared; as for dstrace_profile_open() */
+	const char *object; /* whose branches are compared; as for a profile */
 	bool all;	    /* those of every object instead */
-	size_t context;	    /* how many common branches to keep */
+	size_t keep;	    /* so many of the last common branches */
+	/* Called for each item that is read, of one thread after another. May be NULL. */
+	void (*progress)(void *context, const struct dstrace_cursor *cursor);
+	void *context;
 };
 
 /* One of the two runs. Both must outlive the diff. */

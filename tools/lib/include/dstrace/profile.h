@@ -10,6 +10,18 @@
 
 struct dstrace_profile;
 
+struct dstrace_profile_options {
+	size_t size;
+	/*
+	 * The path or the name of a mapped file, which must still be the same build;
+	 * or NULL for the main program: the last that the first process executed.
+	 */
+	const char *object;
+	/* Called for each item that is read. May be NULL. */
+	void (*progress)(void *context, const struct dstrace_cursor *cursor);
+	void *context;
+};
+
 /* The offsets in the file of two instructions. These come in arrays, so the layout is fixed. */
 struct dstrace_profile_count {
 	uint64_t from;
@@ -48,13 +60,9 @@ struct dstrace_coverage {
 
 typedef void dstrace_coverage_fn(void *context, const struct dstrace_coverage *coverage);
 
-/*
- * Reads all of @trace, which must outlive @profile, up to any damage that
- * dstrace_trace_check() tells of. @object is the path or the name of a mapped
- * file, which must still be the same build, or NULL for the main program: the
- * last that the first process executed.
- */
-DSTRACE_API int dstrace_profile_open(struct dstrace_trace *trace, const char *object,
+/* Reads @trace, which must outlive @profile, up to any damage: see dstrace_trace_check(). */
+DSTRACE_API int dstrace_profile_open(struct dstrace_trace *trace,
+				     const struct dstrace_profile_options *options,
 				     struct dstrace_profile **profile, struct dstrace_error *error);
 
 DSTRACE_API const struct dstrace_profile_info *
