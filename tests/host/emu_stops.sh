@@ -9,10 +9,10 @@
 # expect_stop FUNCTION: the branch into it is the only one, and ends its thread's trace.
 expect_stop() {
 	expect_match err 'the trace ends where thread [0-9]+ reached a stop'
-	dstrace show --format json >json
+	dstrace show --format json >trace
 	expect_equal "$(jq -r --arg name "$1" '(.items[] | select(.type == "gap") | .tid) as $tid |
 		[.items[] | select(.tid == $tid)] |
-		(map(select(.to.function == $name)) | length), .[-2].to.function, .[-1].reason' json |
+		(map(select(.to.function == $name)) | length), .[-2].to.function, .[-1].reason' trace |
 		xargs)" "1 $1 stopped"
 }
 
@@ -30,7 +30,7 @@ test_in_a_thread() {
 	emulate 0 --last 10 --stop-on in_thread -- "$PROGRAMS/parting" good
 	expect_stop in_thread
 	expect_equal "$(cat out)" good
-	jq -e '.threads[0].tid != (.items[] | select(.type == "gap") | .tid)' json
+	jq -e '.threads[0].tid != (.items[] | select(.type == "gap") | .tid)' trace
 }
 
 test_in_a_library() {

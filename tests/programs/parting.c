@@ -49,6 +49,7 @@ int main(int argc, char **argv)
 	}
 	wait(NULL);
 	parsers[mode == 'p'](""); /* pointer */
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the crash */
 	*targets[mode == 's'] = 3;
 	check(0);
 	return 0;

@@ -254,10 +254,13 @@ static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
 	if (!diff->recent || !pair_children(diff, NULL))
 		return dstrace_no_memory(error);
 	for (size_t i = 0; i < diff->pairs.count; i++) {
-		err = compare_threads(diff, &diff->pairs.at[i], error);
+		struct pair pair = diff->pairs.at[i];
+
+		err = compare_threads(diff, &pair, error);
 		if (err)
 			return err;
-		if (diff->no_memory || !pair_children(diff, &diff->pairs.at[i].result))
+		diff->pairs.at[i] = pair;
+		if (diff->no_memory || !pair_children(diff, &pair.result))
 			return dstrace_no_memory(error);
 	}
 	array_sort(&diff->pairs, compare_pairs);

@@ -142,19 +142,15 @@ static void set_aside(struct reading *reading, struct walker *walker)
 
 static void resume(struct reading *reading, struct walker *walker, uint64_t to)
 {
-	struct run *newest =
-		walker->waiting.count ? &walker->waiting.at[walker->waiting.count - 1] : NULL;
-
 	if (advance(reading, &walker->run, to))
 		return;
-	for (size_t depth = 0; depth < walker->waiting.count; depth++) {
-		if (!advance(reading, newest - depth, to))
+	for (size_t i = walker->waiting.count; i > 0; i--) {
+		if (!advance(reading, &walker->waiting.at[i - 1], to))
 			continue;
-		abandon(reading, &walker->run);
-		for (size_t i = 0; i < depth; i++)
-			abandon(reading, newest - i);
-		walker->run = *(newest - depth);
-		walker->waiting.count -= depth + 1;
+		while (walker->waiting.count >= i) {
+			abandon(reading, &walker->run);
+			walker->run = walker->waiting.at[--walker->waiting.count];
+		}
 		return;
 	}
 	if (walker->run.start != NOWHERE)
