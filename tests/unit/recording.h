@@ -44,7 +44,9 @@ struct summary {
 static inline struct summary summarise(struct dstrace_trace *trace,
 				       const struct dstrace_thread *thread, uint64_t last)
 {
-	struct dstrace_cursor_options options = { sizeof(options), thread, last, false };
+	struct dstrace_cursor_options options = { .size = sizeof(options),
+						  .thread = thread,
+						  .last = last };
 	struct summary seen = { 0 };
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;

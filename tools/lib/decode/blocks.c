@@ -10,7 +10,6 @@ struct cached {
 	const struct dstrace_space *space;
 	uint64_t position;
 	uint8_t bits;
-	bool fleeting;
 };
 
 struct blocks {
@@ -69,7 +68,8 @@ static void init_decoder(ZydisDecoder *decoder, unsigned int bits)
 
 static struct block decode(const struct fetch *fetch, uint64_t address, unsigned int bits)
 {
-	struct block block = { address, address, address, .end = BLOCK_GOES_ON };
+	struct block block = { address, address, address, .end = BLOCK_GOES_ON,
+			       .fleeting = fetch->fleeting };
 	ZydisDecodedInstruction insn;
 	ZydisDecoder decoder;
 
@@ -113,11 +113,11 @@ const struct block *blocks_find(struct blocks *blocks, const struct code_view *v
 	struct fetch fetch;
 
 	if (cached->block.start == address && cached->space == view->space &&
-	    cached->bits == bits && (!cached->fleeting || cached->position == view->position))
+	    cached->bits == bits && (!cached->block.fleeting || cached->position == view->position))
 		return &cached->block;
 	if (!code_fetch(blocks->code, view, address, &fetch))
 		return NULL;
-	*cached = (struct cached){ decode(&fetch, address, bits), view->space, view->position, bits,
-				   fetch.fleeting };
+	*cached =
+		(struct cached){ decode(&fetch, address, bits), view->space, view->position, bits };
 	return &cached->block;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <pthread.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -21,6 +22,7 @@ struct unpacked {
 struct code {
 	const struct machine *machine;
 	int fd;
+	pthread_mutex_t lock; /* for the rest */
 	bool no_memory;
 	struct arena arena;
 	struct table sources; /* by the index of the object */
@@ -129,6 +131,9 @@ static struct span read_span(struct code *code, const struct code_view *view, ui
 bool code_fetch(struct code *code, const struct code_view *view, uint64_t address,
 		struct fetch *fetch)
 {
+	bool fetched;
+
+	pthread_mutex_lock(&code->lock);
 	fetch->size = 0;
 	fetch->fleeting = false;
 	while (fetch->size < sizeof(fetch->bytes)) {
@@ -146,7 +151,9 @@ bool code_fetch(struct code *code, const struct code_view *view, uint64_t addres
 		fetch->size += size;
 		address += size;
 	}
-	return !code->no_memory;
+	fetched = !code->no_memory;
+	pthread_mutex_unlock(&code->lock);
+	return fetched;
 }
 
 struct code *code_open(const struct machine *machine, int fd)
@@ -156,6 +163,7 @@ struct code *code_open(const struct machine *machine, int fd)
 	if (code) {
 		code->machine = machine;
 		code->fd = fd;
+		pthread_mutex_init(&code->lock, NULL);
 	}
 	return code;
 }

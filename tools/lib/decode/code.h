@@ -24,7 +24,7 @@ struct code;
 /* @fd is the recording. NULL if there is no memory. */
 struct code *code_open(const struct machine *machine, int fd);
 
-/* Reads as much as is known from @address on. False if there is no memory. */
+/* Reads as much as is known from @address on, on any thread. False if there is no memory. */
 bool code_fetch(struct code *code, const struct code_view *view, uint64_t address,
 		struct fetch *fetch);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The decoder of Processor Trace: from pieces and code to branches.
+ * The flow decoder of Processor Trace: from pieces and code to branches.
  *
  * A decoder owns no stream. All that one piece leaves for the next is a struct
  * pt_state, and a piece that begins with a PSB can start from a new one.
@@ -8,7 +8,7 @@
 #ifndef DSTRACE_DECODE_PT_FLOW_H
 #define DSTRACE_DECODE_PT_FLOW_H
 
-#include "decode/code.h"
+#include "decode/blocks.h"
 #include "decode/pt_stream.h"
 
 #define PT_BATCH_BRANCHES 1024
@@ -47,10 +47,22 @@ struct pt_batch {
 	uint64_t ptwrite_payload;
 };
 
+static inline unsigned int pt_state_bits(const struct pt_state *state)
+{
+	return state->bits ? state->bits : 64;
+}
+
+static inline void pt_batch_clear(struct pt_batch *batch)
+{
+	batch->count = 0;
+	batch->loss = 0;
+	batch->has_ptwrite = false;
+}
+
 struct pt_flow;
 
 /* NULL if there is no memory. */
-struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct code *code);
+struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct blocks *blocks);
 
 /* @state and the bytes of @piece are in use until its end. Returns 0 or -ENOMEM. */
 int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *piece,
@@ -58,6 +70,13 @@ int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_
 
 /* Returns 1 and a batch that is not empty, 0 at the end of the piece, or -ENOMEM. */
 int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch);
+
+/*
+ * Between pieces: walks up to an @event that another has parsed, and takes it.
+ * False, with @state spoilt, if that would give a gap or more than one batch.
+ */
+bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const struct code_view *view,
+			const struct pt_event *event, struct pt_batch *batch);
 
 /* @flow may be NULL. */
 void pt_flow_close(struct pt_flow *flow);

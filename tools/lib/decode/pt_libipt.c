@@ -9,7 +9,6 @@
  */
 #include <errno.h>
 
-#include "decode/blocks.h"
 #include "decode/pt_flow.h"
 #include "decode/pt_query.h"
 
@@ -173,6 +172,13 @@ static bool event_place(const struct pt_event *event, uint64_t *place)
 	return true;
 }
 
+/* A decoder may start at any PSB, so nothing after one depends on what came before. */
+static void forget_past(struct pt_state *state)
+{
+	state->depth = 0;
+	state->filtered = state->left_range = state->left_kernel = false;
+}
+
 /* The walk has come to the @place of the held event, or has no way to get there. */
 static void take_placed_event(struct pt_flow *flow, uint64_t place)
 {
@@ -186,6 +192,7 @@ static void take_placed_event(struct pt_flow *flow, uint64_t place)
 	if (flow->state->lost && !is_kernel_address(flow->state->ip))
 		flow->state->depth = 0;
 	if (event->type == ptev_exec_mode) {
+		forget_past(flow->state);
 		flow->state->bits = bits_of(event->variant.exec_mode.mode);
 		resume_at(flow, place);
 	} else if (!event->ip_suppressed) {
@@ -229,13 +236,10 @@ static void take_overflow(struct pt_flow *flow, const struct pt_event *event)
 		resume_at(flow, event->variant.overflow.ip);
 }
 
-static void fetch_event(struct pt_flow *flow)
+static void hold_event(struct pt_flow *flow)
 {
-	struct pt_event *event = &flow->event;
+	const struct pt_event *event = &flow->event;
 
-	flow->query.status = pt_qry_event(flow->query.decoder, event, sizeof(*event));
-	if (flow->query.status < 0)
-		return;
 	switch (event->type) {
 	case ptev_exec_mode:
 		flow->holding = take_mode(flow, event);
@@ -256,6 +260,13 @@ static void fetch_event(struct pt_flow *flow)
 	default:
 		break;
 	}
+}
+
+static void fetch_event(struct pt_flow *flow)
+{
+	flow->query.status = pt_qry_event(flow->query.decoder, &flow->event, sizeof(flow->event));
+	if (flow->query.status >= 0)
+		hold_event(flow);
 }
 
 /* Takes the held event if that needs no walk. */
@@ -467,7 +478,7 @@ static int walk(struct pt_flow *flow)
 {
 	struct pt_state *state = flow->state;
 	const struct block *block =
-		blocks_find(flow->blocks, &flow->view, state->ip, state->bits ? state->bits : 64);
+		blocks_find(flow->blocks, &flow->view, state->ip, pt_state_bits(state));
 
 	if (!block)
 		return -ENOMEM;
@@ -514,17 +525,21 @@ static int advance(struct pt_flow *flow)
 	return 0;
 }
 
+static uint64_t note_time(struct pt_state *state, uint64_t tsc)
+{
+	if (tsc && state->tsc - tsc > TSC_JITTER)
+		state->tsc = tsc;
+	return state->tsc;
+}
+
 /* The time of the packet that the walk is heading for. */
 static uint64_t update_time(struct pt_flow *flow)
 {
-	struct pt_state *state = flow->state;
 	uint64_t tsc = flow->event.has_tsc ? flow->event.tsc : 0;
 
 	if (!flow->holding && pt_qry_time(flow->query.decoder, &tsc, NULL, NULL))
 		tsc = 0;
-	if (tsc && state->tsc - tsc > TSC_JITTER)
-		state->tsc = tsc;
-	return state->tsc;
+	return note_time(flow->state, tsc);
 }
 
 static bool has_ending(const struct pt_batch *batch)
@@ -534,9 +549,7 @@ static bool has_ending(const struct pt_batch *batch)
 
 int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch)
 {
-	batch->count = 0;
-	batch->loss = 0;
-	batch->has_ptwrite = false;
+	pt_batch_clear(batch);
 	flow->batch = batch;
 	flow->proven = 0;
 	while (!flow->ended && !has_ending(batch) && batch->count < PT_BATCH_BRANCHES) {
@@ -558,19 +571,41 @@ int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch)
 	return batch->count || has_ending(batch);
 }
 
+static void reset(struct pt_flow *flow, struct pt_state *state, const struct code_view *view)
+{
+	flow->state = state;
+	flow->view = *view;
+	flow->ended = true;
+	flow->holding = false;
+	flow->event.has_tsc = false;
+	flow->next_bits = 0;
+	flow->proven = flow->walked = 0;
+}
+
+bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const struct code_view *view,
+			const struct pt_event *event, struct pt_batch *batch)
+{
+	reset(flow, state, view);
+	pt_batch_clear(batch);
+	batch->tsc = note_time(state, event->tsc);
+	flow->batch = batch;
+	flow->query.status = 0;
+	flow->event = *event;
+	hold_event(flow);
+	while (flow->holding && !take_event(flow)) {
+		if (walk(flow) || state->lost || batch->count >= PT_BATCH_BRANCHES / 2)
+			return false;
+	}
+	return true;
+}
+
 int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *piece,
 		  const struct code_view *view)
 {
-	bool at_psb = piece->size >= PSB_SIZE && !memcmp(piece->bytes, PSB_BYTES, PSB_SIZE);
+	bool at_psb = psb_begins(piece->bytes, piece->size);
 
-	*flow = (struct pt_flow){
-		.hardware = flow->hardware,
-		.blocks = flow->blocks,
-		.query = flow->query,
-		.state = state,
-		.view = *view,
-		.ended = !piece->size,
-	};
+	reset(flow, state, view);
+	flow->ended = !piece->size;
 	if (flow->ended)
 		return 0;
 	if (!query_open(&flow->query, flow->hardware, piece, !at_psb && !state->damaged,
@@ -583,17 +618,12 @@ int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_
 	return 0;
 }
 
-struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct code *code)
+struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct blocks *blocks)
 {
 	struct pt_flow *flow = malloc(sizeof(*flow));
-	struct blocks *blocks = blocks_open(code);
 
-	if (!flow || !blocks) {
-		free(flow);
-		free(blocks);
-		return NULL;
-	}
-	*flow = (struct pt_flow){ .hardware = hardware, .blocks = blocks, .ended = true };
+	if (flow)
+		*flow = (struct pt_flow){ .hardware = hardware, .blocks = blocks, .ended = true };
 	return flow;
 }
 
@@ -602,6 +632,5 @@ void pt_flow_close(struct pt_flow *flow)
 	if (!flow)
 		return;
 	query_close(&flow->query);
-	free(flow->blocks);
 	free(flow);
 }

@@ -6,6 +6,7 @@
 #include <intel-pt.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* No packet is longer than a PSB. */
 #define PSB_SIZE 16
@@ -13,6 +14,11 @@
 #define PSB_BYTES  "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
 #define TSC_OPCODE 0x19
 #define TSC_BITS   56
+
+static inline bool psb_begins(const uint8_t *bytes, size_t size)
+{
+	return size >= PSB_SIZE && !memcmp(bytes, PSB_BYTES, PSB_SIZE);
+}
 
 /* These return an offset, or @size if there is no PSB. */
 size_t psb_first(const uint8_t *bytes, size_t size);

@@ -68,6 +68,23 @@ bool tally_add(struct tally *tally, const struct dstrace_space *space,
 	return true;
 }
 
+bool tally_merge(struct tally *tally, const struct tally *other)
+{
+	/* Edges in the order of their hashes would pile up in a smaller table. */
+	while (tally->room < other->room) {
+		if (!grow(tally))
+			return false;
+	}
+	for (size_t i = 0; i < other->room; i++) {
+		const struct dstrace_edge *edge = &other->slots[i];
+		struct dstrace_branch branch = { edge->from, edge->to, edge->flags };
+
+		if (edge->count && !tally_add(tally, edge->space, &branch, 1, edge->count))
+			return false;
+	}
+	return true;
+}
+
 void tally_pack(struct tally *tally)
 {
 	size_t packed = 0;

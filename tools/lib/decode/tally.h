@@ -16,6 +16,8 @@ struct tally {
 bool tally_add(struct tally *tally, const struct dstrace_space *space,
 	       const struct dstrace_branch *branches, size_t count, uint64_t times);
 
+bool tally_merge(struct tally *tally, const struct tally *other);
+
 /* Moves the edges to the first slots. Nothing can be added afterwards. */
 void tally_pack(struct tally *tally);
 

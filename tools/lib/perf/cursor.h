@@ -3,6 +3,7 @@
 #ifndef DSTRACE_PERF_CURSOR_H
 #define DSTRACE_PERF_CURSOR_H
 
+#include "decode/pt_decoder.h"
 #include "perf/reader.h"
 
 /* Small enough for a batch to stay in the cache while it is printed. */
@@ -38,6 +39,27 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 
 void samples_count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted);
 int samples_next_batch(struct dstrace_cursor *cursor, struct dstrace_error *error);
+
+/* A piece to decode. Those of a stream share a state, and must be decoded in order. */
+struct pt_work {
+	struct pt_state *state;
+	bool begins_stream;
+	bool changes_thread;
+	struct pt_piece piece;
+	struct code_view view;
+};
+
+/* Brings the state up to the start of the piece. */
+void pt_work_prepare(const struct pt_work *work);
+
+/*
+ * For a caller that decodes by itself. Returns 1 and a piece of the item's thread,
+ * or no state if the item is a step that has none; 0 at the end.
+ */
+int pt_cursor_next_work(struct dstrace_cursor *cursor, struct pt_work *work,
+			struct dstrace_error *error);
+
+struct pt_decoder_options pt_cursor_decoding(const struct dstrace_cursor *cursor);
 
 int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *error);
 int pt_cursor_next(struct dstrace_cursor *cursor, struct dstrace_error *error);

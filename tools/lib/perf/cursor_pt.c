@@ -7,7 +7,6 @@
  * longer end of its trace is decoded until that holds enough of them.
  */
 #include "base/error.h"
-#include "decode/pt_flow.h"
 #include "perf/cursor.h"
 
 #define SLICE_BYTES	   (64 << 10)
@@ -17,10 +16,13 @@ struct lane {
 	struct pt_stream stream;
 	struct pt_state state;
 	struct step step; /* its latest */
+	bool begun;	  /* it has had a piece, */
+	pid_t tid;	  /* of this thread */
 };
 
 struct pt_cursor {
-	struct pt_flow *flow;
+	struct pt_decoder *decoder; /* once it is needed */
+	struct pt_work work;
 	struct table lanes;  /* by stream */
 	struct lane *lane;   /* of the current step */
 	bool lane_ends;	     /* with the current piece */
@@ -38,14 +40,28 @@ static bool is_wanted(const struct dstrace_cursor *cursor)
 	return !cursor->options.thread || cursor->options.thread == cursor->item.thread;
 }
 
-static int begin_piece(struct dstrace_cursor *cursor, const struct pt_piece *piece,
-		       struct dstrace_error *error)
+static void make_work(struct dstrace_cursor *cursor, const struct pt_piece *piece)
 {
-	struct code_view view = { cursor->item.space, cursor->step.pid, cursor->step.position };
-	struct pt_cursor *pt = cursor->pt;
+	struct lane *lane = cursor->pt->lane;
 
-	return pt_flow_begin(pt->flow, &pt->lane->state, piece, &view) ? dstrace_no_memory(error)
-								       : 0;
+	cursor->pt->work = (struct pt_work){
+		.state = &lane->state,
+		.begins_stream = !lane->begun,
+		.changes_thread = lane->tid != lane->step.tid,
+		.piece = *piece,
+		.view = { cursor->item.space, cursor->step.pid, cursor->step.position },
+	};
+	lane->begun = true;
+	lane->tid = lane->step.tid;
+}
+
+void pt_work_prepare(const struct pt_work *work)
+{
+	if (work->begins_stream)
+		*work->state = (struct pt_state){ 0 };
+	/* Each thread that a gap touches shows it. */
+	if (work->changes_thread)
+		work->state->loss_told = false;
 }
 
 int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
@@ -75,7 +91,8 @@ static int feed_slice(struct dstrace_cursor *cursor, struct dstrace_error *error
 		return err;
 	if ((stream->dropped != dropped || !stream->synced) && is_wanted(cursor))
 		cursor->pt->unbroken = 0;
-	return begin_piece(cursor, &piece, error);
+	make_work(cursor, &piece);
+	return 0;
 }
 
 /* Decodes what @lane has kept back, as a part of its latest step. */
@@ -87,7 +104,9 @@ static int end_lane(struct dstrace_cursor *cursor, struct lane *lane, struct dst
 	cursor->step.data_size = 0;
 	cursor->pt->lane = lane;
 	cursor->pt->lane_ends = true;
-	return err ? err : begin_piece(cursor, &rest, error);
+	if (!err)
+		make_work(cursor, &rest);
+	return err;
 }
 
 static void free_lane(struct lane *lane)
@@ -101,7 +120,8 @@ static void leave_piece(struct pt_cursor *pt)
 {
 	if (pt->lane_ends) {
 		pt_stream_clear(&pt->lane->stream);
-		*pt->lane = (struct lane){ 0 };
+		pt->lane->step = (struct step){ 0 };
+		pt->lane->begun = false;
 		pt->lane_ends = false;
 	} else if (pt->lane) {
 		pt_stream_trim(&pt->lane->stream);
@@ -138,15 +158,12 @@ static int take_step(struct dstrace_cursor *cursor, const struct step *step,
 			return dstrace_no_memory(error);
 		}
 	}
-	/* Each thread that a gap touches shows it. */
-	if (lane->step.tid != step->tid)
-		lane->state.loss_told = false;
 	lane->step = *step;
 	pt->lane = lane;
 	return 0;
 }
 
-/* Gives the decoder more to do. Returns 1 if there is an item instead, and -ENODATA at the end. */
+/* Moves on, which may make work. Returns 1 if there is an item instead, and -ENODATA at the end. */
 static int refill(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	struct pt_cursor *pt = cursor->pt;
@@ -204,16 +221,56 @@ static bool take_from_batch(struct dstrace_cursor *cursor)
 	return true;
 }
 
+int pt_cursor_next_work(struct dstrace_cursor *cursor, struct pt_work *work,
+			struct dstrace_error *error)
+{
+	int result = 0;
+
+	cursor->pt->work = (struct pt_work){ 0 };
+	while (!result && !cursor->pt->work.state)
+		result = refill(cursor, error);
+	*work = cursor->pt->work;
+	if (result < 0)
+		return result == -ENODATA ? 0 : result;
+	return 1;
+}
+
+struct pt_decoder_options pt_cursor_decoding(const struct dstrace_cursor *cursor)
+{
+	const struct dstrace_trace *trace = cursor->trace;
+
+	return (struct pt_decoder_options){
+		.hardware = &trace->hardware,
+		.code = trace->code,
+		.libipt_only = trace->decoding.decoder == DSTRACE_DECODER_LIBIPT,
+		.timed = trace->info.timed && !cursor->options.untimed,
+	};
+}
+
 static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
+	struct pt_cursor *pt = cursor->pt;
+
+	if (!pt->decoder) {
+		struct pt_decoder_options options = pt_cursor_decoding(cursor);
+
+		pt->decoder = pt_decoder_open(&options);
+		if (!pt->decoder)
+			return dstrace_no_memory(error);
+	}
 	while (!take_from_batch(cursor)) {
-		int result = pt_flow_next(cursor->pt->flow, &cursor->pt->batch);
+		int result = pt_decoder_next(pt->decoder, &pt->batch);
+		struct pt_work work;
 
 		if (result < 0)
 			return dstrace_no_memory(error);
-		result = result ? 0 : refill(cursor, error);
 		if (result)
-			return result == -ENODATA ? 0 : result;
+			continue;
+		result = pt_cursor_next_work(cursor, &work, error);
+		if (result <= 0 || !work.state)
+			return result;
+		pt_work_prepare(&work);
+		pt_decoder_begin(pt->decoder, work.state, &work.piece, &work.view, false);
 	}
 	return 1;
 }
@@ -245,7 +302,7 @@ void pt_cursor_close(struct pt_cursor *pt)
 	for (size_t i = 0; i < pt->lanes.room; i++)
 		free_lane(pt->lanes.slots[i].value);
 	free(pt->lanes.slots);
-	pt_flow_close(pt->flow);
+	pt_decoder_close(pt->decoder);
 	free(pt);
 }
 
@@ -259,9 +316,7 @@ static int restart(struct dstrace_cursor *cursor, uint64_t window, struct dstrac
 	cursor->pt = calloc(1, sizeof(*cursor->pt));
 	if (!trace->code)
 		trace->code = code_open(&trace->machine, trace->records.fd);
-	if (cursor->pt && trace->code)
-		cursor->pt->flow = pt_flow_open(&trace->hardware, trace->code);
-	if (!cursor->pt || !cursor->pt->flow)
+	if (!cursor->pt || !trace->code)
 		return dstrace_no_memory(error);
 	return cursor->options.thread ? cursor_rewind(cursor, window, error) : 0;
 }
@@ -276,6 +331,23 @@ static uint64_t count_branches(struct dstrace_cursor *cursor)
 		cursor->pt->unbroken += cursor->item.count;
 	}
 	return count;
+}
+
+int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace_decoding *theirs,
+			       struct dstrace_error *error)
+{
+	struct dstrace_decoding decoding;
+	int err = dstrace_copy_struct(&decoding, sizeof(decoding), theirs, error);
+
+	if (err)
+		return err;
+	if (decoding.decoder > DSTRACE_DECODER_LIBIPT)
+		return dstrace_fail(error, -EINVAL, "there is no decoder %u", decoding.decoder);
+	if (decoding.jobs > DSTRACE_JOBS_MAX)
+		return dstrace_fail(error, -EINVAL, "%u jobs are too many: the most is %d",
+				    decoding.jobs, DSTRACE_JOBS_MAX);
+	trace->decoding = decoding;
+	return 0;
 }
 
 int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *error)

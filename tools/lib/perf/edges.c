@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "base/error.h"
-#include "decode/tally.h"
-#include "perf/cursor.h"
+#include "perf/edges_pt.h"
 
 struct dstrace_edges {
 	struct tally tally;
@@ -14,6 +13,8 @@ static int count_items(struct dstrace_cursor *cursor, const struct dstrace_edges
 	int found;
 
 	while ((found = dstrace_cursor_next(cursor, &item, error)) > 0) {
+		if (options->progress)
+			options->progress(cursor);
 		if (item->type == DSTRACE_ITEM_GAP && options->gap)
 			options->gap(options->context, item);
 		if (item->type == DSTRACE_ITEM_BRANCHES &&
@@ -26,7 +27,7 @@ static int count_items(struct dstrace_cursor *cursor, const struct dstrace_edges
 int dstrace_edges_count(struct dstrace_trace *trace, const struct dstrace_edges_options *theirs,
 			struct dstrace_edges **result, struct dstrace_error *error)
 {
-	struct dstrace_cursor_options reading = { .size = sizeof(reading) };
+	struct dstrace_cursor_options reading = { .size = sizeof(reading), .untimed = true };
 	struct dstrace_edges_options options;
 	struct dstrace_cursor *cursor;
 	struct dstrace_edges *edges;
@@ -40,7 +41,9 @@ int dstrace_edges_count(struct dstrace_trace *trace, const struct dstrace_edges_
 		return dstrace_no_memory(error);
 	reading.thread = options.thread;
 	err = dstrace_cursor_open(trace, &reading, &cursor, error);
-	if (!err)
+	if (!err && cursor->pt)
+		err = pt_count_edges(cursor, &options, &edges->tally, error);
+	else if (!err)
 		err = count_items(cursor, &options, &edges->tally, error);
 	dstrace_cursor_close(cursor);
 	if (err && err != -EBADMSG) {

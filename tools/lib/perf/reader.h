@@ -45,6 +45,7 @@ struct dstrace_trace {
 	struct machine machine;
 
 	struct pt_hardware hardware;
+	struct dstrace_decoding decoding;
 	bool shared_streams; /* a stream of PT has the steps of many threads */
 	struct code *code;   /* once a cursor has needed it */
 

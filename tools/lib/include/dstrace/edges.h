@@ -25,6 +25,8 @@ struct dstrace_edges_options {
 	/* Told of each gap, in order, on the caller's thread. May be NULL. */
 	void (*gap)(void *context, const struct dstrace_item *item);
 	void *context;
+	/* Called often, with the cursor that is being read, to ask how far it is. May be NULL. */
+	void (*progress)(const struct dstrace_cursor *cursor);
 };
 
 /*

@@ -140,6 +140,20 @@ struct dstrace_raw_pt {
 	unsigned int cpu_stepping;
 };
 
+enum dstrace_decoder {
+	DSTRACE_DECODER_FAST,	/* leaves what is rare to libipt, and gives the same results */
+	DSTRACE_DECODER_LIBIPT, /* alone, as a reference */
+};
+
+#define DSTRACE_JOBS_MAX 64
+
+/* How Processor Trace is decoded. */
+struct dstrace_decoding {
+	size_t size;
+	enum dstrace_decoder decoder;
+	unsigned int jobs; /* threads that count edges; 0 for one a CPU, up to 4 */
+};
+
 struct dstrace_cursor_options {
 	size_t size;
 	/* NULL for every item of every thread, in the order of the recording. */
@@ -148,6 +162,8 @@ struct dstrace_cursor_options {
 	uint64_t last;
 	/* Include switches, and the gaps that lost nothing else. */
 	bool switches;
+	/* Items need only rough times, which is faster for PT that has MTC or CYC packets. */
+	uint64_t untimed;
 };
 
 /* A file that is cut or damaged opens if any of it can be read: see dstrace_trace_check(). */
@@ -170,6 +186,11 @@ DSTRACE_API void dstrace_trace_close(struct dstrace_trace *trace);
 DSTRACE_API int dstrace_trace_check(const struct dstrace_trace *trace, struct dstrace_error *error);
 
 DSTRACE_API const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace);
+
+/* Holds for the cursors and counts that are begun afterwards. */
+DSTRACE_API int dstrace_trace_set_decoding(struct dstrace_trace *trace,
+					   const struct dstrace_decoding *decoding,
+					   struct dstrace_error *error);
 
 /* NULL past the last thread. */
 DSTRACE_API const struct dstrace_thread *dstrace_trace_thread(const struct dstrace_trace *trace,
