@@ -91,6 +91,19 @@ test_libraries_and_times_agree_with_perf() {
 	expect_same_file got wanted
 }
 
+test_decoders_agree() {
+	local name
+
+	for name in all short filter; do
+		dstrace show -i "$GUEST/$name.data" --format raw --decoder libipt >wanted
+		dstrace show -i "$GUEST/$name.data" --format raw >got
+		expect_same_file got wanted
+		dstrace hist -i "$GUEST/$name.data" --by edge --top all --decoder libipt >wanted
+		dstrace hist -i "$GUEST/$name.data" --by edge --top all --jobs 3 >got
+		expect_same_file got wanted
+	done
+}
+
 test_address_filter() {
 	local start size
 

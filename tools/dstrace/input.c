@@ -59,6 +59,33 @@ static void set_cpu(struct dstrace_raw_pt *raw, char *argument)
 	raw->cpu_stepping = stepping;
 }
 
+static enum dstrace_decoder parse_decoder(const char *name)
+{
+	if (!strcmp(name, "fast"))
+		return DSTRACE_DECODER_FAST;
+	if (!strcmp(name, "libipt"))
+		return DSTRACE_DECODER_LIBIPT;
+	cli_usage_error("--decoder takes fast or libipt, not '%s'", name);
+}
+
+static unsigned int parse_jobs(const char *text)
+{
+	uint64_t jobs = cli_count("--jobs", text);
+
+	if (jobs > DSTRACE_JOBS_MAX)
+		cli_usage_error("--jobs can be at most %d, not '%s'", DSTRACE_JOBS_MAX, text);
+	return jobs;
+}
+
+int input_set_decoding(const struct input *input, struct dstrace_trace *trace,
+		       struct dstrace_error *error)
+{
+	struct dstrace_decoding decoding = input->decoding;
+
+	decoding.size = sizeof(decoding);
+	return dstrace_trace_set_decoding(trace, &decoding, error);
+}
+
 void input_option(struct input *input, int option, char *argument)
 {
 	if (option == INPUT_RAW_PT)
@@ -67,6 +94,10 @@ void input_option(struct input *input, int option, char *argument)
 		add_image(input, argument);
 	else if (option == INPUT_CPU)
 		set_cpu(&input->raw, argument);
+	else if (option == INPUT_DECODER)
+		input->decoding.decoder = parse_decoder(argument);
+	else if (option == INPUT_JOBS)
+		input->decoding.jobs = parse_jobs(argument);
 	else
 		input->recording = argument;
 }
@@ -91,7 +122,9 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code)
 		err = dstrace_trace_open(input->recording ? input->recording : DEFAULT_RECORDING,
 					 &trace, &error);
 	free(input->images);
-	if (err)
-		cli_message("%s", error.message);
-	return trace;
+	if (!err && !input_set_decoding(input, trace, &error))
+		return trace;
+	cli_message("%s", error.message);
+	dstrace_trace_close(trace);
+	return NULL;
 }

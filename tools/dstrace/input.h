@@ -11,6 +11,8 @@ enum {
 	INPUT_RAW_PT = 256,
 	INPUT_IMAGE,
 	INPUT_CPU,
+	INPUT_DECODER,
+	INPUT_JOBS,
 	INPUT_OPTIONS_END,
 };
 
@@ -19,13 +21,17 @@ enum {
 	{ "input", required_argument, NULL, 'i' }, \
 	{ "raw-pt", required_argument, NULL, INPUT_RAW_PT }, \
 	{ "image", required_argument, NULL, INPUT_IMAGE }, \
-	{ "pt-cpu", required_argument, NULL, INPUT_CPU }
+	{ "pt-cpu", required_argument, NULL, INPUT_CPU }, \
+	{ "decoder", required_argument, NULL, INPUT_DECODER }, \
+	{ "jobs", required_argument, NULL, INPUT_JOBS }
 
 #define INPUT_HELP \
 	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING ")\n" \
 	"  --raw-pt FILE      instead, bare Processor Trace from another tool\n" \
 	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated\n" \
-	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n"
+	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n" \
+	"  --decoder NAME     for PT: fast (the default), or libipt as a reference\n" \
+	"  --jobs N           threads that count PT's branches (default: one a CPU, up to 4)\n"
 /* clang-format on */
 
 /* It starts as all zeros. */
@@ -34,10 +40,15 @@ struct input {
 	const char *raw_path;
 	struct dstrace_image *images;
 	struct dstrace_raw_pt raw;
+	struct dstrace_decoding decoding;
 };
 
 /* Takes one of INPUT_OPTIONS. A bad @argument is a usage error. */
 void input_option(struct input *input, int option, char *argument);
+
+/* For a trace that was opened in another way. */
+int input_set_decoding(const struct input *input, struct dstrace_trace *trace,
+		       struct dstrace_error *error);
 
 /* Uses up @input. NULL after a message. */
 struct dstrace_trace *input_open(struct input *input, bool needs_code);

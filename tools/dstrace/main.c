@@ -7,12 +7,13 @@
 #include "cli.h"
 #include "diff.h"
 #include "export.h"
+#include "hist.h"
 #include "machine.h"
 #include "record.h"
 #include "show.h"
 
 static const struct command *const commands[] = {
-	&run_command,  &record_command, &show_command,	   &export_command,
+	&run_command,  &record_command, &show_command,	   &hist_command, &export_command,
 	&diff_command, &info_command,	&selftest_command, NULL,
 };
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,7 +21,8 @@ struct recording {
 	struct dstrace_recorder *recorder;
 	struct dstrace_writer *writer;
 	enum dstrace_trace_kind kind;
-	int memory; /* the file, where the job names no output */
+	int memory;			 /* the file, where the job names no output */
+	const struct observer *observer; /* or NULL */
 	int failure_status;
 	struct dstrace_error error;
 	struct dstrace_error warning;
@@ -38,6 +40,25 @@ static void occupy_closed_streams(void)
 		close(fd);
 }
 
+/* A whole trace may be too large for memory. */
+static int open_nameless_file(struct dstrace_error *error)
+{
+	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
+	char *path = NULL;
+	int fd = asprintf(&path, "%s/dstrace.XXXXXX", folder) < 0 ? -1 : mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0) {
+		error->code = -errno;
+		(void)snprintf(error->message, sizeof(error->message),
+			       "cannot keep the trace in %s: %s. Set TMPDIR to another folder.",
+			       folder, strerror(errno));
+	} else {
+		unlink(path);
+	}
+	free(path);
+	return fd;
+}
+
 static int open_writer(struct recording *recording, char **argv)
 {
 	struct dstrace_writer_options options = { .size = sizeof(options), .command_line = argv };
@@ -47,7 +68,10 @@ static int open_writer(struct recording *recording, char **argv)
 	if (recording->job.output)
 		return dstrace_writer_open(recording->job.output, &options, &recording->writer,
 					   &recording->error);
-	recording->memory = memfd_create("dstrace", MFD_CLOEXEC);
+	recording->memory = recording->observer ? open_nameless_file(&recording->error)
+						: memfd_create("dstrace", MFD_CLOEXEC);
+	if (recording->observer && recording->memory < 0)
+		return recording->error.code;
 	return dstrace_writer_open_fd(recording->memory, &options, &recording->writer,
 				      &recording->error);
 }
@@ -169,13 +193,46 @@ static bool report_recording(struct recording *recording)
 	return true;
 }
 
-static int do_job(int argc, char **argv, bool (*conclude)(struct recording *))
+static void glance(void *context)
+{
+	struct recording *recording = context;
+	struct dstrace_trace *trace;
+
+	if (dstrace_writer_flush(recording->writer, NULL) ||
+	    dstrace_trace_open_fd(recording->memory, "the recording", &trace, NULL))
+		return;
+	recording->observer->glance(recording->observer->context, trace);
+	dstrace_trace_close(trace);
+}
+
+static bool hand_over(struct recording *recording)
+{
+	struct dstrace_trace *trace;
+	bool taken;
+
+	if (dstrace_trace_open_fd(recording->memory, "the recording", &trace, &recording->error)) {
+		cli_message("%s", recording->error.message);
+		return false;
+	}
+	taken = recording->observer->conclude(recording->observer->context, trace);
+	dstrace_trace_close(trace);
+	return taken;
+}
+
+static int do_job(int argc, char **argv, bool (*conclude)(struct recording *),
+		  const struct observer *observer)
 {
 	static struct recording recording = { .error = DSTRACE_ERROR_INIT };
 	bool succeeded;
 	int status;
 
-	job_parse(&recording.job, argc, argv, conclude == report_recording);
+	job_parse(&recording.job, argc, argv, conclude != show_flight);
+	if (observer) {
+		recording.observer = observer;
+		recording.job.output = NULL;
+		recording.watch.tick = observer->glance ? glance : NULL;
+		recording.watch.context = &recording;
+	}
 	recording.failure_status = recording.job.command ? EXIT_OWN_FAILURE : EXIT_FAILURE;
 	occupy_closed_streams();
 	if (!watch_begin(&recording.watch))
@@ -197,12 +254,17 @@ static int do_job(int argc, char **argv, bool (*conclude)(struct recording *))
 
 static int run(int argc, char **argv)
 {
-	return do_job(argc, argv, show_flight);
+	return do_job(argc, argv, show_flight, NULL);
 }
 
 static int record(int argc, char **argv)
 {
-	return do_job(argc, argv, report_recording);
+	return do_job(argc, argv, report_recording, NULL);
+}
+
+int record_observed(int argc, char **argv, const struct observer *observer)
+{
+	return do_job(argc, argv, hand_over, observer);
 }
 
 #define COMMON_OPTIONS                                                                                \

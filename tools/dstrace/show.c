@@ -83,6 +83,7 @@ static void print_items(struct show *show, const struct dstrace_thread *thread)
 		.thread = thread,
 		.last = show->options->last,
 		.switches = show->options->switches,
+		.untimed = show->options->format == FORMAT_RAW,
 	};
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;

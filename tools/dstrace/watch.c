@@ -6,10 +6,16 @@
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "watch.h"
+
+#define TICK_MS 1000
+
+/* Ticks hold up the pump, so they get about a fifth of the time at most. */
+#define TICK_REST 4
 
 static const int passed_on[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
 
@@ -89,6 +95,30 @@ static void take_signals(struct watch *watch)
 	}
 }
 
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Ticks if it is time to. Returns the timeout for poll(). */
+static int tick(struct watch *watch)
+{
+	int64_t start = now_ms(), end;
+
+	if (!watch->tick)
+		return -1;
+	if (start < watch->next_tick_ms)
+		return watch->next_tick_ms - start;
+	if (watch->next_tick_ms)
+		watch->tick(watch->context);
+	end = now_ms();
+	watch->next_tick_ms = end + TICK_MS + TICK_REST * (end - start);
+	return 0;
+}
+
 int watch_pump(struct watch *watch, struct dstrace_recorder *recorder,
 	       struct dstrace_writer *writer, struct dstrace_error *error)
 {
@@ -102,7 +132,7 @@ int watch_pump(struct watch *watch, struct dstrace_recorder *recorder,
 
 		if (result || (!watch->child && !dstrace_recorder_status(recorder)->live))
 			return result;
-		if (poll(watched, 2, -1) > 0 && watched[0].revents)
+		if (poll(watched, 2, tick(watch)) > 0 && watched[0].revents)
 			take_signals(watch);
 		if (watch->over)
 			return 0;

@@ -18,6 +18,11 @@ struct watch {
 	pid_t child; /* or 0 */
 	bool over;
 	int child_status;
+
+	/* Called about once a second while pumping, or less often if it is slow. May be NULL. */
+	void (*tick)(void *context);
+	void *context;
+	int64_t next_tick_ms;
 };
 
 /* False after a message. */
