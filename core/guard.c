@@ -11,7 +11,7 @@
 #include "core/guard.h"
 
 /* With exclude_kernel set, intel_bts would check the caller's rights. */
-static struct perf_event *create_disabled(u32 type, u64 config, int cpu)
+static struct perf_event *create_disabled(u32 type, u64 config, int cpu, struct task_struct *task)
 {
 	struct perf_event_attr attr = {
 		.type		= type,
@@ -20,7 +20,7 @@ static struct perf_event *create_disabled(u32 type, u64 config, int cpu)
 		.disabled	= 1,
 	};
 
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	return perf_event_create_kernel_counter(&attr, cpu, task, NULL, NULL);
 }
 
 struct creation {
@@ -32,7 +32,8 @@ static long create_here(void *argument)
 {
 	const struct creation *creation = argument;
 
-	return (long)create_disabled(creation->type, creation->config, raw_smp_processor_id());
+	return (long)create_disabled(creation->type, creation->config, raw_smp_processor_id(),
+				     NULL);
 }
 
 /* On any CPU. In a worker, since perf refuses a CPU's event to an ordinary caller. */
@@ -54,7 +55,8 @@ static int find_type(const char *name)
 	struct perf_event *event;
 	int type;
 
-	event = dstrace_create_disabled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	/* A task's, so as not to hold the hotplug lock, which a software event takes too. */
+	event = create_disabled(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, -1, current);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	if (event->pmu->dev)
@@ -71,7 +73,7 @@ static int find_type(const char *name)
 static int add_event(unsigned int cpu, struct hlist_node *node)
 {
 	struct dstrace_guard *guard = hlist_entry(node, struct dstrace_guard, hotplug);
-	struct perf_event *event = create_disabled(guard->type, 0, cpu);
+	struct perf_event *event = create_disabled(guard->type, 0, cpu, NULL);
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
