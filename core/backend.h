@@ -35,7 +35,7 @@ struct dstrace_backend {
 	void (*stop)(struct dstrace_tracer *tracer);
 	bool (*drain)(struct dstrace_tracer *tracer);
 
-	/* With interrupts off. */
+	/* With interrupts off, and the unit stopped. */
 	void (*describe)(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status);
 	void (*leave_cpu)(void *unused);	/* this CPU may lose, or has lost, its MSRs */
 };

@@ -2,7 +2,8 @@
 /*
  * Tracers of a CPU. They reside there while it is up. Hotplug, sleep and kexec
  * forget the hardware's state or the buffer's address, so the tracers leave
- * before each, log a gap, and come back.
+ * before each, log a gap, and come back. Tracers of tasks run on, unless
+ * another kernel is about to get the memory that their units write to.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -16,6 +17,7 @@
 static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
 static enum cpuhp_state hotplug_state;
 static bool system_is_going_down;
+static bool kernel_is_leaving;
 
 struct hlist_head *dstrace_cpu_bucket(int cpu)
 {
@@ -44,9 +46,9 @@ static void tracers_depart(void *unused)
 	struct dstrace_tracer *tracer, *following;
 
 	list_for_each_entry_safe(tracer, following, residents, resident) {
+		dstrace_unit_stop(tracer);
 		if (tracer->config.task)
 			continue;
-		dstrace_unit_stop(tracer);
 		if (dstrace_is_started(tracer))
 			dstrace_log_gap(tracer, DSTRACE_GAP_OFFLINE, 0);
 		/* Hotplug would move the timer to another CPU. */
@@ -56,6 +58,8 @@ static void tracers_depart(void *unused)
 		dstrace_depart(tracer);
 	}
 	dstrace_backends_leave_cpu();
+	list_for_each_entry(tracer, residents, resident)
+		dstrace_unit_start(tracer);
 	dstrace_cpu_unlock();
 }
 
@@ -63,6 +67,12 @@ static void tracers_depart(void *unused)
 bool dstrace_cpus_may_reset(void)
 {
 	return READ_ONCE(system_is_going_down);
+}
+
+/* Neither kexec nor the restoring of an image stops a unit that is running. */
+bool dstrace_kernel_is_leaving(void)
+{
+	return READ_ONCE(kernel_is_leaving);
 }
 
 static int cpu_comes_up(unsigned int cpu)
@@ -88,6 +98,7 @@ static void set_going_down(bool down)
 
 static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
+	WRITE_ONCE(kernel_is_leaving, event == PM_RESTORE_PREPARE);
 	set_going_down(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
 		       event == PM_RESTORE_PREPARE);
 	return NOTIFY_OK;
@@ -95,6 +106,7 @@ static int on_power_event(struct notifier_block *block, unsigned long event, voi
 
 static int on_reboot(struct notifier_block *block, unsigned long event, void *unused)
 {
+	WRITE_ONCE(kernel_is_leaving, true);
 	set_going_down(true);
 	return NOTIFY_OK;
 }
@@ -131,6 +143,7 @@ int dstrace_cpu_hooks_get(void)
 		return state;
 	hotplug_state = state;
 	system_is_going_down = false;
+	kernel_is_leaving = false;
 
 	/* These fail only for a block that is registered already. */
 	register_pm_notifier(&power_notifier);

@@ -59,6 +59,8 @@ void dstrace_block(struct dstrace_tracer *tracer, int err)
 		reason = DSTRACE_GAP_RING_FULL;
 	else if (err == -EOVERFLOW)
 		reason = DSTRACE_GAP_OVERFLOW;
+	else if (err == -ESHUTDOWN)
+		reason = DSTRACE_GAP_OFFLINE;
 	if (!tracer->blocked)
 		dstrace_log_gap(tracer, reason, 0);
 	tracer->blocked = true;
@@ -72,7 +74,7 @@ void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason)
 
 static int start_hardware(struct dstrace_tracer *tracer)
 {
-	int err = tracer->backend->start(tracer);
+	int err = dstrace_kernel_is_leaving() ? -ESHUTDOWN : tracer->backend->start(tracer);
 
 	if (!err) {
 		tracer->running = true;

@@ -83,6 +83,7 @@ struct hlist_head *dstrace_cpu_bucket(int cpu);
 int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
 void dstrace_cpu_unbind(struct dstrace_tracer *tracer);
 bool dstrace_cpus_may_reset(void);
+bool dstrace_kernel_is_leaving(void);
 
 /* ranges.c */
 struct vm_area_struct;

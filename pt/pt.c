@@ -36,7 +36,6 @@ struct pt_cpu {
 	u64 perfs[NR_SLOTS];
 	u64 current_values[NR_SLOTS];
 	u64 stream;			/* whose packets it last made, if they may go on */
-	bool running;
 };
 
 struct pt_tracer {
@@ -91,8 +90,6 @@ static void pt_leave_cpu(void *unused)
 	unsigned int slot;
 
 	forget_values(cpu);
-	if (cpu->running)
-		return;
 	/* perf takes a status that is left over for its own. */
 	if (cpu->saved)
 		wrmsrl_safe(MSR_IA32_RTIT_STATUS, 0);
@@ -167,8 +164,7 @@ static int pt_start(struct dstrace_tracer *tracer)
 	pt->control = control;
 	pt->last_cpu = smp_processor_id();
 	cpu->stream = pt->stream;
-	cpu->running = !wrmsrl_safe(MSR_IA32_RTIT_CTL, control | RTIT_CTL_TRACEEN);
-	return cpu->running ? 0 : -EBUSY;
+	return wrmsrl_safe(MSR_IA32_RTIT_CTL, control | RTIT_CTL_TRACEEN) ? -EBUSY : 0;
 }
 
 static void pt_stop(struct dstrace_tracer *tracer)
@@ -177,7 +173,6 @@ static void pt_stop(struct dstrace_tracer *tracer)
 	struct pt_tracer *pt = tracer->unit_data;
 
 	pt->taken_away = wrmsrl_safe(MSR_IA32_RTIT_CTL, pt->control);
-	cpu->running = false;
 	/* The write flushes the packets; this orders them before the sink's new head. */
 	wmb();
 

@@ -92,6 +92,14 @@ test_task_is_traced_across_hotplug() {
 	expect_steps stages
 }
 
+# To open this device for writing begins the restoring of a hibernation image.
+test_task_is_not_traced_while_the_kernel_may_be_replaced() {
+	expect_status 0 "${RECORD[@]}" -- sh -c 'true >/dev/snapshot && exec calls'
+	dstrace show --format=raw >raw
+	expect_match raw 'gap offline'
+	expect_task_steps '[0-9]+' calls
+}
+
 test_tasks_and_cpus_do_not_share() {
 	start_recorder -C 1 --last 10
 	expect_refusal 125 'in use by a CPU-wide trace' "${RUN[@]}" -- true
