@@ -191,6 +191,7 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 	};
 	bool stopped = pt->status & RTIT_STATUS_STOPPED;
 	struct pt_run run = pt_output_end(&pt->output, pointers, stopped);
+	bool goes_on = false;
 
 	if (pt->status & RTIT_STATUS_ERROR) {
 		pt->state |= DSTRACE_STATUS_ERROR;
@@ -205,9 +206,14 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 		pt->state |= DSTRACE_STATUS_STOPPED;
 		dstrace_halt(tracer, DSTRACE_GAP_STOPPED);
 	} else {
-		return run.interrupted;
+		goes_on = true;
 	}
-	forget_values(cpu);
+
+	/* A task can still run on a CPU that is going offline, after the core has left it. */
+	if (!cpu_active(smp_processor_id()))
+		pt_leave_cpu(NULL);
+	else if (!goes_on)
+		forget_values(cpu);
 	return run.interrupted;
 }
 
