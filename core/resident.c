@@ -206,10 +206,11 @@ void dstrace_cpu_unlock(void)
 static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 {
 	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
+	bool busy = READ_ONCE(cpu->busy);
 
-	if (READ_ONCE(cpu->busy))
-		WRITE_ONCE(cpu->missed_nmi, true);
-	else
+	/* An older note must go: an unlock inside perf's handler would forget what was running. */
+	WRITE_ONCE(cpu->missed_nmi, busy);
+	if (!busy)
 		interrupt_residents(cpu);
 	return NMI_DONE;
 }
