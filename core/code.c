@@ -18,6 +18,8 @@
 
 /* Of one mapping. JITs reserve much and fill it from the start. */
 #define MAX_SCAN	SZ_256M
+/* Of all that one probe sees: it cannot be preempted, and reservations cost nothing. */
+#define MAX_TOTAL_SCAN	SZ_2G
 
 /* A JIT that maps its code twice uses a memfd. The vDSO has a name. */
 static bool is_fileless_code(struct vm_area_struct *vma)
@@ -49,7 +51,8 @@ static void offer_page(struct dstrace_tracer *tracer, void *argument)
 	code->wanted |= tracer->config.code(tracer->sink, code);
 }
 
-static void copy_pages(unsigned long start, unsigned long end)
+/* Returns how much it looked at. */
+static size_t copy_pages(unsigned long start, unsigned long end)
 {
 	struct dstrace_code code = { .wanted = true };
 
@@ -61,6 +64,7 @@ static void copy_pages(unsigned long start, unsigned long end)
 		dstrace_visit_residents(offer_page, &code);
 		put_page(code.page);
 	}
+	return code.address - start;
 }
 
 static bool anyone_wants_code(void)
@@ -83,7 +87,7 @@ static void copy_before_unmap(unsigned long start, unsigned long end)
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
 	struct vma_iterator vmi;
-	bool dated = false;
+	size_t scanned = 0;
 
 	if (!mm || start >= end || !anyone_wants_code() || !mmap_read_trylock(mm))
 		return;
@@ -92,10 +96,11 @@ static void copy_before_unmap(unsigned long start, unsigned long end)
 		if (!is_fileless_code(vma) || !can_change(vma))
 			continue;
 		/* The branches that ran this code must be dated before its copy. */
-		if (!dated)
+		if (!scanned)
 			dstrace_mark_threads(true);
-		dated = true;
-		copy_pages(max(start, vma->vm_start), min(end, vma->vm_end));
+		scanned += copy_pages(max(start, vma->vm_start), min(end, vma->vm_end));
+		if (scanned >= MAX_TOTAL_SCAN)
+			break;
 	}
 	mmap_read_unlock(mm);
 }
