@@ -64,7 +64,8 @@ static bool wait_for_release(struct newborn *newborn)
 	unsigned long releases = session->releases;
 	int err;
 
-	if (!newborn->plan.lossless || !dstrace_session_has_ended_member(session))
+	if (!dstrace_session_may_pause(session, &newborn->plan) ||
+	    !dstrace_session_has_ended_member(session))
 		return false;
 	mutex_unlock(&session->mutex);
 	err = wait_event_state(session->memory, READ_ONCE(session->releases) != releases,

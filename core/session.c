@@ -100,12 +100,18 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 	return member;
 }
 
+/* The reader's own process would wait for itself. */
+bool dstrace_session_may_pause(const struct dstrace_session *session,
+			       const struct dstrace_plan *plan)
+{
+	return plan->lossless && task_tgid(plan->config.task) != session->opener;
+}
+
 /* With the mutex held. @spec is the plan's, or smaller. Returns the new id. */
 int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
 			const struct dstrace_rings_spec *spec, bool start,
 			struct dstrace_refusal *why)
 {
-	struct task_struct *task = plan->config.task;
 	struct dstrace_rings_spec own = *spec;
 	struct dstrace_member *member;
 	int err;
@@ -116,9 +122,8 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 				      DSTRACE_MAX_TRACERS);
 
 	own.reader = &session->reader;
-	/* The reader's own process would wait for itself. */
-	if (plan->lossless && task_tgid(task) != session->opener)
-		own.pause = task;
+	if (dstrace_session_may_pause(session, plan))
+		own.pause = plan->config.task;
 
 	member = create_member(plan, &own, ++session->serials, why);
 	if (IS_ERR(member))

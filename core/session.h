@@ -52,6 +52,8 @@ struct dstrace_session *dstrace_session_open(void);
 void dstrace_session_close(struct dstrace_session *session);
 void dstrace_session_put(struct dstrace_session *session);
 
+bool dstrace_session_may_pause(const struct dstrace_session *session,
+			       const struct dstrace_plan *plan);
 int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
 			const struct dstrace_rings_spec *spec, bool start,
 			struct dstrace_refusal *why);
