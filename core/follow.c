@@ -151,13 +151,13 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 /**
  * dstrace_settle_newborns() - pass on to new tasks what became of their parent
  * @session: with its mutex held, so that none of them has its rings yet
- * @parent: a member that has just been started or has ended, or NULL for all
- * @start: start them; otherwise they are not to be followed
+ * @parent: a member, or NULL for all
+ * @command: the ioctl that it was given; after an end they are not to be followed
  *
  * A task can fork between the binding of its tracer and the end of the attach.
  */
 void dstrace_settle_newborns(struct dstrace_session *session, const struct dstrace_member *parent,
-			     bool start)
+			     unsigned int command)
 {
 	struct newborn *newborn;
 
@@ -165,8 +165,10 @@ void dstrace_settle_newborns(struct dstrace_session *session, const struct dstra
 	list_for_each_entry(newborn, &session->newborns, node) {
 		if (parent && newborn->parent != parent->serial)
 			continue;
-		newborn->start = start;
-		newborn->disowned |= !start;
+		if (command == DSTRACE_IOC_START || command == DSTRACE_IOC_STOP)
+			newborn->start = command == DSTRACE_IOC_START;
+		else if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
+			newborn->disowned = true;
 	}
 	spin_unlock_irq(&session->queue_lock);
 }

@@ -143,13 +143,13 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	wake_up_interruptible_all(&session->reader);
 	if (start) {
 		dstrace_start(member->tracer);
-		dstrace_settle_newborns(session, member, true);
+		dstrace_settle_newborns(session, member, DSTRACE_IOC_START);
 	}
 	return id;
 
 free:
 	dstrace_finish(member->tracer);
-	dstrace_settle_newborns(session, member, false);
+	dstrace_settle_newborns(session, member, DSTRACE_IOC_END);
 	free_member(member);
 	return err;
 }
@@ -237,11 +237,9 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 	if (id == DSTRACE_ALL) {
 		xa_for_each(&session->members, id, member)
 			control_member(session, command, id, member);
-		/* Tasks that the old tracers saw being born are not followed any more. */
-		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE) {
-			dstrace_settle_newborns(session, NULL, false);
+		dstrace_settle_newborns(session, NULL, command);
+		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
 			wake_newborns(session);
-		}
 	} else {
 		member = xa_load(&session->members, id);
 		if (member)

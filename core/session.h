@@ -82,7 +82,7 @@ void dstrace_discard_code(struct dstrace_session *session);
 /* follow.c */
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
 void dstrace_settle_newborns(struct dstrace_session *session, const struct dstrace_member *parent,
-			     bool start);
+			     unsigned int command);
 bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task);
 
 #endif /* DSTRACE_SESSION_H */
