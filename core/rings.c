@@ -10,6 +10,7 @@
 
 #include "core/log.h"
 #include "core/rings.h"
+#include "core/tracer.h"
 
 /* Log room that a record of each rank must leave, so that better ones still fit. */
 #define RESERVE_FOR_END		((DSTRACE_NR_GAP_REASONS + 1) * sizeof(struct dstrace_log_reason))
@@ -153,6 +154,9 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 			count_loss(rings, DSTRACE_GAP_SWITCHES, 1);
 		break;
 	case DSTRACE_LOG_END:
+		/* Mappings and execs have gone unlogged, since some time. */
+		if (!dstrace_kprobes_are_armed())
+			count_loss(rings, DSTRACE_GAP_LOG_FULL, 0);
 		append_after_losses(rings, record, 0);
 		/* Each pairs with an acquire of the flag: the heads are final. */
 		smp_store_release(&rings->control->ended, 1);

@@ -14,6 +14,7 @@
 
 #include "core/log.h"
 #include "core/session.h"
+#include "core/tracer.h"
 
 #define UNANNOUNCED	XA_MARK_1
 
@@ -130,6 +131,9 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 		return PTR_ERR(member);
 
 	err = plan->still_allowed ? plan->still_allowed(plan, why) : 0;
+	if (!err && !dstrace_kprobes_are_armed())
+		err = dstrace_refuse(why, -EOPNOTSUPP,
+				     "kprobes are disarmed, so exec and mmap would go unseen; write 1 to /sys/kernel/debug/kprobes/enabled");
 	if (err)
 		goto free;
 	err = xa_alloc_cyclic(&session->members, &id, member, ID_LIMIT, &session->next_id,

@@ -38,6 +38,7 @@ static const struct {
 	{ dstrace_task_hooks_get, dstrace_task_hooks_put, "the scheduler's tracepoints" },
 	{ dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
 	{ dstrace_sideband_get, dstrace_sideband_put, "exec and mmap with kprobes" },
+	{ dstrace_canary_get, dstrace_canary_put, "its own test of kprobes" },
 };
 
 static void unhook(size_t count)

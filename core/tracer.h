@@ -98,6 +98,11 @@ int dstrace_code_hooks_get(void);
 void dstrace_code_hooks_put(void);
 void dstrace_code_mapped(struct vm_area_struct *vma);
 
+/* canary.c */
+int dstrace_canary_get(void);
+void dstrace_canary_put(void);
+bool dstrace_kprobes_are_armed(void);
+
 /* sideband.c */
 void dstrace_mark_threads(bool this_one_too);
 int dstrace_sideband_get(void);

@@ -71,8 +71,15 @@ TEST(a_task_that_is_not_dumpable_needs_root)
 	EXPECT_EQ(-EPERM, try_task(device, 0));
 }
 
+static void arm_kprobes(bool armed)
+{
+	int enabled = open("/sys/kernel/debug/kprobes/enabled", O_WRONLY);
+
+	MUST(write(enabled, armed ? "1" : "0", 1) == 1 && !close(enabled));
+}
+
 /* Returns the tracer of a child that has run a setuid copy of a workload. */
-static struct tracer trace_setuid_exec(void)
+static struct tracer trace_setuid_exec(bool with_kprobes)
 {
 	struct tracer parent =
 		new_tracer(plain_request(DSTRACE_F_FOLLOW | DSTRACE_F_START, PLENTY));
@@ -85,6 +92,9 @@ static struct tracer trace_setuid_exec(void)
 	child = fork();
 	if (!child) {
 		climb(0, 10);
+		/* No earlier, or the child would be refused its tracer. */
+		if (!with_kprobes)
+			arm_kprobes(false);
 		execl(path, "loops", NULL);
 		_exit(1);
 	}
@@ -94,7 +104,7 @@ static struct tracer trace_setuid_exec(void)
 
 TEST(a_setuid_exec_ends_the_trace_before_its_mappings)
 {
-	struct tracer tracer = trace_setuid_exec();
+	struct tracer tracer = trace_setuid_exec(true);
 
 	EXPECT_STEPS(unread_steps(&tracer), 0, 10);
 	EXPECT_EQ(DSTRACE_END_PRIVILEGED, end_reason(&tracer));
@@ -104,12 +114,9 @@ TEST(a_setuid_exec_ends_the_trace_before_its_mappings)
 
 TEST(a_setuid_exec_ends_the_trace_with_kprobes_disarmed)
 {
-	int enabled = open("/sys/kernel/debug/kprobes/enabled", O_WRONLY);
-	struct tracer tracer;
+	struct tracer tracer = trace_setuid_exec(false);
 
-	MUST(write(enabled, "0", 1) == 1);
-	tracer = trace_setuid_exec();
-	MUST(write(enabled, "1", 1) == 1);
+	arm_kprobes(true);
 	EXPECT_EQ(DSTRACE_END_PRIVILEGED, end_reason(&tracer));
 }
 

@@ -65,6 +65,19 @@ test_failed_start_keeps_earlier_recordings() {
 	expect_equal "$(<kept/file.old)" new
 }
 
+test_disarmed_kprobes() {
+	local enabled=/sys/kernel/debug/kprobes/enabled
+
+	start_paced "${RECORD[@]}" -- stages
+	trap 'echo 1 >/sys/kernel/debug/kprobes/enabled' EXIT
+	echo 0 >$enabled
+	proceed 3
+	expect_exit "$started" 0
+	dstrace show --format=raw >raw
+	expect_match raw 'gap log-full'
+	expect_refusal 125 'kprobes are disarmed' "${RUN[@]}" -- true
+}
+
 test_full_disk() {
 	mkdir small
 	mount -t tmpfs -o size=256k tmpfs small
