@@ -19,8 +19,9 @@ DSTRACE_HOLD ?= $(shell grep -qsw task_work_add $(objtree)/Module.symvers && ech
 
 dstrace-y := $(addprefix core/, \
 	attach.o backend.o canary.o code.o code_queue.o control.o cpu.o device.o follow.o generation.o \
-	guard.o hold_$(DSTRACE_HOLD).o log.o module.o none.o oops.o plan.o probes.o quota.o \
-	ranges.o resident.o ring.o rings.o rings_memory.o session.o sideband.o task.o tracer.o)
+	guard.o hold_$(DSTRACE_HOLD).o interrupt.o log.o module.o none.o oops.o plan.o probes.o \
+	quota.o ranges.o resident.o ring.o rings.o rings_memory.o session.o sideband.o task.o \
+	tracer.o)
 dstrace-y += $(addprefix ds/, area.o buffer.o tracer.o)
 dstrace-y += $(addprefix bts/, api.o bts.o perf.o)
 dstrace-y += $(addprefix pebs/, api.o counter.o pebs.o records.o)

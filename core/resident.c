@@ -1,50 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tracers on a CPU: starting and stopping their units, the interrupt and the
- * timed drain.
+ * Tracers on a CPU: starting and stopping their units, and the timed drain.
  *
  * A tracer resides on the CPU that runs its target, and that CPU alone touches
  * its hardware and its sink. Others send an IPI. While it resides nowhere, its
  * lock does the same job.
- *
- * On the CPU, interrupts are off and only an NMI can come in. It takes no lock:
- * if it finds the CPU busy it leaves a note, and dstrace_cpu_unlock() does its
- * work.
  */
-#include <linux/jiffies.h>
-#include <linux/percpu.h>
 #include <linux/smp.h>
-#include <asm/apic.h>
-#include <asm/nmi.h>
 
 #include "core/compat.h"
+#include "core/interrupt.h"
 #include "core/log.h"
 #include "core/tracer.h"
-
-/*
- * A PMI skids, so the drain that meets a threshold may be a switch's or another
- * NMI's, and the PMI then finds nothing to do. Unclaimed, it would be reported
- * as an unknown NMI. So claim this NMI and the next, for a short while.
- */
-#define PMI_CLAIMS		2
-#define PMI_CLAIM_JIFFIES	(HZ / 4)
-
-struct dstrace_cpu {
-	struct list_head residents;
-	bool busy;
-	bool missed_nmi;
-	unsigned int claims;
-	unsigned long claim_until;
-	struct irq_work retry;
-};
-
-static DEFINE_PER_CPU(struct dstrace_cpu, dstrace_cpu);
-
-/* Delivery masks the entry. apic_write() is not exported by every kernel. */
-static void unmask_pmi(void)
-{
-	apic->write(APIC_LVTPC, APIC_DM_NMI);
-}
 
 static bool wants_to_run(const struct dstrace_tracer *tracer)
 {
@@ -83,7 +50,7 @@ static int start_hardware(struct dstrace_tracer *tracer)
 	return err;
 }
 
-static void start_or_block(struct dstrace_tracer *tracer)
+void dstrace_start_or_block(struct dstrace_tracer *tracer)
 {
 	int err = wants_to_run(tracer) ? start_hardware(tracer) : 0;
 
@@ -113,13 +80,13 @@ static void start_or_retry(struct dstrace_tracer *tracer)
 
 	if (!wants_to_run(tracer))
 		return;
-	unmask_pmi();
+	dstrace_unmask_pmi();
 	err = start_hardware(tracer);
 	if (!err || tracer->blocked)
 		return;
 	if (tracer->config.kernel)
 		dstrace_block(tracer, err);
-	irq_work_queue(this_cpu_ptr(&dstrace_cpu.retry));
+	dstrace_retry_starts();
 }
 
 /* Not in an NMI. Does nothing unless the front end has started the tracer. */
@@ -133,113 +100,12 @@ void dstrace_unit_start(struct dstrace_tracer *tracer)
 /* Afterwards the sink has every record. */
 void dstrace_unit_stop(struct dstrace_tracer *tracer)
 {
-	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
-
 	if (!tracer->running)
 		return;
 	tracer->backend->stop(tracer);
 	tracer->running = false;
-	if (tracer->backend->drain(tracer)) {
-		cpu->claims = PMI_CLAIMS;
-		cpu->claim_until = jiffies + PMI_CLAIM_JIFFIES;
-	}
-}
-
-static void set_busy(struct dstrace_cpu *cpu, bool busy)
-{
-	/* The other side is an NMI on this CPU. */
-	barrier();
-	WRITE_ONCE(cpu->busy, busy);
-	barrier();
-}
-
-struct list_head *dstrace_cpu_lock(void)
-{
-	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
-
-	lockdep_assert_irqs_disabled();
-	set_busy(cpu, true);
-	return &cpu->residents;
-}
-
-/* With preemption off. Only a hint, unless interrupts are off too. */
-bool dstrace_cpu_is_traced(void)
-{
-	return !list_empty(this_cpu_ptr(&dstrace_cpu.residents));
-}
-
-static void interrupt_residents(struct dstrace_cpu *cpu)
-{
-	struct dstrace_tracer *tracer;
-
-	list_for_each_entry(tracer, &cpu->residents, resident) {
-		tracer->interrupted = tracer->running;
-		dstrace_unit_stop(tracer);
-	}
-}
-
-static void resume_residents(struct dstrace_cpu *cpu)
-{
-	struct dstrace_tracer *tracer;
-
-	list_for_each_entry(tracer, &cpu->residents, resident)
-		if (tracer->interrupted)
-			start_or_block(tracer);
-}
-
-void dstrace_cpu_unlock(void)
-{
-	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
-
-	for (;;) {
-		set_busy(cpu, false);
-		if (likely(!READ_ONCE(cpu->missed_nmi)))
-			return;
-		set_busy(cpu, true);
-		WRITE_ONCE(cpu->missed_nmi, false);
-		interrupt_residents(cpu);
-		resume_residents(cpu);
-	}
-}
-
-/* Runs before perf's handler, which acknowledges every status bit. */
-static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
-{
-	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
-	bool busy = READ_ONCE(cpu->busy);
-
-	/* An older note must go: an unlock inside perf's handler would forget what was running. */
-	WRITE_ONCE(cpu->missed_nmi, busy);
-	if (!busy)
-		interrupt_residents(cpu);
-	return NMI_DONE;
-}
-
-/* Runs after it: to unmask before the status is clear gives spurious NMIs. */
-static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
-{
-	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
-	bool busy = READ_ONCE(cpu->busy);
-	bool ours = cpu->claims && time_before(jiffies, cpu->claim_until);
-
-	cpu->claims = ours ? cpu->claims - 1 : 0;
-	/* Nobody has looked at the unit. Every switch is busy, traced or not. */
-	ours |= busy && !list_empty(&cpu->residents);
-	if (ours)
-		unmask_pmi();
-	if (!busy)
-		resume_residents(cpu);
-	return ours ? NMI_HANDLED : NMI_DONE;
-}
-
-static void retry_residents(struct irq_work *work)
-{
-	struct list_head *residents = dstrace_cpu_lock();
-	struct dstrace_tracer *tracer;
-
-	list_for_each_entry(tracer, residents, resident)
-		start_or_block(tracer);
-	dstrace_cpu_unlock();
+	if (tracer->backend->drain(tracer))
+		dstrace_expect_pmi();
 }
 
 /* @visit may make its tracer depart. */
@@ -260,7 +126,7 @@ void dstrace_visit_residents(dstrace_change_t *visit, void *argument)
 /* From a hook in perf, which can run in an NMI that has found us busy. */
 static bool visit_unless_busy(dstrace_change_t *visit, enum dstrace_unit unit)
 {
-	if (this_cpu_read(dstrace_cpu.busy))
+	if (dstrace_cpu_is_locked())
 		return false;
 	dstrace_visit_residents(visit, &unit);
 	return true;
@@ -295,7 +161,7 @@ static void drain_unit(struct dstrace_tracer *tracer, void *unit)
 {
 	if (runs_unit(tracer, unit)) {
 		dstrace_unit_stop(tracer);
-		start_or_block(tracer);
+		dstrace_start_or_block(tracer);
 	}
 }
 
@@ -314,7 +180,7 @@ bool dstrace_arrive(struct dstrace_tracer *tracer)
 	arrives = !tracer->ended && tracer->cpu == DSTRACE_NOWHERE;
 	if (arrives) {
 		WRITE_ONCE(tracer->cpu, smp_processor_id());
-		list_add_tail(&tracer->resident, this_cpu_ptr(&dstrace_cpu.residents));
+		dstrace_cpu_add(tracer);
 	}
 	raw_spin_unlock(&tracer->lock);
 	return arrives;
@@ -448,34 +314,4 @@ void dstrace_resident_destroy(struct dstrace_tracer *tracer)
 {
 	hrtimer_cancel(&tracer->timer);
 	irq_work_sync(&tracer->notify);
-}
-
-int dstrace_residents_get(void)
-{
-	int number, err;
-
-	for_each_possible_cpu(number) {
-		struct dstrace_cpu *cpu = per_cpu_ptr(&dstrace_cpu, number);
-
-		INIT_LIST_HEAD(&cpu->residents);
-		init_irq_work(&cpu->retry, retry_residents);
-	}
-
-	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_last, 0, "dstrace_last");
-	if (err)
-		return err;
-	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_first, NMI_FLAG_FIRST, "dstrace_first");
-	if (err)
-		unregister_nmi_handler(NMI_LOCAL, "dstrace_last");
-	return err;
-}
-
-void dstrace_residents_put(void)
-{
-	int number;
-
-	unregister_nmi_handler(NMI_LOCAL, "dstrace_first");
-	unregister_nmi_handler(NMI_LOCAL, "dstrace_last");
-	for_each_possible_cpu(number)
-		irq_work_sync(per_cpu_ptr(&dstrace_cpu.retry, number));
 }

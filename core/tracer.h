@@ -45,17 +45,18 @@ struct dstrace_tracer {
 
 void dstrace_tracers_exit(void);
 
-/* resident.c */
+/* interrupt.c */
 int dstrace_residents_get(void);
 void dstrace_residents_put(void);
-void dstrace_resident_init(struct dstrace_tracer *tracer);
-void dstrace_resident_destroy(struct dstrace_tracer *tracer);
 bool dstrace_cpu_is_traced(void);
 
 /* With interrupts off. Between these two, this CPU's tracers are the caller's. */
 struct list_head *dstrace_cpu_lock(void);
 void dstrace_cpu_unlock(void);
 
+/* resident.c */
+void dstrace_resident_init(struct dstrace_tracer *tracer);
+void dstrace_resident_destroy(struct dstrace_tracer *tracer);
 bool dstrace_arrive(struct dstrace_tracer *tracer);
 void dstrace_depart(struct dstrace_tracer *tracer);
 void dstrace_unit_start(struct dstrace_tracer *tracer);
