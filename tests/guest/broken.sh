@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Hardware that is absent or faulty. Each case needs a boot that has the defect.
+HOOKS=unkept
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 

@@ -7,8 +7,11 @@ STEPPED := loops calls corners signals migrate threads forkexec wildjump sigkill
 
 TEST_PROGRAMS += $(STEPPED:%=$(B)/tests/steps/%)
 
-$(B)/tests/by-thread: private LDFLAGS += -static
-$(B)/tests/by-thread: $(call objects,tests/guest/by-thread.c)
+guest_tools := $(B)/tests/by-thread $(B)/tests/keep-hooks
+TEST_PROGRAMS += $(guest_tools)
+
+$(guest_tools): private LDFLAGS += -static
+$(guest_tools): $(B)/tests/%: $(B)/obj/tests/guest/%.o
 	$(link)
 
 # Some are meant to die: 137 is SIGKILL, and 139 SIGSEGV.

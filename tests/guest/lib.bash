@@ -19,6 +19,14 @@ ulimit -c 0
 # To read this is to sleep, without the cost of starting a program.
 exec {silence}<> <(:)
 
+# A file that unloads the module, or tests its hooks, sets HOOKS=unkept first.
+if [[ ${HOOKS-} != unkept ]]; then
+	exec {hooks}< <(exec keep-hooks)
+	hook_keeper=$!
+	trap 'kill $hook_keeper; wait $hook_keeper' EXIT
+	read -ru "$hooks"
+fi
+
 # wait_for COMMAND...
 wait_for() {
 	local deadline=$((SECONDS + PATIENCE))

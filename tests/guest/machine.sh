@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # info and selftest on sound hardware, and the module's coming and going.
+HOOKS=unkept
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
