@@ -9,7 +9,7 @@
 #define SMALL DSTRACE_MIN_RING_SIZE
 
 /* This file is built for both word sizes. */
-_Static_assert(sizeof(struct dstrace_ioc_info) == 328, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_info) == 360, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_selftest) == 32, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_attach) == 192, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_status) == 152, "ABI");
