@@ -4,14 +4,14 @@
 
 #include "decode/pt_runs.h"
 
-/* These bound the memory, at about 30 MiB. Pages that are never touched cost nothing. */
+/* These bound the memory, at about 40 MiB. Pages that are never touched cost nothing. */
 #define MAX_RUNS_ORDER 18
 #define MAX_RUNS       (1 << MAX_RUNS_ORDER)
-#define MAX_NODES      (1 << 16)
+#define MAX_NODES      (1 << 17)
 #define MAX_STEPS      (1 << 20)
 
 #define FIRST_SLOTS_ORDER 12
-#define SPARSENESS_ORDER  2
+#define SPARSENESS_ORDER  3
 
 /* The code of one address space, in one mode. */
 struct scope {
@@ -198,21 +198,22 @@ static bool follow(struct learner *learner)
 }
 
 /* Fills in the run after the last. False if there is no room. */
-static bool make_run(struct runs *runs, uint64_t ip, uint64_t key)
+static bool make_run(struct runs *runs, uint64_t ip, uint32_t key)
 {
 	uint32_t first_step = runs->ends[runs->run_count - 1];
 	struct learner learner = {
 		.runs = runs,
 		.run = &runs->runs[runs->run_count],
 		.step = runs->steps + first_step,
-		.bits = (uint16_t)key,
-		.count = 31 - __builtin_clz((uint16_t)key),
-		.before_event = key >> KEY_BEFORE_EVENT_SHIFT & 1,
+		.bits = key,
+		.count = 31 - __builtin_clz(key % (1 << KEY_EVENT_SHIFT)),
+		.before_event = key >> KEY_EVENT_SHIFT & 1,
 	};
 
 	if (runs->run_count == MAX_RUNS || first_step > MAX_STEPS - 2 * RUN_BRANCHES)
 		return false;
-	*learner.run = (struct run){ ip, key, ip, .origin = runs->scope->root };
+	*learner.run =
+		(struct run){ .ip = ip, .key = key, .next = ip, .origin = runs->scope->root };
 	learner.node = find_node(runs, ip);
 	for (size_t blocks = 1; learner.node && blocks < RUN_BRANCHES && follow(&learner);)
 		blocks++;
@@ -226,7 +227,7 @@ static size_t slot_count(const struct runs *runs)
 }
 
 /* The slot that has the run, or the free one where it belongs. */
-static uint32_t *probe(struct runs *runs, uint64_t ip, uint64_t key)
+static uint32_t *probe(struct runs *runs, uint64_t ip, uint32_t key)
 {
 	size_t i = run_home(&runs->index, ip, key), mask = slot_count(runs) - 1;
 
@@ -244,7 +245,7 @@ static void grow_index(struct runs *runs)
 		*probe(runs, runs->runs[number].ip, runs->runs[number].key) = number;
 }
 
-uint32_t runs_learn(struct runs *runs, uint64_t ip, uint64_t key)
+uint32_t runs_learn(struct runs *runs, uint64_t ip, uint32_t key)
 {
 	uint32_t *slot = probe(runs, ip, key), number = *slot;
 	uint32_t *home = &runs->slots[run_home(&runs->index, ip, key)];
@@ -292,7 +293,7 @@ uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned in
 static size_t expand_entry(const struct runs *runs, const struct run *run,
 			   struct dstrace_branch *branch)
 {
-	const struct block *origin = &runs->nodes[run->key >> 32].block;
+	const struct block *origin = &runs->nodes[run->key >> KEY_ORIGIN_SHIFT].block;
 
 	*branch = (struct dstrace_branch){ origin->last, run->ip, 0 };
 	return origin->end != BLOCK_NO_CODE;
@@ -325,7 +326,8 @@ size_t runs_expand(const struct runs *runs, uint32_t number, struct dstrace_bran
 static bool tally_run(struct runs *runs, uint32_t number, struct tally *tally)
 {
 	const struct run *run = &runs->runs[number];
-	const struct dstrace_space *space = runs->nodes[run->key >> 32].scope->view.space;
+	const struct dstrace_space *space =
+		runs->nodes[run->key >> KEY_ORIGIN_SHIFT].scope->view.space;
 	const uint32_t *step = runs->steps + runs->ends[number - 1];
 	struct dstrace_branch branches[RUN_BRANCHES];
 	size_t count = expand_entry(runs, run, branches);
@@ -373,6 +375,7 @@ static void start_empty(struct runs *runs)
 {
 	runs->index = (struct run_index){ runs->runs, runs->slots, 64 - FIRST_SLOTS_ORDER };
 	runs->run_count = runs->node_count = 1;
+	runs->runs[0].successor = 0;
 	runs->full = false;
 }
 

@@ -17,8 +17,9 @@
 #define RUN_PUSHES   3
 #define RUN_BRANCHES 64
 
-/* The lower half of a key is the bits below a stop bit, and perhaps this. */
-#define KEY_BEFORE_EVENT_SHIFT 16
+/* A key has the bits below a stop bit, whether an event follows them, and an origin. */
+#define KEY_EVENT_SHIFT	 (RUN_BITS + 1)
+#define KEY_ORIGIN_SHIFT (RUN_BITS + 2)
 
 enum run_exit {
 	RUN_GOES_ON,
@@ -32,8 +33,9 @@ enum run_exit {
 /* One cache line. */
 struct run {
 	uint64_t ip;
-	uint64_t key;  /* the upper half is the origin of the run before */
-	uint64_t next; /* 0 unless the code tells where it goes on */
+	uint32_t key;	    /* with the origin of the run before */
+	uint32_t successor; /* the run that came next, last time */
+	uint64_t next;	    /* 0 unless the code tells where it goes on */
 	uint64_t count;
 	uint64_t pushes[RUN_PUSHES];
 	uint32_t origin; /* stands for the address space, and for a final branch to elsewhere */
@@ -52,7 +54,7 @@ struct run_index {
 
 struct runs;
 
-static inline size_t run_home(const struct run_index *index, uint64_t ip, uint64_t key)
+static inline size_t run_home(const struct run_index *index, uint64_t ip, uint32_t key)
 {
 	return (ip * 0x9e3779b97f4a7c15 + key * 0xc2b2ae3d27d4eb4f) >> index->shift;
 }
@@ -67,7 +69,7 @@ uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned in
 
 /* Finds or makes a run that is not in its home slot. Returns its number, or 0 if there is no room.
  */
-uint32_t runs_learn(struct runs *runs, uint64_t ip, uint64_t key);
+uint32_t runs_learn(struct runs *runs, uint64_t ip, uint32_t key);
 
 /* Writes up to RUN_BRANCHES branches, and returns how many. */
 size_t runs_expand(const struct runs *runs, uint32_t number, struct dstrace_branch *branches);

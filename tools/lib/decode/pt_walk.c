@@ -59,6 +59,11 @@ static inline uint64_t peek_bits(const uint8_t *bits, uint64_t position, const s
 	return (be64toh(word) << position % 8 >> 1 | 1ULL << 63) >> (63 - count);
 }
 
+static inline bool matches(const struct run *run, uint64_t ip, uint32_t key)
+{
+	return run->ip == ip && run->key == key;
+}
+
 __attribute__((target_clones("arch=x86-64-v3", "default"))) static bool
 walk_runs(struct pt_walk *walk, struct pt_state *state, uint64_t origin)
 {
@@ -66,24 +71,29 @@ walk_runs(struct pt_walk *walk, struct pt_state *state, uint64_t origin)
 	uint64_t position = walk->position, ip = state->ip;
 	const struct pt_tip *tip = walk->tip;
 	uint32_t *log = walk->log;
+	struct run *run = index.runs;
 	struct stack stack;
 	uint64_t *top = load_stack(&stack, state);
 	bool fits = false;
 
 	while (log < walk->log_end) {
-		uint64_t key = (origin << 32 | tip->is_event << KEY_BEFORE_EVENT_SHIFT) |
+		uint32_t key = (origin << KEY_ORIGIN_SHIFT | tip->is_event << KEY_EVENT_SHIFT) |
 			       peek_bits(walk->bits, position, tip);
-		uint32_t number = index.slots[run_home(&index, ip, key)];
-		struct run *run = &index.runs[number];
+		uint32_t number = run->successor;
 		uint64_t returns, takes_tip;
 
-		if (unlikely(run->key != key || run->ip != ip)) {
-			number = runs_learn(walk->runs, ip, key);
-			if (!number)
-				break;
-			index = *runs_index(walk->runs);
-			run = &index.runs[number];
+		/* When history repeats itself, the CPU runs ahead without waiting for the key. */
+		if (!matches(&index.runs[number], ip, key)) {
+			number = index.slots[run_home(&index, ip, key)];
+			if (unlikely(!matches(&index.runs[number], ip, key))) {
+				number = runs_learn(walk->runs, ip, key);
+				if (!number)
+					break;
+				index = *runs_index(walk->runs);
+			}
+			run->successor = number;
 		}
+		run = &index.runs[number];
 		*log++ = number;
 		run->count += walk->weight;
 		position += run->consumed;
