@@ -95,6 +95,22 @@ test_refusals() {
 	expect_match err 'no data addresses'
 }
 
+test_samples_agree_with_perf() {
+	local file=$SHARED/data/perf/perf.data.weight_struct
+
+	[[ -d $SHARED ]] || skip "no recordings from real hardware in $SHARED"
+	perf script -f -i "$file" -F addr,weight 2>perf.err >samples
+	expect_status 0 dstrace hist -i "$file" --by data --format json
+	jq -r '.rows[] | "\(.count) \(.at.address)"' out | sort >got
+	awk '{ n[$1]++ } END { for (a in n) print n[a], "0x" a }' samples | sort >wanted
+	expect_same_file got wanted
+	jq -r '.latency[] | "\(.count) \(.min)"' out | sort >got
+	awk '{ for (m = 1; 2 * m <= $2;) m *= 2; n[m]++ } END { for (m in n) print n[m], m }' samples |
+		sort >wanted
+	expect_same_file got wanted
+	expect_status 1 dstrace hist -i "$file" --by edge
+}
+
 test_command() {
 	dstrace record -b emu -- "$PROGRAMS/calls" 2>err
 	dstrace hist >wanted

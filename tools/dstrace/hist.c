@@ -91,7 +91,7 @@ static void parse_options(int argc, char **argv, struct request *request)
 		{ "format", required_argument, NULL, FORMAT },
 		{ "backend", required_argument, NULL, 'b' },
 		{ "event", required_argument, NULL, 'e' },
-		{ "period", required_argument, NULL, 'c' },
+		{ "count", required_argument, NULL, 'c' },
 		{ "min-latency", required_argument, NULL, MIN_LATENCY },
 		{ "kernel", no_argument, NULL, KERNEL },
 		{ 0 },
