@@ -9,6 +9,12 @@ BENCH_PROGRAMS += $(B)/bench/naps $(B)/bench/in-place $(B)/tests/loops $(B)/test
 $(B)/bench/naps $(B)/bench/in-place: $(B)/bench/%: $(B)/obj/tools/bench/%.o
 	$(link)
 
+BENCH_PROGRAMS += $(B)/bench/pt-edges
+$(call objects,tools/bench/pt-edges.c): USER_CPPFLAGS += -iquote tools/lib
+$(B)/bench/pt-edges: private LDLIBS += $(LIBDSTRACE_LIBS)
+$(B)/bench/pt-edges: $(call objects,tools/bench/pt-edges.c) $(B)/lib/libdstrace.a
+	$(link)
+
 .PHONY: bench
 bench:
 	@scripts/install-packages
