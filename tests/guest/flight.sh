@@ -41,14 +41,22 @@ test_call_through_null() {
 test_smashed_pointer() {
 	expect_status 139 "${RUN[@]}" -o kept -- "$ROOT/build/examples/crash"
 	expect_match err 'leave\+0x.* crash\.c:[0-9]+ +-> \?\? 0x414141414141$'
-	dstrace show -i kept --last 20 >shown
-	head -n -1 err >printed
+	expect_match err '^  #3 +main +crash\.c:'
+	dstrace show -i kept --last 6 | tail -n 6 >shown
+	tail -n 7 err | head -n -1 >printed
 	expect_same_file printed shown
 }
 
 test_json() {
 	expect_status 139 "${RUN[@]}" --format json -- wildjump
 	expect_equal "$(jq -r '.items[-1] | .from.function + " " + .to.address' err)" 'run 0xdead0000'
+}
+
+test_stack_after_signals_and_longjmp() {
+	expect_status 139 "${RUN[@]}" -- journey signal-longjmp
+	expect_equal "$(awk '$1 ~ /^#[0-3]$/ { print $2 }' err | xargs)" 'poke arrive travel main'
+	expect_status 139 "${RUN[@]}" -- journey loop
+	expect_match err '^×1,204$'
 }
 
 test_record_keeps_the_last() {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,25 @@ void cli_message(const char *format, ...)
 	va_start(arguments, format);
 	print_message(format, arguments);
 	va_end(arguments);
+}
+
+static int compare_warnings(const void *left, const void *right)
+{
+	return strcmp(left, right);
+}
+
+/* Decoding and naming miss the same files. */
+void cli_warn_once(void *context __attribute__((unused)), const char *message)
+{
+	static void *given;
+	char *copy;
+
+	if (tfind(message, &given, compare_warnings))
+		return;
+	cli_message("%s", message);
+	copy = strdup(message);
+	if (copy && !tsearch(copy, &given, compare_warnings))
+		free(copy);
 }
 
 void cli_usage_error(const char *format, ...)

@@ -30,7 +30,10 @@ int cli_run(const struct command *command, int argc, char **argv);
 /* Prints "dstrace: ..." on standard error. The format has no final newline. */
 void cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The same, then points to --help and exits with EXIT_USAGE. */
+/* Prints @message unless it has been printed before. It fits the library's callbacks. */
+void cli_warn_once(void *context, const char *message);
+
+/* As cli_message(), then points to --help and exits with EXIT_USAGE. */
 void cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 
 /* EXIT_SUCCESS, or EXIT_FAILURE with a message if standard output could not be written. */

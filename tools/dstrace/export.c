@@ -11,15 +11,18 @@
 #include "export_file.h"
 #include "input.h"
 #include "terminal.h"
+#include "walk.h"
 
 struct export_format {
 	const char *name;
 	int (*write)(struct export_job *job);
-	bool one_object; /* it takes --object */
+	bool one_object; /* it takes --object, and no filters */
 	bool binary;	 /* not for a terminal */
 };
 
 static const struct export_format formats[] = {
+	{ "perfetto", export_perfetto, .binary = true },
+	{ "folded", export_folded, .binary = false },
 	{ "lcov", export_lcov, .one_object = true },
 	{ "autofdo", export_autofdo, .one_object = true },
 	{ 0 },
@@ -29,6 +32,7 @@ struct request {
 	struct input input;
 	const struct export_format *format;
 	const char *object;
+	struct filter filter;
 	const char *path; /* NULL for standard output */
 };
 
@@ -100,14 +104,11 @@ static void check_destination(const struct request *request)
 static void parse_options(int argc, char **argv, struct request *request)
 {
 	enum {
-		FORMAT = INPUT_OPTIONS_END,
-		OBJECT
+		FORMAT = INPUT_OPTIONS_END
 	};
 	static const struct option known[] = {
-		INPUT_OPTIONS,
-		{ "format", required_argument, NULL, FORMAT },
-		{ "object", required_argument, NULL, OBJECT },
-		{ "output", required_argument, NULL, 'o' },
+		INPUT_OPTIONS,	{ "format", required_argument, NULL, FORMAT },
+		FILTER_OPTIONS, { "output", required_argument, NULL, 'o' },
 		{ 0 },
 	};
 	const char *format = NULL;
@@ -116,19 +117,21 @@ static void parse_options(int argc, char **argv, struct request *request)
 	while ((option = cli_next_option(argc, argv, "i:o:", known)) != -1) {
 		if (option == FORMAT)
 			format = optarg;
-		else if (option == OBJECT)
-			request->object = optarg;
 		else if (option == 'o')
 			request->path = strcmp(optarg, "-") != 0 ? optarg : NULL;
-		else
+		else if (!filter_option(&request->filter, option, optarg))
 			input_option(&request->input, option, optarg);
 	}
 	if (optind < argc)
 		cli_usage_error("unexpected argument '%s'; a recording is named with -i",
 				argv[optind]);
 	request->format = find_format(format);
-	if (request->object && !request->format->one_object)
-		cli_usage_error("--format %s holds every object, and takes no --object", format);
+	request->object = request->filter.objects.at[0];
+	if (request->format->one_object &&
+	    (request->filter.tid_count || request->filter.functions.count ||
+	     request->filter.objects.count > 1))
+		cli_usage_error("--format %s takes one --object, and neither --tid nor --function",
+				format);
 	check_destination(request);
 }
 
@@ -171,16 +174,19 @@ static int run(int argc, char **argv)
 {
 	static struct export_job job;
 	struct request request = { 0 };
-	int status;
+	int status = EXIT_FAILURE;
 
 	parse_options(argc, argv, &request);
 	job.error.size = sizeof(job.error);
 	job.object = request.object;
+	job.filter = &request.filter;
 	job.trace = input_open(&request.input, true);
 	if (!job.trace)
 		return EXIT_FAILURE;
 	(void)signal(SIGPIPE, SIG_IGN);
-	status = write_export(&request, &job);
+	if (walk_has_branches(job.trace) && filter_check(job.filter, job.trace))
+		status = write_export(&request, &job);
+	filter_free(job.filter);
 	dstrace_trace_close(job.trace);
 	return status;
 }
@@ -192,10 +198,14 @@ const struct command export_command = {
 		"\n"
 		"Converts a recording of dstrace, or of perf's intel_bts or intel_pt.\n"
 		"\n" INPUT_HELP "  --format FORMAT    one of those below\n"
-		"  --object FILE      the program or library to count (default: the main program)\n"
+		"  --object FILE      the program or library to count (default: the main program);\n"
+		"                     for perfetto and folded, a filter as in 'dstrace show'\n"
+		"  --tid, --function  for perfetto and folded, likewise\n"
 		"  -o, --output FILE  replaced only if the export succeeds (default: standard output)\n"
 		"\n"
 		"Formats:\n"
+		"  perfetto           a timeline of calls, for ui.perfetto.dev\n"
+		"  folded             the branches taken in each call stack, for flame graphs\n"
 		"  lcov               one object's line, function and branch coverage, for genhtml\n"
 		"  autofdo            one object's profile, for create_gcov and create_llvm_prof\n"
 		"\n"

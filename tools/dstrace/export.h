@@ -5,12 +5,13 @@
 
 #include <dstrace/profile.h>
 
-#include "cli.h"
+#include "filter.h"
 #include "output.h"
 
 struct export_job {
 	struct dstrace_trace *trace;
 	const char *object; /* --object, or NULL */
+	struct filter *filter;
 	struct dstrace_error error;
 	struct output out;
 };
@@ -20,6 +21,8 @@ struct export_job {
  * @job->error describes. The caller flushes, and reports every failure.
  */
 int export_autofdo(struct export_job *job);
+int export_folded(struct export_job *job);
+int export_perfetto(struct export_job *job);
 int export_lcov(struct export_job *job);
 
 /* Counts what ran in the job's object, and warns of what the counts lack. */

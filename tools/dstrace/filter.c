@@ -126,9 +126,12 @@ bool filter_location(struct filter *filter, const struct dstrace_location *locat
 bool filter_branch(struct filter *filter, struct dstrace_symbols *symbols,
 		   const struct dstrace_space *space, const struct dstrace_branch *branch)
 {
-	const struct dstrace_location *from = dstrace_symbols_find(symbols, space, branch->from);
-	const struct dstrace_location *to = dstrace_symbols_find(symbols, space, branch->to);
+	const struct dstrace_location *from, *to;
 
+	if (!filter_has_places(filter))
+		return true;
+	from = dstrace_symbols_find(symbols, space, branch->from);
+	to = dstrace_symbols_find(symbols, space, branch->to);
 	/* Without memory it is better to show too much. */
 	return !from || !to || filter_location(filter, from) || filter_location(filter, to);
 }

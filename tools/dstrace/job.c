@@ -6,7 +6,10 @@
 
 #include "job.h"
 
-#define DEFAULT_LAST	  20
+#define DEFAULT_LAST 20
+/* What run would like to keep, for the call stack and for folding loops. */
+#define HISTORY		  20000
+#define STACK_LINES	  16
 #define DEFAULT_PERIOD_US 10000
 #define MAX_PERIOD_MS	  60000
 
@@ -139,6 +142,7 @@ static void parse_option(struct job *job, int option, bool recording)
 		break;
 	case LAST:
 		job->recorder.last = cli_count("--last", optarg);
+		job->show.lines = 0;
 		break;
 	case KERNEL:
 		job->recorder.flags |= DSTRACE_TRACE_KERNEL;
@@ -193,11 +197,15 @@ void job_parse(struct job *job, int argc, char **argv, bool recording)
 		.ranges = job->ranges,
 		.stops = job->stops,
 	};
+	job->show.lines = DEFAULT_LAST;
 	job->output = recording ? DEFAULT_RECORDING : NULL;
 	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:", known)) != -1)
 		parse_option(job, option, recording);
 	job->command = optind < argc ? argv + optind : NULL;
 	job->show.last = job->recorder.last;
+	job->show.frames = STACK_LINES;
+	if (!recording && job->show.format == FORMAT_TEXT)
+		job->recorder.history = HISTORY;
 
 	if (job->cpu_count) {
 		job->recorder.only_pid = job->pid;

@@ -27,6 +27,8 @@ static char *write_label(char *to, const struct dstrace_location *location)
 		to += sprintf(to, ",\"function_offset\":\"0x%" PRIx64 "\"",
 			      location->function_offset);
 	}
+	if (location->symbol != location->function)
+		to = put_name(put_literal(to, ",\"symbol\":"), location->symbol, escape_for_json);
 	if (location->file) {
 		to = put_name(put_literal(to, ",\"file\":"), location->file, escape_for_json);
 		to += sprintf(to, ",\"line\":%u", location->line);
@@ -94,6 +96,47 @@ static char *put_end(char *to, uint64_t address, const struct label *label, bool
 	return put_literal(to, "}");
 }
 
+static void print_inlined(struct printer *printer, const struct dstrace_location *location)
+{
+	const struct dstrace_inlined *call = printer_inlined(printer, location);
+	const char *lead = ",\"inlined\":[";
+
+	for (; call; call = call->outer, lead = ",") {
+		char *to = stpcpy(output_reserve(&printer->out, LABEL_MAX), lead);
+
+		to = put_name(put_literal(to, "{\"function\":"), call->function, escape_for_json);
+		if (call->call_file) {
+			to = put_name(put_literal(to, ",\"call_file\":"), call->call_file,
+				      escape_for_json);
+			to += sprintf(to, ",\"call_line\":%u", call->call_line);
+		}
+		output_commit(&printer->out, stpcpy(to, call->outer ? "}" : "}]"));
+	}
+}
+
+/* Adds to the end that was just written up to @to, and leaves @room after it. */
+static char *put_inlined(struct printer *printer, char *to, const struct label *label, size_t room)
+{
+	output_commit(&printer->out, to - 1);
+	print_inlined(printer, label->location);
+	return put_literal(output_reserve(&printer->out, room + 256), "}");
+}
+
+void json_place(struct printer *printer, const char *key, uint64_t address,
+		const struct dstrace_location *location)
+{
+	const struct label *label = labels_of(&printer->labels, location);
+	char *to;
+
+	if (!label) {
+		printer->out.failure = ENOMEM;
+		return;
+	}
+	output_printf(&printer->out, ",\"%s\":", key);
+	to = put_end(output_reserve(&printer->out, label->length + 256), address, label, false);
+	output_commit(&printer->out, printer->inlined ? put_inlined(printer, to, label, 0) : to);
+}
+
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
 	char head[HEAD_SIZE];
@@ -118,13 +161,17 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 		else
 			to = put_end(to, branch->from, from,
 				     branch->flags & DSTRACE_BRANCH_FROM_HIDDEN);
+		if (printer->inlined)
+			to = put_inlined(printer, to, from, target->length);
 		to = put_literal(to, ",\"to\":");
 		to = put_end(to, branch->to, target, branch->flags & DSTRACE_BRANCH_TO_HIDDEN);
+		if (printer->inlined)
+			to = put_inlined(printer, to, target, 0);
 		output_commit(&printer->out, put_literal(to, "}"));
 	}
 }
 
-static void print_head(struct printer *printer, const char *type, const struct dstrace_item *item)
+void json_head(struct printer *printer, const char *type, const struct dstrace_item *item)
 {
 	char head[HEAD_SIZE];
 
@@ -134,14 +181,14 @@ static void print_head(struct printer *printer, const char *type, const struct d
 
 static void print_gap(struct printer *printer, const struct dstrace_item *item)
 {
-	print_head(printer, "gap", item);
+	json_head(printer, "gap", item);
 	output_printf(&printer->out, ",\"reason\":\"%s\",\"lost\":%" PRIu64 "}",
 		      dstrace_loss_name(item->loss), item->lost);
 }
 
 static void print_switch(struct printer *printer, const struct dstrace_item *item)
 {
-	print_head(printer, "switch", item);
+	json_head(printer, "switch", item);
 	output_printf(&printer->out,
 		      ",\"direction\":\"%s\",\"reason\":\"%s\",\"time_ns\":%" PRIu64
 		      ",\"wait_ns\":%" PRIu64 "}",

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output.h"
 #include "output_labels.h"
 
 char *put_name(char *to, const char *text, char *(*escape)(char *to, const char *text))
@@ -12,12 +13,27 @@ char *put_name(char *to, const char *text, char *(*escape)(char *to, const char 
 	return escape(to, cut);
 }
 
+char *put_function(char *to, const struct dstrace_location *location)
+{
+	if (location->function)
+		return put_name(to, location->function, escape_for_terminal);
+	to = put_name(to, location->object ? basename(location->object) : "??",
+		      escape_for_terminal);
+	return location->has_offset ? put_hex(put_literal(to, "+"), location->offset) : to;
+}
+
 size_t count_columns(const char *text, const char *end)
 {
 	size_t columns = 0;
 
-	for (; text < end; text++)
-		columns += (*text & 0xc0) != 0x80;
+	for (; text < end; text++) {
+		const char *last = *text == '\033' ? memchr(text, 'm', end - text) : NULL;
+
+		if (last)
+			text = last;
+		else
+			columns += (*text & 0xc0) != 0x80;
+	}
 	return columns;
 }
 

@@ -15,12 +15,8 @@
 
 #define NS_PER_SECOND 1000000000
 
-static const char *file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
+/* Labels are made once, with their colours. */
+static const struct palette *palette;
 
 static char *put_spaces(char *to, size_t columns, size_t wanted)
 {
@@ -35,24 +31,39 @@ static bool needs_address(const struct dstrace_location *location)
 	return !location->function && !location->has_offset;
 }
 
+static char *put_line_number(char *to, const char *file, unsigned int line)
+{
+	to = put_name(stpcpy(to, palette->place), basename(file), escape_for_terminal);
+	return to + sprintf(to, ":%u%s", line, palette->plain);
+}
+
 static char *write_label(char *start, const struct dstrace_location *location)
 {
-	const char *object = location->object ? file_name(location->object) : "??";
-	uint64_t offset = location->function ? location->function_offset : location->offset;
-	char *to = put_name(start, location->function ? location->function : object,
-			    escape_for_terminal);
+	char *to = stpcpy(start, location->object ? palette->function : palette->alarm);
 
+	to = stpcpy(put_function(to, location), palette->plain);
 	if (needs_address(location))
 		return put_literal(to, " ");
-	if (offset || !location->function)
-		to = put_hex(put_literal(to, "+"), offset);
+	if (location->function && location->function_offset)
+		to = put_hex(put_literal(to, "+"), location->function_offset);
 	if (!location->file && !location->function)
 		return to;
 	to = put_spaces(to, count_columns(start, to), FUNCTION_COLUMNS);
 	if (!location->file)
-		return put_name(to, object, escape_for_terminal);
-	to = put_name(to, file_name(location->file), escape_for_terminal);
-	return to + sprintf(to, ":%u", location->line);
+		return put_name(to, basename(location->object), escape_for_terminal);
+	return put_line_number(to, location->file, location->line);
+}
+
+void text_name(struct output *out, const char *name)
+{
+	output_commit(out, put_name(output_reserve(out, LABEL_MAX), name, escape_for_terminal));
+}
+
+void text_line_number(struct printer *printer, const char *file, unsigned int line)
+{
+	struct output *out = &printer->out;
+
+	output_commit(out, put_line_number(output_reserve(out, LABEL_MAX), file, line));
 }
 
 static void print_thread(struct output *out, const struct dstrace_item *item)
@@ -82,12 +93,12 @@ static const char *unit_of(const struct printer *printer)
 
 static void begin(struct printer *printer)
 {
+	palette = printer->palette;
 	if (dstrace_trace_info(printer->trace)->flags & DSTRACE_TRACE_EMULATED)
 		output_printf(&printer->out, "(emulated)\n");
 }
 
-/* Says whose item this is, unless the item before has said so. */
-static void print_heading(struct printer *printer, const struct dstrace_item *item)
+bool text_heading(struct printer *printer, const struct dstrace_item *item)
 {
 	bool per_cpu = dstrace_trace_info(printer->trace)->flags & DSTRACE_TRACE_PER_CPU;
 	const struct dstrace_item *previous = &printer->previous;
@@ -98,16 +109,18 @@ static void print_heading(struct printer *printer, const struct dstrace_item *it
 		if (thread == previous->thread &&
 		    !strcmp(item->thread_name, previous->thread_name) &&
 		    (!per_cpu || item->cpu == previous->cpu))
-			return;
+			return false;
 		output_printf(out, "\n");
 	}
+	output_printf(out, "%s", palette->heading);
 	print_thread(out, item);
 	if (per_cpu && item->cpu >= 0)
 		output_printf(out, " on CPU %d", item->cpu);
-	output_printf(out, ":\n");
+	output_printf(out, ":%s\n", palette->plain);
 	if (thread->overwritten && !printer->threads[thread->index].begun)
 		output_printf(out, "  ... the first %" PRIu64 " %ss were not kept\n",
 			      thread->overwritten, unit_of(printer));
+	return true;
 }
 
 /* Adds the columns that it takes to @columns. */
@@ -143,7 +156,7 @@ static char *put_time(const struct printer *printer, const struct dstrace_item *
 
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
-	print_heading(printer, item);
+	text_heading(printer, item);
 	for (size_t i = 0; i < item->count; i++) {
 		const struct dstrace_branch *branch = &item->branches[i];
 		const struct label *from = labels_find(&printer->labels, item->space, branch->from);
@@ -156,7 +169,8 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 			return;
 		}
 		to = output_reserve(&printer->out, from->length + target->length + 256);
-		to = put_literal(to, "  ");
+		*to++ = printer->in_loop ? '|' : ' ';
+		*to++ = ' ';
 		if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE) {
 			to = put_literal(to, UNTRACED);
 			columns = strlen(UNTRACED);
@@ -184,7 +198,7 @@ static void print_ptwrite(struct printer *printer, const struct dstrace_item *it
 		printer->out.failure = ENOMEM;
 		return;
 	}
-	print_heading(printer, item);
+	text_heading(printer, item);
 	to = put_literal(output_reserve(&printer->out, label->length + 256), "  ");
 	to = put_half(to, item->address, label, false, &columns);
 	start = put_spaces(to, columns, HALF_COLUMNS + strlen("-> "));
@@ -194,7 +208,7 @@ static void print_ptwrite(struct printer *printer, const struct dstrace_item *it
 
 static void print_samples(struct printer *printer, const struct dstrace_item *item)
 {
-	print_heading(printer, item);
+	text_heading(printer, item);
 	samples_as_text(printer, item);
 }
 
@@ -239,25 +253,33 @@ static void print_gap(struct printer *printer, const struct dstrace_item *item)
 {
 	struct output *out = &printer->out;
 
-	print_heading(printer, item);
-	output_printf(out, "  *** gap (%s): %s", dstrace_loss_name(item->loss),
+	text_heading(printer, item);
+	output_printf(out, "  %s*** gap (%s): %s", palette->alarm, dstrace_loss_name(item->loss),
 		      explain_loss(item->loss));
 	if (item->lost)
 		output_printf(out, "; %" PRIu64 " %s%s lost", item->lost, unit_of(printer),
 			      item->lost == 1 ? "" : "s");
-	output_printf(out, " ***\n");
+	output_printf(out, " ***%s\n", palette->plain);
+}
+
+void format_duration(char text[DURATION_ROOM], uint64_t ns)
+{
+	if (ns < 1000)
+		(void)snprintf(text, DURATION_ROOM, "%" PRIu64 " ns", ns);
+	else if (ns < 1000000)
+		(void)snprintf(text, DURATION_ROOM, "%.1f us", ns / 1e3);
+	else if (ns < NS_PER_SECOND)
+		(void)snprintf(text, DURATION_ROOM, "%.2f ms", ns / 1e6);
+	else
+		(void)snprintf(text, DURATION_ROOM, "%.3f s", ns / 1e9);
 }
 
 static void print_duration(struct output *out, const char *what, uint64_t ns)
 {
-	if (ns < 1000)
-		output_printf(out, ", %s %" PRIu64 " ns", what, ns);
-	else if (ns < 1000000)
-		output_printf(out, ", %s %.1f us", what, ns / 1e3);
-	else if (ns < NS_PER_SECOND)
-		output_printf(out, ", %s %.2f ms", what, ns / 1e6);
-	else
-		output_printf(out, ", %s %.3f s", what, ns / 1e9);
+	char text[DURATION_ROOM];
+
+	format_duration(text, ns);
+	output_printf(out, ", %s %s", what, text);
 }
 
 static void print_switch(struct printer *printer, const struct dstrace_item *item)
@@ -266,7 +288,7 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 	bool in = dstrace_sched_is_in(item->sched);
 	struct output *out = &printer->out;
 
-	print_heading(printer, item);
+	text_heading(printer, item);
 	output_printf(out, "  --- %" PRIu64 ".%06" PRIu64 " s: %s CPU %d (%s)",
 		      item->time / NS_PER_SECOND, item->time % NS_PER_SECOND / 1000,
 		      in ? "on" : "off", item->cpu, dstrace_sched_name(item->sched));

@@ -173,6 +173,12 @@ static bool show_flight(struct recording *recording)
 		return false;
 	}
 	job->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->watch.child;
+	if (job->show.format == FORMAT_TEXT && recording->kind != DSTRACE_TRACE_PEBS) {
+		job->show.fold = true;
+		job->show.last = job->show.lines ? FOLD_WINDOW / 2 : job->show.last;
+		job->show.final_stack = status->stopped_tid || status->fatal_signal;
+		job->show.final_ip = status->stopped_tid ? 0 : status->fatal_ip;
+	}
 	shown = show_trace(trace, &job->show, STDERR_FILENO) == EXIT_SUCCESS;
 	if (job->show.format == FORMAT_TEXT)
 		verdict_crash(status, trace);
@@ -285,8 +291,9 @@ const struct command run_command = {
 		"\n"
 		"Runs COMMAND under a flight recorder. When it ends, however it ends, prints the\n"
 		"last branches of each thread on standard error, and exits with its status.\n"
+		"Loops are folded, and after a crash the call stack comes first.\n"
 		"\n"
-		"  --last N             how many branches of each thread (default 20)\n"
+		"  --last N             how many branches of each thread (default: 20 lines)\n"
 		"  --format FORMAT      text (the default), raw or json\n"
 		"  --switches           also when and why each thread left a CPU and came back\n"
 		"  --registers          also the registers of each sample\n"

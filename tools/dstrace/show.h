@@ -4,7 +4,10 @@
 
 #include <dstrace/trace.h>
 
-#include "cli.h"
+#include "filter.h"
+
+/* Loops are folded among this many branches at a time. */
+#define FOLD_WINDOW 65536
 
 struct show_options {
 	enum format format;
@@ -12,6 +15,20 @@ struct show_options {
 	bool switches;
 	bool registers;
 	pid_t final_tid; /* with @last, the thread to print after all others; 0 for none */
+	struct filter filter;
+
+	bool calls;
+	size_t depth; /* of the call tree; 0 for any */
+	bool stacks;  /* of each thread, and branches only with @last */
+	bool final_stack;
+	uint64_t final_ip; /* where that thread ended, or 0 */
+	size_t frames;	   /* lines of a stack; 0 for all */
+
+	bool fold;
+	size_t lines; /* of each thread's branches, once folded; 0 for all */
+	bool inlined;
+	bool source;
+	bool assembly;
 };
 
 /*

@@ -125,6 +125,8 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 		data = MAX(least, MIN(share, system ? SYSTEM_DATA : USER_DATA));
 	else if (is_pt(recorder))
 		data = MAX(least, MIN(share, PT_FLIGHT_DATA));
+	else
+		data = MAX(least, MIN(share, ring_for(recorder, options->history)));
 	if (!options->buffer && data - data % chunk >= least)
 		data -= data % chunk;
 	request.data_size = data;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include "symbols/lines.h"
+#include <dwarf.h>
+
 #include "base/search.h"
+#include "symbols/lines.h"
 
 /* libdw finds a unit only through .debug_aranges, which clang leaves out. */
 bool lines_open(struct lines *lines, Elf *elf)
@@ -36,6 +38,15 @@ const char *lines_find(const struct lines *lines, uint64_t address, unsigned int
 		return NULL;
 	*line = number;
 	return dwarf_linesrc(row, NULL, NULL);
+}
+
+const char *lines_directory(const struct lines *lines, uint64_t address)
+{
+	struct unit_range *range = array_floor(&lines->ranges, address);
+	Dwarf_Attribute attribute;
+
+	return range ? dwarf_formstring(dwarf_attr(&range->unit, DW_AT_comp_dir, &attribute))
+		     : NULL;
 }
 
 void lines_close(struct lines *lines)

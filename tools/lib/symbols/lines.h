@@ -26,6 +26,9 @@ bool lines_open(struct lines *lines, Elf *elf);
 /* The source file, or NULL. */
 const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line);
 
+/* Where the file at @address was compiled, or NULL. */
+const char *lines_directory(const struct lines *lines, uint64_t address);
+
 /* Leaves it empty. */
 void lines_close(struct lines *lines);
 

@@ -149,6 +149,8 @@ static const struct dstrace_location *find_in_image(struct dstrace_symbols *symb
 	place_of(location)->image = &findings->image;
 	place_of(location)->address = address;
 	location->file = lines_find(&findings->image.lines, address, &location->line);
+	if (location->file)
+		location->directory = lines_directory(&findings->image.lines, address);
 	function = functions_find(&findings->image.functions, address);
 	return !function || name_location(symbols, location, function, address) ? location : NULL;
 }

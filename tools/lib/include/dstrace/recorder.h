@@ -40,6 +40,8 @@ struct dstrace_recorder_options {
 	const char *event; /* instructions, branches, loads, stores or rNNNN */
 	uint64_t sample_period;
 	uint32_t min_latency; /* of loads, in cycles */
+
+	uint64_t history; /* with @last: keep this many branches instead, if memory allows */
 };
 
 struct dstrace_launch {

@@ -32,6 +32,8 @@ struct dstrace_location {
 	/* With @function. All locations in one function have the same three pointers. */
 	const char *symbol;	/* as in the symbol table */
 	const char *short_name; /* @function without its parameters */
+
+	const char *directory; /* where @file was compiled, for a relative one; or NULL */
 };
 
 /* A call that the compiler replaced with the body of @function. */

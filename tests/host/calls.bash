@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the tests of call stacks share. They record real programs with the emulated backend.
+
+# shellcheck source=tests/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+# shellcheck source=tests/fixtures/lib.sh
+. "$ROOT/tests/fixtures/lib.sh"
+
+# shellcheck disable=SC2034 # for the test files
+JOURNEY=$PROGRAMS/journey
+
+# record_crash COMMAND...
+record_crash() {
+	expect_status 139 dstrace record -b emu "$@"
+}
+
+# stack: the functions of the last stack, innermost first, down to main.
+stack() {
+	dstrace show --stack --format json |
+		jq -r '[.items[] | select(.type == "stack")][-1].frames[].at.function' | sed -n '1,/^main$/p' | xargs -d '\n'
+}
+
+# paths [SHOW_OPTION...]: a line "outer;inner HOW_ENTERED HOW_LEFT" for each call, as it ends.
+paths() {
+	dstrace show --calls --format json "$@" |
+		jq -r '.items[] | select(.depth) | [.type, .depth, .at.function // "?", .by] | @tsv' |
+		awk -F '\t' '$1 == "enter" { path[$2] = ($2 ? path[$2 - 1] ";" : "") $3; how[$2] = $4 }
+			$1 == "leave" { print path[$2], how[$2], $4 }'
+}
+
+# expect_line FILE TEXT
+expect_line() {
+	grep -Fxq -- "$2" "$1" || fail "$1 lacks the line '$2': $(tail -n 40 "$1")"
+}

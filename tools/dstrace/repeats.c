@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "repeats.h"
+
+/* Fewer are easier to read as they are. */
+#define FEWEST_ROUNDS 3
+
+struct repeat repeat_at_end(const struct repeat_key *keys, size_t count)
+{
+	struct repeat best = { 1, 1 };
+
+	for (size_t length = 1; length <= LONGEST_ROUND && length < count; length++) {
+		size_t start = count - length, rounds;
+
+		while (start && !memcmp(&keys[start - 1], &keys[start - 1 + length], sizeof(*keys)))
+			start--;
+		rounds = (count - start) / length;
+		if (rounds >= FEWEST_ROUNDS && rounds * length > best.rounds * best.length)
+			best = (struct repeat){ length, rounds };
+		/* A longer round could only be several of these. */
+		if (best.rounds * best.length > 2 * LONGEST_ROUND)
+			break;
+	}
+	return best;
+}
+
+char *format_count(char text[COUNT_ROOM], uint64_t count)
+{
+	char *to = text + COUNT_ROOM;
+	int digits = 0;
+
+	*--to = '\0';
+	do {
+		if (digits && digits % 3 == 0)
+			*--to = ',';
+		*--to = '0' + count % 10;
+		digits++;
+	} while (count /= 10);
+	return memmove(text, to, text + COUNT_ROOM - to);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding loops among branches, and recursion among frames. */
+#ifndef REPEATS_H
+#define REPEATS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LONGEST_ROUND 32
+
+struct repeat_key {
+	uint64_t a;
+	uint64_t b;
+};
+
+struct repeat {
+	size_t length; /* of a round */
+	size_t rounds; /* 1 for a single key that does not repeat */
+};
+
+/* The repetition that covers most of the end of @keys. @count is not 0. */
+struct repeat repeat_at_end(const struct repeat_key *keys, size_t count);
+
+#define COUNT_ROOM 27
+
+/* Writes "1,204" and a NUL. Returns @text. */
+char *format_count(char text[COUNT_ROOM], uint64_t count);
+
+#endif

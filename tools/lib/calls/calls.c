@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include "base/error.h"
+#include "calls/stack.h"
+#include "symbols/place.h"
+
+#define for_each_stack(stack, calls)                         \
+	for (size_t i_ = 0; i_ < (calls)->stacks.room; i_++) \
+		if (((stack) = (calls)->stacks.slots[i_].value))
+
+static int cpu_of(const struct dstrace_item *item)
+{
+	return item->thread->tid > 0 ? -1 : item->cpu;
+}
+
+static uint64_t key_of(const struct dstrace_item *item)
+{
+	return (uint64_t)item->thread->index << 32 | (uint32_t)cpu_of(item);
+}
+
+static struct stack *add_stack(struct dstrace_calls *calls, const struct dstrace_item *item)
+{
+	struct stack *stack = arena_alloc(&calls->sites.arena, sizeof(*stack));
+
+	if (!stack)
+		return NULL;
+	stack->calls = calls;
+	stack->shown = (struct dstrace_stack){
+		.size = sizeof(stack->shown),
+		.index = calls->stacks.count,
+		.thread = item->thread,
+		.cpu = cpu_of(item),
+	};
+	return table_put(&calls->stacks, key_of(item), stack) ? stack : NULL;
+}
+
+static bool loses_branches(const struct dstrace_item *item)
+{
+	return item->type == DSTRACE_ITEM_GAP && item->loss != DSTRACE_LOSS_SWITCHES &&
+	       item->loss != DSTRACE_LOSS_LOG_FULL;
+}
+
+int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *item,
+		       struct dstrace_error *error)
+{
+	struct stack *stack = table_get(&calls->stacks, key_of(item)) ?: add_stack(calls, item);
+
+	if (!stack)
+		return dstrace_no_memory(error);
+	if (loses_branches(item)) {
+		stack_pop_to(stack, 0, DSTRACE_EXIT_CUT);
+	} else if (item->type == DSTRACE_ITEM_BRANCHES) {
+		if (calls->timed && item->time > stack->shown.time)
+			stack->shown.time = item->time;
+		stack->space = item->space;
+		stack_follow(stack, item->branches, item->count);
+	}
+	return calls->sites.no_memory ? dstrace_no_memory(error) : 0;
+}
+
+void dstrace_calls_finish(struct dstrace_calls *calls)
+{
+	struct stack *stack;
+
+	for_each_stack(stack, calls) stack_pop_to(stack, 0, DSTRACE_EXIT_CUT);
+}
+
+int dstrace_calls_rewind(struct dstrace_calls *calls, const struct dstrace_calls_observer *observer,
+			 struct dstrace_error *error)
+{
+	struct stack *stack;
+
+	for_each_stack(stack, calls)
+	{
+		free(stack->known.at);
+		stack->known = stack->found;
+		stack->found = (callers_t){ 0 };
+		stack->next_known = stack->frames.count = stack->shown.depth = 0;
+		stack->shown.too_deep = stack->shown.time = stack->shown.branches = 0;
+	}
+	calls->observer = (struct dstrace_calls_observer){ 0 };
+	if (!observer)
+		return 0;
+	return dstrace_copy_struct(&calls->observer, sizeof(calls->observer), observer, error);
+}
+
+const struct dstrace_stack *dstrace_calls_stack(const struct dstrace_calls *calls,
+						const struct dstrace_item *item)
+{
+	return table_get(&calls->stacks, key_of(item));
+}
+
+const struct dstrace_frame *dstrace_stack_frame(const struct dstrace_stack *stack, size_t index)
+{
+	return index < stack->depth ? &((const struct stack *)stack)->frames.at[index].shown : NULL;
+}
+
+const struct dstrace_instruction *dstrace_calls_instruction(struct dstrace_calls *calls,
+							    const struct dstrace_space *space,
+							    uint64_t address)
+{
+	sites_disassemble(&calls->sites, space, address, &calls->instruction);
+	return calls->sites.no_memory ? NULL : &calls->instruction;
+}
+
+int dstrace_calls_open(struct dstrace_symbols *symbols, struct dstrace_calls **result,
+		       struct dstrace_error *error)
+{
+	struct dstrace_calls *calls = calloc(1, sizeof(*calls));
+
+	*result = NULL;
+	if (!calls || !sites_open(&calls->sites, symbols)) {
+		free(calls);
+		return dstrace_no_memory(error);
+	}
+	calls->timed = dstrace_trace_info(symbols_trace(symbols))->timed;
+	*result = calls;
+	return 0;
+}
+
+void dstrace_calls_close(struct dstrace_calls *calls)
+{
+	struct stack *stack;
+
+	if (!calls)
+		return;
+	for_each_stack(stack, calls)
+	{
+		free(stack->frames.at);
+		free(stack->found.at);
+		free(stack->known.at);
+	}
+	free(calls->stacks.slots);
+	sites_close(&calls->sites);
+	free(calls);
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <Zydis/Zydis.h>
+#include <fnmatch.h>
+#include <gelf.h>
+
+#include "calls/sites.h"
+#include "perf/reader.h"
+#include "symbols/place.h"
+
+struct decoded {
+	ZydisDecodedInstruction insn;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+static enum role role_of(const char *symbol)
+{
+	static const struct {
+		const char *pattern;
+		enum role role;
+	} roles[] = {
+		{ "*@plt", ROLE_STUB },
+		{ "__*indirect_*thunk*", ROLE_RETPOLINE },
+		{ "__llvm_retpoline_*", ROLE_RETPOLINE },
+		{ "*_return_thunk", ROLE_RETURN_THUNK },
+		{ "srso_*safe_ret", ROLE_RETURN_THUNK },
+		{ "*setjmp", ROLE_SETJMP },
+		{ "*longjmp*", ROLE_UNWINDER },
+		{ "_Unwind_RaiseException*", ROLE_UNWINDER },
+		{ "_Unwind_Resume*", ROLE_UNWINDER },
+		{ "_Unwind_ForcedUnwind*", ROLE_UNWINDER },
+		{ "*unw*_jumpto", ROLE_UNWINDER },
+		{ "asm_exc_*", ROLE_VECTOR },
+		{ "asm_sysvec_*", ROLE_VECTOR },
+		{ "*_entries_start", ROLE_VECTOR },
+		{ "__irqentry_text_start", ROLE_VECTOR },
+		{ "_start", ROLE_START },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++) {
+		if (!fnmatch(roles[i].pattern, symbol, 0))
+			return roles[i].role;
+	}
+	return ROLE_NONE;
+}
+
+/* The first symbol that was seen of this name, in this object, stands for the function. */
+static const void *find_function(struct sites *sites, const struct dstrace_location *location,
+				 size_t length)
+{
+	uint64_t hash = (uintptr_t)location->object;
+	void *function;
+
+	for (size_t i = 0; i < length; i++)
+		hash = hash_number(hash + (unsigned char)location->symbol[i]);
+	function = table_get(&sites->functions, hash);
+	if (!function && !table_put(&sites->functions, hash, (void *)location->symbol))
+		sites->no_memory = true;
+	return function ? function : location->symbol;
+}
+
+static void read_name(struct sites *sites, struct site *site)
+{
+	const struct dstrace_location *location = site->location;
+	const char *cold;
+
+	site->function = location->object;
+	if (!location->function)
+		return;
+	cold = strstr(location->symbol, ".cold");
+	site->function =
+		find_function(sites, location,
+			      cold ? (size_t)(cold - location->symbol) : strlen(location->symbol));
+	site->entry = !location->function_offset && !cold;
+	site->role = role_of(location->symbol);
+	/* These have one way in, unlike the tables of stubs. */
+	if (!site->entry && !strncmp(location->symbol, "asm_", strlen("asm_")))
+		site->role = ROLE_NONE;
+}
+
+/* Generated code counts as unknown: BTS has no copy of it, and all traces should read alike. */
+static bool decode(struct sites *sites, const struct dstrace_space *space, uint64_t address,
+		   const struct dstrace_location *location, struct decoded *decoded)
+{
+	const struct image *image = place_of(location)->image;
+	const struct code_view view = { space, -1, UINT64_MAX };
+	ZydisDecoder decoder;
+	struct fetch fetch;
+
+	if (!code_fetch(sites->code, &view, address, &fetch))
+		sites->no_memory = true;
+	if (fetch.fleeting)
+		return false;
+	if (image && gelf_getclass(image->file.elf) == ELFCLASS32)
+		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
+	else
+		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, fetch.bytes, fetch.size,
+						   &decoded->insn, decoded->operands));
+}
+
+static enum dstrace_instruction_kind kind_of(const ZydisDecodedInstruction *insn)
+{
+	switch (insn->meta.category) {
+	case ZYDIS_CATEGORY_COND_BR:
+		return DSTRACE_INSTRUCTION_CONDITIONAL;
+	case ZYDIS_CATEGORY_UNCOND_BR:
+		return DSTRACE_INSTRUCTION_JUMP;
+	case ZYDIS_CATEGORY_CALL:
+		return DSTRACE_INSTRUCTION_CALL;
+	case ZYDIS_CATEGORY_RET:
+	case ZYDIS_CATEGORY_SYSRET:
+		return DSTRACE_INSTRUCTION_RETURN;
+	case ZYDIS_CATEGORY_INTERRUPT:
+	case ZYDIS_CATEGORY_SYSCALL:
+		return DSTRACE_INSTRUCTION_INTERRUPT;
+	default:
+		return DSTRACE_INSTRUCTION_PLAIN;
+	}
+}
+
+static void read_code(struct sites *sites, const struct dstrace_space *space, uint64_t address,
+		      struct site *site)
+{
+	struct decoded decoded;
+	const ZydisDecodedInstruction *insn = &decoded.insn;
+
+	if (!decode(sites, space, address, site->location, &decoded))
+		return;
+	site->kind = kind_of(insn);
+	site->length = insn->length;
+	site->direct = insn->raw.imm[0].is_relative;
+	site->displacement = site->direct ? insn->raw.imm[0].value.s : 0;
+	if ((insn->mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
+	     insn->mnemonic == ZYDIS_MNEMONIC_ENDBR32) &&
+	    !decode(sites, space, address + insn->length, site->location, &decoded))
+		return;
+	site->binds = insn->mnemonic == ZYDIS_MNEMONIC_PUSH &&
+		      decoded.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER;
+	site->relays = insn->mnemonic == ZYDIS_MNEMONIC_JMP &&
+		       decoded.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		       decoded.operands[0].mem.base == ZYDIS_REGISTER_RIP;
+}
+
+struct site sites_examine(struct sites *sites, const struct dstrace_space *space, uint64_t address)
+{
+	struct site site = { .location = dstrace_symbols_find(sites->symbols, space, address) };
+	struct site *kept;
+
+	if (!site.location) {
+		sites->no_memory = true;
+		return site;
+	}
+	kept = table_get(&sites->by_location, site.location->index);
+	if (kept)
+		return *kept;
+	read_name(sites, &site);
+	read_code(sites, space, address, &site);
+	/* Any other location is shared by many addresses. */
+	if (site.location->has_offset || site.location->function) {
+		kept = arena_alloc(&sites->arena, sizeof(*kept));
+		if (kept && table_put(&sites->by_location, site.location->index, kept))
+			*kept = site;
+	}
+	return site;
+}
+
+void sites_disassemble(struct sites *sites, const struct dstrace_space *space, uint64_t address,
+		       struct dstrace_instruction *instruction)
+{
+	struct site site = sites_find(sites, space, address);
+	ZydisFormatter formatter;
+	struct decoded decoded;
+
+	*instruction = (struct dstrace_instruction){
+		.size = sizeof(*instruction),
+		.kind = site.kind,
+		.length = site.length,
+		.target = site.direct ? address + site.length + site.displacement : 0,
+	};
+	if (!site.length || !decode(sites, space, address, site.location, &decoded))
+		return;
+	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
+	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
+				  ZYDIS_PADDING_DISABLED);
+	ZydisFormatterFormatInstruction(&formatter, &decoded.insn, decoded.operands,
+					decoded.insn.operand_count_visible, instruction->text,
+					sizeof(instruction->text), address, NULL);
+}
+
+bool sites_open(struct sites *sites, struct dstrace_symbols *symbols)
+{
+	const struct dstrace_trace *trace = symbols_trace(symbols);
+
+	sites->symbols = symbols;
+	sites->code = code_open(&trace->machine, trace->records.fd);
+	return sites->code;
+}
+
+void sites_close(struct sites *sites)
+{
+	code_close(sites->code);
+	free(sites->by_location.slots);
+	free(sites->functions.slots);
+	arena_free(&sites->arena);
+}
