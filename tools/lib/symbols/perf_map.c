@@ -60,9 +60,12 @@ static int add_lines(struct functions *functions, FILE *file, const char *path,
 
 	while (err != -ENOMEM && getline(&line, &room, file) > 0) {
 		number++;
-		err = add_line(functions, line);
-		if (err && !first_bad)
-			first_bad = number;
+		/* A carriage return alone ends a line too. */
+		for (char *rest = line; rest && err != -ENOMEM;) {
+			err = add_line(functions, strsep(&rest, "\r"));
+			if (err && !first_bad)
+				first_bad = number;
+		}
 	}
 	free(line);
 	array_sort(&functions->list, compare_lines);
