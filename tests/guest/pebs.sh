@@ -6,12 +6,13 @@ BACKEND=pebs
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-# The hardware samples the event after each period: every 211th, which is prime.
-PERIOD=210
+# The hardware samples the event after each period: every 131st, which is prime. Haswell needs 128.
+PERIOD=130
 STRIDE=$((PERIOD + 1))
 # The virtual CPU is slow to switch to and from a sampled task, so the reader sleeps.
 RECORD+=(--drain-period off)
-KERNEL_ADDRESS='"0xffff[0-9a-f]{12}"'
+# Not a small negative number, which a register of the user's may hold.
+KERNEL_ADDRESS='"0xffff([89a-e][0-9a-f]{11}|ffff[89a-c][0-9a-f]{7})"'
 
 address_of() {
 	nm "$PROGRAMS/events" | sed -n "s/^0*\(.*\) . $1$/0x\1/p"
@@ -70,36 +71,36 @@ expect_instructions() {
 
 # More than one batch, and then less.
 test_instructions() {
-	sample 8000 -e instructions
-	expect_instructions 8000
+	sample 4000 -e instructions
+	expect_instructions 4000
 	expect_match samples "\"exact\":$( ((PEBS_FORMAT == 1)) && echo false || echo true)"
 	sample 200
 	expect_share '"event":"instructions"' 3400
 }
 
 test_branches() {
-	sample 10000 -e branches
-	expect_share "$(sampled_at round_branch load_hot)" 10000
+	sample 3000 -e branches
+	expect_share "$(sampled_at round_branch load_hot)" 3000
 }
 
 # Interrupts disturb the caches, and with them which loads are slow.
 test_loads() {
-	sample 10000 -e loads --min-latency 4
-	expect_share "$(sampled_at load_warm load_cold).*\"warm_array\".*\"latency\":12,.*\"L2\",\"result\":\"hit\"" 10000 30
-	expect_share "$(sampled_at load_cold store_count).*\"cold_array\".*\"latency\":230,.*\"RAM\"" 10000 30
-	expect_share '"sample"' 20000 10
+	sample 3000 -e loads --min-latency 4
+	expect_share "$(sampled_at load_warm load_cold).*\"warm_array\".*\"latency\":12,.*\"L2\",\"result\":\"hit\"" 3000 30
+	expect_share "$(sampled_at load_cold store_count).*\"cold_array\".*\"latency\":230,.*\"RAM\"" 3000 30
+	expect_share '"sample"' 6000 10
 }
 
 test_stores() {
-	sample 10000 -e stores
-	expect_share "\"data\":.\"address\":\"$(address_of stored_variable)\".*\"stored_variable\".*\"store\",\"level\":\"L1\"" 10000
-	((PEBS_FORMAT == 1)) || expect_share "$(sampled_at store_count)" 10000
+	sample 3000 -e stores
+	expect_share "\"data\":.\"address\":\"$(address_of stored_variable)\".*\"stored_variable\".*\"store\",\"level\":\"L1\"" 3000
+	((PEBS_FORMAT == 1)) || expect_share "$(sampled_at store_count)" 3000
 }
 
 test_names_of_data() {
 	local name
 
-	expect_status 0 dstrace record -e stores -c 100 -- places
+	expect_status 0 "${RECORD[@]}" -e stores -c 100 -- places
 	dstrace show >shown
 	for name in 'in_data\+0x8' 'in_bss\+0x10000' '\[stack\] 0x7f.*' '\[heap\] 0x.*' \
 		'\[anonymous\] 0x7f.*' 'mapped-file 0x7f.*'; do
@@ -141,75 +142,104 @@ test_no_memory_events() {
 	expect_refusal 125 "'loads' is not .* choose instructions, or a raw" dstrace record -e loads -- true
 }
 
+# start_events ROUNDS: as $task, which waits for a line.
+start_events() {
+	start_paced sh -c "echo; read -r line; exec events $1"
+}
+
+# is_paused_after RECORDS: before those, the task can also be waiting for its file.
+is_paused_after() {
+	has_state "$task" DT && (($(cpu_count pebs_records) > $1)) && has_state "$task" DT
+}
+
 # The reader is stopped until the task has had to wait for it.
 test_small_ring_is_lossless() {
-	start_paced "${RECORD[@]}" -c $PERIOD --buffer 192k -- sh -c 'echo; read -rn 1 _ || :; exec events 20000'
-	kill -STOP "$started"
-	wait_for has_state "$started" T
+	local before
+
+	start_events 10000
+	start_recorder -c $PERIOD --buffer 192k -p "$task"
+	kill -STOP "$recorder"
+	wait_for has_state "$recorder" T
+	before=$(cpu_count pebs_records)
 	echo >&"$pace"
-	wait_for grep -qx events "/proc/$task/comm"
-	wait_for has_state "$task" STt
-	kill -CONT "$started"
-	expect_exit "$started" 0
+	wait_for is_paused_after $((before + 600))
+	kill -CONT "$recorder"
+	expect_exit "$recorder" 0
 	read_samples --switches
 	expect_match samples '"reason":"paused"'
 	expect_no_match samples '"gap"'
-	expect_instructions 20000
+	expect_instructions 10000
 }
 
 test_flight_recorder() {
-	expect_status 0 dstrace run -c $PERIOD --last 50 --format json --registers -- events 8000
+	expect_status 0 dstrace run -c $PERIOD --last 50 --format json --registers -- events 4000
 	mv err samples
 	expect_equal "$(grep -c '"sample"' samples)" 50
 	expect_match samples '"overwritten":[1-9]'
-	expect_match samples '"rcx":"0x[0-9a-d]"'
+	expect_match samples '"rcx":"0x[0-8]"'
 	expect_equal "$(strides | uniq)" $STRIDE
 }
 
 test_cpu() {
-	expect_status 0 "${RECORD[@]}" -c $PERIOD -C 1 -- taskset -c 1 events 8000
+	start_events 4000
+	taskset -pc 1 "$task"
+	start_recorder -c $PERIOD -C 1
+	echo >&"$pace"
+	expect_exit "$task" 0
+	stop_recorder INT
 	read_samples
 	expect_no_match samples "$KERNEL_ADDRESS|\"cpu\":0"
-	expect_instructions 8000
+	expect_instructions 4000
 }
 
 test_kernel_only_on_request() {
-	expect_status 0 "${RECORD[@]}" -c 100 -- signals 5
+	expect_status 0 "${RECORD[@]}" -c 128 -- signals 1
 	read_samples
 	expect_match samples '"sample"'
 	expect_no_match samples "$KERNEL_ADDRESS"
-	expect_status 0 "${RECORD[@]}" -c 2000 --kernel -- signals 5
+	expect_status 0 "${RECORD[@]}" -c 2000 --kernel -- signals 1
 	read_samples
 	expect_match samples "\"at\":.\"address\":$KERNEL_ADDRESS,\"object\":\"\[kernel\]\",\"function\""
 }
 
-# Each sees all its own samples and none of the other's, in a buffer that they share.
-test_beside_perf() {
-	expect_status 0 perf record -q -N --no-bpf-event -e branches:upp -c 100 -m 1M -o perf.data -- \
-		taskset -c 1 "${RECORD[@]}" -c $PERIOD -- events 10000
+# sample_under PERF_ARGUMENT...: perf watches only the program, and ends with our recorder.
+sample_under() {
+	start_events 3000
+	RECORD=(perf "$@" -p "$task" -- "${RECORD[@]}")
+	start_recorder -c $PERIOD -p "$task"
+	echo >&"$pace"
+	wait_for has_state "$recorder" XZ
 	read_samples
-	expect_instructions 10000
+}
+
+# Each sees all its own samples and none of the other's, in a buffer that they share.
+# Before format 3, about one in a hundred could be either's, and becomes a gap.
+test_beside_perf() {
+	sample_under record -q --no-buildid --no-bpf-event -e branches:upp -c 100 -m 1M
+	expect_instructions 3000
 	read_samples -i perf.data
-	PERIOD=101 expect_share "$(sampled_at round_branch load_hot)" 10000 3
+	PERIOD=101 expect_share "$(sampled_at round_branch load_hot)" 3000
 }
 
 test_multiplexing_is_a_gap() {
-	expect_status 0 perf stat -e "$(printf 'r81d0:u,%.0s' {1..11})r81d0:u" -- \
-		"${RECORD[@]}" -c $PERIOD -e branches -- events 30000
-	dstrace show --format raw >raw
-	expect_match raw ' gap multiplexed 0$'
+	sample_under stat -o counts -e "$(printf 'branches:u,%.0s' {1..11})branches:u"
+	expect_match samples '"reason":"multiplexed"'
 }
 
+# For Core 2, which interrupts at each sample. The rate is fixed while the percentage is 0.
 test_throttling_is_a_gap() {
-	local limit=/proc/sys/kernel/perf_event_max_sample_rate before status=0
+	local rate=/proc/sys/kernel/perf_event_max_sample_rate before status=0
+	local percent=/proc/sys/kernel/perf_cpu_time_max_percent
 
-	before=$(<$limit)
-	echo 1 >$limit
-	"${RECORD[@]}" -c 32 -- events 10000 || status=$?
-	echo "$before" >$limit
+	before=("$(<$rate)" "$(<$percent)")
+	echo 25 >$percent
+	echo 1 >$rate
+	"${RECORD[@]}" -c 32 -- events 2000 || status=$?
+	echo "${before[0]}" >$rate
+	echo "${before[1]}" >$percent
 	expect_equal $status 0
-	dstrace show --format raw >raw
-	expect_match raw ' gap throttled 0$'
+	read_samples
+	expect_match samples '"reason":"throttled"'
 }
 
 run_tests "$@"

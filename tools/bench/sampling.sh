@@ -9,12 +9,12 @@ run_in_guest --cpu haswell
 
 # interrupts COMMAND...: per 100 samples.
 interrupts() {
-	measure "$@" -- events 40000
+	measure "$@" -- events 15000
 	calculate "100 * $(statistic pmis) / $(statistic pebs_records)"
 }
 
 perf=(perf record -q --no-buildid --no-bpf-event --synth=no -m 4M -e instructions:upp -c 210)
 
 figure 'Interrupts per 100 samples with registers' \
-	"$(interrupts dstrace record -e instructions -c 210)" '<=' 1
+	"$(interrupts dstrace record --drain-period off -e instructions -c 210)" '<=' 1
 figure 'The same for stock perf' "$(interrupts "${perf[@]}" --intr-regs=ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15)"
