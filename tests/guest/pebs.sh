@@ -73,7 +73,7 @@ expect_instructions() {
 test_instructions() {
 	sample 4000 -e instructions
 	expect_instructions 4000
-	expect_match samples "\"exact\":$( ((PEBS_FORMAT == 1)) && echo false || echo true)"
+	expect_match samples "\"exact\":$( ((PEBS_FORMAT < 2)) && echo false || echo true)"
 	sample 200
 	expect_share '"event":"instructions"' 3400
 }
@@ -188,7 +188,8 @@ test_cpu() {
 	expect_exit "$task" 0
 	stop_recorder INT
 	read_samples
-	expect_no_match samples "$KERNEL_ADDRESS|\"cpu\":0"
+	# In other registers, a user's negated pointer looks like one of the kernel's.
+	expect_no_match samples "\"(address|rip|rsp)\":$KERNEL_ADDRESS|\"cpu\":0"
 	expect_instructions 4000
 }
 
