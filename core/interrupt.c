@@ -146,18 +146,23 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 	return ours ? NMI_HANDLED : NMI_DONE;
 }
 
-static void retry_residents(struct irq_work *work)
+static void attend_residents(struct irq_work *work)
 {
 	struct list_head *residents = dstrace_cpu_lock();
-	struct dstrace_tracer *tracer;
+	struct dstrace_tracer *tracer, *following;
 
 	list_for_each_entry(tracer, residents, resident)
 		dstrace_start_or_block(tracer);
 	dstrace_cpu_unlock();
+
+	/* Unlocked, since a sink may stop or release its tracer. No NMI changes the list. */
+	list_for_each_entry_safe(tracer, following, residents, resident)
+		if (xchg(&tracer->notify_here, false))
+			tracer->sink->ops->notify(tracer->sink);
 }
 
-/* Once interrupts are on again. */
-void dstrace_retry_starts(void)
+/* Retries their starts and notifies their sinks, once interrupts are on again. */
+void dstrace_attend_residents(void)
 {
 	irq_work_queue(this_cpu_ptr(&dstrace_cpu.retry));
 }
@@ -170,7 +175,7 @@ int dstrace_residents_get(void)
 		struct dstrace_cpu *cpu = per_cpu_ptr(&dstrace_cpu, number);
 
 		INIT_LIST_HEAD(&cpu->residents);
-		init_irq_work(&cpu->retry, retry_residents);
+		init_irq_work(&cpu->retry, attend_residents);
 	}
 
 	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_last, 0, "dstrace_last");

@@ -10,7 +10,7 @@ struct dstrace_tracer;
 /* interrupt.c */
 void dstrace_unmask_pmi(void);
 void dstrace_expect_pmi(void);
-void dstrace_retry_starts(void);
+void dstrace_attend_residents(void);
 bool dstrace_cpu_is_locked(void);
 void dstrace_cpu_add(struct dstrace_tracer *tracer);
 

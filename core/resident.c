@@ -86,7 +86,7 @@ static void start_or_retry(struct dstrace_tracer *tracer)
 		return;
 	if (tracer->config.kernel)
 		dstrace_block(tracer, err);
-	dstrace_retry_starts();
+	dstrace_attend_residents();
 }
 
 /* Not in an NMI. Does nothing unless the front end has started the tracer. */
@@ -297,7 +297,11 @@ static void notify_sink(struct irq_work *work)
 
 void dstrace_notify(struct dstrace_tracer *tracer)
 {
-	irq_work_queue(&tracer->notify);
+	if (irq_work_queue(&tracer->notify) || READ_ONCE(tracer->cpu) != smp_processor_id())
+		return;
+	/* It is pending, perhaps on a CPU that the target has left and that is slow to run it. */
+	WRITE_ONCE(tracer->notify_here, true);
+	dstrace_attend_residents();
 }
 
 void dstrace_resident_init(struct dstrace_tracer *tracer)

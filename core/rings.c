@@ -179,6 +179,8 @@ static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 	size_t room = dstrace_ring_room(&rings->data);
 	size_t budget = SIZE_MAX;
 
+	if (rings->spec.pause && is_nearly_full(rings))
+		dstrace_notify(sink->tracer);
 	if (rings->data.overwrite)
 		return budget;
 	if (rings->spec.pause)
@@ -219,7 +221,11 @@ static void end_pause(struct dstrace_hold *hold)
 
 static void pause_task(struct dstrace_rings *rings)
 {
-	if (atomic_xchg(&rings->held, 1))
+	/*
+	 * Only from the task's own CPU: another could be delayed between the flag and
+	 * the hold, while the task ran on. Its next start asks for the budget.
+	 */
+	if (rings->spec.pause != current || atomic_xchg(&rings->held, 1))
 		return;
 	kref_get(&rings->kref);
 	/* The tracer has a reference too, so this put frees nothing. */

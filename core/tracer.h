@@ -31,6 +31,7 @@ struct dstrace_tracer {
 	bool running;			/* the hardware is on */
 	bool interrupted;		/* it was, until the NMI in progress */
 	bool blocked;			/* the unit cannot run, and the gap is logged */
+	bool notify_here;		/* the sink is due a call from this CPU */
 	bool preempted;			/* how the task last left a CPU */
 	u64 left_at;			/* and when, by local_clock() */
 	u64 run_delay;			/* its total wait by then */
