@@ -173,7 +173,7 @@ test_kernel_trace() {
 	dstrace show >shown
 	expect_match shown 'bare\.h:[0-9]+ +-> entry_SYSCALL_64 '
 	expect_match shown '-> asm_exc_int3 '
-	expect_no_match shown '^ *--- .*gap'
+	expect_no_match shown '[*]{3} gap'
 }
 
 test_losses_are_gaps() {
