@@ -46,7 +46,7 @@ static char *write_label(char *start, const struct dstrace_location *location)
 		return put_literal(to, " ");
 	if (location->function && location->function_offset)
 		to = put_hex(put_literal(to, "+"), location->function_offset);
-	if (!location->file && !location->function)
+	if (!location->object || (!location->file && !location->function))
 		return to;
 	to = put_spaces(to, count_columns(start, to), FUNCTION_COLUMNS);
 	if (!location->file)

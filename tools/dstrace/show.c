@@ -94,15 +94,15 @@ static void sift_samples(struct show *show, const struct dstrace_item *item)
 
 static void take_item(struct show *show, const struct dstrace_item *item)
 {
+	bool sifts = !is_plain(show->options);
+
 	if (item->type == DSTRACE_ITEM_GAP)
 		show->printer.threads[item->thread->index].landed = 0;
 	if (!filter_thread(&show->filter, item->thread))
 		show->filtered = true;
-	else if (is_plain(show->options))
-		show_item(show, item);
-	else if (item->type == DSTRACE_ITEM_BRANCHES)
+	else if (sifts && item->type == DSTRACE_ITEM_BRANCHES)
 		sift_branches(show, item);
-	else if (item->type == DSTRACE_ITEM_SAMPLES)
+	else if (sifts && item->type == DSTRACE_ITEM_SAMPLES)
 		sift_samples(show, item);
 	else if (show->options->fold)
 		fold_add(show, item, NULL, 0);
