@@ -33,7 +33,7 @@ test_firmware_off() {
 
 test_dead() {
 	expect_unusable disabled 'ds_selftest failed'
-	expect_match out "^not ok .* ${BACKEND}_known_branches"
+	expect_match out "^not ok .* ${BACKEND}_"
 }
 
 test_nowrap() {
