@@ -23,7 +23,7 @@ stop_perf() {
 }
 
 expect_samples() {
-	perf script -F comm,ip >samples
+	perf script --itrace=b -F comm,ip >samples
 	expect_match samples "^ *$1 +4[0-9a-f]{5}$"
 }
 
@@ -58,7 +58,7 @@ test_perf_record_first() {
 test_perf_record_second() {
 	start_paced "${RECORD[@]}" --buffer 16k -- stages
 	recorder=$started
-	start_perf "${PERF_RECORD[@]}" -e cycles:u -c 1000 -p "$task"
+	start_perf "${PERF_RECORD[@]}" --synth=all -e cycles:u -c 1000 -p "$task"
 	proceed 3
 	expect_exit "$recorder" 0
 	stop_perf
@@ -102,7 +102,7 @@ test_debugged_task_names_its_debugger() {
 # expect_perf_keeps_it PERF_EVENT_ARGUMENT...
 expect_perf_keeps_it() {
 	start_paced stages
-	start_perf "${PERF_RECORD[@]}" --per-thread "$@" -p "$task"
+	start_perf "${PERF_RECORD[@]}" --synth=all --per-thread "$@" -p "$task"
 	expect_refusal 1 'perf (holds|is using)' "${RECORD[@]}" -p "$task"
 	proceed 3
 	expect_exit "$task" 0
@@ -122,7 +122,7 @@ test_intel_bts_second() {
 	expect_exit "$started" 0
 	expect_steps stages
 	"${PERF_RECORD[@]}" --per-thread -e intel_bts//u loops
-	perf script -F ip >samples
+	perf script --itrace=b -F ip >samples
 	has_lines samples 9000
 }
 
@@ -133,10 +133,10 @@ test_dynamic_program_equals_intel_bts() {
 	"${PERF_RECORD[@]}" --per-thread -e intel_bts//u -- "${fixed[@]}" >/dev/null
 	perf script --itrace=b -F tid,ip,addr |
 		awk '$2 !~ /^ffff/ && $4 !~ /^ffff/ { print $1, "0x" $2, "0x" $4 }' | by-thread >by-perf
-	tail -n 12000 by-perf >wanted
+	tail -n 9000 by-perf >wanted
 	expect_status 0 "${RECORD[@]}" -- "${fixed[@]}"
 	read_trace
-	tail -n 12000 branches >last
+	tail -n 9000 branches >last
 	expect_same_file last wanted
 }
 

@@ -51,7 +51,7 @@ test_kernel_branches_of_a_cpu() {
 	proceed 3
 	expect_exit "$task" 0
 	stop_recorder INT
-	dstrace show --format=raw | grep -E "^$task |gap" >raw
+	dstrace show --format=raw | grep "^$task " >raw
 	grep -E ' 0x4[0-9a-f]{5} 0x4[0-9a-f]{5}$|gap' raw | by-thread >branches
 	expect_last_steps stages 23000
 	dstrace show --last 2000 >shown

@@ -7,7 +7,8 @@ set -euo pipefail
 shopt -s inherit_errexit
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-PATH=$ROOT/build/bin:$ROOT/build/bench:$ROOT/build/tests:$PATH
+# The workloads come last: one is called sort.
+PATH=$ROOT/build/bin:$ROOT/build/bench:$PATH:$ROOT/build/tests
 export LC_ALL=C.UTF-8
 TOPIC=$(realpath "$0")
 SCRATCH=$(mktemp -d)
