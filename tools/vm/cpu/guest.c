@@ -122,6 +122,11 @@ u64 guest_idt_base(struct vcpu *cpu)
 	return monitor_field(cpu, "IDT=");
 }
 
+void guest_forget_translations(struct vcpu *cpu)
+{
+	tb_flush(attached(cpu));
+}
+
 void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip)
 {
 	cpu_restore_state(attached(cpu), host_pc);

@@ -43,6 +43,9 @@ u64 guest_tsc(void);
 u64 guest_rflags(struct vcpu *cpu);
 u64 guest_idt_base(struct vcpu *cpu);
 
+/* Of every CPU, once this one has left its block. */
+void guest_forget_translations(struct vcpu *cpu);
+
 /* Abandons the block, whose callback returns to @host_pc, and goes on at @rip. */
 _Noreturn void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip);
 

@@ -17,7 +17,8 @@
 #include "qemu.h"
 #include "vcpu.h"
 
-#define CR4_PCE BIT(8)
+#define CR4_PCE	    BIT(8)
+#define OPCODE_INT3 0xcc
 
 struct block {
 	int64_t address : 48;
@@ -111,6 +112,24 @@ static void before_block_end(unsigned int index, void *cookie)
 		counters_add(cpu, EVENT_BRANCH, ring_of_code(insn.address), 1);
 }
 
+/*
+ * Linux patches its code under an INT3. QEMU 7.2 can translate a block while another
+ * CPU takes the INT3 out, and keep that block. No real CPU would, and Linux oopses.
+ */
+static void before_kernel_interrupt(unsigned int index, void *cookie)
+{
+	struct insn insn = insn_of(cookie);
+	struct vcpu *cpu = &vcpus[index];
+	u8 opcode;
+
+	if (insn_end(insn) == (u64)insn.address + 1 && guest_peek(cpu, insn.address, &opcode, 1) &&
+	    opcode != OPCODE_INT3) {
+		guest_forget_translations(cpu);
+		guest_resume_at(cpu, (uintptr_t)__builtin_return_address(0), insn.address);
+	}
+	before_block_end(index, cookie);
+}
+
 /* Out of line, so that a block with no job costs one test and no stack frame. */
 static __attribute__((noinline)) void do_jobs(struct vcpu *cpu, struct block block)
 {
@@ -165,6 +184,8 @@ static qemu_exec_callback *callback_for(struct insn insn)
 		return config.pt_of_first_cpu.features & PT_HAS_PTWRITE ? before_ptwrite : NULL;
 	case INSN_LIDT:
 		return before_lidt;
+	case INSN_INT:
+		return privileged ? before_kernel_interrupt : before_block_end;
 	default:
 		return before_block_end;
 	}

@@ -67,6 +67,7 @@ void x86_cpu_dump_state(struct qemu_cpu *cpu, FILE *out, int flags);
 void *cpu_physical_memory_map(u64 address, u64 *size, bool write);
 void cpu_physical_memory_rw(u64 address, void *data, u64 size, bool write);
 int64_t cpu_get_ticks(void);
+void tb_flush(struct qemu_cpu *cpu);
 bool cpu_restore_state(struct qemu_cpu *cpu, uintptr_t host_pc);
 _Noreturn void cpu_loop_exit(struct qemu_cpu *cpu);
 
