@@ -42,7 +42,8 @@ test_smashed_pointer() {
 	expect_status 139 "${RUN[@]}" -o kept -- "$ROOT/build/examples/crash"
 	expect_match err 'leave\+0x.* crash\.c:[0-9]+ +-> \?\? 0x414141414141$'
 	expect_match err '^  #3 +main +crash\.c:'
-	dstrace show -i kept --last 6 | tail -n 6 >shown
+	# Where a trace has times, a listing's first line has one.
+	dstrace show -i kept --last 7 | tail -n 6 >shown
 	tail -n 7 err | head -n -1 >printed
 	expect_same_file printed shown
 }

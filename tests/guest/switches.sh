@@ -38,9 +38,10 @@ test_preempted_and_waiting() {
 }
 
 # Its pages must come from the host again.
+# Read-ahead would bring in the whole of a small program before it ran.
 test_page_fault() {
 	echo 1 >/proc/sys/vm/drop_caches
-	expect_status 0 "${RECORD[@]}" -- corners32
+	expect_status 0 "${RECORD[@]}" -- zstd --version
 	read_switches
 	expect_match switches ' out page-fault '
 }
