@@ -194,7 +194,7 @@ test_cpu() {
 }
 
 test_kernel_only_on_request() {
-	expect_status 0 "${RECORD[@]}" -c 128 -- signals 1
+	expect_status 0 "${RECORD[@]}" -c 128 -- signals 40
 	read_samples
 	expect_match samples '"sample"'
 	expect_no_match samples "$KERNEL_ADDRESS"
