@@ -130,7 +130,7 @@ test_intel_bts_second() {
 test_dynamic_program_equals_intel_bts() {
 	local fixed=(env -i "$(command -v setarch)" -R "$PROGRAMS/sort")
 
-	"${PERF_RECORD[@]}" --per-thread -e intel_bts//u -- "${fixed[@]}" >/dev/null
+	"${PERF_RECORD[@]}" --per-thread -e intel_bts//u -- "${fixed[@]}" >out
 	perf script --itrace=b -F tid,ip,addr |
 		awk '$2 !~ /^ffff/ && $4 !~ /^ffff/ { print $1, "0x" $2, "0x" $4 }' | by-thread >by-perf
 	tail -n 9000 by-perf >wanted
