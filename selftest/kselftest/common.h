@@ -110,15 +110,23 @@ static inline int wait_for(pid_t child)
 	return status;
 }
 
+/* An orphan would keep the device open, and its rings charged, for the tests that follow. */
+static inline void die_with(pid_t parent)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(0);
+}
+
 /* A child that sleeps until it is killed, or its parent dies. */
 static inline pid_t fork_sleeper(void)
 {
-	pid_t child = fork();
+	pid_t parent = getpid(), child = fork();
 
 	MUST(child >= 0);
 	if (child)
 		return child;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	die_with(parent);
 	for (;;)
 		pause();
 }
