@@ -136,7 +136,8 @@ test_dynamic_program_equals_intel_bts() {
 	tail -n 9000 by-perf >wanted
 	expect_status 0 "${RECORD[@]}" -- "${fixed[@]}"
 	read_trace
-	tail -n 9000 branches >last
+	# perf skips the last record of a buffer.
+	head -n -1 branches | tail -n 9000 >last
 	expect_same_file last wanted
 }
 

@@ -249,6 +249,7 @@ TEST(psbs_are_found_at_any_offset)
 	for (size_t size = PSB_SIZE; size <= sizeof(bytes); size++) {
 		for (size_t at = 0; at + PSB_SIZE <= size; at++) {
 			memset(bytes, 0x82, sizeof(bytes));
+			/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): not a string */
 			memcpy(bytes + at, PSB_BYTES, PSB_SIZE);
 			ASSERT_EQ(at, psb_first(bytes, size));
 			ASSERT_EQ(at, psb_last(bytes, size));

@@ -173,7 +173,7 @@ static int write_export(const struct request *request, struct export_job *job)
 static int run(int argc, char **argv)
 {
 	static struct export_job job;
-	struct request request = { 0 };
+	static struct request request;
 	int status = EXIT_FAILURE;
 
 	parse_options(argc, argv, &request);

@@ -113,7 +113,7 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	/* Most of the limit is left for the tasks that are yet to come. */
 	uint64_t share = lockable_memory() / (2 * targets + 6) / PAGE * PAGE;
 	uint64_t least = MAX(smallest_data(recorder), ring_for(recorder, options->last));
-	uint64_t data = least, log = share / 8 / PAGE * PAGE;
+	uint64_t data, log = share / 8 / PAGE * PAGE;
 	struct dstrace_ioc_attach request = recorder->settings;
 	uint64_t chunk = PAGE << request.chunk_order;
 
