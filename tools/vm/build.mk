@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 VM_LIB := $(B)/lib/dstrace-vm
+VM_SCRIPTS := $(addprefix $(VM_LIB)/,fetch-kernel apt-for-i386)
 VM_CPU_OBJECTS := $(call objects,$(wildcard tools/vm/cpu/*.c) tools/vm/stats.c)
 
 PROGRAMS += $(B)/bin/dstrace-vm $(B)/bin/dstrace-vm-stats
@@ -14,9 +15,9 @@ $(VM_LIB)/cpu.so: $(VM_CPU_OBJECTS)
 $(B)/bin/dstrace-vm-stats: $(call objects,tools/vm/dstrace-vm-stats.c tools/vm/stats.c)
 	$(link)
 
-$(B)/bin/dstrace-vm: tools/vm/dstrace-vm | $(addprefix $(VM_LIB)/,cpu.so init fetch-kernel)
+$(B)/bin/dstrace-vm: tools/vm/dstrace-vm | $(VM_LIB)/cpu.so $(VM_LIB)/init $(VM_SCRIPTS)
 $(VM_LIB)/init: tools/vm/init
-$(VM_LIB)/fetch-kernel: scripts/fetch-kernel
-$(B)/bin/dstrace-vm $(VM_LIB)/init $(VM_LIB)/fetch-kernel:
+$(VM_SCRIPTS): $(VM_LIB)/%: scripts/%
+$(B)/bin/dstrace-vm $(VM_LIB)/init $(VM_SCRIPTS):
 	$(call say,COPY,$@)
 	$(Q)install -D $< $@
