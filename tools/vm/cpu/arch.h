@@ -9,6 +9,7 @@
 
 #define DEBUGCTL_LBR	       BIT(0)
 #define DEBUGCTL_BTF	       BIT(1)
+#define DEBUGCTL_PINS	       (0xfULL << 2)
 #define DEBUGCTL_TR	       BIT(6)
 #define DEBUGCTL_BTS	       BIT(7)
 #define DEBUGCTL_BTINT	       BIT(8)
@@ -17,6 +18,9 @@
 #define DEBUGCTL_FREEZE_ON_PMI (BIT(11) | BIT(12))
 #define DEBUGCTL_UNCORE_PMI    BIT(13)
 #define DEBUGCTL_FREEZE_IN_SMM BIT(14)
+
+/* NetBurst has the five bits from TR to OFF_USR in the same order, from bit 2. */
+#define DEBUGCTL_NETBURST_SHIFT 4
 
 #define CAPABILITY_PEBS_TRAP	     BIT(6)
 #define CAPABILITY_PEBS_REGISTERS    BIT(7)

@@ -8,9 +8,13 @@
 
 #define RECORD_PREDICTED BIT(4)
 
-struct record {
-	u64 from, to, flags;
-};
+/* From, to and flags. */
+#define RECORD_FIELDS 3
+
+static size_t record_size(void)
+{
+	return RECORD_FIELDS * ds_field_size();
+}
 
 void bts_set_debugctl(struct vcpu *cpu, u64 value)
 {
@@ -37,7 +41,7 @@ static bool is_traced(const struct vcpu *cpu, const struct transfer *transfer)
 
 static bool fits(const struct ds_buffer *buffer, u64 slot)
 {
-	return ds_fits(buffer, slot, sizeof(struct record));
+	return ds_fits(buffer, slot, record_size());
 }
 
 static void reach_threshold(struct vcpu *cpu)
@@ -47,10 +51,19 @@ static void reach_threshold(struct vcpu *cpu)
 	pmi_request(cpu, PMI_BTS);
 }
 
+static bool write_record(struct vcpu *cpu, const struct transfer *transfer, u64 slot, u64 new_index)
+{
+	u32 flags = config.model->flags_prediction && !transfer->is_event ? RECORD_PREDICTED : 0;
+	u64 wide[RECORD_FIELDS] = { transfer->from, transfer->to, flags };
+	u32 narrow[RECORD_FIELDS] = { transfer->from, transfer->to, flags };
+
+	return ds_store(cpu, DS_BTS, slot, has_wide_debug_store() ? (void *)wide : narrow,
+			record_size(), new_index);
+}
+
 void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 {
 	bool circular = !(cpu->debugctl & DEBUGCTL_BTINT) && !config.has[FAULT_NOWRAP];
-	struct record record = { .from = transfer->from, .to = transfer->to };
 	struct ds_buffer buffer;
 	u64 slot, end, index;
 
@@ -63,13 +76,11 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 		vcpu_tally(cpu, STAT_BTS_DROPPED, 1);
 		return;
 	}
-	end = slot + sizeof(record);
+	end = slot + record_size();
 	index = circular && !fits(&buffer, end) && !config.has[QUIRK_INDEX_AT_MAX] ? buffer.base
 										   : end;
 
-	if (config.model->flags_prediction && !transfer->is_event)
-		record.flags = RECORD_PREDICTED;
-	if (!ds_store(cpu, DS_BTS, slot, &record, sizeof(record), index))
+	if (!write_record(cpu, transfer, slot, index))
 		return;
 	vcpu_tally(cpu, STAT_BTS_RECORDS, 1);
 
@@ -84,5 +95,5 @@ u64 bts_records_in_buffer(struct vcpu *cpu)
 	/* A late PMI can find the DS area gone, and that is no fault of the guest's. */
 	if (!cpu->ds_area || !ds_read_buffer(cpu, DS_BTS, &buffer))
 		return 0;
-	return (buffer.index - buffer.base) / sizeof(struct record);
+	return (buffer.index - buffer.base) / record_size();
 }

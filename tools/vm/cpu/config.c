@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CPU models, and the plugin's arguments: cpu=NAME, fault=NAME, quirk=NAME, stats=FILE. */
+/*
+ * The CPU models, and the plugin's arguments: cpu=NAME, kernel=32-bit, fault=NAME,
+ * quirk=NAME, stats=FILE.
+ */
 #include "config.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "arch.h"
-
-#define DEBUGCTL_BASIC (DEBUGCTL_LBR | DEBUGCTL_BTF)
+#define DEBUGCTL_BASIC	    (DEBUGCTL_LBR | DEBUGCTL_BTF)
+#define DEBUGCTL_UNFILTERED (DEBUGCTL_BASIC | DEBUGCTL_TR | DEBUGCTL_BTS | DEBUGCTL_BTINT)
+#define DEBUGCTL_FILTERED   (DEBUGCTL_UNFILTERED | DEBUGCTL_OFF_OS | DEBUGCTL_OFF_USR)
 
 /* Linux tries FREEZE_IN_SMM on any PMU from version 2 on, so no model may object to it. */
-#define DEBUGCTL_CORE2                                                                    \
-	(DEBUGCTL_BASIC | DEBUGCTL_TR | DEBUGCTL_BTS | DEBUGCTL_BTINT | DEBUGCTL_OFF_OS | \
-	 DEBUGCTL_OFF_USR | DEBUGCTL_FREEZE_ON_PMI | DEBUGCTL_FREEZE_IN_SMM)
+#define DEBUGCTL_CORE2	 (DEBUGCTL_FILTERED | DEBUGCTL_FREEZE_ON_PMI | DEBUGCTL_FREEZE_IN_SMM)
 #define DEBUGCTL_NEHALEM (DEBUGCTL_CORE2 | DEBUGCTL_UNCORE_PMI)
 
 #define PEBS(format)                                        \
@@ -24,6 +25,31 @@
 #define IMMUNE_TO_ITS	   BIT(62)
 
 static const struct model models[] = {
+	{
+		.name = "pentium-m", /* Dothan */
+		.signature = 0x6d8,
+		.lacks_long_mode = true,
+		.pmu = PMU_P6,
+		.pmu_eax = 0x00280200,
+		.debugctl = DEBUGCTL_UNFILTERED | DEBUGCTL_PINS,
+		.events = &pentium_m_events,
+		.flags_prediction = true,
+	},
+	{
+		.name = "northwood", /* Pentium 4 at 2.8 GHz */
+		.signature = 0xf29,
+		.lacks_long_mode = true,
+		.pmu = PMU_NETBURST,
+		.debugctl = DEBUGCTL_UNFILTERED,
+		.flags_prediction = true,
+	},
+	{
+		.name = "netburst", /* Pentium 4 640, a Prescott */
+		.signature = 0xf43,
+		.pmu = PMU_NETBURST,
+		.debugctl = DEBUGCTL_FILTERED,
+		.flags_prediction = true,
+	},
 	{
 		.name = "core2", /* Core 2 Duo P8400 */
 		.signature = 0x10676,
@@ -141,6 +167,7 @@ static const char *const oddities[NR_ODDITIES] = {
 };
 
 struct config config;
+bool kernel_is_32_bit;
 
 static const char *after(const char *prefix, const char *text)
 {
@@ -155,6 +182,10 @@ static bool parse_argument(const char *argument)
 	if (stats_file) {
 		config.stats_file = strdup(stats_file);
 		return config.stats_file;
+	}
+	if (!strcmp(argument, "kernel=32-bit")) {
+		kernel_is_32_bit = true;
+		return true;
 	}
 	for (size_t i = 0; cpu && i < ARRAY_SIZE(models); i++) {
 		if (!strcmp(cpu, models[i].name)) {
@@ -192,6 +223,8 @@ static bool suits_model(enum oddity oddity)
 	case FAULT_PT_OVERFLOW:
 	case QUIRK_PTWRITE:
 		return config.model->pt.outputs;
+	case QUIRK_BTS_STATUS_BIT:
+		return config.model->pmu == PMU_ARCHITECTURAL;
 	case QUIRK_HYBRID:
 		return config.model->pt.nr_ranges;
 	case QUIRK_PEBS_FORMAT_5:

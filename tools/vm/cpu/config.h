@@ -3,18 +3,28 @@
 #ifndef VM_CONFIG_H
 #define VM_CONFIG_H
 
+#include "arch.h"
 #include "events.h"
 #include "pt-registers.h"
+
+/* The last two came before CPUID leaf 0xA. */
+enum pmu_kind {
+	PMU_ARCHITECTURAL,
+	PMU_P6,
+	PMU_NETBURST,
+};
 
 struct model {
 	const char *name;
 	u32 signature; /* CPUID 1, EAX */
 	u32 microcode; /* if QEMU's will not do */
-	u32 pmu_eax;   /* CPUID 0xA; zero on a CPU with no PMU and no Debug Store */
+	bool lacks_long_mode;
+	enum pmu_kind pmu;
+	u32 pmu_eax; /* CPUID 0xA, or what it would say; zero on a CPU with no such counters */
 	u32 pmu_ebx;
 	u32 pmu_ecx;
 	u32 pmu_edx;
-	u64 debugctl;	  /* the bits that are not reserved */
+	u64 debugctl;	  /* the bits that are not reserved, where arch.h has them */
 	u64 capabilities; /* IA32_PERF_CAPABILITIES */
 	u64 immunities;	  /* IA32_ARCH_CAPABILITIES */
 	const struct event_set *events;
@@ -64,7 +74,18 @@ static inline unsigned int pmu_version(void)
 
 static inline bool has_debug_store(void)
 {
-	return pmu_version() != 0;
+	return config.model->debugctl & DEBUGCTL_BTS;
+}
+
+static inline bool has_pebs(void)
+{
+	return has_debug_store() && config.model->pmu != PMU_P6;
+}
+
+/* DTES64. With it, the fields have 8 bytes under a 32-bit kernel too. */
+static inline bool has_wide_debug_store(void)
+{
+	return !config.model->lacks_long_mode;
 }
 
 #endif

@@ -116,6 +116,9 @@ static void program_general(struct vcpu *cpu, unsigned int counter)
 	u64 select = cpu->counters.select[counter];
 	const struct event_code *code = event_find(config.model->events, select & SELECT_CODE);
 
+	/* There the enable bit of the first register stands for all, as the global control. */
+	if (config.model->pmu == PMU_P6)
+		select |= SELECT_ENABLE;
 	if (code && code->counters & BIT(counter) &&
 	    !(needed_pebs_bits(code->event, counter) & ~cpu->pebs.enable))
 		program(cpu, counter, select, code->event, code->precise_counters & BIT(counter));
@@ -146,6 +149,9 @@ void counters_reprogram(struct vcpu *cpu)
 	struct counters *counters = &cpu->counters;
 	bool steps;
 
+	if (config.model->pmu == PMU_P6)
+		counters->global_control =
+			counters->select[0] & SELECT_ENABLE ? counters_present() : 0;
 	memset(counters->counting, 0, sizeof(counters->counting));
 	counters->interrupting = counters->precise = counters->adaptive = 0;
 	for (unsigned int i = 0; i < nr_general_counters(); i++)
@@ -186,6 +192,8 @@ u64 counters_rdpmc(struct vcpu *cpu, u32 ecx)
 	bool fixed = ecx & RDPMC_FIXED;
 	u32 index = ecx & ~RDPMC_FIXED;
 
+	if (config.model->pmu == PMU_NETBURST)
+		return netburst_rdpmc(cpu, ecx);
 	if (index >= (fixed ? nr_fixed_counters() : nr_general_counters())) {
 		violation(cpu, "RDPMC of counter 0x%x, which this CPU lacks", ecx);
 		return 0;

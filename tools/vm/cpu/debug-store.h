@@ -18,6 +18,9 @@ struct ds_buffer {
 	u64 base, index, maximum, threshold;
 };
 
+/* A field of the DS area or of a BTS record has 4 or 8 bytes. */
+size_t ds_field_size(void);
+
 /* Each returns false after a violation. */
 bool ds_read_buffer(struct vcpu *cpu, enum ds_unit unit, struct ds_buffer *buffer);
 bool ds_store(struct vcpu *cpu, enum ds_unit unit, u64 slot, const void *record, size_t size,

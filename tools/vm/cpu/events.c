@@ -9,6 +9,16 @@
 #define FOUR_WITH_LATENCY (FIRST_FOUR | (u64)FIRST_FOUR * PEBS_LOAD_LATENCY(0))
 #define FOUR_FIXED	  ((u64)FIRST_FOUR << 32)
 
+const struct event_set pentium_m_events = {
+	.codes =
+		(const struct event_code[]){
+			{ 0x0079, EVENT_INSTRUCTION, ANY, 0 },
+			{ 0x00c0, EVENT_INSTRUCTION, ANY, 0 },
+			{ 0x00c4, EVENT_BRANCH, ANY, 0 },
+			{ 0 },
+		},
+};
+
 const struct event_set core2_events = {
 	.codes =
 		(const struct event_code[]){

@@ -30,8 +30,8 @@ struct event_set {
 	bool flags_tlb_and_lock; /* in a data source */
 };
 
-extern const struct event_set core2_events, nehalem_events, sandybridge_events, haswell_events,
-	icelake_events;
+extern const struct event_set pentium_m_events, core2_events, nehalem_events, sandybridge_events,
+	haswell_events, icelake_events;
 
 /* NULL if the code counts nothing. */
 const struct event_code *event_find(const struct event_set *set, u16 code);

@@ -16,9 +16,41 @@
 #define VECTOR_NMI    2
 #define NR_EXCEPTIONS 32
 
+/* #DF, #TS, #NP, #SS, #GP, #PF and #AC */
+#define VECTORS_WITH_ERROR_CODE (BIT(8) | BIT(10) | BIT(11) | BIT(12) | BIT(13) | BIT(14) | BIT(17))
+
 static enum ring ring_of_frame(const struct frame *frame)
 {
 	return frame->cs & 3 ? RING_USER : RING_KERNEL;
+}
+
+/* Outside long mode the words have 4 bytes, and the stack is among them only if the ring changes.
+ */
+static bool read_frame(struct vcpu *cpu, const char *what, u64 address, struct frame *frame)
+{
+	u32 words[3], user_stack;
+
+	if (!kernel_is_32_bit)
+		return guest_read(cpu, what, address, frame, sizeof(*frame));
+	if (!guest_read(cpu, what, address, words, sizeof(words)))
+		return false;
+	*frame = (struct frame){ words[0], (u16)words[1], words[2], address + sizeof(words) };
+	if (ring_of_frame(frame) == RING_KERNEL)
+		return true;
+	if (!guest_read(cpu, what, frame->rsp, &user_stack, sizeof(user_stack)))
+		return false;
+	frame->rsp = user_stack;
+	return true;
+}
+
+/* Where the frame is, past any error code, when a handler begins with the stack at @rsp. */
+static u64 frame_address(int vector, u64 rsp)
+{
+	/* The CPU aligns the stack to 16 bytes, and the frame has five words. */
+	if (!kernel_is_32_bit)
+		return rsp | 8;
+	return vector < NR_EXCEPTIONS && BIT(vector) & VECTORS_WITH_ERROR_CODE ? rsp + sizeof(u32)
+									       : rsp;
 }
 
 /* A fault undoes its instruction. QEMU raises #DB between instructions, whatever the cause. */
@@ -96,10 +128,9 @@ static void enter_handler(struct vcpu *cpu, int vector, u64 handler, u64 rsp)
 	struct frame frame;
 	int earlier_vector;
 
-	/* The CPU aligns the stack to 16 bytes, then pushes five words and perhaps an error code.
-	 */
-	if (!guest_read(cpu, "an interrupt frame", rsp | 8, &frame, sizeof(frame)))
+	if (!read_frame(cpu, "an interrupt frame", frame_address(vector, rsp), &frame))
 		return;
+	event.to_32_bit_code = kernel_is_32_bit;
 	event.from = frame.rip;
 	event.from_ring = ring_of_frame(&frame);
 	earlier_vector = event.from_ring == RING_KERNEL ? idt_vector_at(cpu, frame.rip) : NO_VECTOR;
@@ -121,8 +152,7 @@ static void enter_handler(struct vcpu *cpu, int vector, u64 handler, u64 rsp)
 
 void flow_before_iret(struct vcpu *cpu)
 {
-	if (guest_read(cpu, "an IRET frame", guest_register(cpu, REG_RSP), &cpu->iret_target,
-		       sizeof(cpu->iret_target)))
+	if (read_frame(cpu, "an IRET frame", guest_register(cpu, REG_RSP), &cpu->iret_target))
 		pmi_before_iret(cpu, &cpu->iret_target);
 }
 

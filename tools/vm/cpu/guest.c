@@ -10,7 +10,9 @@
 #define PAGE_SHIFT	12
 #define PAGE_SIZE	BIT(PAGE_SHIFT)
 #define TOP_LEVEL_SHIFT 39
+#define DIRECTORY_SHIFT 21
 #define LEVEL_BITS	9
+#define PAE_CR3_TABLE	0xffffffe0
 
 #define ENTRY_PRESENT  BIT(0)
 #define ENTRY_WRITABLE BIT(1)
@@ -145,16 +147,30 @@ void *guest_physical(struct vcpu *cpu, u64 address, u64 size)
 	return host_address(address + size - 1) ? host_address(address) : NULL;
 }
 
+/* Under PAE, CR3 leads to four entries that have no access rights. Zero if there is none. */
+static u64 pae_directory(u64 cr3, u64 address)
+{
+	const u64 *entries = host_address(cr3 & PAE_CR3_TABLE);
+	u64 entry;
+
+	if (!entries || address >> 32)
+		return 0;
+	entry = __atomic_load_n(&entries[address >> (DIRECTORY_SHIFT + LEVEL_BITS)],
+				__ATOMIC_RELAXED);
+	return entry & ENTRY_PRESENT ? entry : 0;
+}
+
 /* With no TLB, a mapping that has just gone is missed at once. */
 static void *walk(u64 cr3, u64 address, bool *writable)
 {
-	u64 entry = cr3;
+	u64 entry = kernel_is_32_bit ? pae_directory(cr3, address) : cr3;
 
-	if (!is_canonical(address))
+	if (!entry || !is_canonical(address))
 		return NULL;
 
 	*writable = true;
-	for (int shift = TOP_LEVEL_SHIFT;; shift -= LEVEL_BITS) {
+	for (int shift = kernel_is_32_bit ? DIRECTORY_SHIFT : TOP_LEVEL_SHIFT;;
+	     shift -= LEVEL_BITS) {
 		const u64 *table = host_address(entry & ENTRY_FRAME);
 
 		if (!table)

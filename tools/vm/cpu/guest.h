@@ -22,6 +22,7 @@ enum guest_register {
 	REG_CS = 18,
 	REG_FS_BASE = 24,
 	REG_GS_BASE,
+	REG_CR0 = 27,
 	REG_CR3 = 29,
 	REG_CR4,
 	REG_XMM0 = 49,

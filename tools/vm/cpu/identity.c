@@ -33,6 +33,17 @@ static void set_all(struct vcpu *cpu, u32 eax, u32 ebx, u32 ecx, u32 edx)
 	guest_set_register(cpu, REG_RDX, edx);
 }
 
+static void add_debug_store(struct vcpu *cpu)
+{
+	add_bits(cpu, REG_RDX, EDX_DS);
+	if (has_wide_debug_store())
+		add_bits(cpu, REG_RCX, ECX_DTES64);
+	if (config.model->debugctl & DEBUGCTL_OFF_OS)
+		add_bits(cpu, REG_RCX, ECX_DS_CPL);
+	if (pmu_version())
+		add_bits(cpu, REG_RCX, ECX_PDCM);
+}
+
 static void add_more_features(struct vcpu *cpu)
 {
 	if (config.model->pt.outputs)
@@ -64,17 +75,17 @@ void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
 	switch (leaf) {
 	case LEAF_FEATURES:
 		guest_set_register(cpu, REG_RAX, model->signature);
-		if (has_debug_store()) {
-			add_bits(cpu, REG_RCX, ECX_DTES64 | ECX_DS_CPL | ECX_PDCM);
-			add_bits(cpu, REG_RDX, EDX_DS);
-		}
+		if (has_debug_store())
+			add_debug_store(cpu);
 		break;
 	case LEAF_MORE_FEATURES:
 		if (!subleaf)
 			add_more_features(cpu);
 		break;
 	case LEAF_PMU:
-		set_all(cpu, model->pmu_eax, model->pmu_ebx, model->pmu_ecx, model->pmu_edx);
+		if (model->pmu == PMU_ARCHITECTURAL)
+			set_all(cpu, model->pmu_eax, model->pmu_ebx, model->pmu_ecx,
+				model->pmu_edx);
 		break;
 	case LEAF_PT:
 		if (model->pt.outputs)

@@ -15,7 +15,7 @@ struct gate {
 	u16 selector;
 	u16 attributes;
 	u16 offset_middle;
-	u64 offset_high : 32;
+	u64 offset_high : 32; /* only in long mode, where a gate is twice as long */
 };
 
 /* The slot that holds @address, or else the free one where it would go. */
@@ -30,21 +30,25 @@ static size_t slot_of(const struct idt *idt, u64 address)
 
 static void load(struct vcpu *cpu)
 {
-	struct gate gates[NR_VECTORS];
+	size_t gate_size = sizeof(struct gate) / (kernel_is_32_bit ? 2 : 1);
+	u8 gates[NR_VECTORS * sizeof(struct gate)];
 	struct idt *idt = &cpu->idt;
 
 	memset(idt, 0, sizeof(*idt));
 	idt->valid = true;
-	if (!guest_read(cpu, "the IDT", guest_idt_base(cpu), gates, sizeof(gates)))
+	if (!guest_read(cpu, "the IDT", guest_idt_base(cpu), gates, NR_VECTORS * gate_size))
 		return;
 
 	for (int vector = 0; vector < NR_VECTORS; vector++) {
-		const struct gate *gate = &gates[vector];
-		u64 handler = (u64)gate->offset_high << 32 | (u64)gate->offset_middle << 16 |
-			      gate->offset_low;
-		size_t slot = slot_of(idt, handler);
+		struct gate gate = { 0 };
+		u64 handler;
+		size_t slot;
 
-		if (gate->attributes & GATE_PRESENT) {
+		memcpy(&gate, &gates[vector * gate_size], gate_size);
+		handler = (u64)gate.offset_high << 32 | (u64)gate.offset_middle << 16 |
+			  gate.offset_low;
+		slot = slot_of(idt, handler);
+		if (gate.attributes & GATE_PRESENT) {
 			idt->handlers[slot] = handler;
 			idt->vectors[slot] = vector;
 		}

@@ -15,17 +15,26 @@
 #define MISC_BTS_UNAVAILABLE  BIT(11)
 #define MISC_PEBS_UNAVAILABLE BIT(12)
 
+#define CCCR_BITS 0xcffff000
+#define ESCR_BITS LOW_BITS(31)
+
+/* Of NetBurst's IA32_PEBS_ENABLE. The bits above start its own PEBS, which the model lacks. */
+#define REPLAY_TAGGING_BITS LOW_BITS(25)
+
 /* Each is the first number of a bank of like registers. */
 enum bank_id {
 	MSR_PMC = 0xc1,
 	MSR_PERFEVTSEL = 0x186,
 	MSR_DEBUGCTL = 0x1d9,
+	MSR_NETBURST_COUNTER = 0x300,
 	MSR_FIXED_CTR = 0x309,
 	MSR_PERF_CAPABILITIES = 0x345,
+	MSR_NETBURST_CCCR = 0x360,
 	MSR_FIXED_CTR_CTRL = 0x38d,
 	MSR_GLOBAL_STATUS = 0x38e,
 	MSR_GLOBAL_CTRL = 0x38f,
 	MSR_GLOBAL_OVF_CTRL = 0x390,
+	MSR_NETBURST_ESCR = 0x3a0,
 	MSR_PEBS_ENABLE = 0x3f1,
 	MSR_PEBS_DATA_CFG = 0x3f2,
 	MSR_PEBS_LD_LAT = 0x3f6,
@@ -36,11 +45,20 @@ enum bank_id {
 	MSR_DS_AREA = 0x600,
 };
 
-static const struct bank {
+struct bank {
 	enum bank_id id;
 	unsigned int size; /* on the largest CPU */
 	const char *name;
-} banks[] = {
+};
+
+/* On NetBurst these come before the rest, whose numbers they share in part. */
+static const struct bank netburst_banks[] = {
+	{ MSR_NETBURST_COUNTER, NETBURST_COUNTERS, "a NetBurst counter" },
+	{ MSR_NETBURST_CCCR, NETBURST_COUNTERS, "a CCCR" },
+	{ MSR_NETBURST_ESCR, NETBURST_ESCRS, "an ESCR" },
+};
+
+static const struct bank common_banks[] = {
 	{ MSR_DEBUGCTL, 1, "IA32_DEBUGCTL" },
 	{ MSR_DS_AREA, 1, "IA32_DS_AREA" },
 	{ MSR_PMC, MAX_GENERAL_COUNTERS, "IA32_PMCx" },
@@ -60,12 +78,42 @@ static const struct bank {
 	{ MSR_RTIT_ADDR, 8, "IA32_RTIT_ADDRx" },
 };
 
-static const struct bank *bank_of(u32 number)
+static const struct bank *find_bank(const struct bank *banks, size_t count, u32 number)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(banks); i++)
+	for (size_t i = 0; i < count; i++)
 		if (number - banks[i].id < banks[i].size)
 			return &banks[i];
 	return NULL;
+}
+
+static bool is_netburst(void)
+{
+	return config.model->pmu == PMU_NETBURST;
+}
+
+static const struct bank *bank_of(u32 number)
+{
+	const struct bank *bank = NULL;
+
+	if (is_netburst())
+		bank = find_bank(netburst_banks, ARRAY_SIZE(netburst_banks), number);
+	return bank ? bank : find_bank(common_banks, ARRAY_SIZE(common_banks), number);
+}
+
+static u64 debugctl_as_seen(u64 value)
+{
+	u64 fixed = DEBUGCTL_LBR | DEBUGCTL_BTF;
+
+	return is_netburst() ? (value & fixed) | (value & ~fixed) >> DEBUGCTL_NETBURST_SHIFT
+			     : value;
+}
+
+static u64 debugctl_as_kept(u64 value)
+{
+	u64 fixed = DEBUGCTL_LBR | DEBUGCTL_BTF;
+
+	return is_netburst() ? (value & fixed) | (value & ~fixed) << DEBUGCTL_NETBURST_SHIFT
+			     : value;
 }
 
 static bool is_pt(enum bank_id id)
@@ -80,6 +128,9 @@ static bool exists(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 
 	switch (id) {
 	case MSR_DEBUGCTL:
+	case MSR_NETBURST_COUNTER:
+	case MSR_NETBURST_CCCR:
+	case MSR_NETBURST_ESCR:
 		return true;
 	case MSR_PMC:
 	case MSR_PERFEVTSEL:
@@ -89,10 +140,12 @@ static bool exists(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 	case MSR_FIXED_CTR:
 		return index < nr_fixed_counters();
 	case MSR_DS_AREA:
-	case MSR_PEBS_ENABLE:
 		return has_debug_store();
+	case MSR_PEBS_ENABLE:
+		return has_pebs();
 	case MSR_PEBS_DATA_CFG:
-		return config.capabilities & CAPABILITY_ADAPTIVE;
+		/* NetBurst has MSR_PEBS_MATRIX_VERT there. */
+		return config.capabilities & CAPABILITY_ADAPTIVE || is_netburst();
 	case MSR_PEBS_LD_LAT:
 		return pebs_format() >= 1;
 	default:
@@ -104,10 +157,16 @@ static u64 writable_bits(enum bank_id id, unsigned int index)
 {
 	switch (id) {
 	case MSR_DEBUGCTL:
-		return config.model->debugctl;
+		return debugctl_as_seen(config.model->debugctl);
 	case MSR_DS_AREA:
+		return kernel_is_32_bit ? LOW_BITS(32) : ~0ULL;
 	case MSR_PMC:
+	case MSR_NETBURST_COUNTER:
 		return ~0ULL;
+	case MSR_NETBURST_CCCR:
+		return CCCR_BITS;
+	case MSR_NETBURST_ESCR:
+		return ESCR_BITS;
 	case MSR_FULL_WIDTH_PMC:
 		return counter_value_bits(index);
 	case MSR_FIXED_CTR:
@@ -117,9 +176,9 @@ static u64 writable_bits(enum bank_id id, unsigned int index)
 	case MSR_FIXED_CTR_CTRL:
 		return counters_fixed_control_bits();
 	case MSR_PEBS_ENABLE:
-		return config.model->events->pebs_enable_bits;
+		return is_netburst() ? REPLAY_TAGGING_BITS : config.model->events->pebs_enable_bits;
 	case MSR_PEBS_DATA_CFG:
-		return PEBS_DATA_CONFIG_BITS;
+		return is_netburst() ? LOW_BITS(32) : PEBS_DATA_CONFIG_BITS;
 	case MSR_PEBS_LD_LAT:
 		return LOW_BITS(16);
 	case MSR_GLOBAL_CTRL:
@@ -138,7 +197,13 @@ static u64 load(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 {
 	switch (id) {
 	case MSR_DEBUGCTL:
-		return cpu->debugctl;
+		return debugctl_as_seen(cpu->debugctl);
+	case MSR_NETBURST_COUNTER:
+		return cpu->netburst.value[index];
+	case MSR_NETBURST_CCCR:
+		return cpu->netburst.cccr[index];
+	case MSR_NETBURST_ESCR:
+		return cpu->netburst.escr[index];
 	case MSR_DS_AREA:
 		return cpu->ds_area;
 	case MSR_PMC:
@@ -173,7 +238,18 @@ static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 val
 
 	switch (id) {
 	case MSR_DEBUGCTL:
-		bts_set_debugctl(cpu, value);
+		bts_set_debugctl(cpu, debugctl_as_kept(value));
+		break;
+	case MSR_NETBURST_COUNTER:
+		cpu->netburst.value[index] = value & LOW_BITS(NETBURST_COUNTER_BITS);
+		break;
+	case MSR_NETBURST_CCCR:
+		cpu->netburst.cccr[index] = value;
+		netburst_reprogram(cpu);
+		break;
+	case MSR_NETBURST_ESCR:
+		cpu->netburst.escr[index] = value;
+		netburst_reprogram(cpu);
 		break;
 	case MSR_DS_AREA:
 		cpu->ds_area = value;
@@ -222,10 +298,12 @@ static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 val
 static u64 misc_enable(u64 value)
 {
 	value &= ~(MISC_PMU_AVAILABLE | MISC_BTS_UNAVAILABLE | MISC_PEBS_UNAVAILABLE);
-	if (pmu_version())
+	if (nr_general_counters() || is_netburst())
 		value |= MISC_PMU_AVAILABLE;
 	if (!has_debug_store() || config.has[QUIRK_FIRMWARE_OFF])
-		value |= MISC_BTS_UNAVAILABLE | MISC_PEBS_UNAVAILABLE;
+		value |= MISC_BTS_UNAVAILABLE;
+	if (!has_pebs() || config.has[QUIRK_FIRMWARE_OFF])
+		value |= MISC_PEBS_UNAVAILABLE;
 	return value;
 }
 
@@ -296,4 +374,10 @@ void msr_write(struct vcpu *cpu, u32 number, u64 value)
 			  objection);
 	else
 		store(cpu, bank->id, number - bank->id, value);
+}
+
+void msr_reset_debug_store(struct vcpu *cpu)
+{
+	bts_set_debugctl(cpu, 0);
+	cpu->ds_area = 0;
 }

@@ -10,5 +10,6 @@ struct vcpu;
 /* Returns what RDMSR yields, given what QEMU made of it. */
 u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu);
 void msr_write(struct vcpu *cpu, u32 number, u64 value);
+void msr_reset_debug_store(struct vcpu *cpu);
 
 #endif

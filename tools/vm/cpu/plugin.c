@@ -17,6 +17,7 @@
 #include "qemu.h"
 #include "vcpu.h"
 
+#define CR0_PE	    BIT(0)
 #define CR4_PCE	    BIT(8)
 #define OPCODE_INT3 0xcc
 
@@ -95,7 +96,12 @@ static void before_ptwrite(unsigned int index, void *cookie)
 
 static void before_lidt(unsigned int index, void *cookie __attribute__((unused)))
 {
-	vcpus[index].idt.valid = false;
+	struct vcpu *cpu = &vcpus[index];
+
+	cpu->idt.valid = false;
+	/* Linux is in real mode only after an INIT or a reset, which a plugin cannot see. */
+	if (!(guest_register(cpu, REG_CR0) & CR0_PE))
+		msr_reset_debug_store(cpu);
 }
 
 static void before_block_end(unsigned int index, void *cookie)
@@ -145,6 +151,8 @@ static __attribute__((noinline)) void do_jobs(struct vcpu *cpu, struct block blo
 		step_begin(cpu, block.address);
 	if (cpu->jobs & JOB_COUNT)
 		counters_add(cpu, EVENT_INSTRUCTION, ring_of_code(block.address), instructions);
+	if (cpu->jobs & JOB_COUNT_NETBURST)
+		netburst_add_instructions(cpu, ring_of_code(block.address), instructions);
 	if (cpu->jobs & (JOB_PMI_SKID | JOB_PMI_METER))
 		pmi_enter_block(cpu, instructions);
 	cpu->block_end.kind = INSN_PLAIN;

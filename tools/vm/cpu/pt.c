@@ -73,7 +73,7 @@ void pt_start(struct vcpu *cpu, struct insn wrmsr)
 
 	vcpu_set_job(cpu, JOB_PT, true);
 	pt->cr3 = guest_register(cpu, REG_CR3);
-	pt->in_32_bit_code = false;
+	pt->in_32_bit_code = kernel_is_32_bit;
 	pt->packets_enabled = false;
 	pt->filter_enabled = passes_filter(&pt->registers, insn_end(wrmsr));
 	update_context(pt, RING_KERNEL);

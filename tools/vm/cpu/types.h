@@ -21,16 +21,19 @@ enum ring {
 	NR_RINGS
 };
 
-/* Linux runs in the upper half of the address space, and nothing else can. */
+/* The CPU never enters long mode. Fixed before the guest starts. */
+extern bool kernel_is_32_bit;
+
+/* Linux runs in the top half of 64 bits or the top quarter of 32, and nothing else can. */
 static inline enum ring ring_of_code(u64 address)
 {
-	return address >> 63 ? RING_KERNEL : RING_USER;
+	return address >= (kernel_is_32_bit ? 0xc0000000 : BIT(63)) ? RING_KERNEL : RING_USER;
 }
 
-/* Linux has one code segment that is not 64-bit. */
+/* A 64-bit Linux has one code segment that is not 64-bit. */
 static inline bool is_32_bit_selector(u16 cs)
 {
-	return cs == 0x23;
+	return kernel_is_32_bit || cs == 0x23;
 }
 
 static inline bool is_canonical(u64 address)

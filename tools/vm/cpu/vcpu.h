@@ -10,6 +10,7 @@
 #include "counters.h"
 #include "flow.h"
 #include "idt.h"
+#include "netburst.h"
 #include "pebs.h"
 #include "pmi.h"
 #include "pt.h"
@@ -26,6 +27,7 @@ enum job {
 	JOB_PMI_METER = BIT(4), /* a BTS PMI got there, and its handler has not returned */
 	JOB_PT = BIT(5),
 	JOB_STEP = BIT(6), /* counts by the instruction, in place of JOB_COUNT */
+	JOB_COUNT_NETBURST = BIT(7),
 
 	JOBS_FOLLOWING_FLOW = JOB_BTS | JOB_PMI_METER | JOB_PT | JOB_STEP,
 };
@@ -41,9 +43,10 @@ struct vcpu {
 	struct insn block_end; /* if begun since the last block started */
 	struct question question;
 
-	u64 debugctl;
+	u64 debugctl; /* with its bits where arch.h has them */
 	u64 ds_area;
 	struct counters counters;
+	struct netburst netburst;
 	struct pmi pmi;
 	struct pt pt;
 	struct pebs pebs;
