@@ -65,8 +65,8 @@ static int read_record(struct bts_tracer *tracer, const void *at, struct bts_str
 		out->variant.event.pid = slot->flags;
 	} else if (slot->from || slot->to) {
 		out->qualifier = BTS_BRANCH;
-		out->variant.lbr.from = slot->from;
-		out->variant.lbr.to = slot->to;
+		out->variant.lbr.from = (unsigned long)slot->from;
+		out->variant.lbr.to = (unsigned long)slot->to;
 	}
 	return sizeof(*slot);
 }
@@ -154,7 +154,8 @@ static struct bts_tracer *request(struct task_struct *task, int cpu, void *base,
  *	before a sleeping task wakes), and may use the noirq calls, ds_read_bts()
  *	and ds_reset_bts().
  * @th: the threshold, in records before the end; (size_t)-1 for none. Leave 200
- *	for the interrupt's skid, or 1,300 with BTS_KERNEL.
+ *	for the interrupt's skid, or 1,300 with BTS_KERNEL or on a CPU that has no
+ *	ring filter.
  * @flags: BTS_KERNEL, BTS_USER, BTS_TIMESTAMPS
  *
  * May sleep.

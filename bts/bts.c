@@ -2,17 +2,18 @@
 /*
  * The Branch Trace Store backend.
  *
- * The hardware writes into perf's buffer in the CPU entry area, and each stop
+ * The hardware writes into the buffer in the CPU entry area, and each stop
  * copies that to the sink. It runs without wrapping, with an interrupt at a
  * threshold, so a buffer that has filled is a known loss. Each start programs
- * everything and each stop puts perf's fields back: nothing of ours is left in
- * the CPU across a switch, a suspend or perf's own use.
+ * everything and each stop puts the old fields back: nothing depends on what
+ * the CPU keeps across a switch, a suspend or perf's own use.
  */
 #include <linux/percpu.h>
 #include <linux/uaccess.h>
 #include <asm/msr.h>
 
 #include "bts/bts.h"
+#include "core/address.h"
 #include "core/log.h"
 #include "core/tracer.h"
 #include "ds/area.h"
@@ -30,49 +31,49 @@
 #define MIN_KERNEL_BATCH (1024 * RECORD_SIZE)
 
 struct bts_cpu {
-	struct ds_fields perfs;
+	struct ds_fields saved;
 	struct ds_fields ours;
 	bool taken_away;
 };
 
 static DEFINE_PER_CPU(struct bts_cpu, bts_cpu);
 
-static void load_fields(const struct debug_store *ds, struct ds_fields *fields)
+/* What the sink gets, whatever the hardware writes. */
+static const unsigned int record_size = RECORD_SIZE;
+
+/* The room that so many bytes of the sink's records take in the hardware's buffer. */
+static size_t hardware_size(size_t size)
 {
-	fields->base = ds->bts_buffer_base;
-	fields->index = READ_ONCE(ds->bts_index);
-	fields->maximum = ds->bts_absolute_maximum;
-	fields->threshold = ds->bts_interrupt_threshold;
+	return size / RECORD_SIZE * dstrace_abilities.bts_record_size;
 }
 
-static void store_fields(struct debug_store *ds, const struct ds_fields *fields)
+static bool has_ring_filter(void)
 {
-	ds->bts_buffer_base = fields->base;
-	ds->bts_index = fields->index;
-	ds->bts_absolute_maximum = fields->maximum;
-	ds->bts_interrupt_threshold = fields->threshold;
+	return dstrace_abilities.debugctl.off_kernel;
 }
 
 static void plan_bounce(struct dstrace_tracer *tracer, struct ds_fields *fields)
 {
 	struct dstrace_sink *sink = tracer->sink;
 	size_t batch = sink->ops->budget ? sink->ops->budget(sink, SKID) : SIZE_MAX;
-	bool stores_kernel = tracer->config.kernel || !dstrace_abilities.debugctl.off_kernel;
+	bool stores_kernel = tracer->config.kernel || !has_ring_filter();
 
 	batch = clamp(batch, stores_kernel ? MIN_KERNEL_BATCH : RECORD_SIZE, CAPACITY - SKID);
 	fields->base = (unsigned long)dstrace_ds_bts_buffer(smp_processor_id());
 	fields->index = fields->base;
-	fields->maximum = fields->base + CAPACITY;
-	fields->threshold = fields->base + rounddown(batch, RECORD_SIZE);
+	fields->maximum = fields->base + hardware_size(CAPACITY);
+	fields->threshold = fields->base + hardware_size(batch);
 }
 
 static void plan_direct(const struct dstrace_direct *direct, struct ds_fields *fields)
 {
+	size_t slot_size = dstrace_abilities.bts_record_size;
+
 	fields->base = (unsigned long)direct->base;
 	fields->index = fields->base + direct->index;
-	fields->maximum = fields->base + rounddown(direct->size, RECORD_SIZE);
+	fields->maximum = fields->base + rounddown(direct->size, slot_size);
 	/* The threshold interrupts even when the buffer is circular. */
-	fields->threshold = fields->maximum + RECORD_SIZE;
+	fields->threshold = fields->maximum + slot_size;
 }
 
 static u64 all_bits(void)
@@ -93,7 +94,6 @@ static u64 bits_for(const struct dstrace_config *config)
 static int bts_start(struct dstrace_tracer *tracer)
 {
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
-	struct debug_store *ds = dstrace_ds_area();
 	u64 control;
 
 	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
@@ -104,8 +104,8 @@ static int bts_start(struct dstrace_tracer *tracer)
 		plan_direct(tracer->config.direct, &cpu->ours);
 	else
 		plan_bounce(tracer, &cpu->ours);
-	load_fields(ds, &cpu->perfs);
-	store_fields(ds, &cpu->ours);
+	dstrace_ds_enter_cpu();
+	cpu->saved = dstrace_ds_swap_bts(&cpu->ours);
 
 	/* The other bits are those of block-step, LBR and bus-lock detection. */
 	wrmsrl(MSR_IA32_DEBUGCTLMSR, (control & ~all_bits()) | bits_for(&tracer->config));
@@ -115,7 +115,6 @@ static int bts_start(struct dstrace_tracer *tracer)
 static void bts_stop(struct dstrace_tracer *tracer)
 {
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
-	struct debug_store *ds = dstrace_ds_area();
 	u64 control;
 
 	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
@@ -123,8 +122,32 @@ static void bts_stop(struct dstrace_tracer *tracer)
 
 	/* As by a suspend. Not the trace bit: Bonnell clears that at a PMI. */
 	cpu->taken_away = !(control & dstrace_abilities.debugctl.store);
-	cpu->ours.index = READ_ONCE(ds->bts_index);
-	store_fields(ds, &cpu->perfs);
+	cpu->ours.index = dstrace_ds_swap_bts(&cpu->saved).index;
+}
+
+/**
+ * dstrace_bts_widen() - turn the hardware's records into the sink's, in place
+ * @buffer: has room for @count of the sink's
+ * @count: how many there are
+ */
+void dstrace_bts_widen(void *buffer, size_t count)
+{
+	size_t words_per_field = dstrace_abilities.field_size / sizeof(u32);
+	struct dstrace_bts_record *records = buffer;
+
+	if (IS_ENABLED(CONFIG_X86_64))
+		return;
+	/* From the last, so that none is overwritten before it is read. */
+	while (count--) {
+		const u32 *words = buffer + count * dstrace_abilities.bts_record_size;
+		struct dstrace_bts_record record = {
+			.from	= dstrace_address(words[0]),
+			.to	= dstrace_address(words[words_per_field]),
+			.flags	= words[2 * words_per_field],
+		};
+
+		records[count] = record;
+	}
 }
 
 static bool is_kernel(u64 address)
@@ -141,7 +164,7 @@ static void write_records(struct dstrace_sink *sink, const struct dstrace_bts_re
 
 /*
  * The ring filter lets through one end of a transfer between rings, and some
- * CPUs have no filter. Both are rare or absent, so runs are written whole.
+ * CPUs have no filter. What lies between such records is written whole.
  *
  * A jump to NULL would then look like an entry to the kernel. The record of its
  * fault, from 0 to 0, tells them apart, so add that where the filter has it out.
@@ -171,6 +194,21 @@ static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_rec
 	write_records(sink, run, end);
 }
 
+/* For a CPU with no ring filter. */
+static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace_bts_record *record,
+				 const struct dstrace_bts_record *end)
+{
+	const struct dstrace_bts_record *run = record;
+
+	for (; record < end; record++) {
+		if (!is_kernel(record->from | record->to)) {
+			write_records(sink, run, record);
+			run = record + 1;
+		}
+	}
+	write_records(sink, run, end);
+}
+
 /* BTS has no address filter, so the cut is made here. Returns the size up to it, or 0. */
 static size_t find_stop(const struct dstrace_tracer *tracer, const struct dstrace_bts_record *first,
 			size_t size)
@@ -193,20 +231,25 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	struct dstrace_bts_record *first = (void *)(unsigned long)cpu->ours.base;
 	size_t size = cpu->ours.index - cpu->ours.base;
+	size_t slot_size = dstrace_abilities.bts_record_size;
 	size_t stop;
 
 	if (tracer->config.direct) {
 		tracer->config.direct->index = size;
 		return false;
 	}
-	if (size > CAPACITY || size % RECORD_SIZE) {
+	if (size > hardware_size(CAPACITY) || size % slot_size) {
 		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
 		return true;
 	}
 
+	dstrace_bts_widen(first, size / slot_size);
+	size = size / slot_size * RECORD_SIZE;
 	stop = find_stop(tracer, first, size);
 	size = stop ?: size;
-	if (tracer->config.kernel)
+	if (tracer->config.kernel && !tracer->config.user && !has_ring_filter())
+		write_kernel_records(tracer->sink, first, first + size / RECORD_SIZE);
+	else if (tracer->config.kernel)
 		write_records(tracer->sink, first, first + size / RECORD_SIZE);
 	else if (tracer->config.user)
 		write_user_records(tracer->sink, first, first + size / RECORD_SIZE);
@@ -223,6 +266,12 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 static const char *bts_why_absent(void)
 {
 	return dstrace_abilities.no_bts;
+}
+
+/* With no ring filter, even a user-mode trace has a kernel trace's batches. */
+static size_t bts_least_batch(void)
+{
+	return has_ring_filter() ? 0 : MIN_KERNEL_BATCH + SKID;
 }
 
 static int bts_check(const struct dstrace_config *config, struct dstrace_refusal *why)
@@ -277,13 +326,15 @@ static void bts_free(void)
 const struct dstrace_backend dstrace_bts_backend = {
 	.name		= "BTS",
 	.unit		= DSTRACE_UNIT_BTS,
-	.record_size	= &dstrace_abilities.bts_record_size,
+	.record_size	= &record_size,
 	.batch_size	= SKID + 64 * RECORD_SIZE,
 	.why_absent	= bts_why_absent,
+	.least_batch	= bts_least_batch,
 	.check		= bts_check,
 	.claim		= bts_claim,
 	.free		= bts_free,
 	.start		= bts_start,
 	.stop		= bts_stop,
 	.drain		= bts_drain,
+	.leave_cpu	= dstrace_ds_leave_cpu,
 };

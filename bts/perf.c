@@ -36,6 +36,8 @@ bool dstrace_perf_has_bts_on(struct task_struct *task)
 	struct perf_event *event;
 	bool found = false;
 
+	if (!dstrace_abilities.perf_has_ds)
+		return false;
 	rcu_read_lock();
 	context = task_perf_context(task);
 	if (context)

@@ -35,6 +35,8 @@ static void read_cpu_id(struct dstrace_cpu_id *id)
 	u32 ebx;
 
 	id->intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+	id->kernel_is_32_bit = IS_ENABLED(CONFIG_X86_32);
+	id->apic_is_off = !boot_cpu_has(X86_FEATURE_APIC);
 	cpuid(1, &id->leaf_1_eax, &ebx, &id->leaf_1_ecx, &id->leaf_1_edx);
 	id->leaf_7_ebx = boot_cpu_data.cpuid_level >= 7 ? cpuid_ebx(7) : 0;
 	id->leaf_a_eax = boot_cpu_data.cpuid_level >= 0xa ? cpuid_eax(0xa) : 0;

@@ -19,6 +19,7 @@ struct dstrace_backend {
 
 	/* Process context; may sleep. */
 	const char *(*why_absent)(void);
+	size_t (*least_batch)(void);	/* what it may write at a time whatever the budget */
 	void (*describe_unit)(struct dstrace_ioc_info *info);
 	int (*check)(const struct dstrace_config *config, struct dstrace_refusal *why);
 	int (*claim)(struct dstrace_refusal *why);	/* for the first tracer */
@@ -43,6 +44,11 @@ struct dstrace_backend {
 static inline size_t dstrace_record_size(const struct dstrace_backend *backend)
 {
 	return backend->record_size ? *backend->record_size : 1;
+}
+
+static inline size_t dstrace_least_batch(const struct dstrace_backend *backend)
+{
+	return backend->least_batch ? backend->least_batch() : 0;
 }
 
 extern struct dstrace_abilities dstrace_abilities;

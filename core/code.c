@@ -21,6 +21,8 @@
 /* Of all that one probe sees: it cannot be preempted, and reservations cost nothing. */
 #define MAX_TOTAL_SCAN	SZ_2G
 
+#define SYS_MUNMAP	(IS_ENABLED(CONFIG_X86_32) ? "__ia32_sys_munmap" : "__x64_sys_munmap")
+
 /* A JIT that maps its code twice uses a memfd. The vDSO has a name. */
 static bool is_fileless_code(struct vm_area_struct *vma)
 {
@@ -108,8 +110,10 @@ static void copy_before_unmap(unsigned long start, unsigned long end)
 static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 {
 	const struct pt_regs *call = (void *)regs_get_kernel_argument(regs, 0);
+	unsigned long start = IS_ENABLED(CONFIG_X86_32) ? call->bx : call->di;
+	unsigned long length = IS_ENABLED(CONFIG_X86_32) ? call->cx : call->si;
 
-	copy_before_unmap(call->di & PAGE_MASK, call->di + call->si);
+	copy_before_unmap(start & PAGE_MASK, start + length);
 	return 0;
 }
 
@@ -127,7 +131,7 @@ static int on_exit(struct kprobe *probe, struct pt_regs *regs)
 }
 
 static struct dstrace_probe probes[] = {
-	{ "__x64_sys_munmap",	.on_entry = on_munmap },
+	{ SYS_MUNMAP,		.on_entry = on_munmap },
 	{ "exec_mm_release",	.on_entry = on_exec },
 	{ "exit_mm_release",	.on_entry = on_exit },
 };

@@ -14,6 +14,7 @@
 #define LEAF_1_EDX_DS			BIT(21)
 #define LEAF_7_EBX_PT			BIT(25)
 #define LEAF_A_EAX_VERSION		0xff
+#define LEAF_A_EAX_COUNTERS(eax)	((eax) >> 8 & 0xff)
 #define MISC_ENABLE_BTS_UNAVAILABLE	BIT(11)
 #define MISC_ENABLE_PEBS_UNAVAILABLE	BIT(12)
 #define PERF_CAPABILITIES_PEBS_TRAP	BIT(6)
@@ -79,13 +80,13 @@ static const struct dstrace_generation generations[] = {
 		.name		= "NetBurst",
 		.family		= 0xf,
 		.debugctl	= &debugctl_netburst,
-		.before_core2	= true,
+		.no_pebs	= "NetBurst's PEBS works by tagging micro-ops, and Linux has no driver for its records; use BTS",
 	}, {
 		.name		= "Pentium M",
 		.family		= 6,
 		.models		= { 0x09, 0x0d, 0x0e },
 		.debugctl	= &debugctl_pentium_m,
-		.before_core2	= true,
+		.no_pebs	= "the Pentium M and the first Core have no PEBS that Linux can use; use BTS",
 	}, {
 		.name		= "Core 2",
 		.family		= 6,
@@ -188,6 +189,8 @@ static const struct dstrace_generation *find_generation(unsigned int family, uns
 	return &unlisted;
 }
 
+static const char needs_64_bits[] = "it needs a 64-bit kernel; boot one, or use BTS";
+
 /* @unavailable is the unit's bit in IA32_MISC_ENABLE. */
 static const char *why_no_unit(const struct dstrace_cpu_id *id,
 			       const struct dstrace_generation *generation, u64 unavailable)
@@ -204,12 +207,27 @@ static const char *why_no_unit(const struct dstrace_cpu_id *id,
 		return "it is disabled by the firmware or the hypervisor of this virtual machine";
 	if (switched_off)
 		return "it is disabled by firmware (IA32_MISC_ENABLE); see its settings";
-	if (generation->before_core2)
-		return "CPUs before Core 2 are not supported: Linux gives them no Debug Store area";
-	if (!(id->leaf_1_ecx & LEAF_1_ECX_DTES64))
-		return "the CPU has only the 32-bit Debug Store, which the kernel does not set up";
-	if (!(id->leaf_a_eax & LEAF_A_EAX_VERSION))
-		return "it shows no performance counters, so Linux gives it no Debug Store area";
+	if (id->apic_is_off)
+		return "its interrupt needs the local APIC, which is off; boot with 'lapic', and without 'nolapic'";
+	return NULL;
+}
+
+static const char *why_no_pebs(const struct dstrace_cpu_id *id,
+			       const struct dstrace_abilities *abilities)
+{
+	const struct dstrace_generation *generation = abilities->generation;
+	const char *no_unit = why_no_unit(id, generation, MISC_ENABLE_PEBS_UNAVAILABLE);
+
+	if (generation && generation->no_pebs)
+		return generation->no_pebs;
+	if (no_unit)
+		return no_unit;
+	if (!abilities->perf_has_ds)
+		return "the CPU shows no performance counters or no 64-bit Debug Store, so perf cannot run it";
+	if (id->kernel_is_32_bit)
+		return needs_64_bits;
+	if (PERF_CAPABILITIES_FORMAT(id->perf_capabilities) >= ARRAY_SIZE(pebs_record_sizes))
+		return "its PEBS records have a format newer than this module";
 	return NULL;
 }
 
@@ -218,7 +236,7 @@ static const char *why_no_pt(const struct dstrace_cpu_id *id)
 	if (!id->intel)
 		return "the CPU is not Intel's, and only those have Processor Trace";
 	if (id->leaf_7_ebx & LEAF_7_EBX_PT)
-		return NULL;
+		return id->kernel_is_32_bit ? needs_64_bits : NULL;
 	if (id->leaf_1_ecx & LEAF_1_ECX_HYPERVISOR)
 		return "the CPU is older than Broadwell, or this virtual machine hides it";
 	return "the CPU has no Processor Trace, which came with Broadwell and Goldmont";
@@ -228,9 +246,7 @@ static void identify_pebs(const struct dstrace_cpu_id *id, struct dstrace_abilit
 {
 	unsigned int format = PERF_CAPABILITIES_FORMAT(id->perf_capabilities);
 
-	abilities->no_pebs = why_no_unit(id, abilities->generation, MISC_ENABLE_PEBS_UNAVAILABLE);
-	if (!abilities->no_pebs && format >= ARRAY_SIZE(pebs_record_sizes))
-		abilities->no_pebs = "its PEBS records have a format newer than this module";
+	abilities->no_pebs = why_no_pebs(id, abilities);
 	if (abilities->no_pebs)
 		return;
 	abilities->pebs_format = format;
@@ -254,8 +270,15 @@ bool dstrace_event_is_precise(const struct dstrace_generation *generation, u64 e
 	return event && generation->pebs_events->all_are_precise;
 }
 
+/* By the kernel's own rule. Its drivers for the older PMUs set up no Debug Store. */
+static bool has_architectural_pmu(const struct dstrace_cpu_id *id)
+{
+	return (id->leaf_a_eax & LEAF_A_EAX_VERSION) && LEAF_A_EAX_COUNTERS(id->leaf_a_eax) > 1;
+}
+
 void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities)
 {
+	bool dtes64 = id->leaf_1_ecx & LEAF_1_ECX_DTES64;
 	u32 signature = id->leaf_1_eax;
 
 	*abilities = (struct dstrace_abilities) {
@@ -270,7 +293,9 @@ void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities 
 
 	if (id->intel && (id->leaf_1_edx & LEAF_1_EDX_DS)) {
 		abilities->generation = find_generation(abilities->family, abilities->model);
-		abilities->field_size = id->leaf_1_ecx & LEAF_1_ECX_DTES64 ? 8 : 4;
+		abilities->perf_has_ds = dtes64 && has_architectural_pmu(id);
+		/* DTES64 means that the 64-bit layout holds outside long mode too. */
+		abilities->field_size = dtes64 || !id->kernel_is_32_bit ? 8 : 4;
 		abilities->bts_record_size = 3 * abilities->field_size;
 		abilities->debugctl = *abilities->generation->debugctl;
 		if (!(id->leaf_1_ecx & LEAF_1_ECX_DS_CPL)) {

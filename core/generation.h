@@ -8,6 +8,8 @@
 /* The register values that decide what a CPU can do; 0 where it lacks one. */
 struct dstrace_cpu_id {
 	bool intel;
+	bool kernel_is_32_bit;
+	bool apic_is_off;
 	u32 leaf_1_eax;
 	u32 leaf_1_ecx;
 	u32 leaf_1_edx;
@@ -35,10 +37,10 @@ struct dstrace_pebs_events {
 struct dstrace_generation {
 	const char *name;
 	const struct dstrace_debugctl *debugctl;
-	const struct dstrace_pebs_events *pebs_events;
+	const struct dstrace_pebs_events *pebs_events;	/* NULL: see @no_pebs */
+	const char *no_pebs;
 	u8 family;
 	u8 models[12];		/* ends at the first 0; none means the whole family */
-	bool before_core2;	/* perf sets up no DS area, and we borrow perf's */
 	bool pt_excludes_bts;
 };
 
@@ -49,7 +51,8 @@ struct dstrace_abilities {
 	unsigned int model;
 	unsigned int stepping;
 	unsigned int field_size;
-	unsigned int bts_record_size;
+	unsigned int bts_record_size;			/* as the hardware writes it */
+	bool perf_has_ds;				/* else the area is our own */
 	struct dstrace_debugctl debugctl;
 	unsigned int pebs_format;
 	unsigned int pebs_record_size;

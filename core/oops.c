@@ -12,6 +12,7 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "core/address.h"
 #include "core/oops.h"
 #include "core/probes.h"
 #include "core/ring.h"
@@ -74,12 +75,13 @@ static const struct dstrace_bts_record *record_by_age(const struct recorder *rec
 static void save_branches(struct recorder *recorder, unsigned long ip, bool call)
 {
 	size_t kept = recorder->ring.kept / sizeof(recorder->records[0]);
+	u64 address = dstrace_address(ip);
 	size_t age;
 
 	for (age = 0; age < kept; age++) {
 		const struct dstrace_bts_record *record = record_by_age(recorder, age);
 
-		if (call ? ip - record->to <= ENTRY_SLACK : record->from == ip)
+		if (call ? address - record->to <= ENTRY_SLACK : record->from == address)
 			break;
 	}
 	if (age == kept)

@@ -5,6 +5,7 @@
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 
+#include "core/address.h"
 #include "core/session.h"
 
 #define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \
@@ -71,11 +72,6 @@ static const char *find_misplaced_setting(const struct dstrace_ioc_attach *reque
 	return NULL;
 }
 
-static bool is_canonical(u64 address)
-{
-	return __is_canonical_address(address, boot_cpu_data.x86_virt_bits);
-}
-
 static int take_range(const struct dstrace_ioc_attach *request, unsigned int index,
 		      struct dstrace_range *range, struct dstrace_refusal *why)
 {
@@ -92,8 +88,8 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 	};
 	if (given->flags & ~(DSTRACE_RANGE_STOP | DSTRACE_RANGE_IN_FILE))
 		return dstrace_refuse(why, -EINVAL, "a range has an unknown flag");
-	if (!given->size || last < given->start || !is_canonical(given->start) ||
-	    !is_canonical(last) || (!given->start && !range->in_file))
+	if (!given->size || last < given->start || !dstrace_is_address(given->start) ||
+	    !dstrace_is_address(last) || (!given->start && !range->in_file))
 		return dstrace_refuse(why, -EINVAL,
 				      "%#llx-%#llx is no range of addresses: it must be canonical, above 0 and not empty",
 				      given->start, given->start + given->size);
@@ -128,6 +124,16 @@ static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_r
 	       check_ring_size("min_data_size", request->min_data_size ?: request->data_size, why);
 }
 
+/* A task cannot be paused inside a batch, so its ring must hold one while the last is read. */
+static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
+{
+	size_t batch = dstrace_least_batch(dstrace_backend_of(request->unit));
+
+	if (!(request->flags & DSTRACE_F_LOSSLESS) || (request->flags & DSTRACE_F_OVERWRITE_DATA))
+		return asked;
+	return max_t(u32, asked, PAGE_ALIGN(2 * batch));
+}
+
 static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
 		      struct dstrace_plan *plan)
 {
@@ -158,14 +164,15 @@ static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_
 		.spec = {
 			.backend	= dstrace_backend_of(request->unit),
 			.chunk_order	= request->chunk_order,
-			.data_size	= request->data_size,
+			.data_size	= data_size_for(request, request->data_size),
 			.log_size	= request->log_size,
 			.watermark	= request->watermark,
 			.overwrite_data	= flags & DSTRACE_F_OVERWRITE_DATA,
 			.overwrite_log	= flags & DSTRACE_F_OVERWRITE_LOG,
 			.signal		= request->signal,
 		},
-		.min_data_size	= request->min_data_size ?: request->data_size,
+		.min_data_size	= data_size_for(request,
+						request->min_data_size ?: request->data_size),
 		.lossless	= flags & DSTRACE_F_LOSSLESS,
 	};
 	dstrace_quota_of_current(&plan->spec.quota);

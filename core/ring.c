@@ -14,6 +14,7 @@
 #include <asm/barrier.h>
 
 #include "core/ring.h"
+#include "core/word.h"
 
 /* Safe beside the writer. A tail that makes no sense leaves no room. */
 size_t dstrace_ring_room(const struct dstrace_ring *ring)
@@ -23,8 +24,8 @@ size_t dstrace_ring_room(const struct dstrace_ring *ring)
 	if (ring->overwrite)
 		return ring->size;
 	/* Pairs with the reader's release: it has finished with these bytes. */
-	unread = smp_load_acquire(&ring->shared->tail);
-	unread = READ_ONCE(ring->head) - unread;
+	unread = dstrace_load_acquire(&ring->shared->tail);
+	unread = dstrace_load_acquire(&ring->head) - unread;
 	return unread > ring->size ? 0 : ring->size - unread;
 }
 
@@ -47,7 +48,7 @@ static void forget_oldest(struct dstrace_ring *ring, size_t incoming)
 		while (ring->kept + incoming > ring->size)
 			ring->kept -= oldest_record_size(ring);
 	}
-	WRITE_ONCE(ring->shared->tail, ring->head - ring->kept);
+	dstrace_store_release(&ring->shared->tail, ring->head - ring->kept);
 	/* Pairs with the reader's barrier: whoever saw new bytes sees this tail. */
 	smp_wmb();
 	ring->kept += incoming;
@@ -56,7 +57,7 @@ static void forget_oldest(struct dstrace_ring *ring, size_t incoming)
 static void advance(struct dstrace_ring *ring, size_t size)
 {
 	ring->offset = (ring->offset + size) % ring->size;
-	WRITE_ONCE(ring->head, ring->head + size);
+	dstrace_store_release(&ring->head, ring->head + size);
 }
 
 /* Whole records, and one at a time in a log. A streaming ring must have room. */
@@ -79,7 +80,7 @@ void dstrace_ring_write(struct dstrace_ring *ring, const void *records, size_t s
 	memcpy(ring->base, records + before_end, size - before_end);
 	advance(ring, size);
 	/* Pairs with the reader's acquire. */
-	smp_store_release(&ring->shared->head, ring->head);
+	dstrace_store_release(&ring->shared->head, ring->head);
 }
 
 /* For bytes that the hardware has written at the head. It warns no overwriting reader. */
@@ -89,5 +90,5 @@ void dstrace_ring_commit(struct dstrace_ring *ring, size_t size)
 		forget_oldest(ring, size);
 	advance(ring, size);
 	/* Pairs with the reader's acquire. */
-	smp_store_release(&ring->shared->head, ring->head);
+	dstrace_store_release(&ring->shared->head, ring->head);
 }

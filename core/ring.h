@@ -15,7 +15,7 @@ struct dstrace_ring {
 	bool overwrite;
 	struct dstrace_ring_state *shared;	/* the reader can write anything here */
 
-	u64 head;
+	__aligned_u64 head;			/* other CPUs use dstrace_load_acquire() */
 	size_t offset;				/* head % size */
 	size_t kept;				/* if it overwrites: head - tail */
 };

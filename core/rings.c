@@ -11,6 +11,7 @@
 #include "core/log.h"
 #include "core/rings.h"
 #include "core/tracer.h"
+#include "core/word.h"
 
 /* Log room that a record of each rank must leave, so that better ones still fit. */
 #define RESERVE_FOR_END		((DSTRACE_NR_GAP_REASONS + 1) * sizeof(struct dstrace_log_reason))
@@ -236,9 +237,10 @@ static void pause_task(struct dstrace_rings *rings)
 /* Once for each time that the reader has emptied the ring. */
 static void signal_task(struct dstrace_rings *rings)
 {
-	u64 tail = READ_ONCE(rings->data.shared->tail);
+	u64 tail = dstrace_load_acquire(&rings->data.shared->tail);
 
-	if (unread(&rings->data) >= watermark(rings) && xchg(&rings->signalled_tail, tail) != tail)
+	if (unread(&rings->data) >= watermark(rings) &&
+	    dstrace_exchange(&rings->signalled_tail, tail) != tail)
 		send_sig(rings->spec.signal, dstrace_config_of(rings->sink.tracer)->task, 1);
 }
 
@@ -246,8 +248,8 @@ static void rings_notify(struct dstrace_sink *sink)
 {
 	struct dstrace_rings *rings = rings_of(sink);
 
-	WRITE_ONCE(rings->data_due, READ_ONCE(rings->data.head));
-	WRITE_ONCE(rings->log_due, READ_ONCE(rings->log.head));
+	dstrace_store_release(&rings->data_due, dstrace_load_acquire(&rings->data.head));
+	dstrace_store_release(&rings->log_due, dstrace_load_acquire(&rings->log.head));
 	if (dstrace_rings_readable(rings))
 		wake_up_interruptible_all(rings->spec.reader);
 
@@ -259,16 +261,17 @@ static void rings_notify(struct dstrace_sink *sink)
 		signal_task(rings);
 }
 
-static bool is_behind(const struct dstrace_ring *ring, u64 due)
+static bool is_behind(const struct dstrace_ring *ring, const u64 *due)
 {
-	return !ring->overwrite && READ_ONCE(ring->shared->tail) < due;
+	return !ring->overwrite &&
+	       dstrace_load_acquire(&ring->shared->tail) < dstrace_load_acquire(due);
 }
 
 /* Not whenever a byte is unread: a reader of its own CPU would never sleep. */
 bool dstrace_rings_readable(const struct dstrace_rings *rings)
 {
-	return READ_ONCE(rings->ended) || is_behind(&rings->data, READ_ONCE(rings->data_due)) ||
-	       is_behind(&rings->log, READ_ONCE(rings->log_due));
+	return READ_ONCE(rings->ended) || is_behind(&rings->data, &rings->data_due) ||
+	       is_behind(&rings->log, &rings->log_due);
 }
 
 void dstrace_rings_wake(struct dstrace_rings *rings)
@@ -289,14 +292,15 @@ static const struct dstrace_sink_ops rings_ops = {
 /* A task pauses with so much room left, which must last until the pause takes hold. */
 static size_t pause_room(const struct dstrace_rings *rings)
 {
+	const struct dstrace_backend *backend = rings->spec.backend;
 	size_t size = rings->data.size;
 
 	if (rings->data.overwrite)
 		return 0;
 	/* The hardware takes whole chunks: this one, one for skid, and one partly unread. */
-	if (rings->spec.backend->in_place)
+	if (backend->in_place)
 		return max(3 * (PAGE_SIZE << rings->sink.area.chunk_order), size / 8);
-	return min(rings->spec.backend->batch_size, size - size / 4);
+	return min(max(backend->batch_size, dstrace_least_batch(backend)), size - size / 4);
 }
 
 void dstrace_rings_init_sink(struct dstrace_rings *rings)

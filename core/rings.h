@@ -47,9 +47,9 @@ struct dstrace_rings {
 	u64 lost[DSTRACE_NR_GAP_REASONS];
 
 	/* The heads when the reader was last woken. */
-	u64 data_due;
-	u64 log_due;
-	u64 signalled_tail;
+	__aligned_u64 data_due;
+	__aligned_u64 log_due;
+	__aligned_u64 signalled_tail;
 	bool ended;
 
 	atomic_t held;

@@ -15,6 +15,7 @@
 #include "core/log.h"
 #include "core/session.h"
 #include "core/tracer.h"
+#include "core/word.h"
 
 #define UNANNOUNCED	XA_MARK_1
 
@@ -189,7 +190,7 @@ int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_s
 	member = xa_load(&session->members, status->id);
 	if (member) {
 		dstrace_get_status(member->tracer, status);
-		status->captured = READ_ONCE(member->rings->data.head);
+		status->captured = dstrace_load_acquire(&member->rings->data.head);
 		if (status->captured > member->rings->data.size)
 			status->flags |= DSTRACE_STATUS_WRAPPED;
 	}

@@ -1,37 +1,104 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The Debug Store area, borrowed from perf.
+ * The Debug Store area: borrowed from perf, or where that has none, our own.
  *
  * perf owns IA32_DS_AREA, and keeps it right across hotplug and resume. While
  * any hardware event exists it also has buffers in each CPU's entry area, the
  * only memory that PTI maps in user mode. So we hold one such event, disabled:
- * the anchor.
+ * the anchor. Our own area and buffers are at the same addresses.
  */
 #include <linux/perf_event.h>
 
+#include "core/backend.h"
 #include "core/guard.h"
 #include "ds/area.h"
+#include "ds/own.h"
+
+/* The BTS fields, in either layout. */
+enum { BASE, INDEX, MAXIMUM, THRESHOLD };
 
 static struct perf_event *anchor;
 static unsigned int users;
 
-int dstrace_ds_get(struct dstrace_refusal *why)
+static int create_anchor(struct dstrace_refusal *why)
 {
 	/* The reservation outlives the anchor's CPU, should that go offline. */
-	if (!users)
-		anchor = dstrace_create_disabled_event(PERF_TYPE_HARDWARE,
-						       PERF_COUNT_HW_INSTRUCTIONS);
+	anchor = dstrace_create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
 	if (IS_ERR(anchor))
 		return dstrace_refuse(why, -EOPNOTSUPP,
 				      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",
 				      PTR_ERR(anchor));
-	users++;
 	return 0;
+}
+
+int dstrace_ds_get(struct dstrace_refusal *why)
+{
+	int err = 0;
+
+	if (!users)
+		err = dstrace_abilities.perf_has_ds ? create_anchor(why) :
+						      dstrace_own_ds_create(why);
+	WRITE_ONCE(users, users + !err);
+	return err;
 }
 
 /* Every unit has stopped: the buffers may be unmapped now. */
 void dstrace_ds_put(void)
 {
-	if (!--users)
+	if (users == 1 && dstrace_abilities.perf_has_ds)
 		perf_event_release_kernel(anchor);
+	else if (users == 1)
+		dstrace_own_ds_destroy();
+	WRITE_ONCE(users, users - 1);
+}
+
+/* Before each start of a unit. */
+void dstrace_ds_enter_cpu(void)
+{
+	if (!dstrace_abilities.perf_has_ds)
+		dstrace_own_ds_load();
+}
+
+/* A backend's leave_cpu. */
+void dstrace_ds_leave_cpu(void *unused)
+{
+	if (!dstrace_abilities.perf_has_ds && READ_ONCE(users))
+		dstrace_own_ds_unload(NULL);
+}
+
+static bool is_narrow(void)
+{
+	return IS_ENABLED(CONFIG_X86_32) && dstrace_abilities.field_size == sizeof(u32);
+}
+
+static u64 read_field(const void *area, unsigned int field)
+{
+	return is_narrow() ? READ_ONCE(((const u32 *)area)[field]) :
+			     READ_ONCE(((const u64 *)area)[field]);
+}
+
+static void write_field(void *area, unsigned int field, u64 value)
+{
+	if (is_narrow())
+		((u32 *)area)[field] = value;
+	else
+		((u64 *)area)[field] = value;
+}
+
+/* Installs @fields on this CPU, whose BTS is stopped, and returns the old ones. */
+struct ds_fields dstrace_ds_swap_bts(const struct ds_fields *fields)
+{
+	void *area = dstrace_ds_area();
+	struct ds_fields old = {
+		.base		= read_field(area, BASE),
+		.index		= read_field(area, INDEX),
+		.maximum	= read_field(area, MAXIMUM),
+		.threshold	= read_field(area, THRESHOLD),
+	};
+
+	write_field(area, BASE, fields->base);
+	write_field(area, INDEX, fields->index);
+	write_field(area, MAXIMUM, fields->maximum);
+	write_field(area, THRESHOLD, fields->threshold);
+	return old;
 }

@@ -18,7 +18,12 @@ struct ds_fields {
 int dstrace_ds_get(struct dstrace_refusal *why);
 void dstrace_ds_put(void);
 
-/* What IA32_DS_AREA points at on this CPU, between those two calls. */
+/* With interrupts off. */
+void dstrace_ds_enter_cpu(void);
+void dstrace_ds_leave_cpu(void *unused);
+struct ds_fields dstrace_ds_swap_bts(const struct ds_fields *fields);
+
+/* What IA32_DS_AREA points at on this CPU. The type fits only 8-byte fields. */
 static inline struct debug_store *dstrace_ds_area(void)
 {
 	return &get_cpu_entry_area(smp_processor_id())->cpu_debug_store;

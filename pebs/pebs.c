@@ -19,6 +19,7 @@
 #include "core/log.h"
 #include "core/probes.h"
 #include "core/tracer.h"
+#include "core/word.h"
 #include "ds/area.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
@@ -34,7 +35,7 @@ struct pebs_sampler {
 	u64 waited_ns;		/* for a counter, as far as that has been logged */
 	bool idle;		/* it has no counter now, and that has been logged */
 	unsigned int starts;	/* the tracer's, when it last ran */
-	u64 missed;		/* emptied by perf in an NMI that found us busy */
+	unsigned long missed;	/* emptied by perf in an NMI that found us busy */
 };
 
 struct pebs_cpu {
@@ -82,8 +83,8 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	struct pebs_sampler *pebs = tracer->unit_data;
 	struct debug_store *ds = dstrace_ds_area();
 	u64 copy[PEBS_MAX_RECORD_SIZE / sizeof(u64)];
-	u64 at = max(cpu->read_up_to, ds->pebs_buffer_base);
-	u64 end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
+	unsigned long at = max(cpu->read_up_to, ds->pebs_buffer_base);
+	unsigned long end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
 	struct pebs_taker taker;
 	bool written = false;
 	u64 lost = 0;
@@ -147,10 +148,10 @@ static struct ds_fields swap_fields(struct ds_fields new)
 	struct debug_store *ds = dstrace_ds_area();
 	struct ds_fields old;
 
-	old.maximum = xchg(&ds->pebs_absolute_maximum, 0);
-	old.base = xchg(&ds->pebs_buffer_base, new.base);
-	old.index = xchg(&ds->pebs_index, new.index);
-	old.threshold = xchg(&ds->pebs_interrupt_threshold, new.threshold);
+	old.maximum = dstrace_exchange(&ds->pebs_absolute_maximum, 0);
+	old.base = dstrace_exchange(&ds->pebs_buffer_base, new.base);
+	old.index = dstrace_exchange(&ds->pebs_index, new.index);
+	old.threshold = dstrace_exchange(&ds->pebs_interrupt_threshold, new.threshold);
 	WRITE_ONCE(ds->pebs_absolute_maximum, new.maximum);
 	return old;
 }

@@ -9,6 +9,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "bts/bts.h"
 #include "selftest/capture.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)
@@ -69,17 +70,18 @@ int bts_known_branches(struct selftest_run *run)
 static int check_positions(struct selftest_run *run, struct capture *capture, enum storage storage,
 			   size_t made)
 {
-	size_t slots = capture->size / RECORD_SIZE;
+	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t slots = capture->size / slot;
 	size_t index = capture->direct.index;
 
 	/* After the last slot the index may be at either end. */
-	if (storage == IN_HARDWARE && index != made % slots * RECORD_SIZE &&
-	    !(made % slots == 0 && index == slots * RECORD_SIZE))
+	if (storage == IN_HARDWARE && index != made % slots * slot &&
+	    !(made % slots == 0 && index == slots * slot))
 		return selftest_fail(run,
 				     "after %zu records in %zu slots the index should be at slot %zu, but is at %zu",
-				     made, slots, made % slots, index / RECORD_SIZE);
-	if (storage == IN_RING && (capture->state.head != made * RECORD_SIZE ||
-				   capture->state.tail != (made - slots) * RECORD_SIZE))
+				     made, slots, made % slots, index / slot);
+	if (storage == IN_RING && (capture->state.head != made * slot ||
+				   capture->state.tail != (made - slots) * slot))
 		return selftest_fail(run,
 				     "after %zu records in %zu slots the ring holds bytes %llu to %llu",
 				     made, slots, capture->state.tail, capture->state.head);
@@ -87,17 +89,20 @@ static int check_positions(struct selftest_run *run, struct capture *capture, en
 }
 
 /* Every slot must hold one of the newest records, so the oldest are gone. */
-static int check_newest(struct selftest_run *run, struct capture *capture, size_t usable,
-			const struct dstrace_bts_record *all, size_t made)
+static int check_newest(struct selftest_run *run, struct capture *capture, enum storage storage,
+			size_t usable, const struct dstrace_bts_record *all, size_t made)
 {
 	const u8 *bytes = (const u8 *)capture_records(capture);
-	size_t slots = capture->size / RECORD_SIZE;
+	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t slots = capture->size / slot;
 	struct dstrace_bts_record found;
 	size_t i, j;
 
 	for (i = made - slots; i < made; i++) {
-		for (j = 0; j < RECORD_SIZE; j++)
-			((u8 *)&found)[j] = bytes[(i * RECORD_SIZE + j) % usable];
+		for (j = 0; j < slot; j++)
+			((u8 *)&found)[j] = bytes[(i * slot + j) % usable];
+		if (storage == IN_HARDWARE)
+			dstrace_bts_widen(&found, 1);
 		if (found.from != all[i].from || found.to != all[i].to)
 			return selftest_fail(run,
 					     "record %zu of %zu, in %zu slots, should be from %ps, but is from %ps",
@@ -110,8 +115,9 @@ static int check_newest(struct selftest_run *run, struct capture *capture, size_
 static int check_wrap(struct selftest_run *run, enum storage storage, size_t size,
 		      const struct dstrace_bts_record *all, size_t made)
 {
+	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
 	/* The hardware leaves a remainder alone; a ring splits a record across its end. */
-	size_t usable = storage == IN_HARDWARE ? rounddown(size, RECORD_SIZE) : size;
+	size_t usable = storage == IN_HARDWARE ? rounddown(size, slot) : size;
 	struct capture *capture = capture_climb(run, storage, size);
 	int err;
 
@@ -119,7 +125,7 @@ static int check_wrap(struct selftest_run *run, enum storage storage, size_t siz
 		return PTR_ERR(capture);
 	err = capture_check_guards(run, capture, usable) ?:
 	      check_positions(run, capture, storage, made) ?:
-	      check_newest(run, capture, usable, all, made);
+	      check_newest(run, capture, storage, usable, all, made);
 	kvfree(capture);
 	return err;
 }
@@ -127,25 +133,28 @@ static int check_wrap(struct selftest_run *run, enum storage storage, size_t siz
 static int prove_wrap(struct selftest_run *run, enum storage storage)
 {
 	struct capture *roomy = capture_climb(run, storage, ROOMY);
-	const struct dstrace_bts_record *all;
-	size_t made;
+	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t made, remainder = slot / 2 + 1;
+	struct dstrace_bts_record *all;
 	int err;
 
 	if (IS_ERR(roomy))
 		return PTR_ERR(roomy);
 	all = capture_records(roomy);
-	made = min(storage == IN_HARDWARE ? roomy->direct.index : roomy->ring.kept, ROOMY) /
-	       RECORD_SIZE;
+	made = (storage == IN_HARDWARE ? roomy->direct.index : roomy->ring.kept) / slot;
+	made = min(made, ROOMY / RECORD_SIZE);
+	if (storage == IN_HARDWARE)
+		dstrace_bts_widen(all, made);
 
 	err = ladder_check(run, all, made, 1) ?:
-	      check_wrap(run, storage, made * RECORD_SIZE, all, made) ?:
-	      check_wrap(run, storage, (made - 1) * RECORD_SIZE, all, made) ?:
-	      check_wrap(run, storage, (made / 2 + 3) * RECORD_SIZE + 13, all, made) ?:
-	      check_wrap(run, storage, (made / 7 + 1) * RECORD_SIZE, all, made);
+	      check_wrap(run, storage, made * slot, all, made) ?:
+	      check_wrap(run, storage, (made - 1) * slot, all, made) ?:
+	      check_wrap(run, storage, (made / 2 + 3) * slot + remainder, all, made) ?:
+	      check_wrap(run, storage, (made / 7 + 1) * slot, all, made);
 	kvfree(roomy);
 	return err ?: selftest_pass(run,
-				    "%zu records into %zu, %zu, %zu (and 13 bytes) and %zu slots",
-				    made, made, made - 1, made / 2 + 3, made / 7 + 1);
+				    "%zu records into %zu, %zu, %zu (and %zu bytes) and %zu slots",
+				    made, made, made - 1, made / 2 + 3, remainder, made / 7 + 1);
 }
 
 int bts_wrap_hardware(struct selftest_run *run)

@@ -7,6 +7,7 @@
 #include <linux/objtool.h>
 #include <linux/stringify.h>
 
+#include "core/address.h"
 #include "selftest/case.h"
 
 /*
@@ -40,9 +41,14 @@ noinline __noclone void ladder_climb(void)
 		     : : : "eax", "cc");
 }
 
+static u64 ladder_start(void)
+{
+	return dstrace_address((unsigned long)dstrace_ladder);
+}
+
 bool ladder_holds(u64 address)
 {
-	return address - (unsigned long)dstrace_ladder <= RUNGS * RUNG_SIZE;
+	return address - ladder_start() <= RUNGS * RUNG_SIZE;
 }
 
 /**
@@ -60,8 +66,8 @@ int ladder_check(struct selftest_run *run, const struct dstrace_bts_record *reco
 	size_t i, seen = 0;
 
 	for (i = 0; i < count; i++) {
-		u64 from = records[i].from - (unsigned long)dstrace_ladder;
-		u64 to = records[i].to - (unsigned long)dstrace_ladder;
+		u64 from = records[i].from - ladder_start();
+		u64 to = records[i].to - ladder_start();
 		u64 rung = seen % LADDER_BRANCHES / 2 * RUNG_SIZE;
 		u64 want_from = rung + (seen % 2 ? 5 : 2);
 		u64 want_to = rung + (seen % 2 ? RUNG_SIZE : 5);

@@ -50,8 +50,8 @@ static void climb(unsigned int times)
 }
 
 /* The way in and out, and an interrupt, may be sampled too. */
-static int check_in_ladder(struct selftest_run *run, const void *buffer, size_t size, u64 start,
-			   size_t count)
+static int check_in_ladder(struct selftest_run *run, const void *buffer, size_t size,
+			   size_t start, size_t count)
 {
 	size_t i, hits = 0;
 

@@ -105,7 +105,7 @@ static int inspect(struct selftest_run *run, struct pt_capture *capture)
 	/* With one chunk there are no interrupts to count laps by: only the offset is known. */
 	if (chunks == 1)
 		kept = area->size;
-	pt_find_frames(area->base + (capture->head + area->size - kept) % area->size, kept,
+	pt_find_frames(area->base + ((size_t)capture->head + area->size - kept) % area->size, kept,
 		       &capture->frames);
 	if (capture->frames.bad_packet || capture->frames.out_of_order)
 		return selftest_fail(run, "after frame %u the trace has %s", capture->frames.last,

@@ -24,7 +24,8 @@ static u64 frame_of(u16 number)
 void pt_emit_frames(unsigned int first, unsigned int count)
 {
 	while (count--) {
-		u64 bits = frame_of(first++) << (64 - FRAME_BITS);
+		/* PT needs a 64-bit kernel, so the register holds them all. */
+		unsigned long bits = frame_of(first++) << (64 - FRAME_BITS);
 
 		asm volatile("	.rept 48\n"
 			     "	shl %0\n"

@@ -8,10 +8,12 @@
 
 #define REAL_CPUS "../../../../shared/data/cpus.tsv"
 
-#define DTES64		(1U << 2)
-#define DS_CPL		(1U << 4)
-#define HYPERVISOR	(1U << 31)
-#define BTS_UNAVAILABLE (1U << 11)
+#define DTES64		 (1U << 2)
+#define DS_CPL		 (1U << 4)
+#define HYPERVISOR	 (1U << 31)
+#define BTS_UNAVAILABLE	 (1U << 11)
+#define PEBS_UNAVAILABLE (1U << 12)
+#define PT		 (1U << 25)
 
 /* IA32_DEBUGCTL: TR, BTS, BTINT, BTS_OFF_OS and BTS_OFF_USR. */
 static const struct dstrace_debugctl netburst = { 0x04, 0x08, 0x10, 0x20, 0x40 };
@@ -109,20 +111,57 @@ TEST(a_future_cpu_works_from_its_cpuid)
 	EXPECT_EQ(0x3c, cpu.model);
 }
 
-TEST(cpus_before_core_2_are_recognised_and_refused)
+TEST(cpus_before_core_2_have_bts_in_our_own_area_and_no_pebs)
 {
 	static const u8 pentium_m[] = { 0x09, 0x0d, 0x0e };
+	struct dstrace_abilities cpu;
 
-	for (unsigned int model = 0; model <= 6; model++)
-		check(_metadata, capable_cpu(15, model),
-		      (struct expectation){ "NetBurst", 24, &netburst, "before Core 2" });
+	for (unsigned int model = 0; model <= 6; model++) {
+		struct dstrace_cpu_id id = capable_cpu(15, model);
+
+		id.leaf_a_eax = 0;
+		cpu = check(_metadata, id, (struct expectation){ "NetBurst", 24, &netburst, NULL });
+		EXPECT_FALSE(cpu.perf_has_ds);
+		EXPECT_NE(NULL, strstr(cpu.no_pebs ?: "", "NetBurst"));
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(pentium_m); i++) {
 		struct dstrace_cpu_id id = capable_cpu(6, pentium_m[i]);
 
+		id.kernel_is_32_bit = true;
 		id.leaf_1_ecx = 0;
-		check(_metadata, id,
-		      (struct expectation){ "Pentium M", 12, &unfiltered, "before Core 2" });
+		id.misc_enable = PEBS_UNAVAILABLE;
+		cpu = check(_metadata, id,
+			    (struct expectation){ "Pentium M", 12, &unfiltered, NULL });
+		EXPECT_FALSE(cpu.perf_has_ds);
+		EXPECT_NE(NULL, strstr(cpu.no_pebs ?: "", "Pentium M"));
 	}
+}
+
+TEST(a_32_bit_kernel_has_only_bts)
+{
+	struct dstrace_cpu_id id = capable_cpu(6, 0x5e);
+	struct dstrace_abilities cpu;
+
+	id.leaf_7_ebx = PT;
+	cpu = check(_metadata, id, (struct expectation)WORKS("Skylake"));
+	EXPECT_TRUE(cpu.perf_has_ds && !cpu.no_pt && !cpu.no_pebs);
+
+	id.kernel_is_32_bit = true;
+	cpu = check(_metadata, id, (struct expectation)WORKS("Skylake"));
+	EXPECT_TRUE(cpu.perf_has_ds);
+	EXPECT_NE(NULL, strstr(cpu.no_pt ?: "", "64-bit kernel"));
+	EXPECT_NE(NULL, strstr(cpu.no_pebs ?: "", "64-bit kernel"));
+}
+
+TEST(a_cpu_that_hides_its_counters_has_bts_in_our_own_area)
+{
+	struct dstrace_cpu_id id = capable_cpu(6, 0x3c);
+	struct dstrace_abilities cpu;
+
+	id.leaf_a_eax = 0;
+	cpu = check(_metadata, id, (struct expectation)WORKS("Haswell"));
+	EXPECT_FALSE(cpu.perf_has_ds);
+	EXPECT_NE(NULL, strstr(cpu.no_pebs ?: "", "no performance counters"));
 }
 
 #define CHECK_HASWELL(wanted, ...)                               \
@@ -139,7 +178,7 @@ static struct expectation refused(const char *why)
 
 TEST(each_missing_ability_has_its_own_reason)
 {
-	struct expectation narrow = { "Haswell", 12, &core, "32-bit" };
+	struct expectation narrow = { "Haswell", 12, &core, NULL };
 	struct expectation no_filter = { "Haswell", 24, &unfiltered, NULL };
 
 	CHECK_HASWELL((struct expectation)NO_DS("not Intel"), id.intel = false);
@@ -149,8 +188,10 @@ TEST(each_missing_ability_has_its_own_reason)
 	CHECK_HASWELL(refused("disabled by firmware"), id.misc_enable = BTS_UNAVAILABLE);
 	CHECK_HASWELL(refused("hypervisor"), id.misc_enable = BTS_UNAVAILABLE,
 		      id.leaf_1_ecx |= HYPERVISOR);
-	CHECK_HASWELL(refused("no performance counters"), id.leaf_a_eax = 0);
-	CHECK_HASWELL(narrow, id.leaf_1_ecx = DS_CPL);
+	CHECK_HASWELL(refused("lapic"), id.apic_is_off = true);
+	CHECK_HASWELL(narrow, id.leaf_1_ecx = DS_CPL, id.kernel_is_32_bit = true);
+	/* Long mode has the 64-bit layout even without DTES64. */
+	CHECK_HASWELL(refused(NULL), id.leaf_1_ecx = DS_CPL);
 	CHECK_HASWELL(no_filter, id.leaf_1_ecx = DTES64);
 	CHECK_HASWELL(refused(NULL), id.leaf_1_ecx |= HYPERVISOR,
 		      id.misc_enable = ~BTS_UNAVAILABLE);
@@ -162,11 +203,10 @@ static const struct {
 } real_cpus[] = {
 	/* Northwood lacks DS-CPL. */
 	{ "Pentium 4 Northwood",
-	  { "NetBurst", 12, &(const struct dstrace_debugctl){ 0x04, 0x08, 0x10, 0, 0 },
-	    "before Core 2" } },
-	{ "Pentium 4 Prescott", { "NetBurst", 24, &netburst, "before Core 2" } },
-	{ "Pentium M Dothan", { "Pentium M", 12, &unfiltered, "before Core 2" } },
-	{ "Core Yonah", { "Pentium M", 12, &unfiltered, "before Core 2" } },
+	  { "NetBurst", 12, &(const struct dstrace_debugctl){ 0x04, 0x08, 0x10, 0, 0 }, NULL } },
+	{ "Pentium 4 Prescott", { "NetBurst", 24, &netburst, NULL } },
+	{ "Pentium M Dothan", { "Pentium M", 12, &unfiltered, NULL } },
+	{ "Core Yonah", { "Pentium M", 12, &unfiltered, NULL } },
 	{ "Core 2 Conroe", WORKS("Core 2") },
 	{ "Core 2 Penryn", WORKS("Core 2") },
 	{ "Atom Diamondville", WORKS("Bonnell") },
@@ -222,6 +262,8 @@ static struct dstrace_cpu_id parse_row(char *row)
 		field[i] = strsep(&row, "\t") ?: "";
 	return (struct dstrace_cpu_id){
 		.intel = !strcmp(field[VENDOR], "GenuineIntel"),
+		/* No CPU in the list has long mode without DTES64. */
+		.kernel_is_32_bit = !(strtoul(field[L1_ECX], NULL, 16) & DTES64),
 		.leaf_1_eax = strtoul(field[L1_EAX], NULL, 16),
 		.leaf_1_ecx = strtoul(field[L1_ECX], NULL, 16),
 		.leaf_1_edx = strtoul(field[L1_EDX], NULL, 16),
@@ -232,7 +274,7 @@ static struct dstrace_cpu_id parse_row(char *row)
 
 TEST(real_cpus_get_their_rows)
 {
-	unsigned int rows = 0, with_ds = 0, wide = 0;
+	unsigned int rows = 0, with_ds = 0, wide = 0, borrowed = 0;
 	FILE *file = open_real_cpus();
 	char row[1024];
 
@@ -248,11 +290,13 @@ TEST(real_cpus_get_their_rows)
 		cpu = check(_metadata, id, real_cpus[rows].wanted);
 		with_ds += !!cpu.generation;
 		wide += cpu.field_size == 8;
+		borrowed += cpu.perf_has_ds;
 	}
 	(void)fclose(file);
 	EXPECT_EQ(27, rows);
 	EXPECT_EQ(25, with_ds);
 	EXPECT_EQ(22, wide);
+	EXPECT_EQ(21, borrowed);
 }
 
 /* NOLINTEND(bugprone-suspicious-semicolon) */

@@ -113,7 +113,7 @@ static struct dstrace_abilities identify(unsigned int model, u64 capabilities, u
 		.leaf_1_eax = (model >> 4) << 16 | 0x600 | (model & 15) << 4,
 		.leaf_1_ecx = 1 << 2,
 		.leaf_1_edx = 1 << 21,
-		.leaf_a_eax = 3,
+		.leaf_a_eax = 0x403,
 		.misc_enable = misc_enable,
 		.perf_capabilities = capabilities,
 	};

@@ -27,7 +27,10 @@ enum dstrace_unit {
 	DSTRACE_UNIT_PEBS	= 3,
 };
 
-/* The data ring of a BTS tracer holds these. */
+/*
+ * The data ring of a BTS tracer holds these, on every CPU. Here and in a range,
+ * an address in a 32-bit kernel has its upper 32 bits set.
+ */
 struct dstrace_bts_record {
 	__u64 from;
 	__u64 to;
