@@ -38,7 +38,7 @@ $(B)/tests/libipt-branches: $(call objects,tests/programs/libipt-branches.c)
 	$(link)
 
 # Unoptimised, so that each line has its own code.
-PLAIN_PROGRAMS := $(addprefix $(B)/tests/,covered parting)
+PLAIN_PROGRAMS := $(addprefix $(B)/tests/,covered parting debugged)
 TEST_PROGRAMS += $(PLAIN_PROGRAMS)
 
 $(PLAIN_PROGRAMS): $(B)/tests/%: tests/programs/%.c

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <string.h>
+#include <sys/param.h>
 
 #include "live/backlog.h"
 
@@ -37,6 +38,28 @@ static void prune(struct backlog *backlog, uint64_t oldest)
 	backlog->log_size = kept;
 }
 
+static bool make_room(struct backlog *backlog, size_t size)
+{
+	size_t room = 2 * (backlog->log_size + size);
+	char *log = realloc(backlog->log, room);
+
+	if (!log)
+		return false;
+	backlog->log = log;
+	backlog->log_room = room;
+	return true;
+}
+
+bool backlog_add(struct backlog *backlog, const struct dstrace_log_header *record)
+{
+	if (backlog->log_size + record->size > backlog->log_room &&
+	    !make_room(backlog, record->size))
+		return false;
+	memcpy(backlog->log + backlog->log_size, record, record->size);
+	backlog->log_size += record->size;
+	return true;
+}
+
 bool backlog_collect(struct backlog *backlog, struct rings *rings)
 {
 	uint64_t tail = ring_tail(&rings->log), head = ring_head(&rings->log);
@@ -46,14 +69,8 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings)
 		return true;
 	if (backlog->log_size + size > backlog->log_room) {
 		prune(backlog, ring_tail(&rings->data));
-
-		size_t room = 2 * (backlog->log_size + size);
-		char *log = realloc(backlog->log, room);
-
-		if (!log)
+		if (!make_room(backlog, size))
 			return false;
-		backlog->log = log;
-		backlog->log_room = room;
 	}
 	memcpy(backlog->log + backlog->log_size, ring_at(&rings->log, tail), size);
 	for (size_t end = backlog->log_size + size; backlog->log_size < end;) {
@@ -61,6 +78,8 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings)
 
 		backlog->stopped |=
 			gap->header.type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_STOPPED;
+		if (gap->header.tid > 0)
+			backlog->tid = gap->header.tid;
 		backlog->log_size += gap->header.size;
 	}
 	rings_consume(rings, 0, head);
@@ -70,17 +89,27 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings)
 bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_size,
 		  struct feed *feed)
 {
-	uint64_t tail = ring_tail(&rings->data), head = ring_head(&rings->data);
+	uint64_t head, first, tail;
 
-	backlog->data = malloc(head - tail + 1);
-	if (!backlog->data || !backlog_collect(backlog, rings))
+	/* The log first, so that it tells of nothing past the head. */
+	if (!backlog_collect(backlog, rings))
 		return false;
-	memcpy(backlog->data, ring_at(&rings->data, tail), head - tail);
+	head = ring_head(&rings->data);
+	first = MIN(head, ring_tail(&rings->data));
+	free(backlog->data);
+	backlog->data = malloc(head - first + 1);
+	if (!backlog->data)
+		return false;
+	memcpy(backlog->data, ring_at(&rings->data, first), head - first);
+
+	/* What lies before the tail by now may have been overwritten during the copy. */
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	tail = MIN(head, ring_tail(&rings->data));
 	prune(backlog, tail);
 
 	feed->log = backlog->log;
 	feed->log_size = backlog->log_size;
-	feed->data = backlog->data;
+	feed->data = backlog->data + (tail - first);
 	feed->position = tail;
 	feed->data_end = head;
 	if (feed->traced_cpu < 0)

@@ -15,12 +15,19 @@ struct backlog {
 	size_t log_room;
 	char *data;
 	bool stopped; /* it has reached a stop range */
+	pid_t tid;    /* of the newest record, since an exec can change it */
 };
 
 /* Empties the log ring. False if there is no memory. */
 bool backlog_collect(struct backlog *backlog, struct rings *rings);
 
-/* For a tracer that has stopped: copies its data too, and points @feed at it all. */
+/* Adds a log record of the caller's own. */
+bool backlog_add(struct backlog *backlog, const struct dstrace_log_header *record);
+
+/*
+ * Copies the data too, and points @feed at it all, until the next of these calls.
+ * A tracer that is running meanwhile loses nothing by it.
+ */
 bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_size,
 		  struct feed *feed);
 

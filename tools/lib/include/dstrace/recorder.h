@@ -12,6 +12,7 @@
 #ifndef DSTRACE_RECORDER_H
 #define DSTRACE_RECORDER_H
 
+#include <dstrace/trace.h>
 #include <dstrace/writer.h>
 
 struct dstrace_recorder;
@@ -100,6 +101,19 @@ DSTRACE_API int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t
 /* Needs CAP_PERFMON. */
 DSTRACE_API int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus,
 					     size_t count, struct dstrace_error *error);
+
+/*
+ * For a debugger: adds a thread that the caller has attached with ptrace, until it detaches.
+ * The recorder needs @last, serves one process, and has no other target and no writer.
+ * It follows no new thread and never makes one wait: pump it at each stop, with a NULL writer.
+ */
+DSTRACE_API int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
+					    struct dstrace_error *error);
+
+/* What such a recorder holds of a stopped or ended thread, or with 0 of all. Tracing goes on. */
+DSTRACE_API int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid_t tid,
+					  struct dstrace_trace **trace,
+					  struct dstrace_error *error);
 
 /* For poll(): readable when there is something to pump. */
 DSTRACE_API int dstrace_recorder_fd(const struct dstrace_recorder *recorder);

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * A flight recorder for a debugger, which looks at the trace while it goes on. The debugger
+ * sees each new thread first and cannot pump while it waits, so nothing is followed or paused.
+ */
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "live/recorder.h"
+
+static int log_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
+{
+	struct stream *stream = argument;
+	size_t length = strnlen(mapping->path, PATH_MAX - 1);
+	union {
+		struct dstrace_log_map map;
+		char room[sizeof(struct dstrace_log_map) + PATH_MAX];
+	} record = { .room = { 0 } };
+
+	record.map = (struct dstrace_log_map){
+		.header = *log_record(stream->rings.log.base, 0),
+		.start = mapping->start,
+		.length = mapping->length,
+		.offset = mapping->offset,
+		.inode = mapping->inode,
+		.major = mapping->major,
+		.minor = mapping->minor,
+		.prot = mapping->prot,
+		.flags = mapping->flags,
+	};
+	record.map.header.type = DSTRACE_LOG_MAP;
+	record.map.header.size = sizeof(record.map) + roundup(length + 1, 8);
+	memcpy(record.room + offsetof(struct dstrace_log_map, path), mapping->path, length);
+	return !backlog_add(&stream->backlog, &record.map.header);
+}
+
+static bool suits_a_debugger(const struct dstrace_recorder *recorder)
+{
+	const struct dstrace_recorder_options *options = &recorder->options;
+
+	return options->last && !options->range_count && !options->stop_count &&
+	       !(options->flags & (DSTRACE_TRACE_EMULATED | DSTRACE_TRACE_PER_CPU)) &&
+	       (recorder->debugged || !recorder->status.threads);
+}
+
+static int refuse_recorder(struct dstrace_error *error)
+{
+	return dstrace_fail(
+		error, -EINVAL,
+		"tracees need a flight recorder of their own, on hardware and with no ranges");
+}
+
+int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
+				struct dstrace_error *error)
+{
+	long process = tid > 0 ? read_status_number(tid, "Tgid:") : -1;
+	struct dstrace_ioc_attach request;
+	char why[DSTRACE_TEXT_SIZE];
+	size_t count;
+	int result;
+
+	if (!suits_a_debugger(recorder))
+		return refuse_recorder(error);
+	if (process < 0)
+		return dstrace_fail(error, -ESRCH, "there is no thread %d", tid);
+	if (recorder->debugged && recorder->debugged != process)
+		return dstrace_fail(error, -EINVAL,
+				    "thread %d is not of process %d; open a recorder for each", tid,
+				    recorder->debugged);
+	/* This frees the rings of threads that have gone. */
+	result = dstrace_recorder_pump(recorder, NULL, error);
+	if (result)
+		return result;
+
+	/* Shares that shrink by the square leave room for more threads, however many come. */
+	count = recorder->streams.count;
+	request = recorder_request(recorder, 1 + count * count / 2);
+	request.tid = tid;
+	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_SWITCHES);
+	request.flags |= DSTRACE_F_START | DSTRACE_F_WHILE_PTRACED;
+	result = device_attach(recorder->source.fd, request, why);
+	if (result == -EEXIST)
+		return 0;
+	if (result)
+		return dstrace_fail(error, result, "cannot trace thread %d: %s", tid, why);
+	result = recorder_collect(recorder, error);
+	if (result || recorder->debugged)
+		return result;
+
+	/* In the log, the mappings so far outlast the process, and serve every snapshot. */
+	recorder->debugged = process;
+	return visit_mappings(tid, log_mapping, recorder->streams.at[0]) ? dstrace_no_memory(error)
+									 : 0;
+}
+
+/* Of a thread that is not wanted only the log is fed, for the code that it has mapped. */
+static bool fill_feed(const struct dstrace_recorder *recorder, struct stream *stream, pid_t tid,
+		      struct feed *feed)
+{
+	*feed = stream->feed;
+	if (tid && tid != stream->backlog.tid) {
+		feed->log = stream->backlog.log;
+		feed->log_size = stream->backlog.log_size;
+		feed->position = UINT64_MAX;
+		return true;
+	}
+	return !stream->rings.control ||
+	       backlog_seal(&stream->backlog, &stream->rings, recorder->info.record_size, feed);
+}
+
+/* The merge consumes its feeds, so it gets copies. */
+static int merge_copies(struct dstrace_recorder *recorder, pid_t tid, struct merge *merge)
+{
+	size_t sealed = recorder->sealed.count, count = sealed + recorder->streams.count;
+	struct feed *copies = calloc(count + 1, sizeof(*copies));
+	struct feed **feeds = calloc(count + 1, sizeof(struct feed *));
+	bool filled = copies && feeds;
+	int result;
+
+	for (size_t i = 0; filled && i < count; i++) {
+		feeds[i] = &copies[i];
+		filled = fill_feed(recorder,
+				   i < sealed ? recorder->sealed.at[i]
+					      : recorder->streams.at[i - sealed],
+				   tid, feeds[i]);
+	}
+	if (filled) {
+		copies[count] = recorder->code.feed;
+		feeds[count] = &copies[count];
+	}
+	result = filled ? merge_feeds(merge, feeds, count + 1, UINT64_MAX)
+			: dstrace_no_memory(merge->error);
+	free(feeds);
+	free(copies);
+	return result;
+}
+
+static int write_snapshot(struct dstrace_recorder *recorder, pid_t tid,
+			  struct dstrace_writer *writer, struct dstrace_error *error)
+{
+	struct dstrace_recorder_status status = {};
+	struct merge merge = {
+		.status = &status,
+		.writer = writer,
+		.error = error,
+		.record_size = recorder->merge.record_size,
+	};
+	int result = merge_copies(recorder, tid, &merge);
+
+	if (!result && recorder->merge.saves_code && recorder->streams.count) {
+		struct dstrace_origin task = { .pid = recorder->debugged,
+					       .tid = recorder->streams.at[0]->backlog.tid,
+					       .cpu = -1 };
+
+		result = code_write_live(&merge, &task, true);
+	}
+	free(merge.unseen.at);
+	return result;
+}
+
+int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid_t tid,
+			      struct dstrace_trace **trace, struct dstrace_error *error)
+{
+	struct dstrace_writer_options options = { .size = sizeof(options) };
+	struct dstrace_writer *writer = NULL;
+	int memory, result, closed;
+
+	*trace = NULL;
+	if (!suits_a_debugger(recorder))
+		return refuse_recorder(error);
+	memory = memfd_create("dstrace", MFD_CLOEXEC);
+	if (memory < 0)
+		return dstrace_fail(error, -errno, "cannot make a file in memory: %s",
+				    strerror(errno));
+	ioctl(recorder->source.fd, DSTRACE_IOC_FLUSH, (unsigned long)DSTRACE_ALL);
+	dstrace_recorder_describe(recorder, &options);
+
+	result = dstrace_recorder_pump(recorder, NULL, error);
+	result = result ?: dstrace_writer_open_fd(memory, &options, &writer, error);
+	result = result ?: write_snapshot(recorder, tid, writer, error);
+	closed = dstrace_writer_close(writer, result ? NULL : error);
+	result = result ?: closed ?: dstrace_trace_open_fd(memory, "the snapshot", trace, error);
+	close(memory);
+	return result;
+}
