@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # make          the programs and libraries, in build/
+# make i386     the same for the virtual CPU's 32-bit guest, in build/i386/
 # make module   dstrace.ko for the running kernel, or for KDIR=<its headers>
 # make demo     trace a crash on the virtual CPU
 # make test     every test, or with T=PATTERN some (see tests/run)
@@ -11,8 +12,11 @@ B := build
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2
-USER_CPPFLAGS := -D_GNU_SOURCE -Iinclude/uapi -Itools/lib/include
+USER_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude/uapi -Itools/lib/include
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
+
+# Empty on i386, which gets neither of the QEMU plugins.
+IS_64_BIT := $(filter __x86_64__,$(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null))
 
 # Each build.mk adds what it makes to one of these.
 PROGRAMS :=

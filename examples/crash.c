@@ -30,9 +30,9 @@ static void leave(const struct visitor *visitor)
 {
 	static long fresh_stack[1024] __attribute__((aligned(16)));
 
-	__asm__ volatile("mov %0, %%rsp; jmp *%1"
+	__asm__ volatile(".if %c2; mov %0, %%rsp; .else; mov %0, %%esp; .endif; jmp *%1"
 			 :
-			 : "r"(fresh_stack + 1001), "r"(visitor->farewell));
+			 : "r"(fresh_stack + 1001), "r"(visitor->farewell), "i"(sizeof(long) == 8));
 }
 
 static void serve(const char *name)

@@ -31,9 +31,9 @@ $(KSELFTEST)/ptrace_preloaded: selftest/kselftest/ptrace.c
 	$(call build-kselftest,-DPRELOADED)
 
 # The branches of a workload, as "0xFROM 0xTO". Stepping is ten times faster on the host.
-$(KSELFTEST)/%.steps: $(B)/tests/% $(B)/tests/singlestep
+$(KSELFTEST)/%.steps: $(B)/tests/% $(NATIVE)/tests/singlestep
 	$(call say,STEP,$@)
 	@mkdir -p $(@D)
-	$(Q)$(B)/tests/singlestep -o $@ -- $< && sed -i 's/^[0-9]* //' $@
+	$(Q)$(NATIVE)/tests/singlestep -o $@ -- $< && sed -i 's/^[0-9]* //' $@
 
 TEST_PROGRAMS += $(kselftests) $(KSELFTEST)/loops.steps $(KSELFTEST)/migrate.steps

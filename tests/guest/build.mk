@@ -15,8 +15,8 @@ $(guest_tools): $(B)/tests/%: $(B)/obj/tests/guest/%.o
 	$(link)
 
 # Some are meant to die: 137 is SIGKILL, and 139 SIGSEGV.
-$(B)/tests/steps/%: $(B)/tests/% $(B)/tests/singlestep $(B)/tests/by-thread
+$(B)/tests/steps/%: $(B)/tests/% $(NATIVE)/tests/singlestep $(NATIVE)/tests/by-thread
 	$(call say,STEP,$<)
 	@mkdir -p $(@D)
-	$(Q)ulimit -c 0; $(B)/tests/singlestep -o $@.raw -- $< </dev/zero >/dev/null; \
-		case $$? in 0 | 137 | 139) $(B)/tests/by-thread <$@.raw >$@ ;; *) false ;; esac
+	$(Q)ulimit -c 0; $(NATIVE)/tests/singlestep -o $@.raw -- $< </dev/zero >/dev/null; \
+		case $$? in 0 | 137 | 139) $(NATIVE)/tests/by-thread <$@.raw >$@ ;; *) false ;; esac

@@ -6,15 +6,13 @@
 #include <stdint.h>
 #include <sys/ptrace.h>
 
-#define USER32_CS 0x23
-
 static bool decode(pid_t tid, const struct user_regs_struct *regs, ZydisDecodedInstruction *insn)
 {
-	size_t skip = regs->rip % sizeof(long);
+	size_t skip = IP_OF(regs) % sizeof(long);
 	ZydisDecoder decoder;
-	long words[3];
+	long words[24 / sizeof(long)];
 
-	if (regs->cs == USER32_CS)
+	if (IS_32_BIT(regs))
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
 	else
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
@@ -24,7 +22,8 @@ static bool decode(pid_t tid, const struct user_regs_struct *regs, ZydisDecodedI
 		ZyanStatus status;
 
 		errno = 0;
-		words[i] = ptrace(PTRACE_PEEKTEXT, tid, regs->rip - skip + i * sizeof(long), NULL);
+		words[i] = ptrace(PTRACE_PEEKTEXT, tid,
+				  (unsigned long)IP_OF(regs) - skip + i * sizeof(long), NULL);
 		if (errno)
 			return false;
 		status = ZydisDecoderDecodeInstruction(&decoder, NULL, (char *)words + skip,
@@ -42,7 +41,7 @@ static bool condition_holds(const ZydisDecodedInstruction *insn,
 	bool cf = regs->eflags & ZYDIS_CPUFLAG_CF, pf = regs->eflags & ZYDIS_CPUFLAG_PF;
 	bool zf = regs->eflags & ZYDIS_CPUFLAG_ZF, sf = regs->eflags & ZYDIS_CPUFLAG_SF;
 	bool of = regs->eflags & ZYDIS_CPUFLAG_OF;
-	uint64_t count = regs->rcx & UINT64_MAX >> (64 - insn->address_width);
+	uint64_t count = CX_OF(regs) & UINT64_MAX >> (64 - insn->address_width);
 
 	switch (insn->mnemonic) {
 	case ZYDIS_MNEMONIC_JO:

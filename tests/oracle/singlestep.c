@@ -86,13 +86,13 @@ static void step(struct thread *thread, int status)
 		/* Only this code says that the instruction at the last stop has run. */
 		if (info.si_code == TRAP_TRACE && thread->branch)
 			fprintf(thread->lines, "%d 0x%llx 0x%llx\n", thread->tid, thread->branch,
-				regs.rip);
+				IP_OF(&regs));
 		/* Stepping also traps after a system call, and on entry to a signal handler. */
 		if (info.si_code == TRAP_TRACE || info.si_code == TRAP_BRKPT ||
 		    info.si_code == SIGTRAP)
 			signal = 0;
 	}
-	thread->branch = about_to_branch(thread->tid, &regs) ? regs.rip : 0;
+	thread->branch = about_to_branch(thread->tid, &regs) ? IP_OF(&regs) : 0;
 	request(PTRACE_SINGLESTEP, thread->tid, (void *)signal);
 }
 

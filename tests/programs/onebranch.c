@@ -6,7 +6,13 @@ __asm__(".text\n"
 	"_start:\n"
 	"	jmp 1f\n"
 	"	ud2\n"
+#ifdef __x86_64__
 	"1:	xor %edi, %edi\n"
 	"	mov $60, %eax\n" /* exit */
 	"	syscall\n"
+#else
+	"1:	xor %ebx, %ebx\n"
+	"	mov $1, %eax\n"
+	"	int $0x80\n"
+#endif
 	".size _start, . - _start\n");

@@ -26,6 +26,7 @@ static noinline long spawn(unsigned long number)
 	long result = __NR_clone;
 
 	/* The child starts on an empty stack, so it cannot come back to C in this frame. */
+#ifdef __x86_64__
 	__asm__ volatile("	syscall\n"
 			 "	test %%rax, %%rax\n"
 			 "	jnz 1f\n"
@@ -35,6 +36,17 @@ static noinline long spawn(unsigned long number)
 			 : "+a"(result)
 			 : "D"((long)THREAD_FLAGS), "S"(stacks + number + 1), "b"(number), "d"(work)
 			 : "rcx", "r11", "cc", "memory");
+#else
+	__asm__ volatile("	int $0x80\n"
+			 "	test %%eax, %%eax\n"
+			 "	jnz 1f\n"
+			 "	push %%esi\n"
+			 "	call *%%edx\n"
+			 "1:"
+			 : "+a"(result)
+			 : "b"((long)THREAD_FLAGS), "c"(stacks + number + 1), "S"(number), "d"(work)
+			 : "cc", "memory");
+#endif
 	return result;
 }
 

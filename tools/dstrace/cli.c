@@ -124,6 +124,13 @@ uint64_t cli_count(const char *option, const char *text)
 	return count;
 }
 
+size_t cli_limit(const char *option, const char *text)
+{
+	uint64_t count = cli_count(option, text);
+
+	return count < SIZE_MAX ? count : SIZE_MAX;
+}
+
 /* The power of two that a unit stands for, or -1. */
 static int unit_shift(const char *unit)
 {

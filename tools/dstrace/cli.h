@@ -47,6 +47,7 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
 /* Each parses the argument of @option, and makes a bad one a usage error. None returns 0. */
 uint64_t cli_count(const char *option, const char *text);
+size_t cli_limit(const char *option, const char *text);	 /* a count, cut to SIZE_MAX */
 uint64_t cli_size(const char *option, const char *text); /* 4096, 64k, 4M, 1GiB */
 
 enum format cli_format(const char *text);

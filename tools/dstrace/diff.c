@@ -55,7 +55,7 @@ static void parse_options(int argc, char **argv, struct request *request,
 			request->options.all = true;
 		else if (option == CONTEXT)
 			request->options.keep =
-				strcmp(optarg, "0") != 0 ? cli_count("--context", optarg) : 0;
+				strcmp(optarg, "0") != 0 ? cli_limit("--context", optarg) : 0;
 		else if (option != FORMAT)
 			take_name(comparison, argv[optind++]);
 		else if (!strcmp(optarg, "text") || !strcmp(optarg, "json"))

@@ -60,7 +60,7 @@ static void take_option(struct request *request, int option)
 	if (option == BY)
 		request->by = parse_key(optarg);
 	else if (option == TOP)
-		request->top = strcmp(optarg, "all") != 0 ? cli_count("--top", optarg) : SIZE_MAX;
+		request->top = strcmp(optarg, "all") != 0 ? cli_limit("--top", optarg) : SIZE_MAX;
 	else if (option == FORMAT && strcmp(optarg, "text") != 0 && strcmp(optarg, "json") != 0)
 		cli_usage_error("--format takes text or json, not '%s'", optarg);
 	else if (option == FORMAT)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +105,7 @@ static uint64_t parse_at_most(const char *option, const char *text, uint64_t mos
 	uint64_t value = cli_count(option, text);
 
 	if (value > most)
-		cli_usage_error("%s can be at most %lu, not '%s'", option, most, text);
+		cli_usage_error("%s can be at most %" PRIu64 ", not '%s'", option, most, text);
 	return value;
 }
 

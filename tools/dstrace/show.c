@@ -355,7 +355,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 		else if (option == CALLS)
 			options->calls = true;
 		else if (option == DEPTH)
-			options->depth = cli_count("--depth", optarg);
+			options->depth = cli_limit("--depth", optarg);
 		else if (option == STACK)
 			options->stacks = true;
 		else if (option == FOLD)

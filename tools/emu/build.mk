@@ -12,4 +12,4 @@ $(EMU_PLUGIN): private LDFLAGS += -shared -Wl,-z,now -Wl,--exclude-libs,ALL
 $(EMU_PLUGIN): $(emu_objects) $(B)/lib/libdstrace.a
 	$(link)
 
-PROGRAMS += $(EMU_PLUGIN)
+PROGRAMS += $(if $(IS_64_BIT),$(EMU_PLUGIN))

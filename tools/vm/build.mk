@@ -4,7 +4,7 @@ VM_LIB := $(B)/lib/dstrace-vm
 VM_SCRIPTS := $(addprefix $(VM_LIB)/,fetch-kernel fetch-i386 apt-for-i386)
 VM_CPU_OBJECTS := $(call objects,$(wildcard tools/vm/cpu/*.c) tools/vm/stats.c)
 
-PROGRAMS += $(B)/bin/dstrace-vm $(B)/bin/dstrace-vm-stats
+PROGRAMS += $(if $(IS_64_BIT),$(B)/bin/dstrace-vm) $(B)/bin/dstrace-vm-stats
 
 # The plugin runs for every block of the guest, and its units are worth inlining across files.
 $(VM_CPU_OBJECTS) $(VM_LIB)/cpu.so: private USER_CFLAGS += -fPIC -fvisibility=hidden -flto

@@ -75,7 +75,8 @@ static uint8_t *unpack(struct code *code, const struct code_copy *copy)
 	if (!bytes || !packed)
 		code->no_memory = true;
 	if (code->no_memory ||
-	    pread(code->fd, packed, copy->packed_size, copy->offset) != copy->packed_size ||
+	    pread(code->fd, packed, copy->packed_size, copy->offset) !=
+		    (int64_t)copy->packed_size ||
 	    ZSTD_decompress(bytes, copy->size, packed, copy->packed_size) != copy->size) {
 		free(bytes);
 		bytes = NULL;

@@ -6,8 +6,9 @@
 #define SIEVE_SIZE 32
 
 /* Whether any of 8 words has the pattern of a PSB. Each PSB covers 3 or more, however it lies. */
-static bool may_touch_psb(const uint8_t *bytes)
+static bool may_touch_psb(const uint8_t *bytes __attribute__((unused)))
 {
+#ifdef __SSE2__
 	const __m128i even = _mm_set1_epi16((short)0x8202), odd = _mm_set1_epi16(0x0282);
 	__m128i low = _mm_loadu_si128((const __m128i *)bytes);
 	__m128i high = _mm_loadu_si128((const __m128i *)bytes + 1);
@@ -15,6 +16,9 @@ static bool may_touch_psb(const uint8_t *bytes)
 	low = _mm_or_si128(_mm_cmpeq_epi32(low, even), _mm_cmpeq_epi32(low, odd));
 	high = _mm_or_si128(_mm_cmpeq_epi32(high, even), _mm_cmpeq_epi32(high, odd));
 	return _mm_movemask_epi8(_mm_or_si128(low, high));
+#else
+	return true;
+#endif
 }
 
 static size_t find_pattern(const uint8_t *bytes, size_t size)

@@ -90,6 +90,7 @@ static inline void update_ip(struct queues *queues, const struct ip_form *form, 
 	queues->last_ip ^= (queues->last_ip ^ payload) & form->replaced;
 }
 
+#ifdef __x86_64__
 /* Compilers like to turn ?: into a branch, which packets would make unpredictable. */
 static inline uint64_t pick(uint64_t mask, uint64_t if_set, uint64_t if_clear)
 {
@@ -141,6 +142,10 @@ static bool can_parse_quickly(void)
 {
 	return __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam17h");
 }
+#else
+#define can_parse_quickly()		   false
+#define parse_quickly(result, buffer, end) ((void)0)
+#endif
 
 static bool add_event(struct parser *parser, struct pt_event event)
 {

@@ -11,16 +11,23 @@ struct tsc_clock {
 	uint64_t zero;
 };
 
+/* Both are exact while @mult << @shift fits in 64 bits, as it does for perf's clocks and ours. */
 static inline uint64_t tsc_to_ns(const struct tsc_clock *clock, uint64_t tsc)
 {
-	return clock->zero + (uint64_t)((unsigned __int128)tsc * clock->mult >> clock->shift);
+	uint64_t low = tsc & ((1ULL << clock->shift) - 1);
+
+	return clock->zero + (tsc >> clock->shift) * clock->mult +
+	       (low * clock->mult >> clock->shift);
 }
 
 /* 0 for a time before the TSC's start. */
 static inline uint64_t tsc_from_ns(const struct tsc_clock *clock, uint64_t ns)
 {
 	ns -= clock->zero;
-	return (int64_t)ns < 0 ? 0 : ((unsigned __int128)ns << clock->shift) / clock->mult;
+	if ((int64_t)ns < 0)
+		return 0;
+	return (ns / clock->mult << clock->shift) +
+	       (ns % clock->mult << clock->shift) / clock->mult;
 }
 
 #endif

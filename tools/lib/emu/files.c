@@ -92,8 +92,13 @@ static bool find_plugin(char *found)
 
 int emu_find_files(struct emu_files *files, struct dstrace_error *error)
 {
-	int result = search_path("qemu-x86_64", try_qemu, files->qemu_64);
+	int result;
 
+	if (sizeof(void *) < sizeof(uint64_t))
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation needs a 64-bit dstrace, and this one is for i386; "
+				    "use the hardware, or a 64-bit machine");
+	result = search_path("qemu-x86_64", try_qemu, files->qemu_64);
 	if (result == -ENOEXEC)
 		return dstrace_fail(error, -EOPNOTSUPP,
 				    "emulation needs QEMU " QEMU_SERIES

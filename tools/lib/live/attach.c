@@ -42,11 +42,11 @@ static void *seize_and_attach(void *argument)
 
 static int explain_ptrace(pid_t pid, pid_t tid, struct dstrace_error *error)
 {
-	long debugger = read_status_number(tid, "TracerPid:");
+	pid_t debugger = read_status_number(tid, "TracerPid:");
 
 	if (debugger > 0)
 		return dstrace_fail(error, -EPERM,
-				    "cannot attach to process %d: process %ld is debugging it; "
+				    "cannot attach to process %d: process %d is debugging it; "
 				    "detach that first",
 				    pid, debugger);
 	if (read_status_number(tid, "VmSize:") < 0)
@@ -130,7 +130,7 @@ static int attach_pass(struct dstrace_recorder *recorder, pid_t pid, id_list *ti
 int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 			    struct dstrace_error *error)
 {
-	long process = pid > 0 ? read_status_number(pid, "Tgid:") : -1;
+	pid_t process = pid > 0 ? read_status_number(pid, "Tgid:") : -1;
 	int result = 0, quiet = 0;
 	id_list tids = {};
 

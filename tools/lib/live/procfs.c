@@ -61,11 +61,11 @@ static bool read_status(pid_t tid, const char *label, char *value, size_t size)
 }
 
 /* -1 if there is no such task or line. */
-long read_status_number(pid_t tid, const char *label)
+int64_t read_status_number(pid_t tid, const char *label)
 {
 	char value[256];
 
-	return read_status(tid, label, value, sizeof(value)) ? strtol(value, NULL, 10) : -1;
+	return read_status(tid, label, value, sizeof(value)) ? strtoll(value, NULL, 10) : -1;
 }
 
 bool thread_is_dead(pid_t tid)

@@ -49,7 +49,7 @@ typedef int mapping_visitor(const struct dstrace_writer_mapping *mapping, void *
 /* Calls @visit with each executable mapping until that returns non-zero, and returns that. */
 int visit_mappings(pid_t tid, mapping_visitor *visit, void *context);
 int list_threads(pid_t pid, id_list *tids);
-long read_status_number(pid_t tid, const char *label);
+int64_t read_status_number(pid_t tid, const char *label);
 bool thread_is_dead(pid_t tid);
 int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time);
 int write_surviving_code(struct merge *merge, bool of_every_process);

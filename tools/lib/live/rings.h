@@ -4,6 +4,9 @@
 
 #include "live/source.h"
 
+/* A lock would not keep the module out, so on i386 too a position moves in one access. */
+_Static_assert(__GCC_ATOMIC_LLONG_LOCK_FREE == 2, "ring positions need -march=i586 or later");
+
 /* Mapped twice in a row, so that any stretch of it is contiguous. */
 struct ring {
 	const char *base;

@@ -14,13 +14,15 @@
 
 #define DELETED " (deleted)"
 
-/* A 32-bit vDSO differs from ours, so it has to come from the process, if that still lives. */
-static void *copy_vdso32(pid_t pid, const struct dstrace_writer_mapping *mapping, size_t *size)
+/* A vDSO of the other width differs from ours, so it comes from the process, if that still lives.
+ */
+static void *copy_their_vdso(pid_t pid, const struct dstrace_writer_mapping *mapping, size_t *size)
 {
 	struct iovec theirs = { (void *)(uintptr_t)mapping->start, mapping->length };
 	struct iovec ours = { NULL, mapping->length };
 
-	if (mapping->length < sizeof(Elf64_Ehdr) || mapping->length > NOTE_BYTES_MAX)
+	if (mapping->length < sizeof(Elf64_Ehdr) || mapping->length > NOTE_BYTES_MAX ||
+	    (uintptr_t)mapping->start != mapping->start)
 		return NULL;
 	ours.iov_base = malloc(ours.iov_len);
 	if (ours.iov_base &&
@@ -45,7 +47,9 @@ static const struct build_id *save_vdso(struct sink *sink, struct code_cache *ca
 
 	if (id->size)
 		return id;
-	image = narrow ? copy_vdso32(pid, mapping, &size) : binary_copy_vdso(&size);
+	image = narrow == (sizeof(void *) == sizeof(uint32_t))
+			? binary_copy_vdso(&size)
+			: copy_their_vdso(pid, mapping, &size);
 	elf = image && size <= NOTE_BYTES_MAX ? binary_open_image(image, size) : NULL;
 	if (elf) {
 		build_id_from_binary(id, elf);
