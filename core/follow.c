@@ -11,7 +11,7 @@
 #include "core/session.h"
 
 /* Stands in for a limit that is higher, or absent, lest a thousand threads get 4 MiB each. */
-#define MOST_TO_SHARE	SZ_256M
+#define MOST_TO_SHARE	(IS_ENABLED(CONFIG_X86_32) ? SZ_64M : SZ_256M)
 
 struct newborn {
 	struct dstrace_hold hold;

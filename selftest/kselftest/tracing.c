@@ -50,6 +50,22 @@ TEST(only_a_started_tracer_records_and_a_flush_drains)
 	EXPECT_STEPS(unread_steps(&tracer), 0, 30);
 }
 
+TEST(a_kernel_trace_has_no_branch_within_user_mode)
+{
+	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_KERNEL, LARGE);
+	struct tracer tracer;
+	int in_user_mode = 0;
+
+	request.flags &= ~DSTRACE_F_USER;
+	tracer = new_tracer(request);
+	trace_climb(&tracer, 0, 100);
+	EXPECT_LT(0, tracer.control->data.head);
+	for (uint64_t at = 0; at < tracer.control->data.head; at += RECORD)
+		in_user_mode +=
+			!((record_at(&tracer, at)->from | record_at(&tracer, at)->to) >> 63);
+	EXPECT_EQ(0, in_user_mode);
+}
+
 TEST(an_overwriting_ring_keeps_the_newest)
 {
 	struct tracer tracer = new_tracer(plain_request(DSTRACE_F_OVERWRITE_DATA, SMALL));

@@ -256,6 +256,20 @@ test_kernel_and_modules() {
 	expect_same_file ours wanted
 }
 
+test_32_bit_kernel() {
+	mkdir -p root/proc
+	printf '%s\n' 'c1000000 T _text' 'c1000100 T schedule' 'c1200000 T _etext' \
+		$'f8002000 t ext4_read\t[ext4]' >root/proc/kallsyms
+	echo 'ext4 4096 1 - Live 0xf8002000' >root/proc/modules
+	compose_cpu_wide <<-EOF
+		kernel root
+		task 0 0 1
+		0xffffffffc1000104 0xfffffffff8002010
+	EOF
+	dstrace show >shown
+	expect_match shown 'schedule\+0x4 +\[kernel\] +-> ext4_read\+0x10 +\[ext4\]'
+}
+
 test_hidden_kernel_addresses() {
 	mkdir -p root/proc
 	printf '0000000000000000 T %s\n' _text _etext >root/proc/kallsyms

@@ -5,13 +5,13 @@
  */
 #include <fcntl.h>
 #include <gelf.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/binary.h"
 #include "base/error.h"
+#include "base/kernel_address.h"
 #include "live/ranges.h"
 #include "symbols/debug_file.h"
 
@@ -110,17 +110,18 @@ static int search_kernel(struct search *search)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 	uint64_t start = 0, end = UINT64_MAX, address;
-	char line[1024], name[sizeof(line)], type;
+	char line[1024], name[sizeof(line)], type, *rest;
 
 	while (file && !start && fgets(line, sizeof(line), file)) {
-		if (sscanf(line, "%" SCNx64 " %c %1023s", &address, &type, name) == 3 &&
-		    strchr("tT", type) && is_named(search, name))
+		address = parse_kernel_address(line, &rest);
+		if (sscanf(rest, " %c %1023s", &type, name) == 2 && strchr("tT", type) &&
+		    is_named(search, name))
 			start = address;
 	}
 	if (start)
 		rewind(file);
 	while (start && fgets(line, sizeof(line), file)) {
-		address = strtoull(line, NULL, 16);
+		address = parse_kernel_address(line, &rest);
 		if (address > start && address < end)
 			end = address;
 	}

@@ -24,8 +24,11 @@
 #define PEBS_STREAM_DATA (192 * KIB)
 #define TASK_LOG	 (128 * KIB)
 #define SYSTEM_LOG	 (2 * MIB)
-/* What all the threads of a running process get between them, when there is no limit. */
-#define UNLIMITED_BUDGET (1024 * MIB)
+/*
+ * What all the threads of a running process get between them, when there is no limit.
+ * A 32-bit kernel has little address space for such buffers.
+ */
+#define UNLIMITED_BUDGET ((sizeof(void *) == 4 ? 112 : 1024) * MIB)
 
 static uint64_t lockable_memory(void)
 {

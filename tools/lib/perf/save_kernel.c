@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/kernel_address.h"
 #include "base/search.h"
 #include "perf/save_code.h"
 
@@ -63,7 +64,7 @@ static void save_symbols(struct compressor *to, FILE *kallsyms, struct kernel_ra
 
 	while ((length = getline(&line, &room, kallsyms)) > 0) {
 		char *rest;
-		uint64_t address = strtoull(line, &rest, 16);
+		uint64_t address = parse_kernel_address(line, &rest);
 
 		if (!address || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]))
 			continue;
@@ -121,7 +122,7 @@ static bool parse_module(char *line, struct kernel_range *module)
 		return false;
 	(void)snprintf(module->name, sizeof(module->name), "[%s]", fields[0]);
 	module->length = strtoull(fields[1], NULL, 10);
-	module->start = strtoull(fields[5], NULL, 16);
+	module->start = parse_kernel_address(fields[5], &line);
 	return module->start;
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <zstd.h>
 
+#include "base/kernel_address.h"
 #include "symbols/functions.h"
 
 /* Twenty times what a distribution's kernel has. */
@@ -19,7 +20,8 @@ struct text {
 static int add_line(struct functions *functions, const char *line)
 {
 	char *rest;
-	struct function function = { .start = strtoull(line, &rest, 16), .end = UINT64_MAX };
+	struct function function = { .start = parse_kernel_address(line, &rest),
+				     .end = UINT64_MAX };
 
 	if (strlen(rest) < 4)
 		return -EBADMSG;
