@@ -142,17 +142,24 @@ static void log_idle_counter(struct dstrace_tracer *tracer)
 	pebs->waited_ns = waited;
 }
 
-/* Returns the old fields. No record fits while they change under the running counter. */
+/*
+ * Returns the old fields. The counters rest meanwhile, and should a late NMI make
+ * perf start them again, no record fits.
+ */
 static struct ds_fields swap_fields(struct ds_fields new)
 {
 	struct debug_store *ds = dstrace_ds_area();
 	struct ds_fields old;
+	u64 counting;
 
+	rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
+	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, 0);
 	old.maximum = dstrace_exchange(&ds->pebs_absolute_maximum, 0);
 	old.base = dstrace_exchange(&ds->pebs_buffer_base, new.base);
 	old.index = dstrace_exchange(&ds->pebs_index, new.index);
 	old.threshold = dstrace_exchange(&ds->pebs_interrupt_threshold, new.threshold);
 	WRITE_ONCE(ds->pebs_absolute_maximum, new.maximum);
+	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
 	return old;
 }
 
