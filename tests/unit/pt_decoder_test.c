@@ -2,6 +2,7 @@
 /* The fast decoder of Processor Trace against libipt, on seeded random traces. */
 #include <sys/mman.h>
 
+#include "decode/pt_pass.h"
 #include "kselftest_harness.h"
 #include "perf/cursor.h"
 #include "pt_generator.h"
@@ -174,9 +175,27 @@ TEST_F_TIMEOUT(seeded, whole_traces_give_the_branches_that_were_taken, PATIENCE_
 	}
 }
 
+/* The end of the first PSB+ from @offset on that has an address, or of the trace. */
+static size_t first_address(size_t offset)
+{
+	struct pt_piece rest = { .bytes = generator.bytes + offset,
+				 .size = generator.size - offset };
+	static struct pt_segment parsed;
+
+	while (rest.size) {
+		struct pt_piece segment = pass_take_segment(&rest);
+
+		if (segment_parse(&parsed, &segment, false) && parsed.header_size)
+			return segment.bytes + parsed.header_size - generator.bytes;
+	}
+	return generator.size;
+}
+
 /* Or the other tests would compare libipt with itself. */
 TEST_F_TIMEOUT(seeded, whole_traces_need_no_libipt, PATIENCE_S)
 {
+	size_t parts = 0;
+
 	for (unsigned int seed = 0; seed < SEEDS; seed++) {
 		struct dstrace_cursor_options reading = { .size = sizeof(reading),
 							  .untimed = true };
@@ -184,7 +203,8 @@ TEST_F_TIMEOUT(seeded, whole_traces_need_no_libipt, PATIENCE_S)
 		struct dstrace_cursor *cursor;
 		struct pt_decoder *decoder;
 		struct dstrace_trace *trace;
-		struct pt_counted counted;
+		struct pt_counted counted[AHEAD_PARTS];
+		size_t done = 0;
 		struct tally tally = { 0 };
 		struct pt_work work;
 
@@ -197,14 +217,21 @@ TEST_F_TIMEOUT(seeded, whole_traces_need_no_libipt, PATIENCE_S)
 		options.tally = &tally;
 		decoder = pt_decoder_open(&options);
 		work.piece = (struct pt_piece){ .bytes = generator.bytes, .size = generator.size };
-		ASSERT_EQ(0, pt_decoder_count_ahead(decoder, &work.piece, &work.view, &counted));
-		EXPECT_GT(64, counted.start) TH_LOG("seed %u", seed);
-		EXPECT_EQ(generator.size, counted.end) TH_LOG("seed %u", seed);
+		ASSERT_EQ(0, pt_decoder_count_ahead(decoder, &work.piece, &work.view, counted));
+		for (size_t i = 0; i < AHEAD_PARTS; i++) {
+			if (!counted[i].end)
+				continue;
+			EXPECT_EQ(first_address(done), counted[i].start) TH_LOG("seed %u", seed);
+			done = counted[i].end;
+			parts++;
+		}
+		EXPECT_EQ(generator.size, first_address(done)) TH_LOG("seed %u", seed);
 		pt_decoder_close(decoder);
 		free(tally.slots);
 		dstrace_cursor_close(cursor);
 		dstrace_trace_close(trace);
 	}
+	EXPECT_LT(3 * SEEDS, parts);
 }
 
 TEST_F_TIMEOUT(seeded, overflows_wrapped_starts_and_cut_ends, PATIENCE_S)

@@ -9,7 +9,7 @@
 #ifndef DSTRACE_DECODE_PT_DECODER_H
 #define DSTRACE_DECODE_PT_DECODER_H
 
-#include "decode/pt_flow.h"
+#include "decode/pt_ahead.h"
 #include "decode/tally.h"
 
 struct pt_decoder_options {
@@ -18,13 +18,6 @@ struct pt_decoder_options {
 	bool libipt_only;
 	bool timed;	     /* batches must have their exact times */
 	struct tally *tally; /* or NULL */
-};
-
-/* What has been counted of a piece, with no knowledge of those before it. */
-struct pt_counted {
-	size_t start; /* the end of a PSB+ */
-	size_t end;   /* 0 if nothing was */
-	struct pt_state state;
 };
 
 struct pt_decoder;
@@ -42,9 +35,9 @@ void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 /* Returns 1 and a batch that is not empty, 0 at the end of the piece, or -ENOMEM. */
 int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch);
 
-/* Counts from the first PSB that has an address, up to any trouble. Returns 0 or -ENOMEM. */
+/* Between pieces, or with a decoder of its own. Returns 0 or -ENOMEM. */
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
-			   const struct code_view *view, struct pt_counted *counted);
+			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS]);
 
 /* Makes the tally complete. Returns 0 or -ENOMEM. */
 int pt_decoder_flush(struct pt_decoder *decoder);

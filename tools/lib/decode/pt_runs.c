@@ -47,7 +47,6 @@ struct runs {
 	struct blocks *blocks;
 	struct table scopes;
 	struct scope *newest;
-	struct scope *scope; /* the last entered */
 };
 
 /* A run in the making. */
@@ -71,9 +70,8 @@ static uint32_t new_node(struct runs *runs, struct scope *scope, const struct bl
 }
 
 /* 0 if there is no room. */
-static uint32_t find_node(struct runs *runs, uint64_t ip)
+static uint32_t find_node(struct runs *runs, struct scope *scope, uint64_t ip)
 {
-	struct scope *scope = runs->scope;
 	const struct node *node = table_get(&scope->nodes, ip);
 	const struct block *block;
 	uint32_t number;
@@ -96,7 +94,7 @@ static void move_on(struct learner *learner, uint32_t from, bool taken)
 	learner->node = node->successors[taken];
 	if (!learner->node)
 		learner->node = node->successors[taken] =
-			find_node(learner->runs, learner->run->next);
+			find_node(learner->runs, node->scope, learner->run->next);
 }
 
 static bool take_bit(struct learner *learner)
@@ -200,6 +198,7 @@ static bool follow(struct learner *learner)
 /* Fills in the run after the last. False if there is no room. */
 static bool make_run(struct runs *runs, uint64_t ip, uint32_t key)
 {
+	struct scope *scope = runs->nodes[key >> KEY_ORIGIN_SHIFT].scope;
 	uint32_t first_step = runs->ends[runs->run_count - 1];
 	struct learner learner = {
 		.runs = runs,
@@ -212,9 +211,8 @@ static bool make_run(struct runs *runs, uint64_t ip, uint32_t key)
 
 	if (runs->run_count == MAX_RUNS || first_step > MAX_STEPS - 2 * RUN_BRANCHES)
 		return false;
-	*learner.run =
-		(struct run){ .ip = ip, .key = key, .next = ip, .origin = runs->scope->root };
-	learner.node = find_node(runs, ip);
+	*learner.run = (struct run){ .ip = ip, .key = key, .next = ip, .origin = scope->root };
+	learner.node = find_node(runs, scope, ip);
 	for (size_t blocks = 1; learner.node && blocks < RUN_BRANCHES && follow(&learner);)
 		blocks++;
 	runs->ends[runs->run_count] = learner.step - runs->steps;
@@ -285,7 +283,6 @@ uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned in
 		}
 	}
 	scope->view = *view;
-	runs->scope = scope;
 	return scope->root;
 }
 

@@ -2,141 +2,180 @@
 /*
  * This is the hot loop. Which way a run ends is as unpredictable as the traced
  * program, so the common ways are told apart by arithmetic and not by branches.
+ *
+ * Each run is found from the one before, by two loads that often miss the cache.
+ * Walks that take turns do not wait for those; one that is alone has to guess.
  */
 #include <endian.h>
 #include <string.h>
 
 #include "decode/pt_walk.h"
 
-#define STACK_ROOM (8 * PT_RETURN_STACK)
-
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define hot_inline	    inline __attribute__((always_inline))
+#define hot_loop	    __attribute__((target_clones("arch=x86-64-v3", "default")))
 
-/* The ring of a struct pt_state, laid out flat. The first entry is only ever read. */
-struct stack {
-	uint64_t *floor;
-	uint64_t entries[1 + STACK_ROOM + RUN_PUSHES];
-};
-
-/* Each returns the place above the top entry. */
-
-static uint64_t *load_stack(struct stack *stack, const struct pt_state *state)
-{
-	uint64_t *top = stack->floor = stack->entries + 1;
-
-	stack->entries[0] = 0;
-	for (unsigned int i = state->depth; i--;)
-		*top++ = state->returns[(state->top - i) % PT_RETURN_STACK];
-	return top;
-}
-
-/* Drops the oldest entries, as the hardware does to make room for @more. */
-static uint64_t *make_room(struct stack *stack, uint64_t *top, size_t more)
+/* Drops the oldest entries, as the hardware does to make room for @more. Returns the new top. */
+static uint64_t *make_room(struct pt_walk *walk, uint64_t *top, size_t more)
 {
 	size_t kept = PT_RETURN_STACK - more;
 
-	stack->floor = top - kept;
-	if (stack->floor + PT_RETURN_STACK > stack->entries + STACK_ROOM)
-		stack->floor = memmove(stack->entries + 1, stack->floor, kept * sizeof(*top));
-	return stack->floor + kept;
+	walk->floor = top - kept;
+	if (walk->floor + PT_RETURN_STACK > walk->stack + WALK_STACK_ROOM)
+		walk->floor = memmove(walk->stack + 1, walk->floor, kept * sizeof(*top));
+	return walk->floor + kept;
 }
 
-static void store_stack(const struct stack *stack, const uint64_t *top, struct pt_state *state)
+static hot_inline uint32_t next_key(const struct pt_walk *walk, const struct pt_place *place,
+				    uint32_t origin)
 {
-	state->depth = top - stack->floor;
-	state->top = state->depth - 1;
-	memcpy(state->returns, stack->floor, state->depth * sizeof(*top));
-}
-
-/* The next bits, up to @tip, below a stop bit. */
-static inline uint64_t peek_bits(const uint8_t *bits, uint64_t position, const struct pt_tip *tip)
-{
-	uint64_t count = tip->position - position, word;
+	uint64_t count = place->tip->position - place->position, word;
 
 	if (count > RUN_BITS)
 		count = RUN_BITS;
-	memcpy(&word, bits + position / 8, sizeof(word));
-	return (be64toh(word) << position % 8 >> 1 | 1ULL << 63) >> (63 - count);
+	memcpy(&word, walk->bits + place->position / 8, sizeof(word));
+	return (origin << KEY_ORIGIN_SHIFT | place->tip->is_event << KEY_EVENT_SHIFT) |
+	       (be64toh(word) << place->position % 8 >> 1 | 1ULL << 63) >> (63 - count);
 }
 
-static inline bool matches(const struct run *run, uint64_t ip, uint32_t key)
+static hot_inline bool matches(const struct run *run, const struct pt_place *place)
 {
-	return run->ip == ip && run->key == key;
+	return run->ip == place->ip && run->key == place->key;
 }
 
-__attribute__((target_clones("arch=x86-64-v3", "default"))) static bool
-walk_runs(struct pt_walk *walk, struct pt_state *state, uint64_t origin)
+static hot_inline const uint32_t *home_slot(const struct run_index *index,
+					    const struct pt_place *place)
 {
-	struct run_index index = *runs_index(walk->runs);
-	uint64_t position = walk->position, ip = state->ip;
-	const struct pt_tip *tip = walk->tip;
-	uint32_t *log = walk->log;
-	struct run *run = index.runs;
-	struct stack stack;
-	uint64_t *top = load_stack(&stack, state);
-	bool fits = false;
+	return &index->slots[run_home(index, place->ip, place->key)];
+}
 
-	while (log < walk->log_end) {
-		uint32_t key = (origin << KEY_ORIGIN_SHIFT | tip->is_event << KEY_EVENT_SHIFT) |
-			       peek_bits(walk->bits, position, tip);
-		uint32_t number = run->successor;
-		uint64_t returns, takes_tip;
+/* @place may be a copy of the walk's own, to live in registers. False at a stop. */
+static hot_inline bool take_run(struct pt_walk *walk, struct pt_place *place, struct run *runs,
+				uint32_t number)
+{
+	struct run *run = &runs[number];
+	const struct pt_tip *tip = place->tip;
+	uint64_t *top = place->top;
+
+	if (unlikely(place->log == walk->log_end))
+		return false;
+	*place->log++ = number;
+	run->count += walk->weight;
+	place->position += run->consumed;
+	if (unlikely(top + run->peak > walk->floor + PT_RETURN_STACK))
+		top = make_room(walk, top, run->peak);
+	memcpy(top, run->pushes, sizeof(run->pushes));
+	top += run->pushed;
+
+	if (!unlikely(run->exit > RUN_TAKES_TIP)) {
+		uint64_t returns = run->exit & RUN_RETURNS, takes_tip = run->exit / RUN_TAKES_TIP;
+
+		place->ip = run->next | (top[-1] & -returns) | (tip->ip & -takes_tip);
+		place->top = top - returns;
+		place->tip += takes_tip;
+		if (unlikely(place->top < walk->floor ||
+			     ((tip->position - place->position) & -takes_tip) > tip->slack))
+			return false;
+	} else if (run->exit == RUN_RETURNS_TO_TIP) {
+		place->ip = place->tip++->ip;
+		place->top = top - (top > walk->floor);
+	} else {
+		place->ip = run->next;
+		place->top = top;
+		walk->fits = run->exit == RUN_AT_EVENT;
+		return false;
+	}
+	place->key = next_key(walk, place, run->origin);
+	return true;
+}
+
+static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
+{
+	struct run_index index = *runs_index(runs);
+	struct pt_place place = walk->place;
+	uint32_t number = 0;
+
+	do {
+		struct run *before = &index.runs[number];
 
 		/* When history repeats itself, the CPU runs ahead without waiting for the key. */
-		if (!matches(&index.runs[number], ip, key)) {
-			number = index.slots[run_home(&index, ip, key)];
-			if (unlikely(!matches(&index.runs[number], ip, key))) {
-				number = runs_learn(walk->runs, ip, key);
-				if (!number)
-					break;
-				index = *runs_index(walk->runs);
-			}
-			run->successor = number;
-		}
-		run = &index.runs[number];
-		*log++ = number;
-		run->count += walk->weight;
-		position += run->consumed;
-		origin = run->origin;
-		if (unlikely(top + run->peak > stack.floor + PT_RETURN_STACK))
-			top = make_room(&stack, top, run->peak);
-		memcpy(top, run->pushes, sizeof(run->pushes));
-		top += run->pushed;
-
-		if (unlikely(run->exit > RUN_TAKES_TIP)) {
-			if (run->exit != RUN_RETURNS_TO_TIP) {
-				fits = run->exit == RUN_AT_EVENT;
-				ip = run->next;
-				break;
-			}
-			top -= top > stack.floor;
-			ip = tip++->ip;
+		number = before->successor;
+		if (matches(&index.runs[number], &place))
 			continue;
+		number = *home_slot(&index, &place);
+		if (unlikely(!matches(&index.runs[number], &place))) {
+			number = runs_learn(runs, place.ip, place.key);
+			if (!number)
+				break;
+			index = *runs_index(runs);
 		}
-		returns = run->exit & RUN_RETURNS;
-		takes_tip = run->exit / RUN_TAKES_TIP;
-		ip = run->next | (top[-1] & -returns) | (tip->ip & -takes_tip);
-		top -= returns;
-		if (unlikely(top < stack.floor ||
-			     ((tip->position - position) & -takes_tip) > tip->slack))
-			break;
-		tip += takes_tip;
-	}
-	walk->log = log;
-	walk->tip = tip;
-	walk->position = position;
-	state->ip = ip;
-	if (fits)
-		store_stack(&stack, top, state);
-	return fits;
+		before->successor = number;
+	} while (take_run(walk, &place, index.runs, number));
+	walk->place = place;
 }
 
-bool pt_walk_to_event(struct pt_walk *walk, struct pt_state *state, const struct code_view *view)
+/* A walk's slot is fetched after its turn, and its run half a round later. */
+static hot_loop size_t walk_in_turns(struct pt_walk *const *walks, size_t count, struct runs *runs)
 {
-	uint32_t origin;
+	struct run_index index = *runs_index(runs);
+	struct pt_walk *round[2 * WALKS_MAX];
+	struct pt_walk **turn = round, **end = round + count;
 
-	if (walk->tip->is_event && walk->tip->position == walk->position)
-		return true;
-	origin = runs_enter(walk->runs, view, pt_state_bits(state));
-	return origin && walk_runs(walk, state, origin);
+	memcpy(round, walks, count * sizeof(*round));
+	memcpy(end, walks, count * sizeof(*round));
+	for (;;) {
+		struct pt_walk *walk = *turn, *later = turn[count / 2];
+		struct pt_place *place = &walk->place;
+		uint32_t number = *walk->slot;
+
+		__builtin_prefetch(&index.runs[*later->slot]);
+		if (unlikely(!matches(&index.runs[number], place))) {
+			number = runs_learn(runs, place->ip, place->key);
+			if (!number)
+				break;
+			index = *runs_index(runs);
+		}
+		if (unlikely(!take_run(walk, place, index.runs, number)))
+			break;
+		walk->slot = home_slot(&index, place);
+		__builtin_prefetch(walk->slot);
+		if (++turn == end)
+			turn = round;
+	}
+	return turn - round;
+}
+
+size_t pt_walk_on(struct pt_walk *const *walks, size_t count, struct runs *runs)
+{
+	if (count > 1)
+		return walk_in_turns(walks, count, runs);
+	walk_alone(walks[0], runs);
+	return 0;
+}
+
+bool pt_walk_begin(struct pt_walk *walk, struct runs *runs, const struct pt_state *state,
+		   const struct code_view *view)
+{
+	uint32_t origin = runs_enter(runs, view, pt_state_bits(state));
+	struct pt_place *place = &walk->place;
+
+	place->top = walk->floor = walk->stack + 1;
+	for (unsigned int i = state->depth; i--;)
+		*place->top++ = state->returns[(state->top - i) % PT_RETURN_STACK];
+	place->ip = state->ip;
+	place->key = next_key(walk, place, origin);
+	walk->slot = home_slot(runs_index(runs), place);
+	walk->fits = false;
+	return origin;
+}
+
+bool pt_walk_end(const struct pt_walk *walk, struct pt_state *state)
+{
+	if (!walk->fits)
+		return false;
+	state->ip = walk->place.ip;
+	state->depth = walk->place.top - walk->floor;
+	state->top = state->depth - 1;
+	memcpy(state->returns, walk->floor, state->depth * sizeof(*walk->floor));
+	return true;
 }

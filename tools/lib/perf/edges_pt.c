@@ -3,9 +3,8 @@
  * Counting the edges of Processor Trace on several threads.
  *
  * The caller's thread reads pieces into a ring of jobs, and settles them in order.
- * Meanwhile any thread may claim a job and count most of it ahead, since nothing
- * that follows a PSB with an address depends on what came before. Settling then
- * decodes only what lies around that part, and so finds every gap itself.
+ * Meanwhile any thread may claim a job and count most of it ahead. Settling then
+ * decodes only what lies around those parts, and so finds every gap itself.
  *
  * The lock guards the counters of the ring, @ending, and each job's @ready.
  */
@@ -27,7 +26,7 @@ struct job {
 	struct pt_work work;	  /* with a copy of the bytes */
 	bool ready;
 	int result;
-	struct pt_counted counted;
+	struct pt_counted counted[AHEAD_PARTS];
 };
 
 struct counter {
@@ -63,7 +62,7 @@ static bool is_wanted(const struct pool *pool, const struct job *job)
 }
 
 /* With the lock, which it drops meanwhile. */
-static void count_ahead(struct counter *counter)
+static void count_job(struct counter *counter)
 {
 	struct pool *pool = counter->pool;
 	struct job *job = &pool->jobs[pool->claimed++ % RING_JOBS];
@@ -71,7 +70,7 @@ static void count_ahead(struct counter *counter)
 	pthread_mutex_unlock(&pool->lock);
 	if (job->work.state && is_wanted(pool, job))
 		job->result = pt_decoder_count_ahead(counter->decoder, &job->work.piece,
-						     &job->work.view, &job->counted);
+						     &job->work.view, job->counted);
 	pthread_mutex_lock(&pool->lock);
 	job->ready = true;
 	pthread_cond_signal(&pool->has_result);
@@ -85,7 +84,7 @@ static void *run_counter(void *argument)
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->ending) {
 		if (pool->claimed < pool->added)
-			count_ahead(counter);
+			count_job(counter);
 		else
 			pthread_cond_wait(&pool->has_job, &pool->lock);
 	}
@@ -159,17 +158,23 @@ static int decode(struct pool *pool, struct job *job, size_t start, size_t end)
 static int settle(struct pool *pool, struct job *job)
 {
 	int err = job->result;
+	size_t done = 0;
 
 	if (!job->work.state) {
 		tell_gap(pool, job);
 		return 0;
 	}
 	pt_work_prepare(&job->work);
-	if (!err && job->counted.end) {
-		err = decode(pool, job, 0, job->counted.start);
-		*job->work.state = job->counted.state;
+	for (size_t i = 0; i < AHEAD_PARTS && !err; i++) {
+		const struct pt_counted *counted = &job->counted[i];
+
+		if (!counted->end)
+			continue;
+		err = decode(pool, job, done, counted->start);
+		*job->work.state = counted->state;
+		done = counted->end;
 	}
-	return err ? err : decode(pool, job, job->counted.end, job->work.piece.size);
+	return err ? err : decode(pool, job, done, job->work.piece.size);
 }
 
 static int settle_oldest(struct pool *pool)
@@ -178,13 +183,9 @@ static int settle_oldest(struct pool *pool)
 	int err;
 
 	pthread_mutex_lock(&pool->lock);
-	if (pool->claimed == pool->settled) {
-		pool->claimed++;
-		job->ready = true;
-	}
 	while (!job->ready) {
 		if (pool->claimed < pool->added)
-			count_ahead(&pool->counters[0]);
+			count_job(&pool->counters[0]);
 		else
 			pthread_cond_wait(&pool->has_result, &pool->lock);
 	}
@@ -216,7 +217,8 @@ static int add_job(struct pool *pool, struct dstrace_error *error)
 	job->item = pool->cursor->item;
 	job->ready = false;
 	job->result = 0;
-	job->counted.end = 0;
+	for (size_t i = 0; i < AHEAD_PARTS; i++)
+		job->counted[i].end = 0;
 	pthread_mutex_lock(&pool->lock);
 	pool->added++;
 	pthread_cond_signal(&pool->has_job);
