@@ -20,9 +20,9 @@ $(LIBDSTRACE): $(lib_objects)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
 $(LIBDSTRACE_SHARED): private LDFLAGS += -shared -Wl,-soname,$(@F) -Wl,-z,defs \
-	-Wl,--exclude-libs,ALL
+	-Wl,--exclude-libs,ALL -Wl,--version-script,tools/lib/libdstrace.map
 $(LIBDSTRACE_SHARED): private LDLIBS += $(LIBDSTRACE_LIBS)
-$(LIBDSTRACE_SHARED): $(lib_objects)
+$(LIBDSTRACE_SHARED): $(lib_objects) tools/lib/libdstrace.map
 	$(link)
 
 $(B)/lib/libdstrace.so: $(LIBDSTRACE_SHARED)

@@ -80,14 +80,24 @@ static bool find_beside(const char *file, const char *relative, char *found)
 	return realpath(path, found) && !access(found, R_OK);
 }
 
+/* From bin, lib, lib64 or lib/ARCH: in the build folder, or in PREFIX/lib/dstrace. */
+static bool find_near(const char *file, char *found)
+{
+	return find_beside(file, "../lib/" PLUGIN, found) ||
+	       find_beside(file, "../lib/dstrace/" PLUGIN, found) ||
+	       find_beside(file, "../../lib/dstrace/" PLUGIN, found);
+}
+
 static bool find_plugin(char *found)
 {
 	Dl_info library;
 
-	return find_beside("/proc/self/exe", "../lib/" PLUGIN, found) ||
-	       (dladdr((void *)find_plugin, &library) &&
-		strstr(library.dli_fname, "libdstrace.so") &&
-		find_beside(library.dli_fname, PLUGIN, found));
+	if (find_near("/proc/self/exe", found))
+		return true;
+	return dladdr((void *)find_plugin, &library) &&
+	       strstr(library.dli_fname, "libdstrace.so") &&
+	       (find_beside(library.dli_fname, PLUGIN, found) ||
+		find_near(library.dli_fname, found));
 }
 
 int emu_find_files(struct emu_files *files, struct dstrace_error *error)
@@ -112,9 +122,11 @@ int emu_find_files(struct emu_files *files, struct dstrace_error *error)
 	if (search_path("qemu-i386", try_qemu, files->qemu_32))
 		files->qemu_32[0] = '\0';
 	if (!find_plugin(files->plugin))
-		return dstrace_fail(error, -ENOPKG,
-				    "emulation needs " PLUGIN ", which 'make' builds, "
-				    "in ../lib from this program or beside libdstrace.so");
+		return dstrace_fail(
+			error, -ENOPKG,
+			"emulation needs " PLUGIN ", which 'make' builds, "
+			"in ../lib or ../lib/dstrace from this program or libdstrace.so; "
+			"the package dstrace has it too");
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Joining what is already running: the threads of a process, or CPUs. */
+/* Joining what is already running: the threads of a process, the caller, or CPUs. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -141,7 +141,9 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 	if (process < 0)
 		return dstrace_fail(error, -ESRCH, "there is no process %d", pid);
 	if (process == getpid())
-		return dstrace_fail(error, -EINVAL, "a recorder cannot attach to itself");
+		return dstrace_fail(error, -EINVAL,
+				    "a recorder cannot attach to its own process; "
+				    "dstrace_recorder_attach_self() traces one thread of it");
 
 	result = ranges_resolve(&recorder->options, NULL, process, &recorder->settings, error);
 	for (int pass = 0; pass < MAX_PASSES && quiet < QUIET_PASSES && result >= 0; pass++) {
@@ -155,6 +157,34 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 		return dstrace_fail(error, -ESRCH, "process %d has exited", pid);
 	recorder->running_before = process;
 	return 0;
+}
+
+int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstrace_writer *writer,
+				 struct dstrace_error *error)
+{
+	struct dstrace_ioc_attach request;
+	char why[DSTRACE_TEXT_SIZE];
+	int result;
+
+	if (recorder->options.flags & (DSTRACE_TRACE_EMULATED | DSTRACE_TRACE_PER_CPU))
+		return dstrace_fail(
+			error, -EINVAL,
+			"to trace the calling thread, set neither EMULATED nor PER_CPU");
+	result = ranges_resolve(&recorder->options, NULL, getpid(), &recorder->settings, error);
+	if (result)
+		return result;
+	request = recorder_request(recorder, 1);
+	/* A child would wait for a reader that may be waiting for the child. */
+	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS);
+	result = device_attach(recorder->source.fd, request, why);
+	if (result)
+		return dstrace_fail(error, result, "cannot trace this thread: %s", why);
+
+	/* All this comes before the start, to keep it out of the trace. */
+	recorder->running_before = getpid();
+	result =
+		recorder_collect(recorder, error) ?: dstrace_recorder_pump(recorder, writer, error);
+	return result ?: device_control(recorder->source.fd, DSTRACE_IOC_START, error);
 }
 
 static bool is_listed(const int *cpus, size_t count, int cpu)

@@ -52,7 +52,8 @@ static int explain_missing_device(struct dstrace_error *error)
 			futile);
 	return dstrace_fail(error, -ENODEV,
 			    "the dstrace module is not loaded; build it with 'make module' "
-			    "and load it with 'sudo insmod build/kmod/host/dstrace.ko'");
+			    "and load it with 'sudo insmod build/kmod/host/dstrace.ko', or, if "
+			    "dstrace-dkms is installed, with 'sudo modprobe dstrace'");
 }
 
 int device_open(struct dstrace_error *error)
@@ -88,6 +89,15 @@ int device_attach(int device, struct dstrace_ioc_attach request, char why[DSTRAC
 	request.size = sizeof(request);
 	request.refusal = (uintptr_t)why;
 	return ioctl(device, DSTRACE_IOC_ATTACH, &request) ? -errno : 0;
+}
+
+int device_control(int device, unsigned long command, struct dstrace_error *error)
+{
+	if (ioctl(device, command, (unsigned long)DSTRACE_ALL))
+		return dstrace_fail(error, -errno, "cannot %s tracing: %s",
+				    command == DSTRACE_IOC_START ? "start" : "stop",
+				    strerror(errno));
+	return 0;
 }
 
 static int query(enum dstrace_unit unit, struct dstrace_ioc_info *info, struct dstrace_error *error)

@@ -37,6 +37,11 @@ static const enum dstrace_loss losses[] = {
 /* A reason from a later module counts as the table's first. */
 #define LOOK_UP(table, index) ((table)[(index) < ARRAY_SIZE(table) ? (index) : 0])
 
+enum dstrace_loss loss_of_gap(enum dstrace_gap_reason reason)
+{
+	return LOOK_UP(losses, reason);
+}
+
 /* perf orders by time alone, so no two events get the same. */
 struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_origin *task,
 				   uint64_t time)
@@ -203,7 +208,7 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	case DSTRACE_LOG_SWITCH_OUT:
 		return on_switch_out(merge, feed, &at, reason);
 	case DSTRACE_LOG_GAP:
-		return write_gap(merge, &at, LOOK_UP(losses, reason->reason), reason->value);
+		return write_gap(merge, &at, loss_of_gap(reason->reason), reason->value);
 	case DSTRACE_LOG_MAP:
 		return on_map(merge, &at, (const void *)record);
 	case DSTRACE_LOG_EXEC:

@@ -22,6 +22,7 @@ enum dstrace_backend_state {
 	DSTRACE_BACKEND_FAILED, /* disabled by ds_selftest */
 };
 
+/* These come in arrays, so the layout is fixed. */
 struct dstrace_ability {
 	const char *name;
 	uint32_t value; /* 1 or 0, a count or a bitmap */

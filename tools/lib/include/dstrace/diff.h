@@ -21,7 +21,7 @@ struct dstrace_diff_options {
 	void *context;
 };
 
-/* One of the two runs. Both must outlive the diff. */
+/* One of the two runs. Both must outlive the diff. The layout is fixed. */
 struct dstrace_diff_run {
 	struct dstrace_trace *trace;
 	struct dstrace_symbols *symbols;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * Tracing a command, a running process or some CPUs into a recording.
+ * Tracing a command, a running process, the caller or some CPUs into a recording.
  *
  * Open a recorder and a writer for it, and give it one target. Then, whenever
  * its descriptor is readable, pump it. Finish it before closing the writer.
@@ -97,6 +97,14 @@ DSTRACE_API int dstrace_recorder_launch(struct dstrace_recorder *recorder,
 /* Every thread of a process that the caller may ptrace, and all that they create. */
 DSTRACE_API int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 					struct dstrace_error *error);
+
+/*
+ * The calling thread alone, from the return of this call up to the finish. It never waits for
+ * its reader: what does not fit in its ring is a gap, unless another thread pumps.
+ */
+DSTRACE_API int dstrace_recorder_attach_self(struct dstrace_recorder *recorder,
+					     struct dstrace_writer *writer,
+					     struct dstrace_error *error);
 
 /* Needs CAP_PERFMON. */
 DSTRACE_API int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus,

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a program that was built against another version of the library can count on. */
+#include <errno.h>
+
+#include <dstrace/feedback.h>
+#include <dstrace/recorder.h>
+#include <dstrace/trace.h>
+
+#include "kselftest_harness.h"
+
+/* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
+
+/* Options of any kind, from a version far in the future. */
+struct later_options {
+	size_t size;
+	char known[1000];
+	uint64_t unknown;
+};
+
+static struct dstrace_error error = DSTRACE_ERROR_INIT;
+
+static void expect_all(struct __test_metadata *_metadata, const void *options, int code)
+{
+	struct dstrace_recorder *recorder;
+	struct dstrace_feedback *feedback;
+	struct dstrace_writer *writer;
+	struct dstrace_trace *trace;
+
+	EXPECT_EQ(code, dstrace_recorder_open(options, &recorder, &error));
+	EXPECT_EQ(code, dstrace_feedback_open(options, &feedback, &error));
+	EXPECT_EQ(code, dstrace_writer_open("file", options, &writer, &error));
+	EXPECT_EQ(code, dstrace_trace_open_raw_pt("file", options, &trace, NULL));
+	EXPECT_EQ(code, error.code);
+}
+
+TEST(options_without_a_size_are_refused)
+{
+	expect_all(_metadata, &(struct later_options){ 0 }, -EINVAL);
+	expect_all(_metadata, NULL, -EINVAL);
+	EXPECT_NE(NULL, strstr(error.message, "sizeof"));
+}
+
+TEST(an_unknown_option_is_refused_if_it_is_set)
+{
+	expect_all(_metadata, &(struct later_options){ sizeof(struct later_options), .unknown = 1 },
+		   -E2BIG);
+	EXPECT_NE(NULL, strstr(error.message, "upgrade"));
+}
+
+TEST(longer_and_shorter_options_are_taken)
+{
+	struct {
+		struct dstrace_writer_options known;
+		uint64_t unknown;
+	} options = { { sizeof(options), .kind = DSTRACE_TRACE_BTS, .flags = DSTRACE_TRACE_USER },
+		      0 };
+	struct dstrace_writer *writer;
+
+	ASSERT_EQ(0, dstrace_writer_open("/dev/null", &options.known, &writer, &error));
+	EXPECT_EQ(0, dstrace_writer_close(writer, &error));
+
+	/* What lies beyond the size must not be read. */
+	options.known.size = offsetof(struct dstrace_writer_options, command_line);
+	options.known.command_line = (char **)1;
+	ASSERT_EQ(0, dstrace_writer_open("/dev/null", &options.known, &writer, &error));
+	EXPECT_EQ(0, dstrace_writer_close(writer, &error));
+}
+
+static bool is_refused(const struct dstrace_feedback_options *options, const char *cause)
+{
+	struct dstrace_feedback *feedback;
+
+	return dstrace_feedback_open(options, &feedback, &error) == -EINVAL &&
+	       strstr(error.message, cause);
+}
+
+TEST(bad_options_of_feedback_are_named)
+{
+	uint8_t bitmap[64];
+	struct dstrace_feedback_options options = { sizeof(options), .bitmap_size = 64 };
+
+	EXPECT_TRUE(is_refused(&options, "needs a bitmap"));
+	options.bitmap = bitmap;
+	options.bitmap_size = 63;
+	EXPECT_TRUE(is_refused(&options, "power of two"));
+	options.bitmap_size = 64;
+	options.object = bitmap;
+	EXPECT_TRUE(is_refused(&options, "no program or library is loaded"));
+	options.buffer = 1ULL << 32;
+	EXPECT_TRUE(is_refused(&options, "to 1 GiB"));
+	options.kind = DSTRACE_TRACE_PEBS;
+	EXPECT_TRUE(is_refused(&options, "BTS or PT"));
+}
+
+/* NOLINTEND(bugprone-suspicious-semicolon) */
+
+TEST_HARNESS_MAIN
