@@ -7,6 +7,7 @@
 # make test     every test, or with T=PATTERN some (see tests/run)
 # make lint     style and static checks
 # make bench    the figures of docs/performance.md
+# make install  into PREFIX; "make deb" builds Debian packages (see docs/install.md)
 
 B := build
 
@@ -50,7 +51,7 @@ objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 
 include $(filter-out scripts/lint.mk, \
 	$(sort $(wildcard scripts/*.mk tools/*/build.mk tests/*/build.mk selftest/*/build.mk))) \
-	examples/build.mk scripts/lint.mk
+	examples/build.mk abi/build.mk man/build.mk packaging/build.mk scripts/lint.mk
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 all: $(PROGRAMS)

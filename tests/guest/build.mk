@@ -20,3 +20,23 @@ $(B)/tests/steps/%: $(B)/tests/% $(NATIVE)/tests/singlestep $(NATIVE)/tests/by-t
 	@mkdir -p $(@D)
 	$(Q)ulimit -c 0; $(NATIVE)/tests/singlestep -o $@.raw -- $< </dev/zero >/dev/null; \
 		case $$? in 0 | 137 | 139) $(NATIVE)/tests/by-thread <$@.raw >$@ ;; *) false ;; esac
+
+# The examples as a user builds them: against an installed copy, through pkg-config.
+STAGE := $(B)/tests/stage
+installed_clients := $(addprefix $(B)/tests/installed/,region fuzz feedback)
+TEST_PROGRAMS += $(installed_clients)
+
+$(STAGE)/stamp: $(B)/lib/libdstrace.so.1 $(B)/man/man1/dstrace.1 $(wildcard packaging/*) | installable
+	$(call say,STAGE,$(@D))
+	$(Q)rm -rf $(@D)
+	+$(Q)$(MAKE) -s -o installable install DESTDIR=$(@D) PREFIX=/usr/local
+	@touch $@
+
+$(B)/tests/installed/region $(B)/tests/installed/fuzz: $(B)/tests/installed/%: examples/%.c
+$(B)/tests/installed/feedback: tests/guest/feedback.c
+$(installed_clients): $(STAGE)/stamp
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -D_GNU_SOURCE $(WARNINGS) -O1 -g $(filter %.c,$^) -o $@ -Wl,-z,now \
+		-Wl,-rpath,'$$ORIGIN/../stage/usr/local/lib' $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
+		PKG_CONFIG_LIBDIR=$(STAGE)/usr/local/lib/pkgconfig pkg-config --cflags --libs dstrace)
