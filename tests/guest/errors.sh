@@ -23,6 +23,8 @@ test_no_such_target() {
 	expect_refusal 1 'there is no process 4000000' "${RECORD[@]}" -p 4000000
 	expect_refusal 1 'kernel thread' "${RECORD[@]}" -p 2
 	expect_refusal 1 'there is no CPU 7' "${RECORD[@]}" -C 7
+	expect_refusal 1 'there is no CPU 8' "${RECORD[@]}" -C 0-1,8
+	expect_refusal 1 'there is no CPU 2' "${RECORD[@]}" -C 8,0-3
 }
 
 test_not_a_trace() {

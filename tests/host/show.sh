@@ -156,7 +156,8 @@ test_files_that_are_no_recording() {
 	expect_refusal missing 'No such file.*dstrace record'
 	expect_refusal empty 'is empty'
 	expect_refusal folder 'is a directory'
-	expect_refusal fifo 'not a regular file'
+	expect_refusal fifo 'is empty'
+	expect_refusal /dev/zero 'neither a file nor a pipe'
 	expect_refusal /bin/sh 'is not a recording'
 }
 

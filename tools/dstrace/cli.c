@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include <dstrace/base.h>
+
 #include "cli.h"
 #include "escape.h"
 #include "terminal.h"
@@ -83,6 +85,12 @@ int cli_flush_stdout(void)
 	return EXIT_FAILURE;
 }
 
+int cli_print_version(void)
+{
+	printf("dstrace %s\n", dstrace_version());
+	return cli_flush_stdout();
+}
+
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	const char *word = optind < argc ? argv[optind] : "";
@@ -93,6 +101,8 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 		(void)fputs(current->help, stdout);
 		exit(cli_flush_stdout());
 	}
+	if (!strcmp(word, "--version"))
+		exit(cli_print_version());
 	(void)snprintf(specification, sizeof(specification), "+:%s", letters);
 	option = getopt_long(argc, argv, specification, options, NULL);
 	if (option == ':')

@@ -39,9 +39,12 @@ void cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2
 /* EXIT_SUCCESS, or EXIT_FAILURE with a message if standard output could not be written. */
 int cli_flush_stdout(void);
 
+/* Returns as cli_flush_stdout() does. */
+int cli_print_version(void);
+
 /*
  * getopt_long() that stops at the first operand and returns only options of the
- * caller's, or -1. It serves -h and --help, and refuses the rest as usage errors.
+ * caller's, or -1. It serves --help and --version, and refuses the rest as usage errors.
  */
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
 

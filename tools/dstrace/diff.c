@@ -67,24 +67,16 @@ static void parse_options(int argc, char **argv, struct request *request,
 		take_name(comparison, argv[optind]);
 	if (!comparison->names[1])
 		cli_usage_error("name two recordings, such as good.data and bad.data");
+	if (!strcmp(comparison->names[0], "-") && !strcmp(comparison->names[1], "-"))
+		cli_usage_error("only one of the recordings can be standard input");
 	if (request->options.all && request->options.object)
 		cli_usage_error("choose --all or --object, not both");
-}
-
-/* Both runs usually miss the same file, one after the other. */
-static void warn(void *context __attribute__((unused)), const char *message)
-{
-	static struct dstrace_error last;
-
-	if (strcmp(message, last.message) != 0)
-		cli_message("%s", message);
-	*stpncpy(last.message, message, sizeof(last.message) - 1) = '\0';
 }
 
 static int compare(struct comparison *comparison, const struct dstrace_diff_options *options,
 		   struct dstrace_error *error)
 {
-	const struct dstrace_symbols_options naming = { sizeof(naming), warn, NULL };
+	const struct dstrace_symbols_options naming = { sizeof(naming), cli_warn_once, NULL };
 	struct dstrace_diff_run *runs = comparison->runs;
 	const struct dstrace_diff_pair *pair;
 	int err = 0;

@@ -81,6 +81,8 @@ static void refuse_to_replace(const char *path, const char *input)
 {
 	struct stat a, b;
 
+	if (!strcmp(input, "-"))
+		input = "/dev/stdin";
 	if (!stat(path, &a) && !stat(input, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
 		cli_usage_error("-o %s would replace the input; name another file", path);
 }

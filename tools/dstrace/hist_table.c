@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -156,23 +155,12 @@ static bool add_sample(struct hist_table *table, const struct dstrace_space *spa
 	return row.at.location && add_row(table, &row);
 }
 
-static int compare_warnings(const void *left, const void *right)
-{
-	return strcmp(left, right);
-}
-
-/* Decoding and naming miss the same files. */
 static void warn(void *context, const char *message)
 {
-	struct hist_table *table = context;
-	char *copy;
+	const struct hist_table *table = context;
 
-	if (table->quiet || tfind(message, &table->warnings, compare_warnings))
-		return;
-	cli_message("%s", message);
-	copy = strdup(message);
-	if (copy && !tsearch(copy, &table->warnings, compare_warnings))
-		free(copy);
+	if (!table->quiet)
+		cli_warn_once(NULL, message);
 }
 
 static void note_gap(void *context, const struct dstrace_item *item)
@@ -262,5 +250,4 @@ void hist_table_free(struct hist_table *table)
 	free(table->rows);
 	filter_free(&table->filter);
 	dstrace_symbols_close(table->symbols);
-	tdestroy(table->warnings, free);
 }

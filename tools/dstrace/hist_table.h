@@ -47,7 +47,6 @@ struct hist_table {
 	struct dstrace_symbols *symbols;
 	struct filter filter;
 	bool quiet; /* about missing code */
-	void *warnings;
 };
 
 /* After -EBADMSG the table has what could be read. It ends with hist_table_free() in any case. */

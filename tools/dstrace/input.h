@@ -26,7 +26,7 @@ enum {
 	{ "jobs", required_argument, NULL, INPUT_JOBS }
 
 #define INPUT_HELP \
-	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING ")\n" \
+	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING "), or - for standard input\n" \
 	"  --raw-pt FILE      instead, bare Processor Trace from another tool\n" \
 	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated\n" \
 	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n" \

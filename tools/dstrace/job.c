@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "job.h"
 
@@ -133,7 +134,8 @@ static void parse_option(struct job *job, int option, bool recording)
 		job->emulated = !strcmp(optarg, "emu");
 		break;
 	case 'o':
-		job->output = optarg;
+		job->to_stdout = !strcmp(optarg, "-");
+		job->output = job->to_stdout ? NULL : optarg;
 		break;
 	case 'p':
 		job->pid = parse_at_most("-p", optarg, INT_MAX);
@@ -212,6 +214,8 @@ void job_parse(struct job *job, int argc, char **argv, bool recording)
 		job->recorder.only_pid = job->pid;
 		job->pid = 0;
 	}
+	if (job->to_stdout && isatty(STDOUT_FILENO))
+		cli_usage_error("a recording is binary; with -o -, redirect standard output");
 	if (job->pid && job->command)
 		cli_usage_error("-p does not go with a command");
 	if (!job->command && !job->pid && !job->cpu_count)

@@ -21,8 +21,9 @@ struct job {
 	struct dstrace_recorder_options recorder;
 	bool emulated;
 	const char *output; /* or NULL */
-	char **command;	    /* or NULL */
-	pid_t pid;	    /* or 0 */
+	bool to_stdout;
+	char **command; /* or NULL */
+	pid_t pid;	/* or 0 */
 	int cpus[MAX_CPUS];
 	size_t cpu_count;
 	const char *ranges[MAX_RANGES];

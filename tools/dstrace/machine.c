@@ -228,6 +228,9 @@ const struct command selftest_command = {
 		"\n"
 		"Runs ds_selftest on every CPU and prints its report as KTAP. Hardware that fails\n"
 		"is disabled, and hardware that passes is enabled again. Exits with 0 only if\n"
-		"every case ran and passed. Needs root.\n",
+		"every case ran and passed. Needs root.\n"
+		"\n"
+		"Example:\n"
+		"  sudo dstrace selftest | grep 'not ok'\n",
 	.run = run_selftest,
 };

@@ -2,8 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <dstrace/base.h>
-
 #include "cli.h"
 #include "diff.h"
 #include "export.h"
@@ -41,12 +39,14 @@ int main(int argc, char **argv)
 {
 	if (argc < 2)
 		cli_usage_error("no command given");
+	if (argc > 2 && !strcmp(argv[1], "help")) {
+		argv[1] = argv[2];
+		argv[2] = "--help";
+	}
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
 		return print_help();
-	if (!strcmp(argv[1], "--version")) {
-		printf("dstrace %s\n", dstrace_version());
-		return cli_flush_stdout();
-	}
+	if (!strcmp(argv[1], "--version"))
+		return cli_print_version();
 	for (const struct command *const *command = commands; *command; command++) {
 		if (!strcmp(argv[1], (*command)->name))
 			return cli_run(*command, argc - 1, argv + 1);

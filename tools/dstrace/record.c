@@ -22,6 +22,7 @@ struct recording {
 	struct dstrace_writer *writer;
 	enum dstrace_trace_kind kind;
 	int memory;			 /* the file, where the job names no output */
+	int pipe;			 /* with -o -: what was standard output */
 	const struct observer *observer; /* or NULL */
 	int failure_status;
 	struct dstrace_error error;
@@ -62,18 +63,50 @@ static int open_nameless_file(struct dstrace_error *error)
 static int open_writer(struct recording *recording, char **argv)
 {
 	struct dstrace_writer_options options = { .size = sizeof(options), .command_line = argv };
+	bool whole = recording->observer || recording->job.to_stdout;
 
 	dstrace_recorder_describe(recording->recorder, &options);
 	recording->kind = options.kind;
 	if (recording->job.output)
 		return dstrace_writer_open(recording->job.output, &options, &recording->writer,
 					   &recording->error);
-	recording->memory = recording->observer ? open_nameless_file(&recording->error)
-						: memfd_create("dstrace", MFD_CLOEXEC);
-	if (recording->observer && recording->memory < 0)
+	recording->memory = whole ? open_nameless_file(&recording->error)
+				  : memfd_create("dstrace", MFD_CLOEXEC);
+	if (whole && recording->memory < 0)
 		return recording->error.code;
 	return dstrace_writer_open_fd(recording->memory, &options, &recording->writer,
 				      &recording->error);
+}
+
+/* As under perf, the command then prints on standard error, and cannot spoil the recording. */
+static bool take_stdout(struct recording *recording)
+{
+	recording->pipe = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (recording->pipe < 0) {
+		cli_message("cannot write the output: %s", strerror(errno));
+		return false;
+	}
+	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		close(STDOUT_FILENO);
+	return true;
+}
+
+/* The header comes first and is finished last, so nothing can be sent before the end. */
+static bool send_recording(const struct recording *recording)
+{
+	static char buffer[128 << 10];
+	FILE *out = fdopen(recording->pipe, "w");
+	ssize_t size = out ? 1 : -1;
+
+	for (off_t at = 0; size > 0; at += size) {
+		size = pread(recording->memory, buffer, sizeof(buffer), at);
+		if (size > 0 && !fwrite(buffer, size, 1, out))
+			size = -1;
+	}
+	if (out && !fclose(out) && !size)
+		return true;
+	cli_message("cannot write the output: %s", strerror(errno));
+	return false;
 }
 
 static int save_kernel(struct recording *recording)
@@ -195,7 +228,7 @@ static bool report_recording(struct recording *recording)
 		    : recording->kind == DSTRACE_TRACE_PEBS ? "samples"
 							    : "branches",
 		    status->threads, recording->job.cpu_count ? "CPU" : "thread",
-		    status->threads == 1 ? "" : "s", recording->job.output);
+		    status->threads == 1 ? "" : "s", recording->job.output ?: "standard output");
 	return true;
 }
 
@@ -240,13 +273,16 @@ static int do_job(int argc, char **argv, bool (*conclude)(struct recording *),
 		recording.watch.context = &recording;
 	}
 	recording.failure_status = recording.job.command ? EXIT_OWN_FAILURE : EXIT_FAILURE;
+	if (recording.job.to_stdout && !take_stdout(&recording))
+		return recording.failure_status;
 	occupy_closed_streams();
 	if (!watch_begin(&recording.watch))
 		return recording.failure_status;
 
 	succeeded = !trace(&recording, argv);
 	if (succeeded) {
-		succeeded = conclude(&recording);
+		succeeded = (!recording.job.to_stdout || send_recording(&recording)) &&
+			    conclude(&recording);
 		verdict_losses(dstrace_recorder_status(recording.recorder));
 	} else {
 		cli_message("%s", recording.error.message);
@@ -314,7 +350,8 @@ const struct command record_command = {
 		"traced running.\n"
 		"\n"
 		"  -o, --output FILE    default " DEFAULT_RECORDING
-		"; an old one becomes FILE.old\n"
+		"; an old one becomes FILE.old. With -,\n"
+		"                       standard output at the end, and COMMAND's goes to standard error\n"
 		"  -p, --pid PID        every thread of a running process\n"
 		"  -C, --cpu CPUS       all that runs on CPUs such as 0-3,8, while COMMAND does if\n"
 		"                       there is one; with -p (PT), only that process; needs root\n"

@@ -45,10 +45,17 @@ enum {
 	RECORD_BUILD_ID = 67,
 	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED_PADDED = 83, /* the exact size comes first */
+	RECORD_TRACING_DATA = 66,      /* a size; that many bytes follow the record */
 	RECORD_AUXTRACE_INFO = 70,
 	RECORD_AUXTRACE = 71,
 	RECORD_TYPE_LIMIT = 128,
 };
+
+static inline bool record_is_compressed(uint32_t type)
+{
+	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED_PADDED;
+}
 
 enum auxtrace_kind {
 	AUXTRACE_PT = 1,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "base/error.h"
 #include "perf/samples.h"
+#include "perf/spool.h"
 
 static bool has_feature(const struct file_header *header, enum feature bit)
 {
@@ -56,11 +57,35 @@ static int no_branch_trace(const struct dstrace_trace *trace, struct dstrace_err
 		trace->records.name);
 }
 
-static int is_compressed(const struct dstrace_trace *trace, struct dstrace_error *error)
+/* A pipe has its features as records, before the trace. */
+static bool is_compressed(struct dstrace_trace *trace)
 {
-	return dstrace_fail(error, -ENOTSUP,
-			    "%s is compressed, which dstrace does not read. Record it without -z.",
-			    trace->records.name);
+	struct records *records = &trace->records;
+	struct record record;
+	uint64_t feature;
+
+	if (!trace->piped)
+		return has_feature(&trace->header, FEATURE_COMPRESSED);
+	for (uint64_t at = trace->header.data.offset;
+	     !records_read(records, at, &record, NULL) && record.type != PERF_RECORD_SAMPLE &&
+	     record.type != RECORD_AUXTRACE;
+	     at = record.next) {
+		if (record_is_compressed(record.type) ||
+		    (record.type == RECORD_FEATURE &&
+		     record_take(&record, &feature, sizeof(feature)) &&
+		     feature == FEATURE_COMPRESSED))
+			return true;
+	}
+	return false;
+}
+
+static int decompress(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct dstrace_error problem = DSTRACE_ERROR_INIT;
+	int err = spool_compressed_records(&trace->records, trace->piped ? NULL : &trace->header,
+					   &problem);
+
+	return reader_note_damage(trace, err, &problem, error) ?: read_file_header(trace, error);
 }
 
 /* A branch trace is announced before any sample. */
@@ -74,8 +99,8 @@ static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrac
 
 		if (err)
 			return err;
-		if (record.type == RECORD_COMPRESSED)
-			return is_compressed(trace, error);
+		if (record_is_compressed(record.type))
+			return records_damaged(records, at, error);
 		if (record.type == PERF_RECORD_SAMPLE) {
 			trace->info.kind = DSTRACE_TRACE_PEBS;
 			*after = at;
@@ -98,6 +123,8 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 {
 	int err = read_file_header(trace, error);
 
+	if (!err && is_compressed(trace))
+		err = decompress(trace, error);
 	if (!err)
 		err = find_kind(trace, after, error);
 	if (err)
@@ -109,8 +136,6 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 			error, -ENOTSUP,
 			"%s holds a kind of trace that is neither BTS nor PT. Read it with 'perf script'.",
 			trace->records.name);
-	if (has_feature(&trace->header, FEATURE_COMPRESSED))
-		return is_compressed(trace, error);
 	trace->info.kind =
 		trace->auxtrace.kind == AUXTRACE_PT ? DSTRACE_TRACE_PT : DSTRACE_TRACE_BTS;
 	trace->machine.needs_code = trace->info.kind == DSTRACE_TRACE_PT;
@@ -168,8 +193,8 @@ static int load_piped_features(struct dstrace_trace *trace, struct dstrace_error
 
 		if (err)
 			return err;
-		if (record.type == RECORD_COMPRESSED)
-			return is_compressed(trace, error);
+		if (record_is_compressed(record.type))
+			return records_damaged(records, at, error);
 		if (record.type == RECORD_BUILD_ID && !take_build_id(trace, &record))
 			return records_damaged(records, at, error);
 		if (record.type != RECORD_FEATURE ||

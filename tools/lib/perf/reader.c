@@ -1,30 +1,50 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <fcntl.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "perf/reader.h"
+#include "perf/spool.h"
 
-static int check_file(struct dstrace_trace *trace, struct dstrace_error *error)
+int reader_note_damage(struct dstrace_trace *trace, int result, const struct dstrace_error *problem,
+		       struct dstrace_error *error)
 {
+	if (result != -EBADMSG)
+		return result ? dstrace_fail(error, result, "%s", problem->message) : 0;
+	if (!trace->packing.code)
+		trace->packing = *problem;
+	return 0;
+}
+
+static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error *error)
+{
+	struct dstrace_error problem = DSTRACE_ERROR_INIT;
 	const char *name = trace->records.name;
 	struct stat status;
+	bool is_pipe;
+	int err;
 
 	if (fstat(trace->records.fd, &status))
 		return dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
 	if (S_ISDIR(status.st_mode))
 		return dstrace_fail(error, -EISDIR, "%s is a directory. Name a recording in it.",
 				    name);
-	if (!S_ISREG(status.st_mode))
-		return dstrace_fail(error, -ESPIPE,
-				    "%s is not a regular file. Save the recording in one first.",
-				    name);
-	if (!status.st_size)
+	is_pipe = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
+	if (!is_pipe && !S_ISREG(status.st_mode))
+		return dstrace_fail(
+			error, -ESPIPE,
+			"%s is neither a file nor a pipe. Name a recording, or pipe one in.", name);
+	trace->records.file_size = is_pipe ? 0 : status.st_size;
+	err = spool_stream(&trace->records, is_pipe, raw, &problem);
+	err = reader_note_damage(trace, err, &problem, error);
+	if (!err && !trace->records.file_size)
 		return dstrace_fail(error, -ENODATA,
 				    "%s is empty. Make a recording with 'dstrace record'.", name);
-	trace->records.file_size = status.st_size;
 	trace->machine.recorded = status.st_mtim;
-	return 0;
+	if (is_pipe)
+		clock_gettime(CLOCK_REALTIME, &trace->machine.recorded);
+	return err;
 }
 
 void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned int model,
@@ -64,10 +84,12 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
 {
 	struct dstrace_error *problem = &trace->problem;
 	uint64_t after = 0;
-	int err = check_file(trace, error);
+	int err = take_file(trace, raw, error);
 
 	if (!err)
 		err = raw ? raw_pt_load(trace, raw, error) : header_load(trace, &after, error);
+	if (trace->packing.code && (err == -EBADMSG || err == -ENODATA))
+		return dstrace_fail(error, -EBADMSG, "%s", trace->packing.message);
 	if (err)
 		return err;
 	if (!raw) {
@@ -76,6 +98,8 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
 		if (!err || err == -EBADMSG)
 			header_load_features(trace, err ? NULL : problem);
 	}
+	if (trace->packing.code && (!problem->code || problem->code == -EBADMSG))
+		*problem = trace->packing;
 	trace->info.threads = trace->machine.tasks.count;
 	return problem->code == -EBADMSG ? 0 : dstrace_trace_check(trace, error);
 }
@@ -120,8 +144,12 @@ static const char *advice_for(int code)
 static int open_path(const char *path, const struct dstrace_raw_pt *raw,
 		     struct dstrace_trace **trace, struct dstrace_error *error)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), err = errno;
+	int fd, err;
 
+	if (!strcmp(path, "-"))
+		return open_fd(STDIN_FILENO, "standard input", raw, trace, error);
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	err = errno;
 	*trace = NULL;
 	if (fd < 0)
 		return dstrace_fail(error, -err, "cannot open %s: %s.%s", path, strerror(err),

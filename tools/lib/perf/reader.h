@@ -42,6 +42,7 @@ struct dstrace_trace {
 	struct table sampled;	   /* a struct sampled_event for each id, in a trace of samples */
 	struct sampled_event *first_sampled;
 	struct dstrace_error problem; /* what dstrace_trace_check() says */
+	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
 
 	struct pt_hardware hardware;
@@ -56,6 +57,10 @@ struct dstrace_trace {
 			 struct dstrace_error *error);
 	ARRAY(struct step) listed_steps; /* of a file with no notes */
 };
+
+/* Returns the @result of unpacking, unless that is only damage, which is told later. */
+int reader_note_damage(struct dstrace_trace *trace, int result, const struct dstrace_error *problem,
+		       struct dstrace_error *error);
 
 /* Reads the header, and finds out what kind of trace there is. @after is what follows that. */
 int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error);

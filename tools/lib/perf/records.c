@@ -98,6 +98,19 @@ static int find_trace_data(const struct records *records, struct record *record,
 	return 0;
 }
 
+static int skip_tracing_data(const struct records *records, struct record *record,
+			     struct dstrace_error *error)
+{
+	uint32_t size;
+
+	if (!record_take(record, &size, sizeof(size)))
+		return records_damaged(records, record->offset, error);
+	if (size > records->end - record->next)
+		return overruns(records, record->offset, error);
+	record->next += size;
+	return 0;
+}
+
 int records_read(struct records *records, uint64_t offset, struct record *record,
 		 struct dstrace_error *error)
 {
@@ -125,6 +138,8 @@ int records_read(struct records *records, uint64_t offset, struct record *record
 		.body = bytes + sizeof(header),
 		.left = header.size - sizeof(header),
 	};
+	if (header.type == RECORD_TRACING_DATA)
+		return skip_tracing_data(records, record, error);
 	return header.type == RECORD_AUXTRACE ? find_trace_data(records, record, error) : 0;
 }
 

@@ -166,7 +166,11 @@ struct dstrace_cursor_options {
 	uint64_t untimed;
 };
 
-/* A file that is cut or damaged opens if any of it can be read: see dstrace_trace_check(). */
+/*
+ * A file that is cut or damaged opens if any of it can be read: see dstrace_trace_check().
+ * The path "-" is standard input. A pipe is read to its end. That, and what zstd has
+ * compressed, is unpacked into a file with no name in $TMPDIR or /var/tmp.
+ */
 DSTRACE_API int dstrace_trace_open(const char *path, struct dstrace_trace **trace,
 				   struct dstrace_error *error);
 
