@@ -16,9 +16,9 @@ i386:
 
 # What the tests run in that guest.
 I386_TESTS = $(addprefix $(B)/i386/tests/,$(STEPPED) $(STEPPED:%=steps/%) dawdle sysenter32 \
-	crowd plugins poke-cpu relay sort threadexec by-thread keep-hooks singlestep \
+	crowd plugins poke-bts poke-cpu relay sort threadexec by-thread keep-hooks singlestep \
 	$(addprefix kselftest/,$(device_tests) ptrace loops.steps migrate.steps))
 
-TEST_PROGRAMS += i386-tests
+TEST_PROGRAMS += i386-tests $(B)/kmod/6.1-686/dstrace.ko
 i386-tests: $(B)/tests/singlestep $(B)/tests/by-thread
 	+$(Q)$(call make_i386,all $(I386_TESTS))

@@ -294,6 +294,7 @@ TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
 	const struct dstrace_log_fatal *fatal;
 	const struct dstrace_log_name *exec;
 	pid_t child = fork();
+	uint64_t target;
 
 	if (!child) {
 		climb(3, 100);
@@ -305,7 +306,9 @@ TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
 	EXPECT_EQ(child, tracer.about.tid);
 	EXPECT_EQ(0, tracer.about.missed);
 	EXPECT_STEPS(unread_steps(&tracer), 3, 100);
-	EXPECT_EQ(0xdead0000, record_at(&tracer, tracer.control->data.head - RECORD)->to);
+	target = record_at(&tracer, tracer.control->data.head - RECORD)->to;
+	/* That of the 64-bit wildjump, or of the 32-bit one. */
+	EXPECT_TRUE(target == 0xdead0000 || target == 0xbad0000);
 
 	exec = expect_log(&tracer, DSTRACE_LOG_EXEC);
 	EXPECT_STREQ("wildjump", exec->name);
@@ -313,7 +316,7 @@ TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
 	expect_log(&tracer, DSTRACE_LOG_MAP);
 	fatal = expect_log(&tracer, DSTRACE_LOG_FATAL);
 	EXPECT_EQ(SIGSEGV, fatal->signal);
-	EXPECT_EQ(0xdead0000, fatal->ip);
+	EXPECT_EQ(target, fatal->ip);
 	expect_log(&tracer, DSTRACE_LOG_EXIT);
 	EXPECT_EQ(DSTRACE_END_EXITED, end_reason(&tracer));
 }

@@ -88,7 +88,7 @@ test_single_stepping_a_traced_task() {
 	expect_status 139 "${RECORD[@]}" --last 3000 -- singlestep -o steps -- wildjump
 	by-thread <steps >stepped
 	expect_same_file stepped "$STEPS/wildjump"
-	dstrace show --format raw | grep -E ' 0x4[0-9a-f]{5} 0x[^0]' | by-thread >branches
+	dstrace show --format raw | grep -E " $BARE_ADDRESS 0x[^0]" | by-thread >branches
 	expect_same_file branches "$STEPS/wildjump"
 }
 

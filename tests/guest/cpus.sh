@@ -7,7 +7,7 @@
 
 # expect_task_steps TID PROGRAM: of the file raw, in the range of a bare program's code.
 expect_task_steps() {
-	grep -E "^$1( 0x4[0-9a-f]{5}){2}$" raw | by-thread >branches
+	grep -E "^$1( $BARE_ADDRESS){2}$" raw | by-thread >branches
 	expect_same_file branches "$STEPS/$2"
 }
 
@@ -52,7 +52,7 @@ test_kernel_branches_of_a_cpu() {
 	expect_exit "$task" 0
 	stop_recorder INT
 	dstrace show --format=raw | grep "^$task " >raw
-	grep -E ' 0x4[0-9a-f]{5} 0x4[0-9a-f]{5}$|gap' raw | by-thread >branches
+	grep -E " $BARE_ADDRESS $BARE_ADDRESS$|gap" raw | by-thread >branches
 	expect_last_steps stages 23000
 	dstrace show --last 2000 >shown
 	expect_match shown '^idle'

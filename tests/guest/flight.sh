@@ -40,7 +40,7 @@ test_call_through_null() {
 
 test_smashed_pointer() {
 	expect_status 139 "${RUN[@]}" -o kept -- "$ROOT/build/examples/crash"
-	expect_match err 'leave\+0x.* crash\.c:[0-9]+ +-> \?\? 0x414141414141$'
+	expect_match err 'leave\+0x.* crash\.c:[0-9]+ +-> \?\? 0x41414141(4141)?$'
 	expect_match err '^  #3 +main +crash\.c:'
 	# Where a trace has times, a listing's first line has one.
 	dstrace show -i kept --last 7 | tail -n 6 >shown
@@ -50,7 +50,7 @@ test_smashed_pointer() {
 
 test_json() {
 	expect_status 139 "${RUN[@]}" --format json -- wildjump
-	expect_equal "$(jq -r '.items[-1] | .from.function + " " + .to.address' err)" 'run 0xdead0000'
+	expect_equal "$(jq -r '.items[-1] | .from.function + " " + .to.address' err)" "run $NOWHERE"
 }
 
 test_stack_after_signals_and_longjmp() {

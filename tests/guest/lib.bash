@@ -10,6 +10,12 @@
 RECORD=(dstrace record -b "$BACKEND")
 RUN=(dstrace run -b "$BACKEND")
 STEPS=$PROGRAMS/steps
+# Where the bare programs lie, and where wildjump goes.
+if [[ $HOSTTYPE == x86_64 ]]; then
+	BARE_ADDRESS='0x4[0-9a-f]{5}' NOWHERE=0xdead0000
+else
+	BARE_ADDRESS='0x80[4-9][0-9a-f]{4}' NOWHERE=0xbad0000
+fi
 # Short, since each miss is a trip to the host. The workloads come last: one is called sort.
 PATH=$ROOT/build/bin:/usr/bin:/usr/sbin:$PROGRAMS
 LC_ALL=C

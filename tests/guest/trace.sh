@@ -88,7 +88,7 @@ test_sysenter() {
 
 test_exec_from_a_second_thread() {
 	expect_status 0 "${RECORD[@]}" -- threadexec "$PROGRAMS/calls"
-	dstrace show --format=raw | grep -E '^[0-9]+( 0x4[0-9a-f]{5}){2}$' >raw
+	dstrace show --format=raw | grep -E "^[0-9]+( $BARE_ADDRESS){2}$" >raw
 	by-thread <raw >branches
 	expect_same_file branches "$STEPS/calls"
 }
@@ -99,7 +99,7 @@ test_script_with_many_children() {
 	expect_status 0 "${RECORD[@]}" -- ./script
 	dstrace show --format=raw >raw
 	expect_no_match raw gap
-	grep -E '^[0-9]+( 0x4[0-9a-f]{5}){2}$' raw | by-thread >branches
+	grep -E "^[0-9]+( $BARE_ADDRESS){2}$" raw | by-thread >branches
 	for _ in {1..12}; do cat "$STEPS/corners"; done >wanted
 	expect_same_file branches wanted
 }

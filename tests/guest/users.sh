@@ -67,7 +67,7 @@ test_setuid_exec_ends_the_trace() {
 	expect_match err 'ended at an exec that gained privilege'
 	read_trace
 	expect_equal "$(tail -n 1 branches)" 'gap privileged 0'
-	expect_no_match raw ' 0x4[0-9a-f]{5}( |$)'
+	expect_no_match raw " $BARE_ADDRESS( |$)"
 
 	expect_status 0 "${RECORD[@]}" -- ./privileged
 	read_trace

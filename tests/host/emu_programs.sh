@@ -108,7 +108,7 @@ test_other_ways_to_exec() {
 	expect_no_match shown '\?\?'
 	expect_thread echo
 	emulate 139 -- sh -c "exec $PROGRAMS/wildjump32"
-	expect_match shown 'run\+.*-> \?\? 0xdead0000'
+	expect_match shown 'run\+.*-> \?\? 0xbad0000'
 }
 
 # Sets $user to a wrapper that runs the copy in this folder without privilege.

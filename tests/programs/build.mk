@@ -6,7 +6,7 @@
 BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch \
 	nullcall stages dawdle events ptwrite unwind jit
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32
-LIBC_PROGRAMS := sort antics poke-cpu poke-pt relay crowd threadexec plugins places
+LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 
@@ -29,7 +29,7 @@ $(addprefix $(B)/tests/,$(BARE_PROGRAMS_32)): $(B)/tests/%32: tests/programs/%.c
 $(addprefix $(B)/tests/,$(LIBC_PROGRAMS)): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-fPIE -pie)
 
-$(B)/tests/poke-cpu $(B)/tests/poke-pt: tests/programs/poke.h
+$(addprefix $(B)/tests/poke-,bts cpu pt): tests/programs/poke.h
 
 # A judge of the virtual CPU's packets.
 TEST_PROGRAMS += $(B)/tests/libipt-branches

@@ -28,7 +28,7 @@ static uint64_t number(const char *text)
 	return value;
 }
 
-static uint64_t read_msr(uint32_t msr)
+static inline uint64_t read_msr(uint32_t msr)
 {
 	uint64_t value;
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-unit_sources := $(wildcard tests/unit/*_test.c)
+unit_sources := $(filter-out %/positions_test.c,$(wildcard tests/unit/*_test.c))
 unit_tests := $(patsubst tests/unit/%.c,$(B)/tests/unit/%,$(unit_sources))
 
 $(eval $(call uses_harness,$(call objects,$(unit_sources))))
@@ -19,4 +19,8 @@ $(unit_tests): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(unit_tests): $(B)/tests/unit/%: $(B)/obj/tests/unit/%.o $(B)/lib/libdstrace.a
 	$(link)
 
-TEST_PROGRAMS += $(unit_tests)
+$(B)/tests/unit/positions_test: tests/unit/positions_test.c tools/lib/live/rings.c \
+	tools/lib/base/error.c tools/lib/live/rings.h | $(KERNEL_TOOLS)/kselftest_harness.h
+	$(call build-kselftest,-m32 -pthread -iquote tools/lib)
+
+TEST_PROGRAMS += $(unit_tests) $(B)/tests/unit/positions_test

@@ -55,11 +55,14 @@ test_usage_errors() {
 	expect_refusal 2 "'slow' is not available.* nowrap" --fault slow -- true
 	expect_refusal 2 "'odd' is not available.* either-ring" --quirk odd -- true
 	expect_refusal 2 'whole seconds' --timeout 0 -- true
+	expect_refusal 2 'pentium-m has no 64-bit mode' --cpu pentium-m --kernel 6.12 -- true
 }
 
 test_bad_files() {
 	expect_refusal 125 "cannot write 'no/stats'" --no-module --stats no/stats -- true
 	expect_refusal 125 'cannot read the kernel image' --image absent -- true
+	cp /bin/true wide
+	expect_refusal 125 'wide is a 64-bit program' --no-module --cpu pentium-m -- ./wide
 	echo text >image
 	expect_refusal 125 'QEMU failed' --image image -- true
 }
