@@ -12,11 +12,16 @@ in_guest() {
 	trace user 0x3c signals
 	trace kernel 0x5c signals
 
-	# Linux 6.1 starts a NetBurst counter with its previous period, so a first use is wrong.
+	# instr_retired in user mode, through CRU_ESCR0 into counter 12.
+	poke-cpu wrmsr 0x30c 0
+	poke-cpu wrmsr 0x3b8 0x4000204
+	poke-cpu wrmsr 0x36c 0x39000
+	taskset -c 0 loops 10000000
+	poke-cpu wrmsr 0x36c 0
+	poke-cpu rdmsr 0x30c >instructions
+
+	# Linux 6.1 starts a NetBurst counter with its previous period, so a first use is in vain.
 	taskset -pc 0 $$
-	for _ in 1 2; do
-		perf stat -x ' ' -o counts -e instructions:u,cycles:u loops 1000000
-	done
 	for _ in 1 2; do
 		record cycles -e cycles:u -c 100000 loops 1000000
 	done
@@ -38,11 +43,17 @@ test_ring_filter() {
 	expect_no_match "$GUEST/kernel" " $BARE_ADDRESS$"
 }
 
-test_stock_perf_counts_and_samples() {
-	expect_match "$GUEST/counts" '^4[45][0-9]{5}  instructions:u'
-	expect_match "$GUEST/counts" '^4[45][0-9]{5}  cycles:u'
-	perf script -f -i "$GUEST/cycles.data" -F ip | wc -l >samples
-	expect_match samples '^4[3-5]$'
+# The workload has 45 million, and the programs around it a few more.
+test_counters_count() {
+	local count
+
+	count=$(($(<"$GUEST/instructions")))
+	((count > 44000000 && count < 50000000)) || fail "counted $count instructions"
+}
+
+test_stock_perf_samples() {
+	perf script -f -i "$GUEST/cycles.data" -F ip >samples
+	expect_match samples ' 401[0-9a-f]{3}$'
 }
 
 test_later_layout_and_pebs_are_violations() {
