@@ -146,6 +146,17 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 	return ours ? NMI_HANDLED : NMI_DONE;
 }
 
+/*
+ * The kernel must never report this one as slow: it would print with the units
+ * running and NMIs still blocked, which takes more branches than BTS can hold.
+ */
+static struct nmiaction last_action = {
+	.list		= LIST_HEAD_INIT(last_action.list),
+	.handler	= dstrace_nmi_last,
+	.max_duration	= U64_MAX,
+	.name		= "dstrace_last",
+};
+
 static void attend_residents(struct irq_work *work)
 {
 	struct list_head *residents = dstrace_cpu_lock();
@@ -178,7 +189,7 @@ int dstrace_residents_get(void)
 		init_irq_work(&cpu->retry, attend_residents);
 	}
 
-	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_last, 0, "dstrace_last");
+	err = __register_nmi_handler(NMI_LOCAL, &last_action);
 	if (err)
 		return err;
 	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_first, NMI_FLAG_FIRST, "dstrace_first");

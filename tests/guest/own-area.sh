@@ -43,6 +43,22 @@ test_register_is_restored_when_it_was_lost() {
 	expect_steps stages
 }
 
+# With a limit of 0 the kernel prints about a handler whenever it was slower than ever before.
+test_slow_nmi_handlers_cost_no_branches() {
+	local limit=/sys/kernel/debug/x86/nmi_longest_ns before
+
+	before=$(<$limit)
+	echo 0 >$limit
+	rmmod dstrace
+	insmod "$DSTRACE_MODULE"
+	expect_status 0 "${RECORD[@]}" -- loops
+	echo "$before" >$limit
+	expect_steps loops
+	dmesg >log
+	expect_match log 'NMI handler .dstrace_nmi_first'
+	expect_no_match log 'NMI handler .dstrace_nmi_last'
+}
+
 test_pebs_is_refused_with_the_reason() {
 	expect_status 0 dstrace info
 	expect_match out "^PEBS: +unavailable: .*${GENERATION?}"
