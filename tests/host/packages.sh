@@ -112,7 +112,7 @@ install_packages() {
 	quietly in_root /etc/kernel/header_postinst.d/dkms "$release"
 
 	dpkg-deb -x "$(download udev)" udev
-	cp "$(find udev -name udevadm -type f)" "$root/home/work"
+	cp "$(find udev -path '*/bin/udevadm' -type f)" "$root/home/work"
 	quietly in_root gcc -g /usr/share/doc/dstrace/examples/crash.c -o crash
 	# shellcheck disable=SC2016 # for the shell in there
 	quietly in_root sh -c 'gcc -g /usr/share/doc/dstrace/examples/region.c -o region \
