@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The extension, in Debian's GDB. That is slow to start here, so there is one session.
+# With BTS it is for Sandy Bridge, on which GDB's own recording is refused.
 
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
@@ -47,13 +48,18 @@ test_session() {
 		dstrace start sideways
 		dstrace calls -1
 		dstrace start 4000000000
+		@btrace
+		file $PROGRAMS/wildjump
+		starti
+		record btrace bts
+		record stop
+		kill
 		@setup
 		python call = Path = struct = gdb_has = None
 		dstrace start $BACKEND
 		@twice
 		dstrace start
 		@stepping
-		file $PROGRAMS/wildjump
 		break wander
 		run
 		stepi 25
@@ -62,7 +68,18 @@ test_session() {
 		continue
 		@whole
 		dstrace history /a 100000
+		@run
+		run 100000
+		@wrapped
+		dstrace calls
+		kill
+		file $PROGRAMS/wildjump32
+		set args
+		run
+		@narrow
+		dstrace history /a 100000
 		@crash
+		kill
 		file $ROOT/build/examples/crash
 		run
 		@smashed
@@ -107,6 +124,13 @@ test_session() {
 		@detached
 		dstrace history 1
 		shell ls -l /proc/\$PPID/fd
+		@fork
+		set follow-fork-mode child
+		set args
+		file $PROGRAMS/forkexec
+		run
+		@child
+		dstrace history 1
 	END
 
 	expect_match refusals '^dstrace: nothing has been recorded'
@@ -115,9 +139,13 @@ test_session() {
 	expect_match refusals '^dstrace: a flight recorder can keep at most'
 	expect_match twice '^dstrace: already tracing'
 
+	[[ $BACKEND != bts ]] || expect_match btrace 'BTS support has been disabled for the target cpu'
+
 	# Breakpoints, steps and an earlier look change nothing.
 	expect_stepped whole "$STEPS/wildjump"
 	expect_no_match whole kernel
+	expect_stepped narrow "$STEPS/wildjump32"
+	expect_match wrapped "^ +wander from run.*:$(line_of tests/programs/wildjump.c 'wander(')$"
 
 	jump=$(line_of examples/crash.c 'jmp *')
 	expect_match crash '^0x0000414141414141 in \?\? \(\)'
@@ -142,6 +170,9 @@ test_session() {
 	expect_match detached "^Thread $task:"
 	expect_match detached ' 2 -> '
 	expect_no_match detached /dev/dstrace
+
+	expect_match child "^Thread $(sed -n 's/.* fork to child process \([0-9]*\).*/\1/p' fork | tail -n 1):$"
+	expect_match child '^ +1  .* -> '
 }
 
 run_tests "$@"

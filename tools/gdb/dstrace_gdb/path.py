@@ -25,12 +25,13 @@ def gdb_has(address: int, location: Any) -> bool:
     return loaded is not None and (not os.path.exists(loaded) or os.path.samefile(loaded, ran))
 
 
-def describe(address: int, location: Any, with_address: bool = False) -> str:
+def describe(address: int, location: Any, with_address: bool = False, after: bool = False) -> str:
+    """With @after it is a return address, and the line is that of the call before it."""
     if not gdb_has(address, location):
         function, path = location.contents.function, os.path.basename(location.contents.object)
         return f"{address:#x} {text(function or b'??')} in {text(path)}, no longer loaded"
     symbol = gdb.format_address(address).partition(" <")[2][:-1]  # type: ignore[attr-defined]
-    place = gdb.find_pc_line(address)
+    place = gdb.find_pc_line(address - after)
     words = [f"{address:#x}" if with_address or not symbol else "", symbol]
     if place.symtab:
         words.append(f"at {os.path.basename(place.symtab.filename)}:{place.line}")
@@ -69,7 +70,8 @@ class Call:
         if self.times > 1:
             words.append(f"({self.times} times)")
         if frame.site_location:
-            words.append(f"from {describe(frame.site, frame.site_location)}")
+            site = describe(frame.site, frame.site_location, after=frame.entry == ENTRY_UNSEEN)
+            words.append(f"from {site}")
         notes = ENTRY_NOTES.get(frame.entry), EXIT_NOTES.get(self.exit or 0)
         words += [f"({note})" for note in notes if note]
         return f"{'*' if self.exit is None else ' '} {'  ' * self.depth}{' '.join(words)}"
