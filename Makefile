@@ -5,6 +5,7 @@
 # make module   dstrace.ko for the running kernel, or for KDIR=<its headers>
 # make demo     trace a crash on the virtual CPU
 # make test     every test, or with T=PATTERN some (see tests/run)
+# make hwtest   test the tracing hardware of this machine, after asking
 # make lint     style and static checks
 # make bench    the figures of docs/performance.md
 # make install  into PREFIX; "make deb" builds Debian packages (see docs/install.md)
