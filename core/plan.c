@@ -124,11 +124,13 @@ static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_r
 	       check_ring_size("min_data_size", request->min_data_size ?: request->data_size, why);
 }
 
-/* A task cannot be paused inside a batch, so its ring must hold one while the last is read. */
+/* No task is paused or signalled inside a batch, so its ring must have room for another. */
 static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
 {
 	size_t batch = dstrace_least_batch(dstrace_backend_of(request->unit));
 
+	if (request->signal)
+		return max_t(u32, asked, PAGE_ALIGN(request->watermark + 2 * batch));
 	if (!(request->flags & DSTRACE_F_LOSSLESS) || (request->flags & DSTRACE_F_OVERWRITE_DATA))
 		return asked;
 	return max_t(u32, asked, PAGE_ALIGN(2 * batch));

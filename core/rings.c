@@ -182,6 +182,9 @@ static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 
 	if (rings->spec.pause && is_nearly_full(rings))
 		dstrace_notify(sink->tracer);
+	/* The reader may have taken less than a batch: signal again before there is another. */
+	if (rings->spec.signal && unread(&rings->data) >= watermark(rings))
+		dstrace_notify(sink->tracer);
 	if (rings->data.overwrite)
 		return budget;
 	if (rings->spec.pause)

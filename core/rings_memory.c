@@ -14,6 +14,9 @@
 /* One that is being written, one for the interrupt's skid, one being read and one spare. */
 #define MIN_CHUNKS	4
 
+/* What runs out first in a 32-bit kernel is address space. */
+#define MORE_MEMORY	(IS_ENABLED(CONFIG_X86_32) ? ", or boot with a larger 'vmalloc='" : "")
+
 static size_t total_size(const struct dstrace_rings_spec *spec)
 {
 	return PAGE_SIZE + spec->data_size + spec->log_size;
@@ -113,8 +116,8 @@ struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec
 	if (!rings) {
 		dstrace_quota_uncharge(&spec->quota, size);
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM,
-					      "the kernel has no %zu KiB to spare for trace buffers; ask for smaller ones",
-					      size / SZ_1K));
+					      "the kernel has no %zu KiB to spare for trace buffers; ask for smaller ones%s",
+					      size / SZ_1K, MORE_MEMORY));
 	}
 
 	kref_init(&rings->kref);

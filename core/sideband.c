@@ -259,7 +259,8 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	struct dstrace_log_fatal record = {
 		.header	= { .type = DSTRACE_LOG_FATAL, .size = sizeof(record) },
 		.signal	= signal,
-		.ip	= ip < TASK_SIZE_MAX ? ip : 0,
+		/* It is the task's own value. With 32 bits, many a wild pointer is this high. */
+		.ip	= ip < TASK_SIZE_MAX || IS_ENABLED(CONFIG_X86_32) ? ip : 0,
 	};
 
 	if (sig_kernel_coredump(signal) && action->sa.sa_handler == SIG_DFL)

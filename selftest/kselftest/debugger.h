@@ -116,7 +116,8 @@ static inline long match_steps(const struct records *records, long *all)
 	for (size_t i = records->count; i--;) {
 		const struct record *record = &records->at[i];
 
-		if (record->qualifier > BRANCH || (record->qualifier == BRANCH && !record->from))
+		if (record->qualifier > BRANCH ||
+		    (record->qualifier == BRANCH && (!record->from || !record->to)))
 			continue;
 		if (!left-- || record->from != steps[left].from || record->to != steps[left].to)
 			return -1;

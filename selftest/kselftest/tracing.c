@@ -291,6 +291,7 @@ TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
 {
 	uint32_t flags = DSTRACE_F_FOLLOW | DSTRACE_F_START;
 	struct tracer parent = new_tracer(plain_request(flags, LARGE)), tracer;
+	const struct dstrace_bts_record *last;
 	const struct dstrace_log_fatal *fatal;
 	const struct dstrace_log_name *exec;
 	pid_t child = fork();
@@ -306,7 +307,9 @@ TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
 	EXPECT_EQ(child, tracer.about.tid);
 	EXPECT_EQ(0, tracer.about.missed);
 	EXPECT_STEPS(unread_steps(&tracer), 3, 100);
-	target = record_at(&tracer, tracer.control->data.head - RECORD)->to;
+	last = record_at(&tracer, tracer.control->data.head - RECORD);
+	/* With no ring filter, the last is the way from there into the kernel. */
+	target = last->to ?: last->from;
 	/* That of the 64-bit wildjump, or of the 32-bit one. */
 	EXPECT_TRUE(target == 0xdead0000 || target == 0xbad0000);
 
@@ -319,6 +322,21 @@ TEST(a_followed_child_is_traced_to_its_death_and_outlived_by_its_rings)
 	EXPECT_EQ(target, fatal->ip);
 	expect_log(&tracer, DSTRACE_LOG_EXIT);
 	EXPECT_EQ(DSTRACE_END_EXITED, end_reason(&tracer));
+}
+
+/* A 32-bit kernel is at such addresses, so the branch itself may be hidden. */
+TEST(a_death_in_the_fourth_gigabyte_has_its_address)
+{
+	struct tracer parent = new_tracer(plain_request(DSTRACE_F_FOLLOW, SMALL)), tracer;
+	const struct dstrace_log_fatal *fatal;
+	pid_t child = fork();
+
+	if (!child)
+		((void (*)(void))0xdead0000UL)();
+	EXPECT_EQ(SIGSEGV, WTERMSIG(wait_for(child)));
+	tracer = next_tracer(parent.device);
+	fatal = expect_log(&tracer, DSTRACE_LOG_FATAL);
+	EXPECT_EQ(0xdead0000, fatal->ip);
 }
 
 TEST(a_lossless_child_waits_for_its_reader)
