@@ -8,9 +8,13 @@ HOOKS=unkept
 
 # expect_unusable STATE REASON_REGEX
 expect_unusable() {
-	expect_status 0 dstrace info
+	local status=0
+
+	# Nothing is left to trace with where there is no emulation.
+	[[ $HOSTTYPE == x86_64 ]] || status=1
+	expect_status $status dstrace info
 	expect_match out "^${BACKEND^^}: +$1: .*$2"
-	expect_status 0 dstrace info --format json
+	expect_status $status dstrace info --format json
 	expect_equal "$(jq ".backends.$BACKEND.available" out)" false
 	dmesg >log
 	expect_match log "dstrace: .*${BACKEND^^}.*$2"
