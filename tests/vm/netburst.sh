@@ -20,11 +20,9 @@ in_guest() {
 	poke-cpu wrmsr 0x36c 0
 	poke-cpu rdmsr 0x30c >instructions
 
-	# Linux 6.1 starts a NetBurst counter with its previous period, so a first use is in vain.
+	# Linux loads a NetBurst counter with its previous period, which is right after a sleep.
 	taskset -pc 0 $$
-	for _ in 1 2; do
-		record cycles -e cycles:u -c 100000 loops 1000000
-	done
+	record cycles -e cycles:u -c 100000 sh -c 'sleep 0.1; sleep 0.1; exec loops 1000000'
 
 	poke-cpu wrmsr 0x1d9 0xc0
 	poke-cpu wrmsr 0x3f1 0x2000000
