@@ -160,6 +160,13 @@ test_3_packaged_command_emulates() {
 	expect_crash_explained err
 }
 
+test_3_packaged_gdb_extension_finds_the_library() {
+	use_packages
+	in_root gdb -nx -batch -x /usr/share/dstrace/dstrace-gdb.py -ex starti -ex 'dstrace start' \
+		-ex 'python print(open("/proc/self/maps").read())' ./crash >out 2>&1
+	expect_match out '/usr/lib/x86_64-linux-gnu/libdstrace.so.1'
+}
+
 # As a member of the group, with the module that DKMS built and the package's rule for udev.
 expect_tracing_on() {
 	use_packages
