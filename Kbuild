@@ -22,6 +22,7 @@ dstrace-y := $(addprefix core/, \
 	guard.o hold_$(DSTRACE_HOLD).o interrupt.o log.o module.o none.o oops.o plan.o probes.o \
 	quota.o ranges.o resident.o ring.o rings.o rings_memory.o session.o sideband.o task.o \
 	tracer.o)
+dstrace-y += $(addprefix core/, pmu.o pmu_output.o tracepoints.o)
 dstrace-y += $(addprefix ds/, area.o buffer.o own.o tracer.o)
 dstrace-y += $(addprefix bts/, api.o bts.o perf.o)
 dstrace-y += $(addprefix pebs/, api.o counter.o pebs.o records.o)

@@ -15,6 +15,7 @@
 #include "bts/bts.h"
 #include "core/address.h"
 #include "core/log.h"
+#include "core/tracepoints.h"
 #include "core/tracer.h"
 #include "ds/area.h"
 
@@ -158,8 +159,15 @@ static bool is_kernel(u64 address)
 static void write_records(struct dstrace_sink *sink, const struct dstrace_bts_record *first,
 			  const struct dstrace_bts_record *end)
 {
-	if (first < end)
-		sink->ops->write(sink, first, (end - first) * RECORD_SIZE);
+	const struct dstrace_bts_record *record;
+
+	if (first >= end)
+		return;
+	trace_dstrace_batch(sink->tracer, first, (end - first) * RECORD_SIZE);
+	if (trace_dstrace_branch_enabled())
+		for (record = first; record < end; record++)
+			trace_dstrace_branch(sink->tracer, record->from, record->to);
+	sink->ops->write(sink, first, (end - first) * RECORD_SIZE);
 }
 
 /*

@@ -16,6 +16,25 @@
 #define task_perf_context(task)	READ_ONCE((task)->perf_event_ctxp)
 #endif
 
+/* A task's perf context points, for as long as it lives, at the PMU of its first event. */
+#define PERF_CONTEXT_HAS_PMU	(KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE)
+
+/* An event whose creation failed has no context, but may have left one with its task. */
+static inline bool perf_context_has_pmu_of(const struct perf_event *event)
+{
+	bool has = false;
+#if PERF_CONTEXT_HAS_PMU
+	const struct perf_event_context *context = event->ctx;
+
+	rcu_read_lock();
+	if (!context && event->hw.target)
+		context = READ_ONCE(event->hw.target->perf_event_ctxp[perf_sw_context]);
+	has = context && context->pmu == event->pmu;
+	rcu_read_unlock();
+#endif
+	return has;
+}
+
 #if KERNEL_VERSION(6, 3, 0) > LINUX_VERSION_CODE
 #define vm_flags_set(vma, bits)		((vma)->vm_flags |= (bits))
 #define vm_flags_clear(vma, bits)	((vma)->vm_flags &= ~(bits))

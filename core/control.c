@@ -33,6 +33,25 @@ void dstrace_flush(struct dstrace_tracer *tracer)
 	dstrace_update(tracer, NULL, NULL);
 }
 
+void dstrace_enter(struct dstrace_tracer *tracer)
+{
+	dstrace_cpu_lock();
+	if (dstrace_arrive(tracer))
+		dstrace_unit_start(tracer);
+	dstrace_cpu_unlock();
+}
+
+/* Afterwards the sink has every record, and no NMI calls it. */
+void dstrace_leave(struct dstrace_tracer *tracer)
+{
+	dstrace_cpu_lock();
+	if (READ_ONCE(tracer->cpu) == smp_processor_id()) {
+		dstrace_unit_stop(tracer);
+		dstrace_depart(tracer);
+	}
+	dstrace_cpu_unlock();
+}
+
 const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer)
 {
 	return &tracer->config;

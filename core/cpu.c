@@ -2,8 +2,8 @@
 /*
  * Tracers of a CPU. They reside there while it is up. Hotplug, sleep and kexec
  * forget the hardware's state or the buffer's address, so the tracers leave
- * before each, log a gap, and come back. Tracers of tasks run on, unless
- * another kernel is about to get the memory that their units write to.
+ * before each, log a gap, and come back. Tracers of tasks, and placed ones, run
+ * on, unless another kernel is about to get the memory that their units write to.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -32,7 +32,7 @@ static void tracers_arrive(void *unused)
 		return;
 	dstrace_cpu_lock();
 	hlist_for_each_entry_rcu(tracer, this_cpu_ptr(&cpu_tracers), binding, irqs_disabled()) {
-		if (dstrace_arrive(tracer)) {
+		if (!tracer->config.placed && dstrace_arrive(tracer)) {
 			dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
 			dstrace_unit_start(tracer);
 		}
@@ -47,7 +47,7 @@ static void tracers_depart(void *unused)
 
 	list_for_each_entry_safe(tracer, following, residents, resident) {
 		dstrace_unit_stop(tracer);
-		if (tracer->config.task)
+		if (tracer->config.task || tracer->config.placed)
 			continue;
 		if (dstrace_is_started(tracer))
 			dstrace_log_gap(tracer, DSTRACE_GAP_OFFLINE, 0);

@@ -48,15 +48,28 @@ struct perf_event *dstrace_create_disabled_event(u32 type, u64 config)
 	return (struct perf_event *)event;
 }
 
-/* The type is dynamic, and at boot there is no sysfs. Any event leads to the PMUs' bus. */
-static int find_type(const char *name)
+static const struct pmu *own_pmu;
+
+/* Ours may bear the name of one that the kernel lacks. */
+void dstrace_guard_ignore(const struct pmu *pmu)
 {
+	own_pmu = pmu;
+}
+
+/* Without the hotplug lock, which a software event takes. */
+struct perf_event *dstrace_create_dummy_event(struct task_struct *task)
+{
+	return create_disabled(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, -1, task);
+}
+
+/* The type is dynamic, and at boot there is no sysfs. Any event leads to the PMUs' bus. */
+int dstrace_stock_pmu_type(const char *name)
+{
+	struct perf_event *event = dstrace_create_dummy_event(current);
 	struct device *device = NULL;
-	struct perf_event *event;
+	const struct pmu *pmu;
 	int type;
 
-	/* A task's, so as not to hold the hotplug lock, which a software event takes too. */
-	event = create_disabled(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, -1, current);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	if (event->pmu->dev)
@@ -65,7 +78,8 @@ static int find_type(const char *name)
 	if (!device)
 		return -ENOENT;
 
-	type = ((struct pmu *)dev_get_drvdata(device))->type;
+	pmu = dev_get_drvdata(device);
+	type = pmu == own_pmu ? -ENOENT : pmu->type;
 	put_device(device);
 	return type;
 }
@@ -119,7 +133,7 @@ int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why)
 
 	/* These PMUs come at boot or never. */
 	if (guard->type <= 0 && guard->type != -ENOENT)
-		guard->type = find_type(guard->pmu);
+		guard->type = dstrace_stock_pmu_type(guard->pmu);
 	err = guard->type < 0 ? guard->type : add_events(guard);
 	if (err == -EBUSY)
 		return dstrace_refuse(why, err,

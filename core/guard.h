@@ -5,6 +5,8 @@
 #include <linux/cpuhotplug.h>
 #include <linux/dstrace.h>
 
+struct pmu;
+
 struct dstrace_guard {
 	const char *pmu;
 
@@ -15,6 +17,10 @@ struct dstrace_guard {
 };
 
 struct perf_event *dstrace_create_disabled_event(u32 type, u64 config);
+struct perf_event *dstrace_create_dummy_event(struct task_struct *task);
+
+int dstrace_stock_pmu_type(const char *name);
+void dstrace_guard_ignore(const struct pmu *pmu);
 
 int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why);
 void dstrace_guard_put(struct dstrace_guard *guard);

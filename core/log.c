@@ -5,6 +5,7 @@
 #include <asm/tsc.h>
 
 #include "core/log.h"
+#include "core/tracepoints.h"
 #include "core/tracer.h"
 
 /* -1 for a task that is dead or outside the namespace; 0 is the idle task. */
@@ -37,8 +38,9 @@ void dstrace_log(struct dstrace_tracer *tracer, struct task_struct *task,
 	tracer->sink->ops->log(tracer->sink, record);
 }
 
-static void log_reason(struct dstrace_tracer *tracer, struct task_struct *task,
-		       enum dstrace_log_type type, u32 reason, u64 value)
+/* Returns the reason, which the sink may know better. */
+static u32 log_reason(struct dstrace_tracer *tracer, struct task_struct *task,
+		      enum dstrace_log_type type, u32 reason, u64 value)
 {
 	struct dstrace_log_reason record = {
 		.header	= { .type = type, .size = sizeof(record) },
@@ -47,6 +49,7 @@ static void log_reason(struct dstrace_tracer *tracer, struct task_struct *task,
 	};
 
 	dstrace_log(tracer, task, &record.header);
+	return record.reason;
 }
 
 void dstrace_log_begin(struct dstrace_tracer *tracer)
@@ -75,6 +78,7 @@ void dstrace_log_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reas
 void dstrace_log_gap(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason, u64 lost)
 {
 	log_reason(tracer, NULL, DSTRACE_LOG_GAP, reason, lost);
+	trace_dstrace_gap(tracer, reason, lost);
 }
 
 static bool logs_switches(const struct dstrace_tracer *tracer)
@@ -85,13 +89,17 @@ static bool logs_switches(const struct dstrace_tracer *tracer)
 void dstrace_log_switch_in(struct dstrace_tracer *tracer, struct task_struct *task,
 			   enum dstrace_in_reason reason, u64 wait_ns)
 {
-	if (logs_switches(tracer))
-		log_reason(tracer, task, DSTRACE_LOG_SWITCH_IN, reason, wait_ns);
+	if (!logs_switches(tracer))
+		return;
+	log_reason(tracer, task, DSTRACE_LOG_SWITCH_IN, reason, wait_ns);
+	trace_dstrace_switch_in(tracer, task, reason, wait_ns);
 }
 
 void dstrace_log_switch_out(struct dstrace_tracer *tracer, struct task_struct *task,
 			    enum dstrace_out_reason reason)
 {
-	if (logs_switches(tracer))
-		log_reason(tracer, task, DSTRACE_LOG_SWITCH_OUT, reason, 0);
+	if (!logs_switches(tracer))
+		return;
+	reason = log_reason(tracer, task, DSTRACE_LOG_SWITCH_OUT, reason, 0);
+	trace_dstrace_switch_out(tracer, task, reason);
 }

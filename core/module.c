@@ -7,6 +7,7 @@
 #include "core/device.h"
 #include "core/hold.h"
 #include "core/oops.h"
+#include "core/pmu.h"
 #include "core/tracer.h"
 #include "pebs/pebs.h"
 #include "pt/pt.h"
@@ -40,6 +41,7 @@ static int __init dstrace_init(void)
 	err = dstrace_device_init(ds_selftest, sysfs_groups);
 	if (err)
 		goto stop_oops;
+	dstrace_pmu_init();
 	return 0;
 
 stop_oops:
@@ -48,9 +50,10 @@ stop_oops:
 	return err;
 }
 
-/* Descriptors, holds and users of the ds_* calls all pin the module. */
+/* Descriptors, holds, perf events and users of the ds_* calls all pin the module. */
 static void __exit dstrace_exit(void)
 {
+	dstrace_pmu_exit();
 	dstrace_device_exit();
 	dstrace_oops_exit();
 	dstrace_holds_exit();

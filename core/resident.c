@@ -297,6 +297,8 @@ static void notify_sink(struct irq_work *work)
 
 void dstrace_notify(struct dstrace_tracer *tracer)
 {
+	if (!tracer->sink->ops->notify)
+		return;
 	if (irq_work_queue(&tracer->notify) || READ_ONCE(tracer->cpu) != smp_processor_id())
 		return;
 	/* It is pending, perhaps on a CPU that the target has left and that is slow to run it. */

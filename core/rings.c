@@ -10,6 +10,7 @@
 
 #include "core/log.h"
 #include "core/rings.h"
+#include "core/tracepoints.h"
 #include "core/tracer.h"
 #include "core/word.h"
 
@@ -65,6 +66,13 @@ static void count_loss(struct dstrace_rings *rings, enum dstrace_gap_reason reas
 	rings->lost[reason] += records;
 }
 
+/* A loss of the rings' own, of which the core knows nothing. */
+static void lose(struct dstrace_rings *rings, enum dstrace_gap_reason reason, u64 records)
+{
+	count_loss(rings, reason, records);
+	trace_dstrace_gap(rings->sink.tracer, reason, records);
+}
+
 /* True once the log has every gap. */
 static bool log_losses(struct dstrace_rings *rings, size_t reserve)
 {
@@ -100,7 +108,7 @@ static void rings_write(struct dstrace_sink *sink, const void *records, size_t s
 	if (fits)
 		dstrace_ring_write(&rings->data, records, fits);
 	if (fits < size) {
-		count_loss(rings, DSTRACE_GAP_RING_FULL, (size - fits) / record_size);
+		lose(rings, DSTRACE_GAP_RING_FULL, (size - fits) / record_size);
 		log_losses(rings, RESERVE_FOR_MAPS(rings));
 	}
 	notify_if_filling(rings);
@@ -152,12 +160,12 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 		fallthrough;
 	case DSTRACE_LOG_SWITCH_IN:
 		if (!append_after_losses(rings, record, RESERVE_FOR_MAPS(rings)))
-			count_loss(rings, DSTRACE_GAP_SWITCHES, 1);
+			lose(rings, DSTRACE_GAP_SWITCHES, 1);
 		break;
 	case DSTRACE_LOG_END:
 		/* Mappings and execs have gone unlogged, since some time. */
 		if (!dstrace_kprobes_are_armed())
-			count_loss(rings, DSTRACE_GAP_LOG_FULL, 0);
+			lose(rings, DSTRACE_GAP_LOG_FULL, 0);
 		append_after_losses(rings, record, 0);
 		/* Each pairs with an acquire of the flag: the heads are final. */
 		smp_store_release(&rings->control->ended, 1);
@@ -166,7 +174,7 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 		return;
 	default:
 		if (!append_after_losses(rings, record, RESERVE_FOR_END))
-			count_loss(rings, DSTRACE_GAP_LOG_FULL, 1);
+			lose(rings, DSTRACE_GAP_LOG_FULL, 1);
 		/* The reader wants the file's build id while the file is there. */
 		if (record->type == DSTRACE_LOG_MAP)
 			dstrace_notify(sink->tracer);

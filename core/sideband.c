@@ -31,6 +31,8 @@ static void tell_resident(struct dstrace_tracer *tracer, void *argument)
 {
 	struct news *news = argument;
 
+	if (tracer->config.placed)
+		return;
 	dstrace_unit_stop(tracer);
 	news->tell(tracer, news->what);
 	/* If it has ended it may be released, but RCU keeps the memory. */

@@ -17,6 +17,7 @@
 #include <linux/workqueue.h>
 
 #include "core/log.h"
+#include "core/tracepoints.h"
 #include "core/tracer.h"
 
 static struct {
@@ -26,52 +27,65 @@ static struct {
 	struct task_struct *reserved_by;
 } usage[DSTRACE_NR_UNITS];
 
-static unsigned int hook_users;
 static DEFINE_MUTEX(tracer_mutex);
+
+enum { HOOK_NMI, HOOK_SWITCH, HOOK_HOTPLUG, HOOK_SIDEBAND, HOOK_CANARY, HOOK_UNMAP, NR_HOOKS };
+
+#define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG))
+#define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | BIT(HOOK_CANARY))
 
 static const struct {
 	int (*get)(void);
 	void (*put)(void);
 	const char *what;
-} hooks[] = {
-	{ dstrace_residents_get, dstrace_residents_put, "NMIs" },
-	{ dstrace_task_hooks_get, dstrace_task_hooks_put, "the scheduler's tracepoints" },
-	{ dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
-	{ dstrace_sideband_get, dstrace_sideband_put, "exec and mmap with kprobes" },
-	{ dstrace_canary_get, dstrace_canary_put, "its own test of kprobes" },
+} hooks[NR_HOOKS] = {
+	[HOOK_NMI] = { dstrace_residents_get, dstrace_residents_put, "NMIs" },
+	[HOOK_SWITCH] = { dstrace_task_hooks_get, dstrace_task_hooks_put,
+			  "the scheduler's tracepoints" },
+	[HOOK_HOTPLUG] = { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
+	[HOOK_SIDEBAND] = { dstrace_sideband_get, dstrace_sideband_put,
+			    "exec and mmap with kprobes" },
+	[HOOK_CANARY] = { dstrace_canary_get, dstrace_canary_put, "its own test of kprobes" },
+	[HOOK_UNMAP] = { dstrace_unmap_hooks_get, dstrace_unmap_hooks_put, "exec and exit" },
 };
 
-static void unhook(size_t count)
+static unsigned int hook_users[NR_HOOKS];
+
+static unsigned long hooks_for(const struct dstrace_config *config)
 {
-	while (count--)
-		hooks[count].put();
+	return (config->placed ? BASIC_HOOKS : FOLLOWING_HOOKS) |
+	       (trace_dstrace_branch_enabled() ? BIT(HOOK_UNMAP) : 0);
+}
+
+static void hooks_put(unsigned long set)
+{
+	unsigned int i = NR_HOOKS;
+
+	while (i--)
+		if ((set & BIT(i)) && !--hook_users[i])
+			hooks[i].put();
 }
 
 /* A module with no tracer hooks nothing. */
-static int hooks_get(struct dstrace_refusal *why)
+static int hooks_get(unsigned long set, struct dstrace_refusal *why)
 {
-	size_t i;
+	unsigned int i;
 	int err;
 
-	for (i = 0; !hook_users && i < ARRAY_SIZE(hooks); i++) {
-		err = hooks[i].get();
+	for_each_set_bit(i, &set, NR_HOOKS) {
+		err = hook_users[i] ? 0 : hooks[i].get();
 		if (err) {
-			unhook(i);
+			hooks_put(set & (BIT(i) - 1));
 			return dstrace_refuse(why, err, "cannot hook %s (error %d)",
 					      hooks[i].what, err);
 		}
+		hook_users[i]++;
 	}
-	hook_users++;
 	return 0;
 }
 
-static void hooks_put(void)
-{
-	if (!--hook_users)
-		unhook(ARRAY_SIZE(hooks));
-}
-
-static int unit_get(const struct dstrace_backend *backend, struct dstrace_refusal *why)
+static int unit_get(const struct dstrace_backend *backend, unsigned long hook_set,
+		    struct dstrace_refusal *why)
 {
 	const struct dstrace_backend *rival = dstrace_backend_rival(backend);
 	int err;
@@ -80,13 +94,13 @@ static int unit_get(const struct dstrace_backend *backend, struct dstrace_refusa
 		return dstrace_refuse(why, -EADDRINUSE,
 				      "this CPU cannot use %s while another trace uses %s; end that one, or use %s too",
 				      backend->name, rival->name, rival->name);
-	err = hooks_get(why);
+	err = hooks_get(hook_set, why);
 	if (err)
 		return err;
 	if (!usage[backend->unit].claims && backend->claim) {
 		err = backend->claim(why);
 		if (err) {
-			hooks_put();
+			hooks_put(hook_set);
 			return err;
 		}
 	}
@@ -94,11 +108,11 @@ static int unit_get(const struct dstrace_backend *backend, struct dstrace_refusa
 	return 0;
 }
 
-static void unit_put(const struct dstrace_backend *backend)
+static void unit_put(const struct dstrace_backend *backend, unsigned long hook_set)
 {
 	if (!--usage[backend->unit].claims && backend->free)
 		backend->free();
-	hooks_put();
+	hooks_put(hook_set);
 }
 
 static int check_available(const struct dstrace_backend *backend, bool for_task,
@@ -127,16 +141,22 @@ static int check_available(const struct dstrace_backend *backend, bool for_task,
 	return 0;
 }
 
+static struct hlist_head *bucket_of(const struct dstrace_config *config)
+{
+	return config->task ? dstrace_task_bucket(config->task) : dstrace_cpu_bucket(config->cpu);
+}
+
 static int check_target_is_free(const struct dstrace_config *config,
 				const struct dstrace_backend *backend, struct dstrace_refusal *why)
 {
-	struct hlist_head *bucket = config->task ? dstrace_task_bucket(config->task) :
-						   dstrace_cpu_bucket(config->cpu);
 	struct dstrace_tracer *other;
 
-	hlist_for_each_entry(other, bucket, binding) {
+	hlist_for_each_entry(other, bucket_of(config), binding) {
 		if (other->backend != backend || other->config.task != config->task ||
 		    READ_ONCE(other->ended))
+			continue;
+		/* Whoever places them lets them take turns. */
+		if (config->placed && other->config.placed)
 			continue;
 		if (config->owner && other->config.owner == config->owner)
 			return dstrace_refuse(why, -EEXIST, "this descriptor traces it already");
@@ -180,6 +200,15 @@ static int prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 	if (err)
 		unprepare(tracer);
 	return err;
+}
+
+static int bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
+{
+	if (tracer->config.placed) {
+		hlist_add_head_rcu(&tracer->binding, bucket_of(&tracer->config));
+		return 0;
+	}
+	return tracer->config.task ? dstrace_task_bind(tracer, why) : dstrace_cpu_bind(tracer, why);
 }
 
 static unsigned int *count_of(const struct dstrace_tracer *tracer)
@@ -264,13 +293,14 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 	tracer->config = *config;
 	tracer->backend = backend;
 	tracer->sink = sink;
+	tracer->hooks = hooks_for(config);
 	sink->tracer = tracer;
 	dstrace_resident_init(tracer);
 	if (config->task)
 		get_task_struct(config->task);
 
 	lock_after_reaping();
-	err = check_request(config, backend, why) ?: unit_get(backend, why);
+	err = check_request(config, backend, why) ?: unit_get(backend, tracer->hooks, why);
 	if (err)
 		goto unlock;
 
@@ -278,7 +308,7 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 	if (err)
 		goto put_unit;
 	dstrace_log_begin(tracer);
-	err = config->task ? dstrace_task_bind(tracer, why) : dstrace_cpu_bind(tracer, why);
+	err = bind(tracer, why);
 	if (err)
 		goto unprepare;
 	++*count_of(tracer);
@@ -290,7 +320,7 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 unprepare:
 	unprepare(tracer);
 put_unit:
-	unit_put(backend);
+	unit_put(backend, tracer->hooks);
 unlock:
 	mutex_unlock(&tracer_mutex);
 	free_tracer(tracer);
@@ -325,7 +355,7 @@ void dstrace_release(struct dstrace_tracer *tracer)
 		dstrace_cpu_unbind(tracer);
 	--*count_of(tracer);
 	unprepare(tracer);
-	unit_put(tracer->backend);
+	unit_put(tracer->backend, tracer->hooks);
 	mutex_unlock(&tracer_mutex);
 
 	free_tracer(tracer);
@@ -363,7 +393,7 @@ int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why)
 		err = dstrace_refuse(why, -EADDRINUSE, "%s is in use; end the other traces first",
 				     backend->name);
 	else
-		err = unit_get(backend, why);
+		err = unit_get(backend, FOLLOWING_HOOKS, why);
 	if (!err)
 		usage[unit].reserved_by = current;
 	mutex_unlock(&tracer_mutex);
@@ -374,7 +404,7 @@ void dstrace_unreserve(enum dstrace_unit unit)
 {
 	lock_after_reaping();
 	usage[unit].reserved_by = NULL;
-	unit_put(dstrace_backend_of(unit));
+	unit_put(dstrace_backend_of(unit), FOLLOWING_HOOKS);
 	mutex_unlock(&tracer_mutex);
 }
 

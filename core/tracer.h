@@ -18,6 +18,7 @@ struct dstrace_tracer {
 	struct dstrace_sink *sink;
 	void *unit_data;		/* the backend's own */
 	u64 range_addresses[DSTRACE_MAX_RANGES];
+	unsigned long hooks;		/* those that it holds */
 	struct hlist_node binding;	/* among the tracers of its target */
 
 	raw_spinlock_t lock;		/* guards a change of @cpu */
@@ -99,6 +100,10 @@ void dstrace_ranges_forget(struct dstrace_tracer *tracer);
 int dstrace_code_hooks_get(void);
 void dstrace_code_hooks_put(void);
 void dstrace_code_mapped(struct vm_area_struct *vma);
+
+/* tracepoints.c */
+int dstrace_unmap_hooks_get(void);
+void dstrace_unmap_hooks_put(void);
 
 /* canary.c */
 int dstrace_canary_get(void);

@@ -8,6 +8,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
+#include "core/tracepoints.h"
 #include "ds/tracer.h"
 
 static struct ds_tracer *tracer_of(struct dstrace_sink *sink)
@@ -43,6 +44,7 @@ void ds_buffer_write(struct dstrace_sink *sink, const void *records, size_t size
 	if (size) {
 		tracer->lost += size / ds->size;
 		tracer->gaps++;
+		trace_dstrace_gap(sink->tracer, DSTRACE_GAP_RING_FULL, size / ds->size);
 	}
 	if (tracer->ovfl && !tracer->overflowed && top >= callback_position(ds)) {
 		tracer->overflowed = true;

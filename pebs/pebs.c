@@ -18,6 +18,7 @@
 
 #include "core/log.h"
 #include "core/probes.h"
+#include "core/tracepoints.h"
 #include "core/tracer.h"
 #include "core/word.h"
 #include "ds/area.h"
@@ -76,6 +77,17 @@ static void date_records(struct dstrace_tracer *tracer)
 	dstrace_log(tracer, NULL, &mark);
 }
 
+static void trace_sample(struct dstrace_tracer *tracer, const struct pebs_taker *taker,
+			 const u64 *record)
+{
+	trace_dstrace_batch(tracer, record, taker->record_size);
+	if (trace_dstrace_sample_enabled()) {
+		struct pebs_summary summary = pebs_summarize(taker, record);
+
+		trace_dstrace_sample(tracer, summary.ip, summary.address, summary.latency);
+	}
+}
+
 /* With no @sink it only counts. Returns the number of records that the sink did not get. */
 static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
 {
@@ -99,6 +111,7 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
 
 		if (verdict == PEBS_TAKEN && sink) {
+			trace_sample(tracer, &taker, copy);
 			sink->ops->write(sink, copy, taker.record_size);
 			written = true;
 		} else {

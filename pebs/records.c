@@ -10,6 +10,9 @@
 #define SIZE_SHIFT		48
 #define OUR_GROUPS		3	/* memory and registers, which come first */
 
+/* The source comes between the two. */
+#define ADDRESS_TO_LATENCY	2
+
 /* Indexes of 8-byte fields; 0 where a format lacks one. */
 static const struct layout {
 	u8 next_ip;
@@ -27,6 +30,11 @@ static const struct layout {
 static bool is_adaptive(const struct pebs_taker *taker)
 {
 	return taker->format >= FIRST_ADAPTIVE_FORMAT;
+}
+
+static const struct layout *layout_of(const struct pebs_taker *taker)
+{
+	return &layouts[is_adaptive(taker) ? FIRST_ADAPTIVE_FORMAT : taker->format];
 }
 
 /* 0 if no whole record is within @left bytes. */
@@ -66,8 +74,7 @@ static bool is_kernel(const u64 *fields, unsigned int index)
 /* @copy gets taker->record_size bytes, if the record is taken. */
 enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, u64 *copy)
 {
-	const struct layout *layout = &layouts[is_adaptive(taker) ? FIRST_ADAPTIVE_FORMAT :
-								    taker->format];
+	const struct layout *layout = layout_of(taker);
 	const u64 *fields = record;
 	enum pebs_verdict verdict = whose(taker, fields[layout->counters]);
 
@@ -89,4 +96,17 @@ enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, 
 	if (taker->user_only && is_kernel(copy, layout->address))
 		copy[layout->address] = 0;
 	return PEBS_TAKEN;
+}
+
+/* Of a record that pebs_take() has copied. */
+struct pebs_summary pebs_summarize(const struct pebs_taker *taker, const u64 *copy)
+{
+	const struct layout *layout = layout_of(taker);
+	struct pebs_summary summary = { .ip = copy[layout->eventing_ip ?: layout->next_ip] };
+
+	if (layout->address) {
+		summary.address = copy[layout->address];
+		summary.latency = copy[layout->address + ADDRESS_TO_LATENCY];
+	}
+	return summary;
 }

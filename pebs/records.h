@@ -21,7 +21,15 @@ enum pebs_verdict {
 	PEBS_LOST,			/* it may be ours, but that cannot be told */
 };
 
+/* 0 where the format lacks a field. */
+struct pebs_summary {
+	u64 ip;
+	u64 address;
+	u64 latency;
+};
+
 size_t pebs_size_at(const struct pebs_taker *taker, const void *record, size_t left);
 enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, u64 *copy);
+struct pebs_summary pebs_summarize(const struct pebs_taker *taker, const u64 *copy);
 
 #endif /* DSTRACE_PEBS_RECORDS_H */

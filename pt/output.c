@@ -15,6 +15,7 @@
 #include <linux/vmalloc.h>
 #include <asm/io.h>
 
+#include "core/tracepoints.h"
 #include "pt/output.h"
 
 #define INTERRUPTS_PER_LAP	4
@@ -74,8 +75,21 @@ int pt_output_init(struct pt_output *output, struct dstrace_sink *sink, bool sin
 	return 0;
 }
 
+/* In two parts if they wrap. */
+static void trace_packets(const struct dstrace_sink *sink, size_t offset, size_t size)
+{
+	size_t first = min(size, sink->area.size - offset);
+
+	if (first)
+		trace_dstrace_batch(sink->tracer, sink->area.base + offset, first);
+	if (size > first)
+		trace_dstrace_batch(sink->tracer, sink->area.base, size - first);
+}
+
 static void commit(struct pt_output *output, size_t size)
 {
+	if (trace_dstrace_batch_enabled())
+		trace_packets(output->sink, output->offset, size);
 	output->offset = (output->offset + size) % output->sink->area.size;
 	output->sink->ops->commit(output->sink, size);
 }

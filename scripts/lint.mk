@@ -30,6 +30,9 @@ silent = said=$$($(1) 2>&1) && test -z "$$said" || { echo "$$said" >&2; exit 1; 
 lint/checkpatch/core/compat.h: out_of_tree := LINUX_VERSION_CODE
 lint/checkpatch/include/asm/%: out_of_tree := MODIFIED_INCLUDE_ASM
 
+# TRACE_EVENT has a layout of its own, throughout the kernel.
+lint/checkpatch/core/tracepoints.h: out_of_tree := COMPLEX_MACRO OPEN_ENDED_LINE PARENTHESIS_ALIGNMENT
+
 # Its job is to crash.
 lint/checkpatch/tests/modules/crasher.c: out_of_tree += AVOID_BUG
 $(filter lint/checkpatch/%,$(lint_checks)): lint/checkpatch/%:

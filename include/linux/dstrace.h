@@ -34,7 +34,7 @@ __printf(3, 4) int dstrace_refuse(struct dstrace_refusal *why, int err, const ch
  * @budget: bytes that may be produced before the next @write, given that the
  *	interrupt can come @skid bytes late; SIZE_MAX, or no such op, for no limit
  * @notify: called in a hard interrupt, where wake-ups are safe, after
- *	dstrace_notify() and after each timed drain; needed only with those
+ *	dstrace_notify() and after each timed drain; optional
  *
  * All but the last are never called at once for one tracer. They run with
  * interrupts off, in an NMI or under a run queue's lock, and may take no lock.
@@ -109,6 +109,8 @@ struct dstrace_code {
  * @task: the target, or NULL for @cpu
  * @cpu: the target, if there is no @task
  * @even_offline: accept a @cpu that is offline, and trace it once it is up
+ * @placed: the target is not followed: the caller says when it runs, with
+ *	dstrace_enter() and dstrace_leave(), and the log has no switches or mappings
  * @user: record user-mode branches
  * @kernel: record kernel branches
  * @switches: log switches in and out
@@ -136,6 +138,7 @@ struct dstrace_config {
 	struct task_struct *task;
 	int cpu;
 	bool even_offline;
+	bool placed;
 	bool user;
 	bool kernel;
 	bool switches;
@@ -178,6 +181,10 @@ void dstrace_flush(struct dstrace_tracer *tracer);
 
 typedef void dstrace_change_t(struct dstrace_tracer *tracer, void *argument);
 bool dstrace_update(struct dstrace_tracer *tracer, dstrace_change_t *change, void *argument);
+
+/* For a placed tracer: on the CPU that runs the target, with interrupts off, in no NMI. */
+void dstrace_enter(struct dstrace_tracer *tracer);
+void dstrace_leave(struct dstrace_tracer *tracer);
 
 /* Only on the target's CPU, or in the target task. */
 void dstrace_release_atomic(struct dstrace_tracer *tracer, void (*done)(struct dstrace_sink *));

@@ -14,11 +14,11 @@ define build-kselftest
 endef
 
 kselftests := $(addprefix $(KSELFTEST)/,$(device_tests) $(device_tests:=32) \
-	portable pt pebs ptrace ptrace_preloaded)
+	portable pt pebs pmu ptrace ptrace_preloaded)
 $(kselftests): $(wildcard selftest/kselftest/*.h) include/uapi/linux/dstrace.h \
 	| $(KERNEL_TOOLS)/kselftest_harness.h
 
-$(addprefix $(KSELFTEST)/,$(device_tests) portable pt pebs): $(KSELFTEST)/%: selftest/kselftest/%.c
+$(addprefix $(KSELFTEST)/,$(device_tests) portable pt pebs pmu): $(KSELFTEST)/%: selftest/kselftest/%.c
 	$(call build-kselftest)
 
 $(addprefix $(KSELFTEST)/,$(device_tests:=32)): $(KSELFTEST)/%32: selftest/kselftest/%.c

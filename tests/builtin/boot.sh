@@ -28,6 +28,10 @@ test_selftest_passes_before_init() {
 	expect_no_match early ' bts_.*# SKIP'
 }
 
+test_perf_gets_its_intel_bts_event() {
+	expect_match "$GUEST/console" 'BTS is the perf event intel_bts'
+}
+
 test_there_is_no_sysfs_and_no_module() {
 	expect_match "$GUEST/filesystems" proc
 	expect_no_match "$GUEST/filesystems" sysfs

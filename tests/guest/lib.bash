@@ -166,6 +166,10 @@ expect_refusal() {
 	fi
 }
 
+is_unhooked() {
+	! has_lines /sys/kernel/debug/kprobes/list 1
+}
+
 # cpu_count KEY: one of the virtual CPU's statistics.
 cpu_count() {
 	[[ $(dstrace-vm-stats) =~ \"$1\":\ *([0-9]+) ]] && echo "${BASH_REMATCH[1]}"

@@ -26,10 +26,6 @@ test_selftest() {
 	expect_no_match out 'not ok|SKIP'
 }
 
-is_unhooked() {
-	! has_lines /sys/kernel/debug/kprobes/list 1
-}
-
 test_hooks_only_while_tracing() {
 	local before
 

@@ -44,6 +44,19 @@ static enum pebs_verdict verdict_on(unsigned int format, u64 counters, u64 other
 	return pebs_take(&taker, record, copy);
 }
 
+TEST(a_summary_has_the_best_ip_and_the_memory_fields)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(formats); i++) {
+		const struct format *format = &formats[i];
+		struct pebs_taker taker = make_record(i, OURS);
+		struct pebs_summary summary = pebs_summarize(&taker, record);
+
+		EXPECT_EQ(AT(record, format->eventing_ip ?: format->ip), summary.ip);
+		EXPECT_EQ(i ? AT(record, format->address) : 0, summary.address);
+		EXPECT_EQ(i ? AT(record, i < 4 ? 0xa8 : 0x30) : 0, summary.latency);
+	}
+}
+
 TEST(our_records_are_copied_whole)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
