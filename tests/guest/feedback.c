@@ -133,6 +133,8 @@ int main(int argc, char **argv)
 		errx(2, "usage: feedback bts|pt BUFFER INPUT...");
 	options.kind = strcmp(argv[1], "pt") ? DSTRACE_TRACE_BTS : DSTRACE_TRACE_PT;
 	options.buffer = strtoul(argv[2], NULL, 10);
+	if (getenv("COVER_LIBM"))
+		options.object = dlsym(dlopen("libm.so.6", RTLD_NOW), "cos");
 	if (dstrace_feedback_open(&options, &feedback, &error))
 		errx(1, "%s", error.message);
 	for (char **input = argv + 3; *input; input++) {

@@ -62,6 +62,12 @@ test_bitmap_is_the_same_anywhere() {
 	expect_equal "${maps[0]}" "$first"
 }
 
+test_a_library_can_be_covered_instead() {
+	COVER_LIBM=1 bitmaps s9 d
+	expect_equal "${maps[0]}" ''
+	expect_match <(echo "${maps[1]}") '^[0-9]+:1 '
+}
+
 test_small_ring_goes_round_and_overflows() {
 	local inputs=()
 
