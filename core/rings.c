@@ -141,6 +141,13 @@ static bool append_after_losses(struct dstrace_rings *rings, struct dstrace_log_
 	return append_to_log(rings, record, reserve);
 }
 
+/* A hold by signal may stop the task before its worker waits. */
+static bool is_paused(const struct dstrace_rings *rings)
+{
+	return READ_ONCE(rings->waiting) ||
+	       (atomic_read(&rings->held) && task_is_stopped(rings->spec.pause));
+}
+
 static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *record)
 {
 	struct dstrace_log_reason *detail = (struct dstrace_log_reason *)record;
@@ -155,7 +162,7 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 			dstrace_notify(sink->tracer);
 		break;
 	case DSTRACE_LOG_SWITCH_OUT:
-		if (READ_ONCE(rings->control->waiting) && detail->reason != DSTRACE_OUT_PREEMPTED)
+		if (is_paused(rings) && detail->reason != DSTRACE_OUT_PREEMPTED)
 			detail->reason = DSTRACE_OUT_PAUSED;
 		fallthrough;
 	case DSTRACE_LOG_SWITCH_IN:
@@ -217,10 +224,12 @@ static void wait_for_reader(struct dstrace_hold *hold)
 
 	if (hold->task->flags & PF_EXITING)
 		return;
+	WRITE_ONCE(rings->waiting, true);
 	/* The barrier pairs with the reader's, between its tail and this flag. */
 	smp_store_mb(rings->control->waiting, 1);
 	wait_event_state(rings->room, may_go_on(rings), DSTRACE_HOLD_STATE);
 	WRITE_ONCE(rings->control->waiting, 0);
+	WRITE_ONCE(rings->waiting, false);
 }
 
 static void end_pause(struct dstrace_hold *hold)
@@ -245,7 +254,7 @@ static void pause_task(struct dstrace_rings *rings)
 		end_pause(&rings->hold);
 }
 
-/* Once for each time that the reader has emptied the ring. */
+/* Once for each time that the reader has moved the tail, or said that it has read. */
 static void signal_task(struct dstrace_rings *rings)
 {
 	u64 tail = dstrace_load_acquire(&rings->data.shared->tail);
@@ -289,6 +298,12 @@ void dstrace_rings_wake(struct dstrace_rings *rings)
 {
 	if (wq_has_sleeper(&rings->room) && may_go_on(rings))
 		wake_up_all(&rings->room);
+}
+
+void dstrace_rings_were_read(struct dstrace_rings *rings)
+{
+	dstrace_store_release(&rings->signalled_tail, U64_MAX);
+	dstrace_rings_wake(rings);
 }
 
 static const struct dstrace_sink_ops rings_ops = {

@@ -53,6 +53,7 @@ struct dstrace_rings {
 	bool ended;
 
 	atomic_t held;
+	bool waiting;
 	struct dstrace_hold hold;
 	wait_queue_head_t room;
 };
@@ -68,5 +69,6 @@ int dstrace_rings_mmap(struct dstrace_rings *rings, unsigned int region,
 void dstrace_rings_init_sink(struct dstrace_rings *rings);
 bool dstrace_rings_readable(const struct dstrace_rings *rings);
 void dstrace_rings_wake(struct dstrace_rings *rings);
+void dstrace_rings_were_read(struct dstrace_rings *rings);
 
 #endif /* DSTRACE_RINGS_H */

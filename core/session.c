@@ -218,7 +218,7 @@ static void control_member(struct dstrace_session *session, unsigned int command
 		dstrace_flush(member->tracer);
 		break;
 	case DSTRACE_IOC_WAKE:
-		dstrace_rings_wake(member->rings);
+		dstrace_rings_were_read(member->rings);
 		break;
 	case DSTRACE_IOC_END:
 		dstrace_finish(member->tracer);

@@ -16,6 +16,9 @@
 /* For mappings, which share the log with the switches. */
 #define LOG_SLACK 32768
 
+/* What a stop for the signal may add. With no more slots, to signal again would gain nothing. */
+#define SWITCHES_PER_SIGNAL 8
+
 static bool wraps(const struct history *history)
 {
 	return !(history->config.flags & PTRACE_BTS_O_SIGNAL);
@@ -191,6 +194,10 @@ void history_rewind(struct history *history, bool all)
 		history->log_position = ring_head(&history->rings.log);
 	}
 	/* Only now, so that the module counts what is in the slots towards its signal. */
-	if (!wraps(history))
-		rings_consume(&history->rings, history->data_position, 0);
+	if (wraps(history))
+		return;
+	rings_consume(&history->rings, history->data_position, 0);
+	/* The slots may have held only switches, and then the tail has not moved. */
+	if (history->capacity > SWITCHES_PER_SIGNAL)
+		history->source.ops->wake(&history->source, history->rings.id);
 }
