@@ -222,6 +222,9 @@ static int overflow_twice(struct selftest_run *run, void *buffer)
 	for (round = 1; round <= 2 && !err; round++) {
 		for (i = 0; i < 2 * OVERFLOW_SLOTS / LADDER_BRANCHES; i++)
 			ladder_climb();
+		/* After a lost interrupt the hardware drops records, so drain it by reading. */
+		for (; i && !ds_read_bts(tracer)->lost; i--)
+			ladder_climb();
 		ds_suspend_bts(tracer);
 		trace = ds_read_bts(tracer);
 		if (READ_ONCE(callbacks) != round || early_callbacks)
