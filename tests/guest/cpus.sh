@@ -30,6 +30,13 @@ test_each_branch_goes_to_its_task() {
 	expect_match shown 'fibonacci|dispatch'
 }
 
+test_recorder_leaves_the_traced_cpu_and_its_command_does_not() {
+	# shellcheck disable=SC2016 # for the command to expand
+	expect_status 0 "${RECORD[@]}" -C 1 --last 10 -- \
+		sh -c 'exec grep -h Cpus_allowed_list /proc/$PPID/status /proc/$$/status'
+	expect_equal "$(cut -f 2 out | xargs)" '0 0-1'
+}
+
 test_task_that_migrates_between_traced_cpus() {
 	expect_status 0 "${RECORD[@]}" -C 0-1 -- migrate
 	dstrace show --format=raw >raw

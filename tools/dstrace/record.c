@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ struct recording {
 	int pipe;			 /* with -o -: what was standard output */
 	const struct observer *observer; /* or NULL */
 	int failure_status;
+	cpu_set_t first_cpus;		 /* that we were allowed; none if that has not changed */
 	struct dstrace_error error;
 	struct dstrace_error warning;
 };
@@ -122,13 +124,37 @@ static int save_kernel(struct recording *recording)
 	return 0;
 }
 
+/* On a traced CPU, mapping the rings and writing them would add to the trace. */
+static void leave_traced_cpus(struct recording *recording)
+{
+	const struct job *job = &recording->job;
+	cpu_set_t allowed;
+
+	if (!job->cpu_count || sched_getaffinity(0, sizeof(allowed), &allowed))
+		return;
+	recording->first_cpus = allowed;
+	for (size_t i = 0; i < job->cpu_count; i++)
+		CPU_CLR(job->cpus[i], &allowed);
+	/* If all are traced, this fails. */
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
+static void prepare_child(void *context)
+{
+	struct recording *recording = context;
+
+	if (CPU_COUNT(&recording->first_cpus))
+		sched_setaffinity(0, sizeof(recording->first_cpus), &recording->first_cpus);
+	watch_restore_signals(&recording->watch);
+}
+
 static int launch(struct recording *recording)
 {
 	struct dstrace_launch launch = {
 		.size = sizeof(launch),
 		.argv = recording->job.command,
-		.prepare = watch_restore_signals,
-		.context = &recording->watch,
+		.prepare = prepare_child,
+		.context = recording,
 	};
 	int result = dstrace_recorder_launch(recording->recorder, &launch, &recording->error);
 
@@ -140,24 +166,13 @@ static int launch(struct recording *recording)
 	return result;
 }
 
-/* On a traced CPU, writing the trace would add to it. If all are traced, this fails. */
-static void leave_traced_cpus(const struct job *job)
-{
-	cpu_set_t allowed;
-
-	if (!job->cpu_count || sched_getaffinity(0, sizeof(allowed), &allowed))
-		return;
-	for (size_t i = 0; i < job->cpu_count; i++)
-		CPU_CLR(job->cpus[i], &allowed);
-	sched_setaffinity(0, sizeof(allowed), &allowed);
-}
-
 static int start(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
 	struct job *job = &recording->job;
 	int result = backend_open(job, &recording->recorder, error);
 
+	leave_traced_cpus(recording);
 	result = result ?: open_writer(recording, argv);
 	if (!result && recording->kind != DSTRACE_TRACE_PT)
 		result = save_kernel(recording);
@@ -168,7 +183,6 @@ static int start(struct recording *recording, char **argv)
 		result = dstrace_recorder_attach(recording->recorder, job->pid, error);
 	if (!result && job->command)
 		result = launch(recording);
-	leave_traced_cpus(job);
 	/* PT needs the kernel's code as our hooks have patched it. */
 	if (!result && recording->kind == DSTRACE_TRACE_PT)
 		result = save_kernel(recording);

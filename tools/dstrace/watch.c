@@ -43,10 +43,8 @@ bool watch_begin(struct watch *watch)
 	return true;
 }
 
-void watch_restore_signals(void *argument)
+void watch_restore_signals(const struct watch *watch)
 {
-	struct watch *watch = argument;
-
 	sigaction(SIGCHLD, &watch->first_sigchld, NULL);
 	sigprocmask(SIG_SETMASK, &watch->first_mask, NULL);
 }

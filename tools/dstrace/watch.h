@@ -29,7 +29,7 @@ struct watch {
 bool watch_begin(struct watch *watch);
 
 /* For the child, before its exec. */
-void watch_restore_signals(void *argument);
+void watch_restore_signals(const struct watch *watch);
 
 /* Until the child ends; without one, until a signal asks us to, or nothing is left to trace. */
 int watch_pump(struct watch *watch, struct dstrace_recorder *recorder,
