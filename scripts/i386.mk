@@ -7,7 +7,7 @@
 NATIVE := $(B)
 
 # $(call make_i386,TARGETS). -B is where the compiler finds libgcc.
-make_i386 = root=$$(scripts/fetch-i386) && $(submake) B=$(B)/i386 NATIVE=$(B) \
+make_i386 = root=$$(scripts/fetch-i386) && $(submake) -s B=$(B)/i386 NATIVE=$(B) \
 	CC="$(CC) -m32 --sysroot=$$root -B$$(echo $$root/usr/lib/gcc/i686-linux-gnu/*)" $(1)
 
 .PHONY: i386 i386-tests

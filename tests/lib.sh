@@ -54,12 +54,12 @@ expect_same_file() {
 
 # run_tests [NAME...]: the named tests, or all of them.
 run_tests() {
-	local names=("$@") name folder log number=0 failed=0
+	local names=("$@") name began folder log number=0 failed=0
 
 	((${#names[@]})) || mapfile -t names < <(compgen -A function test_ | cut -c6-)
 	echo "1..${#names[@]}"
 	for name in "${names[@]}"; do
-		folder=$(mktemp -d)
+		folder=$(mktemp -d) began=$SECONDS
 		log=$folder.log
 		(
 			set -eEo pipefail
@@ -76,6 +76,7 @@ run_tests() {
 			failed=1
 			;;
 		esac
+		((SECONDS - began < 10)) || echo "# $name took $((SECONDS - began)) s"
 		rm -rf "$folder" "$log"
 	done
 	return $failed

@@ -8,7 +8,8 @@
 . "$(dirname "$0")/lib.bash"
 
 # debug <COMMANDS: what is printed after a line "@NAME" goes to the file NAME. The session has
-# an ordinary user's limit on locked memory.
+# an ordinary user's limit on locked memory. GDB takes a program of another width only after
+# "unset tdesc".
 debug() {
 	local line options=()
 
@@ -73,6 +74,7 @@ test_session() {
 		@wrapped
 		dstrace calls
 		kill
+		unset tdesc filename
 		file $PROGRAMS/wildjump32
 		set args
 		run
@@ -80,6 +82,7 @@ test_session() {
 		dstrace history /a 100000
 		@crash
 		kill
+		unset tdesc filename
 		file $ROOT/build/examples/crash
 		run
 		@smashed

@@ -31,7 +31,7 @@ test_report() {
 	unload_for_this_test
 	expect_status 0 "$HWTEST" -o "$report" --only 'bts/(trace:one_branch|overhead)' <<<yes
 	expect_match "$report" '^model name\s*: .'
-	expect_match "$report" "^$(uname -r) "
+	expect_match "$report" "^$(uname -r | tr + .) "
 	expect_match "$report" '^loaded for this test$'
 	expect_match "$report" '^ok .*bts_wrap_hardware'
 	expect_match "$report" '^ok bts/trace:one_branch$'

@@ -152,9 +152,10 @@ expect_steps_or_gaps() {
 		}'
 }
 
-# expect_finishers COUNT: that many threads were seen to call finish().
+# expect_finishers COUNT: that many threads were seen to call finish(). An interrupt may
+# return there too.
 expect_finishers() {
-	expect_equal "$(dstrace show | grep -Ec -- '-> finish ')" "$1"
+	expect_equal "$(dstrace show | grep -Ec -- '^ +[^[ ].*-> finish ')" "$1"
 }
 
 # expect_refusal STATUS REGEX COMMAND...: with one message, and no output.

@@ -16,7 +16,7 @@ test_example_debugger_shows_the_wild_jump() {
 	grep '^0x[^0]' out | tail -n 8 >traced
 	tail -n 8 steps | awk '{ print $2, "->", $3 }' >stepped
 	expect_same_file traced stepped
-	expect_match traced " $NOWHERE$"
+	expect_match traced ' 0xdead0000$'
 }
 
 test_example_module_prints_its_calls() {

@@ -177,7 +177,8 @@ test_flight_recorder() {
 	expect_equal "$(grep -c '"sample"' samples)" 50
 	expect_match samples '"overwritten":[1-9]'
 	expect_match samples '"rcx":"0x[0-8]"'
-	expect_equal "$(strides | uniq)" $STRIDE
+	# At a context switch perf may load a longer period.
+	(($(strides | grep -cx $STRIDE) >= $(strides | wc -l) - 3)) || fail "$(strides | uniq -c)"
 }
 
 test_cpu() {

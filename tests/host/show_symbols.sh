@@ -187,7 +187,7 @@ test_vdso() {
 	expect_equal "$(query '.to | "\(.object) \(.function)"')" "[vdso] time"
 
 	# The names come from the copy in the recording, not from this machine's vDSO.
-	LC_ALL=C sed -i 's/__vdso_time\x00/__vdso_tame\x00/' dstrace.data
+	LC_ALL=C sed -Ei 's/(__vdso_|\x00)time\x00/\1tame\x00/g' dstrace.data
 	expect_equal "$(query .to.function)" tame
 }
 
