@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * DSTRACE_IOC_ATTACH: finding the target, and whether the caller may trace it.
- * Kernel counters bypass perf_event_paranoid, so these are the only checks.
+ * perf_event_paranoid does not apply, so these are the only checks.
  */
 #include <linux/capability.h>
 #include <linux/ptrace.h>

@@ -11,6 +11,7 @@
 #include <linux/suspend.h>
 
 #include "core/log.h"
+#include "core/probes.h"
 #include "core/tracer.h"
 
 /* RCU lists, read with interrupts off. */
@@ -111,6 +112,17 @@ static int on_reboot(struct notifier_block *block, unsigned long event, void *un
 	return NOTIFY_OK;
 }
 
+/* kdump calls no notifier. The other CPUs halt for good in an NMI. */
+static int on_crash(struct kprobe *probe, struct pt_regs *regs)
+{
+	WRITE_ONCE(kernel_is_leaving, true);
+	dstrace_cpu_abandon();
+	return 0;
+}
+
+#define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
+
+static struct dstrace_probe crash_probe = { "machine_crash_shutdown", .on_entry = on_crash };
 static struct notifier_block power_notifier = { .notifier_call = on_power_event };
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
@@ -136,11 +148,17 @@ void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
 
 int dstrace_cpu_hooks_get(void)
 {
-	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online",
-					      cpu_comes_up, cpu_goes_down);
+	int state, err = HAS_KDUMP ? dstrace_probes_attach(&crash_probe, 1) : 0;
 
-	if (state < 0)
+	if (err)
+		return err;
+	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online", cpu_comes_up,
+					  cpu_goes_down);
+	if (state < 0) {
+		if (HAS_KDUMP)
+			dstrace_probes_detach(&crash_probe, 1);
 		return state;
+	}
 	hotplug_state = state;
 	system_is_going_down = false;
 	kernel_is_leaving = false;
@@ -156,4 +174,6 @@ void dstrace_cpu_hooks_put(void)
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&power_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
+	if (HAS_KDUMP)
+		dstrace_probes_detach(&crash_probe, 1);
 }

@@ -116,6 +116,17 @@ void dstrace_cpu_unlock(void)
 	}
 }
 
+/* After a crash, perhaps of the lock's holder: stops the units, calls no sink, and stays locked. */
+void dstrace_cpu_abandon(void)
+{
+	struct list_head *residents = dstrace_cpu_lock();
+	struct dstrace_tracer *tracer;
+
+	list_for_each_entry(tracer, residents, resident)
+		if (tracer->running)
+			tracer->backend->stop(tracer);
+}
+
 /* Runs before perf's handler, which acknowledges every status bit. */
 static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 {

@@ -42,7 +42,7 @@ static const struct {
 	[HOOK_NMI] = { dstrace_residents_get, dstrace_residents_put, "NMIs" },
 	[HOOK_SWITCH] = { dstrace_task_hooks_get, dstrace_task_hooks_put,
 			  "the scheduler's tracepoints" },
-	[HOOK_HOTPLUG] = { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
+	[HOOK_HOTPLUG] = { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "hotplug and kdump" },
 	[HOOK_SIDEBAND] = { dstrace_sideband_get, dstrace_sideband_put,
 			    "exec and mmap with kprobes" },
 	[HOOK_CANARY] = { dstrace_canary_get, dstrace_canary_put, "its own test of kprobes" },

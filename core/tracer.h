@@ -55,6 +55,7 @@ bool dstrace_cpu_is_traced(void);
 /* With interrupts off. Between these two, this CPU's tracers are the caller's. */
 struct list_head *dstrace_cpu_lock(void);
 void dstrace_cpu_unlock(void);
+void dstrace_cpu_abandon(void);
 
 /* resident.c */
 void dstrace_resident_init(struct dstrace_tracer *tracer);

@@ -6,7 +6,8 @@
 BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch \
 	nullcall stages dawdle events ptwrite unwind jit
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32
-LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places
+LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places \
+	crash-kernel
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 
