@@ -13,11 +13,35 @@ static const void *value_at(const history_t *history, uint64_t position)
 	return change ? change->value : NULL;
 }
 
+static bool add_change(struct machine *machine, struct table *histories, pid_t id,
+		       struct change change)
+{
+	history_t *history = table_get(histories, id);
+
+	if (!history) {
+		history = arena_alloc(&machine->arena, sizeof(*history));
+		if (!history || !table_put(histories, id, history))
+			return false;
+	}
+	return array_add(history, change);
+}
+
+static void free_histories(const struct table *histories)
+{
+	for (size_t i = 0; i < histories->room; i++) {
+		const history_t *history = histories->slots[i].value;
+
+		if (history)
+			free(history->at);
+	}
+	free(histories->slots);
+}
+
 static struct task *add_task(struct machine *machine, uint64_t born, pid_t pid, pid_t tid)
 {
 	struct task *task = arena_alloc(&machine->arena, sizeof(*task));
 
-	if (!task)
+	if (!task || machine->tasks.count == MACHINE_MOST_THREADS)
 		return NULL;
 	task->thread = (struct dstrace_thread){
 		.size = sizeof(task->thread),
@@ -27,15 +51,15 @@ static struct task *add_task(struct machine *machine, uint64_t born, pid_t pid, 
 		.name = "",
 	};
 	task->born = born;
-	task->earlier = table_get(&machine->tasks_by_tid, tid);
-	if (!array_add(&machine->tasks, task) || !table_put(&machine->tasks_by_tid, tid, task))
+	if (!array_add(&machine->tasks, task) ||
+	    !add_change(machine, &machine->tasks_by_tid, tid, (struct change){ born, task }))
 		return NULL;
 	return task;
 }
 
 struct task *machine_task(struct machine *machine, pid_t pid, pid_t tid)
 {
-	struct task *task = table_get(&machine->tasks_by_tid, tid);
+	struct task *task = machine_task_at(machine, UINT64_MAX, tid);
 
 	if (!task)
 		return add_task(machine, 0, pid, tid);
@@ -64,7 +88,7 @@ bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t t
 bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
 			pid_t parent_tid)
 {
-	const struct task *parent = table_get(&machine->tasks_by_tid, parent_tid);
+	const struct task *parent = machine_task_at(machine, UINT64_MAX, parent_tid);
 	struct task *task = add_task(machine, position, pid, tid);
 
 	if (task && parent)
@@ -75,14 +99,7 @@ bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, p
 bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
 		       const struct dstrace_space *space)
 {
-	history_t *spaces = table_get(&machine->spaces_by_pid, pid);
-
-	if (!spaces) {
-		spaces = arena_alloc(&machine->arena, sizeof(*spaces));
-		if (!spaces || !table_put(&machine->spaces_by_pid, pid, spaces))
-			return false;
-	}
-	return array_add(spaces, ((struct change){ position, space }));
+	return add_change(machine, &machine->spaces_by_pid, pid, (struct change){ position, space });
 }
 
 static uint64_t hash_path(const char *path)
@@ -129,8 +146,9 @@ bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 	bool kernel = mapping->kind == OBJECT_KERNEL;
 	const struct dstrace_space *space;
 
-	if (!object)
+	if (!object || machine->mappings == MACHINE_MOST_MAPPINGS)
 		return false;
+	machine->mappings++;
 	space = kernel ? machine->kernel : machine_space_at(machine, position, pid);
 	space = space_map(&machine->arena, space, mapping->start, mapping->end, object,
 			  mapping->offset);
@@ -212,11 +230,7 @@ void machine_set_build_id(struct machine *machine, const char *path, const struc
 
 struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid)
 {
-	struct task *task = table_get(&machine->tasks_by_tid, tid);
-
-	while (task && task->born > position)
-		task = task->earlier;
-	return task;
+	return (struct task *)value_at(table_get(&machine->tasks_by_tid, tid), position);
 }
 
 const struct dstrace_space *machine_space_at(const struct machine *machine, uint64_t position,
@@ -238,15 +252,9 @@ void machine_clear(struct machine *machine)
 		free(machine->tasks.at[i]->names.at);
 		free(machine->tasks.at[i]->tails.at);
 	}
-	for (size_t i = 0; i < machine->spaces_by_pid.room; i++) {
-		const history_t *spaces = machine->spaces_by_pid.slots[i].value;
-
-		if (spaces)
-			free(spaces->at);
-	}
 	free(machine->tasks.at);
-	free(machine->tasks_by_tid.slots);
-	free(machine->spaces_by_pid.slots);
+	free_histories(&machine->tasks_by_tid);
+	free_histories(&machine->spaces_by_pid);
 	free(machine->objects_by_hash.slots);
 	free(machine->copies_by_page.slots);
 	free(machine->vdso_images.at);

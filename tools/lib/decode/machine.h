@@ -59,7 +59,6 @@ typedef ARRAY(struct change) history_t;
 struct task {
 	struct dstrace_thread thread;
 	uint64_t born;
-	struct task *earlier;		      /* with the same tid */
 	const struct dstrace_thread *creator; /* or NULL */
 	history_t names;
 	ARRAY(uint64_t) tails; /* where each chain of its steps ends, oldest first */
@@ -70,12 +69,17 @@ struct bytes {
 	size_t size;
 };
 
+/* Over a whole recording. Each limit is reached within 512 MiB. */
+#define MACHINE_MOST_THREADS  1000000
+#define MACHINE_MOST_MAPPINGS 2000000
+
 /* It starts as all zeros. */
 struct machine {
 	struct arena arena;
 	ARRAY(struct task *) tasks;
-	struct table tasks_by_tid;  /* the latest */
-	struct table spaces_by_pid; /* a history_t each */
+	struct table tasks_by_tid;  /* a history_t each */
+	struct table spaces_by_pid; /* likewise */
+	size_t mappings;
 	struct table objects_by_hash;
 	size_t objects;
 	const struct dstrace_space *kernel;
@@ -106,7 +110,10 @@ struct mapping {
 	bool writable;
 };
 
-/* While building. NULL and false say that there is no memory. @pid may be -1, for unknown. */
+/*
+ * While building. NULL and false say that there is no memory, or that a limit is reached.
+ * @pid may be -1, for unknown.
+ */
 struct task *machine_task(struct machine *machine, pid_t pid, pid_t tid);
 bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
 		  const char *name);

@@ -78,6 +78,23 @@ static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstr
 	return own_load(trace, &record, error);
 }
 
+static int refuse_as_too_large(const struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	const struct machine *machine = &trace->machine;
+	bool threads = machine->tasks.count == MACHINE_MOST_THREADS;
+
+	if (threads || machine->mappings == MACHINE_MOST_MAPPINGS)
+		return dstrace_fail(
+			error, -E2BIG,
+			"%s has more than %d %s. Record less of the run, or read it with 'perf script'.",
+			trace->records.name, threads ? MACHINE_MOST_THREADS : MACHINE_MOST_MAPPINGS,
+			threads ? "threads" : "mappings");
+	return dstrace_fail(
+		error, -ENOMEM,
+		"out of memory after %zu threads and %zu mappings of %s. Free some, or raise 'ulimit -v'.",
+		machine->tasks.count, machine->mappings, trace->records.name);
+}
+
 /* @raw is NULL for a recording. */
 static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
 		struct dstrace_error *error)
@@ -94,6 +111,8 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
 		return err;
 	if (!raw) {
 		err = load_records(trace, after, problem);
+		if (err == -ENOMEM)
+			return refuse_as_too_large(trace, error);
 		/* Build ids keep wrong names from what is left of a damaged file too. */
 		if (!err || err == -EBADMSG)
 			header_load_features(trace, err ? NULL : problem);
