@@ -8,7 +8,7 @@
 # shellcheck source=tests/fixtures/lib.sh
 . "$ROOT/tests/fixtures/lib.sh"
 
-# What tests/fixtures/bts.data was made from. No later version may fail to read that file.
+# What tests/fixtures/bts.data was made from.
 story() {
 	cat <<-EOF
 		task 10 10 0

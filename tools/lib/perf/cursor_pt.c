@@ -284,7 +284,9 @@ int pt_cursor_next(struct dstrace_cursor *cursor, struct dstrace_error *error)
 	while ((found = next_item(cursor, error)) > 0) {
 		if (!is_wanted(cursor))
 			continue;
-		if (item->count > pt->unwanted || !pt->unwanted) {
+		if (!pt->unwanted)
+			break;
+		if (item->count > pt->unwanted) {
 			item->branches += pt->unwanted;
 			item->count -= pt->unwanted;
 			pt->unwanted = 0;
