@@ -6,6 +6,7 @@
 # make demo     trace a crash on the virtual CPU
 # make test     every test, or with T=PATTERN some (see tests/run)
 # make hwtest   test the tracing hardware of this machine, after asking
+# make test-debug, make stress, make fuzz   the long checks of docs/security.md
 # make lint     style and static checks
 # make bench    the figures of docs/performance.md
 # make install  into PREFIX; "make deb" builds Debian packages (see docs/install.md)

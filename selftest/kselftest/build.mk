@@ -10,15 +10,16 @@ define build-kselftest
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(USER_CPPFLAGS) $(HARNESS_CPPFLAGS) $(USER_CFLAGS) $(1) $(LDFLAGS) \
-		$(filter %.c %.a,$^) -o $@
+		$(filter %.c %.a,$^) $(LDLIBS) -o $@
 endef
 
 kselftests := $(addprefix $(KSELFTEST)/,$(device_tests) $(device_tests:=32) \
-	portable pt pebs pmu ptrace ptrace_preloaded)
+	portable pt pebs pmu ptrace ptrace_preloaded stress isolation allocations)
 $(kselftests): $(wildcard selftest/kselftest/*.h) include/uapi/linux/dstrace.h \
 	| $(KERNEL_TOOLS)/kselftest_harness.h
 
-$(addprefix $(KSELFTEST)/,$(device_tests) portable pt pebs pmu): $(KSELFTEST)/%: selftest/kselftest/%.c
+$(addprefix $(KSELFTEST)/,$(device_tests) portable pt pebs pmu isolation allocations): \
+	$(KSELFTEST)/%: selftest/kselftest/%.c
 	$(call build-kselftest)
 
 $(addprefix $(KSELFTEST)/,$(device_tests:=32)): $(KSELFTEST)/%32: selftest/kselftest/%.c
@@ -26,6 +27,12 @@ $(addprefix $(KSELFTEST)/,$(device_tests:=32)): $(KSELFTEST)/%32: selftest/kself
 
 $(KSELFTEST)/ptrace: selftest/kselftest/ptrace.c $(B)/lib/libdstrace.a
 	$(call build-kselftest)
+
+$(KSELFTEST)/isolation: private LDLIBS += -lipt
+
+# Static, for a guest that has lost the host's files in a suspend.
+$(KSELFTEST)/stress: $(wildcard selftest/kselftest/stress*.c)
+	$(call build-kselftest,-pthread -static)
 
 $(KSELFTEST)/ptrace_preloaded: selftest/kselftest/ptrace.c
 	$(call build-kselftest,-DPRELOADED)

@@ -7,21 +7,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <linux/dstrace.h>
-
-#include "kselftest_harness.h"
-
-/* An emulated CPU on a busy host can be very slow. */
-#undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 300
 
 #define PAGE	     4096
 #define KIB	     1024
@@ -63,16 +63,6 @@ static inline struct dstrace_ioc_attach plain_request(uint32_t flags, uint32_t d
 static inline long try_attach(int device, struct dstrace_ioc_attach request)
 {
 	return RESULT(ioctl(device, DSTRACE_IOC_ATTACH, &request)) ?: (long)request.id;
-}
-
-/*
- * The first tracer hooks the kernel and the last unhooks it, which is slow. So
- * the harness's own process keeps one, stopped, while it forks the tests.
- */
-static inline int run_tests(int argc, char **argv)
-{
-	MUST(try_attach(open_device(), plain_request(0, DSTRACE_MIN_RING_SIZE)) > 0);
-	return test_harness_run(argc, argv);
 }
 
 /* It keeps group 0, which owns the device in the guest. */

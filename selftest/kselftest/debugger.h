@@ -3,7 +3,7 @@
 #ifndef KSELFTEST_DEBUGGER_H
 #define KSELFTEST_DEBUGGER_H
 
-#include "common.h"
+#include "harness.h"
 
 enum {
 	CONFIG = 40,

@@ -2,6 +2,7 @@
 /* The form of /dev/dstrace: its structs, refusals and mappings. */
 #include <cpuid.h>
 
+#include "harness.h"
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

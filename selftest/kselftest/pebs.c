@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PEBS through the device, alone and beside BTS on one task. */
+#include "harness.h"
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

@@ -3,6 +3,7 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
+#include "harness.h"
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

@@ -6,7 +6,7 @@
 
 #include <linux/perf_event.h>
 
-#include "common.h"
+#include "harness.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Of the module as it is built for upstream kernels, where SIGSTOP holds a task. */
+#include "harness.h"
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Processor Trace through the device: one-shot and circular buffers, and what is read back. */
+#include "harness.h"
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

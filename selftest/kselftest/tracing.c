@@ -4,6 +4,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "harness.h"
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

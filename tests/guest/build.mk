@@ -40,3 +40,7 @@ $(installed_clients): $(STAGE)/stamp
 	$(Q)$(CC) -D_GNU_SOURCE $(WARNINGS) -O1 -g $(filter %.c,$^) -o $@ -Wl,-z,now \
 		-Wl,-rpath,'$$ORIGIN/../stage/usr/local/lib' $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/local/lib/pkgconfig pkg-config --cflags --libs dstrace)
+
+TEST_PROGRAMS += $(B)/tests/ledger
+$(B)/tests/ledger: $(call objects,tests/guest/ledger.c)
+	$(link)

@@ -381,3 +381,13 @@ void msr_reset_debug_store(struct vcpu *cpu)
 	bts_set_debugctl(cpu, 0);
 	cpu->ds_area = 0;
 }
+
+void msr_lose_power(struct vcpu *cpu)
+{
+	msr_reset_debug_store(cpu);
+	vcpu_set_job(cpu, JOB_PT, false);
+	cpu->pt = (struct pt){ 0 };
+	cpu->pebs = (struct pebs){ 0 };
+	cpu->counters = (struct counters){ 0 };
+	counters_reprogram(cpu);
+}

@@ -20,6 +20,7 @@
 #define CR0_PE	    BIT(0)
 #define CR4_PCE	    BIT(8)
 #define OPCODE_INT3 0xcc
+#define RESET_VECTOR 0xfffffff0
 
 struct block {
 	int64_t address : 48;
@@ -102,6 +103,15 @@ static void before_lidt(unsigned int index, void *cookie __attribute__((unused))
 	/* Linux is in real mode only after an INIT or a reset, which a plugin cannot see. */
 	if (!(guest_register(cpu, REG_CR0) & CR0_PE))
 		msr_reset_debug_store(cpu);
+}
+
+/* At power-on, and on waking from suspend to RAM. The other CPUs are waiting for an INIT. */
+static void before_reset_vector(unsigned int index, void *cookie __attribute__((unused)))
+{
+	if (guest_register(&vcpus[index], REG_CR0) & CR0_PE)
+		return;
+	for (int i = 0; i < MAX_VCPUS; i++)
+		msr_lose_power(&vcpus[i]);
 }
 
 static void before_block_end(unsigned int index, void *cookie)
@@ -213,6 +223,9 @@ static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
 
 	qemu_plugin_register_vcpu_tb_exec_cb(block, before_block, QEMU_CALLBACK_WRITES_REGISTERS,
 					     cookie.pointer);
+	if (cookie.block.address == RESET_VECTOR)
+		qemu_plugin_register_vcpu_tb_exec_cb(block, before_reset_vector,
+						     QEMU_CALLBACK_WRITES_REGISTERS, NULL);
 	if (count == 1 && step_is_in_use())
 		qemu_plugin_register_vcpu_mem_cb(qemu_plugin_tb_get_insn(block, 0), after_access,
 						 QEMU_CALLBACK_IGNORES_REGISTERS,

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# selftest/kselftest/stress.c while the machine is disturbed, and ledger.c while it is not.
+# SEED and LIFETIMES set the run.
+HOOKS=unkept
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+: "${SEED:=1}" "${LIFETIMES:=300}"
+ONLINE=/sys/devices/system/cpu/cpu1/online
+KMEMLEAK=/sys/kernel/debug/kmemleak
+
+is_module() {
+	[[ -e /sys/module/dstrace/refcnt ]]
+}
+
+# perf may be refused the hardware, and the CPU may be busy.
+disturb() {
+	local events=(cycles branches:u instructions:upp intel_bts//u intel_pt//u)
+
+	RANDOM=$SEED
+	until [[ -e calm ]]; do
+		case $((RANDOM % 3)) in
+		0) echo 0 >$ONLINE && echo 1 >$ONLINE ;;
+		1) perf record -q --no-buildid --no-bpf-event --synth=no --per-thread -c 20011 \
+			-e "${events[RANDOM % ${#events[@]}]}" -- migrate >/dev/null 2>&1 || true ;;
+		2) ! is_module || ! rmmod dstrace 2>/dev/null || fail "the module left while in use" ;;
+		esac
+		read -rt 1 -u "$silence" || true
+	done
+}
+
+is_unused() {
+	[[ $(</sys/module/dstrace/refcnt) == 0 ]]
+}
+
+# An object counts as lost once two scans have missed it.
+expect_no_leak() {
+	echo scan >$KMEMLEAK
+	echo scan >$KMEMLEAK
+	expect_no_match $KMEMLEAK .
+}
+
+test_lifetimes() {
+	local device status=0
+
+	exec {device}</dev/dstrace
+	start disturb
+	"$PROGRAMS/kselftest/stress" "$SEED" "$LIFETIMES" >totals || status=$?
+	: >calm
+	wait "$started"
+	exec {device}<&-
+	echo "# seed $SEED: $(<totals)" >&"$report"
+	expect_equal $status 0
+	expect_match totals ' bts [1-9].* audits [1-9]'
+
+	if is_module; then
+		wait_for is_unused
+		rmmod dstrace
+		insmod "$DSTRACE_MODULE"
+	fi
+	expect_no_match /sys/kernel/debug/kprobes/list .
+	[[ ! -e $KMEMLEAK ]] || expect_no_leak
+}
+
+test_ledger() {
+	ledger "$SEED" "$((LIFETIMES / 10))" >totals
+	echo "# seed $SEED: $(<totals)" >&"$report"
+}
+
+exec {report}>&1
+run_tests "$@"
