@@ -5,6 +5,11 @@
 
 #include "core/probes.h"
 
+/* Any other kprobe is a breakpoint, whose handler runs as an NMI and could take no lock. */
+#ifndef CONFIG_KPROBES_ON_FTRACE
+#error "dstrace needs a kernel with CONFIG_KPROBES and CONFIG_DYNAMIC_FTRACE"
+#endif
+
 static void match_tracepoint(struct tracepoint *tracepoint, void *argument)
 {
 	struct dstrace_probe *probe = argument;

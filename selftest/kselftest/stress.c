@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * stress SEED LIFETIMES: seeded rounds of use and misuse, two at a time, until that
+ * stress SEED LIFETIMES: seeded rounds of use and misuse, three at a time, until that
  * many tracers have lived. The seed fixes what each round does, but not the timing.
  *
  * It fails if a round does, or if locked memory is still charged at the end. What the
@@ -8,9 +8,10 @@
  */
 #include "stress.h"
 
-#define WORKERS		2
+#define WORKERS		3
 #define TICK_US		250000
-#define SPELL_TICKS	60
+#define CYCLE_TICKS	120
+#define SPELL_TICKS	10
 #define LONGEST_LIFE_US 200000
 
 struct totals *totals;
@@ -82,7 +83,8 @@ static void find_units(int device)
 
 static void keep(int device, enum dstrace_unit unit)
 {
-	struct dstrace_ioc_attach request = plain_request(0, DSTRACE_MIN_PT_RING_SIZE);
+	struct dstrace_ioc_attach request =
+		plain_request(DSTRACE_F_SAVE_CODE, DSTRACE_MIN_PT_RING_SIZE);
 
 	request.unit = unit;
 	if (unit == DSTRACE_UNIT_PEBS) {
@@ -104,11 +106,11 @@ static bool supervise(int device)
 
 	for (unsigned int tick = 0; (ended = waitpid(-1, &status, WNOHANG)) >= 0; tick++) {
 		failed |= ended && status;
-		if (tick % SPELL_TICKS == 0)
+		if (tick % CYCLE_TICKS == 0)
 			MUST(!ioctl(device, DSTRACE_IOC_RELEASE, DSTRACE_ALL));
 		/* In turns, since on some CPUs the first unit excludes another. */
-		for (size_t i = 0; tick % SPELL_TICKS == SPELL_TICKS / 5 && i < NR_UNITS; i++)
-			keep(device, (tick / SPELL_TICKS + i) % NR_UNITS);
+		for (size_t i = 0; tick % CYCLE_TICKS == SPELL_TICKS && i < NR_UNITS; i++)
+			keep(device, (tick / CYCLE_TICKS + i) % NR_UNITS);
 		usleep(TICK_US);
 	}
 	return !failed;

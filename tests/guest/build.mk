@@ -44,3 +44,14 @@ $(installed_clients): $(STAGE)/stamp
 TEST_PROGRAMS += $(B)/tests/ledger
 $(B)/tests/ledger: $(call objects,tests/guest/ledger.c)
 	$(link)
+
+SEED := 1
+LIFETIMES := 100000
+
+.PHONY: stress
+stress:
+	@scripts/install-packages
+	+@$(submake) test-programs
+	@perl -pe 's/\@SEED@/$(SEED)/; s/(\d+)%/int($$1 * $(LIFETIMES) \/ 100)/e' tests/guest/stress-boots \
+		>$(B)/stress-boots
+	@tests/run -v -b $(B)/stress-boots $(foreach pattern,$(T),'$(pattern)')

@@ -7,7 +7,7 @@ HOOKS=unkept
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-: "${SEED:=1}" "${LIFETIMES:=300}"
+: "${SEED:=1}" "${LIFETIMES:=600}"
 ONLINE=/sys/devices/system/cpu/cpu1/online
 KMEMLEAK=/sys/kernel/debug/kmemleak
 
@@ -65,7 +65,7 @@ test_lifetimes() {
 }
 
 test_ledger() {
-	ledger "$SEED" "$((LIFETIMES / 10))" >totals
+	ledger "$SEED" "$((20 + LIFETIMES / 200))" >totals
 	echo "# seed $SEED: $(<totals)" >&"$report"
 }
 
