@@ -46,8 +46,9 @@ static long live(struct dstrace_ioc_attach request)
 	if (id > 0) {
 		void *ring = map_region(device, id, DSTRACE_REGION_DATA, RING, PROT_READ);
 
-		if (ring != MAP_FAILED)
-			munmap(ring, RING);
+		/* That allocates too, and a mapping keeps the tracer. */
+		while (ring != MAP_FAILED && munmap(ring, RING))
+			continue;
 	}
 	close(device);
 	return id;

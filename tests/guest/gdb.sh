@@ -128,6 +128,7 @@ test_session() {
 		dstrace history 1
 		shell ls -l /proc/\$PPID/fd
 		@fork
+		delete
 		set follow-fork-mode child
 		set args
 		file $PROGRAMS/forkexec

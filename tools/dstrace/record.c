@@ -26,7 +26,7 @@ struct recording {
 	int pipe;			 /* with -o -: what was standard output */
 	const struct observer *observer; /* or NULL */
 	int failure_status;
-	cpu_set_t first_cpus;		 /* that we were allowed; none if that has not changed */
+	cpu_set_t first_cpus; /* that we were allowed; none if that has not changed */
 	struct dstrace_error error;
 	struct dstrace_error warning;
 };

@@ -99,7 +99,8 @@ bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, p
 bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
 		       const struct dstrace_space *space)
 {
-	return add_change(machine, &machine->spaces_by_pid, pid, (struct change){ position, space });
+	return add_change(machine, &machine->spaces_by_pid, pid,
+			  (struct change){ position, space });
 }
 
 static uint64_t hash_path(const char *path)

@@ -17,9 +17,9 @@
 #include "qemu.h"
 #include "vcpu.h"
 
-#define CR0_PE	    BIT(0)
-#define CR4_PCE	    BIT(8)
-#define OPCODE_INT3 0xcc
+#define CR0_PE	     BIT(0)
+#define CR4_PCE	     BIT(8)
+#define OPCODE_INT3  0xcc
 #define RESET_VECTOR 0xfffffff0
 
 struct block {
