@@ -2,6 +2,7 @@
 /* Hooking the kernel by name: it exports neither its tracepoints nor these functions. */
 #include <linux/string.h>
 #include <linux/tracepoint.h>
+#include <linux/workqueue.h>
 
 #include "core/probes.h"
 
@@ -51,6 +52,30 @@ int dstrace_probes_attach(struct dstrace_probe *probes, size_t count)
 	return 0;
 }
 
+struct removal {
+	struct work_struct work;
+	struct kprobe *kprobe;
+};
+
+static void remove_in_worker(struct work_struct *work)
+{
+	unregister_kprobe(container_of(work, struct removal, work)->kprobe);
+}
+
+/*
+ * ftrace allocates to remove a probe, and leaves it in place if that fails. The
+ * caller may be the OOM killer's victim; a worker's small allocations do not fail.
+ */
+static void remove_kprobe(struct kprobe *kprobe)
+{
+	struct removal removal = { .kprobe = kprobe };
+
+	INIT_WORK_ONSTACK(&removal.work, remove_in_worker);
+	queue_work(system_unbound_wq, &removal.work);
+	flush_work(&removal.work);
+	destroy_work_on_stack(&removal.work);
+}
+
 /* No probe is running when this returns. */
 void dstrace_probes_detach(struct dstrace_probe *probes, size_t count)
 {
@@ -60,7 +85,7 @@ void dstrace_probes_detach(struct dstrace_probe *probes, size_t count)
 		struct dstrace_probe *probe = &probes[count];
 
 		if (probe->on_entry) {
-			unregister_kprobe(&probe->kprobe);
+			remove_kprobe(&probe->kprobe);
 		} else {
 			tracepoint_probe_unregister(probe->tracepoint, probe->on_tracepoint, NULL);
 			had_tracepoint = true;
