@@ -20,7 +20,7 @@ debug() {
 	prlimit --memlock=$((8 << 20)) setpriv --bounding-set -ipc_lock \
 		gdb -nx -batch -iex 'set debug-file-directory /nonexistent' \
 		-x "$ROOT/tools/gdb/dstrace-gdb.py" "${options[@]}" >session 2>&1 || true
-	expect_no_match session 'Python Exception|Traceback|warning: dstrace|\[gap'
+	! grep -E -B 12 -A 3 'Python Exception|Traceback|warning: dstrace|\[gap' session || fail "trouble in GDB"
 	awk '/^@/ { name = substr($0, 2); printf "" >name; next } name && /./ { print >name }' session
 }
 

@@ -3,6 +3,7 @@
 
 import contextlib
 import itertools
+import os
 from collections.abc import Callable
 from ctypes import c_size_t, c_void_p
 from typing import Any
@@ -78,6 +79,9 @@ class Tracer:
         pid, tid, _ = thread.ptid
         # The shell that starts a program has no thread id yet.
         if not tid or not is_native(thread.inferior):
+            return
+        # GDB announces a first thread again, to report its exit, if that ended before the others.
+        if not os.path.exists(f"/proc/{tid}"):
             return
         recording = self.recordings.get(thread.inferior.num)
         if not recording or recording.final or recording.pid != pid:
