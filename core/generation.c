@@ -80,13 +80,13 @@ static const struct dstrace_generation generations[] = {
 		.name		= "NetBurst",
 		.family		= 0xf,
 		.debugctl	= &debugctl_netburst,
-		.no_pebs	= "NetBurst's PEBS works by tagging micro-ops, and Linux has no driver for its records; use BTS",
+		.no_pebs	= "Linux has no driver for NetBurst's kind of PEBS; use BTS",
 	}, {
 		.name		= "Pentium M",
 		.family		= 6,
 		.models		= { 0x09, 0x0d, 0x0e },
 		.debugctl	= &debugctl_pentium_m,
-		.no_pebs	= "the Pentium M and the first Core have no PEBS that Linux can use; use BTS",
+		.no_pebs	= "the Pentium M and the first Core have no PEBS to use; use BTS",
 	}, {
 		.name		= "Core 2",
 		.family		= 6,
@@ -208,7 +208,7 @@ static const char *why_no_unit(const struct dstrace_cpu_id *id,
 	if (switched_off)
 		return "it is disabled by firmware (IA32_MISC_ENABLE); see its settings";
 	if (id->apic_is_off)
-		return "its interrupt needs the local APIC, which is off; boot with 'lapic', and without 'nolapic'";
+		return "it needs the local APIC, which is off; boot with 'lapic', not 'nolapic'";
 	return NULL;
 }
 
@@ -223,7 +223,7 @@ static const char *why_no_pebs(const struct dstrace_cpu_id *id,
 	if (no_unit)
 		return no_unit;
 	if (!abilities->perf_has_ds)
-		return "the CPU shows no performance counters or no 64-bit Debug Store, so perf cannot run it";
+		return "the CPU shows no performance counters or no 64-bit Debug Store for perf";
 	if (id->kernel_is_32_bit)
 		return needs_64_bits;
 	if (PERF_CAPABILITIES_FORMAT(id->perf_capabilities) >= ARRAY_SIZE(pebs_record_sizes))

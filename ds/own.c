@@ -18,7 +18,11 @@
 
 #define BUFFER_PAGES	(BTS_BUFFER_SIZE / PAGE_SIZE)
 
-static DEFINE_PER_CPU(struct page *[BUFFER_PAGES], buffer_pages);
+struct buffer {
+	struct page *pages[BUFFER_PAGES];
+};
+
+static DEFINE_PER_CPU(struct buffer, buffer);
 
 /* NULL if there is no page table. */
 static pte_t *entry_of(int cpu, unsigned int index)
@@ -45,9 +49,9 @@ static int map_buffer(int cpu, struct dstrace_refusal *why)
 		page = alloc_pages_node(cpu_to_node(cpu), GFP_KERNEL | __GFP_ZERO, 0);
 		if (!page)
 			return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
-		per_cpu(buffer_pages, cpu)[i] = page;
+		per_cpu(buffer, cpu).pages[i] = page;
 		/* Accessed and dirty, as the hardware requires; global, as the whole entry area. */
-		set_pte(entry, pte_set_flags(pfn_pte(page_to_pfn(page), PAGE_KERNEL), _PAGE_GLOBAL));
+		set_pte(entry, pte_set_flags(mk_pte(page, PAGE_KERNEL), _PAGE_GLOBAL));
 	}
 	return 0;
 }
@@ -63,12 +67,12 @@ static void unmap_buffers(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		for (i = 0; i < BUFFER_PAGES && per_cpu(buffer_pages, cpu)[i]; i++)
+		for (i = 0; i < BUFFER_PAGES && per_cpu(buffer, cpu).pages[i]; i++)
 			set_pte(entry_of(cpu, i), pfn_pte(0, PAGE_NONE));
 	on_each_cpu(flush_tlb, NULL, 1);
 
 	for_each_possible_cpu(cpu) {
-		struct page **pages = per_cpu(buffer_pages, cpu);
+		struct page **pages = per_cpu(buffer, cpu).pages;
 
 		for (i = 0; i < BUFFER_PAGES && pages[i]; i++) {
 			__free_page(pages[i]);

@@ -53,7 +53,7 @@ lint/format:
 
 TIDY_FLAGS = -std=gnu11 $(USER_CPPFLAGS) $(HARNESS_CPPFLAGS) -iquote tools/lib \
 	-DDSTRACE_VERSION='"$(VERSION)"'
-lint/tidy/tests/unit/%: TIDY_FLAGS += -iquote . -Itests/unit/shim -Iinclude
+lint/tidy/tests/unit/% lint/tidy/tests/fuzz/%: TIDY_FLAGS += -iquote . -Itests/unit/shim -Iinclude
 
 $(filter lint/tidy/%,$(lint_checks)): lint/tidy/%:
 	$(Q)said=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$said" >&2; exit 1; }

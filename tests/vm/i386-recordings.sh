@@ -13,7 +13,7 @@ in_guest() {
 	dstrace show -i threads.data --format raw >threads.raw
 	dstrace record -o vdso.data -- ./sysenter32
 	dstrace record -o dynamic.data -- ./crash
-	dstrace record -b emu -- ./threads 2>emu
+	dstrace record --backend=emu -- ./threads 2>emu
 
 	# Past what a 32-bit offset can name. The hole is in memory, and takes none.
 	cp threads.data /run/large.data
@@ -32,7 +32,7 @@ test_no_complaint() {
 }
 
 test_we_read_the_same_branches() {
-	dstrace show -i "$GUEST/threads.data" --format raw >raw
+	dstrace show -i "$GUEST/threads.data" --format=raw >raw
 	expect_single_stepping <raw
 	expect_same_file raw "$GUEST/threads.raw"
 }
@@ -56,7 +56,7 @@ test_crash_of_a_dynamic_program() {
 
 test_i386_reads_large_files_and_those_of_64_bit_machines() {
 	expect_same_file "$GUEST/large.raw" "$GUEST/threads.raw"
-	dstrace show -i "$GUEST/native.data" --format raw >raw
+	dstrace show -i "$GUEST/native.data" --format=raw >raw
 	expect_same_file "$GUEST/native.raw" raw
 }
 

@@ -121,8 +121,8 @@ static hot_loop size_t walk_in_turns(struct pt_walk *const *walks, size_t count,
 	struct pt_walk *round[2 * WALKS_MAX];
 	struct pt_walk **turn = round, **end = round + count;
 
-	memcpy(round, walks, count * sizeof(*round));
-	memcpy(end, walks, count * sizeof(*round));
+	memcpy(round, walks, count * sizeof(struct pt_walk *));
+	memcpy(end, walks, count * sizeof(struct pt_walk *));
 	for (;;) {
 		struct pt_walk *walk = *turn, *later = turn[count / 2];
 		struct pt_place *place = &walk->place;

@@ -23,7 +23,7 @@ struct spool {
 	char buffer[SPOOL_BUFFER];
 };
 
-int spool_open(struct records *records, struct spool **spool, struct dstrace_error *error);
+int spool_open(struct records *records, struct spool **opened, struct dstrace_error *error);
 int spool_write(struct spool *spool, const void *bytes, size_t size);
 
 /* Frees @spool and returns @result. After 0 or -EBADMSG its file has replaced the input. */
