@@ -24,6 +24,8 @@ static int create_anchor(struct dstrace_refusal *why)
 {
 	/* The reservation outlives the anchor's CPU, should that go offline. */
 	anchor = dstrace_create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+	if (PTR_ERR_OR_ZERO(anchor) == -ENOMEM)
+		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 	if (IS_ERR(anchor))
 		return dstrace_refuse(why, -EOPNOTSUPP,
 				      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",

@@ -313,8 +313,8 @@ static int pebs_claim(struct dstrace_refusal *why)
 	if (!err)
 		return 0;
 	dstrace_ds_put();
-	return dstrace_refuse(why, -EOPNOTSUPP, "cannot hook perf's %s (error %d)",
-			      drain_probe.name, err);
+	return dstrace_refuse(why, err == -ENOMEM ? err : -EOPNOTSUPP,
+			      "cannot hook perf's %s (error %d)", drain_probe.name, err);
 }
 
 static void pebs_free(void)
