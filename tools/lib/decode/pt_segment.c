@@ -309,7 +309,8 @@ static bool parse_extended(struct parser *parser)
 	case PSBEND:
 		return take(parser, 2) && end_header(parser);
 	case CBR:
-		return parse_status(parser, 4);
+		/* A ratio of 0 makes it a bad packet. */
+		return parse_status(parser, 4) && packet[2];
 	case PIP:
 		return parse_status(parser, 8);
 	case VMCS:
