@@ -146,6 +146,18 @@ static void move_to(int cpu)
 	MUST(!sched_setaffinity(0, sizeof(set), &set));
 }
 
+/* A short sleep may be over before it has begun. */
+static void drain_by_a_switch(void)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_SELF, &before);
+	do {
+		usleep(1000);
+		getrusage(RUSAGE_SELF, &after);
+	} while (after.ru_nvcsw == before.ru_nvcsw);
+}
+
 TEST(a_stream_is_whole_across_the_end_of_its_area)
 {
 	/* The two sizes leave 8 and 16 bytes over. */
@@ -178,7 +190,7 @@ TEST(a_full_area_is_flagged_once_and_the_trace_goes_on)
 		move_to(cpu);
 		MUST(!ioctl(event.fd, PERF_EVENT_IOC_ENABLE, 0));
 		climb(0, 3000);
-		usleep(1000);
+		drain_by_a_switch();
 		event.page->aux_tail = event.page->aux_head;
 		climb(0, 100);
 		MUST(!ioctl(event.fd, PERF_EVENT_IOC_DISABLE, 0));

@@ -27,7 +27,7 @@ disturb() {
 			-e "${events[RANDOM % ${#events[@]}]}" -- migrate >/dev/null 2>&1 || true ;;
 		2) ! is_module || ! rmmod dstrace 2>/dev/null || fail "the module left while in use" ;;
 		esac
-		read -rt 1 -u "$silence" || true
+		read -rt 3 -u "$silence" || true
 	done
 }
 

@@ -22,11 +22,13 @@ test_signals_and_faults() {
 }
 
 test_many_interrupts() {
-	local before
+	local before least=10
 
+	# With no ring filter the ring, and so each batch, is larger than was asked for.
+	[[ $HOSTTYPE == x86_64 ]] || least=3
 	before=$(cpu_count pmis)
 	expect_exact loops 0 --buffer 8k --drain-period off
-	(($(cpu_count pmis) - before >= 10)) || fail "too few PMIs to prove anything"
+	(($(cpu_count pmis) - before >= least)) || fail "too few PMIs to prove anything"
 }
 
 test_migrations() {
