@@ -70,7 +70,7 @@ demo:
 test:
 	@scripts/install-packages
 	+@$(submake) test-programs
-	@tests/run $(foreach pattern,$(T),'$(pattern)')
+	@tests/run $(if $(RETRY),-r) $(foreach pattern,$(T),'$(pattern)')
 
 lint:
 	@scripts/install-packages
