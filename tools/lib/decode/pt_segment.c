@@ -114,7 +114,8 @@ parse_quickly(struct queues *result, uint8_t *buffer, const uint8_t *end)
 		const struct ip_form *form = &ip_forms[queues.at[size]];
 		uint64_t long_count = 63 - _lzcnt_u64(word >> 16);
 
-		if (!(size | form->size) || word == (LONG_TNT << 8 | EXTENDED))
+		/* A long TNT with no bits, with or without its stop bit, is a bad packet. */
+		if (!(size | form->size) || (word & ~(1ULL << 16)) == (LONG_TNT << 8 | EXTENDED))
 			break;
 		/* The bits of a short TNT lie between its highest one and bit 0. */
 		shorts = __builtin_bswap64(word & (others - 1) & ~others);
