@@ -25,7 +25,7 @@ dstrace-y := $(addprefix core/, \
 dstrace-y += $(addprefix core/, pmu.o pmu_output.o tracepoints.o)
 dstrace-y += $(addprefix ds/, area.o buffer.o own.o tracer.o)
 dstrace-y += $(addprefix bts/, api.o bts.o perf.o)
-dstrace-y += $(addprefix pebs/, api.o counter.o pebs.o records.o)
+dstrace-y += $(addprefix pebs/, adaptive.o api.o counter.o pebs.o records.o)
 dstrace-y += $(addprefix pt/, caps.o output.o pt.o settings.o topa.o)
 dstrace-y += $(addprefix selftest/, \
 	bts_api.o bts_capture.o capture.o ds_selftest.o ladder.o pebs_cases.o pt_cases.o \

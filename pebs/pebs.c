@@ -304,6 +304,9 @@ static int pebs_claim(struct dstrace_refusal *why)
 
 	if (err)
 		return err;
+	err = pebs_adaptive_get(why);
+	if (err)
+		goto put_area;
 	for_each_possible_cpu(cpu)
 		per_cpu(pebs_cpu.read_up_to, cpu) = 0;
 
@@ -312,14 +315,18 @@ static int pebs_claim(struct dstrace_refusal *why)
 	err = dstrace_probes_attach(&drain_probe, 1);
 	if (!err)
 		return 0;
+	err = dstrace_refuse(why, err == -ENOMEM ? err : -EOPNOTSUPP,
+			     "cannot hook perf's %s (error %d)", drain_probe.name, err);
+	pebs_adaptive_put();
+put_area:
 	dstrace_ds_put();
-	return dstrace_refuse(why, err == -ENOMEM ? err : -EOPNOTSUPP,
-			      "cannot hook perf's %s (error %d)", drain_probe.name, err);
+	return err;
 }
 
 static void pebs_free(void)
 {
 	dstrace_probes_detach(&drain_probe, 1);
+	pebs_adaptive_put();
 	dstrace_ds_put();
 }
 

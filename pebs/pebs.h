@@ -6,6 +6,10 @@
 
 extern const struct dstrace_backend dstrace_pebs_backend;
 
+/* adaptive.c */
+int pebs_adaptive_get(struct dstrace_refusal *why);
+void pebs_adaptive_put(void);
+
 /* counter.c */
 struct perf_event;
 

@@ -5,7 +5,6 @@
 
 #include "pebs/records.h"
 
-#define FIRST_ADAPTIVE_FORMAT	4
 #define BASIC_GROUP_SIZE	32
 #define SIZE_SHIFT		48
 #define OUR_GROUPS		3	/* memory and registers, which come first */
@@ -29,12 +28,12 @@ static const struct layout {
 
 static bool is_adaptive(const struct pebs_taker *taker)
 {
-	return taker->format >= FIRST_ADAPTIVE_FORMAT;
+	return taker->format >= PEBS_FIRST_ADAPTIVE_FORMAT;
 }
 
 static const struct layout *layout_of(const struct pebs_taker *taker)
 {
-	return &layouts[is_adaptive(taker) ? FIRST_ADAPTIVE_FORMAT : taker->format];
+	return &layouts[is_adaptive(taker) ? PEBS_FIRST_ADAPTIVE_FORMAT : taker->format];
 }
 
 /* 0 if no whole record is within @left bytes. */

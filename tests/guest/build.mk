@@ -42,6 +42,7 @@ $(installed_clients): $(STAGE)/stamp
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/local/lib/pkgconfig pkg-config --cflags --libs dstrace)
 
 TEST_PROGRAMS += $(B)/tests/ledger
+$(B)/tests/ledger: private LDFLAGS += -static
 $(B)/tests/ledger: $(call objects,tests/guest/ledger.c)
 	$(link)
 

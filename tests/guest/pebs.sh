@@ -78,6 +78,18 @@ test_instructions() {
 	expect_share '"event":"instructions"' 3400
 }
 
+test_after_hotplug() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	taskset -pc 1 $BASHPID
+	sample 200
+	echo 0 >$online
+	echo 1 >$online
+	taskset -pc 1 $BASHPID
+	sample 4000
+	expect_instructions 4000
+}
+
 test_branches() {
 	sample 3000 -e branches
 	expect_share "$(sampled_at round_branch load_hot)" 3000

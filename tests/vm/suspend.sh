@@ -14,7 +14,7 @@ in_guest() {
 
 	mkdir /run/kselftest
 	cp "$programs/kselftest/stress" /run/kselftest
-	cp "$programs/onebranch" "$DSTRACE_MODULE" "$(command -v busybox)" /run
+	cp "$programs"/{onebranch,ledger} "$DSTRACE_MODULE" "$(command -v busybox)" /run
 	cd /run || exit
 	echo 0 >/sys/power/sync_on_suspend
 	# shellcheck disable=SC2016 # for busybox to expand
@@ -32,6 +32,7 @@ in_guest() {
 		done
 		touch calm
 		wait
+		report "$(./ledger 1 6 2>&1 && echo balanced || echo FAILED)"
 		rmmod dstrace && report unloaded
 		echo b >/proc/sysrq-trigger' "$(<"$OLDPWD/suspends")"
 }
@@ -43,6 +44,7 @@ test_every_suspend_succeeds() {
 
 test_stress_passes_and_the_module_unloads() {
 	expect_match "$GUEST/console" 'passed$'
+	expect_match "$GUEST/console" 'balanced$'
 	expect_no_match "$GUEST/console" FAILED
 	expect_match "$GUEST/console" 'suspend test: unloaded'
 }

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeping perf's idea of adaptive records true.
+ *
+ * perf remembers which groups it last asked a CPU for, and does nothing if the
+ * next event wants the same. But a sleep clears the register, and in 6.12 hotplug
+ * resets the record size that perf reads by. It would then parse garbage, perhaps
+ * past the buffer's end. So each CPU briefly gets an event that wants other groups.
+ */
+#include <linux/cpu.h>
+#include <linux/perf_event.h>
+#include <asm/perf_regs.h>
+
+#include "pebs/pebs.h"
+#include "pebs/records.h"
+
+static enum cpuhp_state hotplug_state;
+
+static void ask_for_other_groups(int cpu)
+{
+	/* With wakeup_events it flips no static key, which would take the hotplug lock. */
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_RAW,
+		.size		= sizeof(attr),
+		.config		= dstrace_pebs_event(DSTRACE_EVENT_INSTRUCTIONS),
+		.sample_period	= DSTRACE_MAX_SAMPLE_PERIOD,
+		.sample_type	= PERF_SAMPLE_REGS_INTR,
+		.sample_regs_intr = GENMASK_ULL(PERF_REG_X86_XMM0 + 1, PERF_REG_X86_XMM0),
+		.precise_ip	= 1,
+		.pinned		= 1,
+		.exclude_kernel	= 1,
+		.wakeup_events	= 1,
+	};
+	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+
+	/* A hybrid CPU's lesser cores refuse it, as they do our counter. */
+	if (!IS_ERR(event))
+		perf_event_release_kernel(event);
+}
+
+static int cpu_comes_up(unsigned int cpu)
+{
+	ask_for_other_groups(cpu);
+	/* The boot CPU has slept too, and its notifiers come after tasks run again. */
+	if (cpuhp_tasks_frozen)
+		ask_for_other_groups(cpumask_first(cpu_online_mask));
+	return 0;
+}
+
+static bool is_adaptive(void)
+{
+	return dstrace_abilities.pebs_format >= PEBS_FIRST_ADAPTIVE_FORMAT;
+}
+
+/* For every CPU that is online now, and each that comes up. */
+int pebs_adaptive_get(struct dstrace_refusal *why)
+{
+	int state;
+
+	if (!is_adaptive())
+		return 0;
+	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/pebs:online", cpu_comes_up, NULL);
+	if (state < 0)
+		return dstrace_refuse(why, state, "cannot hook CPU hotplug (error %d)", state);
+	hotplug_state = state;
+	return 0;
+}
+
+void pebs_adaptive_put(void)
+{
+	if (is_adaptive())
+		cpuhp_remove_state_nocalls(hotplug_state);
+}
