@@ -12,10 +12,11 @@ trap 'rm -rf "$GUEST"' EXIT
 boot() (
 	cd "$GUEST" || exit
 	# shellcheck disable=SC2016 # for the guest to expand
-	dstrace-vm --image "${IMAGE:-$ROOT/build/builtin/small}" --console console -- sh -ec '
+	dstrace-vm --cpu skylake --image "${IMAGE:-$ROOT/build/builtin/small}" --console console -- sh -ec '
 		cat /proc/filesystems >filesystems
 		cat /proc/modules >modules
-		dstrace record -- "$0"' "$PROGRAMS/loops"
+		dstrace record -b bts -o bts.data -- "$0"
+		dstrace record -b pt -o pt.data -- "$0"' "$PROGRAMS/loops"
 )
 
 test_selftest_passes_before_init() {
@@ -25,7 +26,8 @@ test_selftest_passes_before_init() {
 	expect_match early 'ok [0-9]+ bts_wrap_hardware$'
 	expect_match early 'bts_wrap_hardware: .* on 2 CPUs'
 	expect_match early 'ds_selftest: [1-9][0-9]* passed, 0 failed'
-	expect_no_match early ' bts_.*# SKIP'
+	expect_match early 'ok [0-9]+ pt_wrap_chained$'
+	expect_no_match early ' (bts|pt)_.*# SKIP'
 }
 
 test_perf_gets_its_intel_bts_event() {
@@ -39,9 +41,13 @@ test_there_is_no_sysfs_and_no_module() {
 }
 
 test_trace_equals_single_stepping() {
+	local backend
+
 	"$PROGRAMS/singlestep" -- "$PROGRAMS/loops" | cut -d ' ' -f 2- >stepped
-	dstrace show -i "$GUEST/dstrace.data" --format raw | cut -d ' ' -f 2- | grep -v '^0x0 ' >traced
-	expect_same_file traced stepped
+	for backend in bts pt; do
+		dstrace show -i "$GUEST/$backend.data" --format raw | cut -d ' ' -f 2- | grep -v '^0x0 ' >traced
+		expect_same_file traced stepped
+	done
 }
 
 boot || fail "the boot failed"
