@@ -56,17 +56,16 @@ static long live(struct dstrace_ioc_attach request)
 
 static void fail_each(struct __test_metadata *_metadata, enum dstrace_unit unit)
 {
-	struct dstrace_ioc_info info = { .size = sizeof(info), .unit = unit };
 	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_START, RING);
 	struct dstrace_ioc_attach all = plain_request(0, LOCKABLE - DSTRACE_MIN_RING_SIZE - PAGE);
 	int countdown = open("/proc/thread-self/fail-nth", O_RDWR);
 	unsigned int nth = 0, refusals = 0;
 	long result;
 
-	MUST(countdown >= 0 && !ioctl(open_device(), DSTRACE_IOC_INFO, &info));
+	MUST(countdown >= 0);
 	request.unit = all.unit = unit;
 	if (unit == DSTRACE_UNIT_PEBS) {
-		request.event = info.pebs_events[DSTRACE_EVENT_BRANCHES];
+		request.event = info_of(unit).pebs_events[DSTRACE_EVENT_BRANCHES];
 		request.sample_period = 1000;
 		all.unit = DSTRACE_UNIT_NONE;
 	}

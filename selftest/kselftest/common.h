@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -46,6 +47,16 @@ static inline int open_device(void)
 	return device;
 }
 
+static inline struct dstrace_ioc_info info_of(enum dstrace_unit unit)
+{
+	struct dstrace_ioc_info info = { .size = sizeof(info), .unit = unit };
+	int device = open_device();
+
+	MUST(!ioctl(device, DSTRACE_IOC_INFO, &info));
+	close(device);
+	return info;
+}
+
 /* For the caller's user branches, stopped. */
 static inline struct dstrace_ioc_attach plain_request(uint32_t flags, uint32_t data_size)
 {
@@ -82,6 +93,15 @@ static inline const char *beside_me(const char *name)
 	MUST(length > 0);
 	memcpy((char *)memrchr(path, '/', length) + 1, name, strlen(name) + 1);
 	return path;
+}
+
+static inline void move_to(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	MUST(!sched_setaffinity(0, sizeof(set), &set));
 }
 
 static inline uint64_t now(void)

@@ -3,8 +3,6 @@
 #ifndef KSELFTEST_DICE_H
 #define KSELFTEST_DICE_H
 
-#include <sched.h>
-
 #include "common.h"
 
 struct dice {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an ordinary user must not find in the rings, of each unit that the CPU has. */
 #include <intel-pt.h>
-#include <sched.h>
 #include <sys/socket.h>
 
 #include "harness.h"
@@ -18,16 +17,6 @@ struct findings {
 	unsigned long in_kernel;
 	unsigned long in_rungs;
 };
-
-static struct dstrace_ioc_info info_of(enum dstrace_unit unit)
-{
-	struct dstrace_ioc_info info = { .size = sizeof(info), .unit = unit };
-	int device = open_device();
-
-	MUST(!ioctl(device, DSTRACE_IOC_INFO, &info));
-	close(device);
-	return info;
-}
 
 #define for_each_unit(unit)                                                                    \
 	for (enum dstrace_unit unit = DSTRACE_UNIT_BTS; (unit) <= DSTRACE_UNIT_PEBS; (unit)++) \
@@ -152,13 +141,10 @@ TEST(no_kernel_address)
 static int start_neighbour(void)
 {
 	pid_t parent = getpid();
-	cpu_set_t first;
 	int ends[2];
 	char byte;
 
-	CPU_ZERO(&first);
-	CPU_SET(0, &first);
-	MUST(!sched_setaffinity(0, sizeof(first), &first));
+	move_to(0);
 	MUST(!socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
 	if (fork())
 		return ends[0];

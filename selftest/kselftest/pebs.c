@@ -17,22 +17,12 @@ __asm__(".pushsection .text; spin: dec %rdi; jnz spin; ret; .popsection");
 
 #define SPIN_SIZE 6
 
-static struct dstrace_ioc_info pebs_info(void)
-{
-	struct dstrace_ioc_info info = { .size = sizeof(info), .unit = DSTRACE_UNIT_PEBS };
-	int device = open_device();
-
-	MUST(!ioctl(device, DSTRACE_IOC_INFO, &info));
-	close(device);
-	return info;
-}
-
 static struct tracer new_sampler(uint32_t flags)
 {
 	struct dstrace_ioc_attach request = plain_request(flags, RING);
 
 	request.unit = DSTRACE_UNIT_PEBS;
-	request.event = pebs_info().pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
+	request.event = info_of(DSTRACE_UNIT_PEBS).pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
 	request.sample_period = PERIOD;
 	return new_tracer(request);
 }
@@ -41,7 +31,7 @@ static struct tracer new_sampler(uint32_t flags)
 static unsigned int take_in_spin(const struct tracer *tracer)
 {
 	bool pebs = tracer->about.unit == DSTRACE_UNIT_PEBS;
-	size_t size = pebs ? pebs_info().record_size : RECORD;
+	size_t size = pebs ? info_of(DSTRACE_UNIT_PEBS).record_size : RECORD;
 	volatile struct dstrace_ring_state *ring = &tracer->control->data;
 	unsigned int count = 0;
 

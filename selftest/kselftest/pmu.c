@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf PMU, through perf_event_open() itself. */
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -137,15 +136,6 @@ static unsigned int count_truncations(const struct event *event)
 	return count;
 }
 
-static void move_to(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	MUST(!sched_setaffinity(0, sizeof(set), &set));
-}
-
 /* A short sleep may be over before it has begun. */
 static void drain_by_a_switch(void)
 {
@@ -260,7 +250,7 @@ TEST(a_running_event_survives_the_loss_of_its_area)
 	MUST(!munmap((void *)event.aux, event.size));
 	head = event.page->aux_head;
 	climb(0, 3000);
-	usleep(1000);
+	drain_by_a_switch();
 	EXPECT_EQ(head, event.page->aux_head);
 
 	event.page->aux_tail = head;
@@ -369,7 +359,4 @@ TEST(permission_is_that_of_perf)
 /* NOLINTEND(bugprone-suspicious-semicolon) */
 
 /* No tracer is kept meanwhile: it would be in the way of a CPU's. */
-int main(int argc, char **argv)
-{
-	return test_harness_run(argc, argv);
-}
+TEST_HARNESS_MAIN

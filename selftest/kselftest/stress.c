@@ -73,14 +73,6 @@ static bool quota_comes_back(void)
 	return announcement(device).id;
 }
 
-static void find_units(int device)
-{
-	for (size_t unit = 0; unit < NR_UNITS; unit++) {
-		units[unit] = (struct dstrace_ioc_info){ .size = sizeof(*units), .unit = unit };
-		MUST(!ioctl(device, DSTRACE_IOC_INFO, &units[unit]));
-	}
-}
-
 static void keep(int device, enum dstrace_unit unit)
 {
 	struct dstrace_ioc_attach request =
@@ -125,7 +117,8 @@ int main(int argc, char **argv)
 		errx(2, "usage: stress SEED LIFETIMES");
 	totals = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	MUST(totals != MAP_FAILED);
-	find_units(device);
+	for (size_t unit = 0; unit < NR_UNITS; unit++)
+		units[unit] = info_of(unit);
 
 	for (uint64_t worker = 0; worker < WORKERS; worker++) {
 		if (!fork())

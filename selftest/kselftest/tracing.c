@@ -249,15 +249,6 @@ TEST(log_records_lie_between_the_right_branches)
 	EXPECT_EQ(0, announcement(tracer.device).id);
 }
 
-static void move_to(int cpu)
-{
-	cpu_set_t only;
-
-	CPU_ZERO(&only);
-	CPU_SET(cpu, &only);
-	MUST(!sched_setaffinity(0, sizeof(only), &only));
-}
-
 TEST(switches_show_a_migration)
 {
 	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_SWITCHES, LARGE);
