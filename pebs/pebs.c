@@ -31,14 +31,6 @@
 /* Turns on a counter last a millisecond or more; less is the accounting's noise. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
 
-struct pebs_sampler {
-	struct perf_event *event;
-	u64 waited_ns;		/* for a counter, as far as that has been logged */
-	bool idle;		/* it has no counter now, and that has been logged */
-	unsigned int starts;	/* the tracer's, when it last ran */
-	unsigned long missed;	/* emptied by perf in an NMI that found us busy */
-};
-
 struct pebs_cpu {
 	struct dstrace_tracer *tracer;	/* that is running here */
 	u64 read_up_to;			/* an address in perf's buffer, or 0 */

@@ -33,13 +33,17 @@ $(B)/kmod/%/portable/dstrace.ko: $(MODULE_SOURCES)
 	$(call kbuild,$^,$(call guest_headers,$*),$(@D),KCFLAGS=-Werror DSTRACE_HOLD=signal)
 	@touch $@
 
-# The example, and the modules that only tests load.
-$(B)/kmod/%/extra/stamp: $(TEST_MODULE_SOURCES) $(B)/kmod/%/dstrace.ko
+# $(call test_modules,KERNEL HEADERS,ARGUMENTS): the example, and the modules that only tests load.
+define test_modules
 	@mkdir -p $(@D)
 	@echo 'obj-m := $(sort $(dir $(TEST_MODULE_SOURCES)))' >$(@D)/Kbuild
-	$(call kbuild,$(TEST_MODULE_SOURCES),$(call guest_headers,$*),$(@D),KCFLAGS=-Werror \
-		DSTRACE=$(CURDIR) KBUILD_EXTRA_SYMBOLS=$(abspath $(B))/kmod/$*/Module.symvers)
+	$(call kbuild,$(TEST_MODULE_SOURCES),$(1),$(@D),KCFLAGS=-Werror DSTRACE=$(CURDIR) $(2))
 	@touch $@
+endef
+
+$(B)/kmod/%/extra/stamp: $(TEST_MODULE_SOURCES) $(B)/kmod/%/dstrace.ko
+	$(call test_modules,$(call guest_headers,$*), \
+		KBUILD_EXTRA_SYMBOLS=$(abspath $(B))/kmod/$*/Module.symvers)
 
 TEST_PROGRAMS += $(foreach series,$(GUEST_KERNELS),$(B)/kmod/$(series)/extra/stamp) \
 	$(B)/kmod/6.1/portable/dstrace.ko

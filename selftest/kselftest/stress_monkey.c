@@ -322,6 +322,18 @@ static void run(struct monkey *monkey)
 	climb(0, below(&monkey->dice, 1200));
 }
 
+/* Enough to fill the rings of any unit, or to go round them. */
+static void run_far(struct monkey *monkey)
+{
+	struct dstrace_ioc_attach request = random_request(monkey);
+
+	request.flags |= DSTRACE_F_START;
+	if (request.tid > 0)
+		request.tid = 0;
+	submit(monkey, &request);
+	climb(0, below(&monkey->dice, request.unit == DSTRACE_UNIT_BTS ? 4000 : 30000));
+}
+
 static void act(struct monkey *monkey)
 {
 	static const struct {
@@ -330,8 +342,8 @@ static void act(struct monkey *monkey)
 	} acts[] = {
 		{ renew, 28 },	{ attach, 8 },	 { attach_garbled, 6 }, { control, 12 },
 		{ inquire, 4 }, { map_next, 8 }, { read_view, 8 },	{ scribble, 4 },
-		{ run, 8 },	{ move, 5 },	 { tend_tracee, 7 },	{ replace_tracee, 1 },
-		{ reopen, 1 },
+		{ run, 7 },	{ move, 5 },	 { tend_tracee, 7 },	{ replace_tracee, 1 },
+		{ reopen, 1 },	{ run_far, 1 },
 	};
 	unsigned int roll = below(&monkey->dice, 100);
 	size_t i = 0;

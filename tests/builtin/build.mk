@@ -4,6 +4,7 @@
 # fragments small.config and debug.config of this folder.
 
 BUILTIN_SERIES := 6.1
+DEBUG_KERNEL := $(B)/builtin/small+debug
 
 .PHONY: test-builtin test-debug always
 test-builtin:
@@ -13,8 +14,11 @@ test-builtin:
 
 test-debug:
 	@scripts/install-packages
-	+@$(submake) test-programs $(B)/builtin/small+debug
+	+@$(submake) test-programs $(DEBUG_KERNEL).extra/stamp
 	@tests/run -b tests/builtin/debug-boots $(foreach pattern,$(T),'$(pattern)')
+
+$(DEBUG_KERNEL).extra/stamp: $(DEBUG_KERNEL) $(TEST_MODULE_SOURCES)
+	$(call test_modules,$<.build)
 
 # The kernel's own make knows what has changed.
 $(B)/builtin/%: always

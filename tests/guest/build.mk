@@ -41,11 +41,6 @@ $(installed_clients): $(STAGE)/stamp
 		-Wl,-rpath,'$$ORIGIN/../stage/usr/local/lib' $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/local/lib/pkgconfig pkg-config --cflags --libs dstrace)
 
-TEST_PROGRAMS += $(B)/tests/ledger
-$(B)/tests/ledger: private LDFLAGS += -static
-$(B)/tests/ledger: $(call objects,tests/guest/ledger.c)
-	$(link)
-
 SEED := 1
 LIFETIMES := 100000
 

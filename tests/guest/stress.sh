@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# selftest/kselftest/stress.c while the machine is disturbed, and ledger.c while it is not.
-# SEED and LIFETIMES set the run.
+# selftest/kselftest/stress.c while the machine is disturbed, and tests/modules/auditor.c checks
+# the books of every trace. SEED and LIFETIMES set the run. EXTRA has the test modules.
 HOOKS=unkept
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-: "${SEED:=1}" "${LIFETIMES:=600}"
+: "${SEED:=1}" "${LIFETIMES:=600}" "${EXTRA:=${DSTRACE_MODULE%/*}/extra}"
+BOOKS=/sys/module/auditor/parameters/totals
 ONLINE=/sys/devices/system/cpu/cpu1/online
 KMEMLEAK=/sys/kernel/debug/kmemleak
 
@@ -42,18 +43,31 @@ expect_no_leak() {
 	expect_no_match $KMEMLEAK .
 }
 
+# Followers are audited too, so there are more traces than the stress test has made itself.
+is_all_audited() {
+	local unit traces
+
+	while read -r unit _ traces _; do
+		[[ $(<totals) =~ \ $unit\ ([0-9]+) ]] && ((traces >= BASH_REMATCH[1])) || return 1
+	done <$BOOKS
+}
+
 test_lifetimes() {
 	local device status=0
 
+	(cd "$ROOT" && insmod "$EXTRA/tests/modules/auditor.ko")
 	exec {device}</dev/dstrace
 	start disturb
 	"$PROGRAMS/kselftest/stress" "$SEED" "$LIFETIMES" >totals || status=$?
 	: >calm
 	wait "$started"
 	exec {device}<&-
-	echo "# seed $SEED: $(<totals)" >&"$report"
+	sed "s/^/# seed $SEED: /" totals $BOOKS >&"$report"
 	expect_equal $status 0
 	expect_match totals ' bts [1-9].* audits [1-9]'
+	expect_match $BOOKS '^bts .* kept [1-9].* lost [1-9]'
+	wait_for is_all_audited
+	rmmod auditor
 
 	if is_module; then
 		wait_for is_unused
@@ -62,11 +76,6 @@ test_lifetimes() {
 	fi
 	expect_no_match /sys/kernel/debug/kprobes/list .
 	[[ ! -e $KMEMLEAK ]] || expect_no_leak
-}
-
-test_ledger() {
-	ledger "$SEED" "$((20 + LIFETIMES / 200))" >totals
-	echo "# seed $SEED: $(<totals)" >&"$report"
 }
 
 exec {report}>&1

@@ -1,59 +1,73 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The stress test, while the machine suspends to RAM again and again. 9p does not survive that, so
-# all runs from memory, reports to the console, and ends the guest itself.
+# The stress test and its auditor, while the machine suspends to RAM again and again. 9p does not
+# survive that, so all runs from memory, reports to the console, and ends the guest itself.
+# SERIES, SEED and SUSPENDS set the run. IMAGE is a kernel with dstrace built in, to boot instead,
+# and EXTRA has its test modules.
 
 # shellcheck source=tests/vm/boot.bash
 . "$(dirname "$0")/boot.bash"
 
-SUSPENDS=4
+: "${SERIES:=6.1}" "${SEED:=1}" "${SUSPENDS:=4}" "${EXTRA:=build/kmod/$SERIES/extra}"
 
 in_guest() {
 	local programs=${PATH%%:*}
 
 	mkdir /run/kselftest
 	cp "$programs/kselftest/stress" /run/kselftest
-	cp "$programs"/{onebranch,ledger} "$DSTRACE_MODULE" "$(command -v busybox)" /run
+	cp "$programs/onebranch" ${DSTRACE_MODULE:+"$DSTRACE_MODULE"} auditor.ko settings \
+		"$(command -v busybox)" /run
 	cd /run || exit
 	echo 0 >/sys/power/sync_on_suspend
 	# shellcheck disable=SC2016 # for busybox to expand
 	PATH=/run exec ./busybox sh -c '
 		report() { echo "<2>suspend test: $*" >/dev/kmsg; }
-		insmod dstrace.ko
-		{ seed=0; until [ -e calm ]; do
+		read -r seed suspends <settings
+		[ ! -e dstrace.ko ] || insmod dstrace.ko
+		insmod auditor.ko
+		{ until [ -e calm ]; do
 			report "$(kselftest/stress $((seed += 1)) 100 2>&1 && echo passed || echo FAILED)"
 		done; } &
-		for _ in $(seq "$0"); do
+		for count in $(seq "$suspends"); do
 			sleep 2
+			echo $((count % 4 != 0)) >/sys/devices/system/cpu/cpu1/online
 			echo 0 >/sys/class/rtc/rtc0/wakealarm
 			echo +3 >/sys/class/rtc/rtc0/wakealarm
 			echo mem >/sys/power/state && report woke
+			echo 1 >/sys/devices/system/cpu/cpu1/online
 		done
 		touch calm
 		wait
-		report "$(./ledger 1 6 2>&1 && echo balanced || echo FAILED)"
-		rmmod dstrace && report unloaded
-		echo b >/proc/sysrq-trigger' "$(<"$OLDPWD/suspends")"
+		report audited $(cat /sys/module/auditor/parameters/totals)
+		rmmod auditor && { [ ! -e dstrace.ko ] || rmmod dstrace; } && report unloaded
+		leaks=/sys/kernel/debug/kmemleak
+		[ ! -e $leaks ] || { echo scan >$leaks && echo scan >$leaks && ! grep . $leaks; } ||
+			report "FAILED: $(head -c 800 $leaks)"
+		echo b >/proc/sysrq-trigger'
 }
 
 test_every_suspend_succeeds() {
-	expect_equal "$(grep -c 'Waking up from system sleep state S3' "$GUEST/console")" $SUSPENDS
-	expect_equal "$(grep -c 'suspend test: woke' "$GUEST/console")" $SUSPENDS
+	expect_equal "$(grep -c 'Waking up from system sleep state S3' "$GUEST/console")" "$SUSPENDS"
+	expect_equal "$(grep -c 'suspend test: woke' "$GUEST/console")" "$SUSPENDS"
 }
 
 test_stress_passes_and_the_module_unloads() {
 	expect_match "$GUEST/console" 'passed$'
-	expect_match "$GUEST/console" 'balanced$'
+	expect_match "$GUEST/console" 'audited bts traces [1-9].* pt traces [1-9].* pebs traces [1-9]'
 	expect_no_match "$GUEST/console" FAILED
 	expect_match "$GUEST/console" 'suspend test: unloaded'
 }
 
+# A warning of the kernel's or of the auditor's, or a violation, would be another complaint.
 test_only_the_status_is_missing() {
-	expect_equal "$(grep '^dstrace-vm: ' "$GUEST/stderr" | cut -d . -f 1)" \
-		"dstrace-vm: the guest stopped without the command's status"
+	[[ $(grep '^dstrace-vm: ' "$GUEST/stderr" | cut -d . -f 1) == \
+		"dstrace-vm: the guest stopped without the command's status" ]] ||
+		fail "$(<"$GUEST/stderr")"
 }
 
-echo $SUSPENDS >"$GUEST/suspends"
-boot 6.1 --cpu icelake --allow-suspend
+echo $((SEED * 10000)) "$SUSPENDS" >"$GUEST/settings"
+(cd "$ROOT" && cp "$EXTRA/tests/modules/auditor.ko" "$GUEST")
+boot "$SERIES" --cpu icelake --allow-suspend --timeout 850 ${IMAGE:+--image "$ROOT/$IMAGE"}
+grep -o 'audited .*' "$GUEST/console" | sed 's/^/# /'
 run_tests "$@"

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static const char *const names[NR_STATS] = {
+static const char *const names[NR_STATISTICS] = {
 	[STAT_MSR_READS] = "msr_reads",
 	[STAT_MSR_WRITES] = "msr_writes",
 	[STAT_PMIS] = "pmis",
@@ -19,7 +19,7 @@ static const char *const names[NR_STATS] = {
 
 void stats_print(FILE *out, uint64_t (*value_of)(enum statistic))
 {
-	for (int i = 0; i < NR_STATS; i++)
+	for (int i = 0; i < NR_STATISTICS; i++)
 		fprintf(out, "%s\n  \"%s\": %" PRIu64, i ? "," : "{", names[i], value_of(i));
 	fputs("\n}\n", out);
 }

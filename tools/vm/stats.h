@@ -7,23 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Takes an enum statistic in ECX. Returns its value in EDX:EAX, and this number in EBX. */
-#define STATS_CPUID_LEAF 0x53544154
-
-enum statistic {
-	STAT_MSR_READS,
-	STAT_MSR_WRITES,
-	STAT_PMIS,
-	STAT_BTS_PMIS,
-	STAT_BTS_RECORDS,
-	STAT_BTS_DROPPED,
-	STAT_PMI_INSTRUCTIONS,
-	STAT_PMI_RECORDS,
-	STAT_PEBS_RECORDS,
-	STAT_PT_BYTES,
-	STAT_VIOLATIONS,
-	NR_STATS
-};
+#include "stats-leaf.h"
 
 #define STATS_UNKNOWN UINT64_MAX
 

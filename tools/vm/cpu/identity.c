@@ -96,7 +96,7 @@ void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
 			set_all(cpu, 2, 2 * model->ticks_per_crystal, 0, 0);
 		break;
 	case STATS_CPUID_LEAF:
-		guest_set_edx_eax(cpu, subleaf < NR_STATS ? vcpus_total(subleaf) : 0);
+		guest_set_edx_eax(cpu, vcpu_answer_statistic(cpu, subleaf));
 		guest_set_register(cpu, REG_RBX, STATS_CPUID_LEAF);
 		break;
 	default:

@@ -175,9 +175,17 @@ static void reload(struct vcpu *cpu, unsigned int counter)
 
 void pebs_sample(struct vcpu *cpu, enum event event, u64 counters)
 {
+	bool in_user_mode = ring_of_code(cpu->step.address) == RING_USER &&
+			    ring_of_code(cpu->step.next_ip) == RING_USER;
+
 	if (!config.has[FAULT_DEAD])
 		store_record(cpu, event, counters);
 	cpu->counters.status &= ~counters;
-	for (u64 set = counters; set; set &= set - 1)
-		reload(cpu, __builtin_ctzll(set));
+	for (u64 set = counters; set; set &= set - 1) {
+		unsigned int counter = __builtin_ctzll(set);
+
+		cpu->samples[counter]++;
+		cpu->user_samples[counter] += in_user_mode;
+		reload(cpu, counter);
+	}
 }

@@ -18,6 +18,19 @@ uint64_t vcpus_total(enum statistic which)
 	return total;
 }
 
+u64 vcpu_answer_statistic(const struct vcpu *cpu, u32 subleaf)
+{
+	if (subleaf < NR_STATISTICS)
+		return vcpus_total(subleaf);
+	if (subleaf - STATS_OF_THIS_CPU < NR_STATISTICS)
+		return cpu->stats[subleaf - STATS_OF_THIS_CPU];
+	if (subleaf - STATS_SAMPLES < STATS_NR_COUNTERS)
+		return cpu->samples[subleaf - STATS_SAMPLES];
+	if (subleaf - STATS_USER_SAMPLES < STATS_NR_COUNTERS)
+		return cpu->user_samples[subleaf - STATS_USER_SAMPLES];
+	return 0;
+}
+
 void violation(struct vcpu *cpu, const char *format, ...)
 {
 	static __thread char previous[200];

@@ -57,7 +57,8 @@ struct vcpu {
 
 	struct qemu_cpu *qemu;
 	struct glib_bytes *register_buffer;
-	u64 stats[NR_STATS];
+	u64 stats[NR_STATISTICS];
+	u64 samples[STATS_NR_COUNTERS], user_samples[STATS_NR_COUNTERS];
 
 	struct cache cache;
 } __attribute__((aligned(64)));
@@ -80,6 +81,7 @@ static inline void vcpu_tally(struct vcpu *cpu, enum statistic which, u64 amount
 }
 
 uint64_t vcpus_total(enum statistic which);
+u64 vcpu_answer_statistic(const struct vcpu *cpu, u32 subleaf);
 
 /* The guest broke a rule of the architecture. It runs on, and dstrace-vm fails at the end. */
 void violation(struct vcpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Checks the books of every tracer of /dev/dstrace, whatever becomes of its reader:
+ * what its data ring took, and what its log reported lost, must add up to what the
+ * virtual CPU says that it produced between each start and the drain after it.
+ * Books that do not balance give a kernel warning. The parameter "totals" has the sums.
+ *
+ * It watches the unchanged module through ftrace, because a kprobe is skipped inside
+ * another's handler. Load it before any tracer or perf event exists.
+ */
+#include <linux/ftrace.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
+
+#include "core/rings.h"
+#include "core/tracer.h"
+#include "pebs/pebs.h"
+#include "tools/vm/stats-leaf.h"
+
+/* In records, or bytes of PT. */
+struct books {
+	u64 produced;
+	u64 dropped;		/* by BTS, whose buffer was full */
+	u64 lost;
+	unsigned long gaps;	/* a bit for each reason */
+	unsigned long uncounted;
+};
+
+/* The virtual CPU's counts, when they were last entered in the books. */
+struct meters {
+	u64 bts_records;
+	u64 bts_dropped;
+	u64 pt_bytes;
+	struct dstrace_tracer *sampler;	/* that is running */
+	struct {
+		const struct perf_event *owner;
+		u64 samples;
+		u64 user_samples;
+	} counters[STATS_NR_COUNTERS];
+};
+
+static struct {
+	atomic64_t traces;
+	atomic64_t exact;
+	atomic64_t with_gaps;
+	atomic64_t kept;
+	atomic64_t lost;
+} totals[DSTRACE_NR_UNITS];
+
+static DEFINE_PER_CPU(struct meters, meters);
+static const struct dstrace_sink_ops *rings_ops;
+
+/* Returns how much the count has grown. */
+static u64 read_meter(u64 *meter, u32 subleaf)
+{
+	u32 low, ebx, ecx, high;
+	u64 count;
+
+	cpuid_count(STATS_CPUID_LEAF, subleaf, &low, &ebx, &ecx, &high);
+	count = (u64)high << 32 | low;
+	return count - xchg(meter, count);
+}
+
+static struct dstrace_rings *rings_of(struct dstrace_tracer *tracer)
+{
+	return container_of(tracer->sink, struct dstrace_rings, sink);
+}
+
+/* The end of the control page is zeroed, unused, and lives as long as the rings. */
+static struct books *books_in(struct dstrace_rings *rings)
+{
+	return (struct books *)((void *)rings->control + PAGE_SIZE) - 1;
+}
+
+static bool has_books(const struct dstrace_tracer *tracer)
+{
+	return tracer->sink->ops == READ_ONCE(rings_ops);
+}
+
+static void on_rings_log(void *argument, void *unused)
+{
+	struct dstrace_sink *sink = argument;
+
+	WRITE_ONCE(rings_ops, sink->ops);
+}
+
+static void read_bts_and_pt(struct dstrace_tracer *tracer, struct books *books)
+{
+	struct meters *here = this_cpu_ptr(&meters);
+
+	if (tracer->config.unit == DSTRACE_UNIT_PT) {
+		books->produced += read_meter(&here->pt_bytes, STATS_OF_THIS_CPU + STAT_PT_BYTES);
+		return;
+	}
+	books->produced += read_meter(&here->bts_records, STATS_OF_THIS_CPU + STAT_BTS_RECORDS);
+	books->dropped += read_meter(&here->bts_dropped, STATS_OF_THIS_CPU + STAT_BTS_DROPPED);
+}
+
+static void on_start(void *tracer, void *unused)
+{
+	struct books others = {};
+
+	read_bts_and_pt(tracer, &others);
+}
+
+static void on_drain(void *tracer, void *unused)
+{
+	if (has_books(tracer))
+		read_bts_and_pt(tracer, books_in(rings_of(tracer)));
+}
+
+static const struct perf_event *event_of(const struct dstrace_tracer *tracer)
+{
+	const struct pebs_sampler *sampler = tracer->unit_data;
+
+	return sampler->event;
+}
+
+/* Before the counter changes hands, or its tracer starts or stops. */
+static void read_counter_of(const struct perf_event *event)
+{
+	struct meters *here = this_cpu_ptr(&meters);
+	struct dstrace_tracer *tracer = here->sampler;
+	int counter = READ_ONCE(event->hw.idx);
+	u64 all, user;
+
+	if (counter < 0)
+		return;
+	all = read_meter(&here->counters[counter].samples, STATS_SAMPLES + counter);
+	user = read_meter(&here->counters[counter].user_samples, STATS_USER_SAMPLES + counter);
+	if (tracer && has_books(tracer) && here->counters[counter].owner == event_of(tracer))
+		books_in(rings_of(tracer))->produced += tracer->config.kernel ? all : user;
+}
+
+static void on_pebs_start(void *tracer, void *unused)
+{
+	read_counter_of(event_of(tracer));
+	this_cpu_write(meters.sampler, tracer);
+}
+
+static void on_pebs_drain(void *tracer, void *unused)
+{
+	read_counter_of(event_of(tracer));
+	this_cpu_write(meters.sampler, NULL);
+}
+
+static void on_counter_taken(void *argument, void *unused)
+{
+	const struct perf_event *event = argument;
+
+	read_counter_of(event);
+	this_cpu_write(meters.counters[event->hw.idx].owner, event);
+}
+
+static void on_counter_left(void *argument, void *unused)
+{
+	const struct perf_event *event = argument;
+
+	read_counter_of(event);
+	this_cpu_write(meters.counters[event->hw.idx].owner, NULL);
+}
+
+static void enter_gap(struct books *books, enum dstrace_gap_reason reason, u64 lost)
+{
+	if (reason == DSTRACE_GAP_LOG_FULL || reason == DSTRACE_GAP_SWITCHES)
+		return;
+	books->lost += lost;
+	books->gaps |= BIT(reason);
+	books->uncounted |= lost ? 0 : BIT(reason);
+}
+
+static void on_ring_write(void *argument, void *record)
+{
+	const struct dstrace_log_reason *gap = record;
+	struct dstrace_ring *ring = argument;
+
+	if (ring->record_size == DSTRACE_LOG_RECORDS && gap->header.type == DSTRACE_LOG_GAP)
+		enter_gap(books_in(container_of(ring, struct dstrace_rings, log)), gap->reason,
+			  gap->value);
+}
+
+static bool is_balanced(const struct dstrace_config *config, const struct books *books, u64 kept)
+{
+	u64 accounted = kept + books->lost;
+
+	/* BTS runs on past a stop range, and the drain makes the cut. */
+	if (config->unit == DSTRACE_UNIT_BTS && (books->gaps & BIT(DSTRACE_GAP_STOPPED)))
+		return accounted <= books->produced;
+	if (books->dropped && !(books->gaps & BIT(DSTRACE_GAP_OVERFLOW)))
+		return false;
+	/* A counter of the kernel's events also samples our own drains. */
+	if (config->unit == DSTRACE_UNIT_PEBS && config->kernel)
+		return accounted >= books->produced;
+	return accounted == books->produced;
+}
+
+static void on_tracer_freed(void *argument, void *unused)
+{
+	struct dstrace_tracer *tracer = argument;
+	struct dstrace_rings *rings = rings_of(tracer);
+	const struct dstrace_config *config = &tracer->config;
+	struct books books;
+	unsigned int reason;
+	u64 kept;
+
+	if (!tracer->ended || !has_books(tracer))
+		return;
+	books = *books_in(rings);
+	kept = rings->data.head / rings->data.record_size;
+
+	/* The log keeps room for these, unless its reader has spoilt the tail. */
+	for_each_set_bit(reason, &rings->unlogged, DSTRACE_NR_GAP_REASONS)
+		enter_gap(&books, reason, rings->lost[reason]);
+
+	WARN(!is_balanced(config, &books, kept),
+	     "auditor: %s of a %s%s kept %llu and reported %llu lost (gaps %#lx, uncounted %#lx), of %llu produced and %llu dropped\n",
+	     tracer->backend->name, config->task ? "task" : "CPU",
+	     config->kernel ? " and the kernel" : "", kept, books.lost, books.gaps, books.uncounted,
+	     books.produced, books.dropped);
+
+	atomic64_inc(&totals[config->unit].traces);
+	atomic64_add(kept + books.lost == books.produced, &totals[config->unit].exact);
+	atomic64_add(!!books.gaps, &totals[config->unit].with_gaps);
+	atomic64_add(kept, &totals[config->unit].kept);
+	atomic64_add(books.lost, &totals[config->unit].lost);
+}
+
+static struct watch {
+	const char *function;
+	void (*before)(void *first_argument, void *second_argument);
+	struct ftrace_ops ops;
+} watches[] = {
+	{ "rings_log",			on_rings_log },
+	{ "dstrace_ring_write",		on_ring_write },
+	{ "bts_start",			on_start },
+	{ "bts_drain",			on_drain },
+	{ "pt_start",			on_start },
+	{ "pt_drain",			on_drain },
+	{ "pebs_start",			on_pebs_start },
+	{ "pebs_drain",			on_pebs_drain },
+	{ "intel_pmu_pebs_enable",	on_counter_taken },
+	{ "intel_pmu_pebs_disable",	on_counter_left },
+	{ "dstrace_resident_destroy",	on_tracer_freed },
+};
+
+static void on_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *ftrace_regs)
+{
+	struct pt_regs *regs = ftrace_get_regs(ftrace_regs);
+
+	container_of(ops, struct watch, ops)->before((void *)regs_get_kernel_argument(regs, 0),
+						     (void *)regs_get_kernel_argument(regs, 1));
+}
+
+static void unwatch(size_t count)
+{
+	while (count--) {
+		unregister_ftrace_function(&watches[count].ops);
+		ftrace_free_filter(&watches[count].ops);
+	}
+}
+
+static int __init auditor_init(void)
+{
+	size_t i;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(watches); i++) {
+		struct watch *watch = &watches[i];
+		char name[KSYM_NAME_LEN];
+
+		watch->ops.func = on_call;
+		watch->ops.flags = FTRACE_OPS_FL_SAVE_REGS;
+		/* The filter's parser wants a string that it may change. */
+		strscpy(name, watch->function, sizeof(name));
+		err = ftrace_set_filter(&watch->ops, name, strlen(name), 0) ?:
+		      register_ftrace_function(&watch->ops);
+		if (err) {
+			pr_err("auditor: cannot watch %s (error %d)\n", watch->function, err);
+			ftrace_free_filter(&watch->ops);
+			unwatch(i);
+			return err;
+		}
+	}
+	return 0;
+}
+module_init(auditor_init);
+
+static void __exit auditor_exit(void)
+{
+	unwatch(ARRAY_SIZE(watches));
+}
+module_exit(auditor_exit);
+
+static int show_totals(char *text, const struct kernel_param *parameter)
+{
+	static const char *const names[DSTRACE_NR_UNITS] = { "none", "bts", "pt", "pebs" };
+	int unit, length = 0;
+
+	for (unit = DSTRACE_UNIT_BTS; unit < DSTRACE_NR_UNITS; unit++)
+		length += sprintf(text + length,
+				  "%s traces %lld exact %lld with gaps %lld kept %lld lost %lld\n",
+				  names[unit], atomic64_read(&totals[unit].traces),
+				  atomic64_read(&totals[unit].exact),
+				  atomic64_read(&totals[unit].with_gaps),
+				  atomic64_read(&totals[unit].kept),
+				  atomic64_read(&totals[unit].lost));
+	return length;
+}
+
+static const struct kernel_param_ops totals_ops = { .get = show_totals };
+module_param_cb(totals, &totals_ops, NULL, 0444);
+
+MODULE_DESCRIPTION("Checks what each dstrace tracer kept and lost against the virtual CPU");
+MODULE_LICENSE("GPL");

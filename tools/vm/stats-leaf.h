@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The CPUID leaf at which a guest, in either mode, asks for the virtual CPU's statistics. */
+#ifndef VM_STATS_LEAF_H
+#define VM_STATS_LEAF_H
+
+/* Takes an enum statistic in ECX. Returns its value in EDX:EAX, and this number in EBX. */
+#define STATS_CPUID_LEAF 0x53544154
+
+/* Added to a statistic: that of the asking CPU alone. */
+#define STATS_OF_THIS_CPU 0x100
+
+/* In place of a statistic: the PEBS samples of a counter of the asking CPU, stored or not. */
+#define STATS_SAMPLES	   0x200
+#define STATS_USER_SAMPLES 0x300 /* neither of whose addresses is in the kernel */
+#define STATS_NR_COUNTERS  64	 /* add its bit's number in the global control register */
+
+enum statistic {
+	STAT_MSR_READS,
+	STAT_MSR_WRITES,
+	STAT_PMIS,
+	STAT_BTS_PMIS,
+	STAT_BTS_RECORDS,
+	STAT_BTS_DROPPED,
+	STAT_PMI_INSTRUCTIONS,
+	STAT_PMI_RECORDS,
+	STAT_PEBS_RECORDS,
+	STAT_PT_BYTES,
+	STAT_VIOLATIONS,
+	NR_STATISTICS
+};
+
+#endif
