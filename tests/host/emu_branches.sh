@@ -46,6 +46,33 @@ test_flight_recorder_keeps_the_last_branches() {
 	done
 }
 
+test_flight_recorder_forgets_replaced_mappings() {
+	local kept
+
+	emulate 0 --last 2000 -- "$PROGRAMS/antics" flip-code 30000
+	kept=$(perf script -i dstrace.data --itrace=e --show-mmap-events | grep -c PERF_RECORD_MMAP2)
+	((kept > 2 && kept < 20000)) || fail "kept $kept mappings"
+	expect_match shown '-> zlibVersion '
+	expect_no_match shown '\?\?'
+}
+
+test_flight_recorder_cuts_down_tasks_that_ended_long_ago() {
+	local counts
+
+	expect_status 0 dstrace run -b emu --last 100 -o dstrace.data -- "$PROGRAMS/antics" busy-tasks 150
+	(($(stat -c %s dstrace.data) < 80 << 20)) || fail "kept $(stat -c %s dstrace.data) bytes"
+	dstrace show --last 1 --format json | jq -r '.threads[] | "\(.tid) \(.overwritten)"' >threads
+	dstrace show --format raw |
+		awk 'NR == FNR { kept[$1]++; next } { print kept[$1], kept[$1] + $2 }' - threads >kept
+	mapfile -t counts < <(cut -d ' ' -f 1 kept)
+	expect_equal "${#counts[@]}" 152
+	((counts[1] >= 20000)) || fail "the child that crashed has ${counts[1]} branches"
+	((counts[3] >= 100 && counts[3] < 1000)) || fail "an early thread has ${counts[3]} branches"
+	((counts[151] >= 20000)) || fail "the last thread has ${counts[151]} branches"
+	# These two took the same branches.
+	expect_equal "$(sed -n '4s/.* //p' kept)" "$(sed -n '152s/.* //p' kept)"
+}
+
 test_crash_is_explained() {
 	ulimit -c "$(ulimit -Hc)"
 	expect_status 139 dstrace run -b emu -- "$ROOT/build/examples/crash"

@@ -185,6 +185,43 @@ static int timer(void)
 	return 0;
 }
 
+/* As a JIT does. */
+static int flip_code(void)
+{
+	unsigned char *code = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (code == MAP_FAILED)
+		return 1;
+	*code = 0xc3; /* RET */
+	for (long left = strtol(words[0], NULL, 10); left > 0; left--) {
+		if (mprotect(code, 4096, PROT_READ | PROT_EXEC))
+			return 1;
+		((void (*)(void))code)();
+		mprotect(code, 4096, PROT_READ | PROT_WRITE);
+	}
+	return load();
+}
+
+static void *spin(void *unused)
+{
+	for (int i = 0; i < 25000; i++)
+		in_thread();
+	return unused;
+}
+
+/* A child that crashes, then threads in turn. Each takes enough branches to fill its ring. */
+static int busy_tasks(void)
+{
+	if (!fork()) {
+		spin(NULL);
+		abort();
+	}
+	status_of_child();
+	for (long left = strtol(words[0], NULL, 10); left > 0; left--)
+		pthread_join(start(spin), NULL);
+	return 0;
+}
+
 static int reserve_terabytes(void)
 {
 	return mmap(NULL, 1UL << 44, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
@@ -208,6 +245,8 @@ int main(int argc, char **argv)
 		{ "threads", many_threads },
 		{ "abort-leaderless", abort_leaderless },
 		{ "timer", timer },
+		{ "flip-code", flip_code },
+		{ "busy-tasks", busy_tasks },
 		{ "reserve", reserve_terabytes },
 	};
 

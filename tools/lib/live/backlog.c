@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "live/backlog.h"
+#include "live/thin.h"
 
 /* These say something about the branches next to them, and no more. */
 static bool fades_with_data(const struct dstrace_log_header *record)
@@ -60,6 +61,19 @@ bool backlog_add(struct backlog *backlog, const struct dstrace_log_header *recor
 	return true;
 }
 
+static void take_note(struct backlog *backlog, const struct dstrace_log_header *record)
+{
+	const struct dstrace_log_reason *gap = (const void *)record;
+
+	backlog->stopped |= record->type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_STOPPED;
+	backlog->crashed |= record->type == DSTRACE_LOG_FATAL;
+	if (record->tid > 0)
+		backlog->tid = record->tid;
+	backlog->newest = record->time;
+	if (is_replaceable(record))
+		backlog->replaceable_bytes += record->size;
+}
+
 bool backlog_collect(struct backlog *backlog, struct rings *rings)
 {
 	uint64_t tail = ring_tail(&rings->log), head = ring_head(&rings->log);
@@ -74,16 +88,26 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings)
 	}
 	memcpy(backlog->log + backlog->log_size, ring_at(&rings->log, tail), size);
 	for (size_t end = backlog->log_size + size; backlog->log_size < end;) {
-		const struct dstrace_log_reason *gap = (void *)(backlog->log + backlog->log_size);
+		const struct dstrace_log_header *record =
+			log_record(backlog->log, backlog->log_size);
 
-		backlog->stopped |=
-			gap->header.type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_STOPPED;
-		if (gap->header.tid > 0)
-			backlog->tid = gap->header.tid;
-		backlog->log_size += gap->header.size;
+		take_note(backlog, record);
+		backlog->log_size += record->size;
 	}
 	rings_consume(rings, 0, head);
 	return true;
+}
+
+static void start_feed(struct backlog *backlog, uint64_t oldest, size_t record_size,
+		       struct feed *feed)
+{
+	prune(backlog, oldest);
+	feed->log = backlog->log;
+	feed->log_size = backlog->log_size;
+	feed->position = oldest;
+	if (feed->traced_cpu < 0)
+		feed->overwritten = oldest / record_size;
+	feed->has_run |= oldest > 0;
 }
 
 bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_size,
@@ -105,17 +129,23 @@ bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_si
 	/* What lies before the tail by now may have been overwritten during the copy. */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	tail = MIN(head, ring_tail(&rings->data));
-	prune(backlog, tail);
-
-	feed->log = backlog->log;
-	feed->log_size = backlog->log_size;
 	feed->data = backlog->data + (tail - first);
-	feed->position = tail;
 	feed->data_end = head;
-	if (feed->traced_cpu < 0)
-		feed->overwritten = tail / record_size;
-	feed->has_run |= tail > 0;
+	start_feed(backlog, tail, record_size, feed);
 	return true;
+}
+
+void backlog_cut(struct backlog *backlog, size_t bytes, size_t record_size, struct feed *feed)
+{
+	size_t kept = roundup(bytes, record_size), size = feed->data_end - feed->position;
+	char *data = size > kept ? malloc(kept) : NULL;
+
+	if (!data)
+		return;
+	feed->data = memcpy(data, feed->data + (size - kept), kept);
+	free(backlog->data);
+	backlog->data = data;
+	start_feed(backlog, feed->data_end - kept, record_size, feed);
 }
 
 void backlog_free(struct backlog *backlog)

@@ -15,7 +15,10 @@ struct backlog {
 	size_t log_room;
 	char *data;
 	bool stopped; /* it has reached a stop range */
-	pid_t tid;    /* of the newest record, since an exec can change it */
+	bool crashed;
+	pid_t tid;		  /* of the newest record, since an exec can change it */
+	uint64_t newest;	  /* the time of that */
+	size_t replaceable_bytes; /* of records, which the caller may set back to 0 */
 };
 
 /* Empties the log ring. False if there is no memory. */
@@ -30,6 +33,9 @@ bool backlog_add(struct backlog *backlog, const struct dstrace_log_header *recor
  */
 bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_size,
 		  struct feed *feed);
+
+/* After the last seal: forgets all but the newest @bytes of data. */
+void backlog_cut(struct backlog *backlog, size_t bytes, size_t record_size, struct feed *feed);
 
 void backlog_free(struct backlog *backlog);
 

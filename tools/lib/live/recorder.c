@@ -162,7 +162,7 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 	return 0;
 }
 
-static void remove_stream(struct dstrace_recorder *recorder, size_t index)
+void recorder_remove_stream(struct dstrace_recorder *recorder, size_t index)
 {
 	recorder->status.live -= !recorder->streams.at[index]->feed.log_only;
 	recorder->streams.at[index] = recorder->streams.at[--recorder->streams.count];
@@ -236,37 +236,13 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 		rings_consume(&stream->rings, stream->feed.position,
 			      stream->log_head - stream->feed.log_size);
 		if (stream->ended && !stream->feed.log_size) {
-			remove_stream(recorder, i);
+			recorder_remove_stream(recorder, i);
 			free_stream(stream);
 		}
 	}
 	if (recorder->status.stopped_tid)
 		recorder->source.ops->end(&recorder->source);
 	return result ?: dstrace_writer_flush(recorder->merge.writer, error);
-}
-
-static int pump_flight(struct dstrace_recorder *recorder, struct dstrace_error *error)
-{
-	int result = recorder_collect(recorder, error);
-
-	for (size_t i = recorder->streams.count; !result && i--;) {
-		struct stream *stream = recorder->streams.at[i];
-		bool ended = rings_ended(&stream->rings);
-
-		if (!backlog_collect(&stream->backlog, &stream->rings))
-			return dstrace_no_memory(error);
-		if (stream->backlog.stopped)
-			recorder->source.ops->end(&recorder->source);
-		if (!ended)
-			continue;
-		if (!backlog_seal(&stream->backlog, &stream->rings, recorder->info.record_size,
-				  &stream->feed) ||
-		    !array_add(&recorder->sealed, stream))
-			return dstrace_no_memory(error);
-		remove_stream(recorder, i);
-		rings_unmap(&stream->rings);
-	}
-	return result;
 }
 
 /* What ran before the trace began goes first, dated just before the first tracer. */
@@ -292,7 +268,7 @@ int dstrace_recorder_pump(struct dstrace_recorder *recorder, struct dstrace_writ
 	result = write_prologue(recorder);
 	if (result)
 		return result;
-	return recorder->options.last ? pump_flight(recorder, error)
+	return recorder->options.last ? flight_pump(recorder, error)
 				      : pump_streaming(recorder, error);
 }
 
@@ -303,6 +279,8 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 
 	recorder->source.ops->end(&recorder->source);
 	result = dstrace_recorder_pump(recorder, writer, error);
+	/* The merge uses up the feeds, so a later pump must leave them alone. */
+	recorder->flight = (struct flight){ .passed = recorder->sealed.count };
 	if (!result)
 		result = merge_streams(recorder, recorder->sealed.at, recorder->sealed.count,
 				       UINT64_MAX);

@@ -18,6 +18,17 @@ struct stream {
 	pid_t tid;
 };
 
+/* What a flight recorder knows of its own memory. */
+struct flight {
+	size_t passed;		      /* so many of the sealed streams have been cut down */
+	size_t whole_bytes;	      /* of the others' data */
+	const struct stream *culprit; /* the latest to crash or reach a stop, which is spared */
+	uint64_t newest;	      /* the time of a record */
+	size_t replaceable_bytes;     /* logged since the logs were last thinned */
+	size_t thinned_bytes;	      /* that were left then */
+	size_t thinned_code;	      /* of those, in saved code */
+};
+
 struct dstrace_recorder {
 	struct dstrace_recorder_options options;
 	struct dstrace_recorder_status status;
@@ -27,6 +38,7 @@ struct dstrace_recorder {
 	struct source source;
 	ARRAY(struct stream *) streams; /* mapped */
 	ARRAY(struct stream *) sealed;
+	struct flight flight;
 	struct merge merge;
 
 	pid_t running_before; /* whose names and mappings /proc must supply; 0 for none */
@@ -34,12 +46,28 @@ struct dstrace_recorder {
 	char untraced_reason[DSTRACE_TEXT_SIZE];
 };
 
+/* The sealed ones, and then the mapped ones. */
+static inline struct stream *any_stream(const struct dstrace_recorder *recorder, size_t index)
+{
+	return index < recorder->sealed.count
+		       ? recorder->sealed.at[index]
+		       : recorder->streams.at[index - recorder->sealed.count];
+}
+
 /* Maps the tracers that the source has announced since the last call. */
 int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error);
+
+/* The last stream takes its place. */
+void recorder_remove_stream(struct dstrace_recorder *recorder, size_t index);
+
+/* flight.c */
+int flight_pump(struct dstrace_recorder *recorder, struct dstrace_error *error);
 
 /* sizes.c: the request for each of @targets tasks or CPUs, less the target. */
 int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error);
 struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *recorder, size_t targets);
+/* The bytes of data that are sure to hold the last branches that were asked for. */
+size_t recorder_least_kept(const struct dstrace_recorder *recorder);
 
 /* procfs.c */
 typedef ARRAY(pid_t) id_list;

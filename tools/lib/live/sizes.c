@@ -77,6 +77,11 @@ static uint64_t ring_for(const struct dstrace_recorder *recorder, uint64_t branc
 			: 0;
 }
 
+size_t recorder_least_kept(const struct dstrace_recorder *recorder)
+{
+	return MAX(is_pt(recorder) ? SMALLEST_DATA : 0, ring_for(recorder, recorder->options.last));
+}
+
 int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
 	const struct dstrace_recorder_options *options = &recorder->options;

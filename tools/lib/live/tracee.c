@@ -117,7 +117,7 @@ static bool fill_feed(const struct dstrace_recorder *recorder, struct stream *st
 /* The merge consumes its feeds, so it gets copies. */
 static int merge_copies(struct dstrace_recorder *recorder, pid_t tid, struct merge *merge)
 {
-	size_t sealed = recorder->sealed.count, count = sealed + recorder->streams.count;
+	size_t count = recorder->sealed.count + recorder->streams.count;
 	struct feed *copies = calloc(count + 1, sizeof(*copies));
 	struct feed **feeds = calloc(count + 1, sizeof(struct feed *));
 	bool filled = copies && feeds;
@@ -125,10 +125,7 @@ static int merge_copies(struct dstrace_recorder *recorder, pid_t tid, struct mer
 
 	for (size_t i = 0; filled && i < count; i++) {
 		feeds[i] = &copies[i];
-		filled = fill_feed(recorder,
-				   i < sealed ? recorder->sealed.at[i]
-					      : recorder->streams.at[i - sealed],
-				   tid, feeds[i]);
+		filled = fill_feed(recorder, any_stream(recorder, i), tid, feeds[i]);
 	}
 	if (filled) {
 		copies[count] = recorder->code.feed;
