@@ -92,7 +92,7 @@
     <elf-symbol name='type_dstrace_calls_observer' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_cursor_options' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_cursor_options' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoder' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoding' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_branch' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -416,7 +416,7 @@
         <var-decl name='not_taken' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_cursor_options' size-in-bits='320' is-struct='yes' visibility='default' id='34c372d5'>
+    <class-decl name='dstrace_cursor_options' size-in-bits='256' is-struct='yes' visibility='default' id='34c372d5'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -429,8 +429,8 @@
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='switches' type-id='c894953d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='untimed' type-id='9c313c2d' visibility='default'/>
+      <data-member access='public' layout-offset-in-bits='200'>
+        <var-decl name='untimed' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_decoding' size-in-bits='128' is-struct='yes' visibility='default' id='6c8c04df'>
@@ -554,7 +554,7 @@
         <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='progress' type-id='ef22e84c' visibility='default'/>
+        <var-decl name='progress' type-id='9d360b42' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_error' size-in-bits='8320' is-struct='yes' visibility='default' id='e477b9bc'>
@@ -1457,7 +1457,6 @@
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
     <pointer-type-def type-id='ee076206' size-in-bits='64' id='953b12f8'/>
-    <pointer-type-def type-id='cc246892' size-in-bits='64' id='ef22e84c'/>
     <pointer-type-def type-id='9545383b' size-in-bits='64' id='107832b7'/>
     <pointer-type-def type-id='fa77f378' size-in-bits='64' id='4c46419a'/>
     <pointer-type-def type-id='fe8bcc8b' size-in-bits='64' id='d74ab23f'/>
@@ -1988,10 +1987,6 @@
       <return type-id='95e97e5f'/>
     </function-type>
     <function-type size-in-bits='64' id='ee076206'>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='cc246892'>
-      <parameter type-id='789ae1fd'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='9545383b'>

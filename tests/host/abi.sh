@@ -77,6 +77,36 @@ test_structs_have_a_size_or_are_fixed() {
 	expect_no_match structs 'BAD|fixed .*_options'
 }
 
+test_a_recorder_keeps_to_the_sizes_of_its_caller() {
+	gcc -I"$HEADERS" -xc - -xnone "$LIBRARY" -Wl,-rpath,"${LIBRARY%/*}" -o caller <<-'EOF'
+		#include <dstrace/recorder.h>
+		#include <stdio.h>
+		int main(void)
+		{
+			struct dstrace_recorder_options options = { sizeof(options),
+				.flags = DSTRACE_TRACE_USER | DSTRACE_TRACE_EMULATED };
+			struct dstrace_writer_options older = {
+				offsetof(struct dstrace_writer_options, flags), .flags = 77 };
+			struct { struct dstrace_launch known; long unknown; } later = {
+				{ sizeof(later), (char *[]){ "/no/such", NULL } }, 1 };
+			struct dstrace_recorder *recorder;
+
+			if (dstrace_recorder_open(&options, &recorder, NULL))
+				return 1;
+			dstrace_recorder_describe(recorder, &older);
+			printf("%d %u", older.kind, older.flags);
+			printf(" %d", dstrace_recorder_launch(recorder, &later.known, NULL));
+			later.unknown = 0;
+			printf(" %d", dstrace_recorder_launch(recorder, &later.known, NULL));
+			printf(" %d", later.known.exec_errno);
+			later.known.size = offsetof(struct dstrace_launch, pid);
+			printf(" %d", dstrace_recorder_launch(recorder, &later.known, NULL));
+		}
+	EOF
+	# BTS, untouched; E2BIG; ENOENT twice; EINVAL.
+	expect_equal "$(./caller)" '1 77 -7 -2 2 -22'
+}
+
 test_each_header_stands_alone_in_c_and_cxx() {
 	local header
 

@@ -2,11 +2,14 @@
 /* What a program that was built against another version of the library can count on. */
 #include <errno.h>
 
+#include <dstrace/device.h>
 #include <dstrace/feedback.h>
 #include <dstrace/recorder.h>
 #include <dstrace/trace.h>
 
 #include "kselftest_harness.h"
+
+#include "live/caller.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
 
@@ -64,6 +67,34 @@ TEST(longer_and_shorter_options_are_taken)
 	options.known.command_line = (char **)1;
 	ASSERT_EQ(0, dstrace_writer_open("/dev/null", &options.known, &writer, &error));
 	EXPECT_EQ(0, dstrace_writer_close(writer, &error));
+}
+
+TEST(results_without_a_size_are_refused)
+{
+	EXPECT_EQ(-EINVAL, dstrace_get_machine(&(struct dstrace_machine){ 0 }, &error));
+	EXPECT_EQ(-EINVAL, dstrace_get_backend(DSTRACE_TRACE_BTS, NULL, &error));
+	EXPECT_EQ(-EINVAL, dstrace_run_selftest(&(struct dstrace_selftest_result){ 0 }, &error));
+	EXPECT_NE(NULL, strstr(error.message, "sizeof"));
+}
+
+TEST(a_result_fills_exactly_the_room_that_it_is_given)
+{
+	const size_t ours[3] = { sizeof(ours), 1, 2 };
+	size_t shorter[3] = { 2 * sizeof(size_t), 7, 7 };
+	size_t longer[5] = { 4 * sizeof(size_t), 7, 7, 7, 7 };
+
+	give_struct(shorter, ours, sizeof(ours));
+	EXPECT_EQ(0, memcmp(shorter, (size_t[]){ 2 * sizeof(size_t), 1, 7 }, sizeof(shorter)));
+	give_struct(longer, ours, sizeof(ours));
+	EXPECT_EQ(0, memcmp(longer, (size_t[]){ 4 * sizeof(size_t), 1, 2, 0, 7 }, sizeof(longer)));
+}
+
+TEST(an_unknown_flag_is_refused)
+{
+	struct dstrace_recorder_options options = { sizeof(options), .flags = 1U << 31 };
+	struct dstrace_recorder *recorder;
+
+	EXPECT_EQ(-E2BIG, dstrace_recorder_open(&options, &recorder, &error));
 }
 
 static bool is_refused(const struct dstrace_feedback_options *options, const char *cause)

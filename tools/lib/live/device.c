@@ -11,7 +11,7 @@
 #include <dstrace/device.h>
 
 #include "base/array.h"
-#include "base/error.h"
+#include "live/caller.h"
 #include "live/device.h"
 #include "live/sampling.h"
 #include "live/unit.h"
@@ -111,19 +111,11 @@ static int query(enum dstrace_unit unit, struct dstrace_ioc_info *info, struct d
 	return result;
 }
 
-/* Gives the caller as much of @ours as its struct has room for. */
-static void give(void *theirs, const void *ours, size_t size)
-{
-	size_t room = *(size_t *)theirs;
-
-	memcpy(theirs, ours, room < size ? room : size);
-	*(size_t *)theirs = room;
-}
-
 int dstrace_get_machine(struct dstrace_machine *machine, struct dstrace_error *error)
 {
 	struct dstrace_ioc_info info;
-	int result = query(DSTRACE_UNIT_NONE, &info, error);
+	int result = check_room(machine, sizeof(size_t), error)
+			     ?: query(DSTRACE_UNIT_NONE, &info, error);
 
 	if (result)
 		return result;
@@ -137,7 +129,7 @@ int dstrace_get_machine(struct dstrace_machine *machine, struct dstrace_error *e
 	};
 
 	snprintf(ours.generation, sizeof(ours.generation), "%s", info.generation);
-	give(machine, &ours, sizeof(ours));
+	give_struct(machine, &ours, sizeof(ours));
 	return 0;
 }
 
@@ -168,7 +160,8 @@ int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_inf
 
 	if (!unit_of_kind(kind))
 		return dstrace_fail(error, -EINVAL, "there is no backend %d", kind);
-	result = query(unit_of_kind(kind), &info, error);
+	result = check_room(backend, sizeof(size_t), error)
+			 ?: query(unit_of_kind(kind), &info, error);
 	if (result)
 		return result;
 
@@ -182,7 +175,7 @@ int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_inf
 							      dstrace_pt_cap(&info.pt_caps, i) };
 	if (kind == DSTRACE_TRACE_PEBS && info.state != DSTRACE_STATE_ABSENT)
 		describe_pebs(&info, &ours);
-	give(backend, &ours, sizeof(ours));
+	give_struct(backend, &ours, sizeof(ours));
 	return 0;
 }
 
@@ -211,7 +204,8 @@ static int request_selftest(int device, struct dstrace_selftest_result *result,
 int dstrace_run_selftest(struct dstrace_selftest_result *result, struct dstrace_error *error)
 {
 	struct dstrace_selftest_result ours = {};
-	int device = device_open(error), code;
+	int code = check_room(result, offsetofend(struct dstrace_selftest_result, ktap), error);
+	int device = code ?: device_open(error);
 
 	if (device < 0)
 		return device;
@@ -221,6 +215,6 @@ int dstrace_run_selftest(struct dstrace_selftest_result *result, struct dstrace_
 	if (code)
 		free(ours.ktap);
 	else
-		give(result, &ours, sizeof(ours));
+		give_struct(result, &ours, sizeof(ours));
 	return code;
 }

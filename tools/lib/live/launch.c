@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "live/caller.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
 
@@ -85,15 +85,15 @@ static int explain(const struct failure *failure, const char *command, struct ds
 	return 0;
 }
 
-int dstrace_recorder_launch(struct dstrace_recorder *recorder, struct dstrace_launch *launch,
-			    struct dstrace_error *error)
+static int run_command(struct dstrace_recorder *recorder, struct dstrace_launch *launch,
+		       struct dstrace_error *error)
 {
 	bool traced = !(recorder->options.flags & DSTRACE_TRACE_PER_CPU);
 	struct dstrace_ioc_attach request;
 	struct failure failure = {};
 	int report[2], result;
 
-	if (launch->size < sizeof(*launch) || !launch->argv || !launch->argv[0])
+	if (!launch->argv || !launch->argv[0])
 		return dstrace_fail(error, -EINVAL, "there is no command to run");
 	result = traced ? ranges_resolve(&recorder->options, launch->argv[0], 0,
 					 &recorder->settings, error)
@@ -122,5 +122,21 @@ int dstrace_recorder_launch(struct dstrace_recorder *recorder, struct dstrace_la
 		kill(launch->pid, SIGKILL);
 		waitpid(launch->pid, NULL, 0);
 	}
+	return result;
+}
+
+int dstrace_recorder_launch(struct dstrace_recorder *recorder, struct dstrace_launch *theirs,
+			    struct dstrace_error *error)
+{
+	struct dstrace_launch launch;
+	int result = check_room(theirs, offsetofend(struct dstrace_launch, exec_errno), error)
+			     ?: dstrace_copy_struct(&launch, sizeof(launch), theirs, error);
+
+	if (result)
+		return result;
+	launch.pid = launch.exec_errno = 0;
+	result = run_command(recorder, &launch, error);
+	theirs->pid = launch.pid;
+	theirs->exec_errno = launch.exec_errno;
 	return result;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* The recorder: it owns a source, and empties the rings of its tracers. */
 #include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "base/error.h"
 #include "emu/source.h"
@@ -10,6 +12,9 @@
 
 /* Room for a million events, which are 1 ns apart. */
 #define PROLOGUE_NS 1000000
+
+#define KNOWN_FLAGS \
+	(DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU | DSTRACE_TRACE_EMULATED)
 
 static int open_device(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
@@ -53,6 +58,9 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 	recorder->merge.status = &recorder->status;
 
 	result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error);
+	if (!result && (recorder->options.flags & ~KNOWN_FLAGS))
+		result = dstrace_fail(error, -E2BIG,
+				      "this libdstrace lacks a flag that was set: upgrade it");
 	if (!result)
 		result = recorder->options.flags & DSTRACE_TRACE_EMULATED
 				 ? open_emulator(recorder, error)
@@ -96,12 +104,19 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 			       struct dstrace_writer_options *options)
 {
-	options->kind = recorder->options.kind;
-	options->flags = recorder->options.flags;
-	options->cpu_family = recorder->info.family;
-	options->cpu_model = recorder->info.model;
-	options->cpu_stepping = recorder->info.stepping;
-	unit_describe(&recorder->options, &recorder->info, &recorder->settings, options);
+	struct dstrace_writer_options ours = {};
+	size_t size = MIN(options->size, sizeof(ours));
+
+	/* The fields that are not ours to fill in keep their values, also those of later versions.
+	 */
+	memcpy(&ours, options, size);
+	ours.kind = recorder->options.kind;
+	ours.flags = recorder->options.flags;
+	ours.cpu_family = recorder->info.family;
+	ours.cpu_model = recorder->info.model;
+	ours.cpu_stepping = recorder->info.stepping;
+	unit_describe(&recorder->options, &recorder->info, &recorder->settings, &ours);
+	memcpy(options, &ours, size);
 }
 
 int dstrace_recorder_fd(const struct dstrace_recorder *recorder)

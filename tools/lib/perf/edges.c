@@ -14,7 +14,7 @@ static int count_items(struct dstrace_cursor *cursor, const struct dstrace_edges
 
 	while ((found = dstrace_cursor_next(cursor, &item, error)) > 0) {
 		if (options->progress)
-			options->progress(cursor);
+			options->progress(options->context, cursor);
 		if (item->type == DSTRACE_ITEM_GAP && options->gap)
 			options->gap(options->context, item);
 		if (item->type == DSTRACE_ITEM_BRANCHES &&

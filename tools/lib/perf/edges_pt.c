@@ -208,7 +208,7 @@ static int add_job(struct pool *pool, struct dstrace_error *error)
 	if (found <= 0 || (!job->work.state && pool->cursor->item.type != DSTRACE_ITEM_GAP))
 		return found;
 	if (pool->options->progress)
-		pool->options->progress(pool->cursor);
+		pool->options->progress(pool->options->context, pool->cursor);
 	copy = malloc(piece->size + 1);
 	if (!copy)
 		return dstrace_no_memory(error);

@@ -6,8 +6,10 @@
  * the caller's struct dstrace_error, which may be NULL. The library never
  * prints and never exits. A handle serves one thread at a time.
  *
- * A struct that crosses the interface begins with its size, which whoever
- * fills it sets to its sizeof. Fields are only ever added at the end.
+ * A struct that can grow begins with its size, which its owner sets to its
+ * sizeof. Fields are only ever added at the end. In a struct that the library
+ * owns, look at the size before a field that an older version lacks. Enums gain
+ * values too: pass over an item or a record of a type that you do not know.
  */
 #ifndef DSTRACE_BASE_H
 #define DSTRACE_BASE_H

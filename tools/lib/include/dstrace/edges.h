@@ -26,7 +26,7 @@ struct dstrace_edges_options {
 	void (*gap)(void *context, const struct dstrace_item *item);
 	void *context;
 	/* Called often, with the cursor that is being read, to ask how far it is. May be NULL. */
-	void (*progress)(const struct dstrace_cursor *cursor);
+	void (*progress)(void *context, const struct dstrace_cursor *cursor);
 };
 
 /*

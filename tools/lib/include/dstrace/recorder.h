@@ -83,7 +83,7 @@ DSTRACE_API int dstrace_recorder_open(const struct dstrace_recorder_options *opt
 /* Ends every trace. @recorder may be NULL. */
 DSTRACE_API void dstrace_recorder_close(struct dstrace_recorder *recorder);
 
-/* Fills in what the writer must know about the trace and the CPU. */
+/* Fills in what the writer must know about the trace and the CPU. Set the size first. */
 DSTRACE_API void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 					   struct dstrace_writer_options *options);
 

@@ -163,7 +163,7 @@ struct dstrace_cursor_options {
 	/* Include switches, and the gaps that lost nothing else. */
 	bool switches;
 	/* Items need only rough times, which is faster for PT that has MTC or CYC packets. */
-	uint64_t untimed;
+	bool untimed;
 };
 
 /*
