@@ -11,6 +11,9 @@
 
 #define DEFAULT_RECORDING "dstrace.data"
 
+/* The first member of every JSON document. New members do not change it. */
+#define JSON_VERSION "1"
+
 struct command {
 	const char *name;
 	const char *summary;

@@ -234,7 +234,8 @@ void diff_print_json(struct comparison *comparison)
 	struct output *out = &comparison->out;
 	bool certain = true;
 
-	output_printf(out, "{\"version\":1,\"equal\":%s", comparison->differing ? "false" : "true");
+	output_printf(out, "{\"version\":" JSON_VERSION ",\"equal\":%s",
+		      comparison->differing ? "false" : "true");
 	if (object) {
 		output_printf(out, ",\"object\":");
 		print_name(out, object, escape_for_json);

@@ -225,8 +225,9 @@ void hist_print_json(const struct hist_table *table, size_t top, bool complete, 
 	const char *comma = "";
 
 	(void)fprintf(out,
-		      "{\"version\":1,\"by\":\"%s\",\"unit\":\"%s\",\"total\":%" PRIu64
-		      ",\"gaps\":%" PRIu64 ",\"distinct\":%zu,\"rows\":[",
+		      "{\"version\":" JSON_VERSION
+		      ",\"by\":\"%s\",\"unit\":\"%s\",\"total\":%" PRIu64 ",\"gaps\":%" PRIu64
+		      ",\"distinct\":%zu,\"rows\":[",
 		      hist_key_names[table->by], table->samples ? "samples" : "branches",
 		      table->total, table->gaps, table->count);
 	for (size_t i = 0; i < table->count && i < top; i++) {

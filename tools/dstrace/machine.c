@@ -129,7 +129,8 @@ static void print_json(const struct facts *facts)
 {
 	const struct dstrace_machine *machine = &facts->machine;
 
-	printf("{\n  \"module\": %s,\n", json_bool(!facts->no_module.code));
+	printf("{\n  \"version\": " JSON_VERSION ",\n  \"module\": %s,\n",
+	       json_bool(!facts->no_module.code));
 	if (!facts->no_module.code) {
 		printf("  \"cpu\": {\"family\": %u, \"model\": %u, \"stepping\": %u, ",
 		       machine->family, machine->model, machine->stepping);

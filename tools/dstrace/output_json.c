@@ -7,8 +7,6 @@
 #include "output_format.h"
 #include "output_samples.h"
 
-#define SCHEMA_VERSION 1
-
 static const char *boolean(bool value)
 {
 	return value ? "true" : "false";
@@ -43,9 +41,9 @@ static void begin(struct printer *printer)
 
 	output_printf(
 		out,
-		"{\"version\":%d,\"backend\":\"%s\",\"user\":%s,\"kernel\":%s,\"per_cpu\":%s,\"emulated\":%s,\"threads\":[",
-		SCHEMA_VERSION, dstrace_trace_kind_name(info->kind),
-		boolean(info->flags & DSTRACE_TRACE_USER),
+		"{\"version\":" JSON_VERSION
+		",\"backend\":\"%s\",\"user\":%s,\"kernel\":%s,\"per_cpu\":%s,\"emulated\":%s,\"threads\":[",
+		dstrace_trace_kind_name(info->kind), boolean(info->flags & DSTRACE_TRACE_USER),
 		boolean(info->flags & DSTRACE_TRACE_KERNEL),
 		boolean(info->flags & DSTRACE_TRACE_PER_CPU),
 		boolean(info->flags & DSTRACE_TRACE_EMULATED));

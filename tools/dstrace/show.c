@@ -261,7 +261,9 @@ static void print_packet_count(void *context, const char *name, uint64_t count)
 	struct packet_table *table = context;
 
 	if (table->format == FORMAT_JSON)
-		printf("%c\"%s\":%" PRIu64, table->rows ? ',' : '{', name, count);
+		printf("%s\"%s\":%" PRIu64,
+		       table->rows ? "," : "{\"version\":" JSON_VERSION ",\"packets\":{", name,
+		       count);
 	else if (table->format == FORMAT_RAW)
 		printf("%s %" PRIu64 "\n", name, count);
 	else if (count)
@@ -276,7 +278,7 @@ static int show_packets(struct dstrace_trace *trace, enum format format)
 	int err = dstrace_trace_count_packets(trace, print_packet_count, &table, &error);
 
 	if (!err && format == FORMAT_JSON)
-		puts("}");
+		puts("}}");
 	if (err || dstrace_trace_check(trace, &error)) {
 		cli_message("%s", error.message);
 		return EXIT_FAILURE;
