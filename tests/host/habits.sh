@@ -54,6 +54,29 @@ test_bad_cpu_lists() {
 	done
 }
 
+test_every_json_document_has_a_version() {
+	local command words data=$ROOT/tests/fixtures/pt.data
+
+	dstrace record -b emu -- true
+	for command in info show 'show --calls' hist 'diff dstrace.data dstrace.data'; do
+		read -ra words <<<"$command"
+		expect_equal "$(dstrace "${words[@]}" --format json | jq .version)" 1
+	done
+	expect_equal "$(dstrace run -b emu --format json -- true 2>&1 | jq .version)" 1
+	dstrace show -i "$data" --packets --format json >json
+	expect_equal "$(jq .version json)" 1
+	jq -r '.packets | to_entries[] | "\(.key) \(.value)"' json >counts
+	dstrace show -i "$data" --packets --format raw >wanted
+	expect_same_file counts wanted
+}
+
+test_a_name_cannot_add_a_line_to_a_message() {
+	cp "$CRASH" $'a\ndstrace: ok'
+	expect_status 139 dstrace run -b emu -- $'./a\ndstrace: ok'
+	expect_match err '^dstrace: thread [0-9]+ \(a\\x0adstrace: ok\) was killed'
+	expect_match err 'crash\.c:[0-9]+ +-> \?\? 0x414141414141'
+}
+
 test_no_color() {
 	local command
 
@@ -128,6 +151,13 @@ test_standard_output() {
 	script -qc 'dstrace record -o - -- true' /dev/null </dev/null >screen
 	expect_match screen 'a recording is binary'
 	[[ ! -e - && ! -e dstrace.data ]] || fail "a file was written"
+}
+
+test_export_to_dev_stdout_keeps_what_is_there() {
+	dstrace record -b emu -- "$CRASH" || (($? == 139))
+	{ echo before && dstrace export --format lcov && echo after; } >wanted
+	{ echo before && dstrace export --format lcov -o /dev/stdout && echo after; } >got
+	expect_same_file got wanted
 }
 
 test_gdb_says_why_it_cannot_trace() {

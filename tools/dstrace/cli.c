@@ -26,15 +26,12 @@ int cli_run(const struct command *command, int argc, char **argv)
 static __attribute__((format(printf, 1, 0))) void print_message(const char *format,
 								va_list arguments)
 {
-	char text[4096], safe[ESCAPED_SIZE(sizeof(text))], *end = safe, *rest = text;
+	char text[4096], safe[ESCAPED_SIZE(sizeof(text))];
 
 	(void)vsnprintf(text, sizeof(text), format, arguments);
-	while (rest) {
-		end = escape_for_terminal(end, strsep(&rest, "\n"));
-		*end++ = '\n';
-	}
+	*escape_for_terminal(safe, text) = '\0';
 	progress_clear();
-	(void)fprintf(stderr, "dstrace: %.*s", (int)(end - safe), safe);
+	(void)fprintf(stderr, "dstrace: %s\n", safe);
 }
 
 void cli_message(const char *format, ...)

@@ -30,7 +30,7 @@ enum format {
 /* Runs @command, to which help and usage errors then refer. */
 int cli_run(const struct command *command, int argc, char **argv);
 
-/* Prints "dstrace: ..." on standard error. The format has no final newline. */
+/* Prints "dstrace: ..." on standard error. It is one line, so the format has no newline. */
 void cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints @message unless it has been printed before. It fits the library's callbacks. */

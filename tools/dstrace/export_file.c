@@ -50,6 +50,14 @@ static int open_draft(mode_t mode)
 	return fd;
 }
 
+static bool is_standard_output(const struct stat *file)
+{
+	struct stat out;
+
+	return !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
+	       out.st_ino == file->st_ino;
+}
+
 int export_file_open(const char *path)
 {
 	struct stat status;
@@ -60,6 +68,9 @@ int export_file_open(const char *path)
 		(void)snprintf(target, sizeof(target), "%s", path);
 		return open_draft(default_mode());
 	}
+	/* As /dev/stdout, after ">>": to replace that file would lose what it holds. */
+	if (is_standard_output(&status))
+		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (!S_ISREG(status.st_mode))
 		return open(path, O_WRONLY | O_CLOEXEC);
 	if (access(path, W_OK) || !realpath(path, target))

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "emu/maps_path.h"
 #include "guest.h"
 #include "imports.h"
 #include "maps.h"
@@ -43,7 +44,7 @@ static bool parse(char *line, struct map_record *record)
 	map->inode = strtoull(line, &line, 10);
 
 	line += strspn(line, " ");
-	length = line[0] == '/' ? MIN(strcspn(line, "\n"), PATH_MAX - 1) : 0;
+	length = line[0] == '/' ? strnlen(unescape_path(line), PATH_MAX - 1) : 0;
 	memset(mempcpy(record->path, line, length), 0, sizeof(record->path) - PATH_MAX);
 	return modes[0] == 'r';
 }

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "base/error.h"
+#include "emu/maps_path.h"
 #include "live/recorder.h"
 
 static FILE *open_proc(pid_t tid, const char *name)
@@ -90,17 +91,6 @@ static int write_name(struct merge *merge, const struct dstrace_origin *task, ui
 		name[length - 1] = '\0';
 	at = merge_origin(merge, task, time);
 	return dstrace_writer_comm(merge->writer, &at, name, false, merge->error);
-}
-
-/* The kernel escapes newlines in a path, and nothing else. */
-static char *unescape_path(char *path)
-{
-	path[strcspn(path, "\n")] = '\0';
-	for (char *escape = path; (escape = strstr(escape, "\\012"));) {
-		*escape++ = '\n';
-		memmove(escape, escape + 3, strlen(escape + 3) + 1);
-	}
-	return path;
 }
 
 static bool parse_mapping(char *line, struct dstrace_writer_mapping *mapping)
