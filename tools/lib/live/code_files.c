@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* The files whose code a command will run, or a process has mapped. */
+#include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
@@ -10,27 +11,20 @@
 #include <unistd.h>
 
 #include "base/binary.h"
+#include "emu/files.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
 
-static bool find_in_path(const char *command, char path[PATH_MAX])
+static int try_program(const char *path, void *found)
 {
-	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
 	struct stat status;
 
-	if (strchr(command, '/'))
-		return snprintf(path, PATH_MAX, "%s", command) < PATH_MAX;
-	for (;; folders++) {
-		int length = strcspn(folders, ":");
-
-		if (snprintf(path, PATH_MAX, "%.*s/%s", length ?: 1, length ? folders : ".",
-			     command) < PATH_MAX &&
-		    !access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode))
-			return true;
-		folders += length;
-		if (!*folders)
-			return false;
-	}
+	if (access(path, X_OK) || stat(path, &status) || !S_ISREG(status.st_mode))
+		return -ENOENT;
+	/* Or the loader would look for it among the libraries. */
+	return snprintf(found, PATH_MAX, "%s%s", strchr(path, '/') ? "" : "./", path) < PATH_MAX
+		       ? 0
+		       : -ENOENT;
 }
 
 static bool find_loader(const char *program, char loader[PATH_MAX])
@@ -96,7 +90,9 @@ int visit_command_files(const char *command, file_visitor *visit, void *context)
 	FILE *list;
 	int result;
 
-	if (!find_in_path(command, program))
+	if (strchr(command, '/'))
+		snprintf(program, sizeof(program), "%s", command);
+	else if (search_path(command, try_program, program))
 		return 0;
 	result = visit(program, context);
 	list = result ? NULL : list_libraries(program, &lister);

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "base/error.h"
-#include "emu/source.h"
+#include "live/emu_source.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
 #include "live/unit.h"

@@ -19,7 +19,7 @@
 #include "base/error.h"
 #include "emu/exec.h"
 #include "emu/files.h"
-#include "emu/source.h"
+#include "live/emu_source.h"
 
 /* Of address space; only what is written to takes memory. */
 #define LARGEST_POOL (256ULL << 30)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /* Emulators as a source of tracers. docs/emulation.md describes the whole. */
-#ifndef DSTRACE_EMU_SOURCE_H
-#define DSTRACE_EMU_SOURCE_H
+#ifndef DSTRACE_LIVE_EMU_SOURCE_H
+#define DSTRACE_LIVE_EMU_SOURCE_H
 
 #include <dstrace/recorder.h>
 
