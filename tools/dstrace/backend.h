@@ -4,8 +4,7 @@
 
 #include "job.h"
 
-/* Opens the recorder that @job asks for. With -b auto it may fall back on emulation, and says so.
- */
+/* Opens the recorder that @job asks for. With -b auto it may emulate instead, and says so. */
 int backend_open(const struct job *job, struct dstrace_recorder **recorder,
 		 struct dstrace_error *error);
 

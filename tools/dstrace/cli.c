@@ -8,8 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include <dstrace/base.h>
-
 #include "cli.h"
 #include "escape.h"
 #include "terminal.h"
@@ -60,6 +58,13 @@ void cli_warn_once(void *context __attribute__((unused)), const char *message)
 	copy = strdup(message);
 	if (copy && !tsearch(copy, &given, compare_warnings))
 		free(copy);
+}
+
+int cli_no_memory(struct dstrace_error *error)
+{
+	if (error)
+		*error = (struct dstrace_error){ sizeof(*error), -ENOMEM, "out of memory" };
+	return -ENOMEM;
 }
 
 void cli_usage_error(const char *format, ...)

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <dstrace/base.h>
+
 #define EXIT_USAGE 2
 
 #define DEFAULT_RECORDING "dstrace.data"
@@ -35,6 +37,14 @@ void cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints @message unless it has been printed before. It fits the library's callbacks. */
 void cli_warn_once(void *context, const char *message);
+
+/* Fills @error, which may be NULL, as the library would, and returns -ENOMEM. */
+int cli_no_memory(struct dstrace_error *error);
+
+static inline const char *plural(uint64_t count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
 
 /* As cli_message(), then points to --help and exits with EXIT_USAGE. */
 void cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));

@@ -8,12 +8,6 @@
 /* One cause often moves many threads. */
 #define MOST_PAIRS_IN_TEXT 3
 
-static void print_name(struct output *out, const char *name,
-		       char *(*escape)(char *to, const char *text))
-{
-	output_commit(out, put_name(output_reserve(out, LABEL_MAX), name, escape));
-}
-
 static bool is_doubtful(const struct dstrace_diff_side *side)
 {
 	return side->gaps || (side->thread && side->thread->overwritten);
@@ -22,11 +16,6 @@ static bool is_doubtful(const struct dstrace_diff_side *side)
 static bool is_certain(const struct dstrace_diff_pair *pair)
 {
 	return !is_doubtful(&pair->sides[0]) && !is_doubtful(&pair->sides[1]);
-}
-
-static const char *plural(uint64_t count, const char *ending)
-{
-	return count == 1 ? "" : ending;
 }
 
 static void print_location(struct output *out, const struct dstrace_location *location)

@@ -52,7 +52,7 @@ int export_open_profile(struct export_job *job, struct dstrace_profile **profile
 	info = dstrace_profile_info(*profile);
 	if (info->gaps)
 		cli_message("the trace has %" PRIu64 " gap%s: what ran there is not counted",
-			    info->gaps, info->gaps == 1 ? "" : "s");
+			    info->gaps, plural(info->gaps, "s"));
 	if (info->overwritten)
 		cli_message("this is a flight recording: only the end of the run is counted");
 	if (!info->range_count)

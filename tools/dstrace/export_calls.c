@@ -21,7 +21,7 @@ int export_walk(struct export_job *job, struct walk *walk, struct labels *names)
 	if (walk->cut_off)
 		cli_message("calls more than %zu deep are counted as part of their callers",
 			    walk->max_depth);
-	return walk->no_memory ? walk_no_memory(&job->error) : err;
+	return walk->no_memory ? cli_no_memory(&job->error) : err;
 }
 
 void export_walk_close(struct walk *walk, struct labels *names)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "export_calls.h"
+#include "table.h"
 
 /* Each line repeats its stack, so the output grows with the square of the depth. */
 #define DEEPEST	   512
@@ -196,7 +197,7 @@ int export_folded(struct export_job *job)
 	}
 	if (folder.gaps)
 		cli_message("the trace has %" PRIu64 " gap%s: what ran there is not counted",
-			    folder.gaps, folder.gaps == 1 ? "" : "s");
+			    folder.gaps, plural(folder.gaps, "s"));
 	if (folder.count == MOST_NODES)
 		cli_message(
 			"after %d different stacks, new ones are counted as part of their callers",

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "export_calls.h"
+#include "table.h"
 
 /* Some versions of its trace processor keep a slice's depth in a byte. */
 #define DEEPEST 250

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "filter.h"
+#include "table.h"
 
 enum verdict {
 	UNDECIDED,
@@ -109,14 +110,11 @@ bool filter_location(struct filter *filter, const struct dstrace_location *locat
 	if (!filter_has_places(filter))
 		return true;
 	if (index >= filter->room) {
-		size_t room = 2 * index + 64;
-		uint8_t *larger = realloc(filter->verdicts, room);
+		uint8_t *larger = table_reach(filter->verdicts, &filter->room, index, 1);
 
 		if (!larger)
 			return judge(filter, location);
-		memset(larger + filter->room, UNDECIDED, room - filter->room);
 		filter->verdicts = larger;
-		filter->room = room;
 	}
 	if (filter->verdicts[index] == UNDECIDED)
 		filter->verdicts[index] = judge(filter, location) ? PASSES : FAILS;

@@ -2,12 +2,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "escape.h"
 #include "hist_table.h"
+#include "output_labels.h"
 #include "terminal.h"
 
 #define BAR_WIDTH 20
-#define NAME_MOST 4096
 
 struct sheet {
 	FILE *out;
@@ -17,24 +16,16 @@ struct sheet {
 
 static void put_escaped(FILE *out, const char *name, char *(*escape)(char *, const char *))
 {
-	char cut[NAME_MOST + 1], safe[ESCAPED_SIZE(NAME_MOST)];
+	char safe[ESCAPED_SIZE(LABEL_NAME_MAX)];
 
-	(void)snprintf(cut, sizeof(cut), "%s", name);
-	(void)fwrite(safe, 1, escape(safe, cut) - safe, out);
+	(void)fwrite(safe, 1, put_name(safe, name, escape) - safe, out);
 }
 
-static void put_name(const struct sheet *sheet, const char *colour, const char *name)
+static void put_coloured(const struct sheet *sheet, const char *colour, const char *name)
 {
 	(void)fputs(colour, sheet->out);
 	put_escaped(sheet->out, name, escape_for_terminal);
 	(void)fputs(sheet->palette->plain, sheet->out);
-}
-
-static const char *file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
 }
 
 static const char *hidden_name(const struct hist_place *place)
@@ -44,7 +35,7 @@ static const char *hidden_name(const struct hist_place *place)
 
 static void put_line(const struct sheet *sheet, const struct dstrace_location *location)
 {
-	put_name(sheet, sheet->palette->place, file_name(location->file));
+	put_coloured(sheet, sheet->palette->place, basename(location->file));
 	(void)fprintf(sheet->out, ":%u", location->line);
 }
 
@@ -56,10 +47,10 @@ static void put_group(const struct sheet *sheet, const struct dstrace_location *
 		put_line(sheet, location);
 		(void)fputs("  ", sheet->out);
 	}
-	put_name(sheet, sheet->palette->function, location->function ?: "??");
+	put_coloured(sheet, sheet->palette->function, location->function ?: "??");
 	if (location->object) {
 		(void)fputs("  ", sheet->out);
-		put_name(sheet, sheet->palette->note, file_name(location->object));
+		put_coloured(sheet, sheet->palette->note, basename(location->object));
 	}
 }
 
@@ -68,10 +59,10 @@ static void put_address(const struct sheet *sheet, const struct hist_place *plac
 	const struct dstrace_location *location = place->location;
 
 	if (location->function) {
-		put_name(sheet, sheet->palette->function, location->function);
+		put_coloured(sheet, sheet->palette->function, location->function);
 		(void)fprintf(sheet->out, "+0x%" PRIx64, location->function_offset);
 	} else {
-		put_name(sheet, sheet->palette->note, file_name(location->object ?: "??"));
+		put_coloured(sheet, sheet->palette->note, basename(location->object ?: "??"));
 		(void)fprintf(sheet->out, "%s0x%" PRIx64, location->has_offset ? "+" : " ",
 			      location->has_offset ? location->offset : place->address);
 	}
@@ -84,7 +75,7 @@ static void put_address(const struct sheet *sheet, const struct hist_place *plac
 static void put_place(const struct sheet *sheet, const struct hist_place *place, enum hist_key by)
 {
 	if (!place->location)
-		put_name(sheet, sheet->palette->note, hidden_name(place));
+		put_coloured(sheet, sheet->palette->note, hidden_name(place));
 	else if (by == BY_FUNCTION || by == BY_LINE)
 		put_group(sheet, place->location, by);
 	else
@@ -142,7 +133,7 @@ void hist_print_text(const struct hist_table *table, size_t top, FILE *out)
 		      units[table->samples][table->total == 1], hist_key_names[table->by]);
 	if (table->gaps)
 		(void)fprintf(out, ", and %" PRIu64 " gap%s", table->gaps,
-			      table->gaps == 1 ? "" : "s");
+			      plural(table->gaps, "s"));
 	(void)fprintf(out, "%s\n", sheet.palette->plain);
 	for (size_t i = 0; i < table->count && i < top; i++) {
 		const struct hist_row *row = &table->rows[i];

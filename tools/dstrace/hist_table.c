@@ -172,12 +172,6 @@ static void note_gap(void *context, const struct dstrace_item *item)
 		warn(table, item->cause);
 }
 
-static int no_memory(struct dstrace_error *error)
-{
-	(void)snprintf(error->message, sizeof(error->message), "out of memory");
-	return error->code = -ENOMEM;
-}
-
 static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
 			  const struct dstrace_thread *thread, struct dstrace_error *error)
 {
@@ -190,7 +184,7 @@ static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
 
 	for (size_t i = 0; i < count && err != -ENOMEM; i++) {
 		if (!add_edge(table, &list[i]))
-			err = no_memory(error);
+			err = cli_no_memory(error);
 	}
 	dstrace_edges_close(edges);
 	return err;
@@ -211,7 +205,7 @@ static int count_samples(struct hist_table *table, struct dstrace_trace *trace,
 			note_gap(table, item);
 		for (size_t i = 0; item->type == DSTRACE_ITEM_SAMPLES && i < item->count; i++) {
 			if (!add_sample(table, item->space, &item->samples[i]))
-				result = no_memory(error);
+				result = cli_no_memory(error);
 		}
 	}
 	dstrace_cursor_close(cursor);

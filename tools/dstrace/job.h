@@ -3,8 +3,6 @@
 #ifndef JOB_H
 #define JOB_H
 
-#include <sched.h>
-
 #include <dstrace/recorder.h>
 
 #include "show.h"

@@ -3,6 +3,8 @@
 #ifndef OUTPUT_FORMAT_H
 #define OUTPUT_FORMAT_H
 
+#include <errno.h>
+
 #include "output.h"
 #include "output_labels.h"
 #include "terminal.h"
@@ -46,12 +48,18 @@ extern const struct output_format text_format, raw_format, json_format;
 /* Parts of the formats, for what else is printed in them. */
 
 /* The innermost inlined call at @location, which may be NULL, or NULL. */
-const struct dstrace_inlined *printer_inlined(struct printer *printer,
-					      const struct dstrace_location *location);
+static inline const struct dstrace_inlined *printer_inlined(struct printer *printer,
+							    const struct dstrace_location *location)
+{
+	const struct dstrace_inlined *call = NULL;
+
+	if (!location || dstrace_symbols_inlined(printer->labels.symbols, location, &call, NULL))
+		printer->out.failure = ENOMEM;
+	return call;
+}
 
 /* Says whose item this is, unless the item before has said so. Returns whether it did. */
 bool text_heading(struct printer *printer, const struct dstrace_item *item);
-void text_name(struct output *out, const char *name);
 void text_line_number(struct printer *printer, const char *file, unsigned int line);
 
 #define DURATION_ROOM 32

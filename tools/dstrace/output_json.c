@@ -52,8 +52,7 @@ static void begin(struct printer *printer)
 
 		output_printf(out, "%s\n{\"pid\":%d,\"tid\":%d,\"name\":", i ? "," : "",
 			      thread->pid, thread->tid);
-		output_commit(out, put_name(output_reserve(out, LABEL_MAX), thread->name,
-					    escape_for_json));
+		print_name(out, thread->name, escape_for_json);
 		output_printf(out, ",\"overwritten\":%" PRIu64 "}", thread->overwritten);
 	}
 	output_printf(out, "\n],\"items\":[");

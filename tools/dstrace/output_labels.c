@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output.h"
 #include "output_labels.h"
+#include "table.h"
 
 char *put_name(char *to, const char *text, char *(*escape)(char *to, const char *text))
 {
@@ -11,6 +11,11 @@ char *put_name(char *to, const char *text, char *(*escape)(char *to, const char 
 
 	*(char *)mempcpy(cut, text, strnlen(text, LABEL_NAME_MAX)) = '\0';
 	return escape(to, cut);
+}
+
+void print_name(struct output *out, const char *name, char *(*escape)(char *to, const char *text))
+{
+	output_commit(out, put_name(output_reserve(out, LABEL_MAX), name, escape));
 }
 
 char *put_function(char *to, const struct dstrace_location *location)
@@ -37,27 +42,17 @@ size_t count_columns(const char *text, const char *end)
 	return columns;
 }
 
-static bool make_room(struct labels *labels, size_t index)
-{
-	size_t room = 2 * index + 64;
-	struct label **larger = reallocarray(labels->by_index, room, sizeof(struct label *));
-
-	if (!larger)
-		return false;
-	while (labels->room < room)
-		larger[labels->room++] = NULL;
-	labels->by_index = larger;
-	return true;
-}
-
 const struct label *labels_add(struct labels *labels, const struct dstrace_location *location)
 {
 	char text[LABEL_MAX];
 	size_t length = labels->write(text, location) - text;
+	struct label **by_index = table_reach(labels->by_index, &labels->room, location->index,
+					      sizeof(struct label *));
 	struct label *label;
 
-	if (location->index >= labels->room && !make_room(labels, location->index))
+	if (!by_index)
 		return NULL;
+	labels->by_index = by_index;
 	label = malloc(sizeof(*label) + length);
 	if (!label)
 		return NULL;

@@ -6,6 +6,7 @@
 #include <dstrace/symbols.h>
 
 #include "escape.h"
+#include "output.h"
 
 /* Longer names are cut, so that a line always fits in the output buffer. */
 #define LABEL_NAME_MAX 4096
@@ -28,6 +29,7 @@ struct labels {
 
 /* @text, cut to LABEL_NAME_MAX bytes and escaped. Returns the end. */
 char *put_name(char *to, const char *text, char *(*escape)(char *to, const char *text));
+void print_name(struct output *out, const char *name, char *(*escape)(char *to, const char *text));
 
 /* For a person: the function, or else the object and the offset. Returns the end. */
 char *put_function(char *to, const struct dstrace_location *location);

@@ -35,12 +35,6 @@ static bool find_places(struct printer *printer, const struct dstrace_item *item
 	return false;
 }
 
-static void print_name(struct output *out, const char *name,
-		       char *(*escape)(char *to, const char *text))
-{
-	output_commit(out, put_name(output_reserve(out, LABEL_MAX), name, escape));
-}
-
 static void print_label(struct output *out, const struct label *label)
 {
 	output_commit(out, mempcpy(output_reserve(out, label->length), label->text, label->length));

@@ -54,11 +54,6 @@ static char *write_label(char *start, const struct dstrace_location *location)
 	return put_line_number(to, location->file, location->line);
 }
 
-void text_name(struct output *out, const char *name)
-{
-	output_commit(out, put_name(output_reserve(out, LABEL_MAX), name, escape_for_terminal));
-}
-
 void text_line_number(struct printer *printer, const char *file, unsigned int line)
 {
 	struct output *out = &printer->out;
@@ -141,8 +136,7 @@ static char *put_half(char *to, uint64_t address, const struct label *label, boo
 	return to;
 }
 
-/* Ends the first line of @item, whose second half has taken @columns, with its time if that is
- * news. */
+/* Ends the first line of @item with its time, if that is news. Its second half took @columns. */
 static char *put_time(const struct printer *printer, const struct dstrace_item *item, char *to,
 		      size_t columns)
 {
@@ -258,7 +252,7 @@ static void print_gap(struct printer *printer, const struct dstrace_item *item)
 		      explain_loss(item->loss));
 	if (item->lost)
 		output_printf(out, "; %" PRIu64 " %s%s lost", item->lost, unit_of(printer),
-			      item->lost == 1 ? "" : "s");
+			      plural(item->lost, "s"));
 	output_printf(out, " ***%s\n", palette->plain);
 }
 

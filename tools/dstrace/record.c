@@ -242,7 +242,7 @@ static bool report_recording(struct recording *recording)
 		    : recording->kind == DSTRACE_TRACE_PEBS ? "samples"
 							    : "branches",
 		    status->threads, recording->job.cpu_count ? "CPU" : "thread",
-		    status->threads == 1 ? "" : "s", recording->job.output ?: "standard output");
+		    plural(status->threads, "s"), recording->job.output ?: "standard output");
 	return true;
 }
 

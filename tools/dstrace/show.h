@@ -31,6 +31,13 @@ struct show_options {
 	bool assembly;
 };
 
+/* Whether each batch is printed as it comes. */
+static inline bool show_is_plain(const struct show_options *options)
+{
+	return !options->fold && !options->source && !options->assembly && !options->inlined &&
+	       !filter_has_places(&options->filter);
+}
+
 /*
  * Prints @trace to @fd. Returns EXIT_SUCCESS, or EXIT_FAILURE after a message.
  * A closed pipe is no failure, but the caller decides what SIGPIPE does.

@@ -23,7 +23,7 @@ static void print_source(struct show *show, const struct dstrace_location *locat
 	text_line_number(printer, location->file, location->line);
 	if (text && *text) {
 		output_printf(&printer->out, "  ");
-		text_name(&printer->out, text);
+		print_name(&printer->out, text, escape_for_terminal);
 	}
 	output_printf(&printer->out, "\n");
 }
@@ -94,7 +94,7 @@ static void print_inlined(struct show *show, const char *end, const struct dstra
 
 	for (; call; call = call->outer) {
 		output_printf(&printer->out, "%s%s ", margin(printer), end);
-		text_name(&printer->out, call->function);
+		print_name(&printer->out, call->function, escape_for_terminal);
 		output_printf(&printer->out, ", inlined%s", call->call_file ? " at " : "");
 		if (call->call_file)
 			text_line_number(printer, call->call_file, call->call_line);

@@ -5,10 +5,12 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
+#include "cli.h"
 #include "source_files.h"
-#include "walk.h"
+#include "table.h"
 
 #define LARGEST_FILE (32 << 20)
 

@@ -8,11 +8,6 @@
 #include "cli.h"
 #include "verdict.h"
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 void verdict_losses(const struct dstrace_recorder_status *status)
 {
 	if (status->stopped_tid)
@@ -20,14 +15,14 @@ void verdict_losses(const struct dstrace_recorder_status *status)
 	if (status->gaps)
 		cli_message("the trace has %" PRIu64 " gap%s, each shown with its reason; "
 			    "a larger --buffer helps against ring-full",
-			    status->gaps, plural(status->gaps));
+			    status->gaps, plural(status->gaps, "s"));
 	if (status->privileged)
 		cli_message("the trace of %" PRIu64 " task%s ended at an exec that gained "
 			    "privilege; start such a program as its owner",
-			    status->privileged, plural(status->privileged));
+			    status->privileged, plural(status->privileged, "s"));
 	if (status->untraced)
 		cli_message("%" PRIu64 " new thread%s ran untraced: %s", status->untraced,
-			    plural(status->untraced), status->untraced_reason);
+			    plural(status->untraced, "s"), status->untraced_reason);
 }
 
 static const struct dstrace_thread *find_thread(struct dstrace_trace *trace, pid_t tid)

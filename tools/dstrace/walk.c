@@ -1,31 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdlib.h>
 
+#include "table.h"
 #include "terminal.h"
 #include "walk.h"
-
-void *table_reach(void *table, size_t *room, size_t index, size_t size)
-{
-	size_t wanted = 2 * index + 16;
-	char *larger;
-
-	if (index < *room)
-		return table;
-	larger = reallocarray(table, wanted, size);
-	if (!larger)
-		return NULL;
-	memset(larger + *room * size, 0, (wanted - *room) * size);
-	*room = wanted;
-	return larger;
-}
-
-int walk_no_memory(struct dstrace_error *error)
-{
-	if (error)
-		*error = (struct dstrace_error){ sizeof(*error), -ENOMEM, "out of memory" };
-	return -ENOMEM;
-}
 
 bool walk_has_branches(const struct dstrace_trace *trace)
 {
@@ -89,7 +67,7 @@ static int take(struct walk *walk, const struct dstrace_item *item, struct dstra
 	err = dstrace_calls_feed(walk->calls, item, error);
 	if (walk->item && !branches)
 		walk->item(walk->context, item);
-	return walk->no_memory ? walk_no_memory(error) : err;
+	return walk->no_memory ? cli_no_memory(error) : err;
 }
 
 /* Any failure comes again in the pass that follows. */

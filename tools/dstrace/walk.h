@@ -47,10 +47,4 @@ int walk_run(struct walk *walk, const struct dstrace_cursor_options *options,
 
 void walk_close(struct walk *walk);
 
-/* Makes a table reach up to @index, with zeros. NULL, and no change, if there is no memory. */
-void *table_reach(void *table, size_t *room, size_t index, size_t size);
-
-/* Fills @error, which may be NULL, and returns -ENOMEM. */
-int walk_no_memory(struct dstrace_error *error);
-
 #endif

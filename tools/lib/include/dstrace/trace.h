@@ -112,8 +112,7 @@ struct dstrace_item {
 	enum dstrace_sched sched;
 	uint64_t wait_ns;
 
-	/* DSTRACE_ITEM_GAP: a warning that names what is missing, or NULL. It lasts as long as the
-	 * trace. */
+	/* DSTRACE_ITEM_GAP: names what is missing, for as long as the trace lasts; or NULL. */
 	const char *cause;
 
 	/* DSTRACE_ITEM_PTWRITE */

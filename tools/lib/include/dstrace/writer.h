@@ -80,8 +80,7 @@ DSTRACE_API int dstrace_writer_fork(struct dstrace_writer *writer,
 DSTRACE_API int dstrace_writer_exit(struct dstrace_writer *writer, const struct dstrace_origin *at,
 				    struct dstrace_error *error);
 
-/* A mapping of code, or for PEBS of data. Its build id is read now, so call this soon after it is
- * made. */
+/* A mapping of code, or for PEBS of data. Its build id is read now, so call this soon. */
 DSTRACE_API int dstrace_writer_mmap(struct dstrace_writer *writer, const struct dstrace_origin *at,
 				    const struct dstrace_writer_mapping *mapping,
 				    struct dstrace_error *error);
