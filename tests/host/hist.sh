@@ -130,4 +130,12 @@ test_command_on_a_terminal() {
 	(($(grep -c 'branches by function' screen) >= 2))
 }
 
+# The pipe fills before its reader starts.
+test_command_that_leaves_the_output_non_blocking() {
+	dstrace hist -b emu --by edge --format json -- \
+		perl -e 'use Fcntl; fcntl(STDOUT, F_SETFL, O_NONBLOCK) or die; open(F, ">ended")' |
+		{ until [[ -e ended ]]; do sleep 0.1; done && sleep 2 && cat; } >json
+	expect_equal "$(jq '.complete and .distinct == (.rows | length) and .distinct > 1000' json)" true
+}
+
 run_tests "$@"

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <unistd.h>
 
 #include "diff.h"
@@ -109,11 +108,8 @@ static int report(struct comparison *comparison, enum format format)
 	terminal_begin_output();
 	out->fd = STDOUT_FILENO;
 	(format == FORMAT_JSON ? diff_print_json : diff_print_text)(comparison);
-	output_flush(out);
-	if (out->failure && out->failure != EPIPE) {
-		cli_message("cannot write the output: %s", strerror(out->failure));
+	if (!output_finish(out))
 		return EXIT_TROUBLE;
-	}
 	return comparison->differing ? EXIT_DIFFERENT : EXIT_EQUAL;
 }
 

@@ -25,6 +25,7 @@ struct request {
 	enum format format;
 	size_t top;
 	bool refreshed;
+	struct output out;
 
 	/* For a live command: a command line of dstrace record. */
 	char **words;
@@ -145,7 +146,7 @@ static void explain(const struct hist_table *table, const struct dstrace_trace *
 
 static bool print_result(void *context, struct dstrace_trace *trace)
 {
-	const struct request *request = context;
+	struct request *request = context;
 	struct hist_table table = { .by = request->by, .filter = request->filter };
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	bool printed = false;
@@ -166,12 +167,12 @@ static bool print_result(void *context, struct dstrace_trace *trace)
 	progress_clear();
 	if (!err || err == -EBADMSG) {
 		if (request->refreshed)
-			(void)fputs(CLEAR_SCREEN, stdout);
+			output_printf(&request->out, CLEAR_SCREEN);
 		if (request->format == FORMAT_JSON)
-			hist_print_json(&table, request->top, !err, stdout);
+			hist_print_json(&table, request->top, !err, &request->out);
 		else
-			hist_print_text(&table, request->top, stdout);
-		printed = cli_flush_stdout() == EXIT_SUCCESS;
+			hist_print_text(&table, request->top, &request->out);
+		printed = output_finish(&request->out);
 	}
 	if (err)
 		cli_message("%s", error.message);
@@ -196,9 +197,9 @@ static void refresh(void *context, struct dstrace_trace *trace)
 	    top > (size_t)screen.ws_row - SPARE_LINES)
 		top = screen.ws_row - SPARE_LINES;
 	hist_table_fill(&table, trace, &error);
-	(void)fputs(CLEAR_SCREEN, stdout);
-	hist_print_text(&table, top, stdout);
-	(void)fflush(stdout);
+	output_printf(&request->out, CLEAR_SCREEN);
+	hist_print_text(&table, top, &request->out);
+	output_flush(&request->out);
 	request->refreshed = true;
 	hist_table_free(&table);
 }
@@ -231,10 +232,12 @@ static int run_recorded(struct request *request)
 
 static int run(int argc, char **argv)
 {
-	/* A word such as -bpt is passed on as two. */
-	struct request request = { .words = calloc(2 * (size_t)argc + 1, sizeof(char *)) };
+	static struct request request;
 	int status;
 
+	request.out.fd = STDOUT_FILENO;
+	/* A word such as -bpt is passed on as two. */
+	request.words = calloc(2 * (size_t)argc + 1, sizeof(char *));
 	if (!request.words) {
 		cli_message("out of memory");
 		return EXIT_FAILURE;

@@ -3,9 +3,8 @@
 #ifndef HIST_TABLE_H
 #define HIST_TABLE_H
 
-#include <stdio.h>
-
 #include "filter.h"
+#include "output.h"
 
 enum hist_key {
 	BY_FUNCTION,
@@ -56,7 +55,7 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 void hist_table_free(struct hist_table *table);
 
 /* Each prints up to @top rows. */
-void hist_print_text(const struct hist_table *table, size_t top, FILE *out);
-void hist_print_json(const struct hist_table *table, size_t top, bool complete, FILE *out);
+void hist_print_text(const struct hist_table *table, size_t top, struct output *out);
+void hist_print_json(const struct hist_table *table, size_t top, bool complete, struct output *out);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli.h"
 #include "output.h"
 
 #define PRINTF_ROOM (16 << 10)
@@ -23,6 +24,15 @@ void output_flush(struct output *out)
 			out->failure = errno;
 	}
 	out->used = 0;
+}
+
+bool output_finish(struct output *out)
+{
+	output_flush(out);
+	if (!out->failure || out->failure == EPIPE)
+		return true;
+	cli_message("cannot write the output: %s", strerror(out->failure));
+	return false;
 }
 
 void output_printf(struct output *out, const char *format, ...)

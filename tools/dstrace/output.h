@@ -6,6 +6,7 @@
 #ifndef OUTPUT_H
 #define OUTPUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -20,6 +21,9 @@ struct output {
 };
 
 void output_flush(struct output *out);
+
+/* Flushes. False, after a message, if anything could not be written, except to a closed pipe. */
+bool output_finish(struct output *out);
 
 /* Room for up to OUTPUT_SIZE bytes, of which output_commit() takes those before @end. */
 static inline char *output_reserve(struct output *out, size_t size)
