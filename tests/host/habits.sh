@@ -63,9 +63,9 @@ test_every_json_document_has_a_version() {
 		expect_equal "$(dstrace "${words[@]}" --format json | jq .version)" 1
 	done
 	expect_equal "$(dstrace run -b emu --format json -- true 2>&1 | jq .version)" 1
-	dstrace show -i "$data" --packets --format json >json
-	expect_equal "$(jq .version json)" 1
-	jq -r '.packets | to_entries[] | "\(.key) \(.value)"' json >counts
+	dstrace show -i "$data" --packets --format json >document
+	expect_equal "$(jq .version document)" 1
+	jq -r '.packets | to_entries[] | "\(.key) \(.value)"' document >counts
 	dstrace show -i "$data" --packets --format raw >wanted
 	expect_same_file counts wanted
 }

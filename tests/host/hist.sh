@@ -134,8 +134,8 @@ test_command_on_a_terminal() {
 test_command_that_leaves_the_output_non_blocking() {
 	dstrace hist -b emu --by edge --format json -- \
 		perl -e 'use Fcntl; fcntl(STDOUT, F_SETFL, O_NONBLOCK) or die; open(F, ">ended")' |
-		{ until [[ -e ended ]]; do sleep 0.1; done && sleep 2 && cat; } >json
-	expect_equal "$(jq '.complete and .distinct == (.rows | length) and .distinct > 1000' json)" true
+		{ until [[ -e ended ]]; do sleep 0.1; done && sleep 2 && cat; } >document
+	expect_equal "$(jq '.complete and .distinct == (.rows | length) and .distinct > 1000' document)" true
 }
 
 run_tests "$@"
