@@ -9,7 +9,7 @@
     <elf-symbol name='type_dstrace_in_reason' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_attach' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_code' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_ioc_info' size='360' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_info' size='376' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_next' size='224' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_range' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_selftest' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -33,9 +33,6 @@
   <abi-instr address-size='64' path='probe.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='3f1a6b60' size-in-bits='416' id='d92085bf'>
       <subrange length='13' type-id='f0981eeb' id='487fded1'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='3f1a6b60' size-in-bits='128' id='3fa29bab'>
-      <subrange length='4' type-id='f0981eeb' id='16fe7105'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='3f1a6b60' size-in-bits='160' id='83a5454e'>
       <subrange length='5' type-id='f0981eeb' id='53010e10'/>
@@ -168,6 +165,7 @@
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='value_DSTRACE_TEXT_SIZE' value='192'/>
       <enumerator name='value_DSTRACE_MAX_TRACERS' value='8192'/>
+      <enumerator name='value_DSTRACE_MAX_TRACERS_OF_TARGET' value='64'/>
       <enumerator name='value_DSTRACE_MIN_RING_SIZE' value='8192'/>
       <enumerator name='value_DSTRACE_MAX_RING_SIZE' value='1073741824'/>
       <enumerator name='value_DSTRACE_MIN_PERIOD_US' value='1000'/>
@@ -345,7 +343,7 @@
         <var-decl name='page' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_ioc_info' size-in-bits='2880' is-struct='yes' visibility='default' id='02687b88'>
+    <class-decl name='dstrace_ioc_info' size-in-bits='3008' is-struct='yes' visibility='default' id='02687b88'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
       </data-member>
@@ -392,18 +390,18 @@
         <var-decl name='pebs_format' type-id='3f1a6b60' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='2336'>
-        <var-decl name='pebs_events' type-id='3fa29bab' visibility='default'/>
+        <var-decl name='pebs_events' type-id='7f84eb57' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='2464'>
+      <data-member access='public' layout-offset-in-bits='2592'>
         <var-decl name='pebs_selects' type-id='7f84eb57' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='2720'>
+      <data-member access='public' layout-offset-in-bits='2848'>
         <var-decl name='tsc_khz' type-id='3f1a6b60' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='2752'>
+      <data-member access='public' layout-offset-in-bits='2880'>
         <var-decl name='tsc' type-id='d3130597' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='2816'>
+      <data-member access='public' layout-offset-in-bits='2944'>
         <var-decl name='time' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>

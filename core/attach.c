@@ -103,7 +103,7 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		if (!task)
 			return dstrace_refuse(why, -ESRCH, "there is no task %d", request->tid);
 		plan.config.task = task;
-		/* An exec between this check and the binding would go unseen. */
+		/* Now too, so that a want of memory is not the first thing that is reported. */
 		plan.still_allowed = may_trace_task;
 		result = may_trace_task(&plan, why);
 	}

@@ -26,11 +26,13 @@ struct dstrace_backend {
 	void (*free)(void);				/* after the last */
 	int (*prepare)(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
 	void (*unprepare)(struct dstrace_tracer *tracer);
+	/* Under the hotplug lock, before a CPU's tracer arrives: the CPU may have been down. */
+	void (*revive)(struct dstrace_tracer *tracer);
 
 	/*
 	 * On the traced CPU with interrupts off, or in an NMI. A start fails with
-	 * -EBUSY or -ENOSPC. A drain follows each stop, and tells whether the unit
-	 * had asked for an interrupt.
+	 * an error for dstrace_block(). A drain follows each stop, and tells whether
+	 * the unit had asked for an interrupt.
 	 */
 	int (*start)(struct dstrace_tracer *tracer);
 	void (*stop)(struct dstrace_tracer *tracer);

@@ -136,19 +136,12 @@ static struct dstrace_probe probes[] = {
 	{ "exit_mm_release",	.on_entry = on_exit },
 };
 
-static unsigned int users;
-
-/* Under the mutex of tracer.c. */
 int dstrace_code_hooks_get(void)
 {
-	int err = users ? 0 : dstrace_probes_attach(probes, ARRAY_SIZE(probes));
-
-	users += !err;
-	return err;
+	return dstrace_probes_attach(probes, ARRAY_SIZE(probes));
 }
 
 void dstrace_code_hooks_put(void)
 {
-	if (!--users)
-		dstrace_probes_detach(probes, ARRAY_SIZE(probes));
+	dstrace_probes_detach(probes, ARRAY_SIZE(probes));
 }

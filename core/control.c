@@ -13,13 +13,20 @@ static void log_start(struct dstrace_tracer *tracer, void *unused)
 		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
 }
 
-void dstrace_start(struct dstrace_tracer *tracer)
+/* False if it was started already. */
+bool dstrace_mark_started(struct dstrace_tracer *tracer)
 {
 	if (dstrace_is_started(tracer))
-		return;
+		return false;
 	WRITE_ONCE(tracer->starts, tracer->starts + 1);
 	WRITE_ONCE(tracer->started, true);
-	dstrace_update(tracer, log_start, NULL);
+	return true;
+}
+
+void dstrace_start(struct dstrace_tracer *tracer)
+{
+	if (dstrace_mark_started(tracer))
+		dstrace_update(tracer, log_start, NULL);
 }
 
 void dstrace_stop(struct dstrace_tracer *tracer)

@@ -14,7 +14,7 @@
 #include "core/probes.h"
 #include "core/tracer.h"
 
-/* RCU lists, read with interrupts off. */
+/* RCU lists, read with interrupts off. Only a placed tracer is added without the hotplug lock. */
 static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
 static enum cpuhp_state hotplug_state;
 static bool system_is_going_down;
@@ -76,8 +76,18 @@ bool dstrace_kernel_is_leaving(void)
 	return READ_ONCE(kernel_is_leaving);
 }
 
+static void revive(struct dstrace_tracer *tracer)
+{
+	if (tracer->backend->revive)
+		tracer->backend->revive(tracer);
+}
+
 static int cpu_comes_up(unsigned int cpu)
 {
+	struct dstrace_tracer *tracer;
+
+	hlist_for_each_entry_rcu(tracer, dstrace_cpu_bucket(cpu), binding, true)
+		revive(tracer);
 	return smp_call_function_single(cpu, tracers_arrive, NULL, 1);
 }
 
@@ -120,8 +130,6 @@ static int on_crash(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-#define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
-
 static struct dstrace_probe crash_probe = { "machine_crash_shutdown", .on_entry = on_crash };
 static struct notifier_block power_notifier = { .notifier_call = on_power_event };
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
@@ -134,8 +142,10 @@ int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 	cpus_read_lock();
 	accepted = cpu_online(cpu) || tracer->config.even_offline;
 	if (accepted) {
+		/* The CPU may have gone and come since the backend prepared. */
+		revive(tracer);
 		hlist_add_head_rcu(&tracer->binding, dstrace_cpu_bucket(cpu));
-		cpu_comes_up(cpu);
+		smp_call_function_single(cpu, tracers_arrive, NULL, 1);
 	}
 	cpus_read_unlock();
 	return accepted ? 0 : dstrace_refuse(why, -ENODEV, "CPU %d is offline", cpu);
@@ -143,37 +153,47 @@ int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 
 void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
 {
+	cpus_read_lock();
 	hlist_del_rcu(&tracer->binding);
+	cpus_read_unlock();
 }
 
 int dstrace_cpu_hooks_get(void)
 {
-	int state, err = HAS_KDUMP ? dstrace_probes_attach(&crash_probe, 1) : 0;
+	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online", cpu_comes_up,
+					      cpu_goes_down);
 
-	if (err)
-		return err;
-	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online", cpu_comes_up,
-					  cpu_goes_down);
-	if (state < 0) {
-		if (HAS_KDUMP)
-			dstrace_probes_detach(&crash_probe, 1);
+	if (state < 0)
 		return state;
-	}
 	hotplug_state = state;
-	system_is_going_down = false;
-	kernel_is_leaving = false;
-
-	/* These fail only for a block that is registered already. */
-	register_pm_notifier(&power_notifier);
-	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
 void dstrace_cpu_hooks_put(void)
 {
+	cpuhp_remove_state_nocalls(hotplug_state);
+}
+
+int dstrace_crash_hook_get(void)
+{
+	return dstrace_probes_attach(&crash_probe, 1);
+}
+
+void dstrace_crash_hook_put(void)
+{
+	dstrace_probes_detach(&crash_probe, 1);
+}
+
+/* Not with the first tracer: tasks run on after these notifications, and may make it then. */
+void __init dstrace_power_init(void)
+{
+	/* These fail only for a block that is registered already. */
+	register_pm_notifier(&power_notifier);
+	register_reboot_notifier(&reboot_notifier);
+}
+
+void dstrace_power_exit(void)
+{
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&power_notifier);
-	cpuhp_remove_state_nocalls(hotplug_state);
-	if (HAS_KDUMP)
-		dstrace_probes_detach(&crash_probe, 1);
 }

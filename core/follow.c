@@ -29,8 +29,7 @@ static int runs_the_same_program(const struct dstrace_plan *plan, struct dstrace
 {
 	const struct newborn *newborn = container_of(plan, struct newborn, plan);
 
-	/* An exec counts before its probe runs, so one of us ends the tracer. */
-	if (READ_ONCE(plan->config.task->self_exec_id) == newborn->exec_id)
+	if (plan->config.task->self_exec_id == newborn->exec_id)
 		return 0;
 	return dstrace_refuse(why, -EPERM,
 			      "a SIGCONT let it run another program before it had its buffers");
@@ -93,7 +92,7 @@ static void give_rings(struct dstrace_hold *hold)
 	} while ((err == -EDQUOT || err == -ENOSPC) && wait_for_release(newborn));
 
 	/* The reader may have attached it before the fork probe ran, or it was killed. */
-	if (err < 0 && err != -EEXIST && err != -ESRCH) {
+	if (err < 0 && err != -EEXIST && err != -ESRCH && err != -EINTR) {
 		session->missed_reason = why;
 		atomic_inc(&session->missed);
 	}
@@ -151,19 +150,18 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 /**
  * dstrace_settle_newborns() - pass on to new tasks what became of their parent
  * @session: with its mutex held, so that none of them has its rings yet
- * @parent: a member, or NULL for all
+ * @parent: the serial number of a member, or DSTRACE_ANY_PARENT
  * @command: the ioctl that it was given; after an end they are not to be followed
  *
  * A task can fork between the binding of its tracer and the end of the attach.
  */
-void dstrace_settle_newborns(struct dstrace_session *session, const struct dstrace_member *parent,
-			     unsigned int command)
+void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsigned int command)
 {
 	struct newborn *newborn;
 
 	spin_lock_irq(&session->queue_lock);
 	list_for_each_entry(newborn, &session->newborns, node) {
-		if (parent && newborn->parent != parent->serial)
+		if (parent != DSTRACE_ANY_PARENT && newborn->parent != parent)
 			continue;
 		if (command == DSTRACE_IOC_START || command == DSTRACE_IOC_STOP)
 			newborn->start = command == DSTRACE_IOC_START;

@@ -179,8 +179,7 @@ static void attend_residents(struct irq_work *work)
 
 	/* Unlocked, since a sink may stop or release its tracer. No NMI changes the list. */
 	list_for_each_entry_safe(tracer, following, residents, resident)
-		if (xchg(&tracer->notify_here, false))
-			tracer->sink->ops->notify(tracer->sink);
+		dstrace_notify_if_due_here(tracer);
 }
 
 /* Retries their starts and notifies their sinks, once interrupts are on again. */
@@ -189,9 +188,9 @@ void dstrace_attend_residents(void)
 	irq_work_queue(this_cpu_ptr(&dstrace_cpu.retry));
 }
 
-int dstrace_residents_get(void)
+void __init dstrace_residents_init(void)
 {
-	int number, err;
+	int number;
 
 	for_each_possible_cpu(number) {
 		struct dstrace_cpu *cpu = per_cpu_ptr(&dstrace_cpu, number);
@@ -199,8 +198,12 @@ int dstrace_residents_get(void)
 		INIT_LIST_HEAD(&cpu->residents);
 		init_irq_work(&cpu->retry, attend_residents);
 	}
+}
 
-	err = __register_nmi_handler(NMI_LOCAL, &last_action);
+int dstrace_residents_get(void)
+{
+	int err = __register_nmi_handler(NMI_LOCAL, &last_action);
+
 	if (err)
 		return err;
 	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_first, NMI_FLAG_FIRST, "dstrace_first");

@@ -11,10 +11,10 @@ struct dstrace_tracer;
 void dstrace_unmask_pmi(void);
 void dstrace_expect_pmi(void);
 void dstrace_attend_residents(void);
-bool dstrace_cpu_is_locked(void);
 void dstrace_cpu_add(struct dstrace_tracer *tracer);
 
 /* resident.c */
 void dstrace_start_or_block(struct dstrace_tracer *tracer);
+void dstrace_notify_if_due_here(struct dstrace_tracer *tracer);
 
 #endif /* DSTRACE_INTERRUPT_H */

@@ -75,6 +75,14 @@ void dstrace_log_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reas
 	log_reason(tracer, NULL, DSTRACE_LOG_END, reason, 0);
 }
 
+/* Dates the data so far. */
+void dstrace_log_mark(struct dstrace_tracer *tracer)
+{
+	struct dstrace_log_header record = { .type = DSTRACE_LOG_MARK, .size = sizeof(record) };
+
+	dstrace_log(tracer, NULL, &record);
+}
+
 void dstrace_log_gap(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason, u64 lost)
 {
 	log_reason(tracer, NULL, DSTRACE_LOG_GAP, reason, lost);

@@ -15,6 +15,7 @@ void dstrace_log(struct dstrace_tracer *tracer, struct task_struct *task,
 
 void dstrace_log_begin(struct dstrace_tracer *tracer);
 void dstrace_log_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reason);
+void dstrace_log_mark(struct dstrace_tracer *tracer);
 void dstrace_log_gap(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason, u64 lost);
 void dstrace_log_switch_in(struct dstrace_tracer *tracer, struct task_struct *task,
 			   enum dstrace_in_reason reason, u64 wait_ns);

@@ -69,6 +69,9 @@ static const char *find_misplaced_setting(const struct dstrace_ioc_attach *reque
 		return "PT needs a buffer of at least 16 KiB";
 	if (request->range_count > DSTRACE_MAX_RANGES)
 		return "there can be at most 4 address ranges";
+	if (memchr_inv(request->ranges + request->range_count, 0,
+		       (DSTRACE_MAX_RANGES - request->range_count) * sizeof(*request->ranges)))
+		return "the ranges beyond range_count must be 0";
 	return NULL;
 }
 
@@ -88,6 +91,8 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 	};
 	if (given->flags & ~(DSTRACE_RANGE_STOP | DSTRACE_RANGE_IN_FILE))
 		return dstrace_refuse(why, -EINVAL, "a range has an unknown flag");
+	if (given->fd && !range->in_file)
+		return dstrace_refuse(why, -EINVAL, "only a range in a file has an fd");
 	if (!given->size || last < given->start || !dstrace_is_address(given->start) ||
 	    !dstrace_is_address(last) || (!given->start && !range->in_file))
 		return dstrace_refuse(why, -EINVAL,

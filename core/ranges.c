@@ -19,16 +19,18 @@ u64 dstrace_range_address(const struct dstrace_tracer *tracer, unsigned int inde
 	return range->in_file ? READ_ONCE(tracer->range_addresses[index]) : range->start;
 }
 
+static bool maps_code_of_file(const struct vm_area_struct *vma)
+{
+	return vma->vm_file && (vma->vm_flags & VM_EXEC);
+}
+
 /* By number: some filesystems make a new inode for each look-up. */
 static void place_ranges(struct dstrace_tracer *tracer, const struct vm_area_struct *vma)
 {
+	const struct inode *inode = file_inode(vma->vm_file);
 	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-	const struct inode *inode;
 	unsigned int i;
 
-	if (!vma->vm_file || !(vma->vm_flags & VM_EXEC))
-		return;
-	inode = file_inode(vma->vm_file);
 	for (i = 0; i < tracer->config.range_count; i++) {
 		const struct dstrace_range *range = &tracer->config.ranges[i];
 
@@ -65,7 +67,8 @@ void dstrace_ranges_find(struct dstrace_tracer *tracer)
 	mmap_read_lock(mm);
 	vma_iter_init(&vmi, mm, 0);
 	for_each_vma(vmi, vma)
-		place_ranges(tracer, vma);
+		if (maps_code_of_file(vma))
+			place_ranges(tracer, vma);
 	mmap_read_unlock(mm);
 	mmput(mm);
 }
@@ -76,7 +79,7 @@ void dstrace_ranges_mapped(const struct vm_area_struct *vma)
 	struct dstrace_tracer *tracer;
 	struct task_struct *thread;
 
-	if (!vma->vm_file)
+	if (!maps_code_of_file(vma))
 		return;
 	rcu_read_lock();
 	for_each_thread(current, thread)

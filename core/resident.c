@@ -18,6 +18,7 @@ static bool wants_to_run(const struct dstrace_tracer *tracer)
 	return dstrace_is_started(tracer) && !tracer->ended && !tracer->running;
 }
 
+/* -ENOSPC: the sink is full; -EOVERFLOW: the unit is; -ESHUTDOWN: the kernel goes; else busy. */
 void dstrace_block(struct dstrace_tracer *tracer, int err)
 {
 	enum dstrace_gap_reason reason = DSTRACE_GAP_BUSY;
@@ -41,8 +42,14 @@ void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason)
 
 static int start_hardware(struct dstrace_tracer *tracer)
 {
-	int err = dstrace_kernel_is_leaving() ? -ESHUTDOWN : tracer->backend->start(tracer);
+	struct dstrace_sink *sink = tracer->sink;
+	int err;
 
+	if (dstrace_kernel_is_leaving())
+		return -ESHUTDOWN;
+	if (sink->ops->starting)
+		sink->ops->starting(sink);
+	err = tracer->backend->start(tracer);
 	if (!err) {
 		tracer->running = true;
 		tracer->blocked = false;
@@ -288,18 +295,36 @@ static enum hrtimer_restart timed_drain(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
+static void deliver_notice(struct dstrace_tracer *tracer)
+{
+	tracer->sink->ops->notify(tracer->sink);
+	/* Pairs with the acquire in dstrace_resident_destroy(). RCU keeps the irq_work. */
+	atomic_dec_return_release(&tracer->notices);
+}
+
 static void notify_sink(struct irq_work *work)
 {
-	struct dstrace_tracer *tracer = container_of(work, struct dstrace_tracer, notify);
+	deliver_notice(container_of(work, struct dstrace_tracer, notify));
+}
 
-	tracer->sink->ops->notify(tracer->sink);
+/* In a hard interrupt, for a tracer that resides here. */
+void dstrace_notify_if_due_here(struct dstrace_tracer *tracer)
+{
+	if (!xchg(&tracer->notify_here, false))
+		return;
+	atomic_inc(&tracer->notices);
+	deliver_notice(tracer);
 }
 
 void dstrace_notify(struct dstrace_tracer *tracer)
 {
 	if (!tracer->sink->ops->notify)
 		return;
-	if (irq_work_queue(&tracer->notify) || READ_ONCE(tracer->cpu) != smp_processor_id())
+	atomic_inc(&tracer->notices);
+	if (irq_work_queue(&tracer->notify))
+		return;
+	atomic_dec(&tracer->notices);
+	if (READ_ONCE(tracer->cpu) != smp_processor_id())
 		return;
 	/* It is pending, perhaps on a CPU that the target has left and that is slow to run it. */
 	WRITE_ONCE(tracer->notify_here, true);
@@ -319,5 +344,6 @@ void dstrace_resident_init(struct dstrace_tracer *tracer)
 void dstrace_resident_destroy(struct dstrace_tracer *tracer)
 {
 	hrtimer_cancel(&tracer->timer);
-	irq_work_sync(&tracer->notify);
+	/* The work can run on two CPUs at once, and irq_work_sync() would wait for only one. */
+	atomic_cond_read_acquire(&tracer->notices, !VAL);
 }

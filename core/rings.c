@@ -30,11 +30,6 @@ static size_t unread(const struct dstrace_ring *ring)
 	return ring->size - dstrace_ring_room(ring);
 }
 
-static size_t watermark(const struct dstrace_rings *rings)
-{
-	return rings->spec.watermark ?: rings->data.size / 2;
-}
-
 static bool is_nearly_full(const struct dstrace_rings *rings)
 {
 	return dstrace_ring_room(&rings->data) < rings->pause_room ||
@@ -43,7 +38,7 @@ static bool is_nearly_full(const struct dstrace_rings *rings)
 
 static void notify_if_filling(struct dstrace_rings *rings)
 {
-	if (unread(&rings->data) >= watermark(rings) ||
+	if (unread(&rings->data) >= rings->watermark ||
 	    unread(&rings->log) >= rings->log.size / 4 || is_nearly_full(rings))
 		dstrace_notify(rings->sink.tracer);
 }
@@ -189,17 +184,23 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 	notify_if_filling(rings);
 }
 
+static void rings_starting(struct dstrace_sink *sink)
+{
+	struct dstrace_rings *rings = rings_of(sink);
+
+	if (rings->spec.pause && is_nearly_full(rings))
+		dstrace_notify(sink->tracer);
+	/* The reader may have taken less than a batch: signal again before there is another. */
+	if (rings->spec.signal && unread(&rings->data) >= rings->watermark)
+		dstrace_notify(sink->tracer);
+}
+
 static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 {
 	struct dstrace_rings *rings = rings_of(sink);
 	size_t room = dstrace_ring_room(&rings->data);
 	size_t budget = SIZE_MAX;
 
-	if (rings->spec.pause && is_nearly_full(rings))
-		dstrace_notify(sink->tracer);
-	/* The reader may have taken less than a batch: signal again before there is another. */
-	if (rings->spec.signal && unread(&rings->data) >= watermark(rings))
-		dstrace_notify(sink->tracer);
 	if (rings->data.overwrite)
 		return budget;
 	if (rings->spec.pause)
@@ -208,8 +209,8 @@ static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 		budget = room - skid;
 
 	if ((rings->spec.signal || rings->spec.backend->in_place) &&
-	    unread(&rings->data) < watermark(rings))
-		budget = min(budget, watermark(rings) - unread(&rings->data));
+	    unread(&rings->data) < rings->watermark)
+		budget = min(budget, rings->watermark - unread(&rings->data));
 	return budget;
 }
 
@@ -218,11 +219,18 @@ static bool may_go_on(struct dstrace_rings *rings)
 	return READ_ONCE(rings->ended) || !is_nearly_full(rings);
 }
 
+/* It may have taken its SIGKILL already, and then no other signal would end a wait. */
+static bool is_dying(const struct task_struct *task)
+{
+	return (READ_ONCE(task->flags) & (PF_EXITING | PF_SIGNALED)) ||
+	       (READ_ONCE(task->signal->flags) & SIGNAL_GROUP_EXIT);
+}
+
 static void wait_for_reader(struct dstrace_hold *hold)
 {
 	struct dstrace_rings *rings = container_of(hold, struct dstrace_rings, hold);
 
-	if (hold->task->flags & PF_EXITING)
+	if (is_dying(hold->task))
 		return;
 	WRITE_ONCE(rings->waiting, true);
 	/* The barrier pairs with the reader's, between its tail and this flag. */
@@ -244,7 +252,7 @@ static void pause_task(struct dstrace_rings *rings)
 {
 	/*
 	 * Only from the task's own CPU: another could be delayed between the flag and
-	 * the hold, while the task ran on. Its next start asks for the budget.
+	 * the hold, while the task ran on. Its next start notifies again.
 	 */
 	if (rings->spec.pause != current || atomic_xchg(&rings->held, 1))
 		return;
@@ -259,7 +267,7 @@ static void signal_task(struct dstrace_rings *rings)
 {
 	u64 tail = dstrace_load_acquire(&rings->data.shared->tail);
 
-	if (unread(&rings->data) >= watermark(rings) &&
+	if (unread(&rings->data) >= rings->watermark &&
 	    dstrace_exchange(&rings->signalled_tail, tail) != tail)
 		send_sig(rings->spec.signal, dstrace_config_of(rings->sink.tracer)->task, 1);
 }
@@ -312,6 +320,7 @@ static const struct dstrace_sink_ops rings_ops = {
 	.commit	= rings_commit,
 	.log	= rings_log,
 	.budget	= rings_budget,
+	.starting = rings_starting,
 	.notify	= rings_notify,
 };
 
@@ -331,6 +340,9 @@ static size_t pause_room(const struct dstrace_rings *rings)
 
 void dstrace_rings_init_sink(struct dstrace_rings *rings)
 {
+	size_t capacity = rounddown(rings->data.size, rings->data.record_size);
+
+	rings->watermark = min(rings->spec.watermark ?: rings->data.size / 2, capacity);
 	rings->pause_room = pause_room(rings);
 	rings->sink.ops = &rings_ops;
 	rings->signalled_tail = U64_MAX;

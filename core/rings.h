@@ -37,6 +37,7 @@ struct dstrace_rings {
 
 	struct dstrace_control_page *control;	/* the log follows it */
 	struct page **pages;			/* of the data ring */
+	size_t watermark;
 	size_t pause_room;
 	struct dstrace_ring data;
 	struct dstrace_ring log;

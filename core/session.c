@@ -68,6 +68,24 @@ static void free_member(struct dstrace_member *member)
 	kfree(member);
 }
 
+/* The exec probe runs under the same lock, so an exec comes before the check or ends the tracer. */
+static struct dstrace_tracer *request_tracer(const struct dstrace_plan *plan,
+					     struct dstrace_sink *sink, struct dstrace_refusal *why)
+{
+	struct task_struct *task = plan->config.task;
+	struct dstrace_tracer *tracer;
+	int err;
+
+	if (!task)
+		return dstrace_request(&plan->config, sink, why);
+	if (down_read_killable(&task->signal->exec_update_lock))
+		return ERR_PTR(dstrace_refuse(why, -EINTR, "the caller was killed"));
+	err = plan->still_allowed(plan, why);
+	tracer = err ? ERR_PTR(err) : dstrace_request(&plan->config, sink, why);
+	up_read(&task->signal->exec_update_lock);
+	return tracer;
+}
+
 static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 					    const struct dstrace_rings_spec *spec, u64 serial,
 					    struct dstrace_refusal *why)
@@ -92,7 +110,7 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 	if (plan->config.only_mm)
 		mmgrab(plan->config.only_mm);
 
-	tracer = dstrace_request(&plan->config, &rings->sink, why);
+	tracer = request_tracer(plan, &rings->sink, why);
 	member->tracer = tracer;
 	if (IS_ERR(tracer)) {
 		free_member(member);
@@ -115,6 +133,7 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 			struct dstrace_refusal *why)
 {
 	struct dstrace_rings_spec own = *spec;
+	u64 serial = ++session->serials;
 	struct dstrace_member *member;
 	int err;
 	u32 id;
@@ -127,16 +146,17 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	if (dstrace_session_may_pause(session, plan))
 		own.pause = plan->config.task;
 
-	member = create_member(plan, &own, ++session->serials, why);
-	if (IS_ERR(member))
-		return PTR_ERR(member);
+	member = create_member(plan, &own, serial, why);
+	if (IS_ERR(member)) {
+		err = PTR_ERR(member);
+		goto disown;
+	}
 
-	err = plan->still_allowed ? plan->still_allowed(plan, why) : 0;
-	if (!err && !dstrace_kprobes_are_armed())
+	if (!dstrace_kprobes_are_armed()) {
 		err = dstrace_refuse(why, -EOPNOTSUPP,
 				     "kprobes are disarmed, so exec and mmap would go unseen; write 1 to /sys/kernel/debug/kprobes/enabled");
-	if (err)
 		goto free;
+	}
 	err = xa_alloc_cyclic(&session->members, &id, member, ID_LIMIT, &session->next_id,
 			      GFP_KERNEL_ACCOUNT);
 	if (err < 0) {
@@ -148,14 +168,15 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	wake_up_interruptible_all(&session->reader);
 	if (start) {
 		dstrace_start(member->tracer);
-		dstrace_settle_newborns(session, member, DSTRACE_IOC_START);
+		dstrace_settle_newborns(session, serial, DSTRACE_IOC_START);
 	}
 	return id;
 
 free:
-	dstrace_finish(member->tracer);
-	dstrace_settle_newborns(session, member, DSTRACE_IOC_END);
 	free_member(member);
+disown:
+	/* Even a request that failed may have been bound for a moment, and seen a fork. */
+	dstrace_settle_newborns(session, serial, DSTRACE_IOC_END);
 	return err;
 }
 
@@ -242,7 +263,7 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 	if (id == DSTRACE_ALL) {
 		xa_for_each(&session->members, id, member)
 			control_member(session, command, id, member);
-		dstrace_settle_newborns(session, NULL, command);
+		dstrace_settle_newborns(session, DSTRACE_ANY_PARENT, command);
 		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
 			wake_newborns(session);
 	} else {

@@ -14,7 +14,7 @@ struct dstrace_plan {
 	struct dstrace_rings_spec spec;
 	size_t min_data_size;
 	bool lossless;
-	/* If set, asked once the task is bound and before user space sees its rings. */
+	/* For a task: asked when it is about to be bound, and can no longer exec before that. */
 	int (*still_allowed)(const struct dstrace_plan *plan, struct dstrace_refusal *why);
 };
 
@@ -80,9 +80,10 @@ int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_cod
 void dstrace_discard_code(struct dstrace_session *session);
 
 /* follow.c */
+#define DSTRACE_ANY_PARENT	0
+
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
-void dstrace_settle_newborns(struct dstrace_session *session, const struct dstrace_member *parent,
-			     unsigned int command);
+void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsigned int command);
 bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task);
 
 #endif /* DSTRACE_SESSION_H */

@@ -95,12 +95,15 @@ static void describe_mapping(struct vm_area_struct *vma, struct dstrace_log_map 
 	memset(map->path + length, 0, padded - length);
 }
 
+static void tell_mark(struct dstrace_tracer *tracer, void *unused)
+{
+	dstrace_log_mark(tracer);
+}
+
 static void mark_sibling(void *mm)
 {
-	struct dstrace_log_header mark = { .type = DSTRACE_LOG_MARK, .size = sizeof(mark) };
-
 	if (current->mm == mm)
-		tell_residents(tell_record, &mark);
+		tell_residents(tell_mark, NULL);
 }
 
 /* Dates the branches that this process has taken so far. */
@@ -142,14 +145,17 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
 	struct dstrace_log_map *map = this_cpu_ptr(map_records);
 
-	if (vma->vm_mm != current->mm || !dstrace_cpu_is_traced())
+	if (vma->vm_mm != current->mm)
+		return 0;
+	/* Another thread may be traced, even if this one is not. */
+	dstrace_ranges_mapped(vma);
+	if (!dstrace_cpu_is_traced())
 		return 0;
 	if (!(vma->vm_flags & VM_EXEC)) {
 		on_data_mmap(vma, map);
 		return 0;
 	}
 
-	dstrace_ranges_mapped(vma);
 	/* The other threads ran what was at this address before. */
 	dstrace_mark_threads(false);
 
@@ -193,7 +199,7 @@ static void tell_exec(struct dstrace_tracer *tracer, void *bprm)
 	log_name(tracer, DSTRACE_LOG_EXEC, current, current->comm);
 	if (tracer->config.start_on_exec) {
 		tracer->config.start_on_exec = false;
-		WRITE_ONCE(tracer->started, true);
+		dstrace_mark_started(tracer);
 		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
 	}
 }

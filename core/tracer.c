@@ -29,9 +29,20 @@ static struct {
 
 static DEFINE_MUTEX(tracer_mutex);
 
-enum { HOOK_NMI, HOOK_SWITCH, HOOK_HOTPLUG, HOOK_SIDEBAND, HOOK_CANARY, HOOK_UNMAP, NR_HOOKS };
+enum {
+	HOOK_NMI,
+	HOOK_SWITCH,
+	HOOK_HOTPLUG,
+	HOOK_CRASH,
+	HOOK_SIDEBAND,
+	HOOK_CANARY,
+	HOOK_UNMAP,
+	HOOK_CODE,
+	NR_HOOKS
+};
 
-#define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG))
+#define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
+#define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG) | (HAS_KDUMP ? BIT(HOOK_CRASH) : 0))
 #define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | BIT(HOOK_CANARY))
 
 static const struct {
@@ -42,11 +53,13 @@ static const struct {
 	[HOOK_NMI] = { dstrace_residents_get, dstrace_residents_put, "NMIs" },
 	[HOOK_SWITCH] = { dstrace_task_hooks_get, dstrace_task_hooks_put,
 			  "the scheduler's tracepoints" },
-	[HOOK_HOTPLUG] = { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "hotplug and kdump" },
+	[HOOK_HOTPLUG] = { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
+	[HOOK_CRASH] = { dstrace_crash_hook_get, dstrace_crash_hook_put, "kdump" },
 	[HOOK_SIDEBAND] = { dstrace_sideband_get, dstrace_sideband_put,
 			    "exec and mmap with kprobes" },
 	[HOOK_CANARY] = { dstrace_canary_get, dstrace_canary_put, "its own test of kprobes" },
 	[HOOK_UNMAP] = { dstrace_unmap_hooks_get, dstrace_unmap_hooks_put, "exec and exit" },
+	[HOOK_CODE] = { dstrace_code_hooks_get, dstrace_code_hooks_put, "munmap and exit" },
 };
 
 static unsigned int hook_users[NR_HOOKS];
@@ -54,7 +67,8 @@ static unsigned int hook_users[NR_HOOKS];
 static unsigned long hooks_for(const struct dstrace_config *config)
 {
 	return (config->placed ? BASIC_HOOKS : FOLLOWING_HOOKS) |
-	       (trace_dstrace_branch_enabled() ? BIT(HOOK_UNMAP) : 0);
+	       (trace_dstrace_branch_enabled() ? BIT(HOOK_UNMAP) : 0) |
+	       (config->code ? BIT(HOOK_CODE) : 0);
 }
 
 static void hooks_put(unsigned long set)
@@ -150,10 +164,17 @@ static int check_target_is_free(const struct dstrace_config *config,
 				const struct dstrace_backend *backend, struct dstrace_refusal *why)
 {
 	struct dstrace_tracer *other;
+	unsigned int count = 0;
 
 	hlist_for_each_entry(other, bucket_of(config), binding) {
-		if (other->backend != backend || other->config.task != config->task ||
-		    READ_ONCE(other->ended))
+		if (other->config.task != config->task)
+			continue;
+		/* Each switch looks at them all, under the run queue's lock. */
+		if (!other->config.placed && ++count == DSTRACE_MAX_TRACERS_OF_TARGET)
+			return dstrace_refuse(why, -ENOSPC,
+					      "this %s has %u tracers already; release one, or close its descriptor",
+					      config->task ? "task" : "CPU", count);
+		if (other->backend != backend || READ_ONCE(other->ended))
 			continue;
 		/* Whoever places them lets them take turns. */
 		if (config->placed && other->config.placed)
@@ -186,20 +207,6 @@ static void unprepare(struct dstrace_tracer *tracer)
 {
 	if (tracer->unit_data)
 		tracer->backend->unprepare(tracer);
-	if (tracer->config.code)
-		dstrace_code_hooks_put();
-}
-
-static int prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
-{
-	int err = tracer->config.code ? dstrace_code_hooks_get() : 0;
-
-	if (err)
-		return dstrace_refuse(why, err, "cannot hook munmap and exit (error %d)", err);
-	err = tracer->backend->prepare ? tracer->backend->prepare(tracer, why) : 0;
-	if (err)
-		unprepare(tracer);
-	return err;
 }
 
 static int bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
@@ -253,10 +260,14 @@ static void lock_after_reaping(void)
  */
 int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why)
 {
+	const struct dstrace_backend *backend = dstrace_backend_of(unit);
 	int err;
 
+	/* Built in, another initcall may come before ours. */
+	if (!backend)
+		return dstrace_refuse(why, -EOPNOTSUPP, "dstrace has not started yet");
 	lock_after_reaping();
-	err = check_available(dstrace_backend_of(unit), for_task, why);
+	err = check_available(backend, for_task, why);
 	mutex_unlock(&tracer_mutex);
 	return err;
 }
@@ -278,7 +289,7 @@ static void free_tracer(struct dstrace_tracer *tracer)
  * Return: the tracer, or an error as from dstrace_available(), or: -EADDRINUSE
  * if the target has a tracer of this unit, and -EEXIST if that has the same
  * owner; -EBUSY if perf holds the hardware; -ESRCH or -ENODEV if the target is
- * gone; -EINVAL; -ENOMEM.
+ * gone; -ENOSPC if it has too many tracers; -EINVAL; -ENOMEM.
  */
 struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 				       struct dstrace_sink *sink, struct dstrace_refusal *why)
@@ -304,7 +315,7 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 	if (err)
 		goto unlock;
 
-	err = prepare(tracer, why);
+	err = backend->prepare ? backend->prepare(tracer, why) : 0;
 	if (err)
 		goto put_unit;
 	dstrace_log_begin(tracer);
@@ -408,7 +419,14 @@ void dstrace_unreserve(enum dstrace_unit unit)
 	mutex_unlock(&tracer_mutex);
 }
 
+void __init dstrace_tracers_init(void)
+{
+	dstrace_residents_init();
+	dstrace_power_init();
+}
+
 void dstrace_tracers_exit(void)
 {
 	flush_work(&reap_work);
+	dstrace_power_exit();
 }

@@ -40,14 +40,20 @@ struct dstrace_tracer {
 
 	struct hrtimer timer;
 	struct irq_work notify;
+	atomic_t notices;		/* calls of the sink's notify, due or under way */
 	struct llist_node reap;
 	void (*reaped)(struct dstrace_sink *sink);
 	struct rcu_head rcu;
 };
 
+void dstrace_tracers_init(void);
 void dstrace_tracers_exit(void);
 
+/* control.c */
+bool dstrace_mark_started(struct dstrace_tracer *tracer);
+
 /* interrupt.c */
+void dstrace_residents_init(void);
 int dstrace_residents_get(void);
 void dstrace_residents_put(void);
 bool dstrace_cpu_is_traced(void);
@@ -55,6 +61,7 @@ bool dstrace_cpu_is_traced(void);
 /* With interrupts off. Between these two, this CPU's tracers are the caller's. */
 struct list_head *dstrace_cpu_lock(void);
 void dstrace_cpu_unlock(void);
+bool dstrace_cpu_is_locked(void);
 void dstrace_cpu_abandon(void);
 
 /* resident.c */
@@ -83,9 +90,14 @@ void dstrace_task_unbind(struct dstrace_tracer *tracer);
 
 int dstrace_cpu_hooks_get(void);
 void dstrace_cpu_hooks_put(void);
+int dstrace_crash_hook_get(void);
+void dstrace_crash_hook_put(void);
 struct hlist_head *dstrace_cpu_bucket(int cpu);
 int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
 void dstrace_cpu_unbind(struct dstrace_tracer *tracer);
+
+void dstrace_power_init(void);
+void dstrace_power_exit(void);
 bool dstrace_cpus_may_reset(void);
 bool dstrace_kernel_is_leaving(void);
 

@@ -26,6 +26,8 @@ static int create_anchor(struct dstrace_refusal *why)
 	anchor = dstrace_create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
 	if (PTR_ERR_OR_ZERO(anchor) == -ENOMEM)
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
+	if (PTR_ERR_OR_ZERO(anchor) == -EBUSY)
+		return dstrace_refuse(why, -EBUSY, "another driver holds the performance counters");
 	if (IS_ERR(anchor))
 		return dstrace_refuse(why, -EOPNOTSUPP,
 				      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",

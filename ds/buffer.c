@@ -65,14 +65,18 @@ static void buffer_log(struct dstrace_sink *sink, struct dstrace_log_header *rec
 	}
 }
 
+static void buffer_starting(struct dstrace_sink *sink)
+{
+	if (READ_ONCE(tracer_of(sink)->call_back))
+		dstrace_notify(sink->tracer);
+}
+
 /* The room for skid is the caller's to leave, with its threshold. */
 static size_t buffer_budget(struct dstrace_sink *sink, size_t skid)
 {
 	struct ds_tracer *tracer = tracer_of(sink);
 	const struct ds_trace *ds = tracer->view;
 
-	if (READ_ONCE(tracer->call_back))
-		dstrace_notify(sink->tracer);
 	if (!tracer->ovfl || tracer->overflowed)
 		return SIZE_MAX;
 	return max_t(ssize_t, callback_position(ds) - READ_ONCE(ds->top), 0);
@@ -85,7 +89,7 @@ static void buffer_notify(struct dstrace_sink *sink)
 
 	/*
 	 * A task that has left this CPU could run elsewhere, unrecorded, during
-	 * the callback. Its next start asks for the budget, which notifies again.
+	 * the callback. Its next start notifies again.
 	 */
 	if (!dstrace_target_waits(sink->tracer))
 		return;
@@ -105,6 +109,7 @@ static const struct dstrace_sink_ops buffer_ops = {
 	.write	= ds_buffer_write,
 	.log	= buffer_log,
 	.budget	= buffer_budget,
+	.starting = buffer_starting,
 	.notify	= buffer_notify,
 };
 

@@ -15,12 +15,12 @@
 int ds_tracer_start(struct ds_tracer *tracer, struct dstrace_config *config, void *base,
 		    size_t size, size_t th)
 {
-	size_t record_size = dstrace_record_size(dstrace_backend_of(config->unit));
 	int err;
 
 	config->period_ns = DRAIN_PERIOD_NS;
 	err = dstrace_available(config->unit, config->task, NULL) ?:
-	      ds_buffer_init(tracer, record_size, base, size, th) ?:
+	      ds_buffer_init(tracer, dstrace_record_size(dstrace_backend_of(config->unit)), base,
+			     size, th) ?:
 	      PTR_ERR_OR_ZERO(dstrace_request(config, &tracer->sink, NULL));
 	if (err) {
 		kfree(tracer);

@@ -16,7 +16,13 @@
 
 static enum cpuhp_state hotplug_state;
 
-static void ask_for_other_groups(int cpu)
+static bool is_adaptive(void)
+{
+	return dstrace_abilities.pebs_format >= PEBS_FIRST_ADAPTIVE_FORMAT;
+}
+
+/* Under the hotplug lock. */
+void pebs_adaptive_refresh(int cpu)
 {
 	/* With wakeup_events it flips no static key, which would take the hotplug lock. */
 	struct perf_event_attr attr = {
@@ -31,8 +37,11 @@ static void ask_for_other_groups(int cpu)
 		.exclude_kernel	= 1,
 		.wakeup_events	= 1,
 	};
-	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	struct perf_event *event;
 
+	if (!is_adaptive())
+		return;
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	/* A hybrid CPU's lesser cores refuse it, as they do our counter. */
 	if (!IS_ERR(event))
 		perf_event_release_kernel(event);
@@ -40,16 +49,11 @@ static void ask_for_other_groups(int cpu)
 
 static int cpu_comes_up(unsigned int cpu)
 {
-	ask_for_other_groups(cpu);
+	pebs_adaptive_refresh(cpu);
 	/* The boot CPU has slept too, and its notifiers come after tasks run again. */
 	if (cpuhp_tasks_frozen)
-		ask_for_other_groups(cpumask_first(cpu_online_mask));
+		pebs_adaptive_refresh(cpumask_first(cpu_online_mask));
 	return 0;
-}
-
-static bool is_adaptive(void)
-{
-	return dstrace_abilities.pebs_format >= PEBS_FIRST_ADAPTIVE_FORMAT;
 }
 
 /* For every CPU that is online now, and each that comes up. */

@@ -21,7 +21,7 @@
 /* Its code on this CPU, or 0. */
 u64 dstrace_pebs_event(enum dstrace_event event)
 {
-	if (dstrace_abilities.no_pebs)
+	if (!dstrace_abilities.generation || dstrace_abilities.no_pebs)
 		return 0;
 	return dstrace_abilities.generation->pebs_events->codes[event];
 }
@@ -85,8 +85,6 @@ struct perf_event *pebs_create_counter(const struct dstrace_config *config,
 		.exclude_kernel	= !config->kernel,
 		.exclude_hv	= 1,
 		.exclude_guest	= 1,
-		.disabled	= config->start_on_exec,
-		.enable_on_exec	= config->start_on_exec,
 	};
 	struct perf_event *event;
 

@@ -11,10 +11,12 @@
  * The counter runs from the request to the release. A stopped tracer only
  * passes over its records.
  */
+#include <linux/cpu.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <asm/msr.h>
+#include <asm/nmi.h>
 
 #include "core/log.h"
 #include "core/probes.h"
@@ -31,9 +33,12 @@
 /* Turns on a counter last a millisecond or more; less is the accounting's noise. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
 
+#define NMI_NAME		"dstrace_pebs"
+
 struct pebs_cpu {
 	struct dstrace_tracer *tracer;	/* that is running here */
 	u64 read_up_to;			/* an address in perf's buffer, or 0 */
+	unsigned int emptied;		/* how often perf has come to empty it */
 	struct ds_fields perfs;		/* while a direct buffer is in use */
 };
 
@@ -61,14 +66,6 @@ static void make_taker(const struct dstrace_tracer *tracer, struct pebs_taker *t
 	}
 }
 
-/* Formats before 3 have no time of their own, and the TSC of the others needs a bound. */
-static void date_records(struct dstrace_tracer *tracer)
-{
-	struct dstrace_log_header mark = { .type = DSTRACE_LOG_MARK, .size = sizeof(mark) };
-
-	dstrace_log(tracer, NULL, &mark);
-}
-
 static void trace_sample(struct dstrace_tracer *tracer, const struct pebs_taker *taker,
 			 const u64 *record)
 {
@@ -89,6 +86,7 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	u64 copy[PEBS_MAX_RECORD_SIZE / sizeof(u64)];
 	unsigned long at = max(cpu->read_up_to, ds->pebs_buffer_base);
 	unsigned long end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
+	unsigned int emptied = READ_ONCE(cpu->emptied);
 	struct pebs_taker taker;
 	bool written = false;
 	u64 lost = 0;
@@ -102,6 +100,10 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
 		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
 
+		/* After an NMI has emptied the buffer, the slot may get another's kernel sample. */
+		barrier();
+		if (verdict == PEBS_TAKEN && taker.user_only && READ_ONCE(cpu->emptied) != emptied)
+			verdict = PEBS_LOST;
 		if (verdict == PEBS_TAKEN && sink) {
 			trace_sample(tracer, &taker, copy);
 			sink->ops->write(sink, copy, taker.record_size);
@@ -110,12 +112,14 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 			lost += verdict != PEBS_SKIPPED;
 		}
 	}
+	/* Formats before 3 have no time of their own, and the TSC of the others needs a bound. */
 	if (written)
-		date_records(tracer);
+		dstrace_log_mark(tracer);
 	return lost;
 }
 
-static int before_perf_drains(struct kprobe *probe, struct pt_regs *regs)
+/* What an NMI finds while the CPU's tracers are locked can only be counted. */
+static void save_records(void)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
 	struct dstrace_tracer *tracer = READ_ONCE(cpu->tracer);
@@ -123,8 +127,28 @@ static int before_perf_drains(struct kprobe *probe, struct pt_regs *regs)
 
 	if (pebs && has_counter(pebs->event) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
 		pebs->missed += read_records(tracer, NULL);
-	cpu->read_up_to = 0;
+	WRITE_ONCE(cpu->emptied, cpu->emptied + 1);
+}
+
+static int before_perf_drains(struct kprobe *probe, struct pt_regs *regs)
+{
+	save_records();
+	this_cpu_write(pebs_cpu.read_up_to, 0);
 	return 0;
+}
+
+/*
+ * The kprobe is skipped in an NMI that interrupts another kprobe. The core's
+ * handler drains before perf's all the same, unless it finds the tracers locked.
+ */
+static int before_perf_handles_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct debug_store *ds = dstrace_ds_area();
+
+	if (dstrace_cpu_is_locked() && READ_ONCE(ds->pebs_index) > ds->pebs_buffer_base &&
+	    READ_ONCE(ds->pebs_index) >= ds->pebs_interrupt_threshold)
+		save_records();
+	return NMI_DONE;
 }
 
 static void log_idle_counter(struct dstrace_tracer *tracer)
@@ -192,7 +216,7 @@ static int pebs_start(struct dstrace_tracer *tracer)
 		return 0;
 	}
 
-	/* The kprobe is skipped in an NMI that interrupts another kprobe. */
+	/* perf has emptied the buffer, and the kprobe was skipped. */
 	if (index < cpu->read_up_to)
 		cpu->read_up_to = 0;
 	if (pebs->starts != READ_ONCE(tracer->starts) && has_counter(pebs->event))
@@ -257,13 +281,41 @@ static void pebs_unprepare(struct dstrace_tracer *tracer)
 	kfree(pebs);
 }
 
+/*
+ * Going offline detaches an event for good. If there can be no new one, the
+ * first drain logs that the tracer has no counter.
+ */
+static void pebs_revive(struct dstrace_tracer *tracer)
+{
+	struct pebs_sampler *pebs = tracer->unit_data;
+	struct perf_event *old = pebs->event, *new;
+
+	if (READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
+		return;
+	pebs_adaptive_refresh(tracer->config.cpu);
+	/* Beside the old one it flips no static key, which would take the hotplug lock. */
+	new = pebs_create_counter(&tracer->config, NULL);
+	if (IS_ERR(new))
+		return;
+	/* The tracer has not arrived yet, so no drain can see this. */
+	*pebs = (struct pebs_sampler) { .event = new };
+	perf_event_release_kernel(old);
+}
+
 int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
 	struct dstrace_config config = tracer->config;
+	int err;
 
 	config.sample_period = period;
-	return pebs_check(&config, NULL) ?: perf_event_period(pebs->event, period);
+	/* Against pebs_revive(). */
+	cpus_read_lock();
+	err = pebs_check(&config, NULL) ?: perf_event_period(pebs->event, period);
+	if (!err)
+		tracer->config.sample_period = period;
+	cpus_read_unlock();
+	return err;
 }
 
 static const char *pebs_why_absent(void)
@@ -305,10 +357,18 @@ static int pebs_claim(struct dstrace_refusal *why)
 	drain_probe.name = format == 0 ? "intel_pmu_drain_pebs_core" :
 			   format < 4 ? "intel_pmu_drain_pebs_nhm" : "intel_pmu_drain_pebs_icl";
 	err = dstrace_probes_attach(&drain_probe, 1);
+	if (err) {
+		err = dstrace_refuse(why, err == -ENOENT || err == -EINVAL ? -EOPNOTSUPP : err,
+				     "cannot hook perf's %s (error %d)", drain_probe.name, err);
+		goto put_adaptive;
+	}
+	err = register_nmi_handler(NMI_LOCAL, before_perf_handles_nmi, NMI_FLAG_FIRST, NMI_NAME);
 	if (!err)
 		return 0;
-	err = dstrace_refuse(why, err == -ENOMEM ? err : -EOPNOTSUPP,
-			     "cannot hook perf's %s (error %d)", drain_probe.name, err);
+
+	dstrace_refuse(why, err, "cannot hook NMIs (error %d)", err);
+	dstrace_probes_detach(&drain_probe, 1);
+put_adaptive:
 	pebs_adaptive_put();
 put_area:
 	dstrace_ds_put();
@@ -317,6 +377,7 @@ put_area:
 
 static void pebs_free(void)
 {
+	unregister_nmi_handler(NMI_LOCAL, NMI_NAME);
 	dstrace_probes_detach(&drain_probe, 1);
 	pebs_adaptive_put();
 	dstrace_ds_put();
@@ -334,6 +395,7 @@ const struct dstrace_backend dstrace_pebs_backend = {
 	.free		= pebs_free,
 	.prepare	= pebs_prepare,
 	.unprepare	= pebs_unprepare,
+	.revive		= pebs_revive,
 	.start		= pebs_start,
 	.stop		= pebs_stop,
 	.drain		= pebs_drain,

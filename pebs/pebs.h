@@ -20,6 +20,7 @@ extern const struct dstrace_backend dstrace_pebs_backend;
 /* adaptive.c */
 int pebs_adaptive_get(struct dstrace_refusal *why);
 void pebs_adaptive_put(void);
+void pebs_adaptive_refresh(int cpu);
 
 /* counter.c */
 u64 dstrace_pebs_event(enum dstrace_event event);

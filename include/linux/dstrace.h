@@ -33,6 +33,7 @@ __printf(3, 4) int dstrace_refuse(struct dstrace_refusal *why, int err, const ch
  * @log: take a log record, which it may change
  * @budget: bytes that may be produced before the next @write, given that the
  *	interrupt can come @skid bytes late; SIZE_MAX, or no such op, for no limit
+ * @starting: called before each start of the unit; optional
  * @notify: called in a hard interrupt, where wake-ups are safe, after
  *	dstrace_notify() and after each timed drain; optional
  *
@@ -45,6 +46,7 @@ struct dstrace_sink_ops {
 	void (*commit)(struct dstrace_sink *sink, size_t size);
 	void (*log)(struct dstrace_sink *sink, struct dstrace_log_header *record);
 	size_t (*budget)(struct dstrace_sink *sink, size_t skid);
+	void (*starting)(struct dstrace_sink *sink);
 	void (*notify)(struct dstrace_sink *sink);
 };
 

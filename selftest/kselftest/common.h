@@ -39,6 +39,10 @@
 		result_ == -1 ? -errno : result_; \
 	})
 
+#define for_each_bit(bit, set)                     \
+	for (uint64_t bit = 1; (bit); (bit) <<= 1) \
+		if ((bit) & (set))
+
 static inline int open_device(void)
 {
 	int device = open("/dev/dstrace", O_RDWR | O_CLOEXEC);
@@ -102,6 +106,18 @@ static inline void move_to(int cpu)
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	MUST(!sched_setaffinity(0, sizeof(set), &set));
+}
+
+/* A short sleep may be over before it has begun. */
+static inline void switch_out(void)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_SELF, &before);
+	do {
+		usleep(1000);
+		getrusage(RUSAGE_SELF, &after);
+	} while (after.ru_nvcsw == before.ru_nvcsw);
 }
 
 static inline uint64_t now(void)

@@ -10,7 +10,7 @@
 #define SMALL DSTRACE_MIN_RING_SIZE
 
 /* This file is built for both word sizes. */
-_Static_assert(sizeof(struct dstrace_ioc_info) == 360, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_info) == 376, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_selftest) == 32, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_attach) == 192, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_status) == 152, "ABI");
@@ -51,6 +51,9 @@ TEST(structs_are_size_tagged)
 		{ DSTRACE_IOC_INFO, sizeof(struct dstrace_ioc_info), 0 },
 		{ DSTRACE_IOC_NEXT, sizeof(struct dstrace_ioc_next), 0 },
 		{ DSTRACE_IOC_ATTACH, sizeof(struct dstrace_ioc_attach), 0 },
+		{ DSTRACE_IOC_CODE, sizeof(struct dstrace_ioc_code), 0 },
+		/* Of no tracer. */
+		{ DSTRACE_IOC_STATUS, sizeof(struct dstrace_ioc_status), -ENOENT },
 		/* With no room for its text. */
 		{ DSTRACE_IOC_SELFTEST, sizeof(struct dstrace_ioc_selftest), -ERANGE },
 	};
@@ -129,6 +132,78 @@ TEST(each_invalid_attach_is_refused_in_words)
 	EXPECT_REFUSED(EEXIST, "already", r.tid = gettid());
 	device = open_device();
 	EXPECT_REFUSED(EADDRINUSE, "another tracer", r.tid = 0);
+}
+
+#define RANGE(...) (r.range_count = 1, r.ranges[0] = (struct dstrace_ioc_range){ __VA_ARGS__ })
+
+/* Whatever is refused today can get a meaning later. */
+TEST(each_reserved_bit_is_refused)
+{
+	int device = open_device();
+
+	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_F_DATA_MAPS)
+		EXPECT_REFUSED(EINVAL, "flags", r.flags |= bit);
+	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_RANGE_IN_FILE)
+		EXPECT_REFUSED(EINVAL, "unknown flag", RANGE(PAGE, 1, DSTRACE_RANGE_STOP | bit, 0));
+	for_each_bit(bit, UINT32_MAX) {
+		struct dstrace_ioc_selftest selftest = { sizeof(selftest), .reserved = bit };
+		struct dstrace_ioc_code code = { sizeof(code), .reserved = bit };
+
+		EXPECT_EQ(-EINVAL, RESULT(ioctl(device, DSTRACE_IOC_SELFTEST, &selftest)));
+		EXPECT_EQ(-EINVAL, RESULT(ioctl(device, DSTRACE_IOC_CODE, &code)));
+		EXPECT_REFUSED(EINVAL, "fd", RANGE(PAGE, 1, DSTRACE_RANGE_STOP, bit));
+		EXPECT_REFUSED(EINVAL, "for PT", r.chunk_order = bit);
+		EXPECT_REFUSED(EINVAL, "for PT", r.only_tid = bit);
+		EXPECT_REFUSED(EINVAL, "for PEBS", r.min_latency = bit);
+	}
+	for_each_bit(bit, UINT64_MAX) {
+		EXPECT_REFUSED(EINVAL, "for PT", r.pt_options = bit);
+		EXPECT_REFUSED(EINVAL, "for PEBS", r.event = bit);
+		EXPECT_REFUSED(EINVAL, "for PEBS", r.sample_period = bit);
+	}
+	for (size_t i = 0; i < DSTRACE_MAX_RANGES * sizeof(struct dstrace_ioc_range); i++)
+		EXPECT_REFUSED(EINVAL, "beyond range_count", ((char *)r.ranges)[i] = 1);
+}
+
+TEST(each_invalid_size_and_range_is_refused)
+{
+	const uint32_t stop = DSTRACE_RANGE_STOP, in_file = stop | DSTRACE_RANGE_IN_FILE;
+	int device = open_device();
+
+	for_each_bit(bit, PAGE - 1) {
+		EXPECT_REFUSED(EINVAL, "data_size is", r.data_size = 2 * SMALL + bit);
+		EXPECT_REFUSED(EINVAL, "log_size is", r.log_size = SMALL + bit);
+		EXPECT_REFUSED(EINVAL, "min_data_size is", r.data_size = 2 * SMALL,
+			       r.min_data_size = SMALL + bit);
+	}
+	EXPECT_REFUSED(EINVAL, "data_size is", r.data_size = -PAGE);
+	EXPECT_REFUSED(EINVAL, "log_size is", r.log_size = DSTRACE_MAX_RING_SIZE + PAGE);
+
+	EXPECT_REFUSED(EINVAL, "at most 4", r.range_count = DSTRACE_MAX_RANGES + 1);
+	EXPECT_REFUSED(EINVAL, "no range", RANGE(PAGE, 0, stop, 0));
+	EXPECT_REFUSED(EINVAL, "no range", RANGE(0, PAGE, stop, 0));
+	EXPECT_REFUSED(EINVAL, "no range", RANGE(PAGE, -1ULL, stop, 0));
+	EXPECT_REFUSED(EINVAL, "no range", RANGE(1ULL << 62, 1, stop, 0));
+	EXPECT_REFUSED(EINVAL, "no range", RANGE(PAGE, 1ULL << 62, stop, 0));
+	EXPECT_REFUSED(EINVAL, "kernel trace", RANGE(-1ULL * PAGE, 1, stop, 0));
+	EXPECT_REFUSED(EINVAL, "kernel trace", RANGE(PAGE, -2ULL * PAGE, stop, 0));
+	EXPECT_REFUSED(EBADF, "not open", RANGE(0, 1, in_file, -1));
+}
+
+/* Each costs the task's every switch something, ended or not. */
+TEST(a_target_has_only_so_many_tracers)
+{
+	struct dstrace_ioc_attach request = plain_request(0, SMALL);
+	int device = open_device();
+
+	request.unit = DSTRACE_UNIT_NONE;
+	for (int i = 0; i < DSTRACE_MAX_TRACERS_OF_TARGET; i++) {
+		ASSERT_LT(0, try_attach(device, request));
+		MUST(!ioctl(device, DSTRACE_IOC_END, DSTRACE_ALL));
+	}
+	EXPECT_REFUSED(ENOSPC, "release", r.tid = 0);
+	MUST(!ioctl(device, DSTRACE_IOC_RELEASE, announcement(device).id));
+	EXPECT_LT(0, try_attach(device, request));
 }
 
 TEST(a_tracer_is_announced_once)

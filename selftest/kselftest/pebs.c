@@ -17,9 +17,9 @@ __asm__(".pushsection .text; spin: dec %rdi; jnz spin; ret; .popsection");
 
 #define SPIN_SIZE 6
 
-static struct tracer new_sampler(uint32_t flags)
+static struct tracer new_sampler(uint32_t flags, uint32_t size)
 {
-	struct dstrace_ioc_attach request = plain_request(flags, RING);
+	struct dstrace_ioc_attach request = plain_request(flags, size);
 
 	request.unit = DSTRACE_UNIT_PEBS;
 	request.event = info_of(DSTRACE_UNIT_PEBS).pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
@@ -60,7 +60,7 @@ static bool is_about(unsigned int count, unsigned int wanted)
 static void stop_one_then_the_other(struct __test_metadata *_metadata, bool bts_first,
 				    unsigned long how)
 {
-	struct tracer bts = new_tracer(plain_request(0, RING)), pebs = new_sampler(0);
+	struct tracer bts = new_tracer(plain_request(0, RING)), pebs = new_sampler(0, RING);
 
 	command(&bts, DSTRACE_IOC_START);
 	command(&pebs, DSTRACE_IOC_START);
@@ -92,7 +92,7 @@ TEST(pebs_stops_first)
 
 TEST(a_stopped_sampler_passes_over_its_records)
 {
-	struct tracer pebs = new_sampler(0);
+	struct tracer pebs = new_sampler(0, RING);
 
 	for (int i = 0; i < 2; i++) {
 		spin(ROUNDS);
@@ -106,7 +106,7 @@ TEST(a_stopped_sampler_passes_over_its_records)
 TEST(data_mappings_are_logged_only_on_request)
 {
 	struct tracer bts = new_tracer(plain_request(0, RING)),
-		      pebs = new_sampler(DSTRACE_F_DATA_MAPS);
+		      pebs = new_sampler(DSTRACE_F_DATA_MAPS, RING);
 	uintptr_t page = (uintptr_t)mmap(NULL, PAGE, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	const struct dstrace_log_map *map;
 
@@ -115,6 +115,53 @@ TEST(data_mappings_are_logged_only_on_request)
 	while (map->start != page);
 	EXPECT_EQ(PROT_READ, map->prot);
 	EXPECT_EQ(NULL, take_log(&bts, DSTRACE_LOG_MAP));
+}
+
+TEST(a_sampler_that_waits_for_an_exec_can_be_started_before)
+{
+	struct tracer pebs = new_sampler(DSTRACE_F_START_ON_EXEC, RING);
+
+	spin(ROUNDS);
+	command(&pebs, DSTRACE_IOC_START);
+	spin(ROUNDS);
+	EXPECT_TRUE(is_about(take_in_spin(&pebs), SAMPLES));
+}
+
+/* Its samples reach the ring only as it leaves the CPU, never at an interrupt of its own. */
+TEST(a_lossless_child_that_often_sleeps_waits_for_its_reader)
+{
+	uint32_t flags = DSTRACE_F_FOLLOW | DSTRACE_F_START | DSTRACE_F_LOSSLESS;
+	struct tracer parent = new_sampler(flags, 128 * KIB), pebs;
+	pid_t child = fork();
+
+	if (!child) {
+		for (int i = 0; i < 40; i++) {
+			spin(ROUNDS / 2);
+			switch_out();
+		}
+		_exit(0);
+	}
+	command(&parent, DSTRACE_IOC_RELEASE);
+	MUST(readable(parent.device, -1));
+	pebs = next_tracer(parent.device);
+	wait_until_paused(&pebs);
+	EXPECT_EQ(0, pebs.control->ended);
+	EXPECT_EQ(NULL, take_log(&pebs, DSTRACE_LOG_GAP));
+	kill(child, SIGKILL);
+}
+
+TEST(each_reserved_bit_of_an_event_is_refused)
+{
+	const uint64_t select = 0xff, umask = 0xff00, edge = 1 << 18, invert = 1 << 23;
+	struct dstrace_ioc_attach request = plain_request(0, RING);
+	int device = open_device();
+
+	request.unit = DSTRACE_UNIT_PEBS;
+	request.sample_period = 1000;
+	for_each_bit(bit, ~(select | umask | edge | invert | 0xff000000)) {
+		request.event = info_of(request.unit).pebs_events[DSTRACE_EVENT_BRANCHES] | bit;
+		EXPECT_EQ(-EINVAL, try_attach(device, request));
+	}
 }
 
 /* NOLINTEND(bugprone-suspicious-semicolon) */

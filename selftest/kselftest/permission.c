@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may trace what, and with how much memory. */
+#include <pthread.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
@@ -79,27 +80,41 @@ static void arm_kprobes(bool armed)
 	MUST(write(enabled, armed ? "1" : "0", 1) == 1 && !close(enabled));
 }
 
+/* Returns a descriptor of it, for fexecve(). */
+static int make_setuid_copy(const char *workload, uid_t owner)
+{
+	char path[] = "/dev/shm/setuid-XXXXXX";
+	int original = open(beside_me(workload), O_RDONLY), copy = mkstemp(path);
+
+	MUST(sendfile(copy, original, NULL, INT_MAX) > 0);
+	MUST(!fchown(copy, owner, 0) && !fchmod(copy, 04755) && !close(copy));
+	copy = open(path, O_RDONLY);
+	MUST(copy >= 0 && !unlink(path));
+	return copy;
+}
+
+static _Noreturn void execute(int program)
+{
+	fexecve(program, (char *[]){ "setuid", NULL }, environ);
+	_exit(1);
+}
+
 /* Returns the tracer of a child that has run a setuid copy of a workload. */
 static struct tracer trace_setuid_exec(bool with_kprobes)
 {
 	struct tracer parent =
 		new_tracer(plain_request(DSTRACE_F_FOLLOW | DSTRACE_F_START, PLENTY));
-	char path[] = "/dev/shm/setuid-XXXXXX";
-	int original = open(beside_me("../loops"), O_RDONLY), copy = mkstemp(path);
-	pid_t child;
+	int program = make_setuid_copy("../loops", ORDINARY_UID);
+	pid_t child = fork();
 
-	MUST(sendfile(copy, original, NULL, INT_MAX) > 0);
-	MUST(!fchown(copy, ORDINARY_UID, 0) && !fchmod(copy, 04700) && !close(copy));
-	child = fork();
 	if (!child) {
 		climb(0, 10);
 		/* No earlier, or the child would be refused its tracer. */
 		if (!with_kprobes)
 			arm_kprobes(false);
-		execl(path, "loops", NULL);
-		_exit(1);
+		execute(program);
 	}
-	MUST(wait_for(child) == 0 && !unlink(path));
+	MUST(wait_for(child) == 0);
 	return next_tracer(parent.device);
 }
 
@@ -119,6 +134,58 @@ TEST(a_setuid_exec_ends_the_trace_with_kprobes_disarmed)
 
 	arm_kprobes(true);
 	EXPECT_EQ(DSTRACE_END_PRIVILEGED, end_reason(&tracer));
+}
+
+struct attempt {
+	int device;
+	struct dstrace_ioc_attach request;
+	long result;
+};
+
+static void *make_attempt(void *argument)
+{
+	struct attempt *attempt = argument;
+
+	attempt->result = try_attach(attempt->device, attempt->request);
+	return NULL;
+}
+
+/* The request is slow, for its large ring. Meanwhile its target is let go, and gains privilege. */
+TEST(an_attach_that_races_a_setuid_exec_gets_nothing_of_it)
+{
+	int program = make_setuid_copy("../stages", 0), input[2];
+
+	MUST(!pipe(input) && dup2(input[0], STDIN_FILENO) == STDIN_FILENO);
+	become_ordinary(64 * PLENTY);
+	for (int try = 0; try < 8; try++) {
+		struct attempt attempt = { open_device(),
+					   plain_request(DSTRACE_F_START, 32 * PLENTY), 0 };
+		pid_t child = fork();
+		pthread_t thread;
+
+		if (!child) {
+			MUST(!close(STDOUT_FILENO) && !ptrace(PTRACE_TRACEME, 0, NULL, NULL));
+			MUST(!raise(SIGSTOP));
+			execute(program);
+		}
+		MUST(WIFSTOPPED(wait_for(child)));
+		attempt.request.tid = child;
+		MUST(!pthread_create(&thread, NULL, make_attempt, &attempt));
+		usleep(1000 << try);
+		MUST(!ptrace(PTRACE_DETACH, child, NULL, NULL) && !pthread_join(thread, NULL));
+		MUST(write(input[1], "   ", 3) == 3);
+		wait_for(child);
+
+		if (attempt.result > 0) {
+			struct tracer tracer = next_tracer(attempt.device);
+
+			EXPECT_EQ(DSTRACE_END_PRIVILEGED, end_reason(&tracer));
+			unmap_tracer(&tracer);
+		} else {
+			EXPECT_EQ(-EPERM, attempt.result);
+		}
+		close(attempt.device);
+	}
 }
 
 TEST(locked_memory_is_charged_until_the_last_mapping_goes)

@@ -136,18 +136,6 @@ static unsigned int count_truncations(const struct event *event)
 	return count;
 }
 
-/* A short sleep may be over before it has begun. */
-static void drain_by_a_switch(void)
-{
-	struct rusage before, after;
-
-	getrusage(RUSAGE_SELF, &before);
-	do {
-		usleep(1000);
-		getrusage(RUSAGE_SELF, &after);
-	} while (after.ru_nvcsw == before.ru_nvcsw);
-}
-
 TEST(a_stream_is_whole_across_the_end_of_its_area)
 {
 	/* The two sizes leave 8 and 16 bytes over. */
@@ -180,7 +168,7 @@ TEST(a_full_area_is_flagged_once_and_the_trace_goes_on)
 		move_to(cpu);
 		MUST(!ioctl(event.fd, PERF_EVENT_IOC_ENABLE, 0));
 		climb(0, 3000);
-		drain_by_a_switch();
+		switch_out();
 		event.page->aux_tail = event.page->aux_head;
 		climb(0, 100);
 		MUST(!ioctl(event.fd, PERF_EVENT_IOC_DISABLE, 0));
@@ -250,7 +238,7 @@ TEST(a_running_event_survives_the_loss_of_its_area)
 	MUST(!munmap((void *)event.aux, event.size));
 	head = event.page->aux_head;
 	climb(0, 3000);
-	drain_by_a_switch();
+	switch_out();
 	EXPECT_EQ(head, event.page->aux_head);
 
 	event.page->aux_tail = head;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Processor Trace through the device: one-shot and circular buffers, and what is read back. */
+#include <pthread.h>
+
 #include "harness.h"
 #include "reader.h"
 
@@ -103,16 +105,47 @@ TEST(settings_of_one_unit_are_refused_by_another)
 	EXPECT_EQ(-EINVAL, try_attach(device, request));
 	EXPECT_EQ(-EINVAL, try_attach(device, pt_request(0, DSTRACE_MIN_RING_SIZE, 0)));
 	request = pt_request(0, SIZE, 0);
-	request.pt_options = 1; /* TraceEn */
-	EXPECT_EQ(-EINVAL, try_attach(device, request));
 	request.pt_options = DSTRACE_PT_TSC;
 	request.unit = DSTRACE_UNIT_BTS;
 	EXPECT_EQ(-EINVAL, try_attach(device, request));
 }
 
+TEST(each_reserved_option_is_refused)
+{
+	const uint64_t options = DSTRACE_PT_CYC | DSTRACE_PT_FUP_ON_PTW | DSTRACE_PT_MTC |
+				 DSTRACE_PT_TSC | DSTRACE_PT_NORETCOMP | DSTRACE_PT_PTW |
+				 DSTRACE_PT_MTC_PERIOD(15) | DSTRACE_PT_CYC_THRESH(15) |
+				 DSTRACE_PT_PSB_PERIOD(15);
+	struct dstrace_ioc_attach request = pt_request(0, SIZE, 0);
+	int device = open_device();
+
+	for_each_bit(bit, ~options) {
+		request.pt_options = bit;
+		EXPECT_EQ(-EINVAL, try_attach(device, request));
+	}
+}
+
+static void *map_code(void *file)
+{
+	move_to(1);
+	return mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, *(int *)file, 0);
+}
+
+TEST(a_range_is_placed_when_an_untraced_thread_maps_its_file)
+{
+	struct dstrace_ioc_attach request = pt_request(0, SIZE, 0);
+	int file = open(beside_me("../loops"), O_RDONLY);
+	struct tracer tracer;
+	pthread_t thread;
+	void *code;
+
+	request.range_count = 1;
+	request.ranges[0] = (struct dstrace_ioc_range){ 16, 1, DSTRACE_RANGE_IN_FILE, file };
+	tracer = new_tracer(request);
+	MUST(!pthread_create(&thread, NULL, map_code, &file) && !pthread_join(thread, &code));
+	EXPECT_EQ((uintptr_t)code + 16, status_of(&tracer).ranges[0].start);
+}
+
 /* NOLINTEND(bugprone-suspicious-semicolon) */
 
-int main(int argc, char **argv)
-{
-	return test_harness_run(argc, argv);
-}
+TEST_HARNESS_MAIN

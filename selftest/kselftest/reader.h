@@ -45,6 +45,14 @@ static inline struct tracer next_tracer(int device)
 	return tracer;
 }
 
+/* Also what is only partly mapped. */
+static inline void unmap_tracer(const struct tracer *tracer)
+{
+	munmap((void *)tracer->control, PAGE);
+	munmap((void *)tracer->data, 2 * (size_t)tracer->about.data_size);
+	munmap((void *)tracer->log, 2 * (size_t)tracer->about.log_size);
+}
+
 static inline struct tracer new_tracer(struct dstrace_ioc_attach request)
 {
 	int device = open_device();
@@ -69,6 +77,13 @@ static __attribute__((noinline, unused)) void trace_climb(const struct tracer *t
 static inline bool readable(int device, int timeout)
 {
 	return poll(&(struct pollfd){ device, POLLIN, 0 }, 1, timeout) == 1;
+}
+
+/* Or until it has ended. */
+static inline void wait_until_paused(const struct tracer *tracer)
+{
+	while (!tracer->control->waiting && !tracer->control->ended)
+		sched_yield();
 }
 
 static inline const struct dstrace_bts_record *record_at(const struct tracer *tracer,

@@ -152,8 +152,9 @@ static struct dstrace_ioc_attach random_request(struct monkey *monkey)
 
 static void submit(struct monkey *monkey, struct dstrace_ioc_attach *request)
 {
-	static const int documented[] = { EINVAL, EPERM,  EACCES,     ESRCH, ENODEV, EOPNOTSUPP,
-					  EEXIST, EDQUOT, EADDRINUSE, EBUSY, E2BIG,  EBADF };
+	static const int documented[] = { EINVAL,     EPERM,  EACCES, ESRCH,	  ENODEV,
+					  EOPNOTSUPP, EEXIST, EDQUOT, EADDRINUSE, EBUSY,
+					  E2BIG,      EBADF,  ENOSPC };
 
 	if (!ioctl(monkey->device, DSTRACE_IOC_ATTACH, request)) {
 		count(&totals->lifetimes[request->unit]);
@@ -228,17 +229,10 @@ static struct view *some_view(struct monkey *monkey)
 	return &monkey->views[below(&monkey->dice, MOST_VIEWS)];
 }
 
-static void unmap(const volatile void *start, size_t size)
-{
-	if (start && start != MAP_FAILED)
-		munmap((void *)start, size);
-}
-
 static void forget(struct view *view)
 {
-	unmap(view->tracer.control, PAGE);
-	unmap(view->tracer.data, view->tracer.about.data_size);
-	unmap(view->tracer.log, 2 * (size_t)view->tracer.about.log_size);
+	if (view->tracer.control)
+		unmap_tracer(&view->tracer);
 	*view = (struct view){};
 }
 
@@ -255,8 +249,8 @@ static void map_next(struct monkey *monkey)
 	id = tracer->about.id;
 	tracer->control =
 		map_region(device, id, DSTRACE_REGION_CONTROL, PAGE, PROT_READ | PROT_WRITE);
-	tracer->data =
-		map_region(device, id, DSTRACE_REGION_DATA, tracer->about.data_size, PROT_READ);
+	tracer->data = map_region(device, id, DSTRACE_REGION_DATA,
+				  2 * (size_t)tracer->about.data_size, PROT_READ);
 	tracer->log = map_region(device, id, DSTRACE_REGION_LOG, 2 * (size_t)tracer->about.log_size,
 				 PROT_READ);
 	if (tracer->control == MAP_FAILED || tracer->data == MAP_FAILED ||

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the rings hold after known branches. */
-#include <sched.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -346,8 +345,7 @@ TEST(a_lossless_child_waits_for_its_reader)
 	command(&parent, DSTRACE_IOC_RELEASE);
 	MUST(readable(parent.device, -1));
 	tracer = next_tracer(parent.device);
-	while (!tracer.control->waiting && !tracer.control->ended)
-		sched_yield();
+	wait_until_paused(&tracer);
 	EXPECT_EQ(0, tracer.control->ended);
 
 	do {
@@ -362,6 +360,56 @@ TEST(a_lossless_child_waits_for_its_reader)
 	} while (!ended);
 	EXPECT_STEPS(ascent, 0, 5000);
 	EXPECT_EQ(0, wait_for(child));
+}
+
+static bool stops_within(pid_t task, uint64_t ns)
+{
+	for (uint64_t deadline = now() + ns; now() < deadline; usleep(1000)) {
+		if (waitpid(task, NULL, WNOHANG) == task)
+			return true;
+	}
+	return false;
+}
+
+/* No further signal can wake a dying task, and its debugger is in waitpid(), not reading. */
+TEST(a_killed_task_does_not_wait_for_its_reader)
+{
+	uint32_t flags = DSTRACE_F_KERNEL | DSTRACE_F_START | DSTRACE_F_LOSSLESS;
+
+	for (int try = 0; try < 10; try++) {
+		struct dstrace_ioc_attach request = plain_request(flags, 4 * PAGE);
+		struct tracer tracer;
+
+		request.period_us = DSTRACE_MIN_PERIOD_US;
+		request.tid = fork();
+		while (!request.tid)
+			climb(0, 100);
+		MUST(!ptrace(PTRACE_SEIZE, request.tid, NULL, PTRACE_O_TRACEEXIT));
+		tracer = new_tracer(request);
+		wait_until_paused(&tracer);
+		MUST(!kill(request.tid, SIGKILL));
+		ASSERT_TRUE(stops_within(request.tid, 30000000000));
+		MUST(!ptrace(PTRACE_DETACH, request.tid, NULL, NULL));
+		command(&tracer, DSTRACE_IOC_RELEASE);
+		wait_for(request.tid);
+	}
+}
+
+/* The ring's size is no multiple of a record's. */
+TEST(a_watermark_of_the_whole_ring_is_reached)
+{
+	struct dstrace_ioc_attach request = plain_request(0, SMALL);
+	struct tracer tracer;
+	sigset_t signals;
+
+	request.watermark = SMALL;
+	request.signal = SIGUSR1;
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGUSR1);
+	MUST(!sigprocmask(SIG_BLOCK, &signals, NULL));
+	tracer = new_tracer(request);
+	trace_climb(&tracer, 0, 3000);
+	EXPECT_EQ(SIGUSR1, sigtimedwait(&signals, NULL, &(struct timespec){ .tv_sec = 10 }));
 }
 
 /* NOLINTEND(bugprone-suspicious-semicolon) */

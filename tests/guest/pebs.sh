@@ -78,13 +78,15 @@ test_instructions() {
 	expect_share '"event":"instructions"' 3400
 }
 
-test_after_hotplug() {
-	local online=/sys/devices/system/cpu/cpu1/online
+replug_cpu() {
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+}
 
+test_after_hotplug() {
 	taskset -pc 1 $BASHPID
 	sample 200
-	echo 0 >$online
-	echo 1 >$online
+	replug_cpu
 	taskset -pc 1 $BASHPID
 	sample 4000
 	expect_instructions 4000
@@ -189,14 +191,17 @@ test_flight_recorder() {
 	expect_equal "$(grep -c '"sample"' samples)" 50
 	expect_match samples '"overwritten":[1-9]'
 	expect_match samples '"rcx":"0x[0-8]"'
-	# At a context switch perf may load a longer period.
-	(($(strides | grep -cx $STRIDE) >= $(strides | wc -l) - 3)) || fail "$(strides | uniq -c)"
+	# At each switch in, perf raises what is left of Haswell's period to 128 (erratum HSW11).
+	strides | grep -vx $STRIDE >odd || true
+	awk -v stride=$STRIDE '$1 < stride || NR > 3 { exit 1 }' odd || fail "odd strides: $(<odd)"
 }
 
-test_cpu() {
+# sample_cpu COMMAND...: which runs once the recorder does.
+sample_cpu() {
 	start_events 4000
-	taskset -pc 1 "$task"
 	start_recorder -c $PERIOD -C 1
+	"$@"
+	taskset -pc 1 "$task"
 	echo >&"$pace"
 	expect_exit "$task" 0
 	stop_recorder INT
@@ -204,6 +209,16 @@ test_cpu() {
 	# In other registers, a user's negated pointer looks like one of the kernel's.
 	expect_no_match samples "\"(address|rip|rsp)\":$KERNEL_ADDRESS|\"cpu\":0"
 	expect_instructions 4000
+}
+
+test_cpu() {
+	sample_cpu true
+}
+
+# perf drops the events of a CPU that goes offline.
+test_cpu_across_hotplug() {
+	sample_cpu replug_cpu
+	expect_equal "$(dstrace show --format raw | grep -o 'gap [a-z-]*')" 'gap offline'
 }
 
 test_kernel_only_on_request() {

@@ -25,7 +25,7 @@ test_many_interrupts() {
 	local before least=10
 
 	# With no ring filter the ring, and so each batch, is larger than was asked for.
-	[[ $HOSTTYPE == x86_64 ]] || least=3
+	grep -qx 1 /sys/bus/event_source/devices/*_bts/caps/ring_filter || least=3
 	before=$(cpu_count pmis)
 	expect_exact loops 0 --buffer 8k --drain-period off
 	(($(cpu_count pmis) - before >= least)) || fail "too few PMIs to prove anything"

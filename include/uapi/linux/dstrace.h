@@ -16,6 +16,7 @@
 #define DSTRACE_TEXT_SIZE	192
 
 #define DSTRACE_MAX_TRACERS	8192		/* at once, on one descriptor */
+#define DSTRACE_MAX_TRACERS_OF_TARGET 64	/* on all descriptors; an ended one counts */
 #define DSTRACE_MIN_RING_SIZE	8192
 #define DSTRACE_MAX_RING_SIZE	(1 << 30)
 #define DSTRACE_MIN_PERIOD_US	1000
@@ -161,7 +162,7 @@ struct dstrace_ioc_info {
 	__u32 nonturbo_ratio;
 
 	__u32 pebs_format;		/* from 4 on, with the memory and register groups */
-	__u32 pebs_events[DSTRACE_NR_EVENTS];	/* umask << 8 | select; 0 if there is none */
+	__u32 pebs_events[8];		/* by enum dstrace_event: umask << 8 | select, or 0 */
 	__u32 pebs_selects[8];		/* a bit for each select that can be precise */
 
 	__u32 tsc_khz;
@@ -200,7 +201,7 @@ struct dstrace_ioc_range {
 	__aligned_u64 start;
 	__aligned_u64 size;
 	__u32 flags;			/* DSTRACE_RANGE_* */
-	__s32 fd;
+	__s32 fd;			/* or else 0 */
 };
 
 struct dstrace_ioc_attach {
@@ -219,7 +220,7 @@ struct dstrace_ioc_attach {
 	__aligned_u64 refusal;		/* NULL, or DSTRACE_TEXT_SIZE bytes for the reason */
 
 	struct dstrace_ioc_range ranges[DSTRACE_MAX_RANGES];	/* BTS can only stop */
-	__u32 range_count;
+	__u32 range_count;		/* the others must be 0 */
 
 	__u32 chunk_order;		/* PT: the largest wanted; a chunk is 4 KiB << order */
 	__aligned_u64 pt_options;	/* DSTRACE_PT_* */
@@ -309,7 +310,8 @@ enum dstrace_region {
 /*
  * Positions count bytes and never wrap; position P is at offset P % size.
  * The reader of a streaming ring moves @tail. In a ring that overwrites, the
- * module moves it before it overwrites, so read it again after copying.
+ * module moves it before it overwrites, so read it again after copying. PT gives
+ * no such warning: stop its tracer first.
  */
 struct dstrace_ring_state {
 	__aligned_u64 head;

@@ -209,5 +209,6 @@ void ranges_close(struct dstrace_ioc_attach *request)
 		if (request->ranges[i].flags & DSTRACE_RANGE_IN_FILE)
 			close(request->ranges[i].fd);
 	}
+	memset(request->ranges, 0, sizeof(request->ranges));
 	request->range_count = 0;
 }
