@@ -31,9 +31,7 @@ static struct sampled_event *add_sampled(struct dstrace_trace *trace,
 	if (!event)
 		return NULL;
 	*event = (struct sampled_event){ *attr, "" };
-	if (!trace->first_sampled)
-		trace->first_sampled = event;
-	return event;
+	return array_add(&trace->sampled_events, event) ? event : NULL;
 }
 
 /* @ids is where the file has the ids of the event. */

@@ -93,7 +93,7 @@ int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *erro
 
 	trace->read_step = listed_read_step;
 	trace->first_place = 1;
-	trace->info.timed = trace->first_sampled->attr.sample_type & PERF_SAMPLE_TIME;
+	trace->info.timed = trace->sampled_events.at[0]->attr.sample_type & PERF_SAMPLE_TIME;
 	damage = scan(trace, &timeline, error);
 	err = damage && damage != -EBADMSG ? damage : timeline_load(&timeline, trace, error);
 	for (size_t i = 0; i < timeline.moments.count && !err; i++) {

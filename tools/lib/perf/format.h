@@ -13,6 +13,7 @@
 
 #define FILE_MAGIC	 "PERFILE2"
 #define PIPE_HEADER_SIZE 16
+#define FEATURE_BITS	 256
 
 struct file_section {
 	uint64_t offset;
@@ -26,7 +27,7 @@ struct file_header {
 	struct file_section attrs;
 	struct file_section data;
 	struct file_section event_types;
-	uint64_t features[4]; /* after the data comes a section for each bit that is set */
+	uint64_t features[FEATURE_BITS / 64]; /* after the data comes a section for each */
 };
 
 enum feature {
@@ -38,6 +39,11 @@ enum feature {
 	FEATURE_AUXTRACE = 18,
 	FEATURE_COMPRESSED = 27,
 };
+
+static inline bool has_feature(const struct file_header *header, unsigned int bit)
+{
+	return header->features[bit / 64] >> bit % 64 & 1;
+}
 
 /* The records that come from perf itself and not from the kernel. */
 enum {

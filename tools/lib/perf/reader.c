@@ -110,12 +110,13 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
 	if (err)
 		return err;
 	if (!raw) {
+		features_describe(trace);
 		err = load_records(trace, after, problem);
 		if (err == -ENOMEM)
 			return refuse_as_too_large(trace, error);
 		/* Build ids keep wrong names from what is left of a damaged file too. */
 		if (!err || err == -EBADMSG)
-			header_load_features(trace, err ? NULL : problem);
+			features_finish(trace, err ? NULL : problem);
 	}
 	if (trace->packing.code && (!problem->code || problem->code == -EBADMSG))
 		*problem = trace->packing;
@@ -200,6 +201,7 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 	code_close(trace->code);
 	machine_clear(&trace->machine);
 	free(trace->event_fields.slots);
+	free(trace->sampled_events.at);
 	free(trace->sampled.slots);
 	arena_free(&trace->events);
 	free(trace->listed_steps.at);

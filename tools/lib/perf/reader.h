@@ -37,11 +37,11 @@ struct dstrace_trace {
 	struct auxtrace_info_pt auxtrace_pt;
 	uint64_t first_event_fields;
 	struct arena events;
-	struct table event_fields; /* a uint64_t for each id of an event */
-	uint64_t sample_id_fields; /* of the event that made the trace */
-	struct table sampled;	   /* a struct sampled_event for each id, in a trace of samples */
-	struct sampled_event *first_sampled;
-	struct dstrace_error problem; /* what dstrace_trace_check() says */
+	struct table event_fields;		      /* a uint64_t for each id of an event */
+	uint64_t sample_id_fields;		      /* of the event that made the trace */
+	ARRAY(struct sampled_event *) sampled_events; /* in a trace of samples */
+	struct table sampled;			      /* the same, by each of their ids */
+	struct dstrace_error problem;		      /* what dstrace_trace_check() says */
 	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
 
@@ -68,8 +68,14 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 /* Reads the attributes of the events. In a pipe they are records, which come before @end. */
 int events_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error);
 
-/* Checks the sections after the records, and gives their build ids to the machine. */
-int header_load_features(struct dstrace_trace *trace, struct dstrace_error *error);
+/* Makes @feature the body of one. False if the file lacks it, or has lost it. */
+bool features_find(struct dstrace_trace *trace, enum feature bit, struct record *feature);
+
+/* Takes what the features say of the CPU and the events. Damage costs only that. */
+void features_describe(struct dstrace_trace *trace);
+
+/* After the records: gives the build ids to the machine, and checks that the file is whole. */
+int features_finish(struct dstrace_trace *trace, struct dstrace_error *error);
 
 /* Tells the machine of a name, a fork or a mapping, and ignores other records. */
 int sideband_load(struct dstrace_trace *trace, struct record *record, struct dstrace_error *error);

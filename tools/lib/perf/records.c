@@ -153,6 +153,15 @@ bool record_take(struct record *record, void *to, size_t size)
 	return true;
 }
 
+bool record_skip(struct record *record, uint64_t count, size_t each)
+{
+	if (count > record->left / each)
+		return false;
+	record->body += count * each;
+	record->left -= count * each;
+	return true;
+}
+
 const char *record_string(const struct record *record)
 {
 	return memchr(record->body, '\0', record->left) ? record->body : NULL;

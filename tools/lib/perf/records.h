@@ -37,6 +37,12 @@ struct record {
 	uint64_t data_size;
 };
 
+static inline bool records_hold(const struct records *records, const struct file_section *section)
+{
+	return section->offset <= records->file_size &&
+	       section->size <= records->file_size - section->offset;
+}
+
 /* Points @bytes at up to RECORDS_VIEW_MAX bytes of the file. */
 int records_view(struct records *records, uint64_t offset, size_t size, const char **bytes,
 		 struct dstrace_error *error);
@@ -55,6 +61,9 @@ int records_cut(const struct records *records, struct dstrace_error *error);
 
 /* Copies the next @size bytes of the body. False if it has fewer. */
 bool record_take(struct record *record, void *to, size_t size);
+
+/* Passes over @count items of @each bytes. False if the body has fewer. */
+bool record_skip(struct record *record, uint64_t count, size_t each);
 
 /* The string that comes next in the body, or NULL if it has no end. */
 const char *record_string(const struct record *record);

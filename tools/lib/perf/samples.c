@@ -3,8 +3,7 @@
 
 #include "perf/samples.h"
 
-#define EVENT_NAME_MAX 255
-#define BRANCH_FIELDS  3
+#define BRANCH_FIELDS 3
 
 /* The fields of a fixed size that come first, in their order. */
 enum {
@@ -26,15 +25,6 @@ static const uint64_t leading_bits[LEADING_FIELDS] = {
 	PERF_SAMPLE_STREAM_ID,	PERF_SAMPLE_CPU,  PERF_SAMPLE_PERIOD,
 };
 
-static bool skip(struct record *record, uint64_t count, size_t each)
-{
-	if (count > record->left / each)
-		return false;
-	record->body += count * each;
-	record->left -= count * each;
-	return true;
-}
-
 /* Leaves @value alone unless the field is @present. */
 static bool take(struct record *record, bool present, uint64_t *value)
 {
@@ -45,12 +35,12 @@ static bool take(struct record *record, bool present, uint64_t *value)
 static const struct sampled_event *find_event(const struct dstrace_trace *trace,
 					      struct record record)
 {
-	uint64_t fields = trace->first_sampled->attr.sample_type, id = 0;
+	uint64_t fields = trace->sampled_events.at[0]->attr.sample_type, id = 0;
 	size_t place = fields & PERF_SAMPLE_IDENTIFIER ? IDENTIFIER : ID;
 
 	for (size_t i = 0; i <= place && (fields & leading_bits[place]); i++)
 		take(&record, fields & leading_bits[i], &id);
-	return table_get(&trace->sampled, id) ?: trace->first_sampled;
+	return table_get(&trace->sampled, id) ?: trace->sampled_events.at[0];
 }
 
 static bool skip_counters(struct record *record, uint64_t format)
@@ -60,8 +50,8 @@ static bool skip_counters(struct record *record, uint64_t format)
 	uint64_t count = 1;
 
 	return take(record, format & PERF_FORMAT_GROUP, &count) &&
-	       skip(record, __builtin_popcountll(format & times), sizeof(uint64_t)) &&
-	       skip(record, count, each * sizeof(uint64_t));
+	       record_skip(record, __builtin_popcountll(format & times), sizeof(uint64_t)) &&
+	       record_skip(record, count, each * sizeof(uint64_t));
 }
 
 static bool skip_lists(struct record *record, const struct perf_event_attr *attr)
@@ -72,13 +62,13 @@ static bool skip_lists(struct record *record, const struct perf_event_attr *attr
 
 	return (!(fields & PERF_SAMPLE_READ) || skip_counters(record, attr->read_format)) &&
 	       take(record, fields & PERF_SAMPLE_CALLCHAIN, &frames) &&
-	       skip(record, frames, sizeof(uint64_t)) &&
+	       record_skip(record, frames, sizeof(uint64_t)) &&
 	       (!(fields & PERF_SAMPLE_RAW) || record_take(record, &raw, sizeof(raw))) &&
-	       skip(record, raw, 1) && take(record, has_branches, &branches) &&
+	       record_skip(record, raw, 1) && take(record, has_branches, &branches) &&
 	       take(record,
 		    has_branches && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX),
 		    &index) &&
-	       skip(record, branches, BRANCH_FIELDS * sizeof(uint64_t));
+	       record_skip(record, branches, BRANCH_FIELDS * sizeof(uint64_t));
 }
 
 static bool take_registers(struct record *record, bool present, uint64_t mask,
@@ -107,7 +97,8 @@ static bool skip_stack(struct record *record, bool present)
 {
 	uint64_t size = 0, used;
 
-	return take(record, present, &size) && skip(record, size, 1) && take(record, size, &used);
+	return take(record, present, &size) && record_skip(record, size, 1) &&
+	       take(record, size, &used);
 }
 
 /* The registers at the interrupt, which come last, outrank the user's. */
@@ -155,34 +146,4 @@ bool sample_take(const struct dstrace_trace *trace, struct record *record, struc
 			(sample->latency ? DSTRACE_SAMPLE_HAS_LATENCY : 0) |
 			(sample->time && trace->info.timed ? DSTRACE_SAMPLE_TIMED : 0);
 	return true;
-}
-
-/* Each event has its attribute, a count of ids, a name and the ids. Damage costs only names. */
-void samples_name_events(struct dstrace_trace *trace, struct record *names)
-{
-	struct {
-		uint32_t events, attr_size;
-	} head;
-	struct {
-		uint32_t ids, name_size;
-	} entry;
-
-	if (!record_take(names, &head, sizeof(head)))
-		return;
-	for (uint32_t i = 0; i < head.events; i++) {
-		struct sampled_event *event;
-		const char *name;
-		uint64_t id = 0;
-
-		if (!skip(names, head.attr_size, 1) || !record_take(names, &entry, sizeof(entry)))
-			return;
-		name = record_string(names);
-		if (!name || !skip(names, entry.name_size, 1) || !take(names, entry.ids, &id) ||
-		    !skip(names, entry.ids - !!entry.ids, sizeof(id)))
-			return;
-		event = i ? table_get(&trace->sampled, id) : trace->first_sampled;
-		if (event)
-			event->name =
-				arena_string(&trace->events, name, EVENT_NAME_MAX) ?: event->name;
-	}
 }

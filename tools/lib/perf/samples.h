@@ -23,7 +23,4 @@ struct full_sample {
 bool sample_take(const struct dstrace_trace *trace, struct record *record,
 		 struct full_sample *full);
 
-/* Takes the names of the events from @names, which is the feature EVENT_DESC. */
-void samples_name_events(struct dstrace_trace *trace, struct record *names);
-
 #endif

@@ -96,12 +96,11 @@ static int copy_feature_list(struct spool *spool, const struct file_header *head
 	uint64_t at = records->end;
 	int err = 0;
 
-	for (size_t bit = 0; !err && bit < 8 * sizeof(header->features); bit++) {
-		if (!(header->features[bit / 64] >> bit % 64 & 1))
+	for (size_t bit = 0; !err && bit < FEATURE_BITS; bit++) {
+		if (!has_feature(header, bit))
 			continue;
 		err = records_copy(records, at, &section, sizeof(section), spool->error);
-		if (!err && (section.offset > records->file_size ||
-			     section.size > records->file_size - section.offset))
+		if (!err && !records_hold(records, &section))
 			err = records_cut(records, spool->error);
 		err = err ?: spool_write(spool, &section, sizeof(section));
 		at += sizeof(section);
