@@ -95,6 +95,30 @@ static void take_names(struct dstrace_trace *trace, struct record *feature)
 	}
 }
 
+/* Each has a name, its first event and a count. What one member asks for, all of them get. */
+static void take_groups(struct dstrace_trace *trace, struct record *feature)
+{
+	struct sampled_event **events = trace->sampled_events.at;
+	struct {
+		uint32_t first, count;
+	} group;
+	uint64_t end = 0;
+
+	record_skip(feature, 1, sizeof(uint32_t));
+	while (take_string(feature) && record_take(feature, &group, sizeof(group)) &&
+	       group.first >= end) {
+		bool counters = false;
+
+		end = (uint64_t)group.first + group.count;
+		if (end > trace->sampled_events.count)
+			return;
+		for (size_t i = group.first; i < end; i++)
+			counters |= events[i]->branch_counters;
+		for (size_t i = group.first; i < end; i++)
+			events[i]->branch_counters = counters;
+	}
+}
+
 void features_describe(struct dstrace_trace *trace)
 {
 	struct record feature;
@@ -103,6 +127,8 @@ void features_describe(struct dstrace_trace *trace)
 		take_cpu(trace, &feature);
 	if (features_find(trace, FEATURE_EVENT_DESC, &feature))
 		take_names(trace, &feature);
+	if (features_find(trace, FEATURE_GROUP_DESC, &feature))
+		take_groups(trace, &feature);
 }
 
 static bool take_build_id(struct dstrace_trace *trace, struct record *record)

@@ -36,6 +36,7 @@ enum feature {
 	FEATURE_CPUID = 9,
 	FEATURE_CMDLINE = 11,
 	FEATURE_EVENT_DESC = 12,
+	FEATURE_GROUP_DESC = 17,
 	FEATURE_AUXTRACE = 18,
 	FEATURE_COMPRESSED = 27,
 };
@@ -178,6 +179,9 @@ struct auxtrace_record {
 	int32_t cpu;
 	uint32_t reserved;
 };
+
+/* PERF_SAMPLE_BRANCH_COUNTERS, which older headers lack. */
+#define BRANCH_COUNTERS (1 << 19)
 
 /* What ends the kernel's kinds of record in our files. */
 struct sample_id {

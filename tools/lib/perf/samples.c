@@ -54,8 +54,9 @@ static bool skip_counters(struct record *record, uint64_t format)
 	       record_skip(record, count, each * sizeof(uint64_t));
 }
 
-static bool skip_lists(struct record *record, const struct perf_event_attr *attr)
+static bool skip_lists(struct record *record, const struct sampled_event *event)
 {
+	const struct perf_event_attr *attr = &event->attr;
 	uint64_t fields = attr->sample_type, frames = 0, branches = 0, index;
 	bool has_branches = fields & PERF_SAMPLE_BRANCH_STACK;
 	uint32_t raw = 0;
@@ -68,7 +69,8 @@ static bool skip_lists(struct record *record, const struct perf_event_attr *attr
 	       take(record,
 		    has_branches && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX),
 		    &index) &&
-	       record_skip(record, branches, BRANCH_FIELDS * sizeof(uint64_t));
+	       record_skip(record, branches,
+			   (BRANCH_FIELDS + event->branch_counters) * sizeof(uint64_t));
 }
 
 static bool take_registers(struct record *record, bool present, uint64_t mask,
@@ -102,12 +104,13 @@ static bool skip_stack(struct record *record, bool present)
 }
 
 /* The registers at the interrupt, which come last, outrank the user's. */
-static bool take_rest(struct record *record, const struct perf_event_attr *attr,
+static bool take_rest(struct record *record, const struct sampled_event *event,
 		      struct dstrace_sample *sample)
 {
+	const struct perf_event_attr *attr = &event->attr;
 	uint64_t fields = attr->sample_type, transaction;
 
-	return skip_lists(record, attr) &&
+	return skip_lists(record, event) &&
 	       take_registers(record, fields & PERF_SAMPLE_REGS_USER, attr->sample_regs_user,
 			      sample) &&
 	       skip_stack(record, fields & PERF_SAMPLE_STACK_USER) &&
@@ -135,7 +138,7 @@ bool sample_take(const struct dstrace_trace *trace, struct record *record, struc
 		.tid = (int32_t)(values[TID] >> 32),
 		.cpu = (int32_t)values[CPU],
 	};
-	if (!take_rest(record, &event->attr, sample))
+	if (!take_rest(record, event, sample))
 		return false;
 	if (event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		sample->latency = (uint32_t)sample->latency;

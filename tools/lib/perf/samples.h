@@ -8,6 +8,7 @@
 struct sampled_event {
 	struct perf_event_attr attr;
 	const char *name;
+	bool branch_counters; /* follow its branch stack */
 };
 
 /* A sample, with what its item tells. Fields that it lacks are -1. */

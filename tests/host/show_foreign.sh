@@ -1,0 +1,30 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What perf writes on hardware, or in versions, that the other tests do not have.
+
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/fixtures/lib.sh
+. "$ROOT/tests/fixtures/lib.sh"
+
+# expect_in_every_form STORY FILTER WANTED: for jq, over the JSON.
+expect_in_every_form() {
+	local form
+
+	for form in '' pipe zstd zstd2 'pipe zstd2'; do
+		# shellcheck disable=SC2086 # several words
+		"$FIXTURES/compose-perf" "$1" $form >perf.data
+		expect_status 0 dstrace show -i perf.data --format json
+		expect_equal "$form: $(jq -r "$2" out | paste -sd ,)" "$form: $3"
+	done
+}
+
+test_fields_after_the_branch_counters_of_a_group() {
+	expect_in_every_form fields '.items[] | "\(.event) \(.latency) \(.source.level)"' \
+		'event1 1 L1,event2 2 L1,event3 3 L1'
+	expect_equal "$(dstrace show -i perf.data --format json --registers | jq -r '.items[].registers.rbx' | xargs)" \
+		'0xb1 0xb2 0xb3'
+}
+
+run_tests "$@"
