@@ -27,4 +27,9 @@ test_fields_after_the_branch_counters_of_a_group() {
 		'0xb1 0xb2 0xb3'
 }
 
+test_modes_are_those_of_all_events() {
+	expect_in_every_form fields '.user, .kernel' true,true
+	expect_in_every_form losses '.user, .kernel' true,false
+}
+
 run_tests "$@"

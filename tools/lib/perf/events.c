@@ -34,6 +34,12 @@ static struct sampled_event *add_sampled(struct dstrace_trace *trace,
 	return array_add(&trace->sampled_events, event) ? event : NULL;
 }
 
+static unsigned int modes_of(const struct perf_event_attr *attr)
+{
+	return (attr->exclude_user ? 0 : DSTRACE_TRACE_USER) |
+	       (attr->exclude_kernel ? 0 : DSTRACE_TRACE_KERNEL);
+}
+
 /* @ids is where the file has the ids of the event. */
 static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *attr,
 		     struct file_section ids, struct dstrace_error *error)
@@ -49,10 +55,12 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 		trace->first_event_fields = *fields;
 	if ((samples || attr->type == trace->auxtrace.pmu_type) && !trace->info.flags) {
 		trace->sample_id_fields = *fields;
-		trace->info.flags = (attr->exclude_user ? 0 : DSTRACE_TRACE_USER) |
-				    (attr->exclude_kernel ? 0 : DSTRACE_TRACE_KERNEL);
+		trace->info.flags = modes_of(attr);
 		if (trace->info.kind == DSTRACE_TRACE_PT)
 			take_pt_setup(trace, attr->config);
+	} else if (samples &&
+		   (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)) {
+		trace->info.flags |= modes_of(attr);
 	}
 	/* An id that cannot be read leaves its records with the first event's layout. */
 	for (uint64_t i = 0;
