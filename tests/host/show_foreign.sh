@@ -32,4 +32,9 @@ test_modes_are_those_of_all_events() {
 	expect_in_every_form losses '.user, .kernel' true,false
 }
 
+test_a_lost_sample_counts_once() {
+	expect_in_every_form losses '.items[] | "\(.tid) \(.at.address // "\(.reason) \(.lost)")"' \
+		'7 0x1,7 ring-full 5,7 0x2,7 overflow 1,7 0x3,-1 ring-full 3'
+}
+
 run_tests "$@"

@@ -4,6 +4,15 @@
 #include "perf/samples.h"
 #include "perf/timeline.h"
 
+/*
+ * The kernel tells of a full ring once there is room again, which may be never. So perf ends
+ * with the total of each event, in a LOST_SAMPLES that has no thread and no time.
+ */
+struct overruns {
+	uint64_t told;
+	uint64_t total;
+};
+
 /* 0 if the record tells of no loss. */
 static enum dstrace_loss loss_of(uint32_t type)
 {
@@ -33,7 +42,21 @@ static bool date(const struct dstrace_trace *trace, struct record *record, struc
 	return true;
 }
 
-static int scan(struct dstrace_trace *trace, struct timeline *timeline, struct dstrace_error *error)
+/* 0 if the record has no count. */
+static uint64_t count_lost(struct record record)
+{
+	uint64_t count = 0;
+
+	/* An id comes first. */
+	if (record.type == PERF_RECORD_LOST)
+		record_skip(&record, 1, sizeof(uint64_t));
+	if (record.type == PERF_RECORD_LOST || record.type == PERF_RECORD_LOST_SAMPLES)
+		record_take(&record, &count, sizeof(count));
+	return count;
+}
+
+static int scan(struct dstrace_trace *trace, struct timeline *timeline, struct overruns *overruns,
+		struct dstrace_error *error)
 {
 	struct records *records = &trace->records;
 	struct record record;
@@ -48,6 +71,12 @@ static int scan(struct dstrace_trace *trace, struct timeline *timeline, struct d
 			continue;
 		if (!date(trace, &record, &moment))
 			return records_damaged(records, at, error);
+		if (record.type == PERF_RECORD_LOST_SAMPLES && !moment.tid && !moment.time) {
+			overruns->total += record.misc & MISC_FILTERED_OUT ? 0 : count_lost(record);
+			continue;
+		}
+		if (record.type == PERF_RECORD_LOST)
+			overruns->told += count_lost(record);
 		if (!array_add(&timeline->moments, moment))
 			return dstrace_no_memory(error);
 	}
@@ -75,26 +104,40 @@ static int add_step(struct dstrace_trace *trace, const struct moment *moment, ui
 		step.data_offset = record.offset;
 		step.data_size = step.reason = record.next - record.offset;
 	}
-	/* In the first of these an id comes before the count. */
-	if (record.type == PERF_RECORD_LOST)
-		record_take(&record, &step.value, sizeof(step.value));
-	if (record.type == PERF_RECORD_LOST || record.type == PERF_RECORD_LOST_SAMPLES)
-		record_take(&record, &step.value, sizeof(step.value));
+	step.value = count_lost(record);
 	return machine_task(&trace->machine, moment->pid, moment->tid) &&
 			       listed_add_step(trace, step)
 		       ? 0
 		       : dstrace_no_memory(error);
 }
 
+static bool add_untold_loss(struct dstrace_trace *trace, const struct timeline *timeline,
+			    const struct overruns *overruns)
+{
+	size_t count = timeline->moments.count;
+	struct step gap = {
+		.type = DSTRACE_ITEM_GAP,
+		.tid = -1,
+		.cpu = -1,
+		.time = count ? timeline->moments.at[count - 1].time : 0,
+		.position = count,
+		.reason = DSTRACE_LOSS_RING_FULL,
+		.value = overruns->total - overruns->told,
+	};
+
+	return overruns->total <= overruns->told || listed_add_step(trace, gap);
+}
+
 int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct timeline timeline = { .timed = true };
+	struct overruns overruns = { 0 };
 	int damage, err;
 
 	trace->read_step = listed_read_step;
 	trace->first_place = 1;
 	trace->info.timed = trace->sampled_events.at[0]->attr.sample_type & PERF_SAMPLE_TIME;
-	damage = scan(trace, &timeline, error);
+	damage = scan(trace, &timeline, &overruns, error);
 	err = damage && damage != -EBADMSG ? damage : timeline_load(&timeline, trace, error);
 	for (size_t i = 0; i < timeline.moments.count && !err; i++) {
 		const struct moment *moment = &timeline.moments.at[i];
@@ -102,6 +145,8 @@ int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *erro
 		if (moment->type == PERF_RECORD_SAMPLE || loss_of(moment->type))
 			err = add_step(trace, moment, i + 1, error);
 	}
+	if (!err && !add_untold_loss(trace, &timeline, &overruns))
+		err = dstrace_no_memory(error);
 	timeline_free(&timeline);
 	return err ?: damage;
 }

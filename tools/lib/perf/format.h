@@ -180,8 +180,9 @@ struct auxtrace_record {
 	uint32_t reserved;
 };
 
-/* PERF_SAMPLE_BRANCH_COUNTERS, which older headers lack. */
-#define BRANCH_COUNTERS (1 << 19)
+/* Older headers lack these. */
+#define BRANCH_COUNTERS	  (1 << 19) /* PERF_SAMPLE_BRANCH_COUNTERS */
+#define MISC_FILTERED_OUT (1 << 15) /* PERF_RECORD_MISC_LOST_SAMPLES_BPF */
 
 /* What ends the kernel's kinds of record in our files. */
 struct sample_id {
