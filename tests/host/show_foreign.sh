@@ -37,4 +37,8 @@ test_a_lost_sample_counts_once() {
 		'7 0x1,7 ring-full 5,7 0x2,7 overflow 1,7 0x3,-1 ring-full 3'
 }
 
+test_a_32_bit_vdso_is_not_taken_for_the_other() {
+	expect_in_every_form vdsos '.items[].at.object' '[vdso],[vdso32]'
+}
+
 run_tests "$@"

@@ -163,8 +163,6 @@ int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error)
 	struct record record;
 	int err = 0;
 
-	trace->read_step = listed_read_step;
-	trace->first_place = 1;
 	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))
 		trace->zero = BTS_ZERO_IS_KERNEL;
 	while (!err && scan.position < trace->records.end) {

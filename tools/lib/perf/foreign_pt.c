@@ -294,8 +294,6 @@ int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error)
 	struct scan scan = { .trace = trace };
 	int err, later;
 
-	trace->read_step = listed_read_step;
-	trace->first_place = 1;
 	trace->shared_streams = trace->auxtrace_pt.per_cpu;
 	if (trace->shared_streams)
 		trace->info.flags |= DSTRACE_TRACE_PER_CPU;

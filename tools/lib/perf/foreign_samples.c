@@ -134,8 +134,6 @@ int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *erro
 	struct overruns overruns = { 0 };
 	int damage, err;
 
-	trace->read_step = listed_read_step;
-	trace->first_place = 1;
 	trace->info.timed = trace->sampled_events.at[0]->attr.sample_type & PERF_SAMPLE_TIME;
 	damage = scan(trace, &timeline, &overruns, error);
 	err = damage && damage != -EBADMSG ? damage : timeline_load(&timeline, trace, error);

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Steps that are kept in memory, for files that have no notes. A place is a number in the list,
- * from 1. */
+/* Steps kept in memory, for files with no notes. A place is a number in the list, from 1. */
 #include "perf/reader.h"
 
-int listed_read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
+static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
 		     struct dstrace_error *error __attribute__((unused)))
 {
 	if (*place > trace->listed_steps.count)
 		return 0;
 	*step = trace->listed_steps.at[(*place)++ - 1];
 	return 1;
+}
+
+void listed_begin(struct dstrace_trace *trace)
+{
+	trace->read_step = read_step;
+	trace->first_place = 1;
 }
 
 bool listed_add_step(struct dstrace_trace *trace, struct step step)

@@ -214,8 +214,7 @@ int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *option
 
 	trace->info.kind = DSTRACE_TRACE_PT;
 	trace->info.flags = DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL;
-	trace->read_step = listed_read_step;
-	trace->first_place = 1;
+	listed_begin(trace);
 	trace->machine.needs_code = true;
 	/* The caller has chosen the images, whatever their age. */
 	trace->machine.recorded = (struct timespec){ 0 };

@@ -55,6 +55,8 @@ void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned i
 
 static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
+	trace->foreign = true;
+	listed_begin(trace);
 	if (trace->info.kind == DSTRACE_TRACE_PEBS)
 		return foreign_samples_load(trace, error);
 	return (trace->info.kind == DSTRACE_TRACE_PT ? foreign_pt_load : foreign_load)(trace,

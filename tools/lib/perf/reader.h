@@ -33,6 +33,7 @@ struct dstrace_trace {
 	struct records records;
 	struct file_header header;
 	bool piped;
+	bool foreign; /* perf wrote it */
 	struct auxtrace_info_record auxtrace;
 	struct auxtrace_info_pt auxtrace_pt;
 	uint64_t first_event_fields;
@@ -94,10 +95,11 @@ int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *option
 void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned int model,
 		    unsigned int stepping);
 
+/* Makes the list the source of steps. */
+void listed_begin(struct dstrace_trace *trace);
+
 /* Fills in the step's process and places. False if there is no memory. */
 bool listed_add_step(struct dstrace_trace *trace, struct step step);
-int listed_read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
-		     struct dstrace_error *error);
 
 /* Whether the PT before @step, in its stream, ends there. */
 bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *step);

@@ -57,8 +57,16 @@ static enum object_kind kind_of(const struct machine *machine, const struct reco
 	return *path == '/' && strcmp(path, PATH_ANONYMOUS) != 0 ? OBJECT_FILE : OBJECT_ANONYMOUS;
 }
 
-static int load_mmap(struct machine *machine, struct record *record)
+/* perf gives the build id of its own vDSO to the name "[vdso]", whichever was mapped. */
+static bool is_other_vdso(const struct dstrace_trace *trace, const struct mapping *mapping)
 {
+	return trace->foreign && mapping->kind == OBJECT_VDSO && mapping->start <= UINT32_MAX &&
+	       sizeof(void *) > sizeof(uint32_t);
+}
+
+static int load_mmap(struct dstrace_trace *trace, struct record *record)
+{
+	struct machine *machine = &trace->machine;
 	bool extended = record->type == PERF_RECORD_MMAP2;
 	struct mapping mapping = { 0 };
 	struct mmap2_record mmap;
@@ -80,6 +88,8 @@ static int load_mmap(struct machine *machine, struct record *record)
 		mapping.path = "[kernel]";
 	else if (!strcmp(mapping.path, PATH_ANONYMOUS))
 		mapping.path = "[anonymous]";
+	else if (is_other_vdso(trace, &mapping))
+		mapping.path = "[vdso32]";
 	if (extended && (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
 		build_id_set(&mapping.build_id, mmap.build_id, mmap.build_id_size);
 	return machine_map(machine, record->offset, mmap.range.pid, &mapping) ? 0 : -ENOMEM;
@@ -94,7 +104,7 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
 	else if (record->type == PERF_RECORD_FORK)
 		err = load_fork(&trace->machine, record);
 	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
-		err = load_mmap(&trace->machine, record);
+		err = load_mmap(trace, record);
 	if (err == -EBADMSG)
 		return records_damaged(&trace->records, record->offset, error);
 	return err ? dstrace_no_memory(error) : 0;
