@@ -277,4 +277,17 @@ test_hidden_kernel_addresses() {
 	expect_match err kptr_restrict
 }
 
+# The map is named after this test's own process, so it is nobody else's.
+test_generated_code_in_memory_that_has_a_path() {
+	local path
+
+	MAP=/tmp/perf-$BASHPID.map
+	trap 'rm -f "$MAP"' EXIT
+	echo '7000 20 compiled' >"$MAP"
+	for path in '/anon_hugepage (deleted)' '/dev/zero (deleted)' '/SYSV00000000 (deleted)'; do
+		printf 'task %s 1 0\nmap 0x7000 0x1000 0 %s\n0x7001 0x7002\n' "${MAP//[^0-9]/}" "$path" | compose
+		expect_equal "$(query .to.function 2>&1)" compiled
+	done
+}
+
 run_tests "$@"

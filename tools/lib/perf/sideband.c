@@ -37,12 +37,17 @@ static int load_fork(struct machine *machine, struct record *record)
 	return machine_set_space(machine, record->offset, fork.pid, inherited) ? 0 : -ENOMEM;
 }
 
-/* Memory that only looks like a file: a memfd, or shared anonymous memory. */
-static bool is_memory(const char *path)
+static bool starts_with(const char *text, const char *start)
 {
-	return !strncmp(path, "/memfd:", strlen("/memfd:")) ||
-	       !strcmp(path, "/dev/zero (deleted)") || !strncmp(path, "/SYSV", strlen("/SYSV")) ||
-	       !strcmp(path, "/dev/zero");
+	return !strncmp(text, start, strlen(start));
+}
+
+/* Memory that only looks like a file. A memfd may hold one, so it counts only for its code. */
+static bool is_memory(const struct machine *machine, const char *path)
+{
+	return !strcmp(path, PATH_ANONYMOUS) || starts_with(path, "/dev/zero") ||
+	       starts_with(path, "/anon_hugepage") || starts_with(path, "/SYSV") ||
+	       (machine->needs_code && starts_with(path, "/memfd:"));
 }
 
 static enum object_kind kind_of(const struct machine *machine, const struct record *record,
@@ -52,9 +57,7 @@ static enum object_kind kind_of(const struct machine *machine, const struct reco
 		return OBJECT_KERNEL;
 	if (!strcmp(path, PATH_VDSO))
 		return OBJECT_VDSO;
-	if (machine->needs_code && is_memory(path))
-		return OBJECT_ANONYMOUS;
-	return *path == '/' && strcmp(path, PATH_ANONYMOUS) != 0 ? OBJECT_FILE : OBJECT_ANONYMOUS;
+	return *path == '/' && !is_memory(machine, path) ? OBJECT_FILE : OBJECT_ANONYMOUS;
 }
 
 /* perf gives the build id of its own vDSO to the name "[vdso]", whichever was mapped. */
@@ -83,8 +86,7 @@ static int load_mmap(struct dstrace_trace *trace, struct record *record)
 	mapping.kind = kind_of(machine, record, mapping.path);
 	mapping.writable = extended && (mmap.prot & PROT_WRITE);
 	mapping.offset = mapping.kind == OBJECT_FILE ? mmap.range.offset : 0;
-	if (mapping.kind == OBJECT_KERNEL &&
-	    !strncmp(mapping.path, PATH_KERNEL, strlen(PATH_KERNEL)))
+	if (mapping.kind == OBJECT_KERNEL && starts_with(mapping.path, PATH_KERNEL))
 		mapping.path = "[kernel]";
 	else if (!strcmp(mapping.path, PATH_ANONYMOUS))
 		mapping.path = "[anonymous]";
