@@ -41,4 +41,9 @@ test_a_32_bit_vdso_is_not_taken_for_the_other() {
 	expect_in_every_form vdsos '.items[].at.object' '[vdso],[vdso32]'
 }
 
+test_gaps_in_pt() {
+	expect_in_every_form pt '.items[] | "\(.tid) \(.reason // .to.address)"' \
+		'7 0x1000,7 no-code,7 busy,8 0x1000,8 no-code,8 overflow,7 0x1000,7 no-code'
+}
+
 run_tests "$@"

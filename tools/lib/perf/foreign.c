@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/*
- * Reading perf's BTS. Its chunks are few and large, so one scan lists them all.
- */
+/* Reading perf's BTS. Its chunks are few and large, so one scan lists them all. */
 #include "base/error.h"
+#include "perf/losses.h"
 #include "perf/reader.h"
 
-/*
- * The trace data of one thread. perf copies the record that tells of a loss
- * before the data that led up to it, so a loss waits here for its chunk.
- */
+/* The trace data of one thread. */
 struct stream {
 	pid_t tid;
 	uint64_t read_to;
-	size_t losses_placed;
-	ARRAY(uint64_t) losses; /* offsets in the stream */
+	struct losses losses;
 };
 
 struct scan {
@@ -36,10 +31,16 @@ static bool add_gap(struct scan *scan, pid_t tid, enum dstrace_loss reason)
 	return add_step(scan, gap);
 }
 
-static bool place_loss(struct scan *scan, struct stream *stream)
+/* Those up to @end in the stream. */
+static bool place_losses(struct scan *scan, struct stream *stream, uint64_t end)
 {
-	stream->losses_placed++;
-	return add_gap(scan, stream->tid, DSTRACE_LOSS_OVERFLOW);
+	struct loss loss;
+
+	while (losses_take(&stream->losses, 0, end, &loss)) {
+		if (!add_gap(scan, stream->tid, loss.reason))
+			return false;
+	}
+	return true;
 }
 
 static struct stream *find_stream(struct scan *scan, pid_t tid)
@@ -61,6 +62,7 @@ static bool add_chunk(struct scan *scan, const struct record *record,
 	struct stream *stream = find_stream(scan, chunk->tid);
 	struct step part = { .type = DSTRACE_ITEM_BRANCHES, .tid = chunk->tid, .cpu = chunk->cpu };
 	uint64_t done = 0;
+	struct loss loss;
 
 	if (!stream)
 		return false;
@@ -72,13 +74,9 @@ static bool add_chunk(struct scan *scan, const struct record *record,
 		return false;
 	stream->read_to = chunk->stream_offset + record->data_size;
 
-	while (stream->losses_placed < stream->losses.count) {
-		uint64_t loss = stream->losses.at[stream->losses_placed];
-		uint64_t before = loss > chunk->stream_offset ? loss - chunk->stream_offset : 0;
+	while (losses_take(&stream->losses, chunk->stream_offset, record->data_size, &loss)) {
+		uint64_t before = loss.offset - loss.offset % sizeof(struct bts_record);
 
-		if (before > record->data_size)
-			break;
-		before -= before % sizeof(struct bts_record);
 		if (before > done) {
 			part.data_offset = record->data_offset + done;
 			part.data_size = before - done;
@@ -86,7 +84,7 @@ static bool add_chunk(struct scan *scan, const struct record *record,
 			if (!add_step(scan, part))
 				return false;
 		}
-		if (!place_loss(scan, stream))
+		if (!add_gap(scan, chunk->tid, loss.reason))
 			return false;
 	}
 	part.data_offset = record->data_offset + done;
@@ -95,18 +93,16 @@ static bool add_chunk(struct scan *scan, const struct record *record,
 }
 
 /* The sample id that follows begins with the thread, if it has one. */
-static bool add_loss(struct scan *scan, struct record *record, const struct aux_record *aux)
+static bool add_loss(struct scan *scan, struct record *record, struct loss loss)
 {
 	int32_t pid_and_tid[2] = { -1, -1 };
-	uint64_t loss = aux->stream_offset + aux->size;
 	struct stream *stream;
 
 	if (scan->trace->sample_id_fields & PERF_SAMPLE_TID)
 		record_take(record, pid_and_tid, sizeof(pid_and_tid));
 	stream = find_stream(scan, pid_and_tid[1]);
-	if (!stream || !array_add(&stream->losses, loss))
-		return false;
-	return loss > stream->read_to || place_loss(scan, stream);
+	return stream && array_add(&stream->losses.list, loss) &&
+	       place_losses(scan, stream, stream->read_to);
 }
 
 static int scan_record(struct scan *scan, struct record *record, struct dstrace_error *error)
@@ -124,8 +120,8 @@ static int scan_record(struct scan *scan, struct record *record, struct dstrace_
 	case PERF_RECORD_AUX:
 		if (!record_take(record, &aux, sizeof(aux)))
 			return records_damaged(&scan->trace->records, record->offset, error);
-		if (aux.flags & PERF_AUX_FLAG_TRUNCATED)
-			added = add_loss(scan, record, &aux);
+		if (loss_after(&aux).reason)
+			added = add_loss(scan, record, loss_after(&aux));
 		break;
 	case PERF_RECORD_LOST:
 		added = add_gap(scan, -1, DSTRACE_LOSS_LOG_FULL);
@@ -149,9 +145,8 @@ static bool finish(struct scan *scan)
 
 		if (!stream)
 			continue;
-		while (added && stream->losses_placed < stream->losses.count)
-			added = place_loss(scan, stream);
-		free(stream->losses.at);
+		added = added && place_losses(scan, stream, UINT64_MAX);
+		free(stream->losses.list.at);
 	}
 	free(scan->streams.slots);
 	return added;

@@ -6,14 +6,14 @@
  */
 #include "base/error.h"
 #include "base/search.h"
+#include "perf/losses.h"
 #include "perf/timeline.h"
 
 struct queue {
 	int32_t id; /* the CPU, or the thread */
 	bool begun;
 	bool synced;
-	size_t losses_placed;
-	ARRAY(uint64_t) losses; /* offsets in the stream */
+	struct losses losses;
 	struct pt_context context;
 	uint64_t now;
 	const struct moment *arrival; /* of its thread, on a CPU */
@@ -69,12 +69,12 @@ static void cut(struct scan *scan, struct queue *queue, uint64_t offset)
 	queue->step.time = queue->now;
 }
 
-static void add_gap(struct scan *scan, struct queue *queue)
+static void add_gap(struct scan *scan, struct queue *queue, enum dstrace_loss reason)
 {
 	struct step gap = queue->step;
 
 	gap.type = DSTRACE_ITEM_GAP;
-	gap.reason = DSTRACE_LOSS_OVERFLOW;
+	gap.reason = reason;
 	add_step(scan, gap);
 	queue->synced = false;
 }
@@ -159,6 +159,7 @@ static int add_chunk(struct scan *scan, uint64_t offset, struct dstrace_error *e
 	struct record record;
 	struct queue *queue;
 	uint64_t done = 0;
+	struct loss loss;
 	int err = records_read(&scan->trace->records, offset, &record, error);
 
 	if (err || !record_take(&record, &chunk, sizeof(chunk)))
@@ -169,31 +170,26 @@ static int add_chunk(struct scan *scan, uint64_t offset, struct dstrace_error *e
 	scan->trace->hardware.tsc = chunk.reference;
 	/* Nothing says how one snapshot joins on to the one before. */
 	if (scan->trace->auxtrace_pt.snapshot && queue->begun)
-		add_gap(scan, queue);
+		add_gap(scan, queue, DSTRACE_LOSS_OVERFLOW);
 	queue->begun = true;
-	for (; queue->losses_placed < queue->losses.count; queue->losses_placed++) {
-		uint64_t loss = queue->losses.at[queue->losses_placed];
-		uint64_t before = loss > chunk.stream_offset ? loss - chunk.stream_offset : 0;
-
-		if (before > record.data_size)
-			break;
-		if (before > done) {
+	while (losses_take(&queue->losses, chunk.stream_offset, record.data_size, &loss)) {
+		if (loss.offset > done) {
 			err = add_data(scan, queue, record.data_offset + done,
-				       record.data_offset + before, error);
+				       record.data_offset + loss.offset, error);
 			if (err)
 				return err;
-			done = before;
+			done = loss.offset;
 		}
-		add_gap(scan, queue);
+		add_gap(scan, queue, loss.reason);
 	}
 	return add_data(scan, queue, record.data_offset + done, record.next, error);
 }
 
-static void add_loss(struct scan *scan, const struct moment *moment, const struct aux_record *aux)
+static void add_loss(struct scan *scan, const struct moment *moment, struct loss loss)
 {
 	struct queue *queue = find_queue(scan, moment->tid, moment->cpu);
 
-	scan->no_memory |= !queue || !array_add(&queue->losses, aux->stream_offset + aux->size);
+	scan->no_memory |= !queue || !array_add(&queue->losses.list, loss);
 }
 
 static void add_log_gap(struct scan *scan, const struct moment *moment)
@@ -220,8 +216,8 @@ static bool note_record(struct scan *scan, struct record *record)
 		if (!moment_of(scan->trace, record, &moment) ||
 		    !record_take(record, &aux, sizeof(aux)))
 			return false;
-		if (aux.flags & PERF_AUX_FLAG_TRUNCATED)
-			add_loss(scan, &moment, &aux);
+		if (loss_after(&aux).reason)
+			add_loss(scan, &moment, loss_after(&aux));
 		return true;
 	case PERF_RECORD_LOST:
 		if (!moment_of(scan->trace, record, &moment))
@@ -273,12 +269,13 @@ static void finish(struct scan *scan)
 {
 	for (size_t i = 0; i < scan->queues.room; i++) {
 		struct queue *queue = scan->queues.slots[i].value;
+		struct loss loss;
 
 		if (!queue)
 			continue;
-		if (queue->losses_placed < queue->losses.count)
-			add_gap(scan, queue);
-		free(queue->losses.at);
+		if (losses_take(&queue->losses, 0, UINT64_MAX, &loss))
+			add_gap(scan, queue, loss.reason);
+		free(queue->losses.list.at);
 	}
 	array_sort(&scan->steps, compare_steps);
 	for (size_t i = 0; i < scan->steps.count && !scan->no_memory; i++)
