@@ -46,4 +46,28 @@ test_gaps_in_pt() {
 		'7 0x1000,7 no-code,7 busy,8 0x1000,8 no-code,8 overflow,7 0x1000,7 no-code'
 }
 
+test_a_damaged_mapping_costs_no_samples() {
+	"$FIXTURES/compose-perf" short_mapping >perf.data
+	expect_status 1 dstrace show -i perf.data --format raw
+	expect_match err 'damaged at offset 304'
+	expect_equal "$(xargs <out)" '7 0x1 7 0x2'
+}
+
+test_a_pipe_that_ends_inside_a_chunk() {
+	local form
+
+	for form in '' zstd; do
+		"$FIXTURES/compose-perf" bts pipe $form | head -c -30 >perf.data
+		expect_status 1 dstrace show -i perf.data --format raw
+		expect_match err "cut short at offset $(wc -c <perf.data):"
+		expect_equal "$(tail -n 1 out)" '7 0x6 0x7'
+	done
+}
+
+test_a_file_that_ends_before_its_first_sample() {
+	"$FIXTURES/compose-perf" vdsos | head -c 336 >perf.data
+	expect_status 1 dstrace show -i perf.data
+	expect_match err 'cut short at offset 336'
+}
+
 run_tests "$@"

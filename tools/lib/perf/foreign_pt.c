@@ -298,6 +298,10 @@ int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error)
 	/* What comes before any damage is still read. */
 	err = note_records(&scan, error);
 	later = timeline_load(&scan.timeline, trace, err ? NULL : error);
+	if (later == -EBADMSG) {
+		err = err ?: later;
+		later = 0;
+	}
 	for (size_t i = 0; i < scan.chunks.count && !later; i++)
 		later = add_chunk(&scan, scan.chunks.at[i], err ? NULL : error);
 	finish(&scan);

@@ -137,6 +137,10 @@ int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *erro
 	trace->info.timed = trace->sampled_events.at[0]->attr.sample_type & PERF_SAMPLE_TIME;
 	damage = scan(trace, &timeline, &overruns, error);
 	err = damage && damage != -EBADMSG ? damage : timeline_load(&timeline, trace, error);
+	if (err == -EBADMSG) {
+		damage = err;
+		err = 0;
+	}
 	for (size_t i = 0; i < timeline.moments.count && !err; i++) {
 		const struct moment *moment = &timeline.moments.at[i];
 

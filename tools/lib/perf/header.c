@@ -4,6 +4,18 @@
 #include "perf/reader.h"
 #include "perf/spool.h"
 
+/* A pipe has no size, so only a last record that is incomplete shows a cut. */
+static bool ends_whole(struct records *records)
+{
+	struct record record;
+
+	for (uint64_t at = PIPE_HEADER_SIZE; at < records->end; at = record.next) {
+		if (records_read(records, at, &record, NULL))
+			return false;
+	}
+	return true;
+}
+
 static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct file_header *header = &trace->header;
@@ -21,6 +33,7 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 	if (header->size == PIPE_HEADER_SIZE && size >= PIPE_HEADER_SIZE) {
 		*header = (struct file_header){ .data.offset = PIPE_HEADER_SIZE };
 		records->end = records->file_size;
+		records->cut = !ends_whole(records);
 		trace->piped = true;
 		return 0;
 	}
@@ -92,7 +105,7 @@ static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrac
 								: sizeof(trace->auxtrace_pt));
 		return 0;
 	}
-	return no_branch_trace(trace, error);
+	return records->cut ? records_cut(records, error) : no_branch_trace(trace, error);
 }
 
 int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)

@@ -111,12 +111,17 @@ static int load_moment(struct timeline *timeline, struct dstrace_trace *trace, u
 int timeline_load(struct timeline *timeline, struct dstrace_trace *trace,
 		  struct dstrace_error *error)
 {
-	int err = 0;
+	int damage = 0;
 
 	array_sort(&timeline->moments, compare_moments);
-	for (size_t i = 1; i <= timeline->moments.count && !err; i++)
-		err = load_moment(timeline, trace, i, error);
-	return err;
+	for (size_t i = 1; i <= timeline->moments.count; i++) {
+		int err = load_moment(timeline, trace, i, error);
+
+		if (err && err != -EBADMSG)
+			return err;
+		damage = damage ?: err;
+	}
+	return damage;
 }
 
 uint64_t timeline_position(const struct timeline *timeline, uint64_t time)

@@ -40,7 +40,7 @@ struct timeline {
 bool moment_of(const struct dstrace_trace *trace, const struct record *record,
 	       struct moment *moment);
 
-/* Sorts the moments, and tells the machine of them. */
+/* Sorts the moments, and tells the machine of them. After -EBADMSG, of all that are sound. */
 int timeline_load(struct timeline *timeline, struct dstrace_trace *trace,
 		  struct dstrace_error *error);
 
