@@ -74,11 +74,21 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 	return 0;
 }
 
+/* A damaged size must not make all the trace into events or ids. */
+static bool is_beside_records(const struct dstrace_trace *trace, const struct file_section *section)
+{
+	return records_hold(&trace->records, section) &&
+	       (section->offset + section->size <= trace->header.data.offset ||
+		section->offset >= trace->records.end);
+}
+
 static int load_from_header(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	const struct file_header *header = &trace->header;
 	int err = 0;
 
+	if (!is_beside_records(trace, &header->attrs))
+		return records_damaged(&trace->records, offsetof(struct file_header, attrs), error);
 	for (uint64_t i = 0; i < header->attrs.size / header->attr_size && !err; i++) {
 		uint64_t at = header->attrs.offset + i * header->attr_size;
 		struct perf_event_attr attr = { 0 };
@@ -89,6 +99,8 @@ static int load_from_header(struct dstrace_trace *trace, struct dstrace_error *e
 		if (!err)
 			err = records_copy(&trace->records, at + header->attr_size - sizeof(ids),
 					   &ids, sizeof(ids), error);
+		if (!err && !is_beside_records(trace, &ids))
+			ids.size = 0;
 		if (!err)
 			err = add_event(trace, &attr, ids, error);
 	}

@@ -41,8 +41,7 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 		return records_cut(records, error);
 	if (header->size < sizeof(*header))
 		return records_damaged(records, offsetof(struct file_header, size), error);
-	if (header->attr_size < PERF_ATTR_SIZE_VER0 || header->attr_size > records->file_size ||
-	    !records_hold(records, &header->attrs))
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 || header->attr_size > records->file_size)
 		return records_damaged(records, offsetof(struct file_header, attr_size), error);
 
 	/* Until a recorder has added the features, there may be more records than it has said. */

@@ -361,9 +361,14 @@ int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_e
 		trace->zero = BTS_ZERO_IS_KERNEL_OR_FAULT;
 	if (!trace->records.cut) {
 		err = load_indexed(trace, error);
-		if (err != -EBADMSG)
+		if (err != -EBADMSG && err != -ENOMEM)
 			return err;
 		machine_clear(&trace->machine);
+	}
+	/* Only a scan finds the steps that come before a limit. */
+	if (err == -ENOMEM) {
+		error->code = 0;
+		err = 0;
 	}
 	scan_err = scan(trace, error);
 	return scan_err ? scan_err : err;

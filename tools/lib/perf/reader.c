@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -80,21 +82,26 @@ static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstr
 	return own_load(trace, &record, error);
 }
 
-static int refuse_as_too_large(const struct dstrace_trace *trace, struct dstrace_error *error)
+/* What we have written must open, so its end is given up as if it were damaged. */
+static int explain_too_large(const struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	const struct machine *machine = &trace->machine;
 	bool threads = machine->tasks.count == MACHINE_MOST_THREADS;
+	char extent[64] = "";
 
-	if (threads || machine->mappings == MACHINE_MOST_MAPPINGS)
+	if (!threads && machine->mappings != MACHINE_MOST_MAPPINGS)
 		return dstrace_fail(
-			error, -E2BIG,
-			"%s has more than %d %s. Record less of the run, or read it with 'perf script'.",
-			trace->records.name, threads ? MACHINE_MOST_THREADS : MACHINE_MOST_MAPPINGS,
-			threads ? "threads" : "mappings");
+			error, -ENOMEM,
+			"out of memory after %zu threads and %zu mappings of %s. Free some, or raise 'ulimit -v'.",
+			machine->tasks.count, machine->mappings, trace->records.name);
+	if (!trace->foreign)
+		(void)snprintf(extent, sizeof(extent), ", and is read only up to offset %" PRIu64,
+			       trace->records.end);
 	return dstrace_fail(
-		error, -ENOMEM,
-		"out of memory after %zu threads and %zu mappings of %s. Free some, or raise 'ulimit -v'.",
-		machine->tasks.count, machine->mappings, trace->records.name);
+		error, trace->foreign ? -E2BIG : -EBADMSG,
+		"%s has more than %d %s%s. Record less of the run, or read it with 'perf script'.",
+		trace->records.name, threads ? MACHINE_MOST_THREADS : MACHINE_MOST_MAPPINGS,
+		threads ? "threads" : "mappings", extent);
 }
 
 /* @raw is NULL for a recording. */
@@ -115,7 +122,7 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
 		features_describe(trace);
 		err = load_records(trace, after, problem);
 		if (err == -ENOMEM)
-			return refuse_as_too_large(trace, error);
+			err = explain_too_large(trace, problem);
 		/* Build ids keep wrong names from what is left of a damaged file too. */
 		if (!err || err == -EBADMSG)
 			features_finish(trace, err ? NULL : problem);

@@ -83,7 +83,8 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
 
 /*
  * Each fills the machine and provides the steps. After -EBADMSG the trace is
- * usable, and ends where the damage is. @begin is the first note.
+ * usable, and ends where the damage is; ours also after -ENOMEM, if a limit of
+ * the machine was the cause. @begin is the first note.
  */
 int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error);
 int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error);
