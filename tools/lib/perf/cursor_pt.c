@@ -21,7 +21,8 @@ struct lane {
 };
 
 struct pt_cursor {
-	struct pt_decoder *decoder; /* once it is needed */
+	struct pt_decoder *decoder; /* from the first item to the last */
+	struct pt_decoder_options decoding;
 	struct pt_work work;
 	struct table lanes;  /* by stream */
 	struct lane *lane;   /* of the current step */
@@ -247,17 +248,41 @@ struct pt_decoder_options pt_cursor_decoding(const struct dstrace_cursor *cursor
 	};
 }
 
+/* A decoder costs more to open than the end of a thread to decode, so the trace keeps one. */
+static bool take_decoder(struct dstrace_cursor *cursor)
+{
+	struct spare_decoder *spare = &cursor->trace->spare;
+	struct pt_cursor *pt = cursor->pt;
+
+	pt->decoding = pt_cursor_decoding(cursor);
+	if (spare->decoder && spare->timed == pt->decoding.timed &&
+	    spare->libipt_only == pt->decoding.libipt_only) {
+		pt->decoder = spare->decoder;
+		spare->decoder = NULL;
+	} else {
+		pt->decoder = pt_decoder_open(&pt->decoding);
+	}
+	return pt->decoder;
+}
+
+/* Between pieces, where it holds nothing of the cursor's. */
+static void leave_decoder(struct dstrace_cursor *cursor)
+{
+	struct spare_decoder *spare = &cursor->trace->spare;
+	struct pt_cursor *pt = cursor->pt;
+
+	pt_decoder_close(spare->decoder);
+	*spare =
+		(struct spare_decoder){ pt->decoder, pt->decoding.timed, pt->decoding.libipt_only };
+	pt->decoder = NULL;
+}
+
 static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	struct pt_cursor *pt = cursor->pt;
 
-	if (!pt->decoder) {
-		struct pt_decoder_options options = pt_cursor_decoding(cursor);
-
-		pt->decoder = pt_decoder_open(&options);
-		if (!pt->decoder)
-			return dstrace_no_memory(error);
-	}
+	if (!pt->decoder && !take_decoder(cursor))
+		return dstrace_no_memory(error);
 	while (!take_from_batch(cursor)) {
 		int result = pt_decoder_next(pt->decoder, &pt->batch);
 		struct pt_work work;
@@ -267,6 +292,8 @@ static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 		if (result)
 			continue;
 		result = pt_cursor_next_work(cursor, &work, error);
+		if (result <= 0)
+			leave_decoder(cursor);
 		if (result <= 0 || !work.state)
 			return result;
 		pt_work_prepare(&work);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "decode/pt_decoder.h"
 #include "perf/reader.h"
 #include "perf/spool.h"
 
@@ -207,6 +208,7 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 {
 	if (!trace)
 		return;
+	pt_decoder_close(trace->spare.decoder);
 	code_close(trace->code);
 	machine_clear(&trace->machine);
 	free(trace->event_fields.slots);

@@ -28,6 +28,12 @@ struct step {
 	uint64_t data_size;
 };
 
+struct spare_decoder {
+	struct pt_decoder *decoder; /* or NULL */
+	bool timed;
+	bool libipt_only;
+};
+
 struct dstrace_trace {
 	struct dstrace_trace_info info;
 	struct records records;
@@ -50,6 +56,7 @@ struct dstrace_trace {
 	struct dstrace_decoding decoding;
 	bool shared_streams; /* a stream of PT has the steps of many threads */
 	struct code *code;   /* once a cursor has needed it */
+	struct spare_decoder spare;
 
 	enum bts_zero zero;
 	uint64_t first_place;
