@@ -5,7 +5,8 @@
 fuzz_targets := recording pt pebs jit_map
 fuzzers := $(addprefix $(B)/tests/fuzz/,$(fuzz_targets))
 FUZZ_MAIN := $(call objects,tests/fuzz/replay.c)
-FUZZ_CFLAGS := -O1 -g -w -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_CFLAGS := -O1 -g -w -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+	-DARENA_BLOCK_SIZE=0
 
 $(call objects,$(fuzz_targets:%=tests/fuzz/%.c)): USER_CPPFLAGS += -iquote tools/lib
 $(call objects,tests/fuzz/pebs.c): USER_CPPFLAGS += -iquote . -Itests/unit/shim
@@ -20,6 +21,7 @@ TEST_PROGRAMS += $(fuzzers)
 .PHONY: fuzz
 fuzz:
 	@scripts/install-packages
+	+@$(submake) $(B)/tests/compose
 	+@$(submake) B=$(B)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' LDFLAGS=-fsanitize=fuzzer FUZZ_MAIN= \
 		$(addprefix $(B)/fuzz/tests/fuzz/,$(or $(T),$(fuzz_targets)))
 	@tests/fuzz/run $(or $(MINUTES),20) $(or $(T),$(fuzz_targets))

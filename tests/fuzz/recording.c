@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <dstrace/edges.h>
@@ -12,6 +13,12 @@
 
 #define MOST_ITEMS   2000
 #define MOST_THREADS 3
+
+/* Clearing the PT decoder's huge pages would take longer than most inputs. */
+__attribute__((constructor)) static void refuse_huge_pages(void)
+{
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+}
 
 static void check(int result, struct dstrace_error *error)
 {

@@ -4,7 +4,10 @@
 
 #include "base/arena.h"
 
-#define BLOCK_SIZE (64 << 10)
+/* The fuzzers make it 0, which shows the bounds of each object to their sanitizer. */
+#ifndef ARENA_BLOCK_SIZE
+#define ARENA_BLOCK_SIZE (64 << 10)
+#endif
 
 struct arena_block {
 	struct arena_block *older;
@@ -15,7 +18,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
 	if (!arena->block || size > arena->left) {
-		size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+		size_t room = size > ARENA_BLOCK_SIZE ? size : ARENA_BLOCK_SIZE;
 		struct arena_block *block = calloc(1, sizeof(*block) + room);
 
 		if (!block)

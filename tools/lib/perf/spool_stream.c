@@ -121,9 +121,14 @@ static int copy_input(struct input *input, bool raw, struct dstrace_error *error
 
 int spool_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error)
 {
-	struct input *input = malloc(sizeof(*input));
+	uint32_t magic;
+	struct input *input;
 	int err;
 
+	if (!is_pipe && pread(records->fd, &magic, sizeof(magic), 0) == sizeof(magic) &&
+	    !is_zstd(&(ZSTD_inBuffer){ &magic, sizeof(magic), 0 }))
+		return 0;
+	input = malloc(sizeof(*input));
 	if (!input)
 		return dstrace_no_memory(error);
 	input->records = records;
