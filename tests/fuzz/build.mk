@@ -11,6 +11,8 @@ FUZZ_CFLAGS := -O1 -g -w -fsanitize=address,undefined,fuzzer-no-link -fno-saniti
 $(call objects,$(fuzz_targets:%=tests/fuzz/%.c)): USER_CPPFLAGS += -iquote tools/lib
 $(call objects,tests/fuzz/pebs.c): USER_CPPFLAGS += -iquote . -Itests/unit/shim
 $(B)/tests/fuzz/pebs: $(call objects,pebs/records.c)
+$(B)/tests/fuzz/recording: $(call objects,tests/fuzz/large_blocks.c)
+$(B)/tests/fuzz/recording: private LDLIBS += -Wl,--wrap=calloc,--wrap=free
 
 $(fuzzers): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(fuzzers): $(B)/tests/fuzz/%: $(B)/obj/tests/fuzz/%.o $(FUZZ_MAIN) $(B)/lib/libdstrace.a

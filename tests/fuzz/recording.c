@@ -10,6 +10,7 @@
 #include <dstrace/symbols.h>
 
 #include "fuzzer.h"
+#include "large_blocks.h"
 
 #define MOST_ITEMS   2000
 #define MOST_THREADS 3
@@ -93,5 +94,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		dstrace_trace_close(trace);
 	}
 	close(fd);
+	REQUIRE(!large_blocks_in_use());
 	return 0;
 }
