@@ -20,6 +20,7 @@ expect_as_ever() {
 
 test_bts() {
 	expect_as_ever bts
+	expect_equal "$(<err)" ''
 }
 
 test_pt() {

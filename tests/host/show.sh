@@ -46,11 +46,9 @@ test_raw() {
 		10 0x0 0x10007
 		10 0x10008 0x0
 	EOF
-	for file in dstrace.data "$FIXTURES/bts.data"; do
-		expect_status 0 dstrace show -i "$file" --format raw
-		expect_same_file out wanted
-		expect_equal "$(cat err)" ""
-	done
+	expect_status 0 dstrace show --format raw
+	expect_same_file out wanted
+	expect_equal "$(cat err)" ""
 }
 
 test_raw_last_with_switches() {

@@ -253,3 +253,12 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 			return err ? err : 1;
 	}
 }
+
+double dstrace_cursor_progress(const struct dstrace_cursor *cursor)
+{
+	const struct step *step = &cursor->step;
+	uint64_t done = step->data_offset ? step->data_offset : step->position;
+	uint64_t size = cursor->trace->records.file_size;
+
+	return done < size ? (double)done / size : 1;
+}

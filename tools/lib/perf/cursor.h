@@ -40,6 +40,13 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 void samples_count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted);
 int samples_next_batch(struct dstrace_cursor *cursor, struct dstrace_error *error);
 
+/* Whether the PT before @step, in its stream, ends there. */
+bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *step);
+
+/* Moves some of the data of @step into @stream. */
+int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
+		    struct pt_piece *piece, struct dstrace_error *error);
+
 /* A piece to decode. Those of a stream share a state, and must be decoded in order. */
 struct pt_work {
 	struct pt_state *state;

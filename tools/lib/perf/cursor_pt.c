@@ -362,23 +362,6 @@ static uint64_t count_branches(struct dstrace_cursor *cursor)
 	return count;
 }
 
-int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace_decoding *theirs,
-			       struct dstrace_error *error)
-{
-	struct dstrace_decoding decoding;
-	int err = dstrace_copy_struct(&decoding, sizeof(decoding), theirs, error);
-
-	if (err)
-		return err;
-	if (decoding.decoder > DSTRACE_DECODER_LIBIPT)
-		return dstrace_fail(error, -EINVAL, "there is no decoder %u", decoding.decoder);
-	if (decoding.jobs > DSTRACE_JOBS_MAX)
-		return dstrace_fail(error, -EINVAL, "%u jobs are too many: the most is %d",
-				    decoding.jobs, DSTRACE_JOBS_MAX);
-	trace->decoding = decoding;
-	return 0;
-}
-
 int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	uint64_t last = cursor->options.last, window = FIRST_WINDOW_BYTES, count = 0;

@@ -19,7 +19,7 @@ static int find_section(struct dstrace_trace *trace, unsigned int bit, struct fi
 	return err;
 }
 
-/* They come before the trace. */
+/* They come before the trace. A compressed record says as much as its feature. */
 static bool find_in_pipe(struct dstrace_trace *trace, enum feature bit, struct record *feature)
 {
 	uint64_t found;

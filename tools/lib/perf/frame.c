@@ -12,7 +12,7 @@
 /* Any number above the fixed event types will do: the file only has to agree with itself. */
 #define TRACE_PMU_TYPE 8
 
-/* The fields up to the clock; a perf refuses an attribute that is newer than itself. */
+/* An old size, since perf refuses an attribute that is newer than itself. */
 #define ATTR_SIZE PERF_ATTR_SIZE_VER5
 
 static const struct event {

@@ -148,8 +148,7 @@ static int load_copy(struct dstrace_trace *trace, struct record *record, const s
 	return machine_add_copy(&trace->machine, &copy) ? 0 : dstrace_no_memory(error);
 }
 
-/* But for code, the notes that the index lists all begin with a number. Other kinds are passed
- * over. */
+/* But for code, the indexed notes begin with a number. Other kinds are passed over. */
 static int load_note(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct dstrace_error *error)
 {

@@ -62,8 +62,9 @@ static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error
 	listed_begin(trace);
 	if (trace->info.kind == DSTRACE_TRACE_PEBS)
 		return foreign_samples_load(trace, error);
-	return (trace->info.kind == DSTRACE_TRACE_PT ? foreign_pt_load : foreign_load)(trace,
-										       error);
+	if (trace->info.kind == DSTRACE_TRACE_PT)
+		return foreign_pt_load(trace, error);
+	return foreign_bts_load(trace, error);
 }
 
 /* In our own files the kind of trace is followed by a note. */
@@ -227,6 +228,23 @@ int dstrace_trace_check(const struct dstrace_trace *trace, struct dstrace_error 
 	const struct dstrace_error *problem = &trace->problem;
 
 	return problem->code ? dstrace_fail(error, problem->code, "%s", problem->message) : 0;
+}
+
+int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace_decoding *theirs,
+			       struct dstrace_error *error)
+{
+	struct dstrace_decoding decoding;
+	int err = dstrace_copy_struct(&decoding, sizeof(decoding), theirs, error);
+
+	if (err)
+		return err;
+	if (decoding.decoder > DSTRACE_DECODER_LIBIPT)
+		return dstrace_fail(error, -EINVAL, "there is no decoder %u", decoding.decoder);
+	if (decoding.jobs > DSTRACE_JOBS_MAX)
+		return dstrace_fail(error, -EINVAL, "%u jobs are too many: the most is %d",
+				    decoding.jobs, DSTRACE_JOBS_MAX);
+	trace->decoding = decoding;
+	return 0;
 }
 
 const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace)

@@ -22,8 +22,8 @@ struct step {
 	uint64_t place;
 	uint64_t previous; /* 0 at the start of a chain */
 	uint64_t stream;   /* PT goes on from the step before with the same */
-	uint32_t reason;
-	uint64_t value; /* records lost, or ns waited */
+	uint32_t reason;   /* of a gap or a switch; for samples, the size of each */
+	uint64_t value;	   /* records lost, or ns waited */
 	uint64_t data_offset;
 	uint64_t data_size;
 };
@@ -94,7 +94,7 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
  * the machine was the cause. @begin is the first note.
  */
 int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error);
-int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error);
+int foreign_bts_load(struct dstrace_trace *trace, struct dstrace_error *error);
 int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error);
 int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *error);
 int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *options,
@@ -108,12 +108,5 @@ void listed_begin(struct dstrace_trace *trace);
 
 /* Fills in the step's process and places. False if there is no memory. */
 bool listed_add_step(struct dstrace_trace *trace, struct step step);
-
-/* Whether the PT before @step, in its stream, ends there. */
-bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *step);
-
-/* Moves some of the data of @step into @stream. */
-int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
-		    struct pt_piece *piece, struct dstrace_error *error);
 
 #endif

@@ -14,8 +14,7 @@
 
 #define DELETED " (deleted)"
 
-/* A vDSO of the other width differs from ours, so it comes from the process, if that still lives.
- */
+/* A vDSO of the other width differs from ours, so it comes from the process, if that lives. */
 static void *copy_their_vdso(pid_t pid, const struct dstrace_writer_mapping *mapping, size_t *size)
 {
 	struct iovec theirs = { (void *)(uintptr_t)mapping->start, mapping->length };

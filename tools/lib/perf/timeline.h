@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * What happened around perf's Processor Trace. perf copies its buffers one CPU
- * after another, so the records are put in order by their times first. A position
- * is a number in that order.
+ * What happened around perf's Processor Trace or samples. perf copies its buffers
+ * one CPU after another, so the records are put in order by their times first. A
+ * position is a number in that order.
  */
 #ifndef DSTRACE_PERF_TIMELINE_H
 #define DSTRACE_PERF_TIMELINE_H
@@ -44,8 +44,7 @@ bool moment_of(const struct dstrace_trace *trace, const struct record *record,
 int timeline_load(struct timeline *timeline, struct dstrace_trace *trace,
 		  struct dstrace_error *error);
 
-/* The latest position whose mappings are right for @time. A trace's clock lags, so later is safer.
- */
+/* The latest position whose mappings hold at @time. A trace's clock lags, so later is safer. */
 uint64_t timeline_position(const struct timeline *timeline, uint64_t time);
 
 /*

@@ -40,8 +40,7 @@ bool functions_add_plt(struct functions *functions, Elf *elf);
 /* Returns 0, -ENOMEM, or -EBADMSG if what was saved is damaged. */
 int functions_add_kallsyms(struct functions *functions, const struct machine *machine);
 
-/* Sorts too. A missing file is no error. Other errors are fit to be warnings, and leave what was
- * read. */
+/* Sorts too. A missing file is no error. Other errors are warnings, and leave what was read. */
 int functions_add_perf_map(struct functions *functions, pid_t pid, struct dstrace_error *error);
 
 #endif

@@ -152,7 +152,7 @@ static bool finish(struct scan *scan)
 	return added;
 }
 
-int foreign_load(struct dstrace_trace *trace, struct dstrace_error *error)
+int foreign_bts_load(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct scan scan = { .trace = trace, .position = trace->header.data.offset };
 	struct record record;
