@@ -123,6 +123,12 @@ test_overflow_and_bad_packets() {
 	expect_flow 0x0:_start call:function gap:stopped
 }
 
+test_too_many_waiting_events() {
+	build_flow
+	decode psb end mode{,,,}{,,,,} pge:_start psb mode fup:over end tip:leave pgd
+	expect_flow gap:bad-packet over:leave
+}
+
 test_gap_in_a_recording() {
 	build_flow
 	packets "${START[@]}" tnt:11 tip:_start | head -c -3 >first

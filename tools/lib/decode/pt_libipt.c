@@ -504,12 +504,11 @@ static int advance(struct pt_flow *flow)
 {
 	int status = flow->query.status;
 
-	if (status == -pte_nomem)
-		return -ENOMEM;
 	if (status == -pte_eos) {
 		flow->batch->count = flow->proven;
 		flow->ended = true;
 	} else if (status < 0) {
+		/* Also -pte_nomem, which says only that too many events wait for one packet. */
 		skip_damage(flow);
 	} else if (flow->holding) {
 		return take_event(flow) ? 0 : walk(flow);
