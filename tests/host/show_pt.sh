@@ -43,6 +43,7 @@ packets() {
 		psb) printf '\\x02\\x82%.0s' {1..8} ;;
 		end) printf '\\x02\\x23' ;;
 		mode) printf '\\x99\\x01' ;;
+		cbr) printf '\\x02\\x03\\x1e\\x00' ;;
 		pgd) printf '\\x01' ;;
 		ovf) printf '\\x02\\xf3' ;;
 		stop) printf '\\x02\\x83' ;;
@@ -117,8 +118,9 @@ test_overflow_and_bad_packets() {
 	build_flow
 	decode "${START[@]}" tnt:1 ovf fup:over tip:leave pgd
 	expect_flow 0x0:_start call:function function:back gap:overflow over:leave
-	decode "${START[@]}" tnt:11 tip:_start bad tnt:1 psb mode fup:over end tip:leave pgd
-	expect_flow 0x0:_start "${ROUND[@]}" gap:bad-packet over:leave
+	# libipt 2.0 withholds the answer before a bad packet, and 2.1 gives it. Here that is the CBR.
+	decode "${START[@]}" tnt:11 tip:_start cbr bad tnt:1 psb mode fup:over end tip:leave pgd
+	expect_flow 0x0:_start "${ROUND[@]}" over:_start gap:bad-packet over:leave
 	decode "${START[@]}" leave:function stop
 	expect_flow 0x0:_start call:function gap:stopped
 }

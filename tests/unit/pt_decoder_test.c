@@ -137,6 +137,21 @@ TEST_F_TIMEOUT(seeded, damaged_packets_and_code, PATIENCE_S)
 	EXPECT_LT(SEEDS, gaps);
 }
 
+/* Only libipt 2.1 and later make these. */
+TEST(the_status_of_a_psb_is_no_branch)
+{
+	struct pt_event event = { .type = ptev_enabled, .status_update = true };
+	struct pt_flow *flow = pt_flow_open(&(struct pt_hardware){ 0 }, NULL);
+	struct pt_state state = { .enabled = true, .ip = CODE_BASE };
+	static struct pt_batch batch;
+
+	event.variant.enabled.ip = CODE_BASE + 1;
+	EXPECT_TRUE(pt_flow_take_event(flow, &state, &(struct code_view){ 0 }, &event, &batch));
+	EXPECT_EQ(0, batch.count);
+	EXPECT_EQ(CODE_BASE, state.ip);
+	pt_flow_close(flow);
+}
+
 TEST(psbs_are_found_at_any_offset)
 {
 	uint8_t bytes[160];

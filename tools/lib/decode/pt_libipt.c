@@ -240,6 +240,9 @@ static void hold_event(struct pt_flow *flow)
 {
 	const struct pt_event *event = &flow->event;
 
+	/* libipt 2.1 also tells of a PSB+ as an enable or a disable, which did not happen. */
+	if (event->status_update && event->type != ptev_exec_mode)
+		return;
 	switch (event->type) {
 	case ptev_exec_mode:
 		flow->holding = take_mode(flow, event);
