@@ -157,6 +157,15 @@ test_ptwrite_and_times() {
 	expect_equal "$(query .time_ns | sort -u)" null
 }
 
+test_each_packet_dates_its_own_branch() {
+	build_flow
+	packets psb tsc:4000000000 end mode pge:_start tsc:4000000020 tnt:11 tsc:4000000040 tip:write \
+		tsc:4000000060 ptw:1 tsc:4000000080 pgd >trace.pt
+	echo 'pt 5 trace.pt' | record_flow 0x1400
+	expect_equal "$(dstrace show --format json | jq -c '[.items[].time_ns - 2000000000]')" \
+		'[0,0,10,10,20,30]'
+}
+
 test_changed_or_missing_program() {
 	build_flow
 	packets "${START[@]}" tnt:11 tip:leave pgd pge:_start tnt:11 >trace.pt

@@ -29,6 +29,8 @@ struct pt_flow {
 
 	struct pt_batch *batch;
 	size_t proven; /* branches of the batch */
+	bool has_late;
+	struct dstrace_branch late; /* is for the next batch */
 
 	/* Brent's search for a cycle, among the blocks since the last packet. */
 	uint64_t walked;
@@ -60,6 +62,25 @@ static void add_branch(struct pt_flow *flow, uint64_t from, uint64_t to, uint64_
 	flow->batch->branches[flow->batch->count++] = (struct dstrace_branch){ from, to, flags };
 	flow->state->ip = to;
 	flow->state->loss_told = false;
+}
+
+/* The branch that a packet tells of has the time of that packet, unlike those on the way. */
+static void add_answer(struct pt_flow *flow, uint64_t from, uint64_t to, uint64_t flags)
+{
+	add_branch(flow, from, to, flags);
+	if (flow->state->tsc == flow->batch->tsc)
+		return;
+	flow->has_late = flow->batch->count > 1;
+	if (flow->has_late)
+		flow->late = flow->batch->branches[--flow->batch->count];
+	else
+		flow->batch->tsc = flow->state->tsc;
+}
+
+static void note_time(struct pt_state *state, uint64_t tsc)
+{
+	if (tsc && state->tsc - tsc > TSC_JITTER)
+		state->tsc = tsc;
 }
 
 /* A packet has fitted the walk so far. */
@@ -268,8 +289,10 @@ static void hold_event(struct pt_flow *flow)
 static void fetch_event(struct pt_flow *flow)
 {
 	flow->query.status = pt_qry_event(flow->query.decoder, &flow->event, sizeof(flow->event));
-	if (flow->query.status >= 0)
-		hold_event(flow);
+	if (flow->query.status < 0)
+		return;
+	note_time(flow->state, flow->event.has_tsc ? flow->event.tsc : query_time(&flow->query));
+	hold_event(flow);
 }
 
 /* Takes the held event if that needs no walk. */
@@ -306,6 +329,8 @@ static bool answered(struct pt_flow *flow, int status)
 {
 	if (status != -pte_bad_query && status != -pte_event_ignored)
 		flow->query.status = status;
+	if (status >= 0)
+		note_time(flow->state, query_time(&flow->query));
 	return status >= 0;
 }
 
@@ -338,11 +363,11 @@ static void skip_packet(struct pt_flow *flow)
 		return;
 	status = pt_qry_indirect_branch(flow->query.decoder, &target);
 	flow->query.status = status;
-	if (status < 0 || (status & pts_ip_suppressed))
+	if (!answered(flow, status) || (status & pts_ip_suppressed))
 		return;
 	if (state->lost == DSTRACE_LOSS_NO_CODE && is_kernel_address(state->ip) &&
 	    !is_kernel_address(target) && !flow->batch->loss) {
-		add_branch(flow, 0, target, DSTRACE_BRANCH_FROM_HIDDEN);
+		add_answer(flow, 0, target, DSTRACE_BRANCH_FROM_HIDDEN);
 		resume_at(flow, target);
 	}
 }
@@ -360,7 +385,7 @@ static bool follow_indirect(struct pt_flow *flow, const struct block *block)
 	if (flow->next_bits)
 		flow->state->bits = flow->next_bits;
 	flow->next_bits = 0;
-	add_branch(flow, block->last, target, 0);
+	add_answer(flow, block->last, target, 0);
 	return true;
 }
 
@@ -375,7 +400,7 @@ static bool follow_return(struct pt_flow *flow, const struct block *block)
 		return flow->query.status >= 0 && follow_indirect(flow, block);
 	if (!taken || !target)
 		return false;
-	add_branch(flow, block->last, target, 0);
+	add_answer(flow, block->last, target, 0);
 	return true;
 }
 
@@ -386,7 +411,7 @@ static bool follow_conditional(struct pt_flow *flow, const struct block *block)
 	if (!ask_taken(flow, &taken))
 		return false;
 	if (taken)
-		add_branch(flow, block->last, block->target, 0);
+		add_answer(flow, block->last, block->target, 0);
 	else
 		flow->state->ip = block->next;
 	return true;
@@ -527,23 +552,6 @@ static int advance(struct pt_flow *flow)
 	return 0;
 }
 
-static uint64_t note_time(struct pt_state *state, uint64_t tsc)
-{
-	if (tsc && state->tsc - tsc > TSC_JITTER)
-		state->tsc = tsc;
-	return state->tsc;
-}
-
-/* The time of the packet that the walk is heading for. */
-static uint64_t update_time(struct pt_flow *flow)
-{
-	uint64_t tsc = flow->event.has_tsc ? flow->event.tsc : 0;
-
-	if (!flow->holding && pt_qry_time(flow->query.decoder, &tsc, NULL, NULL))
-		tsc = 0;
-	return note_time(flow->state, tsc);
-}
-
 static bool has_ending(const struct pt_batch *batch)
 {
 	return batch->loss || batch->has_ptwrite;
@@ -553,18 +561,20 @@ int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch)
 {
 	pt_batch_clear(batch);
 	flow->batch = batch;
-	flow->proven = 0;
+	batch->tsc = flow->state->tsc;
+	if (flow->has_late)
+		batch->branches[batch->count++] = flow->late;
+	flow->has_late = false;
+	flow->proven = batch->count;
 	while (!flow->ended && !has_ending(batch) && batch->count < PT_BATCH_BRANCHES) {
 		int err;
 
 		/* The other half is for unproven branches, so that they can still be taken back. */
 		if (!flow->walked) {
-			uint64_t tsc = update_time(flow);
-
 			if (batch->count >= PT_BATCH_BRANCHES / 2 ||
-			    (batch->count && tsc != batch->tsc))
+			    (batch->count && flow->state->tsc != batch->tsc))
 				break;
-			batch->tsc = tsc;
+			batch->tsc = flow->state->tsc;
 		}
 		err = advance(flow);
 		if (err)
@@ -578,8 +588,7 @@ static void reset(struct pt_flow *flow, struct pt_state *state, const struct cod
 	flow->state = state;
 	flow->view = *view;
 	flow->ended = true;
-	flow->holding = false;
-	flow->event.has_tsc = false;
+	flow->holding = flow->has_late = false;
 	flow->next_bits = 0;
 	flow->proven = flow->walked = 0;
 }
@@ -589,7 +598,8 @@ bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const stru
 {
 	reset(flow, state, view);
 	pt_batch_clear(batch);
-	batch->tsc = note_time(state, event->tsc);
+	note_time(state, event->tsc);
+	batch->tsc = state->tsc;
 	flow->batch = batch;
 	flow->query.status = 0;
 	flow->event = *event;

@@ -25,6 +25,14 @@ bool query_open(struct query *query, const struct pt_hardware *hardware,
 /* Starts afresh at the next PSB. False if there is none. */
 bool query_sync(struct query *query);
 
+/* The TSC at the last answer or event, or 0. */
+static inline uint64_t query_time(const struct query *query)
+{
+	uint64_t tsc;
+
+	return pt_qry_time(query->decoder, &tsc, NULL, NULL) ? 0 : tsc;
+}
+
 /* Leaves it all zeros. */
 void query_close(struct query *query);
 
