@@ -46,6 +46,7 @@ packets() {
 		cbr) printf '\\x02\\x03\\x1e\\x00' ;;
 		pgd) printf '\\x01' ;;
 		ovf) printf '\\x02\\xf3' ;;
+		pip) printf '\\x02\\x43%s' "$(little_endian 6 2)" ;;
 		stop) printf '\\x02\\x83' ;;
 		bad) printf '\\x02\\xff' ;;
 		tnt:*) little_endian 1 $((2#1${value}0)) ;;
@@ -129,6 +130,16 @@ test_too_many_waiting_events() {
 	build_flow
 	decode psb end mode{,,,}{,,,,} pge:_start psb mode fup:over end tip:leave pgd
 	expect_flow gap:bad-packet over:leave
+}
+
+test_cr3_filter() {
+	build_flow
+	decode psb end mode pge:switch pgd
+	expect_flow 0x0:switch
+	decode psb end mode pge:switch pip pgd
+	expect_flow 0x0:switch onward:leave
+	decode psb end mode pge:function pip tip:switch pgd
+	expect_flow 0x0:function function:switch
 }
 
 test_gap_in_a_recording() {

@@ -17,6 +17,12 @@ struct blocks {
 	struct cached cached[CACHED_BLOCKS];
 };
 
+static bool sets_cr3(const ZydisDecodedInstruction *insn)
+{
+	return insn->opcode_map == ZYDIS_OPCODE_MAP_0F && insn->opcode == 0x22 &&
+	       insn->raw.modrm.reg == 3;
+}
+
 static enum block_end end_of(const ZydisDecodedInstruction *insn)
 {
 	bool direct = insn->raw.imm[0].is_relative;
@@ -32,6 +38,8 @@ static enum block_end end_of(const ZydisDecodedInstruction *insn)
 		return BLOCK_RETURN;
 	case ZYDIS_MNEMONIC_PTWRITE:
 		return BLOCK_PTWRITE;
+	case ZYDIS_MNEMONIC_MOV:
+		return sets_cr3(insn) ? BLOCK_SETS_CR3 : BLOCK_GOES_ON;
 	case ZYDIS_MNEMONIC_INT:
 	case ZYDIS_MNEMONIC_INT1:
 	case ZYDIS_MNEMONIC_INT3:

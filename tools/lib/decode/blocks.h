@@ -10,6 +10,7 @@ enum block_end {
 	BLOCK_NO_INSTRUCTION,
 	BLOCK_GOES_ON,
 	BLOCK_PTWRITE,
+	BLOCK_SETS_CR3,
 	BLOCK_JUMP,
 	BLOCK_CALL,
 	BLOCK_CONDITIONAL,
@@ -35,7 +36,8 @@ struct block {
 static inline bool block_may_go_on(const struct block *block)
 {
 	return block->end == BLOCK_GOES_ON || block->end == BLOCK_PTWRITE ||
-	       block->end == BLOCK_CONDITIONAL || block->end == BLOCK_FAR;
+	       block->end == BLOCK_SETS_CR3 || block->end == BLOCK_CONDITIONAL ||
+	       block->end == BLOCK_FAR;
 }
 
 struct blocks;

@@ -88,6 +88,7 @@ static void prove(struct pt_flow *flow)
 {
 	flow->proven = flow->batch->count;
 	flow->walked = 0;
+	flow->state->paged = false;
 }
 
 static void tell_loss(struct pt_flow *flow)
@@ -270,6 +271,9 @@ static void hold_event(struct pt_flow *flow)
 		break;
 	case ptev_disabled:
 		flow->holding = flow->state->enabled;
+		break;
+	case ptev_paging:
+		flow->state->paged = true;
 		break;
 	case ptev_stop:
 		flow->holding = !flow->hardware->stops_logged;
@@ -460,6 +464,21 @@ static bool follow_direct(struct pt_flow *flow, const struct block *block)
 	return true;
 }
 
+/* A write that the CR3 filter lets pass makes a PIP, and any other a TIP.PGD with no address. */
+static void follow_straight(struct pt_flow *flow, const struct block *block)
+{
+	const struct pt_event *event = &flow->event;
+
+	flow->state->ip = block->next;
+	if (!flow->holding)
+		return;
+	if (block->end == BLOCK_PTWRITE && event->type == ptev_ptwrite)
+		take_ptwrite(flow, block->last);
+	else if (block->end == BLOCK_SETS_CR3 && event->type == ptev_disabled &&
+		 event->ip_suppressed && !flow->state->paged)
+		take_disable(flow, block->last, block->next, false);
+}
+
 static bool follow_block(struct pt_flow *flow, const struct block *block)
 {
 	uint64_t place;
@@ -477,11 +496,9 @@ static bool follow_block(struct pt_flow *flow, const struct block *block)
 	case BLOCK_NO_INSTRUCTION:
 		return false;
 	case BLOCK_PTWRITE:
+	case BLOCK_SETS_CR3:
 	case BLOCK_GOES_ON:
-		if (block->end == BLOCK_PTWRITE && flow->holding &&
-		    flow->event.type == ptev_ptwrite)
-			take_ptwrite(flow, block->last);
-		flow->state->ip = block->next;
+		follow_straight(flow, block);
 		return true;
 	case BLOCK_JUMP:
 	case BLOCK_CALL:

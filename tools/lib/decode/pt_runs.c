@@ -178,6 +178,7 @@ static bool follow(struct learner *learner)
 		return leave(learner, RUN_FAILS);
 	case BLOCK_GOES_ON:
 	case BLOCK_PTWRITE:
+	case BLOCK_SETS_CR3:
 		return follow_direct(learner, block, false);
 	case BLOCK_JUMP:
 	case BLOCK_CALL:

@@ -291,13 +291,13 @@ static bool end_header(struct parser *parser)
 }
 
 /* A packet that moves nothing, but that no TIP is deferred past. */
-static bool parse_status(struct parser *parser, size_t size)
+static bool parse_status(struct parser *parser, size_t size, enum pt_event_type type)
 {
 	if (!take(parser, size))
 		return false;
 	if (parser->in_header || (!parser->enabled && !parser->has_mode))
 		return true;
-	return is_flowing(parser) && add_event(parser, (struct pt_event){ .type = ptev_tick });
+	return is_flowing(parser) && add_event(parser, (struct pt_event){ .type = type });
 }
 
 static bool parse_extended(struct parser *parser)
@@ -311,9 +311,9 @@ static bool parse_extended(struct parser *parser)
 		return take(parser, 2) && end_header(parser);
 	case CBR:
 		/* A ratio of 0 makes it a bad packet. */
-		return parse_status(parser, 4) && packet[2];
+		return parse_status(parser, 4, ptev_cbr) && packet[2];
 	case PIP:
-		return parse_status(parser, 8);
+		return parse_status(parser, 8, ptev_paging);
 	case VMCS:
 		return parser->in_header && take(parser, 7);
 	case TMA:

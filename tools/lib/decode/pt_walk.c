@@ -174,6 +174,7 @@ bool pt_walk_end(const struct pt_walk *walk, struct pt_state *state)
 	if (!walk->fits)
 		return false;
 	state->ip = walk->place.ip;
+	state->paged = false;
 	state->depth = walk->place.top - walk->floor;
 	state->top = state->depth - 1;
 	memcpy(state->returns, walk->floor, state->depth * sizeof(*walk->floor));
