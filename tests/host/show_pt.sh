@@ -292,6 +292,14 @@ test_errata_follow_the_cpu() {
 	expect_match out 'gap no-code'
 }
 
+# SKL014: a direct call leaves the range, and its TIP.PGD lacks the address.
+test_range_left_without_an_address() {
+	build_flow
+	packets psb end mode pge:start pgd pge:again tnt:1 pgd >trace.pt
+	expect_status 0 dstrace show --raw-pt trace.pt --image flow --format raw --pt-cpu 6/94
+	expect_flow 0x0:start start:inside inside:outside outside:astray 0x0:again again:finish
+}
+
 test_bad_raw_input() {
 	build_flow
 	packets "${START[@]}" >trace.pt

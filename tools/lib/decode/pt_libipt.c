@@ -35,6 +35,7 @@ struct pt_flow {
 	/* Brent's search for a cycle, among the blocks since the last packet. */
 	uint64_t walked;
 	uint64_t landmark;
+	unsigned int calls; /* among them */
 };
 
 static void push_return(struct pt_state *state, uint64_t address)
@@ -87,7 +88,7 @@ static void note_time(struct pt_state *state, uint64_t tsc)
 static void prove(struct pt_flow *flow)
 {
 	flow->proven = flow->batch->count;
-	flow->walked = 0;
+	flow->walked = flow->calls = 0;
 	flow->state->paged = false;
 }
 
@@ -136,15 +137,26 @@ static void resume_at(struct pt_flow *flow, uint64_t ip)
 	prove(flow);
 }
 
+/* The return from a tail call that left the range, or from a call that may have. */
+static void return_to_range(struct pt_state *state, uint64_t ip)
+{
+	for (unsigned int i = 0; i <= state->strays && i < state->depth; i++) {
+		if (state->returns[(state->top - i) % PT_RETURN_STACK] == ip) {
+			state->depth -= i + 1;
+			state->top -= i + 1;
+			return;
+		}
+	}
+}
+
 static void take_enable(struct pt_flow *flow, uint64_t ip)
 {
 	struct pt_state *state = flow->state;
 	bool filtered = state->filtered || flow->hardware->filtered;
 	bool goes_on = !state->left_range && state->ip == ip;
 
-	/* The return from a tail call that left the range. */
-	if (state->left_range && top_return(state) == ip)
-		pop_return(state);
+	if (state->left_range)
+		return_to_range(state, ip);
 	if (state->lost)
 		state->depth = 0;
 	/* Within the kernel it is otherwise the tracer that has started the hardware. */
@@ -167,6 +179,7 @@ static void take_disable(struct pt_flow *flow, uint64_t from, uint64_t next, boo
 	state->left_range = !event->ip_suppressed;
 	state->left_kernel = !async && is_kernel_address(from);
 	state->filtered |= state->left_range;
+	state->strays = 0;
 	if (state->left_range && branched)
 		add_branch(flow, from,
 			   async ? event->variant.async_disabled.ip : event->variant.disabled.ip,
@@ -421,15 +434,36 @@ static bool follow_conditional(struct pt_flow *flow, const struct block *block)
 	return true;
 }
 
+/*
+ * By erratum SKL014, the TIP.PGD of a direct branch out of the range may lack its address.
+ * A recording does not tell the ranges, so the walk has gone on. What it found did run.
+ */
+static bool has_overshot(const struct pt_flow *flow, const struct block *block)
+{
+	struct pt_errata errata = { 0 };
+
+	if (!flow->event.ip_suppressed || block->end == BLOCK_FAR ||
+	    flow->batch->count == flow->proven)
+		return false;
+	pt_cpu_errata(&errata, &flow->hardware->cpu);
+	return errata.skl014;
+}
+
 /* The end of @block has made the held TIP.PGD. */
 static bool follow_disable(struct pt_flow *flow, const struct block *block)
 {
 	uint64_t target = flow->event.variant.disabled.ip;
 	bool branched = block->end != BLOCK_CONDITIONAL || target == block->target;
+	bool overshot = has_overshot(flow, block);
+	unsigned int calls = flow->calls;
 
 	if (!branched && !flow->event.ip_suppressed && target != block->next)
 		return false;
 	take_disable(flow, block->last, block->next, branched);
+	if (overshot) {
+		flow->state->left_range = flow->state->filtered = true;
+		flow->state->strays = calls < PT_RETURN_STACK ? calls : PT_RETURN_STACK;
+	}
 	return true;
 }
 
@@ -458,8 +492,10 @@ static bool follow_direct(struct pt_flow *flow, const struct block *block)
 	    event->variant.disabled.ip == block->target)
 		return follow_disable(flow, block);
 	/* A call of the next instruction only reads the instruction pointer. */
-	if (block->end == BLOCK_CALL && block->target != block->next)
+	if (block->end == BLOCK_CALL && block->target != block->next) {
 		push_return(flow->state, block->next);
+		flow->calls++;
+	}
 	add_branch(flow, block->last, block->target, 0);
 	return true;
 }
@@ -607,7 +643,7 @@ static void reset(struct pt_flow *flow, struct pt_state *state, const struct cod
 	flow->ended = true;
 	flow->holding = flow->has_late = false;
 	flow->next_bits = 0;
-	flow->proven = flow->walked = 0;
+	flow->proven = flow->walked = flow->calls = 0;
 }
 
 bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const struct code_view *view,
