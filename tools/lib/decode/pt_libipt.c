@@ -271,13 +271,16 @@ static void take_overflow(struct pt_flow *flow, const struct pt_event *event)
 		resume_at(flow, event->variant.overflow.ip);
 }
 
+/* libipt 2.1 also tells of a PSB+ as an enable or a disable, which did not happen. */
+static bool is_idle_status(const struct pt_event *event)
+{
+	return event->status_update && event->type != ptev_exec_mode;
+}
+
 static void hold_event(struct pt_flow *flow)
 {
 	const struct pt_event *event = &flow->event;
 
-	/* libipt 2.1 also tells of a PSB+ as an enable or a disable, which did not happen. */
-	if (event->status_update && event->type != ptev_exec_mode)
-		return;
 	switch (event->type) {
 	case ptev_exec_mode:
 		flow->holding = take_mode(flow, event);
@@ -306,7 +309,7 @@ static void hold_event(struct pt_flow *flow)
 static void fetch_event(struct pt_flow *flow)
 {
 	flow->query.status = pt_qry_event(flow->query.decoder, &flow->event, sizeof(flow->event));
-	if (flow->query.status < 0)
+	if (flow->query.status < 0 || is_idle_status(&flow->event))
 		return;
 	note_time(flow->state, flow->event.has_tsc ? flow->event.tsc : query_time(&flow->query));
 	hold_event(flow);
@@ -656,7 +659,8 @@ bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const stru
 	flow->batch = batch;
 	flow->query.status = 0;
 	flow->event = *event;
-	hold_event(flow);
+	if (!is_idle_status(event))
+		hold_event(flow);
 	while (flow->holding && !take_event(flow)) {
 		if (walk(flow) || state->lost || batch->count >= PT_BATCH_BRANCHES / 2)
 			return false;
