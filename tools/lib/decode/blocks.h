@@ -40,6 +40,12 @@ static inline bool block_may_go_on(const struct block *block)
 	       block->end == BLOCK_FAR;
 }
 
+/* A call of the next instruction only reads the instruction pointer, and PT keeps no note of it. */
+static inline bool block_calls_directly(const struct block *block)
+{
+	return block->end == BLOCK_CALL && block->target != block->next;
+}
+
 struct blocks;
 
 /* A cache of a fixed size, which ends with free(). NULL if there is no memory. */

@@ -19,8 +19,7 @@ enum object_kind {
 	OBJECT_KERNEL, /* or one of its modules */
 };
 
-/* Something that was mapped, once for each path and build id; for PT, anonymous memory each time.
- */
+/* What was mapped, once for each path and build id; for PT, anonymous memory each time. */
 struct object {
 	size_t index;
 	enum object_kind kind;
@@ -90,8 +89,7 @@ struct machine {
 	bool needs_code;	     /* decoding reads it */
 	const char *unmapped_advice; /* for code that ran where nothing is mapped, or NULL */
 	struct table copies_by_page; /* the newest struct copied_page */
-	const struct dstrace_space
-		*dumped; /* code in a core file, which outranks that of mappings */
+	const struct dstrace_space *dumped; /* code in a core file, which outranks mappings */
 };
 
 /* Canonical, with 5-level paging too: a smashed pointer is not mistaken for the kernel. */

@@ -6,6 +6,7 @@
 #ifndef DSTRACE_DECODE_PT_PASS_H
 #define DSTRACE_DECODE_PT_PASS_H
 
+#include "decode/pt_flow.h"
 #include "decode/pt_walk.h"
 
 #define PASS_LOG_SIZE (1 << 18)

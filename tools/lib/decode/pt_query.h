@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* libipt's query decoder, set to work on one piece. It binds packets into events, and knows the
- * errata. */
+/* libipt's query decoder, on one piece. It binds packets into events, and knows most errata. */
 #ifndef DSTRACE_DECODE_PT_QUERY_H
 #define DSTRACE_DECODE_PT_QUERY_H
 

@@ -36,8 +36,7 @@ struct runs {
 	uint32_t slots[MAX_RUNS << SPARSENESS_ORDER];
 	struct node nodes[MAX_NODES];
 	uint32_t ends[MAX_RUNS]; /* of each run's steps, and so the start of the next one's */
-	/* The nodes whose branches are taken. After a return comes the call that it goes back to.
-	 */
+	/* The nodes whose branches are taken. After a return comes the call it goes back to. */
 	uint32_t steps[MAX_STEPS];
 
 	struct run_index index;
@@ -112,19 +111,23 @@ static bool leave(struct learner *learner, enum run_exit exit)
 	return false;
 }
 
-static bool follow_direct(struct learner *learner, const struct block *block, bool taken)
+static bool push_call(struct learner *learner, const struct block *block)
 {
 	struct run *run = learner->run;
 
-	/* A call of the next instruction only reads the instruction pointer. */
-	if (block->end == BLOCK_CALL && block->target != block->next) {
-		if (run->pushed == RUN_PUSHES)
-			return false;
-		learner->calls[run->pushed] = learner->node;
-		run->pushes[run->pushed++] = block->next;
-		if (run->pushed > run->peak)
-			run->peak = run->pushed;
-	}
+	if (run->pushed == RUN_PUSHES)
+		return false;
+	learner->calls[run->pushed] = learner->node;
+	run->pushes[run->pushed++] = block->next;
+	if (run->pushed > run->peak)
+		run->peak = run->pushed;
+	return true;
+}
+
+static bool follow_direct(struct learner *learner, const struct block *block, bool taken)
+{
+	if (block_calls_directly(block) && !push_call(learner, block))
+		return false;
 	if (taken)
 		*learner->step++ = learner->node;
 	move_on(learner, learner->node, taken);
@@ -147,17 +150,10 @@ static bool follow_return(struct learner *learner)
 
 static bool follow_indirect(struct learner *learner, const struct block *block)
 {
-	struct run *run = learner->run;
-
 	if (learner->before_event)
 		return leave(learner, RUN_FAILS);
-	if (block->end == BLOCK_INDIRECT_CALL) {
-		if (run->pushed == RUN_PUSHES)
-			return false;
-		run->pushes[run->pushed++] = block->next;
-		if (run->pushed > run->peak)
-			run->peak = run->pushed;
-	}
+	if (block->end == BLOCK_INDIRECT_CALL && !push_call(learner, block))
+		return false;
 	return leave(learner, RUN_TAKES_TIP);
 }
 

@@ -67,8 +67,7 @@ const struct run_index *runs_index(const struct runs *runs);
 /* Returns the origin for a run that no branch led to, or 0 if there is no room. */
 uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned int bits);
 
-/* Finds or makes a run that is not in its home slot. Returns its number, or 0 if there is no room.
- */
+/* Finds or makes a run that is not in its home slot. Returns its number, or 0 for no room. */
 uint32_t runs_learn(struct runs *runs, uint64_t ip, uint32_t key);
 
 /* Writes up to RUN_BRANCHES branches, and returns how many. */

@@ -3,9 +3,9 @@
 #ifndef DSTRACE_DECODE_PT_WALK_H
 #define DSTRACE_DECODE_PT_WALK_H
 
-#include "decode/pt_flow.h"
 #include "decode/pt_runs.h"
 #include "decode/pt_segment.h"
+#include "decode/pt_state.h"
 
 #define WALKS_MAX	8
 #define WALK_STACK_ROOM (8 * PT_RETURN_STACK)
