@@ -22,9 +22,7 @@ FIXTURE_TEARDOWN(seeded)
 
 static void make(unsigned int seed, bool overflows)
 {
-	memset(&generator, 0, sizeof(generator));
-	generator.overflows = overflows;
-	generate(&generator, seed, TRACE_SIZE);
+	generate(&generator, seed, TRACE_SIZE, overflows);
 }
 
 #define EXPECT_NO_DIFFERENCE(start, end, wanted)             \

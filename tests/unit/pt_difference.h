@@ -61,13 +61,34 @@ static uint64_t edge_digest(uint64_t from, uint64_t to, uint64_t flags)
 	return hash_number(hash_number(from + flags) + to);
 }
 
-static void note_gap(void *context, const struct dstrace_item *item)
+static void note_loss(struct outcome *outcome, enum dstrace_loss loss)
 {
-	struct outcome *outcome = context;
-
-	digest_add(&outcome->gaps, item->loss);
-	digest_add(&outcome->items, item->loss);
+	digest_add(&outcome->gaps, loss);
+	digest_add(&outcome->items, loss);
 	outcome->gap_count++;
+}
+
+static void note_gap(void *outcome, const struct dstrace_item *item)
+{
+	note_loss(outcome, item->loss);
+}
+
+static void note_branches(struct outcome *outcome, const struct dstrace_branch *branches,
+			  size_t count, uint64_t time)
+{
+	for (const struct dstrace_branch *branch = branches; count--; branch++) {
+		digest_add(&outcome->branches, branch->from);
+		digest_add(&outcome->branches, branch->to);
+		digest_add(&outcome->items, branch->flags);
+		digest_add(&outcome->times, time);
+		outcome->edges += edge_digest(branch->from, branch->to, branch->flags);
+	}
+}
+
+static void note_edges(struct outcome *outcome, const struct dstrace_edge *edges, size_t count)
+{
+	for (const struct dstrace_edge *edge = edges; count--; edge++)
+		outcome->edges += edge->count * edge_digest(edge->from, edge->to, edge->flags);
 }
 
 static int read_items(struct dstrace_trace *trace, enum dstrace_decoder decoder, bool untimed,
@@ -84,15 +105,7 @@ static int read_items(struct dstrace_trace *trace, enum dstrace_decoder decoder,
 	while (result >= 0 && (result = dstrace_cursor_next(cursor, &item, NULL)) > 0) {
 		if (item->type == DSTRACE_ITEM_GAP)
 			note_gap(outcome, item);
-		for (size_t i = 0; i < item->count; i++) {
-			const struct dstrace_branch *branch = &item->branches[i];
-
-			digest_add(&outcome->branches, branch->from);
-			digest_add(&outcome->branches, branch->to);
-			digest_add(&outcome->items, branch->flags);
-			digest_add(&outcome->times, item->time);
-			outcome->edges += edge_digest(branch->from, branch->to, branch->flags);
-		}
+		note_branches(outcome, item->branches, item->count, item->time);
 	}
 	dstrace_cursor_close(cursor);
 	return result;
@@ -111,9 +124,7 @@ static int count_edges(struct dstrace_trace *trace, unsigned int jobs, struct ou
 	    dstrace_edges_count(trace, &options, &edges, NULL))
 		return -1;
 	list = dstrace_edges_list(edges, &count);
-	for (size_t i = 0; i < count; i++)
-		outcome->edges +=
-			list[i].count * edge_digest(list[i].from, list[i].to, list[i].flags);
+	note_edges(outcome, list, count);
 	dstrace_edges_close(edges);
 	return 0;
 }

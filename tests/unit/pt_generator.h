@@ -4,6 +4,7 @@
 #define PT_GENERATOR_H
 
 #include <intel-pt.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,11 +38,9 @@ struct generator {
 	bool defers;
 	bool compresses;
 	bool has_mtc;
-	bool overflows;
 	uint64_t psb_period;
 
 	struct pt_encoder *encoder;
-	uint8_t bytes[TRACE_ROOM];
 	uint64_t size;
 	uint64_t last_psb;
 	uint64_t last_ip;
@@ -54,6 +53,7 @@ struct generator {
 	size_t depth;
 
 	uint64_t digest; /* of the branches that were taken */
+	uint8_t bytes[TRACE_ROOM];
 };
 
 static inline void digest_add(uint64_t *digest, uint64_t value)
@@ -79,6 +79,20 @@ static inline size_t ending_size(enum ending ending)
 	return strlen(opcodes[ending]) + (ending <= CALL ? sizeof(int32_t) : 0);
 }
 
+/* @target matters only to a direct branch. */
+static inline void make_block(struct generator *g, size_t block, enum ending ending, size_t target)
+{
+	uint8_t *end = g->code + (block + 1) * BLOCK_SIZE;
+	int32_t distance = (target - block - 1) * BLOCK_SIZE;
+
+	g->endings[block] = ending;
+	g->targets[block] = target;
+	memset(end - BLOCK_SIZE, 0x90, BLOCK_SIZE);
+	memcpy(end - ending_size(ending), opcodes[ending], strlen(opcodes[ending]));
+	if (ending <= CALL)
+		memcpy(end - sizeof(distance), &distance, sizeof(distance));
+}
+
 /* Jumps and calls go forwards, so that no loop is without a packet. */
 static inline void make_program(struct generator *g)
 {
@@ -86,23 +100,19 @@ static inline void make_program(struct generator *g)
 					   CALL, RET, RET, JMP_RAX, CALL_RAX, NOTHING };
 	bool recursive = !below(g, 3);
 
-	memset(g->code, 0x90, sizeof(g->code));
 	for (size_t i = 0; i < BLOCKS; i++) {
 		enum ending ending =
 			below(g, 200) ? mix[below(g, sizeof(mix) / sizeof(*mix))] : SYSCALL;
-		uint8_t *end = g->code + (i + 1) * BLOCK_SIZE;
-		int32_t distance;
+		size_t target = 0;
 
 		if (recursive && ending == RET && below(g, 2))
 			ending = CALL;
-		g->endings[i] = ending = i == BLOCKS - 1 ? JMP_RAX : ending;
+		if (i == BLOCKS - 1)
+			ending = JMP_RAX;
 		if (ending <= CALL)
-			g->targets[i] = ending == JCC ? below(g, BLOCKS)
-						      : i + 1 + below(g, BLOCKS - 1 - i) / 8;
-		distance = (g->targets[i] - i - 1) * BLOCK_SIZE;
-		memcpy(end - ending_size(ending), opcodes[ending], strlen(opcodes[ending]));
-		if (ending <= CALL)
-			memcpy(end - sizeof(distance), &distance, sizeof(distance));
+			target = ending == JCC ? below(g, BLOCKS)
+					       : i + 1 + below(g, BLOCKS - 1 - i) / 8;
+		make_block(g, i, ending, target);
 	}
 }
 
@@ -161,13 +171,20 @@ static inline size_t put_tip(struct generator *g, bool may_defer)
 	return block;
 }
 
-static inline void put_status(struct generator *g)
+static inline void put_tsc(struct generator *g)
 {
 	g->tsc += 1 + below(g, 100000);
 	put(g, (struct pt_packet){ .type = ppt_tsc, .payload.tsc = { g->tsc } });
+}
+
+static inline void put_status(struct generator *g, bool with_mode)
+{
+	struct pt_packet_mode mode = { .leaf = pt_mol_exec, .bits.exec.csl = 1 };
+
+	put_tsc(g);
 	put(g, (struct pt_packet){ .type = ppt_cbr, .payload.cbr = { 30 } });
-	put(g, (struct pt_packet){ .type = ppt_mode,
-				   .payload.mode = { .leaf = pt_mol_exec, .bits.exec.csl = 1 } });
+	if (with_mode)
+		put(g, (struct pt_packet){ .type = ppt_mode, .payload.mode = mode });
 }
 
 /* @ip is 0 if no packets flow. */
@@ -176,7 +193,7 @@ static inline void put_psb(struct generator *g, uint64_t ip)
 	flush(g);
 	put(g, (struct pt_packet){ .type = ppt_psb });
 	g->last_ip = g->depth = 0;
-	put_status(g);
+	put_status(g, true);
 	if (ip)
 		put_ip(g, ppt_fup, ip);
 	put(g, (struct pt_packet){ .type = ppt_psbend });
@@ -194,29 +211,30 @@ static inline void visit_kernel(struct generator *g, size_t back)
 	if (!below(g, 10))
 		put_psb(g, 0);
 	if (below(g, 2))
-		put_status(g);
+		put_status(g, true);
 	put_ip(g, ppt_tip_pge, start_of(back));
 	note_branch(g, 0, back);
 }
 
-/* Perhaps something happens before @block. Returns where execution goes on. */
-static inline size_t interrupt(struct generator *g, size_t block)
-{
-	size_t chance = below(g, 2000), other = below(g, BLOCKS);
+enum interruption {
+	ELSEWHERE,
+	KERNEL,
+	OVERFLOW,
+};
 
-	if (g->size - g->last_psb > g->psb_period)
-		put_psb(g, start_of(block));
-	if (chance > 2 || (chance == 2 && !g->overflows))
-		return block;
+/* Before @block. Returns where execution goes on, which is @other unless it comes back. */
+static inline size_t interrupt(struct generator *g, enum interruption how, size_t block,
+			       size_t other)
+{
 	flush(g);
-	if (chance == 2) {
+	if (how == OVERFLOW) {
 		put(g, (struct pt_packet){ .type = ppt_ovf });
 		g->last_ip = g->depth = 0;
 		put_ip(g, ppt_fup, start_of(other));
 		return other;
 	}
 	put_ip(g, ppt_fup, start_of(block));
-	if (chance) {
+	if (how == KERNEL) {
 		visit_kernel(g, block);
 		return block;
 	}
@@ -263,14 +281,14 @@ static inline size_t run_block(struct generator *g, size_t block)
 	return next;
 }
 
-/* @g starts as all zeros, but for @overflows. The trace has about @size bytes. */
-static inline void generate(struct generator *g, unsigned int seed, size_t size)
+/* Makes the program, and starts its trace at block 0. */
+static inline void generator_begin(struct generator *g, unsigned int seed)
 {
 	struct pt_config config = { .size = sizeof(config),
 				    .begin = g->bytes,
 				    .end = g->bytes + TRACE_ROOM };
-	size_t block = 0;
 
+	memset(g, 0, offsetof(struct generator, bytes));
 	g->seed[1] = seed;
 	make_program(g);
 	g->tnt_room = below(g, 2) ? 6 : 47;
@@ -279,11 +297,32 @@ static inline void generate(struct generator *g, unsigned int seed, size_t size)
 	g->has_mtc = !below(g, 4);
 	g->psb_period = 256 << below(g, 6);
 	g->encoder = pt_alloc_encoder(&config);
-	put_psb(g, start_of(block));
-	while (g->size < size)
-		block = run_block(g, interrupt(g, block));
+	put_psb(g, start_of(0));
+}
+
+/* The last PSB proves that execution came to @block. */
+static inline void generator_end(struct generator *g, size_t block)
+{
 	put_psb(g, start_of(block));
 	pt_free_encoder(g->encoder);
+}
+
+/* The trace has about @size bytes. */
+static inline void generate(struct generator *g, unsigned int seed, size_t size, bool overflows)
+{
+	size_t block = 0;
+
+	generator_begin(g, seed);
+	while (g->size < size) {
+		size_t chance = below(g, 2000), other = below(g, BLOCKS);
+
+		if (g->size - g->last_psb > g->psb_period)
+			put_psb(g, start_of(block));
+		if (chance < OVERFLOW || (chance == OVERFLOW && overflows))
+			block = interrupt(g, chance, block, other);
+		block = run_block(g, block);
+	}
+	generator_end(g, block);
 }
 
 #endif
