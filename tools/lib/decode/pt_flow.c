@@ -29,8 +29,8 @@ static void fetch_event(struct pt_flow *flow)
 	flow->query.status = pt_qry_event(flow->query.decoder, &event, sizeof(event));
 	if (flow->query.status < 0)
 		return;
-	/* libipt 2.0 gives a PTWRITE no time. */
-	if (!event.has_tsc)
+	/* libipt 2.0 gives a PTWRITE no time, and a mode one from before its TIP.PGE. */
+	if (!event.has_tsc || event.type == ptev_exec_mode)
 		event.tsc = query_time(&flow->query);
 	events_add(&flow->events, &event);
 }

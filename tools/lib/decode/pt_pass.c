@@ -17,6 +17,14 @@ static void forget(struct pt_pass *pass)
 	pass->stretches.count = pass->branches.count = 0;
 }
 
+/* The time may also have moved after the last branch of the piece before. */
+static bool is_finely_timed(const struct pt_pass *pass, const struct pt_piece *segment)
+{
+	return pass->segment.finely_timed ||
+	       (pass->state.enabled && pass->state.tsc != segment->context.tsc &&
+		!psb_begins(segment->bytes, segment->size));
+}
+
 bool pass_parse(struct pt_pass *pass, const struct pt_workshop *shop,
 		const struct pt_piece *segment, const struct pt_state *state)
 {
@@ -24,7 +32,7 @@ bool pass_parse(struct pt_pass *pass, const struct pt_workshop *shop,
 	pass->state = *state;
 	return shop->runs && !state->lost && !state->damaged &&
 	       segment_parse(&pass->segment, segment, state->enabled) &&
-	       !(shop->timed && pass->segment.finely_timed);
+	       !(shop->timed && is_finely_timed(pass, segment));
 }
 
 static enum pass_status fail(struct pt_pass *pass, const struct pt_workshop *shop)

@@ -28,6 +28,9 @@
 #define VMCS	 0xc8
 #define OVF	 0xf3
 
+/* Its two modes, PIP, VMCS and CBR. libipt has no room for many more. */
+#define HEADER_EVENTS_MAX 5
+
 /* How a packet changes the last address. */
 struct ip_form {
 	uint64_t replaced;
@@ -57,8 +60,10 @@ struct parser {
 	struct pt_segment *segment;
 	const uint8_t *end;
 	uint64_t tsc;
+	bool may_align; /* a TSC has come, and no TMA since */
 	bool enabled;
 	bool in_header;
+	unsigned int header_events;
 	bool has_fup; /* or a mode: each waits for a later packet */
 	bool has_mode;
 	uint64_t fup;
@@ -270,6 +275,7 @@ static bool parse_mode(struct parser *parser)
 
 	if (!packet)
 		return false;
+	parser->header_events += parser->in_header;
 	/* That of transactions says nothing new in a PSB+. */
 	if (packet[1] >> 5)
 		return packet[1] >> 5 == 1 && parser->in_header;
@@ -282,7 +288,8 @@ static bool parse_mode(struct parser *parser)
 
 static bool end_header(struct parser *parser)
 {
-	bool fits = parser->in_header && parser->has_mode;
+	bool fits =
+		parser->in_header && parser->has_mode && parser->header_events <= HEADER_EVENTS_MAX;
 
 	parser->enabled = parser->has_fup;
 	fits = fits && add_mode(parser, parser->fup);
@@ -295,9 +302,21 @@ static bool parse_status(struct parser *parser, size_t size, enum pt_event_type 
 {
 	if (!take(parser, size))
 		return false;
+	parser->header_events += parser->in_header;
 	if (parser->in_header || (!parser->enabled && !parser->has_mode))
 		return true;
 	return is_flowing(parser) && add_event(parser, (struct pt_event){ .type = type });
+}
+
+/* It is a bad packet without a TSC of its own, or with a reserved bit, as by erratum SKZ84. */
+static bool parse_tma(struct parser *parser)
+{
+	const uint8_t *packet = take(parser, 7);
+	bool fits = packet && parser->may_align && !packet[4] && !(packet[6] & 0xfe);
+
+	parser->segment->finely_timed = true;
+	parser->may_align = false;
+	return fits;
 }
 
 static bool parse_extended(struct parser *parser)
@@ -315,11 +334,9 @@ static bool parse_extended(struct parser *parser)
 	case PIP:
 		return parse_status(parser, 8, ptev_paging);
 	case VMCS:
-		return parser->in_header && take(parser, 7);
+		return parser->in_header && parse_status(parser, 7, ptev_vmcs);
 	case TMA:
-		/* Its reserved bits make it a bad packet. */
-		parser->segment->finely_timed = true;
-		return take(parser, 7) && !(packet[6] & 0xfe);
+		return parse_tma(parser);
 	default:
 		return false;
 	}
@@ -359,6 +376,7 @@ static bool parse_packet(struct parser *parser)
 			return false;
 		parser->segment->finely_timed |= parser->enabled && !parser->in_header;
 		parser->tsc = load(packet + 1, 7);
+		parser->may_align = true;
 		return true;
 	default:
 		if (!(*packet & 1))
