@@ -193,7 +193,7 @@ static inline void put_psb(struct generator *g, uint64_t ip)
 	flush(g);
 	put(g, (struct pt_packet){ .type = ppt_psb });
 	g->last_ip = g->depth = 0;
-	put_status(g, true);
+	put_status(g, ip || below(g, 2));
 	if (ip)
 		put_ip(g, ppt_fup, ip);
 	put(g, (struct pt_packet){ .type = ppt_psbend });

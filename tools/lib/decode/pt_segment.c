@@ -286,13 +286,13 @@ static bool parse_mode(struct parser *parser)
 	return true;
 }
 
+/* A PSB+ needs a mode only while packets flow. */
 static bool end_header(struct parser *parser)
 {
-	bool fits =
-		parser->in_header && parser->has_mode && parser->header_events <= HEADER_EVENTS_MAX;
+	bool fits = parser->in_header && parser->header_events <= HEADER_EVENTS_MAX;
 
 	parser->enabled = parser->has_fup;
-	fits = fits && add_mode(parser, parser->fup);
+	fits = fits && (parser->has_mode ? add_mode(parser, parser->fup) : !parser->enabled);
 	parser->has_fup = parser->in_header = false;
 	return fits;
 }
