@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Any bytes as the hardware's PEBS buffer, through the module's filter and the library's decoder.
- */
+/* Any bytes as a PEBS buffer, through the module's filter and the library's decoder. */
 #include <string.h>
 
 #include "decode/pebs.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "base/error.h"
-#include "calls/stack.h"
+#include "calls/follow.h"
 #include "symbols/place.h"
 
 #define for_each_stack(stack, calls)                         \
@@ -52,7 +52,7 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 		if (calls->timed && item->time > stack->shown.time)
 			stack->shown.time = item->time;
 		stack->space = item->space;
-		stack_follow(stack, item->branches, item->count);
+		follow_branches(stack, item->branches, item->count);
 	}
 	return calls->sites.no_memory ? dstrace_no_memory(error) : 0;
 }

@@ -3,7 +3,7 @@
  * What each branch does to a stack. A trace has no stack pointer, so a return
  * is matched by its address, and failing that by the function where it lands.
  */
-#include "calls/stack.h"
+#include "calls/follow.h"
 
 #define SHORTEST_CALL  2
 #define LONGEST_CALL   7
@@ -285,8 +285,7 @@ static void pass(struct stack *stack, const struct end *from, const struct end *
 		frame->origin = *from;
 		if (to->site.role == ROLE_RETURN_THUNK)
 			frame->origin.site.kind = DSTRACE_INSTRUCTION_RETURN;
-		/* longjmp may go through a retpoline, but a tail call through the PLT is only that.
-		 */
+		/* longjmp may go through a retpoline, but a jump through the PLT is a tail call. */
 		frame->origin.site.direct = to->site.role != ROLE_RETPOLINE;
 		return;
 	}
@@ -414,7 +413,7 @@ static void follow(struct stack *stack, uint64_t flags, const struct end *from,
 	}
 }
 
-void stack_follow(struct stack *stack, const struct dstrace_branch *branches, size_t count)
+void follow_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count)
 {
 	struct sites *sites = &stack->calls->sites;
 

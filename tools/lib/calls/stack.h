@@ -46,8 +46,7 @@ struct stack {
 	ARRAY(struct frame) frames;
 	uint64_t stretch;
 	bool rooted;		/* it began at the start of a program, which has no callers */
-	uint64_t before_signal; /* from a handler's return to sigreturn: the @shown.address to
-				   restore */
+	uint64_t before_signal; /* @shown.address, from a handler's return up to sigreturn */
 	callers_t found;
 	callers_t known;
 	size_t next_known;
@@ -79,8 +78,5 @@ void stack_restart(struct stack *stack, const struct end *at, enum dstrace_exit 
 
 /* Leaves all frames for their caller, which has not been seen before. */
 void stack_reveal(struct stack *stack, const struct end *at, enum dstrace_exit exit);
-
-/* In follow.c. */
-void stack_follow(struct stack *stack, const struct dstrace_branch *branches, size_t count);
 
 #endif

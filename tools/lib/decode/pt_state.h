@@ -11,9 +11,9 @@
 struct pt_state {
 	bool enabled;	  /* packets flow */
 	bool damaged;	  /* nothing can be read before the next PSB */
-	bool left_range;  /* the last TIP.PGD had an address, */
+	bool left_range;  /* the last TIP.PGD was for leaving a range, */
 	bool left_kernel; /* or followed a return to user mode */
-	bool filtered;	  /* some TIP.PGD had an address */
+	bool filtered;	  /* some TIP.PGD was for leaving a range */
 	bool paged;	  /* a PIP has come since the last packet for a branch */
 	uint8_t strays;	  /* the newest calls, which may have been outside the range */
 	uint8_t bits;	  /* of the code; 0 is 64 */
