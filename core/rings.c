@@ -36,10 +36,43 @@ static bool is_nearly_full(const struct dstrace_rings *rings)
 	       unread(&rings->log) > rings->log.size / 2;
 }
 
+/* It may have taken its SIGKILL already, and then no other signal would end a wait. */
+static bool is_dying(const struct task_struct *task)
+{
+	return (READ_ONCE(task->flags) & (PF_EXITING | PF_SIGNALED)) ||
+	       (READ_ONCE(task->signal->flags) & SIGNAL_GROUP_EXIT);
+}
+
+/*
+ * A notice is sent only if it would do something. In a trace of the kernel it
+ * makes records itself, and one for each batch could keep the CPU for ever.
+ */
+static bool has_news(const struct dstrace_rings *rings)
+{
+	return rings->data.head != dstrace_load_acquire(&rings->data_due) ||
+	       rings->log.head != dstrace_load_acquire(&rings->log_due);
+}
+
+static bool pause_is_due(const struct dstrace_rings *rings)
+{
+	return rings->spec.pause && is_nearly_full(rings) && !atomic_read(&rings->held) &&
+	       !is_dying(rings->spec.pause);
+}
+
+/* The reader may have taken less than a batch: signal again before there is another. */
+static bool signal_is_due(const struct dstrace_rings *rings)
+{
+	return rings->spec.signal && unread(&rings->data) >= rings->watermark &&
+	       dstrace_load_acquire(&rings->signalled_tail) !=
+	       dstrace_load_acquire(&rings->data.shared->tail);
+}
+
 static void notify_if_filling(struct dstrace_rings *rings)
 {
-	if (unread(&rings->data) >= rings->watermark ||
-	    unread(&rings->log) >= rings->log.size / 4 || is_nearly_full(rings))
+	bool filling = unread(&rings->data) >= rings->watermark ||
+		       unread(&rings->log) >= rings->log.size / 4 || is_nearly_full(rings);
+
+	if (filling && has_news(rings))
 		dstrace_notify(rings->sink.tracer);
 }
 
@@ -188,10 +221,7 @@ static void rings_starting(struct dstrace_sink *sink)
 {
 	struct dstrace_rings *rings = rings_of(sink);
 
-	if (rings->spec.pause && is_nearly_full(rings))
-		dstrace_notify(sink->tracer);
-	/* The reader may have taken less than a batch: signal again before there is another. */
-	if (rings->spec.signal && unread(&rings->data) >= rings->watermark)
+	if (pause_is_due(rings) || signal_is_due(rings))
 		dstrace_notify(sink->tracer);
 }
 
@@ -217,13 +247,6 @@ static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 static bool may_go_on(struct dstrace_rings *rings)
 {
 	return READ_ONCE(rings->ended) || !is_nearly_full(rings);
-}
-
-/* It may have taken its SIGKILL already, and then no other signal would end a wait. */
-static bool is_dying(const struct task_struct *task)
-{
-	return (READ_ONCE(task->flags) & (PF_EXITING | PF_SIGNALED)) ||
-	       (READ_ONCE(task->signal->flags) & SIGNAL_GROUP_EXIT);
 }
 
 static void wait_for_reader(struct dstrace_hold *hold)
@@ -267,8 +290,7 @@ static void signal_task(struct dstrace_rings *rings)
 {
 	u64 tail = dstrace_load_acquire(&rings->data.shared->tail);
 
-	if (unread(&rings->data) >= rings->watermark &&
-	    dstrace_exchange(&rings->signalled_tail, tail) != tail)
+	if (dstrace_exchange(&rings->signalled_tail, tail) != tail)
 		send_sig(rings->spec.signal, dstrace_config_of(rings->sink.tracer)->task, 1);
 }
 
@@ -283,9 +305,9 @@ static void rings_notify(struct dstrace_sink *sink)
 
 	if (READ_ONCE(rings->ended))
 		dstrace_rings_wake(rings);
-	else if (rings->spec.pause && is_nearly_full(rings))
+	else if (pause_is_due(rings))
 		pause_task(rings);
-	else if (rings->spec.signal)
+	else if (signal_is_due(rings))
 		signal_task(rings);
 }
 
