@@ -3,10 +3,6 @@
 #include "calls/follow.h"
 #include "symbols/place.h"
 
-#define for_each_stack(stack, calls)                         \
-	for (size_t i_ = 0; i_ < (calls)->stacks.room; i_++) \
-		if (((stack) = (calls)->stacks.slots[i_].value))
-
 static int cpu_of(const struct dstrace_item *item)
 {
 	return item->thread->tid > 0 ? -1 : item->cpu;
@@ -44,8 +40,9 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 {
 	struct stack *stack = table_get(&calls->stacks, key_of(item)) ?: add_stack(calls, item);
 
-	if (!stack)
+	if (!stack || (!stack->in_use && !array_add(&calls->in_use, stack)))
 		return dstrace_no_memory(error);
+	stack->in_use = true;
 	if (loses_branches(item)) {
 		stack_pop_to(stack, 0, DSTRACE_EXIT_CUT);
 	} else if (item->type == DSTRACE_ITEM_BRANCHES) {
@@ -59,24 +56,35 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 
 void dstrace_calls_finish(struct dstrace_calls *calls)
 {
-	struct stack *stack;
+	for (size_t i = 0; i < calls->in_use.count; i++)
+		stack_pop_to(calls->in_use.at[i], 0, DSTRACE_EXIT_CUT);
+}
 
-	for_each_stack(stack, calls) stack_pop_to(stack, 0, DSTRACE_EXIT_CUT);
+static void rewind_stack(struct stack *stack)
+{
+	free(stack->known.at);
+	free(stack->frames.at);
+	stack->known = stack->found;
+	stack->found = (callers_t){ 0 };
+	stack->frames = (typeof(stack->frames)){ 0 };
+	stack->next_known = stack->shown.depth = 0;
+	stack->shown.too_deep = stack->shown.time = stack->shown.branches = 0;
+	stack->in_use = stack->known.at;
 }
 
 int dstrace_calls_rewind(struct dstrace_calls *calls, const struct dstrace_calls_observer *observer,
 			 struct dstrace_error *error)
 {
-	struct stack *stack;
+	size_t kept = 0;
 
-	for_each_stack(stack, calls)
-	{
-		free(stack->known.at);
-		stack->known = stack->found;
-		stack->found = (callers_t){ 0 };
-		stack->next_known = stack->frames.count = stack->shown.depth = 0;
-		stack->shown.too_deep = stack->shown.time = stack->shown.branches = 0;
+	for (size_t i = 0; i < calls->in_use.count; i++) {
+		struct stack *stack = calls->in_use.at[i];
+
+		rewind_stack(stack);
+		if (stack->in_use)
+			calls->in_use.at[kept++] = stack;
 	}
+	calls->in_use.count = kept;
 	calls->observer = (struct dstrace_calls_observer){ 0 };
 	if (!observer)
 		return 0;
@@ -119,16 +127,16 @@ int dstrace_calls_open(struct dstrace_symbols *symbols, struct dstrace_calls **r
 
 void dstrace_calls_close(struct dstrace_calls *calls)
 {
-	struct stack *stack;
-
 	if (!calls)
 		return;
-	for_each_stack(stack, calls)
-	{
+	for (size_t i = 0; i < calls->in_use.count; i++) {
+		struct stack *stack = calls->in_use.at[i];
+
 		free(stack->frames.at);
 		free(stack->found.at);
 		free(stack->known.at);
 	}
+	free(calls->in_use.at);
 	free(calls->stacks.slots);
 	sites_close(&calls->sites);
 	free(calls);

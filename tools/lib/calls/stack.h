@@ -50,12 +50,15 @@ struct stack {
 	callers_t found;
 	callers_t known;
 	size_t next_known;
+	bool in_use;
 };
 
 struct dstrace_calls {
 	struct dstrace_calls_observer observer;
 	bool timed;
 	struct table stacks;
+	/* Fed in this pass, or with callers from the last. A pass may be of one thread in many. */
+	ARRAY(struct stack *) in_use;
 	struct dstrace_instruction instruction;
 	struct sites sites;
 };

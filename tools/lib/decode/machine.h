@@ -68,7 +68,7 @@ struct bytes {
 	size_t size;
 };
 
-/* Over a whole recording. Each limit is reached within 512 MiB. */
+/* Over a whole recording. docs/file-format.md has the memory that each takes. */
 #define MACHINE_MOST_THREADS  1000000
 #define MACHINE_MOST_MAPPINGS 2000000
 
