@@ -32,8 +32,6 @@ in_guest() {
 		for count in $(seq "$suspends"); do
 			sleep 2
 			echo $((count % 4 != 0)) >/sys/devices/system/cpu/cpu1/online
-			echo 0 >/sys/class/rtc/rtc0/wakealarm
-			echo +3 >/sys/class/rtc/rtc0/wakealarm
 			echo mem >/sys/power/state && report woke
 			echo 1 >/sys/devices/system/cpu/cpu1/online
 		done

@@ -164,6 +164,7 @@ static const char *const oddities[NR_ODDITIES] = {
 	[QUIRK_PTWRITE] = "quirk=ptwrite",
 	[QUIRK_HYBRID] = "quirk=hybrid",
 	[QUIRK_PEBS_FORMAT_5] = "quirk=pebs-format-5",
+	[QUIRK_SOUND_AT_BOOT] = "quirk=sound-at-boot",
 };
 
 struct config config;

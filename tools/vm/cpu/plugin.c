@@ -236,6 +236,8 @@ static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
 			insn_decode(qemu_plugin_insn_vaddr(handle), qemu_plugin_insn_data(handle),
 				    qemu_plugin_insn_size(handle));
 
+		if (insn.kind == INSN_SYSCALL)
+			pmi_end_boot();
 		/* A question that ends its block is answered as the next one starts. */
 		if (callback == before_question)
 			hook(handle, after_question, insn);

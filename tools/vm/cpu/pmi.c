@@ -32,6 +32,18 @@
 /* At this rate perf's 512 bytes of room for PT are its 170 records for BTS. */
 #define PT_BYTES_PER_RECORD 3
 
+static _Atomic bool boot_is_over;
+
+void pmi_end_boot(void)
+{
+	boot_is_over = true;
+}
+
+static bool has_fault(enum oddity fault)
+{
+	return config.has[fault] && (boot_is_over || !config.has[QUIRK_SOUND_AT_BOOT]);
+}
+
 bool pmi_raise(struct vcpu *cpu)
 {
 	u32 lvtpc = guest_apic_read(APIC_LVTPC);
@@ -46,7 +58,7 @@ bool pmi_raise(struct vcpu *cpu)
 
 static unsigned int skid_records(unsigned int request)
 {
-	if (!config.has[FAULT_LATE_PMI])
+	if (!has_fault(FAULT_LATE_PMI))
 		return SKID_RECORDS;
 	return (request % LATE_BEYOND_ONE_IN ? LATE_RECORDS_WITHIN : LATE_RECORDS_BEYOND) +
 	       request * LATE_RECORDS_STRIDE % LATE_RECORDS_SPREAD;
@@ -54,7 +66,7 @@ static unsigned int skid_records(unsigned int request)
 
 static unsigned int skid_quiet_blocks(void)
 {
-	return config.has[FAULT_LATE_PMI] ? LATE_QUIET_BLOCKS : SKID_QUIET_BLOCKS;
+	return has_fault(FAULT_LATE_PMI) ? LATE_QUIET_BLOCKS : SKID_QUIET_BLOCKS;
 }
 
 void pmi_request(struct vcpu *cpu, enum pmi_source source)
@@ -64,7 +76,7 @@ void pmi_request(struct vcpu *cpu, enum pmi_source source)
 	if (skid->on_its_way) /* the two merge */
 		return;
 	skid->requests++;
-	if (config.has[FAULT_LOST_PMI] && skid->requests % LOST_ONE_IN == 0)
+	if (has_fault(FAULT_LOST_PMI) && skid->requests % LOST_ONE_IN == 0)
 		return;
 	skid->on_its_way = true;
 	skid->output_left =

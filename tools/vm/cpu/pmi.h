@@ -30,6 +30,9 @@ struct pmi {
 	struct frame interrupted;
 };
 
+/* The guest is about to make a system call. */
+void pmi_end_boot(void);
+
 /* Signals the local APIC now. False if LVTPC kept it from becoming an NMI. */
 bool pmi_raise(struct vcpu *cpu);
 
