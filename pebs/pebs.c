@@ -77,6 +77,22 @@ static void trace_sample(struct dstrace_tracer *tracer, const struct pebs_taker 
 	}
 }
 
+/*
+ * A counter of the kernel's events rests while we read. With a short period each
+ * record read would make another, and one drain would lead to the next without end.
+ * Returns what to restore, or 0.
+ */
+static u64 rest_counter(const struct pebs_taker *taker)
+{
+	u64 counting;
+
+	if (taker->user_only)
+		return 0;
+	rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
+	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting & ~BIT_ULL(taker->counter));
+	return counting;
+}
+
 /* With no @sink it only counts. Returns the number of records that the sink did not get. */
 static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
 {
@@ -89,13 +105,14 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	unsigned int emptied = READ_ONCE(cpu->emptied);
 	struct pebs_taker taker;
 	bool written = false;
-	u64 lost = 0;
+	u64 lost = 0, counting;
 	size_t size;
 
 	if (at >= end || !has_counter(pebs->event))
 		return 0;
 	cpu->read_up_to = end;
 	make_taker(tracer, &taker);
+	counting = rest_counter(&taker);
 
 	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
 		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
@@ -115,6 +132,8 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	/* Formats before 3 have no time of their own, and the TSC of the others needs a bound. */
 	if (written)
 		dstrace_log_mark(tracer);
+	if (counting)
+		wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
 	return lost;
 }
 

@@ -188,7 +188,7 @@ static bool is_balanced(const struct dstrace_config *config, const struct books 
 		return accounted <= books->produced;
 	if (books->dropped && !(books->gaps & BIT(DSTRACE_GAP_OVERFLOW)))
 		return false;
-	/* A counter of the kernel's events also samples our own drains. */
+	/* A counter of the kernel's events also runs between a drain and the next start. */
 	if (config->unit == DSTRACE_UNIT_PEBS && config->kernel)
 		return accounted >= books->produced;
 	return accounted == books->produced;
