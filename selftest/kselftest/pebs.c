@@ -150,28 +150,23 @@ TEST(a_lossless_child_that_often_sleeps_waits_for_its_reader)
 	kill(child, SIGKILL);
 }
 
-/*
- * Or each flush would leave more samples than it read, until perf throttled the counter.
- * An interrupt can add some too, so most tries decide.
- */
+/* Or each drain would leave more samples than it read, until perf throttled the counter. */
 TEST(a_drain_does_not_sample_itself)
 {
 	struct tracer pebs = new_sampler(DSTRACE_F_KERNEL | DSTRACE_F_OVERWRITE_DATA, RING);
-	size_t size = info_of(DSTRACE_UNIT_PEBS).record_size;
-	int tries = 20, calm = 0;
+	const struct dstrace_log_reason *gap;
 
 	command(&pebs, DSTRACE_IOC_START);
-	for (int try = 0; try < tries; try++) {
-		uint64_t before, left;
+	for (int try = 0; try < 20; try++) {
+		uint64_t before = pebs.control->data.head;
 
 		spin(2 * ROUNDS);
 		command(&pebs, DSTRACE_IOC_FLUSH);
-		before = pebs.control->data.head;
 		command(&pebs, DSTRACE_IOC_FLUSH);
-		left = (pebs.control->data.head - before) / size;
-		calm += left && left < 2 * SAMPLES;
+		ASSERT_LT(before, pebs.control->data.head);
+		while ((gap = take_log(&pebs, DSTRACE_LOG_GAP)))
+			ASSERT_NE(DSTRACE_GAP_THROTTLED, gap->reason);
 	}
-	EXPECT_GT(calm, tries / 2);
 }
 
 TEST(each_reserved_bit_of_an_event_is_refused)
