@@ -150,23 +150,49 @@ TEST(a_lossless_child_that_often_sleeps_waits_for_its_reader)
 	kill(child, SIGKILL);
 }
 
-/* Or each drain would leave more samples than it read, until perf throttled the counter. */
+static uint64_t kernel_address_of(const char *function)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char line[1024], *name;
+
+	MUST(symbols);
+	while (fgets(line, sizeof(line), symbols)) {
+		name = strrchr(line, ' ') + 1;
+		if (!strcmp(strsep(&name, "\t\n"), function)) {
+			MUST(!fclose(symbols));
+			return strtoull(line, NULL, 16);
+		}
+	}
+	errx(1, "the kernel has no %s", function);
+}
+
+/*
+ * Or each drain could leave more samples than it read, without end. An NMI in a drain
+ * lets the counter run again, so most tries decide.
+ */
 TEST(a_drain_does_not_sample_itself)
 {
+	uint64_t drain = kernel_address_of("pebs_take");
 	struct tracer pebs = new_sampler(DSTRACE_F_KERNEL | DSTRACE_F_OVERWRITE_DATA, RING);
-	const struct dstrace_log_reason *gap;
+	volatile struct dstrace_ring_state *ring = &pebs.control->data;
+	size_t size = info_of(DSTRACE_UNIT_PEBS).record_size;
+	int tries = 10, clean = 0;
 
-	command(&pebs, DSTRACE_IOC_START);
-	for (int try = 0; try < 20; try++) {
-		uint64_t before = pebs.control->data.head;
+	for (int try = 0; try < tries; try++) {
+		unsigned int in_kernel = 0, in_drain = 0;
+		uint64_t at = ring->head;
 
+		command(&pebs, DSTRACE_IOC_START);
 		spin(2 * ROUNDS);
 		command(&pebs, DSTRACE_IOC_FLUSH);
-		command(&pebs, DSTRACE_IOC_FLUSH);
-		ASSERT_LT(before, pebs.control->data.head);
-		while ((gap = take_log(&pebs, DSTRACE_LOG_GAP)))
-			ASSERT_NE(DSTRACE_GAP_THROTTLED, gap->reason);
+		command(&pebs, DSTRACE_IOC_STOP);
+		for (; at < ring->head; at += size) {
+			in_kernel += record_at(&pebs, at)->to >> 63;
+			in_drain += record_at(&pebs, at)->to - drain < 128;
+		}
+		clean += in_kernel && !in_drain;
 	}
+	EXPECT_GT(clean, tries / 2);
 }
 
 TEST(each_reserved_bit_of_an_event_is_refused)
