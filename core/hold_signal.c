@@ -4,6 +4,7 @@
  * That stops its whole process, and the parent or a debugger can see it.
  */
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
 #include <linux/spinlock.h>
 
 #include "core/hold.h"
@@ -32,19 +33,29 @@ static void continue_process(struct task_struct *task)
 	rcu_read_unlock();
 }
 
+/*
+ * The hold is done before the process goes on, since that may preempt us and need
+ * the hold again. Meanwhile a stand-in keeps other holds from continuing it.
+ */
 static void run_in_worker(struct work_struct *work)
 {
 	struct dstrace_hold *hold = container_of(work, struct dstrace_hold, work);
+	struct dstrace_hold stand_in = { .task = get_task_struct(hold->task) };
 
 	hold->run(hold);
 
 	spin_lock_irq(&holds_lock);
-	list_del(&hold->node);
-	if (!process_is_held(hold->task))
-		continue_process(hold->task);
+	list_replace(&hold->node, &stand_in.node);
 	spin_unlock_irq(&holds_lock);
 
 	hold->done(hold);
+
+	spin_lock_irq(&holds_lock);
+	list_del(&stand_in.node);
+	if (!process_is_held(stand_in.task))
+		continue_process(stand_in.task);
+	spin_unlock_irq(&holds_lock);
+	put_task_struct(stand_in.task);
 }
 
 int dstrace_hold(struct dstrace_hold *hold)
