@@ -28,6 +28,8 @@ struct dstrace_backend {
 	void (*unprepare)(struct dstrace_tracer *tracer);
 	/* Under the hotplug lock, before a CPU's tracer arrives: the CPU may have been down. */
 	void (*revive)(struct dstrace_tracer *tracer);
+	/* Likewise, but the system may have slept, with this CPU left online. */
+	void (*wake)(struct dstrace_tracer *tracer);
 
 	/*
 	 * On the traced CPU with interrupts off, or in an NMI. A start fails with

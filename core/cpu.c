@@ -16,6 +16,8 @@
 
 /* RCU lists, read with interrupts off. Only a placed tracer is added without the hotplug lock. */
 static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
+/* Inside the hotplug lock: keeps a tracer in its list while its backend wakes it. */
+static DEFINE_MUTEX(wake_mutex);
 static enum cpuhp_state hotplug_state;
 static bool system_is_going_down;
 static bool kernel_is_leaving;
@@ -96,12 +98,27 @@ static int cpu_goes_down(unsigned int cpu)
 	return smp_call_function_single(cpu, tracers_depart, NULL, 1);
 }
 
+static void wake_tracers(void)
+{
+	struct dstrace_tracer *tracer;
+	int cpu;
+
+	mutex_lock(&wake_mutex);
+	for_each_online_cpu(cpu)
+		hlist_for_each_entry_rcu(tracer, dstrace_cpu_bucket(cpu), binding, true)
+			if (tracer->backend->wake)
+				tracer->backend->wake(tracer);
+	mutex_unlock(&wake_mutex);
+}
+
 static void set_going_down(bool down)
 {
 	cpus_read_lock();
 	/* On the way back too, so that no backend trusts what it wrote before the sleep. */
 	WRITE_ONCE(system_is_going_down, true);
 	on_each_cpu(tracers_depart, NULL, 1);
+	if (!down)
+		wake_tracers();
 	WRITE_ONCE(system_is_going_down, down);
 	on_each_cpu(tracers_arrive, NULL, 1);
 	cpus_read_unlock();
@@ -154,7 +171,9 @@ int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
 {
 	cpus_read_lock();
+	mutex_lock(&wake_mutex);
 	hlist_del_rcu(&tracer->binding);
+	mutex_unlock(&wake_mutex);
 	cpus_read_unlock();
 }
 

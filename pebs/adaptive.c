@@ -5,16 +5,20 @@
  * perf remembers which groups it last asked a CPU for, and does nothing if the
  * next event wants the same. But a sleep clears the register, and in 6.12 hotplug
  * resets the record size that perf reads by. It would then parse garbage, perhaps
- * past the buffer's end. So each CPU briefly gets an event that wants other groups.
+ * past the buffer's end. So each CPU that comes up briefly gets an event that wants
+ * other groups, and the one that stays up through a sleep gets its register back.
  */
 #include <linux/cpu.h>
 #include <linux/perf_event.h>
+#include <linux/syscore_ops.h>
+#include <asm/msr.h>
 #include <asm/perf_regs.h>
 
 #include "pebs/pebs.h"
 #include "pebs/records.h"
 
 static enum cpuhp_state hotplug_state;
+static u64 groups_before_sleep;
 
 static bool is_adaptive(void)
 {
@@ -50,11 +54,21 @@ void pebs_adaptive_refresh(int cpu)
 static int cpu_comes_up(unsigned int cpu)
 {
 	pebs_adaptive_refresh(cpu);
-	/* The boot CPU has slept too, and its notifiers come after tasks run again. */
-	if (cpuhp_tasks_frozen)
-		pebs_adaptive_refresh(cpumask_first(cpu_online_mask));
 	return 0;
 }
+
+static int save_groups(void)
+{
+	rdmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
+	return 0;
+}
+
+static void restore_groups(void)
+{
+	wrmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
+}
+
+static struct syscore_ops sleep_ops = { .suspend = save_groups, .resume = restore_groups };
 
 /* For every CPU that is online now, and each that comes up. */
 int pebs_adaptive_get(struct dstrace_refusal *why)
@@ -63,15 +77,20 @@ int pebs_adaptive_get(struct dstrace_refusal *why)
 
 	if (!is_adaptive())
 		return 0;
+	register_syscore_ops(&sleep_ops);
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/pebs:online", cpu_comes_up, NULL);
-	if (state < 0)
+	if (state < 0) {
+		unregister_syscore_ops(&sleep_ops);
 		return dstrace_refuse(why, state, "cannot hook CPU hotplug (error %d)", state);
+	}
 	hotplug_state = state;
 	return 0;
 }
 
 void pebs_adaptive_put(void)
 {
-	if (is_adaptive())
-		cpuhp_remove_state_nocalls(hotplug_state);
+	if (!is_adaptive())
+		return;
+	cpuhp_remove_state_nocalls(hotplug_state);
+	unregister_syscore_ops(&sleep_ops);
 }

@@ -321,6 +321,15 @@ static void pebs_revive(struct dstrace_tracer *tracer)
 	perf_event_release_kernel(old);
 }
 
+/* A sleep clears the counter's registers, and perf writes them only as it schedules an event. */
+static void pebs_wake(struct dstrace_tracer *tracer)
+{
+	struct pebs_sampler *pebs = tracer->unit_data;
+
+	perf_event_disable(pebs->event);
+	perf_event_enable(pebs->event);
+}
+
 int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
@@ -415,6 +424,7 @@ const struct dstrace_backend dstrace_pebs_backend = {
 	.prepare	= pebs_prepare,
 	.unprepare	= pebs_unprepare,
 	.revive		= pebs_revive,
+	.wake		= pebs_wake,
 	.start		= pebs_start,
 	.stop		= pebs_stop,
 	.drain		= pebs_drain,

@@ -8,21 +8,14 @@
 #define RING	 DSTRACE_MIN_PT_RING_SIZE
 #define LOCKABLE (1024 * KIB)
 
-static void set(const char *path, const char *value)
-{
-	int file = open(path, O_WRONLY);
-
-	MUST(write(file, value, strlen(value)) > 0 && !close(file));
-}
-
 static void fail_any_kind_quietly(void)
 {
-	set("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
-	set("/sys/kernel/debug/failslab/verbose", "0");
-	set("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
-	set("/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem", "N");
-	set("/sys/kernel/debug/fail_page_alloc/min-order", "0");
-	set("/sys/kernel/debug/fail_page_alloc/verbose", "0");
+	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
+	write_file("/sys/kernel/debug/failslab/verbose", "0");
+	write_file("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
+	write_file("/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem", "N");
+	write_file("/sys/kernel/debug/fail_page_alloc/min-order", "0");
+	write_file("/sys/kernel/debug/fail_page_alloc/verbose", "0");
 }
 
 /* Returns whether an allocation has failed since the last call. 0 lets all succeed. */

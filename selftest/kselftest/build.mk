@@ -14,7 +14,7 @@ define build-kselftest
 endef
 
 kselftests := $(addprefix $(KSELFTEST)/,$(device_tests) $(device_tests:=32) \
-	portable pt pebs pmu ptrace ptrace_preloaded stress isolation allocations)
+	portable pt pebs pmu ptrace ptrace_preloaded stress sleep isolation allocations)
 $(kselftests): $(wildcard selftest/kselftest/*.h) include/uapi/linux/dstrace.h \
 	| $(KERNEL_TOOLS)/kselftest_harness.h
 
@@ -33,6 +33,9 @@ $(KSELFTEST)/isolation: private LDLIBS += -lipt
 # Static, for a guest that has lost the host's files in a suspend.
 $(KSELFTEST)/stress: $(wildcard selftest/kselftest/stress*.c)
 	$(call build-kselftest,-pthread -static)
+
+$(KSELFTEST)/sleep: selftest/kselftest/sleep.c
+	$(call build-kselftest,-static)
 
 $(KSELFTEST)/ptrace_preloaded: selftest/kselftest/ptrace.c
 	$(call build-kselftest,-DPRELOADED)

@@ -120,6 +120,13 @@ static inline void switch_out(void)
 	} while (after.ru_nvcsw == before.ru_nvcsw);
 }
 
+static inline void write_file(const char *path, const char *value)
+{
+	int file = open(path, O_WRONLY);
+
+	MUST(write(file, value, strlen(value)) > 0 && !close(file));
+}
+
 static inline uint64_t now(void)
 {
 	struct timespec time;

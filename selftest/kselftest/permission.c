@@ -75,9 +75,7 @@ TEST(a_task_that_is_not_dumpable_needs_root)
 
 static void arm_kprobes(bool armed)
 {
-	int enabled = open("/sys/kernel/debug/kprobes/enabled", O_WRONLY);
-
-	MUST(write(enabled, armed ? "1" : "0", 1) == 1 && !close(enabled));
+	write_file("/sys/kernel/debug/kprobes/enabled", armed ? "1" : "0");
 }
 
 /* Returns a descriptor of it, for fexecve(). */

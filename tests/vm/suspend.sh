@@ -15,17 +15,19 @@ in_guest() {
 	local programs=${PATH%%:*}
 
 	mkdir /run/kselftest
-	cp "$programs/kselftest/stress" /run/kselftest
+	cp "$programs"/kselftest/{stress,sleep} /run/kselftest
 	cp "$programs/onebranch" ${DSTRACE_MODULE:+"$DSTRACE_MODULE"} auditor.ko settings \
 		"$(command -v busybox)" /run
 	cd /run || exit
 	echo 0 >/sys/power/sync_on_suspend
 	# shellcheck disable=SC2016 # for busybox to expand
 	PATH=/run exec ./busybox sh -c '
+		echo on >/proc/sys/kernel/printk_devkmsg
 		report() { echo "<2>suspend test: $*" >/dev/kmsg; }
 		read -r seed suspends <settings
 		[ ! -e dstrace.ko ] || insmod dstrace.ko
 		insmod auditor.ko
+		kselftest/sleep 2>&1 | while read -r line; do report "$line"; done
 		{ until [ -e calm ]; do
 			report "$(kselftest/stress $((seed += 1)) 100 2>&1 && echo passed || echo FAILED)"
 		done; } &
@@ -46,8 +48,13 @@ in_guest() {
 }
 
 test_every_suspend_succeeds() {
-	expect_equal "$(grep -c 'Waking up from system sleep state S3' "$GUEST/console")" "$SUSPENDS"
+	expect_equal "$(grep -c 'Waking up from system sleep state S3' "$GUEST/console")" $((SUSPENDS + 2))
 	expect_equal "$(grep -c 'suspend test: woke' "$GUEST/console")" "$SUSPENDS"
+}
+
+test_tracers_of_cpus_go_on() {
+	grep 'suspend test: ' "$GUEST/console" >said
+	expect_match said 'PASSED: 2 / 2 tests'
 }
 
 test_stress_passes_and_the_module_unloads() {
