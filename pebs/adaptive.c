@@ -10,10 +10,11 @@
  */
 #include <linux/cpu.h>
 #include <linux/perf_event.h>
-#include <linux/syscore_ops.h>
+#include <linux/string.h>
 #include <asm/msr.h>
 #include <asm/perf_regs.h>
 
+#include "core/probes.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
 
@@ -57,30 +58,30 @@ static int cpu_comes_up(unsigned int cpu)
 	return 0;
 }
 
-static int save_groups(void)
+/* On the last CPU, with interrupts off. Not syscore_ops, whose form changes within a series. */
+static void on_sleep_step(void *unused, const char *step, int value, bool begins)
 {
-	rdmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
-	return 0;
+	if (begins && !strcmp(step, "syscore_suspend"))
+		rdmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
+	else if (begins && !strcmp(step, "syscore_resume"))
+		wrmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
 }
 
-static void restore_groups(void)
-{
-	wrmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
-}
-
-static struct syscore_ops sleep_ops = { .suspend = save_groups, .resume = restore_groups };
+static struct dstrace_probe sleep_probe = { "suspend_resume", .on_tracepoint = on_sleep_step };
 
 /* For every CPU that is online now, and each that comes up. */
 int pebs_adaptive_get(struct dstrace_refusal *why)
 {
-	int state;
+	int state, err;
 
 	if (!is_adaptive())
 		return 0;
-	register_syscore_ops(&sleep_ops);
+	err = dstrace_probes_attach(&sleep_probe, 1);
+	if (err)
+		return dstrace_refuse(why, err, "cannot hook sleep (error %d)", err);
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/pebs:online", cpu_comes_up, NULL);
 	if (state < 0) {
-		unregister_syscore_ops(&sleep_ops);
+		dstrace_probes_detach(&sleep_probe, 1);
 		return dstrace_refuse(why, state, "cannot hook CPU hotplug (error %d)", state);
 	}
 	hotplug_state = state;
@@ -92,5 +93,5 @@ void pebs_adaptive_put(void)
 	if (!is_adaptive())
 		return;
 	cpuhp_remove_state_nocalls(hotplug_state);
-	unregister_syscore_ops(&sleep_ops);
+	dstrace_probes_detach(&sleep_probe, 1);
 }
