@@ -73,7 +73,10 @@ void dstrace_ranges_find(struct dstrace_tracer *tracer)
 	mmput(mm);
 }
 
-/* The current task has made this mapping. Each thread's unit learns of it at its next start. */
+/*
+ * The current task has made this mapping. Each thread's unit learns of it at its next start.
+ * An ended tracer is still bound, and must not learn where a privileged program lies.
+ */
 void dstrace_ranges_mapped(const struct vm_area_struct *vma)
 {
 	struct dstrace_tracer *tracer;
@@ -84,7 +87,7 @@ void dstrace_ranges_mapped(const struct vm_area_struct *vma)
 	rcu_read_lock();
 	for_each_thread(current, thread)
 		hlist_for_each_entry_rcu(tracer, dstrace_task_bucket(thread), binding)
-			if (tracer->config.task == thread)
+			if (tracer->config.task == thread && !READ_ONCE(tracer->ended))
 				place_ranges(tracer, vma);
 	rcu_read_unlock();
 }

@@ -126,6 +126,34 @@ TEST(a_setuid_exec_ends_the_trace_before_its_mappings)
 	EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_MAP));
 }
 
+/* Returns where a range in the file of a child's new program lies after the exec, or 0. */
+static uint64_t range_after_exec(uid_t owner)
+{
+	struct dstrace_ioc_status status = { .size = sizeof(status) };
+	struct dstrace_ioc_attach request = plain_request(0, SMALL);
+	int program = make_setuid_copy("../loops", owner), device = open_device();
+	pid_t child = fork();
+
+	if (!child) {
+		request.unit = DSTRACE_UNIT_NONE;
+		request.range_count = 1;
+		request.ranges[0] =
+			(struct dstrace_ioc_range){ PAGE, 1, DSTRACE_RANGE_IN_FILE, program };
+		MUST(try_attach(device, request) > 0);
+		execute(program);
+	}
+	MUST(wait_for(child) == 0);
+	status.id = announcement(device).id;
+	MUST(!ioctl(device, DSTRACE_IOC_STATUS, &status));
+	return status.ranges[0].start;
+}
+
+TEST(a_range_does_not_tell_where_a_setuid_program_is)
+{
+	EXPECT_NE(0, range_after_exec(getuid()));
+	EXPECT_EQ(0, range_after_exec(ORDINARY_UID));
+}
+
 TEST(a_setuid_exec_ends_the_trace_with_kprobes_disarmed)
 {
 	struct tracer tracer = trace_setuid_exec(false);
