@@ -171,15 +171,19 @@ static struct nmiaction last_action = {
 static void attend_residents(struct irq_work *work)
 {
 	struct list_head *residents = dstrace_cpu_lock();
-	struct dstrace_tracer *tracer, *following;
+	struct dstrace_tracer *tracer;
 
 	list_for_each_entry(tracer, residents, resident)
 		dstrace_start_or_block(tracer);
 	dstrace_cpu_unlock();
 
-	/* Unlocked, since a sink may stop or release its tracer. No NMI changes the list. */
-	list_for_each_entry_safe(tracer, following, residents, resident)
-		dstrace_notify_if_due_here(tracer);
+	/* No NMI changes the list, but a sink may release any tracer. The rest get a new walk. */
+	list_for_each_entry(tracer, residents, resident) {
+		if (dstrace_notify_if_due_here(tracer)) {
+			irq_work_queue(work);
+			break;
+		}
+	}
 }
 
 /* Retries their starts and notifies their sinks, once interrupts are on again. */

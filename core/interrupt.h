@@ -15,6 +15,6 @@ void dstrace_cpu_add(struct dstrace_tracer *tracer);
 
 /* resident.c */
 void dstrace_start_or_block(struct dstrace_tracer *tracer);
-void dstrace_notify_if_due_here(struct dstrace_tracer *tracer);
+bool dstrace_notify_if_due_here(struct dstrace_tracer *tracer);
 
 #endif /* DSTRACE_INTERRUPT_H */

@@ -307,13 +307,14 @@ static void notify_sink(struct irq_work *work)
 	deliver_notice(container_of(work, struct dstrace_tracer, notify));
 }
 
-/* In a hard interrupt, for a tracer that resides here. */
-void dstrace_notify_if_due_here(struct dstrace_tracer *tracer)
+/* In a hard interrupt, for a tracer that resides here. Returns whether its sink was called. */
+bool dstrace_notify_if_due_here(struct dstrace_tracer *tracer)
 {
 	if (!xchg(&tracer->notify_here, false))
-		return;
+		return false;
 	atomic_inc(&tracer->notices);
 	deliver_notice(tracer);
+	return true;
 }
 
 void dstrace_notify(struct dstrace_tracer *tracer)
