@@ -56,14 +56,13 @@ static void find_cpu_wide_holder(void *holder)
 		WRITE_ONCE(*(int *)holder, smp_processor_id());
 }
 
-static int before_perf_enables_bts(struct kprobe *probe, struct pt_regs *regs)
+static void before_perf_enables_bts(void)
 {
 	dstrace_yield(DSTRACE_UNIT_BTS);
-	return 0;
 }
 
 static struct dstrace_probe takeover = {
-	"intel_pmu_enable_bts", .on_entry = before_perf_enables_bts
+	"intel_pmu_enable_bts", .on_every_entry = before_perf_enables_bts
 };
 
 static int watch_for_takeover(struct dstrace_refusal *why)

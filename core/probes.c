@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hooking the kernel by name: it exports neither its tracepoints nor these functions. */
+#include <linux/ftrace.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 #include <linux/workqueue.h>
@@ -19,8 +21,62 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *argument)
 		probe->tracepoint = tracepoint;
 }
 
+/* ftrace's own search by name takes far longer than that of a kprobe. */
+static int find_function(struct dstrace_probe *probe)
+{
+	int err;
+
+	probe->kprobe = (struct kprobe) {
+		.symbol_name	= probe->name,
+		.flags		= KPROBE_FLAG_DISABLED,
+	};
+	err = register_kprobe(&probe->kprobe);
+	if (err)
+		return err;
+	probe->address = (unsigned long)probe->kprobe.addr;
+	unregister_kprobe(&probe->kprobe);
+	return 0;
+}
+
+static void notrace on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			      struct ftrace_regs *regs)
+{
+	const struct dstrace_probe *probe = ops->private;
+
+	probe->on_every_entry();
+}
+
+static void free_ftrace(struct ftrace_ops *ops)
+{
+	ftrace_free_filter(ops);
+	kfree(ops);
+}
+
+static int attach_ftrace(struct dstrace_probe *probe)
+{
+	int err = probe->address ? 0 : find_function(probe);
+	struct ftrace_ops *ops;
+
+	if (err)
+		return err;
+	/* Built in and static, its removal would not wait for calls in progress. */
+	ops = kzalloc(sizeof(*ops), GFP_KERNEL);
+	if (!ops)
+		return -ENOMEM;
+	ops->func = on_ftrace;
+	ops->private = probe;
+	err = ftrace_set_filter_ip(ops, probe->address, 0, 0) ?: register_ftrace_function(ops);
+	if (err)
+		free_ftrace(ops);
+	else
+		probe->ftrace = ops;
+	return err;
+}
+
 static int attach(struct dstrace_probe *probe)
 {
+	if (probe->on_every_entry)
+		return attach_ftrace(probe);
 	if (probe->on_entry) {
 		probe->kprobe = (struct kprobe) {
 			.symbol_name	= probe->name,
@@ -84,7 +140,10 @@ void dstrace_probes_detach(struct dstrace_probe *probes, size_t count)
 	while (count--) {
 		struct dstrace_probe *probe = &probes[count];
 
-		if (probe->on_entry) {
+		if (probe->on_every_entry) {
+			unregister_ftrace_function(probe->ftrace);
+			free_ftrace(probe->ftrace);
+		} else if (probe->on_entry) {
 			remove_kprobe(&probe->kprobe);
 		} else {
 			tracepoint_probe_unregister(probe->tracepoint, probe->on_tracepoint, NULL);

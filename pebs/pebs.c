@@ -4,7 +4,7 @@
  *
  * perf runs the counter and owns the buffer, and we read the raw records before
  * it empties that. It does so at an interrupt, a switch, a read and an exit, but
- * always in one function, where we have a kprobe. We leave the index alone, since
+ * always in one function, which we hook. We leave the index alone, since
  * perf counts events by the records that it finds, and remember how far we have
  * read instead.
  *
@@ -16,7 +16,6 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <asm/msr.h>
-#include <asm/nmi.h>
 
 #include "core/log.h"
 #include "core/probes.h"
@@ -32,8 +31,6 @@
 
 /* Turns on a counter last a millisecond or more; less is the accounting's noise. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
-
-#define NMI_NAME		"dstrace_pebs"
 
 struct pebs_cpu {
 	struct dstrace_tracer *tracer;	/* that is running here */
@@ -100,9 +97,10 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	struct pebs_sampler *pebs = tracer->unit_data;
 	struct debug_store *ds = dstrace_ds_area();
 	u64 copy[PEBS_MAX_RECORD_SIZE / sizeof(u64)];
-	unsigned long at = max(cpu->read_up_to, ds->pebs_buffer_base);
-	unsigned long end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
+	/* First, so that it is no newer than the positions. */
 	unsigned int emptied = READ_ONCE(cpu->emptied);
+	unsigned long at = max_t(u64, READ_ONCE(cpu->read_up_to), ds->pebs_buffer_base);
+	unsigned long end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
 	struct pebs_taker taker;
 	bool written = false;
 	u64 lost = 0, counting;
@@ -138,7 +136,7 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 }
 
 /* What an NMI finds while the CPU's tracers are locked can only be counted. */
-static void save_records(void)
+static void before_perf_drains(void)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
 	struct dstrace_tracer *tracer = READ_ONCE(cpu->tracer);
@@ -147,27 +145,7 @@ static void save_records(void)
 	if (pebs && has_counter(pebs->event) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
 		pebs->missed += read_records(tracer, NULL);
 	WRITE_ONCE(cpu->emptied, cpu->emptied + 1);
-}
-
-static int before_perf_drains(struct kprobe *probe, struct pt_regs *regs)
-{
-	save_records();
-	this_cpu_write(pebs_cpu.read_up_to, 0);
-	return 0;
-}
-
-/*
- * The kprobe is skipped in an NMI that interrupts another kprobe. The core's
- * handler drains before perf's all the same, unless it finds the tracers locked.
- */
-static int before_perf_handles_nmi(unsigned int type, struct pt_regs *regs)
-{
-	struct debug_store *ds = dstrace_ds_area();
-
-	if (dstrace_cpu_is_locked() && READ_ONCE(ds->pebs_index) > ds->pebs_buffer_base &&
-	    READ_ONCE(ds->pebs_index) >= ds->pebs_interrupt_threshold)
-		save_records();
-	return NMI_DONE;
+	WRITE_ONCE(cpu->read_up_to, 0);
 }
 
 static void log_idle_counter(struct dstrace_tracer *tracer)
@@ -235,7 +213,7 @@ static int pebs_start(struct dstrace_tracer *tracer)
 		return 0;
 	}
 
-	/* perf has emptied the buffer, and the kprobe was skipped. */
+	/* perf has emptied the buffer while ftrace was turned off. */
 	if (index < cpu->read_up_to)
 		cpu->read_up_to = 0;
 	if (pebs->starts != READ_ONCE(tracer->starts) && has_counter(pebs->event))
@@ -367,7 +345,7 @@ static void pebs_describe_unit(struct dstrace_ioc_info *info)
 			info->pebs_selects[i / 32] |= BIT(i % 32);
 }
 
-static struct dstrace_probe drain_probe = { .on_entry = before_perf_drains };
+static struct dstrace_probe drain_probe = { .on_every_entry = before_perf_drains };
 
 static int pebs_claim(struct dstrace_refusal *why)
 {
@@ -385,18 +363,11 @@ static int pebs_claim(struct dstrace_refusal *why)
 	drain_probe.name = format == 0 ? "intel_pmu_drain_pebs_core" :
 			   format < 4 ? "intel_pmu_drain_pebs_nhm" : "intel_pmu_drain_pebs_icl";
 	err = dstrace_probes_attach(&drain_probe, 1);
-	if (err) {
-		err = dstrace_refuse(why, err == -ENOENT || err == -EINVAL ? -EOPNOTSUPP : err,
-				     "cannot hook perf's %s (error %d)", drain_probe.name, err);
-		goto put_adaptive;
-	}
-	err = register_nmi_handler(NMI_LOCAL, before_perf_handles_nmi, NMI_FLAG_FIRST, NMI_NAME);
 	if (!err)
 		return 0;
 
-	dstrace_refuse(why, err, "cannot hook NMIs (error %d)", err);
-	dstrace_probes_detach(&drain_probe, 1);
-put_adaptive:
+	err = dstrace_refuse(why, err == -ENOENT || err == -EINVAL ? -EOPNOTSUPP : err,
+			     "cannot hook perf's %s (error %d)", drain_probe.name, err);
 	pebs_adaptive_put();
 put_area:
 	dstrace_ds_put();
@@ -405,7 +376,6 @@ put_area:
 
 static void pebs_free(void)
 {
-	unregister_nmi_handler(NMI_LOCAL, NMI_NAME);
 	dstrace_probes_detach(&drain_probe, 1);
 	pebs_adaptive_put();
 	dstrace_ds_put();

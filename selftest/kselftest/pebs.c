@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PEBS through the device, alone and beside BTS on one task. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+
+#include <linux/perf_event.h>
+
 #include "harness.h"
 #include "reader.h"
 
@@ -148,6 +154,46 @@ TEST(a_lossless_child_that_often_sleeps_waits_for_its_reader)
 	EXPECT_EQ(0, pebs.control->ended);
 	EXPECT_EQ(NULL, take_log(&pebs, DSTRACE_LOG_GAP));
 	kill(child, SIGKILL);
+}
+
+static atomic_bool rival_is_ready, rival_is_wanted, rival_has_come;
+
+/* By an interrupt, perf reschedules the main thread's events, and empties the buffer for that. */
+static void *add_a_rival_event(void *nothing)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = PERF_TYPE_HARDWARE };
+
+	move_to(1);
+	rival_is_ready = true;
+	while (!rival_is_wanted)
+		continue;
+	MUST(!close(syscall(SYS_perf_event_open, &attr, getpid(), -1, -1, 0)));
+	rival_has_come = true;
+	return nothing;
+}
+
+/* Our kprobe on munmap() walks the mappings in its range, even if the call then fails. */
+TEST(samples_survive_a_drain_by_perf_inside_a_kprobe)
+{
+	struct tracer pebs;
+	pthread_t rival;
+
+	for (int i = 0; i < 2000; i++)
+		MUST(mmap(NULL, PAGE, i % 2, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+	move_to(0);
+	pebs = new_sampler(DSTRACE_F_START | DSTRACE_F_SAVE_CODE, 4 * RING);
+	for (int try = 0; try < 8; try++) {
+		rival_is_ready = rival_is_wanted = rival_has_come = false;
+		MUST(!pthread_create(&rival, NULL, add_a_rival_event, NULL));
+		while (!rival_is_ready)
+			switch_out();
+		spin(ROUNDS);
+		rival_is_wanted = true;
+		while (!rival_has_come)
+			munmap((void *)1, LONG_MAX);
+		MUST(!pthread_join(rival, NULL));
+		EXPECT_TRUE(is_about(take_in_spin(&pebs), SAMPLES));
+	}
 }
 
 static uint64_t kernel_address_of(const char *function)

@@ -75,6 +75,7 @@ test_lifetimes() {
 		insmod "$DSTRACE_MODULE"
 	fi
 	expect_no_match /sys/kernel/debug/kprobes/list .
+	expect_no_match /sys/kernel/debug/tracing/enabled_functions .
 	[[ ! -e $KMEMLEAK ]] || expect_no_leak
 }
 
