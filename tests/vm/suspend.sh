@@ -3,13 +3,13 @@
 #
 # The stress test and its auditor, while the machine suspends to RAM again and again. 9p does not
 # survive that, so all runs from memory, reports to the console, and ends the guest itself.
-# SERIES, SEED and SUSPENDS set the run. IMAGE is a kernel with dstrace built in, to boot instead,
-# and EXTRA has its test modules.
+# SERIES, SEED, SUSPENDS and TIMEOUT set the run. IMAGE is a kernel with dstrace built in, to boot
+# instead, and EXTRA has its test modules.
 
 # shellcheck source=tests/vm/boot.bash
 . "$(dirname "$0")/boot.bash"
 
-: "${SERIES:=6.1}" "${SEED:=1}" "${SUSPENDS:=4}" "${EXTRA:=build/kmod/$SERIES/extra}"
+: "${SERIES:=6.1}" "${SEED:=1}" "${SUSPENDS:=4}" "${TIMEOUT:=850}" "${EXTRA:=build/kmod/$SERIES/extra}"
 
 in_guest() {
 	local programs=${PATH%%:*}
@@ -73,6 +73,6 @@ test_only_the_status_is_missing() {
 
 echo $((SEED * 10000)) "$SUSPENDS" >"$GUEST/settings"
 (cd "$ROOT" && cp "$EXTRA/tests/modules/auditor.ko" "$GUEST")
-boot "$SERIES" --cpu icelake --allow-suspend --timeout 850 ${IMAGE:+--image "$ROOT/$IMAGE"}
+boot "$SERIES" --cpu icelake --allow-suspend --timeout "$TIMEOUT" ${IMAGE:+--image "$ROOT/$IMAGE"}
 grep -o 'audited .*' "$GUEST/console" | sed 's/^/# /'
 run_tests "$@"
