@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each allocation of a tracer's life fails in turn. It needs a kernel with fault injection. */
+
+/* Every round of PEBS hooks perf and unhooks it, each time with grace periods. */
+#define SECONDS_PER_TEST 1200
+
 #include "harness.h"
 #include "reader.h"
 

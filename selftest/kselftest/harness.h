@@ -6,9 +6,12 @@
 #include "common.h"
 #include "kselftest_harness.h"
 
-/* An emulated CPU on a busy host can be very slow. */
+/* An emulated CPU on a busy host can be very slow. A program may ask for more. */
+#ifndef SECONDS_PER_TEST
+#define SECONDS_PER_TEST 300
+#endif
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 300
+#define TEST_TIMEOUT_DEFAULT SECONDS_PER_TEST
 
 /*
  * The first tracer hooks the kernel and the last unhooks it, which is slow. So

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tracers of CPUs go on after a suspend to RAM. It needs all three units, and a waker. */
+
+/* Taking CPUs down lasts minutes on an emulated kernel with checkers. */
+#define SECONDS_PER_TEST 1200
+
 #include "harness.h"
 #include "reader.h"
 
