@@ -37,7 +37,12 @@ static void run_round(uint64_t seed)
 	MUST(round >= 0);
 	setpgid(round, round);
 	if (!round) {
-		(one_in(&dice, 6) ? audit_round : monkey_round)(&dice);
+		if (one_in(&dice, 6))
+			audit_round(&dice);
+		else if (one_in(&dice, 16))
+			brief_round(&dice);
+		else
+			monkey_round(&dice);
 		_exit(0);
 	}
 	if (doomed) {

@@ -27,5 +27,6 @@ static inline void count(unsigned long *total)
 
 void monkey_round(struct dice *dice);
 void audit_round(struct dice *dice);
+void brief_round(struct dice *dice);
 
 #endif

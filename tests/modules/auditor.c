@@ -32,6 +32,7 @@ struct meters {
 	u64 bts_dropped;
 	u64 pt_bytes;
 	struct dstrace_tracer *sampler;	/* that is running */
+	struct dstrace_tracer *starting;
 	struct {
 		const struct perf_event *owner;
 		u64 samples;
@@ -132,16 +133,40 @@ static void read_counter_of(const struct perf_event *event)
 		books_in(rings_of(tracer))->produced += tracer->config.kernel ? all : user;
 }
 
-static void on_pebs_start(void *tracer, void *unused)
+static void begin_sampling(struct dstrace_tracer *tracer)
 {
 	read_counter_of(event_of(tracer));
 	this_cpu_write(meters.sampler, tracer);
+}
+
+/*
+ * The trace begins somewhere inside pebs_start(), and a counter of the kernel's events
+ * can sample the way there. So its books open at the unlock that follows. An NMI only
+ * resumes a trace, and takes no lock.
+ */
+static void on_pebs_start(void *argument, void *unused)
+{
+	struct dstrace_tracer *tracer = argument;
+
+	if (tracer->config.kernel && !in_nmi())
+		this_cpu_write(meters.starting, tracer);
+	else
+		begin_sampling(tracer);
+}
+
+static void on_unlock(void *unused, void *also_unused)
+{
+	struct dstrace_tracer *tracer = this_cpu_xchg(meters.starting, NULL);
+
+	if (tracer)
+		begin_sampling(tracer);
 }
 
 static void on_pebs_drain(void *tracer, void *unused)
 {
 	read_counter_of(event_of(tracer));
 	this_cpu_write(meters.sampler, NULL);
+	this_cpu_write(meters.starting, NULL);
 }
 
 static void on_counter_taken(void *argument, void *unused)
@@ -237,6 +262,7 @@ static struct watch {
 	{ "pt_start",			on_start },
 	{ "pt_drain",			on_drain },
 	{ "pebs_start",			on_pebs_start },
+	{ "dstrace_cpu_unlock",		on_unlock },
 	{ "pebs_drain",			on_pebs_drain },
 	{ "intel_pmu_pebs_enable",	on_counter_taken },
 	{ "intel_pmu_pebs_disable",	on_counter_left },
