@@ -47,6 +47,15 @@ static bool has_counter(const struct perf_event *event)
 	return READ_ONCE(event->oncpu) == smp_processor_id();
 }
 
+/* perf turns PEBS off while it rearranges its events, and then any counter may have used it. */
+static u32 other_pebs_counters(unsigned int ours)
+{
+	u64 enabled;
+
+	rdmsrl(MSR_IA32_PEBS_ENABLE, enabled);
+	return (enabled & BIT_ULL(ours) ? enabled : U32_MAX) & ~BIT_ULL(ours);
+}
+
 static void make_taker(const struct dstrace_tracer *tracer, struct pebs_taker *taker)
 {
 	const struct pebs_sampler *pebs = tracer->unit_data;
@@ -57,10 +66,8 @@ static void make_taker(const struct dstrace_tracer *tracer, struct pebs_taker *t
 		.counter	= pebs->event->hw.idx,
 		.user_only	= !tracer->config.kernel,
 	};
-	if (taker->format == 1 || taker->format == 2) {
-		rdmsrl(MSR_IA32_PEBS_ENABLE, taker->other_counters);
-		taker->other_counters &= U32_MAX & ~BIT_ULL(taker->counter);
-	}
+	if (taker->format == 1 || taker->format == 2)
+		taker->other_counters = other_pebs_counters(taker->counter);
 }
 
 static void trace_sample(struct dstrace_tracer *tracer, const struct pebs_taker *taker,

@@ -12,7 +12,7 @@ struct pebs_taker {
 	unsigned int format;
 	size_t record_size;
 	unsigned int counter;		/* its bit in IA32_PERF_GLOBAL_STATUS */
-	u64 other_counters;		/* that use PEBS; needed for formats 1 and 2 */
+	u64 other_counters;		/* that may use PEBS; needed for formats 1 and 2 */
 	bool user_only;
 };
 

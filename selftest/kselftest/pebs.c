@@ -23,14 +23,19 @@ __asm__(".pushsection .text; spin: dec %rdi; jnz spin; ret; .popsection");
 
 #define SPIN_SIZE 6
 
-static struct tracer new_sampler(uint32_t flags, uint32_t size)
+static struct tracer new_sampler_with_period(uint32_t flags, uint32_t size, uint32_t period)
 {
 	struct dstrace_ioc_attach request = plain_request(flags, size);
 
 	request.unit = DSTRACE_UNIT_PEBS;
 	request.event = info_of(DSTRACE_UNIT_PEBS).pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
-	request.sample_period = PERIOD;
+	request.sample_period = period;
 	return new_tracer(request);
+}
+
+static struct tracer new_sampler(uint32_t flags, uint32_t size)
+{
+	return new_sampler_with_period(flags, size, PERIOD);
 }
 
 /* The second field of every format is an instruction's address, as is the first of BTS. */
@@ -107,6 +112,27 @@ TEST(a_stopped_sampler_passes_over_its_records)
 		command(&pebs, DSTRACE_IOC_STOP);
 		EXPECT_TRUE(is_about(take_in_spin(&pebs), SAMPLES));
 	}
+}
+
+/* To stop the other event, perf turns PEBS off and then drains. */
+TEST(another_counters_records_stay_out)
+{
+	struct tracer pebs = new_sampler_with_period(DSTRACE_F_START, RING, 1 << 30);
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_RAW,
+		.config = info_of(DSTRACE_UNIT_PEBS).pebs_events[DSTRACE_EVENT_BRANCHES],
+		.sample_period = 256,
+		.precise_ip = 1,
+		.exclude_kernel = 1,
+	};
+	int other = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+
+	ASSERT_GE(other, 0);
+	spin(ROUNDS);
+	ASSERT_EQ(0, ioctl(other, PERF_EVENT_IOC_DISABLE, 0));
+	EXPECT_EQ(0, take_in_spin(&pebs));
+	EXPECT_EQ(NULL, take_log(&pebs, DSTRACE_LOG_GAP));
 }
 
 TEST(data_mappings_are_logged_only_on_request)
