@@ -73,6 +73,8 @@ test_only_the_status_is_missing() {
 
 echo $((SEED * 10000)) "$SUSPENDS" >"$GUEST/settings"
 (cd "$ROOT" && cp "$EXTRA/tests/modules/auditor.ko" "$GUEST")
-boot "$SERIES" --cpu icelake --allow-suspend --timeout "$TIMEOUT" ${IMAGE:+--image "$ROOT/$IMAGE"}
+# An oops would otherwise end the guest without a word while its console sleeps.
+boot "$SERIES" --cpu icelake --allow-suspend --append no_console_suspend --timeout "$TIMEOUT" \
+	${IMAGE:+--image "$ROOT/$IMAGE"}
 grep -o 'audited .*' "$GUEST/console" | sed 's/^/# /'
 run_tests "$@"
