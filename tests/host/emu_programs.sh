@@ -34,6 +34,11 @@ test_arguments_status_and_streams() {
 	expect_equal "$(cat out)" hello
 }
 
+test_wide_swaps_keep_the_flags() {
+	expect_as_native -- "$PROGRAMS/wideswap"
+	expect_as_native -- "$PROGRAMS/wideswap32"
+}
+
 test_environment() {
 	local settings=(env -i Z=1 QEMU_STRACE=1 'QEMU_SET_ENV=A=b,c=d' G_SLICE=help 'A= b,' EMPTY=)
 

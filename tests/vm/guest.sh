@@ -21,6 +21,11 @@ in_guest() {
 	echo 0 >/sys/devices/system/cpu/cpu1/online && nproc >hotplug
 	echo 1 >/sys/devices/system/cpu/cpu1/online && nproc >>hotplug
 
+	for program in wideswap wideswap32; do
+		$program
+		echo $?
+	done >wrong-flags
+
 	perf stat -x ' ' -o counts -e instructions:u,cycles:u,branches:u loops 1000000
 	record cycles -e cycles:u -c 100000 loops 1000000
 	sample instructions instructions:upp
@@ -55,6 +60,10 @@ test_environment() {
 	expect_match "$GUEST/read-only" 'Read-only file system'
 	expect_output setuid 0
 	expect_output hotplug $'1\n2'
+}
+
+test_wide_swaps_keep_the_flags() {
+	expect_output wrong-flags $'0\n0'
 }
 
 test_console_has_the_whole_log() {

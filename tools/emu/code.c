@@ -28,6 +28,7 @@ enum operation {
 	STORE,
 	ADD,
 	WIDEN,
+	MOVE,
 	OPERATIONS
 };
 
@@ -37,7 +38,7 @@ static int code_of(enum operation operation)
 		[MARKER] = "mb",	  [INSN] = "insn_start", [LABEL] = "set_label",
 		[CALL] = "call",	  [CHAIN] = "goto_tb",	 [LEAVE] = "exit_tb",
 		[LOAD] = "ld_i64",	  [STORE] = "st_i64",	 [ADD] = "add_i64",
-		[WIDEN] = "extu_i32_i64",
+		[WIDEN] = "extu_i32_i64", [MOVE] = "mov_i32",
 	};
 	static int codes[OPERATIONS];
 
@@ -100,12 +101,14 @@ static struct tcg_op *last_before(struct tcg_op *op, enum operation operation)
 	return op;
 }
 
-static bool calls(const struct tcg_op *op, const char *name)
+/* Whether @op calls a helper whose name begins with @prefix. */
+static bool calls(const struct tcg_op *op, const char *prefix)
 {
 	size_t operands = (op->counts & 15) + (op->counts >> 4);
 
 	return op->code == code_of(CALL) &&
-	       !strcmp(((const struct tcg_helper *)op->args[operands + 1])->name, name);
+	       !strncmp(((const struct tcg_helper *)op->args[operands + 1])->name, prefix,
+			strlen(prefix));
 }
 
 /*
@@ -234,6 +237,24 @@ static void record_branch(const struct qemu_insn *insn, struct tcg_op *marker)
 	move_emitted(marker, way_out);
 }
 
+/*
+ * QEMU 7.2 derives the flags of CMPXCHG8B and CMPXCHG16B by the rule of an earlier block, which
+ * can even set TF. An instruction's start has the right rule, or 0 if the stored one is right.
+ */
+static void settle_flags_of_wide_swaps(uint64_t entry, struct tcg_op *marker)
+{
+	for (struct tcg_op *op = before(marker);
+	     op->code != code_of(INSN) || guest_word(op->args[0]) != entry; op = before(op)) {
+		int rule = calls(op, "cmpxchg") ? last_before(op, INSN)->args[1] : 0;
+
+		if (!rule)
+			continue;
+		tcg_gen_op2(code_of(MOVE), guest_register_temp(GUEST_FLAG_RULE),
+			    tcg_constant_internal(TCG_TYPE_I32, rule));
+		move_emitted(marker, op);
+	}
+}
+
 static void start(void *state)
 {
 	if (process.started)
@@ -267,6 +288,7 @@ void code_instrument(const struct qemu_block *block)
 	struct qemu_insn *last = qemu_plugin_tb_get_insn(block, qemu_plugin_tb_n_insns(block) - 1);
 	struct tcg_op *marker = tcg_emit_op(code_of(MARKER));
 
+	settle_flags_of_wide_swaps(entry, marker);
 	if (is_branch(qemu_plugin_insn_data(last), qemu_plugin_insn_size(last)))
 		record_branch(last, marker);
 	if (!process.started)

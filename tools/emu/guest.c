@@ -30,6 +30,7 @@ struct tcg_temp *guest_register_temp(enum guest_register which)
 	static const char *const names[GUEST_REGISTERS][2] = {
 		[GUEST_IP] = { "eip", "rip" },
 		[GUEST_SP] = { "esp", "rsp" },
+		[GUEST_FLAG_RULE] = { "cc_op", "cc_op" },
 		[GUEST_SPARE] = { "bnd0_lb", "bnd0_lb" },
 	};
 	static struct tcg_temp *temps[GUEST_REGISTERS];

@@ -8,7 +8,8 @@
 enum guest_register {
 	GUEST_IP,
 	GUEST_SP,
-	GUEST_SPARE, /* 64 bits that the program cannot reach */
+	GUEST_FLAG_RULE, /* how QEMU derives the flags from the last operands */
+	GUEST_SPARE,	 /* 64 bits that the program cannot reach */
 	GUEST_REGISTERS,
 };
 

@@ -66,6 +66,7 @@ int block_signals(void); /* not 0 if QEMU has taken one that it has yet to deliv
 
 /* And the code generator. */
 
+#define TCG_TYPE_I32 0
 #define TCG_TYPE_I64 1
 #define TCG_COND_LTU 4
 

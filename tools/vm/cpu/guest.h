@@ -47,6 +47,9 @@ u64 guest_idt_base(struct vcpu *cpu);
 /* Of every CPU, once this one has left its block. */
 void guest_forget_translations(struct vcpu *cpu);
 
+/* Stores the rule by which QEMU derives the flags, for a callback that returns to @host_pc. */
+void guest_settle_flags(struct vcpu *cpu, uintptr_t host_pc);
+
 /* Abandons the block, whose callback returns to @host_pc, and goes on at @rip. */
 _Noreturn void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip);
 

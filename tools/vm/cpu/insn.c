@@ -93,6 +93,8 @@ static enum insn_kind classify(const struct encoding *encoding)
 		return extension == 3 ? INSN_WRITE_CR3 : INSN_PLAIN;
 	case TWO_BYTE(0xae):
 		return extension == 4 && encoding->rep ? INSN_PTWRITE : INSN_PLAIN;
+	case TWO_BYTE(0xc7):
+		return extension == 1 ? INSN_WIDE_SWAP : INSN_PLAIN;
 	case 0xe8:
 		return INSN_CALL;
 	case 0xe9:

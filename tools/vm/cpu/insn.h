@@ -13,6 +13,7 @@ enum insn_kind {
 	INSN_RDPMC,
 	INSN_LIDT,
 	INSN_PTWRITE,
+	INSN_WIDE_SWAP, /* CMPXCHG8B or CMPXCHG16B */
 
 	/* Each of the rest is the last of its block. */
 	INSN_WRMSR,

@@ -95,6 +95,15 @@ static void before_ptwrite(unsigned int index, void *cookie)
 		guest_resume_at(&vcpus[index], (uintptr_t)__builtin_return_address(0), next);
 }
 
+/*
+ * QEMU 7.2 derives this instruction's flags by the rule of an earlier block. That can put any
+ * bit in RFLAGS, and Linux 6.12, which branches on them in each allocation, then dies.
+ */
+static void before_wide_swap(unsigned int index, void *cookie __attribute__((unused)))
+{
+	guest_settle_flags(&vcpus[index], (uintptr_t)__builtin_return_address(0));
+}
+
 static void before_lidt(unsigned int index, void *cookie __attribute__((unused)))
 {
 	struct vcpu *cpu = &vcpus[index];
@@ -200,6 +209,8 @@ static qemu_exec_callback *callback_for(struct insn insn)
 		return before_rdpmc;
 	case INSN_PTWRITE:
 		return config.pt_of_first_cpu.features & PT_HAS_PTWRITE ? before_ptwrite : NULL;
+	case INSN_WIDE_SWAP:
+		return before_wide_swap;
 	case INSN_LIDT:
 		return before_lidt;
 	case INSN_INT:
