@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "chipset.h"
 #include "config.h"
 #include "guest.h"
 #include "identity.h"
@@ -121,6 +122,7 @@ static void before_reset_vector(unsigned int index, void *cookie __attribute__((
 		return;
 	for (int i = 0; i < MAX_VCPUS; i++)
 		msr_lose_power(&vcpus[i]);
+	chipset_unlock_firmware();
 }
 
 static void before_block_end(unsigned int index, void *cookie)

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The host bridge of QEMU's PC, an i440FX. */
+#ifndef VM_CHIPSET_H
+#define VM_CHIPSET_H
+
+/* For the reset vector. It changes nothing at power-on, when the firmware still runs from ROM. */
+void chipset_unlock_firmware(void);
+
+#endif
