@@ -77,7 +77,7 @@ enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, 
 	const u64 *fields = record;
 	enum pebs_verdict verdict = whose(taker, fields[layout->counters]);
 
-	if (verdict != PEBS_TAKEN)
+	if (verdict == PEBS_SKIPPED)
 		return verdict;
 	if (is_adaptive(taker) && ((fields[0] & OUR_GROUPS) != OUR_GROUPS ||
 				   fields[0] >> SIZE_SHIFT < taker->record_size))
@@ -86,6 +86,8 @@ enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, 
 	if (taker->user_only &&
 	    (is_kernel(fields, layout->next_ip) || is_kernel(fields, layout->eventing_ip)))
 		return PEBS_SKIPPED;
+	if (verdict == PEBS_LOST)
+		return verdict;
 
 	memcpy(copy, fields, taker->record_size);
 	/* Every counter gets the groups that any asked for: cut off the others'. */

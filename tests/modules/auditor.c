@@ -21,6 +21,7 @@
 struct books {
 	u64 produced;
 	u64 dropped;		/* by BTS, whose buffer was full */
+	u64 mistaken;		/* another PEBS counter's records, which name ours too */
 	u64 lost;
 	unsigned long gaps;	/* a bit for each reason */
 	unsigned long uncounted;
@@ -37,6 +38,7 @@ struct meters {
 		const struct perf_event *owner;
 		u64 samples;
 		u64 user_samples;
+		u64 mistaken;
 	} counters[STATS_NR_COUNTERS];
 };
 
@@ -123,14 +125,19 @@ static void read_counter_of(const struct perf_event *event)
 	struct meters *here = this_cpu_ptr(&meters);
 	struct dstrace_tracer *tracer = here->sampler;
 	int counter = READ_ONCE(event->hw.idx);
-	u64 all, user;
+	u64 all, user, mistaken;
+	struct books *books;
 
 	if (counter < 0)
 		return;
 	all = read_meter(&here->counters[counter].samples, STATS_SAMPLES + counter);
 	user = read_meter(&here->counters[counter].user_samples, STATS_USER_SAMPLES + counter);
-	if (tracer && has_books(tracer) && here->counters[counter].owner == event_of(tracer))
-		books_in(rings_of(tracer))->produced += tracer->config.kernel ? all : user;
+	mistaken = read_meter(&here->counters[counter].mistaken, STATS_MISTAKEN + counter);
+	if (!tracer || !has_books(tracer) || here->counters[counter].owner != event_of(tracer))
+		return;
+	books = books_in(rings_of(tracer));
+	books->produced += tracer->config.kernel ? all : user;
+	books->mistaken += mistaken;
 }
 
 static void begin_sampling(struct dstrace_tracer *tracer)
@@ -216,6 +223,9 @@ static bool is_balanced(const struct dstrace_config *config, const struct books 
 	/* A counter of the kernel's events also runs between a drain and the next start. */
 	if (config->unit == DSTRACE_UNIT_PEBS && config->kernel)
 		return accounted >= books->produced;
+	/* Nobody can tell whose such a record is, so it is reported as lost, and never kept. */
+	if (books->mistaken)
+		return kept <= books->produced && accounted == books->produced + books->mistaken;
 	return accounted == books->produced;
 }
 
@@ -238,10 +248,10 @@ static void on_tracer_freed(void *argument, void *unused)
 		enter_gap(&books, reason, rings->lost[reason]);
 
 	WARN(!is_balanced(config, &books, kept),
-	     "auditor: %s of a %s%s kept %llu and reported %llu lost (gaps %#lx, uncounted %#lx), of %llu produced and %llu dropped\n",
+	     "auditor: %s of a %s%s kept %llu and reported %llu lost (gaps %#lx, uncounted %#lx), of %llu produced, %llu dropped and %llu mistaken\n",
 	     tracer->backend->name, config->task ? "task" : "CPU",
 	     config->kernel ? " and the kernel" : "", kept, books.lost, books.gaps, books.uncounted,
-	     books.produced, books.dropped);
+	     books.produced, books.dropped, books.mistaken);
 
 	atomic64_inc(&totals[config->unit].traces);
 	atomic64_add(kept + books.lost == books.produced, &totals[config->unit].exact);

@@ -103,6 +103,18 @@ TEST(a_user_trace_gets_nothing_of_the_kernel)
 	}
 }
 
+TEST(a_doubtful_record_in_the_kernel_is_no_loss_to_a_user_trace)
+{
+	for (size_t i = 1; i < 3; i++) {
+		struct pebs_taker taker = make_record(i, OURS | OTHERS);
+
+		AT(record, formats[i].ip) = KERNEL;
+		EXPECT_EQ(PEBS_SKIPPED, pebs_take(&taker, record, copy));
+		taker.user_only = false;
+		EXPECT_EQ(PEBS_LOST, pebs_take(&taker, record, copy));
+	}
+}
+
 TEST(adaptive_records_have_exactly_our_groups)
 {
 	struct pebs_taker taker = make_record(4, OURS);

@@ -12,6 +12,7 @@
 /* In place of a statistic: the PEBS samples of a counter of the asking CPU, stored or not. */
 #define STATS_SAMPLES	   0x200
 #define STATS_USER_SAMPLES 0x300 /* neither of whose addresses is in the kernel */
+#define STATS_MISTAKEN	   0x400 /* others' such samples whose status names this counter too */
 #define STATS_NR_COUNTERS  64	 /* add its bit's number in the global control register */
 
 enum statistic {

@@ -98,13 +98,19 @@ static void add_access(const struct vcpu *cpu, struct record *record, enum event
 	add(record, latency);
 }
 
+/* Older formats also name the counters that have only overflowed. */
+static u64 named_counters(const struct vcpu *cpu, u64 counters)
+{
+	return counters |
+	       (pebs_format() < FIRST_FORMAT_WITH_EXACT_STATUS ? cpu->counters.status : 0);
+}
+
 static void build_fixed(struct vcpu *cpu, struct record *record, enum event event, u64 counters)
 {
 	static const u8 words_in_format[] = { 18, 22, 24, 25 };
-	bool is_exact = pebs_format() >= FIRST_FORMAT_WITH_EXACT_STATUS;
 
 	add_registers(cpu, record, false);
-	add(record, counters | (is_exact ? 0 : cpu->counters.status));
+	add(record, named_counters(cpu, counters));
 	add_access(cpu, record, event);
 	add(record, cpu->step.address);
 	add(record, 0); /* no transaction */
@@ -178,6 +184,8 @@ void pebs_sample(struct vcpu *cpu, enum event event, u64 counters)
 	bool in_user_mode = ring_of_code(cpu->step.address) == RING_USER &&
 			    ring_of_code(cpu->step.next_ip) == RING_USER;
 
+	for (u64 set = named_counters(cpu, counters) & ~counters; set; set &= set - 1)
+		cpu->mistaken[__builtin_ctzll(set)] += in_user_mode;
 	if (!config.has[FAULT_DEAD])
 		store_record(cpu, event, counters);
 	cpu->counters.status &= ~counters;

@@ -28,6 +28,8 @@ u64 vcpu_answer_statistic(const struct vcpu *cpu, u32 subleaf)
 		return cpu->samples[subleaf - STATS_SAMPLES];
 	if (subleaf - STATS_USER_SAMPLES < STATS_NR_COUNTERS)
 		return cpu->user_samples[subleaf - STATS_USER_SAMPLES];
+	if (subleaf - STATS_MISTAKEN < STATS_NR_COUNTERS)
+		return cpu->mistaken[subleaf - STATS_MISTAKEN];
 	return 0;
 }
 

@@ -59,6 +59,7 @@ struct vcpu {
 	struct glib_bytes *register_buffer;
 	u64 stats[NR_STATISTICS];
 	u64 samples[STATS_NR_COUNTERS], user_samples[STATS_NR_COUNTERS];
+	u64 mistaken[STATS_NR_COUNTERS];
 
 	struct cache cache;
 } __attribute__((aligned(64)));
