@@ -181,7 +181,8 @@ static void take(struct vcpu *cpu, const struct transfer *transfer)
 	struct pt *pt = &cpu->pt;
 	bool stops, enabled;
 
-	if (pt->packets_enabled && transfer->is_event && transfer->insn.kind != INSN_INT)
+	/* Also for a software interrupt, with the address of that instruction. */
+	if (pt->packets_enabled && transfer->is_event)
 		send_ip(cpu, PACKET_FUP, transfer->from);
 
 	if (transfer->is_event || insn_is_far(transfer->insn)) {
