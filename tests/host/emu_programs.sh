@@ -35,8 +35,12 @@ test_arguments_status_and_streams() {
 }
 
 test_wide_swaps_keep_the_flags() {
-	expect_as_native -- "$PROGRAMS/wideswap"
-	expect_as_native -- "$PROGRAMS/wideswap32"
+	local program
+
+	for program in "$PROGRAMS"/wideswap{,32}; do
+		expect_status 0 "$program"
+		emulate 0 -- "$program"
+	done
 }
 
 test_environment() {
