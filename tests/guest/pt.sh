@@ -136,6 +136,20 @@ test_cr3_filter() {
 	expect_last_steps stages 23000
 }
 
+test_process_ends_as_soon_as_it_is_recorded() {
+	start_paced taskset -c 1 stages
+	mkfifo said
+	exec {said}<>said
+	start "${RECORD[@]}" -C 1 -p "$task" 2>said
+	read -rt $PATIENCE -u "$said"
+	proceed 3
+	recorder=$started
+	expect_exit "$task" 0
+	stop_recorder INT
+	read_trace
+	expect_last_steps stages 23000
+}
+
 test_excludes_bts() {
 	start_paced "${RECORD[@]}" -- stages
 	expect_refusal 125 'cannot use BTS while another trace uses PT' dstrace run -b bts -- true

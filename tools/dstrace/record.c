@@ -194,6 +194,8 @@ static int trace(struct recording *recording, char **argv)
 	struct dstrace_error *error = &recording->error;
 	int result = start(recording, argv), closed;
 
+	/* This reads the mappings of running processes, which may end once we have said a word. */
+	result = result ?: dstrace_recorder_pump(recording->recorder, recording->writer, error);
 	if (!result && recording->warning.code)
 		cli_message("%s", recording->warning.message);
 	if (!result && !recording->job.command)

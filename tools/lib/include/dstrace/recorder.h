@@ -94,7 +94,10 @@ DSTRACE_API void dstrace_recorder_describe(const struct dstrace_recorder *record
 DSTRACE_API int dstrace_recorder_launch(struct dstrace_recorder *recorder,
 					struct dstrace_launch *launch, struct dstrace_error *error);
 
-/* Every thread of a process that the caller may ptrace, and all that they create. */
+/*
+ * Every thread of a process that the caller may ptrace, and all that they create.
+ * Pump at once: that reads what the process had mapped before, and it must still exist.
+ */
 DSTRACE_API int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 					struct dstrace_error *error);
 
