@@ -134,7 +134,7 @@ void guest_settle_flags(struct vcpu *cpu, uintptr_t host_pc)
 	u64 rip = guest_register(cpu, REG_RIP);
 
 	/* This also sets RIP, which the rest of the block adds to. */
-	cpu_restore_state(cpu->qemu, host_pc);
+	cpu_restore_state(attached(cpu), host_pc);
 	guest_set_register(cpu, REG_RIP, rip);
 }
 

@@ -194,6 +194,16 @@ static void after_access(unsigned int index, u32 info, u64 address,
 		step_access(&vcpus[index], address, kind & QEMU_LOAD, kind & QEMU_STORE);
 }
 
+/*
+ * QEMU 7.2 leaves each CPU pointing at the access callbacks of a block that has ended, and has
+ * just freed them. No CPU runs until this returns.
+ */
+static void after_flush(u64 id __attribute__((unused)))
+{
+	for (int i = 0; qemu_get_cpu(i); i++)
+		qemu_plugin_disable_mem_helpers(qemu_get_cpu(i));
+}
+
 static qemu_exec_callback *callback_for(struct insn insn)
 {
 	bool privileged = ring_of_code(insn.address) == RING_KERNEL;
@@ -279,6 +289,7 @@ int qemu_plugin_install(u64 id, const void *info __attribute__((unused)), int ar
 		return 1;
 	}
 	qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+	qemu_plugin_register_flush_cb(id, after_flush);
 	if (config.stats_file)
 		qemu_plugin_register_atexit_cb(id, write_stats, config.stats_file);
 	return 0;

@@ -30,6 +30,7 @@ extern int qemu_plugin_version;
 int qemu_plugin_install(u64 id, const void *info, int argc, char **argv);
 
 void qemu_plugin_register_atexit_cb(u64 id, void (*callback)(u64 id, void *data), void *data);
+void qemu_plugin_register_flush_cb(u64 id, void (*callback)(u64 id));
 void qemu_plugin_register_vcpu_tb_trans_cb(u64 id, void (*callback)(u64 id, struct qemu_block *));
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block, qemu_exec_callback *callback,
 					  int flags, void *cookie);
@@ -71,6 +72,7 @@ void cpu_outb(u32 port, u8 value);
 u8 cpu_inb(u32 port);
 int64_t cpu_get_ticks(void);
 void tb_flush(struct qemu_cpu *cpu);
+void qemu_plugin_disable_mem_helpers(struct qemu_cpu *cpu);
 bool cpu_restore_state(struct qemu_cpu *cpu, uintptr_t host_pc);
 _Noreturn void cpu_loop_exit(struct qemu_cpu *cpu);
 
