@@ -1426,11 +1426,12 @@
     <pointer-type-def type-id='0289a9d2' size-in-bits='64' id='d37f63ac'/>
     <pointer-type-def type-id='c0f5c956' size-in-bits='64' id='d36a3ec8'/>
     <pointer-type-def type-id='4759ae56' size-in-bits='64' id='b0a2c620'/>
-    <pointer-type-def type-id='d4433f15' size-in-bits='64' id='51a5aeb9'/>
+    <pointer-type-def type-id='5946ce31' size-in-bits='64' id='dfc532b5'/>
     <pointer-type-def type-id='d1bc060f' size-in-bits='64' id='4b2987fb'/>
     <pointer-type-def type-id='3993ac1b' size-in-bits='64' id='36f8322f'/>
     <pointer-type-def type-id='8ddfba02' size-in-bits='64' id='ef42cb4c'/>
     <pointer-type-def type-id='d1aa3022' size-in-bits='64' id='fa4bdffc'/>
+    <pointer-type-def type-id='a2f64248' size-in-bits='64' id='2fc182e2'/>
     <pointer-type-def type-id='17e74f1d' size-in-bits='64' id='cd009a09'/>
     <pointer-type-def type-id='b27bd938' size-in-bits='64' id='51a5f20a'/>
     <pointer-type-def type-id='47068c76' size-in-bits='64' id='5d98da58'/>
@@ -1585,9 +1586,9 @@
     <var-decl name='function_dstrace_recorder_close' type-id='4fc7087b' mangled-name='function_dstrace_recorder_close' visibility='default' elf-symbol-id='function_dstrace_recorder_close'/>
     <var-decl name='function_dstrace_recorder_describe' type-id='107832b7' mangled-name='function_dstrace_recorder_describe' visibility='default' elf-symbol-id='function_dstrace_recorder_describe'/>
     <var-decl name='function_dstrace_recorder_launch' type-id='4b2987fb' mangled-name='function_dstrace_recorder_launch' visibility='default' elf-symbol-id='function_dstrace_recorder_launch'/>
-    <var-decl name='function_dstrace_recorder_attach' type-id='ef42cb4c' mangled-name='function_dstrace_recorder_attach' visibility='default' elf-symbol-id='function_dstrace_recorder_attach'/>
+    <var-decl name='function_dstrace_recorder_attach' type-id='2fc182e2' mangled-name='function_dstrace_recorder_attach' visibility='default' elf-symbol-id='function_dstrace_recorder_attach'/>
     <var-decl name='function_dstrace_recorder_attach_self' type-id='36f8322f' mangled-name='function_dstrace_recorder_attach_self' visibility='default' elf-symbol-id='function_dstrace_recorder_attach_self'/>
-    <var-decl name='function_dstrace_recorder_attach_cpus' type-id='51a5aeb9' mangled-name='function_dstrace_recorder_attach_cpus' visibility='default' elf-symbol-id='function_dstrace_recorder_attach_cpus'/>
+    <var-decl name='function_dstrace_recorder_attach_cpus' type-id='dfc532b5' mangled-name='function_dstrace_recorder_attach_cpus' visibility='default' elf-symbol-id='function_dstrace_recorder_attach_cpus'/>
     <var-decl name='function_dstrace_recorder_add_tracee' type-id='ef42cb4c' mangled-name='function_dstrace_recorder_add_tracee' visibility='default' elf-symbol-id='function_dstrace_recorder_add_tracee'/>
     <var-decl name='function_dstrace_recorder_snapshot' type-id='fa4bdffc' mangled-name='function_dstrace_recorder_snapshot' visibility='default' elf-symbol-id='function_dstrace_recorder_snapshot'/>
     <var-decl name='function_dstrace_recorder_fd' type-id='a4c7c243' mangled-name='function_dstrace_recorder_fd' visibility='default' elf-symbol-id='function_dstrace_recorder_fd'/>
@@ -1795,10 +1796,11 @@
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
-    <function-type size-in-bits='64' id='d4433f15'>
+    <function-type size-in-bits='64' id='5946ce31'>
       <parameter type-id='8af50a02'/>
       <parameter type-id='6d60f45d'/>
       <parameter type-id='b59d7dce'/>
+      <parameter type-id='a4478be5'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -1824,6 +1826,13 @@
       <parameter type-id='8af50a02'/>
       <parameter type-id='587f89d2'/>
       <parameter type-id='89f5b87f'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a2f64248'>
+      <parameter type-id='8af50a02'/>
+      <parameter type-id='587f89d2'/>
+      <parameter type-id='a4478be5'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>

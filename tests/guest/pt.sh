@@ -190,6 +190,17 @@ test_kernel_trace() {
 	expect_no_match shown '[*]{3} gap'
 }
 
+# The kernel's code is saved after the mappings of the process, and must come before its trace.
+test_kernel_trace_of_a_running_process() {
+	start_paced stages
+	start_recorder --kernel -p "$task"
+	proceed 3
+	expect_exit "$recorder" 0
+	dstrace show >shown
+	expect_match shown 'bare\.h:[0-9]+ +-> entry_SYSCALL_64 '
+	expect_no_match shown '[*]{3} gap'
+}
+
 test_losses_are_gaps() {
 	laps --drain-period off
 	mv branches found

@@ -178,9 +178,10 @@ static int start(struct recording *recording, char **argv)
 		result = save_kernel(recording);
 	if (!result && job->cpu_count)
 		result = dstrace_recorder_attach_cpus(recording->recorder, job->cpus,
-						      job->cpu_count, error);
+						      job->cpu_count, recording->writer, error);
 	if (!result && job->pid)
-		result = dstrace_recorder_attach(recording->recorder, job->pid, error);
+		result = dstrace_recorder_attach(recording->recorder, job->pid, recording->writer,
+						 error);
 	if (!result && job->command)
 		result = launch(recording);
 	/* PT needs the kernel's code as our hooks have patched it. */
@@ -194,8 +195,6 @@ static int trace(struct recording *recording, char **argv)
 	struct dstrace_error *error = &recording->error;
 	int result = start(recording, argv), closed;
 
-	/* This reads the mappings of running processes, which may end once we have said a word. */
-	result = result ?: dstrace_recorder_pump(recording->recorder, recording->writer, error);
 	if (!result && recording->warning.code)
 		cli_message("%s", recording->warning.message);
 	if (!result && !recording->job.command)

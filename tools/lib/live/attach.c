@@ -16,6 +16,9 @@
 #define QUIET_PASSES 2
 #define MAX_PASSES   1000
 
+/* Room for a million events, which are 1 ns apart. */
+#define PROLOGUE_NS 1000000
+
 struct seizure {
 	int device;
 	struct dstrace_ioc_attach request;
@@ -126,9 +129,22 @@ static int attach_pass(struct dstrace_recorder *recorder, pid_t pid, id_list *ti
 	return recorder_collect(recorder, error) ?: found;
 }
 
+/* The names and mappings that @pid had before the trace began, dated just before its first tracer.
+ */
+static int write_prologue(struct dstrace_recorder *recorder, pid_t pid,
+			  struct dstrace_writer *writer, struct dstrace_error *error)
+{
+	const struct dstrace_log_header *first =
+		log_record(recorder->streams.at[0]->rings.log.base, 0);
+
+	recorder->merge.writer = writer;
+	recorder->merge.error = error;
+	return write_running_tasks(&recorder->merge, pid, first->time - PROLOGUE_NS);
+}
+
 /* The module follows what a traced thread creates, so the untraced ones run out. */
 int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
-			    struct dstrace_error *error)
+			    struct dstrace_writer *writer, struct dstrace_error *error)
 {
 	pid_t process = pid > 0 ? read_status_number(pid, "Tgid:") : -1;
 	int result = 0, quiet = 0;
@@ -155,8 +171,7 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 		return result;
 	if (!recorder->streams.count)
 		return dstrace_fail(error, -ESRCH, "process %d has exited", pid);
-	recorder->running_before = process;
-	return 0;
+	return write_prologue(recorder, process, writer, error);
 }
 
 int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstrace_writer *writer,
@@ -181,9 +196,8 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 		return dstrace_fail(error, result, "cannot trace this thread: %s", why);
 
 	/* All this comes before the start, to keep it out of the trace. */
-	recorder->running_before = getpid();
-	result =
-		recorder_collect(recorder, error) ?: dstrace_recorder_pump(recorder, writer, error);
+	result = recorder_collect(recorder, error);
+	result = result ?: write_prologue(recorder, getpid(), writer, error);
 	return result ?: device_control(recorder->source.fd, DSTRACE_IOC_START, error);
 }
 
@@ -221,7 +235,7 @@ static int attach_other_cpus(struct dstrace_recorder *recorder,
 }
 
 int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus, size_t count,
-				 struct dstrace_error *error)
+				 struct dstrace_writer *writer, struct dstrace_error *error)
 {
 	struct dstrace_ioc_attach request;
 	char why[DSTRACE_TEXT_SIZE];
@@ -244,6 +258,6 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 	}
 	if (result)
 		return dstrace_fail(error, result, "%s", why);
-	recorder->running_before = EVERY_PROCESS;
-	return recorder_collect(recorder, error);
+	result = recorder_collect(recorder, error);
+	return result ?: write_prologue(recorder, EVERY_PROCESS, writer, error);
 }

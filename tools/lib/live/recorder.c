@@ -10,9 +10,6 @@
 #include "live/recorder.h"
 #include "live/unit.h"
 
-/* Room for a million events, which are 1 ns apart. */
-#define PROLOGUE_NS 1000000
-
 #define KNOWN_FLAGS \
 	(DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU | DSTRACE_TRACE_EMULATED)
 
@@ -260,29 +257,11 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 	return result ?: dstrace_writer_flush(recorder->merge.writer, error);
 }
 
-/* What ran before the trace began goes first, dated just before the first tracer. */
-static int write_prologue(struct dstrace_recorder *recorder)
-{
-	pid_t pid = recorder->running_before;
-
-	recorder->running_before = 0;
-	if (!pid || !recorder->streams.count)
-		return 0;
-	return write_running_tasks(&recorder->merge, pid,
-				   log_record(recorder->streams.at[0]->rings.log.base, 0)->time -
-					   PROLOGUE_NS);
-}
-
 int dstrace_recorder_pump(struct dstrace_recorder *recorder, struct dstrace_writer *writer,
 			  struct dstrace_error *error)
 {
-	int result;
-
 	recorder->merge.writer = writer;
 	recorder->merge.error = error;
-	result = write_prologue(recorder);
-	if (result)
-		return result;
 	return recorder->options.last ? flight_pump(recorder, error)
 				      : pump_streaming(recorder, error);
 }

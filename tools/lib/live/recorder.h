@@ -41,8 +41,7 @@ struct dstrace_recorder {
 	struct flight flight;
 	struct merge merge;
 
-	pid_t running_before; /* whose names and mappings /proc must supply; 0 for none */
-	pid_t debugged;	      /* the process whose tracees these are; or 0 */
+	pid_t debugged; /* the process whose tracees these are; or 0 */
 	char untraced_reason[DSTRACE_TEXT_SIZE];
 };
 

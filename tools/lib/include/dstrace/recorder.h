@@ -96,10 +96,10 @@ DSTRACE_API int dstrace_recorder_launch(struct dstrace_recorder *recorder,
 
 /*
  * Every thread of a process that the caller may ptrace, and all that they create.
- * Pump at once: that reads what the process had mapped before, and it must still exist.
+ * Each way to attach gives @writer the names and mappings that its target already has.
  */
 DSTRACE_API int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
-					struct dstrace_error *error);
+					struct dstrace_writer *writer, struct dstrace_error *error);
 
 /*
  * The calling thread alone, from the return of this call up to the finish. It never waits for
@@ -111,7 +111,8 @@ DSTRACE_API int dstrace_recorder_attach_self(struct dstrace_recorder *recorder,
 
 /* Needs CAP_PERFMON. */
 DSTRACE_API int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus,
-					     size_t count, struct dstrace_error *error);
+					     size_t count, struct dstrace_writer *writer,
+					     struct dstrace_error *error);
 
 /*
  * For a debugger: adds a thread that the caller has attached with ptrace, until it detaches.
@@ -129,7 +130,7 @@ DSTRACE_API int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid
 /* For poll(): readable when there is something to pump. */
 DSTRACE_API int dstrace_recorder_fd(const struct dstrace_recorder *recorder);
 
-/* Empties the rings. Never waits. With @last, the writer gets nothing before the finish. */
+/* Empties the rings. Never waits. With @last, it writes nothing before the finish. */
 DSTRACE_API int dstrace_recorder_pump(struct dstrace_recorder *recorder,
 				      struct dstrace_writer *writer, struct dstrace_error *error);
 
