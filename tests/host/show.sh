@@ -165,6 +165,13 @@ test_cut_file() {
 	expect_status 1 dstrace show --format json
 	expect_match err 'cut short at offset 50000'
 	expect_equal "$(jq '(.items | length > 250) and (.complete | not)' out)" true
+
+	for size in 16 8 7 1; do
+		truncate -s $size dstrace.data
+		expect_refusal dstrace.data "cut short at offset $size:"
+	done
+	printf PEAR >short
+	expect_refusal short 'is not a recording'
 }
 
 test_closed_pipe_and_full_disk() {

@@ -128,8 +128,7 @@ test_what_perf_pipes_and_compresses() {
 
 	for input in samples.z samples.piped.z; do
 		size=$(wc -c <$input)
-		# The first eight bytes say that it is a recording at all.
-		for ((at = size - 3; at >= 8; at -= size / 40)); do
+		for ((at = size - 3; at > 0; at -= size / 40)); do
 			head -c $at $input >part
 			dstrace show -i part >out 2>err || (($? == 1))
 			[[ $input == *piped* ]] || expect_match err '^dstrace: part is (cut short|damaged)'

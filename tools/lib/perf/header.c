@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* The start of a file: where its records are, and what kind of trace they hold. */
+#include <sys/param.h>
+
 #include "base/error.h"
 #include "perf/reader.h"
 #include "perf/spool.h"
@@ -20,12 +22,12 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 {
 	struct file_header *header = &trace->header;
 	struct records *records = &trace->records;
-	size_t size = records->file_size < sizeof(*header) ? records->file_size : sizeof(*header);
+	size_t size = MIN(records->file_size, sizeof(*header));
 	int err = records_copy(records, 0, header, size, error);
 
 	if (err)
 		return err;
-	if (memcmp(header->magic, FILE_MAGIC, sizeof(header->magic)) != 0)
+	if (memcmp(header->magic, FILE_MAGIC, MIN(size, sizeof(header->magic))) != 0)
 		return dstrace_fail(
 			error, -ENOEXEC,
 			"%s is not a recording: it is no perf.data file from x86. Make one with 'dstrace record'.",
