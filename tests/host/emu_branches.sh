@@ -89,6 +89,14 @@ test_crash_is_explained() {
 	expect_match err 'killed by SIGABRT'
 }
 
+test_flight_recorder_with_a_device_as_output() {
+	expect_status 139 dstrace run -b emu -o /dev/null -- "$ROOT/build/examples/crash"
+	expect_match err 'killed by SIGSEGV at 0x414141414141'
+	expect_status 2 dstrace run -b emu -o /dev/zero -- touch ran
+	expect_match err 'names a device; give a file'
+	expect_equal "$(echo *)" 'err out'
+}
+
 test_each_handler_is_entered_from_the_kernel() {
 	expect_status 0 dstrace record -b emu -- "$PROGRAMS/antics" timer
 	expect_equal "$(dstrace show | grep -Ec '\[kernel\] +-> in_handler ')" "$(cat out)"

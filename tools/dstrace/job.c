@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "job.h"
@@ -188,6 +189,18 @@ static void parse_option(struct job *job, int option, bool recording)
 	}
 }
 
+/* The flight recorder reads its recording back, and a device would not return it. */
+static const char *flight_output(const char *path)
+{
+	struct stat file, null;
+
+	if (!path || stat(path, &file) || !S_ISCHR(file.st_mode))
+		return path;
+	if (stat("/dev/null", &null) || file.st_rdev != null.st_rdev)
+		cli_usage_error("-o names a device; give a file, or '-' for standard output");
+	return NULL;
+}
+
 void job_parse(struct job *job, int argc, char **argv, bool recording)
 {
 	int option;
@@ -205,6 +218,8 @@ void job_parse(struct job *job, int argc, char **argv, bool recording)
 	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:", known)) != -1)
 		parse_option(job, option, recording);
 	job->command = optind < argc ? argv + optind : NULL;
+	if (!recording)
+		job->output = flight_output(job->output);
 	job->show.last = job->recorder.last;
 	job->show.frames = STACK_LINES;
 	if (!recording && job->show.format == FORMAT_TEXT)
