@@ -237,14 +237,25 @@ static void record_branch(const struct qemu_insn *insn, struct tcg_op *marker)
 	move_emitted(marker, way_out);
 }
 
+/* Operands can have these bytes too, which only costs a needless look at the operations. */
+static bool may_have_wide_swap(const struct qemu_block *block)
+{
+	for (size_t i = qemu_plugin_tb_n_insns(block); i--;) {
+		const struct qemu_insn *insn = qemu_plugin_tb_get_insn(block, i);
+
+		if (memmem(qemu_plugin_insn_data(insn), qemu_plugin_insn_size(insn), "\x0f\xc7", 2))
+			return true;
+	}
+	return false;
+}
+
 /*
  * QEMU 7.2 derives the flags of CMPXCHG8B and CMPXCHG16B by the rule of an earlier block, which
  * can even set TF. An instruction's start has the right rule, or 0 if the stored one is right.
  */
-static void settle_flags_of_wide_swaps(uint64_t entry, struct tcg_op *marker)
+static void settle_flags_of_wide_swaps(struct tcg_op *first, struct tcg_op *marker)
 {
-	for (struct tcg_op *op = before(marker);
-	     op->code != code_of(INSN) || guest_word(op->args[0]) != entry; op = before(op)) {
+	for (struct tcg_op *op = first; op != marker; op = op->link.next) {
 		int rule = calls(op, "cmpxchg") ? last_before(op, INSN)->args[1] : 0;
 
 		if (!rule)
@@ -268,16 +279,21 @@ static void stop(void *state UNUSED)
 	thread_stop();
 }
 
-/* Before the block's first instruction, which is at @entry. */
-static void call_first(const struct tcg_helper *helper, uint64_t entry, struct tcg_op *marker)
+/* Where the block's first instruction, which is at @entry, starts. */
+static struct tcg_op *find_first(uint64_t entry, struct tcg_op *marker)
 {
 	struct tcg_op *first = marker;
 
 	do {
 		first = last_before(first, INSN);
 	} while (guest_word(first->args[0]) != entry);
+	return first;
+}
+
+static void call_first(const struct tcg_helper *helper, uint64_t entry, struct tcg_op *marker)
+{
 	emit_call(helper);
-	move_emitted(marker, first->link.next);
+	move_emitted(marker, find_first(entry, marker)->link.next);
 }
 
 void code_instrument(const struct qemu_block *block)
@@ -288,7 +304,8 @@ void code_instrument(const struct qemu_block *block)
 	struct qemu_insn *last = qemu_plugin_tb_get_insn(block, qemu_plugin_tb_n_insns(block) - 1);
 	struct tcg_op *marker = tcg_emit_op(code_of(MARKER));
 
-	settle_flags_of_wide_swaps(entry, marker);
+	if (may_have_wide_swap(block))
+		settle_flags_of_wide_swaps(find_first(entry, marker), marker);
 	if (is_branch(qemu_plugin_insn_data(last), qemu_plugin_insn_size(last)))
 		record_branch(last, marker);
 	if (!process.started)
