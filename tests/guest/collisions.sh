@@ -7,10 +7,8 @@ BACKEND=pebs HOOKS=unkept
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-BOOKS=/sys/module/auditor/parameters/totals
-
 test_books_balance_beside_perf() {
-	insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/auditor.ko"
+	load_auditor
 	perf record -q --no-buildid --no-bpf-event -e instructions:upp -c 130 -m 1M -- \
 		"${RECORD[@]}" --drain-period off -e branches -c 100 -- events 15000
 	wait_for grep -q '^pebs traces [1-9]' $BOOKS

@@ -10,6 +10,7 @@
 RECORD=(dstrace record -b "$BACKEND")
 RUN=(dstrace run -b "$BACKEND")
 STEPS=$PROGRAMS/steps
+BOOKS=/sys/module/auditor/parameters/totals
 # Where the bare programs lie, and where wildjump goes.
 if [[ $HOSTTYPE == x86_64 ]]; then
 	BARE_ADDRESS='0x4[0-9a-f]{5}' NOWHERE=0xdead0000
@@ -32,6 +33,11 @@ if [[ ${HOOKS-} != unkept ]]; then
 	trap 'kill $hook_keeper; wait $hook_keeper' EXIT
 	read -ru "$hooks"
 fi
+
+# tests/modules/auditor.c, whose totals are then in $BOOKS. EXTRA may name where it was built.
+load_auditor() {
+	(cd "$ROOT" && insmod "${EXTRA:-${DSTRACE_MODULE%/*}/extra}/tests/modules/auditor.ko")
+}
 
 # wait_for COMMAND...
 wait_for() {

@@ -2,13 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # selftest/kselftest/stress.c while the machine is disturbed, and tests/modules/auditor.c checks
-# the books of every trace. SEED and LIFETIMES set the run. EXTRA has the test modules.
+# the books of every trace. SEED and LIFETIMES set the run.
 HOOKS=unkept
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-: "${SEED:=1}" "${LIFETIMES:=600}" "${EXTRA:=${DSTRACE_MODULE%/*}/extra}"
-BOOKS=/sys/module/auditor/parameters/totals
+: "${SEED:=1}" "${LIFETIMES:=600}"
 ONLINE=/sys/devices/system/cpu/cpu1/online
 KMEMLEAK=/sys/kernel/debug/kmemleak
 
@@ -55,7 +54,7 @@ is_all_audited() {
 test_lifetimes() {
 	local device status=0
 
-	(cd "$ROOT" && insmod "$EXTRA/tests/modules/auditor.ko")
+	load_auditor
 	exec {device}</dev/dstrace
 	start disturb
 	"$PROGRAMS/kselftest/stress" "$SEED" "$LIFETIMES" >totals || status=$?

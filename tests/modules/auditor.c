@@ -223,10 +223,8 @@ static bool is_balanced(const struct dstrace_config *config, const struct books 
 	/* A counter of the kernel's events also runs between a drain and the next start. */
 	if (config->unit == DSTRACE_UNIT_PEBS && config->kernel)
 		return accounted >= books->produced;
-	/* Nobody can tell whose such a record is, so it is reported as lost, and never kept. */
-	if (books->mistaken)
-		return kept <= books->produced && accounted == books->produced + books->mistaken;
-	return accounted == books->produced;
+	/* Nobody can tell whose a mistaken record is, so it is reported as lost, and never kept. */
+	return kept <= books->produced && accounted == books->produced + books->mistaken;
 }
 
 static void on_tracer_freed(void *argument, void *unused)
