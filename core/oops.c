@@ -4,13 +4,16 @@
  *
  * Printing takes far more branches than a ring holds, so the ring is frozen or
  * copied before the kernel prints anything. The handler's branches are then
- * cut off at the record of the exception itself.
+ * cut off at the record of the exception itself. Interrupts that have returned
+ * are left out: a single one, even our own, would fill the report.
  */
 #include <linux/dstrace.h>
 #include <linux/kdebug.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <asm/desc.h>
 
 #include "core/address.h"
 #include "core/oops.h"
@@ -25,9 +28,17 @@
 /* With IBT a function's kprobe sits after its ENDBR. */
 #define ENTRY_SLACK	4
 
+#define REX_W		0x48
+#define OPCODE_IRET	0xcf
+
 static unsigned int oops_branches;
 module_param(oops_branches, uint, 0444);
 MODULE_PARM_DESC(oops_branches, "print this many branches at an oops or panic (0: off; up to 1024)");
+
+struct branch {
+	unsigned long from, to;
+	unsigned int left_out;	/* so many came next, in interrupts */
+};
 
 struct recorder {
 	struct dstrace_sink sink;
@@ -37,7 +48,7 @@ struct recorder {
 
 	unsigned long saved_ip;
 	unsigned int saved;
-	struct dstrace_bts_record last[MAX_BRANCHES];	/* newest first */
+	struct branch last[MAX_BRANCHES];	/* newest first */
 	pid_t oopsed;
 	unsigned long quiet_until;
 };
@@ -71,6 +82,68 @@ static const struct dstrace_bts_record *record_by_age(const struct recorder *rec
 	return &recorder->records[(next + RING_RECORDS - 1 - age) % RING_RECORDS];
 }
 
+static bool is_iret(unsigned long address)
+{
+	u8 code[2];
+
+	return !copy_from_kernel_nofault(code, (void *)address, sizeof(code)) &&
+	       code[IS_ENABLED(CONFIG_X86_64) && code[0] == REX_W] == OPCODE_IRET;
+}
+
+static bool is_in_idt(unsigned long address)
+{
+	struct desc_ptr idt;
+	size_t i;
+
+	store_idt(&idt);
+	for (i = 0; i < (idt.size + 1) / sizeof(gate_desc); i++) {
+		gate_desc gate;
+
+		if (!copy_from_kernel_nofault(&gate, (gate_desc *)idt.address + i, sizeof(gate)) &&
+		    gate_offset(&gate) == address)
+			return true;
+	}
+	return false;
+}
+
+/* How many records an interrupt took, if the one of @age ends it and the ring has them all. */
+static size_t interrupt_length(const struct recorder *recorder, size_t age, size_t kept)
+{
+	const struct dstrace_bts_record *last = record_by_age(recorder, age);
+	size_t length;
+
+	if (!is_iret(last->from))
+		return 0;
+	for (length = 2; age + length <= kept; length++) {
+		const struct dstrace_bts_record *first = record_by_age(recorder, age + length - 1);
+
+		if (!first->from && !first->to)
+			break;
+		if (first->from == last->to && is_in_idt(first->to))
+			return length;
+	}
+	return 0;
+}
+
+static void save_from_age(struct recorder *recorder, size_t age, size_t kept)
+{
+	unsigned int left_out = 0;
+
+	recorder->saved = 0;
+	while (age < kept && recorder->saved < oops_branches) {
+		const struct dstrace_bts_record *record = record_by_age(recorder, age);
+		size_t length = interrupt_length(recorder, age, kept);
+
+		age += length ?: 1;
+		left_out += length;
+		if (length)
+			continue;
+		recorder->last[recorder->saved++] =
+			(struct branch) { record->from, record->to, left_out };
+		left_out = 0;
+	}
+}
+
 /* Saves the branches before an exception at @ip, or up to a call of the function there. */
 static void save_branches(struct recorder *recorder, unsigned long ip, bool call)
 {
@@ -88,9 +161,7 @@ static void save_branches(struct recorder *recorder, unsigned long ip, bool call
 		return;
 
 	recorder->saved_ip = ip;
-	recorder->saved = 0;
-	for (age += !call; age < kept && recorder->saved < oops_branches; age++)
-		recorder->last[recorder->saved++] = *record_by_age(recorder, age);
+	save_from_age(recorder, age + !call, kept);
 }
 
 static void print_branches(struct recorder *recorder, unsigned long ip)
@@ -103,28 +174,48 @@ static void print_branches(struct recorder *recorder, unsigned long ip)
 	}
 	pr_alert("last %u branches on CPU %d, oldest first:\n", i, smp_processor_id());
 	while (i--) {
-		const struct dstrace_bts_record *record = &recorder->last[i];
+		const struct branch *branch = &recorder->last[i];
 
-		if (record->from || record->to)
-			pr_alert("  %pS -> %pS\n", (void *)(unsigned long)record->from,
-				 (void *)(unsigned long)record->to);
+		if (branch->from || branch->to)
+			pr_alert("  %pS -> %pS\n", (void *)branch->from, (void *)branch->to);
 		else
 			pr_alert("  (some were lost here)\n");
+		if (branch->left_out)
+			pr_alert("  (%u in interrupts are left out)\n", branch->left_out);
 	}
 	pr_alert("and on to %pS\n", (void *)ip);
+	/* The next crash may be at the same place. */
+	recorder->saved_ip = 0;
 }
 
-/* BUG() prints before it oopses, and a WARN() comes this way too and goes on. */
-static int on_report_bug(struct kprobe *probe, struct pt_regs *regs)
+/* For an exception at @ip that may yet turn out to be harmless. */
+static void save_in_case(unsigned long ip)
 {
 	struct recorder *recorder = this_cpu_read(recorders);
 
 	if (recorder) {
 		dstrace_stop(recorder->sink.tracer);
-		save_branches(recorder, regs_get_kernel_argument(regs, 0), false);
+		save_branches(recorder, ip, false);
 		dstrace_start(recorder->sink.tracer);
 	}
+}
+
+/* BUG() prints before it oopses, and a WARN() comes this way too and goes on. */
+static int on_report_bug(struct kprobe *probe, struct pt_regs *regs)
+{
+	save_in_case(regs_get_kernel_argument(regs, 0));
 	return 0;
+}
+
+/*
+ * For these faults, NULL pointers among them, the handler turns interrupts on again, and one of
+ * those can overwrite the whole ring. A fault inside an NMI or our own lock is never among them.
+ */
+static void on_page_fault(void *unused, unsigned long address, struct pt_regs *regs,
+			  unsigned long error_code)
+{
+	if (address < TASK_SIZE_MAX && regs->flags & X86_EFLAGS_IF)
+		save_in_case(instruction_pointer(regs));
 }
 
 static int on_oops_enter(struct kprobe *probe, struct pt_regs *regs)
@@ -170,6 +261,7 @@ static int on_panic(struct kprobe *probe, struct pt_regs *regs)
 
 static struct dstrace_probe probes[] = {
 	{ "report_bug",	.on_entry = on_report_bug },
+	{ "page_fault_kernel", .on_tracepoint = on_page_fault },
 	{ "oops_enter",	.on_entry = on_oops_enter },
 	{ "panic",	.on_entry = on_panic },
 };
@@ -222,7 +314,7 @@ static int start_watching(struct dstrace_refusal *why)
 	}
 	err = dstrace_probes_attach(probes, ARRAY_SIZE(probes));
 	if (err)
-		return dstrace_refuse(why, err, "its kprobes were refused");
+		return dstrace_refuse(why, err, "its hooks were refused");
 	register_die_notifier(&die_notifier);
 	watching = true;
 	return 0;

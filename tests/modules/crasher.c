@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Crashes the task that writes null, jump, bug or panic to debugfs's "crasher".
+ * Crashes the task that writes one of the names below to debugfs's "crasher".
  * Each crash comes after calls of first_step() and second_step().
  */
 #include <linux/debugfs.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/string.h>
 
 static int *nowhere;
 static void (*smashed)(void) = (void *)0xffffffffdead0000UL;
 static int steps;
+static unsigned int interrupt_rounds;
+
+static void spin(struct irq_work *work)
+{
+	while (--interrupt_rounds)
+		barrier();
+}
+
+static struct irq_work interrupt = IRQ_WORK_INIT_HARD(spin);
 
 static noinline void first_step(void)
 {
@@ -24,6 +34,18 @@ static noinline void second_step(void)
 static noinline void crash_null(void)
 {
 	WRITE_ONCE(*READ_ONCE(nowhere), 1);
+}
+
+static noinline void crash_interrupted(void)
+{
+	local_irq_enable();
+	crash_null();
+}
+
+/* STI holds the interrupt off for one instruction, so it comes in the handler of the fault. */
+static noinline void crash_flooded(void)
+{
+	asm volatile("sti; movl $1, (%0)" : : "r" (READ_ONCE(nowhere)) : "memory");
 }
 
 static noinline void crash_jump(void)
@@ -44,22 +66,42 @@ static noinline void crash_panic(void)
 		panic("on request");
 }
 
-static const char * const names[] = { "null", "jump", "bug", "panic" };
-static void (* const crashes[])(void) = { crash_null, crash_jump, crash_bug, crash_panic };
+static const struct crash {
+	const char *name;
+	void (*happen)(void);
+	unsigned int interrupt_rounds;	/* if not 0, it starts with an interrupt pending */
+} crashes[] = {
+	{ "null", crash_null },
+	{ "interrupted", crash_interrupted, 100 },
+	{ "flooded", crash_flooded, 20000 },
+	{ "jump", crash_jump },
+	{ "bug", crash_bug },
+	{ "panic", crash_panic },
+};
+
+static void run(const struct crash *crash)
+{
+	if (crash->interrupt_rounds) {
+		interrupt_rounds = crash->interrupt_rounds;
+		local_irq_disable();
+		irq_work_queue(&interrupt);
+	}
+	first_step();
+	second_step();
+	crash->happen();
+}
 
 static ssize_t crash(struct file *file, const char __user *text, size_t size, loff_t *position)
 {
-	char how[8] = {};
-	int index;
+	char how[16] = {};
+	size_t i;
 
 	simple_write_to_buffer(how, sizeof(how) - 1, position, text, size);
-	index = sysfs_match_string(names, how);
-	if (index < 0)
-		return index;
-	first_step();
-	second_step();
-	crashes[index]();
-	return -EIO;
+	for (i = 0; i < ARRAY_SIZE(crashes); i++) {
+		if (sysfs_streq(how, crashes[i].name))
+			run(&crashes[i]);
+	}
+	return -EINVAL;
 }
 
 static const struct file_operations crasher_fops = {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# dstrace.oops_branches: each kernel boots once, oopses three times and then panics.
+# dstrace.oops_branches: each kernel boots once, oopses five times and then panics.
 
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -13,7 +13,7 @@ crash_guest() {
 	expect_status 137 dstrace-vm --kernel "$1" --append dstrace.oops_branches=$BRANCHES \
 		--allow-oops --console console -- sh -c '
 		insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/crasher.ko" || exit
-		for how in null jump bug panic; do
+		for how in null interrupted flooded jump bug panic; do
 			echo "<2>crash: $how" >/dev/kmsg
 			(echo $how >/sys/kernel/debug/crasher)
 		done'
@@ -26,7 +26,7 @@ expect_report() {
 	expect_equal "$(grep -c -- ' -> ' "$1")" $BRANCHES
 	expect_equal "$(grep -Eo -- '-> (first|second)_step\+0x0/' "$1" | xargs)" \
 		'-> first_step+0x0/ -> second_step+0x0/'
-	tail -n 2 "$1" >end
+	grep -v 'in interrupts' "$1" | tail -n 2 >end
 	expect_match end "$2"
 	expect_match end "^and on to $3"
 	expect_no_match end 'exc_|oops|report_bug'
@@ -35,6 +35,9 @@ expect_report() {
 check_kernel() {
 	crash_guest "$1"
 	expect_report null '-> crash_null\+0x0/.* \[crasher\]$' 'crash_null\+'
+	expect_report interrupted '-> crash_null\+0x0/' 'crash_null\+'
+	expect_match interrupted '^\([1-9][0-9]{2,} in interrupts are left out\)$'
+	expect_report flooded '-> crash_flooded\+0x0/' 'crash_flooded\+'
 	expect_report jump '-> 0xffffffffdead0000$' 0xffffffffdead0000
 	expect_report bug '-> crash_bug' 'crash_bug'
 	expect_report panic '^crash_panic.* -> panic\+0x0/' 'panic\+'
