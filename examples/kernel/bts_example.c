@@ -47,8 +47,8 @@ static void print_own_branches(struct bts_tracer *tracer)
 		trace->read(tracer, at, &record);
 		if (within_module(record.variant.lbr.from, THIS_MODULE) &&
 		    within_module(record.variant.lbr.to, THIS_MODULE))
-			pr_info("%pS -> %pS\n", (void *)record.variant.lbr.from,
-				(void *)record.variant.lbr.to);
+			pr_info("%pS -> %pS\n", (void *)(unsigned long)record.variant.lbr.from,
+				(void *)(unsigned long)record.variant.lbr.to);
 	}
 }
 
