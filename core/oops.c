@@ -40,15 +40,23 @@ struct branch {
 	unsigned int left_out;	/* so many came next, in interrupts */
 };
 
+/* The branches before an exception or a call at @ip. */
+struct history {
+	bool valid;
+	pid_t pid;
+	unsigned long ip;
+	u64 position;	/* of that event in the ring */
+	unsigned int count;
+	struct branch branches[MAX_BRANCHES];	/* newest first */
+};
+
 struct recorder {
 	struct dstrace_sink sink;
 	struct dstrace_ring ring;
 	struct dstrace_ring_state state;
 	struct dstrace_bts_record records[RING_RECORDS];
 
-	unsigned long saved_ip;
-	unsigned int saved;
-	struct branch last[MAX_BRANCHES];	/* newest first */
+	struct history saved;
 	pid_t oopsed;
 	unsigned long quiet_until;
 };
@@ -110,16 +118,20 @@ static bool is_in_idt(unsigned long address)
 static size_t interrupt_length(const struct recorder *recorder, size_t age, size_t kept)
 {
 	const struct dstrace_bts_record *last = record_by_age(recorder, age);
+	unsigned int depth = 1;
 	size_t length;
 
 	if (!is_iret(last->from))
 		return 0;
 	for (length = 2; age + length <= kept; length++) {
-		const struct dstrace_bts_record *first = record_by_age(recorder, age + length - 1);
+		const struct dstrace_bts_record *record = record_by_age(recorder, age + length - 1);
 
-		if (!first->from && !first->to)
+		if (!record->from && !record->to)
 			break;
-		if (first->from == last->to && is_in_idt(first->to))
+		/* Others may have come and gone at the same place. */
+		if (record->to == last->to && is_iret(record->from))
+			depth++;
+		else if (record->from == last->to && is_in_idt(record->to) && !--depth)
 			return length;
 	}
 	return 0;
@@ -127,10 +139,11 @@ static size_t interrupt_length(const struct recorder *recorder, size_t age, size
 
 static void save_from_age(struct recorder *recorder, size_t age, size_t kept)
 {
-	unsigned int left_out = 0;
+	/* A read of code that has gone changes CR2, which the oops has yet to print. */
+	unsigned long cr2 = native_read_cr2();
+	unsigned int count = 0, left_out = 0;
 
-	recorder->saved = 0;
-	while (age < kept && recorder->saved < oops_branches) {
+	while (age < kept && count < oops_branches) {
 		const struct dstrace_bts_record *record = record_by_age(recorder, age);
 		size_t length = interrupt_length(recorder, age, kept);
 
@@ -138,43 +151,58 @@ static void save_from_age(struct recorder *recorder, size_t age, size_t kept)
 		left_out += length;
 		if (length)
 			continue;
-		recorder->last[recorder->saved++] =
+		recorder->saved.branches[count++] =
 			(struct branch) { record->from, record->to, left_out };
 		left_out = 0;
 	}
+	recorder->saved.count = count;
+	if (native_read_cr2() != cr2)
+		native_write_cr2(cr2);
+}
+
+static bool is_history_of(const struct history *history, unsigned long ip)
+{
+	return history->valid && history->ip == ip && history->pid == task_pid_nr(current);
 }
 
 /* Saves the branches before an exception at @ip, or up to a call of the function there. */
 static void save_branches(struct recorder *recorder, unsigned long ip, bool call)
 {
 	size_t kept = recorder->ring.kept / sizeof(recorder->records[0]);
-	u64 address = dstrace_address(ip);
+	struct history *saved = &recorder->saved;
+	u64 address = dstrace_address(ip), position;
 	size_t age;
 
 	for (age = 0; age < kept; age++) {
 		const struct dstrace_bts_record *record = record_by_age(recorder, age);
 
-		if (call ? address - record->to <= ENTRY_SLACK : record->from == address)
+		if (record->to &&
+		    (call ? address - record->to <= ENTRY_SLACK : record->from == address))
 			break;
 	}
-	if (age == kept)
+	position = recorder->ring.head - age * sizeof(recorder->records[0]);
+	/* An earlier copy of the same reaches further back. */
+	if (age == kept || (is_history_of(saved, ip) && saved->position == position))
 		return;
 
-	recorder->saved_ip = ip;
+	saved->valid = true;
+	saved->pid = task_pid_nr(current);
+	saved->ip = ip;
+	saved->position = position;
 	save_from_age(recorder, age + !call, kept);
 }
 
-static void print_branches(struct recorder *recorder, unsigned long ip)
+static void print_branches(const struct history *history, unsigned long ip)
 {
-	unsigned int i = recorder->saved;
+	unsigned int i = history->count;
 
-	if (recorder->saved_ip != ip) {
+	if (!is_history_of(history, ip)) {
 		pr_alert("the branches before %pS were not recorded\n", (void *)ip);
 		return;
 	}
 	pr_alert("last %u branches on CPU %d, oldest first:\n", i, smp_processor_id());
 	while (i--) {
-		const struct branch *branch = &recorder->last[i];
+		const struct branch *branch = &history->branches[i];
 
 		if (branch->from || branch->to)
 			pr_alert("  %pS -> %pS\n", (void *)branch->from, (void *)branch->to);
@@ -184,8 +212,6 @@ static void print_branches(struct recorder *recorder, unsigned long ip)
 			pr_alert("  (%u in interrupts are left out)\n", branch->left_out);
 	}
 	pr_alert("and on to %pS\n", (void *)ip);
-	/* The next crash may be at the same place. */
-	recorder->saved_ip = 0;
 }
 
 /* For an exception at @ip that may yet turn out to be harmless. */
@@ -193,11 +219,13 @@ static void save_in_case(unsigned long ip)
 {
 	struct recorder *recorder = this_cpu_read(recorders);
 
-	if (recorder) {
-		dstrace_stop(recorder->sink.tracer);
-		save_branches(recorder, ip, false);
-		dstrace_start(recorder->sink.tracer);
-	}
+	/* Stopped, it is in the midst of an oops or of another save. */
+	if (!recorder || !dstrace_is_started(recorder->sink.tracer))
+		return;
+	dstrace_stop(recorder->sink.tracer);
+	recorder->saved.valid = false;
+	save_branches(recorder, ip, false);
+	dstrace_start(recorder->sink.tracer);
 }
 
 /* BUG() prints before it oopses, and a WARN() comes this way too and goes on. */
@@ -235,7 +263,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *argum
 	if (event != DIE_OOPS || !recorder)
 		return NOTIFY_DONE;
 	save_branches(recorder, instruction_pointer(die->regs), false);
-	print_branches(recorder, instruction_pointer(die->regs));
+	print_branches(&recorder->saved, instruction_pointer(die->regs));
 	/* If the oops turns into a panic, the way there is of no interest. */
 	recorder->oopsed = task_pid_nr(current);
 	recorder->quiet_until = jiffies + HZ;
@@ -254,7 +282,7 @@ static int on_panic(struct kprobe *probe, struct pt_regs *regs)
 	if (recorder->oopsed != task_pid_nr(current) ||
 	    time_after_eq(jiffies, recorder->quiet_until)) {
 		save_branches(recorder, (unsigned long)probe->addr, true);
-		print_branches(recorder, (unsigned long)probe->addr);
+		print_branches(&recorder->saved, (unsigned long)probe->addr);
 	}
 	return 0;
 }

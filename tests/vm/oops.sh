@@ -38,7 +38,7 @@ check_kernel() {
 	expect_report interrupted '-> crash_null\+0x0/' 'crash_null\+'
 	expect_match interrupted '^\([1-9][0-9]{2,} in interrupts are left out\)$'
 	expect_report flooded '-> crash_flooded\+0x0/' 'crash_flooded\+'
-	expect_report jump '-> 0xffffffffdead0000$' 0xffffffffdead0000
+	expect_report jump '-> 0x(f{8})?dead0000$' '0x(f{8})?dead0000'
 	expect_report bug '-> crash_bug' 'crash_bug'
 	expect_report panic '^crash_panic.* -> panic\+0x0/' 'panic\+'
 }
@@ -49,6 +49,10 @@ test_linux_6_1() {
 
 test_linux_6_12() {
 	check_kernel 6.12
+}
+
+test_32_bit() {
+	check_kernel 6.1-686
 }
 
 run_tests "$@"
