@@ -34,7 +34,9 @@ in_guest() {
 		for count in $(seq "$suspends"); do
 			sleep 2
 			echo $((count % 4 != 0)) >/sys/devices/system/cpu/cpu1/online
-			echo mem >/sys/power/state && report woke
+			for try in 1 2 3; do
+				echo mem 2>/dev/null >/sys/power/state && report woke && break
+			done
 			echo 1 >/sys/devices/system/cpu/cpu1/online
 		done
 		touch calm
@@ -47,7 +49,21 @@ in_guest() {
 		echo b >/proc/sysrq-trigger'
 }
 
+# Prints the log of each suspend that failed, but for one race that Linux has without us: the
+# freezer gives up if an exec is waiting for the end of a thread that is already frozen.
+failed_suspends() {
+	awk '
+		/PM: suspend entry/ { text = ""; slept = refusing = in_exec = 0 }
+		{ text = text $0 "\n" }
+		/Waking up from system sleep state S3/ { slept = 1 }
+		/task:.* state:/ { refusing++ }
+		/^[^?]* begin_new_exec\+/ { in_exec++ }
+		/PM: suspend exit/ && !slept && (!refusing || refusing != in_exec) { printf "%s", text }
+	' "$GUEST/console"
+}
+
 test_every_suspend_succeeds() {
+	expect_equal "$(failed_suspends)" ''
 	expect_equal "$(grep -c 'Waking up from system sleep state S3' "$GUEST/console")" $((SUSPENDS + 2))
 	expect_equal "$(grep -c 'suspend test: woke' "$GUEST/console")" "$SUSPENDS"
 }
