@@ -32,27 +32,28 @@ expect_report() {
 	expect_no_match end 'exc_|oops|report_bug'
 }
 
+# check_kernel SERIES WILD_ADDRESS
 check_kernel() {
 	crash_guest "$1"
 	expect_report null '-> crash_null\+0x0/.* \[crasher\]$' 'crash_null\+'
 	expect_report interrupted '-> crash_null\+0x0/' 'crash_null\+'
 	expect_match interrupted '^\([1-9][0-9]{2,} in interrupts are left out\)$'
 	expect_report flooded '-> crash_flooded\+0x0/' 'crash_flooded\+'
-	expect_report jump '-> 0x(f{8})?dead0000$' '0x(f{8})?dead0000'
+	expect_report jump "-> $2\$" "$2"
 	expect_report bug '-> crash_bug' 'crash_bug'
 	expect_report panic '^crash_panic.* -> panic\+0x0/' 'panic\+'
 }
 
 test_linux_6_1() {
-	check_kernel 6.1
+	check_kernel 6.1 0xffffffffdead0000
 }
 
 test_linux_6_12() {
-	check_kernel 6.12
+	check_kernel 6.12 0xffffffffdead0000
 }
 
 test_32_bit() {
-	check_kernel 6.1-686
+	check_kernel 6.1-686 0xdead0000
 }
 
 run_tests "$@"
