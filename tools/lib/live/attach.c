@@ -129,8 +129,7 @@ static int attach_pass(struct dstrace_recorder *recorder, pid_t pid, id_list *ti
 	return recorder_collect(recorder, error) ?: found;
 }
 
-/* The names and mappings that @pid had before the trace began, dated just before its first tracer.
- */
+/* The names and mappings that @pid already had, dated just before the first tracer. */
 static int write_prologue(struct dstrace_recorder *recorder, pid_t pid,
 			  struct dstrace_writer *writer, struct dstrace_error *error)
 {
