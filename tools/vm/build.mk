@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 VM_LIB := $(B)/lib/dstrace-vm
-VM_SCRIPTS := $(addprefix $(VM_LIB)/,fetch-kernel fetch-i386 apt-for-i386)
+VM_SCRIPTS := $(addprefix $(VM_LIB)/,fetch-kernel fetch-i386 fetch.bash)
 VM_CPU_OBJECTS := $(call objects,$(wildcard tools/vm/cpu/*.c) tools/vm/stats.c)
 
 PROGRAMS += $(if $(IS_64_BIT),$(B)/bin/dstrace-vm) $(B)/bin/dstrace-vm-stats
