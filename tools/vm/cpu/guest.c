@@ -36,9 +36,8 @@ static struct qemu_cpu *attached(struct vcpu *cpu)
 {
 	if (!cpu->qemu) {
 		cpu->qemu = qemu_get_cpu(vcpu_index(cpu));
-		cpu->register_buffer = g_byte_array_new();
 		ram.size = APIC_BASE - RAM_START;
-		ram.host = cpu_physical_memory_map(RAM_START, &ram.size, true);
+		ram.host = qemu_map_ram(RAM_START, &ram.size);
 	}
 	return cpu->qemu;
 }
@@ -51,31 +50,22 @@ enum guest_register guest_encoded_register(unsigned int number)
 	return number < REG_R8 ? legacy[number] : number;
 }
 
-static const u8 *register_bytes(struct vcpu *cpu, enum guest_register number)
-{
-	struct qemu_cpu *qemu = attached(cpu);
-
-	cpu->register_buffer->length = 0;
-	x86_cpu_gdb_read_register(qemu, cpu->register_buffer, number);
-	return cpu->register_buffer->data;
-}
-
 u64 guest_register(struct vcpu *cpu, enum guest_register number)
 {
 	u64 value;
 
-	memcpy(&value, register_bytes(cpu, number), sizeof(value));
+	memcpy(&value, qemu_read_register(attached(cpu), number), sizeof(value));
 	return number == REG_CS ? (u16)value : value;
 }
 
 void guest_xmm(struct vcpu *cpu, unsigned int index, u64 halves[2])
 {
-	memcpy(halves, register_bytes(cpu, REG_XMM0 + index), 2 * sizeof(*halves));
+	memcpy(halves, qemu_read_register(attached(cpu), REG_XMM0 + index), 2 * sizeof(*halves));
 }
 
 void guest_set_register(struct vcpu *cpu, enum guest_register number, u64 value)
 {
-	x86_cpu_gdb_write_register(attached(cpu), &value, number);
+	qemu_write_register(attached(cpu), number, value);
 }
 
 u64 guest_edx_eax(struct vcpu *cpu)
@@ -126,7 +116,7 @@ u64 guest_idt_base(struct vcpu *cpu)
 
 void guest_forget_translations(struct vcpu *cpu)
 {
-	tb_flush(attached(cpu));
+	qemu_flush_translations(attached(cpu));
 }
 
 void guest_settle_flags(struct vcpu *cpu, uintptr_t host_pc)
@@ -141,8 +131,7 @@ void guest_settle_flags(struct vcpu *cpu, uintptr_t host_pc)
 void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip)
 {
 	cpu_restore_state(attached(cpu), host_pc);
-	guest_set_register(cpu, REG_RIP, rip);
-	cpu_loop_exit(cpu->qemu);
+	qemu_jump(cpu->qemu, rip);
 }
 
 static void *host_address(u64 physical)
@@ -238,15 +227,12 @@ bool guest_write(struct vcpu *cpu, const char *what, u64 address, const void *da
 
 u32 guest_apic_read(unsigned int offset)
 {
-	u32 value;
-
-	cpu_physical_memory_rw(APIC_BASE + offset, &value, sizeof(value), false);
-	return value;
+	return qemu_read_device(APIC_BASE + offset);
 }
 
 void guest_apic_write(unsigned int offset, u32 value)
 {
-	cpu_physical_memory_rw(APIC_BASE + offset, &value, sizeof(value), true);
+	qemu_write_device(APIC_BASE + offset, value);
 }
 
 /* As an MSI, which leaves the guest's interrupt command register alone. */

@@ -34,8 +34,6 @@ union cookie {
 	struct insn insn;
 };
 
-int qemu_plugin_version = QEMU_PLUGIN_API;
-
 static struct insn insn_of(void *cookie)
 {
 	return (union cookie){ .pointer = cookie }.insn;
@@ -96,10 +94,7 @@ static void before_ptwrite(unsigned int index, void *cookie)
 		guest_resume_at(&vcpus[index], (uintptr_t)__builtin_return_address(0), next);
 }
 
-/*
- * QEMU 7.2 derives this instruction's flags by the rule of an earlier block. That can put any
- * bit in RFLAGS, and Linux 6.12, which branches on them in each allocation, then dies.
- */
+/* Stale flags can put any bit in RFLAGS, and Linux 6.12, which branches on them, then dies. */
 static void before_wide_swap(unsigned int index, void *cookie __attribute__((unused)))
 {
 	guest_settle_flags(&vcpus[index], (uintptr_t)__builtin_return_address(0));
@@ -194,16 +189,6 @@ static void after_access(unsigned int index, u32 info, u64 address,
 		step_access(&vcpus[index], address, kind & QEMU_LOAD, kind & QEMU_STORE);
 }
 
-/*
- * QEMU 7.2 leaves each CPU pointing at the access callbacks of a block that has ended, and has
- * just freed them. No CPU runs until this returns.
- */
-static void after_flush(u64 id __attribute__((unused)))
-{
-	for (int i = 0; qemu_get_cpu(i); i++)
-		qemu_plugin_disable_mem_helpers(qemu_get_cpu(i));
-}
-
 static qemu_exec_callback *callback_for(struct insn insn)
 {
 	bool privileged = ring_of_code(insn.address) == RING_KERNEL;
@@ -222,7 +207,7 @@ static qemu_exec_callback *callback_for(struct insn insn)
 	case INSN_PTWRITE:
 		return config.pt_of_first_cpu.features & PT_HAS_PTWRITE ? before_ptwrite : NULL;
 	case INSN_WIDE_SWAP:
-		return before_wide_swap;
+		return qemu_spoils_flags_of_wide_swaps() ? before_wide_swap : NULL;
 	case INSN_LIDT:
 		return before_lidt;
 	case INSN_INT:
@@ -238,7 +223,15 @@ static void hook(struct qemu_insn *handle, qemu_exec_callback *callback, struct 
 					       (union cookie){ .insn = insn }.pointer);
 }
 
-static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
+static struct insn decode(const struct qemu_insn *handle)
+{
+	u8 bytes[QEMU_MAX_INSN_SIZE];
+	size_t size = qemu_copy_insn(handle, bytes);
+
+	return insn_decode(qemu_plugin_insn_vaddr(handle), bytes, size);
+}
+
+static void translate(struct qemu_block *block)
 {
 	size_t count = qemu_plugin_tb_n_insns(block);
 	union cookie cookie = { .block = { qemu_plugin_tb_vaddr(block), count } };
@@ -255,9 +248,7 @@ static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
 						 QEMU_LOAD | QEMU_STORE, NULL);
 	for (size_t i = 0; i < count; i++) {
 		struct qemu_insn *handle = qemu_plugin_tb_get_insn(block, i);
-		struct insn insn =
-			insn_decode(qemu_plugin_insn_vaddr(handle), qemu_plugin_insn_data(handle),
-				    qemu_plugin_insn_size(handle));
+		struct insn insn = decode(handle);
 
 		if (insn.kind == INSN_SYSCALL)
 			pmi_end_boot();
@@ -270,27 +261,26 @@ static void translate(u64 id __attribute__((unused)), struct qemu_block *block)
 	}
 }
 
-static void write_stats(u64 id __attribute__((unused)), void *path)
+static void write_stats(void)
 {
-	FILE *out = fopen(path, "w");
+	FILE *out;
 
+	if (!config.stats_file)
+		return;
+	out = fopen(config.stats_file, "w");
 	if (out)
 		stats_print(out, vcpus_total);
 	if (!out || fclose(out))
-		fprintf(stderr, "cannot write %s: %s\n", (char *)path, strerror(errno));
+		fprintf(stderr, "cannot write %s: %s\n", config.stats_file, strerror(errno));
 }
 
-int qemu_plugin_install(u64 id, const void *info __attribute__((unused)), int argc, char **argv)
+int qemu_plugin_install(u64 id, const struct qemu_info *info, int argc, char **argv)
 {
 	if (!config_parse(argc, argv))
 		return 1;
-	if (qemu_plugin_n_max_vcpus() > MAX_VCPUS) {
+	if (info->max_cpus > MAX_VCPUS) {
 		fprintf(stderr, "the virtual CPU has at most %d cores\n", MAX_VCPUS);
 		return 1;
 	}
-	qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
-	qemu_plugin_register_flush_cb(id, after_flush);
-	if (config.stats_file)
-		qemu_plugin_register_atexit_cb(id, write_stats, config.stats_file);
-	return 0;
+	return !qemu_begin(id, info, translate, write_stats);
 }

@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the plugin uses of QEMU 7.2, for which Debian ships no header. */
+/* What the plugin uses of QEMU, for which Debian ships no header. */
 #ifndef VM_QEMU_H
 #define VM_QEMU_H
 
 #include <stdio.h>
 
+#include "guest.h"
 #include "types.h"
 
-#pragma GCC visibility push(default)
-
-/* The plugin API. */
-
-#define QEMU_PLUGIN_API			1
 #define QEMU_CALLBACK_IGNORES_REGISTERS 0
 #define QEMU_CALLBACK_WRITES_REGISTERS	2
 
@@ -20,62 +16,81 @@
 #define QEMU_STORE	       BIT(1)
 #define QEMU_ACCESS_KIND_SHIFT 16
 
+#define QEMU_MAX_INSN_SIZE 15
+
 struct qemu_block;
+struct qemu_cpu;
 struct qemu_insn;
+
+/* The start of what qemu_plugin_install() is told. */
+struct qemu_info {
+	const char *target;
+	int oldest_api, api;
+	bool is_system;
+	int cpus, max_cpus;
+};
 
 typedef void qemu_exec_callback(unsigned int cpu_index, void *cookie);
 typedef void qemu_access_callback(unsigned int cpu_index, u32 info, u64 address, void *cookie);
 
-extern int qemu_plugin_version;
-int qemu_plugin_install(u64 id, const void *info, int argc, char **argv);
+#pragma GCC visibility push(default)
 
-void qemu_plugin_register_atexit_cb(u64 id, void (*callback)(u64 id, void *data), void *data);
-void qemu_plugin_register_flush_cb(u64 id, void (*callback)(u64 id));
-void qemu_plugin_register_vcpu_tb_trans_cb(u64 id, void (*callback)(u64 id, struct qemu_block *));
+/* The plugin API, as far as it is the same in each version. */
+
+extern int qemu_plugin_version;
+int qemu_plugin_install(u64 id, const struct qemu_info *info, int argc, char **argv);
+
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block, qemu_exec_callback *callback,
 					  int flags, void *cookie);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, qemu_exec_callback *callback,
 					    int flags, void *cookie);
 void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *insn, qemu_access_callback *callback,
 				      int flags, int kinds, void *cookie);
-int qemu_plugin_n_max_vcpus(void);
 u64 qemu_plugin_tb_vaddr(const struct qemu_block *block);
 size_t qemu_plugin_tb_n_insns(const struct qemu_block *block);
 struct qemu_insn *qemu_plugin_tb_get_insn(const struct qemu_block *block, size_t index);
 u64 qemu_plugin_insn_vaddr(const struct qemu_insn *insn);
 size_t qemu_plugin_insn_size(const struct qemu_insn *insn);
-const u8 *qemu_plugin_insn_data(const struct qemu_insn *insn);
 
 /*
- * Internals that the executable happens to export. The plugin is linked with
- * "-z now", so a QEMU that lacks one refuses to load it and names the symbol.
+ * Internals that each version happens to export, for what no API offers. The plugin is linked
+ * with "-z now", so a QEMU that lacks one refuses to load it and names the symbol.
  */
 
-struct qemu_cpu;
-
-struct glib_bytes {
-	u8 *data;
-	unsigned int length;
-};
-
-extern int singlestep; /* if not zero, a block is one instruction */
-
-struct glib_bytes *g_byte_array_new(void);
 struct qemu_cpu *qemu_get_cpu(int index);
-int x86_cpu_gdb_read_register(struct qemu_cpu *cpu, struct glib_bytes *out, int number);
-int x86_cpu_gdb_write_register(struct qemu_cpu *cpu, void *value, int number);
 void x86_cpu_dump_state(struct qemu_cpu *cpu, FILE *out, int flags);
-void *cpu_physical_memory_map(u64 address, u64 *size, bool write);
-void cpu_physical_memory_rw(u64 address, void *data, u64 size, bool write);
 void cpu_outl(u32 port, u32 value);
 void cpu_outb(u32 port, u8 value);
 u8 cpu_inb(u32 port);
 int64_t cpu_get_ticks(void);
-void tb_flush(struct qemu_cpu *cpu);
-void qemu_plugin_disable_mem_helpers(struct qemu_cpu *cpu);
 bool cpu_restore_state(struct qemu_cpu *cpu, uintptr_t host_pc);
-_Noreturn void cpu_loop_exit(struct qemu_cpu *cpu);
 
 #pragma GCC visibility pop
+
+/* qemu.c: what differs between versions. A @cpu is always the calling thread's own. */
+
+/* False, with a message, for a version that the plugin does not know. */
+bool qemu_begin(u64 id, const struct qemu_info *info, void (*translate)(struct qemu_block *),
+		void (*at_exit)(void));
+
+/* QEMU 7.2 derives the flags of CMPXCHG8B and CMPXCHG16B by the rule of an earlier block. */
+bool qemu_spoils_flags_of_wide_swaps(void);
+
+/* Returns its size. */
+size_t qemu_copy_insn(const struct qemu_insn *insn, u8 bytes[QEMU_MAX_INSN_SIZE]);
+
+/* The bytes last until the next call. */
+const u8 *qemu_read_register(struct qemu_cpu *cpu, enum guest_register number);
+void qemu_write_register(struct qemu_cpu *cpu, enum guest_register number, u64 value);
+_Noreturn void qemu_jump(struct qemu_cpu *cpu, u64 rip);
+
+void *qemu_map_ram(u64 address, u64 *size);
+u32 qemu_read_device(u64 address);
+void qemu_write_device(u64 address, u32 value);
+
+void qemu_flush_translations(struct qemu_cpu *cpu);
+
+/* While any caller wants it, each block is one instruction. */
+void qemu_want_single_insns(bool wanted);
 
 #endif

@@ -16,7 +16,7 @@ void step_set_wanted(struct vcpu *cpu, bool wanted)
 	if (wanted == !!(cpu->jobs & JOB_STEP))
 		return;
 	in_use = true;
-	__atomic_add_fetch(&singlestep, wanted ? 1 : -1, __ATOMIC_SEQ_CST);
+	qemu_want_single_insns(wanted);
 	vcpu_set_job(cpu, JOB_STEP, wanted);
 	cpu->step.begun = false;
 }

@@ -56,7 +56,6 @@ struct vcpu {
 	struct idt idt;
 
 	struct qemu_cpu *qemu;
-	struct glib_bytes *register_buffer;
 	u64 stats[NR_STATISTICS];
 	u64 samples[STATS_NR_COUNTERS], user_samples[STATS_NR_COUNTERS];
 	u64 mistaken[STATS_NR_COUNTERS];
