@@ -33,6 +33,7 @@ struct file_header {
 enum feature {
 	FEATURE_BUILD_ID = 2,
 	FEATURE_ARCH = 6,
+	FEATURE_NRCPUS = 7,
 	FEATURE_CPUID = 9,
 	FEATURE_CMDLINE = 11,
 	FEATURE_EVENT_DESC = 12,

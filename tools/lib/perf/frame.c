@@ -162,7 +162,8 @@ void frame_begin(struct frame *frame, struct sink *sink,
 		frame->clock = make_clock(frame->pebs.tsc_khz, frame->pebs.tsc, frame->pebs.time);
 	/* The preambles of chunks have TSC packets, even if the hardware made none. */
 	frame->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
-	frame->header = (struct file_header){ .magic = FILE_MAGIC, .size = sizeof(frame->header) };
+	frame->header = (struct file_header){ .size = sizeof(frame->header) };
+	memcpy(frame->header.magic, FILE_MAGIC, sizeof(frame->header.magic));
 	frame->begin = (struct note_begin){
 		.kind = options->kind,
 		.flags = options->flags,
@@ -200,6 +201,13 @@ void frame_flush(struct frame *frame, struct sink *sink)
 static void put_arch(const struct frame *frame __attribute__((unused)), struct sink *sink)
 {
 	put_string(sink, "x86_64");
+}
+
+/* Possible and online, as far as the records show. perf checks their CPUs against these. */
+static void put_cpu_counts(const struct frame *frame __attribute__((unused)), struct sink *sink)
+{
+	put_u32(sink, sink->last_cpu + 1U);
+	put_u32(sink, sink->last_cpu + 1U);
 }
 
 static void put_cpuid(const struct frame *frame, struct sink *sink)
@@ -272,6 +280,7 @@ void frame_finish(struct frame *frame, struct sink *sink)
 		void (*put)(const struct frame *frame, struct sink *sink);
 	} features[] = {
 		{ FEATURE_ARCH, put_arch },
+		{ FEATURE_NRCPUS, put_cpu_counts },
 		{ FEATURE_CPUID, put_cpuid },
 		{ FEATURE_CMDLINE, put_command_line },
 		{ FEATURE_EVENT_DESC, put_event_names },

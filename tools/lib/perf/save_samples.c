@@ -28,7 +28,7 @@ void save_samples(struct sink *sink, const struct frame *frame, const struct dst
 			.tid = at->tid,
 			.time = at->time,
 			.address = sample.address,
-			.cpu = at->cpu,
+			.cpu = sink_cpu(sink, at->cpu),
 			.period = setup->period,
 			.latency = sample.latency,
 			.data_source = sample.data_source ?: DATA_SOURCE_UNKNOWN,

@@ -90,7 +90,7 @@ void sink_put_event(struct sink *sink, const struct dstrace_origin *at, uint32_t
 		.pid = at->pid,
 		.tid = at->tid,
 		.time = sink_tick(sink, at->time),
-		.cpu = at->cpu,
+		.cpu = sink_cpu(sink, at->cpu),
 		.event_id = TRACE_EVENT_ID,
 	};
 
@@ -111,7 +111,7 @@ static void begin_note(struct sink *sink, const struct dstrace_origin *at, enum 
 		.pid = at ? at->pid : -1,
 		.tid = at ? at->tid : -1,
 		.time = at ? at->time : 0,
-		.cpu = at ? at->cpu : -1,
+		.cpu = at ? sink_cpu(sink, at->cpu) : -1,
 		.counter_id = NOTE_EVENT_ID,
 		.raw_size = sizeof(note) - offsetof(struct note, version) + size,
 		.version = NOTE_VERSION,

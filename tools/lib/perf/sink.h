@@ -17,6 +17,7 @@ struct sink {
 	int failure; /* a negative errno */
 	uint64_t written;
 	uint64_t clock; /* the last time given to a record that perf must keep in order */
+	int last_cpu;	/* the highest that a record names */
 	size_t buffered;
 	char buffer[256 << 10];
 
@@ -33,6 +34,14 @@ static inline uint64_t sink_offset(const struct sink *sink)
 static inline size_t sink_padded(size_t size)
 {
 	return (size + 7) & ~(size_t)7;
+}
+
+/* Every record's CPU goes through this. */
+static inline int sink_cpu(struct sink *sink, int cpu)
+{
+	if (cpu > sink->last_cpu)
+		sink->last_cpu = cpu;
+	return cpu;
 }
 
 void sink_put(struct sink *sink, const void *bytes, size_t size);

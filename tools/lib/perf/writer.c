@@ -354,7 +354,7 @@ static void begin_chunk(struct dstrace_writer *writer, const struct dstrace_orig
 		.reference = tsc_from_ns(&writer->frame.clock, sink_tick(&writer->sink, at->time)),
 		.queue = stream->queue,
 		.tid = at->tid,
-		.cpu = at->cpu,
+		.cpu = sink_cpu(&writer->sink, at->cpu),
 	};
 
 	put_step(writer, at, NOTE_DATA, step);
