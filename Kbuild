@@ -6,20 +6,13 @@ endif
 obj-$(CONFIG_DSTRACE) += dstrace.o
 
 # In a kernel tree before 6.10, $(src) is relative to $(srctree).
-dstrace_root := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
+dstrace_root := $(if $(wildcard $(src)/core/compat.h),$(src),$(srctree)/$(src))
 ccflags-y += -I$(dstrace_root) -I$(dstrace_root)/include -I$(dstrace_root)/include/uapi
 ccflags-y += '-Dpr_fmt(fmt)="dstrace: " fmt'
 
-# How a task is paused. Upstream kernels do not export task_work_add() to
-# modules; DSTRACE_HOLD=signal builds for them anywhere.
-ifeq ($(CONFIG_DSTRACE),y)
-DSTRACE_HOLD ?= work
-endif
-DSTRACE_HOLD ?= $(shell grep -qsw task_work_add $(objtree)/Module.symvers && echo work || echo signal)
-
 dstrace-y := $(addprefix core/, \
 	attach.o backend.o canary.o code.o code_queue.o control.o cpu.o device.o follow.o generation.o \
-	guard.o hold_$(DSTRACE_HOLD).o interrupt.o log.o module.o none.o oops.o plan.o probes.o \
+	guard.o hold.o interrupt.o log.o mappings.o module.o none.o oops.o pause.o plan.o probes.o \
 	quota.o ranges.o resident.o ring.o rings.o rings_memory.o session.o sideband.o task.o \
 	tracer.o)
 dstrace-y += $(addprefix core/, pmu.o pmu_output.o tracepoints.o)

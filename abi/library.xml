@@ -26,6 +26,7 @@
     <elf-symbol name='function_dstrace_feedback_stop' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_get_backend' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_get_machine' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_get_missing_hook' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_loss_name' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_cover' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -118,6 +119,7 @@
     <elf-symbol name='type_dstrace_location' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_machine' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_origin' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pebs_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_profile_count' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -159,6 +161,9 @@
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='256' id='16dc656a'>
       <subrange length='32' type-id='f0981eeb' id='ae5bde82'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
+      <subrange length='64' type-id='f0981eeb' id='b10be967'/>
     </array-type-def>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
     <array-type-def dimensions='1' type-id='e1e29910' size-in-bits='4096' id='9207cb4b'>
@@ -793,6 +798,17 @@
         <var-decl name='pause_by_signal' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_missing_hook' size-in-bits='1600' is-struct='yes' visibility='default' id='3fb8b17c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='59daf3ef' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='needed_for' type-id='e3204322' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_origin' size-in-bits='256' is-struct='yes' visibility='default' id='9781741c'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -1398,6 +1414,7 @@
     <pointer-type-def type-id='e388f7c9' size-in-bits='64' id='139e3a59'/>
     <pointer-type-def type-id='c826af7d' size-in-bits='64' id='4c3cd36d'/>
     <pointer-type-def type-id='5de05133' size-in-bits='64' id='636e4e73'/>
+    <pointer-type-def type-id='3fb8b17c' size-in-bits='64' id='8fa798da'/>
     <pointer-type-def type-id='fba94f37' size-in-bits='64' id='57c8b52f'/>
     <pointer-type-def type-id='57c8b52f' size-in-bits='64' id='35f4f6df'/>
     <pointer-type-def type-id='707e7e04' size-in-bits='64' id='8af50a02'/>
@@ -1454,6 +1471,7 @@
     <pointer-type-def type-id='3fb4af6c' size-in-bits='64' id='fe810766'/>
     <pointer-type-def type-id='f4f7bd62' size-in-bits='64' id='6b1ab8d4'/>
     <pointer-type-def type-id='5d4b7a57' size-in-bits='64' id='f53faa23'/>
+    <pointer-type-def type-id='564397cd' size-in-bits='64' id='df42c3e1'/>
     <pointer-type-def type-id='ff10d2db' size-in-bits='64' id='f974a15f'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
@@ -1507,6 +1525,7 @@
     <var-decl name='type_dstrace_backend_state' type-id='15ecdf07' mangled-name='type_dstrace_backend_state' visibility='default' elf-symbol-id='type_dstrace_backend_state'/>
     <var-decl name='type_dstrace_ability' type-id='e1e29910' mangled-name='type_dstrace_ability' visibility='default' elf-symbol-id='type_dstrace_ability'/>
     <var-decl name='type_dstrace_backend_info' type-id='9bd78617' mangled-name='type_dstrace_backend_info' visibility='default' elf-symbol-id='type_dstrace_backend_info'/>
+    <var-decl name='type_dstrace_missing_hook' type-id='3fb8b17c' mangled-name='type_dstrace_missing_hook' visibility='default' elf-symbol-id='type_dstrace_missing_hook'/>
     <var-decl name='type_dstrace_selftest_result' type-id='77c45684' mangled-name='type_dstrace_selftest_result' visibility='default' elf-symbol-id='type_dstrace_selftest_result'/>
     <var-decl name='type_dstrace_diff_options' type-id='a4f78914' mangled-name='type_dstrace_diff_options' visibility='default' elf-symbol-id='type_dstrace_diff_options'/>
     <var-decl name='type_dstrace_diff_run' type-id='362a8bbb' mangled-name='type_dstrace_diff_run' visibility='default' elf-symbol-id='type_dstrace_diff_run'/>
@@ -1562,6 +1581,7 @@
     <var-decl name='function_dstrace_calls_close' type-id='4c46419a' mangled-name='function_dstrace_calls_close' visibility='default' elf-symbol-id='function_dstrace_calls_close'/>
     <var-decl name='function_dstrace_get_machine' type-id='d36a3ec8' mangled-name='function_dstrace_get_machine' visibility='default' elf-symbol-id='function_dstrace_get_machine'/>
     <var-decl name='function_dstrace_get_backend' type-id='fe810766' mangled-name='function_dstrace_get_backend' visibility='default' elf-symbol-id='function_dstrace_get_backend'/>
+    <var-decl name='function_dstrace_get_missing_hook' type-id='df42c3e1' mangled-name='function_dstrace_get_missing_hook' visibility='default' elf-symbol-id='function_dstrace_get_missing_hook'/>
     <var-decl name='function_dstrace_check_emulator' type-id='4a6d4f5a' mangled-name='function_dstrace_check_emulator' visibility='default' elf-symbol-id='function_dstrace_check_emulator'/>
     <var-decl name='function_dstrace_run_selftest' type-id='cd009a09' mangled-name='function_dstrace_run_selftest' visibility='default' elf-symbol-id='function_dstrace_run_selftest'/>
     <var-decl name='function_dstrace_diff_open' type-id='dab02f3e' mangled-name='function_dstrace_diff_open' visibility='default' elf-symbol-id='function_dstrace_diff_open'/>
@@ -1994,6 +2014,12 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='564397cd'>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='8fa798da'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
     </function-type>
     <function-type size-in-bits='64' id='ee076206'>
       <return type-id='48b5725f'/>

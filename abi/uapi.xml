@@ -10,6 +10,7 @@
     <elf-symbol name='type_dstrace_ioc_attach' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_code' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_info' size='376' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_next' size='224' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_range' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_selftest' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -44,6 +45,9 @@
       <subrange length='7' type-id='f0981eeb' id='16fc326e'/>
     </array-type-def>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='1024' id='e3204322'>
+      <subrange length='128' type-id='f0981eeb' id='1eb1687a'/>
+    </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='128' id='ac1fa8c0'>
       <subrange length='16' type-id='f0981eeb' id='848d0938'/>
     </array-type-def>
@@ -52,6 +56,9 @@
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='256' id='16dc656a'>
       <subrange length='32' type-id='f0981eeb' id='ae5bde82'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
+      <subrange length='64' type-id='f0981eeb' id='b10be967'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='infinite' id='e84913bd'>
       <subrange length='infinite' type-id='f0981eeb' id='031f2035'/>
@@ -213,6 +220,7 @@
       <enumerator name='value_DSTRACE_IOC_NEXT' value='54531'/>
       <enumerator name='value_DSTRACE_IOC_STATUS' value='54538'/>
       <enumerator name='value_DSTRACE_IOC_CODE' value='54539'/>
+      <enumerator name='value_DSTRACE_IOC_MISSING_HOOK' value='54540'/>
       <enumerator name='value_DSTRACE_ALL' value='0'/>
       <enumerator name='value_DSTRACE_IOC_START' value='54532'/>
       <enumerator name='value_DSTRACE_IOC_STOP' value='54533'/>
@@ -403,6 +411,20 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='2944'>
         <var-decl name='time' type-id='d3130597' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_ioc_missing_hook' size-in-bits='1600' is-struct='yes' visibility='default' id='562a97e6'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='index' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='59daf3ef' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='needed_for' type-id='e3204322' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_ioc_next' size-in-bits='1792' is-struct='yes' visibility='default' id='22416ead'>
@@ -670,6 +692,7 @@
     <var-decl name='type_dstrace_unit_state' type-id='24d572bf' mangled-name='type_dstrace_unit_state' visibility='default' elf-symbol-id='type_dstrace_unit_state'/>
     <var-decl name='type_dstrace_ioc_info' type-id='02687b88' mangled-name='type_dstrace_ioc_info' visibility='default' elf-symbol-id='type_dstrace_ioc_info'/>
     <var-decl name='type_dstrace_ioc_selftest' type-id='98a2d90e' mangled-name='type_dstrace_ioc_selftest' visibility='default' elf-symbol-id='type_dstrace_ioc_selftest'/>
+    <var-decl name='type_dstrace_ioc_missing_hook' type-id='562a97e6' mangled-name='type_dstrace_ioc_missing_hook' visibility='default' elf-symbol-id='type_dstrace_ioc_missing_hook'/>
     <var-decl name='type_dstrace_ioc_range' type-id='08238f59' mangled-name='type_dstrace_ioc_range' visibility='default' elf-symbol-id='type_dstrace_ioc_range'/>
     <var-decl name='type_dstrace_ioc_attach' type-id='739cfb39' mangled-name='type_dstrace_ioc_attach' visibility='default' elf-symbol-id='type_dstrace_ioc_attach'/>
     <var-decl name='type_dstrace_ioc_status' type-id='ba4e57de' mangled-name='type_dstrace_ioc_status' visibility='default' elf-symbol-id='type_dstrace_ioc_status'/>

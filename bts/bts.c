@@ -10,10 +10,10 @@
  */
 #include <linux/percpu.h>
 #include <linux/uaccess.h>
-#include <asm/msr.h>
 
 #include "bts/bts.h"
 #include "core/address.h"
+#include "core/compat.h"
 #include "core/log.h"
 #include "core/tracepoints.h"
 #include "core/tracer.h"
@@ -97,7 +97,7 @@ static int bts_start(struct dstrace_tracer *tracer)
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	u64 control;
 
-	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
+	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
 	if (control & dstrace_abilities.debugctl.trace)
 		return -EBUSY;
 
@@ -109,7 +109,7 @@ static int bts_start(struct dstrace_tracer *tracer)
 	cpu->saved = dstrace_ds_swap_bts(&cpu->ours);
 
 	/* The other bits are those of block-step, LBR and bus-lock detection. */
-	wrmsrl(MSR_IA32_DEBUGCTLMSR, (control & ~all_bits()) | bits_for(&tracer->config));
+	wrmsrq(MSR_IA32_DEBUGCTLMSR, (control & ~all_bits()) | bits_for(&tracer->config));
 	return 0;
 }
 
@@ -118,8 +118,8 @@ static void bts_stop(struct dstrace_tracer *tracer)
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	u64 control;
 
-	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
-	wrmsrl(MSR_IA32_DEBUGCTLMSR, control & ~all_bits());
+	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
+	wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~all_bits());
 
 	/* As by a suspend. Not the trace bit: Bonnell clears that at a PMI. */
 	cpu->taken_away = !(control & dstrace_abilities.debugctl.store);
@@ -151,7 +151,7 @@ void dstrace_bts_widen(void *buffer, size_t count)
 	}
 }
 
-static bool is_kernel(u64 address)
+static bool in_kernel(u64 address)
 {
 	return (s64)address < 0;
 }
@@ -184,12 +184,12 @@ static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_rec
 	const struct dstrace_bts_record *run = record;
 
 	for (; record < end; record++) {
-		if (likely(!is_kernel(record->from | (record->to - 1))))
+		if (likely(!in_kernel(record->from | (record->to - 1))))
 			continue;
-		if (is_kernel(record->from & record->to)) {
+		if (in_kernel(record->from & record->to)) {
 			write_records(sink, run, record);
 			run = record + 1;
-		} else if (is_kernel(record->from)) {
+		} else if (in_kernel(record->from)) {
 			record->from = 0;
 		} else if (record->to) {
 			record->to = 0;
@@ -209,7 +209,7 @@ static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace
 	const struct dstrace_bts_record *run = record;
 
 	for (; record < end; record++) {
-		if (!is_kernel(record->from | record->to)) {
+		if (!in_kernel(record->from | record->to)) {
 			write_records(sink, run, record);
 			run = record + 1;
 		}

@@ -8,7 +8,6 @@
  * refuse to start beside such an event, and yield to one that starts later.
  */
 #include <linux/smp.h>
-#include <asm/msr.h>
 
 #include "bts/bts.h"
 #include "core/compat.h"
@@ -51,7 +50,7 @@ static void find_cpu_wide_holder(void *holder)
 {
 	u64 control;
 
-	rdmsrl(MSR_IA32_DEBUGCTLMSR, control);
+	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
 	if ((control & dstrace_abilities.debugctl.trace) && !dstrace_perf_has_bts_on(current))
 		WRITE_ONCE(*(int *)holder, smp_processor_id());
 }
@@ -62,7 +61,7 @@ static void before_perf_enables_bts(void)
 }
 
 static struct dstrace_probe takeover = {
-	"intel_pmu_enable_bts", .on_every_entry = before_perf_enables_bts
+	"intel_pmu_enable_bts", "BTS", .on_every_entry = before_perf_enables_bts
 };
 
 static int watch_for_takeover(struct dstrace_refusal *why)
@@ -74,8 +73,8 @@ static int watch_for_takeover(struct dstrace_refusal *why)
 		return dstrace_refuse(why, -EBUSY,
 				      "perf is using BTS on CPU %d, for a branch event of period 1; end that recording first",
 				      holder);
-	err = dstrace_probes_attach(&takeover, 1);
-	return err ? dstrace_refuse(why, err, "cannot watch perf's use of BTS (error %d)", err) : 0;
+	err = dstrace_probes_attach(&takeover, 1, why);
+	return err == -ENOENT ? -EOPNOTSUPP : err;
 }
 
 int dstrace_bts_exclude_perf(struct dstrace_refusal *why)

@@ -5,11 +5,11 @@
  */
 #include <linux/capability.h>
 #include <linux/ptrace.h>
-#include <linux/sched/coredump.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 
+#include "core/compat.h"
 #include "core/session.h"
 
 int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why)
@@ -41,7 +41,9 @@ static int may_trace_task(const struct dstrace_plan *plan, struct dstrace_refusa
 	mm = get_task_mm(task);
 	if (!mm)
 		return dstrace_refuse(why, -ESRCH, "the task has exited");
-	allowed = get_dumpable(mm) == SUID_DUMP_USER || ns_capable(mm->user_ns, CAP_SYS_PTRACE);
+	rcu_read_lock();
+	allowed = task_is_dumpable(task, mm) || ns_capable(task_exec_ns(task, mm), CAP_SYS_PTRACE);
+	rcu_read_unlock();
 	mmput(mm);
 	if (!allowed)
 		return dstrace_refuse(why, -EPERM,

@@ -3,10 +3,9 @@
 #include <linux/kernel.h>
 #include <linux/mutex.h>
 #include <linux/nospec.h>
-#include <asm/msr.h>
-#include <asm/processor.h>
 
 #include "core/backend.h"
+#include "core/compat.h"
 
 struct dstrace_abilities dstrace_abilities __read_mostly;
 
@@ -40,10 +39,10 @@ static void read_cpu_id(struct dstrace_cpu_id *id)
 	cpuid(1, &id->leaf_1_eax, &ebx, &id->leaf_1_ecx, &id->leaf_1_edx);
 	id->leaf_7_ebx = boot_cpu_data.cpuid_level >= 7 ? cpuid_ebx(7) : 0;
 	id->leaf_a_eax = boot_cpu_data.cpuid_level >= 0xa ? cpuid_eax(0xa) : 0;
-	if (!id->intel || rdmsrl_safe(MSR_IA32_MISC_ENABLE, &id->misc_enable))
+	if (!id->intel || rdmsrq_safe(MSR_IA32_MISC_ENABLE, &id->misc_enable))
 		id->misc_enable = 0;
 	if (!boot_cpu_has(X86_FEATURE_PDCM) ||
-	    rdmsrl_safe(MSR_IA32_PERF_CAPABILITIES, &id->perf_capabilities))
+	    rdmsrq_safe(MSR_IA32_PERF_CAPABILITIES, &id->perf_capabilities))
 		id->perf_capabilities = 0;
 }
 

@@ -20,7 +20,9 @@ static int count_hit(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct dstrace_probe canary = { "dstrace_canary", .on_entry = count_hit };
+static struct dstrace_probe canary = {
+	"dstrace_canary", DSTRACE_FOR_FOLLOWING, .on_entry = count_hit
+};
 
 /* Inside another kprobe's handler, ours counts as missed. */
 static unsigned long signs_of_life(void)
@@ -37,9 +39,9 @@ bool dstrace_kprobes_are_armed(void)
 	return signs_of_life() != before;
 }
 
-int dstrace_canary_get(void)
+int dstrace_canary_get(struct dstrace_refusal *why)
 {
-	return dstrace_probes_attach(&canary, 1);
+	return dstrace_probes_attach(&canary, 1, why);
 }
 
 void dstrace_canary_put(void)

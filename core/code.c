@@ -12,8 +12,10 @@
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 
+#include "core/compat.h"
 #include "core/log.h"
 #include "core/probes.h"
+#include "core/tracepoints.h"
 #include "core/tracer.h"
 
 /* Of one mapping. JITs reserve much and fill it from the start. */
@@ -57,14 +59,18 @@ static void offer_page(struct dstrace_tracer *tracer, void *argument)
 static size_t copy_pages(unsigned long start, unsigned long end)
 {
 	struct dstrace_code code = { .wanted = true };
+	unsigned long flags;
 
 	end = min(end, start + MAX_SCAN);
 	for (code.address = start; code.wanted && code.address < end; code.address += PAGE_SIZE) {
-		if (get_user_pages_fast_only(code.address, 1, 0, &code.page) != 1)
-			continue;
-		code.wanted = false;
-		dstrace_visit_residents(offer_page, &code);
-		put_page(code.page);
+		/* Whoever unmaps it waits for our TLB flush, so that our put frees nothing. */
+		local_irq_save(flags);
+		if (get_user_pages_fast_only(code.address, 1, 0, &code.page) == 1) {
+			code.wanted = false;
+			dstrace_visit_residents(offer_page, &code);
+			put_page(code.page);
+		}
+		local_irq_restore(flags);
 	}
 	return code.address - start;
 }
@@ -77,11 +83,17 @@ static bool anyone_wants_code(void)
 	return interested;
 }
 
-/* With the mmap lock held, and the mapping logged. */
-void dstrace_code_mapped(struct vm_area_struct *vma)
+/* Whether it is to be saved as soon as it is mapped. */
+bool dstrace_is_fixed_code(struct vm_area_struct *vma)
 {
-	if (is_fileless_code(vma) && !can_change(vma) && anyone_wants_code())
-		copy_pages(vma->vm_start, vma->vm_end);
+	return is_fileless_code(vma) && !can_change(vma);
+}
+
+/* Once the mapping is logged. */
+void dstrace_save_code(unsigned long start, unsigned long end)
+{
+	if (anyone_wants_code())
+		copy_pages(start, end);
 }
 
 static void copy_before_unmap(unsigned long start, unsigned long end)
@@ -117,31 +129,66 @@ static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+void dstrace_save_code_at_exit(void)
+{
+	if (!atomic_read(&current->signal->live))
+		copy_before_unmap(0, TASK_SIZE_MAX);
+}
+
+/* A script may read the instruction at a branch, so it must see the last ones while it can. */
+static void drain_for_scripts(void)
+{
+	if (trace_dstrace_branch_enabled())
+		dstrace_drain_here(DSTRACE_UNIT_BTS);
+}
+
+/* This probe and the next may sit on one function. */
 static int on_exec(struct kprobe *probe, struct pt_regs *regs)
 {
-	copy_before_unmap(0, TASK_SIZE_MAX);
+	if (!(current->flags & PF_EXITING)) {
+		drain_for_scripts();
+		copy_before_unmap(0, TASK_SIZE_MAX);
+	}
 	return 0;
 }
 
 static int on_exit(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (!atomic_read(&current->signal->live))
-		copy_before_unmap(0, TASK_SIZE_MAX);
+	if (current->flags & PF_EXITING) {
+		drain_for_scripts();
+		if (!EXIT_PROBE_HAS_MM)
+			dstrace_save_code_at_exit();
+	}
 	return 0;
 }
 
-static struct dstrace_probe probes[] = {
-	{ SYS_MUNMAP,		.on_entry = on_munmap },
-	{ "exec_mm_release",	.on_entry = on_exec },
-	{ "exit_mm_release",	.on_entry = on_exit },
+static struct dstrace_probe munmap_probe = {
+	SYS_MUNMAP, "saving JIT code at munmap()", .optional = true, .on_entry = on_munmap
 };
 
-int dstrace_code_hooks_get(void)
+static struct dstrace_probe mm_probes[] = {
+	{ MM_RELEASE, "saving JIT code, and scripts' last branches, at exec",
+	  .former_name = FORMER_EXEC_MM_RELEASE, .optional = true, .on_entry = on_exec },
+	{ MM_RELEASE, "saving JIT code, and scripts' last branches, at exit",
+	  .former_name = FORMER_EXIT_MM_RELEASE, .optional = true, .on_entry = on_exit },
+};
+
+int dstrace_munmap_hook_get(struct dstrace_refusal *why)
 {
-	return dstrace_probes_attach(probes, ARRAY_SIZE(probes));
+	return dstrace_probes_attach(&munmap_probe, 1, why);
 }
 
-void dstrace_code_hooks_put(void)
+void dstrace_munmap_hook_put(void)
 {
-	dstrace_probes_detach(probes, ARRAY_SIZE(probes));
+	dstrace_probes_detach(&munmap_probe, 1);
+}
+
+int dstrace_mm_hooks_get(struct dstrace_refusal *why)
+{
+	return dstrace_probes_attach(mm_probes, ARRAY_SIZE(mm_probes), why);
+}
+
+void dstrace_mm_hooks_put(void)
+{
+	dstrace_probes_detach(mm_probes, ARRAY_SIZE(mm_probes));
 }

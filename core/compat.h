@@ -7,7 +7,54 @@
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
+#include <linux/user_namespace.h>
 #include <linux/version.h>
+#include <linux/workqueue.h>
+#include <asm/msr.h>
+#include <asm/processor.h>
+
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#if __has_include(<linux/sched/exec_state.h>)
+#include <linux/sched/exec_state.h>
+
+/* Under RCU. The caller holds @mm, which was the task's. */
+static inline bool task_is_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+}
+
+/* Likewise: whoever has CAP_SYS_PTRACE there may look even if it is not. */
+static inline struct user_namespace *task_exec_ns(struct task_struct *task, struct mm_struct *mm)
+{
+	return rcu_dereference(task->exec_state)->user_ns;
+}
+#else
+static inline bool task_is_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+	return get_dumpable(mm) == SUID_DUMP_USER;
+}
+
+static inline struct user_namespace *task_exec_ns(struct task_struct *task, struct mm_struct *mm)
+{
+	return mm->user_ns;
+}
+#endif
+
+/* A panic in an NMI, as of a hard lockup, goes past panic() to this where it exists. */
+#define COMMON_PANIC		"vpanic"
+#define FORMER_COMMON_PANIC	"panic"
+
+/* Two functions until 7.3. Stable kernels may follow, so a probe tries either name. */
+#define MM_RELEASE		"mm_exit_exec_release"
+#define FORMER_EXEC_MM_RELEASE	"exec_mm_release"
+#define FORMER_EXIT_MM_RELEASE	"exit_mm_release"
+
+/* What perf's core stores in hw.interrupts while it throttles an event. No header has it. */
+#define PERF_THROTTLED		(~0ULL)
 
 /* RCU protects the context, but its pointer has no __rcu. */
 #if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE
@@ -48,6 +95,26 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+#endif
+
+#if KERNEL_VERSION(6, 16, 0) > LINUX_VERSION_CODE && !defined(rdmsrq)
+#define rdmsrq			rdmsrl
+#define rdmsrq_safe		rdmsrl_safe
+#define wrmsrq			wrmsrl
+#define wrmsrq_safe		wrmsrl_safe
+#endif
+
+/* The tracepoint sched_process_exit has moved from after exit_mm() to before it. */
+#if KERNEL_VERSION(6, 16, 0) > LINUX_VERSION_CODE
+#define EXIT_PROBE_HAS_MM	false
+#define EXIT_PROBE_PARAMETERS	struct task_struct *task
+#else
+#define EXIT_PROBE_HAS_MM	true
+#define EXIT_PROBE_PARAMETERS	struct task_struct *task, bool group_dead
+#endif
+
+#if KERNEL_VERSION(6, 17, 0) > LINUX_VERSION_CODE
+#define system_dfl_wq		system_unbound_wq
 #endif
 
 #endif /* DSTRACE_COMPAT_H */

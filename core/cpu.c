@@ -147,7 +147,11 @@ static int on_crash(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct dstrace_probe crash_probe = { "machine_crash_shutdown", .on_entry = on_crash };
+static struct dstrace_probe crash_probe = {
+	"machine_crash_shutdown", "stopping the units before kdump", .optional = true,
+	.on_entry = on_crash
+};
+
 static struct notifier_block power_notifier = { .notifier_call = on_power_event };
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
@@ -177,13 +181,13 @@ void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
 	cpus_read_unlock();
 }
 
-int dstrace_cpu_hooks_get(void)
+int dstrace_cpu_hooks_get(struct dstrace_refusal *why)
 {
 	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online", cpu_comes_up,
 					      cpu_goes_down);
 
 	if (state < 0)
-		return state;
+		return dstrace_refuse(why, state, "cannot hook CPU hotplug (error %d)", state);
 	hotplug_state = state;
 	return 0;
 }
@@ -193,9 +197,9 @@ void dstrace_cpu_hooks_put(void)
 	cpuhp_remove_state_nocalls(hotplug_state);
 }
 
-int dstrace_crash_hook_get(void)
+int dstrace_crash_hook_get(struct dstrace_refusal *why)
 {
-	return dstrace_probes_attach(&crash_probe, 1);
+	return dstrace_probes_attach(&crash_probe, 1, why);
 }
 
 void dstrace_crash_hook_put(void)

@@ -11,6 +11,7 @@
 
 #include "core/backend.h"
 #include "core/device.h"
+#include "core/probes.h"
 #include "core/session.h"
 
 static int (*run_selftest)(struct dstrace_report *report) __ro_after_init;
@@ -54,8 +55,9 @@ static int ioctl_info(void __user *argument)
 
 	info = (struct dstrace_ioc_info) { .size = info.size, .unit = info.unit };
 	info.state = dstrace_backend_state(backend->unit, &why);
-	info.flags = (boot_cpu_has(X86_FEATURE_PTI) ? DSTRACE_INFO_PTI : 0) |
-		     (dstrace_holds_by_signal ? DSTRACE_INFO_PAUSE_BY_SIGNAL : 0);
+	if (info.state != DSTRACE_STATE_ABSENT && dstrace_hooks_allow_device(&why))
+		info.state = DSTRACE_STATE_ABSENT;
+	info.flags = boot_cpu_has(X86_FEATURE_PTI) ? DSTRACE_INFO_PTI : 0;
 	info.family = cpu->family;
 	info.model = cpu->model;
 	info.stepping = cpu->stepping;
@@ -71,6 +73,14 @@ static int ioctl_info(void __user *argument)
 	if (backend->describe_unit && info.state != DSTRACE_STATE_ABSENT)
 		backend->describe_unit(&info);
 	return copy_out(argument, &info, sizeof(info));
+}
+
+static int ioctl_missing_hook(void __user *argument)
+{
+	struct dstrace_ioc_missing_hook hook;
+
+	return copy_in(&hook, sizeof(hook), sizeof(hook), argument) ?:
+	       dstrace_missing_hook(&hook) ?: copy_out(argument, &hook, sizeof(hook));
 }
 
 static int ioctl_selftest(void __user *argument)
@@ -175,6 +185,8 @@ static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long
 	switch (command) {
 	case DSTRACE_IOC_INFO:
 		return ioctl_info((void __user *)argument);
+	case DSTRACE_IOC_MISSING_HOOK:
+		return ioctl_missing_hook((void __user *)argument);
 	case DSTRACE_IOC_SELFTEST:
 		return ioctl_selftest((void __user *)argument);
 	case DSTRACE_IOC_ATTACH:

@@ -3,6 +3,9 @@
  * Following new threads and children. The fork probe cannot sleep, so it only
  * puts a hold on the new task, which gets its rings before its first user
  * instruction. It has its parent's credentials, so the permission carries over.
+ *
+ * Under PREEMPT_RT the probe may not allocate either. So each followed task has a
+ * record ready for its next child, and makes another before its fork returns.
  */
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
@@ -13,33 +16,21 @@
 /* Stands in for a limit that is higher, or absent, lest a thousand threads get 4 MiB each. */
 #define MOST_TO_SHARE	(IS_ENABLED(CONFIG_X86_32) ? SZ_64M : SZ_256M)
 
-struct newborn {
+struct dstrace_newborn {
 	struct dstrace_hold hold;
 	struct dstrace_session *session;
 	struct dstrace_plan plan;
 	struct list_head node;		/* among the session's, until it has its rings */
 	u64 parent;			/* the serial number of that member */
-	u64 exec_id;
 	bool start;
 	bool disowned;
 };
-
-/* Any SIGCONT ends a hold by signal early, and the new program may be setuid. */
-static int runs_the_same_program(const struct dstrace_plan *plan, struct dstrace_refusal *why)
-{
-	const struct newborn *newborn = container_of(plan, struct newborn, plan);
-
-	if (plan->config.task->self_exec_id == newborn->exec_id)
-		return 0;
-	return dstrace_refuse(why, -EPERM,
-			      "a SIGCONT let it run another program before it had its buffers");
-}
 
 /*
  * Nobody knows how many tasks will come, so each takes a smaller share of what
  * is left. 8 MiB, the usual limit, lasts for more than 200.
  */
-static void fit_to_quota(const struct newborn *newborn, struct dstrace_rings_spec *spec)
+static void fit_to_quota(const struct dstrace_newborn *newborn, struct dstrace_rings_spec *spec)
 {
 	size_t left = min_t(size_t, dstrace_quota_left(&spec->quota), MOST_TO_SHARE);
 	size_t share = left / (8 * (newborn->session->count + 4));
@@ -57,7 +48,7 @@ static void fit_to_quota(const struct newborn *newborn, struct dstrace_rings_spe
 }
 
 /* The rings of tasks that have exited come free as soon as the reader has read them. */
-static bool wait_for_release(struct newborn *newborn)
+static bool wait_for_release(struct dstrace_newborn *newborn)
 {
 	struct dstrace_session *session = newborn->session;
 	unsigned long releases = session->releases;
@@ -73,9 +64,8 @@ static bool wait_for_release(struct newborn *newborn)
 	return !err;
 }
 
-static void give_rings(struct dstrace_hold *hold)
+static void give_rings(struct dstrace_newborn *newborn)
 {
-	struct newborn *newborn = container_of(hold, struct newborn, hold);
 	struct dstrace_session *session = newborn->session;
 	struct dstrace_rings_spec spec;
 	struct dstrace_refusal why;
@@ -99,34 +89,59 @@ static void give_rings(struct dstrace_hold *hold)
 	mutex_unlock(&session->mutex);
 }
 
-static void free_newborn(struct dstrace_hold *hold)
+static void begin_life(struct dstrace_hold *hold)
 {
-	struct newborn *newborn = container_of(hold, struct newborn, hold);
-	unsigned long flags;
+	struct dstrace_newborn *newborn = container_of(hold, struct dstrace_newborn, hold);
 
-	spin_lock_irqsave(&newborn->session->queue_lock, flags);
+	give_rings(newborn);
+
+	raw_spin_lock_irq(&newborn->session->queue_lock);
 	list_del(&newborn->node);
-	spin_unlock_irqrestore(&newborn->session->queue_lock, flags);
+	raw_spin_unlock_irq(&newborn->session->queue_lock);
 
 	put_cred(newborn->plan.spec.quota.cred);
-	put_task_struct(hold->task);
 	dstrace_session_put(newborn->session);
 	kfree(newborn);
+}
+
+bool dstrace_stock_newborn(struct dstrace_member *member)
+{
+	member->spare = kzalloc(sizeof(*member->spare), GFP_KERNEL_ACCOUNT);
+	return member->spare;
+}
+
+static void restock(struct dstrace_hold *hold)
+{
+	struct dstrace_member *member = container_of(hold, struct dstrace_member, restock);
+
+	dstrace_stock_newborn(member);
+	member->restocking = false;
+	dstrace_member_put(member);
+}
+
+/* NULL if there was no memory last time. */
+static struct dstrace_newborn *take_spare(struct dstrace_member *parent)
+{
+	if (parent->restocking)
+		return NULL;
+	parent->restock.run = restock;
+	parent->restocking = dstrace_hold(current, &parent->restock);
+	if (parent->restocking)
+		kref_get(&parent->kref);
+	return xchg(&parent->spare, NULL);
 }
 
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 {
 	struct dstrace_member *parent = container_of(sink, struct dstrace_rings, sink)->owner;
 	struct dstrace_session *session = parent->plan.config.owner;
-	struct newborn *newborn = kzalloc(sizeof(*newborn), GFP_ATOMIC | __GFP_NOWARN);
+	struct dstrace_newborn *newborn = take_spare(parent);
 
 	if (!newborn) {
 		atomic_inc(&session->missed);
 		return;
 	}
-	newborn->hold.task = get_task_struct(child);
-	newborn->hold.run = give_rings;
-	newborn->hold.done = free_newborn;
+	newborn->hold.run = begin_life;
 	newborn->session = session;
 	kref_get(&session->kref);
 	newborn->parent = parent->serial;
@@ -134,17 +149,15 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 	newborn->plan = parent->plan;
 	newborn->plan.config.task = child;
 	newborn->plan.config.start_on_exec = dstrace_config_of(sink->tracer)->start_on_exec;
-	newborn->plan.still_allowed = runs_the_same_program;
-	newborn->exec_id = child->self_exec_id;
+	newborn->plan.still_allowed = NULL;
 	get_cred(newborn->plan.spec.quota.cred);
 
-	spin_lock(&session->queue_lock);
+	raw_spin_lock(&session->queue_lock);
 	list_add_tail(&newborn->node, &session->newborns);
-	spin_unlock(&session->queue_lock);
+	raw_spin_unlock(&session->queue_lock);
 
-	/* The parent and its tracer hold every reference too, so this frees only the newborn. */
-	if (dstrace_hold(&newborn->hold))
-		free_newborn(&newborn->hold);
+	/* Only a task that has user mode is followed, and so its children have it too. */
+	WARN_ON_ONCE(!dstrace_hold(child, &newborn->hold));
 }
 
 /**
@@ -157,9 +170,9 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
  */
 void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsigned int command)
 {
-	struct newborn *newborn;
+	struct dstrace_newborn *newborn;
 
-	spin_lock_irq(&session->queue_lock);
+	raw_spin_lock_irq(&session->queue_lock);
 	list_for_each_entry(newborn, &session->newborns, node) {
 		if (parent != DSTRACE_ANY_PARENT && newborn->parent != parent)
 			continue;
@@ -168,18 +181,18 @@ void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsign
 		else if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
 			newborn->disowned = true;
 	}
-	spin_unlock_irq(&session->queue_lock);
+	raw_spin_unlock_irq(&session->queue_lock);
 }
 
 /* It has yet to run, and will be traced from its first instruction. */
 bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task)
 {
-	struct newborn *newborn;
+	struct dstrace_newborn *newborn;
 	bool found = false;
 
-	spin_lock_irq(&session->queue_lock);
+	raw_spin_lock_irq(&session->queue_lock);
 	list_for_each_entry(newborn, &session->newborns, node)
-		found |= newborn->hold.task == task && !newborn->disowned;
-	spin_unlock_irq(&session->queue_lock);
+		found |= newborn->plan.config.task == task && !newborn->disowned;
+	raw_spin_unlock_irq(&session->queue_lock);
 	return found;
 }

@@ -26,6 +26,7 @@ struct dstrace_cpu {
 	struct list_head residents;
 	bool busy;
 	bool missed_nmi;
+	unsigned int nmis;
 	unsigned int claims;
 	unsigned long claim_until;
 	struct irq_work retry;
@@ -82,6 +83,12 @@ bool dstrace_cpu_is_traced(void)
 	return !list_empty(this_cpu_ptr(&dstrace_cpu.residents));
 }
 
+/* With preemption off. It counts while there is a tracer. */
+unsigned int dstrace_nmis_here(void)
+{
+	return this_cpu_read(dstrace_cpu.nmis);
+}
+
 static void interrupt_residents(struct dstrace_cpu *cpu)
 {
 	struct dstrace_tracer *tracer;
@@ -133,6 +140,7 @@ static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
 	bool busy = READ_ONCE(cpu->busy);
 
+	cpu->nmis++;
 	/* An older note must go: an unlock inside perf's handler would forget what was running. */
 	WRITE_ONCE(cpu->missed_nmi, busy);
 	if (!busy)
@@ -200,20 +208,22 @@ void __init dstrace_residents_init(void)
 		struct dstrace_cpu *cpu = per_cpu_ptr(&dstrace_cpu, number);
 
 		INIT_LIST_HEAD(&cpu->residents);
-		init_irq_work(&cpu->retry, attend_residents);
+		cpu->retry = DSTRACE_IRQ_WORK(attend_residents);
 	}
 }
 
-int dstrace_residents_get(void)
+int dstrace_residents_get(struct dstrace_refusal *why)
 {
 	int err = __register_nmi_handler(NMI_LOCAL, &last_action);
 
 	if (err)
-		return err;
+		goto refuse;
 	err = register_nmi_handler(NMI_LOCAL, dstrace_nmi_first, NMI_FLAG_FIRST, "dstrace_first");
-	if (err)
-		unregister_nmi_handler(NMI_LOCAL, "dstrace_last");
-	return err;
+	if (!err)
+		return 0;
+	unregister_nmi_handler(NMI_LOCAL, "dstrace_last");
+refuse:
+	return dstrace_refuse(why, err, "cannot hook NMIs (error %d)", err);
 }
 
 void dstrace_residents_put(void)

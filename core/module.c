@@ -34,9 +34,6 @@ static int __init dstrace_init(void)
 		goto end_tracers;
 	kvfree(report.ktap);
 
-	err = dstrace_holds_init();
-	if (err)
-		goto end_tracers;
 	dstrace_oops_init();
 	sysfs_groups[0] = dstrace_pt_caps_group();
 	err = dstrace_device_init(ds_selftest, sysfs_groups);
@@ -47,7 +44,6 @@ static int __init dstrace_init(void)
 
 stop_oops:
 	dstrace_oops_exit();
-	dstrace_holds_exit();
 end_tracers:
 	dstrace_tracers_exit();
 	return err;

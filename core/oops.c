@@ -16,6 +16,7 @@
 #include <asm/desc.h>
 
 #include "core/address.h"
+#include "core/compat.h"
 #include "core/oops.h"
 #include "core/probes.h"
 #include "core/ring.h"
@@ -57,6 +58,7 @@ struct recorder {
 	struct dstrace_bts_record records[RING_RECORDS];
 
 	struct history saved;
+	bool panicked;
 	pid_t oopsed;
 	unsigned long quiet_until;
 };
@@ -276,8 +278,10 @@ static int on_panic(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct recorder *recorder = this_cpu_read(recorders);
 
-	if (!recorder)
+	/* Most panics pass both probes. */
+	if (!recorder || recorder->panicked)
 		return 0;
+	recorder->panicked = true;
 	dstrace_stop(recorder->sink.tracer);
 	if (recorder->oopsed != task_pid_nr(current) ||
 	    time_after_eq(jiffies, recorder->quiet_until)) {
@@ -288,10 +292,11 @@ static int on_panic(struct kprobe *probe, struct pt_regs *regs)
 }
 
 static struct dstrace_probe probes[] = {
-	{ "report_bug",	.on_entry = on_report_bug },
-	{ "page_fault_kernel", .on_tracepoint = on_page_fault },
-	{ "oops_enter",	.on_entry = on_oops_enter },
-	{ "panic",	.on_entry = on_panic },
+	{ "report_bug", "oops_branches", .on_entry = on_report_bug },
+	{ "page_fault_kernel", "oops_branches", .on_tracepoint = on_page_fault },
+	{ "oops_enter", "oops_branches", .on_entry = on_oops_enter },
+	{ "panic", "oops_branches", .on_entry = on_panic },
+	{ COMMON_PANIC, "oops_branches", .former_name = FORMER_COMMON_PANIC, .on_entry = on_panic },
 };
 
 static struct notifier_block die_notifier = { .notifier_call = on_die };
@@ -340,9 +345,9 @@ static int start_watching(struct dstrace_refusal *why)
 		if (err)
 			return err;
 	}
-	err = dstrace_probes_attach(probes, ARRAY_SIZE(probes));
+	err = dstrace_probes_attach(probes, ARRAY_SIZE(probes), why);
 	if (err)
-		return dstrace_refuse(why, err, "its hooks were refused");
+		return err;
 	register_die_notifier(&die_notifier);
 	watching = true;
 	return 0;

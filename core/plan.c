@@ -153,7 +153,9 @@ static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_
 			.user		= flags & DSTRACE_F_USER,
 			.kernel		= flags & DSTRACE_F_KERNEL,
 			.switches	= flags & DSTRACE_F_SWITCHES,
+			.mappings	= true,
 			.data_maps	= flags & DSTRACE_F_DATA_MAPS,
+			.pauses		= flags & DSTRACE_F_LOSSLESS,
 			.start_on_exec	= flags & DSTRACE_F_START_ON_EXEC,
 			.period_ns	= (u64)request->period_us * NSEC_PER_USEC,
 			.pid_ns		= session->pid_ns,
@@ -180,7 +182,6 @@ static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_
 		},
 		.min_data_size	= data_size_for(request,
 						request->min_data_size ?: request->data_size),
-		.lossless	= flags & DSTRACE_F_LOSSLESS,
 	};
 	dstrace_quota_of_current(&plan->spec.quota);
 }

@@ -178,13 +178,25 @@ static void pmu_start(struct perf_event *event, int flags)
 	dstrace_enter(output->sink.tracer);
 }
 
-static void pmu_stop(struct perf_event *event, int flags)
+static void pmu_del(struct perf_event *event, int flags)
 {
 	struct dstrace_pmu_output *output = event->pmu_private;
 
 	dstrace_leave(output->sink.tracer);
 	dstrace_pmu_output_publish(output);
 	event->hw.state = PERF_HES_STOPPED;
+}
+
+/*
+ * Since 6.16 perf throttles a whole group, perhaps in an NMI that has found us busy. We are not
+ * what interrupts too often, and to stop would leave a hole in the trace.
+ */
+static void pmu_stop(struct perf_event *event, int flags)
+{
+	if (event->hw.interrupts == PERF_THROTTLED)
+		event->hw.interrupts = 0;
+	else
+		pmu_del(event, flags);
 }
 
 static int pmu_add(struct perf_event *event, int flags)
@@ -227,7 +239,7 @@ static struct pmu bts_pmu = {
 	.event_init	= pmu_event_init,
 	.event_mapped	= pmu_event_mapped,
 	.add		= pmu_add,
-	.del		= pmu_stop,
+	.del		= pmu_del,
 	.start		= pmu_start,
 	.stop		= pmu_stop,
 	.read		= pmu_read,

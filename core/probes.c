@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hooking the kernel by name: it exports neither its tracepoints nor these functions. */
+/*
+ * Hooking the kernel by name: it exports neither its tracepoints nor these functions. Names
+ * change, so each hook that was last tried in vain is kept in a list, for the user to see.
+ */
 #include <linux/ftrace.h>
+#include <linux/mutex.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 #include <linux/workqueue.h>
 
+#include "core/compat.h"
 #include "core/probes.h"
 
 /* Any other kprobe is a breakpoint, whose handler runs as an NMI and could take no lock. */
 #ifndef CONFIG_KPROBES_ON_FTRACE
 #error "dstrace needs a kernel with CONFIG_KPROBES and CONFIG_DYNAMIC_FTRACE"
 #endif
+
+static LIST_HEAD(missing_hooks);
+static DEFINE_MUTEX(missing_mutex);
 
 static void match_tracepoint(struct tracepoint *tracepoint, void *argument)
 {
@@ -73,16 +81,23 @@ static int attach_ftrace(struct dstrace_probe *probe)
 	return err;
 }
 
+static int attach_kprobe(struct dstrace_probe *probe, const char *name)
+{
+	probe->kprobe = (struct kprobe) { .symbol_name = name, .pre_handler = probe->on_entry };
+	return register_kprobe(&probe->kprobe);
+}
+
 static int attach(struct dstrace_probe *probe)
 {
+	int err;
+
 	if (probe->on_every_entry)
 		return attach_ftrace(probe);
 	if (probe->on_entry) {
-		probe->kprobe = (struct kprobe) {
-			.symbol_name	= probe->name,
-			.pre_handler	= probe->on_entry,
-		};
-		return register_kprobe(&probe->kprobe);
+		err = attach_kprobe(probe, probe->name);
+		if (err == -ENOENT && probe->former_name)
+			err = attach_kprobe(probe, probe->former_name);
+		return err;
 	}
 
 	if (!probe->tracepoint)
@@ -92,20 +107,62 @@ static int attach(struct dstrace_probe *probe)
 	return tracepoint_probe_register(probe->tracepoint, probe->on_tracepoint, NULL);
 }
 
-int dstrace_probes_attach(struct dstrace_probe *probes, size_t count)
+static void note_outcome(struct dstrace_probe *probe, int err)
 {
-	size_t i;
-	int err;
-
-	for (i = 0; i < count; i++) {
-		err = attach(&probes[i]);
-		if (err) {
-			pr_err("cannot hook %s: error %d\n", probes[i].name, err);
-			dstrace_probes_detach(probes, i);
-			return err;
-		}
+	mutex_lock(&missing_mutex);
+	if (err && !probe->error) {
+		pr_err("cannot hook %s (error %d), needed for %s\n", probe->name, err,
+		       probe->needed_for);
+		list_add_tail(&probe->missing, &missing_hooks);
+	} else if (!err && probe->error) {
+		list_del(&probe->missing);
 	}
-	return 0;
+	probe->error = err;
+	mutex_unlock(&missing_mutex);
+}
+
+/* -ENOMEM, or -ENOENT for one that is missing and not optional. */
+int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dstrace_refusal *why)
+{
+	struct dstrace_probe *probe;
+	int result = 0, err;
+
+	/* On past a missing one, so that the user hears of them all. */
+	for (probe = probes; probe < probes + count; probe++) {
+		err = attach(probe);
+		probe->attached = !err;
+		if (err == -ENOMEM) {
+			result = dstrace_refuse(why, err, "the kernel is out of memory");
+			continue;
+		}
+		note_outcome(probe, err);
+		if (err && !probe->optional)
+			result = dstrace_refuse(why, -ENOENT,
+						"cannot hook %s in this kernel (error %d); a newer dstrace may know it",
+						probe->name, err);
+	}
+	if (result)
+		dstrace_probes_detach(probes, count);
+	return result;
+}
+
+/* Describes the one of @hook's index, or returns -ENOENT. */
+int dstrace_missing_hook(struct dstrace_ioc_missing_hook *hook)
+{
+	struct dstrace_probe *probe;
+	int err = -ENOENT;
+	u32 index = 0;
+
+	mutex_lock(&missing_mutex);
+	list_for_each_entry(probe, &missing_hooks, missing) {
+		if (index++ != hook->index)
+			continue;
+		strscpy_pad(hook->name, probe->name, sizeof(hook->name));
+		strscpy_pad(hook->needed_for, probe->needed_for, sizeof(hook->needed_for));
+		err = 0;
+	}
+	mutex_unlock(&missing_mutex);
+	return err;
 }
 
 struct removal {
@@ -127,7 +184,7 @@ static void remove_kprobe(struct kprobe *kprobe)
 	struct removal removal = { .kprobe = kprobe };
 
 	INIT_WORK_ONSTACK(&removal.work, remove_in_worker);
-	queue_work(system_unbound_wq, &removal.work);
+	queue_work(system_dfl_wq, &removal.work);
 	flush_work(&removal.work);
 	destroy_work_on_stack(&removal.work);
 }
@@ -140,6 +197,8 @@ void dstrace_probes_detach(struct dstrace_probe *probes, size_t count)
 	while (count--) {
 		struct dstrace_probe *probe = &probes[count];
 
+		if (!probe->attached)
+			continue;
 		if (probe->on_every_entry) {
 			unregister_ftrace_function(probe->ftrace);
 			free_ftrace(probe->ftrace);

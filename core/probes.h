@@ -2,7 +2,11 @@
 #ifndef DSTRACE_PROBES_H
 #define DSTRACE_PROBES_H
 
+#include <linux/dstrace.h>
 #include <linux/kprobes.h>
+
+/* Only perf's PMU can do without these. */
+#define DSTRACE_FOR_FOLLOWING	"tracing through /dev/dstrace and the ds_* calls"
 
 /*
  * A place in the kernel that we hook: a tracepoint, whose probe takes a void *
@@ -13,6 +17,9 @@
  */
 struct dstrace_probe {
 	const char *name;
+	const char *needed_for;
+	const char *former_name;	/* in older kernels, or NULL */
+	bool optional;			/* tracers go on without it */
 	void *on_tracepoint;
 	kprobe_pre_handler_t on_entry;
 	void (*on_every_entry)(void);
@@ -21,9 +28,13 @@ struct dstrace_probe {
 	struct kprobe kprobe;
 	unsigned long address;
 	struct ftrace_ops *ftrace;
+	bool attached;
+	int error;			/* why it is among the missing, or 0 */
+	struct list_head missing;
 };
 
-int dstrace_probes_attach(struct dstrace_probe *probes, size_t count);
+int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dstrace_refusal *why);
 void dstrace_probes_detach(struct dstrace_probe *probes, size_t count);
+int dstrace_missing_hook(struct dstrace_ioc_missing_hook *hook);
 
 #endif /* DSTRACE_PROBES_H */

@@ -332,13 +332,30 @@ void dstrace_notify(struct dstrace_tracer *tracer)
 	dstrace_attend_residents();
 }
 
+static void wake_in_worker(struct work_struct *work)
+{
+	struct dstrace_sink *sink = container_of(work, struct dstrace_tracer, wake)->sink;
+
+	sink->ops->wake(sink);
+}
+
+/* From the sink's notify. Under PREEMPT_RT the locks of wait queues and of signals sleep. */
+void dstrace_wake(struct dstrace_tracer *tracer)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(system_dfl_wq, &tracer->wake);
+	else
+		tracer->sink->ops->wake(tracer->sink);
+}
+
 void dstrace_resident_init(struct dstrace_tracer *tracer)
 {
 	raw_spin_lock_init(&tracer->lock);
 	tracer->cpu = DSTRACE_NOWHERE;
 	tracer->timer_cpu = DSTRACE_NOWHERE;
 	hrtimer_setup(&tracer->timer, timed_drain, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	init_irq_work(&tracer->notify, notify_sink);
+	tracer->notify = DSTRACE_IRQ_WORK(notify_sink);
+	INIT_WORK(&tracer->wake, wake_in_worker);
 }
 
 /* An ended tracer arms no timer, and only the timer can still notify. */
@@ -347,4 +364,5 @@ void dstrace_resident_destroy(struct dstrace_tracer *tracer)
 	hrtimer_cancel(&tracer->timer);
 	/* The work can run on two CPUs at once, and irq_work_sync() would wait for only one. */
 	atomic_cond_read_acquire(&tracer->notices, !VAL);
+	flush_work(&tracer->wake);
 }

@@ -9,6 +9,7 @@
 #include <linux/sched/signal.h>
 
 #include "core/log.h"
+#include "core/pause.h"
 #include "core/rings.h"
 #include "core/tracepoints.h"
 #include "core/tracer.h"
@@ -169,13 +170,6 @@ static bool append_after_losses(struct dstrace_rings *rings, struct dstrace_log_
 	return append_to_log(rings, record, reserve);
 }
 
-/* A hold by signal may stop the task before its worker waits. */
-static bool is_paused(const struct dstrace_rings *rings)
-{
-	return READ_ONCE(rings->waiting) ||
-	       (atomic_read(&rings->held) && task_is_stopped(rings->spec.pause));
-}
-
 static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *record)
 {
 	struct dstrace_log_reason *detail = (struct dstrace_log_reason *)record;
@@ -190,7 +184,7 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 			dstrace_notify(sink->tracer);
 		break;
 	case DSTRACE_LOG_SWITCH_OUT:
-		if (is_paused(rings) && detail->reason != DSTRACE_OUT_PREEMPTED)
+		if (READ_ONCE(rings->waiting) && detail->reason != DSTRACE_OUT_PREEMPTED)
 			detail->reason = DSTRACE_OUT_PAUSED;
 		fallthrough;
 	case DSTRACE_LOG_SWITCH_IN:
@@ -217,12 +211,27 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 	notify_if_filling(rings);
 }
 
+static void hold_task(struct dstrace_rings *rings)
+{
+	/* Only from the task's own CPU. If it has left, its next start notifies again. */
+	if (dstrace_config_of(rings->sink.tracer)->task != current || atomic_xchg(&rings->held, 1))
+		return;
+	if (dstrace_hold(current, &rings->hold))
+		kref_get(&rings->kref);
+	else
+		atomic_set(&rings->held, 0);
+}
+
 static void rings_starting(struct dstrace_sink *sink)
 {
 	struct dstrace_rings *rings = rings_of(sink);
 
-	if (pause_is_due(rings) || signal_is_due(rings))
-		dstrace_notify(sink->tracer);
+	if (!pause_is_due(rings) && !signal_is_due(rings))
+		return;
+	/* The notice would do it too, but perhaps some instructions later. */
+	if (rings->spec.pause && !in_nmi())
+		hold_task(rings);
+	dstrace_notify(sink->tracer);
 }
 
 static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
@@ -244,54 +253,71 @@ static size_t rings_budget(struct dstrace_sink *sink, size_t skid)
 	return budget;
 }
 
-static bool may_go_on(struct dstrace_rings *rings)
+static bool may_go_on(void *argument)
 {
+	struct dstrace_rings *rings = argument;
+
 	return READ_ONCE(rings->ended) || !is_nearly_full(rings);
 }
 
-static void wait_for_reader(struct dstrace_hold *hold)
+static void wait_for_reader(struct dstrace_rings *rings)
 {
-	struct dstrace_rings *rings = container_of(hold, struct dstrace_rings, hold);
-
-	if (is_dying(hold->task))
+	if (is_dying(current))
 		return;
+	dstrace_log_postponed_mappings();
 	WRITE_ONCE(rings->waiting, true);
 	/* The barrier pairs with the reader's, between its tail and this flag. */
 	smp_store_mb(rings->control->waiting, 1);
-	wait_event_state(rings->room, may_go_on(rings), DSTRACE_HOLD_STATE);
+	dstrace_pause(&rings->room, may_go_on, rings);
 	WRITE_ONCE(rings->control->waiting, 0);
 	WRITE_ONCE(rings->waiting, false);
 }
 
-static void end_pause(struct dstrace_hold *hold)
+/* Once for each time that the reader has moved the tail, or said that it has read. */
+static void signal_if_due(struct dstrace_rings *rings, struct task_struct *task)
+{
+	unsigned long flags;
+	u64 tail;
+
+	if (!rings->spec.signal)
+		return;
+	spin_lock_irqsave(&rings->signal_lock, flags);
+	tail = dstrace_load_acquire(&rings->data.shared->tail);
+	if (signal_is_due(rings) && !READ_ONCE(rings->ended)) {
+		/* It stays due until it is sent, so that the task cannot outrun a slow worker. */
+		send_sig(rings->spec.signal, task, 1);
+		dstrace_store_release(&rings->signalled_tail, tail);
+	}
+	spin_unlock_irqrestore(&rings->signal_lock, flags);
+}
+
+static void pause_or_signal(struct dstrace_hold *hold)
 {
 	struct dstrace_rings *rings = container_of(hold, struct dstrace_rings, hold);
 
+	if (rings->spec.pause)
+		wait_for_reader(rings);
+	else
+		signal_if_due(rings, current);
 	atomic_set_release(&rings->held, 0);
 	dstrace_rings_put(rings);
 }
 
-static void pause_task(struct dstrace_rings *rings)
+static void rings_wake(struct dstrace_sink *sink)
 {
+	struct task_struct *task = dstrace_config_of(sink->tracer)->task;
+	struct dstrace_rings *rings = rings_of(sink);
+
+	if (dstrace_rings_readable(rings))
+		wake_up_interruptible_all(rings->spec.reader);
+	if (READ_ONCE(rings->ended))
+		dstrace_rings_wake(rings);
 	/*
-	 * Only from the task's own CPU: another could be delayed between the flag and
-	 * the hold, while the task ran on. Its next start notifies again.
+	 * A debugger may be reading right now. It would find the signal pending, and the task's
+	 * next start would send another for the same records. So leave it to that start.
 	 */
-	if (rings->spec.pause != current || atomic_xchg(&rings->held, 1))
-		return;
-	kref_get(&rings->kref);
-	/* The tracer has a reference too, so this put frees nothing. */
-	if (dstrace_hold(&rings->hold))
-		end_pause(&rings->hold);
-}
-
-/* Once for each time that the reader has moved the tail, or said that it has read. */
-static void signal_task(struct dstrace_rings *rings)
-{
-	u64 tail = dstrace_load_acquire(&rings->data.shared->tail);
-
-	if (dstrace_exchange(&rings->signalled_tail, tail) != tail)
-		send_sig(rings->spec.signal, dstrace_config_of(rings->sink.tracer)->task, 1);
+	if (task && !task_is_traced(task))
+		signal_if_due(rings, task);
 }
 
 static void rings_notify(struct dstrace_sink *sink)
@@ -300,15 +326,11 @@ static void rings_notify(struct dstrace_sink *sink)
 
 	dstrace_store_release(&rings->data_due, dstrace_load_acquire(&rings->data.head));
 	dstrace_store_release(&rings->log_due, dstrace_load_acquire(&rings->log.head));
-	if (dstrace_rings_readable(rings))
-		wake_up_interruptible_all(rings->spec.reader);
-
-	if (READ_ONCE(rings->ended))
-		dstrace_rings_wake(rings);
-	else if (pause_is_due(rings))
-		pause_task(rings);
-	else if (signal_is_due(rings))
-		signal_task(rings);
+	if (dstrace_rings_readable(rings) || signal_is_due(rings))
+		dstrace_wake(sink->tracer);
+	/* A signal is still due if a worker is to send it, and the task must not outrun that. */
+	if (!READ_ONCE(rings->ended) && (pause_is_due(rings) || signal_is_due(rings)))
+		hold_task(rings);
 }
 
 static bool is_behind(const struct dstrace_ring *ring, const u64 *due)
@@ -332,7 +354,9 @@ void dstrace_rings_wake(struct dstrace_rings *rings)
 
 void dstrace_rings_were_read(struct dstrace_rings *rings)
 {
+	spin_lock_irq(&rings->signal_lock);
 	dstrace_store_release(&rings->signalled_tail, U64_MAX);
+	spin_unlock_irq(&rings->signal_lock);
 	dstrace_rings_wake(rings);
 }
 
@@ -344,6 +368,7 @@ static const struct dstrace_sink_ops rings_ops = {
 	.budget	= rings_budget,
 	.starting = rings_starting,
 	.notify	= rings_notify,
+	.wake	= rings_wake,
 };
 
 /* A task pauses with so much room left, which must last until the pause takes hold. */
@@ -368,8 +393,7 @@ void dstrace_rings_init_sink(struct dstrace_rings *rings)
 	rings->pause_room = pause_room(rings);
 	rings->sink.ops = &rings_ops;
 	rings->signalled_tail = U64_MAX;
-	rings->hold.task = rings->spec.pause;
-	rings->hold.run = wait_for_reader;
-	rings->hold.done = end_pause;
+	spin_lock_init(&rings->signal_lock);
+	rings->hold.run = pause_or_signal;
 	init_waitqueue_head(&rings->room);
 }

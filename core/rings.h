@@ -51,6 +51,7 @@ struct dstrace_rings {
 	__aligned_u64 data_due;
 	__aligned_u64 log_due;
 	__aligned_u64 signalled_tail;
+	spinlock_t signal_lock;		/* for a change of that, and the signal with it */
 	bool ended;
 
 	atomic_t held;

@@ -33,9 +33,8 @@ struct dstrace_session *dstrace_session_open(void)
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	init_waitqueue_head(&session->reader);
 	init_waitqueue_head(&session->memory);
-	spin_lock_init(&session->queue_lock);
+	raw_spin_lock_init(&session->queue_lock);
 	INIT_LIST_HEAD(&session->newborns);
-	INIT_LIST_HEAD(&session->code);
 	mutex_init(&session->mutex);
 	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	return session;
@@ -45,7 +44,7 @@ static void free_session(struct kref *kref)
 {
 	struct dstrace_session *session = container_of(kref, struct dstrace_session, kref);
 
-	dstrace_discard_code(session);
+	dstrace_free_code_queue(session);
 	xa_destroy(&session->members);
 	put_pid_ns(session->pid_ns);
 	put_pid(session->opener);
@@ -57,7 +56,20 @@ void dstrace_session_put(struct dstrace_session *session)
 	kref_put(&session->kref, free_session);
 }
 
-static void free_member(struct dstrace_member *member)
+static void free_member(struct kref *kref)
+{
+	struct dstrace_member *member = container_of(kref, struct dstrace_member, kref);
+
+	kfree(member->spare);
+	kfree(member);
+}
+
+void dstrace_member_put(struct dstrace_member *member)
+{
+	kref_put(&member->kref, free_member);
+}
+
+static void release_member(struct dstrace_member *member)
 {
 	if (!IS_ERR(member->tracer))
 		dstrace_release(member->tracer);
@@ -65,7 +77,7 @@ static void free_member(struct dstrace_member *member)
 	if (member->plan.config.only_mm)
 		mmdrop(member->plan.config.only_mm);
 	dstrace_rings_put(member->rings);
-	kfree(member);
+	dstrace_member_put(member);
 }
 
 /* The exec probe runs under the same lock, so an exec comes before the check or ends the tracer. */
@@ -80,7 +92,7 @@ static struct dstrace_tracer *request_tracer(const struct dstrace_plan *plan,
 		return dstrace_request(&plan->config, sink, why);
 	if (down_read_killable(&task->signal->exec_update_lock))
 		return ERR_PTR(dstrace_refuse(why, -EINTR, "the caller was killed"));
-	err = plan->still_allowed(plan, why);
+	err = plan->still_allowed ? plan->still_allowed(plan, why) : 0;
 	tracer = err ? ERR_PTR(err) : dstrace_request(&plan->config, sink, why);
 	up_read(&task->signal->exec_update_lock);
 	return tracer;
@@ -98,10 +110,12 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 	if (IS_ERR(rings))
 		return ERR_CAST(rings);
 	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
-	if (!member) {
+	if (!member || (plan->config.forked && !dstrace_stock_newborn(member))) {
+		kfree(member);
 		dstrace_rings_put(rings);
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
 	}
+	kref_init(&member->kref);
 	member->plan = *plan;
 	member->serial = serial;
 	member->rings = rings;
@@ -113,7 +127,7 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 	tracer = request_tracer(plan, &rings->sink, why);
 	member->tracer = tracer;
 	if (IS_ERR(tracer)) {
-		free_member(member);
+		release_member(member);
 		return ERR_CAST(tracer);
 	}
 	member->tid = task ? dstrace_log_id(tracer, task, PIDTYPE_PID) : -1;
@@ -124,7 +138,7 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 bool dstrace_session_may_pause(const struct dstrace_session *session,
 			       const struct dstrace_plan *plan)
 {
-	return plan->lossless && task_tgid(plan->config.task) != session->opener;
+	return plan->config.pauses && task_tgid(plan->config.task) != session->opener;
 }
 
 /* With the mutex held. @spec is the plan's, or smaller. Returns the new id. */
@@ -141,6 +155,8 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	if (session->count >= DSTRACE_MAX_TRACERS)
 		return dstrace_refuse(why, -ENOSPC, "one trace can hold at most %d threads at once",
 				      DSTRACE_MAX_TRACERS);
+	if (plan->config.code && dstrace_make_code_queue(session, &spec->quota))
+		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 
 	own.reader = &session->reader;
 	if (dstrace_session_may_pause(session, plan))
@@ -173,7 +189,7 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	return id;
 
 free:
-	free_member(member);
+	release_member(member);
 disown:
 	/* Even a request that failed may have been bound for a moment, and seen a fork. */
 	dstrace_settle_newborns(session, serial, DSTRACE_IOC_END);
@@ -246,7 +262,7 @@ static void control_member(struct dstrace_session *session, unsigned int command
 		break;
 	case DSTRACE_IOC_RELEASE:
 		xa_erase(&session->members, id);
-		free_member(member);
+		release_member(member);
 		session->count--;
 		wake_newborns(session);
 		break;

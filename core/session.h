@@ -13,17 +13,22 @@ struct dstrace_plan {
 	struct dstrace_config config;
 	struct dstrace_rings_spec spec;
 	size_t min_data_size;
-	bool lossless;
-	/* For a task: asked when it is about to be bound, and can no longer exec before that. */
+	/* If set, asked when a task is about to be bound, and can no longer exec before that. */
 	int (*still_allowed)(const struct dstrace_plan *plan, struct dstrace_refusal *why);
 };
 
 struct dstrace_member {
+	struct kref kref;
 	struct dstrace_plan plan;
 	struct dstrace_rings *rings;	/* whose owner is this member */
 	struct dstrace_tracer *tracer;
 	u64 serial;
 	s32 tid;			/* a task that has been reaped has none to ask for */
+
+	/* For following; once the tracer is bound, only its task touches these. */
+	struct dstrace_newborn *spare;
+	struct dstrace_hold restock;
+	bool restocking;
 };
 
 struct dstrace_session {
@@ -34,9 +39,9 @@ struct dstrace_session {
 	wait_queue_head_t memory;	/* new tasks wait here for a release */
 	atomic_t missed;
 
-	spinlock_t queue_lock;		/* for the two lists; taken with interrupts off */
+	raw_spinlock_t queue_lock;	/* for these three; taken with interrupts off */
 	struct list_head newborns;
-	struct list_head code;
+	struct dstrace_code_queue *code;
 	unsigned int code_pages;
 
 	struct mutex mutex;		/* guards the rest; never under mmap_lock */
@@ -51,6 +56,7 @@ struct dstrace_session {
 struct dstrace_session *dstrace_session_open(void);
 void dstrace_session_close(struct dstrace_session *session);
 void dstrace_session_put(struct dstrace_session *session);
+void dstrace_member_put(struct dstrace_member *member);
 
 bool dstrace_session_may_pause(const struct dstrace_session *session,
 			       const struct dstrace_plan *plan);
@@ -75,13 +81,15 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		   struct dstrace_refusal *why);
 
 /* code_queue.c */
+int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrace_quota *quota);
 bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *code);
 int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_code *request);
-void dstrace_discard_code(struct dstrace_session *session);
+void dstrace_free_code_queue(struct dstrace_session *session);
 
 /* follow.c */
 #define DSTRACE_ANY_PARENT	0
 
+bool dstrace_stock_newborn(struct dstrace_member *member);
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
 void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsigned int command);
 bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task);

@@ -1,26 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a task does that a reader of its branches must know: mappings, exec,
- * fork, names and death. Each probe runs in that task, so the tracers to tell
- * are those that reside on this CPU. A stopped tracer is told too, since it may
- * start later.
+ * What a task does that a reader of its branches must know: exec, fork, names
+ * and death. Each probe runs in that task, so the tracers to tell are those that
+ * reside on this CPU. A stopped tracer is told too, since it may start later.
  */
 #include <linux/binfmts.h>
-#include <linux/fs.h>
-#include <linux/mm.h>
-#include <linux/mman.h>
-#include <linux/percpu.h>
-#include <linux/sched/coredump.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
+#include "core/compat.h"
 #include "core/log.h"
+#include "core/pause.h"
 #include "core/probes.h"
 #include "core/tracer.h"
-
-#define MAP_RECORD_MAX	(sizeof(struct dstrace_log_map) + PATH_MAX)
-
-static struct dstrace_log_map __percpu *map_records;
 
 struct news {
 	dstrace_change_t *tell;
@@ -52,49 +44,6 @@ static void tell_record(struct dstrace_tracer *tracer, void *record)
 	dstrace_log(tracer, current, record);
 }
 
-static const char *path_of(struct vm_area_struct *vma, char *buffer)
-{
-	const struct mm_struct *mm = vma->vm_mm;
-
-	if (vma->vm_file) {
-		const char *name = file_path(vma->vm_file, buffer, PATH_MAX);
-
-		return IS_ERR(name) ? "[path too long]" : name;
-	}
-	if (vma->vm_ops && vma->vm_ops->name)
-		return vma->vm_ops->name(vma) ?: "";
-	if (vma->vm_start <= mm->brk && vma->vm_end > mm->start_brk)
-		return "[heap]";
-	return vma->vm_start <= mm->start_stack && vma->vm_end >= mm->start_stack ? "[stack]" : "";
-}
-
-static void describe_mapping(struct vm_area_struct *vma, struct dstrace_log_map *map)
-{
-	const char *path = path_of(vma, map->path);
-	size_t length = strlen(path);
-	size_t padded = ALIGN(length + 1, 8);
-
-	*map = (struct dstrace_log_map) {
-		.header	= { .type = DSTRACE_LOG_MAP, .size = sizeof(*map) + padded },
-		.start	= vma->vm_start,
-		.length	= vma->vm_end - vma->vm_start,
-		.prot	= (vma->vm_flags & VM_EXEC ? PROT_EXEC : 0) |
-			  (vma->vm_flags & VM_READ ? PROT_READ : 0) |
-			  (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0),
-		.flags	= vma->vm_flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE,
-	};
-	if (vma->vm_file) {
-		struct inode *inode = file_inode(vma->vm_file);
-
-		map->offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-		map->inode = inode->i_ino;
-		map->major = MAJOR(inode->i_sb->s_dev);
-		map->minor = MINOR(inode->i_sb->s_dev);
-	}
-	memmove(map->path, path, length);
-	memset(map->path + length, 0, padded - length);
-}
-
 static void tell_mark(struct dstrace_tracer *tracer, void *unused)
 {
 	dstrace_log_mark(tracer);
@@ -111,58 +60,12 @@ void dstrace_mark_threads(bool this_one_too)
 {
 	struct mm_struct *mm = current->mm;
 
+	preempt_disable();
 	if (atomic_read(&mm->mm_users) > 1 && !irqs_disabled())
 		smp_call_function_many(mm_cpumask(mm), mark_sibling, mm, 1);
 	if (this_one_too)
 		mark_sibling(mm);
-}
-
-static void ask_data_maps(struct dstrace_tracer *tracer, void *wanted)
-{
-	*(bool *)wanted |= tracer->config.data_maps;
-}
-
-static void tell_data_map(struct dstrace_tracer *tracer, void *map)
-{
-	if (tracer->config.data_maps)
-		tell_resident(tracer, &(struct news) { tell_record, map });
-}
-
-static void on_data_mmap(struct vm_area_struct *vma, struct dstrace_log_map *map)
-{
-	bool wanted = false;
-
-	dstrace_visit_residents(ask_data_maps, &wanted);
-	if (!wanted)
-		return;
-	dstrace_mark_threads(false);
-	describe_mapping(vma, map);
-	dstrace_visit_residents(tell_data_map, map);
-}
-
-static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
-{
-	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
-	struct dstrace_log_map *map = this_cpu_ptr(map_records);
-
-	if (vma->vm_mm != current->mm)
-		return 0;
-	/* Another thread may be traced, even if this one is not. */
-	dstrace_ranges_mapped(vma);
-	if (!dstrace_cpu_is_traced())
-		return 0;
-	if (!(vma->vm_flags & VM_EXEC)) {
-		on_data_mmap(vma, map);
-		return 0;
-	}
-
-	/* The other threads ran what was at this address before. */
-	dstrace_mark_threads(false);
-
-	describe_mapping(vma, map);
-	tell_residents(tell_record, map);
-	dstrace_code_mapped(vma);
-	return 0;
+	preempt_enable();
 }
 
 static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
@@ -179,7 +82,12 @@ static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
 
 static bool gains_privilege(const struct linux_binprm *bprm)
 {
-	return bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER;
+	bool dumpable;
+
+	rcu_read_lock();
+	dumpable = task_is_dumpable(current, current->mm);
+	rcu_read_unlock();
+	return bprm->secureexec || !dumpable;
 }
 
 static void tell_privilege(struct dstrace_tracer *tracer, void *unused)
@@ -273,6 +181,8 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 
 	if (sig_kernel_coredump(signal) && action->sa.sa_handler == SIG_DFL)
 		tell_residents(tell_record, &record);
+	/* The signal of a fault does not come through dequeue_signal(). */
+	dstrace_pause_again();
 }
 
 static void tell_exit(struct dstrace_tracer *tracer, void *unused)
@@ -286,36 +196,29 @@ static void tell_exit(struct dstrace_tracer *tracer, void *unused)
 		dstrace_end(tracer, DSTRACE_END_EXITED);
 }
 
-static void on_exit(void *unused, struct task_struct *task)
+static void on_exit(void *unused, EXIT_PROBE_PARAMETERS)
 {
+	if (EXIT_PROBE_HAS_MM)
+		dstrace_save_code_at_exit();
 	tell_residents(tell_exit, NULL);
 }
 
 static struct dstrace_probe probes[] = {
-	{ "setup_new_exec",	.on_entry = on_exec },
-	{ "perf_event_mmap",	.on_entry = on_mmap },
-	{ "task_rename",	.on_tracepoint = on_rename },
-	{ "signal_deliver",	.on_tracepoint = on_signal },
-	{ "sched_process_exec",	.on_tracepoint = after_exec },
-	{ "sched_process_fork",	.on_tracepoint = on_fork },
-	{ "sched_process_exit",	.on_tracepoint = on_exit },
+	{ "setup_new_exec", DSTRACE_FOR_FOLLOWING, .on_entry = on_exec },
+	{ "sched_process_exec", DSTRACE_FOR_FOLLOWING, .on_tracepoint = after_exec },
+	{ "sched_process_fork", DSTRACE_FOR_FOLLOWING, .on_tracepoint = on_fork },
+	{ "sched_process_exit", DSTRACE_FOR_FOLLOWING, .on_tracepoint = on_exit },
+	{ "task_rename", "the new names of threads", .optional = true, .on_tracepoint = on_rename },
+	{ "signal_deliver", "the signal and address of a crash", .optional = true,
+	  .on_tracepoint = on_signal },
 };
 
-int dstrace_sideband_get(void)
+int dstrace_sideband_get(struct dstrace_refusal *why)
 {
-	int err;
-
-	map_records = __alloc_percpu(MAP_RECORD_MAX, __alignof__(struct dstrace_log_map));
-	if (!map_records)
-		return -ENOMEM;
-	err = dstrace_probes_attach(probes, ARRAY_SIZE(probes));
-	if (err)
-		free_percpu(map_records);
-	return err;
+	return dstrace_probes_attach(probes, ARRAY_SIZE(probes), why);
 }
 
 void dstrace_sideband_put(void)
 {
 	dstrace_probes_detach(probes, ARRAY_SIZE(probes));
-	free_percpu(map_records);
 }

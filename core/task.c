@@ -177,11 +177,13 @@ void dstrace_task_unbind(struct dstrace_tracer *tracer)
 	hlist_del_rcu(&tracer->binding);
 }
 
-static struct dstrace_probe switch_probe = { "sched_switch", .on_tracepoint = on_switch };
+static struct dstrace_probe switch_probe = {
+	"sched_switch", DSTRACE_FOR_FOLLOWING, .on_tracepoint = on_switch
+};
 
-int dstrace_task_hooks_get(void)
+int dstrace_task_hooks_get(struct dstrace_refusal *why)
 {
-	return dstrace_probes_attach(&switch_probe, 1);
+	return dstrace_probes_attach(&switch_probe, 1, why);
 }
 
 void dstrace_task_hooks_put(void)

@@ -17,6 +17,7 @@
 #include <linux/workqueue.h>
 
 #include "core/log.h"
+#include "core/pause.h"
 #include "core/tracepoints.h"
 #include "core/tracer.h"
 
@@ -36,39 +37,49 @@ enum {
 	HOOK_CRASH,
 	HOOK_SIDEBAND,
 	HOOK_CANARY,
-	HOOK_UNMAP,
-	HOOK_CODE,
+	HOOK_MMAP,
+	HOOK_PAUSE,
+	HOOK_MUNMAP,
+	HOOK_MM_RELEASE,
 	NR_HOOKS
 };
 
 #define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
 #define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG) | (HAS_KDUMP ? BIT(HOOK_CRASH) : 0))
 #define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | BIT(HOOK_CANARY))
+#define CODE_HOOKS	(BIT(HOOK_MUNMAP) | BIT(HOOK_MM_RELEASE))
+#define DEVICE_HOOKS	(FOLLOWING_HOOKS | BIT(HOOK_MMAP))
 
 static const struct {
-	int (*get)(void);
+	int (*get)(struct dstrace_refusal *why);
 	void (*put)(void);
-	const char *what;
 } hooks[NR_HOOKS] = {
-	[HOOK_NMI] = { dstrace_residents_get, dstrace_residents_put, "NMIs" },
-	[HOOK_SWITCH] = { dstrace_task_hooks_get, dstrace_task_hooks_put,
-			  "the scheduler's tracepoints" },
-	[HOOK_HOTPLUG] = { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put, "CPU hotplug" },
-	[HOOK_CRASH] = { dstrace_crash_hook_get, dstrace_crash_hook_put, "kdump" },
-	[HOOK_SIDEBAND] = { dstrace_sideband_get, dstrace_sideband_put,
-			    "exec and mmap with kprobes" },
-	[HOOK_CANARY] = { dstrace_canary_get, dstrace_canary_put, "its own test of kprobes" },
-	[HOOK_UNMAP] = { dstrace_unmap_hooks_get, dstrace_unmap_hooks_put, "exec and exit" },
-	[HOOK_CODE] = { dstrace_code_hooks_get, dstrace_code_hooks_put, "munmap and exit" },
+	[HOOK_NMI]		= { dstrace_residents_get, dstrace_residents_put },
+	[HOOK_SWITCH]		= { dstrace_task_hooks_get, dstrace_task_hooks_put },
+	[HOOK_HOTPLUG]		= { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put },
+	[HOOK_CRASH]		= { dstrace_crash_hook_get, dstrace_crash_hook_put },
+	[HOOK_SIDEBAND]		= { dstrace_sideband_get, dstrace_sideband_put },
+	[HOOK_CANARY]		= { dstrace_canary_get, dstrace_canary_put },
+	[HOOK_MMAP]		= { dstrace_mappings_get, dstrace_mappings_put },
+	[HOOK_PAUSE]		= { dstrace_pause_hook_get, dstrace_pause_hook_put },
+	[HOOK_MUNMAP]		= { dstrace_munmap_hook_get, dstrace_munmap_hook_put },
+	[HOOK_MM_RELEASE]	= { dstrace_mm_hooks_get, dstrace_mm_hooks_put },
 };
 
 static unsigned int hook_users[NR_HOOKS];
+static struct dstrace_refusal hook_refusals[NR_HOOKS];
+static unsigned long missing_hooks;
 
+/*
+ * A script gets its hooks if it is attached when a tracer is made. The tracepoint's own
+ * callback cannot take them: ftrace takes their locks in the other order.
+ */
 static unsigned long hooks_for(const struct dstrace_config *config)
 {
 	return (config->placed ? BASIC_HOOKS : FOLLOWING_HOOKS) |
-	       (trace_dstrace_branch_enabled() ? BIT(HOOK_UNMAP) : 0) |
-	       (config->code ? BIT(HOOK_CODE) : 0);
+	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->code ? CODE_HOOKS : 0) |
+	       (config->pauses ? BIT(HOOK_PAUSE) : 0) |
+	       (trace_dstrace_branch_enabled() ? BIT(HOOK_MM_RELEASE) : 0);
 }
 
 static void hooks_put(unsigned long set)
@@ -87,15 +98,49 @@ static int hooks_get(unsigned long set, struct dstrace_refusal *why)
 	int err;
 
 	for_each_set_bit(i, &set, NR_HOOKS) {
-		err = hook_users[i] ? 0 : hooks[i].get();
+		err = hook_users[i] ? 0 : hooks[i].get(&hook_refusals[i]);
+		__assign_bit(i, &missing_hooks, err == -ENOENT);
 		if (err) {
 			hooks_put(set & (BIT(i) - 1));
-			return dstrace_refuse(why, err, "cannot hook %s (error %d)",
-					      hooks[i].what, err);
+			return dstrace_refuse(why, err, "%s", hook_refusals[i].text);
 		}
 		hook_users[i]++;
 	}
 	return 0;
+}
+
+/* Attaches each of the core's hooks that can be. Returns them, for dstrace_hooks_release(). */
+unsigned long dstrace_hooks_try_all(void)
+{
+	unsigned long all = DEVICE_HOOKS | CODE_HOOKS | BIT(HOOK_PAUSE), held = 0;
+	unsigned int i;
+
+	mutex_lock(&tracer_mutex);
+	for_each_set_bit(i, &all, NR_HOOKS)
+		if (!hooks_get(BIT(i), NULL))
+			held |= BIT(i);
+	mutex_unlock(&tracer_mutex);
+	return held;
+}
+
+void dstrace_hooks_release(unsigned long held)
+{
+	mutex_lock(&tracer_mutex);
+	hooks_put(held);
+	mutex_unlock(&tracer_mutex);
+}
+
+/* -ENOENT if a hook that every tracer of /dev/dstrace needs was missing when last tried. */
+int dstrace_hooks_allow_device(struct dstrace_refusal *why)
+{
+	unsigned long missing = READ_ONCE(missing_hooks) & DEVICE_HOOKS;
+
+	if (!missing)
+		return 0;
+	mutex_lock(&tracer_mutex);
+	*why = hook_refusals[__ffs(missing)];
+	mutex_unlock(&tracer_mutex);
+	return -ENOENT;
 }
 
 static int unit_get(const struct dstrace_backend *backend, unsigned long hook_set,
@@ -289,7 +334,8 @@ static void free_tracer(struct dstrace_tracer *tracer)
  * Return: the tracer, or an error as from dstrace_available(), or: -EADDRINUSE
  * if the target has a tracer of this unit, and -EEXIST if that has the same
  * owner; -EBUSY if perf holds the hardware; -ESRCH or -ENODEV if the target is
- * gone; -ENOSPC if it has too many tracers; -EINVAL; -ENOMEM.
+ * gone; -ENOSPC if it has too many tracers; -ENOENT if the kernel lacks a hook;
+ * -EINVAL; -ENOMEM.
  */
 struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 				       struct dstrace_sink *sink, struct dstrace_refusal *why)

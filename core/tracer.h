@@ -7,10 +7,18 @@
 #include <linux/irq_work.h>
 #include <linux/llist.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include "core/backend.h"
 
 #define DSTRACE_NOWHERE	(-1)
+
+/*
+ * Work for a hard interrupt, which under PREEMPT_RT has to be asked for. Elsewhere the flag would
+ * only make lockdep forbid the wake-ups that dstrace_wake() leaves to a worker there.
+ */
+#define DSTRACE_IRQ_WORK(function) \
+	__IRQ_WORK_INIT(function, IS_ENABLED(CONFIG_PREEMPT_RT) ? IRQ_WORK_HARD_IRQ : 0)
 
 struct dstrace_tracer {
 	struct dstrace_config config;
@@ -41,6 +49,7 @@ struct dstrace_tracer {
 	struct hrtimer timer;
 	struct irq_work notify;
 	atomic_t notices;		/* calls of the sink's notify, due or under way */
+	struct work_struct wake;
 	struct llist_node reap;
 	void (*reaped)(struct dstrace_sink *sink);
 	struct rcu_head rcu;
@@ -54,9 +63,10 @@ bool dstrace_mark_started(struct dstrace_tracer *tracer);
 
 /* interrupt.c */
 void dstrace_residents_init(void);
-int dstrace_residents_get(void);
+int dstrace_residents_get(struct dstrace_refusal *why);
 void dstrace_residents_put(void);
 bool dstrace_cpu_is_traced(void);
+unsigned int dstrace_nmis_here(void);
 
 /* With interrupts off. Between these two, this CPU's tracers are the caller's. */
 struct list_head *dstrace_cpu_lock(void);
@@ -82,15 +92,15 @@ void dstrace_block(struct dstrace_tracer *tracer, int err);
 void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason);
 
 /* task.c and cpu.c: binding, under the mutex of tracer.c */
-int dstrace_task_hooks_get(void);
+int dstrace_task_hooks_get(struct dstrace_refusal *why);
 void dstrace_task_hooks_put(void);
 struct hlist_head *dstrace_task_bucket(const struct task_struct *task);
 int dstrace_task_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
 void dstrace_task_unbind(struct dstrace_tracer *tracer);
 
-int dstrace_cpu_hooks_get(void);
+int dstrace_cpu_hooks_get(struct dstrace_refusal *why);
 void dstrace_cpu_hooks_put(void);
-int dstrace_crash_hook_get(void);
+int dstrace_crash_hook_get(struct dstrace_refusal *why);
 void dstrace_crash_hook_put(void);
 struct hlist_head *dstrace_cpu_bucket(int cpu);
 int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
@@ -110,22 +120,27 @@ void dstrace_ranges_mapped(const struct vm_area_struct *vma);
 void dstrace_ranges_forget(struct dstrace_tracer *tracer);
 
 /* code.c */
-int dstrace_code_hooks_get(void);
-void dstrace_code_hooks_put(void);
-void dstrace_code_mapped(struct vm_area_struct *vma);
+int dstrace_munmap_hook_get(struct dstrace_refusal *why);
+void dstrace_munmap_hook_put(void);
+int dstrace_mm_hooks_get(struct dstrace_refusal *why);
+void dstrace_mm_hooks_put(void);
+bool dstrace_is_fixed_code(struct vm_area_struct *vma);
+void dstrace_save_code(unsigned long start, unsigned long end);
+void dstrace_save_code_at_exit(void);
 
-/* tracepoints.c */
-int dstrace_unmap_hooks_get(void);
-void dstrace_unmap_hooks_put(void);
+/* mappings.c */
+int dstrace_mappings_get(struct dstrace_refusal *why);
+void dstrace_mappings_put(void);
+void dstrace_log_postponed_mappings(void);
 
 /* canary.c */
-int dstrace_canary_get(void);
+int dstrace_canary_get(struct dstrace_refusal *why);
 void dstrace_canary_put(void);
 bool dstrace_kprobes_are_armed(void);
 
 /* sideband.c */
 void dstrace_mark_threads(bool this_one_too);
-int dstrace_sideband_get(void);
+int dstrace_sideband_get(struct dstrace_refusal *why);
 void dstrace_sideband_put(void);
 
 #endif /* DSTRACE_TRACER_H */

@@ -10,9 +10,8 @@
 #include <linux/gfp.h>
 #include <linux/mm.h>
 #include <linux/percpu.h>
-#include <asm/msr.h>
-#include <asm/tlbflush.h>
 
+#include "core/compat.h"
 #include "ds/area.h"
 #include "ds/own.h"
 
@@ -24,12 +23,16 @@ struct buffer {
 
 static DEFINE_PER_CPU(struct buffer, buffer);
 
+static unsigned long page_of(int cpu, unsigned int index)
+{
+	return (unsigned long)dstrace_ds_bts_buffer(cpu) + index * PAGE_SIZE;
+}
+
 /* NULL if there is no page table. */
 static pte_t *entry_of(int cpu, unsigned int index)
 {
-	unsigned long address = (unsigned long)dstrace_ds_bts_buffer(cpu) + index * PAGE_SIZE;
 	unsigned int level;
-	pte_t *entry = lookup_address(address, &level);
+	pte_t *entry = lookup_address(page_of(cpu, index), &level);
 
 	return level == PG_LEVEL_4K ? entry : NULL;
 }
@@ -56,9 +59,15 @@ static int map_buffer(int cpu, struct dstrace_refusal *why)
 	return 0;
 }
 
+/* Linux exports no flush to us. INVLPG drops a global entry whatever its PCID. */
 static void flush_tlb(void *unused)
 {
-	__flush_tlb_all();
+	unsigned int i;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < BUFFER_PAGES; i++)
+			asm volatile("invlpg (%0)" : : "r" (page_of(cpu, i)) : "memory");
 }
 
 static void unmap_buffers(void)
@@ -105,10 +114,10 @@ void dstrace_own_ds_destroy(void)
 /* At every start, since hotplug and sleep lose it, and a task can be traced across a sleep. */
 void dstrace_own_ds_load(void)
 {
-	wrmsrl(MSR_IA32_DS_AREA, (unsigned long)dstrace_ds_area());
+	wrmsrq(MSR_IA32_DS_AREA, (unsigned long)dstrace_ds_area());
 }
 
 void dstrace_own_ds_unload(void *unused)
 {
-	wrmsrl(MSR_IA32_DS_AREA, 0);
+	wrmsrq(MSR_IA32_DS_AREA, 0);
 }

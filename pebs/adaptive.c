@@ -11,9 +11,9 @@
 #include <linux/cpu.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
-#include <asm/msr.h>
 #include <asm/perf_regs.h>
 
+#include "core/compat.h"
 #include "core/probes.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
@@ -62,12 +62,14 @@ static int cpu_comes_up(unsigned int cpu)
 static void on_sleep_step(void *unused, const char *step, int value, bool begins)
 {
 	if (begins && !strcmp(step, "syscore_suspend"))
-		rdmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
+		rdmsrq(MSR_PEBS_DATA_CFG, groups_before_sleep);
 	else if (begins && !strcmp(step, "syscore_resume"))
-		wrmsrl(MSR_PEBS_DATA_CFG, groups_before_sleep);
+		wrmsrq(MSR_PEBS_DATA_CFG, groups_before_sleep);
 }
 
-static struct dstrace_probe sleep_probe = { "suspend_resume", .on_tracepoint = on_sleep_step };
+static struct dstrace_probe sleep_probe = {
+	"suspend_resume", "PEBS", .on_tracepoint = on_sleep_step
+};
 
 /* For every CPU that is online now, and each that comes up. */
 int pebs_adaptive_get(struct dstrace_refusal *why)
@@ -76,9 +78,9 @@ int pebs_adaptive_get(struct dstrace_refusal *why)
 
 	if (!is_adaptive())
 		return 0;
-	err = dstrace_probes_attach(&sleep_probe, 1);
+	err = dstrace_probes_attach(&sleep_probe, 1, why);
 	if (err)
-		return dstrace_refuse(why, err, "cannot hook sleep (error %d)", err);
+		return err;
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/pebs:online", cpu_comes_up, NULL);
 	if (state < 0) {
 		dstrace_probes_detach(&sleep_probe, 1);

@@ -15,8 +15,8 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
-#include <asm/msr.h>
 
+#include "core/compat.h"
 #include "core/log.h"
 #include "core/probes.h"
 #include "core/tracepoints.h"
@@ -25,9 +25,6 @@
 #include "ds/area.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
-
-/* What perf's core stores in hw.interrupts while it throttles an event. */
-#define THROTTLED		(~0ULL)
 
 /* Turns on a counter last a millisecond or more; less is the accounting's noise. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
@@ -52,7 +49,7 @@ static u32 other_pebs_counters(unsigned int ours)
 {
 	u64 enabled;
 
-	rdmsrl(MSR_IA32_PEBS_ENABLE, enabled);
+	rdmsrq(MSR_IA32_PEBS_ENABLE, enabled);
 	return (enabled & BIT_ULL(ours) ? enabled : U32_MAX) & ~BIT_ULL(ours);
 }
 
@@ -92,8 +89,8 @@ static u64 rest_counter(const struct pebs_taker *taker)
 
 	if (taker->user_only)
 		return 0;
-	rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting & ~BIT_ULL(taker->counter));
+	rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counting);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counting & ~BIT_ULL(taker->counter));
 	return counting;
 }
 
@@ -138,7 +135,7 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	if (written)
 		dstrace_log_mark(tracer);
 	if (counting)
-		wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
+		wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counting);
 	return lost;
 }
 
@@ -161,7 +158,7 @@ static void log_idle_counter(struct dstrace_tracer *tracer)
 	struct perf_event *event = pebs->event;
 	const struct task_struct *task = tracer->config.task;
 	u64 waited = READ_ONCE(event->total_time_enabled) - READ_ONCE(event->total_time_running);
-	bool throttled = READ_ONCE(event->hw.interrupts) == THROTTLED;
+	bool throttled = READ_ONCE(event->hw.interrupts) == PERF_THROTTLED;
 	/* perf takes an exiting task's counter, and then its event, before we hear of the exit. */
 	bool gone = task && ((READ_ONCE(task->flags) & PF_EXITING) ||
 			     READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE);
@@ -185,14 +182,14 @@ static struct ds_fields swap_fields(struct ds_fields new)
 	struct ds_fields old;
 	u64 counting;
 
-	rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, 0);
+	rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counting);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
 	old.maximum = dstrace_exchange(&ds->pebs_absolute_maximum, 0);
 	old.base = dstrace_exchange(&ds->pebs_buffer_base, new.base);
 	old.index = dstrace_exchange(&ds->pebs_index, new.index);
 	old.threshold = dstrace_exchange(&ds->pebs_interrupt_threshold, new.threshold);
 	WRITE_ONCE(ds->pebs_absolute_maximum, new.maximum);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, counting);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counting);
 	return old;
 }
 
@@ -352,7 +349,9 @@ static void pebs_describe_unit(struct dstrace_ioc_info *info)
 			info->pebs_selects[i / 32] |= BIT(i % 32);
 }
 
-static struct dstrace_probe drain_probe = { .on_every_entry = before_perf_drains };
+static struct dstrace_probe drain_probe = {
+	.needed_for = "PEBS", .on_every_entry = before_perf_drains
+};
 
 static int pebs_claim(struct dstrace_refusal *why)
 {
@@ -369,16 +368,14 @@ static int pebs_claim(struct dstrace_refusal *why)
 
 	drain_probe.name = format == 0 ? "intel_pmu_drain_pebs_core" :
 			   format < 4 ? "intel_pmu_drain_pebs_nhm" : "intel_pmu_drain_pebs_icl";
-	err = dstrace_probes_attach(&drain_probe, 1);
+	err = dstrace_probes_attach(&drain_probe, 1, why);
 	if (!err)
 		return 0;
 
-	err = dstrace_refuse(why, err == -ENOENT || err == -EINVAL ? -EOPNOTSUPP : err,
-			     "cannot hook perf's %s (error %d)", drain_probe.name, err);
 	pebs_adaptive_put();
 put_area:
 	dstrace_ds_put();
-	return err;
+	return err == -ENOENT ? -EOPNOTSUPP : err;
 }
 
 static void pebs_free(void)

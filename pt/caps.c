@@ -2,9 +2,9 @@
 /* What Processor Trace can do on every CPU here, for the backend, the device and sysfs. */
 #include <linux/device.h>
 #include <linux/smp.h>
-#include <asm/msr.h>
-#include <asm/tlbflush.h>
+#include <asm/special_insns.h>
 
+#include "core/compat.h"
 #include "pt/pt.h"
 #include "pt/settings.h"
 
@@ -41,14 +41,14 @@ void pt_read_caps(void)
 		pt_caps = caps;
 	}
 	allowed_under_vmx = !boot_cpu_has(X86_FEATURE_VMX) ||
-			    (!rdmsrl_safe(MSR_IA32_VMX_MISC, &vmx_misc) &&
+			    (!rdmsrq_safe(MSR_IA32_VMX_MISC, &vmx_misc) &&
 			     (vmx_misc & VMX_MISC_PT_ALLOWED));
 }
 
 /* On Broadwell VMXON clears TraceEn, tells only perf, and makes the MSR fault. */
 bool pt_is_off_under_vmx(void)
 {
-	return !allowed_under_vmx && (cr4_read_shadow() & X86_CR4_VMXE);
+	return !allowed_under_vmx && (__read_cr4() & X86_CR4_VMXE);
 }
 
 void pt_describe_unit(struct dstrace_ioc_info *info)
@@ -62,7 +62,7 @@ void pt_describe_unit(struct dstrace_ioc_info *info)
 	info->pt_caps = pt_caps;
 	if (boot_cpu_data.cpuid_level >= LEAF_TSC)
 		cpuid(LEAF_TSC, &info->tsc_denominator, &info->tsc_numerator, &ecx, &edx);
-	if (!rdmsrl_safe(MSR_PLATFORM_INFO, &platform))
+	if (!rdmsrq_safe(MSR_PLATFORM_INFO, &platform))
 		info->nonturbo_ratio = platform >> 8 & 0xff;
 }
 

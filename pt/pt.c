@@ -10,8 +10,8 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 #include <asm/io.h>
-#include <asm/msr.h>
 
+#include "core/compat.h"
 #include "core/guard.h"
 #include "core/log.h"
 #include "core/tracer.h"
@@ -68,10 +68,10 @@ static int set_slot(struct pt_cpu *cpu, unsigned int slot, u64 value)
 {
 	if (test_bit(slot, &cpu->known) && cpu->current_values[slot] == value)
 		return 0;
-	if (!test_bit(slot, &cpu->saved) && rdmsrl_safe(msr_of(slot), &cpu->perfs[slot]))
+	if (!test_bit(slot, &cpu->saved) && rdmsrq_safe(msr_of(slot), &cpu->perfs[slot]))
 		return -EBUSY;
 	__set_bit(slot, &cpu->saved);
-	if (wrmsrl_safe(msr_of(slot), value))
+	if (wrmsrq_safe(msr_of(slot), value))
 		return -EBUSY;
 	__set_bit(slot, &cpu->known);
 	cpu->current_values[slot] = value;
@@ -92,9 +92,9 @@ static void pt_leave_cpu(void *unused)
 	forget_values(cpu);
 	/* perf takes a status that is left over for its own. */
 	if (cpu->saved)
-		wrmsrl_safe(MSR_IA32_RTIT_STATUS, 0);
+		wrmsrq_safe(MSR_IA32_RTIT_STATUS, 0);
 	for_each_set_bit(slot, &cpu->saved, NR_SLOTS)
-		wrmsrl_safe(msr_of(slot), cpu->perfs[slot]);
+		wrmsrq_safe(msr_of(slot), cpu->perfs[slot]);
 	cpu->saved = 0;
 }
 
@@ -159,12 +159,12 @@ static int pt_start(struct dstrace_tracer *tracer)
 	if (err)
 		return err;
 	if (!goes_on_here(cpu, tracer))
-		wrmsrl(MSR_IA32_RTIT_STATUS, 0);
+		wrmsrq(MSR_IA32_RTIT_STATUS, 0);
 
 	pt->control = control;
 	pt->last_cpu = smp_processor_id();
 	cpu->stream = pt->stream;
-	return wrmsrl_safe(MSR_IA32_RTIT_CTL, control | RTIT_CTL_TRACEEN) ? -EBUSY : 0;
+	return wrmsrq_safe(MSR_IA32_RTIT_CTL, control | RTIT_CTL_TRACEEN) ? -EBUSY : 0;
 }
 
 static void pt_stop(struct dstrace_tracer *tracer)
@@ -172,14 +172,14 @@ static void pt_stop(struct dstrace_tracer *tracer)
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
 	struct pt_tracer *pt = tracer->unit_data;
 
-	pt->taken_away = wrmsrl_safe(MSR_IA32_RTIT_CTL, pt->control);
+	pt->taken_away = wrmsrq_safe(MSR_IA32_RTIT_CTL, pt->control);
 	/* The write flushes the packets; this orders them before the sink's new head. */
 	wmb();
 
-	rdmsrl(MSR_IA32_RTIT_STATUS, pt->status);
-	rdmsrl(MSR_IA32_RTIT_OUTPUT_MASK, cpu->current_values[OUTPUT_MASK]);
+	rdmsrq(MSR_IA32_RTIT_STATUS, pt->status);
+	rdmsrq(MSR_IA32_RTIT_OUTPUT_MASK, cpu->current_values[OUTPUT_MASK]);
 	if (topa_table_count(&pt->output.topa) > 1 || dstrace_cpus_may_reset())
-		rdmsrl(MSR_IA32_RTIT_OUTPUT_BASE, cpu->current_values[OUTPUT_BASE]);
+		rdmsrq(MSR_IA32_RTIT_OUTPUT_BASE, cpu->current_values[OUTPUT_BASE]);
 }
 
 static bool pt_drain(struct dstrace_tracer *tracer)
@@ -282,7 +282,7 @@ static void find_obstacle(void *obstacle)
 	if (pt_is_off_under_vmx())
 		WRITE_ONCE(*(const char **)obstacle,
 			   "this CPU cannot use PT while KVM has VMX on; unload kvm_intel, or use BTS");
-	else if (rdmsrl_safe(MSR_IA32_RTIT_CTL, &control) || (control & RTIT_CTL_TRACEEN))
+	else if (rdmsrq_safe(MSR_IA32_RTIT_CTL, &control) || (control & RTIT_CTL_TRACEEN))
 		WRITE_ONCE(*(const char **)obstacle,
 			   "PT is in use by firmware, a hardware debugger or another driver");
 }

@@ -3,7 +3,7 @@
 # Kernel modules. Before 6.13 kbuild writes beside the sources, so each build
 # gets a tree of links to them under $(B)/kmod.
 
-GUEST_KERNELS := 6.1 6.12
+GUEST_KERNELS := 6.1 6.12 6.12-rt newest
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 MODULE_SOURCES := Kbuild $(wildcard $(addsuffix /*.[ch],core ds bts pebs pt selftest) \
@@ -28,11 +28,6 @@ $(B)/kmod/%/dstrace.ko: $(MODULE_SOURCES)
 	$(call kbuild,$^,$(call guest_headers,$*),$(@D),KCFLAGS=-Werror)
 	@touch $@
 
-# As it is built for a kernel that does not export task_work_add().
-$(B)/kmod/%/portable/dstrace.ko: $(MODULE_SOURCES)
-	$(call kbuild,$^,$(call guest_headers,$*),$(@D),KCFLAGS=-Werror DSTRACE_HOLD=signal)
-	@touch $@
-
 # $(call test_modules,KERNEL HEADERS,ARGUMENTS): the example, and the modules that only tests load.
 define test_modules
 	@mkdir -p $(@D)
@@ -45,8 +40,7 @@ $(B)/kmod/%/extra/stamp: $(TEST_MODULE_SOURCES) $(B)/kmod/%/dstrace.ko
 	$(call test_modules,$(call guest_headers,$*), \
 		KBUILD_EXTRA_SYMBOLS=$(abspath $(B))/kmod/$*/Module.symvers)
 
-TEST_PROGRAMS += $(foreach series,$(GUEST_KERNELS),$(B)/kmod/$(series)/extra/stamp) \
-	$(B)/kmod/6.1/portable/dstrace.ko
+GUEST_PROGRAMS += $(foreach series,$(GUEST_KERNELS),$(B)/kmod/$(series)/extra/stamp)
 
 .PHONY: module
 module:

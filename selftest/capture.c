@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tracing a piece of the selftest's own code, on one CPU with its interrupts off. */
-#include <linux/hardirq.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "core/backend.h"
+#include "core/tracer.h"
 #include "selftest/capture.h"
 
 /* The ring gets a drain in pieces, so that it goes round as in a long trace. */
@@ -33,10 +32,10 @@ static const struct dstrace_sink_ops capture_ops = {
 static void run_script(void *argument)
 {
 	struct capture *capture = argument;
-	unsigned int nmis = this_cpu_read(irq_stat.__nmi_count);
+	unsigned int nmis = dstrace_nmis_here();
 
 	capture->script(capture);
-	capture->nmis = this_cpu_read(irq_stat.__nmi_count) - nmis;
+	capture->nmis = dstrace_nmis_here() - nmis;
 }
 
 /* The hardware's own BTS records may be narrower than those that a sink gets. */

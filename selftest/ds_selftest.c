@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 
 #include "core/backend.h"
+#include "core/probes.h"
 #include "selftest/case.h"
 #include "selftest/ds_selftest.h"
 
@@ -16,6 +17,9 @@
 #define TRIES		8
 
 #define LINE_SIZE	(DSTRACE_TEXT_SIZE + 64)
+
+/* More than the module has. */
+#define MAX_HOOKS	24
 
 struct selftest_case {
 	const char *name;
@@ -189,6 +193,21 @@ static void run_suite(struct ktap *ktap, const struct suite *suite)
 	dstrace_unreserve(suite->unit);
 }
 
+/* After the suites, whose claims have tried the backends' own hooks. */
+static void report_hooks(struct ktap *ktap)
+{
+	struct dstrace_ioc_missing_hook hook = {};
+
+	for (; hook.index < MAX_HOOKS && !dstrace_missing_hook(&hook); hook.index++)
+		ktap_line(ktap, "# hooks: cannot hook %s, needed for %s\n", hook.name,
+			  hook.needed_for);
+	ktap_line(ktap, "%sok %u hooks\n", hook.index ? "not " : "", next_number(ktap));
+	if (hook.index)
+		ktap->report->failed++;
+	else
+		ktap->report->passed++;
+}
+
 /* A machine with no unit at all gets every case, skipped with its reason. */
 static unsigned long suites_to_run(void)
 {
@@ -211,12 +230,12 @@ static unsigned long suites_to_run(void)
 int ds_selftest(struct dstrace_report *report)
 {
 	struct ktap ktap = { .report = report };
-	unsigned long chosen = suites_to_run();
-	size_t i, cases = 0;
+	unsigned long chosen = suites_to_run(), hooks;
+	size_t i, cases = 1;
 
 	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
 		cases += suites[i].count;
-	ktap.size = (2 * cases + 3) * LINE_SIZE;
+	ktap.size = (2 * cases + MAX_HOOKS + 3) * LINE_SIZE;
 	*report = (struct dstrace_report) { .ktap = kvzalloc(ktap.size, GFP_KERNEL) };
 	if (!report->ktap)
 		return -ENOMEM;
@@ -227,8 +246,11 @@ int ds_selftest(struct dstrace_report *report)
 
 	ktap_line(&ktap, "KTAP version 1\n");
 	ktap_line(&ktap, "1..%zu\n", cases);
+	hooks = dstrace_hooks_try_all();
 	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
 		run_suite(&ktap, &suites[i]);
+	report_hooks(&ktap);
+	dstrace_hooks_release(hooks);
 	ktap_line(&ktap, "# %s: %u passed, %u failed, %u skipped\n", __func__, report->passed,
 		  report->failed, report->skipped);
 	mutex_unlock(&selftest_mutex);

@@ -4,12 +4,12 @@
  * interrupts off, into pages that have a guard page on either side in physical
  * memory, which is where the hardware writes.
  */
-#include <linux/hardirq.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
 
+#include "core/tracer.h"
 #include "selftest/case.h"
 #include "selftest/pt_frames.h"
 
@@ -64,12 +64,12 @@ static const struct dstrace_sink_ops capture_ops = {
 static void run_script(void *argument)
 {
 	struct pt_capture *capture = argument;
-	unsigned int nmis = this_cpu_read(irq_stat.__nmi_count);
+	unsigned int nmis = dstrace_nmis_here();
 
 	dstrace_start(capture->sink.tracer);
 	capture->script(capture);
 	dstrace_stop(capture->sink.tracer);
-	capture->nmis = this_cpu_read(irq_stat.__nmi_count) - nmis;
+	capture->nmis = dstrace_nmis_here() - nmis;
 }
 
 static int trace_script(struct selftest_run *run, struct pt_capture *capture)

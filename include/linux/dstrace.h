@@ -33,11 +33,12 @@ __printf(3, 4) int dstrace_refuse(struct dstrace_refusal *why, int err, const ch
  * @log: take a log record, which it may change
  * @budget: bytes that may be produced before the next @write, given that the
  *	interrupt can come @skid bytes late; SIZE_MAX, or no such op, for no limit
- * @starting: called before each start of the unit; optional
- * @notify: called in a hard interrupt, where wake-ups are safe, after
- *	dstrace_notify() and after each timed drain; optional
+ * @starting: called before each start of the unit, and to renew a pause; optional
+ * @notify: called in a hard interrupt, after dstrace_notify() and after each
+ *	timed drain; optional
+ * @wake: called after dstrace_wake(), where wake-ups and signals are safe; optional
  *
- * All but the last are never called at once for one tracer. They run with
+ * All but the last two are never called at once for one tracer. They run with
  * interrupts off, in an NMI or under a run queue's lock, and may take no lock.
  */
 struct dstrace_sink_ops {
@@ -48,6 +49,7 @@ struct dstrace_sink_ops {
 	size_t (*budget)(struct dstrace_sink *sink, size_t skid);
 	void (*starting)(struct dstrace_sink *sink);
 	void (*notify)(struct dstrace_sink *sink);
+	void (*wake)(struct dstrace_sink *sink);
 };
 
 /**
@@ -116,7 +118,9 @@ struct dstrace_code {
  * @user: record user-mode branches
  * @kernel: record kernel branches
  * @switches: log switches in and out
+ * @mappings: log executable mappings; ranges in files and @code need this
  * @data_maps: log mappings that are not executable too
+ * @pauses: the sink may make @task wait for its reader
  * @start_on_exec: start when @task next executes a program
  * @period_ns: of the timed drain, or 0 for none
  * @pid_ns: the namespace of the ids in the log, or NULL for the first
@@ -130,7 +134,7 @@ struct dstrace_code {
  * @sample_period: PEBS: events to a sample
  * @min_latency: PEBS: of the loads to count, or 0
  * @owner: the front end's own; two requests with one owner and target are twins
- * @forked: if set, told of each new thread or child of @task; cannot sleep
+ * @forked: if set, told of each new thread or child of @task, with interrupts off
  * @code: if set, offered each page of such code; says whether it takes more
  *
  * What the pointers name, @task aside, must outlive the tracer.
@@ -144,7 +148,9 @@ struct dstrace_config {
 	bool user;
 	bool kernel;
 	bool switches;
+	bool mappings;
 	bool data_maps;
+	bool pauses;
 	bool start_on_exec;
 	u64 period_ns;
 	struct pid_namespace *pid_ns;
@@ -171,6 +177,9 @@ void dstrace_finish(struct dstrace_tracer *tracer);
 void dstrace_release(struct dstrace_tracer *tracer);
 int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why);
 void dstrace_unreserve(enum dstrace_unit unit);
+unsigned long dstrace_hooks_try_all(void);
+void dstrace_hooks_release(unsigned long held);
+int dstrace_hooks_allow_device(struct dstrace_refusal *why);
 
 /*
  * These never sleep, and have taken effect when they return. The exception is a
@@ -195,6 +204,9 @@ void dstrace_release_atomic(struct dstrace_tracer *tracer, void (*done)(struct d
 const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer);
 bool dstrace_is_started(const struct dstrace_tracer *tracer);
 void dstrace_notify(struct dstrace_tracer *tracer);
+
+/* Only from the sink's notify. */
+void dstrace_wake(struct dstrace_tracer *tracer);
 
 /* With interrupts off: the target cannot run until they are on again. */
 bool dstrace_target_waits(const struct dstrace_tracer *tracer);

@@ -19,7 +19,8 @@
  */
 static inline int run_tests(int argc, char **argv)
 {
-	MUST(try_attach(open_device(), plain_request(0, DSTRACE_MIN_RING_SIZE)) > 0);
+	MUST(try_attach(open_device(), plain_request(DSTRACE_F_LOSSLESS, DSTRACE_MIN_RING_SIZE)) >
+	     0);
 	return test_harness_run(argc, argv);
 }
 

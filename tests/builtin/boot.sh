@@ -12,7 +12,7 @@ trap 'rm -rf "$GUEST"' EXIT
 boot() (
 	cd "$GUEST" || exit
 	# shellcheck disable=SC2016 # for the guest to expand
-	dstrace-vm --cpu skylake --image "${IMAGE:-$ROOT/build/builtin/small}" --console console -- sh -ec '
+	dstrace-vm --cpu skylake --image "${IMAGE:-$ROOT/build/builtin/6.1+small}" --console console -- sh -ec '
 		cat /proc/filesystems >filesystems
 		cat /proc/modules >modules
 		dstrace record -b bts -o bts.data -- "$0"

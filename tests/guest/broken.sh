@@ -11,7 +11,7 @@ expect_unusable() {
 	local status=0
 
 	# Nothing is left to trace with where there is no emulation.
-	[[ $HOSTTYPE == x86_64 ]] || status=1
+	can_emulate || status=1
 	expect_status $status dstrace info
 	expect_match out "^${BACKEND^^}: +$1: .*$2"
 	expect_status $status dstrace info --format json

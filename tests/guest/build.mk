@@ -46,7 +46,7 @@ LIFETIMES := 100000
 
 .PHONY: stress
 stress:
-	@scripts/install-packages
+	@scripts/install-packages $(TEST_PACKAGES)
 	+@$(submake) test-programs
 	@perl -pe 's/\@SEED@/$(SEED)/; s/(\d+)%/int($$1 * $(LIFETIMES) \/ 100)/e' tests/guest/stress-boots \
 		>$(B)/stress-boots

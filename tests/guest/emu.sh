@@ -28,4 +28,4 @@ test_auto_emulates_only_without_the_device() {
 	expect_match err '^dstrace: emulating, because .*permission'
 }
 
-run_tests "$@"
+EACH_TEST=needs_emulation run_tests "$@"

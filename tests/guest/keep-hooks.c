@@ -15,6 +15,7 @@ int main(void)
 	struct dstrace_ioc_attach request = {
 		.size = sizeof(request),
 		.unit = DSTRACE_UNIT_NONE,
+		.flags = DSTRACE_F_LOSSLESS,
 		.cpu = -1,
 		.data_size = DSTRACE_MIN_RING_SIZE,
 		.log_size = DSTRACE_MIN_RING_SIZE,

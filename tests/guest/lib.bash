@@ -97,6 +97,21 @@ proceed() {
 	printf "%$1s" '' >&"$pace"
 }
 
+is_paused() {
+	! read -rt 0 -u "$pace" && has_state "$task" D
+}
+
+# pause_task [COMMAND...]: its reader is stopped, and it has filled its ring. The first stage of
+# the default is three times as long as that.
+pause_task() {
+	(($#)) || set -- stages
+	start_paced "${RECORD[@]}" --buffer 64k -- "$@"
+	kill -STOP "$started"
+	wait_for has_state "$started" T
+	echo >&"$pace"
+	wait_for is_paused
+}
+
 # start_recorder ARGUMENT...: for -p and -C. Returns once $recorder is recording.
 start_recorder() {
 	start "${RECORD[@]}" "$@" 2>recorder.err
@@ -171,6 +186,20 @@ expect_refusal() {
 	if has_lines err 2 || [[ -s out ]]; then
 		fail "more than one message: $(cat out err)"
 	fi
+}
+
+# throttled COMMAND...: meanwhile perf allows each event one interrupt to a tick.
+throttled() {
+	local rate=/proc/sys/kernel/perf_event_max_sample_rate before status=0
+	local percent=/proc/sys/kernel/perf_cpu_time_max_percent
+
+	before=("$(<$rate)" "$(<$percent)")
+	echo 25 >$percent
+	echo 1 >$rate
+	"$@" || status=$?
+	echo "${before[0]}" >$rate
+	echo "${before[1]}" >$percent
+	expect_equal $status 0
 }
 
 is_unhooked() {

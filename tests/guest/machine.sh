@@ -59,12 +59,4 @@ test_unloading() {
 	expect_exact corners
 }
 
-# For the tests that follow it in its boot.
-test_load_portable_module() {
-	rmmod dstrace
-	insmod "${DSTRACE_MODULE%/*}/portable/dstrace.ko"
-	expect_status 0 dstrace info
-	expect_match out '^Pausing: +with SIGSTOP'
-}
-
 run_tests "$@"

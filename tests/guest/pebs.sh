@@ -257,16 +257,7 @@ test_multiplexing_is_a_gap() {
 
 # For Core 2, which interrupts at each sample. The rate is fixed while the percentage is 0.
 test_throttling_is_a_gap() {
-	local rate=/proc/sys/kernel/perf_event_max_sample_rate before status=0
-	local percent=/proc/sys/kernel/perf_cpu_time_max_percent
-
-	before=("$(<$rate)" "$(<$percent)")
-	echo 25 >$percent
-	echo 1 >$rate
-	"${RECORD[@]}" -c 32 -- events 2000 || status=$?
-	echo "${before[0]}" >$rate
-	echo "${before[1]}" >$percent
-	expect_equal $status 0
+	throttled "${RECORD[@]}" -c 32 -- events 2000
 	read_samples
 	expect_match samples '"reason":"throttled"'
 }

@@ -40,6 +40,15 @@ test_signals_and_faults() {
 	expect_perf_steps signals
 }
 
+test_throttled_group_leaves_no_hole() {
+	throttled "${PERF_RECORD[@]}" -e '{instructions/period=1000/u,intel_bts//u}' -d loops
+	perf report --stats >stats
+	expect_match stats ' THROTTLE events'
+	perf script --itrace=be -F tid,ip,event,addr >decoded
+	awk '$2 ~ /^branches/ { print $1, "0x" $3, "0x" $5 }' decoded | by-thread >branches
+	expect_same_file branches "$STEPS/loops"
+}
+
 # The area holds two stages but not three, and its watermark is within the second.
 test_reader_keeps_up() {
 	start_paced "${PERF_RECORD[@]}" -m ,512K -e intel_bts//u stages

@@ -64,13 +64,19 @@ test_ptwrite() {
 	expect_match shown '0x700000008'
 }
 
+# last_branches: cut after the returns from the kernel are gone, since each run has its own.
+last_branches() {
+	dstrace show --format raw --last 2000 | by-thread | tail -n 1000
+}
+
 # About 2.5 MiB, so it passes from the first table of 511 pages into the second.
 test_buffer_of_several_tables() {
 	expect_status 0 "${RECORD[@]}" --buffer 2200k --pt chunk_order=0 -- loops 9000000
 	expect_match err 'wrote 2[3-9][0-9]{5} bytes'
-	dstrace show --format raw --last 1000 | by-thread >branches
-	expect_status 0 dstrace record -b pt --last 1000 -- loops 9000000
-	dstrace show --format raw --last 1000 | by-thread >wanted
+	last_branches >branches
+	expect_status 0 dstrace record -b pt --last 2000 -- loops 9000000
+	last_branches >wanted
+	expect_equal "$(grep -c '^0x' wanted)" 1000
 	expect_same_file branches wanted
 }
 

@@ -26,6 +26,7 @@ watch_events() {
 
 # run_script NAME COMMAND...: leaves its maps in the file out.
 run_script() {
+	needs bpftrace
 	expect_status 0 bpftrace -c "$ROOT/build/bin/dstrace record -b bts ${*:2}" \
 		"$ROOT/tools/bpftrace/$1.bt"
 }

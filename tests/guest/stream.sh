@@ -5,23 +5,6 @@
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-has_input() {
-	read -rt 0 -u "$pace"
-}
-
-is_paused() {
-	! has_input && has_state "$task" DT
-}
-
-# The first stage is three times as long as the ring.
-pause_task() {
-	start_paced "${RECORD[@]}" --buffer 64k -- stages
-	kill -STOP "$started"
-	wait_for has_state "$started" T
-	proceed 1
-	wait_for is_paused
-}
-
 test_stopped_reader() {
 	pause_task
 	proceed 2

@@ -12,6 +12,7 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
+#include "core/compat.h"
 #include "core/rings.h"
 #include "core/tracer.h"
 #include "pebs/pebs.h"

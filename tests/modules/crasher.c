@@ -66,6 +66,13 @@ static noinline void crash_panic(void)
 		panic("on request");
 }
 
+/* As the watchdog does at a hard lockup. */
+static noinline void crash_nmi_panic(void)
+{
+	if (READ_ONCE(steps))
+		nmi_panic(NULL, "on request");
+}
+
 static const struct crash {
 	const char *name;
 	void (*happen)(void);
@@ -77,6 +84,7 @@ static const struct crash {
 	{ "jump", crash_jump },
 	{ "bug", crash_bug },
 	{ "panic", crash_panic },
+	{ "nmi_panic", crash_nmi_panic },
 };
 
 static void run(const struct crash *crash)

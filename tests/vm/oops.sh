@@ -8,15 +8,16 @@
 
 BRANCHES=24
 
+# crash_guest SERIES LAST_CRASH
 crash_guest() {
 	# shellcheck disable=SC2016 # for the guest to expand
 	expect_status 137 dstrace-vm --kernel "$1" --append dstrace.oops_branches=$BRANCHES \
 		--allow-oops --console console -- sh -c '
 		insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/crasher.ko" || exit
-		for how in null interrupted flooded jump bug panic; do
+		for how in null interrupted flooded jump bug $0; do
 			echo "<2>crash: $how" >/dev/kmsg
 			(echo $how >/sys/kernel/debug/crasher)
-		done'
+		done' "$2"
 }
 
 # expect_report HOW LAST_BRANCH PLACE: regular expressions, of the last two lines.
@@ -32,16 +33,20 @@ expect_report() {
 	expect_no_match end 'exc_|oops|report_bug'
 }
 
-# check_kernel SERIES WILD_ADDRESS
+# check_kernel SERIES WILD_ADDRESS [nmi_panic]
 check_kernel() {
-	crash_guest "$1"
+	crash_guest "$1" "${3-panic}"
 	expect_report null '-> crash_null\+0x0/.* \[crasher\]$' 'crash_null\+'
 	expect_report interrupted '-> crash_null\+0x0/' 'crash_null\+'
 	expect_match interrupted '^\([1-9][0-9]{2,} in interrupts are left out\)$'
 	expect_report flooded '-> crash_flooded\+0x0/' 'crash_flooded\+'
 	expect_report jump "-> $2\$" "$2"
 	expect_report bug '-> crash_bug' 'crash_bug'
-	expect_report panic '^crash_panic.* -> panic\+0x0/' 'panic\+'
+	if [[ ${3-} ]]; then
+		expect_report nmi_panic ' -> vpanic\+0x0/' 'vpanic\+'
+	else
+		expect_report panic '^crash_panic.* -> panic\+0x0/' 'panic\+'
+	fi
 }
 
 test_linux_6_1() {
@@ -50,6 +55,10 @@ test_linux_6_1() {
 
 test_linux_6_12() {
 	check_kernel 6.12 0xffffffffdead0000
+}
+
+test_newest_linux() {
+	check_kernel newest 0xffffffffdead0000 nmi_panic
 }
 
 test_32_bit() {

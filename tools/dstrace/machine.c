@@ -68,16 +68,16 @@ static void print_unit_text(const char *label, const struct dstrace_backend_info
 static void print_hardware(const struct facts *facts)
 {
 	const struct dstrace_machine *machine = &facts->machine;
+	struct dstrace_missing_hook hook = { .size = sizeof(hook) };
 
 	printf("CPU:      family %u, model 0x%x, stepping %u\n", machine->family, machine->model,
 	       machine->stepping);
 	printf("DS:       %s\n", machine->generation[0] ? machine->generation : "none");
 	printf("PTI:      %s\n", machine->pti ? "on" : "off");
-	printf("Pausing:  %s\n",
-	       machine->pause_by_signal ? "with SIGSTOP, since this kernel exports no task_work_add"
-					: "unseen, with task work");
 	for (size_t i = 0; i < UNITS; i++)
 		print_unit_text(units[i].label, &facts->units[i]);
+	for (unsigned int i = 0; !dstrace_get_missing_hook(i, &hook, NULL); i++)
+		printf("Hook:     %s is missing, and needed for %s\n", hook.name, hook.needed_for);
 }
 
 static void print_text(const struct facts *facts)
@@ -125,6 +125,21 @@ static void print_unit_json(const struct facts *facts, size_t index)
 	printf("}},\n");
 }
 
+static void print_missing_hooks_json(void)
+{
+	struct dstrace_missing_hook hook = { .size = sizeof(hook) };
+
+	printf("  \"missing_hooks\": [");
+	for (unsigned int i = 0; !dstrace_get_missing_hook(i, &hook, NULL); i++) {
+		printf("%s{", i ? ", " : "");
+		print_json_text("name", hook.name);
+		printf(", ");
+		print_json_text("needed_for", hook.needed_for);
+		printf("}");
+	}
+	printf("],\n");
+}
+
 static void print_json(const struct facts *facts)
 {
 	const struct dstrace_machine *machine = &facts->machine;
@@ -135,8 +150,9 @@ static void print_json(const struct facts *facts)
 		printf("  \"cpu\": {\"family\": %u, \"model\": %u, \"stepping\": %u, ",
 		       machine->family, machine->model, machine->stepping);
 		print_json_text("generation", machine->generation);
-		printf("},\n  \"pti\": %s,\n  \"pause\": \"%s\",\n", json_bool(machine->pti),
-		       machine->pause_by_signal ? "signal" : "task-work");
+		printf("},\n  \"pti\": %s,\n  \"pause\": \"task-work\",\n",
+		       json_bool(machine->pti));
+		print_missing_hooks_json();
 	}
 	printf("  \"backends\": {\n");
 	for (size_t i = 0; i < UNITS; i++)

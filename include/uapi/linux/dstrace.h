@@ -139,7 +139,7 @@ enum dstrace_unit_state {
 };
 
 #define DSTRACE_INFO_PTI		(1U << 0)	/* page-table isolation is on */
-#define DSTRACE_INFO_PAUSE_BY_SIGNAL	(1U << 1)	/* tasks wait under SIGSTOP */
+#define DSTRACE_INFO_PAUSE_BY_SIGNAL	(1U << 1)	/* never set */
 #define DSTRACE_INFO_PEBS_TRAP		(1U << 2)	/* a record's ip is the next instruction */
 #define DSTRACE_INFO_PEBS_LATENCY	(1U << 3)	/* loads have a latency and a source */
 #define DSTRACE_INFO_OBSTRUCTED		(1U << 4)	/* for now, as Broadwell's PT is by KVM */
@@ -178,6 +178,14 @@ struct dstrace_ioc_selftest {
 	__u32 failed;
 	__u32 skipped;
 	__u32 reserved;
+};
+
+/* A place in the kernel that the module has failed to hook. ENOENT follows the last. */
+struct dstrace_ioc_missing_hook {
+	__u32 size;
+	__u32 index;			/* in: from 0 */
+	char name[64];			/* of a function or a tracepoint */
+	char needed_for[128];		/* what does not work without it */
 };
 
 #define DSTRACE_F_USER		(1U << 0)	/* record user-mode branches */
@@ -284,6 +292,7 @@ struct dstrace_ioc_next {
 #define DSTRACE_IOC_NEXT	_IO(DSTRACE_IOC_MAGIC, 3)	/* struct dstrace_ioc_next */
 #define DSTRACE_IOC_STATUS	_IO(DSTRACE_IOC_MAGIC, 10)	/* struct dstrace_ioc_status */
 #define DSTRACE_IOC_CODE	_IO(DSTRACE_IOC_MAGIC, 11)	/* struct dstrace_ioc_code */
+#define DSTRACE_IOC_MISSING_HOOK _IO(DSTRACE_IOC_MAGIC, 12)	/* dstrace_ioc_missing_hook */
 
 /* The argument of these is a tracer's id, or DSTRACE_ALL. */
 #define DSTRACE_ALL		0

@@ -125,7 +125,6 @@ int dstrace_get_machine(struct dstrace_machine *machine, struct dstrace_error *e
 		.model = info.model,
 		.stepping = info.stepping,
 		.pti = info.flags & DSTRACE_INFO_PTI,
-		.pause_by_signal = info.flags & DSTRACE_INFO_PAUSE_BY_SIGNAL,
 	};
 
 	snprintf(ours.generation, sizeof(ours.generation), "%s", info.generation);
@@ -176,6 +175,26 @@ int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_inf
 	if (kind == DSTRACE_TRACE_PEBS && info.state != DSTRACE_STATE_ABSENT)
 		describe_pebs(&info, &ours);
 	give_struct(backend, &ours, sizeof(ours));
+	return 0;
+}
+
+int dstrace_get_missing_hook(unsigned int index, struct dstrace_missing_hook *hook,
+			     struct dstrace_error *error)
+{
+	struct dstrace_ioc_missing_hook request = { .size = sizeof(request), .index = index };
+	struct dstrace_missing_hook ours = {};
+	int device = check_room(hook, sizeof(size_t), error) ?: device_open(error), code;
+
+	if (device < 0)
+		return device;
+	code = ioctl(device, DSTRACE_IOC_MISSING_HOOK, &request) ? errno : 0;
+	close(device);
+	if (code)
+		return dstrace_fail(error, -code, "the module names no missing hook %u: %s", index,
+				    strerror(code));
+	snprintf(ours.name, sizeof(ours.name), "%s", request.name);
+	snprintf(ours.needed_for, sizeof(ours.needed_for), "%s", request.needed_for);
+	give_struct(hook, &ours, sizeof(ours));
 	return 0;
 }
 

@@ -12,7 +12,7 @@ struct dstrace_machine {
 	unsigned int model;
 	unsigned int stepping;
 	bool pti;	      /* page-table isolation is on */
-	bool pause_by_signal; /* a task waits for its reader under SIGSTOP */
+	bool pause_by_signal; /* always false */
 };
 
 enum dstrace_backend_state {
@@ -38,6 +38,13 @@ struct dstrace_backend_info {
 	struct dstrace_ability events[8]; /* of PEBS, with their codes */
 };
 
+/* A place in the kernel that the module has failed to hook. */
+struct dstrace_missing_hook {
+	size_t size;
+	char name[64];	      /* of a function or a tracepoint */
+	char needed_for[128]; /* what does not work without it */
+};
+
 struct dstrace_selftest_result {
 	size_t size;
 	char *ktap; /* for the caller to free() */
@@ -51,6 +58,10 @@ DSTRACE_API int dstrace_get_machine(struct dstrace_machine *machine, struct dstr
 
 DSTRACE_API int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_info *info,
 				    struct dstrace_error *error);
+
+/* @index counts from 0, and -ENOENT follows the last. */
+DSTRACE_API int dstrace_get_missing_hook(unsigned int index, struct dstrace_missing_hook *hook,
+					 struct dstrace_error *error);
 
 /* 0 if a recorder with DSTRACE_TRACE_EMULATED would find all that it needs. */
 DSTRACE_API int dstrace_check_emulator(struct dstrace_error *error);
