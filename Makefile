@@ -5,8 +5,10 @@
 # make module   dstrace.ko for the running kernel, or for KDIR=<its headers>
 # make demo     trace a crash on the virtual CPU
 # make test     every test, or with T=PATTERN some (see tests/run)
+# make check    the quick ones, for use between commits
 # make hwtest   test the tracing hardware of this machine, after asking
 # make test-debug, make stress, make fuzz   the long checks of docs/security.md
+# make test-distros   the README's commands, in fresh roots of Debian 13 and sid
 # make lint     style and static checks
 # make bench    the figures of docs/performance.md
 # make install  into PREFIX; "make deb" builds Debian packages (see docs/install.md)
@@ -24,11 +26,13 @@ IS_64_BIT := $(filter __x86_64__,$(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2
 # Each build.mk adds what it makes to one of these.
 PROGRAMS :=
 TEST_PROGRAMS :=
+# Modules and 32-bit programs for the tests' other guests, which "make check" does without.
+GUEST_PROGRAMS :=
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all test-programs demo test lint clean
+.PHONY: all test-programs demo test check test-distros lint clean
 
 ifdef V
 say = @:
@@ -37,7 +41,12 @@ say = @printf '  %-6s %s\n' $(1) $(2)
 Q := @
 endif
 
-$(B)/obj/%.o: %.c
+# Names the libraries that are missing, where the compiler would name a header.
+$(B)/libraries-found:
+	$(Q)CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' CFLAGS='$(CFLAGS)' scripts/install-packages --check build
+	@mkdir -p $(@D) && touch $@
+
+$(B)/obj/%.o: %.c | $(B)/libraries-found
 	$(call say,CC,$<)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP -c $< -o $@
@@ -57,23 +66,34 @@ include $(filter-out scripts/lint.mk, \
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 all: $(PROGRAMS)
-test-programs: all $(TEST_PROGRAMS)
+test-programs: all $(TEST_PROGRAMS) $(GUEST_PROGRAMS)
 
 # For targets that install packages first. It uses every core, unless -j says otherwise.
 submake = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 
+TEST_PACKAGES := build emu vm deb test
+
 demo:
-	@scripts/install-packages --demo
-	+@$(submake) -s say=@: all $(B)/kmod/6.1/dstrace.ko
+	@scripts/install-packages build vm demo
+	+@$(submake) -s say=@: all $(B)/kmod/6.12/dstrace.ko
 	@scripts/demo
 
 test:
-	@scripts/install-packages
+	@scripts/install-packages $(TEST_PACKAGES)
 	+@$(submake) test-programs
-	@tests/run $(if $(RETRY),-r) $(foreach pattern,$(T),'$(pattern)')
+	@tests/run $(foreach pattern,$(T),'$(pattern)')
+
+check:
+	@scripts/install-packages $(TEST_PACKAGES)
+	+@$(submake) all $(TEST_PROGRAMS) $(B)/kmod/6.1/dstrace.ko
+	@tests/run '^guest/quick/' '^host/' '^unit/'
+
+test-distros:
+	@scripts/install-packages distros
+	@$(if $(T),TESTS='$(T)') scripts/test-distros $(SUITES)
 
 lint:
-	@scripts/install-packages
+	@scripts/install-packages build vm lint
 	+@$(submake) --keep-going --output-sync lint-checks
 	@echo "No check complains."
 

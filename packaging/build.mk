@@ -36,4 +36,5 @@ $(installer):
 	$(Q)packaging/install $@
 
 deb:
+	@scripts/install-packages build deb
 	+$(Q)packaging/make-deb

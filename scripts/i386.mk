@@ -19,6 +19,6 @@ I386_TESTS = $(addprefix $(B)/i386/tests/,$(STEPPED) $(STEPPED:%=steps/%) dawdle
 	crowd plugins poke-bts poke-cpu relay sort threadexec by-thread keep-hooks singlestep \
 	$(addprefix kselftest/,$(device_tests) ptrace loops.steps migrate.steps))
 
-TEST_PROGRAMS += i386-tests $(B)/kmod/6.1-686/extra/stamp
+GUEST_PROGRAMS += i386-tests $(B)/kmod/6.1-686/extra/stamp
 i386-tests: $(B)/tests/singlestep $(B)/tests/by-thread
 	+$(Q)$(call make_i386,all $(I386_TESTS))

@@ -5,7 +5,8 @@
 lint_files := $(shell find . \( -path ./$(B) -o -path ./.git \) -prune -o -type f -printf '%P\n')
 lint_c := $(filter-out %.mod.c,$(filter %.c %.h,$(lint_files)))
 
-kernel_folders := core ds bts pebs pt selftest include examples/kernel tests/modules
+kernel_folders := core ds bts pebs pt selftest include examples/kernel packaging/dkms \
+	tests/modules
 # Folders below selftest/ hold user programs.
 kernel_c := $(filter-out $(wildcard selftest/*/*), \
 	$(filter $(addsuffix /%,$(kernel_folders)),$(lint_c)))
@@ -15,7 +16,7 @@ scripts_in = $(shell awk 'FNR == 1 && /^\043!.*($(1))/ { print FILENAME } { next
 shell_files = $(sort $(filter %.sh %.bash,$(lint_files)) $(call scripts_in,sh$$))
 python_files = $(sort $(filter %.py,$(lint_files)) $(call scripts_in,python))
 
-lint_checks := $(addprefix lint/sparse/,$(GUEST_KERNELS)) lint/shellcheck lint/format lint/mypy \
+lint_checks := lint/sparse/6.1 lint/sparse/6.12 lint/shellcheck lint/format lint/mypy \
 	lint/kernel-doc $(addprefix lint/checkpatch/,$(kernel_c)) \
 	$(addprefix lint/tidy/,$(filter %.c,$(user_c)))
 
@@ -45,8 +46,7 @@ lint/kernel-doc:
 # In a build folder of its own, made afresh, since a warning shows only when its file is compiled.
 $(filter lint/sparse/%,$(lint_checks)): lint/sparse/%:
 	$(Q)rm -rf $(B)/lint/$* && scripts/fetch-kernel $* >/dev/null
-	+$(Q)$(call silent,$(MAKE) -s B=$(B)/lint/$* say=@: C=1 \
-		$(addprefix $(B)/lint/$*/kmod/$*/,extra/stamp $(if $(filter 6.1,$*),portable/dstrace.ko)))
+	+$(Q)$(call silent,$(MAKE) -s B=$(B)/lint/$* say=@: C=1 $(B)/lint/$*/kmod/$*/extra/stamp)
 
 lint/format:
 	$(Q)clang-format --dry-run -Werror $(user_c)

@@ -22,6 +22,23 @@ skip() {
 	exit $SKIPPED
 }
 
+# needs PROGRAM...: for those that scripts/packages calls optional.
+needs() {
+	local program
+
+	for program; do
+		command -v "$program" >/dev/null || skip "$program is not installed"
+	done
+}
+
+can_emulate() {
+	[[ $(qemu-x86_64 --version 2>/dev/null) == *' version 7.2.'* ]]
+}
+
+needs_emulation() {
+	can_emulate || skip "-b emu needs the qemu-user of QEMU 7.2; later ones load no plugin"
+}
+
 # expect_status STATUS COMMAND...: leaves the command's output in ./out and ./err.
 expect_status() {
 	local wanted=$1 status=0
@@ -52,7 +69,7 @@ expect_same_file() {
 	cmp -s "$1" "$2" || fail "$1 differs from $2: $(diff "$1" "$2" | head -n 20)"
 }
 
-# run_tests [NAME...]: the named tests, or all of them.
+# run_tests [NAME...]: the named tests, or all of them. EACH_TEST is a command to run before each.
 run_tests() {
 	local names=("$@") name began folder log number=0 failed=0
 
@@ -65,6 +82,7 @@ run_tests() {
 			set -eEo pipefail
 			trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 			cd "$folder"
+			${EACH_TEST-}
 			"test_$name"
 		) >"$log" 2>&1
 		case $? in

@@ -78,7 +78,7 @@ END {
 		label = job
 		end_file("exit status " job_status)
 	}
-	if (job ~ /^guest/)
+	if (job ~ /^guest/ || seconds >= 10)
 		printf "     %s took %d s\n", job, seconds
 	print all_passed, all_failed, all_skipped > totals
 }

@@ -22,7 +22,7 @@ TEST_PROGRAMS += $(fuzzers)
 
 .PHONY: fuzz
 fuzz:
-	@scripts/install-packages
+	@scripts/install-packages build fuzz
 	+@$(submake) $(B)/tests/compose
 	+@$(submake) B=$(B)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' LDFLAGS=-fsanitize=fuzzer FUZZ_MAIN= \
 		$(addprefix $(B)/fuzz/tests/fuzz/,$(or $(T),$(fuzz_targets)))

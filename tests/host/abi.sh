@@ -10,6 +10,7 @@ HEADERS=$ROOT/tools/lib/include
 
 # compare RECORD ARGUMENT_OF_DESCRIBE...: leaves abidiff's report in ./report.
 compare() {
+	needs abidiff
 	"$ROOT/abi/describe" "${@:2}" >now.xml || fail "cannot describe ${*:2}"
 	abidiff --harmless --no-default-suppression "$ROOT/abi/$1.xml" now.xml >report
 }
@@ -35,6 +36,7 @@ test_uapi_is_as_recorded() {
 test_uapi_is_the_same_for_32_bits() {
 	local bits
 
+	needs abidiff
 	for bits in 32 64; do
 		"$ROOT/abi/describe" headers "$ROOT/include/uapi" -m$bits |
 			grep -Eo "class-decl name='dstrace\w+' size-in-bits='[0-9]+'|layout-offset-in-bits='[0-9]+'" >$bits
@@ -78,6 +80,7 @@ test_structs_have_a_size_or_are_fixed() {
 }
 
 test_a_recorder_keeps_to_the_sizes_of_its_caller() {
+	needs_emulation
 	gcc -I"$HEADERS" -xc - -xnone "$LIBRARY" -Wl,-rpath,"${LIBRARY%/*}" -o caller <<-'EOF'
 		#include <dstrace/recorder.h>
 		#include <stdio.h>

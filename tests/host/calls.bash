@@ -13,6 +13,7 @@ JOURNEY=$PROGRAMS/journey
 
 # record_crash COMMAND...
 record_crash() {
+	needs_emulation
 	expect_status 139 dstrace record -b emu "$@"
 }
 

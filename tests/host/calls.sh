@@ -70,6 +70,7 @@ test_signals() {
 test_faults_and_traps() {
 	local program
 
+	needs_emulation
 	for program in signals signals32; do
 		expect_status 0 dstrace record -b emu -- "$PROGRAMS/$program" 2
 		paths >calls
@@ -106,6 +107,7 @@ test_stripped_program() {
 
 # The dynamic linker ends with a tail call into the program, whose first frames are still open.
 test_stripped_program_to_its_end() {
+	needs_emulation
 	strip -o journey "$JOURNEY"
 	expect_status 0 dstrace record -b emu -- ./journey
 	paths >calls
@@ -171,6 +173,7 @@ test_tree_as_text() {
 }
 
 test_run_prints_the_stack_and_folds() {
+	needs_emulation
 	expect_status 139 dstrace run -b emu -- "$JOURNEY" loop
 	expect_match err '^  #0 +poke +journey\.c:[0-9]+  \(inlined\)$'
 	expect_match err '^  #3 +main '
@@ -191,6 +194,7 @@ test_run_prints_the_stack_and_folds() {
 }
 
 test_folding_loses_no_branch() {
+	needs_emulation
 	expect_status 0 dstrace record -b emu -- "$PROGRAMS/calls32"
 	dstrace show | grep -e ' -> ' | grep -v '^  \[kernel\]' >wanted
 	dstrace show --fold >folded
@@ -222,6 +226,7 @@ slices() {
 }
 
 test_perfetto() {
+	needs protoc
 	record_crash -- "$JOURNEY" loop
 	expect_status 0 dstrace export --format perfetto -o trace
 	protoc --decode_raw <trace >fields
@@ -230,6 +235,7 @@ test_perfetto() {
 }
 
 test_perfetto_by_its_specification() {
+	needs protoc
 	[[ -r $SHARED/data/perfetto_trace.proto ]] || skip "there is no $SHARED/data/perfetto_trace.proto"
 	record_crash -- "$JOURNEY" loop
 	dstrace export --format perfetto -o trace

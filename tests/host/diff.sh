@@ -12,6 +12,7 @@ SOURCE=$ROOT/tests/programs/parting.c
 
 # record_as NAME [OPTION...] -- COMMAND...
 record_as() {
+	needs_emulation
 	dstrace record -b emu -o "$@" >out 2>err || (($? > 128)) || fail "$(cat err)"
 }
 

@@ -8,6 +8,7 @@
 
 # emulate STATUS [OPTION...] -- COMMAND...: records it, and leaves the text in ./shown.
 emulate() {
+	needs_emulation
 	expect_status "$1" dstrace record -b emu "${@:2}"
 	dstrace show >shown
 }

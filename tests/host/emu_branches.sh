@@ -153,4 +153,4 @@ test_real_programs() {
 	expect_match shown python3
 }
 
-run_tests "$@"
+EACH_TEST=needs_emulation run_tests "$@"

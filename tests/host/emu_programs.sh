@@ -211,10 +211,10 @@ test_refusals() {
 	[[ ! -e dstrace.data ]]
 
 	expect_status 125 env PATH="$PWD" "$ROOT/build/bin/dstrace" run -b emu -- /bin/true
-	expect_match err 'apt-get install qemu-user'
+	expect_match err 'package qemu-user.*no qemu-x86_64 in PATH'
 	cp /bin/true qemu-x86_64
 	expect_status 125 env PATH="$PWD" "$ROOT/build/bin/dstrace" run -b emu -- /bin/true
-	expect_match err 'needs QEMU 7.2'
+	expect_match err 'needs QEMU 7.2.*is another version'
 }
 
-run_tests "$@"
+EACH_TEST=needs_emulation run_tests "$@"

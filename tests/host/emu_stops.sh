@@ -66,4 +66,4 @@ test_refusals() {
 	expect_match err 'there is no function nothing'
 }
 
-run_tests "$@"
+EACH_TEST=needs_emulation run_tests "$@"

@@ -11,6 +11,7 @@
 SOURCE=$ROOT/tests/programs/covered.c
 
 record() {
+	needs_emulation
 	expect_status 0 dstrace record -b emu "$@"
 }
 
@@ -36,6 +37,7 @@ branch_counts() {
 test_lcov_agrees_with_gcov() {
 	local switch
 
+	needs genhtml
 	record -- "$PROGRAMS/covered"
 	expect_status 0 dstrace export --format lcov -o info
 	expect_equal "$(cat out err)" ''
@@ -148,6 +150,7 @@ test_interrupts_signals_gaps_and_ends() {
 }
 
 test_create_gcov_reads_the_profile() {
+	needs create_gcov
 	# Debian's AutoFDO predates DWARF 5.
 	gcc -O0 -gdwarf-4 -no-pie "$SOURCE" -o program
 	record -- ./program

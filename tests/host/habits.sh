@@ -33,6 +33,7 @@ test_help_and_version_of_every_command() {
 test_sizes() {
 	local size
 
+	needs_emulation
 	for size in 65536:64 64k:64 64KB:64 4M:4096 4mib:4096; do
 		expect_status 125 dstrace record -b emu --buffer "${size%:*}" --last 1000000 -- true
 		expect_match err "a buffer of ${size#*:} KiB cannot keep"
@@ -57,6 +58,7 @@ test_bad_cpu_lists() {
 test_every_json_document_has_a_version() {
 	local command words data=$ROOT/tests/fixtures/pt.data
 
+	needs_emulation
 	dstrace record -b emu -- true
 	for command in info show 'show --calls' hist 'diff dstrace.data dstrace.data'; do
 		read -ra words <<<"$command"
@@ -71,6 +73,7 @@ test_every_json_document_has_a_version() {
 }
 
 test_a_name_cannot_add_a_line_to_a_message() {
+	needs_emulation
 	cp "$CRASH" $'a\ndstrace: ok'
 	expect_status 139 dstrace run -b emu -- $'./a\ndstrace: ok'
 	expect_match err '^dstrace: thread [0-9]+ \(a\\x0adstrace: ok\) was killed'
@@ -80,6 +83,7 @@ test_a_name_cannot_add_a_line_to_a_message() {
 test_no_color() {
 	local command
 
+	needs_emulation
 	build_sample sample
 	record_all_branches sample
 	for command in 'show --no-pager' 'diff --no-pager dstrace.data dstrace.data' \
@@ -95,6 +99,7 @@ test_no_color() {
 test_paths_with_spaces_and_accents() {
 	local folder='mes données' data='mes données/été 1.data'
 
+	needs_emulation
 	mkdir "$folder"
 	cp "$FIXTURES/sample.c" "$folder/à lire.c"
 	gcc -g "$PWD/$folder/à lire.c" -o "$folder/ça va"
@@ -135,6 +140,7 @@ test_standard_input() {
 }
 
 test_standard_output() {
+	needs_emulation
 	dstrace record -b emu -o - -- sh -c 'echo spoken' 2>said | cat >sent.data
 	expect_match said '^spoken$'
 	expect_match said 'wrote [0-9]+ branches .* to standard output'
@@ -154,6 +160,7 @@ test_standard_output() {
 }
 
 test_export_to_dev_stdout_keeps_what_is_there() {
+	needs_emulation
 	dstrace record -b emu -- "$CRASH" || (($? == 139))
 	{ echo before && dstrace export --format lcov && echo after; } >wanted
 	{ echo before && dstrace export --format lcov -o /dev/stdout && echo after; } >got

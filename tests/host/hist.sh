@@ -112,6 +112,7 @@ test_samples_agree_with_perf() {
 }
 
 test_command() {
+	needs_emulation
 	dstrace record -b emu -- "$PROGRAMS/calls" 2>err
 	dstrace hist >wanted
 	rm dstrace.data
@@ -125,6 +126,7 @@ test_command() {
 
 # The command ends only once it has seen its own counts on the screen.
 test_command_on_a_terminal() {
+	needs_emulation
 	echo 'until grep -q "[1-9][0-9]* branches by" screen; do sleep 0.2; done' >waiter
 	timeout 300 script -qefc 'dstrace hist -b emu -- sh waiter' screen >/dev/null </dev/null
 	(($(grep -c 'branches by function' screen) >= 2))
@@ -132,6 +134,7 @@ test_command_on_a_terminal() {
 
 # The pipe fills before its reader starts.
 test_command_that_leaves_the_output_non_blocking() {
+	needs_emulation
 	dstrace hist -b emu --by edge --format json -- \
 		perl -e 'use Fcntl; fcntl(STDOUT, F_SETFL, O_NONBLOCK) or die; open(F, ">ended")' |
 		{ until [[ -e ended ]]; do sleep 0.1; done && sleep 2 && cat; } >document

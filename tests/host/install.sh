@@ -13,6 +13,7 @@ make_here() {
 }
 
 test_command_finds_its_plugin_after_a_move() {
+	needs_emulation
 	make_here install 'PREFIX=/opt/my tools é' LIBDIR=/elsewhere
 	mv 'the root/opt/my tools é' moved
 	ln -s moved/bin/dstrace link
@@ -27,6 +28,7 @@ test_command_finds_its_plugin_after_a_move() {
 test_library_finds_the_plugin_from_any_usual_folder() {
 	local folder
 
+	needs_emulation
 	cat >client.c <<-'END'
 		#include <dstrace/device.h>
 		#include <linux/dstrace.h>

@@ -19,6 +19,7 @@ options_of() {
 
 # render NAME.SECTION
 render() {
+	needs mandoc
 	mandoc -Tascii -O width=300 "$SHARE/man/man${1##*.}/$1" | sed 's/.\x08//g'
 }
 
@@ -32,6 +33,7 @@ expect_words() {
 }
 
 test_pages_are_well_formed() {
+	needs mandoc
 	mandoc -Tlint -Wwarning "$SHARE"/man/*/*
 }
 

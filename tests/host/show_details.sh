@@ -117,6 +117,7 @@ test_jit_map() {
 }
 
 test_hostile_names_stay_text() {
+	needs protoc
 	record_jit
 	printf '7000000 20 a;b <x> "\033[2J\xff\n7000a00 1f second\n' >"$MAP"
 	expect_equal "$(dstrace export --format folded | head -n 1)" 'jit;a:b <x> "\x1b[2J\xff 1'
@@ -131,6 +132,7 @@ test_hostile_names_stay_text() {
 test_filters() {
 	local tid
 
+	needs_emulation
 	expect_status 0 dstrace record -b emu -- "$PROGRAMS/threads"
 	tid=$(dstrace show --last 1 --format json | jq '.threads[1].tid')
 	dstrace show --format raw | grep "^$tid " >wanted

@@ -17,7 +17,7 @@ $(B)/bench/pt-edges: $(call objects,tools/bench/pt-edges.c) $(B)/lib/libdstrace.
 
 .PHONY: bench
 bench:
-	@scripts/install-packages
+	@scripts/install-packages build emu vm bench
 	+@$(submake) all $(BENCH_PROGRAMS)
 	@status=0; for topic in $(bench_topics); do \
 		test -x tools/bench/$$topic.sh || { echo "There is no tools/bench/$$topic.sh." >&2; exit 2; }; \

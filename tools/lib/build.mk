@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 LIBDSTRACE := $(B)/lib/libdstrace.a
 LIBDSTRACE_SHARED := $(B)/lib/libdstrace.so.1

@@ -17,6 +17,8 @@
 #define PLUGIN	     "dstrace-emu.so"
 /* The plugin knows the insides of this series. */
 #define QEMU_SERIES "7.2"
+#define NEEDS_QEMU \
+	"emulation needs QEMU 7.2, from Debian 12's package qemu-user (Debian 13's loads no plugin), and "
 
 int search_path(const char *name, int (*attempt)(const char *path, void *context), void *context)
 {
@@ -110,15 +112,10 @@ int emu_find_files(struct emu_files *files, struct dstrace_error *error)
 				    "use the hardware, or a 64-bit machine");
 	result = search_path("qemu-x86_64", try_qemu, files->qemu_64);
 	if (result == -ENOEXEC)
-		return dstrace_fail(error, -EOPNOTSUPP,
-				    "emulation needs QEMU " QEMU_SERIES
-				    ", as in Debian 12's package qemu-user, and %s is not that; "
-				    "put one first in PATH",
+		return dstrace_fail(error, -EOPNOTSUPP, NEEDS_QEMU "%s is another version",
 				    files->qemu_64);
 	if (result)
-		return dstrace_fail(error, -ENOPKG,
-				    "emulation needs qemu-x86_64, which is not in PATH; "
-				    "install it with 'sudo apt-get install qemu-user'");
+		return dstrace_fail(error, -ENOPKG, NEEDS_QEMU "there is no qemu-x86_64 in PATH");
 	if (search_path("qemu-i386", try_qemu, files->qemu_32))
 		files->qemu_32[0] = '\0';
 	if (!find_plugin(files->plugin))

@@ -138,6 +138,7 @@ test_1_packages_are_lintian_clean() {
 	for package in "${PACKAGES[@]}"; do
 		expect_equal "dstrace $(dpkg-deb -f "$DEBS/$package"_*.deb Version)" "$version"
 	done
+	needs lintian
 	lintian --allow-root --no-cfg --fail-on error,warning "$DEBS"/*.changes
 	expect_equal "$(git -C "$WORK/clone" status --porcelain)" ''
 }
@@ -152,6 +153,7 @@ test_2_dkms_builds_for_both_kernels() {
 }
 
 test_3_packaged_command_emulates() {
+	needs_emulation
 	use_packages
 	in_root test ! -e "$ROOT/build" -a ! -e "$WORK/clone"
 	in_root ldd /usr/bin/dstrace >libraries
@@ -196,6 +198,22 @@ test_4_packages_trace_on_6_12() {
 	expect_tracing_on 6.12
 }
 
+test_4_kernel_that_the_module_fails_on_is_installed_all_the_same() {
+	local header
+
+	use_packages
+	add_headers newest
+	header=$(echo "$root$CACHE"/linux-newest/headers/usr/src/*/include/linux/miscdevice.h)
+	echo '#error a change that dstrace has not met' >changed.h
+	mount --bind changed.h "$header"
+	expect_status 0 in_root /etc/kernel/postinst.d/dkms "$release"
+	umount "$header"
+	cat out err >said
+	expect_match said "dstrace does not build for Linux ${release%%+*}"
+	in_root grep -q 'has not met' "$(grep -o '/var/lib/dkms/.*/log/make.log' said | head -n 1)"
+	expect_match <(in_root modinfo -k "$release" -F description dstrace) '^Placeholder'
+}
+
 test_5_purge_leaves_nothing() {
 	use_packages
 	quietly in_root dpkg --purge "${PACKAGES[@]}"
@@ -214,10 +232,11 @@ test_6_make_install_outlives_the_clone() {
 	in_root rm -r clone
 
 	quietly in_root gcc -g /usr/local/share/doc/dstrace/examples/crash.c -o crash
-	expect_status 139 in_root /usr/local/bin/dstrace run -b emu -- ./crash
-	expect_crash_explained err
 	in_root ldconfig -p >known
 	expect_match known '/usr/local/lib/libdstrace.so.1'
+	needs_emulation
+	expect_status 139 in_root /usr/local/bin/dstrace run -b emu -- ./crash
+	expect_crash_explained err
 }
 
 run_tests "$@"
