@@ -35,6 +35,8 @@ struct bts_cpu {
 	struct ds_fields saved;
 	struct ds_fields ours;
 	bool taken_away;
+	bool in_use;
+	bool muted;
 };
 
 static DEFINE_PER_CPU(struct bts_cpu, bts_cpu);
@@ -108,6 +110,7 @@ static int bts_start(struct dstrace_tracer *tracer)
 	dstrace_ds_enter_cpu();
 	cpu->saved = dstrace_ds_swap_bts(&cpu->ours);
 
+	WRITE_ONCE(cpu->in_use, true);
 	/* The other bits are those of block-step, LBR and bus-lock detection. */
 	wrmsrq(MSR_IA32_DEBUGCTLMSR, (control & ~all_bits()) | bits_for(&tracer->config));
 	return 0;
@@ -120,10 +123,28 @@ static void bts_stop(struct dstrace_tracer *tracer)
 
 	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
 	wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~all_bits());
+	WRITE_ONCE(cpu->in_use, false);
 
 	/* As by a suspend. Not the trace bit: Bonnell clears that at a PMI. */
 	cpu->taken_away = !(control & dstrace_abilities.debugctl.store);
 	cpu->ours.index = dstrace_ds_swap_bts(&cpu->saved).index;
+}
+
+/*
+ * The NMI may be our own, at the threshold, and its handlers take more branches than the buffer
+ * has room for. It may also have come inside a start or a stop, so the bit ends as it was found.
+ */
+static void bts_mute(bool muted)
+{
+	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
+	u64 control, trace = dstrace_abilities.debugctl.trace;
+
+	if (!(muted ? READ_ONCE(cpu->in_use) : cpu->muted))
+		return;
+	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
+	cpu->muted = muted && (control & trace);
+	if (cpu->muted || !muted)
+		wrmsrq(MSR_IA32_DEBUGCTLMSR, muted ? control & ~trace : control | trace);
 }
 
 /**
@@ -344,5 +365,6 @@ const struct dstrace_backend dstrace_bts_backend = {
 	.start		= bts_start,
 	.stop		= bts_stop,
 	.drain		= bts_drain,
+	.mute		= bts_mute,
 	.leave_cpu	= dstrace_ds_leave_cpu,
 };

@@ -93,6 +93,15 @@ void dstrace_backends_leave_cpu(void)
 			units[i].backend->leave_cpu(NULL);
 }
 
+void dstrace_backends_mute(bool muted)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(units); i++)
+		if (units[i].backend->mute)
+			units[i].backend->mute(muted);
+}
+
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why)
 {
 	enum dstrace_unit_state state;

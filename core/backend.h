@@ -40,6 +40,9 @@ struct dstrace_backend {
 	void (*stop)(struct dstrace_tracer *tracer);
 	bool (*drain)(struct dstrace_tracer *tracer);
 
+	/* Around an NMI that cannot stop the unit: whatever is running records nothing meanwhile. */
+	void (*mute)(bool muted);
+
 	/* With interrupts off, and the unit stopped. */
 	void (*describe)(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status);
 	void (*leave_cpu)(void *unused);	/* this CPU may lose, or has lost, its MSRs */
@@ -62,6 +65,7 @@ void dstrace_backends_init(const struct dstrace_backend * const *list, size_t co
 const struct dstrace_backend *dstrace_backend_of(u32 unit);
 const struct dstrace_backend *dstrace_backend_rival(const struct dstrace_backend *backend);
 void dstrace_backends_leave_cpu(void);
+void dstrace_backends_mute(bool muted);
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why);
 void dstrace_backend_set_state(enum dstrace_unit unit, enum dstrace_unit_state state,
 			       const char *reason);

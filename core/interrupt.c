@@ -143,7 +143,9 @@ static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 	cpu->nmis++;
 	/* An older note must go: an unlock inside perf's handler would forget what was running. */
 	WRITE_ONCE(cpu->missed_nmi, busy);
-	if (!busy)
+	if (busy)
+		dstrace_backends_mute(true);
+	else
 		interrupt_residents(cpu);
 	return NMI_DONE;
 }
@@ -160,7 +162,9 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 	ours |= busy && !list_empty(&cpu->residents);
 	if (ours)
 		dstrace_unmask_pmi();
-	if (!busy)
+	if (busy)
+		dstrace_backends_mute(false);
+	else
 		resume_residents(cpu);
 	return ours ? NMI_HANDLED : NMI_DONE;
 }

@@ -140,6 +140,8 @@ find_kernel() {
 	esac
 	release=''
 	for candidate in "${suites[@]}"; do
+		# One release that is out of reach need not stop us.
+		(use_suite "$candidate" "${3-}") || continue
 		use_suite "$candidate" "${3-}"
 		found=$(newest_in_suite "$prefix" "$2")
 		if [[ $found ]] && printf '%s\n' "$release" "$found" | sort -VC; then

@@ -66,6 +66,13 @@ test_kernel_branches_of_a_cpu() {
 	expect_match shown '-> do_task_dead '
 }
 
+# Each mapping locks the CPU's tracers for a moment, and now and then the threshold is met there.
+test_interrupt_inside_our_own_lock_loses_nothing() {
+	expect_status 0 "${RECORD[@]}" -C 1 --kernel --buffer 128M -- taskset -c 1 remap
+	expect_match err 'wrote [0-9]{6,} branches'
+	expect_no_match err gap
+}
+
 test_hotplug() {
 	local before after online=/sys/devices/system/cpu/cpu1/online
 

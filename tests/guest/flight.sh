@@ -82,7 +82,7 @@ test_stop_on_a_function() {
 	expect_status 0 "${RUN[@]}" --stop-on fibonacci -o kept -- calls
 	expect_match err 'reached a stop'
 	dstrace show -i kept >shown
-	expect_equal "$(grep -c -- '-> fibonacci ' shown)" 1
+	expect_calls fibonacci 1 <shown
 	grep -- '->' shown | tail -n 1 >last
 	expect_match last '-> fibonacci '
 }

@@ -173,10 +173,15 @@ expect_steps_or_gaps() {
 		}'
 }
 
-# expect_finishers COUNT: that many threads were seen to call finish(). An interrupt may
-# return there too.
+# expect_calls FUNCTION COUNT: in the output of show, on standard input.
+# An interrupt may return there too.
+expect_calls() {
+	expect_equal "$(grep -Ec -- "^ +[^[ ].*-> $1 ")" "$2"
+}
+
+# expect_finishers COUNT: that many threads were seen to call finish().
 expect_finishers() {
-	expect_equal "$(dstrace show | grep -Ec -- '^ +[^[ ].*-> finish ')" "$1"
+	dstrace show | expect_calls finish "$1"
 }
 
 # expect_refusal STATUS REGEX COMMAND...: with one message, and no output.

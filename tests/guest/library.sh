@@ -29,7 +29,7 @@ test_region() {
 	expect_equal "$(jq -r .backend trace.json)" "$BACKEND"
 	dstrace show -i region.data >shown
 	# fibonacci(5) makes 14 more calls.
-	expect_equal "$(grep -Ec -- '-> fibonacci ' shown)" 15
+	expect_calls fibonacci 15 <shown
 	expect_match shown 'main.* -> dstrace_recorder_finish@plt'
 	expect_no_match shown 'gap|dstrace_writer_|dstrace_recorder_(open|pump)'
 }

@@ -52,7 +52,7 @@ test_unloading() {
 	trap '[[ -e /dev/dstrace ]] || insmod "$DSTRACE_MODULE"' EXIT
 	expect_refusal 125 'module is not loaded.*insmod' "${RUN[@]}" -- true
 	expect_refusal 1 'module is not loaded' "${RECORD[@]}" -p $$
-	expect_status 0 dstrace info
+	expect_status "$(can_emulate && echo 0 || echo 1)" dstrace info
 	expect_match out 'unavailable: the dstrace module is not loaded'
 	expect_refusal 1 'module is not loaded' dstrace selftest
 	insmod "$DSTRACE_MODULE"

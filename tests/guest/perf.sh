@@ -41,7 +41,7 @@ test_signals_and_faults() {
 }
 
 test_throttled_group_leaves_no_hole() {
-	throttled "${PERF_RECORD[@]}" -e '{instructions/period=1000/u,intel_bts//u}' -d loops
+	throttled "${PERF_RECORD[@]}" -e '{intel_bts//u,instructions/period=1000/u}' -d loops
 	perf report --stats >stats
 	expect_match stats ' THROTTLE events'
 	perf script --itrace=be -F tid,ip,event,addr >decoded

@@ -4,7 +4,7 @@
 # same branches at the same addresses on the host and in the guest.
 
 BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump sigkill onebranch \
-	nullcall stages dawdle events ptwrite unwind jit wideswap
+	nullcall stages dawdle events ptwrite unwind jit wideswap remap
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32 wideswap32
 LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places \
 	crash-kernel watchful

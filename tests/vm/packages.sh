@@ -179,7 +179,7 @@ expect_tracing_on() {
 		cd /run/tmp
 		member="setpriv --reuid 4000 --regid 4000 --groups $(stat -c %g /dev/dstrace)"
 		$member /home/work/region
-		$member dstrace show -i region.data | grep -c -- '-> fibonacci '
+		$member dstrace show -i region.data | grep -v kernel | grep -c -- '-> fibonacci '
 		$member dstrace run -b bts -- /home/work/crash
 	END
 	# shellcheck disable=SC2016 # for the guest's shell

@@ -21,6 +21,7 @@
 #define CR0_PE	     BIT(0)
 #define CR4_PCE	     BIT(8)
 #define OPCODE_INT3  0xcc
+#define PAGE_OFFSET  LOW_BITS(12)
 #define RESET_VECTOR 0xfffffff0
 
 struct block {
@@ -34,16 +35,38 @@ union cookie {
 	struct insn insn;
 };
 
-static struct insn insn_of(void *cookie)
+static void find_code_page(struct vcpu *cpu)
 {
-	return (union cookie){ .pointer = cookie }.insn;
+	if (qemu_shares_blocks)
+		cpu->code_page = guest_register(cpu, REG_RIP) & ~PAGE_OFFSET;
+}
+
+/* Where code is running now that was translated at @address. */
+static u64 relocate(const struct vcpu *cpu, u64 address)
+{
+	return qemu_shares_blocks ? cpu->code_page | (address & PAGE_OFFSET) : address;
+}
+
+static struct insn insn_in_page(const struct vcpu *cpu, void *cookie)
+{
+	struct insn insn = (union cookie){ .pointer = cookie }.insn;
+
+	insn.address = relocate(cpu, insn.address);
+	return insn;
+}
+
+/* For a callback that runs with no job too, and may start one. */
+static struct insn insn_of(struct vcpu *cpu, void *cookie)
+{
+	find_code_page(cpu);
+	return insn_in_page(cpu, cookie);
 }
 
 static void before_question(unsigned int index, void *cookie)
 {
 	struct vcpu *cpu = &vcpus[index];
 
-	cpu->question.kind = insn_of(cookie).kind;
+	cpu->question.kind = insn_of(cpu, cookie).kind;
 	cpu->question.eax = guest_register(cpu, REG_RAX);
 	cpu->question.ecx = guest_register(cpu, REG_RCX);
 	vcpu_set_job(cpu, JOB_ANSWER, true);
@@ -70,15 +93,15 @@ static void before_wrmsr(unsigned int index, void *cookie)
 	struct vcpu *cpu = &vcpus[index];
 
 	/* Even with no job: if this starts one, a branch noted for the last must be forgotten. */
-	cpu->block_end = insn_of(cookie);
+	cpu->block_end = insn_of(cpu, cookie);
 	msr_write(cpu, guest_register(cpu, REG_RCX), guest_edx_eax(cpu));
 }
 
 /* QEMU's own RDPMC checks the privilege and then raises #UD, so it must not run. */
 static void before_rdpmc(unsigned int index, void *cookie)
 {
-	struct insn insn = insn_of(cookie);
 	struct vcpu *cpu = &vcpus[index];
+	struct insn insn = insn_of(cpu, cookie);
 
 	if (ring_of_code(insn.address) == RING_USER && !(guest_register(cpu, REG_CR4) & CR4_PCE))
 		return;
@@ -88,7 +111,7 @@ static void before_rdpmc(unsigned int index, void *cookie)
 
 static void before_ptwrite(unsigned int index, void *cookie)
 {
-	u64 next = ptwrite_execute(&vcpus[index], insn_of(cookie));
+	u64 next = ptwrite_execute(&vcpus[index], insn_of(&vcpus[index], cookie));
 
 	if (next)
 		guest_resume_at(&vcpus[index], (uintptr_t)__builtin_return_address(0), next);
@@ -122,11 +145,12 @@ static void before_reset_vector(unsigned int index, void *cookie __attribute__((
 
 static void before_block_end(unsigned int index, void *cookie)
 {
-	struct insn insn = insn_of(cookie);
 	struct vcpu *cpu = &vcpus[index];
+	struct insn insn;
 
 	if (!cpu->jobs)
 		return;
+	insn = insn_in_page(cpu, cookie);
 	cpu->block_end = insn;
 	if (insn.kind == INSN_IRET && cpu->jobs & JOBS_FOLLOWING_FLOW)
 		flow_before_iret(cpu);
@@ -140,8 +164,8 @@ static void before_block_end(unsigned int index, void *cookie)
  */
 static void before_kernel_interrupt(unsigned int index, void *cookie)
 {
-	struct insn insn = insn_of(cookie);
 	struct vcpu *cpu = &vcpus[index];
+	struct insn insn = insn_of(cpu, cookie);
 	u8 opcode;
 
 	if (insn_end(insn) == (u64)insn.address + 1 && guest_peek(cpu, insn.address, &opcode, 1) &&
@@ -155,9 +179,13 @@ static void before_kernel_interrupt(unsigned int index, void *cookie)
 /* Out of line, so that a block with no job costs one test and no stack frame. */
 static __attribute__((noinline)) void do_jobs(struct vcpu *cpu, struct block block)
 {
-	/* QEMU runs each round of a REP as a block. */
-	bool repeats = cpu->block_end.kind == INSN_REP && cpu->block_end.address == block.address;
-	unsigned int instructions = repeats ? 0 : block.instructions;
+	unsigned int instructions = block.instructions;
+
+	find_code_page(cpu);
+	block.address = relocate(cpu, block.address);
+	/* QEMU runs a REP as several blocks. */
+	if (cpu->block_end.kind == INSN_REP && cpu->block_end.address == block.address)
+		instructions = 0;
 
 	if (cpu->jobs & JOB_ANSWER)
 		answer(cpu);

@@ -66,6 +66,7 @@ WEAK void qemu_plugin_disable_mem_helpers(struct qemu_cpu *cpu);
 #pragma GCC visibility pop
 
 int qemu_plugin_version;
+bool qemu_shares_blocks;
 
 static void (*translate_block)(struct qemu_block *block);
 
@@ -104,6 +105,7 @@ bool qemu_begin(u64 id, const struct qemu_info *info, void (*translate)(struct q
 			"the virtual CPU runs on QEMU 7.2, 10.0 and 11.1, not on this one\n");
 		return false;
 	}
+	qemu_shares_blocks = info->api > API_OF_7_2;
 	translate_block = translate;
 	qemu_plugin_register_vcpu_tb_trans_cb(
 		id, info->api >= API_OF_11_1 ? (void *)translate : (void *)translate_with_id, NULL);

@@ -76,6 +76,12 @@ bool qemu_begin(u64 id, const struct qemu_info *info, void (*translate)(struct q
 /* QEMU 7.2 derives the flags of CMPXCHG8B and CMPXCHG16B by the rule of an earlier block. */
 bool qemu_spoils_flags_of_wide_swaps(void);
 
+/*
+ * Later ones use a block wherever its page is mapped, and tell only where they first met it.
+ * RIP is then always in the page of the running block.
+ */
+extern bool qemu_shares_blocks;
+
 /* Returns its size. */
 size_t qemu_copy_insn(const struct qemu_insn *insn, u8 bytes[QEMU_MAX_INSN_SIZE]);
 

@@ -40,6 +40,7 @@ struct question {
 
 struct vcpu {
 	unsigned int jobs;
+	u64 code_page;	       /* of the running block, while there is a job */
 	struct insn block_end; /* if begun since the last block started */
 	struct question question;
 
