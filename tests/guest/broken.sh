@@ -8,13 +8,16 @@ HOOKS=unkept
 
 # expect_unusable STATE REASON_REGEX
 expect_unusable() {
-	local status=0
+	local status
 
-	# Nothing is left to trace with where there is no emulation.
-	can_emulate || status=1
-	expect_status $status dstrace info
+	# It fails if nothing is left to trace with.
+	dstrace info --format json >facts || true
+	status=$(jq 'if any(.backends[]; .available) then 0 else 1 end' facts)
+	[[ $HOSTTYPE == x86_64 ]] || expect_equal "$status" 1
+	! can_emulate || expect_equal "$status" 0
+	expect_status "$status" dstrace info
 	expect_match out "^${BACKEND^^}: +$1: .*$2"
-	expect_status $status dstrace info --format json
+	expect_status "$status" dstrace info --format json
 	expect_equal "$(jq ".backends.$BACKEND.available" out)" false
 	dmesg >log
 	expect_match log "dstrace: .*${BACKEND^^}.*$2"

@@ -11,6 +11,7 @@ HEADERS=$ROOT/tools/lib/include
 # compare RECORD ARGUMENT_OF_DESCRIBE...: leaves abidiff's report in ./report.
 compare() {
 	needs abidiff
+	[[ $(abidiff --version) == *' 2.'* ]] || skip "abi/ is in the format of libabigail 2"
 	"$ROOT/abi/describe" "${@:2}" >now.xml || fail "cannot describe ${*:2}"
 	abidiff --harmless --no-default-suppression "$ROOT/abi/$1.xml" now.xml >report
 }

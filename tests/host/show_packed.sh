@@ -114,7 +114,7 @@ test_what_perf_pipes_and_compresses() {
 	expect_status 0 dstrace-vm --no-module --cpu skylake --timeout 300 -- sh -e record
 	for input in samples.z pt.z; do
 		perf report -i $input --stats >stats
-		expect_match stats 'COMPRESSED events'
+		expect_match stats 'COMPRESSED2? events'
 	done
 	expect_perfs_samples samples.z
 	expect_perfs_samples samples.piped.z

@@ -30,6 +30,8 @@ family() {
 
 expect_perf_agrees() {
 	perf_branches dstrace.data be >theirs
+	# As in a file of perf's own, the count of CPUs is written at the close.
+	[[ $1 != cut ]] || sed -i '/is missing HEADER_NRCPUS/d' perf.err
 	expect_equal "$(cat perf.err)" ""
 	dstrace show --format raw >ours || [[ $1 == cut ]]
 	expect_same_file ours theirs
@@ -46,6 +48,13 @@ test_perf_decodes_a_recording_that_was_not_closed() {
 		echo die
 	} | compose
 	expect_perf_agrees cut
+}
+
+# perf 7 warns if there is no count, and rejects a CPU beyond it.
+test_perf_is_told_of_every_cpu() {
+	family | sed 's/^task 10 11 1$/task 10 11 300/' | compose
+	expect_perf_agrees whole
+	expect_match <(perf report -i dstrace.data --header-only) '^# nrcpus avail : 301$'
 }
 
 test_perf_names_the_same_functions() {

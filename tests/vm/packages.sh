@@ -112,7 +112,10 @@ install_packages() {
 	quietly in_root /etc/kernel/header_postinst.d/dkms "$release"
 
 	dpkg-deb -x "$(download udev)" udev
-	cp "$(find udev -path '*/bin/udevadm' -type f)" "$root/home/work"
+	[[ $(dpkg-deb -f "$(download udev)" Depends) != *libsystemd-shared* ]] ||
+		dpkg-deb -x "$(download libsystemd-shared)" udev
+	cp "$(find udev -path '*/bin/udevadm' -type f)" "$root/home/work/systemd-udevd"
+	find udev -name 'libsystemd-shared*' -type f -exec cp {} "$root/home/work" \;
 	quietly in_root gcc -g /usr/share/doc/dstrace/examples/crash.c -o crash
 	# shellcheck disable=SC2016 # for the shell in there
 	quietly in_root sh -c 'gcc -g /usr/share/doc/dstrace/examples/region.c -o region \
@@ -173,8 +176,9 @@ test_3_packaged_gdb_extension_finds_the_library() {
 expect_tracing_on() {
 	use_packages
 	cat >"$root/home/work/job" <<-'END'
+		LD_LIBRARY_PATH=/home/work /home/work/systemd-udevd --daemon >&2
 		modprobe dstrace
-		/home/work/udevadm test /sys/class/misc/dstrace >/dev/null 2>&1
+		timeout 60 sh -c 'while [ "$(stat -c %G /dev/dstrace)" = root ]; do sleep 0.2; done' || true
 		stat -c '%G %a' /dev/dstrace
 		cd /run/tmp
 		member="setpriv --reuid 4000 --regid 4000 --groups $(stat -c %g /dev/dstrace)"

@@ -56,7 +56,7 @@ expect_loads() {
 	warm=$(address_of warm_array) cold=$(address_of cold_array)
 	samples "$1" cpu/mem-loads addr,data_src,weight,ip,sym >seen
 	expect_count seen " $warm .*LVL L2.* hit\|.*TLB L1 or L2 hit.* 12 [0-9a-f]+ $2$" 149 50
-	expect_count seen " $cold .*LVL Local RAM.*TLB L2 miss.* 230 [0-9a-f]+ $3$" 149 50
+	expect_count seen " $cold .*LVL (Local )?RAM.*TLB L2 miss.* 230 [0-9a-f]+ $3$" 149 50
 	expect_count seen . 594 50
 }
 
