@@ -32,7 +32,7 @@ GUEST_PROGRAMS :=
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all test-programs demo test check test-distros lint clean
+.PHONY: all check-programs test-programs demo test check test-distros lint clean
 
 ifdef V
 say = @:
@@ -66,7 +66,8 @@ include $(filter-out scripts/lint.mk, \
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 all: $(PROGRAMS)
-test-programs: all $(TEST_PROGRAMS) $(GUEST_PROGRAMS)
+check-programs: all $(TEST_PROGRAMS) $(B)/kmod/6.1/dstrace.ko
+test-programs: check-programs $(GUEST_PROGRAMS)
 
 # For targets that install packages first. It uses every core, unless -j says otherwise.
 submake = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
@@ -85,7 +86,7 @@ test:
 
 check:
 	@scripts/install-packages $(TEST_PACKAGES)
-	+@$(submake) all $(TEST_PROGRAMS) $(B)/kmod/6.1/dstrace.ko
+	+@$(submake) check-programs
 	@tests/run '^guest/quick/' '^host/' '^unit/'
 
 test-distros:

@@ -12,6 +12,14 @@ PATH=$ROOT/build/bin:$PATH:/usr/sbin:/sbin
 export LC_ALL=C.UTF-8
 SKIPPED=77
 
+# Composed recordings name process 10. perf would look for their files in the mount namespace of
+# the real one, which is not ours in a chroot under "unshare -m".
+if [[ -e /proc/10/ns/mnt && ! /proc/10/ns/mnt -ef /proc/self/ns/mnt ]]; then
+	perf() {
+		unshare --pid --fork --mount-proc --propagation unchanged perf "$@"
+	}
+fi
+
 fail() {
 	printf '%s\n' "$*" >&2
 	exit 1

@@ -12,6 +12,7 @@ lib_objects := $(call objects,$(wildcard tools/lib/*.c tools/lib/*/*.c))
 # Private headers are named from tools/lib, as in "base/error.h".
 $(lib_objects): USER_CPPFLAGS += -iquote tools/lib -DDSTRACE_VERSION='"$(VERSION)"'
 $(lib_objects): USER_CFLAGS += -fPIC -fvisibility=hidden
+$(call objects,$(shell grep -rl DSTRACE_VERSION tools/lib --include=*.c)): tools/lib/build.mk
 
 # Quick append keeps objects of the same name from different folders.
 $(LIBDSTRACE): $(lib_objects)
