@@ -40,7 +40,7 @@ struct dstrace_backend {
 	void (*stop)(struct dstrace_tracer *tracer);
 	bool (*drain)(struct dstrace_tracer *tracer);
 
-	/* Around an NMI that cannot stop the unit: whatever is running records nothing meanwhile. */
+	/* Around an NMI that cannot stop the unit: if it is running, it records nothing. */
 	void (*mute)(bool muted);
 
 	/* With interrupts off, and the unit stopped. */

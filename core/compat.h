@@ -14,11 +14,12 @@
 #include <asm/msr.h>
 #include <asm/processor.h>
 
-#if __has_include(<asm/cpuid/api.h>)
+#if KERNEL_VERSION(6, 16, 0) <= LINUX_VERSION_CODE
 #include <asm/cpuid/api.h>
 #endif
 
-#if __has_include(<linux/sched/exec_state.h>)
+/* Dumpability has moved from the mm to the task, and its constants were renamed then. */
+#ifndef SUID_DUMP_USER
 #include <linux/sched/exec_state.h>
 
 /* Under RCU. The caller holds @mm, which was the task's. */

@@ -47,7 +47,7 @@ static struct dstrace_probe dequeue_probe = {
 };
 
 /* Under the signal lock. */
-static bool has_signal_for_kernel(void)
+static bool has_signal_for_kernel(const struct sighand_struct *handlers)
 {
 	sigset_t pending;
 	int signal;
@@ -56,7 +56,7 @@ static bool has_signal_for_kernel(void)
 	sigandnsets(&pending, &pending, &current->blocked);
 	for (signal = 1; signal <= _NSIG; signal++)
 		if (sigismember(&pending, signal) &&
-		    current->sighand->action[signal - 1].sa.sa_handler == SIG_DFL)
+		    handlers->action[signal - 1].sa.sa_handler == SIG_DFL)
 			return true;
 	return false;
 }
@@ -64,14 +64,16 @@ static bool has_signal_for_kernel(void)
 /* If not, what is pending can wait: its flags move to @put_off, or they would prevent any sleep. */
 static bool must_give_way(unsigned long *put_off)
 {
+	/* Only the task's own exec can change it. */
+	struct sighand_struct *handlers = rcu_dereference_protected(current->sighand, true);
 	bool must;
 
-	spin_lock_irq(&current->sighand->siglock);
+	spin_lock_irq(&handlers->siglock);
 	must = (current->jobctl & (JOBCTL_PENDING_MASK | JOBCTL_TRAP_FREEZE)) ||
-	       freezing(current) || has_signal_for_kernel();
+	       freezing(current) || has_signal_for_kernel(handlers);
 	if (must || test_and_clear_thread_flag(TIF_SIGPENDING))
 		*put_off |= _TIF_SIGPENDING;
-	spin_unlock_irq(&current->sighand->siglock);
+	spin_unlock_irq(&handlers->siglock);
 
 	if (test_and_clear_thread_flag(TIF_NOTIFY_SIGNAL))
 		*put_off |= _TIF_NOTIFY_SIGNAL;

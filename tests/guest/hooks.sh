@@ -23,7 +23,7 @@ load_without() {
 # expect_reported NAME PURPOSE_REGEX
 expect_reported() {
 	expect_match ktap "^# hooks: cannot hook $1, needed for .*$2"
-	expect_match info "^Hook: +$1 is missing, and needed for .*$2"
+	expect_match text "^Hook: +$1 is missing, and needed for .*$2"
 	expect_match <(jq -r '.missing_hooks[] | .name + " " + .needed_for' json) "^$1 .*$2"
 }
 
@@ -31,8 +31,8 @@ ask() {
 	expect_status 1 dstrace selftest
 	mv out ktap
 	expect_match ktap '^not ok [0-9]+ hooks$'
-	dstrace info >info || true
-	dstrace info --format json >json || true
+	dstrace info >text || true
+	dstrace info --format=json >json || true
 }
 
 test_none_is_missing() {
@@ -48,8 +48,8 @@ test_others_go_on_without_a_hook() {
 	expect_reported mm_exit_exec_releasX 'JIT code'
 	expect_reported dequeue_signaX 'stopping or freezing'
 	expect_reported intel_pmu_drain_pebs_icX PEBS
-	expect_match info '^PEBS: +unavailable: cannot hook intel_pmu_drain_pebs_icX'
-	expect_match info '^PT: +available'
+	expect_match text '^PEBS: +unavailable: cannot hook intel_pmu_drain_pebs_icX'
+	expect_match text '^PT: +available'
 	expect_exact stages 0 --buffer 8k </dev/zero
 	RECORD=(dstrace record -b pt)
 	expect_exact calls
@@ -60,7 +60,7 @@ test_device_is_refused_without_mappings_and_perf_is_not() {
 	ask
 	expect_reported perf_event_mmaX /dev/dstrace
 	expect_equal "$(grep -c '^not ok' ktap)" 1
-	expect_match info '^BTS: +unavailable: cannot hook perf_event_mmaX'
+	expect_match text '^BTS: +unavailable: cannot hook perf_event_mmaX'
 	expect_refusal 125 'cannot hook perf_event_mmaX' "${RUN[@]}" -- true
 	perf record -q --no-buildid --no-bpf-event --synth=no --per-thread -e intel_bts//u \
 		-o dstrace.data -- calls

@@ -22,7 +22,7 @@ expect_paused_again() {
 test_parent_and_threads_see_nothing() {
 	expect_status 0 "${RECORD[@]}" --buffer 16k -- watchful
 	expect_equal "$(<out)" 'SIGCONT 0 EINTR 0 stops 0'
-	dstrace show --format raw --switches >raw
+	dstrace show --format=raw --switches >raw
 	expect_no_match raw gap
 	[[ $BACKEND != bts ]] || expect_match raw ' switch out paused '
 }

@@ -12,7 +12,8 @@ static char page[PAGE] __attribute__((aligned(PAGE)));
 int run(int argc __attribute__((unused)), char **argv __attribute__((unused)))
 {
 	for (unsigned int round = 0; round < ROUNDS; round++) {
-		if (sys(__NR_mprotect, (long)page, PAGE, PROT_READ | (round % 2 ? PROT_WRITE : 0), 0))
+		if (sys(__NR_mprotect, (long)page, PAGE, PROT_READ | (round % 2 ? PROT_WRITE : 0),
+			0))
 			return 1;
 		wander(round % 32, round);
 	}
