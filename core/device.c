@@ -227,6 +227,8 @@ static __poll_t dstrace_poll(struct file *file, poll_table *table)
 	struct dstrace_session *session = file->private_data;
 
 	poll_wait(file, &session->reader, table);
+	/* Pairs with wq_has_sleeper() in rings_notify(). */
+	smp_mb();
 	return dstrace_session_readable(session) ? EPOLLIN | EPOLLRDNORM : 0;
 }
 

@@ -326,7 +326,9 @@ static void rings_notify(struct dstrace_sink *sink)
 
 	dstrace_store_release(&rings->data_due, dstrace_load_acquire(&rings->data.head));
 	dstrace_store_release(&rings->log_due, dstrace_load_acquire(&rings->log.head));
-	if (dstrace_rings_readable(rings) || signal_is_due(rings))
+	/* A worker with nothing to do would preempt the task, and the switch notify again. */
+	if ((wq_has_sleeper(rings->spec.reader) && dstrace_rings_readable(rings)) ||
+	    READ_ONCE(rings->ended) || signal_is_due(rings))
 		dstrace_wake(sink->tracer);
 	/* A signal is still due if a worker is to send it, and the task must not outrun that. */
 	if (!READ_ONCE(rings->ended) && (pause_is_due(rings) || signal_is_due(rings)))

@@ -313,10 +313,10 @@ static void set_paranoia(int level)
 	MUST(fd >= 0 && dprintf(fd, "%d\n", level) > 0 && !close(fd));
 }
 
-static long open_as_ordinary(int paranoia, bool kernel, pid_t task, int cpu)
+static long open_as_ordinary(struct perf_event_attr attr, int paranoia, bool kernel, pid_t task,
+			     int cpu)
 {
 	int before = read_number("/proc/sys/kernel/perf_event_paranoid"), status;
-	struct perf_event_attr attr = plain_attr();
 	pid_t child;
 
 	set_paranoia(paranoia);
@@ -337,11 +337,16 @@ static long open_as_ordinary(int paranoia, bool kernel, pid_t task, int cpu)
 
 TEST(permission_is_that_of_perf)
 {
-	EXPECT_EQ(0, open_as_ordinary(2, false, 0, -1));
-	EXPECT_EQ(-EACCES, open_as_ordinary(3, false, 0, -1));
-	EXPECT_EQ(-EACCES, open_as_ordinary(2, true, 0, -1));
-	EXPECT_EQ(-EACCES, open_as_ordinary(2, false, getpid(), -1));
-	EXPECT_EQ(-EACCES, open_as_ordinary(2, false, -1, 0));
+	struct perf_event_attr stock = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(stock) };
+	struct perf_event_attr ours = plain_attr();
+
+	EXPECT_EQ(0, open_as_ordinary(ours, 2, false, 0, -1));
+	/* Only with Debian's patch does 3 deny more than 2. */
+	EXPECT_EQ(open_as_ordinary(stock, 3, false, 0, -1),
+		  open_as_ordinary(ours, 3, false, 0, -1));
+	EXPECT_EQ(-EACCES, open_as_ordinary(ours, 2, true, 0, -1));
+	EXPECT_EQ(-EACCES, open_as_ordinary(ours, 2, false, getpid(), -1));
+	EXPECT_EQ(-EACCES, open_as_ordinary(ours, 2, false, -1, 0));
 }
 
 /* NOLINTEND(bugprone-suspicious-semicolon) */
