@@ -61,10 +61,17 @@ test_usage_errors() {
 test_bad_files() {
 	expect_refusal 125 "cannot write 'no/stats'" --no-module --stats no/stats -- true
 	expect_refusal 125 'cannot read the kernel image' --image absent -- true
+	expect_refusal 125 'cannot read the module' --module absent -- true
 	cp /bin/true wide
 	expect_refusal 125 'wide is a 64-bit program' --no-module --cpu pentium-m -- ./wide
 	echo text >image
 	expect_refusal 125 'QEMU failed' --image image -- true
+}
+
+test_unknown_qemu_is_refused_with_those_that_work() {
+	printf '#!/bin/sh\necho QEMU emulator version 8.2.2\n' >qemu-system-x86_64
+	chmod +x qemu-system-x86_64
+	PATH=$PWD:$PATH expect_refusal 125 'versions of QEMU: 7.2 10.0 11.1.* is 8.2;' -- true
 }
 
 test_timeout() {
