@@ -90,8 +90,8 @@ test_pebs_format_2() {
 
 test_buffer_wraps_unless_it_interrupts() {
 	expect_match "$GUEST/roomy" '^used=(1..) index=\1 entries=0 exits=[1-9] guard=intact'
-	expect_match "$GUEST/one-slot" '^used=1 index=0 .* guard=intact'
-	expect_match "$GUEST/circular" '^used=7 index=[0-6] .* guard=intact'
+	expect_match "$GUEST/one-slot" '^used=1 index=1 .* guard=intact'
+	expect_match "$GUEST/circular" '^used=7 index=[1-7] .* guard=intact'
 	expect_match "$GUEST/linear" '^used=7 index=7 .* guard=intact'
 	expect_match "$GUEST/both-off" '^used=0 index=0 '
 	expect_that stats '.bts_dropped > 90'

@@ -25,8 +25,8 @@ test_either_ring() {
 	expect_match "$GUEST/roomy" ' entries=([1-9]) exits=\1 '
 }
 
-test_index_at_max() {
-	expect_match "$GUEST/one-slot" '^used=1 index=1 .* guard=intact'
+test_index_at_base() {
+	expect_match "$GUEST/one-slot" '^used=1 index=0 .* guard=intact'
 }
 
 test_late_pmis_overrun_the_room_that_perf_leaves() {
@@ -42,5 +42,5 @@ test_pebs_format_1() {
 }
 
 boot 6.1 --cpu sandybridge --append nopti --fault late-pmi \
-	--quirk either-ring --quirk index-at-max --quirk bts-status-bit
+	--quirk either-ring --quirk index-at-base --quirk bts-status-bit
 run_tests "$@"

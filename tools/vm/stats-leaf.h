@@ -15,6 +15,15 @@
 #define STATS_MISTAKEN	   0x400 /* others' such samples whose status names this counter too */
 #define STATS_NR_COUNTERS  64	 /* add its bit's number in the global control register */
 
+/* Likewise: the kernel's branches in the asking CPU's BTS buffer that its page tables map now. */
+#define STATS_EXPOSED 0x500
+
+/*
+ * Another leaf, for the kernel: it stands for a VM entry and exit. In between, the guest ran
+ * a loop in user mode at the address in ECX.
+ */
+#define RUN_GUEST_CPUID_LEAF 0x47554553
+
 enum statistic {
 	STAT_MSR_READS,
 	STAT_MSR_WRITES,

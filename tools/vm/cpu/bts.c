@@ -4,12 +4,19 @@
 #include "arch.h"
 #include "config.h"
 #include "debug-store.h"
+#include "guest.h"
 #include "vcpu.h"
 
 #define RECORD_PREDICTED BIT(4)
 
 /* From, to and flags. */
 #define RECORD_FIELDS 3
+
+#define FLAKY_LOSES_ONE_IN 9001
+#define WRONG_FROM_ONE_IN  61
+
+/* Of the buffer that Linux has in each CPU's entry area. */
+#define ENTRY_BUFFER_SIZE 65536
 
 static size_t record_size(void)
 {
@@ -22,6 +29,10 @@ void bts_set_debugctl(struct vcpu *cpu, u64 value)
 
 	if (enabled && config.has[QUIRK_FIRMWARE_OFF]) {
 		violation(cpu, "BTS is enabled, but IA32_MISC_ENABLE says that it is unavailable");
+		return;
+	}
+	if (value & DEBUGCTL_TR && value & DEBUGCTL_LBR && config.model->lbr_excludes_bts) {
+		violation(cpu, "IA32_DEBUGCTL has both TR and LBR, which this CPU forbids");
 		return;
 	}
 	cpu->debugctl = value;
@@ -51,12 +62,39 @@ static void reach_threshold(struct vcpu *cpu)
 	pmi_request(cpu, PMI_BTS);
 }
 
+/* Intel does not say what the wrong values are, so these are four likely kinds. */
+static u64 mistaken_source(const struct bts *bts, const struct transfer *transfer)
+{
+	u64 kinds[] = { bts->last_from, bts->last_to, transfer->from ^ 0x10,
+			bts->last_kernel_from };
+
+	return kinds[bts->branches / WRONG_FROM_ONE_IN % ARRAY_SIZE(kinds)];
+}
+
+/* Core 2 errs at a change of ring (AR62), and its successors at any time (AAJ122). */
+static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
+{
+	const struct bts *bts = &cpu->bts;
+
+	if (!config.has[QUIRK_WRONG_FROM] || transfer->to_ring != RING_USER)
+		return transfer->from;
+	if (config.model->lbr_excludes_bts)
+		return transfer->from_ring == RING_KERNEL ? bts->last_from : transfer->from;
+	return bts->branches % WRONG_FROM_ONE_IN ? transfer->from : mistaken_source(bts, transfer);
+}
+
 static bool write_record(struct vcpu *cpu, const struct transfer *transfer, u64 slot, u64 new_index)
 {
 	u32 flags = config.model->flags_prediction && !transfer->is_event ? RECORD_PREDICTED : 0;
-	u64 wide[RECORD_FIELDS] = { transfer->from, transfer->to, flags };
-	u32 narrow[RECORD_FIELDS] = { transfer->from, transfer->to, flags };
+	u64 from = source_of(cpu, transfer);
+	u64 wide[RECORD_FIELDS] = { from, transfer->to, flags };
+	u32 narrow[RECORD_FIELDS] = { from, transfer->to, flags };
 
+	if (transfer->from_ring == RING_USER)
+		cpu->bts.last_from = transfer->from;
+	else
+		cpu->bts.last_kernel_from = transfer->from;
+	cpu->bts.last_to = transfer->to;
 	return ds_store(cpu, DS_BTS, slot, has_wide_debug_store() ? (void *)wide : narrow,
 			record_size(), new_index);
 }
@@ -69,6 +107,9 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 
 	if (!is_traced(cpu, transfer) || !ds_read_buffer(cpu, DS_BTS, &buffer))
 		return;
+	if ((++cpu->bts.branches % FLAKY_LOSES_ONE_IN == 0 && config.has[FAULT_FLAKY]) ||
+	    cpu->lbr.filter)
+		return;
 	pmi_skid(cpu, PMI_BTS, 1);
 
 	slot = circular && !fits(&buffer, buffer.index) ? buffer.base : buffer.index;
@@ -77,14 +118,14 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 		return;
 	}
 	end = slot + record_size();
-	index = circular && !fits(&buffer, end) && !config.has[QUIRK_INDEX_AT_MAX] ? buffer.base
+	index = circular && !fits(&buffer, end) && config.has[QUIRK_INDEX_AT_BASE] ? buffer.base
 										   : end;
 
 	if (!write_record(cpu, transfer, slot, index))
 		return;
 	vcpu_tally(cpu, STAT_BTS_RECORDS, 1);
 
-	if (slot < buffer.threshold && end >= buffer.threshold)
+	if (end == buffer.threshold)
 		reach_threshold(cpu);
 }
 
@@ -96,4 +137,21 @@ u64 bts_records_in_buffer(struct vcpu *cpu)
 	if (!cpu->ds_area || !ds_read_buffer(cpu, DS_BTS, &buffer))
 		return 0;
 	return (buffer.index - buffer.base) / record_size();
+}
+
+u64 bts_exposed_records(struct vcpu *cpu)
+{
+	u64 base = 0, count = 0;
+
+	if (!guest_peek(cpu, cpu->ds_area, &base, ds_field_size()) || !base)
+		return 0;
+	for (u64 at = base; at + record_size() <= base + ENTRY_BUFFER_SIZE; at += record_size()) {
+		u64 from = 0, to = 0;
+
+		if (guest_peek(cpu, at, &from, ds_field_size()) &&
+		    guest_peek(cpu, at + ds_field_size(), &to, ds_field_size()))
+			count += ring_of_code(from) == RING_KERNEL &&
+				 ring_of_code(to) == RING_KERNEL;
+	}
+	return count;
 }

@@ -33,6 +33,7 @@ static const struct model models[] = {
 		.pmu_eax = 0x00280200,
 		.debugctl = DEBUGCTL_UNFILTERED | DEBUGCTL_PINS,
 		.events = &pentium_m_events,
+		.lbr_excludes_bts = true,
 		.flags_prediction = true,
 	},
 	{
@@ -58,6 +59,7 @@ static const struct model models[] = {
 		.debugctl = DEBUGCTL_CORE2,
 		.capabilities = PEBS(0),
 		.events = &core2_events,
+		.lbr_excludes_bts = true,
 	},
 	{
 		.name = "atom", /* Atom 230 */
@@ -145,6 +147,23 @@ static const struct model models[] = {
 		.ticks_per_crystal = 39,
 	},
 	{
+		.name = "alderlake", /* Core i7-1260P, cut down to one core of each kind */
+		.signature = 0x906a3,
+		.pmu_eax = 0x07300805,
+		.pmu_ecx = 0x7,
+		.pmu_edx = 0x8604,
+		.has_e_core = true,
+		.debugctl = DEBUGCTL_NEHALEM,
+		.capabilities = PEBS(4) | CAPABILITY_SMM_FREEZE | CAPABILITY_FULL_WIDTH |
+				CAPABILITY_ADAPTIVE,
+		.events = &icelake_events,
+		.flags_prediction = true,
+		.immunities = IMMUNE_TO_MELTDOWN | IMMUNE_TO_MDS | IMMUNE_TO_ITS,
+		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
+		.bus_ratio = 25,
+		.ticks_per_crystal = 65,
+	},
+	{
 		.name = "none", /* Haswell, as a hypervisor shows it */
 		.signature = 0x306c3,
 		.debugctl = DEBUGCTL_BASIC,
@@ -157,13 +176,21 @@ static const char *const oddities[NR_ODDITIES] = {
 	[FAULT_LATE_PMI] = "fault=late-pmi",
 	[FAULT_LOST_PMI] = "fault=lost-pmi",
 	[FAULT_PT_OVERFLOW] = "fault=pt-overflow",
+	[FAULT_LATE_PEBS_PMI] = "fault=late-pebs-pmi",
+	[FAULT_FLAKY] = "fault=flaky",
 	[QUIRK_EITHER_RING] = "quirk=either-ring",
+	[QUIRK_INDEX_AT_BASE] = "quirk=index-at-base",
 	[QUIRK_INDEX_AT_MAX] = "quirk=index-at-max",
 	[QUIRK_BTS_STATUS_BIT] = "quirk=bts-status-bit",
 	[QUIRK_FIRMWARE_OFF] = "quirk=firmware-off",
 	[QUIRK_PTWRITE] = "quirk=ptwrite",
 	[QUIRK_HYBRID] = "quirk=hybrid",
 	[QUIRK_PEBS_FORMAT_5] = "quirk=pebs-format-5",
+	[QUIRK_PEBS_BASIC_ONLY] = "quirk=pebs-basic-only",
+	[QUIRK_PEBS_ARCHITECTURAL] = "quirk=pebs-architectural",
+	[QUIRK_LBR] = "quirk=lbr",
+	[QUIRK_WRONG_FROM] = "quirk=wrong-from",
+	[QUIRK_DEBUGCTL_WRITTEN_BACK] = "quirk=debugctl-written-back",
 	[QUIRK_SOUND_AT_BOOT] = "quirk=sound-at-boot",
 };
 
@@ -224,11 +251,15 @@ static bool suits_model(enum oddity oddity)
 	case FAULT_PT_OVERFLOW:
 	case QUIRK_PTWRITE:
 		return config.model->pt.outputs;
+	case FAULT_LATE_PEBS_PMI:
 	case QUIRK_BTS_STATUS_BIT:
+	case QUIRK_LBR:
 		return config.model->pmu == PMU_ARCHITECTURAL;
 	case QUIRK_HYBRID:
 		return config.model->pt.nr_ranges;
 	case QUIRK_PEBS_FORMAT_5:
+	case QUIRK_PEBS_BASIC_ONLY:
+	case QUIRK_PEBS_ARCHITECTURAL:
 		return config.model->capabilities & CAPABILITY_ADAPTIVE;
 	default:
 		return true;
@@ -258,5 +289,9 @@ bool config_parse(int argc, char **argv)
 	config.capabilities = config.model->capabilities;
 	if (config.has[QUIRK_PEBS_FORMAT_5])
 		config.capabilities += PEBS(5) - PEBS(4);
+	if (config.has[QUIRK_PEBS_ARCHITECTURAL])
+		config.capabilities |= PEBS(0xf);
+	if (config.has[QUIRK_PEBS_BASIC_ONLY])
+		config.capabilities &= ~CAPABILITY_ADAPTIVE;
 	return true;
 }

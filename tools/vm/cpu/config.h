@@ -29,6 +29,8 @@ struct model {
 	u64 immunities;	  /* IA32_ARCH_CAPABILITIES */
 	const struct event_set *events;
 	bool flags_prediction;
+	bool lbr_excludes_bts;
+	bool has_e_core; /* CPU 1 is one, and has fewer counters than pmu_eax and pmu_edx say */
 
 	struct pt_abilities pt;
 	bool pt_excludes_bts;
@@ -43,13 +45,21 @@ enum oddity {
 	FAULT_LATE_PMI,
 	FAULT_LOST_PMI,
 	FAULT_PT_OVERFLOW,
+	FAULT_LATE_PEBS_PMI,
+	FAULT_FLAKY,
 	QUIRK_EITHER_RING,
+	QUIRK_INDEX_AT_BASE,
 	QUIRK_INDEX_AT_MAX,
 	QUIRK_BTS_STATUS_BIT,
 	QUIRK_FIRMWARE_OFF,
 	QUIRK_PTWRITE,
 	QUIRK_HYBRID,
 	QUIRK_PEBS_FORMAT_5,
+	QUIRK_PEBS_BASIC_ONLY,
+	QUIRK_PEBS_ARCHITECTURAL,
+	QUIRK_LBR,
+	QUIRK_WRONG_FROM,
+	QUIRK_DEBUGCTL_WRITTEN_BACK,
 	QUIRK_SOUND_AT_BOOT,
 	NR_ODDITIES
 };
@@ -80,7 +90,8 @@ static inline bool has_debug_store(void)
 
 static inline bool has_pebs(void)
 {
-	return has_debug_store() && config.model->pmu != PMU_P6;
+	return has_debug_store() && config.model->pmu != PMU_P6 &&
+	       !config.has[QUIRK_PEBS_ARCHITECTURAL];
 }
 
 /* DTES64. With it, the fields have 8 bytes under a 32-bit kernel too. */

@@ -10,6 +10,14 @@
 #define LEAF_PMU	   0xa
 #define LEAF_PT		   0x14
 #define LEAF_CRYSTAL	   0x15
+#define LEAF_CORE_KIND	   0x1a
+
+#define E_CORE 0x20000001
+#define P_CORE 0x40000001
+
+/* Leaf 0xA tells what both kinds of core have: two general counters and one fixed fewer. */
+#define P_CORE_EAX_EXTRA (2 << 8)
+#define P_CORE_EDX_EXTRA 1
 
 #define ECX_DTES64 BIT(2)
 #define ECX_DS_CPL BIT(4)
@@ -48,7 +56,7 @@ static void add_more_features(struct vcpu *cpu)
 {
 	if (config.model->pt.outputs)
 		add_bits(cpu, REG_RBX, MORE_EBX_PT);
-	if (config.has[QUIRK_HYBRID])
+	if (config.has[QUIRK_HYBRID] || config.model->has_e_core)
 		add_bits(cpu, REG_RDX, MORE_EDX_HYBRID);
 	if (config.model->immunities)
 		add_bits(cpu, REG_RDX, MORE_EDX_IMMUNITIES);
@@ -84,8 +92,9 @@ void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
 		break;
 	case LEAF_PMU:
 		if (model->pmu == PMU_ARCHITECTURAL)
-			set_all(cpu, model->pmu_eax, model->pmu_ebx, model->pmu_ecx,
-				model->pmu_edx);
+			set_all(cpu, model->pmu_eax - model->has_e_core * P_CORE_EAX_EXTRA,
+				model->pmu_ebx, model->pmu_ecx,
+				model->pmu_edx - model->has_e_core * P_CORE_EDX_EXTRA);
 		break;
 	case LEAF_PT:
 		if (model->pt.outputs)
@@ -94,6 +103,14 @@ void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
 	case LEAF_CRYSTAL: /* with no frequency, because the TSC runs at the host's */
 		if (model->ticks_per_crystal)
 			set_all(cpu, 2, 2 * model->ticks_per_crystal, 0, 0);
+		break;
+	case LEAF_CORE_KIND:
+		if (model->has_e_core)
+			set_all(cpu, vcpu_index(cpu) ? E_CORE : P_CORE, 0, 0, 0);
+		break;
+	case RUN_GUEST_CPUID_LEAF:
+		if (cpu->jobs & JOB_PT)
+			pt_run_guest(cpu, subleaf);
 		break;
 	case STATS_CPUID_LEAF:
 		guest_set_edx_eax(cpu, vcpu_answer_statistic(cpu, subleaf));

@@ -182,7 +182,7 @@ static u64 writable_bits(enum bank_id id, unsigned int index)
 	case MSR_PEBS_LD_LAT:
 		return LOW_BITS(16);
 	case MSR_GLOBAL_CTRL:
-		return counters_present();
+		return counters_present() | (config.model->has_e_core ? STATUS_METRICS : 0);
 	case MSR_GLOBAL_OVF_CTRL:
 		return counters_present() | STATUS_DS_BUFFER | STATUS_CONDITION_CHANGED |
 		       (pmu_version() >= 3 ? STATUS_UNCORE : 0) |
@@ -326,9 +326,10 @@ static u64 read_other(u32 number, u64 from_qemu)
 u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu)
 {
 	const struct bank *bank = bank_of(number);
+	const u64 *lbr = lbr_register(&cpu->lbr, number);
 
 	if (!bank)
-		return read_other(number, from_qemu);
+		return lbr ? *lbr : read_other(number, from_qemu);
 
 	vcpu_tally(cpu, STAT_MSR_READS, 1);
 	if (!exists(cpu, bank->id, number - bank->id)) {
@@ -362,8 +363,11 @@ static const char *check_write(const struct vcpu *cpu, enum bank_id id, unsigned
 void msr_write(struct vcpu *cpu, u32 number, u64 value)
 {
 	const struct bank *bank = bank_of(number);
+	u64 *lbr = lbr_register(&cpu->lbr, number);
 	const char *objection;
 
+	if (lbr)
+		*lbr = value;
 	if (!bank)
 		return;
 

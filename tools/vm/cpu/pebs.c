@@ -142,14 +142,22 @@ static void build_adaptive(struct vcpu *cpu, struct record *record, enum event e
 	record->words[0] |= record->count * sizeof(u64) << SIZE_SHIFT;
 }
 
-static void store_record(struct vcpu *cpu, enum event event, u64 counters)
+/* An adaptive record has no fixed size, and Linux's threshold is then no multiple of it. */
+static bool meets_threshold(const struct ds_buffer *buffer, u64 index)
+{
+	return pebs_format() < FIRST_ADAPTIVE_FORMAT ? index == buffer->threshold
+						     : index >= buffer->threshold;
+}
+
+/* False if the buffer is full. */
+static bool store_record(struct vcpu *cpu, enum event event, u64 counters)
 {
 	struct ds_buffer buffer;
 	struct record record;
 	size_t size;
 
 	if (!ds_read_buffer(cpu, DS_PEBS, &buffer))
-		return;
+		return true;
 	record.count = 0;
 	if (pebs_format() < FIRST_ADAPTIVE_FORMAT)
 		build_fixed(cpu, &record, event, counters);
@@ -157,14 +165,22 @@ static void store_record(struct vcpu *cpu, enum event event, u64 counters)
 		build_adaptive(cpu, &record, event, counters);
 
 	size = record.count * sizeof(u64);
-	if (!ds_fits(&buffer, buffer.index, size) ||
-	    !ds_store(cpu, DS_PEBS, buffer.index, record.words, size, buffer.index + size))
-		return;
-	vcpu_tally(cpu, STAT_PEBS_RECORDS, 1);
-	if (buffer.index + size >= buffer.threshold) {
+	if (!ds_fits(&buffer, buffer.index, size)) {
 		cpu->counters.status |= STATUS_DS_BUFFER;
-		pmi_raise(cpu);
+		return false;
 	}
+	if (!ds_store(cpu, DS_PEBS, buffer.index, record.words, size, buffer.index + size))
+		return true;
+	vcpu_tally(cpu, STAT_PEBS_RECORDS, 1);
+	pmi_skid(cpu, PMI_PEBS, 1);
+	if (!meets_threshold(&buffer, buffer.index + size))
+		return true;
+	cpu->counters.status |= STATUS_DS_BUFFER;
+	if (config.has[FAULT_LATE_PEBS_PMI])
+		pmi_request(cpu, PMI_PEBS);
+	else
+		pmi_raise(cpu);
+	return true;
 }
 
 static void reload(struct vcpu *cpu, unsigned int counter)
@@ -183,17 +199,20 @@ void pebs_sample(struct vcpu *cpu, enum event event, u64 counters)
 {
 	bool in_user_mode = ring_of_code(cpu->step.address) == RING_USER &&
 			    ring_of_code(cpu->step.next_ip) == RING_USER;
+	bool reloads;
 
 	for (u64 set = named_counters(cpu, counters) & ~counters; set; set &= set - 1)
 		cpu->mistaken[__builtin_ctzll(set)] += in_user_mode;
-	if (!config.has[FAULT_DEAD])
-		store_record(cpu, event, counters);
+	reloads = config.has[FAULT_DEAD] || store_record(cpu, event, counters);
 	cpu->counters.status &= ~counters;
 	for (u64 set = counters; set; set &= set - 1) {
 		unsigned int counter = __builtin_ctzll(set);
 
 		cpu->samples[counter]++;
 		cpu->user_samples[counter] += in_user_mode;
-		reload(cpu, counter);
+		if (reloads)
+			reload(cpu, counter);
+		else
+			counter_set(cpu, counter, 0);
 	}
 }

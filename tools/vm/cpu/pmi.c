@@ -29,6 +29,9 @@
 #define LATE_BEYOND_ONE_IN  4
 #define LOST_ONE_IN	    3
 
+/* More than the room that perf leaves, which is a record for each counter. */
+#define LATE_PEBS_RECORDS 12
+
 /* At this rate perf's 512 bytes of room for PT are its 170 records for BTS. */
 #define PT_BYTES_PER_RECORD 3
 
@@ -64,9 +67,10 @@ static unsigned int skid_records(unsigned int request)
 	       request * LATE_RECORDS_STRIDE % LATE_RECORDS_SPREAD;
 }
 
-static unsigned int skid_quiet_blocks(void)
+static unsigned int skid_quiet_blocks(enum pmi_source source)
 {
-	return has_fault(FAULT_LATE_PMI) ? LATE_QUIET_BLOCKS : SKID_QUIET_BLOCKS;
+	return has_fault(FAULT_LATE_PMI) || source == PMI_PEBS ? LATE_QUIET_BLOCKS
+							       : SKID_QUIET_BLOCKS;
 }
 
 void pmi_request(struct vcpu *cpu, enum pmi_source source)
@@ -79,9 +83,11 @@ void pmi_request(struct vcpu *cpu, enum pmi_source source)
 	if (has_fault(FAULT_LOST_PMI) && skid->requests % LOST_ONE_IN == 0)
 		return;
 	skid->on_its_way = true;
-	skid->output_left =
-		skid_records(skid->requests) * (source == PMI_PT ? PT_BYTES_PER_RECORD : 1);
-	skid->quiet_blocks_left = skid_quiet_blocks();
+	skid->output_left = source == PMI_PEBS
+				    ? LATE_PEBS_RECORDS
+				    : skid_records(skid->requests) *
+					      (source == PMI_PT ? PT_BYTES_PER_RECORD : 1);
+	skid->quiet_blocks_left = skid_quiet_blocks(source);
 	vcpu_set_job(cpu, JOB_PMI_SKID, true);
 }
 
@@ -91,7 +97,7 @@ void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output)
 
 	if (skid->on_its_way && skid->output_left) {
 		skid->output_left -= output < skid->output_left ? output : skid->output_left;
-		skid->quiet_blocks_left = skid_quiet_blocks();
+		skid->quiet_blocks_left = skid_quiet_blocks(source);
 	}
 }
 
@@ -118,8 +124,11 @@ void pmi_enter_block(struct vcpu *cpu, unsigned int instructions)
 		cpu->counters.status |= STATUS_TOPA_PMI;
 		pmi_raise(cpu);
 	}
+	if (arrives(&pmi->skids[PMI_PEBS]))
+		pmi_raise(cpu);
 	vcpu_set_job(cpu, JOB_PMI_SKID,
-		     pmi->skids[PMI_BTS].on_its_way || pmi->skids[PMI_PT].on_its_way);
+		     pmi->skids[PMI_BTS].on_its_way || pmi->skids[PMI_PT].on_its_way ||
+			     pmi->skids[PMI_PEBS].on_its_way);
 }
 
 void pmi_enter_nmi(struct vcpu *cpu, const struct frame *interrupted)
@@ -131,6 +140,7 @@ void pmi_enter_nmi(struct vcpu *cpu, const struct frame *interrupted)
 	pmi->nmi_pending = false;
 	pmi->in_handler = true;
 	pmi->interrupted = *interrupted;
+	pmi->debugctl = cpu->debugctl;
 	vcpu_tally(cpu, STAT_BTS_PMIS, 1);
 	vcpu_tally(cpu, STAT_PMI_RECORDS, bts_records_in_buffer(cpu));
 }
@@ -143,6 +153,8 @@ void pmi_before_iret(struct vcpu *cpu, const struct frame *target)
 	if (pmi->in_handler && target->rip == pmi->interrupted.rip &&
 	    target->rsp == pmi->interrupted.rsp) {
 		pmi->in_handler = false;
+		if (config.has[QUIRK_DEBUGCTL_WRITTEN_BACK] && pmi->debugctl)
+			bts_set_debugctl(cpu, pmi->debugctl);
 		vcpu_set_job(cpu, JOB_PMI_METER, pmi->nmi_pending);
 	}
 }

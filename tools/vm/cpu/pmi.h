@@ -9,6 +9,7 @@
 enum pmi_source {
 	PMI_BTS,
 	PMI_PT,
+	PMI_PEBS, /* only with FAULT_LATE_PEBS_PMI */
 	NR_PMI_SOURCES
 };
 
@@ -28,6 +29,7 @@ struct pmi {
 	bool nmi_pending;
 	bool in_handler;
 	struct frame interrupted;
+	u64 debugctl; /* at that moment */
 };
 
 /* The guest is about to make a system call. */
@@ -38,7 +40,7 @@ bool pmi_raise(struct vcpu *cpu);
 
 void pmi_request(struct vcpu *cpu, enum pmi_source source);
 
-/* The unit has put out so many more BTS records or PT bytes. */
+/* The unit has put out so many more records, or bytes of PT. */
 void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output);
 
 void pmi_enter_block(struct vcpu *cpu, unsigned int instructions);

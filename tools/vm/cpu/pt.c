@@ -7,6 +7,8 @@
 
 #define CR3_COMPARED (~LOW_BITS(12))
 
+#define GUEST_ROUNDS 20
+
 #define OVERFLOW_EVERY	  30011 /* traced branches */
 #define OVERFLOW_LOSES	  20
 #define OVERFLOW_LOSES_UP 200
@@ -245,6 +247,18 @@ void pt_cr3_written(struct vcpu *cpu, u64 next_ip)
 	if (pt->context_enabled)
 		send_pip(cpu);
 	set_packets_enabled(cpu, wants_packets(pt), next_ip);
+}
+
+/* Only for a trace of user mode alone, where no PIP tells the guest's packets from the host's. */
+void pt_run_guest(struct vcpu *cpu, u64 ip)
+{
+	if ((cpu->pt.registers.control & (CTL_OS | CTL_USER | CTL_CR3_FILTER)) != CTL_USER)
+		return;
+	send_far_target(cpu, PACKET_TIP_PGE, ip);
+	for (int i = 0; i < GUEST_ROUNDS; i++)
+		send_tnt(cpu, true);
+	send_ip(cpu, PACKET_FUP, ip);
+	send_pgd_without_ip(cpu);
 }
 
 void pt_ptwrite(struct vcpu *cpu, u64 ip, u64 payload, unsigned int size)

@@ -41,6 +41,7 @@ void pt_halt(struct vcpu *cpu, u64 status_bit);
 /* These need JOB_PT. */
 void pt_transfer(struct vcpu *cpu, const struct transfer *transfer);
 void pt_cr3_written(struct vcpu *cpu, u64 next_ip);
+void pt_run_guest(struct vcpu *cpu, u64 ip);
 void pt_ptwrite(struct vcpu *cpu, u64 ip, u64 payload, unsigned int size);
 
 #endif

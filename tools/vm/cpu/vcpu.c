@@ -18,7 +18,7 @@ uint64_t vcpus_total(enum statistic which)
 	return total;
 }
 
-u64 vcpu_answer_statistic(const struct vcpu *cpu, u32 subleaf)
+u64 vcpu_answer_statistic(struct vcpu *cpu, u32 subleaf)
 {
 	if (subleaf < NR_STATISTICS)
 		return vcpus_total(subleaf);
@@ -30,7 +30,7 @@ u64 vcpu_answer_statistic(const struct vcpu *cpu, u32 subleaf)
 		return cpu->user_samples[subleaf - STATS_USER_SAMPLES];
 	if (subleaf - STATS_MISTAKEN < STATS_NR_COUNTERS)
 		return cpu->mistaken[subleaf - STATS_MISTAKEN];
-	return 0;
+	return subleaf == STATS_EXPOSED ? bts_exposed_records(cpu) : 0;
 }
 
 void violation(struct vcpu *cpu, const char *format, ...)

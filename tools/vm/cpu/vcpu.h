@@ -7,9 +7,11 @@
 #define VM_VCPU_H
 
 #include "../stats.h"
+#include "bts.h"
 #include "counters.h"
 #include "flow.h"
 #include "idt.h"
+#include "lbr.h"
 #include "netburst.h"
 #include "pebs.h"
 #include "pmi.h"
@@ -23,7 +25,7 @@ enum job {
 	JOB_ANSWER = BIT(0), /* a CPUID or RDMSR waits for its results */
 	JOB_BTS = BIT(1),
 	JOB_COUNT = BIT(2),
-	JOB_PMI_SKID = BIT(3),	/* a BTS or PT PMI is on its way to the APIC */
+	JOB_PMI_SKID = BIT(3),	/* a PMI that skids is on its way to the APIC */
 	JOB_PMI_METER = BIT(4), /* a BTS PMI got there, and its handler has not returned */
 	JOB_PT = BIT(5),
 	JOB_STEP = BIT(6), /* counts by the instruction, in place of JOB_COUNT */
@@ -46,6 +48,8 @@ struct vcpu {
 
 	u64 debugctl; /* with its bits where arch.h has them */
 	u64 ds_area;
+	struct bts bts;
+	struct lbr lbr;
 	struct counters counters;
 	struct netburst netburst;
 	struct pmi pmi;
@@ -82,7 +86,7 @@ static inline void vcpu_tally(struct vcpu *cpu, enum statistic which, u64 amount
 }
 
 uint64_t vcpus_total(enum statistic which);
-u64 vcpu_answer_statistic(const struct vcpu *cpu, u32 subleaf);
+u64 vcpu_answer_statistic(struct vcpu *cpu, u32 subleaf);
 
 /* The guest broke a rule of the architecture. It runs on, and dstrace-vm fails at the end. */
 void violation(struct vcpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3)));
