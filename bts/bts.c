@@ -8,10 +8,13 @@
  * everything and each stop puts the old fields back: nothing depends on what
  * the CPU keeps across a switch, a suspend or perf's own use.
  */
+#include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
 #include <linux/uaccess.h>
 
 #include "bts/bts.h"
+#include "bts/debugctl.h"
+#include "bts/exposure.h"
 #include "core/address.h"
 #include "core/compat.h"
 #include "core/log.h"
@@ -34,12 +37,12 @@
 struct bts_cpu {
 	struct ds_fields saved;
 	struct ds_fields ours;
-	bool taken_away;
-	bool in_use;
+	bool disturbed;		/* someone has changed our bits of IA32_DEBUGCTL */
 	bool muted;
 };
 
 static DEFINE_PER_CPU(struct bts_cpu, bts_cpu);
+static enum cpuhp_state hotplug_state;
 
 /* What the sink gets, whatever the hardware writes. */
 static const unsigned int record_size = RECORD_SIZE;
@@ -55,13 +58,18 @@ static bool has_ring_filter(void)
 	return dstrace_abilities.debugctl.off_kernel;
 }
 
+static bool stores_kernel(const struct dstrace_config *config)
+{
+	return config->kernel || !has_ring_filter();
+}
+
 static void plan_bounce(struct dstrace_tracer *tracer, struct ds_fields *fields)
 {
 	struct dstrace_sink *sink = tracer->sink;
 	size_t batch = sink->ops->budget ? sink->ops->budget(sink, SKID) : SIZE_MAX;
-	bool stores_kernel = tracer->config.kernel || !has_ring_filter();
+	size_t least = stores_kernel(&tracer->config) ? MIN_KERNEL_BATCH : RECORD_SIZE;
 
-	batch = clamp(batch, stores_kernel ? MIN_KERNEL_BATCH : RECORD_SIZE, CAPACITY - SKID);
+	batch = clamp(batch, least, CAPACITY - SKID);
 	fields->base = (unsigned long)dstrace_ds_bts_buffer(smp_processor_id());
 	fields->index = fields->base;
 	fields->maximum = fields->base + hardware_size(CAPACITY);
@@ -79,13 +87,6 @@ static void plan_direct(const struct dstrace_direct *direct, struct ds_fields *f
 	fields->threshold = fields->maximum + slot_size;
 }
 
-static u64 all_bits(void)
-{
-	const struct dstrace_debugctl *bit = &dstrace_abilities.debugctl;
-
-	return bit->trace | bit->store | bit->interrupt | bit->off_kernel | bit->off_user;
-}
-
 static u64 bits_for(const struct dstrace_config *config)
 {
 	const struct dstrace_debugctl *bit = &dstrace_abilities.debugctl;
@@ -98,10 +99,10 @@ static int bts_start(struct dstrace_tracer *tracer)
 {
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	u64 control;
+	int err = bts_make_way(&control);
 
-	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
-	if (control & dstrace_abilities.debugctl.trace)
-		return -EBUSY;
+	if (err)
+		return err;
 
 	if (tracer->config.direct)
 		plan_direct(tracer->config.direct, &cpu->ours);
@@ -110,10 +111,22 @@ static int bts_start(struct dstrace_tracer *tracer)
 	dstrace_ds_enter_cpu();
 	cpu->saved = dstrace_ds_swap_bts(&cpu->ours);
 
-	WRITE_ONCE(cpu->in_use, true);
-	/* The other bits are those of block-step, LBR and bus-lock detection. */
-	wrmsrq(MSR_IA32_DEBUGCTLMSR, (control & ~all_bits()) | bits_for(&tracer->config));
+	bts_exposure_begin(stores_kernel(&tracer->config) && !tracer->config.direct);
+	this_cpu_write(bts_users.dstrace, true);
+	/* The other bits are those of block-step and bus-lock detection. */
+	wrmsrq(MSR_IA32_DEBUGCTLMSR, control | bits_for(&tracer->config));
 	return 0;
+}
+
+static bool was_disturbed(const struct dstrace_config *config, u64 control)
+{
+	/* Bonnell clears the trace bit at a PMI. */
+	u64 compared = bts_debugctl_bits() & ~(u64)dstrace_abilities.debugctl.trace;
+
+	/* A VM exit clears the register, and KVM puts it back before any user code of the host. */
+	if ((current->flags & PF_VCPU) && !config->kernel && !control)
+		return false;
+	return (control ^ bits_for(config)) & compared;
 }
 
 static void bts_stop(struct dstrace_tracer *tracer)
@@ -122,11 +135,10 @@ static void bts_stop(struct dstrace_tracer *tracer)
 	u64 control;
 
 	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
-	wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~all_bits());
-	WRITE_ONCE(cpu->in_use, false);
+	wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~bts_debugctl_bits());
+	this_cpu_write(bts_users.dstrace, false);
 
-	/* As by a suspend. Not the trace bit: Bonnell clears that at a PMI. */
-	cpu->taken_away = !(control & dstrace_abilities.debugctl.store);
+	cpu->disturbed = was_disturbed(&tracer->config, control);
 	cpu->ours.index = dstrace_ds_swap_bts(&cpu->saved).index;
 }
 
@@ -139,7 +151,7 @@ static void bts_mute(bool muted)
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	u64 control, trace = dstrace_abilities.debugctl.trace;
 
-	if (!(muted ? READ_ONCE(cpu->in_use) : cpu->muted))
+	if (!(muted ? this_cpu_read(bts_users.dstrace) : cpu->muted))
 		return;
 	rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
 	cpu->muted = muted && (control & trace);
@@ -223,7 +235,7 @@ static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_rec
 	write_records(sink, run, end);
 }
 
-/* For a CPU with no ring filter. */
+/* For when no ring filter was in force. */
 static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace_bts_record *record,
 				 const struct dstrace_bts_record *end)
 {
@@ -258,36 +270,39 @@ static size_t find_stop(const struct dstrace_tracer *tracer, const struct dstrac
 static bool bts_drain(struct dstrace_tracer *tracer)
 {
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
-	struct dstrace_bts_record *first = (void *)(unsigned long)cpu->ours.base;
 	size_t size = cpu->ours.index - cpu->ours.base;
 	size_t slot_size = dstrace_abilities.bts_record_size;
-	size_t stop;
+	struct dstrace_bts_record *first;
+	size_t stop, widened;
 
 	if (tracer->config.direct) {
 		tracer->config.direct->index = size;
 		return false;
 	}
+	first = bts_exposure_gather(size);
 	if (size > hardware_size(CAPACITY) || size % slot_size) {
+		bts_exposure_wipe(CAPACITY);
 		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
 		return true;
 	}
 
 	dstrace_bts_widen(first, size / slot_size);
-	size = size / slot_size * RECORD_SIZE;
-	stop = find_stop(tracer, first, size);
-	size = stop ?: size;
-	if (tracer->config.kernel && !tracer->config.user && !has_ring_filter())
+	widened = size / slot_size * RECORD_SIZE;
+	stop = find_stop(tracer, first, widened);
+	size = stop ?: widened;
+	if (tracer->config.kernel && !tracer->config.user && (!has_ring_filter() || cpu->disturbed))
 		write_kernel_records(tracer->sink, first, first + size / RECORD_SIZE);
 	else if (tracer->config.kernel)
 		write_records(tracer->sink, first, first + size / RECORD_SIZE);
 	else if (tracer->config.user)
 		write_user_records(tracer->sink, first, first + size / RECORD_SIZE);
+	bts_exposure_wipe(widened);
 
 	if (stop)
 		dstrace_halt(tracer, DSTRACE_GAP_STOPPED);
 	else if (size == CAPACITY)
 		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
-	if (cpu->taken_away)
+	if (cpu->disturbed)
 		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
 	return cpu->ours.index >= cpu->ours.threshold;
 }
@@ -314,10 +329,8 @@ static int bts_check(const struct dstrace_config *config, struct dstrace_refusal
 	if (config->direct && (config->task || config->user || config->direct->size < RECORD_SIZE))
 		return dstrace_refuse(why, -EINVAL,
 				      "a direct buffer needs room for a record, and serves only a CPU's kernel trace");
-	if (config->task && dstrace_perf_has_bts_on(config->task))
-		return dstrace_refuse(why, -EBUSY,
-				      "perf is using BTS on this task, for a branch event of period 1 such as GDB's 'record btrace'; end that first");
-	return 0;
+	return (config->task ? dstrace_bts_check_task(config->task, why) : 0) ?:
+	       (stores_kernel(config) ? bts_exposure_check(why) : 0);
 }
 
 /* perf creates the anchor even if it could not allocate the buffers. */
@@ -334,21 +347,67 @@ static int check_buffers(struct dstrace_refusal *why)
 	return 0;
 }
 
+static int cpu_comes_up(unsigned int cpu)
+{
+	local_irq_disable();
+	dstrace_ds_enter_cpu();
+	bts_exposure_watch_cpu();
+	local_irq_enable();
+	return 0;
+}
+
+/*
+ * Also on every CPU before the buffers go. It runs in a task and not an IPI, because older KVM
+ * keeps its copy of IA32_DEBUGCTL, and writes it back, until its thread is switched out.
+ */
+static int cpu_goes_down(unsigned int cpu)
+{
+	local_irq_disable();
+	dstrace_cpu_lock();
+	bts_undo_stale_write();
+	dstrace_cpu_unlock();
+	bts_exposure_leave_cpu();
+	local_irq_enable();
+	return 0;
+}
+
 static int bts_claim(struct dstrace_refusal *why)
 {
 	int err = dstrace_ds_get(why);
 
 	if (err)
 		return err;
-	err = check_buffers(why) ?: dstrace_bts_exclude_perf(why);
+	err = check_buffers(why) ?: bts_exposure_get(why);
 	if (err)
-		dstrace_ds_put();
+		goto put_area;
+	err = dstrace_bts_exclude_perf(why);
+	if (err)
+		goto put_exposure;
+	err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/bts:online", cpu_comes_up,
+				cpu_goes_down);
+	if (err >= 0) {
+		hotplug_state = err;
+		bts_know_users(true);
+		return 0;
+	}
+
+	dstrace_refuse(why, err, "cannot hook CPU hotplug (error %d)", err);
+	dstrace_bts_admit_perf();
+put_exposure:
+	bts_exposure_put();
+put_area:
+	dstrace_ds_put();
 	return err;
 }
 
 static void bts_free(void)
 {
+	cpuhp_remove_state(hotplug_state);
+	bts_know_users(false);
+	/* An NMI that still thinks otherwise could take perf's BTS for a stray. */
+	kick_all_cpus_sync();
 	dstrace_bts_admit_perf();
+	bts_exposure_put();
 	dstrace_ds_put();
 }
 
@@ -366,5 +425,6 @@ const struct dstrace_backend dstrace_bts_backend = {
 	.stop		= bts_stop,
 	.drain		= bts_drain,
 	.mute		= bts_mute,
+	.stop_stray	= bts_undo_stale_write,
 	.leave_cpu	= dstrace_ds_leave_cpu,
 };

@@ -88,6 +88,7 @@ void dstrace_backends_leave_cpu(void)
 {
 	size_t i;
 
+	dstrace_backends_stop_strays();
 	for (i = 0; i < ARRAY_SIZE(units); i++)
 		if (units[i].backend->leave_cpu)
 			units[i].backend->leave_cpu(NULL);
@@ -100,6 +101,15 @@ void dstrace_backends_mute(bool muted)
 	for (i = 0; i < ARRAY_SIZE(units); i++)
 		if (units[i].backend->mute)
 			units[i].backend->mute(muted);
+}
+
+void dstrace_backends_stop_strays(void)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(units); i++)
+		if (units[i].backend->stop_stray)
+			units[i].backend->stop_stray();
 }
 
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why)

@@ -8,6 +8,7 @@
 #include <linux/perf_event.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/user-return-notifier.h>
 #include <linux/user_namespace.h>
 #include <linux/version.h>
 #include <linux/workqueue.h>
@@ -44,6 +45,29 @@ static inline struct user_namespace *task_exec_ns(struct task_struct *task, stru
 	return mm->user_ns;
 }
 #endif
+
+/* Only KVM and our own Kconfig select these. */
+#ifndef CONFIG_USER_RETURN_NOTIFIER
+struct no_return_notifier {
+	void (*on_user_return)(struct no_return_notifier *notifier);
+};
+
+#define user_return_notifier			no_return_notifier
+#define user_return_notifier_register(notifier)	((void)(notifier))
+#define user_return_notifier_unregister(notifier) ((void)(notifier))
+#endif
+
+/* Where FRED delivers the events of user mode; 0 if the kernel uses the IDT. */
+static inline u64 dstrace_fred_entry(void)
+{
+	u64 config = 0;
+
+#ifdef CONFIG_X86_FRED
+	if (cpu_feature_enabled(X86_FEATURE_FRED))
+		config = native_read_msr(MSR_IA32_FRED_CONFIG);
+#endif
+	return config & PAGE_MASK;
+}
 
 /* A panic in an NMI, as of a hard lockup, goes past panic() to this where it exists. */
 #define COMMON_PANIC		"vpanic"

@@ -40,6 +40,12 @@ void dstrace_flush(struct dstrace_tracer *tracer)
 	dstrace_update(tracer, NULL, NULL);
 }
 
+void dstrace_forget_gaps(struct dstrace_tracer *tracer)
+{
+	tracer->blocked = false;
+	WRITE_ONCE(tracer->starts, tracer->starts + 1);
+}
+
 void dstrace_enter(struct dstrace_tracer *tracer)
 {
 	dstrace_cpu_lock();

@@ -53,6 +53,7 @@ static int ioctl_info(void __user *argument)
 	if (!backend)
 		return -EINVAL;
 
+	dstrace_test_if_due(backend->unit);
 	info = (struct dstrace_ioc_info) { .size = info.size, .unit = info.unit };
 	info.state = dstrace_backend_state(backend->unit, &why);
 	if (info.state != DSTRACE_STATE_ABSENT && dstrace_hooks_allow_device(&why))

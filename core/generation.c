@@ -15,10 +15,15 @@
 #define LEAF_7_EBX_PT			BIT(25)
 #define LEAF_A_EAX_VERSION		0xff
 #define LEAF_A_EAX_COUNTERS(eax)	((eax) >> 8 & 0xff)
+#define LEAF_A_EAX_WIDTH(eax)		((eax) >> 16 & 0xff)
 #define MISC_ENABLE_BTS_UNAVAILABLE	BIT(11)
 #define MISC_ENABLE_PEBS_UNAVAILABLE	BIT(12)
 #define PERF_CAPABILITIES_PEBS_TRAP	BIT(6)
 #define PERF_CAPABILITIES_FORMAT(msr)	((msr) >> 8 & 0xf)
+#define PERF_CAPABILITIES_BASELINE	BIT(14)
+
+#define FIRST_ADAPTIVE_FORMAT		4
+#define ARCHITECTURAL_FORMAT		0xf
 
 /* By format. An adaptive record is its basic, memory and register groups. */
 static const u8 pebs_record_sizes[] = { 144, 176, 192, 200, 208, 208, 208 };
@@ -102,33 +107,38 @@ static const struct dstrace_generation generations[] = {
 	}, {
 		.name		= "Silvermont",
 		.family		= 6,
-		.models		= { 0x37, 0x4a, 0x4c, 0x4d, 0x5a },
+		.models		= { 0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x57, 0x85 },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_silvermont,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Nehalem",
 		.family		= 6,
 		.models		= { 0x1a, 0x1e, 0x1f, 0x2e, 0x25, 0x2c, 0x2f },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_nehalem,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Sandy Bridge",
 		.family		= 6,
 		.models		= { 0x2a, 0x2d, 0x3a, 0x3e },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_sandy_bridge,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Haswell",
 		.family		= 6,
 		.models		= { 0x3c, 0x3f, 0x45, 0x46 },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_haswell,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Broadwell",
 		.family		= 6,
 		.models		= { 0x3d, 0x47, 0x4f, 0x56 },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_haswell,
+		.has_lbr_filter	= true,
 		.pt_excludes_bts = true,
 	}, {
 		.name		= "Skylake",
@@ -136,6 +146,7 @@ static const struct dstrace_generation generations[] = {
 		.models		= { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_haswell,
+		.has_lbr_filter	= true,
 		.pt_excludes_bts = true,
 	}, {
 		.name		= "Goldmont",
@@ -143,18 +154,21 @@ static const struct dstrace_generation generations[] = {
 		.models		= { 0x5c, 0x5f, 0x7a },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_goldmont,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Tremont",
 		.family		= 6,
 		.models		= { 0x86, 0x96, 0x9c },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_extended,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Ice Lake",
 		.family		= 6,
 		.models		= { 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_ice_lake,
+		.has_lbr_filter	= true,
 	}, {
 		.name		= "Golden Cove",
 		.family		= 6,
@@ -217,17 +231,23 @@ static const char *why_no_pebs(const struct dstrace_cpu_id *id,
 {
 	const struct dstrace_generation *generation = abilities->generation;
 	const char *no_unit = why_no_unit(id, generation, MISC_ENABLE_PEBS_UNAVAILABLE);
+	unsigned int format = PERF_CAPABILITIES_FORMAT(id->perf_capabilities);
 
 	if (generation && generation->no_pebs)
 		return generation->no_pebs;
+	/* Such a CPU also says that PEBS is unavailable, as if by its firmware. */
+	if (format == ARCHITECTURAL_FORMAT)
+		return "this CPU has architectural PEBS, which does not use the Debug Store";
 	if (no_unit)
 		return no_unit;
 	if (!abilities->perf_has_ds)
 		return "the CPU shows no performance counters or no 64-bit Debug Store for perf";
 	if (id->kernel_is_32_bit)
 		return needs_64_bits;
-	if (PERF_CAPABILITIES_FORMAT(id->perf_capabilities) >= ARRAY_SIZE(pebs_record_sizes))
+	if (format >= ARRAY_SIZE(pebs_record_sizes))
 		return "its PEBS records have a format newer than this module";
+	if (format >= FIRST_ADAPTIVE_FORMAT && !(id->perf_capabilities & PERF_CAPABILITIES_BASELINE))
+		return "its PEBS lacks BASELINE, as in a KVM guest, so records have no registers";
 	return NULL;
 }
 
@@ -252,6 +272,7 @@ static void identify_pebs(const struct dstrace_cpu_id *id, struct dstrace_abilit
 	abilities->pebs_format = format;
 	abilities->pebs_record_size = pebs_record_sizes[format];
 	abilities->pebs_is_trap = id->perf_capabilities & PERF_CAPABILITIES_PEBS_TRAP;
+	abilities->counter_width = LEAF_A_EAX_WIDTH(id->leaf_a_eax);
 }
 
 /* perf accepts nearly any event as precise, whether or not it makes records. */

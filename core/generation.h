@@ -42,6 +42,7 @@ struct dstrace_generation {
 	u8 family;
 	u8 models[12];		/* ends at the first 0; none means the whole family */
 	bool pt_excludes_bts;
+	bool has_lbr_filter;	/* MSR_LBR_SELECT */
 };
 
 /* A generation's row, refined by one CPU's registers. */
@@ -57,6 +58,7 @@ struct dstrace_abilities {
 	unsigned int pebs_format;
 	unsigned int pebs_record_size;
 	bool pebs_is_trap;
+	unsigned int counter_width;
 
 	/* Why not, or NULL. */
 	const char *no_bts;

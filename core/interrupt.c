@@ -103,9 +103,15 @@ static void resume_residents(struct dstrace_cpu *cpu)
 {
 	struct dstrace_tracer *tracer;
 
-	list_for_each_entry(tracer, &cpu->residents, resident)
-		if (tracer->interrupted)
-			dstrace_start_or_block(tracer);
+	list_for_each_entry(tracer, &cpu->residents, resident) {
+		if (!tracer->interrupted)
+			continue;
+		dstrace_start_or_block(tracer);
+		/* The interrupted code may be about to write back a value that undoes the stop. */
+		if (!tracer->running)
+			dstrace_attend_residents();
+	}
+	dstrace_backends_stop_strays();
 }
 
 void dstrace_cpu_unlock(void)
@@ -185,6 +191,7 @@ static void attend_residents(struct irq_work *work)
 	struct list_head *residents = dstrace_cpu_lock();
 	struct dstrace_tracer *tracer;
 
+	dstrace_backends_stop_strays();
 	list_for_each_entry(tracer, residents, resident)
 		dstrace_start_or_block(tracer);
 	dstrace_cpu_unlock();
@@ -198,7 +205,7 @@ static void attend_residents(struct irq_work *work)
 	}
 }
 
-/* Retries their starts and notifies their sinks, once interrupts are on again. */
+/* Stops strays, retries their starts and notifies their sinks, once interrupts are on again. */
 void dstrace_attend_residents(void)
 {
 	irq_work_queue(this_cpu_ptr(&dstrace_cpu.retry));

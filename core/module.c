@@ -28,7 +28,7 @@ static int __init dstrace_init(void)
 	int err;
 
 	dstrace_backends_init(backends, ARRAY_SIZE(backends));
-	dstrace_tracers_init();
+	dstrace_tracers_init(ds_selftest_unit);
 	err = ds_selftest(&report);
 	if (err)
 		goto end_tracers;

@@ -49,9 +49,11 @@ static int find_function(struct dstrace_probe *probe)
 static void notrace on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			      struct ftrace_regs *regs)
 {
-	const struct dstrace_probe *probe = ops->private;
+	const struct dstrace_probe *probe;
 
-	probe->on_every_entry();
+	for (probe = ops->private; probe; probe = READ_ONCE(probe->sharer))
+		if (probe->address == ip)
+			probe->on_every_entry();
 }
 
 static void free_ftrace(struct ftrace_ops *ops)
@@ -60,19 +62,31 @@ static void free_ftrace(struct ftrace_ops *ops)
 	kfree(ops);
 }
 
-static int attach_ftrace(struct dstrace_probe *probe)
+static int share_ftrace(struct dstrace_probe *probe, struct dstrace_probe *first)
+{
+	probe->sharer = first->sharer;
+	/* The ops are in use: on_ftrace() must see the rest of the chain behind the new link. */
+	smp_store_release(&first->sharer, probe);
+	return ftrace_set_filter_ip(first->ftrace, probe->address, 0, 0);
+}
+
+/* @first is an attached probe of the same kind, or NULL. */
+static int attach_ftrace(struct dstrace_probe *probe, struct dstrace_probe *first)
 {
 	int err = probe->address ? 0 : find_function(probe);
 	struct ftrace_ops *ops;
 
 	if (err)
 		return err;
+	if (first)
+		return share_ftrace(probe, first);
 	/* Built in and static, its removal would not wait for calls in progress. */
 	ops = kzalloc(sizeof(*ops), GFP_KERNEL);
 	if (!ops)
 		return -ENOMEM;
 	ops->func = on_ftrace;
 	ops->private = probe;
+	probe->sharer = NULL;
 	err = ftrace_set_filter_ip(ops, probe->address, 0, 0) ?: register_ftrace_function(ops);
 	if (err)
 		free_ftrace(ops);
@@ -87,12 +101,12 @@ static int attach_kprobe(struct dstrace_probe *probe, const char *name)
 	return register_kprobe(&probe->kprobe);
 }
 
-static int attach(struct dstrace_probe *probe)
+static int attach(struct dstrace_probe *probe, struct dstrace_probe *first_ftrace)
 {
 	int err;
 
 	if (probe->on_every_entry)
-		return attach_ftrace(probe);
+		return attach_ftrace(probe, first_ftrace);
 	if (probe->on_entry) {
 		err = attach_kprobe(probe, probe->name);
 		if (err == -ENOENT && probe->former_name)
@@ -124,13 +138,15 @@ static void note_outcome(struct dstrace_probe *probe, int err)
 /* -ENOMEM, or -ENOENT for one that is missing and not optional. */
 int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dstrace_refusal *why)
 {
-	struct dstrace_probe *probe;
+	struct dstrace_probe *probe, *first_ftrace = NULL;
 	int result = 0, err;
 
 	/* On past a missing one, so that the user hears of them all. */
 	for (probe = probes; probe < probes + count; probe++) {
-		err = attach(probe);
+		err = attach(probe, first_ftrace);
 		probe->attached = !err;
+		if (probe->ftrace)
+			first_ftrace = probe;
 		if (err == -ENOMEM) {
 			result = dstrace_refuse(why, err, "the kernel is out of memory");
 			continue;
@@ -199,12 +215,13 @@ void dstrace_probes_detach(struct dstrace_probe *probes, size_t count)
 
 		if (!probe->attached)
 			continue;
-		if (probe->on_every_entry) {
+		if (probe->ftrace) {
 			unregister_ftrace_function(probe->ftrace);
 			free_ftrace(probe->ftrace);
+			probe->ftrace = NULL;
 		} else if (probe->on_entry) {
 			remove_kprobe(&probe->kprobe);
-		} else {
+		} else if (probe->on_tracepoint) {
 			tracepoint_probe_unregister(probe->tracepoint, probe->on_tracepoint, NULL);
 			had_tracepoint = true;
 		}

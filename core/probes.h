@@ -14,6 +14,7 @@
  *
  * @on_entry is a kprobe, which is skipped while another runs on that CPU. So a
  * function that interrupts call needs @on_every_entry, which is slower to detach.
+ * Those of one array share an ftrace_ops, and are detached as fast as one.
  */
 struct dstrace_probe {
 	const char *name;
@@ -27,7 +28,8 @@ struct dstrace_probe {
 	struct tracepoint *tracepoint;
 	struct kprobe kprobe;
 	unsigned long address;
-	struct ftrace_ops *ftrace;
+	struct ftrace_ops *ftrace;	/* only in the first that shares it */
+	struct dstrace_probe *sharer;	/* the next, or NULL */
 	bool attached;
 	int error;			/* why it is among the missing, or 0 */
 	struct list_head missing;

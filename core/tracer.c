@@ -29,6 +29,7 @@ static struct {
 } usage[DSTRACE_NR_UNITS];
 
 static DEFINE_MUTEX(tracer_mutex);
+static void (*test_unit)(enum dstrace_unit unit);
 
 enum {
 	HOOK_NMI,
@@ -294,6 +295,23 @@ static void lock_after_reaping(void)
 	mutex_lock(&tracer_mutex);
 }
 
+/* A unit that ds_selftest found busy is tested when it is next wanted, if it is free by then. */
+void dstrace_test_if_due(enum dstrace_unit unit)
+{
+	struct dstrace_refusal why;
+	bool free;
+
+	if (dstrace_backend_of(unit)->shared ||
+	    dstrace_backend_state(unit, &why) != DSTRACE_STATE_UNTESTED)
+		return;
+	lock_after_reaping();
+	/* If it is reserved, the test waits for the one in progress. */
+	free = !usage[unit].claims || usage[unit].reserved_by;
+	mutex_unlock(&tracer_mutex);
+	if (free)
+		test_unit(unit);
+}
+
 /**
  * dstrace_available() - tell whether a unit can take another tracer
  * @unit: the hardware
@@ -311,6 +329,7 @@ int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refu
 	/* Built in, another initcall may come before ours. */
 	if (!backend)
 		return dstrace_refuse(why, -EOPNOTSUPP, "dstrace has not started yet");
+	dstrace_test_if_due(unit);
 	lock_after_reaping();
 	err = check_available(backend, for_task, why);
 	mutex_unlock(&tracer_mutex);
@@ -344,6 +363,7 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 	struct dstrace_tracer *tracer;
 	int err;
 
+	dstrace_test_if_due(config->unit);
 	tracer = kzalloc(sizeof(*tracer), GFP_KERNEL_ACCOUNT);
 	if (!tracer)
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
@@ -465,8 +485,9 @@ void dstrace_unreserve(enum dstrace_unit unit)
 	mutex_unlock(&tracer_mutex);
 }
 
-void __init dstrace_tracers_init(void)
+void __init dstrace_tracers_init(void (*test)(enum dstrace_unit unit))
 {
+	test_unit = test;
 	dstrace_residents_init();
 	dstrace_power_init();
 }

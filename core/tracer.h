@@ -55,7 +55,7 @@ struct dstrace_tracer {
 	struct rcu_head rcu;
 };
 
-void dstrace_tracers_init(void);
+void dstrace_tracers_init(void (*test)(enum dstrace_unit unit));
 void dstrace_tracers_exit(void);
 
 /* control.c */

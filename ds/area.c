@@ -106,3 +106,9 @@ struct ds_fields dstrace_ds_swap_bts(const struct ds_fields *fields)
 	write_field(area, THRESHOLD, fields->threshold);
 	return old;
 }
+
+/* The bytes from the base to the index, on this CPU. */
+size_t dstrace_ds_bts_used(void)
+{
+	return read_field(dstrace_ds_area(), INDEX) - read_field(dstrace_ds_area(), BASE);
+}

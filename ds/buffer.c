@@ -122,6 +122,7 @@ void ds_buffer_rewind(struct dstrace_tracer *handle, void *argument)
 	tracer->lost = 0;
 	tracer->gaps = 0;
 	tracer->overflowed = false;
+	dstrace_forget_gaps(handle);
 }
 
 int ds_buffer_init(struct ds_tracer *tracer, size_t record_size, void *base, size_t size,

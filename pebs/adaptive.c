@@ -31,7 +31,6 @@ void pebs_adaptive_refresh(int cpu)
 {
 	/* With wakeup_events it flips no static key, which would take the hotplug lock. */
 	struct perf_event_attr attr = {
-		.type		= PERF_TYPE_RAW,
 		.size		= sizeof(attr),
 		.config		= dstrace_pebs_event(DSTRACE_EVENT_INSTRUCTIONS),
 		.sample_period	= DSTRACE_MAX_SAMPLE_PERIOD,
@@ -42,14 +41,10 @@ void pebs_adaptive_refresh(int cpu)
 		.exclude_kernel	= 1,
 		.wakeup_events	= 1,
 	};
-	struct perf_event *event;
+	struct pebs_counters counters;
 
-	if (!is_adaptive())
-		return;
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-	/* A hybrid CPU's lesser cores refuse it, as they do our counter. */
-	if (!IS_ERR(event))
-		perf_event_release_kernel(event);
+	if (is_adaptive() && !pebs_open_counters(&counters, &attr, cpu, NULL))
+		pebs_release_counters(&counters);
 }
 
 static int cpu_comes_up(unsigned int cpu)

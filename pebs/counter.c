@@ -6,7 +6,9 @@
 #include <linux/perf_event.h>
 #include <asm/perf_regs.h>
 
+#include "core/guard.h"
 #include "pebs/pebs.h"
+#include "pebs/records.h"
 
 #define EVENT_FIELDS	(ARCH_PERFMON_EVENTSEL_EVENT | ARCH_PERFMON_EVENTSEL_UMASK | \
 			 ARCH_PERFMON_EVENTSEL_EDGE | ARCH_PERFMON_EVENTSEL_INV | \
@@ -17,6 +19,31 @@
 
 /* perf's default, and the least that the hardware takes. */
 #define LEAST_LATENCY	3
+
+static u32 pmu_types[PEBS_MAX_PMUS];
+static unsigned int pmu_count;
+
+/* PERF_TYPE_RAW is the PMU of the P-cores alone. Without the hotplug lock. */
+int pebs_find_pmus(struct dstrace_refusal *why)
+{
+	static const char *const others[PEBS_MAX_PMUS - 1] = { "cpu_atom", "cpu_lowpower" };
+	size_t i;
+
+	pmu_count = 0;
+	pmu_types[pmu_count++] = PERF_TYPE_RAW;
+	if (dstrace_abilities.pebs_format < PEBS_FIRST_ADAPTIVE_FORMAT)
+		return 0;
+	for (i = 0; i < ARRAY_SIZE(others); i++) {
+		int type = dstrace_stock_pmu_type(others[i]);
+
+		if (type >= 0)
+			pmu_types[pmu_count++] = type;
+		else if (type != -ENOENT)
+			return dstrace_refuse(why, type, "cannot look for perf's %s (error %d)",
+					      others[i], type);
+	}
+	return 0;
+}
 
 /* Its code on this CPU, or 0. */
 u64 dstrace_pebs_event(enum dstrace_event event)
@@ -65,15 +92,43 @@ static void ignore_overflow(struct perf_event *event, struct perf_sample_data *d
 {
 }
 
-struct perf_event *pebs_create_counter(const struct dstrace_config *config,
-				       struct dstrace_refusal *why)
+void pebs_release_counters(struct pebs_counters *counters)
+{
+	while (counters->count)
+		perf_event_release_kernel(counters->events[--counters->count]);
+}
+
+/* For @cpu, or with -1 for @task. Fills in the type of @attr. */
+int pebs_open_counters(struct pebs_counters *counters, struct perf_event_attr *attr, int cpu,
+		       struct task_struct *task)
+{
+	struct perf_event *event;
+	unsigned int i;
+
+	counters->count = 0;
+	for (i = 0; i < pmu_count; i++) {
+		attr->type = pmu_types[i];
+		event = perf_event_create_kernel_counter(attr, cpu, task, ignore_overflow, NULL);
+		/* The CPU is of another kind. */
+		if (PTR_ERR_OR_ZERO(event) == -ENOENT && !task)
+			continue;
+		if (IS_ERR(event)) {
+			pebs_release_counters(counters);
+			return PTR_ERR(event);
+		}
+		counters->events[counters->count++] = event;
+	}
+	return counters->count ? 0 : -ENOENT;
+}
+
+int pebs_create_counters(struct pebs_counters *counters, const struct dstrace_config *config,
+			 struct dstrace_refusal *why)
 {
 	/*
 	 * A fixed period and these fields get a whole buffer to an interrupt, and
 	 * the memory and register groups of an adaptive record.
 	 */
 	struct perf_event_attr attr = {
-		.type		= PERF_TYPE_RAW,
 		.size		= sizeof(attr),
 		.config		= config->event,
 		.sample_period	= config->sample_period,
@@ -86,26 +141,17 @@ struct perf_event *pebs_create_counter(const struct dstrace_config *config,
 		.exclude_hv	= 1,
 		.exclude_guest	= 1,
 	};
-	struct perf_event *event;
+	int err;
 
 	if (measures_latency(config))
 		attr.config1 = max_t(u32, config->min_latency, LEAST_LATENCY);
-	event = perf_event_create_kernel_counter(&attr, config->task ? -1 : config->cpu,
-						 config->task, ignore_overflow, NULL);
-	switch (PTR_ERR_OR_ZERO(event)) {
-	case 0:
-		break;
-	case -EOPNOTSUPP:
-		dstrace_refuse(why, 0,
-			       "the kernel has turned PEBS off for an erratum of this CPU; newer microcode may help");
-		break;
-	case -EINVAL:
-		dstrace_refuse(why, 0,
-			       "this CPU cannot sample r%04llx precisely with a period of %llu; some events need at least 128",
-			       config->event, config->sample_period);
-		break;
-	default:
-		dstrace_refuse(why, 0, "perf has no counter for it (error %ld)", PTR_ERR(event));
-	}
-	return event;
+	err = pebs_open_counters(counters, &attr, config->task ? -1 : config->cpu, config->task);
+	if (err == -EOPNOTSUPP)
+		return dstrace_refuse(why, err,
+				      "the kernel has turned PEBS off for an erratum of this CPU, or is too old for it; newer microcode or a newer kernel may help");
+	if (err == -EINVAL)
+		return dstrace_refuse(why, err,
+				      "this CPU cannot sample r%04llx precisely with a period of %llu; some events need at least 128",
+				      config->event, config->sample_period);
+	return err ? dstrace_refuse(why, err, "perf has no counter for it (error %d)", err) : 0;
 }

@@ -29,6 +29,9 @@
 /* Turns on a counter last a millisecond or more; less is the accounting's noise. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
 
+/* Set in a counter that has yet to overflow. None is narrower than 40 bits. */
+#define COUNTER_IS_NEGATIVE	BIT_ULL(39)
+
 struct pebs_cpu {
 	struct dstrace_tracer *tracer;	/* that is running here */
 	u64 read_up_to;			/* an address in perf's buffer, or 0 */
@@ -38,10 +41,18 @@ struct pebs_cpu {
 
 static DEFINE_PER_CPU(struct pebs_cpu, pebs_cpu);
 
-/* perf switches its events after our switch, and the last task's records come first. */
-static bool has_counter(const struct perf_event *event)
+/*
+ * The event that has a counter on this CPU, or NULL. perf switches its events after our switch,
+ * and the last task's records come first.
+ */
+static struct perf_event *counter_here(const struct pebs_sampler *pebs)
 {
-	return READ_ONCE(event->oncpu) == smp_processor_id();
+	unsigned int i;
+
+	for (i = 0; i < pebs->counters.count; i++)
+		if (READ_ONCE(pebs->counters.events[i]->oncpu) == smp_processor_id())
+			return pebs->counters.events[i];
+	return NULL;
 }
 
 /* perf turns PEBS off while it rearranges its events, and then any counter may have used it. */
@@ -53,14 +64,13 @@ static u32 other_pebs_counters(unsigned int ours)
 	return (enabled & BIT_ULL(ours) ? enabled : U32_MAX) & ~BIT_ULL(ours);
 }
 
-static void make_taker(const struct dstrace_tracer *tracer, struct pebs_taker *taker)
+static void make_taker(const struct dstrace_tracer *tracer, const struct perf_event *event,
+		       struct pebs_taker *taker)
 {
-	const struct pebs_sampler *pebs = tracer->unit_data;
-
 	*taker = (struct pebs_taker) {
 		.format		= dstrace_abilities.pebs_format,
 		.record_size	= dstrace_abilities.pebs_record_size,
-		.counter	= pebs->event->hw.idx,
+		.counter	= event->hw.idx,
 		.user_only	= !tracer->config.kernel,
 	};
 	if (taker->format == 1 || taker->format == 2)
@@ -94,6 +104,31 @@ static u64 rest_counter(const struct pebs_taker *taker)
 	return counting;
 }
 
+/*
+ * A sample that finds the buffer full is dropped, and its counter is not reloaded: it would count
+ * on from 0, and take no more samples. perf does not notice.
+ */
+static void reload_if_overrun(struct pebs_sampler *pebs, const struct perf_event *event,
+			      const struct pebs_taker *taker)
+{
+	const struct debug_store *ds = dstrace_ds_area();
+	u64 room = ds->pebs_absolute_maximum - READ_ONCE(ds->pebs_index), value;
+	size_t size = dstrace_abilities.pebs_record_size;
+
+	/* Another event's groups make every adaptive record longer. */
+	if (dstrace_abilities.pebs_format >= PEBS_FIRST_ADAPTIVE_FORMAT)
+		size = pebs_size_at(taker, (void *)(unsigned long)ds->pebs_buffer_base,
+				    READ_ONCE(ds->pebs_index) - ds->pebs_buffer_base);
+	if (room >= size || READ_ONCE(event->hw.state) & PERF_HES_STOPPED)
+		return;
+	rdmsrq(event->hw.event_base, value);
+	if (value & COUNTER_IS_NEGATIVE)
+		return;
+	wrmsrq(event->hw.event_base,
+	       -event->hw.sample_period & GENMASK_ULL(dstrace_abilities.counter_width - 1, 0));
+	WRITE_ONCE(pebs->overrun, true);
+}
+
 /* With no @sink it only counts. Returns the number of records that the sink did not get. */
 static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
 {
@@ -105,15 +140,19 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	unsigned int emptied = READ_ONCE(cpu->emptied);
 	unsigned long at = max_t(u64, READ_ONCE(cpu->read_up_to), ds->pebs_buffer_base);
 	unsigned long end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
+	struct perf_event *event = counter_here(pebs);
 	struct pebs_taker taker;
 	bool written = false;
 	u64 lost = 0, counting;
 	size_t size;
 
-	if (at >= end || !has_counter(pebs->event))
+	if (!event || end <= ds->pebs_buffer_base)
+		return 0;
+	make_taker(tracer, event, &taker);
+	reload_if_overrun(pebs, event, &taker);
+	if (at >= end)
 		return 0;
 	cpu->read_up_to = end;
-	make_taker(tracer, &taker);
 	counting = rest_counter(&taker);
 
 	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
@@ -146,30 +185,44 @@ static void before_perf_drains(void)
 	struct dstrace_tracer *tracer = READ_ONCE(cpu->tracer);
 	struct pebs_sampler *pebs = tracer ? tracer->unit_data : NULL;
 
-	if (pebs && has_counter(pebs->event) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
+	if (pebs && counter_here(pebs) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
 		pebs->missed += read_records(tracer, NULL);
 	WRITE_ONCE(cpu->emptied, cpu->emptied + 1);
 	WRITE_ONCE(cpu->read_up_to, 0);
 }
 
+/* A task's events take turns to run. Only the times of the one that is running are up to date. */
+static u64 time_without_counter(const struct pebs_counters *counters)
+{
+	u64 enabled = 0, running = 0;
+	unsigned int i;
+
+	for (i = 0; i < counters->count; i++) {
+		enabled = max_t(u64, enabled, READ_ONCE(counters->events[i]->total_time_enabled));
+		running += READ_ONCE(counters->events[i]->total_time_running);
+	}
+	return enabled - running;
+}
+
 static void log_idle_counter(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
-	struct perf_event *event = pebs->event;
+	struct perf_event *here = counter_here(pebs), *event = here ?: pebs->counters.events[0];
 	const struct task_struct *task = tracer->config.task;
-	u64 waited = READ_ONCE(event->total_time_enabled) - READ_ONCE(event->total_time_running);
+	u64 waited = time_without_counter(&pebs->counters);
 	bool throttled = READ_ONCE(event->hw.interrupts) == PERF_THROTTLED;
 	/* perf takes an exiting task's counter, and then its event, before we hear of the exit. */
 	bool gone = task && ((READ_ONCE(task->flags) & PF_EXITING) ||
 			     READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE);
-	bool unscheduled = !has_counter(event) && !gone;
+	bool unscheduled = !here && !gone;
 	bool had_to_wait = (s64)(waited - pebs->waited_ns) > LEAST_TURN_NS;
 
 	if (!pebs->idle && (throttled || unscheduled || had_to_wait))
 		dstrace_log_gap(tracer,
 				throttled ? DSTRACE_GAP_THROTTLED : DSTRACE_GAP_MULTIPLEXED, 0);
 	pebs->idle = throttled || unscheduled;
-	pebs->waited_ns = waited;
+	if ((s64)(waited - pebs->waited_ns) > 0)
+		pebs->waited_ns = waited;
 }
 
 /*
@@ -220,11 +273,14 @@ static int pebs_start(struct dstrace_tracer *tracer)
 	/* perf has emptied the buffer while ftrace was turned off. */
 	if (index < cpu->read_up_to)
 		cpu->read_up_to = 0;
-	if (pebs->starts != READ_ONCE(tracer->starts) && has_counter(pebs->event))
+	if (pebs->starts != READ_ONCE(tracer->starts) && counter_here(pebs))
 		cpu->read_up_to = index;
+	/* The gap that was logged before does not speak for this run. */
+	if (pebs->starts != READ_ONCE(tracer->starts))
+		pebs->idle = false;
 	pebs->starts = READ_ONCE(tracer->starts);
 	/* perf throttles in the interrupt that we are now leaving. */
-	if (in_nmi() && has_counter(pebs->event))
+	if (in_nmi() && counter_here(pebs))
 		log_idle_counter(tracer);
 	WRITE_ONCE(cpu->tracer, tracer);
 	return 0;
@@ -247,6 +303,8 @@ static bool pebs_drain(struct dstrace_tracer *tracer)
 	lost = tracer->config.direct ? 0 : read_records(tracer, tracer->sink);
 	this_cpu_write(pebs_cpu.tracer, NULL);
 	lost += xchg(&pebs->missed, 0);
+	if (xchg(&pebs->overrun, false))
+		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
 	if (lost)
 		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, lost);
 	/* Not between our switch and perf's, where an NMI can come too. */
@@ -260,16 +318,21 @@ static bool pebs_drain(struct dstrace_tracer *tracer)
 static int pebs_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 {
 	struct pebs_sampler *pebs = kzalloc(sizeof(*pebs), GFP_KERNEL_ACCOUNT);
-	struct perf_event *event;
+	u64 enabled, running;
+	int err;
 
 	if (!pebs)
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
-	event = pebs_create_counter(&tracer->config, why);
-	if (IS_ERR(event)) {
+	err = pebs_create_counters(&pebs->counters, &tracer->config, why);
+	if (err) {
 		kfree(pebs);
-		return PTR_ERR(event);
+		return err;
 	}
-	pebs->event = event;
+	/* The task may have run on an E-core between the creation of one event and the next. */
+	if (pebs->counters.count > 1) {
+		perf_event_read_value(pebs->counters.events[0], &enabled, &running);
+		pebs->waited_ns = time_without_counter(&pebs->counters);
+	}
 	tracer->unit_data = pebs;
 	return 0;
 }
@@ -278,7 +341,7 @@ static void pebs_unprepare(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
 
-	perf_event_release_kernel(pebs->event);
+	pebs_release_counters(&pebs->counters);
 	kfree(pebs);
 }
 
@@ -289,18 +352,17 @@ static void pebs_unprepare(struct dstrace_tracer *tracer)
 static void pebs_revive(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
-	struct perf_event *old = pebs->event, *new;
+	struct pebs_counters old = pebs->counters, new;
 
-	if (READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
+	if (READ_ONCE(old.events[0]->attach_state) & PERF_ATTACH_CONTEXT)
 		return;
 	pebs_adaptive_refresh(tracer->config.cpu);
 	/* Beside the old one it flips no static key, which would take the hotplug lock. */
-	new = pebs_create_counter(&tracer->config, NULL);
-	if (IS_ERR(new))
+	if (pebs_create_counters(&new, &tracer->config, NULL))
 		return;
 	/* The tracer has not arrived yet, so no drain can see this. */
-	*pebs = (struct pebs_sampler) { .event = new };
-	perf_event_release_kernel(old);
+	*pebs = (struct pebs_sampler) { .counters = new };
+	pebs_release_counters(&old);
 }
 
 /* A sleep clears the counter's registers, and perf writes them only as it schedules an event. */
@@ -308,20 +370,23 @@ static void pebs_wake(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
 
-	perf_event_disable(pebs->event);
-	perf_event_enable(pebs->event);
+	perf_event_disable(pebs->counters.events[0]);
+	perf_event_enable(pebs->counters.events[0]);
 }
 
 int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
 {
 	struct pebs_sampler *pebs = tracer->unit_data;
 	struct dstrace_config config = tracer->config;
+	unsigned int i;
 	int err;
 
 	config.sample_period = period;
 	/* Against pebs_revive(). */
 	cpus_read_lock();
-	err = pebs_check(&config, NULL) ?: perf_event_period(pebs->event, period);
+	err = pebs_check(&config, NULL);
+	for (i = 0; i < pebs->counters.count && !err; i++)
+		err = perf_event_period(pebs->counters.events[i], period);
 	if (!err)
 		tracer->config.sample_period = period;
 	cpus_read_unlock();
@@ -360,7 +425,7 @@ static int pebs_claim(struct dstrace_refusal *why)
 
 	if (err)
 		return err;
-	err = pebs_adaptive_get(why);
+	err = pebs_find_pmus(why) ?: pebs_adaptive_get(why);
 	if (err)
 		goto put_area;
 	for_each_possible_cpu(cpu)

@@ -297,14 +297,15 @@ static int pt_claim(struct dstrace_refusal *why)
 		return err;
 	pt_read_caps();
 	on_each_cpu(find_obstacle, &obstacle, 1);
-	if (!obstacle)
-		return 0;
-	dstrace_guard_put(&perf_guard);
-	return dstrace_refuse(why, -EBUSY, "%s", obstacle);
+	err = obstacle ? dstrace_refuse(why, -EBUSY, "%s", obstacle) : pt_guest_hooks_get(why);
+	if (err)
+		dstrace_guard_put(&perf_guard);
+	return err;
 }
 
 static void pt_free(void)
 {
+	pt_guest_hooks_put();
 	/* A CPU that goes offline meanwhile is left by the core. */
 	on_each_cpu(pt_leave_cpu, NULL, 1);
 	dstrace_guard_put(&perf_guard);

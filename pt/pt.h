@@ -14,4 +14,8 @@ void pt_read_caps(void);
 void pt_describe_unit(struct dstrace_ioc_info *info);
 bool pt_is_off_under_vmx(void);
 
+/* guest.c */
+int pt_guest_hooks_get(struct dstrace_refusal *why);
+void pt_guest_hooks_put(void);
+
 #endif /* DSTRACE_PT_H */

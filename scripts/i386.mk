@@ -17,6 +17,7 @@ i386:
 # What the tests run in that guest.
 I386_TESTS = $(addprefix $(B)/i386/tests/,$(STEPPED) $(STEPPED:%=steps/%) dawdle sysenter32 \
 	crowd plugins poke-bts poke-cpu relay sort threadexec by-thread keep-hooks singlestep \
+	meltdown sleepers \
 	$(addprefix kselftest/,$(device_tests) ptrace loops.steps migrate.steps))
 
 GUEST_PROGRAMS += i386-tests $(B)/kmod/6.1-686/extra/stamp

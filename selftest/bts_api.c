@@ -47,9 +47,10 @@ static int check_climbs(struct selftest_run *run, const struct bts_trace *trace,
 
 	if (ds->end != ds->begin + ds->n * ds->size || ds->top < ds->begin || ds->top > ds->end)
 		return selftest_fail(run, "the view is out of bounds");
-	if (trace->wraps || trace->gaps)
-		return selftest_fail(run, "expected no wrap and no gap, but had %lu and %lu",
-				     trace->wraps, trace->gaps);
+	if (trace->wraps)
+		return selftest_fail(run, "expected no wrap, but had %lu", trace->wraps);
+	if (trace->gaps)
+		return selftest_late(run, "expected no gap, but had %lu", trace->gaps);
 	return ladder_check(run, ds->begin, (ds->top - ds->begin) / ds->size, climbs);
 }
 

@@ -12,6 +12,8 @@ struct selftest_run {
 };
 
 #define selftest_fail(run, ...)	dstrace_refuse(&(run)->result, -EIO, __VA_ARGS__)
+/* Nothing was wrong, but an interrupt came too late or never, as the driver can tell its user. */
+#define selftest_late(run, ...)	dstrace_refuse(&(run)->result, -ETIME, __VA_ARGS__)
 #define selftest_pass(run, ...)	dstrace_refuse(&(run)->result, 0, __VA_ARGS__)
 
 /* bts_capture.c */

@@ -1,20 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * ds_selftest: runs the cases of each unit that the machine has, reports in
- * KTAP, and disables a unit that fails. It runs at load and on request.
+ * KTAP, and disables a unit that fails. It runs at load and on request. A unit
+ * that was busy then is tested when it is next wanted.
  */
 #include <linux/cpumask.h>
 #include <linux/mm.h>
 #include <linux/mutex.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "core/backend.h"
+#include "core/compat.h"
 #include "core/probes.h"
 #include "selftest/case.h"
 #include "selftest/ds_selftest.h"
 
-/* An SMI or a lost interrupt spoils a try. A broken unit fails them all. */
-#define TRIES		8
+/*
+ * An SMI or an erratum can spoil a try on sound hardware. So a case that fails its first try on a
+ * CPU gets all of these there, and nine in ten must be right. A late interrupt makes a gap and
+ * no wrong record, so it is enough if half of them are in time.
+ */
+#define TRIES		32
+#define MOST_WRONG	3
+#define MOST_SPOILT	(TRIES / 2)
 
 #define LINE_SIZE	(DSTRACE_TEXT_SIZE + 64)
 
@@ -73,9 +83,19 @@ struct ktap {
 	struct dstrace_report *report;
 	size_t length;
 	size_t size;
+	bool tentative;		/* it ends at a skip, and is logged only if there is none */
+};
+
+/* The tries of a case, on all CPUs. */
+struct tally {
+	unsigned int tries;
+	unsigned int spoilt;
+	struct selftest_run example;	/* the last that was spoilt */
+	struct selftest_run last;	/* and the last that was not */
 };
 
 static DEFINE_MUTEX(selftest_mutex);
+static struct task_struct *tester;	/* its holder */
 
 static __printf(2, 3) void ktap_line(struct ktap *ktap, const char *fmt, ...)
 {
@@ -85,7 +105,8 @@ static __printf(2, 3) void ktap_line(struct ktap *ktap, const char *fmt, ...)
 	va_start(args, fmt);
 	ktap->length += vscnprintf(line, ktap->size - ktap->length, fmt, args);
 	va_end(args);
-	pr_info("%s", line);
+	if (!ktap->tentative)
+		pr_info("%s", line);
 }
 
 static unsigned int next_number(const struct ktap *ktap)
@@ -99,45 +120,65 @@ static void skip_case(struct ktap *ktap, const struct selftest_case *test, const
 	ktap->report->skipped++;
 }
 
-static int try_case(const struct selftest_case *test, int cpu, struct selftest_run *run)
+static int try_case(const struct selftest_case *test, int cpu, struct tally *tally)
 {
-	int try, err = -EIO;
+	unsigned int tries, wrong = 0, spoilt = 0;
+	struct selftest_run run;
+	int err;
 
-	for (try = 0; try < TRIES && err == -EIO; try++) {
-		*run = (struct selftest_run) { .cpu = cpu };
-		err = test->run(run);
+	for (tries = 0; tries < (spoilt ? TRIES : 1); tries++) {
+		run = (struct selftest_run) { .cpu = cpu };
+		err = test->run(&run);
+		/* A CPU that has gone offline needs no test. */
+		if (err == -ENODEV)
+			return 0;
+		tally->tries++;
+		if (err != -EIO && err != -ETIME) {
+			tally->last = run;
+			if (err)
+				return err;
+			continue;
+		}
+		tally->spoilt++;
+		tally->example = run;
+		wrong += err == -EIO;
+		if (++spoilt > MOST_SPOILT || wrong > MOST_WRONG)
+			return -EIO;
 	}
-	/* A CPU that has gone offline needs no test. */
-	return err == -ENODEV ? 0 : err;
+	return 0;
 }
 
 /* -EIO if the unit failed; another error if something kept the case from running. */
 static int run_case(struct ktap *ktap, const struct selftest_case *test,
 		    struct dstrace_refusal *why)
 {
-	struct selftest_run run = {};
+	struct tally tally = {};
 	int cpu, cpus = 0, err = 0;
 
 	for_each_online_cpu(cpu) {
-		err = try_case(test, cpu, &run);
+		err = try_case(test, cpu, &tally);
 		cpus++;
 		if (err || !test->on_each_cpu)
 			break;
 	}
+	if (err && err != -EIO) {
+		skip_case(ktap, test, tally.last.result.text);
+		return dstrace_refuse(why, err, "%s", tally.last.result.text);
+	}
 
-	if (err == -EIO) {
-		ktap_line(ktap, "# %s: CPU %d: %s\n", test->name, run.cpu, run.result.text);
+	ktap_line(ktap, "# %s: %u of %u tries were right\n", test->name, tally.tries - tally.spoilt,
+		  tally.tries);
+	if (tally.spoilt)
+		ktap_line(ktap, "# %s: CPU %d: %s\n", test->name, tally.example.cpu,
+			  tally.example.result.text);
+	if (err) {
 		ktap_line(ktap, "not ok %u %s\n", next_number(ktap), test->name);
 		ktap->report->failed++;
 		return dstrace_refuse(why, err, "ds_selftest failed in %s: %s", test->name,
-				      run.result.text);
+				      tally.example.result.text);
 	}
-	if (err) {
-		skip_case(ktap, test, run.result.text);
-		return dstrace_refuse(why, err, "%s", run.result.text);
-	}
-	if (run.result.text[0])
-		ktap_line(ktap, "# %s: %s, on %d CPUs\n", test->name, run.result.text, cpus);
+	if (tally.last.result.text[0])
+		ktap_line(ktap, "# %s: %s, on %d CPUs\n", test->name, tally.last.result.text, cpus);
 	ktap_line(ktap, "ok %u %s\n", next_number(ktap), test->name);
 	ktap->report->passed++;
 	return 0;
@@ -151,6 +192,8 @@ static int run_cases(struct ktap *ktap, const struct suite *suite, struct dstrac
 	size_t i;
 
 	for (i = 0; i < suite->count; i++) {
+		if (ktap->tentative && verdict && verdict != -EIO)
+			break;
 		err = run_case(ktap, &suite->cases[i], &reason);
 		if (err && verdict != -EIO && (err == -EIO || !verdict)) {
 			verdict = err;
@@ -180,6 +223,8 @@ static void run_suite(struct ktap *ktap, const struct suite *suite)
 	}
 
 	err = run_cases(ktap, suite, &why);
+	/* First, because whoever finds the unit tested does not wait for us. */
+	dstrace_unreserve(suite->unit);
 	if (err == -EIO) {
 		pr_err("%s is disabled: %s\n", name, why.text);
 		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_FAILED, why.text);
@@ -190,7 +235,6 @@ static void run_suite(struct ktap *ktap, const struct suite *suite)
 	} else if (before == DSTRACE_STATE_UNTESTED) {
 		dstrace_backend_set_state(suite->unit, before, why.text);
 	}
-	dstrace_unreserve(suite->unit);
 }
 
 /* After the suites, whose claims have tried the backends' own hooks. */
@@ -221,6 +265,73 @@ static unsigned long suites_to_run(void)
 	return present ?: BIT(ARRAY_SIZE(suites)) - 1;
 }
 
+/* On success the caller holds the mutex, until ktap_end(). */
+static int ktap_begin(struct ktap *ktap, size_t cases)
+{
+	ktap->size = (4 * cases + MAX_HOOKS + 3) * LINE_SIZE;
+	*ktap->report = (struct dstrace_report) { .ktap = kvzalloc(ktap->size, GFP_KERNEL) };
+	if (!ktap->report->ktap)
+		return -ENOMEM;
+	if (mutex_lock_killable(&selftest_mutex)) {
+		kvfree(ktap->report->ktap);
+		return -EINTR;
+	}
+	WRITE_ONCE(tester, current);
+	ktap_line(ktap, "KTAP version 1\n");
+	ktap_line(ktap, "1..%zu\n", cases);
+	return 0;
+}
+
+static void ktap_end(void)
+{
+	WRITE_ONCE(tester, NULL);
+	mutex_unlock(&selftest_mutex);
+}
+
+static void test_if_untested(const struct suite *suite)
+{
+	struct dstrace_report report;
+	struct ktap ktap = { .report = &report, .tentative = true };
+	struct dstrace_refusal why;
+	char *rest, *line;
+
+	if (ktap_begin(&ktap, suite->count))
+		return;
+	if (dstrace_backend_state(suite->unit, &why) == DSTRACE_STATE_UNTESTED)
+		run_suite(&ktap, suite);
+	rest = report.failed || report.passed == suite->count ? report.ktap : NULL;
+	while ((line = strsep(&rest, "\n")) && *line)
+		pr_info("%s\n", line);
+	ktap_end();
+	kvfree(report.ktap);
+}
+
+struct late_test {
+	struct work_struct work;
+	const struct suite *suite;
+};
+
+static void test_in_worker(struct work_struct *work)
+{
+	test_if_untested(container_of(work, struct late_test, work)->suite);
+}
+
+/* For a unit that was busy. The cases run in a worker, since the caller may lack the rights. */
+void ds_selftest_unit(enum dstrace_unit unit)
+{
+	struct late_test test = { .suite = suites };
+
+	/* The cases ask for tracers too. */
+	if (READ_ONCE(tester) == current)
+		return;
+	while (test.suite->unit != unit)
+		test.suite++;
+	INIT_WORK_ONSTACK(&test.work, test_in_worker);
+	queue_work(system_dfl_wq, &test.work);
+	flush_work(&test.work);
+	destroy_work_on_stack(&test.work);
+}
+
 /**
  * ds_selftest() - test every unit afresh, disabled ones too
  * @report: the counts, and the KTAP text that is also in the kernel's log
@@ -232,20 +343,14 @@ int ds_selftest(struct dstrace_report *report)
 	struct ktap ktap = { .report = report };
 	unsigned long chosen = suites_to_run(), hooks;
 	size_t i, cases = 1;
+	int err;
 
 	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
 		cases += suites[i].count;
-	ktap.size = (2 * cases + MAX_HOOKS + 3) * LINE_SIZE;
-	*report = (struct dstrace_report) { .ktap = kvzalloc(ktap.size, GFP_KERNEL) };
-	if (!report->ktap)
-		return -ENOMEM;
-	if (mutex_lock_killable(&selftest_mutex)) {
-		kvfree(report->ktap);
-		return -EINTR;
-	}
+	err = ktap_begin(&ktap, cases);
+	if (err)
+		return err;
 
-	ktap_line(&ktap, "KTAP version 1\n");
-	ktap_line(&ktap, "1..%zu\n", cases);
 	hooks = dstrace_hooks_try_all();
 	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
 		run_suite(&ktap, &suites[i]);
@@ -253,6 +358,6 @@ int ds_selftest(struct dstrace_report *report)
 	dstrace_hooks_release(hooks);
 	ktap_line(&ktap, "# %s: %u passed, %u failed, %u skipped\n", __func__, report->passed,
 		  report->failed, report->skipped);
-	mutex_unlock(&selftest_mutex);
+	ktap_end();
 	return 0;
 }

@@ -2,8 +2,11 @@
 #ifndef DSTRACE_DS_SELFTEST_H
 #define DSTRACE_DS_SELFTEST_H
 
+#include <linux/dstrace.h>
+
 #include "core/device.h"
 
 int ds_selftest(struct dstrace_report *report);
+void ds_selftest_unit(enum dstrace_unit unit);
 
 #endif /* DSTRACE_DS_SELFTEST_H */

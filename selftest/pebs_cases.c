@@ -34,9 +34,6 @@ static struct capture *capture_samples(struct selftest_run *run, enum storage st
 	};
 	struct capture *capture = capture_script(run, &config, storage, size, script);
 
-	/* As on the lesser cores of a hybrid CPU, which perf's raw events do not reach. */
-	if (PTR_ERR_OR_ZERO(capture) == -ENOENT)
-		return ERR_PTR(-ENODEV);
 	if (IS_ERR(capture) || !capture->gaps || capture->ring.head)
 		return capture;
 	kvfree(capture);
@@ -118,7 +115,7 @@ int pebs_interrupt(struct selftest_run *run)
 	if (capture->noted[0])
 		err = check_ring(run, capture);
 	else
-		err = selftest_fail(run, "no interrupt came in two buffers' worth of samples");
+		err = selftest_late(run, "no interrupt came in two buffers' worth of samples");
 	kvfree(capture);
 	return err;
 }
@@ -165,7 +162,7 @@ static int check_ds_calls(struct selftest_run *run, struct pebs_tracer *tracer)
 	if (ds_read_pebs(tracer)->ds.top != top)
 		return selftest_fail(run, "a suspended tracer recorded samples");
 
-	/* On a hybrid CPU's lesser cores, or among many counters, perf may give it none. */
+	/* Among many counters, perf may give it none. */
 	samples = (top - trace->ds.begin) / trace->ds.size;
 	if (samples < 3 * SLOTS && trace->gaps)
 		return dstrace_refuse(&run->result, -EBUSY, "perf had no counter to spare");

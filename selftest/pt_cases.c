@@ -173,7 +173,7 @@ static int check_unbroken(struct selftest_run *run, struct pt_capture *capture)
 static int check_newest(struct selftest_run *run, struct pt_capture *capture)
 {
 	if (capture->gaps)
-		return selftest_fail(run, "expected no gap, but %u were logged", capture->gaps);
+		return selftest_late(run, "expected no gap, but %u were logged", capture->gaps);
 	if (capture->frames.count && (capture->frames.last != capture->emitted - 1 ||
 				      capture->frames.cut))
 		return selftest_fail(run, "the trace should end whole at frame %u, but ends at %u",
@@ -312,7 +312,7 @@ static void emit_undrained(struct pt_capture *capture)
 
 static int judge_interrupted(struct selftest_run *run, struct pt_capture *capture)
 {
-	return capture->noted[0] ? 0 : selftest_fail(run, "no interrupt came in two chunks");
+	return capture->noted[0] ? 0 : selftest_late(run, "no interrupt came in two chunks");
 }
 
 int pt_interrupt(struct selftest_run *run)

@@ -169,6 +169,7 @@ struct dstrace_config {
 };
 
 /* These may sleep. */
+void dstrace_test_if_due(enum dstrace_unit unit);
 int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why);
 struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 				       struct dstrace_sink *sink, struct dstrace_refusal *why);
@@ -192,6 +193,9 @@ void dstrace_flush(struct dstrace_tracer *tracer);
 
 typedef void dstrace_change_t(struct dstrace_tracer *tracer, void *argument);
 bool dstrace_update(struct dstrace_tracer *tracer, dstrace_change_t *change, void *argument);
+
+/* In a dstrace_change_t, for a sink that has been emptied: a gap that lasts is logged again. */
+void dstrace_forget_gaps(struct dstrace_tracer *tracer);
 
 /* For a placed tracer: on the CPU that runs the target, with interrupts off, in no NMI. */
 void dstrace_enter(struct dstrace_tracer *tracer);

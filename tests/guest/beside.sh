@@ -145,12 +145,13 @@ test_period_1_first() {
 	expect_perf_keeps_it -e branches:u -c 1
 }
 
-test_period_1_second() {
+# expect_yield_to PERF_EVENT_ARGUMENT...
+expect_yield_to() {
 	start_paced "${RECORD[@]}" -- stages
 	recorder=$started
 	proceed 1
 	wait_for has_lines paced.out 2
-	start_perf "${PERF_RECORD[@]}" --per-thread -e branches:u -c 1 -p "$task"
+	start_perf "${PERF_RECORD[@]}" --per-thread "$@" -p "$task"
 	proceed 1
 	wait_for has_lines paced.out 3
 	stop_perf
@@ -159,6 +160,26 @@ test_period_1_second() {
 	expect_steps_or_gaps stages
 	expect_match raw ' gap busy '
 	expect_last_steps stages 7500
+}
+
+test_period_1_second() {
+	expect_yield_to -e branches:u -c 1
+}
+
+# These need --quirk lbr. Before Haswell, perf turns LBR on for such an event.
+test_lbr_first() {
+	expect_perf_keeps_it -e instructions:upp -c 1000
+}
+
+test_lbr_second() {
+	expect_yield_to -e instructions:upp -c 1000
+}
+
+# The filter stays in its register after perf has gone.
+test_lbr_filter_left_behind() {
+	taskset -pc 1 $BASHPID
+	"${PERF_RECORD[@]}" -e cycles:u -j any_call,u -c 1000 -- loops
+	expect_exact corners
 }
 
 run_tests "$@"

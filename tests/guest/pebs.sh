@@ -78,6 +78,28 @@ test_instructions() {
 	expect_share '"event":"instructions"' 3400
 }
 
+# For alderlake, whose CPU 1 is an E-core.
+test_task_moves_between_kinds_of_core() {
+	expect_status 0 "${RECORD[@]}" -c $PERIOD -- sh -c 'taskset -c 0 events 2000; taskset -c 1 events 2000'
+	read_samples
+	expect_no_match samples '"gap"'
+	expect_share '"cpu":0.*"function":"do_rounds".*"rax":"0xda7a"' 34000
+	expect_share '"cpu":1.*"function":"do_rounds".*"rax":"0xda7a"' 34000
+}
+
+# For --fault late-pebs-pmi. A counter that found the buffer full would take no more samples.
+test_full_buffer_is_a_gap() {
+	start_events 8000
+	taskset -pc 1 "$task"
+	start_recorder -c $PERIOD -C 1
+	echo >&"$pace"
+	expect_exit "$task" 0
+	stop_recorder INT
+	read_samples
+	expect_match samples '"reason":"overflow"'
+	expect_share '"function":"do_rounds".*"rax":"0xda7a"' $((17 * 8000)) 50
+}
+
 replug_cpu() {
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	echo 1 >/sys/devices/system/cpu/cpu1/online

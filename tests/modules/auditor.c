@@ -117,7 +117,7 @@ static const struct perf_event *event_of(const struct dstrace_tracer *tracer)
 {
 	const struct pebs_sampler *sampler = tracer->unit_data;
 
-	return sampler->event;
+	return sampler->counters.events[0];
 }
 
 /* Before the counter changes hands, or its tracer starts or stops. */

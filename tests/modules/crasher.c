@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Crashes the task that writes one of the names below to debugfs's "crasher".
- * Each crash comes after calls of first_step() and second_step().
+ * Each crash comes after calls of first_step() and second_step(). An ioctl sleeps in a fault first.
  */
 #include <linux/debugfs.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/string.h>
+#include <linux/uaccess.h>
 
 static int *nowhere;
 static void (*smashed)(void) = (void *)0xffffffffdead0000UL;
@@ -60,6 +61,48 @@ static noinline void crash_bug(void)
 		BUG();
 }
 
+static noinline void crash_bug_after_flood(void)
+{
+	local_irq_enable();
+	crash_bug();
+}
+
+/* As in crash_flooded(). The selector is past the end of the GDT. */
+static noinline void crash_protection(void)
+{
+	asm volatile("sti; mov %0, %%es" : : "r" (0xfff8) : "memory");
+}
+
+/* Every task that comes here sleeps in a fault at the same instruction. */
+static noinline void crash_after_sleep(const char __user *page)
+{
+	char byte;
+
+	if (!get_user(byte, page) && !byte)
+		crash_null();
+}
+
+static noinline void way_of_one(void)
+{
+	WRITE_ONCE(steps, 3);
+}
+
+static noinline void way_of_another(void)
+{
+	WRITE_ONCE(steps, 4);
+}
+
+/* @page is not in memory. */
+static long sleep_and_crash(struct file *file, unsigned int command, unsigned long page)
+{
+	if (command)
+		way_of_another();
+	else
+		way_of_one();
+	crash_after_sleep((const char __user *)page);
+	return -EFAULT;
+}
+
 static noinline void crash_panic(void)
 {
 	if (READ_ONCE(steps))
@@ -83,6 +126,8 @@ static const struct crash {
 	{ "flooded", crash_flooded, 20000 },
 	{ "jump", crash_jump },
 	{ "bug", crash_bug },
+	{ "late_bug", crash_bug_after_flood, 20000 },
+	{ "protection", crash_protection, 20000 },
 	{ "panic", crash_panic },
 	{ "nmi_panic", crash_nmi_panic },
 };
@@ -115,6 +160,7 @@ static ssize_t crash(struct file *file, const char __user *text, size_t size, lo
 static const struct file_operations crasher_fops = {
 	.owner	= THIS_MODULE,
 	.write	= crash,
+	.unlocked_ioctl = sleep_and_crash,
 };
 
 /* It cannot be unloaded: a task that died in the file still holds it. */

@@ -7,7 +7,7 @@ BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump s
 	nullcall stages dawdle events ptwrite unwind jit wideswap remap
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32 wideswap32
 LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places \
-	crash-kernel watchful
+	crash-kernel watchful meltdown sleepers
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 
@@ -44,3 +44,8 @@ TEST_PROGRAMS += $(PLAIN_PROGRAMS)
 
 $(PLAIN_PROGRAMS): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-O0 -fPIE -pie)
+
+# At addresses that fit in the 32 bits of a CPUID subleaf.
+TEST_PROGRAMS += $(B)/tests/hypervisor
+$(B)/tests/hypervisor: tests/programs/hypervisor.c
+	$(call build-workload,-fno-pie -no-pie)

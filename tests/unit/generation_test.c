@@ -75,7 +75,7 @@ TEST(every_listed_model_has_its_generation)
 	static const char *const rows[][2] = {
 		{ "Core 2", "\x0f\x16\x17\x1d" },
 		{ "Bonnell", "\x1c\x26\x27\x35\x36" },
-		{ "Silvermont", "\x37\x4a\x4d\x4c\x5a" },
+		{ "Silvermont", "\x37\x4a\x4d\x4c\x5a\x57\x85" },
 		{ "Nehalem", "\x1a\x1e\x2e\x25\x2c\x2f" },
 		{ "Sandy Bridge", "\x2a\x2d\x3a\x3e" },
 		{ "Haswell", "\x3c\x3f\x45\x46" },
@@ -162,6 +162,20 @@ TEST(a_cpu_that_hides_its_counters_has_bts_in_our_own_area)
 	cpu = check(_metadata, id, (struct expectation)WORKS("Haswell"));
 	EXPECT_FALSE(cpu.perf_has_ds);
 	EXPECT_NE(NULL, strstr(cpu.no_pebs ?: "", "no performance counters"));
+}
+
+TEST(pebs_that_the_module_cannot_read_is_refused_by_name)
+{
+	struct dstrace_cpu_id id = capable_cpu(6, 0x6a);
+	struct expectation works = WORKS("Ice Lake");
+
+	id.perf_capabilities = 4 << 8 | 1 << 14;
+	EXPECT_EQ(NULL, check(_metadata, id, works).no_pebs);
+	id.perf_capabilities = 4 << 8;
+	EXPECT_NE(NULL, strstr(check(_metadata, id, works).no_pebs ?: "", "BASELINE"));
+	id.perf_capabilities = 0xf << 8;
+	id.misc_enable = PEBS_UNAVAILABLE;
+	EXPECT_NE(NULL, strstr(check(_metadata, id, works).no_pebs ?: "", "architectural PEBS"));
 }
 
 #define CHECK_HASWELL(wanted, ...)                               \

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# dstrace.oops_branches: each kernel boots once, oopses five times and then panics.
+# dstrace.oops_branches: each kernel boots once, oopses in each way and then panics.
 
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -14,10 +14,11 @@ crash_guest() {
 	expect_status 137 dstrace-vm --kernel "$1" --append dstrace.oops_branches=$BRANCHES \
 		--allow-oops --console console -- sh -c '
 		insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/crasher.ko" || exit
-		for how in null interrupted flooded jump bug $0; do
+		for how in null interrupted flooded jump bug late_bug protection sleepers $0; do
 			echo "<2>crash: $how" >/dev/kmsg
+			[ $how != sleepers ] || "$1"
 			(echo $how >/sys/kernel/debug/crasher)
-		done' "$2"
+		done' "$2" "$PROGRAMS/sleepers"
 }
 
 # expect_report HOW LAST_BRANCH PLACE: regular expressions, of the last two lines.
@@ -42,6 +43,12 @@ check_kernel() {
 	expect_report flooded '-> crash_flooded\+0x0/' 'crash_flooded\+'
 	expect_report jump "-> $2\$" "$2"
 	expect_report bug '-> crash_bug' 'crash_bug'
+	expect_report late_bug '-> crash_bug' 'crash_bug'
+	expect_match late_bug '^\([2-9][0-9]{4} in interrupts are left out\)$'
+	expect_report protection '-> crash_protection\+0x0/' 'crash_protection\+'
+	sed -En '/crash: sleepers/,/crash: /s/.*dstrace: +//p' console >sleepers
+	expect_equal "$(grep -Eo -- '-> way_of_[a-z]+|other tasks ran' sleepers | xargs)" \
+		'-> way_of_one other tasks ran -> way_of_another other tasks ran'
 	if [[ ${3-} ]]; then
 		expect_report nmi_panic ' -> vpanic\+0x0/' 'vpanic\+'
 	else

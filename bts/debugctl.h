@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_BTS_DEBUGCTL_H
+#define DSTRACE_BTS_DEBUGCTL_H
+
+#include <linux/percpu.h>
+
+/* Who has a right to the BTS and LBR bits of this CPU's IA32_DEBUGCTL. */
+struct bts_users {
+	bool dstrace;
+	bool perf;
+	unsigned int lbr_events;
+	bool lbr_filter_is_clear;
+};
+
+DECLARE_PER_CPU(struct bts_users, bts_users);
+
+u64 bts_debugctl_bits(void);
+
+/* True from when bts_users is right on every CPU, for as long as the buffers are mapped. */
+void bts_know_users(bool known);
+
+/* With interrupts off. */
+void bts_undo_stale_write(void);
+int bts_make_way(u64 *control);
+
+#endif /* DSTRACE_BTS_DEBUGCTL_H */
