@@ -1,8 +1,8 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * The configuration table: a row for each generation of the Debug Store. This
- * is the only file that knows a model number. It touches no hardware, so it is
- * tested on the host against the registers of real CPUs.
+ * is the only file that knows a model number. It touches no hardware, so the
+ * library uses it too, and it is tested against the registers of real CPUs.
  */
 #include <linux/kernel.h>
 
@@ -98,6 +98,7 @@ static const struct dstrace_generation generations[] = {
 		.models		= { 0x0f, 0x16, 0x17, 0x1d },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_core2,
+		.wrong_source	= DSTRACE_WRONG_AT_FILTERED_RING,
 	}, {
 		.name		= "Bonnell",
 		.family		= 6,
@@ -117,6 +118,7 @@ static const struct dstrace_generation generations[] = {
 		.models		= { 0x1a, 0x1e, 0x1f, 0x2e, 0x25, 0x2c, 0x2f },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_nehalem,
+		.wrong_source	= DSTRACE_WRONG_ANYWHERE,
 		.has_lbr_filter	= true,
 	}, {
 		.name		= "Sandy Bridge",
@@ -124,6 +126,7 @@ static const struct dstrace_generation generations[] = {
 		.models		= { 0x2a, 0x2d, 0x3a, 0x3e },
 		.debugctl	= &debugctl_core,
 		.pebs_events	= &pebs_sandy_bridge,
+		.wrong_source	= DSTRACE_WRONG_ANYWHERE,
 		.has_lbr_filter	= true,
 	}, {
 		.name		= "Haswell",
@@ -186,7 +189,7 @@ static const struct dstrace_generation unlisted = {
 	.pebs_events	= &pebs_extended,
 };
 
-static const struct dstrace_generation *find_generation(unsigned int family, unsigned int model)
+const struct dstrace_generation *dstrace_find_generation(unsigned int family, unsigned int model)
 {
 	const struct dstrace_generation *row;
 	size_t i;
@@ -313,7 +316,8 @@ void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities 
 		abilities->model += signature >> 12 & 0xf0;
 
 	if (id->intel && (id->leaf_1_edx & LEAF_1_EDX_DS)) {
-		abilities->generation = find_generation(abilities->family, abilities->model);
+		abilities->generation = dstrace_find_generation(abilities->family,
+								abilities->model);
 		abilities->perf_has_ds = dtes64 && has_architectural_pmu(id);
 		/* DTES64 means that the 64-bit layout holds outside long mode too. */
 		abilities->field_size = dtes64 || !id->kernel_is_32_bit ? 8 : 4;

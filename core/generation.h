@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 #ifndef DSTRACE_GENERATION_H
 #define DSTRACE_GENERATION_H
 
@@ -34,11 +34,19 @@ struct dstrace_pebs_events {
 	bool all_are_precise;
 };
 
+/* Where an erratum can give a BTS record a wrong source. */
+enum dstrace_wrong_source {
+	DSTRACE_WRONG_NOWHERE,
+	DSTRACE_WRONG_AT_FILTERED_RING,		/* AR62 */
+	DSTRACE_WRONG_ANYWHERE,			/* AAJ122 and BU10 */
+};
+
 struct dstrace_generation {
 	const char *name;
 	const struct dstrace_debugctl *debugctl;
 	const struct dstrace_pebs_events *pebs_events;	/* NULL: see @no_pebs */
 	const char *no_pebs;
+	enum dstrace_wrong_source wrong_source;
 	u8 family;
 	u8 models[12];		/* ends at the first 0; none means the whole family */
 	bool pt_excludes_bts;
@@ -66,6 +74,7 @@ struct dstrace_abilities {
 	const char *no_pebs;
 };
 
+const struct dstrace_generation *dstrace_find_generation(unsigned int family, unsigned int model);
 void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities *abilities);
 bool dstrace_event_is_precise(const struct dstrace_generation *generation, u64 event);
 

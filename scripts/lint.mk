@@ -53,6 +53,7 @@ lint/format:
 
 TIDY_FLAGS = -std=gnu11 $(USER_CPPFLAGS) $(HARNESS_CPPFLAGS) -iquote tools/lib \
 	-DDSTRACE_VERSION='"$(VERSION)"'
+lint/tidy/tools/lib/%: TIDY_FLAGS += -iquote . -idirafter include
 lint/tidy/tests/unit/% lint/tidy/tests/fuzz/%: TIDY_FLAGS += -iquote . -Itests/unit/shim -Iinclude
 
 $(filter lint/tidy/%,$(lint_checks)): lint/tidy/%:

@@ -47,6 +47,7 @@ packets() {
 		pgd) printf '\\x01' ;;
 		ovf) printf '\\x02\\xf3' ;;
 		pip) printf '\\x02\\x43%s' "$(little_endian 6 2)" ;;
+		guest) printf '\\x02\\x43%s' "$(little_endian 6 3)" ;;
 		stop) printf '\\x02\\x83' ;;
 		bad) printf '\\x02\\xff' ;;
 		tnt:*) little_endian 1 $((2#1${value}0)) ;;
@@ -103,6 +104,21 @@ test_compressed_return_after_an_uncompressed_one() {
 	build_flow
 	decode psb end mode pge:outer tip:function tnt:1 pgd
 	expect_flow 0x0:outer outer:thunk thunk:astray astray:function function:done
+}
+
+# The guest's addresses are those of code of the host's, whose branches would fit its packets.
+test_guest_is_a_gap() {
+	local decoder guest=(tnt:11 tip:_start fup:call pgd pge:call tnt:1)
+
+	build_flow
+	for decoder in fast libipt; do
+		packets psb end mode pge:enter guest tip:_start "${guest[@]}" \
+			psb mode fup:back guest end tnt:1 fup:over pip tip:exited pgd >trace.pt
+		expect_status 0 dstrace show --raw-pt trace.pt --image flow --format raw --decoder $decoder
+		expect_flow 0x0:enter gap:guest exited:leave
+	done
+	decode psb mode fup:_start guest end "${guest[@]}" fup:back pip tip:exited pgd
+	expect_flow gap:guest exited:leave
 }
 
 test_endless_loop() {

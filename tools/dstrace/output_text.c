@@ -233,6 +233,12 @@ static const char *explain_loss(enum dstrace_loss reason)
 		return "perf stopped the counter, which interrupted too often";
 	case DSTRACE_LOSS_MULTIPLEXED:
 		return "perf lent the counter to another event";
+	case DSTRACE_LOSS_GUEST:
+		return "a virtual machine ran";
+	case DSTRACE_LOSS_REMAPPED:
+		return "code was replaced about here, and only the module can tell where";
+	case DSTRACE_LOSS_WRONG_SOURCE:
+		return "by an erratum of this CPU, a branch has a source that it cannot have had";
 	case DSTRACE_LOSS_NO_CODE:
 		return "the code that ran is not at hand";
 	case DSTRACE_LOSS_BAD_PACKET:

@@ -9,8 +9,10 @@ LIBDSTRACE_LIBS := -lipt -lZydis -liberty -ldw -lelf -lzstd -lz -pthread
 
 lib_objects := $(call objects,$(wildcard tools/lib/*.c tools/lib/*/*.c))
 
-# Private headers are named from tools/lib, as in "base/error.h".
-$(lib_objects): USER_CPPFLAGS += -iquote tools/lib -DDSTRACE_VERSION='"$(VERSION)"'
+# Private headers are named from tools/lib, as in "base/error.h". The last two paths are for the
+# module's configuration table.
+$(lib_objects): USER_CPPFLAGS += -iquote tools/lib -iquote . -idirafter include \
+	-DDSTRACE_VERSION='"$(VERSION)"'
 $(lib_objects): USER_CFLAGS += -fPIC -fvisibility=hidden
 $(call objects,$(shell grep -rl DSTRACE_VERSION tools/lib --include=*.c)): tools/lib/build.mk
 

@@ -42,6 +42,9 @@ const char *dstrace_loss_name(enum dstrace_loss reason)
 		[DSTRACE_LOSS_MISMATCH] = "mismatch",
 		[DSTRACE_LOSS_THROTTLED] = "throttled",
 		[DSTRACE_LOSS_MULTIPLEXED] = "multiplexed",
+		[DSTRACE_LOSS_GUEST] = "guest",
+		[DSTRACE_LOSS_REMAPPED] = "remapped",
+		[DSTRACE_LOSS_WRONG_SOURCE] = "wrong-source",
 	};
 
 	return name_in(names, ARRAY_SIZE(names), reason);

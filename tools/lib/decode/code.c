@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <gelf.h>
 #include <pthread.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -48,16 +49,19 @@ static struct source *open_source(struct code *code, const struct object *object
 	return source;
 }
 
+static struct source *find_source(struct code *code, const struct object *object)
+{
+	return table_get(&code->sources, object->index) ?: open_source(code, object);
+}
+
 static struct span read_file(struct code *code, const struct dstrace_space *mapping,
 			     uint64_t address)
 {
-	struct source *source = table_get(&code->sources, mapping->object->index);
+	struct source *source = find_source(code, mapping->object);
 	uint64_t offset = mapping->offset + (address - mapping->start);
 	const char *bytes;
 	size_t size;
 
-	if (!source)
-		source = open_source(code, mapping->object);
 	if (!source) {
 		code->no_memory = true;
 		return (struct span){ 0 };
@@ -155,6 +159,23 @@ bool code_fetch(struct code *code, const struct code_view *view, uint64_t addres
 	fetched = !code->no_memory;
 	pthread_mutex_unlock(&code->lock);
 	return fetched;
+}
+
+unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t address)
+{
+	const struct dstrace_space *mapping = space_find(view->space, address);
+	struct source *source;
+	unsigned int bits = 0;
+	GElf_Ehdr header;
+
+	if (!mapping || mapping->object->kind == OBJECT_ANONYMOUS)
+		return 0;
+	pthread_mutex_lock(&code->lock);
+	source = find_source(code, mapping->object);
+	if (source && source->file.elf && gelf_getehdr(source->file.elf, &header))
+		bits = header.e_machine == EM_386 ? 32 : 64;
+	pthread_mutex_unlock(&code->lock);
+	return bits;
 }
 
 struct code *code_open(const struct machine *machine, int fd)

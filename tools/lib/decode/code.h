@@ -28,6 +28,9 @@ struct code *code_open(const struct machine *machine, int fd);
 bool code_fetch(struct code *code, const struct code_view *view, uint64_t address,
 		struct fetch *fetch);
 
+/* 32 or 64 if a file that is at hand is mapped at @address, and otherwise 0. */
+unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t address);
+
 /* Ends the life of the messages too. @code may be NULL. */
 void code_close(struct code *code);
 

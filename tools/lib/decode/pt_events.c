@@ -137,8 +137,46 @@ static void take_overflow(struct pt_events *events, const struct pt_event *event
 		path_resume_at(events->path, event->variant.overflow.ip);
 }
 
+static bool is_pip(const struct pt_event *event)
+{
+	return event->type == ptev_paging || event->type == ptev_async_paging;
+}
+
+static bool is_non_root(const struct pt_event *event)
+{
+	return event->type == ptev_paging ? event->variant.paging.non_root
+					  : event->variant.async_paging.non_root;
+}
+
+/* A guest's addresses mean nothing in the host. All that counts is whether packets flow. */
+static void pass_guest_event(struct pt_path *path, const struct pt_event *event)
+{
+	struct pt_state *state = path->state;
+
+	if (event->type == ptev_exec_mode ? event->status_update : event->type == ptev_overflow)
+		state->enabled = !event->ip_suppressed;
+	else if (event->type == ptev_enabled)
+		state->enabled = true;
+	else if (event->type == ptev_disabled || event->type == ptev_async_disabled)
+		state->enabled = false;
+	if (!is_pip(event))
+		return;
+
+	state->in_guest = is_non_root(event);
+	state->bits = 0;
+	if (state->in_guest)
+		path_lose(path, DSTRACE_LOSS_GUEST, NULL);
+	else if (event->type == ptev_async_paging && !event->ip_suppressed)
+		path_resume_at(path, event->variant.async_paging.ip);
+}
+
 void events_add(struct pt_events *events, const struct pt_event *event)
 {
+	if (events->path->state->in_guest || (is_pip(event) && is_non_root(event))) {
+		path_note_time(events->path, event->tsc);
+		pass_guest_event(events->path, event);
+		return;
+	}
 	/* libipt 2.1 also tells of a PSB+ as an enable or a disable, which did not happen. */
 	if (event->status_update && event->type != ptev_exec_mode)
 		return;

@@ -28,6 +28,8 @@
 #define VMCS	 0xc8
 #define OVF	 0xf3
 
+#define PIP_NON_ROOT 1
+
 /* Its two modes, PIP, VMCS and CBR. libipt has no room for many more. */
 #define HEADER_EVENTS_MAX 5
 
@@ -332,7 +334,7 @@ static bool parse_extended(struct parser *parser)
 		/* A ratio of 0 makes it a bad packet. */
 		return parse_status(parser, 4, ptev_cbr) && packet[2];
 	case PIP:
-		return parse_status(parser, 8, ptev_paging);
+		return parse_status(parser, 8, ptev_paging) && !(packet[2] & PIP_NON_ROOT);
 	case VMCS:
 		return parser->in_header && parse_status(parser, 7, ptev_vmcs);
 	case TMA:

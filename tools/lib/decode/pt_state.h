@@ -15,6 +15,7 @@ struct pt_state {
 	bool left_kernel; /* or followed a return to user mode */
 	bool filtered;	  /* some TIP.PGD was for leaving a range */
 	bool paged;	  /* a PIP has come since the last packet for a branch */
+	bool in_guest;	  /* since a PIP with the non-root bit; @lost is set meanwhile */
 	uint8_t strays;	  /* the newest calls, which may have been outside the range */
 	uint8_t bits;	  /* of the code; 0 is 64 */
 	uint64_t ip;	  /* as far as the packets so far prove that it got */

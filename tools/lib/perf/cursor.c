@@ -94,6 +94,22 @@ int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace
 	return !wanted;
 }
 
+static int open_checker(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	struct dstrace_trace *trace = cursor->trace;
+	const struct pt_cpu *cpu = &trace->hardware.cpu;
+
+	if (trace->info.kind != DSTRACE_TRACE_BTS ||
+	    !bts_needs_check(cpu->family, cpu->model, trace->info.flags))
+		return 0;
+	if (!trace->code)
+		trace->code = code_open(&trace->machine, trace->records.fd);
+	if (trace->code)
+		cursor->checker = bts_checker_open(cpu->family, cpu->model, trace->code,
+						   trace->machine.tasks.count);
+	return cursor->checker ? 0 : dstrace_no_memory(error);
+}
+
 static int find_start(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	const struct dstrace_thread *thread = cursor->options.thread;
@@ -125,7 +141,7 @@ int dstrace_cursor_open(struct dstrace_trace *trace, const struct dstrace_cursor
 	cursor->damage.size = sizeof(cursor->damage);
 	err = dstrace_copy_struct(&cursor->options, sizeof(cursor->options), options, error);
 	if (!err)
-		err = find_start(cursor, error);
+		err = find_start(cursor, error) ?: open_checker(cursor, error);
 	if (err)
 		dstrace_cursor_close(cursor);
 	else
@@ -138,6 +154,7 @@ void dstrace_cursor_close(struct dstrace_cursor *cursor)
 	if (!cursor)
 		return;
 	pt_cursor_close(cursor->pt);
+	bts_checker_close(cursor->checker);
 	free(cursor->samples);
 	free(cursor->places.at);
 	free(cursor);
@@ -194,6 +211,8 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 	case DSTRACE_ITEM_GAP:
 		item->loss = step->reason;
 		item->lost = step->value;
+		if (cursor->checker)
+			bts_check_gap(cursor->checker, task->thread.index, item->loss);
 		break;
 	case DSTRACE_ITEM_SWITCH:
 		item->sched = step->reason;
@@ -219,11 +238,41 @@ static int decode_batch(struct dstrace_cursor *cursor, struct dstrace_error *err
 
 	if (err)
 		return err;
-	cursor->item.count =
-		bts_decode(records, count, more, cursor->trace->zero, cursor->branches);
+	cursor->decoded = bts_decode(records, count, more, cursor->trace->zero, cursor->branches);
+	cursor->checked = 0;
 	step->data_offset += count * sizeof(*records);
 	step->data_size -= count * sizeof(*records);
 	return 0;
+}
+
+/* Makes the item the decoded branches up to one with a wrong source, which may be none. */
+static int take_branches(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	struct dstrace_item *item = &cursor->item;
+	const struct code_view view = { item->space, cursor->step.pid, cursor->step.position };
+	enum bts_verdict verdict = BTS_FITS;
+	size_t first = cursor->checked;
+
+	if (!cursor->checker)
+		cursor->checked = cursor->decoded;
+	while (cursor->checked < cursor->decoded && verdict == BTS_FITS)
+		verdict = bts_check(cursor->checker, item->thread->index, &view,
+				    &cursor->branches[cursor->checked++]);
+	cursor->wrong_source = verdict == BTS_WRONG_SOURCE;
+	item->type = DSTRACE_ITEM_BRANCHES;
+	item->branches = cursor->branches + first;
+	item->count = cursor->checked - first - cursor->wrong_source;
+	item->loss = item->lost = 0;
+	return verdict == BTS_NO_MEMORY ? dstrace_no_memory(error) : 0;
+}
+
+static void take_wrong_source(struct dstrace_cursor *cursor)
+{
+	cursor->wrong_source = false;
+	cursor->item.type = DSTRACE_ITEM_GAP;
+	cursor->item.count = 0;
+	cursor->item.loss = DSTRACE_LOSS_WRONG_SOURCE;
+	cursor->item.lost = 1;
 }
 
 int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item **item,
@@ -238,10 +287,20 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 
 		if (cursor->step.type == DSTRACE_ITEM_SAMPLES && cursor->step.data_size)
 			return samples_next_batch(cursor, error) ?: 1;
-		if (cursor->step.data_size >= sizeof(struct bts_record)) {
-			err = decode_batch(cursor, error);
+		if (cursor->wrong_source) {
+			take_wrong_source(cursor);
+			return 1;
+		}
+		if (cursor->checked < cursor->decoded) {
+			err = take_branches(cursor, error);
 			if (err || cursor->item.count)
 				return err ? err : 1;
+			continue;
+		}
+		if (cursor->step.data_size >= sizeof(struct bts_record)) {
+			err = decode_batch(cursor, error);
+			if (err)
+				return err;
 			continue;
 		}
 		err = cursor_next_step(cursor, &step, error);

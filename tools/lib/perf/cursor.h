@@ -3,6 +3,7 @@
 #ifndef DSTRACE_PERF_CURSOR_H
 #define DSTRACE_PERF_CURSOR_H
 
+#include "decode/bts_check.h"
 #include "decode/pt_decoder.h"
 #include "perf/reader.h"
 
@@ -22,6 +23,11 @@ struct dstrace_cursor {
 	struct pt_cursor *pt;
 	struct dstrace_sample *samples;
 	struct dstrace_branch branches[BATCH_RECORDS];
+
+	struct bts_checker *checker; /* NULL unless the CPU needs one */
+	size_t decoded;		     /* branches */
+	size_t checked;		     /* of those; the last was wrong if @wrong_source */
+	bool wrong_source;
 };
 
 /*

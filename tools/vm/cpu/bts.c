@@ -62,11 +62,10 @@ static void reach_threshold(struct vcpu *cpu)
 	pmi_request(cpu, PMI_BTS);
 }
 
-/* Intel does not say what the wrong values are, so these are four likely kinds. */
+/* Intel does not say what the wrong values are, so these are three likely kinds. */
 static u64 mistaken_source(const struct bts *bts, const struct transfer *transfer)
 {
-	u64 kinds[] = { bts->last_from, bts->last_to, transfer->from ^ 0x10,
-			bts->last_kernel_from };
+	u64 kinds[] = { bts->last_from, bts->last_to, transfer->from ^ 0x10 };
 
 	return kinds[bts->branches / WRONG_FROM_ONE_IN % ARRAY_SIZE(kinds)];
 }
@@ -92,8 +91,6 @@ static bool write_record(struct vcpu *cpu, const struct transfer *transfer, u64 
 
 	if (transfer->from_ring == RING_USER)
 		cpu->bts.last_from = transfer->from;
-	else
-		cpu->bts.last_kernel_from = transfer->from;
 	cpu->bts.last_to = transfer->to;
 	return ds_store(cpu, DS_BTS, slot, has_wide_debug_store() ? (void *)wide : narrow,
 			record_size(), new_index);

@@ -7,7 +7,7 @@
 
 struct bts {
 	u64 branches; /* traced so far; it picks those that a fault or an erratum spoils */
-	u64 last_from, last_to, last_kernel_from;
+	u64 last_from, last_to;
 };
 
 void bts_set_debugctl(struct vcpu *cpu, u64 value);

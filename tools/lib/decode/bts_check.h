@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Finding and repairing the BTS records whose source an erratum has spoilt. */
+#ifndef DSTRACE_DECODE_BTS_CHECK_H
+#define DSTRACE_DECODE_BTS_CHECK_H
+
+#include "decode/code.h"
+
+enum bts_verdict {
+	BTS_FITS, /* perhaps after a repair */
+	BTS_WRONG_SOURCE,
+	BTS_NO_MEMORY,
+};
+
+struct bts_checker;
+
+bool bts_needs_check(unsigned int family, unsigned int model, unsigned int trace_flags);
+
+/* For a recording with so many @threads. NULL if there is no memory. */
+struct bts_checker *bts_checker_open(unsigned int family, unsigned int model, struct code *code,
+				     size_t threads);
+
+/* The branches of a @thread, which is an index, must come in order. */
+enum bts_verdict bts_check(struct bts_checker *checker, size_t thread, const struct code_view *view,
+			   struct dstrace_branch *branch);
+void bts_check_gap(struct bts_checker *checker, size_t thread, enum dstrace_loss reason);
+
+/* @checker may be NULL. */
+void bts_checker_close(struct bts_checker *checker);
+
+#endif
