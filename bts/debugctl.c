@@ -71,14 +71,14 @@ void bts_undo_stale_write(void)
  * The Pentium M and Core 2 forbid LBR beside BTS. Later CPUs may take BTS records from the
  * LBR stack, so neither LBR nor a filter that it left behind may be in force there.
  *
- * Return: 0, or -EBUSY while perf uses BTS or LBR.
+ * Return: 0, or -EBUSY while perf uses BTS or LBR, or another tracer has yet to leave.
  */
 int bts_make_way(u64 *control)
 {
 	struct bts_users *users = this_cpu_ptr(&bts_users);
 
 	rdmsrq(MSR_IA32_DEBUGCTLMSR, *control);
-	if (users->perf || users->lbr_events || (*control & DEBUGCTLMSR_LBR))
+	if (users->dstrace || users->perf || users->lbr_events || (*control & DEBUGCTLMSR_LBR))
 		return -EBUSY;
 	if (is_on(*control))
 		turn_off_and_discard(*control);

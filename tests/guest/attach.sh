@@ -8,7 +8,7 @@
 test_equals_single_stepping_from_the_attach() {
 	start_paced stages
 	start_recorder -p "$task"
-	expect_match "/proc/$task/status" '^TracerPid:\s0$'
+	[[ ! -e /dev/dstrace ]] || expect_match "/proc/$task/status" '^TracerPid:\s0$'
 	proceed 3
 	expect_exit "$task" 0
 	expect_exit "$recorder" 0

@@ -13,7 +13,7 @@ test_sandy_bridge() {
 		expect_status 0 "${RECORD[@]}" -- $program
 		expect_steps_or_gaps $program
 		gaps=$(grep -c ' gap wrong-source 1$' raw) || true
-		expect_equal "$(grep -c gap raw)" "$gaps"
+		expect_equal "$(grep -c gap raw || true)" "$gaps"
 		(($(grep -vc gap branches) + gaps >= $(wc -l <"$STEPS/$program")))
 		((gaps < $(wc -l <raw) / 61)) || fail "none of $gaps in $program was repaired"
 	done

@@ -27,7 +27,7 @@ ulimit -c 0
 exec {silence}<> <(:)
 
 # A file that unloads the module, or tests its hooks, sets HOOKS=unkept first.
-if [[ ${HOOKS-} != unkept ]]; then
+if [[ ${HOOKS-} != unkept && -e /dev/dstrace ]]; then
 	exec {hooks}< <(exec keep-hooks)
 	hook_keeper=$!
 	trap 'kill $hook_keeper; wait $hook_keeper' EXIT
@@ -116,7 +116,8 @@ pause_task() {
 start_recorder() {
 	start "${RECORD[@]}" "$@" 2>recorder.err
 	recorder=$started
-	wait_for has_lines recorder.err 1
+	# With no module, a line on that comes first.
+	wait_for grep -qv "kernel's own" recorder.err
 	expect_match recorder.err 'recording; press'
 }
 

@@ -4,7 +4,7 @@
 
 #include "job.h"
 
-/* Opens the recorder that @job asks for. With -b auto it may emulate instead, and says so. */
+/* Opens the recorder that @job asks for. If it does without the module, it says so. */
 int backend_open(const struct job *job, struct dstrace_recorder **recorder,
 		 struct dstrace_error *error);
 

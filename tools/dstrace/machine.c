@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <dstrace/device.h>
+#include <dstrace/recorder.h>
 
 #include "escape.h"
 #include "machine.h"
@@ -31,6 +32,7 @@ struct facts {
 	struct dstrace_error no_module; /* its code is 0 if there is one */
 	struct dstrace_machine machine;
 	struct dstrace_backend_info units[UNITS];
+	struct dstrace_error no_driver[UNITS]; /* of the kernel's own, if there is no module */
 	struct dstrace_error no_emulator;
 };
 
@@ -86,6 +88,10 @@ static void print_text(const struct facts *facts)
 		printf("BTS:      unavailable: %s\n", facts->no_module.message);
 	else
 		print_hardware(facts);
+	for (size_t i = 0; facts->no_module.code && i < UNITS; i++)
+		printf("%-9s %-5s %s%s\n", i ? "" : "perf:", units[i].label,
+		       facts->no_driver[i].code ? "unavailable: " : "available, with no module",
+		       facts->no_driver[i].message);
 	if (facts->no_emulator.code)
 		printf("emu:      unavailable: %s\n", facts->no_emulator.message);
 	else
@@ -140,6 +146,19 @@ static void print_missing_hooks_json(void)
 	printf("],\n");
 }
 
+static void print_drivers_json(const struct facts *facts)
+{
+	printf("  \"perf_event\": {");
+	for (size_t i = 0; i < UNITS; i++) {
+		printf("%s\"%s\": {\"available\": %s, ", i ? ", " : "",
+		       dstrace_trace_kind_name(units[i].kind),
+		       json_bool(!facts->no_driver[i].code));
+		print_json_text("reason", facts->no_driver[i].message);
+		printf("}");
+	}
+	printf("},\n");
+}
+
 static void print_json(const struct facts *facts)
 {
 	const struct dstrace_machine *machine = &facts->machine;
@@ -153,6 +172,8 @@ static void print_json(const struct facts *facts)
 		printf("},\n  \"pti\": %s,\n  \"pause\": \"task-work\",\n",
 		       json_bool(machine->pti));
 		print_missing_hooks_json();
+	} else {
+		print_drivers_json(facts);
 	}
 	printf("  \"backends\": {\n");
 	for (size_t i = 0; i < UNITS; i++)
@@ -169,6 +190,22 @@ static void expect_no_operand(int argc, char **argv)
 {
 	if (optind < argc)
 		cli_usage_error("unexpected argument '%s'", argv[optind]);
+}
+
+static bool try_driver(enum dstrace_trace_kind kind, struct dstrace_error *error)
+{
+	struct dstrace_recorder_options options = {
+		.size = sizeof(options),
+		.kind = kind,
+		.flags = DSTRACE_TRACE_USER | DSTRACE_TRACE_PERF_EVENT,
+	};
+	struct dstrace_recorder *recorder;
+
+	error->size = sizeof(*error);
+	if (dstrace_recorder_open(&options, &recorder, error))
+		return false;
+	dstrace_recorder_close(recorder);
+	return true;
 }
 
 static int run_info(int argc, char **argv)
@@ -194,6 +231,8 @@ static int run_info(int argc, char **argv)
 		dstrace_get_backend(units[i].kind, &facts.units[i], &facts.no_module);
 		can_trace |= is_usable(facts.units[i].state);
 	}
+	for (size_t i = 0; i < UNITS && facts.no_module.code; i++)
+		can_trace |= try_driver(units[i].kind, &facts.no_driver[i]);
 	can_trace |= !dstrace_check_emulator(&facts.no_emulator);
 	(format == FORMAT_JSON ? print_json : print_text)(&facts);
 	if (cli_flush_stdout())

@@ -295,7 +295,7 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 	/* Each CPU has an idle task of its own. */
 	if (before && before <= item->time && item->thread->tid > 0)
 		print_duration(out, in ? "away for" : "ran for", item->time - before);
-	if (in)
+	if (item->wait_ns)
 		print_duration(out, "waited", item->wait_ns);
 	output_printf(out, "\n");
 }

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "emu/maps_path.h"
+#include "base/maps_path.h"
 #include "guest.h"
 #include "imports.h"
 #include "maps.h"

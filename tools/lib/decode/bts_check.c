@@ -15,6 +15,7 @@
 /* From "call *%rax" to "call *disp32(%r8,%rax,8)". */
 #define SHORTEST_CALL 2
 #define LONGEST_CALL  8
+#define SYSCALL_SIZE 2
 
 struct checked_thread {
 	uint64_t arrived; /* the last target, or 0 */
@@ -118,6 +119,15 @@ static bool follows_a_call(struct bts_checker *checker, const struct code_view *
 	return false;
 }
 
+static bool follows_a_system_call(struct bts_checker *checker, const struct code_view *view,
+				  uint64_t address, unsigned int bits)
+{
+	struct block block = find_block(checker, view, address - SYSCALL_SIZE, bits);
+
+	return block.end == BLOCK_FAR && block.next == address &&
+	       !follows_a_call(checker, view, address, bits);
+}
+
 static enum bts_verdict make_kernel_return(struct dstrace_branch *branch)
 {
 	branch->from = 0;
@@ -141,7 +151,7 @@ static enum bts_verdict repair(const struct path *path, bool returns, struct dst
 	return BTS_FITS;
 }
 
-/* Without the path, a source can still be no branch at all, or lie before the last target. */
+/* Without the path, a source can still be unmapped, no such branch, or before the last target. */
 static bool is_plainly_wrong(struct bts_checker *checker, const struct checked_thread *thread,
 			     const struct code_view *view, const struct dstrace_branch *branch)
 {
@@ -151,7 +161,12 @@ static bool is_plainly_wrong(struct bts_checker *checker, const struct checked_t
 		return true;
 	if (!thread->bits)
 		return false;
+	if (!space_find(view->space, branch->from))
+		return space_find(view->space, branch->to);
 	block = find_block(checker, view, branch->from, thread->bits);
+	/* As for the first record of a new thread. */
+	if (block.end == BLOCK_RETURN && follows_a_system_call(checker, view, branch->to, thread->bits))
+		return true;
 	return block.end != BLOCK_NO_CODE &&
 	       (block.last != branch->from || !can_lead_to(&block, branch->to));
 }
@@ -168,6 +183,10 @@ static enum bts_verdict judge(struct bts_checker *checker, const struct checked_
 		return BTS_FITS;
 	if (thread->arrived && thread->bits)
 		path = walk(checker, thread, view, branch);
+	/* A return that goes astray, just where a branch before it leads, may be that branch. */
+	if (path.has_source && path.last.end == BLOCK_RETURN && path.direct && !only_at_ring_change &&
+	    !follows_a_call(checker, view, branch->to, thread->bits))
+		return BTS_WRONG_SOURCE;
 	if (path.has_source ||
 	    (!path.known && (from_kernel || !is_plainly_wrong(checker, thread, view, branch))))
 		return BTS_FITS;

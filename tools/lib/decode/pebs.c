@@ -73,14 +73,17 @@ static const uint64_t skylake_sources[SOURCE_LEVEL + 1] = {
 
 size_t pebs_record_size(const struct dstrace_pebs_setup *setup)
 {
+	if (setup->format == PEBS_FORMAT_DECODED)
+		return sizeof(struct dstrace_sample);
 	return setup->format < ARRAY_SIZE(layouts)
 		       ? layouts[setup->format].fields * sizeof(uint64_t)
 		       : 0;
 }
 
-bool pebs_has_tsc(const struct dstrace_pebs_setup *setup)
+bool pebs_has_time(const struct dstrace_pebs_setup *setup)
 {
-	return setup->format >= FIRST_TSC_FORMAT && setup->tsc_khz;
+	return setup->format == PEBS_FORMAT_DECODED ||
+	       (setup->format >= FIRST_TSC_FORMAT && setup->tsc_khz);
 }
 
 static uint64_t tlb_and_lock(uint64_t source)
@@ -125,8 +128,8 @@ static void decode_access(const struct dstrace_pebs_setup *setup, const uint64_t
 	}
 }
 
-void pebs_decode(const struct dstrace_pebs_setup *setup, const void *record,
-		 struct dstrace_sample *sample)
+static void decode_fields(const struct dstrace_pebs_setup *setup, const void *record,
+			  struct dstrace_sample *sample)
 {
 	const struct layout *layout = &layouts[setup->format];
 	uint64_t fields[MOST_FIELDS];
@@ -144,4 +147,28 @@ void pebs_decode(const struct dstrace_pebs_setup *setup, const void *record,
 	       (DSTRACE_REG_COUNT - DSTRACE_REG_R8) * sizeof(*fields));
 	if (layout->address && setup->access != DSTRACE_ACCESS_NONE)
 		decode_access(setup, &fields[layout->address], sample);
+}
+
+/* perf fills in each field that it is asked for, whatever the event. */
+static void keep_what_is_known(enum dstrace_access access, struct dstrace_sample *sample)
+{
+	if (access == DSTRACE_ACCESS_NONE)
+		sample->address = 0;
+	if (access == DSTRACE_ACCESS_NONE || access == DSTRACE_ACCESS_ADDRESS)
+		sample->data_source = 0;
+	if (access == DSTRACE_ACCESS_TIMED_LOAD)
+		sample->flags |= DSTRACE_SAMPLE_HAS_LATENCY;
+	else
+		sample->latency = 0;
+	if (sample->address)
+		sample->flags |= DSTRACE_SAMPLE_HAS_ADDRESS;
+}
+
+void pebs_decode(const struct dstrace_pebs_setup *setup, const void *record,
+		 struct dstrace_sample *sample)
+{
+	if (setup->format == PEBS_FORMAT_DECODED)
+		keep_what_is_known(setup->access, memcpy(sample, record, sizeof(*sample)));
+	else
+		decode_fields(setup, record, sample);
 }

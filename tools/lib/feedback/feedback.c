@@ -8,7 +8,6 @@
 #include "decode/bts.h"
 #include "feedback/bitmap.h"
 #include "feedback/own_pt.h"
-#include "live/device.h"
 #include "live/merge.h"
 #include "live/rings.h"
 #include "live/unit.h"
@@ -61,7 +60,7 @@ static int attach(struct dstrace_feedback *feedback, const struct dstrace_feedba
 		.data_size = options->buffer ? roundup(options->buffer, PAGE) : DATA_SIZE,
 		.log_size = LOG_SIZE,
 	};
-	int result = unit_choose(feedback->source.fd, &unit, info, error);
+	int result = unit_choose(&feedback->source, &unit, info, error);
 	char why[DSTRACE_TEXT_SIZE];
 	struct dstrace_ioc_next tracer;
 
@@ -71,7 +70,7 @@ static int attach(struct dstrace_feedback *feedback, const struct dstrace_feedba
 	if (result)
 		return result;
 	request.flags = DSTRACE_F_USER;
-	result = device_attach(feedback->source.fd, request, why);
+	result = feedback->source.ops->attach(&feedback->source, &request, why);
 	if (result)
 		return dstrace_fail(error, result, "cannot trace this thread: %s", why);
 	result = feedback->source.ops->next(&feedback->source, &tracer, error);
@@ -94,7 +93,7 @@ int dstrace_feedback_open(const struct dstrace_feedback_options *theirs,
 	result = dstrace_copy_struct(&options, sizeof(options), theirs, error);
 	result = result ?: check_options(&options, error);
 	result = result ?: bitmap_init(&feedback->bitmap, &options, error);
-	result = result ?: device_source_open(&feedback->source, error);
+	result = result ?: source_open(&feedback->source, &device_source, NULL, error);
 	result = result ?: attach(feedback, &options, &info, error);
 	if (!result && info.unit == DSTRACE_UNIT_PT) {
 		feedback->pt = own_pt_open(&info);
@@ -229,8 +228,8 @@ static int change_state(struct dstrace_feedback *feedback, bool started,
 	if (feedback->started == started)
 		return dstrace_fail(error, -EINVAL, "this feedback is %s already",
 				    started ? "started" : "stopped");
-	result = device_control(feedback->source.fd, started ? DSTRACE_IOC_START : DSTRACE_IOC_STOP,
-				error);
+	result = feedback->source.ops->control(
+		&feedback->source, started ? DSTRACE_IOC_START : DSTRACE_IOC_STOP, error);
 	if (!result)
 		feedback->started = started;
 	return result;

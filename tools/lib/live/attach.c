@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Joining what is already running: the threads of a process, the caller, or CPUs. */
-#include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ptrace.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -18,30 +14,6 @@
 
 /* Room for a million events, which are 1 ns apart. */
 #define PROLOGUE_NS 1000000
-
-struct seizure {
-	int device;
-	struct dstrace_ioc_attach request;
-	int ptrace_errno;
-	int result;
-	char why[DSTRACE_TEXT_SIZE];
-};
-
-/*
- * ptrace only authorises. PTRACE_DETACH needs a stopped tracee, and a stop makes
- * some of its system calls fail with EINTR; but the exit of this thread detaches
- * a running one, and passes on any signal that came meanwhile.
- */
-static void *seize_and_attach(void *argument)
-{
-	struct seizure *seizure = argument;
-
-	if (ptrace(PTRACE_SEIZE, seizure->request.tid, NULL, NULL))
-		seizure->ptrace_errno = errno;
-	else
-		seizure->result = device_attach(seizure->device, seizure->request, seizure->why);
-	return NULL;
-}
 
 static int explain_ptrace(pid_t pid, pid_t tid, struct dstrace_error *error)
 {
@@ -71,22 +43,16 @@ static int explain_ptrace(pid_t pid, pid_t tid, struct dstrace_error *error)
 static int attach_thread(struct dstrace_recorder *recorder, pid_t pid,
 			 struct dstrace_ioc_attach request, struct dstrace_error *error)
 {
-	struct seizure seizure = { .device = recorder->source.fd, .request = request };
-	pthread_t thread;
-	int code = pthread_create(&thread, NULL, seize_and_attach, &seizure);
+	char why[DSTRACE_TEXT_SIZE];
+	int result = recorder->source.ops->join(&recorder->source, &request, why);
 
-	if (code)
-		return dstrace_fail(error, -code, "cannot make a thread: %s", strerror(code));
-	pthread_join(thread, NULL);
-
-	if (seizure.result == -ESRCH || (seizure.ptrace_errno && thread_is_dead(request.tid)))
+	if (result == -ESRCH || (result == SOURCE_NO_PTRACE && thread_is_dead(request.tid)))
 		return -ESRCH;
-	if (seizure.ptrace_errno)
+	if (result == SOURCE_NO_PTRACE)
 		return explain_ptrace(pid, request.tid, error);
-	if (seizure.result && seizure.result != -EEXIST)
-		return dstrace_fail(error, seizure.result, "cannot trace process %d: %s", pid,
-				    seizure.why);
-	return !seizure.result;
+	if (result && result != -EEXIST)
+		return dstrace_fail(error, result, "cannot trace process %d: %s", pid, why);
+	return !result;
 }
 
 static bool is_traced(const struct dstrace_recorder *recorder, pid_t tid)
@@ -141,7 +107,7 @@ static int write_prologue(struct dstrace_recorder *recorder, pid_t pid,
 	return write_running_tasks(&recorder->merge, pid, first->time - PROLOGUE_NS);
 }
 
-/* The module follows what a traced thread creates, so the untraced ones run out. */
+/* The source follows what a traced thread creates, so the untraced ones run out. */
 int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 			    struct dstrace_writer *writer, struct dstrace_error *error)
 {
@@ -149,10 +115,6 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 	int result = 0, quiet = 0;
 	id_list tids = {};
 
-	if (recorder->options.flags & DSTRACE_TRACE_EMULATED)
-		return dstrace_fail(error, -EOPNOTSUPP,
-				    "emulation cannot join a running process; start the program "
-				    "with 'dstrace record -- COMMAND'");
 	if (process < 0)
 		return dstrace_fail(error, -ESRCH, "there is no process %d", pid);
 	if (process == getpid())
@@ -180,24 +142,24 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 	char why[DSTRACE_TEXT_SIZE];
 	int result;
 
-	if (recorder->options.flags & (DSTRACE_TRACE_EMULATED | DSTRACE_TRACE_PER_CPU))
+	if (!recorder->source.ops->attach || (recorder->options.flags & DSTRACE_TRACE_PER_CPU))
 		return dstrace_fail(
 			error, -EINVAL,
-			"to trace the calling thread, set neither EMULATED nor PER_CPU");
+			"to trace the calling thread, set neither EMULATED nor PER_CPU nor PERF_EVENT");
 	result = ranges_resolve(&recorder->options, NULL, getpid(), &recorder->settings, error);
 	if (result)
 		return result;
 	request = recorder_request(recorder, 1);
 	/* A child would wait for a reader that may be waiting for the child. */
 	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS);
-	result = device_attach(recorder->source.fd, request, why);
+	result = recorder->source.ops->attach(&recorder->source, &request, why);
 	if (result)
 		return dstrace_fail(error, result, "cannot trace this thread: %s", why);
 
 	/* All this comes before the start, to keep it out of the trace. */
 	result = recorder_collect(recorder, error);
 	result = result ?: write_prologue(recorder, getpid(), writer, error);
-	return result ?: device_control(recorder->source.fd, DSTRACE_IOC_START, error);
+	return result ?: recorder->source.ops->control(&recorder->source, DSTRACE_IOC_START, error);
 }
 
 static bool is_listed(const int *cpus, size_t count, int cpu)
@@ -226,7 +188,7 @@ static int attach_other_cpus(struct dstrace_recorder *recorder,
 
 	for (request.cpu = 0; !result && request.cpu < get_nprocs_conf(); request.cpu++) {
 		if (!is_listed(cpus, count, request.cpu))
-			result = device_attach(recorder->source.fd, request, why);
+			result = recorder->source.ops->attach(&recorder->source, &request, why);
 		if (result == -ENODEV)
 			result = 0;
 	}
@@ -253,7 +215,7 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 	for (size_t i = 0; i < count && !result; i++) {
 		request.cpu = cpus[i];
 		if (!is_listed(cpus, i, cpus[i]))
-			result = device_attach(recorder->source.fd, request, why);
+			result = recorder->source.ops->attach(&recorder->source, &request, why);
 	}
 	if (result)
 		return dstrace_fail(error, result, "%s", why);

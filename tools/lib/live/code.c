@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Code that no file holds, such as a JIT's, without which Processor Trace cannot be decoded. */
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/error.h"
+#include "base/procfs.h"
 #include "live/code.h"
-#include "live/recorder.h"
-
-/* Of one mapping, as in the module. JITs reserve much and fill it from the start. */
-#define MAX_SCAN (256 << 20)
 
 static void forget_written(struct saved_code *code)
 {
@@ -22,14 +14,14 @@ static void forget_written(struct saved_code *code)
 	code->records.count = code->feed.log_size / sizeof(struct code_record);
 }
 
-int code_collect(struct saved_code *code, int device, struct dstrace_error *error)
+int code_collect(struct saved_code *code, const struct source *source, struct dstrace_error *error)
 {
 	struct code_record record = { .header = { LOG_CODE, sizeof(record), .cpu = -1 } };
 	struct dstrace_ioc_code request = { sizeof(request), .page = (uintptr_t)record.bytes };
 	int result = 0;
 
 	forget_written(code);
-	while (!result && !ioctl(device, DSTRACE_IOC_CODE, &request) && request.address) {
+	while (!result && source->ops->next_code && source->ops->next_code(source, &request)) {
 		record.header.pid = request.pid;
 		record.header.tid = request.tid;
 		record.header.time = request.time;
@@ -51,46 +43,28 @@ struct copy {
 	struct merge *merge;
 	const struct dstrace_origin *task;
 	bool writable;
-	int memory;
 };
+
+static int copy_page(uint64_t address, const char page[CODE_PAGE_SIZE], void *argument)
+{
+	struct copy *copy = argument;
+	struct dstrace_origin origin = merge_origin(copy->merge, copy->task, 0);
+
+	return dstrace_writer_code(copy->merge->writer, &origin, address, page, CODE_PAGE_SIZE,
+				   copy->merge->error);
+}
 
 static int copy_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
 {
-	static const char zeros[CODE_PAGE_SIZE];
 	struct copy *copy = argument;
-	bool writable = (mapping->prot & PROT_WRITE) || (mapping->flags & MAP_SHARED);
-	bool fileless = !mapping->inode ? strcmp(mapping->path, "[vdso]") != 0
-					: !strncmp(mapping->path, "/memfd:", strlen("/memfd:"));
-	char page[CODE_PAGE_SIZE];
-	int result = 0;
 
-	if (!fileless || writable != copy->writable)
+	if (!mapping_is_fileless(mapping) || mapping_is_writable(mapping) != copy->writable)
 		return 0;
-	for (uint64_t at = 0; !result && at < MIN(mapping->length, MAX_SCAN); at += sizeof(page)) {
-		struct dstrace_origin origin;
-
-		if (pread(copy->memory, page, sizeof(page), mapping->start + at) != sizeof(page) ||
-		    !memcmp(page, zeros, sizeof(page)))
-			continue;
-		origin = merge_origin(copy->merge, copy->task, 0);
-		result = dstrace_writer_code(copy->merge->writer, &origin, mapping->start + at,
-					     page, sizeof(page), copy->merge->error);
-	}
-	return result;
+	return visit_pages(copy->task->tid, mapping, copy_page, copy);
 }
 
 /* A process that has gone, or is not ours to read, gives the decoder a gap. */
 int code_write_live(struct merge *merge, const struct dstrace_origin *task, bool writable)
 {
-	struct copy copy = { merge, task, writable, -1 };
-	char path[64];
-	int result;
-
-	snprintf(path, sizeof(path), "/proc/%d/mem", task->tid);
-	copy.memory = open(path, O_RDONLY | O_CLOEXEC);
-	if (copy.memory < 0)
-		return 0;
-	result = visit_mappings(task->tid, copy_mapping, &copy);
-	close(copy.memory);
-	return result;
+	return visit_mappings(task->tid, copy_mapping, &(struct copy){ merge, task, writable });
 }

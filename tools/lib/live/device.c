@@ -83,23 +83,6 @@ int device_info(int device, enum dstrace_unit unit, struct dstrace_ioc_info *inf
 	return 0;
 }
 
-int device_attach(int device, struct dstrace_ioc_attach request, char why[DSTRACE_TEXT_SIZE])
-{
-	strcpy(why, "the module refused the request"); /* NOLINT(*.strcpy): it fits */
-	request.size = sizeof(request);
-	request.refusal = (uintptr_t)why;
-	return ioctl(device, DSTRACE_IOC_ATTACH, &request) ? -errno : 0;
-}
-
-int device_control(int device, unsigned long command, struct dstrace_error *error)
-{
-	if (ioctl(device, command, (unsigned long)DSTRACE_ALL))
-		return dstrace_fail(error, -errno, "cannot %s tracing: %s",
-				    command == DSTRACE_IOC_START ? "start" : "stop",
-				    strerror(errno));
-	return 0;
-}
-
 static int query(enum dstrace_unit unit, struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
 	int device = device_open(error), result;

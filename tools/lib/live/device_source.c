@@ -1,12 +1,37 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* /dev/dstrace as a source of tracers. */
+#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "live/device.h"
+#include "live/source.h"
+
+struct seizure {
+	const struct source *source;
+	const struct dstrace_ioc_attach *request;
+	char *why;
+	int result;
+};
+
+static int open_device(struct source *source,
+		       struct dstrace_recorder_options *options __attribute__((unused)),
+		       struct dstrace_error *error)
+{
+	source->fd = device_open(error);
+	return source->fd < 0 ? source->fd : 0;
+}
+
+static int describe(const struct source *source, enum dstrace_unit unit,
+		    struct dstrace_ioc_info *info, struct dstrace_error *error)
+{
+	return device_info(source->fd, unit, info, error);
+}
 
 static int next_tracer(const struct source *source, struct dstrace_ioc_next *next,
 		       struct dstrace_error *error)
@@ -48,10 +73,59 @@ static void close_device(const struct source *source)
 	close(source->fd);
 }
 
-static int attach_self(const struct source *source, const struct dstrace_ioc_attach *request,
-		       char why[DSTRACE_TEXT_SIZE])
+static int attach(const struct source *source, const struct dstrace_ioc_attach *request,
+		  char why[DSTRACE_TEXT_SIZE])
 {
-	return device_attach(source->fd, *request, why);
+	struct dstrace_ioc_attach whole = *request;
+
+	strcpy(why, "the module refused the request"); /* NOLINT(*.strcpy): it fits */
+	whole.size = sizeof(whole);
+	whole.refusal = (uintptr_t)why;
+	return ioctl(source->fd, DSTRACE_IOC_ATTACH, &whole) ? -errno : 0;
+}
+
+/*
+ * ptrace only authorises. PTRACE_DETACH needs a stopped tracee, and a stop makes
+ * some of its system calls fail with EINTR; but the exit of this thread detaches
+ * a running one, and passes on any signal that came meanwhile.
+ */
+static void *seize_and_attach(void *argument)
+{
+	struct seizure *seizure = argument;
+
+	seizure->result = ptrace(PTRACE_SEIZE, seizure->request->tid, NULL, NULL)
+				  ? SOURCE_NO_PTRACE
+				  : attach(seizure->source, seizure->request, seizure->why);
+	return NULL;
+}
+
+static int join(const struct source *source, const struct dstrace_ioc_attach *request,
+		char why[DSTRACE_TEXT_SIZE])
+{
+	struct seizure seizure = { source, request, why, 0 };
+	pthread_t thread;
+	int code = pthread_create(&thread, NULL, seize_and_attach, &seizure);
+
+	if (code) {
+		snprintf(why, DSTRACE_TEXT_SIZE, "cannot make a thread: %s", strerror(code));
+		return -code;
+	}
+	pthread_join(thread, NULL);
+	return seizure.result;
+}
+
+static int control(const struct source *source, unsigned long command, struct dstrace_error *error)
+{
+	if (ioctl(source->fd, command, (unsigned long)DSTRACE_ALL))
+		return dstrace_fail(error, -errno, "cannot %s tracing: %s",
+				    command == DSTRACE_IOC_START ? "start" : "stop",
+				    strerror(errno));
+	return 0;
+}
+
+static bool next_code(const struct source *source, struct dstrace_ioc_code *request)
+{
+	return !ioctl(source->fd, DSTRACE_IOC_CODE, request) && request->address;
 }
 
 static int execute(const struct source *source, char *const *argv)
@@ -62,23 +136,19 @@ static int execute(const struct source *source, char *const *argv)
 	return -errno;
 }
 
-static const struct source_ops device_ops = {
+const struct source_ops device_source = {
+	.open = open_device,
+	.describe = describe,
+	.close = close_device,
+	.attach_child = attach,
+	.execute = execute,
+	.join = join,
 	.next = next_tracer,
 	.map = map_region,
 	.wake = wake_task,
 	.release = release_tracer,
 	.end = end_tracers,
-	.close = close_device,
-	.attach_self = attach_self,
-	.execute = execute,
+	.attach = attach,
+	.control = control,
+	.next_code = next_code,
 };
-
-int device_source_open(struct source *source, struct dstrace_error *error)
-{
-	int device = device_open(error);
-
-	if (device < 0)
-		return device;
-	*source = (struct source){ .ops = &device_ops, .fd = device };
-	return 0;
-}

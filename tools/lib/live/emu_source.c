@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Emulators can only ring a futex, and the recorder's caller wants to poll. So a
+ * Emulators as a source of tracers. docs/emulation.md describes the whole.
+ *
+ * They can only ring a futex, and the recorder's caller wants to poll. So a
  * thread, the porter, turns the one into the other; it also looks for the dead.
  */
 #include <fcntl.h>
@@ -19,7 +21,7 @@
 #include "base/error.h"
 #include "emu/exec.h"
 #include "emu/files.h"
-#include "live/emu_source.h"
+#include "live/source.h"
 
 /* Of address space; only what is written to takes memory. */
 #define LARGEST_POOL (256ULL << 30)
@@ -224,8 +226,8 @@ static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *ran
 	return true;
 }
 
-static int attach_self(const struct source *source, const struct dstrace_ioc_attach *request,
-		       char why[DSTRACE_TEXT_SIZE])
+static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
+			char why[DSTRACE_TEXT_SIZE])
 {
 	struct emulation *emulation = source->state;
 
@@ -253,19 +255,18 @@ static int execute(const struct source *source, char *const *argv)
 	return exec_command(emulation->pool, emulation->command, argv);
 }
 
-static const struct source_ops emu_ops = {
-	.next = next_tracer,
-	.map = map_region,
-	.wake = wake_task,
-	.release = release_tracer,
-	.end = end_tracers,
-	.close = close_emulation,
-	.attach_self = attach_self,
-	.execute = execute,
-};
+static int join(const struct source *source __attribute__((unused)),
+		const struct dstrace_ioc_attach *request __attribute__((unused)),
+		char why[DSTRACE_TEXT_SIZE])
+{
+	snprintf(why, DSTRACE_TEXT_SIZE,
+		 "emulation cannot join a running process; start the program "
+		 "with 'dstrace record -- COMMAND'");
+	return -EOPNOTSUPP;
+}
 
-int emu_check(const struct dstrace_recorder_options *options, struct dstrace_ioc_info *info,
-	      struct dstrace_error *error)
+static int check_options(const struct dstrace_recorder_options *options,
+			 struct dstrace_error *error)
 {
 	if (options->kind && options->kind != DSTRACE_TRACE_BTS)
 		return dstrace_fail(error, -EOPNOTSUPP,
@@ -282,9 +283,16 @@ int emu_check(const struct dstrace_recorder_options *options, struct dstrace_ioc
 			error, -EOPNOTSUPP,
 			"emulation records every branch, as BTS does; only the hardware "
 			"of Processor Trace can keep to a --range");
+	return 0;
+}
+
+static int describe(const struct source *source __attribute__((unused)), enum dstrace_unit unit,
+		    struct dstrace_ioc_info *info,
+		    struct dstrace_error *error __attribute__((unused)))
+{
 	*info = (struct dstrace_ioc_info){
-		.unit = DSTRACE_UNIT_BTS,
-		.state = DSTRACE_STATE_READY,
+		.unit = unit,
+		.state = unit == DSTRACE_UNIT_BTS ? DSTRACE_STATE_READY : DSTRACE_STATE_ABSENT,
 		.record_size = sizeof(struct dstrace_bts_record),
 	};
 	return 0;
@@ -338,25 +346,46 @@ static int make_pool(struct emulation *emulation, const struct dstrace_ioc_attac
 	return 0;
 }
 
-int emu_source_open(struct source *source, const struct dstrace_ioc_attach *request,
-		    struct dstrace_error *error)
+/* Every tracer will be as @request asks. */
+static int begin(const struct source *source, const struct dstrace_ioc_attach *request,
+		 struct dstrace_error *error)
 {
-	struct emulation *emulation = calloc(1, sizeof(*emulation));
-	int result = 0;
+	struct emulation *emulation = source->state;
+
+	emulation->period_us = request->period_us;
+	return make_pool(emulation, request, error) ?: start_porter(emulation, error);
+}
+
+static int open_emulation(struct source *source, struct dstrace_recorder_options *options,
+			  struct dstrace_error *error)
+{
+	int result = check_options(options, error);
+	struct emulation *emulation = result ? NULL : calloc(1, sizeof(*emulation));
 
 	if (!emulation)
-		return dstrace_no_memory(error);
-	emulation->period_us = request->period_us;
+		return result ?: dstrace_no_memory(error);
+	options->kind = DSTRACE_TRACE_BTS;
 	emulation->memory = memfd_create("dstrace-emu", MFD_CLOEXEC);
 	emulation->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	*source = (struct source){ .ops = &emu_ops, .fd = emulation->event, .state = emulation };
-
-	if (emulation->memory < 0 || emulation->event < 0)
-		result = dstrace_fail(error, -errno, "cannot make a descriptor: %s",
-				      strerror(errno));
-	result = result ?: make_pool(emulation, request, error);
-	result = result ?: start_porter(emulation, error);
-	if (result)
-		source_close(source);
+	*source = (struct source){ .fd = emulation->event, .state = emulation };
+	if (emulation->memory >= 0 && emulation->event >= 0)
+		return 0;
+	result = dstrace_fail(error, -errno, "cannot make a descriptor: %s", strerror(errno));
+	close_emulation(source);
 	return result;
 }
+
+const struct source_ops emu_source = {
+	.open = open_emulation,
+	.describe = describe,
+	.close = close_emulation,
+	.attach_child = attach_child,
+	.execute = execute,
+	.join = join,
+	.next = next_tracer,
+	.map = map_region,
+	.wake = wake_task,
+	.release = release_tracer,
+	.end = end_tracers,
+	.begin = begin,
+};

@@ -32,6 +32,8 @@ static const enum dstrace_loss losses[] = {
 	[DSTRACE_GAP_ERROR] = DSTRACE_LOSS_ERROR,
 	[DSTRACE_GAP_THROTTLED] = DSTRACE_LOSS_THROTTLED,
 	[DSTRACE_GAP_MULTIPLEXED] = DSTRACE_LOSS_MULTIPLEXED,
+	[GAP_GUEST] = DSTRACE_LOSS_GUEST,
+	[GAP_REMAPPED] = DSTRACE_LOSS_REMAPPED,
 };
 
 /* A reason from a later module counts as the table's first. */
@@ -39,7 +41,7 @@ static const enum dstrace_loss losses[] = {
 
 enum dstrace_loss loss_of_gap(enum dstrace_gap_reason reason)
 {
-	return LOOK_UP(losses, reason);
+	return LOOK_UP(losses, reason) ?: losses[0];
 }
 
 /* perf orders by time alone, so no two events get the same. */

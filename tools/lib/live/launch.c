@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Running a command. The child asks to be traced itself, from its exec on, so
- * no ptrace is involved: it works under a debugger, and whatever Yama says.
+ * Running a command. The child asks to be traced itself, from its exec on. With the
+ * module no ptrace is involved: it works under a debugger, and whatever Yama says.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -28,7 +28,7 @@ static __attribute__((noreturn)) void become_command(const struct source *source
 	struct failure failure = {};
 
 	if (request)
-		failure.attach_errno = -source->ops->attach_self(source, request, failure.why);
+		failure.attach_errno = -source->ops->attach_child(source, request, failure.why);
 	if (!failure.attach_errno) {
 		if (launch->prepare)
 			launch->prepare(launch->context);

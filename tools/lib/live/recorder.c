@@ -5,41 +5,48 @@
 #include <sys/param.h>
 
 #include "base/error.h"
-#include "live/emu_source.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
 #include "live/unit.h"
 
-#define KNOWN_FLAGS \
-	(DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU | DSTRACE_TRACE_EMULATED)
+#define KNOWN_FLAGS (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU)
 
-static int open_device(struct dstrace_recorder *recorder, struct dstrace_error *error)
+/* By the flag that asks for each. */
+static const struct {
+	unsigned int flag;
+	const struct source_ops *ops;
+} sources[] = {
+	{ 0, &device_source },
+	{ DSTRACE_TRACE_PERF_EVENT, &perf_source },
+	{ DSTRACE_TRACE_EMULATED, &emu_source },
+};
+
+static int open_source(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
-	int result = device_source_open(&recorder->source, error);
-
-	result = result
-			 ?: unit_choose(recorder->source.fd, &recorder->options, &recorder->info,
-					error);
-	result = result
-			 ?: unit_configure(&recorder->options, &recorder->info, &recorder->settings,
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		if (sources[i].flag == (recorder->options.flags & ~KNOWN_FLAGS))
+			return source_open(&recorder->source, sources[i].ops, &recorder->options,
 					   error);
-	return result ?: recorder_check_sizes(recorder, error);
+	}
+	return dstrace_fail(error, -E2BIG,
+			    "this libdstrace lacks a flag that was set: upgrade it, or ask for "
+			    "only one of EMULATED and PERF_EVENT");
 }
 
-static int open_emulator(struct dstrace_recorder *recorder, struct dstrace_error *error)
+static int prepare(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
-	int result = emu_check(&recorder->options, &recorder->info, error);
+	struct dstrace_recorder_options *options = &recorder->options;
+	const struct source *source = &recorder->source;
 	struct dstrace_ioc_attach request;
+	int result = open_source(recorder, error);
 
-	result = result
-			 ?: unit_configure(&recorder->options, &recorder->info, &recorder->settings,
-					   error);
+	result = result ?: unit_choose(source, options, &recorder->info, error);
+	result = result ?: unit_configure(options, &recorder->info, &recorder->settings, error);
 	result = result ?: recorder_check_sizes(recorder, error);
-	if (result)
+	if (result || !source->ops->begin)
 		return result;
-	recorder->options.kind = DSTRACE_TRACE_BTS;
 	request = recorder_request(recorder, 1);
-	return emu_source_open(&recorder->source, &request, error);
+	return source->ops->begin(source, &request, error);
 }
 
 int dstrace_recorder_open(const struct dstrace_recorder_options *options,
@@ -55,13 +62,7 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 	recorder->merge.status = &recorder->status;
 
 	result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error);
-	if (!result && (recorder->options.flags & ~KNOWN_FLAGS))
-		result = dstrace_fail(error, -E2BIG,
-				      "this libdstrace lacks a flag that was set: upgrade it");
-	if (!result)
-		result = recorder->options.flags & DSTRACE_TRACE_EMULATED
-				 ? open_emulator(recorder, error)
-				 : open_device(recorder, error);
+	result = result ?: prepare(recorder, error);
 	if (result) {
 		dstrace_recorder_close(recorder);
 		return result;
@@ -108,7 +109,7 @@ void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 	 */
 	memcpy(&ours, options, size);
 	ours.kind = recorder->options.kind;
-	ours.flags = recorder->options.flags;
+	ours.flags = recorder->options.flags & ~DSTRACE_TRACE_PERF_EVENT;
 	ours.cpu_family = recorder->info.family;
 	ours.cpu_model = recorder->info.model;
 	ours.cpu_stepping = recorder->info.stepping;
@@ -163,7 +164,7 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 			result = add_stream(recorder, &next, error);
 	} while (!result && next.id);
 	if (!result && recorder->merge.saves_code)
-		result = code_collect(&recorder->code, recorder->source.fd, error);
+		result = code_collect(&recorder->code, &recorder->source, error);
 	if (result)
 		return result;
 
@@ -271,8 +272,11 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 {
 	int result;
 
-	recorder->source.ops->end(&recorder->source);
-	result = dstrace_recorder_pump(recorder, writer, error);
+	/* A source may hold more than fits in its rings at once. */
+	do {
+		recorder->source.ops->end(&recorder->source);
+		result = dstrace_recorder_pump(recorder, writer, error);
+	} while (!result && recorder->streams.count);
 	/* The merge uses up the feeds, so a later pump must leave them alone. */
 	recorder->flight = (struct flight){ .passed = recorder->sealed.count };
 	if (!result)

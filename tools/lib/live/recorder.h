@@ -2,9 +2,10 @@
 #ifndef DSTRACE_LIVE_RECORDER_H
 #define DSTRACE_LIVE_RECORDER_H
 
+#include "base/procfs.h"
 #include "live/backlog.h"
 #include "live/code.h"
-#include "live/device.h"
+#include "live/source.h"
 
 #define EVERY_PROCESS (-1)
 
@@ -68,16 +69,7 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 /* The bytes of data that are sure to hold the last branches that were asked for. */
 size_t recorder_least_kept(const struct dstrace_recorder *recorder);
 
-/* procfs.c */
-typedef ARRAY(pid_t) id_list;
-
-typedef int mapping_visitor(const struct dstrace_writer_mapping *mapping, void *context);
-
-/* Calls @visit with each executable mapping until that returns non-zero, and returns that. */
-int visit_mappings(pid_t tid, mapping_visitor *visit, void *context);
-int list_threads(pid_t pid, id_list *tids);
-int64_t read_status_number(pid_t tid, const char *label);
-bool thread_is_dead(pid_t tid);
+/* running.c */
 int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time);
 int write_surviving_code(struct merge *merge, bool of_every_process);
 

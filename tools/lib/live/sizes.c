@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* What to ask the module for: flags, and rings that fit the locked-memory limit. */
+/* What to ask a source for: flags, and rings that fit the locked-memory limit. */
 #include <inttypes.h>
-#include <linux/capability.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/error.h"
+#include "base/lockable.h"
 #include "live/recorder.h"
 
 #define PAGE 4096ULL
@@ -24,23 +21,6 @@
 #define PEBS_STREAM_DATA (192 * KIB)
 #define TASK_LOG	 (128 * KIB)
 #define SYSTEM_LOG	 (2 * MIB)
-/*
- * What all the threads of a running process get between them, when there is no limit.
- * A 32-bit kernel has little address space for such buffers.
- */
-#define UNLIMITED_BUDGET ((sizeof(void *) == 4 ? 112 : 1024) * MIB)
-
-static uint64_t lockable_memory(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
-	struct rlimit limit;
-
-	syscall(SYS_capget, &header, sets);
-	if ((sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) || getrlimit(RLIMIT_MEMLOCK, &limit))
-		return UNLIMITED_BUDGET;
-	return MIN(limit.rlim_cur, UNLIMITED_BUDGET);
-}
 
 static bool is_pt(const struct dstrace_recorder *recorder)
 {
@@ -140,7 +120,7 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	request.data_size = data;
 	/* A size that was asked for holds for new tasks too, unless the limit forbids. */
 	request.min_data_size =
-		options->buffer && lockable_memory() == UNLIMITED_BUDGET ? data : MIN(least, data);
+		options->buffer && lockable_memory() == MOST_LOCKED ? data : MIN(least, data);
 	request.log_size = MAX(DSTRACE_MIN_RING_SIZE, MIN(log, system ? SYSTEM_LOG : TASK_LOG));
 
 	if (options->flags & DSTRACE_TRACE_USER)

@@ -3,12 +3,8 @@
  * A flight recorder for a debugger, which looks at the trace while it goes on. The debugger
  * sees each new thread first and cannot pump while it waits, so nothing is followed or paused.
  */
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -17,26 +13,13 @@
 static int log_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
 {
 	struct stream *stream = argument;
-	size_t length = strnlen(mapping->path, PATH_MAX - 1);
-	union {
-		struct dstrace_log_map map;
-		char room[sizeof(struct dstrace_log_map) + PATH_MAX];
-	} record = { .room = { 0 } };
+	struct dstrace_log_header header = *log_record(stream->rings.log.base, 0);
+	union map_record record;
 
-	record.map = (struct dstrace_log_map){
-		.header = *log_record(stream->rings.log.base, 0),
-		.start = mapping->start,
-		.length = mapping->length,
-		.offset = mapping->offset,
-		.inode = mapping->inode,
-		.major = mapping->major,
-		.minor = mapping->minor,
-		.prot = mapping->prot,
-		.flags = mapping->flags,
-	};
-	record.map.header.type = DSTRACE_LOG_MAP;
-	record.map.header.size = sizeof(record.map) + roundup(length + 1, 8);
-	memcpy(record.room + offsetof(struct dstrace_log_map, path), mapping->path, length);
+	make_map_record(&record, mapping);
+	header.type = record.map.header.type;
+	header.size = record.map.header.size;
+	record.map.header = header;
 	return !backlog_add(&stream->backlog, &record.map.header);
 }
 
@@ -45,7 +28,7 @@ static bool suits_a_debugger(const struct dstrace_recorder *recorder)
 	const struct dstrace_recorder_options *options = &recorder->options;
 
 	return options->last && !options->range_count && !options->stop_count &&
-	       !(options->flags & (DSTRACE_TRACE_EMULATED | DSTRACE_TRACE_PER_CPU)) &&
+	       recorder->source.ops->attach && !(options->flags & DSTRACE_TRACE_PER_CPU) &&
 	       (recorder->debugged || !recorder->status.threads);
 }
 
@@ -53,7 +36,7 @@ static int refuse_recorder(struct dstrace_error *error)
 {
 	return dstrace_fail(
 		error, -EINVAL,
-		"tracees need a flight recorder of their own, on hardware and with no ranges");
+		"tracees need a flight recorder of their own, on hardware and with no ranges, through the module");
 }
 
 int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
@@ -84,7 +67,7 @@ int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
 	request.tid = tid;
 	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_SWITCHES);
 	request.flags |= DSTRACE_F_START | DSTRACE_F_WHILE_PTRACED;
-	result = device_attach(recorder->source.fd, request, why);
+	result = recorder->source.ops->attach(&recorder->source, &request, why);
 	if (result == -EEXIST)
 		return 0;
 	if (result)
@@ -175,7 +158,7 @@ int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 	if (memory < 0)
 		return dstrace_fail(error, -errno, "cannot make a file in memory: %s",
 				    strerror(errno));
-	ioctl(recorder->source.fd, DSTRACE_IOC_FLUSH, (unsigned long)DSTRACE_ALL);
+	recorder->source.ops->control(&recorder->source, DSTRACE_IOC_FLUSH, NULL);
 	dstrace_recorder_describe(recorder, &options);
 
 	result = dstrace_recorder_pump(recorder, NULL, error);

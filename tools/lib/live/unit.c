@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Choosing among the module's units, and what each needs to be told. */
+/* Choosing among a source's units, and what each needs to be told. */
 #include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
-#include "live/device.h"
 #include "live/sampling.h"
 #include "live/unit.h"
 
@@ -52,10 +51,10 @@ enum dstrace_unit unit_of_kind(enum dstrace_trace_kind kind)
 	return DSTRACE_UNIT_NONE;
 }
 
-static int check_unit(int device, enum dstrace_unit unit, struct dstrace_ioc_info *info,
-		      struct dstrace_error *error)
+static int check_unit(const struct source *source, enum dstrace_unit unit,
+		      struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
-	int result = device_info(device, unit, info, error);
+	int result = source->ops->describe(source, unit, info, error);
 
 	if (!result && info->state == DSTRACE_STATE_ABSENT)
 		return dstrace_fail(error, -EOPNOTSUPP, "this machine has no %s: %s",
@@ -72,28 +71,31 @@ static bool needs_pt(const struct dstrace_recorder_options *options)
 	return options->pt_terms || options->range_count || options->only_pid;
 }
 
-/* Broadwell's PT has no ranges, and BTS can stop at one too. */
-static bool pt_will_do(int device, const struct dstrace_recorder_options *options,
+/* Broadwell's PT has no ranges, and BTS can stop at one too. What forbids PT forbids BTS. */
+static bool pt_will_do(const struct source *source, const struct dstrace_recorder_options *options,
 		       struct dstrace_ioc_info *info)
 {
-	return !check_unit(device, DSTRACE_UNIT_PT, info, NULL) &&
-	       !(info->flags & DSTRACE_INFO_OBSTRUCTED) &&
+	int result = check_unit(source, DSTRACE_UNIT_PT, info, NULL);
+
+	if (result)
+		return result != -EOPNOTSUPP;
+	return !(info->flags & DSTRACE_INFO_OBSTRUCTED) &&
 	       options->stop_count <=
 		       dstrace_pt_cap(&info->pt_caps, DSTRACE_PT_CAP_NUM_ADDRESS_RANGES);
 }
 
-int unit_choose(int device, struct dstrace_recorder_options *options, struct dstrace_ioc_info *info,
-		struct dstrace_error *error)
+int unit_choose(const struct source *source, struct dstrace_recorder_options *options,
+		struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
 	if (!options->kind && sampling_is_asked(options))
 		options->kind = DSTRACE_TRACE_PEBS;
 	if (!options->kind)
-		options->kind = needs_pt(options) || pt_will_do(device, options, info)
+		options->kind = needs_pt(options) || pt_will_do(source, options, info)
 					? DSTRACE_TRACE_PT
 					: DSTRACE_TRACE_BTS;
 	if (!unit_of_kind(options->kind))
 		return dstrace_fail(error, -EINVAL, "there is no backend %d", options->kind);
-	return check_unit(device, unit_of_kind(options->kind), info, error);
+	return check_unit(source, unit_of_kind(options->kind), info, error);
 }
 
 static int take_pt_term(const char *text, size_t length, struct dstrace_ioc_attach *request,

@@ -2,16 +2,14 @@
 #ifndef DSTRACE_LIVE_UNIT_H
 #define DSTRACE_LIVE_UNIT_H
 
-#include <linux/dstrace.h>
-
-#include <dstrace/recorder.h>
+#include "live/source.h"
 
 /* DSTRACE_UNIT_NONE for a kind that is no hardware's. */
 enum dstrace_unit unit_of_kind(enum dstrace_trace_kind kind);
 
-/* Settles @options->kind, if it is 0, and fails unless the device offers that. */
-int unit_choose(int device, struct dstrace_recorder_options *options, struct dstrace_ioc_info *info,
-		struct dstrace_error *error);
+/* Settles @options->kind, if it is 0, and fails unless @source offers that. */
+int unit_choose(const struct source *source, struct dstrace_recorder_options *options,
+		struct dstrace_ioc_info *info, struct dstrace_error *error);
 
 /* Fills in the unit's own fields of @request. */
 int unit_configure(const struct dstrace_recorder_options *options,

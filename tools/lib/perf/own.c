@@ -319,7 +319,7 @@ static int load_pebs_setup(struct dstrace_trace *trace, struct dstrace_error *er
 
 	if (!name)
 		return err ?: dstrace_no_memory(error);
-	trace->info.timed = pebs_has_tsc(&setup);
+	trace->info.timed = pebs_has_time(&setup);
 	trace->sampled_events.at[0]->name = name;
 	return 0;
 }

@@ -34,10 +34,11 @@ void save_samples(struct sink *sink, const struct frame *frame, const struct dst
 			.data_source = sample.data_source ?: DATA_SOURCE_UNKNOWN,
 			.abi = PERF_SAMPLE_REGS_ABI_64,
 		};
+		if (setup->format != PEBS_FORMAT_DECODED)
+			sample.time = tsc_to_ns(&frame->clock, sample.time);
 		/* The clocks drift apart, and perf must not sort a sample past a mapping. */
-		if (pebs_has_tsc(setup))
-			body.time = MIN(MAX(tsc_to_ns(&frame->clock, sample.time), since + 1),
-					at->time);
+		if (pebs_has_time(setup))
+			body.time = MIN(MAX(sample.time, since + 1), at->time);
 		memcpy(body.registers, sample.registers, sizeof(body.registers));
 		sink_put(sink, &header, sizeof(header));
 		sink_put(sink, &body, sizeof(body));

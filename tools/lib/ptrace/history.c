@@ -4,7 +4,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "live/device.h"
 #include "ptrace/history.h"
 
 #define PAGE	    4096ULL
@@ -65,11 +64,11 @@ static int start_tracer(struct history *history, pid_t tid)
 
 	if (result)
 		return result;
-	result = device_source_open(&history->source, NULL);
+	result = source_open(&history->source, &device_source, NULL, NULL);
 	if (result)
 		return result == -EACCES ? -EPERM : -EOPNOTSUPP;
 
-	result = device_attach(history->source.fd, request, why);
+	result = history->source.ops->attach(&history->source, &request, why);
 	if (result == -EDQUOT)
 		return -ENOMEM;
 	if (result == -EADDRINUSE)

@@ -70,7 +70,7 @@ static u64 mistaken_source(const struct bts *bts, const struct transfer *transfe
 	return kinds[bts->branches / WRONG_FROM_ONE_IN % ARRAY_SIZE(kinds)];
 }
 
-/* Core 2 errs at a change of ring (AR62), and its successors at any time (AAJ122). */
+/* Core 2 errs at a change of ring (AR62), and its successors in the midst of code (AAJ122). */
 static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
 {
 	const struct bts *bts = &cpu->bts;
@@ -79,7 +79,9 @@ static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
 		return transfer->from;
 	if (config.model->lbr_excludes_bts)
 		return transfer->from_ring == RING_KERNEL ? bts->last_from : transfer->from;
-	return bts->branches % WRONG_FROM_ONE_IN ? transfer->from : mistaken_source(bts, transfer);
+	if (transfer->from_ring == RING_KERNEL || bts->branches % WRONG_FROM_ONE_IN)
+		return transfer->from;
+	return mistaken_source(bts, transfer);
 }
 
 static bool write_record(struct vcpu *cpu, const struct transfer *transfer, u64 slot, u64 new_index)

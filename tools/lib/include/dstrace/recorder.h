@@ -8,6 +8,8 @@
  * recorder is closed.
  *
  * With DSTRACE_TRACE_EMULATED it needs no module, can only launch, and has a thread.
+ * With DSTRACE_TRACE_PERF_EVENT it needs no module either, can launch or attach to a
+ * process, and has a process that ptraces the target.
  */
 #ifndef DSTRACE_RECORDER_H
 #define DSTRACE_RECORDER_H

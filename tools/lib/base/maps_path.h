@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /* The path that ends a line of /proc/PID/maps, for the plugin and for the recorder. */
-#ifndef DSTRACE_EMU_MAPS_PATH_H
-#define DSTRACE_EMU_MAPS_PATH_H
+#ifndef DSTRACE_BASE_MAPS_PATH_H
+#define DSTRACE_BASE_MAPS_PATH_H
 
 #include <string.h>
 

@@ -1,0 +1,208 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Tracing with the kernel's own drivers. After this file, or under --no-module, the cases of the
+# others show that the branches are those of single-stepping.
+HOOKS=unkept
+# shellcheck source=tests/guest/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+[[ ! -e /dev/dstrace ]] || rmmod dstrace
+
+SYSCTL=/proc/sys/kernel
+USER=(setpriv --reuid 4000 --regid 4000 --clear-groups)
+# What the driver needs.
+PARANOID=$([[ $BACKEND == pt ]] && echo 2 || echo 1)
+
+# become_user PARANOID. The checkout may be closed to other users.
+become_user() {
+	echo "$1" >$SYSCTL/perf_event_paranoid
+	chmod 777 .
+	cp "$ROOT/build/bin/dstrace" "$PROGRAMS"/{crowd,forkexec,calls} .
+	PATH=$PWD:$PATH
+	RECORD=("${USER[@]}" "${RECORD[@]}")
+}
+
+follower_of() {
+	awk '$1 == "TracerPid:" { print $2 }' "/proc/$1/status"
+}
+
+is_let_go() {
+	(($(follower_of "$1") == 0))
+}
+
+test_auto_says_what_it_took() {
+	expect_status 0 dstrace record -- calls
+	expect_match err "^dstrace: using the kernel's own $BACKEND driver, .*not loaded; it would add"
+	expect_steps calls
+	expect_status 0 dstrace info --format json
+	expect_match out "\"perf_event\".*\"$BACKEND\": \{\"available\": true"
+	expect_refusal 125 'module is not loaded' "${RUN[@]}" --kernel -- true
+}
+
+test_refusal_names_paranoid() {
+	become_user $((PARANOID + 1))
+	expect_refusal 125 "perf_event_paranoid is $((PARANOID + 1)), and $PARANOID would do" \
+		"${RECORD[@]}" -- calls
+	"${USER[@]}" dstrace run -- calls 2>err || true
+	expect_match err "perf_event_paranoid=$PARANOID"
+	echo "$PARANOID" >$SYSCTL/perf_event_paranoid
+	expect_exact forkexec
+}
+
+test_refusal_names_mlock() {
+	local before enough
+
+	become_user "$PARANOID"
+	RECORD=(prlimit --memlock=0 "${RECORD[@]}")
+	before=$(<$SYSCTL/perf_event_mlock_kb)
+	expect_status 125 "${RECORD[@]}" --buffer 4M -- calls
+	enough=$(sed -n "s/.*perf_event_mlock_kb is $before, and \([0-9]*\) would do.*/\1/p" err)
+	echo "$enough" >$SYSCTL/perf_event_mlock_kb
+	"${RECORD[@]}" --buffer 4M -- calls 2>err || true
+	echo "$before" >$SYSCTL/perf_event_mlock_kb
+	expect_steps calls
+
+	expect_status 0 "${RECORD[@]}" -- crowd
+	expect_match err 'new threads ran untraced: .*perf_event_mlock_kb'
+	read_trace
+	expect_match raw 'gap untraced'
+}
+
+test_setuid_program_keeps_its_privilege() {
+	become_user "$PARANOID"
+	install -m 4755 /usr/bin/id privileged
+	expect_status 0 "${RECORD[@]}" -- env ./privileged -u
+	expect_equal "$(<out)" 0
+	read_trace
+	expect_equal "$(tail -n 1 branches)" 'gap privileged 0'
+}
+
+# The kernel closes the events at such an exec, whoever has them.
+test_root_follows_a_setuid_program() {
+	install -m 4755 -o 4000 "$PROGRAMS/calls" other
+	expect_status 0 "${RECORD[@]}" -- ./other
+	expect_steps calls
+}
+
+test_slow_reader_loses_nothing() {
+	start_paced "${RECORD[@]}" -- stages
+	kill -STOP "$started"
+	proceed 3
+	wait_for has_state "$task" tZ
+	kill -CONT "$started"
+	expect_exit "$started" 0
+	expect_steps stages
+}
+
+# overrun LINES: the paced command prints so many more with no pacer, and no one to empty its buffer.
+overrun() {
+	local follower
+
+	follower=$(follower_of "$task")
+	unpace "$follower"
+	kill -STOP "$follower"
+	proceed "$1"
+	wait_for has_lines paced.out $(($1 + 1))
+	kill -CONT "$follower"
+	wait_for has_lost
+}
+
+has_lost() {
+	dstrace show --format=raw 2>/dev/null | grep -q 'gap ring-full'
+}
+
+test_lost_bts_is_a_gap() {
+	start_paced "${RECORD[@]}" --buffer 32k -- stages
+	overrun 1
+	proceed 2
+	expect_exit "$started" 0
+	expect_steps_or_gaps stages
+	expect_last_steps stages 15000
+}
+
+test_lost_pt_is_a_gap() {
+	# shellcheck disable=SC2016 # for the traced shell to expand
+	start_paced "${RECORD[@]}" --buffer 32k -- bash -c \
+		'echo; read -n 1; for ((i = 0; i < 2000; i++)); do :; done; echo; read -n 1; exec calls'
+	overrun 1
+	proceed 1
+	expect_exit "$started" 0
+	read_trace
+	expect_equal "$(grep gap branches | sort -u)" 'gap ring-full 0'
+	expect_last_steps calls 9000
+}
+
+test_task_outlives_a_killed_recorder() {
+	start_paced "${RECORD[@]}" -- sh -c 'stages && echo done'
+	kill -KILL "$started"
+	wait_for is_let_go "$task"
+	proceed 3
+	wait_for grep -q 'done' paced.out
+}
+
+test_killed_follower_is_an_error() {
+	start_paced "${RECORD[@]}" -- stages
+	kill -KILL "$(follower_of "$task")"
+	wait_for grep -q 'dstrace-follow was killed' paced.err
+	proceed 3
+	expect_exit "$started" 125
+	expect_status 0 dstrace show
+}
+
+# ptrace has even an ignored signal queued.
+test_ignored_signal_interrupts_nothing() {
+	expect_status 0 "${RECORD[@]}" -- waiter
+}
+
+# Each name is right, or there is a gap in its place.
+test_replaced_library() {
+	expect_status 0 "${RECORD[@]}" -- plugins
+	dstrace show >shown
+	grep -Eo -- '-> (zlibVersion|ZSTD_versionNumber|zlibCompileFlags) ' shown >called
+	expect_equal "$(sort called | uniq -d)" ''
+	expect_no_match shown '(inflate|deflate|ZSTD_[cd]|FSE_|HUF_)|do not fit'
+	expect_match shown 'code was replaced'
+	expect_match shown 'clock_gettime'
+}
+
+test_jit_code_is_right_or_a_gap() {
+	expect_status 0 "${RECORD[@]}" -- jit
+	expect_steps_or_gaps jit
+}
+
+test_range_in_a_library() {
+	expect_status 0 "${RECORD[@]}" --range qsort_r -- "$PROGRAMS/sort"
+	dstrace show | awk '/->/ && $1 !~ /^\[/ { sub(/\+.*/, "", $1); print $1 }' | sort -u >sources
+	expect_match <(paste -sd ' ' sources) '^(__)?qsort_r$'
+}
+
+# In user mode alone, PT does not say which branches are a guest's.
+test_guest_ends_the_trace() {
+	(cd "$ROOT" && insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/vmm.ko")
+	trap 'rmmod vmm' EXIT
+	expect_status 0 "${RECORD[@]}" -- hypervisor
+	dstrace show >shown
+	expect_no_match shown never_called
+	expect_match shown 'gap.*a virtual machine ran'
+}
+
+test_pebs_without_baseline() {
+	expect_status 0 dstrace info
+	expect_match out 'PEBS: +unavailable: .*lacks BASELINE'
+}
+
+test_pinned_counters_are_a_gap() {
+	local events
+
+	printf -v events 'r00c4:uD,%.0s' {1..8}
+	start_paced dstrace record -b pebs -- stages
+	perf stat -o counts -a -e "${events%,}" -- bash -c \
+		'printf " " >pace; until (($(wc -l <paced.out) > 1)); do sleep 0.1; done'
+	proceed 2
+	expect_exit "$started" 0
+	dstrace show --format=raw >raw
+	expect_match raw 'gap multiplexed'
+}
+
+run_tests "$@"

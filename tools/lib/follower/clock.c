@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <time.h>
+#include <x86intrin.h>
+
+#include "follower/clock.h"
+
+#define READINGS 16
+
+uint64_t clock_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+/* Of several readings, the one that was least disturbed. */
+struct moment clock_moment(void)
+{
+	struct moment best = { .error = UINT64_MAX };
+
+	for (int i = 0; i < READINGS; i++) {
+		uint64_t before = clock_now(), tsc = __rdtsc(), error = (clock_now() - before) / 2;
+
+		if (error < best.error)
+			best = (struct moment){ tsc, before + error, error };
+	}
+	return best;
+}
+
+uint64_t clock_tsc_at(const struct moment *first, const struct moment *last, uint64_t time)
+{
+	double rate = (double)(last->tsc - first->tsc) / (double)(last->time - first->time);
+
+	return last->tsc + (int64_t)(rate * (double)(int64_t)(time - last->time));
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_FOLLOWER_CLOCK_H
+#define DSTRACE_FOLLOWER_CLOCK_H
+
+#include <stdint.h>
+
+/* By the TSC, and by CLOCK_MONOTONIC in ns. */
+struct moment {
+	uint64_t tsc;
+	uint64_t time;
+	uint64_t error; /* of @time, at most */
+};
+
+uint64_t clock_now(void);
+struct moment clock_moment(void);
+
+/* @time is near the two moments, or between them. */
+uint64_t clock_tsc_at(const struct moment *first, const struct moment *last, uint64_t time);
+
+#endif

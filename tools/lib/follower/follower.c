@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "follower/aux.h"
+#include "follower/clock.h"
+#include "follower/follower.h"
+#include "follower/records.h"
+#include "follower/report.h"
+#include "follower/stops.h"
+
+/* A task that sleeps wakes nobody with the little that it has recorded. */
+#define LONGEST_SLEEP_MS 100
+#define EVENTS_AT_ONCE	 64
+
+/* Of the caller's signals, descriptors, terminal and folder, it keeps none. */
+static void stand_apart(int socket, int pipe)
+{
+	unsigned int low = MIN(socket, pipe), high = MAX(socket, pipe);
+	struct rlimit files;
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+	setsid();
+	prctl(PR_SET_NAME, "dstrace-follow");
+	(void)!chdir("/");
+	if (low)
+		close_range(0, low - 1, 0);
+	close_range(low + 1, high - 1, 0);
+	close_range(high + 1, ~0U, 0);
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+}
+
+static int borrow_files(struct dstrace_ioc_attach *request, pid_t owner, char *why)
+{
+	for (size_t i = 0; i < request->range_count; i++) {
+		struct dstrace_ioc_range *range = &request->ranges[i];
+		char path[64];
+
+		if (!(range->flags & DSTRACE_RANGE_IN_FILE))
+			continue;
+		snprintf(path, sizeof(path), "/proc/%d/fd/%d", owner, range->fd);
+		range->fd = open(path, O_PATH | O_CLOEXEC);
+		if (range->fd < 0)
+			return refuse(why, -errno, "cannot find the file of a range: %s",
+				      strerror(errno));
+	}
+	return 0;
+}
+
+/* The first request holds for every task. False once the trace is to end. */
+static bool obey(int socket)
+{
+	struct follower_reply reply = {};
+	struct follower_command command;
+	ssize_t size = recv(socket, &command, sizeof(command), MSG_DONTWAIT);
+
+	if (size != sizeof(command))
+		return size < 0 && errno == EAGAIN;
+	if (!follower.tasks.count) {
+		follower.request = command.request;
+		reply.result = borrow_files(&follower.request, command.sender, reply.why);
+	}
+	follower.time = clock_now();
+	follower.request.tid = command.request.tid;
+	reply.result = reply.result ?: stops_seize(reply.why);
+	return report_flush() && send(socket, &reply, sizeof(reply), MSG_NOSIGNAL) > 0;
+}
+
+/* False if the tasks that have stopped must wait for those that run. */
+static bool catch_up(void)
+{
+	uint64_t now;
+
+	/* So that each stop before that time is known, and each that is known is before it. */
+	do {
+		now = clock_now();
+	} while (stops_collect());
+	if (!records_send(now))
+		return false;
+	stops_answer();
+	return true;
+}
+
+static void follow(int socket, int signals)
+{
+	struct epoll_event ready[EVENTS_AT_ONCE];
+	struct signalfd_siginfo signal;
+	bool caught_up = true;
+
+	do {
+		uint32_t period_ms = follower.request.period_us / 1000 ?: LONGEST_SLEEP_MS;
+
+		epoll_wait(follower.epoll, ready, EVENTS_AT_ONCE,
+			   caught_up ? MIN(period_ms, LONGEST_SLEEP_MS) : 1);
+		(void)!read(signals, &signal, sizeof(signal));
+		caught_up = catch_up();
+	} while (report_flush() && (!caught_up || obey(socket)));
+}
+
+static void finish(void)
+{
+	for (size_t i = 0; i < follower.tasks.count; i++) {
+		if (follower.tasks.at[i]->id)
+			events_disable(&follower.tasks.at[i]->events);
+	}
+	follower.ending = true;
+	records_send(clock_now());
+	stops_let_go();
+	report_flush();
+}
+
+void follower_run(int socket, int pipe, uint64_t aux_size)
+{
+	struct epoll_event readable = { .events = EPOLLIN };
+	sigset_t child;
+	int signals;
+
+	stand_apart(socket, pipe);
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	signals = signalfd(-1, &child, SFD_NONBLOCK);
+	follower.epoll = epoll_create1(0);
+	follower.aux_size = aux_size;
+	if (epoll_ctl(follower.epoll, EPOLL_CTL_ADD, signals, &readable) ||
+	    epoll_ctl(follower.epoll, EPOLL_CTL_ADD, socket, &readable))
+		_exit(EXIT_FAILURE);
+	report_open(pipe);
+	aux_start_clock();
+	follow(socket, signals);
+	finish();
+	_exit(EXIT_SUCCESS);
+}
