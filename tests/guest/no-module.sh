@@ -104,12 +104,14 @@ overrun() {
 	kill -STOP "$follower"
 	proceed "$1"
 	wait_for has_lines paced.out $(($1 + 1))
+	unpace "$follower"
 	kill -CONT "$follower"
 	wait_for has_lost
 }
 
 has_lost() {
-	dstrace show --format=raw 2>/dev/null | grep -q 'gap ring-full'
+	dstrace show --format=raw >raw 2>err || true
+	grep -q 'gap ring-full' raw
 }
 
 test_lost_bts_is_a_gap() {
@@ -196,7 +198,7 @@ test_pinned_counters_are_a_gap() {
 	local events
 
 	printf -v events 'r00c4:uD,%.0s' {1..8}
-	start_paced dstrace record -b pebs -- stages
+	start_paced dstrace record -e branches -c 1000 -- stages
 	perf stat -o counts -a -e "${events%,}" -- bash -c \
 		'printf " " >pace; until (($(wc -l <paced.out) > 1)); do sleep 0.1; done'
 	proceed 2

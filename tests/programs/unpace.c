@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* unpace PID: takes the pacers from that follower, so that its tasks can overrun their buffers. */
+/* unpace PID: turns that follower's pacers off, so that its tasks can overrun, or on again. */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,8 +16,8 @@ int main(int argc, char **argv)
 	for (int theirs = 0; theirs < MOST_DESCRIPTORS; theirs++) {
 		int fd = syscall(SYS_pidfd_getfd, follower, theirs, 0);
 
-		if (fd >= 0 && (fcntl(fd, F_GETFL) & O_ASYNC))
-			found += !fcntl(fd, F_SETFL, 0);
+		if (fd >= 0 && fcntl(fd, F_GETSIG) == SIGSTOP)
+			found += !fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) ^ O_ASYNC);
 	}
 	return !found;
 }

@@ -291,15 +291,14 @@ static int try_unit(const struct dstrace_generation *generation, struct dstrace_
 	if (precise)
 		request.event = generation->pebs_events->codes[DSTRACE_EVENT_INSTRUCTIONS];
 	count = pmu_open_unit(&request, 0, 0, fds, info->reason);
-	if (count < 0)
-		return count;
-	while (count)
-		close(fds[--count]);
-
-	if (precise && generation->pebs_events->all_are_precise && !has_baseline())
+	for (int i = 0; i < count; i++)
+		close(fds[i]);
+	if (precise && (count > 0 || count == -EINVAL) && generation->pebs_events->all_are_precise && !has_baseline())
 		return refuse(
 			info->reason, -EOPNOTSUPP,
 			"its PEBS lacks BASELINE, as in a KVM guest, so records have no registers");
+	if (count < 0)
+		return count;
 	if (scope > (geteuid() ? 1 : 2))
 		return refuse(
 			info->reason, -EPERM,

@@ -189,28 +189,30 @@ static bool on_birth(struct task *task)
 static bool on_exec(struct task *task)
 {
 	char why[DSTRACE_TEXT_SIZE], name[THREAD_NAME_SIZE];
-	bool privileged = tracee_lacks_privilege(task->tid);
+	int result;
 
-	if (privileged)
-		tracee_repeat_exec(task->tid);
-	/* The kernel closes the events of a task that becomes undumpable, whoever has them. */
-	if (!privileged && task->cut_off) {
-		struct events old = task->events;
-
-		queue_forget(task);
-		task->newest = NULL;
-		privileged = open_events(task, why);
-		if (privileged)
-			task->events = old;
-		else
-			events_close(&old);
-	}
 	task->former_tid = 0;
-	task->in_exec = task->muted = false;
+	task->in_exec = false;
 	read_thread_name(task->tid, name);
 	report_name(task, DSTRACE_LOG_EXEC, task->tid, name);
-	if (privileged) {
+	if (tracee_lacks_privilege(task->tid)) {
+		tracee_repeat_exec(task->tid);
 		detach(task, DSTRACE_END_PRIVILEGED);
+		return false;
+	}
+
+	/*
+	 * The kernel ends the events of a task that becomes undumpable, whoever has them. And PT
+	 * under a new id must begin with a PSB, which only a new event gives.
+	 */
+	queue_forget(task);
+	task->newest = NULL;
+	events_close(&task->events);
+	result = open_events(task, why);
+	if (result) {
+		if (result != -EACCES)
+			report_missed(why);
+		detach(task, result == -EACCES ? DSTRACE_END_PRIVILEGED : DSTRACE_END_UNTRACEABLE);
 		return false;
 	}
 	process_empty(task->process);
