@@ -266,9 +266,12 @@
       <enumerator name='DSTRACE_LOSS_ERROR' value='10'/>
       <enumerator name='DSTRACE_LOSS_THROTTLED' value='11'/>
       <enumerator name='DSTRACE_LOSS_MULTIPLEXED' value='12'/>
+      <enumerator name='DSTRACE_LOSS_GUEST' value='13'/>
+      <enumerator name='DSTRACE_LOSS_REMAPPED' value='14'/>
       <enumerator name='DSTRACE_LOSS_NO_CODE' value='64'/>
       <enumerator name='DSTRACE_LOSS_BAD_PACKET' value='65'/>
       <enumerator name='DSTRACE_LOSS_MISMATCH' value='66'/>
+      <enumerator name='DSTRACE_LOSS_WRONG_SOURCE' value='67'/>
     </enum-decl>
     <enum-decl name='dstrace_register' id='4f5ee83e'>
       <underlying-type type-id='9cac1fee'/>
@@ -310,6 +313,7 @@
       <enumerator name='DSTRACE_TRACE_KERNEL' value='2'/>
       <enumerator name='DSTRACE_TRACE_PER_CPU' value='4'/>
       <enumerator name='DSTRACE_TRACE_EMULATED' value='8'/>
+      <enumerator name='DSTRACE_TRACE_PERF_EVENT' value='16'/>
     </enum-decl>
     <enum-decl name='dstrace_trace_kind' id='4b10b8ab'>
       <underlying-type type-id='9cac1fee'/>

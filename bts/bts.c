@@ -63,6 +63,12 @@ static bool stores_kernel(const struct dstrace_config *config)
 	return config->kernel || !has_ring_filter();
 }
 
+/* Whether the buffer gets branches that the next user code on its CPU must not read. */
+static bool stores_secrets(const struct dstrace_config *config)
+{
+	return stores_kernel(config) || !config->task;
+}
+
 static void plan_bounce(struct dstrace_tracer *tracer, struct ds_fields *fields)
 {
 	struct dstrace_sink *sink = tracer->sink;
@@ -111,7 +117,7 @@ static int bts_start(struct dstrace_tracer *tracer)
 	dstrace_ds_enter_cpu();
 	cpu->saved = dstrace_ds_swap_bts(&cpu->ours);
 
-	bts_exposure_begin(stores_kernel(&tracer->config) && !tracer->config.direct);
+	bts_exposure_begin(stores_secrets(&tracer->config) && !tracer->config.direct);
 	this_cpu_write(bts_users.dstrace, true);
 	/* The other bits are those of block-step and bus-lock detection. */
 	wrmsrq(MSR_IA32_DEBUGCTLMSR, control | bits_for(&tracer->config));
@@ -123,8 +129,8 @@ static bool was_disturbed(const struct dstrace_config *config, u64 control)
 	/* Bonnell clears the trace bit at a PMI. */
 	u64 compared = bts_debugctl_bits() & ~(u64)dstrace_abilities.debugctl.trace;
 
-	/* A VM exit clears the register, and KVM puts it back before any user code of the host. */
-	if ((current->flags & PF_VCPU) && !config->kernel && !control)
+	/* A VM exit clears the register, and only an NMI can come before KVM puts it back. */
+	if (in_nmi() && (current->flags & PF_VCPU) && !config->kernel && !control)
 		return false;
 	return (control ^ bits_for(config)) & compared;
 }
@@ -330,7 +336,7 @@ static int bts_check(const struct dstrace_config *config, struct dstrace_refusal
 		return dstrace_refuse(why, -EINVAL,
 				      "a direct buffer needs room for a record, and serves only a CPU's kernel trace");
 	return (config->task ? dstrace_bts_check_task(config->task, why) : 0) ?:
-	       (stores_kernel(config) ? bts_exposure_check(why) : 0);
+	       (stores_secrets(config) ? bts_exposure_check(why) : 0);
 }
 
 /* perf creates the anchor even if it could not allocate the buffers. */

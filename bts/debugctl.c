@@ -17,6 +17,7 @@
 #include "bts/debugctl.h"
 #include "core/backend.h"
 #include "core/compat.h"
+#include "core/interrupt.h"
 #include "ds/area.h"
 
 DEFINE_PER_CPU(struct bts_users, bts_users);
@@ -43,12 +44,10 @@ static bool is_on(u64 control)
 /* The records are of whatever ran, and lie where perf would take them for its next task's. */
 static void turn_off_and_discard(u64 control)
 {
-	struct ds_fields fields = {};
-
 	wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~bts_debugctl_bits());
-	fields = dstrace_ds_swap_bts(&fields);
-	fields.index = fields.base;
-	dstrace_ds_swap_bts(&fields);
+	/* It may have reached a threshold. */
+	dstrace_expect_pmi();
+	dstrace_ds_rewind_bts();
 	memset(dstrace_ds_bts_buffer(smp_processor_id()), 0, BTS_BUFFER_SIZE);
 }
 

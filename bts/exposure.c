@@ -3,11 +3,12 @@
  * Keeping branches from Meltdown.
  *
  * Under PTI the BTS buffer has to be in the user page tables, where user code can read it on
- * the CPUs that need PTI. So each drain wipes it. While BTS stores the kernel's branches, each
- * return to user mode also moves the new records to memory that only the kernel maps. The index
- * stays where it is, so the sink and the threshold see nothing of this.
+ * the CPUs that need PTI. So each drain wipes it. While BTS stores the branches of the kernel or
+ * of several tasks, each return to user mode also moves the new records to memory that only the
+ * kernel maps. The index stays where it is, so the sink and the threshold see nothing of this.
  *
  * That leaves the branches of the return path itself, which tell nothing of anyone's data.
+ * Nothing hides a record from the core's other thread, which MDS lets read every store anyway.
  */
 #include <linux/percpu.h>
 #include <linux/slab.h>
@@ -19,7 +20,7 @@
 
 struct exposure {
 	struct user_return_notifier notifier;
-	bool stores_kernel;	/* BTS is running, and does */
+	bool stores_secrets;	/* BTS is running, and does */
 	size_t moved;		/* bytes, from the start of the buffer */
 	void *hidden;		/* has them, at the same offsets */
 };
@@ -47,11 +48,11 @@ static void on_user_return(struct user_return_notifier *notifier)
 	struct exposure *cpu = container_of(notifier, struct exposure, notifier);
 	u64 control;
 
-	if (!READ_ONCE(cpu->stores_kernel))
+	if (!READ_ONCE(cpu->stores_secrets))
 		return;
 	dstrace_cpu_lock();
 	/* An NMI may have stopped BTS before the lock. The copy would make records of its own. */
-	if (cpu->stores_kernel) {
+	if (cpu->stores_secrets) {
 		rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
 		wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~(u64)dstrace_abilities.debugctl.trace);
 		move_up_to(cpu, dstrace_ds_bts_used());
@@ -60,10 +61,10 @@ static void on_user_return(struct user_return_notifier *notifier)
 	dstrace_cpu_unlock();
 }
 
-void bts_exposure_begin(bool stores_kernel)
+void bts_exposure_begin(bool stores_secrets)
 {
 	this_cpu_write(exposure.moved, 0);
-	this_cpu_write(exposure.stores_kernel, stores_kernel);
+	this_cpu_write(exposure.stores_secrets, stores_secrets);
 }
 
 /* Returns where the @size bytes of records are. There is room for a whole buffer. */
@@ -71,7 +72,7 @@ void *bts_exposure_gather(size_t size)
 {
 	struct exposure *cpu = this_cpu_ptr(&exposure);
 
-	WRITE_ONCE(cpu->stores_kernel, false);
+	WRITE_ONCE(cpu->stores_secrets, false);
 	if (!cpu->moved)
 		return dstrace_ds_bts_buffer(smp_processor_id());
 	move_up_to(cpu, size);
@@ -105,7 +106,7 @@ int bts_exposure_check(struct dstrace_refusal *why)
 	if (!is_exposed() || IS_ENABLED(CONFIG_USER_RETURN_NOTIFIER))
 		return 0;
 	return dstrace_refuse(why, -EPERM,
-			      "user code could read the kernel's branches; build the kernel with KVM, or with dstrace in its tree");
+			      "user code could read these branches; build the kernel with KVM, or with dstrace in its tree");
 }
 
 int bts_exposure_get(struct dstrace_refusal *why)

@@ -249,7 +249,8 @@ static const char *why_no_pebs(const struct dstrace_cpu_id *id,
 		return needs_64_bits;
 	if (format >= ARRAY_SIZE(pebs_record_sizes))
 		return "its PEBS records have a format newer than this module";
-	if (format >= FIRST_ADAPTIVE_FORMAT && !(id->perf_capabilities & PERF_CAPABILITIES_BASELINE))
+	if (format >= FIRST_ADAPTIVE_FORMAT &&
+	    !(id->perf_capabilities & PERF_CAPABILITIES_BASELINE))
 		return "its PEBS lacks BASELINE, as in a KVM guest, so records have no registers";
 	return NULL;
 }

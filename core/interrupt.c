@@ -172,6 +172,12 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 		dstrace_backends_mute(false);
 	else
 		resume_residents(cpu);
+	/* A unit that ran for nobody has only now been found. */
+	if (!ours && cpu->claims) {
+		cpu->claims--;
+		dstrace_unmask_pmi();
+		ours = true;
+	}
 	return ours ? NMI_HANDLED : NMI_DONE;
 }
 

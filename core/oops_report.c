@@ -80,7 +80,8 @@ static int on_panic(struct kprobe *probe, struct pt_regs *regs)
 		return 0;
 	cpu->panicked = true;
 	excerpt = oops_branches_up_to_call(function);
-	if (cpu->oopsed != task_pid_nr(current) || get_jiffies_64() >= cpu->quiet_until)
+	if (cpu->oopsed != task_pid_nr(current) ||
+	    time_after_eq64(get_jiffies_64(), cpu->quiet_until))
 		print_branches(excerpt, function);
 	return 0;
 }

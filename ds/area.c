@@ -107,6 +107,12 @@ struct ds_fields dstrace_ds_swap_bts(const struct ds_fields *fields)
 	return old;
 }
 
+/* In one store, since perf's NMI handler may read the fields at any time. */
+void dstrace_ds_rewind_bts(void)
+{
+	write_field(dstrace_ds_area(), INDEX, read_field(dstrace_ds_area(), BASE));
+}
+
 /* The bytes from the base to the index, on this CPU. */
 size_t dstrace_ds_bts_used(void)
 {

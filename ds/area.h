@@ -22,6 +22,7 @@ void dstrace_ds_put(void);
 void dstrace_ds_enter_cpu(void);
 void dstrace_ds_leave_cpu(void *unused);
 struct ds_fields dstrace_ds_swap_bts(const struct ds_fields *fields);
+void dstrace_ds_rewind_bts(void);
 size_t dstrace_ds_bts_used(void);
 
 /* What IA32_DS_AREA points at on this CPU. The type fits only 8-byte fields. */

@@ -109,8 +109,8 @@ int pebs_open_counters(struct pebs_counters *counters, struct perf_event_attr *a
 	for (i = 0; i < pmu_count; i++) {
 		attr->type = pmu_types[i];
 		event = perf_event_create_kernel_counter(attr, cpu, task, ignore_overflow, NULL);
-		/* The CPU is of another kind. */
-		if (PTR_ERR_OR_ZERO(event) == -ENOENT && !task)
+		/* Not this kind of core; or, for a task, all of this kind are offline. */
+		if (PTR_ERR_OR_ZERO(event) == (task ? -ENOMEM : -ENOENT) && (i || !task))
 			continue;
 		if (IS_ERR(event)) {
 			pebs_release_counters(counters);

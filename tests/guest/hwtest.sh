@@ -40,6 +40,15 @@ test_report() {
 	[[ ! -e /dev/dstrace ]] || fail "the module stayed loaded"
 }
 
+# With every unit, and LBR.
+test_assumptions_hold() {
+	unload_for_this_test
+	SCALE=1 expect_status 0 "$HWTEST" --only assumptions <<<yes
+	expect_match hwtest-report.txt '^ok pt-perf/assumptions:interrupt_is_in_time$'
+	expect_match hwtest-report.txt '^not tried bts/assumptions:kvm_guest_stays_out: '
+	expect_match hwtest-report.txt '^PASSED: 13 tests$'
+}
+
 test_dead_hardware_fails() {
 	[[ -e /dev/dstrace && ${DSTRACE_MODULE-} ]] || fail "this is not the guest of dstrace-vm"
 	expect_status 1 "$HWTEST" <<<yes

@@ -120,7 +120,7 @@ test_lost_bts_is_a_gap() {
 	proceed 2
 	expect_exit "$started" 0
 	expect_steps_or_gaps stages
-	expect_last_steps stages 15000
+	expect_match <(grep -A 1 '^gap' branches) '^0x'
 }
 
 test_lost_pt_is_a_gap() {
@@ -168,9 +168,12 @@ test_replaced_library() {
 	expect_match shown 'clock_gettime'
 }
 
+# The follower races with the program for its code.
 test_jit_code_is_right_or_a_gap() {
-	expect_status 0 "${RECORD[@]}" -- jit
-	expect_steps_or_gaps jit
+	for _ in 1 2 3; do
+		expect_status 0 "${RECORD[@]}" -- jit
+		expect_steps_or_gaps jit
+	done
 }
 
 test_range_in_a_library() {
@@ -199,6 +202,7 @@ test_pinned_counters_are_a_gap() {
 
 	printf -v events 'r00c4:uD,%.0s' {1..8}
 	start_paced dstrace record -e branches -c 1000 -- stages
+	# shellcheck disable=SC2016 # for that shell to expand
 	perf stat -o counts -a -e "${events%,}" -- bash -c \
 		'printf " " >pace; until (($(wc -l <paced.out) > 1)); do sleep 0.1; done'
 	proceed 2

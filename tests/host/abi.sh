@@ -126,12 +126,15 @@ test_library_cannot_print_or_exit() {
 	local ending='exit|quick_exit|_Exit|abort|raise|assert_fail|pthread_exit'
 	local meddling='sigaction|signal|setenv|putenv|chdir|umask|setlocale|setrlimit'
 
-	nm -D --undefined-only "$LIBRARY" | sed -E 's/.* (__)?//; s/(_chk)?@.*//' >imports
+	# The follower has a process of its own.
+	(cd "$ROOT" && find tools/lib -name '*.c' ! -path '*/follower/*') >files
+	sed "s,\(.*\)c$,$ROOT/build/obj/\1o," files | xargs -d '\n' nm --undefined-only | sed -E 's/.* (__)?//; s/_chk$//' >imports
 	expect_match imports '^vsnprintf$'
 	expect_no_match imports "^($printing|$ending|$meddling)$"
 
-	# Only the child of a fork ends itself, when its exec has failed.
-	expect_equal "$(cd "$ROOT/tools/lib" && grep -rlE '\b_exit\(' .)" ./live/launch.c
+	# Only the child of a fork ends itself.
+	expect_equal "$(xargs <files env -C "$ROOT" grep -lE '\b_exit\(' | sort | xargs)" \
+		'tools/lib/live/launch.c tools/lib/live/perf_source.c'
 	cat "$ROOT"/tools/lib/*/*.c >sources
 	expect_no_match sources 'write\((1|2|STD(OUT|ERR)_FILENO)\b'
 }

@@ -24,7 +24,7 @@ addresses() {
 }
 
 address() {
-	[[ $1 == 0x* ]] && echo "$1" || address_of errata "$1"
+	if [[ $1 == 0x* ]]; then echo "$1"; else address_of errata "$1"; fi
 }
 
 # expect_read_as MODEL 'RECORD...' 'BRANCH...'

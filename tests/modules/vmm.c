@@ -14,7 +14,7 @@
 
 /* Stands for a struct kvm_pmu with no counter in use. */
 static u8 guest_pmu[16384];
-static typeof(&perf_guest_get_msrs) get_msrs;
+static struct perf_guest_switch_msr *(*get_msrs)(int *count, void *pmu);
 static struct dentry *entry;
 
 static long run_guest(struct file *file, unsigned int command, unsigned long address)

@@ -45,7 +45,8 @@ TEST_PROGRAMS += $(PLAIN_PROGRAMS)
 $(PLAIN_PROGRAMS): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-O0 -fPIE -pie)
 
-# At addresses that fit in the 32 bits of a CPUID subleaf.
-TEST_PROGRAMS += $(B)/tests/hypervisor
-$(B)/tests/hypervisor: tests/programs/hypervisor.c
+# At addresses that fit in the 32 bits of a CPUID subleaf, or of a guest.
+HYPERVISORS := $(addprefix $(B)/tests/,hypervisor kvm-guest)
+TEST_PROGRAMS += $(HYPERVISORS)
+$(HYPERVISORS): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-fno-pie -no-pie)

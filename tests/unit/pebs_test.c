@@ -148,10 +148,12 @@ static struct dstrace_abilities identify(unsigned int model, u64 capabilities, u
 	return cpu;
 }
 
+#define BASELINE (1 << 14)
+
 TEST(the_format_comes_from_the_capabilities)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		struct dstrace_abilities cpu = identify(0x3c, i << 8 | (i & 1) << 6, 0);
+		struct dstrace_abilities cpu = identify(0x3c, BASELINE | i << 8 | (i & 1) << 6, 0);
 
 		EXPECT_EQ(NULL, cpu.no_pebs);
 		EXPECT_EQ(i, cpu.pebs_format);

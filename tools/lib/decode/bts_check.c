@@ -15,7 +15,7 @@
 /* From "call *%rax" to "call *disp32(%r8,%rax,8)". */
 #define SHORTEST_CALL 2
 #define LONGEST_CALL  8
-#define SYSCALL_SIZE 2
+#define SYSCALL_SIZE  2
 
 struct checked_thread {
 	uint64_t arrived; /* the last target, or 0 */
@@ -165,7 +165,8 @@ static bool is_plainly_wrong(struct bts_checker *checker, const struct checked_t
 		return space_find(view->space, branch->to);
 	block = find_block(checker, view, branch->from, thread->bits);
 	/* As for the first record of a new thread. */
-	if (block.end == BLOCK_RETURN && follows_a_system_call(checker, view, branch->to, thread->bits))
+	if (block.end == BLOCK_RETURN &&
+	    follows_a_system_call(checker, view, branch->to, thread->bits))
 		return true;
 	return block.end != BLOCK_NO_CODE &&
 	       (block.last != branch->from || !can_lead_to(&block, branch->to));
@@ -184,8 +185,8 @@ static enum bts_verdict judge(struct bts_checker *checker, const struct checked_
 	if (thread->arrived && thread->bits)
 		path = walk(checker, thread, view, branch);
 	/* A return that goes astray, just where a branch before it leads, may be that branch. */
-	if (path.has_source && path.last.end == BLOCK_RETURN && path.direct && !only_at_ring_change &&
-	    !follows_a_call(checker, view, branch->to, thread->bits))
+	if (path.has_source && path.last.end == BLOCK_RETURN && path.direct &&
+	    !only_at_ring_change && !follows_a_call(checker, view, branch->to, thread->bits))
 		return BTS_WRONG_SOURCE;
 	if (path.has_source ||
 	    (!path.known && (from_kernel || !is_plainly_wrong(checker, thread, view, branch))))

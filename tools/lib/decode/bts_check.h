@@ -19,10 +19,10 @@ bool bts_needs_check(unsigned int family, unsigned int model, unsigned int trace
 struct bts_checker *bts_checker_open(unsigned int family, unsigned int model, struct code *code,
 				     size_t threads);
 
-/* The branches of a @thread, which is an index, must come in order. */
-enum bts_verdict bts_check(struct bts_checker *checker, size_t thread, const struct code_view *view,
+/* The branches of the thread with @index must come in order. */
+enum bts_verdict bts_check(struct bts_checker *checker, size_t index, const struct code_view *view,
 			   struct dstrace_branch *branch);
-void bts_check_gap(struct bts_checker *checker, size_t thread, enum dstrace_loss reason);
+void bts_check_gap(struct bts_checker *checker, size_t index, enum dstrace_loss reason);
 
 /* @checker may be NULL. */
 void bts_checker_close(struct bts_checker *checker);

@@ -23,10 +23,15 @@
 #define LONGEST_SLEEP_MS 100
 #define EVENTS_AT_ONCE	 64
 
+enum {
+	SOCKET,
+	PIPE
+};
+
 /* Of the caller's signals, descriptors, terminal and folder, it keeps none. */
 static void stand_apart(int socket, int pipe)
 {
-	unsigned int low = MIN(socket, pipe), high = MAX(socket, pipe);
+	int moved = fcntl(pipe, F_DUPFD, PIPE + 1);
 	struct rlimit files;
 	sigset_t all;
 
@@ -36,10 +41,9 @@ static void stand_apart(int socket, int pipe)
 	setsid();
 	prctl(PR_SET_NAME, "dstrace-follow");
 	(void)!chdir("/");
-	if (low)
-		close_range(0, low - 1, 0);
-	close_range(low + 1, high - 1, 0);
-	close_range(high + 1, ~0U, 0);
+	if (dup2(socket, SOCKET) < 0 || dup2(moved, PIPE) < 0)
+		_exit(EXIT_FAILURE);
+	closefrom(PIPE + 1);
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
@@ -63,11 +67,11 @@ static int borrow_files(struct dstrace_ioc_attach *request, pid_t owner, char *w
 }
 
 /* The first request holds for every task. False once the trace is to end. */
-static bool obey(int socket)
+static bool obey(void)
 {
 	struct follower_reply reply = {};
 	struct follower_command command;
-	ssize_t size = recv(socket, &command, sizeof(command), MSG_DONTWAIT);
+	ssize_t size = recv(SOCKET, &command, sizeof(command), MSG_DONTWAIT);
 
 	if (size != sizeof(command))
 		return size < 0 && errno == EAGAIN;
@@ -78,7 +82,7 @@ static bool obey(int socket)
 	follower.time = clock_now();
 	follower.request.tid = command.request.tid;
 	reply.result = reply.result ?: stops_seize(reply.why);
-	return report_flush() && send(socket, &reply, sizeof(reply), MSG_NOSIGNAL) > 0;
+	return report_flush() && send(SOCKET, &reply, sizeof(reply), MSG_NOSIGNAL) > 0;
 }
 
 /* False if the tasks that have stopped must wait for those that run. */
@@ -96,7 +100,7 @@ static bool catch_up(void)
 	return true;
 }
 
-static void follow(int socket, int signals)
+static void follow(int signals)
 {
 	struct epoll_event ready[EVENTS_AT_ONCE];
 	struct signalfd_siginfo signal;
@@ -109,7 +113,7 @@ static void follow(int socket, int signals)
 			   caught_up ? MIN(period_ms, LONGEST_SLEEP_MS) : 1);
 		(void)!read(signals, &signal, sizeof(signal));
 		caught_up = catch_up();
-	} while (report_flush() && (!caught_up || obey(socket)));
+	} while (report_flush() && (!caught_up || obey()));
 }
 
 static void finish(void)
@@ -137,11 +141,11 @@ void follower_run(int socket, int pipe, uint64_t aux_size)
 	follower.epoll = epoll_create1(0);
 	follower.aux_size = aux_size;
 	if (epoll_ctl(follower.epoll, EPOLL_CTL_ADD, signals, &readable) ||
-	    epoll_ctl(follower.epoll, EPOLL_CTL_ADD, socket, &readable))
+	    epoll_ctl(follower.epoll, EPOLL_CTL_ADD, SOCKET, &readable))
 		_exit(EXIT_FAILURE);
-	report_open(pipe);
+	report_open(PIPE);
 	aux_start_clock();
-	follow(socket, signals);
+	follow(signals);
 	finish();
 	_exit(EXIT_SUCCESS);
 }

@@ -21,7 +21,7 @@ struct follower_command {
 };
 
 struct follower_reply {
-	int result; /* -ECHILD if ptrace is refused */
+	int result; /* -ECHILD if ptrace is refused; -EAGAIN to ask again */
 	char why[DSTRACE_TEXT_SIZE];
 };
 

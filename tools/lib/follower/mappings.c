@@ -120,7 +120,7 @@ static void *checksum(const char page[CODE_PAGE_SIZE])
 	return (void *)(uintptr_t)(crc32(0, (const Bytef *)page, CODE_PAGE_SIZE) | 1);
 }
 
-/* Whether a page that was saved before is now different, or unknown. */
+/* Whether code that may have run differs from the copy, or is known only on one side. */
 static bool copy_differs(const struct process *process,
 			 const struct dstrace_writer_mapping *mapping)
 {
@@ -131,9 +131,14 @@ static bool copy_differs(const struct process *process,
 	for (size_t i = 0; i < process->checksums.room; i++)
 		saved += process->checksums.slots[i].value &&
 			 process->checksums.slots[i].key - mapping->start < mapping->length;
-	for (size_t i = 0; i < copy.pages.count; i++)
-		saved -= table_get(&process->checksums, copy.pages.at[i].address) ==
-			 checksum(copy.pages.at[i].bytes);
+	for (size_t i = 0; i < copy.pages.count; i++) {
+		const struct code_record *page = &copy.pages.at[i];
+
+		if (table_get(&process->checksums, page->address) == checksum(page->bytes))
+			saved--;
+		else if (process_had_code_at(process, page->address))
+			return true;
+	}
 	return saved;
 }
 

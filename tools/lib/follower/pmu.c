@@ -213,6 +213,9 @@ int pmu_open_unit(const struct dstrace_ioc_attach *request, pid_t tid, size_t au
 		fd = pmu_open(&attr, tid);
 		if (fd >= 0)
 			fds[count++] = fd;
+		/* So perf says that all cores of this kind are offline. */
+		if (fd == -ENOMEM && count)
+			fd = 0;
 	}
 	if (fd >= 0 && count)
 		return count;
@@ -293,7 +296,8 @@ static int try_unit(const struct dstrace_generation *generation, struct dstrace_
 	count = pmu_open_unit(&request, 0, 0, fds, info->reason);
 	for (int i = 0; i < count; i++)
 		close(fds[i]);
-	if (precise && (count > 0 || count == -EINVAL) && generation->pebs_events->all_are_precise && !has_baseline())
+	if (precise && (count > 0 || count == -EINVAL) &&
+	    generation->pebs_events->all_are_precise && !has_baseline())
 		return refuse(
 			info->reason, -EOPNOTSUPP,
 			"its PEBS lacks BASELINE, as in a KVM guest, so records have no registers");

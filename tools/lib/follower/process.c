@@ -85,6 +85,15 @@ bool process_add(struct process *process, const struct dstrace_writer_mapping *m
 	return array_add(&process->regions, added);
 }
 
+bool process_had_code_at(const struct process *process, uint64_t address)
+{
+	for (size_t i = 0; i < process->regions.count; i++) {
+		if (address >= process->regions.at[i].start && address < process->regions.at[i].end)
+			return true;
+	}
+	return false;
+}
+
 static bool differ(const struct region *a, const struct region *b, bool code_matters)
 {
 	if (a->fileless && b->fileless)

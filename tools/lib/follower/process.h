@@ -34,6 +34,8 @@ bool process_add(struct process *process, const struct dstrace_writer_mapping *m
 void process_put(struct process *process);
 void process_empty(struct process *process);
 
+bool process_had_code_at(const struct process *process, uint64_t address);
+
 /*
  * Whether @mapping makes an address mean something else. Between two mappings with no file, only
  * the code can differ; @code_matters says if that counts, and then a writable one always does.

@@ -9,6 +9,9 @@ struct sample_id {
 	uint32_t cpu, reserved;
 };
 
+/* Any record fits in this, but for a mapping with a long path. */
+#define LEAST_ROOM 512
+
 static ARRAY(struct queued *) queue;
 static size_t front;
 
@@ -23,34 +26,63 @@ static void date_record(struct queued *record)
 	record->cpu = is_sample ? sample->cpu : id->cpu;
 }
 
-static void collect_ring(struct task *task, const struct perf_ring *ring)
+static struct queued *new_record(struct task *task, const struct perf_ring *ring, size_t size)
 {
 	static uint64_t order;
+	struct queued *record = need(calloc(1, sizeof(*record) + size));
+
+	record->task = task;
+	record->is_sideband = ring == &task->events.sideband;
+	record->order = order++;
+	return record;
+}
+
+static void add_record(struct queued *record)
+{
+	struct task *task = record->task;
+
+	must_add(&queue, record);
+	if (record->is_sideband)
+		return;
+	/* An NMI can write its record first, and a ring's order is the truth. */
+	if (task->newest && task->newest->time > record->time)
+		record->time = task->newest->time;
+	if (task->newest)
+		task->newest->next = record;
+	task->newest = record;
+}
+
+/* The kernel tells of a loss only with the next record, which may be much later or never. */
+static void presume_loss(const struct queued *last, const struct perf_ring *ring)
+{
+	struct queued *loss = new_record(last->task, ring, 2 * sizeof(uint64_t));
+
+	loss->header.type = PERF_RECORD_LOST;
+	loss->time = last->time;
+	loss->cpu = last->cpu;
+	add_record(loss);
+}
+
+static void collect_ring(struct task *task, const struct perf_ring *ring)
+{
 	struct perf_event_mmap_page *page = ring->page;
 	const uint8_t *data = (const uint8_t *)page + page->data_offset;
-	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+	uint64_t tail = page->data_tail, head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 	struct perf_event_header header;
+	struct queued *record = NULL;
 
-	for (uint64_t at = page->data_tail; at < head; at += header.size) {
-		struct queued *record;
-
+	for (uint64_t at = tail; at < head; at += header.size) {
 		copy_around(&header, data, ring->size, at, sizeof(header));
-		record = need(malloc(sizeof(*record) + header.size));
-		*record = (struct queued){ task, NULL, ring == &task->events.sideband,
-					   .order = order++ };
+		record = new_record(task, ring, header.size);
 		copy_around(&record->header, data, ring->size, at, header.size);
 		date_record(record);
-		must_add(&queue, record);
-		if (record->is_sideband)
-			continue;
-		/* An NMI can write its record first, and a ring's order is the truth. */
-		if (task->newest && task->newest->time > record->time)
-			record->time = task->newest->time;
-		if (task->newest)
-			task->newest->next = record;
-		task->newest = record;
+		add_record(record);
 	}
+	if (!record)
+		return;
 	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+	if (head - tail > ring->size - LEAST_ROOM)
+		presume_loss(record, ring);
 }
 
 static int by_time(const void *first, const void *second)

@@ -28,8 +28,8 @@ void queue_collect(void);
 
 /* The record at @index from the front; or NULL. */
 struct queued *queue_peek(size_t index);
-/* @record was at the front, though a collection since may have put others there. */
-void queue_pop(const struct queued *record);
+/* @done was at the front, though a collection since may have put others there. */
+void queue_pop(const struct queued *done);
 
 void queue_forget(const struct task *task);
 

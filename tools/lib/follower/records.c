@@ -52,6 +52,7 @@ static void on_switch_out(struct task *task, const struct queued *record)
 		reason = task->status >> 16 == PTRACE_EVENT_EXIT ? DSTRACE_OUT_EXITED
 								 : DSTRACE_OUT_PAUSED;
 	task->on_cpu = false;
+	task->sleeps += reason == DSTRACE_OUT_BLOCKED;
 	task->ready_since = reason == DSTRACE_OUT_BLOCKED ? 0 : follower.time;
 	report_reason(task, DSTRACE_LOG_SWITCH_OUT, reason, 0);
 }
@@ -110,6 +111,24 @@ static void on_comm(struct task *task, const struct queued *record)
 		report_name(task, DSTRACE_LOG_RENAME, body->tid, body->name);
 }
 
+/* The mappings are read afresh, and no thread's trace up to now can be trusted to them. */
+static void on_lost_sideband(struct task *task, const struct lost_body *lost)
+{
+	report_gap(task, DSTRACE_GAP_LOG_FULL, lost->count);
+	if (task->in_exec)
+		return;
+	mappings_read(task, true);
+	for (size_t i = 0; i < follower.tasks.count; i++) {
+		struct task *thread = follower.tasks.at[i];
+
+		if (thread->process != task->process || !thread->events.aux)
+			continue;
+		if (task->process->has_guest)
+			aux_mute(thread, GAP_GUEST);
+		aux_restart(thread, GAP_REMAPPED);
+	}
+}
+
 /* False if it must wait for later records. */
 static bool take_sideband(struct task *task, const struct queued *record)
 {
@@ -126,10 +145,7 @@ static bool take_sideband(struct task *task, const struct queued *record)
 		task->cut_off = true;
 		break;
 	case PERF_RECORD_LOST:
-		report_gap(task, DSTRACE_GAP_LOG_FULL,
-			   ((const struct lost_body *)record->body)->count);
-		if (!task->in_exec)
-			mappings_read(task, true);
+		on_lost_sideband(task, (const void *)record->body);
 		break;
 	default:
 		break;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/procfs.h"
 #include "follower/follower.h"
@@ -29,10 +30,13 @@ static void send(enum message_kind kind, uint32_t id, const void *body, size_t s
 
 void report_record(const struct task *task, struct dstrace_log_header *header)
 {
+	static uint64_t last;
+
 	header->cpu = task->cpu;
 	header->pid = task->process->pid;
 	header->tid = task->former_tid ?: task->tid;
-	header->time = follower.time;
+	/* The recorder orders the logs of different tasks by time alone. */
+	header->time = last = MAX(last + 1, follower.time);
 	send(MESSAGE_LOG, task->id, header, header->size);
 }
 

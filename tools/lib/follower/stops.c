@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <errno.h>
 #include <poll.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/epoll.h>
@@ -74,6 +75,32 @@ static void forget(struct task *task)
 	task_remove(task);
 }
 
+static sigjmp_buf seizure;
+
+static void give_up_seizing(int signal __attribute__((unused)))
+{
+	siglongjmp(seizure, 1);
+}
+
+/* This waits for an exec in the process, which may wait for a thread that waits for us. */
+static int seize(pid_t tid)
+{
+	sigset_t alarm_only;
+	int result;
+
+	sigemptyset(&alarm_only);
+	sigaddset(&alarm_only, SIGALRM);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = give_up_seizing }, NULL);
+	if (sigsetjmp(seizure, true))
+		return -EAGAIN;
+	alarm(1);
+	sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
+	result = ptrace(PTRACE_SEIZE, tid, NULL, OPTIONS) ? -ECHILD : 0;
+	alarm(0);
+	sigprocmask(SIG_BLOCK, &alarm_only, NULL);
+	return result;
+}
+
 int stops_seize(char why[DSTRACE_TEXT_SIZE])
 {
 	pid_t tid = follower.request.tid;
@@ -83,8 +110,9 @@ int stops_seize(char why[DSTRACE_TEXT_SIZE])
 
 	if (task_find(tid) || read_status_number(tid, "TracerPid:") == getpid())
 		return -EEXIST;
-	if (ptrace(PTRACE_SEIZE, tid, NULL, OPTIONS))
-		return refuse(why, -ECHILD,
+	result = seize(tid);
+	if (result)
+		return refuse(why, result,
 			      "without the module it takes ptrace to follow a command, and that is "
 			      "denied, as under a debugger; try -b emu");
 	task = task_get(tid);
@@ -149,11 +177,14 @@ bool stops_collect(void)
 
 static void detach(struct task *task, enum dstrace_end_reason reason)
 {
+	pid_t stopped = WIFSTOPPED(task->status) ? task->tid : 0;
+
 	if (task->id)
 		report_reason(task, DSTRACE_LOG_END, reason, 0);
-	if (WIFSTOPPED(task->status))
-		ptrace(PTRACE_DETACH, task->tid, NULL, NULL);
+	/* Its pacer goes first. */
 	forget(task);
+	if (stopped)
+		ptrace(PTRACE_DETACH, stopped, NULL, NULL);
 }
 
 static void on_exit_stop(struct task *task)
@@ -210,9 +241,11 @@ static bool on_exec(struct task *task)
 	events_close(&task->events);
 	result = open_events(task, why);
 	if (result) {
-		if (result != -EACCES)
-			report_missed(why);
-		detach(task, result == -EACCES ? DSTRACE_END_PRIVILEGED : DSTRACE_END_UNTRACEABLE);
+		report_missed(result != -EACCES
+				      ? why
+				      : "its program is unreadable. If that is setuid, ptrace has "
+					"denied it its privilege, which the module would not");
+		detach(task, DSTRACE_END_UNTRACEABLE);
 		return false;
 	}
 	process_empty(task->process);
@@ -221,12 +254,20 @@ static bool on_exec(struct task *task)
 	return true;
 }
 
-static void on_signal(const struct task *task, int signal)
+/* Its timeout begins again. So that it does run out, a call is restarted only once. */
+static void restart_call(struct task *task)
+{
+	if ((!task->sleeps || task->sleeps != task->restarted_sleep) &&
+	    tracee_restart_call(task->tid))
+		task->restarted_sleep = task->sleeps + 1;
+}
+
+static void on_signal(struct task *task, int signal)
 {
 	struct dstrace_log_fatal fatal = { LOG_HEADER(DSTRACE_LOG_FATAL, fatal), .signal = signal };
 
 	if (tracee_ignores(task->tid, signal))
-		tracee_restart_call(task->tid);
+		restart_call(task);
 	if (task->id && !follower.ending && tracee_dumps_core(task->tid, signal)) {
 		fatal.ip = tracee_ip(task->tid);
 		report_record(task, &fatal.header);
@@ -241,8 +282,10 @@ static void resume(struct task *task)
 	task->waits = false;
 	if (signal)
 		on_signal(task, signal);
-	if (task->paced)
-		tracee_restart_call(task->tid);
+	/* A SIGCONT makes every thread report, also if none was stopped. */
+	if (task->paced || (event_of(task) == PTRACE_EVENT_STOP && !group_stop && !task->listens))
+		restart_call(task);
+	task->listens = group_stop;
 	ptrace(group_stop ? PTRACE_LISTEN : PTRACE_CONT, task->tid, NULL, (long)signal);
 }
 
@@ -286,6 +329,7 @@ void stops_let_go(void)
 	for (size_t i = 0; i < follower.tasks.count; i++) {
 		struct task *task = follower.tasks.at[i];
 
+		check_units(task);
 		if (task->id)
 			report_reason(task, DSTRACE_LOG_END, DSTRACE_END_REQUESTED, 0);
 	}

@@ -19,7 +19,10 @@ struct task {
 
 	bool waits; /* for us, with @status from waitpid() */
 	int status;
-	bool paced; /* that stop is the pacer's */
+	bool paced;   /* that stop is the pacer's */
+	bool listens; /* in a group stop */
+	uint64_t sleeps;
+	uint64_t restarted_sleep; /* the number of one that is a call's second try; or 0 */
 
 	bool on_cpu;
 	uint32_t cpu;

@@ -81,11 +81,11 @@ bool tracee_dumps_core(pid_t tid, int signal)
 }
 
 /* A handler that runs next still makes the call fail. */
-void tracee_restart_call(pid_t tid)
+bool tracee_restart_call(pid_t tid)
 {
-	if ((int)peek(tid, REGISTER(orig_rax, orig_eax)) >= 0 &&
-	    (long)peek(tid, REGISTER(rax, eax)) == -EINTR)
-		ptrace(PTRACE_POKEUSER, tid, REGISTER(rax, eax), (long)-ERESTARTNOHAND);
+	return (int)peek(tid, REGISTER(orig_rax, orig_eax)) >= 0 &&
+	       (long)peek(tid, REGISTER(rax, eax)) == -EINTR &&
+	       !ptrace(PTRACE_POKEUSER, tid, REGISTER(rax, eax), (long)-ERESTARTNOHAND);
 }
 
 bool tracee_lacks_privilege(pid_t tid)

@@ -10,8 +10,8 @@ uint64_t tracee_ip(pid_t tid);
 bool tracee_ignores(pid_t tid, int signal);
 bool tracee_dumps_core(pid_t tid, int signal);
 
-/* A tracee is woken even by a signal that it ignores. This takes back the EINTR. */
-void tracee_restart_call(pid_t tid);
+/* A tracee is woken even by a signal that it ignores. This takes back the EINTR, if any. */
+bool tracee_restart_call(pid_t tid);
 
 /* At an exec: whether ptrace has kept the privileges of its program from it. */
 bool tracee_lacks_privilege(pid_t tid);

@@ -132,6 +132,7 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 		return result;
 	if (!recorder->streams.count)
 		return dstrace_fail(error, -ESRCH, "process %d has exited", pid);
+	recorder_remind(recorder);
 	return write_prologue(recorder, process, writer, error);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,6 +17,7 @@ struct tracer {
 	struct dstrace_control_page *control;
 	size_t data_size;
 	size_t log_size;
+	pid_t tid;
 };
 
 static char *region_of(const struct tracer *tracer, enum dstrace_region region)
@@ -59,7 +61,7 @@ static int add_tracer(struct inbox *inbox, const struct dstrace_ioc_next *next)
 		free(tracer);
 		return -ENOMEM;
 	}
-	*tracer = (struct tracer){ memory, next->data_size, next->log_size };
+	*tracer = (struct tracer){ memory, next->data_size, next->log_size, next->tid };
 	/* So that we hear of each pump. */
 	tracer->control->waiting = 1;
 	return next->id;
@@ -154,10 +156,12 @@ bool inbox_end(struct inbox *inbox)
 	for (size_t i = 0; i < inbox->tracers.room; i++) {
 		const struct tracer *tracer = inbox->tracers.slots[i].value;
 
-		if (tracer) {
-			whole &= tracer->control->ended;
-			tracer->control->ended = 1;
-		}
+		if (!tracer || tracer->control->ended)
+			continue;
+		/* No one is left to take back a SIGSTOP of its pacer. */
+		kill(tracer->tid, SIGCONT);
+		tracer->control->ended = 1;
+		whole = false;
 	}
 	return whole;
 }

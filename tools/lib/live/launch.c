@@ -114,6 +114,7 @@ static int run_command(struct dstrace_recorder *recorder, struct dstrace_launch 
 	if (!result)
 		result = wait_for_exec(recorder, report[0], traced, &failure, error);
 	close(report[0]);
+	recorder_remind(recorder);
 
 	launch->exec_errno = failure.exec_errno;
 	if (!result)

@@ -168,7 +168,12 @@ static int execute(const struct source *source __attribute__((unused)), char *co
 static int join(const struct source *source, const struct dstrace_ioc_attach *request,
 		char why[DSTRACE_TEXT_SIZE])
 {
-	return ask(source, &(struct follower_command){ *request, getpid() }, true, why);
+	int result;
+
+	do {
+		result = ask(source, &(struct follower_command){ *request, getpid() }, true, why);
+	} while (result == -EAGAIN);
+	return result;
 }
 
 /* The follower is a grandchild, so that the caller's wait() never meets it. It sends its id. */

@@ -175,6 +175,12 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 	return 0;
 }
 
+void recorder_remind(const struct dstrace_recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->streams.count; i++)
+		rings_consume(&recorder->streams.at[i]->rings, 0, 0);
+}
+
 void recorder_remove_stream(struct dstrace_recorder *recorder, size_t index)
 {
 	recorder->status.live -= !recorder->streams.at[index]->feed.log_only;

@@ -57,6 +57,9 @@ static inline struct stream *any_stream(const struct dstrace_recorder *recorder,
 /* Maps the tracers that the source has announced since the last call. */
 int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error);
 
+/* After collecting with no pump: makes the descriptor readable if one is due. */
+void recorder_remind(const struct dstrace_recorder *recorder);
+
 /* The last stream takes its place. */
 void recorder_remove_stream(struct dstrace_recorder *recorder, size_t index);
 
