@@ -27,6 +27,8 @@
     <elf-symbol name='function_dstrace_get_backend' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_get_machine' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_get_missing_hook' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_kind_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_loss_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_loss_name' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_cover' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -115,9 +117,11 @@
     <elf-symbol name='type_dstrace_instruction_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_item' size='136' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_item_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_kind_info' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_launch' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_location' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_loss_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_machine' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_origin' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -721,6 +725,29 @@
         <var-decl name='event' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_kind_info' size-in-bits='384' is-struct='yes' visibility='default' id='17503401'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='label' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='records' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='lost' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='has_samples' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='328'>
+        <var-decl name='needs_code' type-id='c894953d' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_launch' size-in-bits='320' is-struct='yes' visibility='default' id='c826af7d'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -777,6 +804,20 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
         <var-decl name='directory' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_loss_info' size-in-bits='256' is-struct='yes' visibility='default' id='a132a086'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='explanation' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='lost_data' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_machine' size-in-bits='448' is-struct='yes' visibility='default' id='5de05133'>
@@ -1356,9 +1397,15 @@
     <qualified-type-def type-id='24388231' const='yes' id='43e0c630'/>
     <pointer-type-def type-id='43e0c630' size-in-bits='64' id='f4d7daee'/>
     <pointer-type-def type-id='f4d7daee' size-in-bits='64' id='33cd628c'/>
+    <qualified-type-def type-id='17503401' const='yes' id='873faa76'/>
+    <pointer-type-def type-id='873faa76' size-in-bits='64' id='45392ed4'/>
+    <pointer-type-def type-id='b2d74273' size-in-bits='64' id='8f40adbf'/>
     <qualified-type-def type-id='968be489' const='yes' id='7b6a59c0'/>
     <pointer-type-def type-id='7b6a59c0' size-in-bits='64' id='326b8b5e'/>
     <pointer-type-def type-id='d3fe2127' size-in-bits='64' id='99822233'/>
+    <qualified-type-def type-id='a132a086' const='yes' id='3e568d65'/>
+    <pointer-type-def type-id='3e568d65' size-in-bits='64' id='7140735d'/>
+    <pointer-type-def type-id='1af0ba33' size-in-bits='64' id='4cf27bd7'/>
     <qualified-type-def type-id='9781741c' const='yes' id='f51e36c9'/>
     <pointer-type-def type-id='f51e36c9' size-in-bits='64' id='c1906759'/>
     <qualified-type-def type-id='fba94f37' const='yes' id='40b47e48'/>
@@ -1518,6 +1565,8 @@
     <var-decl name='type_dstrace_access' type-id='575c81f1' mangled-name='type_dstrace_access' visibility='default' elf-symbol-id='type_dstrace_access'/>
     <var-decl name='type_dstrace_pebs_setup' type-id='616c2794' mangled-name='type_dstrace_pebs_setup' visibility='default' elf-symbol-id='type_dstrace_pebs_setup'/>
     <var-decl name='type_dstrace_sched' type-id='84e0b7ca' mangled-name='type_dstrace_sched' visibility='default' elf-symbol-id='type_dstrace_sched'/>
+    <var-decl name='type_dstrace_kind_info' type-id='17503401' mangled-name='type_dstrace_kind_info' visibility='default' elf-symbol-id='type_dstrace_kind_info'/>
+    <var-decl name='type_dstrace_loss_info' type-id='a132a086' mangled-name='type_dstrace_loss_info' visibility='default' elf-symbol-id='type_dstrace_loss_info'/>
     <var-decl name='type_dstrace_instruction_kind' type-id='6753047c' mangled-name='type_dstrace_instruction_kind' visibility='default' elf-symbol-id='type_dstrace_instruction_kind'/>
     <var-decl name='type_dstrace_instruction' type-id='9e377da6' mangled-name='type_dstrace_instruction' visibility='default' elf-symbol-id='type_dstrace_instruction'/>
     <var-decl name='type_dstrace_entry' type-id='b6613045' mangled-name='type_dstrace_entry' visibility='default' elf-symbol-id='type_dstrace_entry'/>
@@ -1572,6 +1621,8 @@
     <var-decl name='type_dstrace_origin' type-id='9781741c' mangled-name='type_dstrace_origin' visibility='default' elf-symbol-id='type_dstrace_origin'/>
     <var-decl name='type_dstrace_writer_mapping' type-id='e39e99f0' mangled-name='type_dstrace_writer_mapping' visibility='default' elf-symbol-id='type_dstrace_writer_mapping'/>
     <var-decl name='function_dstrace_version' type-id='e5f872ed' mangled-name='function_dstrace_version' visibility='default' elf-symbol-id='function_dstrace_version'/>
+    <var-decl name='function_dstrace_kind_info' type-id='8f40adbf' mangled-name='function_dstrace_kind_info' visibility='default' elf-symbol-id='function_dstrace_kind_info'/>
+    <var-decl name='function_dstrace_loss_info' type-id='4cf27bd7' mangled-name='function_dstrace_loss_info' visibility='default' elf-symbol-id='function_dstrace_loss_info'/>
     <var-decl name='function_dstrace_trace_kind_name' type-id='68384889' mangled-name='function_dstrace_trace_kind_name' visibility='default' elf-symbol-id='function_dstrace_trace_kind_name'/>
     <var-decl name='function_dstrace_loss_name' type-id='ebea9ce2' mangled-name='function_dstrace_loss_name' visibility='default' elf-symbol-id='function_dstrace_loss_name'/>
     <var-decl name='function_dstrace_sched_name' type-id='f1c49b36' mangled-name='function_dstrace_sched_name' visibility='default' elf-symbol-id='function_dstrace_sched_name'/>
@@ -1693,11 +1744,19 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='490cc3ad'/>
     </function-type>
+    <function-type size-in-bits='64' id='b2d74273'>
+      <parameter type-id='4b10b8ab'/>
+      <return type-id='45392ed4'/>
+    </function-type>
     <function-type size-in-bits='64' id='d3fe2127'>
       <parameter type-id='81a9c7bb'/>
       <parameter type-id='1cf1eadb'/>
       <parameter type-id='9c313c2d'/>
       <return type-id='326b8b5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='1af0ba33'>
+      <parameter type-id='80c29d9c'/>
+      <return type-id='7140735d'/>
     </function-type>
     <function-type size-in-bits='64' id='f62e4009'>
       <parameter type-id='3e22f446'/>

@@ -13,41 +13,22 @@ const char *dstrace_version(void)
 	return DSTRACE_VERSION;
 }
 
-const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind)
+const struct dstrace_kind_info *dstrace_kind_info(enum dstrace_trace_kind kind)
 {
-	static const char *const names[] = {
-		[DSTRACE_TRACE_BTS] = "bts",
-		[DSTRACE_TRACE_PT] = "pt",
-		[DSTRACE_TRACE_PEBS] = "pebs",
+	static const struct dstrace_kind_info kinds[] = {
+		{ sizeof(*kinds), "bts", "BTS", "branches", "record", false, false },
+		{ sizeof(*kinds), "pt", "PT", "bytes of PT", "byte", false, true },
+		{ sizeof(*kinds), "pebs", "PEBS", "samples", "record", true, false },
 	};
 
-	return name_in(names, ARRAY_SIZE(names), kind);
+	return kind - 1U < ARRAY_SIZE(kinds) ? &kinds[kind - 1] : NULL;
 }
 
-const char *dstrace_loss_name(enum dstrace_loss reason)
+const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind)
 {
-	static const char *const names[] = {
-		[DSTRACE_LOSS_OVERFLOW] = "overflow",
-		[DSTRACE_LOSS_RING_FULL] = "ring-full",
-		[DSTRACE_LOSS_BUSY] = "busy",
-		[DSTRACE_LOSS_OFFLINE] = "offline",
-		[DSTRACE_LOSS_LOG_FULL] = "log-full",
-		[DSTRACE_LOSS_PRIVILEGED] = "privileged",
-		[DSTRACE_LOSS_UNTRACED] = "untraced",
-		[DSTRACE_LOSS_SWITCHES] = "switches",
-		[DSTRACE_LOSS_STOPPED] = "stopped",
-		[DSTRACE_LOSS_ERROR] = "error",
-		[DSTRACE_LOSS_NO_CODE] = "no-code",
-		[DSTRACE_LOSS_BAD_PACKET] = "bad-packet",
-		[DSTRACE_LOSS_MISMATCH] = "mismatch",
-		[DSTRACE_LOSS_THROTTLED] = "throttled",
-		[DSTRACE_LOSS_MULTIPLEXED] = "multiplexed",
-		[DSTRACE_LOSS_GUEST] = "guest",
-		[DSTRACE_LOSS_REMAPPED] = "remapped",
-		[DSTRACE_LOSS_WRONG_SOURCE] = "wrong-source",
-	};
+	const struct dstrace_kind_info *info = dstrace_kind_info(kind);
 
-	return name_in(names, ARRAY_SIZE(names), reason);
+	return info ? info->name : "unknown";
 }
 
 const char *dstrace_sched_name(enum dstrace_sched reason)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "base/error.h"
+#include "base/loss.h"
 #include "calls/follow.h"
 #include "symbols/place.h"
 
@@ -29,12 +30,6 @@ static struct stack *add_stack(struct dstrace_calls *calls, const struct dstrace
 	return table_put(&calls->stacks, key_of(item), stack) ? stack : NULL;
 }
 
-static bool loses_branches(const struct dstrace_item *item)
-{
-	return item->type == DSTRACE_ITEM_GAP && item->loss != DSTRACE_LOSS_SWITCHES &&
-	       item->loss != DSTRACE_LOSS_LOG_FULL;
-}
-
 int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *item,
 		       struct dstrace_error *error)
 {
@@ -43,7 +38,7 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 	if (!stack || (!stack->in_use && !array_add(&calls->in_use, stack)))
 		return dstrace_no_memory(error);
 	stack->in_use = true;
-	if (loses_branches(item)) {
+	if (item->type == DSTRACE_ITEM_GAP && loss_lost_data(item->loss)) {
 		stack_pop_to(stack, 0, DSTRACE_EXIT_CUT);
 	} else if (item->type == DSTRACE_ITEM_BRANCHES) {
 		if (calls->timed && item->time > stack->shown.time)

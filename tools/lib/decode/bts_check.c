@@ -7,6 +7,7 @@
  */
 #include "decode/bts_check.h"
 #include "base/generation.h"
+#include "base/loss.h"
 #include "decode/blocks.h"
 
 /* No compiler makes more code than this without a jump, a call or a return. */
@@ -240,7 +241,7 @@ void bts_check_gap(struct bts_checker *checker, size_t index, enum dstrace_loss 
 
 	if (reason == DSTRACE_LOSS_LOG_FULL)
 		*thread = (struct checked_thread){ .lacks_mappings = true };
-	else if (reason != DSTRACE_LOSS_SWITCHES)
+	else if (loss_lost_data(reason))
 		thread->arrived = 0;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/loss.h"
 #include "decode/bts.h"
 #include "feedback/bitmap.h"
 #include "feedback/own_pt.h"
@@ -178,7 +179,7 @@ static bool take_record(struct dstrace_feedback *feedback, const struct dstrace_
 	if (record->type == DSTRACE_LOG_MAP && feedback->pt)
 		return own_pt_map(feedback->pt, (const void *)record);
 	/* A full log loses no branch: a mapping that is missed shows once its code runs. */
-	if (record->type == DSTRACE_LOG_GAP && gap->reason != DSTRACE_GAP_LOG_FULL) {
+	if (record->type == DSTRACE_LOG_GAP && loss_lost_data(loss_of_gap(gap->reason))) {
 		note_loss(feedback, loss_of_gap(gap->reason), NULL);
 		if (feedback->pt)
 			own_pt_break(feedback->pt);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/loss.h"
 #include "live/code.h"
 
 static const enum dstrace_sched in_reasons[] = {
@@ -21,28 +22,8 @@ static const enum dstrace_sched out_reasons[] = {
 	[DSTRACE_OUT_EXITED] = DSTRACE_SCHED_OUT_EXITED,
 };
 
-static const enum dstrace_loss losses[] = {
-	[DSTRACE_GAP_OVERFLOW] = DSTRACE_LOSS_OVERFLOW,
-	[DSTRACE_GAP_RING_FULL] = DSTRACE_LOSS_RING_FULL,
-	[DSTRACE_GAP_BUSY] = DSTRACE_LOSS_BUSY,
-	[DSTRACE_GAP_OFFLINE] = DSTRACE_LOSS_OFFLINE,
-	[DSTRACE_GAP_LOG_FULL] = DSTRACE_LOSS_LOG_FULL,
-	[DSTRACE_GAP_SWITCHES] = DSTRACE_LOSS_SWITCHES,
-	[DSTRACE_GAP_STOPPED] = DSTRACE_LOSS_STOPPED,
-	[DSTRACE_GAP_ERROR] = DSTRACE_LOSS_ERROR,
-	[DSTRACE_GAP_THROTTLED] = DSTRACE_LOSS_THROTTLED,
-	[DSTRACE_GAP_MULTIPLEXED] = DSTRACE_LOSS_MULTIPLEXED,
-	[GAP_GUEST] = DSTRACE_LOSS_GUEST,
-	[GAP_REMAPPED] = DSTRACE_LOSS_REMAPPED,
-};
-
 /* A reason from a later module counts as the table's first. */
 #define LOOK_UP(table, index) ((table)[(index) < ARRAY_SIZE(table) ? (index) : 0])
-
-enum dstrace_loss loss_of_gap(enum dstrace_gap_reason reason)
-{
-	return LOOK_UP(losses, reason) ?: losses[0];
-}
 
 /* perf orders by time alone, so no two events get the same. */
 struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_origin *task,
@@ -59,7 +40,7 @@ struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_ori
 static int write_gap(struct merge *merge, const struct dstrace_origin *at, enum dstrace_loss reason,
 		     uint64_t lost)
 {
-	merge->status->gaps += reason != DSTRACE_LOSS_SWITCHES && reason != DSTRACE_LOSS_STOPPED;
+	merge->status->gaps += loss_is_counted(reason);
 	if (reason == DSTRACE_LOSS_STOPPED && !merge->status->stopped_tid)
 		merge->status->stopped_tid = at->tid ?: -1;
 	return dstrace_writer_gap(merge->writer, at, reason, lost, merge->error);

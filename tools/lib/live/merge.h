@@ -52,7 +52,6 @@ int merge_feeds(struct merge *merge, struct feed *const *feeds, size_t count, ui
 int merge_untraced(struct merge *merge);
 
 /* events.c */
-enum dstrace_loss loss_of_gap(enum dstrace_gap_reason reason);
 struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_origin *task,
 				   uint64_t time);
 int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log_header *record);

@@ -7,6 +7,7 @@
  * longer end of its trace is decoded until that holds enough of them.
  */
 #include "base/error.h"
+#include "base/loss.h"
 #include "perf/cursor.h"
 
 #define SLICE_BYTES	   (64 << 10)
@@ -132,7 +133,7 @@ static void leave_piece(struct pt_cursor *pt)
 bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *step)
 {
 	/* A new chain is another thread with the same id. */
-	return (step->type == DSTRACE_ITEM_GAP && gap_breaks_stream(step->reason)) ||
+	return (step->type == DSTRACE_ITEM_GAP && loss_lost_data(step->reason)) ||
 	       (!step->previous && !trace->shared_streams);
 }
 

@@ -299,13 +299,6 @@ static inline uint64_t stream_key(int32_t tid, int32_t cpu)
 	return (uint32_t)tid | (tid > 0 ? 0 : (uint64_t)(cpu + 1U) << 32);
 }
 
-/* The other gaps lose no trace data. */
-static inline bool gap_breaks_stream(enum dstrace_loss reason)
-{
-	return reason != DSTRACE_LOSS_SWITCHES && reason != DSTRACE_LOSS_LOG_FULL &&
-	       reason != DSTRACE_LOSS_UNTRACED;
-}
-
 struct note_end {
 	uint64_t offset; /* its own */
 	uint64_t last_index;

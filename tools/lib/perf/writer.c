@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/loss.h"
 #include "base/table.h"
 #include "decode/bts.h"
 #include "decode/pebs.h"
@@ -450,7 +451,7 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 	put_step(writer, &at, NOTE_GAP, (struct note_step){ .value = lost, .reason = reason });
 	stream = find_stream(writer, &at);
 	if (is_pebs(writer)) {
-		if (lost && gap_breaks_stream(reason))
+		if (lost && loss_lost_data(reason))
 			sink_put_event(&writer->sink, &at, PERF_RECORD_LOST_SAMPLES, 0, &lost,
 				       sizeof(lost), NULL);
 	} else if (stream && reason != DSTRACE_LOSS_SWITCHES) {
@@ -459,7 +460,7 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 		sink_put_event(&writer->sink, &at, PERF_RECORD_AUX, 0, &loss, sizeof(loss), NULL);
 	}
 	/* In a new queue, perf does not decode across the gap. */
-	if (is_pt(writer) && gap_breaks_stream(reason))
+	if (is_pt(writer) && loss_lost_data(reason))
 		end_stream(writer, at.tid, at.cpu);
 	return status(writer, error);
 }

@@ -122,7 +122,32 @@ enum dstrace_sched {
 	DSTRACE_SCHED_IN_SCHEDULED, /* woken or resumed: the trace of a CPU cannot tell */
 };
 
+/* What is known of a backend, on any machine. The library owns it. */
+struct dstrace_kind_info {
+	size_t size;
+	const char *name;    /* "bts" */
+	const char *label;   /* "BTS" */
+	const char *records; /* what dstrace_recorder_status.records counts: "branches" */
+	const char *lost;    /* one of what a gap or an overwrite counts: "record" or "byte" */
+	bool has_samples;    /* of events, and no branches */
+	bool needs_code;     /* decoding needs the code that ran */
+};
+
+/* What is known of a reason for a gap. The library owns it. */
+struct dstrace_loss_info {
+	size_t size;
+	const char *name;	 /* "ring-full" */
+	const char *explanation; /* "the recorder fell behind" */
+	bool lost_data; /* branches or samples are missing, not only mappings or switches */
+};
+
 DSTRACE_API const char *dstrace_version(void);
+
+/* Kinds count from 1. NULL for 0, and past the last. */
+DSTRACE_API const struct dstrace_kind_info *dstrace_kind_info(enum dstrace_trace_kind kind);
+
+/* Never NULL: a reason from a later version is "unknown", and is taken to have lost data. */
+DSTRACE_API const struct dstrace_loss_info *dstrace_loss_info(enum dstrace_loss reason);
 
 /* One lower-case word each; "unknown" for a value from a later version. */
 DSTRACE_API const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind);

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The table of the reasons for a gap. */
+#include "base/loss.h"
+#include "base/log.h"
+
+#define NOT_LOGGED (-1)
+#define LOST_DATA  (1 << 0)
+#define COUNTED	   (1 << 1)
+
+struct loss_row {
+	struct dstrace_loss_info info;
+	int gap; /* its number in a DSTRACE_LOG_GAP record */
+	bool counted;
+};
+
+#define ROW(name, gap, flags, explanation)                                                  \
+	({                                                                                  \
+		static const struct loss_row row = { { sizeof(row.info), name, explanation, \
+						       (flags)&LOST_DATA },                 \
+						     gap,                                   \
+						     (flags)&COUNTED };                     \
+		&row;                                                                       \
+	})
+
+/* A switch with no default, so that a reason with no row does not compile. */
+static const struct loss_row *row_of(enum dstrace_loss reason)
+{
+	switch (reason) {
+	case DSTRACE_LOSS_OVERFLOW:
+		return ROW("overflow", DSTRACE_GAP_OVERFLOW, LOST_DATA | COUNTED,
+			   "the hardware's buffer was full");
+	case DSTRACE_LOSS_RING_FULL:
+		return ROW("ring-full", DSTRACE_GAP_RING_FULL, LOST_DATA | COUNTED,
+			   "the recorder fell behind");
+	case DSTRACE_LOSS_BUSY:
+		return ROW("busy", DSTRACE_GAP_BUSY, LOST_DATA | COUNTED,
+			   "another tracer had the hardware");
+	case DSTRACE_LOSS_OFFLINE:
+		return ROW("offline", DSTRACE_GAP_OFFLINE, LOST_DATA | COUNTED,
+			   "the CPU was offline");
+	case DSTRACE_LOSS_LOG_FULL:
+		return ROW("log-full", DSTRACE_GAP_LOG_FULL, COUNTED,
+			   "mappings may be missing, so names below may be wrong");
+	case DSTRACE_LOSS_PRIVILEGED:
+		return ROW("privileged", NOT_LOGGED, LOST_DATA,
+			   "an exec that gained privileges ended the trace");
+	case DSTRACE_LOSS_UNTRACED:
+		return ROW("untraced", NOT_LOGGED, LOST_DATA, "a new task could not be traced");
+	case DSTRACE_LOSS_SWITCHES:
+		return ROW("switches", DSTRACE_GAP_SWITCHES, 0,
+			   "switches are missing, but no branches");
+	case DSTRACE_LOSS_STOPPED:
+		return ROW("stopped", DSTRACE_GAP_STOPPED, LOST_DATA,
+			   "a stop range or a full buffer ended the trace");
+	case DSTRACE_LOSS_ERROR:
+		return ROW("error", DSTRACE_GAP_ERROR, LOST_DATA | COUNTED,
+			   "the hardware reported an error");
+	case DSTRACE_LOSS_THROTTLED:
+		return ROW("throttled", DSTRACE_GAP_THROTTLED, LOST_DATA | COUNTED,
+			   "perf stopped the counter, which interrupted too often");
+	case DSTRACE_LOSS_MULTIPLEXED:
+		return ROW("multiplexed", DSTRACE_GAP_MULTIPLEXED, LOST_DATA | COUNTED,
+			   "perf lent the counter to another event");
+	case DSTRACE_LOSS_GUEST:
+		return ROW("guest", GAP_GUEST, LOST_DATA | COUNTED, "a virtual machine ran");
+	case DSTRACE_LOSS_REMAPPED:
+		return ROW("remapped", GAP_REMAPPED, LOST_DATA | COUNTED,
+			   "code was replaced about here, and only the module can tell where");
+	case DSTRACE_LOSS_NO_CODE:
+		return ROW("no-code", NOT_LOGGED, LOST_DATA, "the code that ran is not at hand");
+	case DSTRACE_LOSS_BAD_PACKET:
+		return ROW("bad-packet", NOT_LOGGED, LOST_DATA, "the trace is damaged");
+	case DSTRACE_LOSS_MISMATCH:
+		return ROW("mismatch", NOT_LOGGED, LOST_DATA, "the trace does not fit the code");
+	case DSTRACE_LOSS_WRONG_SOURCE:
+		return ROW(
+			"wrong-source", NOT_LOGGED, LOST_DATA,
+			"by an erratum of this CPU, a branch has a source that it cannot have had");
+	}
+	return ROW("unknown", NOT_LOGGED, LOST_DATA, "a later dstrace knows why");
+}
+
+const struct dstrace_loss_info *dstrace_loss_info(enum dstrace_loss reason)
+{
+	return &row_of(reason)->info;
+}
+
+const char *dstrace_loss_name(enum dstrace_loss reason)
+{
+	return row_of(reason)->info.name;
+}
+
+bool loss_is_counted(enum dstrace_loss reason)
+{
+	return row_of(reason)->counted;
+}
+
+enum dstrace_loss loss_of_gap(enum dstrace_gap_reason gap)
+{
+	/* The reasons from DSTRACE_LOSS_NO_CODE on come from decoding, and are in no log. */
+	for (enum dstrace_loss reason = 1; reason < DSTRACE_LOSS_NO_CODE; reason++) {
+		if (row_of(reason)->gap != NOT_LOGGED && row_of(reason)->gap == (int)gap)
+			return reason;
+	}
+	return DSTRACE_LOSS_OVERFLOW;
+}
