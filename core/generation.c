@@ -7,6 +7,7 @@
 #include <linux/kernel.h>
 
 #include "core/generation.h"
+#include "pebs/layout.h"
 
 #define LEAF_1_ECX_DTES64		BIT(2)
 #define LEAF_1_ECX_DS_CPL		BIT(4)
@@ -22,11 +23,7 @@
 #define PERF_CAPABILITIES_FORMAT(msr)	((msr) >> 8 & 0xf)
 #define PERF_CAPABILITIES_BASELINE	BIT(14)
 
-#define FIRST_ADAPTIVE_FORMAT		4
 #define ARCHITECTURAL_FORMAT		0xf
-
-/* By format. An adaptive record is its basic, memory and register groups. */
-static const u8 pebs_record_sizes[] = { 144, 176, 192, 200, 208, 208, 208 };
 
 static const struct dstrace_debugctl debugctl_netburst = {
 	.trace		= BIT(2),
@@ -247,9 +244,9 @@ static const char *why_no_pebs(const struct dstrace_cpu_id *id,
 		return "the CPU shows no performance counters or no 64-bit Debug Store for perf";
 	if (id->kernel_is_32_bit)
 		return needs_64_bits;
-	if (format >= ARRAY_SIZE(pebs_record_sizes))
+	if (format >= PEBS_NR_FORMATS)
 		return "its PEBS records have a format newer than this module";
-	if (format >= FIRST_ADAPTIVE_FORMAT &&
+	if (format >= PEBS_FIRST_ADAPTIVE_FORMAT &&
 	    !(id->perf_capabilities & PERF_CAPABILITIES_BASELINE))
 		return "its PEBS lacks BASELINE, as in a KVM guest, so records have no registers";
 	return NULL;
@@ -274,7 +271,7 @@ static void identify_pebs(const struct dstrace_cpu_id *id, struct dstrace_abilit
 	if (abilities->no_pebs)
 		return;
 	abilities->pebs_format = format;
-	abilities->pebs_record_size = pebs_record_sizes[format];
+	abilities->pebs_record_size = pebs_layout_of(format)->size;
 	abilities->pebs_is_trap = id->perf_capabilities & PERF_CAPABILITIES_PEBS_TRAP;
 	abilities->counter_width = LEAF_A_EAX_WIDTH(id->leaf_a_eax);
 }

@@ -432,7 +432,8 @@ static int pebs_claim(struct dstrace_refusal *why)
 		per_cpu(pebs_cpu.read_up_to, cpu) = 0;
 
 	drain_probe.name = format == 0 ? "intel_pmu_drain_pebs_core" :
-			   format < 4 ? "intel_pmu_drain_pebs_nhm" : "intel_pmu_drain_pebs_icl";
+			   format < PEBS_FIRST_ADAPTIVE_FORMAT ? "intel_pmu_drain_pebs_nhm" :
+								 "intel_pmu_drain_pebs_icl";
 	err = dstrace_probes_attach(&drain_probe, 1, why);
 	if (!err)
 		return 0;

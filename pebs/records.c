@@ -5,35 +5,12 @@
 
 #include "pebs/records.h"
 
-#define BASIC_GROUP_SIZE	32
-#define SIZE_SHIFT		48
-#define OUR_GROUPS		3	/* memory and registers, which come first */
-
-/* The source comes between the two. */
-#define ADDRESS_TO_LATENCY	2
-
-/* Indexes of 8-byte fields; 0 where a format lacks one. */
-static const struct layout {
-	u8 next_ip;
-	u8 eventing_ip;
-	u8 counters;
-	u8 address;
-} layouts[] = {
-	{ .next_ip = 1 },
-	{ .next_ip = 1, .counters = 18, .address = 19 },
-	{ .next_ip = 1, .counters = 18, .address = 19, .eventing_ip = 22 },
-	{ .next_ip = 1, .counters = 18, .address = 19, .eventing_ip = 22 },
-	{ .next_ip = 9, .counters = 2, .address = 4, .eventing_ip = 1 },
-};
+/* The groups that dstrace asks for. They come first in a record, after the basic group. */
+#define OUR_GROUPS	(PEBS_GROUP_MEMORY | PEBS_GROUP_REGISTERS)
 
 static bool is_adaptive(const struct pebs_taker *taker)
 {
 	return taker->format >= PEBS_FIRST_ADAPTIVE_FORMAT;
-}
-
-static const struct layout *layout_of(const struct pebs_taker *taker)
-{
-	return &layouts[is_adaptive(taker) ? PEBS_FIRST_ADAPTIVE_FORMAT : taker->format];
 }
 
 /* 0 if no whole record is within @left bytes. */
@@ -41,11 +18,11 @@ size_t pebs_size_at(const struct pebs_taker *taker, const void *record, size_t l
 {
 	size_t size = taker->record_size;
 
-	if (left < BASIC_GROUP_SIZE)
+	if (left < PEBS_BASIC_GROUP_SIZE)
 		return 0;
 	if (is_adaptive(taker))
-		size = *(const u64 *)record >> SIZE_SHIFT;
-	return size >= BASIC_GROUP_SIZE && size <= left && size % 8 == 0 ? size : 0;
+		size = *(const u64 *)record >> PEBS_ADAPTIVE_SIZE_SHIFT;
+	return size >= PEBS_BASIC_GROUP_SIZE && size <= left && size % 8 == 0 ? size : 0;
 }
 
 static enum pebs_verdict whose(const struct pebs_taker *taker, u64 counters)
@@ -73,18 +50,18 @@ static bool is_kernel(const u64 *fields, unsigned int index)
 /* @copy gets taker->record_size bytes, if the record is taken. */
 enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, u64 *copy)
 {
-	const struct layout *layout = layout_of(taker);
+	const struct pebs_layout *layout = pebs_layout_of(taker->format);
 	const u64 *fields = record;
 	enum pebs_verdict verdict = whose(taker, fields[layout->counters]);
 
 	if (verdict == PEBS_SKIPPED)
 		return verdict;
 	if (is_adaptive(taker) && ((fields[0] & OUR_GROUPS) != OUR_GROUPS ||
-				   fields[0] >> SIZE_SHIFT < taker->record_size))
+				   fields[0] >> PEBS_ADAPTIVE_SIZE_SHIFT < taker->record_size))
 		return PEBS_LOST;
 	/* One that skidded into the kernel has the kernel's registers too. */
-	if (taker->user_only &&
-	    (is_kernel(fields, layout->next_ip) || is_kernel(fields, layout->eventing_ip)))
+	if (taker->user_only && (is_kernel(fields, layout->registers[PEBS_REG_IP]) ||
+				 is_kernel(fields, layout->eventing_ip)))
 		return PEBS_SKIPPED;
 	if (verdict == PEBS_LOST)
 		return verdict;
@@ -92,8 +69,8 @@ enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, 
 	memcpy(copy, fields, taker->record_size);
 	/* Every counter gets the groups that any asked for: cut off the others'. */
 	if (is_adaptive(taker))
-		copy[0] = (u64)taker->record_size << SIZE_SHIFT |
-			  (fields[0] & GENMASK_ULL(SIZE_SHIFT - 1, 32)) | OUR_GROUPS;
+		copy[0] = (u64)taker->record_size << PEBS_ADAPTIVE_SIZE_SHIFT |
+			  (fields[0] & GENMASK_ULL(PEBS_ADAPTIVE_SIZE_SHIFT - 1, 32)) | OUR_GROUPS;
 	if (taker->user_only && is_kernel(copy, layout->address))
 		copy[layout->address] = 0;
 	return PEBS_TAKEN;
@@ -102,12 +79,14 @@ enum pebs_verdict pebs_take(const struct pebs_taker *taker, const void *record, 
 /* Of a record that pebs_take() has copied. */
 struct pebs_summary pebs_summarize(const struct pebs_taker *taker, const u64 *copy)
 {
-	const struct layout *layout = layout_of(taker);
-	struct pebs_summary summary = { .ip = copy[layout->eventing_ip ?: layout->next_ip] };
+	const struct pebs_layout *layout = pebs_layout_of(taker->format);
+	struct pebs_summary summary = {
+		.ip = copy[layout->eventing_ip ?: layout->registers[PEBS_REG_IP]],
+	};
 
 	if (layout->address) {
 		summary.address = copy[layout->address];
-		summary.latency = copy[layout->address + ADDRESS_TO_LATENCY];
+		summary.latency = copy[layout->latency];
 	}
 	return summary;
 }

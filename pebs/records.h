@@ -4,8 +4,7 @@
 
 #include <linux/types.h>
 
-#define PEBS_MAX_RECORD_SIZE		208
-#define PEBS_FIRST_ADAPTIVE_FORMAT	4
+#include "pebs/layout.h"
 
 /* Whose records to pick from a buffer that all PEBS counters share. */
 struct pebs_taker {

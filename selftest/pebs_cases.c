@@ -6,6 +6,7 @@
 #include <asm/ds.h>
 #include <asm/intel_ds.h>
 
+#include "pebs/layout.h"
 #include "pebs/pebs.h"
 #include "selftest/capture.h"
 
@@ -15,9 +16,6 @@
 
 #define SLOTS		8
 #define ODD_BYTES	16
-
-/* In every format the second field is where the instruction was, or the next. */
-#define IP_OFFSET	8
 
 static size_t record_size(void)
 {
@@ -50,10 +48,14 @@ static void climb(unsigned int times)
 static int check_in_ladder(struct selftest_run *run, const void *buffer, size_t size,
 			   size_t start, size_t count)
 {
+	const struct pebs_layout *layout = pebs_layout_of(dstrace_abilities.pebs_format);
+	size_t ip_offset = layout->registers[PEBS_REG_IP] * sizeof(u64);
 	size_t i, hits = 0;
 
+	if (dstrace_abilities.pebs_format >= PEBS_FIRST_ADAPTIVE_FORMAT)
+		ip_offset = layout->eventing_ip * sizeof(u64);
 	for (i = 0; i < count; i++, start += record_size())
-		hits += ladder_holds(*(const u64 *)(buffer + (start + IP_OFFSET) % size));
+		hits += ladder_holds(*(const u64 *)(buffer + (start + ip_offset) % size));
 	if (2 * hits <= count)
 		return selftest_fail(run, "only %zu of %zu samples are in the code that ran", hits,
 				     count);
