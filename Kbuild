@@ -6,21 +6,26 @@ endif
 obj-$(CONFIG_DSTRACE) += dstrace.o
 
 # In a kernel tree before 6.10, $(src) is relative to $(srctree).
-dstrace_root := $(if $(wildcard $(src)/core/compat.h),$(src),$(srctree)/$(src))
+dstrace_root := $(if $(wildcard $(src)/core/base/compat.h),$(src),$(srctree)/$(src))
 ccflags-y += -I$(dstrace_root) -I$(dstrace_root)/include -I$(dstrace_root)/include/uapi
 ccflags-y += '-Dpr_fmt(fmt)="dstrace: " fmt'
 
-dstrace-y := $(addprefix core/, \
-	attach.o backend.o canary.o code.o code_queue.o control.o cpu.o device.o follow.o generation.o \
-	guard.o hold.o interrupt.o log.o mappings.o module.o none.o pause.o plan.o probes.o \
-	quota.o ranges.o resident.o ring.o rings.o rings_memory.o session.o sideband.o task.o \
-	tracer.o)
-dstrace-y += $(addprefix core/, oops_history.o oops_record.o oops_report.o)
-dstrace-y += $(addprefix core/, pmu.o pmu_output.o tracepoints.o)
-dstrace-y += $(addprefix ds/, area.o buffer.o own.o tracer.o)
-dstrace-y += $(addprefix bts/, api.o bts.o debugctl.o exposure.o perf.o)
-dstrace-y += $(addprefix pebs/, adaptive.o api.o counter.o pebs.o records.o)
-dstrace-y += $(addprefix pt/, caps.o guest.o output.o pt.o settings.o topa.o)
-dstrace-y += $(addprefix selftest/, \
-	bts_api.o bts_capture.o capture.o ds_selftest.o ladder.o pebs_cases.o pt_cases.o \
-	pt_frames.o)
+# One assignment for each folder: the makefiles and scripts find the folders here.
+dstrace-y += $(addprefix core/, generation.o log_only.o module.o)
+dstrace-y += $(addprefix core/base/, backend.o pmu_exclusion.o probes.o ring.o task_work.o)
+dstrace-y += $(addprefix core/percpu/, interrupt.o log.o resident.o tracepoints.o)
+dstrace-y += $(addprefix core/hooks/, \
+	cpu.o jit_code.o kprobe_check.o mappings.o pause.o ranges.o sideband.o task.o)
+dstrace-y += $(addprefix core/handle/, control.o lifecycle.o)
+dstrace-y += $(addprefix core/device/, \
+	attach.o attach_args.o code_queue.o device.o follow.o quota.o ring_sink.o rings.o \
+	session.o)
+dstrace-y += $(addprefix ds/, api.o area.o buffer.o private_area.o)
+dstrace-y += $(addprefix selftest/, capture.o ds_selftest.o ladder.o)
+dstrace-y += $(addprefix bts/, \
+	api.o bts.o debugctl.o meltdown.o perf_sharing.o selftest.o selftest_api.o)
+dstrace-y += $(addprefix bts/oops/, history.o record.o report.o)
+dstrace-y += $(addprefix bts/pmu/, aux_output.o pmu.o)
+dstrace-y += $(addprefix pebs/, adaptive.o api.o counter.o pebs.o records.o selftest.o)
+dstrace-y += $(addprefix pt/, \
+	caps.o guest.o output.o pt.o selftest.o selftest_frames.o settings.o topa.o)

@@ -4,7 +4,7 @@
 #include <linux/export.h>
 #include <linux/slab.h>
 
-#include "ds/tracer.h"
+#include "ds/api.h"
 
 #define SLOT_SIZE	sizeof(struct dstrace_bts_record)
 

@@ -14,12 +14,12 @@
 
 #include "bts/bts.h"
 #include "bts/debugctl.h"
-#include "bts/exposure.h"
-#include "core/address.h"
-#include "core/compat.h"
-#include "core/log.h"
-#include "core/tracepoints.h"
-#include "core/tracer.h"
+#include "bts/meltdown.h"
+#include "core/base/address.h"
+#include "core/base/compat.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracepoints.h"
+#include "core/percpu/tracer.h"
 #include "ds/area.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)

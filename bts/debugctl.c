@@ -15,9 +15,9 @@
 #include <linux/string.h>
 
 #include "bts/debugctl.h"
-#include "core/backend.h"
-#include "core/compat.h"
-#include "core/interrupt.h"
+#include "core/base/backend.h"
+#include "core/base/compat.h"
+#include "core/percpu/interrupt.h"
 #include "ds/area.h"
 
 DEFINE_PER_CPU(struct bts_users, bts_users);

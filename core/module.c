@@ -4,11 +4,11 @@
 #include <linux/slab.h>
 
 #include "bts/bts.h"
-#include "core/device.h"
-#include "core/hold.h"
-#include "core/oops.h"
-#include "core/pmu.h"
-#include "core/tracer.h"
+#include "bts/oops/report.h"
+#include "bts/pmu/pmu.h"
+#include "core/base/task_work.h"
+#include "core/device/device.h"
+#include "core/percpu/tracer.h"
 #include "pebs/pebs.h"
 #include "pt/pt.h"
 #include "selftest/ds_selftest.h"

@@ -9,10 +9,10 @@
  */
 #include <linux/perf_event.h>
 
-#include "core/backend.h"
-#include "core/guard.h"
+#include "core/base/backend.h"
+#include "core/base/pmu_exclusion.h"
 #include "ds/area.h"
-#include "ds/own.h"
+#include "ds/private_area.h"
 
 /* The BTS fields, in either layout. */
 enum { BASE, INDEX, MAXIMUM, THRESHOLD };

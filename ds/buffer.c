@@ -8,8 +8,8 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "core/tracepoints.h"
-#include "ds/tracer.h"
+#include "core/percpu/tracepoints.h"
+#include "ds/api.h"
 
 static struct ds_tracer *tracer_of(struct dstrace_sink *sink)
 {

@@ -13,8 +13,8 @@
 #include <linux/string.h>
 #include <asm/perf_regs.h>
 
-#include "core/compat.h"
-#include "core/probes.h"
+#include "core/base/compat.h"
+#include "core/base/probes.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
 

@@ -4,7 +4,7 @@
 #include <linux/export.h>
 #include <linux/slab.h>
 
-#include "ds/tracer.h"
+#include "ds/api.h"
 #include "pebs/pebs.h"
 
 /* Some CPUs want a multiple of 64. */

@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 #include <asm/perf_regs.h>
 
-#include "core/guard.h"
+#include "core/base/pmu_exclusion.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
 

@@ -16,12 +16,12 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
-#include "core/compat.h"
-#include "core/log.h"
-#include "core/probes.h"
-#include "core/tracepoints.h"
-#include "core/tracer.h"
-#include "core/word.h"
+#include "core/base/compat.h"
+#include "core/base/probes.h"
+#include "core/base/word.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracepoints.h"
+#include "core/percpu/tracer.h"
 #include "ds/area.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef DSTRACE_PEBS_H
-#define DSTRACE_PEBS_H
+#ifndef DSTRACE_PEBS_PEBS_H
+#define DSTRACE_PEBS_PEBS_H
 
-#include "core/backend.h"
+#include "core/base/backend.h"
 
 struct perf_event;
 struct perf_event_attr;
@@ -46,4 +46,4 @@ void pebs_release_counters(struct pebs_counters *counters);
 /* pebs.c; may sleep */
 int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period);
 
-#endif /* DSTRACE_PEBS_H */
+#endif /* DSTRACE_PEBS_PEBS_H */

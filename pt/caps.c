@@ -4,7 +4,7 @@
 #include <linux/smp.h>
 #include <asm/special_insns.h>
 
-#include "core/compat.h"
+#include "core/base/compat.h"
 #include "pt/pt.h"
 #include "pt/settings.h"
 

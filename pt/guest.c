@@ -10,9 +10,9 @@
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
 
-#include "core/compat.h"
-#include "core/probes.h"
-#include "core/tracer.h"
+#include "core/base/compat.h"
+#include "core/base/probes.h"
+#include "core/percpu/tracer.h"
 #include "pt/pt.h"
 
 struct guest_cpu {

@@ -15,7 +15,7 @@
 #include <linux/vmalloc.h>
 #include <asm/io.h>
 
-#include "core/tracepoints.h"
+#include "core/percpu/tracepoints.h"
 #include "pt/output.h"
 
 #define INTERRUPTS_PER_LAP	4

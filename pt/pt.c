@@ -11,10 +11,10 @@
 #include <linux/slab.h>
 #include <asm/io.h>
 
-#include "core/compat.h"
-#include "core/guard.h"
-#include "core/log.h"
-#include "core/tracer.h"
+#include "core/base/compat.h"
+#include "core/base/pmu_exclusion.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracer.h"
 #include "pt/output.h"
 #include "pt/pt.h"
 #include "pt/settings.h"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef DSTRACE_PT_H
-#define DSTRACE_PT_H
+#ifndef DSTRACE_PT_PT_H
+#define DSTRACE_PT_PT_H
 
-#include "core/backend.h"
+#include "core/base/backend.h"
 
 extern const struct dstrace_backend dstrace_pt_backend;
 
@@ -18,4 +18,4 @@ bool pt_is_off_under_vmx(void);
 int pt_guest_hooks_get(struct dstrace_refusal *why);
 void pt_guest_hooks_put(void);
 
-#endif /* DSTRACE_PT_H */
+#endif /* DSTRACE_PT_PT_H */

@@ -5,11 +5,7 @@
 lint_files := $(shell find . \( -path ./$(B) -o -path ./.git \) -prune -o -type f -printf '%P\n')
 lint_c := $(filter-out %.mod.c,$(filter %.c %.h,$(lint_files)))
 
-kernel_folders := core ds bts pebs pt selftest include examples/kernel packaging/dkms \
-	tests/modules
-# Folders below selftest/ hold user programs.
-kernel_c := $(filter-out $(wildcard selftest/*/*), \
-	$(filter $(addsuffix /%,$(kernel_folders)),$(lint_c)))
+kernel_c := $(filter $(MODULE_SOURCES) examples/kernel/% packaging/dkms/% tests/modules/%,$(lint_c))
 user_c := $(filter-out $(kernel_c),$(lint_c))
 # $(call scripts_in,LANGUAGE REGEX)
 scripts_in = $(shell awk 'FNR == 1 && /^\043!.*($(1))/ { print FILENAME } { nextfile }' $(lint_files))
@@ -28,11 +24,11 @@ $(lint_checks): | $(KERNEL_TOOLS)/kselftest_harness.h
 silent = said=$$($(1) 2>&1) && test -z "$$said" || { echo "$$said" >&2; exit 1; }
 
 # Two rules hold only inside the kernel's own tree.
-lint/checkpatch/core/compat.h: out_of_tree := LINUX_VERSION_CODE
+lint/checkpatch/core/base/compat.h: out_of_tree := LINUX_VERSION_CODE
 lint/checkpatch/include/asm/%: out_of_tree := MODIFIED_INCLUDE_ASM
 
 # TRACE_EVENT has a layout of its own, throughout the kernel.
-lint/checkpatch/core/tracepoints.h: out_of_tree := COMPLEX_MACRO OPEN_ENDED_LINE PARENTHESIS_ALIGNMENT
+lint/checkpatch/core/percpu/tracepoints.h: out_of_tree := COMPLEX_MACRO OPEN_ENDED_LINE PARENTHESIS_ALIGNMENT
 
 # Its job is to crash.
 lint/checkpatch/tests/modules/crasher.c: out_of_tree += AVOID_BUG

@@ -6,7 +6,9 @@
 GUEST_KERNELS := 6.1 6.12 6.12-rt newest
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-MODULE_SOURCES := Kbuild $(wildcard $(addsuffix /*.[ch],core ds bts pebs pt selftest) \
+# The folders that Kbuild takes objects from.
+MODULE_FOLDERS := $(shell grep '^dstrace-y' Kbuild | grep -Eo '[a-z0-9_/]+/')
+MODULE_SOURCES := Kbuild $(wildcard $(addsuffix *.[ch],$(sort $(MODULE_FOLDERS))) \
 	include/*/*.h include/uapi/linux/*.h)
 TEST_MODULE_SOURCES := $(wildcard examples/kernel/* tests/modules/*)
 

@@ -2,7 +2,7 @@
 #ifndef DSTRACE_SELFTEST_CAPTURE_H
 #define DSTRACE_SELFTEST_CAPTURE_H
 
-#include "core/ring.h"
+#include "core/base/ring.h"
 #include "selftest/case.h"
 
 #define GUARD_SIZE	256

@@ -11,9 +11,9 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "core/backend.h"
-#include "core/compat.h"
-#include "core/probes.h"
+#include "core/base/backend.h"
+#include "core/base/compat.h"
+#include "core/base/probes.h"
 #include "selftest/case.h"
 #include "selftest/ds_selftest.h"
 

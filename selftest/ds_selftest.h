@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef DSTRACE_DS_SELFTEST_H
-#define DSTRACE_DS_SELFTEST_H
+#ifndef DSTRACE_SELFTEST_DS_SELFTEST_H
+#define DSTRACE_SELFTEST_DS_SELFTEST_H
 
 #include <linux/dstrace.h>
 
-#include "core/device.h"
+#include "core/device/device.h"
 
 int ds_selftest(struct dstrace_report *report);
 void ds_selftest_unit(enum dstrace_unit unit);
 
-#endif /* DSTRACE_DS_SELFTEST_H */
+#endif /* DSTRACE_SELFTEST_DS_SELFTEST_H */

@@ -7,7 +7,7 @@
 #include <linux/objtool.h>
 #include <linux/stringify.h>
 
-#include "core/address.h"
+#include "core/base/address.h"
 #include "selftest/case.h"
 
 /*

@@ -12,9 +12,9 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
-#include "core/compat.h"
-#include "core/rings.h"
-#include "core/tracer.h"
+#include "core/base/compat.h"
+#include "core/device/rings.h"
+#include "core/percpu/tracer.h"
 #include "pebs/pebs.h"
 #include "tools/vm/stats-leaf.h"
 

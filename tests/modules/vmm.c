@@ -9,7 +9,7 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
-#include "core/compat.h"
+#include "core/base/compat.h"
 #include "tools/vm/stats-leaf.h"
 
 /* Stands for a struct kvm_pmu with no counter in use. */

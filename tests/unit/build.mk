@@ -7,11 +7,11 @@ $(eval $(call uses_harness,$(call objects,$(unit_sources))))
 $(call objects,$(unit_sources)): USER_CPPFLAGS += -iquote tools/lib
 
 # Some files of the module are pure, and build against a few lines of shim.
-$(call objects,core/ring.c pt/topa.c pebs/records.c \
+$(call objects,core/base/ring.c pt/topa.c pebs/records.c \
 	$(addprefix tests/unit/,generation_test.c ring_test.c topa_test.c pebs_test.c)): \
 	USER_CPPFLAGS += -iquote . -Itests/unit/shim -Iinclude
 $(B)/tests/unit/pebs_test: $(call objects,pebs/records.c)
-$(B)/tests/unit/ring_test: $(call objects,core/ring.c)
+$(B)/tests/unit/ring_test: $(call objects,core/base/ring.c)
 $(B)/tests/unit/topa_test: $(call objects,pt/topa.c)
 
 $(unit_tests): private LDLIBS += $(LIBDSTRACE_LIBS)

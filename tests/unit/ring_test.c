@@ -3,7 +3,7 @@
 #include "kselftest_harness.h"
 
 #include "base/table.h"
-#include "core/ring.h"
+#include "core/base/ring.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
 

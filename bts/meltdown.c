@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeping branches from Meltdown.
+ *
+ * Under PTI the BTS buffer has to be in the user page tables, where user code can read it on
+ * the CPUs that need PTI. So each drain wipes it. While BTS stores the branches of the kernel or
+ * of several tasks, each return to user mode also moves the new records to memory that only the
+ * kernel maps. The index stays where it is, so the sink and the threshold see nothing of this.
+ *
+ * That leaves the branches of the return path itself, which tell nothing of anyone's data.
+ * Nothing hides a record from the core's other thread, which MDS lets read every store anyway.
+ */
+#include <linux/percpu.h>
+#include <linux/slab.h>
+
+#include "bts/meltdown.h"
+#include "core/base/compat.h"
+#include "core/percpu/tracer.h"
+#include "ds/area.h"
+
+struct exposure {
+	struct user_return_notifier notifier;
+	bool stores_secrets;	/* BTS is running, and does */
+	size_t moved;		/* bytes, from the start of the buffer */
+	void *hidden;		/* has them, at the same offsets */
+};
+
+static DEFINE_PER_CPU(struct exposure, exposure);
+
+static bool is_exposed(void)
+{
+	return boot_cpu_has(X86_FEATURE_PTI);
+}
+
+static void move_up_to(struct exposure *cpu, size_t size)
+{
+	void *buffer = dstrace_ds_bts_buffer(smp_processor_id());
+
+	if (size <= cpu->moved || size > BTS_BUFFER_SIZE)
+		return;
+	memcpy(cpu->hidden + cpu->moved, buffer + cpu->moved, size - cpu->moved);
+	memset(buffer + cpu->moved, 0, size - cpu->moved);
+	cpu->moved = size;
+}
+
+static void on_user_return(struct user_return_notifier *notifier)
+{
+	struct exposure *cpu = container_of(notifier, struct exposure, notifier);
+	u64 control;
+
+	if (!READ_ONCE(cpu->stores_secrets))
+		return;
+	dstrace_cpu_lock();
+	/* An NMI may have stopped BTS before the lock. The copy would make records of its own. */
+	if (cpu->stores_secrets) {
+		rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
+		wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~(u64)dstrace_abilities.debugctl.trace);
+		move_up_to(cpu, dstrace_ds_bts_used());
+		wrmsrq(MSR_IA32_DEBUGCTLMSR, control);
+	}
+	dstrace_cpu_unlock();
+}
+
+void bts_exposure_begin(bool stores_secrets)
+{
+	this_cpu_write(exposure.moved, 0);
+	this_cpu_write(exposure.stores_secrets, stores_secrets);
+}
+
+/* Returns where the @size bytes of records are. There is room for a whole buffer. */
+void *bts_exposure_gather(size_t size)
+{
+	struct exposure *cpu = this_cpu_ptr(&exposure);
+
+	WRITE_ONCE(cpu->stores_secrets, false);
+	if (!cpu->moved)
+		return dstrace_ds_bts_buffer(smp_processor_id());
+	move_up_to(cpu, size);
+	return cpu->hidden;
+}
+
+void bts_exposure_wipe(size_t size)
+{
+	if (is_exposed())
+		memset(dstrace_ds_bts_buffer(smp_processor_id()), 0, size);
+}
+
+void bts_exposure_watch_cpu(void)
+{
+	struct user_return_notifier *notifier = this_cpu_ptr(&exposure.notifier);
+
+	notifier->on_user_return = on_user_return;
+	if (is_exposed())
+		user_return_notifier_register(notifier);
+}
+
+void bts_exposure_leave_cpu(void)
+{
+	if (is_exposed())
+		user_return_notifier_unregister(this_cpu_ptr(&exposure.notifier));
+}
+
+/* For a tracer whose buffer would get the kernel's branches. */
+int bts_exposure_check(struct dstrace_refusal *why)
+{
+	if (!is_exposed() || IS_ENABLED(CONFIG_USER_RETURN_NOTIFIER))
+		return 0;
+	return dstrace_refuse(why, -EPERM,
+			      "user code could read these branches; build the kernel with KVM, or with dstrace in its tree");
+}
+
+int bts_exposure_get(struct dstrace_refusal *why)
+{
+	int cpu;
+
+	if (!is_exposed())
+		return 0;
+	for_each_possible_cpu(cpu) {
+		void *hidden = kvmalloc_node(BTS_BUFFER_SIZE, GFP_KERNEL, cpu_to_node(cpu));
+
+		if (!hidden) {
+			bts_exposure_put();
+			return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
+		}
+		per_cpu(exposure.hidden, cpu) = hidden;
+	}
+	return 0;
+}
+
+void bts_exposure_put(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		kvfree(per_cpu(exposure.hidden, cpu));
+		per_cpu(exposure.hidden, cpu) = NULL;
+	}
+}

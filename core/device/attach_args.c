@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the request of DSTRACE_IOC_ATTACH to a plan, if it is well formed. */
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+
+#include "core/base/address.h"
+#include "core/device/session.h"
+
+#define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \
+			 DSTRACE_F_WHILE_PTRACED)
+#define KNOWN_FLAGS	(TASK_FLAGS | DSTRACE_F_USER | DSTRACE_F_KERNEL | DSTRACE_F_SWITCHES | \
+			 DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_OVERWRITE_LOG | DSTRACE_F_START | \
+			 DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS)
+
+static int check_ring_size(const char *field, u32 size, struct dstrace_refusal *why)
+{
+	if (size >= DSTRACE_MIN_RING_SIZE && size <= DSTRACE_MAX_RING_SIZE && PAGE_ALIGNED(size))
+		return 0;
+	return dstrace_refuse(why, -EINVAL,
+			      "%s is %u; it must be a multiple of 4 KiB, from 8 KiB to 1 GiB",
+			      field, size);
+}
+
+static const char *find_contradiction(const struct dstrace_ioc_attach *request)
+{
+	u32 flags = request->flags;
+
+	if (!dstrace_backend_of(request->unit))
+		return "this module does not know that unit";
+	if (flags & ~KNOWN_FLAGS)
+		return "this module does not know one of the flags";
+	if (request->unit != DSTRACE_UNIT_NONE && !(flags & (DSTRACE_F_USER | DSTRACE_F_KERNEL)))
+		return "ask for user branches, kernel ones or both";
+	if (!(request->tid >= 0 && request->cpu == -1) &&
+	    !(request->tid == -1 && request->cpu >= 0))
+		return "name either a tid or a cpu, and set the other to -1";
+	if (request->tid < 0 && ((flags & TASK_FLAGS) || request->signal))
+		return "a CPU cannot be paused, followed, signalled or started on exec";
+	if ((flags & DSTRACE_F_FOLLOW) && (flags & DSTRACE_F_WHILE_PTRACED))
+		return "new tasks are not ptraced, so FOLLOW excludes WHILE_PTRACED";
+	if (!valid_signal(request->signal))
+		return "there is no such signal";
+	if (request->signal &&
+	    (flags & (DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_OVERWRITE_DATA)))
+		return "a signal excludes FOLLOW, LOSSLESS and OVERWRITE_DATA";
+	if (request->watermark > request->data_size || request->min_data_size > request->data_size)
+		return "watermark and min_data_size cannot exceed data_size";
+	if (request->period_us && request->period_us < DSTRACE_MIN_PERIOD_US)
+		return "the drain period must be at least 1 ms, or 0 for none";
+	return NULL;
+}
+
+static const char *find_misplaced_setting(const struct dstrace_ioc_attach *request)
+{
+	bool pt = request->unit == DSTRACE_UNIT_PT;
+
+	if (!pt && (request->pt_options || request->chunk_order || request->only_tid))
+		return "pt_options, chunk_order and only_tid are for PT";
+	if (request->unit != DSTRACE_UNIT_PEBS &&
+	    (request->event || request->sample_period || request->min_latency))
+		return "event, sample_period and min_latency are for PEBS";
+	if (request->only_tid < 0 || (request->only_tid && request->tid >= 0))
+		return "only_tid narrows the trace of a CPU to a task";
+	if (request->chunk_order > DSTRACE_MAX_CHUNK_ORDER)
+		return "chunk_order can be at most 8";
+	if (pt && (request->min_data_size ?: request->data_size) < DSTRACE_MIN_PT_RING_SIZE)
+		return "PT needs a buffer of at least 16 KiB";
+	if (request->range_count > DSTRACE_MAX_RANGES)
+		return "there can be at most 4 address ranges";
+	if (memchr_inv(request->ranges + request->range_count, 0,
+		       (DSTRACE_MAX_RANGES - request->range_count) * sizeof(*request->ranges)))
+		return "the ranges beyond range_count must be 0";
+	return NULL;
+}
+
+static int take_range(const struct dstrace_ioc_attach *request, unsigned int index,
+		      struct dstrace_range *range, struct dstrace_refusal *why)
+{
+	const struct dstrace_ioc_range *given = &request->ranges[index];
+	u64 last = given->start + given->size - 1;
+	struct inode *inode;
+	struct file *file;
+
+	*range = (struct dstrace_range) {
+		.start		= given->start,
+		.size		= given->size,
+		.stop		= given->flags & DSTRACE_RANGE_STOP,
+		.in_file	= given->flags & DSTRACE_RANGE_IN_FILE,
+	};
+	if (given->flags & ~(DSTRACE_RANGE_STOP | DSTRACE_RANGE_IN_FILE))
+		return dstrace_refuse(why, -EINVAL, "a range has an unknown flag");
+	if (given->fd && !range->in_file)
+		return dstrace_refuse(why, -EINVAL, "only a range in a file has an fd");
+	if (!given->size || last < given->start || !dstrace_is_address(given->start) ||
+	    !dstrace_is_address(last) || (!given->start && !range->in_file))
+		return dstrace_refuse(why, -EINVAL,
+				      "%#llx-%#llx is no range of addresses: it must be canonical, above 0 and not empty",
+				      given->start, given->start + given->size);
+	/* Or a user could find the kernel's code by trying where the trace stops. */
+	if (last >= TASK_SIZE_MAX && (range->in_file || !(request->flags & DSTRACE_F_KERNEL)))
+		return dstrace_refuse(why, -EINVAL, "a range in the kernel needs a kernel trace");
+	if (!range->in_file)
+		return 0;
+
+	if (request->tid < 0)
+		return dstrace_refuse(why, -EINVAL,
+				      "a range in a file has no one address in the trace of a CPU");
+	file = fget_raw(given->fd);
+	if (!file)
+		return dstrace_refuse(why, -EBADF, "a range's file is not open");
+	/* A mapping has the file that lies under an overlay. */
+	inode = d_real_inode(file->f_path.dentry);
+	range->device = inode->i_sb->s_dev;
+	range->inode = inode->i_ino;
+	fput(file);
+	return 0;
+}
+
+static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_refusal *why)
+{
+	const char *contradiction = find_contradiction(request) ?: find_misplaced_setting(request);
+
+	if (contradiction)
+		return dstrace_refuse(why, -EINVAL, "%s", contradiction);
+	return check_ring_size("data_size", request->data_size, why) ?:
+	       check_ring_size("log_size", request->log_size, why) ?:
+	       check_ring_size("min_data_size", request->min_data_size ?: request->data_size, why);
+}
+
+/* No task is paused or signalled inside a batch, so its ring must have room for another. */
+static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
+{
+	size_t batch = dstrace_least_batch(dstrace_backend_of(request->unit));
+
+	if (request->signal)
+		return max_t(u32, asked, PAGE_ALIGN(request->watermark + 2 * batch));
+	if (!(request->flags & DSTRACE_F_LOSSLESS) || (request->flags & DSTRACE_F_OVERWRITE_DATA))
+		return asked;
+	return max_t(u32, asked, PAGE_ALIGN(2 * batch));
+}
+
+static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		      struct dstrace_plan *plan)
+{
+	u32 flags = request->flags;
+
+	*plan = (struct dstrace_plan) {
+		.config = {
+			.unit		= request->unit,
+			.cpu		= request->cpu,
+			.user		= flags & DSTRACE_F_USER,
+			.kernel		= flags & DSTRACE_F_KERNEL,
+			.switches	= flags & DSTRACE_F_SWITCHES,
+			.mappings	= true,
+			.data_maps	= flags & DSTRACE_F_DATA_MAPS,
+			.pauses		= flags & DSTRACE_F_LOSSLESS,
+			.start_on_exec	= flags & DSTRACE_F_START_ON_EXEC,
+			.period_ns	= (u64)request->period_us * NSEC_PER_USEC,
+			.pid_ns		= session->pid_ns,
+			.ptracer	= flags & DSTRACE_F_WHILE_PTRACED ?
+					  task_tgid(current) : NULL,
+			.range_count	= request->range_count,
+			.pt_options	= request->pt_options,
+			.event		= request->event,
+			.sample_period	= request->sample_period,
+			.min_latency	= request->min_latency,
+			.owner		= session,
+			.forked		= flags & DSTRACE_F_FOLLOW ? dstrace_follow : NULL,
+			.code		= flags & DSTRACE_F_SAVE_CODE ? dstrace_queue_code : NULL,
+		},
+		.spec = {
+			.backend	= dstrace_backend_of(request->unit),
+			.chunk_order	= request->chunk_order,
+			.data_size	= data_size_for(request, request->data_size),
+			.log_size	= request->log_size,
+			.watermark	= request->watermark,
+			.overwrite_data	= flags & DSTRACE_F_OVERWRITE_DATA,
+			.overwrite_log	= flags & DSTRACE_F_OVERWRITE_LOG,
+			.signal		= request->signal,
+		},
+		.min_data_size	= data_size_for(request,
+						request->min_data_size ?: request->data_size),
+	};
+	dstrace_quota_of_current(&plan->spec.quota);
+}
+
+/* All but the targets, which take permission. */
+int dstrace_make_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		      struct dstrace_plan *plan, struct dstrace_refusal *why)
+{
+	int err = check_form(request, why);
+	unsigned int i;
+
+	if (err)
+		return err;
+	fill_plan(session, request, plan);
+	for (i = 0; i < request->range_count && !err; i++)
+		err = take_range(request, i, &plan->config.ranges[i], why);
+	return err;
+}

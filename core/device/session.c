@@ -1,0 +1,344 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The tracers of one open descriptor.
+ *
+ * A member is a tracer and its rings. It is added by an attach or for a new
+ * task, announced to the reader once, and stays, also after its task has gone,
+ * until the reader releases it or closes the descriptor. A new task that is
+ * still to be followed holds a reference, so the session can outlive the close.
+ */
+#include <linux/pid_namespace.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "core/base/word.h"
+#include "core/device/session.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracer.h"
+
+#define UNANNOUNCED	XA_MARK_1
+
+/* So that every mmap offset fits a 32-bit off_t. */
+#define ID_LIMIT	XA_LIMIT(1, (INT_MAX >> (PAGE_SHIFT + DSTRACE_REGION_BITS)))
+
+struct dstrace_session *dstrace_session_open(void)
+{
+	struct dstrace_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session)
+		return NULL;
+	kref_init(&session->kref);
+	session->opener = get_task_pid(current, PIDTYPE_TGID);
+	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	init_waitqueue_head(&session->reader);
+	init_waitqueue_head(&session->memory);
+	raw_spin_lock_init(&session->queue_lock);
+	INIT_LIST_HEAD(&session->newborns);
+	mutex_init(&session->mutex);
+	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	return session;
+}
+
+static void free_session(struct kref *kref)
+{
+	struct dstrace_session *session = container_of(kref, struct dstrace_session, kref);
+
+	dstrace_free_code_queue(session);
+	xa_destroy(&session->members);
+	put_pid_ns(session->pid_ns);
+	put_pid(session->opener);
+	kfree(session);
+}
+
+void dstrace_session_put(struct dstrace_session *session)
+{
+	kref_put(&session->kref, free_session);
+}
+
+static void free_member(struct kref *kref)
+{
+	struct dstrace_member *member = container_of(kref, struct dstrace_member, kref);
+
+	kfree(member->spare);
+	kfree(member);
+}
+
+void dstrace_member_put(struct dstrace_member *member)
+{
+	kref_put(&member->kref, free_member);
+}
+
+static void release_member(struct dstrace_member *member)
+{
+	if (!IS_ERR(member->tracer))
+		dstrace_release(member->tracer);
+	put_pid(member->plan.config.ptracer);
+	if (member->plan.config.only_mm)
+		mmdrop(member->plan.config.only_mm);
+	dstrace_rings_put(member->rings);
+	dstrace_member_put(member);
+}
+
+/* The exec probe runs under the same lock, so an exec comes before the check or ends the tracer. */
+static struct dstrace_tracer *request_tracer(const struct dstrace_plan *plan,
+					     struct dstrace_sink *sink, struct dstrace_refusal *why)
+{
+	struct task_struct *task = plan->config.task;
+	struct dstrace_tracer *tracer;
+	int err;
+
+	if (!task)
+		return dstrace_request(&plan->config, sink, why);
+	if (down_read_killable(&task->signal->exec_update_lock))
+		return ERR_PTR(dstrace_refuse(why, -EINTR, "the caller was killed"));
+	err = plan->still_allowed ? plan->still_allowed(plan, why) : 0;
+	tracer = err ? ERR_PTR(err) : dstrace_request(&plan->config, sink, why);
+	up_read(&task->signal->exec_update_lock);
+	return tracer;
+}
+
+static struct dstrace_member *create_member(const struct dstrace_plan *plan,
+					    const struct dstrace_rings_spec *spec, u64 serial,
+					    struct dstrace_refusal *why)
+{
+	struct dstrace_rings *rings = dstrace_rings_create(spec, why);
+	struct task_struct *task = plan->config.task;
+	struct dstrace_member *member;
+	struct dstrace_tracer *tracer;
+
+	if (IS_ERR(rings))
+		return ERR_CAST(rings);
+	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
+	if (!member || (plan->config.forked && !dstrace_stock_newborn(member))) {
+		kfree(member);
+		dstrace_rings_put(rings);
+		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
+	}
+	kref_init(&member->kref);
+	member->plan = *plan;
+	member->serial = serial;
+	member->rings = rings;
+	rings->owner = member;
+	get_pid(plan->config.ptracer);
+	if (plan->config.only_mm)
+		mmgrab(plan->config.only_mm);
+
+	tracer = request_tracer(plan, &rings->sink, why);
+	member->tracer = tracer;
+	if (IS_ERR(tracer)) {
+		release_member(member);
+		return ERR_CAST(tracer);
+	}
+	member->tid = task ? dstrace_log_id(tracer, task, PIDTYPE_PID) : -1;
+	return member;
+}
+
+/* The reader's own process would wait for itself. */
+bool dstrace_session_may_pause(const struct dstrace_session *session,
+			       const struct dstrace_plan *plan)
+{
+	return plan->config.pauses && task_tgid(plan->config.task) != session->opener;
+}
+
+/* With the mutex held. @spec is the plan's, or smaller. Returns the new id. */
+int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
+			const struct dstrace_rings_spec *spec, bool start,
+			struct dstrace_refusal *why)
+{
+	struct dstrace_rings_spec own = *spec;
+	u64 serial = ++session->serials;
+	struct dstrace_member *member;
+	int err;
+	u32 id;
+
+	if (session->count >= DSTRACE_MAX_TRACERS)
+		return dstrace_refuse(why, -ENOSPC, "one trace can hold at most %d threads at once",
+				      DSTRACE_MAX_TRACERS);
+	if (plan->config.code && dstrace_make_code_queue(session, &spec->quota))
+		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
+
+	own.reader = &session->reader;
+	if (dstrace_session_may_pause(session, plan))
+		own.pause = plan->config.task;
+
+	member = create_member(plan, &own, serial, why);
+	if (IS_ERR(member)) {
+		err = PTR_ERR(member);
+		goto disown;
+	}
+
+	if (!dstrace_kprobes_are_armed()) {
+		err = dstrace_refuse(why, -EOPNOTSUPP,
+				     "kprobes are disarmed, so exec and mmap would go unseen; write 1 to /sys/kernel/debug/kprobes/enabled");
+		goto free;
+	}
+	err = xa_alloc_cyclic(&session->members, &id, member, ID_LIMIT, &session->next_id,
+			      GFP_KERNEL_ACCOUNT);
+	if (err < 0) {
+		dstrace_refuse(why, err, "the kernel is out of memory");
+		goto free;
+	}
+	xa_set_mark(&session->members, id, UNANNOUNCED);
+	session->count++;
+	wake_up_interruptible_all(&session->reader);
+	if (start) {
+		dstrace_start(member->tracer);
+		dstrace_settle_newborns(session, serial, DSTRACE_IOC_START);
+	}
+	return id;
+
+free:
+	release_member(member);
+disown:
+	/* Even a request that failed may have been bound for a moment, and seen a fork. */
+	dstrace_settle_newborns(session, serial, DSTRACE_IOC_END);
+	return err;
+}
+
+void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next)
+{
+	struct dstrace_member *member;
+	unsigned long id = 0;
+
+	mutex_lock(&session->mutex);
+	member = xa_find(&session->members, &id, ULONG_MAX, UNANNOUNCED);
+	if (member) {
+		struct task_struct *task = member->plan.config.task;
+
+		xa_clear_mark(&session->members, id, UNANNOUNCED);
+		next->id = id;
+		next->unit = member->plan.config.unit;
+		next->tid = member->tid;
+		next->cpu = task ? -1 : member->plan.config.cpu;
+		next->data_size = member->rings->data.size;
+		next->log_size = member->rings->log.size;
+	}
+	next->missed = atomic_read(&session->missed);
+	strscpy(next->missed_reason, session->missed_reason.text, sizeof(next->missed_reason));
+	mutex_unlock(&session->mutex);
+}
+
+int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_status *status)
+{
+	struct dstrace_member *member;
+
+	mutex_lock(&session->mutex);
+	member = xa_load(&session->members, status->id);
+	if (member) {
+		dstrace_get_status(member->tracer, status);
+		status->captured = dstrace_load_acquire(&member->rings->data.head);
+		if (status->captured > member->rings->data.size)
+			status->flags |= DSTRACE_STATUS_WRAPPED;
+	}
+	mutex_unlock(&session->mutex);
+	return member ? 0 : -ENOENT;
+}
+
+static void wake_newborns(struct dstrace_session *session)
+{
+	WRITE_ONCE(session->releases, session->releases + 1);
+	wake_up_all(&session->memory);
+}
+
+static void control_member(struct dstrace_session *session, unsigned int command,
+			   unsigned long id, struct dstrace_member *member)
+{
+	switch (command) {
+	case DSTRACE_IOC_START:
+		dstrace_start(member->tracer);
+		break;
+	case DSTRACE_IOC_STOP:
+		dstrace_stop(member->tracer);
+		break;
+	case DSTRACE_IOC_FLUSH:
+		dstrace_flush(member->tracer);
+		break;
+	case DSTRACE_IOC_WAKE:
+		dstrace_rings_were_read(member->rings);
+		break;
+	case DSTRACE_IOC_END:
+		dstrace_finish(member->tracer);
+		break;
+	case DSTRACE_IOC_RELEASE:
+		xa_erase(&session->members, id);
+		release_member(member);
+		session->count--;
+		wake_newborns(session);
+		break;
+	}
+}
+
+int dstrace_session_control(struct dstrace_session *session, unsigned int command,
+			    unsigned long id)
+{
+	struct dstrace_member *member;
+	int err = 0;
+
+	mutex_lock(&session->mutex);
+	if (id == DSTRACE_ALL) {
+		xa_for_each(&session->members, id, member)
+			control_member(session, command, id, member);
+		dstrace_settle_newborns(session, DSTRACE_ANY_PARENT, command);
+		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
+			wake_newborns(session);
+	} else {
+		member = xa_load(&session->members, id);
+		if (member)
+			control_member(session, command, id, member);
+		else
+			err = -ENOENT;
+	}
+	mutex_unlock(&session->mutex);
+	return err;
+}
+
+void dstrace_session_close(struct dstrace_session *session)
+{
+	dstrace_session_control(session, DSTRACE_IOC_RELEASE, DSTRACE_ALL);
+	dstrace_session_put(session);
+}
+
+/* With a reference, or NULL. */
+struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id)
+{
+	struct dstrace_member *member;
+	struct dstrace_rings *rings;
+
+	xa_lock(&session->members);
+	member = xa_load(&session->members, id);
+	rings = member ? member->rings : NULL;
+	if (rings)
+		kref_get(&rings->kref);
+	xa_unlock(&session->members);
+	return rings;
+}
+
+/* A reader that polls has finished with what it read, so paused tasks go on. */
+bool dstrace_session_readable(struct dstrace_session *session)
+{
+	struct dstrace_member *member;
+	unsigned long id;
+	bool readable;
+
+	xa_lock(&session->members);
+	readable = xa_marked(&session->members, UNANNOUNCED) || READ_ONCE(session->code_pages);
+	xa_for_each(&session->members, id, member) {
+		dstrace_rings_wake(member->rings);
+		readable |= dstrace_rings_readable(member->rings);
+	}
+	xa_unlock(&session->members);
+	return readable;
+}
+
+/* With the mutex held. */
+bool dstrace_session_has_ended_member(struct dstrace_session *session)
+{
+	struct dstrace_member *member;
+	unsigned long id;
+
+	xa_for_each(&session->members, id, member)
+		if (READ_ONCE(member->rings->ended))
+			return true;
+	return false;
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_DEVICE_SESSION_H
+#define DSTRACE_DEVICE_SESSION_H
+
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/xarray.h>
+
+#include "core/device/rings.h"
+
+/* What one attach asked for. The tasks that are followed from it inherit it. */
+struct dstrace_plan {
+	struct dstrace_config config;
+	struct dstrace_rings_spec spec;
+	size_t min_data_size;
+	/* If set, asked when a task is about to be bound, and can no longer exec before that. */
+	int (*still_allowed)(const struct dstrace_plan *plan, struct dstrace_refusal *why);
+};
+
+struct dstrace_member {
+	struct kref kref;
+	struct dstrace_plan plan;
+	struct dstrace_rings *rings;	/* whose owner is this member */
+	struct dstrace_tracer *tracer;
+	u64 serial;
+	s32 tid;			/* a task that has been reaped has none to ask for */
+
+	/* For following; once the tracer is bound, only its task touches these. */
+	struct dstrace_newborn *spare;
+	struct dstrace_hold restock;
+	bool restocking;
+};
+
+struct dstrace_session {
+	struct kref kref;
+	struct pid *opener;
+	struct pid_namespace *pid_ns;
+	wait_queue_head_t reader;
+	wait_queue_head_t memory;	/* new tasks wait here for a release */
+	atomic_t missed;
+
+	raw_spinlock_t queue_lock;	/* for these three; taken with interrupts off */
+	struct list_head newborns;
+	struct dstrace_code_queue *code;
+	unsigned int code_pages;
+
+	struct mutex mutex;		/* guards the rest; never under mmap_lock */
+	struct xarray members;		/* read under its own lock, or the mutex */
+	u32 next_id;
+	unsigned int count;
+	unsigned long releases;
+	u64 serials;
+	struct dstrace_refusal missed_reason;
+};
+
+struct dstrace_session *dstrace_session_open(void);
+void dstrace_session_close(struct dstrace_session *session);
+void dstrace_session_put(struct dstrace_session *session);
+void dstrace_member_put(struct dstrace_member *member);
+
+bool dstrace_session_may_pause(const struct dstrace_session *session,
+			       const struct dstrace_plan *plan);
+int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
+			const struct dstrace_rings_spec *spec, bool start,
+			struct dstrace_refusal *why);
+void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next);
+int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_status *status);
+int dstrace_session_control(struct dstrace_session *session, unsigned int command,
+			    unsigned long id);
+struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id);
+bool dstrace_session_readable(struct dstrace_session *session);
+bool dstrace_session_has_ended_member(struct dstrace_session *session);
+
+/* plan.c */
+int dstrace_make_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		      struct dstrace_plan *plan, struct dstrace_refusal *why);
+
+/* attach.c */
+int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why);
+int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		   struct dstrace_refusal *why);
+
+/* code_queue.c */
+int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrace_quota *quota);
+bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *code);
+int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_code *request);
+void dstrace_free_code_queue(struct dstrace_session *session);
+
+/* follow.c */
+#define DSTRACE_ANY_PARENT	0
+
+bool dstrace_stock_newborn(struct dstrace_member *member);
+void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
+void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsigned int command);
+bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task);
+
+#endif /* DSTRACE_DEVICE_SESSION_H */

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a front end does with a tracer between its request and its release. */
+#include <linux/sched.h>
+#include <linux/smp.h>
+
+#include "core/percpu/log.h"
+#include "core/percpu/tracer.h"
+
+/* A trace that starts in mid-slice must still say where, and under which task. */
+static void log_start(struct dstrace_tracer *tracer, void *unused)
+{
+	if (tracer->cpu != DSTRACE_NOWHERE)
+		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
+}
+
+/* False if it was started already. */
+bool dstrace_mark_started(struct dstrace_tracer *tracer)
+{
+	if (dstrace_is_started(tracer))
+		return false;
+	WRITE_ONCE(tracer->starts, tracer->starts + 1);
+	WRITE_ONCE(tracer->started, true);
+	return true;
+}
+
+void dstrace_start(struct dstrace_tracer *tracer)
+{
+	if (dstrace_mark_started(tracer))
+		dstrace_update(tracer, log_start, NULL);
+}
+
+void dstrace_stop(struct dstrace_tracer *tracer)
+{
+	WRITE_ONCE(tracer->started, false);
+	dstrace_flush(tracer);
+}
+
+void dstrace_flush(struct dstrace_tracer *tracer)
+{
+	dstrace_update(tracer, NULL, NULL);
+}
+
+void dstrace_forget_gaps(struct dstrace_tracer *tracer)
+{
+	tracer->blocked = false;
+	WRITE_ONCE(tracer->starts, tracer->starts + 1);
+}
+
+void dstrace_enter(struct dstrace_tracer *tracer)
+{
+	dstrace_cpu_lock();
+	if (dstrace_arrive(tracer))
+		dstrace_unit_start(tracer);
+	dstrace_cpu_unlock();
+}
+
+/* Afterwards the sink has every record, and no NMI calls it. */
+void dstrace_leave(struct dstrace_tracer *tracer)
+{
+	dstrace_cpu_lock();
+	if (READ_ONCE(tracer->cpu) == smp_processor_id()) {
+		dstrace_unit_stop(tracer);
+		dstrace_depart(tracer);
+	}
+	dstrace_cpu_unlock();
+}
+
+const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer)
+{
+	return &tracer->config;
+}
+
+bool dstrace_is_started(const struct dstrace_tracer *tracer)
+{
+	return READ_ONCE(tracer->started);
+}
+
+bool dstrace_target_waits(const struct dstrace_tracer *tracer)
+{
+	int cpu = READ_ONCE(tracer->cpu);
+
+	return cpu == smp_processor_id() || (cpu == DSTRACE_NOWHERE && READ_ONCE(tracer->ended));
+}
+
+static void describe(struct dstrace_tracer *tracer, void *argument)
+{
+	struct dstrace_ioc_status *status = argument;
+	unsigned int i;
+
+	status->unit = tracer->config.unit;
+	status->flags = dstrace_is_started(tracer) && !tracer->ended ? DSTRACE_STATUS_STARTED : 0;
+	status->range_count = tracer->config.range_count;
+	for (i = 0; i < status->range_count; i++) {
+		status->ranges[i] = (struct dstrace_ioc_range) {
+			.start	= dstrace_range_address(tracer, i),
+			.size	= tracer->config.ranges[i].size,
+			.flags	= tracer->config.ranges[i].stop ? DSTRACE_RANGE_STOP : 0,
+		};
+	}
+	if (tracer->backend->describe)
+		tracer->backend->describe(tracer, status);
+}
+
+/* Fills in all but what only the sink knows. */
+void dstrace_get_status(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status)
+{
+	dstrace_update(tracer, describe, status);
+}

@@ -1,0 +1,499 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The life of a tracer.
+ *
+ * dstrace_request() checks, claims the unit, hooks the kernel and binds the
+ * tracer to its target, stopped. From then on it resides on whichever CPU runs
+ * the target (resident.c). It ends when its task exits or gains privilege, or
+ * at the latest in dstrace_release(), which undoes the request in reverse.
+ *
+ * tracer_mutex guards the counts below and who is bound to what. Readers of
+ * the bindings use RCU, and touch nothing but the lock of an ended tracer.
+ */
+#include <linux/cpumask.h>
+#include <linux/mutex.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "core/hooks/pause.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracepoints.h"
+#include "core/percpu/tracer.h"
+
+static struct {
+	unsigned int claims;
+	unsigned int task_tracers;
+	unsigned int cpu_tracers;
+	struct task_struct *reserved_by;
+} usage[DSTRACE_NR_UNITS];
+
+static DEFINE_MUTEX(tracer_mutex);
+static void (*test_unit)(enum dstrace_unit unit);
+
+enum {
+	HOOK_NMI,
+	HOOK_SWITCH,
+	HOOK_HOTPLUG,
+	HOOK_CRASH,
+	HOOK_SIDEBAND,
+	HOOK_CANARY,
+	HOOK_MMAP,
+	HOOK_PAUSE,
+	HOOK_MUNMAP,
+	HOOK_MM_RELEASE,
+	NR_HOOKS
+};
+
+#define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
+#define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG) | (HAS_KDUMP ? BIT(HOOK_CRASH) : 0))
+#define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | BIT(HOOK_CANARY))
+#define CODE_HOOKS	(BIT(HOOK_MUNMAP) | BIT(HOOK_MM_RELEASE))
+#define DEVICE_HOOKS	(FOLLOWING_HOOKS | BIT(HOOK_MMAP))
+
+static const struct {
+	int (*get)(struct dstrace_refusal *why);
+	void (*put)(void);
+} hooks[NR_HOOKS] = {
+	[HOOK_NMI]		= { dstrace_residents_get, dstrace_residents_put },
+	[HOOK_SWITCH]		= { dstrace_task_hooks_get, dstrace_task_hooks_put },
+	[HOOK_HOTPLUG]		= { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put },
+	[HOOK_CRASH]		= { dstrace_crash_hook_get, dstrace_crash_hook_put },
+	[HOOK_SIDEBAND]		= { dstrace_sideband_get, dstrace_sideband_put },
+	[HOOK_CANARY]		= { dstrace_canary_get, dstrace_canary_put },
+	[HOOK_MMAP]		= { dstrace_mappings_get, dstrace_mappings_put },
+	[HOOK_PAUSE]		= { dstrace_pause_hook_get, dstrace_pause_hook_put },
+	[HOOK_MUNMAP]		= { dstrace_munmap_hook_get, dstrace_munmap_hook_put },
+	[HOOK_MM_RELEASE]	= { dstrace_mm_hooks_get, dstrace_mm_hooks_put },
+};
+
+static unsigned int hook_users[NR_HOOKS];
+static struct dstrace_refusal hook_refusals[NR_HOOKS];
+static unsigned long missing_hooks;
+
+/*
+ * A script gets its hooks if it is attached when a tracer is made. The tracepoint's own
+ * callback cannot take them: ftrace takes their locks in the other order.
+ */
+static unsigned long hooks_for(const struct dstrace_config *config)
+{
+	return (config->placed ? BASIC_HOOKS : FOLLOWING_HOOKS) |
+	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->code ? CODE_HOOKS : 0) |
+	       (config->pauses ? BIT(HOOK_PAUSE) : 0) |
+	       (trace_dstrace_branch_enabled() ? BIT(HOOK_MM_RELEASE) : 0);
+}
+
+static void hooks_put(unsigned long set)
+{
+	unsigned int i = NR_HOOKS;
+
+	while (i--)
+		if ((set & BIT(i)) && !--hook_users[i])
+			hooks[i].put();
+}
+
+/* A module with no tracer hooks nothing. */
+static int hooks_get(unsigned long set, struct dstrace_refusal *why)
+{
+	unsigned int i;
+	int err;
+
+	for_each_set_bit(i, &set, NR_HOOKS) {
+		err = hook_users[i] ? 0 : hooks[i].get(&hook_refusals[i]);
+		__assign_bit(i, &missing_hooks, err == -ENOENT);
+		if (err) {
+			hooks_put(set & (BIT(i) - 1));
+			return dstrace_refuse(why, err, "%s", hook_refusals[i].text);
+		}
+		hook_users[i]++;
+	}
+	return 0;
+}
+
+/* Attaches each of the core's hooks that can be. Returns them, for dstrace_hooks_release(). */
+unsigned long dstrace_hooks_try_all(void)
+{
+	unsigned long all = DEVICE_HOOKS | CODE_HOOKS | BIT(HOOK_PAUSE), held = 0;
+	unsigned int i;
+
+	mutex_lock(&tracer_mutex);
+	for_each_set_bit(i, &all, NR_HOOKS)
+		if (!hooks_get(BIT(i), NULL))
+			held |= BIT(i);
+	mutex_unlock(&tracer_mutex);
+	return held;
+}
+
+void dstrace_hooks_release(unsigned long held)
+{
+	mutex_lock(&tracer_mutex);
+	hooks_put(held);
+	mutex_unlock(&tracer_mutex);
+}
+
+/* -ENOENT if a hook that every tracer of /dev/dstrace needs was missing when last tried. */
+int dstrace_hooks_allow_device(struct dstrace_refusal *why)
+{
+	unsigned long missing = READ_ONCE(missing_hooks) & DEVICE_HOOKS;
+
+	if (!missing)
+		return 0;
+	mutex_lock(&tracer_mutex);
+	*why = hook_refusals[__ffs(missing)];
+	mutex_unlock(&tracer_mutex);
+	return -ENOENT;
+}
+
+static int unit_get(const struct dstrace_backend *backend, unsigned long hook_set,
+		    struct dstrace_refusal *why)
+{
+	const struct dstrace_backend *rival = dstrace_backend_rival(backend);
+	int err;
+
+	if (rival && usage[rival->unit].claims)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "this CPU cannot use %s while another trace uses %s; end that one, or use %s too",
+				      backend->name, rival->name, rival->name);
+	err = hooks_get(hook_set, why);
+	if (err)
+		return err;
+	if (!usage[backend->unit].claims && backend->claim) {
+		err = backend->claim(why);
+		if (err) {
+			hooks_put(hook_set);
+			return err;
+		}
+	}
+	usage[backend->unit].claims++;
+	return 0;
+}
+
+static void unit_put(const struct dstrace_backend *backend, unsigned long hook_set)
+{
+	if (!--usage[backend->unit].claims && backend->free)
+		backend->free();
+	hooks_put(hook_set);
+}
+
+static int check_available(const struct dstrace_backend *backend, bool for_task,
+			   struct dstrace_refusal *why)
+{
+	struct task_struct *reserved_by = usage[backend->unit].reserved_by;
+	struct dstrace_refusal reason;
+	enum dstrace_unit_state state = dstrace_backend_state(backend->unit, &reason);
+
+	if (backend->shared)
+		return 0;
+	if (for_task && usage[backend->unit].cpu_tracers)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "%s is in use by a CPU-wide trace (record -C, or the oops_branches option), and a task's trace cannot share it; end that one first",
+				      backend->name);
+	if (!for_task && usage[backend->unit].task_tracers)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "%s is in use by the trace of a task, and a CPU-wide trace cannot share it; end that one first",
+				      backend->name);
+	if (reserved_by && reserved_by != current)
+		return dstrace_refuse(why, -EADDRINUSE,
+				      "ds_selftest is using %s; try again in a moment",
+				      backend->name);
+	if (state == DSTRACE_STATE_ABSENT || (state == DSTRACE_STATE_FAILED && !reserved_by))
+		return dstrace_refuse(why, -EOPNOTSUPP, "no %s: %s", backend->name, reason.text);
+	return 0;
+}
+
+static struct hlist_head *bucket_of(const struct dstrace_config *config)
+{
+	return config->task ? dstrace_task_bucket(config->task) : dstrace_cpu_bucket(config->cpu);
+}
+
+static int check_target_is_free(const struct dstrace_config *config,
+				const struct dstrace_backend *backend, struct dstrace_refusal *why)
+{
+	struct dstrace_tracer *other;
+	unsigned int count = 0;
+
+	hlist_for_each_entry(other, bucket_of(config), binding) {
+		if (other->config.task != config->task)
+			continue;
+		/* Each switch looks at them all, under the run queue's lock. */
+		if (!other->config.placed && ++count == DSTRACE_MAX_TRACERS_OF_TARGET)
+			return dstrace_refuse(why, -ENOSPC,
+					      "this %s has %u tracers already; release one, or close its descriptor",
+					      config->task ? "task" : "CPU", count);
+		if (other->backend != backend || READ_ONCE(other->ended))
+			continue;
+		/* Whoever places them lets them take turns. */
+		if (config->placed && other->config.placed)
+			continue;
+		if (config->owner && other->config.owner == config->owner)
+			return dstrace_refuse(why, -EEXIST, "this descriptor traces it already");
+		if (!backend->shared)
+			return dstrace_refuse(why, -EADDRINUSE,
+					      "another tracer is using %s on this %s; end that trace first",
+					      backend->name, config->task ? "task" : "CPU");
+	}
+	return 0;
+}
+
+static int check_request(const struct dstrace_config *config,
+			 const struct dstrace_backend *backend, struct dstrace_refusal *why)
+{
+	int err = check_available(backend, config->task, why);
+
+	if (err)
+		return err;
+	if (!config->task && (config->cpu < 0 || config->cpu >= nr_cpu_ids ||
+			      !cpu_possible(config->cpu)))
+		return dstrace_refuse(why, -ENODEV, "there is no CPU %d", config->cpu);
+	err = check_target_is_free(config, backend, why);
+	return err || !backend->check ? err : backend->check(config, why);
+}
+
+static void unprepare(struct dstrace_tracer *tracer)
+{
+	if (tracer->unit_data)
+		tracer->backend->unprepare(tracer);
+}
+
+static int bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
+{
+	if (tracer->config.placed) {
+		hlist_add_head_rcu(&tracer->binding, bucket_of(&tracer->config));
+		return 0;
+	}
+	return tracer->config.task ? dstrace_task_bind(tracer, why) : dstrace_cpu_bind(tracer, why);
+}
+
+static unsigned int *count_of(const struct dstrace_tracer *tracer)
+{
+	enum dstrace_unit unit = tracer->config.unit;
+
+	return tracer->config.task ? &usage[unit].task_tracers : &usage[unit].cpu_tracers;
+}
+
+static LLIST_HEAD(reap_list);
+
+static void reap_tracers(struct work_struct *work)
+{
+	struct dstrace_tracer *tracer, *next;
+
+	llist_for_each_entry_safe(tracer, next, llist_del_all(&reap_list), reap) {
+		void (*reaped)(struct dstrace_sink *sink) = tracer->reaped;
+		struct dstrace_sink *sink = tracer->sink;
+
+		dstrace_release(tracer);
+		reaped(sink);
+	}
+}
+
+static DECLARE_WORK(reap_work, reap_tracers);
+
+/* What was released atomically must not stand in the way of the next request. */
+static void lock_after_reaping(void)
+{
+	flush_work(&reap_work);
+	mutex_lock(&tracer_mutex);
+}
+
+/* A unit that ds_selftest found busy is tested when it is next wanted, if it is free by then. */
+void dstrace_test_if_due(enum dstrace_unit unit)
+{
+	struct dstrace_refusal why;
+	bool free;
+
+	if (dstrace_backend_of(unit)->shared ||
+	    dstrace_backend_state(unit, &why) != DSTRACE_STATE_UNTESTED)
+		return;
+	lock_after_reaping();
+	/* If it is reserved, the test waits for the one in progress. */
+	free = !usage[unit].claims || usage[unit].reserved_by;
+	mutex_unlock(&tracer_mutex);
+	if (free)
+		test_unit(unit);
+}
+
+/**
+ * dstrace_available() - tell whether a unit can take another tracer
+ * @unit: the hardware
+ * @for_task: the target would be a task, not a CPU
+ * @why: the reason for a refusal, or NULL
+ *
+ * Return: 0; -EADDRINUSE while it traces the other kind of target; -EOPNOTSUPP
+ * if it is absent or failed its selftest.
+ */
+int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why)
+{
+	const struct dstrace_backend *backend = dstrace_backend_of(unit);
+	int err;
+
+	/* Built in, another initcall may come before ours. */
+	if (!backend)
+		return dstrace_refuse(why, -EOPNOTSUPP, "dstrace has not started yet");
+	dstrace_test_if_due(unit);
+	lock_after_reaping();
+	err = check_available(backend, for_task, why);
+	mutex_unlock(&tracer_mutex);
+	return err;
+}
+
+static void free_tracer(struct dstrace_tracer *tracer)
+{
+	dstrace_resident_destroy(tracer);
+	if (tracer->config.task)
+		put_task_struct(tracer->config.task);
+	kfree_rcu(tracer, rcu);
+}
+
+/**
+ * dstrace_request() - make a tracer, stopped
+ * @config: what to trace; the caller has checked its own permission
+ * @sink: where the output goes, until dstrace_release() returns
+ * @why: the reason for a refusal, or NULL
+ *
+ * Return: the tracer, or an error as from dstrace_available(), or: -EADDRINUSE
+ * if the target has a tracer of this unit, and -EEXIST if that has the same
+ * owner; -EBUSY if perf holds the hardware; -ESRCH or -ENODEV if the target is
+ * gone; -ENOSPC if it has too many tracers; -ENOENT if the kernel lacks a hook;
+ * -EINVAL; -ENOMEM.
+ */
+struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
+				       struct dstrace_sink *sink, struct dstrace_refusal *why)
+{
+	const struct dstrace_backend *backend = dstrace_backend_of(config->unit);
+	struct dstrace_tracer *tracer;
+	int err;
+
+	dstrace_test_if_due(config->unit);
+	tracer = kzalloc(sizeof(*tracer), GFP_KERNEL_ACCOUNT);
+	if (!tracer)
+		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
+	tracer->config = *config;
+	tracer->backend = backend;
+	tracer->sink = sink;
+	tracer->hooks = hooks_for(config);
+	sink->tracer = tracer;
+	dstrace_resident_init(tracer);
+	if (config->task)
+		get_task_struct(config->task);
+
+	lock_after_reaping();
+	err = check_request(config, backend, why) ?: unit_get(backend, tracer->hooks, why);
+	if (err)
+		goto unlock;
+
+	err = backend->prepare ? backend->prepare(tracer, why) : 0;
+	if (err)
+		goto put_unit;
+	dstrace_log_begin(tracer);
+	err = bind(tracer, why);
+	if (err)
+		goto unprepare;
+	++*count_of(tracer);
+	mutex_unlock(&tracer_mutex);
+
+	dstrace_ranges_find(tracer);
+	return tracer;
+
+unprepare:
+	unprepare(tracer);
+put_unit:
+	unit_put(backend, tracer->hooks);
+unlock:
+	mutex_unlock(&tracer_mutex);
+	free_tracer(tracer);
+	return ERR_PTR(err);
+}
+
+static void end_on_request(struct dstrace_tracer *tracer, void *unused)
+{
+	dstrace_end(tracer, DSTRACE_END_REQUESTED);
+}
+
+/* Unlike a stop, this is final, and ends the log too. */
+void dstrace_finish(struct dstrace_tracer *tracer)
+{
+	dstrace_update(tracer, end_on_request, NULL);
+}
+
+/**
+ * dstrace_release() - end a tracer and free it
+ * @tracer: the tracer
+ *
+ * The sink gets the last records, and is not called once this has returned.
+ */
+void dstrace_release(struct dstrace_tracer *tracer)
+{
+	dstrace_finish(tracer);
+
+	mutex_lock(&tracer_mutex);
+	if (tracer->config.task)
+		dstrace_task_unbind(tracer);
+	else
+		dstrace_cpu_unbind(tracer);
+	--*count_of(tracer);
+	unprepare(tracer);
+	unit_put(tracer->backend, tracer->hooks);
+	mutex_unlock(&tracer_mutex);
+
+	free_tracer(tracer);
+}
+
+/**
+ * dstrace_release_atomic() - end a tracer now and free it later
+ * @tracer: a tracer of this CPU or of the current task
+ * @done: called, in process context, once the sink may be freed
+ *
+ * Of the sink's operations only notify can be called once this has returned.
+ */
+void dstrace_release_atomic(struct dstrace_tracer *tracer, void (*done)(struct dstrace_sink *))
+{
+	WARN_ON_ONCE(!dstrace_update(tracer, end_on_request, NULL));
+	tracer->reaped = done;
+	llist_add(&tracer->reap, &reap_list);
+	schedule_work(&reap_work);
+}
+
+/**
+ * dstrace_reserve() - keep an idle unit for the current task, to test it
+ * @unit: the hardware; one that failed its selftest will do
+ * @why: the reason for a refusal
+ *
+ * Return: 0, -EADDRINUSE if the unit has a tracer, or why it cannot be claimed.
+ */
+int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why)
+{
+	const struct dstrace_backend *backend = dstrace_backend_of(unit);
+	int err;
+
+	lock_after_reaping();
+	if (usage[unit].claims)
+		err = dstrace_refuse(why, -EADDRINUSE, "%s is in use; end the other traces first",
+				     backend->name);
+	else
+		err = unit_get(backend, FOLLOWING_HOOKS, why);
+	if (!err)
+		usage[unit].reserved_by = current;
+	mutex_unlock(&tracer_mutex);
+	return err;
+}
+
+void dstrace_unreserve(enum dstrace_unit unit)
+{
+	lock_after_reaping();
+	usage[unit].reserved_by = NULL;
+	unit_put(dstrace_backend_of(unit), FOLLOWING_HOOKS);
+	mutex_unlock(&tracer_mutex);
+}
+
+void __init dstrace_tracers_init(void (*test)(enum dstrace_unit unit))
+{
+	test_unit = test;
+	dstrace_residents_init();
+	dstrace_power_init();
+}
+
+void dstrace_tracers_exit(void)
+{
+	flush_work(&reap_work);
+	dstrace_power_exit();
+}

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Logging the mappings that a traced task makes. The probe runs in that task, so the tracers to
+ * tell are those that reside on this CPU.
+ *
+ * The probe cannot sleep, and under PREEMPT_RT file_path() can. There it only takes notes, and
+ * the task logs its mappings, in order, before it returns to user mode.
+ */
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/percpu.h>
+#include <linux/slab.h>
+
+#include "core/base/probes.h"
+#include "core/base/task_work.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracer.h"
+
+#define MAP_RECORD_MAX	(sizeof(struct dstrace_log_map) + PATH_MAX)
+
+/* An exec makes about ten, but mprotect() one for each area that it covers. */
+#define MAX_POSTPONED_BY_TASK	256
+#define MAX_POSTPONED		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 8 * MAX_POSTPONED_BY_TASK : 1)
+
+struct mapping {
+	unsigned long start, end, pgoff;
+	vm_flags_t flags;
+	struct file *file;
+	const char *name;	/* if there is no file */
+	bool is_fixed_code;
+};
+
+struct postponed {
+	struct mapping mapping;
+	struct task_struct *task;
+	unsigned int rank;		/* among those of its task */
+	struct list_head node;
+	struct dstrace_hold hold;	/* in use if the rank is 0 */
+};
+
+static struct dstrace_log_map __percpu *map_records;
+
+static struct postponed postponed[MAX_POSTPONED];
+static DECLARE_BITMAP(postponed_in_use, MAX_POSTPONED);
+static LIST_HEAD(unlogged);	/* oldest first */
+static DEFINE_RAW_SPINLOCK(unlogged_lock);
+
+static const char *name_of(struct vm_area_struct *vma)
+{
+	const struct mm_struct *mm = vma->vm_mm;
+
+	if (vma->vm_file)
+		return NULL;
+	if (vma->vm_ops && vma->vm_ops->name)
+		return vma->vm_ops->name(vma) ?: "";
+	if (vma->vm_start <= mm->brk && vma->vm_end > mm->start_brk)
+		return "[heap]";
+	return vma->vm_start <= mm->start_stack && vma->vm_end >= mm->start_stack ? "[stack]" : "";
+}
+
+static const char *path_of(const struct mapping *mapping, char *buffer)
+{
+	const char *path = mapping->name ?: file_path(mapping->file, buffer, PATH_MAX);
+
+	return IS_ERR(path) ? "[path too long]" : path;
+}
+
+static void describe_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
+{
+	const char *path = path_of(mapping, map->path);
+	size_t length = strlen(path);
+	size_t padded = ALIGN(length + 1, 8);
+
+	*map = (struct dstrace_log_map) {
+		.header	= { .type = DSTRACE_LOG_MAP, .size = sizeof(*map) + padded },
+		.start	= mapping->start,
+		.length	= mapping->end - mapping->start,
+		.prot	= (mapping->flags & VM_EXEC ? PROT_EXEC : 0) |
+			  (mapping->flags & VM_READ ? PROT_READ : 0) |
+			  (mapping->flags & VM_WRITE ? PROT_WRITE : 0),
+		.flags	= mapping->flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE,
+	};
+	if (mapping->file) {
+		struct inode *inode = file_inode(mapping->file);
+
+		map->offset = (u64)mapping->pgoff << PAGE_SHIFT;
+		map->inode = inode->i_ino;
+		map->major = MAJOR(inode->i_sb->s_dev);
+		map->minor = MINOR(inode->i_sb->s_dev);
+	}
+	memmove(map->path, path, length);
+	memset(map->path + length, 0, padded - length);
+}
+
+static bool wants_mapping(const struct dstrace_tracer *tracer, bool executable)
+{
+	return tracer->config.mappings && (executable || tracer->config.data_maps);
+}
+
+struct question {
+	bool executable;
+	bool wanted;
+};
+
+static void ask_resident(struct dstrace_tracer *tracer, void *argument)
+{
+	struct question *question = argument;
+
+	question->wanted |= wants_mapping(tracer, question->executable);
+}
+
+static bool anyone_wants(const struct vm_area_struct *vma)
+{
+	struct question question = { .executable = vma->vm_flags & VM_EXEC };
+
+	if (dstrace_cpu_is_traced())
+		dstrace_visit_residents(ask_resident, &question);
+	return question.wanted;
+}
+
+static void tell_mapping(struct dstrace_tracer *tracer, void *argument)
+{
+	struct dstrace_log_map *map = argument;
+
+	if (!wants_mapping(tracer, map->prot & PROT_EXEC))
+		return;
+	dstrace_unit_stop(tracer);
+	dstrace_log(tracer, current, &map->header);
+	dstrace_unit_start(tracer);
+}
+
+static void log_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
+{
+	describe_mapping(mapping, map);
+	/* The other threads ran what was at this address before. */
+	dstrace_mark_threads(false);
+	dstrace_visit_residents(tell_mapping, map);
+	if (mapping->is_fixed_code)
+		dstrace_save_code(mapping->start, mapping->end);
+}
+
+static void tell_loss(struct dstrace_tracer *tracer, void *unused)
+{
+	if (!tracer->config.mappings)
+		return;
+	dstrace_unit_stop(tracer);
+	dstrace_log_gap(tracer, DSTRACE_GAP_LOG_FULL, 1);
+	dstrace_unit_start(tracer);
+}
+
+static struct postponed *take_oldest_of_current(void)
+{
+	struct postponed *entry, *found = NULL;
+
+	raw_spin_lock(&unlogged_lock);
+	list_for_each_entry(entry, &unlogged, node) {
+		if (entry->task == current) {
+			list_del(&entry->node);
+			found = entry;
+			break;
+		}
+	}
+	raw_spin_unlock(&unlogged_lock);
+	return found;
+}
+
+static void free_entry(struct postponed *entry)
+{
+	clear_bit_unlock(entry - postponed, postponed_in_use);
+}
+
+/* In a hold. One that may last calls this first, lest it keep the entries from other tasks. */
+void dstrace_log_postponed_mappings(void)
+{
+	struct dstrace_log_map *map = NULL;
+	struct postponed *entry;
+
+	while (IS_ENABLED(CONFIG_PREEMPT_RT) && (entry = take_oldest_of_current())) {
+		map = map ?: kmalloc(MAP_RECORD_MAX, GFP_KERNEL);
+		/* If the task is exiting, its traces have ended. */
+		if (map && current->mm)
+			log_mapping(&entry->mapping, map);
+		else if (current->mm)
+			dstrace_visit_residents(tell_loss, NULL);
+		if (entry->mapping.file)
+			fput(entry->mapping.file);
+		if (entry->rank)
+			free_entry(entry);
+	}
+	kfree(map);
+}
+
+static void log_in_task(struct dstrace_hold *hold)
+{
+	dstrace_log_postponed_mappings();
+	free_entry(container_of(hold, struct postponed, hold));
+}
+
+/* Under the lock. */
+static unsigned int next_rank(void)
+{
+	struct postponed *entry;
+
+	list_for_each_entry_reverse(entry, &unlogged, node)
+		if (entry->task == current)
+			return entry->rank + 1;
+	return 0;
+}
+
+static bool postpone(const struct mapping *mapping)
+{
+	unsigned int index, rank;
+	struct postponed *entry;
+	bool done = false;
+
+	raw_spin_lock(&unlogged_lock);
+	index = find_first_zero_bit(postponed_in_use, MAX_POSTPONED);
+	rank = next_rank();
+	if (index >= MAX_POSTPONED || rank >= MAX_POSTPONED_BY_TASK)
+		goto unlock;
+	entry = &postponed[index];
+	*entry = (struct postponed) { *mapping, current, rank, .hold.run = log_in_task };
+	done = rank || dstrace_hold(current, &entry->hold);
+	if (!done)
+		goto unlock;
+	set_bit(index, postponed_in_use);
+	list_add_tail(&entry->node, &unlogged);
+	if (mapping->file)
+		get_file(mapping->file);
+unlock:
+	raw_spin_unlock(&unlogged_lock);
+	return done;
+}
+
+static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+	struct mapping mapping;
+
+	if (vma->vm_mm != current->mm)
+		return 0;
+	/* Another thread may be traced, even if this one is not. */
+	dstrace_ranges_mapped(vma);
+	if (!anyone_wants(vma))
+		return 0;
+
+	mapping = (struct mapping) {
+		.start		= vma->vm_start,
+		.end		= vma->vm_end,
+		.pgoff		= vma->vm_pgoff,
+		.flags		= vma->vm_flags,
+		.file		= vma->vm_file,
+		.name		= name_of(vma),
+		.is_fixed_code	= dstrace_is_fixed_code(vma),
+	};
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		log_mapping(&mapping, this_cpu_ptr(map_records));
+	else if (!postpone(&mapping))
+		dstrace_visit_residents(tell_loss, NULL);
+	return 0;
+}
+
+static struct dstrace_probe mmap_probe = {
+	"perf_event_mmap", "tracing through /dev/dstrace", .on_entry = on_mmap
+};
+
+int dstrace_mappings_get(struct dstrace_refusal *why)
+{
+	int err;
+
+	map_records = __alloc_percpu(MAP_RECORD_MAX, __alignof__(struct dstrace_log_map));
+	if (!map_records)
+		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
+	err = dstrace_probes_attach(&mmap_probe, 1, why);
+	if (err)
+		free_percpu(map_records);
+	return err;
+}
+
+void dstrace_mappings_put(void)
+{
+	dstrace_probes_detach(&mmap_probe, 1);
+	free_percpu(map_records);
+}

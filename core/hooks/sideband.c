@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a task does that a reader of its branches must know: exec, fork, names
+ * and death. Each probe runs in that task, so the tracers to tell are those that
+ * reside on this CPU. A stopped tracer is told too, since it may start later.
+ */
+#include <linux/binfmts.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+
+#include "core/base/compat.h"
+#include "core/base/probes.h"
+#include "core/hooks/pause.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracer.h"
+
+struct news {
+	dstrace_change_t *tell;
+	void *what;
+};
+
+static void tell_resident(struct dstrace_tracer *tracer, void *argument)
+{
+	struct news *news = argument;
+
+	if (tracer->config.placed)
+		return;
+	dstrace_unit_stop(tracer);
+	news->tell(tracer, news->what);
+	/* If it has ended it may be released, but RCU keeps the memory. */
+	dstrace_unit_start(tracer);
+}
+
+/* @tell runs with the unit stopped, so the record's position is exact. */
+static void tell_residents(dstrace_change_t *tell, void *what)
+{
+	struct news news = { tell, what };
+
+	dstrace_visit_residents(tell_resident, &news);
+}
+
+static void tell_record(struct dstrace_tracer *tracer, void *record)
+{
+	dstrace_log(tracer, current, record);
+}
+
+static void tell_mark(struct dstrace_tracer *tracer, void *unused)
+{
+	dstrace_log_mark(tracer);
+}
+
+static void mark_sibling(void *mm)
+{
+	if (current->mm == mm)
+		tell_residents(tell_mark, NULL);
+}
+
+/* Dates the branches that this process has taken so far. */
+void dstrace_mark_threads(bool this_one_too)
+{
+	struct mm_struct *mm = current->mm;
+
+	preempt_disable();
+	if (atomic_read(&mm->mm_users) > 1 && !irqs_disabled())
+		smp_call_function_many(mm_cpumask(mm), mark_sibling, mm, 1);
+	if (this_one_too)
+		mark_sibling(mm);
+	preempt_enable();
+}
+
+static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
+		     struct task_struct *task, const char *name)
+{
+	struct dstrace_log_name record = {
+		.header	= { .type = type, .size = sizeof(record) },
+		.tid	= dstrace_log_id(tracer, task, PIDTYPE_PID),
+	};
+
+	strscpy_pad(record.name, name, sizeof(record.name));
+	dstrace_log(tracer, current, &record.header);
+}
+
+static bool gains_privilege(const struct linux_binprm *bprm)
+{
+	bool dumpable;
+
+	rcu_read_lock();
+	dumpable = task_is_dumpable(current, current->mm);
+	rcu_read_unlock();
+	return bprm->secureexec || !dumpable;
+}
+
+static void tell_privilege(struct dstrace_tracer *tracer, void *unused)
+{
+	if (tracer->config.task)
+		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
+}
+
+static void tell_exec(struct dstrace_tracer *tracer, void *bprm)
+{
+	if (tracer->config.task && gains_privilege(bprm)) {
+		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
+		return;
+	}
+
+	dstrace_ranges_forget(tracer);
+	log_name(tracer, DSTRACE_LOG_EXEC, current, current->comm);
+	if (tracer->config.start_on_exec) {
+		tracer->config.start_on_exec = false;
+		dstrace_mark_started(tracer);
+		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
+	}
+}
+
+/*
+ * The task has its new credentials here, and none of the new program is mapped.
+ * At sched_process_exec the log would hold a privileged program's layout.
+ */
+static int on_exec(struct kprobe *probe, struct pt_regs *regs)
+{
+	tell_residents(tell_exec, (void *)regs_get_kernel_argument(regs, 0));
+	return 0;
+}
+
+/* All kprobes can be disarmed at run time, and permission must not go with them. */
+static void after_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		       struct linux_binprm *bprm)
+{
+	if (gains_privilege(bprm))
+		tell_residents(tell_privilege, NULL);
+}
+
+struct rename {
+	struct task_struct *task;
+	const char *name;
+};
+
+static void tell_rename(struct dstrace_tracer *tracer, void *argument)
+{
+	struct rename *rename = argument;
+
+	log_name(tracer, DSTRACE_LOG_RENAME, rename->task, rename->name);
+}
+
+static void on_rename(void *unused, struct task_struct *task, const char *name)
+{
+	struct rename rename = { task, name };
+
+	if (!current->in_execve && same_thread_group(task, current))
+		tell_residents(tell_rename, &rename);
+}
+
+static void tell_fork(struct dstrace_tracer *tracer, void *child)
+{
+	struct dstrace_log_fork record = {
+		.header		= { .type = DSTRACE_LOG_FORK, .size = sizeof(record) },
+		.child_pid	= dstrace_log_id(tracer, child, PIDTYPE_TGID),
+		.child_tid	= dstrace_log_id(tracer, child, PIDTYPE_PID),
+	};
+
+	dstrace_log(tracer, current, &record.header);
+	if (tracer->config.forked)
+		tracer->config.forked(tracer->sink, child);
+}
+
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	tell_residents(tell_fork, child);
+}
+
+static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
+		      struct k_sigaction *action)
+{
+	unsigned long ip = instruction_pointer(current_pt_regs());
+	struct dstrace_log_fatal record = {
+		.header	= { .type = DSTRACE_LOG_FATAL, .size = sizeof(record) },
+		.signal	= signal,
+		/* It is the task's own value. With 32 bits, many a wild pointer is this high. */
+		.ip	= ip < TASK_SIZE_MAX || IS_ENABLED(CONFIG_X86_32) ? ip : 0,
+	};
+
+	if (sig_kernel_coredump(signal) && action->sa.sa_handler == SIG_DFL)
+		tell_residents(tell_record, &record);
+	/* The signal of a fault does not come through dequeue_signal(). */
+	dstrace_pause_again();
+}
+
+static void tell_exit(struct dstrace_tracer *tracer, void *unused)
+{
+	struct dstrace_log_header record = { .type = DSTRACE_LOG_EXIT, .size = sizeof(record) };
+
+	if (tracer->config.task)
+		dstrace_log_switch_out(tracer, current, DSTRACE_OUT_EXITED);
+	dstrace_log(tracer, current, &record);
+	if (tracer->config.task)
+		dstrace_end(tracer, DSTRACE_END_EXITED);
+}
+
+static void on_exit(void *unused, EXIT_PROBE_PARAMETERS)
+{
+	if (EXIT_PROBE_HAS_MM)
+		dstrace_save_code_at_exit();
+	tell_residents(tell_exit, NULL);
+}
+
+static struct dstrace_probe probes[] = {
+	{ "setup_new_exec", DSTRACE_FOR_FOLLOWING, .on_entry = on_exec },
+	{ "sched_process_exec", DSTRACE_FOR_FOLLOWING, .on_tracepoint = after_exec },
+	{ "sched_process_fork", DSTRACE_FOR_FOLLOWING, .on_tracepoint = on_fork },
+	{ "sched_process_exit", DSTRACE_FOR_FOLLOWING, .on_tracepoint = on_exit },
+	{ "task_rename", "the new names of threads", .optional = true, .on_tracepoint = on_rename },
+	{ "signal_deliver", "the signal and address of a crash", .optional = true,
+	  .on_tracepoint = on_signal },
+};
+
+int dstrace_sideband_get(struct dstrace_refusal *why)
+{
+	return dstrace_probes_attach(probes, ARRAY_SIZE(probes), why);
+}
+
+void dstrace_sideband_put(void)
+{
+	dstrace_probes_detach(probes, ARRAY_SIZE(probes));
+}

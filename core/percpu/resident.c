@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Tracers on a CPU: starting and stopping their units, and the timed drain.
+ *
+ * A tracer resides on the CPU that runs its target, and that CPU alone touches
+ * its hardware and its sink. Others send an IPI. While it resides nowhere, its
+ * lock does the same job.
+ */
+#include <linux/smp.h>
+
+#include "core/base/compat.h"
+#include "core/percpu/interrupt.h"
+#include "core/percpu/log.h"
+#include "core/percpu/tracer.h"
+
+static bool wants_to_run(const struct dstrace_tracer *tracer)
+{
+	return dstrace_is_started(tracer) && !tracer->ended && !tracer->running;
+}
+
+/* -ENOSPC: the sink is full; -EOVERFLOW: the unit is; -ESHUTDOWN: the kernel goes; else busy. */
+void dstrace_block(struct dstrace_tracer *tracer, int err)
+{
+	enum dstrace_gap_reason reason = DSTRACE_GAP_BUSY;
+
+	if (err == -ENOSPC)
+		reason = DSTRACE_GAP_RING_FULL;
+	else if (err == -EOVERFLOW)
+		reason = DSTRACE_GAP_OVERFLOW;
+	else if (err == -ESHUTDOWN)
+		reason = DSTRACE_GAP_OFFLINE;
+	if (!tracer->blocked)
+		dstrace_log_gap(tracer, reason, 0);
+	tracer->blocked = true;
+}
+
+void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason)
+{
+	dstrace_log_gap(tracer, reason, 0);
+	WRITE_ONCE(tracer->started, false);
+}
+
+static int start_hardware(struct dstrace_tracer *tracer)
+{
+	struct dstrace_sink *sink = tracer->sink;
+	int err;
+
+	if (dstrace_kernel_is_leaving())
+		return -ESHUTDOWN;
+	if (sink->ops->starting)
+		sink->ops->starting(sink);
+	err = tracer->backend->start(tracer);
+	if (!err) {
+		tracer->running = true;
+		tracer->blocked = false;
+	}
+	return err;
+}
+
+void dstrace_start_or_block(struct dstrace_tracer *tracer)
+{
+	int err = wants_to_run(tracer) ? start_hardware(tracer) : 0;
+
+	if (err)
+		dstrace_block(tracer, err);
+}
+
+static void arm_timer(struct dstrace_tracer *tracer)
+{
+	/* The callback takes no lock, so waiting for it is safe even here. */
+	if (tracer->timer_cpu != tracer->cpu)
+		hrtimer_cancel(&tracer->timer);
+	tracer->timer_cpu = tracer->cpu;
+	if (!hrtimer_is_queued(&tracer->timer))
+		hrtimer_start(&tracer->timer, ns_to_ktime(tracer->config.period_ns),
+			      HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/*
+ * At a switch, perf may still have the hardware for the task that is leaving.
+ * The retry runs before the new task's user code, so only a kernel trace has
+ * lost anything by then.
+ */
+static void start_or_retry(struct dstrace_tracer *tracer)
+{
+	int err;
+
+	if (!wants_to_run(tracer))
+		return;
+	dstrace_unmask_pmi();
+	err = start_hardware(tracer);
+	if (!err || tracer->blocked)
+		return;
+	if (tracer->config.kernel)
+		dstrace_block(tracer, err);
+	dstrace_attend_residents();
+}
+
+/* Not in an NMI. Does nothing unless the front end has started the tracer. */
+void dstrace_unit_start(struct dstrace_tracer *tracer)
+{
+	if (tracer->config.period_ns && wants_to_run(tracer))
+		arm_timer(tracer);
+	start_or_retry(tracer);
+}
+
+/* Afterwards the sink has every record. */
+void dstrace_unit_stop(struct dstrace_tracer *tracer)
+{
+	if (!tracer->running)
+		return;
+	tracer->backend->stop(tracer);
+	tracer->running = false;
+	if (tracer->backend->drain(tracer))
+		dstrace_expect_pmi();
+}
+
+/* @visit may make its tracer depart. */
+void dstrace_visit_residents(dstrace_change_t *visit, void *argument)
+{
+	struct dstrace_tracer *tracer, *following;
+	struct list_head *residents;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	residents = dstrace_cpu_lock();
+	list_for_each_entry_safe(tracer, following, residents, resident)
+		visit(tracer, argument);
+	dstrace_cpu_unlock();
+	local_irq_restore(flags);
+}
+
+/* From a hook in perf, which can run in an NMI that has found us busy. */
+static bool visit_unless_busy(dstrace_change_t *visit, enum dstrace_unit unit)
+{
+	if (dstrace_cpu_is_locked())
+		return false;
+	dstrace_visit_residents(visit, &unit);
+	return true;
+}
+
+static bool runs_unit(const struct dstrace_tracer *tracer, const enum dstrace_unit *unit)
+{
+	return tracer->config.unit == *unit && tracer->running;
+}
+
+static void yield_unit(struct dstrace_tracer *tracer, void *unit)
+{
+	if (runs_unit(tracer, unit)) {
+		dstrace_unit_stop(tracer);
+		dstrace_block(tracer, -EBUSY);
+	}
+}
+
+/**
+ * dstrace_yield() - give this CPU's unit to someone who is about to take it
+ * @unit: the hardware
+ *
+ * The tracer logs a gap, and tries again at each switch and timed drain.
+ */
+void dstrace_yield(enum dstrace_unit unit)
+{
+	/* Inside an NMI the other party had the unit already. */
+	visit_unless_busy(yield_unit, unit);
+}
+
+static void drain_unit(struct dstrace_tracer *tracer, void *unit)
+{
+	if (runs_unit(tracer, unit)) {
+		dstrace_unit_stop(tracer);
+		dstrace_start_or_block(tracer);
+	}
+}
+
+/* False if that cannot be done now. */
+bool dstrace_drain_here(enum dstrace_unit unit)
+{
+	return visit_unless_busy(drain_unit, unit);
+}
+
+/* False if the tracer has ended, or is here already. */
+bool dstrace_arrive(struct dstrace_tracer *tracer)
+{
+	bool arrives;
+
+	raw_spin_lock(&tracer->lock);
+	arrives = !tracer->ended && tracer->cpu == DSTRACE_NOWHERE;
+	if (arrives) {
+		WRITE_ONCE(tracer->cpu, smp_processor_id());
+		dstrace_cpu_add(tracer);
+	}
+	raw_spin_unlock(&tracer->lock);
+	return arrives;
+}
+
+/* The unit is stopped. Afterwards the tracer may be freed at any time. */
+void dstrace_depart(struct dstrace_tracer *tracer)
+{
+	raw_spin_lock(&tracer->lock);
+	list_del(&tracer->resident);
+	WRITE_ONCE(tracer->cpu, DSTRACE_NOWHERE);
+	raw_spin_unlock(&tracer->lock);
+}
+
+/* The unit is stopped. A tracer that resides here departs. */
+void dstrace_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reason)
+{
+	if (tracer->ended)
+		return;
+	WRITE_ONCE(tracer->ended, true);
+	dstrace_log_end(tracer, reason);
+	if (tracer->cpu != DSTRACE_NOWHERE)
+		dstrace_depart(tracer);
+}
+
+struct update {
+	struct dstrace_tracer *tracer;
+	dstrace_change_t *change;
+	void *argument;
+	bool done;
+};
+
+static void update_here(void *argument)
+{
+	struct update *update = argument;
+	struct dstrace_tracer *tracer = update->tracer;
+
+	if (READ_ONCE(tracer->cpu) == smp_processor_id()) {
+		update->done = true;
+		dstrace_cpu_lock();
+		dstrace_unit_stop(tracer);
+		if (update->change)
+			update->change(tracer, update->argument);
+		dstrace_unit_start(tracer);
+		dstrace_cpu_unlock();
+		return;
+	}
+
+	raw_spin_lock(&tracer->lock);
+	update->done = tracer->cpu == DSTRACE_NOWHERE;
+	if (update->done && update->change)
+		update->change(tracer, update->argument);
+	raw_spin_unlock(&tracer->lock);
+}
+
+/**
+ * dstrace_update() - drain a tracer wherever it is, and bring its unit up to date
+ * @tracer: the tracer
+ * @change: NULL, or what to call in between, with the tracer and its sink to itself
+ * @argument: for @change
+ *
+ * Return: false if that needed an IPI and the caller's context forbids one.
+ */
+bool dstrace_update(struct dstrace_tracer *tracer, dstrace_change_t *change, void *argument)
+{
+	struct update update = { .tracer = tracer, .change = change, .argument = argument };
+	unsigned long flags;
+	int cpu;
+
+	while (!update.done) {
+		local_irq_save(flags);
+		update_here(&update);
+		local_irq_restore(flags);
+		if (update.done)
+			break;
+		if (irqs_disabled() || !in_task())
+			return false;
+		cpu = READ_ONCE(tracer->cpu);
+		if (cpu != DSTRACE_NOWHERE)
+			smp_call_function_single(cpu, update_here, &update, 1);
+	}
+	return true;
+}
+
+/*
+ * A switch leaves the timer running, which spares it two writes to the clock
+ * device. So it fires once after the task has left, and wakes the reader then.
+ */
+static enum hrtimer_restart timed_drain(struct hrtimer *timer)
+{
+	struct dstrace_tracer *tracer = container_of(timer, struct dstrace_tracer, timer);
+	bool again = false;
+
+	if (READ_ONCE(tracer->cpu) == smp_processor_id()) {
+		dstrace_cpu_lock();
+		dstrace_unit_stop(tracer);
+		start_or_retry(tracer);
+		dstrace_cpu_unlock();
+		again = dstrace_is_started(tracer);
+	}
+	dstrace_notify(tracer);
+	if (!again)
+		return HRTIMER_NORESTART;
+	hrtimer_forward_now(timer, ns_to_ktime(tracer->config.period_ns));
+	return HRTIMER_RESTART;
+}
+
+static void deliver_notice(struct dstrace_tracer *tracer)
+{
+	tracer->sink->ops->notify(tracer->sink);
+	/* Pairs with the acquire in dstrace_resident_destroy(). RCU keeps the irq_work. */
+	atomic_dec_return_release(&tracer->notices);
+}
+
+static void notify_sink(struct irq_work *work)
+{
+	deliver_notice(container_of(work, struct dstrace_tracer, notify));
+}
+
+/* In a hard interrupt, for a tracer that resides here. Returns whether its sink was called. */
+bool dstrace_notify_if_due_here(struct dstrace_tracer *tracer)
+{
+	if (!xchg(&tracer->notify_here, false))
+		return false;
+	atomic_inc(&tracer->notices);
+	deliver_notice(tracer);
+	return true;
+}
+
+void dstrace_notify(struct dstrace_tracer *tracer)
+{
+	if (!tracer->sink->ops->notify)
+		return;
+	atomic_inc(&tracer->notices);
+	if (irq_work_queue(&tracer->notify))
+		return;
+	atomic_dec(&tracer->notices);
+	if (READ_ONCE(tracer->cpu) != smp_processor_id())
+		return;
+	/* It is pending, perhaps on a CPU that the target has left and that is slow to run it. */
+	WRITE_ONCE(tracer->notify_here, true);
+	dstrace_attend_residents();
+}
+
+static void wake_in_worker(struct work_struct *work)
+{
+	struct dstrace_sink *sink = container_of(work, struct dstrace_tracer, wake)->sink;
+
+	sink->ops->wake(sink);
+}
+
+/* From the sink's notify. Under PREEMPT_RT the locks of wait queues and of signals sleep. */
+void dstrace_wake(struct dstrace_tracer *tracer)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(system_dfl_wq, &tracer->wake);
+	else
+		tracer->sink->ops->wake(tracer->sink);
+}
+
+void dstrace_resident_init(struct dstrace_tracer *tracer)
+{
+	raw_spin_lock_init(&tracer->lock);
+	tracer->cpu = DSTRACE_NOWHERE;
+	tracer->timer_cpu = DSTRACE_NOWHERE;
+	hrtimer_setup(&tracer->timer, timed_drain, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	tracer->notify = DSTRACE_IRQ_WORK(notify_sink);
+	INIT_WORK(&tracer->wake, wake_in_worker);
+}
+
+/* An ended tracer arms no timer, and only the timer can still notify. */
+void dstrace_resident_destroy(struct dstrace_tracer *tracer)
+{
+	hrtimer_cancel(&tracer->timer);
+	/* The work can run on two CPUs at once, and irq_work_sync() would wait for only one. */
+	atomic_cond_read_acquire(&tracer->notices, !VAL);
+	flush_work(&tracer->wake);
+}

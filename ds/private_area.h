@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For area.c alone: backends do not know whose area they use. */
+#ifndef DSTRACE_DS_PRIVATE_AREA_H
+#define DSTRACE_DS_PRIVATE_AREA_H
+
+#include <linux/dstrace.h>
+
+int dstrace_own_ds_create(struct dstrace_refusal *why);
+void dstrace_own_ds_destroy(void);
+
+/* On this CPU, with interrupts off. */
+void dstrace_own_ds_load(void);
+void dstrace_own_ds_unload(void *unused);
+
+#endif /* DSTRACE_DS_PRIVATE_AREA_H */
