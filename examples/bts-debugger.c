@@ -2,7 +2,7 @@
 /*
  * bts-debugger COMMAND [ARGUMENT...]
  *
- * The smallest debugger that uses the ptrace BTS interface: it runs a command,
+ * A minimal debugger that uses the ptrace BTS interface: it runs a command,
  * and at its first signal prints the branches that led there.
  */
 #include <err.h>

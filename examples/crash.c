@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A crash that leaves a debugger nothing to go on. A long name overflows into a
- * function pointer, and by the time that is used the stack is gone too.
+ * A program to trace, whose crash has no backtrace. A long name overflows into a
+ * function pointer, and the program switches stacks before it jumps through that.
  */
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static void set_name(struct visitor *visitor, const char *name)
 	*to = '\0';
 }
 
-/* Leaves for good, as a coroutine does: nothing on the stack leads back here. */
+/* Switches to a new stack, as a coroutine does, so no return address leads back here. */
 static void leave(const struct visitor *visitor)
 {
 	static long fresh_stack[1024] __attribute__((aligned(16)));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The smallest coverage-guided fuzzer. Its target has no instrumentation. */
+/* A minimal coverage-guided fuzzer. Its target has no instrumentation. */
 #include <dstrace/feedback.h>
 #include <err.h>
 #include <stdio.h>

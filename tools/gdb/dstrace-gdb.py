@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Load this into GDB 13 or later with "source", and see "help dstrace"."""
+"""Adds the dstrace commands to GDB 13 or later. Load it with "source", and see "help dstrace"."""
 
 
 # All sourced scripts share one namespace, so the commands live in a package.

@@ -6,21 +6,27 @@
 /* Takes an enum statistic in ECX. Returns its value in EDX:EAX, and this number in EBX. */
 #define STATS_CPUID_LEAF 0x53544154
 
-/* Added to a statistic: that of the asking CPU alone. */
+/* Add this to an enum statistic to get the count of the calling CPU alone. */
 #define STATS_OF_THIS_CPU 0x100
 
-/* In place of a statistic: the PEBS samples of a counter of the asking CPU, stored or not. */
+/*
+ * In place of an enum statistic: the PEBS samples, stored or not, of one counter of the calling
+ * CPU. Add the number of the counter's bit in IA32_PERF_GLOBAL_CTRL.
+ */
 #define STATS_SAMPLES	   0x200
-#define STATS_USER_SAMPLES 0x300 /* neither of whose addresses is in the kernel */
-#define STATS_MISTAKEN	   0x400 /* others' such samples whose status names this counter too */
-#define STATS_NR_COUNTERS  64	 /* add its bit's number in the global control register */
+#define STATS_USER_SAMPLES 0x300 /* only those whose IP and next IP are both in user mode */
+#define STATS_MISTAKEN	   0x400 /* other counters' user samples whose status names this one */
+#define STATS_NR_COUNTERS  64	 /* the number of bits in that register */
 
-/* Likewise: the kernel's branches in the asking CPU's BTS buffer that its page tables map now. */
+/*
+ * In place of an enum statistic: the number of kernel branches in the calling CPU's BTS buffer
+ * that its current page tables map, and that Meltdown could therefore read.
+ */
 #define STATS_EXPOSED 0x500
 
 /*
- * Another leaf, for the kernel: it stands for a VM entry and exit. In between, the guest ran
- * a loop in user mode at the address in ECX.
+ * A second leaf, for the kernel. It imitates a VM entry and exit, between which a KVM guest ran a
+ * loop in user mode at the address in ECX.
  */
 #define RUN_GUEST_CPUID_LEAF 0x47554553
 

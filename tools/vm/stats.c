@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints the virtual CPU's statistics as JSON. */
 #include "stats.h"
 
 #include <inttypes.h>

@@ -13,7 +13,7 @@ LINES = 20
 
 
 def parse(argument: str, usage: str, choices: Any = (), counted: bool = True) -> tuple[str, int]:
-    """An optional one of @choices, then an optional count."""
+    """Parses a command's arguments: an optional word from @choices, then an optional count."""
     words = argument.split()
     choice = words.pop(0) if words and words[0] in choices else ""
     count = words.pop() if counted and len(words) == 1 else "0"

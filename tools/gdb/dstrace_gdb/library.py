@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""libdstrace, through ctypes."""
+"""Bindings for the parts of libdstrace that the GDB commands use, through ctypes."""
 
 import contextlib
 import ctypes
@@ -12,11 +12,12 @@ from typing import Any
 import gdb
 
 SONAME = "libdstrace.so.1"
-# Where it is from a checkout, and from PREFIX/share/dstrace.
-NEARBY = [os.path.join(os.path.dirname(os.path.realpath(__file__)), "../../..", folder, SONAME)
-          for folder in ("build/lib", "lib")]
+# Where the library is, relative to this file: in a checkout, and when installed under PREFIX.
+LIBRARY_PATHS = [
+    os.path.join(os.path.dirname(os.path.realpath(__file__)), "../../..", folder, SONAME)
+    for folder in ("build/lib", "lib")]
 
-# These, and the beginnings of the structs below, are the ABI of <dstrace/*.h>.
+# Copied from <dstrace/*.h>, whose ABI is stable. A struct has its fields up to the last one used.
 BACKENDS = {"auto": 0, "bts": 1, "pt": 2}
 TRACE_USER = 1
 ITEM_BRANCHES, ITEM_GAP = 0, 1
@@ -59,7 +60,7 @@ Observer = struct(size=c_size_t, enter=Enter, leave=Leave, context=c_void_p)
 @functools.cache
 def library() -> ctypes.CDLL:
     try:
-        loaded = ctypes.CDLL(next((path for path in NEARBY if os.path.exists(path)), SONAME))
+        loaded = ctypes.CDLL(next((path for path in LIBRARY_PATHS if os.path.exists(path)), SONAME))
     except OSError as error:
         raise gdb.GdbError(f"dstrace: {error}; install libdstrace1, or run make") from None
     loaded.dstrace_trace_thread.restype = POINTER(Thread)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Printing what a thread did. The library finds branches and calls, and GDB names them."""
+"""Prints a thread's branches and calls. libdstrace finds them, and GDB names their addresses."""
 
 import contextlib
 import itertools
@@ -16,8 +16,8 @@ from .library import (ENTRY_NOTES, ENTRY_UNSEEN, EXIT_NOTES, FROM_HIDDEN, ITEM_B
                       opened, sized, text)
 
 
-def gdb_has(address: int, location: Any) -> bool:
-    """An exec or a dlclose leaves GDB with other code at the address than what ran there."""
+def is_loaded(address: int, location: Any) -> bool:
+    """False if an exec or a dlclose has since replaced the file whose code ran at @address."""
     ran = location.contents.object if location else None
     if not ran or not ran.startswith(b"/") or not os.path.exists(ran):
         return True
@@ -26,8 +26,8 @@ def gdb_has(address: int, location: Any) -> bool:
 
 
 def describe(address: int, location: Any, with_address: bool = False, after: bool = False) -> str:
-    """With @after it is a return address, and the line is that of the call before it."""
-    if not gdb_has(address, location):
+    """Names @address. With @after it is a return address, and gets the line of its call."""
+    if not is_loaded(address, location):
         function, path = location.contents.function, os.path.basename(location.contents.object)
         return f"{address:#x} {text(function or b'??')} in {text(path)}, no longer loaded"
     symbol = gdb.format_address(address).partition(" <")[2][:-1]  # type: ignore[attr-defined]
@@ -100,7 +100,11 @@ class Path:
         return bool(first and second and first.contents.function == second.contents.function)
 
     def steps(self, count: int) -> list[str | tuple[int, int | None, int]]:
-        """Leaves out visits to the kernel that lead nowhere else, such as each of GDB's stops."""
+        """The last @count branches and gaps.
+
+        A return from the kernel is left out if the thread resumes in the same function, as it
+        does after each of GDB's stops.
+        """
         window = 2 * count + 64
         while True:
             steps: list[str | tuple[int, int | None, int]] = []
@@ -135,7 +139,7 @@ class Path:
             print("No branch has been recorded.")
         elif not isinstance(steps[-1], str):
             space, source, _ = steps[-1]
-            if source is not None and gdb_has(source, self.locate(space, source)):
+            if source is not None and is_loaded(source, self.locate(space, source)):
                 print_source(source)
 
     def calls(self, window: int) -> list[Call | str]:
@@ -154,7 +158,7 @@ class Path:
                 before.times += 1
                 rows.pop()
 
-        # The returns of the first pass show who the callers were where the trace begins.
+        # Two passes: the first learns from the returns which calls were open at the trace's start.
         observer = sized(Observer, enter=Enter(enter), leave=Leave(leave))
         with opened("calls", self.symbols) as calls:
             for watcher in None, observer:

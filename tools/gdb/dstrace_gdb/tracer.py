@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Recording the threads that GDB has, as they come and go."""
+"""Traces the threads of GDB's inferiors, following GDB's events as they start and exit."""
 
 import contextlib
 import itertools
@@ -13,23 +13,23 @@ import gdb
 from .library import TRACE_USER, RecorderOptions, SymbolsOptions, call, library, opened, sized
 from .path import Path
 
-LEAST_KEPT = 256
-USUALLY_KEPT = 20000
+MIN_BRANCHES = 256
+DEFAULT_BRANCHES = 20000
 
 
 class Recording:
-    """The threads of one process. It ends as a snapshot, which holds nothing of the module."""
+    """The trace of one process. end() keeps a snapshot of it in memory, and closes the device."""
 
     def __init__(self, pid: int, backend: int, kept: int) -> None:
         self.pid = pid
         self.tids: set[int] = set()
-        self.window = max(kept, USUALLY_KEPT)
+        self.window = max(kept, DEFAULT_BRANCHES)
         self.live = contextlib.ExitStack()
         self.ended = contextlib.ExitStack()
         self.final: c_void_p | None = None
         self.recorder = self.live.enter_context(opened("recorder", sized(
-            RecorderOptions, kind=backend, flags=TRACE_USER, last=kept or LEAST_KEPT,
-            history=0 if kept else USUALLY_KEPT)))
+            RecorderOptions, kind=backend, flags=TRACE_USER, last=kept or MIN_BRANCHES,
+            history=0 if kept else DEFAULT_BRANCHES)))
 
     def add(self, tid: int) -> None:
         self.tids.add(tid)
@@ -49,7 +49,7 @@ class Recording:
         self.ended.close()
 
     def show(self, tid: int, show_path: Callable[[Path], None]) -> None:
-        """With @tid 0, every thread."""
+        """Calls @show_path for thread @tid, or for every thread if @tid is 0."""
         with self.snapshot(tid) as trace, opened("symbols", trace, sized(SymbolsOptions)) as names:
             listed = (library().dstrace_trace_thread(trace, c_size_t(i)) for i in itertools.count())
             threads = [thread for thread in itertools.takewhile(bool, listed)
@@ -80,7 +80,7 @@ class Tracer:
         # The shell that starts a program has no thread id yet.
         if not tid or not is_native(thread.inferior):
             return
-        # GDB announces a first thread again, to report its exit, if that ended before the others.
+        # If the main thread exited before the others, GDB announces it again to report the exit.
         if not os.path.exists(f"/proc/{tid}"):
             return
         recording = self.recordings.get(thread.inferior.num)
@@ -122,7 +122,7 @@ class Tracer:
         if inferior.pid and not is_native(inferior):
             raise gdb.GdbError("dstrace: only a process on this machine can be traced, "
                                "not a core file or a remote target")
-        # Finds out now, also without a process, whether the module will serve.
+        # Fail now, even without a process, if the module cannot trace with these settings.
         Recording(0, backend, kept).close()
         self.settings = backend, kept
         self.forget()
@@ -138,7 +138,8 @@ class Tracer:
         self.listen(undo, events.stop, lambda _: self.pump())
         self.listen(undo, events.new_objfile, lambda _: self.pump())
         self.listen(undo, events.exited, lambda event: self.end(event.inferior))
-        # It runs a copy of the instruction under a breakpoint, at an address that misleads.
+        # Displaced stepping runs a copy of the instruction under a breakpoint at another address,
+        # which would appear in the trace.
         before = {"True": "on", "False": "off"}.get(str(gdb.parameter("displaced-stepping")), "auto")
         gdb.execute("set displaced-stepping off")
         undo.callback(gdb.execute, f"set displaced-stepping {before}")

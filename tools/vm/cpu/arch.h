@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Bits of the architectural registers that more than one unit looks at. */
+/*
+ * Bits of IA32_DEBUGCTL, IA32_PERF_CAPABILITIES and IA32_PERF_GLOBAL_STATUS that several files
+ * use.
+ */
 #ifndef VM_ARCH_H
 #define VM_ARCH_H
 

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The Branch Trace Store: writes a record for each traced branch, and asks for the threshold PMI.
+ */
 #include "bts.h"
 
 #include "arch.h"
@@ -15,7 +18,7 @@
 #define FLAKY_LOSES_ONE_IN 9001
 #define WRONG_FROM_ONE_IN  61
 
-/* Of the buffer that Linux has in each CPU's entry area. */
+/* The size of the BTS buffer that Linux has in each CPU's entry area. */
 #define ENTRY_BUFFER_SIZE 65536
 
 static size_t record_size(void)
@@ -62,15 +65,18 @@ static void reach_threshold(struct vcpu *cpu)
 	pmi_request(cpu, PMI_BTS);
 }
 
-/* Intel does not say what the wrong values are, so these are three likely kinds. */
-static u64 mistaken_source(const struct bts *bts, const struct transfer *transfer)
+/* Intel's errata do not say what a wrong source holds, so rotate through three likely values. */
+static u64 wrong_source(const struct bts *bts, const struct transfer *transfer)
 {
 	u64 kinds[] = { bts->last_from, bts->last_to, transfer->from ^ 0x10 };
 
 	return kinds[bts->branches / WRONG_FROM_ONE_IN % ARRAY_SIZE(kinds)];
 }
 
-/* Core 2 errs at a change of ring (AR62), and its successors in the midst of code (AAJ122). */
+/*
+ * The source to record. With QUIRK_WRONG_FROM it is wrong at each return from the kernel on Core 2
+ * (erratum AR62), and for some branches within user code on later models (AAJ122).
+ */
 static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
 {
 	const struct bts *bts = &cpu->bts;
@@ -81,7 +87,7 @@ static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
 		return transfer->from_ring == RING_KERNEL ? bts->last_from : transfer->from;
 	if (transfer->from_ring == RING_KERNEL || bts->branches % WRONG_FROM_ONE_IN)
 		return transfer->from;
-	return mistaken_source(bts, transfer);
+	return wrong_source(bts, transfer);
 }
 
 static bool write_record(struct vcpu *cpu, const struct transfer *transfer, u64 slot, u64 new_index)
@@ -113,7 +119,7 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 
 	slot = circular && !fits(&buffer, buffer.index) ? buffer.base : buffer.index;
 	if (!fits(&buffer, slot)) {
-		vcpu_tally(cpu, STAT_BTS_DROPPED, 1);
+		vcpu_count(cpu, STAT_BTS_DROPPED, 1);
 		return;
 	}
 	end = slot + record_size();
@@ -122,7 +128,7 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 
 	if (!write_record(cpu, transfer, slot, index))
 		return;
-	vcpu_tally(cpu, STAT_BTS_RECORDS, 1);
+	vcpu_count(cpu, STAT_BTS_RECORDS, 1);
 
 	if (end == buffer.threshold)
 		reach_threshold(cpu);

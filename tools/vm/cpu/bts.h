@@ -6,17 +6,17 @@
 #include "flow.h"
 
 struct bts {
-	u64 branches; /* traced so far; it picks those that a fault or an erratum spoils */
+	u64 branches; /* traced so far; decides which records a fault or an erratum affects */
 	u64 last_from, last_to;
 };
 
 void bts_set_debugctl(struct vcpu *cpu, u64 value);
 
-/* Needs JOB_BTS. */
+/* Call only while JOB_BTS is set. */
 void bts_store(struct vcpu *cpu, const struct transfer *transfer);
 u64 bts_records_in_buffer(struct vcpu *cpu);
 
-/* What Meltdown would read of the kernel's branches now. */
+/* Counts the kernel's branches in the BTS buffer that Meltdown could read under the current CR3. */
 u64 bts_exposed_records(struct vcpu *cpu);
 
 #endif

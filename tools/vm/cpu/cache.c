@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looks an access up in the model caches and the TLB, and fills them on a miss. */
 #include "cache.h"
 
 #define PAGE_SIZE	4096

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A toy memory hierarchy for each CPU, which gives loads a source and a latency. */
+/*
+ * A simple model of each CPU's caches and TLB, which gives PEBS a load's data source and latency.
+ */
 #ifndef VM_CACHE_H
 #define VM_CACHE_H
 

@@ -3,7 +3,10 @@
 #ifndef VM_CHIPSET_H
 #define VM_CHIPSET_H
 
-/* For the reset vector. It changes nothing at power-on, when the firmware still runs from ROM. */
+/*
+ * Makes the firmware's shadow RAM writable; call it at the reset vector. It changes nothing at
+ * power-on, when the firmware still runs from ROM.
+ */
 void chipset_unlock_firmware(void);
 
 #endif

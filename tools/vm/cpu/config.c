@@ -20,9 +20,9 @@
 	(CAPABILITY_PEBS_TRAP | CAPABILITY_PEBS_REGISTERS | \
 	 (format) << CAPABILITY_PEBS_FORMAT_SHIFT)
 
-#define IMMUNE_TO_MELTDOWN BIT(0)
-#define IMMUNE_TO_MDS	   BIT(5)
-#define IMMUNE_TO_ITS	   BIT(62)
+#define ARCH_CAP_RDCL_NO BIT(0)
+#define ARCH_CAP_MDS_NO	 BIT(5)
+#define ARCH_CAP_ITS_NO	 BIT(62)
 
 static const struct model models[] = {
 	{
@@ -141,7 +141,7 @@ static const struct model models[] = {
 				CAPABILITY_ADAPTIVE,
 		.events = &icelake_events,
 		.flags_prediction = true,
-		.immunities = IMMUNE_TO_MELTDOWN | IMMUNE_TO_MDS | IMMUNE_TO_ITS,
+		.arch_capabilities = ARCH_CAP_RDCL_NO | ARCH_CAP_MDS_NO | ARCH_CAP_ITS_NO,
 		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
 		.bus_ratio = 15,
 		.ticks_per_crystal = 39,
@@ -158,7 +158,7 @@ static const struct model models[] = {
 				CAPABILITY_ADAPTIVE,
 		.events = &icelake_events,
 		.flags_prediction = true,
-		.immunities = IMMUNE_TO_MELTDOWN | IMMUNE_TO_MDS | IMMUNE_TO_ITS,
+		.arch_capabilities = ARCH_CAP_RDCL_NO | ARCH_CAP_MDS_NO | ARCH_CAP_ITS_NO,
 		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
 		.bus_ratio = 25,
 		.ticks_per_crystal = 65,
@@ -170,7 +170,7 @@ static const struct model models[] = {
 	},
 };
 
-static const char *const oddities[NR_ODDITIES] = {
+static const char *const fault_and_quirk_names[NR_FAULTS_AND_QUIRKS] = {
 	[FAULT_DEAD] = "fault=dead",
 	[FAULT_NOWRAP] = "fault=nowrap",
 	[FAULT_LATE_PMI] = "fault=late-pmi",
@@ -221,8 +221,8 @@ static bool parse_argument(const char *argument)
 			return true;
 		}
 	}
-	for (size_t i = 0; i < NR_ODDITIES; i++) {
-		if (!strcmp(argument, oddities[i])) {
+	for (size_t i = 0; i < NR_FAULTS_AND_QUIRKS; i++) {
+		if (!strcmp(argument, fault_and_quirk_names[i])) {
 			config.has[i] = true;
 			return true;
 		}
@@ -245,9 +245,9 @@ static void derive_pt_abilities(void)
 	config.pt_of_other_cpus = abilities;
 }
 
-static bool suits_model(enum oddity oddity)
+static bool suits_model(enum fault_or_quirk which)
 {
-	switch (oddity) {
+	switch (which) {
 	case FAULT_PT_OVERFLOW:
 	case QUIRK_PTWRITE:
 		return config.model->pt.outputs;
@@ -278,10 +278,10 @@ bool config_parse(int argc, char **argv)
 		fputs("the virtual CPU needs the argument cpu=MODEL\n", stderr);
 		return false;
 	}
-	for (enum oddity oddity = 0; oddity < NR_ODDITIES; oddity++) {
-		if (config.has[oddity] && !suits_model(oddity)) {
+	for (enum fault_or_quirk which = 0; which < NR_FAULTS_AND_QUIRKS; which++) {
+		if (config.has[which] && !suits_model(which)) {
 			fprintf(stderr, "%s is too old for %s; use --cpu icelake\n",
-				config.model->name, oddities[oddity]);
+				config.model->name, fault_and_quirk_names[which]);
 			return false;
 		}
 	}

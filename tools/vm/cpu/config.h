@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which CPU this is and how it misbehaves. Fixed before the guest starts. */
+/* The chosen CPU model, and its faults and quirks. They are fixed before the guest starts. */
 #ifndef VM_CONFIG_H
 #define VM_CONFIG_H
 
@@ -7,7 +7,7 @@
 #include "events.h"
 #include "pt-registers.h"
 
-/* The last two came before CPUID leaf 0xA. */
+/* P6 and NetBurst are older than CPUID leaf 0xA, which describes the architectural PMU. */
 enum pmu_kind {
 	PMU_ARCHITECTURAL,
 	PMU_P6,
@@ -17,20 +17,20 @@ enum pmu_kind {
 struct model {
 	const char *name;
 	u32 signature; /* CPUID 1, EAX */
-	u32 microcode; /* if QEMU's will not do */
+	u32 microcode; /* the revision; 0 keeps QEMU's */
 	bool lacks_long_mode;
 	enum pmu_kind pmu;
 	u32 pmu_eax; /* CPUID 0xA, or what it would say; zero on a CPU with no such counters */
 	u32 pmu_ebx;
 	u32 pmu_ecx;
 	u32 pmu_edx;
-	u64 debugctl;	  /* the bits that are not reserved, where arch.h has them */
-	u64 capabilities; /* IA32_PERF_CAPABILITIES */
-	u64 immunities;	  /* IA32_ARCH_CAPABILITIES */
+	u64 debugctl;	       /* the writable bits, at their positions in arch.h */
+	u64 capabilities;      /* IA32_PERF_CAPABILITIES */
+	u64 arch_capabilities; /* IA32_ARCH_CAPABILITIES */
 	const struct event_set *events;
 	bool flags_prediction;
 	bool lbr_excludes_bts;
-	bool has_e_core; /* CPU 1 is one, and has fewer counters than pmu_eax and pmu_edx say */
+	bool has_e_core; /* CPU 1 is an E-core, with fewer counters than pmu_eax and pmu_edx */
 
 	struct pt_abilities pt;
 	bool pt_excludes_bts;
@@ -39,7 +39,8 @@ struct model {
 	u8 ticks_per_crystal; /* CPUID 0x15 */
 };
 
-enum oddity {
+/* A fault is broken hardware. A quirk is something that working hardware may do. */
+enum fault_or_quirk {
 	FAULT_DEAD,
 	FAULT_NOWRAP,
 	FAULT_LATE_PMI,
@@ -61,15 +62,15 @@ enum oddity {
 	QUIRK_WRONG_FROM,
 	QUIRK_DEBUGCTL_WRITTEN_BACK,
 	QUIRK_SOUND_AT_BOOT,
-	NR_ODDITIES
+	NR_FAULTS_AND_QUIRKS
 };
 
 struct config {
 	const struct model *model;
-	bool has[NR_ODDITIES];
+	bool has[NR_FAULTS_AND_QUIRKS];
 	char *stats_file;
 
-	/* The model's, as the quirks change them. */
+	/* The model's values, after the quirks have been applied. */
 	u64 capabilities;
 	struct pt_abilities pt_of_first_cpu, pt_of_other_cpus;
 };

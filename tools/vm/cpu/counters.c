@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts events, and on an overflow arms PEBS or raises a PMI. */
 #include "counters.h"
 
 #include <string.h>
@@ -103,7 +104,7 @@ static void program(struct vcpu *cpu, unsigned int counter, u64 select, enum eve
 		counters->precise |= bit & cpu->pebs.enable;
 }
 
-/* The bits of IA32_PEBS_ENABLE without which an event does not even count. */
+/* The bits of IA32_PEBS_ENABLE that must be set for @event to be counted at all. */
 static u64 needed_pebs_bits(enum event event, unsigned int counter)
 {
 	if (event == EVENT_SLOW_LOAD)
@@ -116,7 +117,7 @@ static void program_general(struct vcpu *cpu, unsigned int counter)
 	u64 select = cpu->counters.select[counter];
 	const struct event_code *code = event_find(config.model->events, select & SELECT_CODE);
 
-	/* There the enable bit of the first register stands for all, as the global control. */
+	/* On P6, the first select register enables all counters; see counters_reprogram(). */
 	if (config.model->pmu == PMU_P6)
 		select |= SELECT_ENABLE;
 	if (code && code->counters & BIT(counter) &&
@@ -124,7 +125,7 @@ static void program_general(struct vcpu *cpu, unsigned int counter)
 		program(cpu, counter, select, code->event, code->precise_counters & BIT(counter));
 }
 
-/* The fixed counters count instructions, cycles, reference cycles and slots: all one here. */
+/* Instructions, cycles, reference cycles and slots are all counted as instructions. */
 static void program_fixed(struct vcpu *cpu, unsigned int index)
 {
 	u64 field = cpu->counters.fixed_control >> index * FIXED_FIELD_WIDTH;

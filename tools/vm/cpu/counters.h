@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The general and fixed performance counters. A cycle is an instruction. */
+/* The general and fixed performance counters. Each instruction takes one cycle. */
 #ifndef VM_COUNTERS_H
 #define VM_COUNTERS_H
 

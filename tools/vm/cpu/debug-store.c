@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a buffer's fields from the guest's DS area, and stores a record and the new index. */
 #include "debug-store.h"
 
 #include "config.h"

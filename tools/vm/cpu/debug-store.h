@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The two buffers that the DS area describes. */
+/* The BTS and PEBS buffers, which the guest describes in its Debug Store (DS) area. */
 #ifndef VM_DEBUG_STORE_H
 #define VM_DEBUG_STORE_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The table of event codes for each CPU generation. */
 #include "events.h"
 
 #include "pebs.h"

@@ -9,7 +9,7 @@ enum event {
 	EVENT_INSTRUCTION, /* or a cycle */
 	EVENT_BRANCH,
 
-	/* The rest are seen only by stepping. */
+	/* The rest are counted only while QEMU runs one instruction at a time; see step.h. */
 	EVENT_LOAD,
 	EVENT_STORE,
 	EVENT_SLOW_LOAD,
@@ -27,7 +27,7 @@ struct event_code {
 struct event_set {
 	const struct event_code *codes;
 	u64 pebs_enable_bits;
-	bool flags_tlb_and_lock; /* in a data source */
+	bool flags_tlb_and_lock; /* a PEBS data source has the TLB-miss and locked bits */
 };
 
 extern const struct event_set pentium_m_events, core2_events, nehalem_events, sandybridge_events,

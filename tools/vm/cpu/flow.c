@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * QEMU tells a plugin when an instruction begins, but not how it ends, and says
- * nothing of interrupts. So a branch is noted as it begins, in cpu->block_end,
- * and the next block to start shows what came of it. That block is either the
- * branch's target or a handler from the IDT, and then the frame on the stack
- * shows how far the CPU had got.
+ * Works out each branch, interrupt and exception, and passes it to BTS and PT.
+ *
+ * QEMU tells a plugin when an instruction begins, but not how it ends, and says nothing of
+ * interrupts. So a branch is saved in cpu->block_end as it begins, and the next block to start
+ * shows where it went. That block is either the branch's target or a handler from the IDT. For a
+ * handler, the interrupt frame on the stack shows whether the branch completed first.
  */
 #include "flow.h"
 
@@ -24,8 +25,7 @@ static enum ring ring_of_frame(const struct frame *frame)
 	return frame->cs & 3 ? RING_USER : RING_KERNEL;
 }
 
-/* Outside long mode the words have 4 bytes, and the stack is among them only if the ring changes.
- */
+/* Outside long mode a frame has 4-byte words, and holds ESP only if the ring changes. */
 static bool read_frame(struct vcpu *cpu, const char *what, u64 address, struct frame *frame)
 {
 	u32 words[3], user_stack;
@@ -67,7 +67,10 @@ static void report(struct vcpu *cpu, const struct transfer *transfer)
 		pt_transfer(cpu, transfer);
 }
 
-/* cpu->block_end led to @target. @frame is that of an event that came next, or NULL. */
+/*
+ * Reports the branch in cpu->block_end, which went to @target. @frame is the frame of an interrupt
+ * or exception that came right after it, or NULL.
+ */
 static void complete_branch(struct vcpu *cpu, u64 target, const struct frame *frame)
 {
 	struct insn branch = cpu->block_end;
@@ -80,7 +83,7 @@ static void complete_branch(struct vcpu *cpu, u64 target, const struct frame *fr
 	if (!insn_is_branch(branch))
 		return;
 
-	/* Not by the target's address: a wild jump into the kernel's half changes no ring. */
+	/* Take the ring from the source: a wild jump to a kernel address stays in user mode. */
 	transfer.from_ring = transfer.to_ring = ring_of_code(branch.address);
 
 	switch (branch.kind) {
@@ -112,14 +115,17 @@ static void complete_branch(struct vcpu *cpu, u64 target, const struct frame *fr
 	report(cpu, &transfer);
 }
 
-/* An IRET lands on a handler if an NMI came before that handler's first instruction. */
+/*
+ * True if an IRET led here. If an NMI comes before a handler's first instruction, its IRET returns
+ * to the start of that handler, which must not be taken for a second interrupt.
+ */
 static bool returned_to(const struct vcpu *cpu, u64 rip, u64 rsp)
 {
 	return cpu->block_end.kind == INSN_IRET && cpu->iret_target.rip == rip &&
 	       cpu->iret_target.rsp == rsp;
 }
 
-/* Reports how the CPU came to stand at @handler with stack @rsp, oldest transfer first. */
+/* Reports the transfers that led to @handler, oldest first. @rsp is the handler's stack. */
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each event that is pending at once */
 static void enter_handler(struct vcpu *cpu, int vector, u64 handler, u64 rsp)
 {

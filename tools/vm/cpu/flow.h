@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Works out the branches, interrupts and exceptions from the blocks that QEMU runs. */
+/* Transfers of control: the branches, interrupts and exceptions that BTS and PT record. */
 #ifndef VM_FLOW_H
 #define VM_FLOW_H
 

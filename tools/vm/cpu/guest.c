@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Access to the guest's registers, to its memory through its own page tables, and to its APIC. */
 #include "guest.h"
 
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static __thread struct {
 	u64 size;
 } ram;
 
-/* QEMU has neither CPUs nor RAM yet when it loads the plugin. */
+/* Finds QEMU's CPU and RAM on first use, since neither exists yet when QEMU loads the plugin. */
 static struct qemu_cpu *attached(struct vcpu *cpu)
 {
 	if (!cpu->qemu) {
@@ -85,7 +86,7 @@ u64 guest_tsc(void)
 	return cpu_get_ticks();
 }
 
-/* What the GDB stub does not give is in the text of the monitor's "info registers". */
+/* Reads a register that QEMU's GDB stub lacks, by parsing the text of "info registers". */
 static u64 monitor_field(struct vcpu *cpu, const char *label)
 {
 	char text[4096] = "";
@@ -114,12 +115,12 @@ u64 guest_idt_base(struct vcpu *cpu)
 	return monitor_field(cpu, "IDT=");
 }
 
-void guest_forget_translations(struct vcpu *cpu)
+void guest_flush_translations(struct vcpu *cpu)
 {
 	qemu_flush_translations(attached(cpu));
 }
 
-void guest_settle_flags(struct vcpu *cpu, uintptr_t host_pc)
+void guest_sync_flags(struct vcpu *cpu, uintptr_t host_pc)
 {
 	u64 rip = guest_register(cpu, REG_RIP);
 
@@ -145,7 +146,7 @@ void *guest_physical(struct vcpu *cpu, u64 address, u64 size)
 	return host_address(address + size - 1) ? host_address(address) : NULL;
 }
 
-/* Under PAE, CR3 leads to four entries that have no access rights. Zero if there is none. */
+/* The PAE page-directory-pointer entry for @address, or 0. These entries have no access rights. */
 static u64 pae_directory(u64 cr3, u64 address)
 {
 	const u64 *entries = host_address(cr3 & PAE_CR3_TABLE);
@@ -158,7 +159,7 @@ static u64 pae_directory(u64 cr3, u64 address)
 	return entry & ENTRY_PRESENT ? entry : 0;
 }
 
-/* With no TLB, a mapping that has just gone is missed at once. */
+/* Walks the guest's page tables. There is no TLB, so a removed mapping faults at once. */
 static void *walk(u64 cr3, u64 address, bool *writable)
 {
 	u64 entry = kernel_is_32_bit ? pae_directory(cr3, address) : cr3;
@@ -235,7 +236,7 @@ void guest_apic_write(unsigned int offset, u32 value)
 	qemu_write_device(APIC_BASE + offset, value);
 }
 
-/* As an MSI, which leaves the guest's interrupt command register alone. */
+/* Sent as an MSI, so that the guest's interrupt command register does not change. */
 void guest_send_self_nmi(void)
 {
 	guest_apic_write(guest_apic_read(APIC_ID) >> 24 << PAGE_SHIFT, MSI_NMI);

@@ -44,13 +44,16 @@ u64 guest_tsc(void);
 u64 guest_rflags(struct vcpu *cpu);
 u64 guest_idt_base(struct vcpu *cpu);
 
-/* Of every CPU, once this one has left its block. */
-void guest_forget_translations(struct vcpu *cpu);
+/* Discards QEMU's translated code on every CPU, once this CPU has left its current block. */
+void guest_flush_translations(struct vcpu *cpu);
 
-/* Stores the rule by which QEMU derives the flags, for a callback that returns to @host_pc. */
-void guest_settle_flags(struct vcpu *cpu, uintptr_t host_pc);
+/*
+ * QEMU computes the flags lazily, from the kind of the last operation that set them. This stores
+ * that kind in the CPU's state. @host_pc is the return address of the calling callback.
+ */
+void guest_sync_flags(struct vcpu *cpu, uintptr_t host_pc);
 
-/* Abandons the block, whose callback returns to @host_pc, and goes on at @rip. */
+/* Leaves the current block and resumes at @rip. @host_pc is the callback's return address. */
 _Noreturn void guest_resume_at(struct vcpu *cpu, uintptr_t host_pc, u64 rip);
 
 /* These go through the live CR3. A failure is a violation, reported as an access to @what. */

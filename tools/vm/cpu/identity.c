@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Patches the results of CPUID with the model's signature, PMU and tracing features. */
 #include "identity.h"
 
 #include "config.h"
@@ -15,7 +16,7 @@
 #define E_CORE 0x20000001
 #define P_CORE 0x40000001
 
-/* Leaf 0xA tells what both kinds of core have: two general counters and one fixed fewer. */
+/* Leaf 0xA lists what both kinds of core have. A P-core has 2 general and 1 fixed counter more. */
 #define P_CORE_EAX_EXTRA (2 << 8)
 #define P_CORE_EDX_EXTRA 1
 
@@ -24,9 +25,9 @@
 #define ECX_PDCM   BIT(15)
 #define EDX_DS	   BIT(21)
 
-#define MORE_EBX_PT	    BIT(25)
-#define MORE_EDX_HYBRID	    BIT(15)
-#define MORE_EDX_IMMUNITIES BIT(29)
+#define MORE_EBX_PT		   BIT(25)
+#define MORE_EDX_HYBRID		   BIT(15)
+#define MORE_EDX_ARCH_CAPABILITIES BIT(29)
 
 static void add_bits(struct vcpu *cpu, enum guest_register number, u32 bits)
 {
@@ -58,8 +59,8 @@ static void add_more_features(struct vcpu *cpu)
 		add_bits(cpu, REG_RBX, MORE_EBX_PT);
 	if (config.has[QUIRK_HYBRID] || config.model->has_e_core)
 		add_bits(cpu, REG_RDX, MORE_EDX_HYBRID);
-	if (config.model->immunities)
-		add_bits(cpu, REG_RDX, MORE_EDX_IMMUNITIES);
+	if (config.model->arch_capabilities)
+		add_bits(cpu, REG_RDX, MORE_EDX_ARCH_CAPABILITIES);
 }
 
 static void describe_pt(struct vcpu *cpu, u32 subleaf)
@@ -76,7 +77,7 @@ static void describe_pt(struct vcpu *cpu, u32 subleaf)
 		set_all(cpu, last_subleaf, pt->features, pt->outputs, 0);
 }
 
-void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
+void identity_patch_cpuid(struct vcpu *cpu, u32 leaf, u32 subleaf)
 {
 	const struct model *model = config.model;
 
@@ -113,7 +114,7 @@ void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf)
 			pt_run_guest(cpu, subleaf);
 		break;
 	case STATS_CPUID_LEAF:
-		guest_set_edx_eax(cpu, vcpu_answer_statistic(cpu, subleaf));
+		guest_set_edx_eax(cpu, vcpu_read_statistic(cpu, subleaf));
 		guest_set_register(cpu, REG_RBX, STATS_CPUID_LEAF);
 		break;
 	default:

@@ -8,6 +8,6 @@
 struct vcpu;
 
 /* Corrects the registers that QEMU's own CPUID has just written. */
-void identity_answer(struct vcpu *cpu, u32 leaf, u32 subleaf);
+void identity_patch_cpuid(struct vcpu *cpu, u32 leaf, u32 subleaf);
 
 #endif

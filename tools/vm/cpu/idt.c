@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Copies the guest's IDT into a hash table from handler address to vector. */
 #include "idt.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A minimal x86 decoder, which classifies an instruction by its opcode and ModRM byte. */
 #include "insn.h"
 
 #define TWO_BYTE(opcode) (0x0f00 | (opcode))
@@ -94,7 +95,7 @@ static enum insn_kind classify(const struct encoding *encoding)
 	case TWO_BYTE(0xae):
 		return extension == 4 && encoding->rep ? INSN_PTWRITE : INSN_PLAIN;
 	case TWO_BYTE(0xc7):
-		return extension == 1 ? INSN_WIDE_SWAP : INSN_PLAIN;
+		return extension == 1 ? INSN_CMPXCHG8B : INSN_PLAIN;
 	case 0xe8:
 		return INSN_CALL;
 	case 0xe9:
@@ -132,7 +133,7 @@ struct insn insn_decode(u64 address, const u8 *code, size_t size)
 	struct insn insn = { .address = address, .size = size };
 	struct encoding encoding;
 
-	/* QEMU lists an instruction that it gave up on at the end of a page, cut short. */
+	/* If QEMU stops at an instruction that crosses a page, it lists that one truncated. */
 	if (!size)
 		return insn;
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Recognises the instructions that the virtual CPU has a part in. */
+/*
+ * The instructions that the plugin must watch or emulate: branches, CPUID, MSR accesses and so on.
+ */
 #ifndef VM_INSN_H
 #define VM_INSN_H
 
@@ -13,7 +15,7 @@ enum insn_kind {
 	INSN_RDPMC,
 	INSN_LIDT,
 	INSN_PTWRITE,
-	INSN_WIDE_SWAP, /* CMPXCHG8B or CMPXCHG16B */
+	INSN_CMPXCHG8B, /* CMPXCHG8B or CMPXCHG16B */
 
 	/* Each of the rest is the last of its block. */
 	INSN_WRMSR,
@@ -25,7 +27,7 @@ enum insn_kind {
 	INSN_INDIRECT_CALL,
 	INSN_RETURN,
 	INSN_CONDITIONAL,
-	INSN_CONDITIONAL_TO_NEXT, /* where it leads does not show whether it was taken */
+	INSN_CONDITIONAL_TO_NEXT, /* its target is the next instruction, taken or not */
 	INSN_FAR,		  /* a jump, call or return within one ring */
 	INSN_SYSCALL,
 	INSN_SYSRET,
@@ -33,7 +35,7 @@ enum insn_kind {
 	INSN_INT,
 };
 
-/* Fits in a callback's cookie, so that translation allocates nothing. */
+/* Fits in the pointer that QEMU passes to a callback, so that translation allocates nothing. */
 struct insn {
 	int64_t address : 48;
 	u64 size : 4;
@@ -44,7 +46,7 @@ struct insn {
 
 struct insn insn_decode(u64 address, const u8 *code, size_t size);
 
-/* Takes the registers as a conditional branch left them. */
+/* For INSN_CONDITIONAL_TO_NEXT. @rflags and @rcx are the values after the branch. */
 bool insn_was_taken(struct insn branch, u64 rflags, u64 rcx);
 
 static inline u64 insn_end(struct insn insn)

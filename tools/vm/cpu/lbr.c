@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Maps the MSR numbers of the last branch records (LBR) to their storage. */
 #include "lbr.h"
 
 #include "config.h"

@@ -13,7 +13,7 @@ struct lbr {
 	u64 from[LBR_DEPTH], to[LBR_DEPTH];
 };
 
-/* NULL unless there is QUIRK_LBR, and @number is one of them. */
+/* The storage of MSR @number, or NULL if that is no LBR register or QUIRK_LBR is off. */
 u64 *lbr_register(struct lbr *lbr, u32 number);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where silicon would raise #GP, the access is a violation and has no effect. */
+/*
+ * RDMSR and WRMSR of the tracing and PMU registers. Where silicon would raise #GP, the access is
+ * reported as a violation and has no effect.
+ */
 #include "msr.h"
 
 #include "arch.h"
@@ -18,10 +21,10 @@
 #define CCCR_BITS 0xcffff000
 #define ESCR_BITS LOW_BITS(31)
 
-/* Of NetBurst's IA32_PEBS_ENABLE. The bits above start its own PEBS, which the model lacks. */
+/* In NetBurst's IA32_PEBS_ENABLE. The higher bits enable NetBurst's PEBS, which is not modelled. */
 #define REPLAY_TAGGING_BITS LOW_BITS(25)
 
-/* Each is the first number of a bank of like registers. */
+/* A bank is a series of registers of one kind. Its id is the MSR number of the first. */
 enum bank_id {
 	MSR_PMC = 0xc1,
 	MSR_PERFEVTSEL = 0x186,
@@ -51,7 +54,7 @@ struct bank {
 	const char *name;
 };
 
-/* On NetBurst these come before the rest, whose numbers they share in part. */
+/* On NetBurst these are searched first, because some of their numbers are in common_banks too. */
 static const struct bank netburst_banks[] = {
 	{ MSR_NETBURST_COUNTER, NETBURST_COUNTERS, "a NetBurst counter" },
 	{ MSR_NETBURST_CCCR, NETBURST_COUNTERS, "a CCCR" },
@@ -100,7 +103,8 @@ static const struct bank *bank_of(u32 number)
 	return bank ? bank : find_bank(common_banks, ARRAY_SIZE(common_banks), number);
 }
 
-static u64 debugctl_as_seen(u64 value)
+/* cpu->debugctl has the bits where arch.h puts them. NetBurst's MSR has them lower. */
+static u64 debugctl_to_msr(u64 value)
 {
 	u64 fixed = DEBUGCTL_LBR | DEBUGCTL_BTF;
 
@@ -108,7 +112,7 @@ static u64 debugctl_as_seen(u64 value)
 			     : value;
 }
 
-static u64 debugctl_as_kept(u64 value)
+static u64 debugctl_from_msr(u64 value)
 {
 	u64 fixed = DEBUGCTL_LBR | DEBUGCTL_BTF;
 
@@ -157,7 +161,7 @@ static u64 writable_bits(enum bank_id id, unsigned int index)
 {
 	switch (id) {
 	case MSR_DEBUGCTL:
-		return debugctl_as_seen(config.model->debugctl);
+		return debugctl_to_msr(config.model->debugctl);
 	case MSR_DS_AREA:
 		return kernel_is_32_bit ? LOW_BITS(32) : ~0ULL;
 	case MSR_PMC:
@@ -197,7 +201,7 @@ static u64 load(const struct vcpu *cpu, enum bank_id id, unsigned int index)
 {
 	switch (id) {
 	case MSR_DEBUGCTL:
-		return debugctl_as_seen(cpu->debugctl);
+		return debugctl_to_msr(cpu->debugctl);
 	case MSR_NETBURST_COUNTER:
 		return cpu->netburst.value[index];
 	case MSR_NETBURST_CCCR:
@@ -238,7 +242,7 @@ static void store(struct vcpu *cpu, enum bank_id id, unsigned int index, u64 val
 
 	switch (id) {
 	case MSR_DEBUGCTL:
-		bts_set_debugctl(cpu, debugctl_as_kept(value));
+		bts_set_debugctl(cpu, debugctl_from_msr(value));
 		break;
 	case MSR_NETBURST_COUNTER:
 		cpu->netburst.value[index] = value & LOW_BITS(NETBURST_COUNTER_BITS);
@@ -315,7 +319,7 @@ static u64 read_other(u32 number, u64 from_qemu)
 	case MSR_PLATFORM_INFO:
 		return config.model->bus_ratio << 8;
 	case MSR_ARCH_CAPABILITIES:
-		return config.model->immunities;
+		return config.model->arch_capabilities;
 	case MSR_MISC_ENABLE:
 		return misc_enable(from_qemu);
 	default:
@@ -331,7 +335,7 @@ u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu)
 	if (!bank)
 		return lbr ? *lbr : read_other(number, from_qemu);
 
-	vcpu_tally(cpu, STAT_MSR_READS, 1);
+	vcpu_count(cpu, STAT_MSR_READS, 1);
 	if (!exists(cpu, bank->id, number - bank->id)) {
 		violation(cpu, "read of %s (0x%x), which this CPU lacks", bank->name, number);
 		return 0;
@@ -364,18 +368,18 @@ void msr_write(struct vcpu *cpu, u32 number, u64 value)
 {
 	const struct bank *bank = bank_of(number);
 	u64 *lbr = lbr_register(&cpu->lbr, number);
-	const char *objection;
+	const char *why_illegal;
 
 	if (lbr)
 		*lbr = value;
 	if (!bank)
 		return;
 
-	vcpu_tally(cpu, STAT_MSR_WRITES, 1);
-	objection = check_write(cpu, bank->id, number - bank->id, value);
-	if (objection)
+	vcpu_count(cpu, STAT_MSR_WRITES, 1);
+	why_illegal = check_write(cpu, bank->id, number - bank->id, value);
+	if (why_illegal)
 		violation(cpu, "write of 0x%llx to %s (0x%x): %s", value, bank->name, number,
-			  objection);
+			  why_illegal);
 	else
 		store(cpu, bank->id, number - bank->id, value);
 }
@@ -386,7 +390,7 @@ void msr_reset_debug_store(struct vcpu *cpu)
 	cpu->ds_area = 0;
 }
 
-void msr_lose_power(struct vcpu *cpu)
+void msr_reset_all(struct vcpu *cpu)
 {
 	msr_reset_debug_store(cpu);
 	vcpu_set_job(cpu, JOB_PT, false);

@@ -11,6 +11,6 @@ struct vcpu;
 u64 msr_read(struct vcpu *cpu, u32 number, u64 from_qemu);
 void msr_write(struct vcpu *cpu, u32 number, u64 value);
 void msr_reset_debug_store(struct vcpu *cpu);
-void msr_lose_power(struct vcpu *cpu);
+void msr_reset_all(struct vcpu *cpu);
 
 #endif

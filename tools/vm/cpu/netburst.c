@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An ESCR names an event and its rings. A counter's CCCR enables it, and picks
- * one of the few ESCRs that are wired to it.
+ * NetBurst's performance counters. An event selection control register (ESCR) names an event and
+ * the rings to count it in. A counter's configuration control register (CCCR) enables the counter,
+ * and selects one of the few ESCRs that are wired to it.
  */
 #include "netburst.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* NetBurst's own kind of PMU. It counts instructions and cycles, which are one here. */
+/* NetBurst's PMU. It counts instructions and cycles, and each instruction takes one cycle. */
 #ifndef VM_NETBURST_H
 #define VM_NETBURST_H
 

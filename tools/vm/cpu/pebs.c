@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Builds a PEBS record in the model's format, stores it, and reloads the counters. */
 #include "pebs.h"
 
 #include "arch.h"
@@ -98,7 +99,7 @@ static void add_access(const struct vcpu *cpu, struct record *record, enum event
 	add(record, latency);
 }
 
-/* Older formats also name the counters that have only overflowed. */
+/* A record's status field. Before format 3 it also names counters that have only overflowed. */
 static u64 named_counters(const struct vcpu *cpu, u64 counters)
 {
 	return counters |
@@ -171,7 +172,7 @@ static bool store_record(struct vcpu *cpu, enum event event, u64 counters)
 	}
 	if (!ds_store(cpu, DS_PEBS, buffer.index, record.words, size, buffer.index + size))
 		return true;
-	vcpu_tally(cpu, STAT_PEBS_RECORDS, 1);
+	vcpu_count(cpu, STAT_PEBS_RECORDS, 1);
 	pmi_skid(cpu, PMI_PEBS, 1);
 	if (!meets_threshold(&buffer, buffer.index + size))
 		return true;

@@ -2,9 +2,10 @@
 /*
  * A TCG plugin that adds a PMU, a Debug Store and Processor Trace to QEMU's x86 CPU.
  *
- * This file places the callbacks: one at the start of each block, and one before
- * each instruction that insn.c recognises. Ordinary instructions get none, but
- * the blocks of one instruction that step.c asks for also report their accesses.
+ * QEMU translates guest code in blocks, each of which ends at a branch or earlier. This file
+ * registers the callbacks: one at the start of each block, and one before each instruction that
+ * insn.c recognises. Other instructions get none. While step.c has QEMU make each instruction a
+ * block, memory accesses get a callback too.
  */
 #include <errno.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static void find_code_page(struct vcpu *cpu)
 		cpu->code_page = guest_register(cpu, REG_RIP) & ~PAGE_OFFSET;
 }
 
-/* Where code is running now that was translated at @address. */
+/* The current address of code that was translated at @address; see qemu_shares_blocks. */
 static u64 relocate(const struct vcpu *cpu, u64 address)
 {
 	return qemu_shares_blocks ? cpu->code_page | (address & PAGE_OFFSET) : address;
@@ -55,44 +56,44 @@ static struct insn insn_in_page(const struct vcpu *cpu, void *cookie)
 	return insn;
 }
 
-/* For a callback that runs with no job too, and may start one. */
+/* For callbacks that also run while no job is set, when cpu->code_page is out of date. */
 static struct insn insn_of(struct vcpu *cpu, void *cookie)
 {
 	find_code_page(cpu);
 	return insn_in_page(cpu, cookie);
 }
 
-static void before_question(unsigned int index, void *cookie)
+static void before_cpuid_or_rdmsr(unsigned int index, void *cookie)
 {
 	struct vcpu *cpu = &vcpus[index];
 
-	cpu->question.kind = insn_of(cpu, cookie).kind;
-	cpu->question.eax = guest_register(cpu, REG_RAX);
-	cpu->question.ecx = guest_register(cpu, REG_RCX);
-	vcpu_set_job(cpu, JOB_ANSWER, true);
+	cpu->pending_read.kind = insn_of(cpu, cookie).kind;
+	cpu->pending_read.eax = guest_register(cpu, REG_RAX);
+	cpu->pending_read.ecx = guest_register(cpu, REG_RCX);
+	vcpu_set_job(cpu, JOB_PATCH_RESULTS, true);
 }
 
-static void answer(struct vcpu *cpu)
+static void patch_results(struct vcpu *cpu)
 {
-	const struct question *question = &cpu->question;
+	const struct pending_read *read = &cpu->pending_read;
 
-	if (question->kind == INSN_CPUID)
-		identity_answer(cpu, question->eax, question->ecx);
+	if (read->kind == INSN_CPUID)
+		identity_patch_cpuid(cpu, read->eax, read->ecx);
 	else
-		guest_set_edx_eax(cpu, msr_read(cpu, question->ecx, guest_edx_eax(cpu)));
-	vcpu_set_job(cpu, JOB_ANSWER, false);
+		guest_set_edx_eax(cpu, msr_read(cpu, read->ecx, guest_edx_eax(cpu)));
+	vcpu_set_job(cpu, JOB_PATCH_RESULTS, false);
 }
 
-static void after_question(unsigned int index, void *cookie __attribute__((unused)))
+static void after_cpuid_or_rdmsr(unsigned int index, void *cookie __attribute__((unused)))
 {
-	answer(&vcpus[index]);
+	patch_results(&vcpus[index]);
 }
 
 static void before_wrmsr(unsigned int index, void *cookie)
 {
 	struct vcpu *cpu = &vcpus[index];
 
-	/* Even with no job: if this starts one, a branch noted for the last must be forgotten. */
+	/* Even with no job: if this write starts one, block_end must not hold a stale branch. */
 	cpu->block_end = insn_of(cpu, cookie);
 	msr_write(cpu, guest_register(cpu, REG_RCX), guest_edx_eax(cpu));
 }
@@ -118,9 +119,9 @@ static void before_ptwrite(unsigned int index, void *cookie)
 }
 
 /* Stale flags can put any bit in RFLAGS, and Linux 6.12, which branches on them, then dies. */
-static void before_wide_swap(unsigned int index, void *cookie __attribute__((unused)))
+static void before_cmpxchg8b(unsigned int index, void *cookie __attribute__((unused)))
 {
-	guest_settle_flags(&vcpus[index], (uintptr_t)__builtin_return_address(0));
+	guest_sync_flags(&vcpus[index], (uintptr_t)__builtin_return_address(0));
 }
 
 static void before_lidt(unsigned int index, void *cookie __attribute__((unused)))
@@ -139,7 +140,7 @@ static void before_reset_vector(unsigned int index, void *cookie __attribute__((
 	if (guest_register(&vcpus[index], REG_CR0) & CR0_PE)
 		return;
 	for (int i = 0; i < MAX_VCPUS; i++)
-		msr_lose_power(&vcpus[i]);
+		msr_reset_all(&vcpus[i]);
 	chipset_unlock_firmware();
 }
 
@@ -159,8 +160,17 @@ static void before_block_end(unsigned int index, void *cookie)
 }
 
 /*
- * Linux patches its code under an INT3. QEMU 7.2 can translate a block while another
- * CPU takes the INT3 out, and keep that block. No real CPU would, and Linux oopses.
+ * Linux puts an INT3 over an instruction while it patches it. QEMU 7.2 can keep a translation of
+ * that INT3 after it has gone:
+ *
+ *   CPU 0                                   CPU 1
+ *   writes the INT3
+ *                                           begins to translate, and reads the INT3
+ *   writes the new instruction
+ *                                           caches the block, and runs the INT3
+ *
+ * Linux no longer expects that INT3, and oopses. So check that it is still in memory, and have the
+ * code translated again if it is not.
  */
 static void before_kernel_interrupt(unsigned int index, void *cookie)
 {
@@ -170,7 +180,7 @@ static void before_kernel_interrupt(unsigned int index, void *cookie)
 
 	if (insn_end(insn) == (u64)insn.address + 1 && guest_peek(cpu, insn.address, &opcode, 1) &&
 	    opcode != OPCODE_INT3) {
-		guest_forget_translations(cpu);
+		guest_flush_translations(cpu);
 		guest_resume_at(cpu, (uintptr_t)__builtin_return_address(0), insn.address);
 	}
 	before_block_end(index, cookie);
@@ -187,8 +197,8 @@ static __attribute__((noinline)) void do_jobs(struct vcpu *cpu, struct block blo
 	if (cpu->block_end.kind == INSN_REP && cpu->block_end.address == block.address)
 		instructions = 0;
 
-	if (cpu->jobs & JOB_ANSWER)
-		answer(cpu);
+	if (cpu->jobs & JOB_PATCH_RESULTS)
+		patch_results(cpu);
 	if (cpu->jobs & JOBS_FOLLOWING_FLOW)
 		flow_enter_block(cpu, block.address);
 	if (cpu->jobs & JOB_STEP)
@@ -225,17 +235,17 @@ static qemu_exec_callback *callback_for(struct insn insn)
 	case INSN_PLAIN:
 		return NULL;
 	case INSN_CPUID:
-		return before_question;
+		return before_cpuid_or_rdmsr;
 	case INSN_RDMSR:
-		return privileged ? before_question : NULL;
+		return privileged ? before_cpuid_or_rdmsr : NULL;
 	case INSN_WRMSR:
 		return privileged ? before_wrmsr : NULL;
 	case INSN_RDPMC:
 		return before_rdpmc;
 	case INSN_PTWRITE:
 		return config.pt_of_first_cpu.features & PT_HAS_PTWRITE ? before_ptwrite : NULL;
-	case INSN_WIDE_SWAP:
-		return qemu_spoils_flags_of_wide_swaps() ? before_wide_swap : NULL;
+	case INSN_CMPXCHG8B:
+		return qemu_has_cmpxchg8b_bug() ? before_cmpxchg8b : NULL;
 	case INSN_LIDT:
 		return before_lidt;
 	case INSN_INT:
@@ -280,9 +290,9 @@ static void translate(struct qemu_block *block)
 
 		if (insn.kind == INSN_SYSCALL)
 			pmi_end_boot();
-		/* A question that ends its block is answered as the next one starts. */
-		if (callback == before_question)
-			hook(handle, after_question, insn);
+		/* If CPUID or RDMSR ends its block, do_jobs() patches the results instead. */
+		if (callback == before_cpuid_or_rdmsr)
+			hook(handle, after_cpuid_or_rdmsr, insn);
 		callback = callback_for(insn);
 		if (callback)
 			hook(handle, callback, insn);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A BTS or PT PMI skids: it arrives some output after its cause, or, if output
- * stops, some blocks after the last. The handler of a BTS PMI is metered from
- * the NMI's first instruction to its IRET.
+ * Delays and delivers the performance-monitoring interrupt (PMI).
+ *
+ * The PMI of BTS or PT skids: it arrives a few records or bytes after its cause or, if the output
+ * stops, a few blocks after the last output. For the statistics, the instructions of a BTS PMI's
+ * handler are counted, from the NMI's first instruction to its IRET.
  */
 #include "pmi.h"
 
@@ -20,7 +22,7 @@
 #define SKID_RECORDS	  3
 #define SKID_QUIET_BLOCKS 16
 
-/* perf leaves room for 170 records. Late PMIs keep clear of that edge on both sides. */
+/* perf leaves room for 170 records. A late PMI comes at least 10 records before or after that. */
 #define LATE_RECORDS_WITHIN 10
 #define LATE_RECORDS_BEYOND 180
 #define LATE_RECORDS_SPREAD 150
@@ -32,7 +34,7 @@
 /* More than the room that perf leaves, which is a record for each counter. */
 #define LATE_PEBS_RECORDS 12
 
-/* At this rate perf's 512 bytes of room for PT are its 170 records for BTS. */
+/* Scales the skid for PT: perf leaves 512 bytes of room for PT, and 170 records for BTS. */
 #define PT_BYTES_PER_RECORD 3
 
 static _Atomic bool boot_is_over;
@@ -42,7 +44,7 @@ void pmi_end_boot(void)
 	boot_is_over = true;
 }
 
-static bool has_fault(enum oddity fault)
+static bool has_fault(enum fault_or_quirk fault)
 {
 	return config.has[fault] && (boot_is_over || !config.has[QUIRK_SOUND_AT_BOOT]);
 }
@@ -55,7 +57,7 @@ bool pmi_raise(struct vcpu *cpu)
 		return false;
 	guest_apic_write(APIC_LVTPC, lvtpc | LVT_MASKED);
 	guest_send_self_nmi();
-	vcpu_tally(cpu, STAT_PMIS, 1);
+	vcpu_count(cpu, STAT_PMIS, 1);
 	return true;
 }
 
@@ -77,12 +79,12 @@ void pmi_request(struct vcpu *cpu, enum pmi_source source)
 {
 	struct skid *skid = &cpu->pmi.skids[source];
 
-	if (skid->on_its_way) /* the two merge */
+	if (skid->pending) /* this request merges with the pending one */
 		return;
 	skid->requests++;
 	if (has_fault(FAULT_LOST_PMI) && skid->requests % LOST_ONE_IN == 0)
 		return;
-	skid->on_its_way = true;
+	skid->pending = true;
 	skid->output_left = source == PMI_PEBS
 				    ? LATE_PEBS_RECORDS
 				    : skid_records(skid->requests) *
@@ -95,7 +97,7 @@ void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output)
 {
 	struct skid *skid = &cpu->pmi.skids[source];
 
-	if (skid->on_its_way && skid->output_left) {
+	if (skid->pending && skid->output_left) {
 		skid->output_left -= output < skid->output_left ? output : skid->output_left;
 		skid->quiet_blocks_left = skid_quiet_blocks(source);
 	}
@@ -103,9 +105,9 @@ void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output)
 
 static bool arrives(struct skid *skid)
 {
-	if (!skid->on_its_way || (skid->output_left && --skid->quiet_blocks_left))
+	if (!skid->pending || (skid->output_left && --skid->quiet_blocks_left))
 		return false;
-	skid->on_its_way = false;
+	skid->pending = false;
 	return true;
 }
 
@@ -114,7 +116,7 @@ void pmi_enter_block(struct vcpu *cpu, unsigned int instructions)
 	struct pmi *pmi = &cpu->pmi;
 
 	if (pmi->in_handler)
-		vcpu_tally(cpu, STAT_PMI_INSTRUCTIONS, instructions);
+		vcpu_count(cpu, STAT_PMI_INSTRUCTIONS, instructions);
 
 	if (arrives(&pmi->skids[PMI_BTS]) && pmi_raise(cpu)) {
 		pmi->nmi_pending = true;
@@ -127,8 +129,8 @@ void pmi_enter_block(struct vcpu *cpu, unsigned int instructions)
 	if (arrives(&pmi->skids[PMI_PEBS]))
 		pmi_raise(cpu);
 	vcpu_set_job(cpu, JOB_PMI_SKID,
-		     pmi->skids[PMI_BTS].on_its_way || pmi->skids[PMI_PT].on_its_way ||
-			     pmi->skids[PMI_PEBS].on_its_way);
+		     pmi->skids[PMI_BTS].pending || pmi->skids[PMI_PT].pending ||
+			     pmi->skids[PMI_PEBS].pending);
 }
 
 void pmi_enter_nmi(struct vcpu *cpu, const struct frame *interrupted)
@@ -141,8 +143,8 @@ void pmi_enter_nmi(struct vcpu *cpu, const struct frame *interrupted)
 	pmi->in_handler = true;
 	pmi->interrupted = *interrupted;
 	pmi->debugctl = cpu->debugctl;
-	vcpu_tally(cpu, STAT_BTS_PMIS, 1);
-	vcpu_tally(cpu, STAT_PMI_RECORDS, bts_records_in_buffer(cpu));
+	vcpu_count(cpu, STAT_BTS_PMIS, 1);
+	vcpu_count(cpu, STAT_PMI_RECORDS, bts_records_in_buffer(cpu));
 }
 
 void pmi_before_iret(struct vcpu *cpu, const struct frame *target)

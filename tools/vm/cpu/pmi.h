@@ -14,10 +14,10 @@ enum pmi_source {
 };
 
 struct skid {
-	unsigned int requests; /* so far; it picks the late and the lost ones */
+	unsigned int requests; /* so far; decides which PMIs are late or lost */
 
-	/* A PMI that is on its way arrives when either runs out. */
-	bool on_its_way;
+	/* A pending PMI arrives when either of the two counts reaches 0. */
+	bool pending;
 	unsigned int output_left;
 	unsigned int quiet_blocks_left;
 };
@@ -25,14 +25,14 @@ struct skid {
 struct pmi {
 	struct skid skids[NR_PMI_SOURCES];
 
-	/* With JOB_PMI_METER. */
+	/* Valid while JOB_PMI_METER is set. */
 	bool nmi_pending;
 	bool in_handler;
 	struct frame interrupted;
-	u64 debugctl; /* at that moment */
+	u64 debugctl; /* when the NMI came */
 };
 
-/* The guest is about to make a system call. */
+/* Called when a system call is first translated, which QUIRK_SOUND_AT_BOOT takes as boot's end. */
 void pmi_end_boot(void);
 
 /* Signals the local APIC now. False if LVTPC kept it from becoming an NMI. */
@@ -40,7 +40,7 @@ bool pmi_raise(struct vcpu *cpu);
 
 void pmi_request(struct vcpu *cpu, enum pmi_source source);
 
-/* The unit has put out so many more records, or bytes of PT. */
+/* Tells a pending PMI that its unit has written @output more records, or bytes of PT. */
 void pmi_skid(struct vcpu *cpu, enum pmi_source source, unsigned int output);
 
 void pmi_enter_block(struct vcpu *cpu, unsigned int instructions);

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Checks the guest's ToPA tables, writes PT's bytes to their regions, and obeys INT, STOP and END.
+ */
 #include "pt-output.h"
 
 #include <string.h>
@@ -22,7 +25,7 @@
 /* A CPU with single-entry tables asks for its PMI this far before the end. */
 #define EARLY_PMI_BYTES 512
 
-/* For FAULT_NOWRAP: the tables left behind since a trace began. A trace may change CPUs. */
+/* For FAULT_NOWRAP: the tables filled since the trace began. Global, as a trace can change CPUs. */
 static _Atomic u64 filled_tables[256];
 static _Atomic unsigned int nr_filled_tables;
 
@@ -196,7 +199,7 @@ void pt_output_write(struct vcpu *cpu, const void *bytes, size_t size)
 		bytes = (const u8 *)bytes + piece;
 		size -= piece;
 		cpu->pt.registers.byte_count += piece;
-		vcpu_tally(cpu, STAT_PT_BYTES, piece);
+		vcpu_count(cpu, STAT_PT_BYTES, piece);
 		pmi_skid(cpu, PMI_PT, piece);
 
 		if (output->interrupt_due &&

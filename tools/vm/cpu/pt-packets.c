@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A put_ function writes one packet. A send_ function also sees to what must come
- * before it: the branches that were held back, and the time. The core runs at the
+ * Encodes PT packets. A put_ function writes one packet. A send_ function first writes what must
+ * precede it: the pending TNT bits, the deferred TIPs and the timing packets. The core runs at the
  * TSC's rate, so a cycle in a CYC packet is a tick of the TSC.
  */
 #include "pt-packets.h"
@@ -38,7 +38,7 @@
 #define SHORT_TNT_BITS 6
 #define LONG_TNT_BITS  47
 
-/* An MTC has eight bits, so a longer silence would be ambiguous. */
+/* An MTC has eight bits, so a longer time without one would be ambiguous. */
 #define MAX_MTC_GAP 128
 
 #define LONG_TNT_ONE_IN 8
@@ -55,9 +55,9 @@ enum ip_form {
 	IP_WHOLE = 6,
 };
 
-unsigned int pt_whim(struct vcpu *cpu, unsigned int limit)
+unsigned int pt_random(struct vcpu *cpu, unsigned int limit)
 {
-	u32 *state = &cpu->pt.packets.whims;
+	u32 *state = &cpu->pt.packets.random_state;
 
 	*state = *state * 1664525 + 1013904223;
 	return (u64)*state * limit >> 32;
@@ -77,7 +77,7 @@ static void put(struct vcpu *cpu, unsigned int opcode, u64 payload, size_t paylo
 		pt_output_write(cpu, &packet, opcode_size + payload_size);
 }
 
-/* Precedes a packet of the moment @time, if enough cycles have passed. */
+/* Writes the CYC for a packet that is sent at @time, if the cycle threshold has passed. */
 static void put_cyc(struct vcpu *cpu, u64 time)
 {
 	unsigned int threshold = pt_field(cpu->pt.registers.control, CTL_CYC_THRESHOLD);
@@ -117,10 +117,11 @@ static void put_clocks(struct vcpu *cpu)
 }
 
 /*
- * Emulation is slow, and most MTCs would have no packet between them. Only the last
- * of a run is sent. A long silence looks like sleep, after which the TSC is sent anew.
+ * Emulation is slow, so most MTCs would have no other packet between them, and only the last of
+ * such a series is sent. After more than MAX_MTC_GAP periods a new TSC is sent instead, as a real
+ * CPU does after a sleep.
  */
-static void keep_time(struct vcpu *cpu)
+static void update_time(struct vcpu *cpu)
 {
 	struct pt_packets *packets = &cpu->pt.packets;
 	u64 count;
@@ -146,11 +147,11 @@ static enum ip_form choose_form(struct vcpu *cpu, u64 ip)
 	const struct pt_packets *packets = &cpu->pt.packets;
 	u64 change = packets->knows_last_ip ? ip ^ packets->last_ip : ~0ULL;
 
-	if (!(change >> 32) && pt_whim(cpu, LONG_IP_ONE_IN))
+	if (!(change >> 32) && pt_random(cpu, LONG_IP_ONE_IN))
 		return change >> 16 ? IP_LOW_32 : IP_LOW_16;
-	if (!(change >> 48) && pt_whim(cpu, 2))
+	if (!(change >> 48) && pt_random(cpu, 2))
 		return IP_LOW_48;
-	return is_canonical(ip) && pt_whim(cpu, 4) ? IP_SIGN_EXTENDED : IP_WHOLE;
+	return is_canonical(ip) && pt_random(cpu, 4) ? IP_SIGN_EXTENDED : IP_WHOLE;
 }
 
 static void put_ip(struct vcpu *cpu, enum ip_packet type, u64 ip)
@@ -183,7 +184,7 @@ static void put_pip(struct vcpu *cpu)
 
 void send_padding(struct vcpu *cpu)
 {
-	put(cpu, OPCODE_PAD, 0, pt_whim(cpu, MAX_PADS));
+	put(cpu, OPCODE_PAD, 0, pt_random(cpu, MAX_PADS));
 }
 
 static void flush(struct vcpu *cpu)
@@ -191,8 +192,8 @@ static void flush(struct vcpu *cpu)
 	struct pt_packets *packets = &cpu->pt.packets;
 	u64 bits = BIT(packets->tnt_count) | packets->tnt;
 
-	keep_time(cpu);
-	if (!pt_whim(cpu, PAD_ONE_IN))
+	update_time(cpu);
+	if (!pt_random(cpu, PAD_ONE_IN))
 		send_padding(cpu);
 	if (!packets->tnt_count)
 		return;
@@ -218,7 +219,9 @@ void pt_packets_reset(struct vcpu *cpu)
 	struct pt_packets *packets = &cpu->pt.packets;
 	u64 now = guest_tsc();
 
-	*packets = (struct pt_packets){ .whims = packets->whims, .cyc_time = now, .now = now };
+	*packets = (struct pt_packets){ .random_state = packets->random_state,
+					.cyc_time = now,
+					.now = now };
 	if (is_on(cpu, CTL_MTC))
 		packets->mtc_count = now / ticks_per_mtc(cpu);
 }
@@ -228,7 +231,7 @@ void send_tnt(struct vcpu *cpu, bool taken)
 	struct pt_packets *packets = &cpu->pt.packets;
 
 	if (!packets->tnt_count)
-		packets->tnt_capacity = is_on(cpu, CTL_CYC) || pt_whim(cpu, LONG_TNT_ONE_IN)
+		packets->tnt_capacity = is_on(cpu, CTL_CYC) || pt_random(cpu, LONG_TNT_ONE_IN)
 						? SHORT_TNT_BITS
 						: LONG_TNT_BITS;
 	packets->tnt = packets->tnt << 1 | taken;
@@ -241,7 +244,7 @@ void send_deferrable_tip(struct vcpu *cpu, u64 ip)
 	struct pt_packets *packets = &cpu->pt.packets;
 
 	if (packets->tnt_count && packets->nr_deferred < MAX_DEFERRED_TIPS &&
-	    !is_on(cpu, CTL_CYC) && !pt_whim(cpu, DEFER_ONE_IN))
+	    !is_on(cpu, CTL_CYC) && !pt_random(cpu, DEFER_ONE_IN))
 		packets->deferred[packets->nr_deferred++] = ip;
 	else
 		send_ip(cpu, PACKET_TIP, ip);

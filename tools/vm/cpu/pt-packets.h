@@ -17,7 +17,7 @@ enum ip_packet {
 };
 
 struct pt_packets {
-	u32 whims;
+	u32 random_state;
 
 	/* The open TNT packet, and the TIPs that wait for it. */
 	u64 tnt;
@@ -36,11 +36,11 @@ struct pt_packets {
 };
 
 /* A number below @limit, from a sequence that is the same in every boot. */
-unsigned int pt_whim(struct vcpu *cpu, unsigned int limit);
+unsigned int pt_random(struct vcpu *cpu, unsigned int limit);
 
 void pt_packets_reset(struct vcpu *cpu);
 
-/* These two may be held back. Each of the others first sends all that is. */
+/* These two may leave their packet pending. The others first send whatever is pending. */
 void send_tnt(struct vcpu *cpu, bool taken);
 void send_deferrable_tip(struct vcpu *cpu, u64 ip);
 
@@ -53,7 +53,7 @@ void send_trace_stop(struct vcpu *cpu);
 void send_clocks(struct vcpu *cpu);
 void send_padding(struct vcpu *cpu);
 
-/* @ip is where execution stands. It is sent only if packets are enabled. */
+/* @ip is the next instruction. It is sent only if packets are enabled. */
 void send_psb_group(struct vcpu *cpu, u64 ip);
 void send_overflow(struct vcpu *cpu, u64 ip);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads, checks and writes the IA32_RTIT_* MSRs. */
 #include "pt-registers.h"
 
 #include "arch.h"

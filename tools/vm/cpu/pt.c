@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tracks ContextEn, FilterEn and PacketEn, and chooses the packets for each transfer of control. */
 #include "pt.h"
 
 #include "config.h"
@@ -42,7 +43,7 @@ static bool wants_packets(const struct pt *pt)
 	return pt->context_enabled && pt->filter_enabled && pt->registers.control & CTL_BRANCH;
 }
 
-/* Sends TIP.PGE or TIP.PGD if @enabled is news. An IP outside the context stays secret. */
+/* Sends TIP.PGE or TIP.PGD if PacketEn changes. A TIP.PGD has no IP if ContextEn is now clear. */
 static void set_packets_enabled(struct vcpu *cpu, bool enabled, u64 ip)
 {
 	struct pt *pt = &cpu->pt;
@@ -129,8 +130,8 @@ static void push_return(struct pt *pt, u64 address)
 }
 
 /*
- * After a return that goes astray, perf drops the call that it skipped and libipt keeps it.
- * So no older call is relied on, which suits both.
+ * After a return that does not match its call, perf pops that call from its stack and libipt keeps
+ * it. So empty the stack: with no return compressed against an older call, both decode correctly.
  */
 static bool pop_return(struct pt *pt, u64 target)
 {
@@ -209,7 +210,7 @@ static void take(struct vcpu *cpu, const struct transfer *transfer)
 	}
 }
 
-static void overflow_now_and_then(struct vcpu *cpu, u64 ip)
+static void inject_overflows(struct vcpu *cpu, u64 ip)
 {
 	struct pt *pt = &cpu->pt;
 
@@ -218,7 +219,7 @@ static void overflow_now_and_then(struct vcpu *cpu, u64 ip)
 			end_overflow(cpu, ip);
 	} else if (pt->packets_enabled && ++pt->branches_since_overflow == OVERFLOW_EVERY) {
 		pt->branches_since_overflow = 0;
-		pt->branches_to_lose = OVERFLOW_LOSES + pt_whim(cpu, OVERFLOW_LOSES_UP);
+		pt->branches_to_lose = OVERFLOW_LOSES + pt_random(cpu, OVERFLOW_LOSES_UP);
 	}
 }
 
@@ -232,7 +233,7 @@ void pt_transfer(struct vcpu *cpu, const struct transfer *transfer)
 		send_tnt(cpu, false);
 
 	if (config.has[FAULT_PT_OVERFLOW])
-		overflow_now_and_then(cpu, transfer->to);
+		inject_overflows(cpu, transfer->to);
 	if (pt->registers.byte_count >= pt_psb_period(pt->registers.control) &&
 	    !pt->branches_to_lose)
 		synchronize(cpu, transfer->to);
@@ -249,7 +250,10 @@ void pt_cr3_written(struct vcpu *cpu, u64 next_ip)
 	set_packets_enabled(cpu, wants_packets(pt), next_ip);
 }
 
-/* Only for a trace of user mode alone, where no PIP tells the guest's packets from the host's. */
+/*
+ * Writes the packets of a loop in a KVM guest. It does so only in a trace of user mode alone,
+ * which has no PIP to tell the guest's packets from the host's.
+ */
 void pt_run_guest(struct vcpu *cpu, u64 ip)
 {
 	if ((cpu->pt.registers.control & (CTL_OS | CTL_USER | CTL_CR3_FILTER)) != CTL_USER)

@@ -13,7 +13,7 @@
 struct pt {
 	struct pt_registers registers;
 
-	/* With JOB_PT, which is the architecture's TriggerEn. */
+	/* Valid while JOB_PT is set, which stands for the architecture's TriggerEn. */
 	bool context_enabled;
 	bool filter_enabled;
 	bool packets_enabled;
@@ -38,7 +38,7 @@ void pt_stop(struct vcpu *cpu, struct insn wrmsr);
 /* Sets Stopped or Error, which ends all packets. */
 void pt_halt(struct vcpu *cpu, u64 status_bit);
 
-/* These need JOB_PT. */
+/* Call these only while JOB_PT is set. */
 void pt_transfer(struct vcpu *cpu, const struct transfer *transfer);
 void pt_cr3_written(struct vcpu *cpu, u64 next_ip);
 void pt_run_guest(struct vcpu *cpu, u64 ip);

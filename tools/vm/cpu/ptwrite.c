@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* QEMU stops decoding at the ModRM byte, so the operand is worked out here. */
+/* Emulates PTWRITE. QEMU stops decoding it at the ModRM byte, so the operand is decoded here. */
 #include "ptwrite.h"
 
 #include "guest.h"

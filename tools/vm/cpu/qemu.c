@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The differences between QEMU 7.2, 10.0 and 11.1. One plugin serves them all: a function that
- * only some have is a weak symbol, and that of the plugin API is taken wherever there is one.
+ * only some versions export is a weak symbol. Where the plugin API has a function for a job, that
+ * is used in preference to QEMU's internals.
  */
 #include "qemu.h"
 
@@ -53,7 +54,7 @@ WEAK void qemu_plugin_write_memory_hwaddr(u64 address, struct glib_array *bytes)
 WEAK void *physical_memory_map(u64 address, u64 *size, bool write);
 WEAK void queue_tb_flush(struct qemu_cpu *cpu);
 
-/* The internals that serve before those. */
+/* The internals that are used where the functions above are missing. */
 WEAK extern int singlestep;
 WEAK void x86_cpu_gdb_read_register(struct qemu_cpu *cpu, struct glib_array *out, int number);
 WEAK void x86_cpu_gdb_write_register(struct qemu_cpu *cpu, void *value, int number);
@@ -73,7 +74,7 @@ static void (*translate_block)(struct qemu_block *block);
 static __thread struct glib_array *buffer;
 static __thread void *handles[NR_REGISTERS];
 
-/* QEMU looks at this before it calls anything, and no number suits them all. */
+/* QEMU reads qemu_plugin_version before it calls the plugin, and no one value suits all three. */
 static __attribute__((constructor)) void choose_api(void)
 {
 	if (qemu_plugin_set_pc)
@@ -88,8 +89,9 @@ static void translate_with_id(u64 id __attribute__((unused)), struct qemu_block 
 }
 
 /*
- * QEMU 7.2 leaves each CPU pointing at the access callbacks of a block that has ended, and has
- * just freed them. No CPU runs until this returns.
+ * A flush of QEMU 7.2's translations frees the memory-access callbacks of every block, but each
+ * CPU still points at those of the last block that it ran. Clear those pointers before the next
+ * access uses them. No CPU runs until this returns.
  */
 static void after_flush(void)
 {
@@ -115,7 +117,7 @@ bool qemu_begin(u64 id, const struct qemu_info *info, void (*translate)(struct q
 	return true;
 }
 
-bool qemu_spoils_flags_of_wide_swaps(void)
+bool qemu_has_cmpxchg8b_bug(void)
 {
 	return qemu_plugin_version == API_OF_7_2;
 }
@@ -217,7 +219,7 @@ void qemu_jump(struct qemu_cpu *cpu, u64 rip)
 	abort();
 }
 
-/* The API only copies, which is too slow for a walk of the page tables at each branch. */
+/* Returns a pointer into RAM. The API only copies, which is too slow for a page walk per branch. */
 void *qemu_map_ram(u64 address, u64 *size)
 {
 	return (physical_memory_map ?: cpu_physical_memory_map)(address, size, true);

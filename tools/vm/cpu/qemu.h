@@ -73,16 +73,17 @@ bool cpu_restore_state(struct qemu_cpu *cpu, uintptr_t host_pc);
 bool qemu_begin(u64 id, const struct qemu_info *info, void (*translate)(struct qemu_block *),
 		void (*at_exit)(void));
 
-/* QEMU 7.2 derives the flags of CMPXCHG8B and CMPXCHG16B by the rule of an earlier block. */
-bool qemu_spoils_flags_of_wide_swaps(void);
+/* QEMU 7.2 computes the flags of CMPXCHG8B and CMPXCHG16B from an earlier block's stale state. */
+bool qemu_has_cmpxchg8b_bug(void);
 
 /*
- * Later ones use a block wherever its page is mapped, and tell only where they first met it.
- * RIP is then always in the page of the running block.
+ * From 10.0 on, QEMU shares a translated block between all mappings of its page, and tells the
+ * plugin only the address at which it was translated. RIP is always in the page of the running
+ * block, so that gives the real address.
  */
 extern bool qemu_shares_blocks;
 
-/* Returns its size. */
+/* Returns the instruction's size. */
 size_t qemu_copy_insn(const struct qemu_insn *insn, u8 bytes[QEMU_MAX_INSN_SIZE]);
 
 /* The bytes last until the next call. */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Registers are exact only between blocks, so while any CPU steps, QEMU is told
- * to make each instruction a block. It keeps those apart from its ordinary
- * blocks, and nothing has to be flushed on the way in or out.
+ * Counts events one instruction at a time, for PEBS and for the load and store events.
+ *
+ * Registers are exact only between blocks, so while any CPU steps, QEMU is told to make each
+ * instruction a block. QEMU caches those apart from its ordinary blocks, so nothing has to be
+ * flushed when stepping starts or stops.
  */
 #include "step.h"
 
@@ -30,7 +32,7 @@ void step_begin(struct vcpu *cpu, u64 address)
 {
 	struct step *step = &cpu->step;
 
-	if (step->begun && step->address == address) /* another round of a REP */
+	if (step->begun && step->address == address) /* another iteration of a REP */
 		return;
 	step->begun = true;
 	step->address = address;
@@ -57,7 +59,7 @@ void step_arrive(struct vcpu *cpu, u64 next_ip, const struct frame *frame)
 	struct step *step = &cpu->step;
 	enum ring ring = ring_of_code(step->address);
 
-	/* Only a branch can retire and lead to itself. The rest have faulted, or go round again. */
+	/* At the same address again, a non-branch has not retired: it faulted, or is a REP. */
 	if (!step->begun || (next_ip == step->address && !is_branch))
 		return;
 	step->begun = false;

@@ -14,7 +14,7 @@ struct step {
 
 	/* Once it has retired. */
 	u64 next_ip;
-	const struct frame *frame; /* of an event that came next, or NULL */
+	const struct frame *frame; /* of an interrupt or exception that came next, or NULL */
 };
 
 /* Sets or clears JOB_STEP, from the next block on. */
@@ -23,7 +23,7 @@ void step_set_wanted(struct vcpu *cpu, bool wanted);
 /* False until the first CPU steps. */
 bool step_is_in_use(void);
 
-/* These need JOB_STEP. */
+/* Call these only while JOB_STEP is set. */
 void step_begin(struct vcpu *cpu, u64 address);
 void step_access(struct vcpu *cpu, u64 address, bool loads, bool stores);
 void step_arrive(struct vcpu *cpu, u64 next_ip, const struct frame *frame);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Integer types, bit macros and tests of addresses that the whole plugin uses. */
 #ifndef VM_TYPES_H
 #define VM_TYPES_H
 
@@ -21,10 +22,10 @@ enum ring {
 	NR_RINGS
 };
 
-/* The CPU never enters long mode. Fixed before the guest starts. */
+/* True if the CPU never enters long mode. Fixed before the guest starts. */
 extern bool kernel_is_32_bit;
 
-/* Linux runs in the top half of 64 bits or the top quarter of 32, and nothing else can. */
+/* Only Linux itself runs in the top half of a 64-bit address space, or top quarter of a 32-bit. */
 static inline enum ring ring_of_code(u64 address)
 {
 	return address >= (kernel_is_32_bit ? 0xc0000000 : BIT(63)) ? RING_KERNEL : RING_USER;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The array of virtual CPUs, their statistics, and the reporting of violations. */
 #include "vcpu.h"
 
 #include <stdarg.h>
@@ -18,7 +19,7 @@ uint64_t vcpus_total(enum statistic which)
 	return total;
 }
 
-u64 vcpu_answer_statistic(struct vcpu *cpu, u32 subleaf)
+u64 vcpu_read_statistic(struct vcpu *cpu, u32 subleaf)
 {
 	if (subleaf < NR_STATISTICS)
 		return vcpus_total(subleaf);
@@ -40,7 +41,7 @@ void violation(struct vcpu *cpu, const char *format, ...)
 	char text[sizeof(previous)];
 	va_list arguments;
 
-	vcpu_tally(cpu, STAT_VIOLATIONS, 1);
+	vcpu_count(cpu, STAT_VIOLATIONS, 1);
 	if (reports == MAX_REPORTS)
 		return;
 

@@ -20,13 +20,13 @@
 
 #define MAX_VCPUS 8
 
-/* Reasons to look at each block. With none, the callbacks return at once. */
+/* A job is work that the plugin must do at each block. With none, the callbacks return at once. */
 enum job {
-	JOB_ANSWER = BIT(0), /* a CPUID or RDMSR waits for its results */
+	JOB_PATCH_RESULTS = BIT(0), /* the results of a CPUID or RDMSR must be patched */
 	JOB_BTS = BIT(1),
 	JOB_COUNT = BIT(2),
 	JOB_PMI_SKID = BIT(3),	/* a PMI that skids is on its way to the APIC */
-	JOB_PMI_METER = BIT(4), /* a BTS PMI got there, and its handler has not returned */
+	JOB_PMI_METER = BIT(4), /* a BTS PMI was delivered, and its handler has not returned */
 	JOB_PT = BIT(5),
 	JOB_STEP = BIT(6), /* counts by the instruction, in place of JOB_COUNT */
 	JOB_COUNT_NETBURST = BIT(7),
@@ -35,7 +35,7 @@ enum job {
 };
 
 /* A CPUID or RDMSR that QEMU is executing, and whose results are then corrected. */
-struct question {
+struct pending_read {
 	enum insn_kind kind;
 	u32 eax, ecx;
 };
@@ -43,8 +43,8 @@ struct question {
 struct vcpu {
 	unsigned int jobs;
 	u64 code_page;	       /* of the running block, while there is a job */
-	struct insn block_end; /* if begun since the last block started */
-	struct question question;
+	struct insn block_end; /* the instruction that ends the running block, once it has begun */
+	struct pending_read pending_read;
 
 	u64 debugctl; /* with its bits where arch.h has them */
 	u64 ds_area;
@@ -80,13 +80,13 @@ static inline void vcpu_set_job(struct vcpu *cpu, enum job job, bool wanted)
 	cpu->jobs = wanted ? cpu->jobs | job : cpu->jobs & ~job;
 }
 
-static inline void vcpu_tally(struct vcpu *cpu, enum statistic which, u64 amount)
+static inline void vcpu_count(struct vcpu *cpu, enum statistic which, u64 amount)
 {
 	__atomic_store_n(&cpu->stats[which], cpu->stats[which] + amount, __ATOMIC_RELAXED);
 }
 
 uint64_t vcpus_total(enum statistic which);
-u64 vcpu_answer_statistic(struct vcpu *cpu, u32 subleaf);
+u64 vcpu_read_statistic(struct vcpu *cpu, u32 subleaf);
 
 /* The guest broke a rule of the architecture. It runs on, and dstrace-vm fails at the end. */
 void violation(struct vcpu *cpu, const char *format, ...) __attribute__((format(printf, 2, 3)));
