@@ -2,13 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli.h"
-#include "diff.h"
-#include "export.h"
-#include "hist.h"
-#include "machine.h"
-#include "record.h"
-#include "show.h"
+#include "common/cli.h"
+#include "diff/diff_command.h"
+#include "export/export.h"
+#include "hist/hist.h"
+#include "info.h"
+#include "record/record.h"
+#include "show/show.h"
 
 static const struct command *const commands[] = {
 	&run_command,  &record_command, &show_command,	   &hist_command, &export_command,

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "diff_command.h"
+#include "print/terminal.h"
+
+#define DEFAULT_CONTEXT 8
+
+/* As diff(1) has them. */
+enum {
+	EXIT_EQUAL,
+	EXIT_DIFFERENT,
+	EXIT_TROUBLE
+};
+
+struct request {
+	struct dstrace_diff_options options;
+	enum format format;
+};
+
+static void take_name(struct comparison *comparison, const char *name)
+{
+	if (comparison->names[1])
+		cli_usage_error("unexpected argument '%s'; diff takes two recordings", name);
+	comparison->names[comparison->names[0] != NULL] = name;
+}
+
+static void parse_options(int argc, char **argv, struct request *request,
+			  struct comparison *comparison)
+{
+	enum {
+		OBJECT = 256,
+		ALL,
+		CONTEXT,
+		FORMAT
+	};
+	static const struct option known[] = {
+		{ "object", required_argument, NULL, OBJECT },
+		{ "all", no_argument, NULL, ALL },
+		{ "context", required_argument, NULL, CONTEXT },
+		{ "format", required_argument, NULL, FORMAT },
+		TERMINAL_OPTIONS,
+		{ 0 },
+	};
+
+	while (optind < argc && strcmp(argv[optind], "--") != 0) {
+		int option = cli_next_option(argc, argv, "", known);
+
+		if (terminal_option(option, optarg))
+			continue;
+		if (option == OBJECT)
+			request->options.object = optarg;
+		else if (option == ALL)
+			request->options.all = true;
+		else if (option == CONTEXT)
+			request->options.keep =
+				strcmp(optarg, "0") != 0 ? cli_limit("--context", optarg) : 0;
+		else if (option != FORMAT)
+			take_name(comparison, argv[optind++]);
+		else if (!strcmp(optarg, "text") || !strcmp(optarg, "json"))
+			request->format = cli_format(optarg);
+		else
+			cli_usage_error("--format takes text or json, not '%s'", optarg);
+	}
+	while (++optind < argc)
+		take_name(comparison, argv[optind]);
+	if (!comparison->names[1])
+		cli_usage_error("name two recordings, such as good.data and bad.data");
+	if (!strcmp(comparison->names[0], "-") && !strcmp(comparison->names[1], "-"))
+		cli_usage_error("only one of the recordings can be standard input");
+	if (request->options.all && request->options.object)
+		cli_usage_error("choose --all or --object, not both");
+}
+
+static int compare(struct comparison *comparison, const struct dstrace_diff_options *options,
+		   struct dstrace_error *error)
+{
+	const struct dstrace_symbols_options naming = { sizeof(naming), cli_warn_once, NULL };
+	struct dstrace_diff_run *runs = comparison->runs;
+	const struct dstrace_diff_pair *pair;
+	int err = 0;
+
+	for (int i = 0; i < 2 && !err; i++) {
+		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error);
+		if (!err)
+			err = dstrace_symbols_open(runs[i].trace, &naming, &runs[i].symbols, error);
+	}
+	if (!err)
+		err = dstrace_diff_open(&runs[0], &runs[1], options, &comparison->diff, error);
+	while (!err && (pair = dstrace_diff_pair(comparison->diff, comparison->pairs))) {
+		comparison->pairs++;
+		comparison->differing += pair->outcome != DSTRACE_DIFF_EQUAL;
+		comparison->common += pair->common;
+	}
+	return err;
+}
+
+static int report(struct comparison *comparison, enum format format)
+{
+	const char *object = dstrace_diff_object(comparison->diff);
+	struct output *out = &comparison->out;
+
+	if (!comparison->common && !comparison->differing) {
+		cli_message("neither recording has a branch in %s, so there is nothing to compare",
+			    object ? object : "user mode");
+		return EXIT_TROUBLE;
+	}
+	terminal_begin_output();
+	out->fd = STDOUT_FILENO;
+	(format == FORMAT_JSON ? diff_print_json : diff_print_text)(comparison);
+	if (!output_finish(out))
+		return EXIT_TROUBLE;
+	return comparison->differing ? EXIT_DIFFERENT : EXIT_EQUAL;
+}
+
+static int run(int argc, char **argv)
+{
+	static struct comparison comparison;
+	struct request request = {
+		.options = { .size = sizeof(request.options),
+			     .keep = DEFAULT_CONTEXT,
+			     .progress = progress_callback },
+		.format = FORMAT_TEXT,
+	};
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	int status = EXIT_TROUBLE;
+
+	parse_options(argc, argv, &request, &comparison);
+	progress_begin(-1);
+	if (compare(&comparison, &request.options, &error))
+		cli_message("%s", error.message);
+	else
+		status = report(&comparison, request.format);
+	dstrace_diff_close(comparison.diff);
+	for (int i = 0; i < 2; i++) {
+		dstrace_symbols_close(comparison.runs[i].symbols);
+		dstrace_trace_close(comparison.runs[i].trace);
+	}
+	return status;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "find where two runs of a program part",
+	.help = "Usage: dstrace diff [--object FILE | --all] [--context N] [--format text|json] A B\n"
+		"\n"
+		"Finds the first branch in the program's own code on which two recordings disagree,\n"
+		"wherever it was loaded. Exits with 0 if there is none, 1 if there is, 2 on trouble.\n"
+		"\n"
+		"  --object FILE      compare this program or library instead of the main program\n"
+		"  --all              compare everything, also the loader and the C library\n"
+		"  --context N        print the last N common branches (default 8)\n"
+		"  --format FORMAT    text (the default) or json\n" TERMINAL_HELP "\n"
+		"Example:\n"
+		"  dstrace record -o good.data -- ./parse good.txt\n"
+		"  dstrace record -o bad.data -- ./parse bad.txt\n"
+		"  dstrace diff good.data bad.data\n",
+	.run = run,
+};

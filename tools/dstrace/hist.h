@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef HIST_H
-#define HIST_H
-
-#include "cli.h"
-
-extern const struct command hist_command;
-
-#endif

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "common/input.h"
+#include "hist.h"
+#include "hist_table.h"
+#include "print/terminal.h"
+#include "record/record.h"
+
+#define DEFAULT_TOP 20
+
+/* On a full screen: the heading, the count of the rest, and the cursor. */
+#define SPARE_LINES 3
+
+#define CLEAR_SCREEN "\033[H\033[J"
+
+struct request {
+	struct input input;
+	struct filter filter;
+	enum hist_key by;
+	enum format format;
+	size_t top;
+	bool refreshed;
+	struct output out;
+
+	/* For a live command: a command line of dstrace record. */
+	char **words;
+	int word_count;
+};
+
+static enum hist_key parse_key(const char *name)
+{
+	for (enum hist_key key = 0; key < HIST_KEYS; key++) {
+		if (!strcmp(name, hist_key_names[key]))
+			return key;
+	}
+	cli_usage_error("--by takes function, edge, line, addr or data, not '%s'", name);
+}
+
+static void pass_on(struct request *request, char *option, char *argument)
+{
+	request->words[request->word_count++] = option;
+	if (argument)
+		request->words[request->word_count++] = argument;
+}
+
+enum {
+	BY = INPUT_OPTIONS_END,
+	TOP,
+	FORMAT,
+	KERNEL,
+	MIN_LATENCY,
+};
+
+static void take_option(struct request *request, int option)
+{
+	if (option == BY)
+		request->by = parse_key(optarg);
+	else if (option == TOP)
+		request->top = strcmp(optarg, "all") != 0 ? cli_limit("--top", optarg) : SIZE_MAX;
+	else if (option == FORMAT && strcmp(optarg, "text") != 0 && strcmp(optarg, "json") != 0)
+		cli_usage_error("--format takes text or json, not '%s'", optarg);
+	else if (option == FORMAT)
+		request->format = cli_format(optarg);
+	else if (option == 'b')
+		pass_on(request, "-b", optarg);
+	else if (option == 'e')
+		pass_on(request, "-e", optarg);
+	else if (option == 'c')
+		pass_on(request, "-c", optarg);
+	else if (option == MIN_LATENCY)
+		pass_on(request, "--min-latency", optarg);
+	else if (option == KERNEL)
+		pass_on(request, "--kernel", NULL);
+	else if (!filter_option(&request->filter, option, optarg) &&
+		 !terminal_option(option, optarg))
+		input_option(&request->input, option, optarg);
+}
+
+static void parse_options(int argc, char **argv, struct request *request)
+{
+	static const struct option known[] = {
+		INPUT_OPTIONS,
+		FILTER_OPTIONS,
+		TERMINAL_OPTIONS,
+		{ "by", required_argument, NULL, BY },
+		{ "top", required_argument, NULL, TOP },
+		{ "format", required_argument, NULL, FORMAT },
+		{ "backend", required_argument, NULL, 'b' },
+		{ "event", required_argument, NULL, 'e' },
+		{ "count", required_argument, NULL, 'c' },
+		{ "min-latency", required_argument, NULL, MIN_LATENCY },
+		{ "kernel", no_argument, NULL, KERNEL },
+		{ 0 },
+	};
+	const struct input *input = &request->input;
+	int option;
+
+	pass_on(request, argv[0], NULL);
+	while ((option = cli_next_option(argc, argv, "i:b:e:c:", known)) != -1)
+		take_option(request, option);
+	if (!request->top)
+		request->top = request->format == FORMAT_JSON ? SIZE_MAX : DEFAULT_TOP;
+	if (optind == argc && request->word_count > 1)
+		cli_usage_error("%s goes with a command, as in: dstrace hist -- ls",
+				request->words[1]);
+	if (optind < argc && strcmp(argv[optind - 1], "--") != 0)
+		cli_usage_error(
+			"unexpected argument '%s'; a recording is named with -i, and a command after --",
+			argv[optind]);
+	if (optind < argc && (input->recording || input->raw_path || input->images))
+		cli_usage_error("name a recording or a command, not both");
+}
+
+static bool suits(const struct request *request, const struct dstrace_trace *trace)
+{
+	bool samples = dstrace_trace_info(trace)->kind == DSTRACE_TRACE_PEBS;
+
+	return request->by != (samples ? BY_EDGE : BY_DATA);
+}
+
+static void explain(const struct hist_table *table, const struct dstrace_trace *trace)
+{
+	const struct dstrace_thread *thread;
+
+	for (size_t i = 0; (thread = dstrace_trace_thread(trace, i)); i++) {
+		if (thread->overwritten) {
+			cli_message(
+				"this is a flight recording: only the end of the run is counted");
+			break;
+		}
+	}
+	if (table->total)
+		return;
+	if (table->filter.tid_count || filter_has_places(&table->filter))
+		cli_message("nothing passes the filters");
+	else if (table->by == BY_DATA)
+		cli_message("no sample has a data address; record with -e loads or -e stores");
+	else
+		cli_message("no %s were recorded", table->samples ? "samples" : "branches");
+}
+
+static bool print_result(void *context, struct dstrace_trace *trace)
+{
+	struct request *request = context;
+	struct hist_table table = { .by = request->by, .filter = request->filter };
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	bool printed = false;
+	int err;
+
+	if (!suits(request, trace)) {
+		cli_message(
+			request->by == BY_EDGE
+				? "samples have no edges; choose --by function, line, addr or data"
+				: "branches have no data addresses; record with -b pebs -e loads");
+		return false;
+	}
+	if (!filter_check(&request->filter, trace))
+		return false;
+	progress_begin(-1);
+	err = input_set_decoding(&request->input, trace, &error)
+		      ?: hist_table_fill(&table, trace, &error) ?: dstrace_trace_check(trace, &error);
+	progress_clear();
+	if (!err || err == -EBADMSG) {
+		if (request->refreshed)
+			output_printf(&request->out, CLEAR_SCREEN);
+		if (request->format == FORMAT_JSON)
+			hist_print_json(&table, request->top, !err, &request->out);
+		else
+			hist_print_text(&table, request->top, &request->out);
+		printed = output_finish(&request->out);
+	}
+	if (err)
+		cli_message("%s", error.message);
+	else
+		explain(&table, trace);
+	hist_table_free(&table);
+	return printed && !err;
+}
+
+/* What goes wrong here goes wrong again at the end, and is told then. */
+static void refresh(void *context, struct dstrace_trace *trace)
+{
+	struct request *request = context;
+	struct hist_table table = { .by = request->by, .filter = request->filter, .quiet = true };
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	size_t top = request->top;
+	struct winsize screen;
+
+	if (!suits(request, trace) || input_set_decoding(&request->input, trace, &error))
+		return;
+	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) && screen.ws_row > SPARE_LINES &&
+	    top > (size_t)screen.ws_row - SPARE_LINES)
+		top = screen.ws_row - SPARE_LINES;
+	hist_table_fill(&table, trace, &error);
+	output_printf(&request->out, CLEAR_SCREEN);
+	hist_print_text(&table, top, &request->out);
+	output_flush(&request->out);
+	request->refreshed = true;
+	hist_table_free(&table);
+}
+
+static int run_live(struct request *request, char **command)
+{
+	struct observer observer = { .conclude = print_result, .context = request };
+
+	if (request->format == FORMAT_TEXT && isatty(STDOUT_FILENO))
+		observer.glance = refresh;
+	pass_on(request, "--", NULL);
+	while (*command)
+		pass_on(request, *command++, NULL);
+	optind = 1;
+	return record_observed(request->word_count, request->words, &observer);
+}
+
+static int run_recorded(struct request *request)
+{
+	struct dstrace_trace *trace = input_open(&request->input, true);
+	bool printed;
+
+	if (!trace)
+		return EXIT_FAILURE;
+	terminal_begin_output();
+	printed = print_result(request, trace);
+	dstrace_trace_close(trace);
+	return printed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run(int argc, char **argv)
+{
+	static struct request request;
+	int status;
+
+	request.out.fd = STDOUT_FILENO;
+	/* A word such as -bpt is passed on as two. */
+	request.words = calloc(2 * (size_t)argc + 1, sizeof(char *));
+	if (!request.words) {
+		cli_message("out of memory");
+		return EXIT_FAILURE;
+	}
+	parse_options(argc, argv, &request);
+	status = optind < argc ? run_live(&request, argv + optind) : run_recorded(&request);
+	free(request.words);
+	return status;
+}
+
+const struct command hist_command = {
+	.name = "hist",
+	.summary = "count branches or samples by function, edge, line or address",
+	.help = "Usage: dstrace hist [OPTIONS] [INPUT | -- COMMAND [ARGUMENT...]]\n"
+		"\n"
+		"Counts the taken branches of a recording, each where it starts, or its samples.\n"
+		"With COMMAND it records that, and on a terminal shows the counts as they grow.\n"
+		"\n"
+		"  --by KEY           function (the default), edge, line, addr, or data for the\n"
+		"                     address that a sampled load or store used\n"
+		"  --top N|all        how many rows (default 20, and all in JSON)\n"
+		"  --format FORMAT    text (the default) or json\n" INPUT_HELP FILTER_HELP
+			TERMINAL_HELP "  -b, -e, -c, --min-latency, --kernel\n"
+		"                     with COMMAND: as for 'dstrace record'\n"
+		"\n"
+		"Examples:\n"
+		"  dstrace hist --by edge --top 10\n"
+		"  dstrace hist -i perf.data --by line --function 'parse_*'\n"
+		"  dstrace hist -- gzip -k big.tar\n",
+	.run = run,
+};

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "hist_table.h"
+#include "print/labels.h"
+#include "print/terminal.h"
+
+#define BAR_WIDTH 20
+
+struct sheet {
+	struct output *out;
+	const struct palette *palette;
+	int count_width;
+};
+
+static void put_coloured(const struct sheet *sheet, const char *colour, const char *name)
+{
+	output_printf(sheet->out, "%s", colour);
+	print_name(sheet->out, name, escape_for_terminal);
+	output_printf(sheet->out, "%s", sheet->palette->plain);
+}
+
+static const char *hidden_name(const struct hist_place *place)
+{
+	return place->untraced ? "[untraced]" : "[kernel]";
+}
+
+static void put_line(const struct sheet *sheet, const struct dstrace_location *location)
+{
+	put_coloured(sheet, sheet->palette->place, basename(location->file));
+	output_printf(sheet->out, ":%u", location->line);
+}
+
+/* A function or a line. */
+static void put_group(const struct sheet *sheet, const struct dstrace_location *location,
+		      enum hist_key by)
+{
+	if (by == BY_LINE && location->file) {
+		put_line(sheet, location);
+		output_printf(sheet->out, "  ");
+	}
+	put_coloured(sheet, sheet->palette->function, location->function ?: "??");
+	if (location->object) {
+		output_printf(sheet->out, "  ");
+		put_coloured(sheet, sheet->palette->note, basename(location->object));
+	}
+}
+
+static void put_address(const struct sheet *sheet, const struct hist_place *place)
+{
+	const struct dstrace_location *location = place->location;
+
+	if (location->function) {
+		put_coloured(sheet, sheet->palette->function, location->function);
+		output_printf(sheet->out, "+0x%" PRIx64, location->function_offset);
+	} else {
+		put_coloured(sheet, sheet->palette->note, basename(location->object ?: "??"));
+		output_printf(sheet->out, "%s0x%" PRIx64, location->has_offset ? "+" : " ",
+			      location->has_offset ? location->offset : place->address);
+	}
+	if (location->file) {
+		output_printf(sheet->out, " ");
+		put_line(sheet, location);
+	}
+}
+
+static void put_place(const struct sheet *sheet, const struct hist_place *place, enum hist_key by)
+{
+	if (!place->location)
+		put_coloured(sheet, sheet->palette->note, hidden_name(place));
+	else if (by == BY_FUNCTION || by == BY_LINE)
+		put_group(sheet, place->location, by);
+	else
+		put_address(sheet, place);
+}
+
+static void put_bar(const struct sheet *sheet, uint64_t count, uint64_t largest, uint64_t total)
+{
+	char bar[BAR_WIDTH + 1] = "";
+
+	memset(bar, '#', (size_t)(0.5 + BAR_WIDTH * (double)count / (double)largest));
+	output_printf(sheet->out, "%*" PRIu64 " %5.1f%% %-*s  ", sheet->count_width, count,
+		      100 * (double)count / (double)total, BAR_WIDTH, bar);
+}
+
+static uint64_t least_latency(size_t bucket)
+{
+	return bucket ? 1ULL << (bucket - 1) : 0;
+}
+
+static uint64_t most_latency(size_t bucket)
+{
+	return bucket ? 2 * least_latency(bucket) - 1 : 0;
+}
+
+static void print_latencies(const struct sheet *sheet, const uint64_t *counts)
+{
+	uint64_t largest = 0, total = 0, printed = 0;
+
+	for (size_t i = 0; i < LATENCY_BUCKETS; i++) {
+		total += counts[i];
+		largest = counts[i] > largest ? counts[i] : largest;
+	}
+	if (total)
+		output_printf(sheet->out, "\n%sLatency in cycles%s\n", sheet->palette->heading,
+			      sheet->palette->plain);
+	for (size_t i = 0; printed < total; i++) {
+		printed += counts[i];
+		if (!printed)
+			continue;
+		put_bar(sheet, counts[i], largest, total);
+		output_printf(sheet->out, "%" PRIu64 "-%" PRIu64 "\n", least_latency(i),
+			      most_latency(i));
+	}
+}
+
+void hist_print_text(const struct hist_table *table, size_t top, struct output *out)
+{
+	struct sheet sheet = { out, terminal_palette(out->fd),
+			       snprintf(NULL, 0, "%" PRIu64, table->total) };
+	static const char *const units[2][2] = { { "branches", "branch" },
+						 { "samples", "sample" } };
+
+	output_printf(out, "%s%" PRIu64 " %s by %s", sheet.palette->heading, table->total,
+		      units[table->samples][table->total == 1], hist_key_names[table->by]);
+	if (table->gaps)
+		output_printf(out, ", and %" PRIu64 " gap%s", table->gaps,
+			      plural(table->gaps, "s"));
+	output_printf(out, "%s\n", sheet.palette->plain);
+	for (size_t i = 0; i < table->count && i < top; i++) {
+		const struct hist_row *row = &table->rows[i];
+
+		put_bar(&sheet, row->count, table->rows[0].count, table->total);
+		if (row->at.location && (table->by == BY_ADDR || table->by == BY_DATA))
+			output_printf(out, "0x%" PRIx64 "  ", row->at.address);
+		put_place(&sheet, &row->at, table->by);
+		if (table->by == BY_EDGE) {
+			output_printf(out, " -> ");
+			put_place(&sheet, &row->to, table->by);
+		}
+		output_printf(out, "\n");
+	}
+	if (table->count > top)
+		output_printf(out, "and %zu more\n", table->count - top);
+	print_latencies(&sheet, table->latencies);
+}
+
+/* A JSON object that is being written. */
+struct members {
+	struct output *out;
+	size_t count;
+};
+
+static void put_key(struct members *members, const char *key)
+{
+	output_printf(members->out, "%s\"%s\":", members->count++ ? "," : "", key);
+}
+
+static void put_string(struct members *members, const char *key, const char *value)
+{
+	if (!value)
+		return;
+	put_key(members, key);
+	print_name(members->out, value, escape_for_json);
+}
+
+static void put_number(struct members *members, const char *key, uint64_t value)
+{
+	put_key(members, key);
+	output_printf(members->out, "\"0x%" PRIx64 "\"", value);
+}
+
+static void put_location(struct members *members, const struct hist_place *place, enum hist_key by)
+{
+	const struct dstrace_location *location = place->location;
+	bool exact = by != BY_FUNCTION && by != BY_LINE;
+
+	if (exact)
+		put_number(members, "address", place->address);
+	put_string(members, "object", location->object);
+	if (exact && location->has_offset)
+		put_number(members, "offset", location->offset);
+	put_string(members, by == BY_DATA ? "variable" : "function", location->function);
+	if (exact && location->function)
+		put_number(members, by == BY_DATA ? "variable_offset" : "function_offset",
+			   location->function_offset);
+	if (by != BY_FUNCTION && location->file) {
+		put_string(members, "file", location->file);
+		output_printf(members->out, ",\"line\":%u", location->line);
+	}
+}
+
+static void put_json_place(struct output *out, const char *key, const struct hist_place *place,
+			   enum hist_key by)
+{
+	struct members members = { .out = out };
+
+	output_printf(out, ",\"%s\":{", key);
+	if (place->location)
+		put_location(&members, place, by);
+	else
+		put_string(&members, "object", hidden_name(place));
+	output_printf(out, "}");
+}
+
+void hist_print_json(const struct hist_table *table, size_t top, bool complete, struct output *out)
+{
+	const char *comma = "";
+
+	output_printf(out,
+		      "{\"version\":" JSON_VERSION
+		      ",\"by\":\"%s\",\"unit\":\"%s\",\"total\":%" PRIu64 ",\"gaps\":%" PRIu64
+		      ",\"distinct\":%zu,\"rows\":[",
+		      hist_key_names[table->by], table->samples ? "samples" : "branches",
+		      table->total, table->gaps, table->count);
+	for (size_t i = 0; i < table->count && i < top; i++) {
+		const struct hist_row *row = &table->rows[i];
+
+		output_printf(out, "%s\n{\"count\":%" PRIu64, i ? "," : "", row->count);
+		put_json_place(out, table->by == BY_EDGE ? "from" : "at", &row->at, table->by);
+		if (table->by == BY_EDGE)
+			put_json_place(out, "to", &row->to, table->by);
+		output_printf(out, "}");
+	}
+	output_printf(out, "\n],\"latency\":[");
+	for (size_t i = 0; i < LATENCY_BUCKETS; i++) {
+		if (!table->latencies[i])
+			continue;
+		output_printf(out,
+			      "%s{\"min\":%" PRIu64 ",\"max\":%" PRIu64 ",\"count\":%" PRIu64 "}",
+			      comma, least_latency(i), most_latency(i), table->latencies[i]);
+		comma = ",";
+	}
+	output_printf(out, "],\"complete\":%s}\n", complete ? "true" : "false");
+}

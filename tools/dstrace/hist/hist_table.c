@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <dstrace/edges.h>
+
+#include "hist_table.h"
+#include "print/terminal.h"
+
+#define FIRST_ROOM 4096
+
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+const char *const hist_key_names[HIST_KEYS] = { "function", "edge", "line", "addr", "data" };
+
+static int compare_names(const char *left, const char *right)
+{
+	if (left == right)
+		return 0;
+	return left && right ? strcmp(left, right) : COMPARE(!left, !right);
+}
+
+/* The same code is one place, wherever each process had it mapped. */
+static uint64_t offset_of(const struct hist_place *place)
+{
+	return place->location->has_offset ? place->location->offset : place->address;
+}
+
+/* What has no line goes by its function, and what has no function by its object. */
+static int compare_places(const struct hist_place *left, const struct hist_place *right,
+			  enum hist_key by)
+{
+	const struct dstrace_location *a = left->location, *b = right->location;
+	int order;
+
+	if (!a || !b)
+		return COMPARE(!a, !b) ?: COMPARE(left->untraced, right->untraced);
+	order = compare_names(a->object, b->object);
+	if (order)
+		return order;
+	if (by == BY_LINE && (a->file || b->file))
+		return compare_names(a->file, b->file) ?: COMPARE(a->line, b->line);
+	if (by != BY_FUNCTION && by != BY_LINE)
+		return COMPARE(offset_of(left), offset_of(right));
+	if (!a->function || !b->function)
+		return COMPARE(!a->function, !b->function);
+	return COMPARE(offset_of(left) - a->function_offset, offset_of(right) - b->function_offset)
+		       ?: compare_names(a->function, b->function);
+}
+
+static int compare_keys(const void *left, const void *right, void *context)
+{
+	const struct hist_table *table = context;
+	const struct hist_row *a = left, *b = right;
+	int order = compare_places(&a->at, &b->at, table->by);
+
+	return order || table->by != BY_EDGE ? order : compare_places(&a->to, &b->to, table->by);
+}
+
+static int compare_counts(const void *left, const void *right, void *context)
+{
+	const struct hist_row *a = left, *b = right;
+
+	return COMPARE(b->count, a->count) ?: compare_keys(left, right, context);
+}
+
+static void merge_rows(struct hist_table *table)
+{
+	struct hist_row *kept = table->rows;
+
+	if (!table->count)
+		return;
+	qsort_r(table->rows, table->count, sizeof(*kept), compare_keys, table);
+	for (const struct hist_row *row = kept + 1; row < table->rows + table->count; row++) {
+		if (compare_keys(kept, row, table)) {
+			*++kept = *row;
+			continue;
+		}
+		kept->count += row->count;
+		/* So that the result does not depend on the order of counting. */
+		if (row->at.address < kept->at.address) {
+			kept->at = row->at;
+			kept->to = row->to;
+		}
+	}
+	table->count = kept + 1 - table->rows;
+}
+
+static bool add_row(struct hist_table *table, const struct hist_row *row)
+{
+	if (table->count == table->room) {
+		merge_rows(table);
+		if (table->count >= table->room / 4) {
+			size_t room = table->room ? 4 * table->room : FIRST_ROOM;
+			struct hist_row *rows = reallocarray(table->rows, room, sizeof(*rows));
+
+			if (!rows)
+				return false;
+			table->rows = rows;
+			table->room = room;
+		}
+	}
+	table->rows[table->count++] = *row;
+	table->total += row->count;
+	return true;
+}
+
+static bool locate(struct hist_table *table, const struct dstrace_space *space, uint64_t address,
+		   struct hist_place *place)
+{
+	place->address = address;
+	place->location = dstrace_symbols_find(table->symbols, space, address);
+	return place->location;
+}
+
+static bool passes(struct hist_table *table, const struct hist_place *place)
+{
+	if (!filter_has_places(&table->filter))
+		return true;
+	return place->location && filter_location(&table->filter, place->location);
+}
+
+static bool add_edge(struct hist_table *table, const struct dstrace_edge *edge)
+{
+	struct hist_row row = { .count = edge->count };
+
+	row.at.untraced = edge->flags & DSTRACE_BRANCH_FROM_OUTSIDE;
+	if (!(edge->flags & (DSTRACE_BRANCH_FROM_HIDDEN | DSTRACE_BRANCH_FROM_OUTSIDE)) &&
+	    !locate(table, edge->space, edge->from, &row.at))
+		return false;
+	if (table->by == BY_EDGE && !(edge->flags & DSTRACE_BRANCH_TO_HIDDEN) &&
+	    !locate(table, edge->space, edge->to, &row.to))
+		return false;
+	return !(passes(table, &row.at) || passes(table, &row.to)) || add_row(table, &row);
+}
+
+static bool add_sample(struct hist_table *table, const struct dstrace_space *space,
+		       const struct dstrace_sample *sample)
+{
+	struct hist_row row = { .count = 1 };
+
+	if (!locate(table, space, sample->ip, &row.at))
+		return false;
+	if (!passes(table, &row.at))
+		return true;
+	if (table->by == BY_DATA) {
+		if (!(sample->flags & DSTRACE_SAMPLE_HAS_ADDRESS))
+			return true;
+		row.at.address = sample->address;
+		row.at.location = dstrace_symbols_find_data(table->symbols, space, sample->address);
+	}
+	if (sample->flags & DSTRACE_SAMPLE_HAS_LATENCY)
+		table->latencies[sample->latency ? 64 - __builtin_clzll(sample->latency) : 0]++;
+	return row.at.location && add_row(table, &row);
+}
+
+static void warn(void *context, const char *message)
+{
+	const struct hist_table *table = context;
+
+	if (!table->quiet)
+		cli_warn_once(NULL, message);
+}
+
+static void note_gap(void *context, const struct dstrace_item *item)
+{
+	struct hist_table *table = context;
+
+	table->gaps++;
+	if (item->cause)
+		warn(table, item->cause);
+}
+
+static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
+			  const struct dstrace_thread *thread, struct dstrace_error *error)
+{
+	struct dstrace_edges_options options = { sizeof(options), thread, note_gap, table,
+						 table->quiet ? NULL : progress_callback };
+	struct dstrace_edges *edges;
+	int err = dstrace_edges_count(trace, &options, &edges, error);
+	size_t count = 0;
+	const struct dstrace_edge *list = edges ? dstrace_edges_list(edges, &count) : NULL;
+
+	for (size_t i = 0; i < count && err != -ENOMEM; i++) {
+		if (!add_edge(table, &list[i]))
+			err = cli_no_memory(error);
+	}
+	dstrace_edges_close(edges);
+	return err;
+}
+
+static int count_samples(struct hist_table *table, struct dstrace_trace *trace,
+			 const struct dstrace_thread *thread, struct dstrace_error *error)
+{
+	struct dstrace_cursor_options options = { .size = sizeof(options), .thread = thread };
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+	int result = dstrace_cursor_open(trace, &options, &cursor, error);
+
+	while (result >= 0 && (result = dstrace_cursor_next(cursor, &item, error)) > 0) {
+		if (!table->quiet)
+			progress_update(cursor);
+		if (item->type == DSTRACE_ITEM_GAP)
+			note_gap(table, item);
+		for (size_t i = 0; item->type == DSTRACE_ITEM_SAMPLES && i < item->count; i++) {
+			if (!add_sample(table, item->space, &item->samples[i]))
+				result = cli_no_memory(error);
+		}
+	}
+	dstrace_cursor_close(cursor);
+	return result;
+}
+
+int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
+		    struct dstrace_error *error)
+{
+	const struct dstrace_symbols_options naming = { .size = sizeof(naming),
+							.warn = warn,
+							.context = table };
+	int err = dstrace_symbols_open(trace, &naming, &table->symbols, error);
+	typeof(count_samples) *count;
+	const struct dstrace_thread *thread;
+
+	table->samples = dstrace_trace_info(trace)->kind == DSTRACE_TRACE_PEBS;
+	count = table->samples ? count_samples : count_branches;
+	if (!err && !table->filter.tid_count)
+		err = count(table, trace, NULL, error);
+	for (size_t i = 0; table->filter.tid_count && !err; i++) {
+		thread = dstrace_trace_thread(trace, i);
+		if (!thread)
+			break;
+		if (filter_thread(&table->filter, thread))
+			err = count(table, trace, thread, error);
+	}
+	merge_rows(table);
+	if (table->count)
+		qsort_r(table->rows, table->count, sizeof(*table->rows), compare_counts, table);
+	return err;
+}
+
+void hist_table_free(struct hist_table *table)
+{
+	free(table->rows);
+	filter_free(&table->filter);
+	dstrace_symbols_close(table->symbols);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The counts of a histogram, and printing them. */
+#ifndef HIST_TABLE_H
+#define HIST_TABLE_H
+
+#include "common/filter.h"
+#include "print/output.h"
+
+enum hist_key {
+	BY_FUNCTION,
+	BY_EDGE,
+	BY_LINE,
+	BY_ADDR,
+	BY_DATA,
+	HIST_KEYS,
+};
+
+extern const char *const hist_key_names[HIST_KEYS];
+
+struct hist_place {
+	const struct dstrace_location *location; /* NULL for the hidden end of a branch */
+	uint64_t address;
+	bool untraced; /* it is hidden by an address range, and not by being in the kernel */
+};
+
+struct hist_row {
+	struct hist_place at;
+	struct hist_place to; /* BY_EDGE */
+	uint64_t count;
+};
+
+/* The first is for 0 cycles, and then each for a power of two up to the next. */
+#define LATENCY_BUCKETS 65
+
+/* It starts as all zeros but for @by. */
+struct hist_table {
+	enum hist_key by;
+	bool samples;
+	struct hist_row *rows; /* the largest count first */
+	size_t count;
+	size_t room;
+	uint64_t total;
+	uint64_t gaps;
+	uint64_t latencies[LATENCY_BUCKETS];
+
+	struct dstrace_symbols *symbols;
+	struct filter filter;
+	bool quiet; /* about missing code */
+};
+
+/* After -EBADMSG the table has what could be read. It ends with hist_table_free() in any case. */
+int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
+		    struct dstrace_error *error);
+
+void hist_table_free(struct hist_table *table);
+
+/* Each prints up to @top rows. */
+void hist_print_text(const struct hist_table *table, size_t top, struct output *out);
+void hist_print_json(const struct hist_table *table, size_t top, bool complete, struct output *out);
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a command does only for a person at a terminal: colour, a pager and a progress bar. */
+#ifndef TERMINAL_H
+#define TERMINAL_H
+
+#include <dstrace/trace.h>
+
+#include "common/cli.h"
+
+enum {
+	TERMINAL_COLOR = 512,
+	TERMINAL_NO_PAGER,
+};
+
+/* clang-format off */
+#define TERMINAL_OPTIONS \
+	{ "color", required_argument, NULL, TERMINAL_COLOR }, \
+	{ "no-pager", no_argument, NULL, TERMINAL_NO_PAGER }
+
+#define TERMINAL_HELP \
+	"  --color WHEN       auto (on a terminal, unless NO_COLOR is set), always or never\n" \
+	"  --no-pager         on a terminal, do not start $DSTRACE_PAGER, $PAGER or less\n"
+/* clang-format on */
+
+/* Escape sequences, which are all empty where there is no colour. */
+struct palette {
+	const char *heading;
+	const char *function;
+	const char *place;
+	const char *note;
+	const char *alarm;
+	const char *plain; /* ends each of the others */
+};
+
+/* False if @option is none of TERMINAL_OPTIONS. A bad @argument is a usage error. */
+bool terminal_option(int option, const char *argument);
+
+const struct palette *terminal_palette(int fd);
+
+/*
+ * Call it before printing. It sends a terminal's standard output through a pager, for which
+ * exit() waits. From here on a closed pipe is EPIPE, which callers take for a quiet end.
+ */
+void terminal_begin_output(void);
+
+/*
+ * A bar on standard error, if that is a terminal and the work lasts. @fd is what is written
+ * meanwhile, or -1: no bar is drawn if that may reach the terminal too.
+ */
+void progress_begin(int fd);
+
+/* Cheap enough for each item. */
+void progress_update(const struct dstrace_cursor *cursor);
+
+/* The same, for the library to call. It needs no @context. */
+void progress_callback(void *context, const struct dstrace_cursor *cursor);
+
+/* Takes the bar off the screen, until the next update. */
+void progress_clear(void);
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <dstrace/device.h>
+
+#include "common/cli.h"
+#include "ring_source.h"
+
+static bool may_emulate(const struct job *job)
+{
+	return !job->recorder.kind && job->command && job->recorder.flags == DSTRACE_TRACE_USER &&
+	       !job->recorder.range_count && !job->recorder.pt_terms && !job->recorder.event &&
+	       !job->recorder.sample_period && !job->recorder.min_latency;
+}
+
+/* As opposed to a request that no backend would take. */
+static bool is_out_of_reach(int result)
+{
+	return result == -ENODEV || result == -EACCES || result == -EOPNOTSUPP;
+}
+
+static int first_sentence(const char *text)
+{
+	const char *stop = strstr(text, ". ");
+
+	return stop ? stop - text : (int)strlen(text);
+}
+
+static int open_with(const struct job *job, unsigned int flag, struct dstrace_recorder **recorder,
+		     struct dstrace_error *error)
+{
+	struct dstrace_recorder_options options = job->recorder;
+
+	options.flags |= flag;
+	return dstrace_recorder_open(&options, recorder, error);
+}
+
+/* Another driver would be no better on hardware that has failed ds_selftest. */
+static bool hardware_is_faulty(void)
+{
+	for (int kind = DSTRACE_TRACE_BTS; kind <= DSTRACE_TRACE_PEBS; kind++) {
+		struct dstrace_backend_info info = { .size = sizeof(info) };
+
+		if (!dstrace_get_backend(kind, &info, NULL) && info.state == DSTRACE_BACKEND_FAILED)
+			return true;
+	}
+	return false;
+}
+
+static void announce_driver(const struct dstrace_recorder *recorder, int module)
+{
+	struct dstrace_writer_options taken = { .size = sizeof(taken) };
+
+	dstrace_recorder_describe(recorder, &taken);
+	cli_message("using the kernel's own %s driver, because the dstrace module %s; it would add "
+		    "--kernel and -C, need no ptrace, and leave fewer gaps",
+		    dstrace_trace_kind_name(taken.kind),
+		    module == -ENODEV	? "is not loaded"
+		    : module == -EACCES ? "needs the group dstrace"
+					: "cannot do this here");
+}
+
+/* @driver is of interest only if it names something that the user can change. */
+static void add_reason(struct dstrace_error *error, const struct dstrace_error *driver)
+{
+	size_t length = strlen(error->message);
+
+	if (driver->code && driver->code != -EOPNOTSUPP)
+		snprintf(error->message + length, sizeof(error->message) - length,
+			 ". Without the module: %.256s", driver->message);
+}
+
+static int emulate_instead(const struct job *job, const struct dstrace_error *driver,
+			   struct dstrace_recorder **recorder, struct dstrace_error *error)
+{
+	struct dstrace_error why = *error;
+	int result = open_with(job, DSTRACE_TRACE_EMULATED, recorder, error);
+	size_t length = first_sentence(why.message);
+	/* A second sentence is advice for a machine on which no module would help. */
+	bool would_help = why.code != -EOPNOTSUPP && !why.message[length];
+
+	snprintf(why.message + length, sizeof(why.message) - length, "%s",
+		 would_help ? ". It would add speed, -p, -C and --kernel" : "");
+	add_reason(&why, driver);
+	cli_message("%s%s", result ? "" : "emulating, because ", why.message);
+	return result;
+}
+
+int backend_open(const struct job *job, struct dstrace_recorder **recorder,
+		 struct dstrace_error *error)
+{
+	struct dstrace_error driver = DSTRACE_ERROR_INIT;
+	int result = open_with(job, job->emulated ? DSTRACE_TRACE_EMULATED : 0, recorder, error);
+
+	if (job->emulated || !is_out_of_reach(result))
+		return result;
+	if (!hardware_is_faulty() && !open_with(job, DSTRACE_TRACE_PERF_EVENT, recorder, &driver)) {
+		announce_driver(*recorder, result);
+		return 0;
+	}
+	if (may_emulate(job))
+		return emulate_instead(job, &driver, recorder, error);
+	add_reason(error, &driver);
+	return result;
+}

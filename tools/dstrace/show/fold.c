@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Folding loops. It works from the end, which matters most. An interrupt would
+ * break a loop at random, so returns from the kernel do not count in comparing
+ * rounds; the round that is printed is the last, with its own.
+ */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "repeats.h"
+#include "show_state.h"
+
+struct line {
+	struct dstrace_item item;
+	struct dstrace_branch branch;
+	uint64_t landed;
+	size_t rounds; /* of the loop that it is printed in; 1 outside loops; 0 if not printed */
+	bool opens;    /* that loop */
+	bool longer;   /* it may have begun before the first line */
+};
+
+struct fold {
+	size_t count;
+	size_t key_count;
+	struct line lines[FOLD_WINDOW];
+	struct repeat_key keys[FOLD_WINDOW];
+	size_t line_of_key[FOLD_WINDOW];
+};
+
+void fold_add(struct show *show, const struct dstrace_item *item,
+	      const struct dstrace_branch *branch, uint64_t landed)
+{
+	struct fold *fold = show->fold ?: calloc(1, sizeof(*fold));
+
+	if (!fold) {
+		show->printer.out.failure = ENOMEM;
+		return;
+	}
+	show->fold = fold;
+	if (fold->count == FOLD_WINDOW ||
+	    (fold->count && fold->lines[0].item.thread != item->thread))
+		fold_flush(show);
+	fold->lines[fold->count] = (struct line){ .item = *item, .landed = landed, .rounds = 1 };
+	if (branch)
+		fold->lines[fold->count].branch = *branch;
+	if (!branch || !(branch->flags & DSTRACE_BRANCH_FROM_HIDDEN)) {
+		fold->line_of_key[fold->key_count] = fold->count;
+		fold->keys[fold->key_count++] =
+			branch ? (struct repeat_key){ branch->from, branch->to }
+			       : (struct repeat_key){ 0, fold->count };
+	}
+	fold->count++;
+}
+
+static void mark_loops(struct fold *fold)
+{
+	for (size_t end = fold->key_count; end;) {
+		struct repeat repeat = repeat_at_end(fold->keys, end);
+		size_t start = end - repeat.rounds * repeat.length;
+
+		if (repeat.rounds > 1) {
+			size_t shown = fold->line_of_key[end - repeat.length - 1] + 1;
+
+			for (size_t i = fold->line_of_key[start]; i <= fold->line_of_key[end - 1];
+			     i++)
+				fold->lines[i].rounds = i < shown ? 0 : repeat.rounds;
+			fold->lines[shown].opens = true;
+			fold->lines[shown].longer = start < repeat.length;
+		}
+		end = start;
+	}
+}
+
+/* Where the last @wanted lines begin. A loop is not cut. */
+static size_t find_start(const struct fold *fold, size_t wanted)
+{
+	size_t start = fold->count;
+
+	while (start && wanted)
+		wanted -= fold->lines[--start].rounds > 0;
+	while (start && fold->lines[start].rounds > 1 && !fold->lines[start].opens)
+		start--;
+	return start;
+}
+
+void fold_flush(struct show *show)
+{
+	struct printer *printer = &show->printer;
+	struct fold *fold = show->fold;
+	char count[COUNT_ROOM];
+
+	if (!fold)
+		return;
+	mark_loops(fold);
+	for (size_t i = find_start(fold, show->options->lines ?: SIZE_MAX); i < fold->count; i++) {
+		const struct line *line = &fold->lines[i];
+
+		if (line->opens) {
+			text_heading(printer, &line->item);
+			output_printf(&printer->out, "%s×%s%s%s\n", printer->palette->note,
+				      format_count(count, line->rounds),
+				      line->longer ? " or more" : "", printer->palette->plain);
+			show_printed(show, &line->item);
+		}
+		printer->in_loop = line->rounds > 1;
+		if (line->item.type != DSTRACE_ITEM_BRANCHES)
+			show_item(show, &line->item);
+		else if (line->rounds)
+			show_branch(show, &line->item, &line->branch, line->landed);
+	}
+	printer->in_loop = false;
+	fold->count = fold->key_count = 0;
+}

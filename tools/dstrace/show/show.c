@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
+#include "show_state.h"
+#include "source_files.h"
+
+void show_printed(struct show *show, const struct dstrace_item *item)
+{
+	show->printer.threads[item->thread->index].begun = true;
+	show->printer.previous = *item;
+}
+
+void show_item(struct show *show, const struct dstrace_item *item)
+{
+	struct printer *printer = &show->printer;
+	struct thread_progress *progress = &printer->threads[item->thread->index];
+
+	switch (item->type) {
+	case DSTRACE_ITEM_BRANCHES:
+		show->format->branches(printer, item);
+		break;
+	case DSTRACE_ITEM_GAP:
+		if (item->cause)
+			cli_warn_once(NULL, item->cause);
+		show->format->gap(printer, item);
+		progress->switched = 0;
+		break;
+	case DSTRACE_ITEM_SWITCH:
+		show->format->sched(printer, item);
+		progress->switched = item->time;
+		break;
+	case DSTRACE_ITEM_PTWRITE:
+		if (show->format->ptwrite)
+			show->format->ptwrite(printer, item);
+		break;
+	case DSTRACE_ITEM_SAMPLES:
+		show->format->samples(printer, item);
+		break;
+	}
+	show_printed(show, item);
+}
+
+static void sift_branches(struct show *show, const struct dstrace_item *item)
+{
+	uint64_t *landed = &show->printer.threads[item->thread->index].landed;
+
+	for (size_t i = 0; i < item->count; *landed = item->branches[i++].to) {
+		const struct dstrace_branch *branch = &item->branches[i];
+
+		if (!filter_branch(&show->filter, show->walk.symbols, item->space, branch))
+			show->filtered = true;
+		else if (show->options->fold)
+			fold_add(show, item, branch, *landed);
+		else
+			show_branch(show, item, branch, *landed);
+	}
+}
+
+static void sift_samples(struct show *show, const struct dstrace_item *item)
+{
+	struct dstrace_item single = *item;
+
+	single.count = 1;
+	for (; single.samples < item->samples + item->count; single.samples++) {
+		const struct dstrace_branch at = { single.samples->ip, single.samples->ip, 0 };
+
+		if (filter_branch(&show->filter, show->walk.symbols, item->space, &at))
+			show_item(show, &single);
+		else
+			show->filtered = true;
+	}
+}
+
+static void take_item(struct show *show, const struct dstrace_item *item)
+{
+	bool sifts = !show_is_plain(show->options);
+
+	if (item->type == DSTRACE_ITEM_GAP)
+		show->printer.threads[item->thread->index].landed = 0;
+	if (!filter_thread(&show->filter, item->thread))
+		show->filtered = true;
+	else if (sifts && item->type == DSTRACE_ITEM_BRANCHES)
+		sift_branches(show, item);
+	else if (sifts && item->type == DSTRACE_ITEM_SAMPLES)
+		sift_samples(show, item);
+	else if (show->options->fold)
+		fold_add(show, item, NULL, 0);
+	else
+		show_item(show, item);
+}
+
+/* Of one thread, or of all if @thread is NULL. */
+static void print_items(struct show *show, const struct dstrace_thread *thread)
+{
+	struct dstrace_cursor_options options = {
+		.size = sizeof(options),
+		.thread = thread,
+		.last = show->options->last,
+		.switches = show->options->switches,
+		.untimed = show->options->format == FORMAT_RAW,
+	};
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+
+	if (show->options->calls) {
+		show_tree(show, &options);
+		return;
+	}
+	if (show->printer.out.failure ||
+	    dstrace_cursor_open(show->trace, &options, &cursor, show_first_error(show)))
+		return;
+	while (!show->printer.out.failure &&
+	       dstrace_cursor_next(cursor, &item, show_first_error(show)) > 0) {
+		progress_update(cursor);
+		take_item(show, item);
+	}
+	fold_flush(show);
+	dstrace_cursor_close(cursor);
+}
+
+static void print_thread(struct show *show, const struct dstrace_thread *thread, bool final)
+{
+	const struct show_options *options = show->options;
+
+	if (options->stacks || (final && options->final_stack))
+		show_stack(show, thread, final ? options->final_ip : 0);
+	if (options->last || options->calls)
+		print_items(show, thread);
+}
+
+static void print_each_thread(struct show *show, bool final)
+{
+	const struct dstrace_thread *thread;
+	pid_t final_tid = show->options->final_tid;
+
+	for (size_t i = 0; (thread = dstrace_trace_thread(show->trace, i)); i++) {
+		if (final == (final_tid && thread->tid == final_tid) &&
+		    filter_thread(&show->filter, thread))
+			print_thread(show, thread, final);
+	}
+}
+
+static void print_trace(struct show *show)
+{
+	if (show->format->begin)
+		show->format->begin(&show->printer);
+	if (show->options->last || show->options->calls || show->options->stacks) {
+		print_each_thread(show, false);
+		print_each_thread(show, true);
+	} else {
+		print_items(show, NULL);
+	}
+	dstrace_trace_check(show->trace, show_first_error(show));
+	if (show->format->end)
+		show->format->end(&show->printer, !show->error.code);
+	progress_clear();
+	output_flush(&show->printer.out);
+	if (show->options->calls && show->walk.too_deep)
+		cli_message("calls more than %d deep are counted as part of their callers",
+			    DSTRACE_CALLS_MAX_DEPTH);
+}
+
+static int report(const struct show *show)
+{
+	int failure = show->printer.out.failure;
+
+	if (failure == EPIPE)
+		return EXIT_SUCCESS;
+	if (failure)
+		cli_message("cannot write the output: %s", strerror(failure));
+	else if (show->error.code)
+		cli_message("%s", show->error.message);
+	else if (!show->printer.previous.thread && show->filtered)
+		cli_message(
+			"nothing in the trace matches; a part of a name needs wildcards, as in '*part*'");
+	else if (!show->printer.previous.thread)
+		cli_message("no %s were recorded",
+			    dstrace_trace_info(show->trace)->kind == DSTRACE_TRACE_PEBS
+				    ? "samples"
+				    : "branches");
+	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int show_trace(struct dstrace_trace *trace, const struct show_options *options, int fd)
+{
+	static const struct output_format *const formats[] = {
+		[FORMAT_TEXT] = &text_format,
+		[FORMAT_RAW] = &raw_format,
+		[FORMAT_JSON] = &json_format,
+	};
+	struct thread_progress *threads =
+		calloc(dstrace_trace_info(trace)->threads + 1, sizeof(*threads));
+	struct show *show = calloc(1, sizeof(*show));
+	const struct dstrace_symbols_options naming = { sizeof(naming), cli_warn_once, NULL };
+	int status = EXIT_FAILURE;
+
+	if (!threads || !show) {
+		cli_message("out of memory");
+		goto out_free;
+	}
+	show->trace = trace;
+	show->options = options;
+	show->format = formats[options->format];
+	show->error.size = sizeof(show->error);
+	show->printer.trace = trace;
+	show->printer.threads = threads;
+	show->printer.registers = options->registers;
+	show->printer.labels.write = show->format->label;
+	show->printer.out.fd = fd;
+	show->printer.palette = terminal_palette(fd);
+	show->printer.inlined = options->inlined;
+	show->filter = options->filter;
+	show->walk =
+		(struct walk){ .trace = trace, .filter = &show->filter, .out = &show->printer.out };
+	if (!dstrace_symbols_open(trace, &naming, &show->walk.symbols, &show->error) &&
+	    !dstrace_calls_open(show->walk.symbols, &show->walk.calls, &show->error)) {
+		show->printer.labels.symbols = show->walk.symbols;
+		print_trace(show);
+	}
+	status = report(show);
+	free(show->fold);
+	source_files_free(show->sources);
+	filter_free(&show->filter);
+	labels_free(&show->printer.labels);
+	walk_close(&show->walk);
+	dstrace_symbols_close(show->walk.symbols);
+out_free:
+	free(show);
+	free(threads);
+	return status;
+}
