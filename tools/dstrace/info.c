@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* dstrace info and dstrace selftest: what this machine can do. */
+/* dstrace info: what this machine can trace, and why not the rest. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,12 +186,6 @@ static void print_json(const struct facts *facts)
 	printf("}\n  }\n}\n");
 }
 
-static void expect_no_operand(int argc, char **argv)
-{
-	if (optind < argc)
-		cli_usage_error("unexpected argument '%s'", argv[optind]);
-}
-
 static bool try_driver(enum dstrace_trace_kind kind, struct dstrace_error *error)
 {
 	struct dstrace_recorder_options options = {
@@ -223,7 +217,7 @@ static int run_info(int argc, char **argv)
 		format = cli_format(optarg);
 	if (format == FORMAT_RAW)
 		cli_usage_error("the formats of info are text and json");
-	expect_no_operand(argc, argv);
+	cli_expect_no_operand(argc, argv, "");
 
 	dstrace_get_machine(&facts.machine, &facts.no_module);
 	for (size_t i = 0; i < UNITS && !facts.no_module.code; i++) {
@@ -240,30 +234,6 @@ static int run_info(int argc, char **argv)
 	return can_trace ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run_selftest(int argc, char **argv)
-{
-	static const struct option known[] = { { 0 } };
-	struct dstrace_selftest_result result = { .size = sizeof(result) };
-	struct dstrace_error error = DSTRACE_ERROR_INIT;
-
-	cli_next_option(argc, argv, "", known);
-	expect_no_operand(argc, argv);
-	if (dstrace_run_selftest(&result, &error)) {
-		cli_message("%s", error.message);
-		return EXIT_FAILURE;
-	}
-	fputs(result.ktap, stdout);
-	free(result.ktap);
-	if (cli_flush_stdout())
-		return EXIT_FAILURE;
-
-	if (result.failed)
-		cli_message("ds_selftest failed, and what failed is disabled; see 'dstrace info'");
-	else if (result.skipped)
-		cli_message("ds_selftest could not run every case; the SKIP lines say why");
-	return result.failed || result.skipped ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
 const struct command info_command = {
 	.name = "info",
 	.summary = "tell what this machine can trace, and why not the rest",
@@ -275,18 +245,4 @@ const struct command info_command = {
 		"Example:\n"
 		"  dstrace info --format json | jq .backends.bts.available\n",
 	.run = run_info,
-};
-
-const struct command selftest_command = {
-	.name = "selftest",
-	.summary = "test the tracing hardware afresh",
-	.help = "Usage: dstrace selftest\n"
-		"\n"
-		"Runs ds_selftest on every CPU and prints its report as KTAP. Hardware that fails\n"
-		"is disabled, and hardware that passes is enabled again. Exits with 0 only if\n"
-		"every case ran and passed. Needs root.\n"
-		"\n"
-		"Example:\n"
-		"  sudo dstrace selftest | grep 'not ok'\n",
-	.run = run_selftest,
 };

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef MACHINE_H
-#define MACHINE_H
+/* The command "dstrace info", for the table in main.c. */
+#ifndef INFO_H
+#define INFO_H
 
 #include "common/cli.h"
 
 extern const struct command info_command;
-extern const struct command selftest_command;
 
 #endif

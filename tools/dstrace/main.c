@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The dstrace program: finds the command that its first argument names, and runs it. */
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
 #include "hist/hist.h"
 #include "info.h"
 #include "record/record.h"
-#include "show/show.h"
+#include "selftest.h"
+#include "show/show_command.h"
 
 static const struct command *const commands[] = {
 	&run_command,  &record_command, &show_command,	   &hist_command, &export_command,

@@ -1,32 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Following the calls in a trace, for every output that rests on them. */
-#ifndef WALK_H
-#define WALK_H
+/*
+ * Reads a trace and reports each entry to a function and each exit, for call trees, call stacks
+ * and the exports of both. It adds the filters and a limit of depth to dstrace_calls.
+ */
+#ifndef CALL_TRACKER_H
+#define CALL_TRACKER_H
 
 #include <dstrace/calls.h>
 
 #include "filter.h"
-#include "print/output.h"
 
-/* A frame that is wanted. */
-struct visit {
+/* A frame that passes the filter, or that was called from one that does. */
+struct tracked_frame {
 	const struct dstrace_stack *stack;
 	const struct dstrace_frame *frame;
 	size_t depth; /* 0 is the outermost that is wanted */
 };
 
 /* It starts as all zeros, but for what is above the blank line. Each callback may be NULL. */
-struct walk {
+struct call_tracker {
 	struct dstrace_trace *trace;
 	struct dstrace_symbols *symbols;
-	struct filter *filter;	  /* frames that pass are wanted, with all that they call */
-	const struct output *out; /* whose failure ends the walk */
-	size_t max_depth;	  /* 0 for any */
-	uint64_t look_ahead;	  /* branches in which to look for unseen callers; 0 for all */
+	struct filter *filter; /* frames that pass are wanted, with all that they call */
+	const int *failure;    /* of the output; reading stops once it is not 0 */
+	size_t max_depth;      /* 0 for any */
+	uint64_t look_ahead;   /* branches that the first pass reads; 0 for all */
 	void *context;
-	void (*enter)(void *context, const struct visit *visit);
-	void (*leave)(void *context, const struct visit *visit, enum dstrace_exit exit);
-	/* Told of branches before they are followed, and of other items afterwards. */
+	void (*enter)(void *context, const struct tracked_frame *tracked);
+	void (*leave)(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit);
+	/* Gets branches before their enter() and leave() calls, and other items after theirs. */
 	void (*item)(void *context, const struct dstrace_item *item);
 
 	struct dstrace_calls *calls;
@@ -38,13 +40,10 @@ struct walk {
 	size_t room;
 };
 
-/* False, after a message, for a trace of samples. */
-bool walk_has_branches(const struct dstrace_trace *trace);
-
 /* Leaves the last frames open, for dstrace_calls_finish(). Returns 0 or a negative errno. */
-int walk_run(struct walk *walk, const struct dstrace_cursor_options *options,
-	     struct dstrace_error *error);
+int call_tracker_run(struct call_tracker *tracker, const struct dstrace_cursor_options *options,
+		     struct dstrace_error *error);
 
-void walk_close(struct walk *walk);
+void call_tracker_close(struct call_tracker *tracker);
 
 #endif

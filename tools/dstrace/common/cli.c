@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Messages on standard error, and the parsing of options and their values. */
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,7 +12,7 @@
 
 #include "cli.h"
 #include "escape.h"
-#include "print/terminal.h"
+#include "progress.h"
 
 static const struct command *current;
 
@@ -20,7 +22,7 @@ int cli_run(const struct command *command, int argc, char **argv)
 	return command->run(argc, argv);
 }
 
-/* Messages quote names from recordings, which must not drive the terminal. */
+/* Messages quote names from recordings, whose escape sequences must not reach the terminal. */
 static __attribute__((format(printf, 1, 0))) void print_message(const char *format,
 								va_list arguments)
 {
@@ -46,7 +48,7 @@ static int compare_warnings(const void *left, const void *right)
 	return strcmp(left, right);
 }
 
-/* Decoding and naming miss the same files. */
+/* The decoder and the symbol lookup each warn of the same missing file. */
 void cli_warn_once(void *context __attribute__((unused)), const char *message)
 {
 	static void *given;
@@ -79,11 +81,16 @@ void cli_usage_error(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+void cli_output_failed(int cause)
+{
+	cli_message("cannot write the output: %s", strerror(cause));
+}
+
 int cli_flush_stdout(void)
 {
 	if ((!fflush(stdout) && !ferror(stdout)) || errno == EPIPE)
 		return EXIT_SUCCESS;
-	cli_message("cannot write the output: %s", strerror(errno));
+	cli_output_failed(errno);
 	return EXIT_FAILURE;
 }
 
@@ -136,6 +143,15 @@ uint64_t cli_count(const char *option, const char *text)
 	return count;
 }
 
+uint64_t cli_count_up_to(const char *option, const char *text, uint64_t most)
+{
+	uint64_t count = cli_count(option, text);
+
+	if (count > most)
+		cli_usage_error("%s can be at most %" PRIu64 ", not '%s'", option, most, text);
+	return count;
+}
+
 size_t cli_limit(const char *option, const char *text)
 {
 	uint64_t count = cli_count(option, text);
@@ -143,16 +159,16 @@ size_t cli_limit(const char *option, const char *text)
 	return count < SIZE_MAX ? count : SIZE_MAX;
 }
 
-/* The power of two that a unit stands for, or -1. */
-static int unit_shift(const char *unit)
+/* The power of two that a suffix such as k or MiB stands for, or -1. */
+static int suffix_shift(const char *suffix)
 {
 	static const char prefixes[] = "kmgt";
 	const char *prefix;
 
-	if (!*unit || !strcasecmp(unit, "b"))
+	if (!*suffix || !strcasecmp(suffix, "b"))
 		return 0;
-	prefix = strchr(prefixes, tolower((unsigned char)*unit++));
-	if (!prefix || (*unit && strcasecmp(unit, "b") != 0 && strcasecmp(unit, "ib") != 0))
+	prefix = strchr(prefixes, tolower((unsigned char)*suffix++));
+	if (!prefix || (*suffix && strcasecmp(suffix, "b") != 0 && strcasecmp(suffix, "ib") != 0))
 		return -1;
 	return 10 * (prefix - prefixes + 1);
 }
@@ -160,12 +176,39 @@ static int unit_shift(const char *unit)
 uint64_t cli_size(const char *option, const char *text)
 {
 	uint64_t size;
-	const char *unit = parse_positive(text, &size);
-	int shift = unit ? unit_shift(unit) : -1;
+	const char *suffix = parse_positive(text, &size);
+	int shift = suffix ? suffix_shift(suffix) : -1;
 
 	if (shift < 0 || size > UINT64_MAX >> shift)
 		cli_usage_error("%s takes a size such as 64k, 4M or 1GiB, not '%s'", option, text);
 	return size << shift;
+}
+
+bool cli_format_is_json(const char *text)
+{
+	if (strcmp(text, "text") != 0 && strcmp(text, "json") != 0)
+		cli_usage_error("--format takes text or json, not '%s'", text);
+	return !strcmp(text, "json");
+}
+
+void cli_expect_no_operand(int argc, char **argv, const char *advice)
+{
+	if (optind < argc)
+		cli_usage_error("unexpected argument '%s'%s", argv[optind], advice);
+}
+
+void cli_add_choice(struct cli_choices *choices, const char *name)
+{
+	char *text = choices->text;
+
+	if (choices->last) {
+		(void)snprintf(text + choices->settled, sizeof(choices->text) - choices->settled,
+			       "%s%s", choices->settled ? ", " : "", choices->last);
+		choices->settled = strlen(text);
+	}
+	(void)snprintf(text + choices->settled, sizeof(choices->text) - choices->settled, "%s%s",
+		       choices->last ? " or " : "", name);
+	choices->last = name;
 }
 
 enum format cli_format(const char *text)

@@ -49,6 +49,9 @@ static inline const char *plural(uint64_t count, const char *ending)
 /* As cli_message(), then points to --help and exits with EXIT_USAGE. */
 void cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 
+/* Says that the output could not be written, for the errno @cause. */
+void cli_output_failed(int cause);
+
 /* EXIT_SUCCESS, or EXIT_FAILURE with a message if standard output could not be written. */
 int cli_flush_stdout(void);
 
@@ -63,8 +66,24 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
 /* Each parses the argument of @option, and makes a bad one a usage error. None returns 0. */
 uint64_t cli_count(const char *option, const char *text);
+uint64_t cli_count_up_to(const char *option, const char *text, uint64_t most);
 size_t cli_limit(const char *option, const char *text);	 /* a count, cut to SIZE_MAX */
 uint64_t cli_size(const char *option, const char *text); /* 4096, 64k, 4M, 1GiB */
+
+/* Parses a --format that may be text or json. Another is a usage error. */
+bool cli_format_is_json(const char *text);
+
+/* A word that is left after the options is a usage error, whose message ends with @advice. */
+void cli_expect_no_operand(int argc, char **argv, const char *advice);
+
+/* Names for a message, in the form "a, b or c". It starts as all zeros. */
+struct cli_choices {
+	char text[256];
+	size_t settled; /* the length of @text without its last name and the " or " */
+	const char *last;
+};
+
+void cli_add_choice(struct cli_choices *choices, const char *name);
 
 enum format cli_format(const char *text);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decodes UTF-8, and escapes what a terminal or a JSON string must not get. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses --tid, --function and --object, and tests threads and locations against them. */
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -7,13 +8,13 @@
 #include "array.h"
 #include "filter.h"
 
-enum verdict {
+enum match {
 	UNDECIDED,
 	PASSES,
 	FAILS,
 };
 
-static size_t next_slot(size_t *count, const char *option)
+static size_t take_slot(size_t *count, const char *option)
 {
 	if (*count == FILTER_MAX)
 		cli_usage_error("%s can be given at most %d times", option, FILTER_MAX);
@@ -24,7 +25,7 @@ static void add_pattern(struct patterns *patterns, const char *option, const cha
 {
 	if (!*pattern)
 		cli_usage_error("%s takes a name, not an empty word", option);
-	patterns->at[next_slot(&patterns->count, option)] = pattern;
+	patterns->at[take_slot(&patterns->count, option)] = pattern;
 }
 
 static void add_tid(struct filter *filter, const char *text)
@@ -34,7 +35,7 @@ static void add_tid(struct filter *filter, const char *text)
 
 	if (end == text || *end || tid < -1 || tid > INT_MAX)
 		cli_usage_error("--tid takes the number of one thread, not '%s'", text);
-	filter->tids[next_slot(&filter->tid_count, "--tid")] = tid;
+	filter->tids[take_slot(&filter->tid_count, "--tid")] = tid;
 }
 
 bool filter_option(struct filter *filter, int option, const char *argument)
@@ -81,7 +82,7 @@ bool filter_thread(const struct filter *filter, const struct dstrace_thread *thr
 	return !filter->tid_count;
 }
 
-/* Names such as "[vdso]" and "operator[]" are first taken as they are. */
+/* Names such as "[vdso]" and "operator[]" look like wildcards, so compare them literally first. */
 static bool matches(const struct patterns *patterns, const char *name)
 {
 	for (size_t i = 0; name && i < patterns->count; i++) {
@@ -91,7 +92,7 @@ static bool matches(const struct patterns *patterns, const char *name)
 	return false;
 }
 
-static bool judge(const struct filter *filter, const struct dstrace_location *location)
+static bool location_matches(const struct filter *filter, const struct dstrace_location *location)
 {
 	const struct patterns *functions = &filter->functions, *objects = &filter->objects;
 	const char *object = location->object;
@@ -107,18 +108,18 @@ bool filter_location(struct filter *filter, const struct dstrace_location *locat
 {
 	size_t index = location->index;
 
-	if (!filter_has_places(filter))
+	if (!filter_has_patterns(filter))
 		return true;
 	if (index >= filter->room) {
-		uint8_t *larger = table_reach(filter->verdicts, &filter->room, index, 1);
+		uint8_t *larger = array_grow(filter->cache, &filter->room, index, 1);
 
 		if (!larger)
-			return judge(filter, location);
-		filter->verdicts = larger;
+			return location_matches(filter, location);
+		filter->cache = larger;
 	}
-	if (filter->verdicts[index] == UNDECIDED)
-		filter->verdicts[index] = judge(filter, location) ? PASSES : FAILS;
-	return filter->verdicts[index] == PASSES;
+	if (filter->cache[index] == UNDECIDED)
+		filter->cache[index] = location_matches(filter, location) ? PASSES : FAILS;
+	return filter->cache[index] == PASSES;
 }
 
 bool filter_branch(struct filter *filter, struct dstrace_symbols *symbols,
@@ -126,7 +127,7 @@ bool filter_branch(struct filter *filter, struct dstrace_symbols *symbols,
 {
 	const struct dstrace_location *from, *to;
 
-	if (!filter_has_places(filter))
+	if (!filter_has_patterns(filter))
 		return true;
 	from = dstrace_symbols_find(symbols, space, branch->from);
 	to = dstrace_symbols_find(symbols, space, branch->to);
@@ -136,5 +137,5 @@ bool filter_branch(struct filter *filter, struct dstrace_symbols *symbols,
 
 void filter_free(struct filter *filter)
 {
-	free(filter->verdicts);
+	free(filter->cache);
 }

@@ -38,7 +38,7 @@ struct filter {
 	size_t tid_count;
 	struct patterns functions;
 	struct patterns objects;
-	uint8_t *verdicts; /* by the index of the location */
+	uint8_t *cache; /* whether each location passes, by its index */
 	size_t room;
 };
 
@@ -50,14 +50,15 @@ bool filter_check(const struct filter *filter, const struct dstrace_trace *trace
 
 bool filter_thread(const struct filter *filter, const struct dstrace_thread *thread);
 
-static inline bool filter_has_places(const struct filter *filter)
+/* Whether --function or --object was given. */
+static inline bool filter_has_patterns(const struct filter *filter)
 {
 	return filter->functions.count || filter->objects.count;
 }
 
 bool filter_location(struct filter *filter, const struct dstrace_location *location);
 
-/* Whether either end passes. */
+/* Whether the source or the target of @branch passes. */
 bool filter_branch(struct filter *filter, struct dstrace_symbols *symbols,
 		   const struct dstrace_space *space, const struct dstrace_branch *branch);
 

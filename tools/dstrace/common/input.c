@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the options that name a trace, opens it, and tells what it holds. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -68,15 +69,6 @@ static enum dstrace_decoder parse_decoder(const char *name)
 	cli_usage_error("--decoder takes fast or libipt, not '%s'", name);
 }
 
-static unsigned int parse_jobs(const char *text)
-{
-	uint64_t jobs = cli_count("--jobs", text);
-
-	if (jobs > DSTRACE_JOBS_MAX)
-		cli_usage_error("--jobs can be at most %d, not '%s'", DSTRACE_JOBS_MAX, text);
-	return jobs;
-}
-
 int input_set_decoding(const struct input *input, struct dstrace_trace *trace,
 		       struct dstrace_error *error)
 {
@@ -97,7 +89,7 @@ void input_option(struct input *input, int option, char *argument)
 	else if (option == INPUT_DECODER)
 		input->decoding.decoder = parse_decoder(argument);
 	else if (option == INPUT_JOBS)
-		input->decoding.jobs = parse_jobs(argument);
+		input->decoding.jobs = cli_count_up_to("--jobs", argument, DSTRACE_JOBS_MAX);
 	else
 		input->recording = argument;
 }
@@ -127,4 +119,21 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code)
 	cli_message("%s", error.message);
 	dstrace_trace_close(trace);
 	return NULL;
+}
+
+int input_open_symbols(struct dstrace_trace *trace, struct dstrace_symbols **symbols,
+		       struct dstrace_error *error)
+{
+	const struct dstrace_symbols_options options = { sizeof(options), cli_warn_once, NULL };
+
+	return dstrace_symbols_open(trace, &options, symbols, error);
+}
+
+bool input_require_branches(const struct dstrace_trace *trace)
+{
+	if (dstrace_trace_info(trace)->kind != DSTRACE_TRACE_PEBS)
+		return true;
+	cli_message(
+		"this trace has samples, and that needs branches; record with -b pt, bts or emu");
+	return false;
 }

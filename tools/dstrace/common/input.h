@@ -3,6 +3,7 @@
 #ifndef INPUT_H
 #define INPUT_H
 
+#include <dstrace/symbols.h>
 #include <dstrace/trace.h>
 
 #include "cli.h"
@@ -46,11 +47,18 @@ struct input {
 /* Takes one of INPUT_OPTIONS. A bad @argument is a usage error. */
 void input_option(struct input *input, int option, char *argument);
 
-/* For a trace that was opened in another way. */
+/* Applies --decoder and --jobs to a trace that input_open() did not open. */
 int input_set_decoding(const struct input *input, struct dstrace_trace *trace,
 		       struct dstrace_error *error);
 
-/* Uses up @input. NULL after a message. */
+/* Frees the images of @input, so call it once. NULL after a message. */
 struct dstrace_trace *input_open(struct input *input, bool needs_code);
+
+/* dstrace_symbols_open(), with a warning for each file that cannot be read. */
+int input_open_symbols(struct dstrace_trace *trace, struct dstrace_symbols **symbols,
+		       struct dstrace_error *error);
+
+/* False, after a message, for a trace of samples. */
+bool input_require_branches(const struct dstrace_trace *trace);
 
 #endif

@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
+/* dstrace diff: its options, and comparing two recordings. */
 #include <unistd.h>
 
+#include "common/input.h"
+#include "common/progress.h"
 #include "diff_command.h"
+#include "diff_print.h"
 #include "print/terminal.h"
 
 #define DEFAULT_CONTEXT 8
 
-/* As diff(1) has them. */
+/* The exit statuses of diff(1). */
 enum {
 	EXIT_EQUAL,
 	EXIT_DIFFERENT,
 	EXIT_TROUBLE
 };
 
-struct request {
+struct diff_request {
 	struct dstrace_diff_options options;
-	enum format format;
+	bool json;
 };
 
 static void take_name(struct comparison *comparison, const char *name)
@@ -25,7 +29,7 @@ static void take_name(struct comparison *comparison, const char *name)
 	comparison->names[comparison->names[0] != NULL] = name;
 }
 
-static void parse_options(int argc, char **argv, struct request *request,
+static void parse_options(int argc, char **argv, struct diff_request *request,
 			  struct comparison *comparison)
 {
 	enum {
@@ -57,10 +61,8 @@ static void parse_options(int argc, char **argv, struct request *request,
 				strcmp(optarg, "0") != 0 ? cli_limit("--context", optarg) : 0;
 		else if (option != FORMAT)
 			take_name(comparison, argv[optind++]);
-		else if (!strcmp(optarg, "text") || !strcmp(optarg, "json"))
-			request->format = cli_format(optarg);
 		else
-			cli_usage_error("--format takes text or json, not '%s'", optarg);
+			request->json = cli_format_is_json(optarg);
 	}
 	while (++optind < argc)
 		take_name(comparison, argv[optind]);
@@ -75,7 +77,6 @@ static void parse_options(int argc, char **argv, struct request *request,
 static int compare(struct comparison *comparison, const struct dstrace_diff_options *options,
 		   struct dstrace_error *error)
 {
-	const struct dstrace_symbols_options naming = { sizeof(naming), cli_warn_once, NULL };
 	struct dstrace_diff_run *runs = comparison->runs;
 	const struct dstrace_diff_pair *pair;
 	int err = 0;
@@ -83,7 +84,7 @@ static int compare(struct comparison *comparison, const struct dstrace_diff_opti
 	for (int i = 0; i < 2 && !err; i++) {
 		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error);
 		if (!err)
-			err = dstrace_symbols_open(runs[i].trace, &naming, &runs[i].symbols, error);
+			err = input_open_symbols(runs[i].trace, &runs[i].symbols, error);
 	}
 	if (!err)
 		err = dstrace_diff_open(&runs[0], &runs[1], options, &comparison->diff, error);
@@ -95,7 +96,7 @@ static int compare(struct comparison *comparison, const struct dstrace_diff_opti
 	return err;
 }
 
-static int report(struct comparison *comparison, enum format format)
+static int report(struct comparison *comparison, bool json)
 {
 	const char *object = dstrace_diff_object(comparison->diff);
 	struct output *out = &comparison->out;
@@ -107,7 +108,7 @@ static int report(struct comparison *comparison, enum format format)
 	}
 	terminal_begin_output();
 	out->fd = STDOUT_FILENO;
-	(format == FORMAT_JSON ? diff_print_json : diff_print_text)(comparison);
+	(json ? diff_print_json : diff_print_text)(comparison);
 	if (!output_finish(out))
 		return EXIT_TROUBLE;
 	return comparison->differing ? EXIT_DIFFERENT : EXIT_EQUAL;
@@ -116,11 +117,10 @@ static int report(struct comparison *comparison, enum format format)
 static int run(int argc, char **argv)
 {
 	static struct comparison comparison;
-	struct request request = {
+	struct diff_request request = {
 		.options = { .size = sizeof(request.options),
 			     .keep = DEFAULT_CONTEXT,
 			     .progress = progress_callback },
-		.format = FORMAT_TEXT,
 	};
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	int status = EXIT_TROUBLE;
@@ -130,7 +130,7 @@ static int run(int argc, char **argv)
 	if (compare(&comparison, &request.options, &error))
 		cli_message("%s", error.message);
 	else
-		status = report(&comparison, request.format);
+		status = report(&comparison, request.json);
 	dstrace_diff_close(comparison.diff);
 	for (int i = 0; i < 2; i++) {
 		dstrace_symbols_close(comparison.runs[i].symbols);

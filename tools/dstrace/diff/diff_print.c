@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints where two runs part, as text or as JSON. */
 #include <inttypes.h>
 
-#include "diff_command.h"
+#include "diff_print.h"
 #include "print/terminal.h"
 #include "show/show_format.h"
 
-/* One cause often moves many threads. */
+/* One cause often makes many threads differ. */
 #define MOST_PAIRS_IN_TEXT 3
 
 static bool is_doubtful(const struct dstrace_diff_side *side)
@@ -58,7 +59,7 @@ static void print_side(struct comparison *comparison, const struct dstrace_diff_
 
 static void print_pair(struct comparison *comparison, const struct dstrace_diff_pair *pair)
 {
-	static const char *const verdicts[] = {
+	static const char *const outcomes[] = {
 		[DSTRACE_DIFF_PARTED] = "the runs part",
 		[DSTRACE_DIFF_PREFIX] = "one run is a prefix of the other, and ends",
 		[DSTRACE_DIFF_UNPAIRED] = "only one run has it",
@@ -66,7 +67,7 @@ static void print_pair(struct comparison *comparison, const struct dstrace_diff_
 	struct output *out = &comparison->out;
 
 	output_printf(out, "Thread %zu of %zu: %s", pair->number, comparison->pairs,
-		      verdicts[pair->outcome]);
+		      outcomes[pair->outcome]);
 	if (pair->outcome != DSTRACE_DIFF_UNPAIRED)
 		output_printf(out, " after %" PRIu64 " common branch%s", pair->common,
 			      plural(pair->common, "es"));

@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "export.h"
+#include "conversion.h"
 
 static void write_list(struct output *out, const struct dstrace_profile_count *list, size_t count,
 		       const char *joint)
@@ -16,19 +16,25 @@ static void write_list(struct output *out, const struct dstrace_profile_count *l
 			      list[i].to, list[i].count);
 }
 
-int export_autofdo(struct export_job *job)
+static int write_autofdo(struct conversion *conversion)
 {
 	const struct dstrace_profile_info *info;
 	struct dstrace_profile *profile;
-	int err = export_open_profile(job, &profile);
+	int err = conversion_open_profile(conversion, &profile);
 
 	if (err)
 		return err;
 	info = dstrace_profile_info(profile);
-	write_list(&job->out, info->ranges, info->range_count, "-");
+	write_list(&conversion->out, info->ranges, info->range_count, "-");
 	/* Samples serve only a profile that has no ranges. */
-	output_printf(&job->out, "0\n");
-	write_list(&job->out, info->branches, info->branch_count, "->");
+	output_printf(&conversion->out, "0\n");
+	write_list(&conversion->out, info->branches, info->branch_count, "->");
 	dstrace_profile_close(profile);
 	return 0;
 }
+
+const struct export_format autofdo_format = {
+	.name = "autofdo",
+	.write = write_autofdo,
+	.one_object = true,
+};

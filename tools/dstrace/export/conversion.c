@@ -1,32 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "conversion.h"
-#include "print/terminal.h"
+/* Reads a trace for an export: as one object's profile, or as calls. */
+#include <inttypes.h>
 
-int export_walk(struct export_job *job, struct walk *walk, struct labels *names)
+#include "common/input.h"
+#include "common/progress.h"
+#include "conversion.h"
+
+void conversion_warn_of_gaps(uint64_t gaps)
 {
-	const struct dstrace_symbols_options naming = { sizeof(naming), cli_warn_once, NULL };
+	if (gaps)
+		cli_message("the trace has %" PRIu64 " gap%s: what ran there is not counted", gaps,
+			    plural(gaps, "s"));
+}
+
+int conversion_open_profile(struct conversion *conversion, struct dstrace_profile **profile)
+{
+	const struct dstrace_profile_info *info;
+	const struct dstrace_profile_options options = { sizeof(options), conversion->object,
+							 progress_callback, NULL };
+	int err;
+
+	/* Nothing is written until all is read. */
+	progress_begin(-1);
+	err = dstrace_profile_open(conversion->trace, &options, profile, &conversion->error);
+	progress_clear();
+	if (err)
+		return err;
+	info = dstrace_profile_info(*profile);
+	conversion_warn_of_gaps(info->gaps);
+	if (info->overwritten)
+		cli_message("this is a flight recording: only the end of the run is counted");
+	if (!info->range_count)
+		cli_message("the trace has no branch in %s; --object chooses another file",
+			    info->object);
+	return 0;
+}
+
+int conversion_track_calls(struct conversion *conversion, struct call_tracker *tracker,
+			   struct labels *names)
+{
 	const struct dstrace_cursor_options everything = { .size = sizeof(everything) };
-	int err = dstrace_symbols_open(job->trace, &naming, &walk->symbols, &job->error);
+	int err = input_open_symbols(conversion->trace, &tracker->symbols, &conversion->error);
 
 	if (err)
 		return err;
-	names->symbols = walk->symbols;
-	walk->trace = job->trace;
-	walk->filter = job->filter;
-	walk->out = &job->out;
-	progress_begin(job->out.fd);
-	err = walk_run(walk, &everything, &job->error);
-	if (walk->calls)
-		dstrace_calls_finish(walk->calls);
-	if (walk->cut_off)
+	names->symbols = tracker->symbols;
+	tracker->trace = conversion->trace;
+	tracker->filter = conversion->filter;
+	tracker->failure = &conversion->out.failure;
+	progress_begin(conversion->out.fd);
+	err = call_tracker_run(tracker, &everything, &conversion->error);
+	if (tracker->calls)
+		dstrace_calls_finish(tracker->calls);
+	if (tracker->cut_off)
 		cli_message("calls more than %zu deep are counted as part of their callers",
-			    walk->max_depth);
-	return walk->no_memory ? cli_no_memory(&job->error) : err;
+			    tracker->max_depth);
+	return tracker->no_memory ? cli_no_memory(&conversion->error) : err;
 }
 
-void export_walk_close(struct walk *walk, struct labels *names)
+void conversion_close_tracker(struct call_tracker *tracker, struct labels *names)
 {
 	labels_free(names);
-	walk_close(walk);
-	dstrace_symbols_close(walk->symbols);
+	call_tracker_close(tracker);
+	dstrace_symbols_close(tracker->symbols);
 }

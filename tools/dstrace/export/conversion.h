@@ -1,16 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the exports of call stacks share. */
-#ifndef EXPORT_CALLS_H
-#define EXPORT_CALLS_H
+/* One export in progress, and what the formats of dstrace export share. */
+#ifndef CONVERSION_H
+#define CONVERSION_H
+
+#include <dstrace/profile.h>
 
 #include "common/call_tracker.h"
-#include "export.h"
 #include "print/labels.h"
 
-/* Walks the whole trace, and leaves every frame. @walk has its callbacks and its depth. */
-int export_walk(struct export_job *job, struct walk *walk, struct labels *names);
+struct conversion {
+	struct dstrace_trace *trace;
+	const char *object; /* --object, or NULL */
+	struct filter *filter;
+	struct dstrace_error error;
+	struct output out;
+};
 
-/* Ends the life of the names too. */
-void export_walk_close(struct walk *walk, struct labels *names);
+/* Each format defines one, and has a row in export.c. */
+struct export_format {
+	const char *name;
+	/*
+	 * Writes to @conversion->out. Returns 0, or a negative errno that @conversion->error
+	 * describes. The caller flushes, and reports every failure.
+	 */
+	int (*write)(struct conversion *conversion);
+	bool one_object; /* it takes --object, and no filters */
+	bool binary;	 /* not for a terminal */
+};
+
+/* Warns that the counts lack what ran in gaps, if there were any. */
+void conversion_warn_of_gaps(uint64_t gaps);
+
+/* Counts what ran in the chosen object, and warns of what the counts lack. */
+int conversion_open_profile(struct conversion *conversion, struct dstrace_profile **profile);
+
+/*
+ * Runs @tracker over the whole trace, and then leaves every frame that is still open. The caller
+ * has set its callbacks and its depth.
+ */
+int conversion_track_calls(struct conversion *conversion, struct call_tracker *tracker,
+			   struct labels *names);
+
+/* Frees @names too. */
+void conversion_close_tracker(struct call_tracker *tracker, struct labels *names);
 
 #endif

@@ -1,34 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
+/* dstrace export: its options, its table of formats, and where the result goes. */
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/call_tracker.h"
 #include "common/input.h"
+#include "conversion.h"
 #include "export.h"
 #include "export_file.h"
-#include "print/terminal.h"
 
-struct export_format {
-	const char *name;
-	int (*write)(struct export_job *job);
-	bool one_object; /* it takes --object, and no filters */
-	bool binary;	 /* not for a terminal */
+extern const struct export_format perfetto_format, folded_format, lcov_format, autofdo_format;
+
+static const struct export_format *const formats[] = {
+	&perfetto_format, &folded_format, &lcov_format, &autofdo_format, NULL,
 };
 
-static const struct export_format formats[] = {
-	{ "perfetto", export_perfetto, .binary = true },
-	{ "folded", export_folded, .binary = false },
-	{ "lcov", export_lcov, .one_object = true },
-	{ "autofdo", export_autofdo, .one_object = true },
-	{ 0 },
-};
-
-struct request {
+struct export_request {
 	struct input input;
 	const struct export_format *format;
 	const char *object;
@@ -36,45 +26,18 @@ struct request {
 	const char *path; /* NULL for standard output */
 };
 
-int export_open_profile(struct export_job *job, struct dstrace_profile **profile)
-{
-	const struct dstrace_profile_info *info;
-	const struct dstrace_profile_options options = { sizeof(options), job->object,
-							 progress_callback, NULL };
-	int err;
-
-	/* Nothing is written until all is read. */
-	progress_begin(-1);
-	err = dstrace_profile_open(job->trace, &options, profile, &job->error);
-	progress_clear();
-	if (err)
-		return err;
-	info = dstrace_profile_info(*profile);
-	if (info->gaps)
-		cli_message("the trace has %" PRIu64 " gap%s: what ran there is not counted",
-			    info->gaps, plural(info->gaps, "s"));
-	if (info->overwritten)
-		cli_message("this is a flight recording: only the end of the run is counted");
-	if (!info->range_count)
-		cli_message("the trace has no branch in %s; --object chooses another file",
-			    info->object);
-	return 0;
-}
-
 static const struct export_format *find_format(const char *name)
 {
-	char names[128], *end = names;
+	struct cli_choices names = { 0 };
 
-	for (const struct export_format *format = formats; format->name; format++) {
-		if (name && !strcmp(name, format->name))
-			return format;
-		if (format != formats)
-			end = stpcpy(end, format[1].name ? ", " : " or ");
-		end = stpcpy(end, format->name);
+	for (const struct export_format *const *format = formats; *format; format++) {
+		if (name && !strcmp(name, (*format)->name))
+			return *format;
+		cli_add_choice(&names, (*format)->name);
 	}
 	if (name)
-		cli_usage_error("--format takes %s, not '%s'", names, name);
-	cli_usage_error("choose a --format: %s", names);
+		cli_usage_error("--format takes %s, not '%s'", names.text, name);
+	cli_usage_error("choose a --format: %s", names.text);
 }
 
 static void refuse_to_replace(const char *path, const char *input)
@@ -87,7 +50,7 @@ static void refuse_to_replace(const char *path, const char *input)
 		cli_usage_error("-o %s would replace the input; name another file", path);
 }
 
-static void check_destination(const struct request *request)
+static void check_destination(const struct export_request *request)
 {
 	const struct input *input = &request->input;
 	const char *recording = input->recording ? input->recording : DEFAULT_RECORDING;
@@ -103,7 +66,7 @@ static void check_destination(const struct request *request)
 		refuse_to_replace(request->path, input->images[i].path);
 }
 
-static void parse_options(int argc, char **argv, struct request *request)
+static void parse_options(int argc, char **argv, struct export_request *request)
 {
 	enum {
 		FORMAT = INPUT_OPTIONS_END
@@ -124,9 +87,7 @@ static void parse_options(int argc, char **argv, struct request *request)
 		else if (!filter_option(&request->filter, option, optarg))
 			input_option(&request->input, option, optarg);
 	}
-	if (optind < argc)
-		cli_usage_error("unexpected argument '%s'; a recording is named with -i",
-				argv[optind]);
+	cli_expect_no_operand(argc, argv, "; a recording is named with -i");
 	request->format = find_format(format);
 	request->object = request->filter.objects.at[0];
 	if (request->format->one_object &&
@@ -137,7 +98,7 @@ static void parse_options(int argc, char **argv, struct request *request)
 	check_destination(request);
 }
 
-static int cannot_write(const struct request *request, int cause)
+static int cannot_write(const struct export_request *request, int cause)
 {
 	/* A reader that has seen enough, such as head, should not fail the pipeline. */
 	if (cause == EPIPE)
@@ -147,25 +108,26 @@ static int cannot_write(const struct request *request, int cause)
 	return EXIT_FAILURE;
 }
 
-static int write_export(const struct request *request, struct export_job *job)
+static int write_export(const struct export_request *request, struct conversion *conversion)
 {
 	int err;
 
-	job->out.fd = request->path ? export_file_open(request->path) : STDOUT_FILENO;
-	if (job->out.fd < 0)
+	conversion->out.fd = request->path ? export_file_open(request->path) : STDOUT_FILENO;
+	if (conversion->out.fd < 0)
 		return cannot_write(request, errno);
-	err = request->format->write(job);
-	output_flush(&job->out);
+	err = request->format->write(conversion);
+	output_flush(&conversion->out);
 	if (!err)
-		err = dstrace_trace_check(job->trace, &job->error);
-	if (request->path && export_file_close(job->out.fd, !err && !job->out.failure) &&
-	    !job->out.failure)
-		job->out.failure = errno;
-	if (job->out.failure)
-		return cannot_write(request, job->out.failure);
+		err = dstrace_trace_check(conversion->trace, &conversion->error);
+	if (request->path &&
+	    export_file_close(conversion->out.fd, !err && !conversion->out.failure) &&
+	    !conversion->out.failure)
+		conversion->out.failure = errno;
+	if (conversion->out.failure)
+		return cannot_write(request, conversion->out.failure);
 	if (!err)
 		return EXIT_SUCCESS;
-	cli_message("%s", job->error.message);
+	cli_message("%s", conversion->error.message);
 	if (request->path && err == -EBADMSG)
 		cli_message("%s was not written. Without -o, what can be read is exported.",
 			    request->path);
@@ -174,22 +136,23 @@ static int write_export(const struct request *request, struct export_job *job)
 
 static int run(int argc, char **argv)
 {
-	static struct export_job job;
-	static struct request request;
+	static struct conversion conversion;
+	static struct export_request request;
 	int status = EXIT_FAILURE;
 
 	parse_options(argc, argv, &request);
-	job.error.size = sizeof(job.error);
-	job.object = request.object;
-	job.filter = &request.filter;
-	job.trace = input_open(&request.input, true);
-	if (!job.trace)
+	conversion.error.size = sizeof(conversion.error);
+	conversion.object = request.object;
+	conversion.filter = &request.filter;
+	conversion.trace = input_open(&request.input, true);
+	if (!conversion.trace)
 		return EXIT_FAILURE;
 	(void)signal(SIGPIPE, SIG_IGN);
-	if (walk_has_branches(job.trace) && filter_check(job.filter, job.trace))
-		status = write_export(&request, &job);
-	filter_free(job.filter);
-	dstrace_trace_close(job.trace);
+	if (input_require_branches(conversion.trace) &&
+	    filter_check(conversion.filter, conversion.trace))
+		status = write_export(&request, &conversion);
+	filter_free(conversion.filter);
+	dstrace_trace_close(conversion.trace);
 	return status;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes an export to a temporary file beside its target, and renames it at the end. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -12,11 +13,11 @@
 #include "export_file.h"
 
 static char target[PATH_MAX];
-static char draft[PATH_MAX + 32]; /* "" if the target is written directly */
+static char temporary[PATH_MAX + 32]; /* "" if the target is written directly */
 
-static void remove_draft_and_die(int number)
+static void remove_temporary_and_die(int number)
 {
-	unlink(draft);
+	unlink(temporary);
 	(void)signal(number, SIG_DFL);
 	(void)raise(number);
 }
@@ -29,19 +30,19 @@ static mode_t default_mode(void)
 	return 0666 & ~mask;
 }
 
-static int open_draft(mode_t mode)
+static int open_temporary(mode_t mode)
 {
 	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 	const char *slash = strrchr(target, '/');
 	int fd;
 
-	(void)snprintf(draft, sizeof(draft), "%.*s.dstrace-XXXXXX",
+	(void)snprintf(temporary, sizeof(temporary), "%.*s.dstrace-XXXXXX",
 		       slash ? (int)(slash + 1 - target) : 0, target);
-	fd = mkostemp(draft, O_CLOEXEC);
+	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	for (size_t i = 0; i < sizeof(fatal) / sizeof(*fatal); i++) {
-		if (signal(fatal[i], remove_draft_and_die) == SIG_IGN)
+		if (signal(fatal[i], remove_temporary_and_die) == SIG_IGN)
 			(void)signal(fatal[i], SIG_IGN);
 	}
 	(void)signal(SIGXFSZ, SIG_IGN);
@@ -66,29 +67,29 @@ int export_file_open(const char *path)
 		if (errno != ENOENT || !*path)
 			return -1;
 		(void)snprintf(target, sizeof(target), "%s", path);
-		return open_draft(default_mode());
+		return open_temporary(default_mode());
 	}
-	/* As /dev/stdout, after ">>": to replace that file would lose what it holds. */
+	/* With "-o /dev/stdout >>FILE", replacing the file would lose what it holds. */
 	if (is_standard_output(&status))
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (!S_ISREG(status.st_mode))
 		return open(path, O_WRONLY | O_CLOEXEC);
 	if (access(path, W_OK) || !realpath(path, target))
 		return -1;
-	return open_draft(status.st_mode & 0777);
+	return open_temporary(status.st_mode & 0777);
 }
 
 int export_file_close(int fd, bool keep)
 {
 	int result = close(fd), cause;
 
-	if (!*draft)
+	if (!*temporary)
 		return result;
 	if (keep && !result)
-		result = rename(draft, target);
+		result = rename(temporary, target);
 	cause = errno;
 	if (!keep || result)
-		unlink(draft);
+		unlink(temporary);
 	errno = cause;
 	return result;
 }

@@ -7,11 +7,11 @@
 #include "conversion.h"
 
 /* Each line repeats its stack, so the output grows with the square of the depth. */
-#define DEEPEST	   512
-#define MOST_NODES (1 << 22)
+#define MAX_DEPTH 512
+#define MAX_NODES (1 << 22)
 
 /* Node 0 is the parent of the threads. */
-struct node {
+struct stack_node {
 	const struct label *name;
 	uint64_t branches;
 	uint32_t parent;
@@ -19,22 +19,23 @@ struct node {
 	uint32_t sibling;
 };
 
-struct position {
+/* Where in the tree a call stack is now. */
+struct stack_position {
 	uint32_t node;
 	size_t depth;	  /* of the frames that have nodes */
 	uint64_t counted; /* branches of the stack */
 };
 
-struct folder {
-	struct walk walk;
+struct stack_tree {
+	struct call_tracker tracker;
 	struct labels names;
 	struct labels threads;
 	size_t thread_labels;
 	const char *thread_name; /* in the latest item */
-	struct node *nodes;
+	struct stack_node *nodes;
 	size_t count;
 	size_t room;
-	struct position *positions; /* by stack */
+	struct stack_position *positions; /* by stack */
 	size_t position_room;
 	uint64_t gaps;
 };
@@ -55,16 +56,16 @@ static bool same_name(const struct label *a, const struct label *b)
 }
 
 /* 0 if there is no room for another. What is found moves to the front of its siblings. */
-static uint32_t find_child(struct folder *folder, uint32_t parent, const struct label *name)
+static uint32_t find_child(struct stack_tree *tree, uint32_t parent, const struct label *name)
 {
-	struct node *nodes =
-		table_reach(folder->nodes, &folder->room, folder->count, sizeof(*nodes));
+	struct stack_node *nodes =
+		array_grow(tree->nodes, &tree->room, tree->count, sizeof(*nodes));
 	uint32_t *link, child;
 
 	if (nodes)
-		folder->nodes = nodes;
+		tree->nodes = nodes;
 	if (!nodes || !name) {
-		folder->walk.no_memory = true;
+		tree->tracker.no_memory = true;
 		return 0;
 	}
 	link = &nodes[parent].child;
@@ -73,9 +74,9 @@ static uint32_t find_child(struct folder *folder, uint32_t parent, const struct 
 	child = *link;
 	if (child) {
 		*link = nodes[child].sibling;
-	} else if (folder->count < MOST_NODES) {
-		child = folder->count++;
-		nodes[child] = (struct node){ .name = name, .parent = parent };
+	} else if (tree->count < MAX_NODES) {
+		child = tree->count++;
+		nodes[child] = (struct stack_node){ .name = name, .parent = parent };
 	} else {
 		return 0;
 	}
@@ -84,85 +85,84 @@ static uint32_t find_child(struct folder *folder, uint32_t parent, const struct 
 	return child;
 }
 
-static uint32_t find_thread(struct folder *folder, const struct dstrace_thread *thread)
+static uint32_t find_thread(struct stack_tree *tree, const struct dstrace_thread *thread)
 {
 	const char *unnamed = thread->tid ? "unknown" : "idle";
 	const struct dstrace_location name = {
-		.index = folder->thread_labels,
-		.function = *folder->thread_name ? folder->thread_name : unnamed,
+		.index = tree->thread_labels,
+		.function = *tree->thread_name ? tree->thread_name : unnamed,
 	};
-	struct label *label = (struct label *)labels_add(&folder->threads, &name);
-	size_t nodes = folder->count;
-	uint32_t node = find_child(folder, 0, label);
+	struct label *label = (struct label *)labels_add(&tree->threads, &name);
+	size_t nodes = tree->count;
+	uint32_t node = find_child(tree, 0, label);
 
 	/* Only the label of a new node is kept. */
-	if (folder->count > nodes) {
-		folder->thread_labels++;
+	if (tree->count > nodes) {
+		tree->thread_labels++;
 	} else if (label) {
 		free(label);
-		folder->threads.by_index[name.index] = NULL;
+		tree->threads.by_index[name.index] = NULL;
 	}
 	return node;
 }
 
-static void count_branches(struct folder *folder, struct position *position,
-			   const struct visit *visit)
+static void count_branches(struct stack_tree *tree, struct stack_position *position,
+			   const struct tracked_frame *tracked)
 {
-	folder->nodes[position->node].branches += visit->stack->branches - position->counted;
-	position->counted = visit->stack->branches;
+	tree->nodes[position->node].branches += tracked->stack->branches - position->counted;
+	position->counted = tracked->stack->branches;
 }
 
-static void enter(void *context, const struct visit *visit)
+static void enter(void *context, const struct tracked_frame *tracked)
 {
-	struct folder *folder = context;
-	struct position *position = table_reach(folder->positions, &folder->position_room,
-						visit->stack->index, sizeof(*position));
+	struct stack_tree *tree = context;
+	struct stack_position *position = array_grow(tree->positions, &tree->position_room,
+						     tracked->stack->index, sizeof(*position));
 	uint32_t child;
 
 	if (!position) {
-		folder->walk.no_memory = true;
+		tree->tracker.no_memory = true;
 		return;
 	}
-	folder->positions = position;
-	position += visit->stack->index;
-	if (!visit->depth)
-		*position = (struct position){ find_thread(folder, visit->stack->thread), 0,
-					       visit->stack->branches };
-	if (!position->node || position->depth != visit->depth)
+	tree->positions = position;
+	position += tracked->stack->index;
+	if (!tracked->depth)
+		*position = (struct stack_position){ find_thread(tree, tracked->stack->thread), 0,
+						     tracked->stack->branches };
+	if (!position->node || position->depth != tracked->depth)
 		return;
-	count_branches(folder, position, visit);
-	child = find_child(folder, position->node,
-			   labels_of(&folder->names, visit->frame->location));
+	count_branches(tree, position, tracked);
+	child = find_child(tree, position->node, labels_of(&tree->names, tracked->frame->location));
 	if (child) {
 		position->node = child;
 		position->depth++;
 	}
 }
 
-static void leave(void *context, const struct visit *visit,
+static void leave(void *context, const struct tracked_frame *tracked,
 		  enum dstrace_exit exit __attribute__((unused)))
 {
-	struct folder *folder = context;
-	struct position *position = &folder->positions[visit->stack->index];
+	struct stack_tree *tree = context;
+	struct stack_position *position = &tree->positions[tracked->stack->index];
 
-	count_branches(folder, position, visit);
-	if (position->depth > visit->depth) {
-		position->node = folder->nodes[position->node].parent;
+	count_branches(tree, position, tracked);
+	if (position->depth > tracked->depth) {
+		position->node = tree->nodes[position->node].parent;
 		position->depth--;
 	}
 }
 
 static void take_item(void *context, const struct dstrace_item *item)
 {
-	struct folder *folder = context;
+	struct stack_tree *tree = context;
 
-	folder->thread_name = item->thread_name;
-	folder->gaps += item->type == DSTRACE_ITEM_GAP;
+	tree->thread_name = item->thread_name;
+	tree->gaps += item->type == DSTRACE_ITEM_GAP;
 }
 
-static void print_node(struct output *out, const struct node *nodes, uint32_t index)
+static void print_node(struct output *out, const struct stack_node *nodes, uint32_t index)
 {
-	const struct label *path[DEEPEST + 1];
+	const struct label *path[MAX_DEPTH + 1];
 	size_t depth = 0;
 
 	for (uint32_t at = index; at; at = nodes[at].parent)
@@ -177,34 +177,37 @@ static void print_node(struct output *out, const struct node *nodes, uint32_t in
 	output_printf(out, "%" PRIu64 "\n", nodes[index].branches);
 }
 
-int export_folded(struct export_job *job)
+static int write_folded(struct conversion *conversion)
 {
-	struct folder folder = {
-		.walk = { .max_depth = DEEPEST,
-			  .context = &folder,
-			  .enter = enter,
-			  .leave = leave,
-			  .item = take_item },
+	struct stack_tree tree = {
+		.tracker = { .max_depth = MAX_DEPTH,
+			     .context = &tree,
+			     .enter = enter,
+			     .leave = leave,
+			     .item = take_item },
 		.names.write = write_name,
 		.threads.write = write_name,
 		.count = 1,
 	};
-	int err = export_walk(job, &folder.walk, &folder.names);
+	int err = conversion_track_calls(conversion, &tree.tracker, &tree.names);
 
-	for (size_t i = 1; i < folder.count && !job->out.failure; i++) {
-		if (folder.nodes[i].branches)
-			print_node(&job->out, folder.nodes, i);
+	for (size_t i = 1; i < tree.count && !conversion->out.failure; i++) {
+		if (tree.nodes[i].branches)
+			print_node(&conversion->out, tree.nodes, i);
 	}
-	if (folder.gaps)
-		cli_message("the trace has %" PRIu64 " gap%s: what ran there is not counted",
-			    folder.gaps, plural(folder.gaps, "s"));
-	if (folder.count == MOST_NODES)
+	conversion_warn_of_gaps(tree.gaps);
+	if (tree.count == MAX_NODES)
 		cli_message(
 			"after %d different stacks, new ones are counted as part of their callers",
-			MOST_NODES);
-	labels_free(&folder.threads);
-	export_walk_close(&folder.walk, &folder.names);
-	free(folder.nodes);
-	free(folder.positions);
+			MAX_NODES);
+	labels_free(&tree.threads);
+	conversion_close_tracker(&tree.tracker, &tree.names);
+	free(tree.nodes);
+	free(tree.positions);
 	return err;
 }
+
+const struct export_format folded_format = {
+	.name = "folded",
+	.write = write_folded,
+};

@@ -2,7 +2,7 @@
 /* An lcov tracefile: a record for each source file, with its functions, branches and lines. */
 #include <inttypes.h>
 
-#include "export.h"
+#include "conversion.h"
 #include "print/labels.h"
 
 struct totals {
@@ -97,16 +97,22 @@ static void write_coverage(void *context, const struct dstrace_coverage *coverag
 	}
 }
 
-int export_lcov(struct export_job *job)
+static int write_lcov(struct conversion *conversion)
 {
-	struct tracefile tracefile = { .out = &job->out };
+	struct tracefile tracefile = { .out = &conversion->out };
 	struct dstrace_profile *profile;
-	int err = export_open_profile(job, &profile);
+	int err = conversion_open_profile(conversion, &profile);
 
 	if (err)
 		return err;
-	err = dstrace_profile_cover(profile, write_coverage, &tracefile, &job->error);
+	err = dstrace_profile_cover(profile, write_coverage, &tracefile, &conversion->error);
 	end_record(&tracefile);
 	dstrace_profile_close(profile);
 	return err;
 }
+
+const struct export_format lcov_format = {
+	.name = "lcov",
+	.write = write_lcov,
+	.one_object = true,
+};

@@ -9,8 +9,8 @@
 #include "common/array.h"
 #include "conversion.h"
 
-/* Some versions of its trace processor keep a slice's depth in a byte. */
-#define DEEPEST 250
+/* Some versions of Perfetto's trace processor keep a slice's depth in a byte. */
+#define MAX_DEPTH 250
 
 enum {
 	TRACE_PACKET = 1,
@@ -57,11 +57,11 @@ enum wire_type {
 struct track {
 	bool described;
 	uint64_t time;	 /* of its last event */
-	uint64_t offset; /* from its branches to those of all stacks */
+	uint64_t offset; /* added to its stack's count of branches, gives that of all stacks */
 };
 
 struct exporter {
-	struct walk walk;
+	struct call_tracker tracker;
 	struct labels names; /* those that have a label have been interned */
 	struct output *out;
 	bool timed;
@@ -85,7 +85,7 @@ static char *put_number(char *to, unsigned int field, uint64_t value)
 }
 
 /* Makes a field of what has been written from @start to @end. */
-static char *wrap(char *start, unsigned int field, const char *end)
+static char *wrap_field(char *start, unsigned int field, const char *end)
 {
 	size_t length = end - start;
 	char head[20];
@@ -98,7 +98,7 @@ static char *wrap(char *start, unsigned int field, const char *end)
 /* A string must be valid UTF-8. */
 static char *put_string(char *to, unsigned int field, const char *text)
 {
-	return wrap(to, field, put_name(to, text, escape_for_terminal));
+	return wrap_field(to, field, put_name(to, text, escape_for_terminal));
 }
 
 static void end_packet(struct exporter *exporter, char *packet, char *to)
@@ -106,7 +106,7 @@ static void end_packet(struct exporter *exporter, char *packet, char *to)
 	to = put_number(to, PACKET_SEQUENCE_ID, 1);
 	to = put_number(to, PACKET_SEQUENCE_FLAGS, exporter->begun ? NEEDS_STATE : STATE_CLEARED);
 	exporter->begun = true;
-	output_commit(exporter->out, wrap(packet, TRACE_PACKET, to));
+	output_commit(exporter->out, wrap_field(packet, TRACE_PACKET, to));
 }
 
 static uint64_t uuid_of(const struct dstrace_stack *stack)
@@ -120,8 +120,8 @@ static void describe_process(struct exporter *exporter, const struct dstrace_sta
 	char *process = put_number(packet, TRACK_UUID, uuid_of(stack) + 1);
 	char *to = put_number(process, PROCESS_PID, stack->thread->pid);
 
-	to = wrap(process, TRACK_PROCESS, put_string(to, PROCESS_NAME, stack->thread->name));
-	end_packet(exporter, packet, wrap(packet, PACKET_TRACK_DESCRIPTOR, to));
+	to = wrap_field(process, TRACK_PROCESS, put_string(to, PROCESS_NAME, stack->thread->name));
+	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, to));
 }
 
 static void describe_thread(struct exporter *exporter, const struct dstrace_stack *stack)
@@ -133,24 +133,24 @@ static void describe_thread(struct exporter *exporter, const struct dstrace_stac
 	if (thread->tid > 0) {
 		to = put_number(start, THREAD_PID, thread->pid > 0 ? thread->pid : thread->tid);
 		to = put_number(to, THREAD_TID, thread->tid);
-		to = wrap(start, TRACK_THREAD, put_string(to, THREAD_NAME, thread->name));
+		to = wrap_field(start, TRACK_THREAD, put_string(to, THREAD_NAME, thread->name));
 	} else {
 		to = stpcpy(start, thread->tid ? "unknown thread" : "idle");
 		if (stack->cpu >= 0)
 			to += sprintf(to, " on CPU %d", stack->cpu);
-		to = wrap(start, TRACK_NAME, to);
+		to = wrap_field(start, TRACK_NAME, to);
 	}
-	end_packet(exporter, packet, wrap(packet, PACKET_TRACK_DESCRIPTOR, to));
+	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, to));
 }
 
 /* NULL if there is no memory. */
 static struct track *find_track(struct exporter *exporter, const struct dstrace_stack *stack)
 {
 	struct track *tracks =
-		table_reach(exporter->tracks, &exporter->room, stack->index, sizeof(*tracks));
+		array_grow(exporter->tracks, &exporter->room, stack->index, sizeof(*tracks));
 
 	if (!tracks) {
-		exporter->walk.no_memory = true;
+		exporter->tracker.no_memory = true;
 		return NULL;
 	}
 	exporter->tracks = tracks;
@@ -162,7 +162,7 @@ static char *begin_event(struct exporter *exporter, const struct dstrace_stack *
 			 char **packet)
 {
 	struct track *track = find_track(exporter, stack);
-	uint64_t time = stack->time ?: exporter->walk.first_time;
+	uint64_t time = stack->time ?: exporter->tracker.first_time;
 
 	if (track && !track->described) {
 		if (stack->thread->tid > 0 && stack->thread->tid == stack->thread->pid)
@@ -183,38 +183,39 @@ static void end_event(struct exporter *exporter, const struct dstrace_stack *sta
 		      char *event, char *to)
 {
 	to = put_number(to, EVENT_TRACK_UUID, uuid_of(stack));
-	end_packet(exporter, packet, wrap(event, PACKET_TRACK_EVENT, to));
+	end_packet(exporter, packet, wrap_field(event, PACKET_TRACK_EVENT, to));
 }
 
-static void enter(void *context, const struct visit *visit)
+static void enter(void *context, const struct tracked_frame *tracked)
 {
-	const struct dstrace_location *location = visit->frame->location;
+	const struct dstrace_location *location = tracked->frame->location;
 	struct exporter *exporter = context;
 	struct labels *names = &exporter->names;
-	char *packet, *to, *event = begin_event(exporter, visit->stack, &packet);
+	char *packet, *to, *event = begin_event(exporter, tracked->stack, &packet);
 
 	if (location->index >= names->room || !names->by_index[location->index]) {
 		const struct label *name = labels_add(names, location);
 
 		if (!name) {
-			exporter->walk.no_memory = true;
+			exporter->tracker.no_memory = true;
 			return;
 		}
 		to = put_number(event, NAME_IID, location->index + 1);
-		to = wrap(to, NAME_NAME, mempcpy(to, name->text, name->length));
-		event = wrap(event, PACKET_INTERNED_DATA, wrap(event, INTERNED_EVENT_NAMES, to));
+		to = wrap_field(to, NAME_NAME, mempcpy(to, name->text, name->length));
+		event = wrap_field(event, PACKET_INTERNED_DATA,
+				   wrap_field(event, INTERNED_EVENT_NAMES, to));
 	}
 	to = put_number(put_number(event, EVENT_TYPE, SLICE_BEGIN), EVENT_NAME_IID,
 			location->index + 1);
-	end_event(exporter, visit->stack, packet, event, to);
+	end_event(exporter, tracked->stack, packet, event, to);
 }
 
-static void leave(void *context, const struct visit *visit,
+static void leave(void *context, const struct tracked_frame *tracked,
 		  enum dstrace_exit exit __attribute__((unused)))
 {
-	char *packet, *event = begin_event(context, visit->stack, &packet);
+	char *packet, *event = begin_event(context, tracked->stack, &packet);
 
-	end_event(context, visit->stack, packet, event, put_number(event, EVENT_TYPE, SLICE_END));
+	end_event(context, tracked->stack, packet, event, put_number(event, EVENT_TYPE, SLICE_END));
 }
 
 static void mark_gap(struct exporter *exporter, const struct dstrace_stack *stack,
@@ -224,14 +225,14 @@ static void mark_gap(struct exporter *exporter, const struct dstrace_stack *stac
 	char *name = put_number(event, EVENT_TYPE, INSTANT);
 	char *to = stpcpy(stpcpy(name, "gap: "), dstrace_loss_name(item->loss));
 
-	end_event(exporter, stack, packet, event, wrap(name, EVENT_NAME, to));
+	end_event(exporter, stack, packet, event, wrap_field(name, EVENT_NAME, to));
 }
 
 static void take_item(void *context, const struct dstrace_item *item)
 {
 	struct exporter *exporter = context;
-	/* The walk has looked ahead, so each stack exists before its first item. */
-	const struct dstrace_stack *stack = dstrace_calls_stack(exporter->walk.calls, item);
+	/* The tracker's first pass has made each stack, so it exists before its first item. */
+	const struct dstrace_stack *stack = dstrace_calls_stack(exporter->tracker.calls, item);
 	struct track *track = stack ? find_track(exporter, stack) : NULL;
 
 	if (!track)
@@ -243,23 +244,29 @@ static void take_item(void *context, const struct dstrace_item *item)
 		mark_gap(exporter, stack, item);
 }
 
-int export_perfetto(struct export_job *job)
+static int write_perfetto(struct conversion *conversion)
 {
 	struct exporter exporter = {
-		.walk = { .max_depth = DEEPEST,
-			  .context = &exporter,
-			  .enter = enter,
-			  .leave = leave,
-			  .item = take_item },
+		.tracker = { .max_depth = MAX_DEPTH,
+			     .context = &exporter,
+			     .enter = enter,
+			     .leave = leave,
+			     .item = take_item },
 		.names.write = put_function,
-		.out = &job->out,
-		.timed = dstrace_trace_info(job->trace)->timed,
+		.out = &conversion->out,
+		.timed = dstrace_trace_info(conversion->trace)->timed,
 	};
-	int err = export_walk(job, &exporter.walk, &exporter.names);
+	int err = conversion_track_calls(conversion, &exporter.tracker, &exporter.names);
 
 	if (!exporter.timed)
 		cli_message("the trace has no times, so each branch is shown as 1 ns");
-	export_walk_close(&exporter.walk, &exporter.names);
+	conversion_close_tracker(&exporter.tracker, &exporter.names);
 	free(exporter.tracks);
 	return err;
 }
+
+const struct export_format perfetto_format = {
+	.name = "perfetto",
+	.write = write_perfetto,
+	.binary = true,
+};

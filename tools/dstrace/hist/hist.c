@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* dstrace hist: its options, and counting a recording or a running command. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,9 @@
 #include <unistd.h>
 
 #include "common/input.h"
+#include "common/progress.h"
 #include "hist.h"
+#include "hist_print.h"
 #include "hist_table.h"
 #include "print/terminal.h"
 #include "record/record.h"
@@ -18,11 +21,11 @@
 
 #define CLEAR_SCREEN "\033[H\033[J"
 
-struct request {
+struct hist_request {
 	struct input input;
 	struct filter filter;
 	enum hist_key by;
-	enum format format;
+	bool json;
 	size_t top;
 	bool refreshed;
 	struct output out;
@@ -41,7 +44,7 @@ static enum hist_key parse_key(const char *name)
 	cli_usage_error("--by takes function, edge, line, addr or data, not '%s'", name);
 }
 
-static void pass_on(struct request *request, char *option, char *argument)
+static void add_record_word(struct hist_request *request, char *option, char *argument)
 {
 	request->words[request->word_count++] = option;
 	if (argument)
@@ -56,32 +59,30 @@ enum {
 	MIN_LATENCY,
 };
 
-static void take_option(struct request *request, int option)
+static void take_option(struct hist_request *request, int option)
 {
 	if (option == BY)
 		request->by = parse_key(optarg);
 	else if (option == TOP)
 		request->top = strcmp(optarg, "all") != 0 ? cli_limit("--top", optarg) : SIZE_MAX;
-	else if (option == FORMAT && strcmp(optarg, "text") != 0 && strcmp(optarg, "json") != 0)
-		cli_usage_error("--format takes text or json, not '%s'", optarg);
 	else if (option == FORMAT)
-		request->format = cli_format(optarg);
+		request->json = cli_format_is_json(optarg);
 	else if (option == 'b')
-		pass_on(request, "-b", optarg);
+		add_record_word(request, "-b", optarg);
 	else if (option == 'e')
-		pass_on(request, "-e", optarg);
+		add_record_word(request, "-e", optarg);
 	else if (option == 'c')
-		pass_on(request, "-c", optarg);
+		add_record_word(request, "-c", optarg);
 	else if (option == MIN_LATENCY)
-		pass_on(request, "--min-latency", optarg);
+		add_record_word(request, "--min-latency", optarg);
 	else if (option == KERNEL)
-		pass_on(request, "--kernel", NULL);
+		add_record_word(request, "--kernel", NULL);
 	else if (!filter_option(&request->filter, option, optarg) &&
 		 !terminal_option(option, optarg))
 		input_option(&request->input, option, optarg);
 }
 
-static void parse_options(int argc, char **argv, struct request *request)
+static void parse_options(int argc, char **argv, struct hist_request *request)
 {
 	static const struct option known[] = {
 		INPUT_OPTIONS,
@@ -100,11 +101,11 @@ static void parse_options(int argc, char **argv, struct request *request)
 	const struct input *input = &request->input;
 	int option;
 
-	pass_on(request, argv[0], NULL);
+	add_record_word(request, argv[0], NULL);
 	while ((option = cli_next_option(argc, argv, "i:b:e:c:", known)) != -1)
 		take_option(request, option);
 	if (!request->top)
-		request->top = request->format == FORMAT_JSON ? SIZE_MAX : DEFAULT_TOP;
+		request->top = request->json ? SIZE_MAX : DEFAULT_TOP;
 	if (optind == argc && request->word_count > 1)
 		cli_usage_error("%s goes with a command, as in: dstrace hist -- ls",
 				request->words[1]);
@@ -116,14 +117,14 @@ static void parse_options(int argc, char **argv, struct request *request)
 		cli_usage_error("name a recording or a command, not both");
 }
 
-static bool suits(const struct request *request, const struct dstrace_trace *trace)
+static bool key_fits_trace(const struct hist_request *request, const struct dstrace_trace *trace)
 {
 	bool samples = dstrace_trace_info(trace)->kind == DSTRACE_TRACE_PEBS;
 
 	return request->by != (samples ? BY_EDGE : BY_DATA);
 }
 
-static void explain(const struct hist_table *table, const struct dstrace_trace *trace)
+static void explain_counts(const struct hist_table *table, const struct dstrace_trace *trace)
 {
 	const struct dstrace_thread *thread;
 
@@ -136,7 +137,7 @@ static void explain(const struct hist_table *table, const struct dstrace_trace *
 	}
 	if (table->total)
 		return;
-	if (table->filter.tid_count || filter_has_places(&table->filter))
+	if (table->filter.tid_count || filter_has_patterns(&table->filter))
 		cli_message("nothing passes the filters");
 	else if (table->by == BY_DATA)
 		cli_message("no sample has a data address; record with -e loads or -e stores");
@@ -146,13 +147,13 @@ static void explain(const struct hist_table *table, const struct dstrace_trace *
 
 static bool print_result(void *context, struct dstrace_trace *trace)
 {
-	struct request *request = context;
+	struct hist_request *request = context;
 	struct hist_table table = { .by = request->by, .filter = request->filter };
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	bool printed = false;
 	int err;
 
-	if (!suits(request, trace)) {
+	if (!key_fits_trace(request, trace)) {
 		cli_message(
 			request->by == BY_EDGE
 				? "samples have no edges; choose --by function, line, addr or data"
@@ -168,7 +169,7 @@ static bool print_result(void *context, struct dstrace_trace *trace)
 	if (!err || err == -EBADMSG) {
 		if (request->refreshed)
 			output_printf(&request->out, CLEAR_SCREEN);
-		if (request->format == FORMAT_JSON)
+		if (request->json)
 			hist_print_json(&table, request->top, !err, &request->out);
 		else
 			hist_print_text(&table, request->top, &request->out);
@@ -177,21 +178,21 @@ static bool print_result(void *context, struct dstrace_trace *trace)
 	if (err)
 		cli_message("%s", error.message);
 	else
-		explain(&table, trace);
+		explain_counts(&table, trace);
 	hist_table_free(&table);
 	return printed && !err;
 }
 
-/* What goes wrong here goes wrong again at the end, and is told then. */
+/* Redraws the counts so far. Failures are not reported: print_result() meets them again. */
 static void refresh(void *context, struct dstrace_trace *trace)
 {
-	struct request *request = context;
+	struct hist_request *request = context;
 	struct hist_table table = { .by = request->by, .filter = request->filter, .quiet = true };
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	size_t top = request->top;
 	struct winsize screen;
 
-	if (!suits(request, trace) || input_set_decoding(&request->input, trace, &error))
+	if (!key_fits_trace(request, trace) || input_set_decoding(&request->input, trace, &error))
 		return;
 	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) && screen.ws_row > SPARE_LINES &&
 	    top > (size_t)screen.ws_row - SPARE_LINES)
@@ -204,20 +205,20 @@ static void refresh(void *context, struct dstrace_trace *trace)
 	hist_table_free(&table);
 }
 
-static int run_live(struct request *request, char **command)
+static int run_live(struct hist_request *request, char **command)
 {
-	struct observer observer = { .conclude = print_result, .context = request };
+	struct trace_consumer consumer = { .finish = print_result, .context = request };
 
-	if (request->format == FORMAT_TEXT && isatty(STDOUT_FILENO))
-		observer.glance = refresh;
-	pass_on(request, "--", NULL);
+	if (!request->json && isatty(STDOUT_FILENO))
+		consumer.preview = refresh;
+	add_record_word(request, "--", NULL);
 	while (*command)
-		pass_on(request, *command++, NULL);
+		add_record_word(request, *command++, NULL);
 	optind = 1;
-	return record_observed(request->word_count, request->words, &observer);
+	return record_for_consumer(request->word_count, request->words, &consumer);
 }
 
-static int run_recorded(struct request *request)
+static int run_recorded(struct hist_request *request)
 {
 	struct dstrace_trace *trace = input_open(&request->input, true);
 	bool printed;
@@ -232,7 +233,7 @@ static int run_recorded(struct request *request)
 
 static int run(int argc, char **argv)
 {
-	static struct request request;
+	static struct hist_request request;
 	int status;
 
 	request.out.fd = STDOUT_FILENO;

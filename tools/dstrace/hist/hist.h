@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The command "dstrace hist", for the table in main.c. */
 #ifndef HIST_H
 #define HIST_H
 

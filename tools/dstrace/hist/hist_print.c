@@ -1,25 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints a histogram as text with bars, or as JSON. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "hist_table.h"
+#include "hist_print.h"
 #include "print/labels.h"
 #include "print/terminal.h"
 
 #define BAR_WIDTH 20
 
-struct sheet {
+struct hist_page {
 	struct output *out;
 	const struct palette *palette;
 	int count_width;
 };
 
-static void put_coloured(const struct sheet *sheet, const char *colour, const char *name)
+static void print_coloured(const struct hist_page *page, const char *colour, const char *name)
 {
-	output_printf(sheet->out, "%s", colour);
-	print_name(sheet->out, name, escape_for_terminal);
-	output_printf(sheet->out, "%s", sheet->palette->plain);
+	output_printf(page->out, "%s", colour);
+	print_name(page->out, name, escape_for_terminal);
+	output_printf(page->out, "%s", page->palette->plain);
 }
 
 static const char *hidden_name(const struct hist_place *place)
@@ -27,61 +28,62 @@ static const char *hidden_name(const struct hist_place *place)
 	return place->untraced ? "[untraced]" : "[kernel]";
 }
 
-static void put_line(const struct sheet *sheet, const struct dstrace_location *location)
+static void print_line(const struct hist_page *page, const struct dstrace_location *location)
 {
-	put_coloured(sheet, sheet->palette->place, basename(location->file));
-	output_printf(sheet->out, ":%u", location->line);
+	print_coloured(page, page->palette->place, basename(location->file));
+	output_printf(page->out, ":%u", location->line);
 }
 
-/* A function or a line. */
-static void put_group(const struct sheet *sheet, const struct dstrace_location *location,
-		      enum hist_key by)
+static void print_function_or_line(const struct hist_page *page,
+				   const struct dstrace_location *location, enum hist_key by)
 {
 	if (by == BY_LINE && location->file) {
-		put_line(sheet, location);
-		output_printf(sheet->out, "  ");
+		print_line(page, location);
+		output_printf(page->out, "  ");
 	}
-	put_coloured(sheet, sheet->palette->function, location->function ?: "??");
+	print_coloured(page, page->palette->function, location->function ?: "??");
 	if (location->object) {
-		output_printf(sheet->out, "  ");
-		put_coloured(sheet, sheet->palette->note, basename(location->object));
+		output_printf(page->out, "  ");
+		print_coloured(page, page->palette->note, basename(location->object));
 	}
 }
 
-static void put_address(const struct sheet *sheet, const struct hist_place *place)
+static void print_address(const struct hist_page *page, const struct hist_place *place)
 {
 	const struct dstrace_location *location = place->location;
 
 	if (location->function) {
-		put_coloured(sheet, sheet->palette->function, location->function);
-		output_printf(sheet->out, "+0x%" PRIx64, location->function_offset);
+		print_coloured(page, page->palette->function, location->function);
+		output_printf(page->out, "+0x%" PRIx64, location->function_offset);
 	} else {
-		put_coloured(sheet, sheet->palette->note, basename(location->object ?: "??"));
-		output_printf(sheet->out, "%s0x%" PRIx64, location->has_offset ? "+" : " ",
+		print_coloured(page, page->palette->note, basename(location->object ?: "??"));
+		output_printf(page->out, "%s0x%" PRIx64, location->has_offset ? "+" : " ",
 			      location->has_offset ? location->offset : place->address);
 	}
 	if (location->file) {
-		output_printf(sheet->out, " ");
-		put_line(sheet, location);
+		output_printf(page->out, " ");
+		print_line(page, location);
 	}
 }
 
-static void put_place(const struct sheet *sheet, const struct hist_place *place, enum hist_key by)
+static void print_place(const struct hist_page *page, const struct hist_place *place,
+			enum hist_key by)
 {
 	if (!place->location)
-		put_coloured(sheet, sheet->palette->note, hidden_name(place));
+		print_coloured(page, page->palette->note, hidden_name(place));
 	else if (by == BY_FUNCTION || by == BY_LINE)
-		put_group(sheet, place->location, by);
+		print_function_or_line(page, place->location, by);
 	else
-		put_address(sheet, place);
+		print_address(page, place);
 }
 
-static void put_bar(const struct sheet *sheet, uint64_t count, uint64_t largest, uint64_t total)
+static void print_bar(const struct hist_page *page, uint64_t count, uint64_t largest,
+		      uint64_t total)
 {
 	char bar[BAR_WIDTH + 1] = "";
 
 	memset(bar, '#', (size_t)(0.5 + BAR_WIDTH * (double)count / (double)largest));
-	output_printf(sheet->out, "%*" PRIu64 " %5.1f%% %-*s  ", sheet->count_width, count,
+	output_printf(page->out, "%*" PRIu64 " %5.1f%% %-*s  ", page->count_width, count,
 		      100 * (double)count / (double)total, BAR_WIDTH, bar);
 }
 
@@ -95,7 +97,7 @@ static uint64_t most_latency(size_t bucket)
 	return bucket ? 2 * least_latency(bucket) - 1 : 0;
 }
 
-static void print_latencies(const struct sheet *sheet, const uint64_t *counts)
+static void print_latencies(const struct hist_page *page, const uint64_t *counts)
 {
 	uint64_t largest = 0, total = 0, printed = 0;
 
@@ -104,47 +106,47 @@ static void print_latencies(const struct sheet *sheet, const uint64_t *counts)
 		largest = counts[i] > largest ? counts[i] : largest;
 	}
 	if (total)
-		output_printf(sheet->out, "\n%sLatency in cycles%s\n", sheet->palette->heading,
-			      sheet->palette->plain);
+		output_printf(page->out, "\n%sLatency in cycles%s\n", page->palette->heading,
+			      page->palette->plain);
 	for (size_t i = 0; printed < total; i++) {
 		printed += counts[i];
 		if (!printed)
 			continue;
-		put_bar(sheet, counts[i], largest, total);
-		output_printf(sheet->out, "%" PRIu64 "-%" PRIu64 "\n", least_latency(i),
+		print_bar(page, counts[i], largest, total);
+		output_printf(page->out, "%" PRIu64 "-%" PRIu64 "\n", least_latency(i),
 			      most_latency(i));
 	}
 }
 
 void hist_print_text(const struct hist_table *table, size_t top, struct output *out)
 {
-	struct sheet sheet = { out, terminal_palette(out->fd),
-			       snprintf(NULL, 0, "%" PRIu64, table->total) };
-	static const char *const units[2][2] = { { "branches", "branch" },
+	struct hist_page page = { out, terminal_palette(out->fd),
+				  snprintf(NULL, 0, "%" PRIu64, table->total) };
+	static const char *const nouns[2][2] = { { "branches", "branch" },
 						 { "samples", "sample" } };
 
-	output_printf(out, "%s%" PRIu64 " %s by %s", sheet.palette->heading, table->total,
-		      units[table->samples][table->total == 1], hist_key_names[table->by]);
+	output_printf(out, "%s%" PRIu64 " %s by %s", page.palette->heading, table->total,
+		      nouns[table->samples][table->total == 1], hist_key_names[table->by]);
 	if (table->gaps)
 		output_printf(out, ", and %" PRIu64 " gap%s", table->gaps,
 			      plural(table->gaps, "s"));
-	output_printf(out, "%s\n", sheet.palette->plain);
+	output_printf(out, "%s\n", page.palette->plain);
 	for (size_t i = 0; i < table->count && i < top; i++) {
 		const struct hist_row *row = &table->rows[i];
 
-		put_bar(&sheet, row->count, table->rows[0].count, table->total);
+		print_bar(&page, row->count, table->rows[0].count, table->total);
 		if (row->at.location && (table->by == BY_ADDR || table->by == BY_DATA))
 			output_printf(out, "0x%" PRIx64 "  ", row->at.address);
-		put_place(&sheet, &row->at, table->by);
+		print_place(&page, &row->at, table->by);
 		if (table->by == BY_EDGE) {
 			output_printf(out, " -> ");
-			put_place(&sheet, &row->to, table->by);
+			print_place(&page, &row->to, table->by);
 		}
 		output_printf(out, "\n");
 	}
 	if (table->count > top)
 		output_printf(out, "and %zu more\n", table->count - top);
-	print_latencies(&sheet, table->latencies);
+	print_latencies(&page, table->latencies);
 }
 
 /* A JSON object that is being written. */

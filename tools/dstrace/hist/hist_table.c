@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts the branches or samples of a trace by a key, and sorts the rows. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <dstrace/edges.h>
 
+#include "common/progress.h"
 #include "hist_table.h"
-#include "print/terminal.h"
 
 #define FIRST_ROOM 4096
 
@@ -116,7 +117,7 @@ static bool locate(struct hist_table *table, const struct dstrace_space *space, 
 
 static bool passes(struct hist_table *table, const struct hist_place *place)
 {
-	if (!filter_has_places(&table->filter))
+	if (!filter_has_patterns(&table->filter))
 		return true;
 	return place->location && filter_location(&table->filter, place->location);
 }

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The counts of a histogram, and printing them. */
+/* The counts of a histogram. */
 #ifndef HIST_TABLE_H
 #define HIST_TABLE_H
 
 #include "common/filter.h"
-#include "print/output.h"
 
 enum hist_key {
 	BY_FUNCTION,
@@ -29,7 +28,7 @@ struct hist_row {
 	uint64_t count;
 };
 
-/* The first is for 0 cycles, and then each for a power of two up to the next. */
+/* Bucket 0 is for 0 cycles, and bucket n for 2^(n-1) to 2^n - 1. */
 #define LATENCY_BUCKETS 65
 
 /* It starts as all zeros but for @by. */
@@ -45,7 +44,7 @@ struct hist_table {
 
 	struct dstrace_symbols *symbols;
 	struct filter filter;
-	bool quiet; /* about missing code */
+	bool quiet; /* no warnings, and no progress bar */
 };
 
 /* After -EBADMSG the table has what could be read. It ends with hist_table_free() in any case. */
@@ -53,9 +52,5 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 		    struct dstrace_error *error);
 
 void hist_table_free(struct hist_table *table);
-
-/* Each prints up to @top rows. */
-void hist_print_text(const struct hist_table *table, size_t top, struct output *out);
-void hist_print_json(const struct hist_table *table, size_t top, bool complete, struct output *out);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The cache of labels, and the printing of names from traced programs. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,8 +47,8 @@ const struct label *labels_add(struct labels *labels, const struct dstrace_locat
 {
 	char text[LABEL_MAX];
 	size_t length = labels->write(text, location) - text;
-	struct label **by_index = table_reach(labels->by_index, &labels->room, location->index,
-					      sizeof(struct label *));
+	struct label **by_index = array_grow(labels->by_index, &labels->room, location->index,
+					     sizeof(struct label *));
 	struct label *label;
 
 	if (!by_index)

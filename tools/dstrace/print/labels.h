@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a format prints for an address, made once for each location. */
-#ifndef OUTPUT_LABELS_H
-#define OUTPUT_LABELS_H
+/*
+ * Labels. A label is the text that an output prints for a location. It is made once and then
+ * copied, since a trace visits few locations very often.
+ */
+#ifndef LABELS_H
+#define LABELS_H
 
 #include <dstrace/symbols.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes the output buffer to its descriptor. */
 #include <errno.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -31,7 +32,7 @@ bool output_finish(struct output *out)
 	output_flush(out);
 	if (!out->failure || out->failure == EPIPE)
 		return true;
-	cli_message("cannot write the output: %s", strerror(out->failure));
+	cli_output_failed(out->failure);
 	return false;
 }
 

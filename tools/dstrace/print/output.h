@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Fast buffered output, for hundreds of millions of lines. The first failure
- * sticks and the rest is dropped, so callers look at @failure now and then.
+ * Fast buffered output, for hundreds of millions of lines. The first failure is kept
+ * in @failure and later output is dropped, so callers need only look at it now and then.
  */
 #ifndef OUTPUT_H
 #define OUTPUT_H
@@ -38,7 +38,7 @@ static inline void output_commit(struct output *out, const char *end)
 	out->used = end - out->buffer;
 }
 
-/* For what is rare. The result is cut at 16 KiB. */
+/* Too slow for a line of every branch. The result is cut at 16 KiB. */
 void output_printf(struct output *out, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decides on colour from --color and the environment, and starts the pager. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -6,16 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "common/progress.h"
+#include "common/tty.h"
 #include "terminal.h"
-
-#define BAR_COLUMNS   30
-#define BAR_DELAY_MS  500
-#define BAR_PERIOD_MS 100
 
 static enum {
 	COLOR_AUTO,
@@ -25,11 +22,6 @@ static enum {
 
 static bool no_pager;
 static pid_t pager;
-
-static struct {
-	uint64_t due_ms; /* 0 if there is to be no bar */
-	bool drawn;
-} bar;
 
 bool terminal_option(int option, const char *argument)
 {
@@ -46,13 +38,6 @@ bool terminal_option(int option, const char *argument)
 	else
 		cli_usage_error("--color takes auto, always or never, not '%s'", argument);
 	return true;
-}
-
-static bool is_capable_terminal(int fd)
-{
-	const char *type = getenv("TERM");
-
-	return isatty(fd) && type && strcmp(type, "dumb") != 0;
 }
 
 const struct palette *terminal_palette(int fd)
@@ -126,47 +111,4 @@ void terminal_begin_output(void)
 	if (!no_pager && !pager && *command && is_capable_terminal(STDOUT_FILENO))
 		start_pager(command);
 	(void)signal(SIGPIPE, SIG_IGN);
-}
-
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
-}
-
-void progress_begin(int fd)
-{
-	struct stat status;
-	bool shared = fd >= 0 && (isatty(fd) || fstat(fd, &status) || S_ISFIFO(status.st_mode));
-
-	bar.due_ms = !shared && is_capable_terminal(STDERR_FILENO) ? now_ms() + BAR_DELAY_MS : 0;
-}
-
-void progress_update(const struct dstrace_cursor *cursor)
-{
-	char filled[BAR_COLUMNS + 1] = "";
-	double done;
-
-	if (!bar.due_ms || now_ms() < bar.due_ms)
-		return;
-	done = dstrace_cursor_progress(cursor);
-	memset(filled, '#', (size_t)(done * BAR_COLUMNS));
-	(void)fprintf(stderr, "\rdstrace: reading [%-*s] %3d%%", BAR_COLUMNS, filled,
-		      (int)(done * 100));
-	bar.due_ms = now_ms() + BAR_PERIOD_MS;
-	bar.drawn = true;
-}
-
-void progress_callback(void *context __attribute__((unused)), const struct dstrace_cursor *cursor)
-{
-	progress_update(cursor);
-}
-
-void progress_clear(void)
-{
-	if (bar.drawn)
-		(void)fputs("\r\033[K", stderr);
-	bar.drawn = false;
 }

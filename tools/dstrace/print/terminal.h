@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a command does only for a person at a terminal: colour, a pager and a progress bar. */
+/* What a command does only for a person at a terminal: colour and a pager. */
 #ifndef TERMINAL_H
 #define TERMINAL_H
-
-#include <dstrace/trace.h>
 
 #include "common/cli.h"
 
@@ -26,9 +24,9 @@ enum {
 struct palette {
 	const char *heading;
 	const char *function;
-	const char *place;
+	const char *place; /* a source file and line */
 	const char *note;
-	const char *alarm;
+	const char *alarm; /* a gap, or a doubt */
 	const char *plain; /* ends each of the others */
 };
 
@@ -42,20 +40,5 @@ const struct palette *terminal_palette(int fd);
  * exit() waits. From here on a closed pipe is EPIPE, which callers take for a quiet end.
  */
 void terminal_begin_output(void);
-
-/*
- * A bar on standard error, if that is a terminal and the work lasts. @fd is what is written
- * meanwhile, or -1: no bar is drawn if that may reach the terminal too.
- */
-void progress_begin(int fd);
-
-/* Cheap enough for each item. */
-void progress_update(const struct dstrace_cursor *cursor);
-
-/* The same, for the library to call. It needs no @context. */
-void progress_callback(void *context, const struct dstrace_cursor *cursor);
-
-/* Takes the bar off the screen, until the next update. */
-void progress_clear(void);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* dstrace record and dstrace run. The second records into memory, and shows that. */
+/*
+ * dstrace record and dstrace run: each opens a recorder, starts or attaches to what is traced,
+ * and writes the recording. run then prints the last branches of it.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -17,21 +20,24 @@
 #include "supervisor.h"
 
 struct recording {
-	struct job job;
-	struct watch watch;
+	struct record_options options;
+	struct supervisor supervisor;
 	struct dstrace_recorder *recorder;
 	struct dstrace_writer *writer;
 	enum dstrace_trace_kind kind;
-	int memory;			 /* the file, where the job names no output */
-	int pipe;			 /* with -o -: what was standard output */
-	const struct observer *observer; /* or NULL */
+	int temporary;			       /* the recording, if no -o names a file for it */
+	int pipe;			       /* with -o -: what was standard output */
+	const struct trace_consumer *consumer; /* or NULL */
 	int failure_status;
-	cpu_set_t first_cpus; /* that we were allowed; none if that has not changed */
+	cpu_set_t original_cpus; /* our affinity at the start; empty if it has not changed */
 	struct dstrace_error error;
 	struct dstrace_error warning;
 };
 
-/* Or the recording could become our standard error. The command still finds them closed. */
+/*
+ * Opens /dev/null on each closed standard stream, so that the recording cannot get descriptor 2
+ * and have messages written into it. With O_CLOEXEC, the traced command still finds them closed.
+ */
 static void occupy_closed_streams(void)
 {
 	int fd;
@@ -43,8 +49,8 @@ static void occupy_closed_streams(void)
 		close(fd);
 }
 
-/* A whole trace may be too large for memory. */
-static int open_nameless_file(struct dstrace_error *error)
+/* For a whole trace, which may be too large for a memfd. */
+static int open_unlinked_file(struct dstrace_error *error)
 {
 	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
 	char *path = NULL;
@@ -64,19 +70,19 @@ static int open_nameless_file(struct dstrace_error *error)
 
 static int open_writer(struct recording *recording, char **argv)
 {
-	struct dstrace_writer_options options = { .size = sizeof(options), .command_line = argv };
-	bool whole = recording->observer || recording->job.to_stdout;
+	struct dstrace_writer_options settings = { .size = sizeof(settings), .command_line = argv };
+	bool whole = recording->consumer || recording->options.to_stdout;
 
-	dstrace_recorder_describe(recording->recorder, &options);
-	recording->kind = options.kind;
-	if (recording->job.output)
-		return dstrace_writer_open(recording->job.output, &options, &recording->writer,
+	dstrace_recorder_describe(recording->recorder, &settings);
+	recording->kind = settings.kind;
+	if (recording->options.output)
+		return dstrace_writer_open(recording->options.output, &settings, &recording->writer,
 					   &recording->error);
-	recording->memory = whole ? open_nameless_file(&recording->error)
-				  : memfd_create("dstrace", MFD_CLOEXEC);
-	if (whole && recording->memory < 0)
+	recording->temporary = whole ? open_unlinked_file(&recording->error)
+				     : memfd_create("dstrace", MFD_CLOEXEC);
+	if (whole && recording->temporary < 0)
 		return recording->error.code;
-	return dstrace_writer_open_fd(recording->memory, &options, &recording->writer,
+	return dstrace_writer_open_fd(recording->temporary, &settings, &recording->writer,
 				      &recording->error);
 }
 
@@ -85,7 +91,7 @@ static bool take_stdout(struct recording *recording)
 {
 	recording->pipe = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	if (recording->pipe < 0) {
-		cli_message("cannot write the output: %s", strerror(errno));
+		cli_output_failed(errno);
 		return false;
 	}
 	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
@@ -93,7 +99,7 @@ static bool take_stdout(struct recording *recording)
 	return true;
 }
 
-/* The header comes first and is finished last, so nothing can be sent before the end. */
+/* The file's header is written last, so nothing can be sent before the end. */
 static bool send_recording(const struct recording *recording)
 {
 	static char buffer[128 << 10];
@@ -101,25 +107,25 @@ static bool send_recording(const struct recording *recording)
 	ssize_t size = out ? 1 : -1;
 
 	for (off_t at = 0; size > 0; at += size) {
-		size = pread(recording->memory, buffer, sizeof(buffer), at);
+		size = pread(recording->temporary, buffer, sizeof(buffer), at);
 		if (size > 0 && !fwrite(buffer, size, 1, out))
 			size = -1;
 	}
 	if (out && !fclose(out) && !size)
 		return true;
-	cli_message("cannot write the output: %s", strerror(errno));
+	cli_output_failed(errno);
 	return false;
 }
 
-static int save_kernel(struct recording *recording)
+static int save_kernel_symbols(struct recording *recording)
 {
 	int result = 0;
 
-	if (recording->job.recorder.flags & DSTRACE_TRACE_KERNEL)
+	if (recording->options.recorder.flags & DSTRACE_TRACE_KERNEL)
 		result = dstrace_writer_kernel_symbols(recording->writer, "/", &recording->error);
 	if (result != -EPERM)
 		return result;
-	/* It matters only if tracing starts. */
+	/* Hidden kernel symbols are worth a warning only if tracing starts. */
 	recording->warning = recording->error;
 	return 0;
 }
@@ -127,15 +133,15 @@ static int save_kernel(struct recording *recording)
 /* On a traced CPU, mapping the rings and writing them would add to the trace. */
 static void leave_traced_cpus(struct recording *recording)
 {
-	const struct job *job = &recording->job;
+	const struct record_options *options = &recording->options;
 	cpu_set_t allowed;
 
-	if (!job->cpu_count || sched_getaffinity(0, sizeof(allowed), &allowed))
+	if (!options->cpu_count || sched_getaffinity(0, sizeof(allowed), &allowed))
 		return;
-	recording->first_cpus = allowed;
-	for (size_t i = 0; i < job->cpu_count; i++)
-		CPU_CLR(job->cpus[i], &allowed);
-	/* If all are traced, this fails. */
+	recording->original_cpus = allowed;
+	for (size_t i = 0; i < options->cpu_count; i++)
+		CPU_CLR(options->cpus[i], &allowed);
+	/* If every CPU is traced this fails, and we stay where we are. */
 	sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
@@ -143,23 +149,23 @@ static void prepare_child(void *context)
 {
 	struct recording *recording = context;
 
-	if (CPU_COUNT(&recording->first_cpus))
-		sched_setaffinity(0, sizeof(recording->first_cpus), &recording->first_cpus);
-	watch_restore_signals(&recording->watch);
+	if (CPU_COUNT(&recording->original_cpus))
+		sched_setaffinity(0, sizeof(recording->original_cpus), &recording->original_cpus);
+	supervisor_restore_signals(&recording->supervisor);
 }
 
 static int launch(struct recording *recording)
 {
 	struct dstrace_launch launch = {
 		.size = sizeof(launch),
-		.argv = recording->job.command,
+		.argv = recording->options.command,
 		.prepare = prepare_child,
 		.context = recording,
 	};
 	int result = dstrace_recorder_launch(recording->recorder, &launch, &recording->error);
 
 	if (!result)
-		recording->watch.child = launch.pid;
+		recording->supervisor.child = launch.pid;
 	else if (launch.exec_errno)
 		recording->failure_status =
 			launch.exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
@@ -169,67 +175,67 @@ static int launch(struct recording *recording)
 static int start(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
-	struct job *job = &recording->job;
-	int result = backend_open(job, &recording->recorder, error);
+	struct record_options *options = &recording->options;
+	int result = ring_source_open(options, &recording->recorder, error);
 
 	leave_traced_cpus(recording);
 	result = result ?: open_writer(recording, argv);
 	if (!result && recording->kind != DSTRACE_TRACE_PT)
-		result = save_kernel(recording);
-	if (!result && job->cpu_count)
-		result = dstrace_recorder_attach_cpus(recording->recorder, job->cpus,
-						      job->cpu_count, recording->writer, error);
-	if (!result && job->pid)
-		result = dstrace_recorder_attach(recording->recorder, job->pid, recording->writer,
-						 error);
-	if (!result && job->command)
+		result = save_kernel_symbols(recording);
+	if (!result && options->cpu_count)
+		result = dstrace_recorder_attach_cpus(recording->recorder, options->cpus,
+						      options->cpu_count, recording->writer, error);
+	if (!result && options->pid)
+		result = dstrace_recorder_attach(recording->recorder, options->pid,
+						 recording->writer, error);
+	if (!result && options->command)
 		result = launch(recording);
 	/* PT needs the kernel's code as our hooks have patched it. */
 	if (!result && recording->kind == DSTRACE_TRACE_PT)
-		result = save_kernel(recording);
+		result = save_kernel_symbols(recording);
 	return result ?: dstrace_writer_commit(recording->writer, error);
 }
 
-static int trace(struct recording *recording, char **argv)
+static int record_trace(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
 	int result = start(recording, argv), closed;
 
 	if (!result && recording->warning.code)
 		cli_message("%s", recording->warning.message);
-	if (!result && !recording->job.command)
+	if (!result && !recording->options.command)
 		cli_message("recording; press Ctrl-C to stop");
 	result = result
-			 ?: watch_pump(&recording->watch, recording->recorder, recording->writer,
-				       error);
+			 ?: supervisor_pump(&recording->supervisor, recording->recorder,
+					    recording->writer, error);
 	result = result ?: dstrace_recorder_finish(recording->recorder, recording->writer, error);
 	closed = dstrace_writer_close(recording->writer, result ? NULL : error);
 	return result ?: closed;
 }
 
-static bool show_flight(struct recording *recording)
+static bool show_last_branches(struct recording *recording)
 {
 	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
-	struct job *job = &recording->job;
+	struct record_options *options = &recording->options;
 	struct dstrace_trace *trace;
 	bool shown;
 
-	if (job->output ? dstrace_trace_open(job->output, &trace, &recording->error)
-			: dstrace_trace_open_fd(recording->memory, "the flight recording", &trace,
-						&recording->error)) {
+	if (options->output ? dstrace_trace_open(options->output, &trace, &recording->error)
+			    : dstrace_trace_open_fd(recording->temporary, "the flight recording",
+						    &trace, &recording->error)) {
 		cli_message("%s", recording->error.message);
 		return false;
 	}
-	job->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->watch.child;
-	if (job->show.format == FORMAT_TEXT && recording->kind != DSTRACE_TRACE_PEBS) {
-		job->show.fold = true;
-		job->show.last = job->show.lines ? FOLD_WINDOW / 2 : job->show.last;
-		job->show.final_stack = status->stopped_tid || status->fatal_signal;
-		job->show.final_ip = status->stopped_tid ? 0 : status->fatal_ip;
+	options->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->supervisor.child;
+	if (options->show.format == FORMAT_TEXT && recording->kind != DSTRACE_TRACE_PEBS) {
+		options->show.fold = true;
+		options->show.last = options->show.lines ? FOLD_WINDOW / 2 : options->show.last;
+		options->show.final_stack = status->stopped_tid || status->fatal_signal;
+		options->show.final_ip = status->stopped_tid ? 0 : status->fatal_ip;
 	}
-	shown = show_trace(trace, &job->show, STDERR_FILENO) == EXIT_SUCCESS;
-	if (job->show.format == FORMAT_TEXT)
-		verdict_crash(status, trace);
+	shown = show_trace(trace, &options->show, STDERR_FILENO) == EXIT_SUCCESS;
+	if (options->show.format == FORMAT_TEXT)
+		summary_print_crash(status, trace);
 	dstrace_trace_close(trace);
 	return shown;
 }
@@ -242,86 +248,87 @@ static bool report_recording(struct recording *recording)
 		    recording->kind == DSTRACE_TRACE_PT	    ? "bytes of PT"
 		    : recording->kind == DSTRACE_TRACE_PEBS ? "samples"
 							    : "branches",
-		    status->threads, recording->job.cpu_count ? "CPU" : "thread",
-		    plural(status->threads, "s"), recording->job.output ?: "standard output");
+		    status->threads, recording->options.cpu_count ? "CPU" : "thread",
+		    plural(status->threads, "s"), recording->options.output ?: "standard output");
 	return true;
 }
 
-static void glance(void *context)
+static void preview(void *context)
 {
 	struct recording *recording = context;
 	struct dstrace_trace *trace;
 
 	if (dstrace_writer_flush(recording->writer, NULL) ||
-	    dstrace_trace_open_fd(recording->memory, "the recording", &trace, NULL))
+	    dstrace_trace_open_fd(recording->temporary, "the recording", &trace, NULL))
 		return;
-	recording->observer->glance(recording->observer->context, trace);
+	recording->consumer->preview(recording->consumer->context, trace);
 	dstrace_trace_close(trace);
 }
 
-static bool hand_over(struct recording *recording)
+static bool pass_to_consumer(struct recording *recording)
 {
 	struct dstrace_trace *trace;
 	bool taken;
 
-	if (dstrace_trace_open_fd(recording->memory, "the recording", &trace, &recording->error)) {
+	if (dstrace_trace_open_fd(recording->temporary, "the recording", &trace,
+				  &recording->error)) {
 		cli_message("%s", recording->error.message);
 		return false;
 	}
-	taken = recording->observer->conclude(recording->observer->context, trace);
+	taken = recording->consumer->finish(recording->consumer->context, trace);
 	dstrace_trace_close(trace);
 	return taken;
 }
 
-static int do_job(int argc, char **argv, bool (*conclude)(struct recording *),
-		  const struct observer *observer)
+static int record_and_finish(int argc, char **argv, bool (*finish)(struct recording *),
+			     const struct trace_consumer *consumer)
 {
 	static struct recording recording = { .error = DSTRACE_ERROR_INIT };
 	bool succeeded;
 	int status;
 
-	job_parse(&recording.job, argc, argv, conclude != show_flight);
-	if (observer) {
-		recording.observer = observer;
-		recording.job.output = NULL;
-		recording.watch.tick = observer->glance ? glance : NULL;
-		recording.watch.context = &recording;
+	record_options_parse(&recording.options, argc, argv, finish != show_last_branches);
+	if (consumer) {
+		recording.consumer = consumer;
+		recording.options.output = NULL;
+		recording.supervisor.tick = consumer->preview ? preview : NULL;
+		recording.supervisor.context = &recording;
 	}
-	recording.failure_status = recording.job.command ? EXIT_OWN_FAILURE : EXIT_FAILURE;
-	if (recording.job.to_stdout && !take_stdout(&recording))
+	recording.failure_status = recording.options.command ? EXIT_DSTRACE_FAILED : EXIT_FAILURE;
+	if (recording.options.to_stdout && !take_stdout(&recording))
 		return recording.failure_status;
 	occupy_closed_streams();
-	if (!watch_begin(&recording.watch))
+	if (!supervisor_begin(&recording.supervisor))
 		return recording.failure_status;
 
-	succeeded = !trace(&recording, argv);
+	succeeded = !record_trace(&recording, argv);
 	if (succeeded) {
-		succeeded = (!recording.job.to_stdout || send_recording(&recording)) &&
-			    conclude(&recording);
-		verdict_losses(dstrace_recorder_status(recording.recorder));
+		succeeded = (!recording.options.to_stdout || send_recording(&recording)) &&
+			    finish(&recording);
+		summary_print_losses(dstrace_recorder_status(recording.recorder));
 	} else {
 		cli_message("%s", recording.error.message);
 	}
 
 	/* After a failure the command is still running, and now runs on untraced. */
 	dstrace_recorder_close(recording.recorder);
-	status = watch_exit_status(&recording.watch);
+	status = supervisor_exit_status(&recording.supervisor);
 	return succeeded ? status : recording.failure_status;
 }
 
 static int run(int argc, char **argv)
 {
-	return do_job(argc, argv, show_flight, NULL);
+	return record_and_finish(argc, argv, show_last_branches, NULL);
 }
 
 static int record(int argc, char **argv)
 {
-	return do_job(argc, argv, report_recording, NULL);
+	return record_and_finish(argc, argv, report_recording, NULL);
 }
 
-int record_observed(int argc, char **argv, const struct observer *observer)
+int record_for_consumer(int argc, char **argv, const struct trace_consumer *consumer)
 {
-	return do_job(argc, argv, hand_over, observer);
+	return record_and_finish(argc, argv, pass_to_consumer, consumer);
 }
 
 #define COMMON_OPTIONS                                                                                \

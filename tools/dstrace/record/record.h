@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The commands "dstrace record" and "dstrace run", and recording for another command. */
 #ifndef RECORD_H
 #define RECORD_H
 
@@ -6,17 +7,17 @@
 
 #include "common/cli.h"
 
-/* A command that wants a recording only for as long as it takes to look at it. */
-struct observer {
-	/* Now and then, with the recording so far. May be NULL. */
-	void (*glance)(void *context, struct dstrace_trace *trace);
-	/* With all of it. False after a message. */
-	bool (*conclude)(void *context, struct dstrace_trace *trace);
+/* A command, such as hist, that reads a temporary recording and keeps no file. */
+struct trace_consumer {
+	/* Called about once a second, with the recording so far. May be NULL. */
+	void (*preview)(void *context, struct dstrace_trace *trace);
+	/* Called at the end, with the whole recording. False after a message. */
+	bool (*finish)(void *context, struct dstrace_trace *trace);
 	void *context;
 };
 
 /* Takes the options of record, and returns its exit status. */
-int record_observed(int argc, char **argv, const struct observer *observer);
+int record_for_consumer(int argc, char **argv, const struct trace_consumer *consumer);
 
 extern const struct command run_command;
 extern const struct command record_command;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses and checks the options of dstrace run and dstrace record. */
 #include <ctype.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "record_options.h"
 
 #define DEFAULT_LAST 20
-/* What run would like to keep, for the call stack and for folding loops. */
+/* Branches of each thread that run keeps if it can, for the call stack and for folding loops. */
 #define HISTORY		  20000
 #define STACK_LINES	  16
 #define DEFAULT_PERIOD_US 10000
@@ -76,7 +76,7 @@ static long parse_cpu(const char **text, const char *list)
 	return cpu;
 }
 
-static void parse_cpus(struct job *job, const char *list)
+static void parse_cpus(struct record_options *options, const char *list)
 {
 	bool listed[MAX_CPUS] = {};
 	const char *text = list;
@@ -94,102 +94,94 @@ static void parse_cpus(struct job *job, const char *list)
 			listed[first++] = true;
 	} while (*text++);
 
-	job->cpu_count = 0;
+	options->cpu_count = 0;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		if (listed[cpu])
-			job->cpus[job->cpu_count++] = cpu;
+			options->cpus[options->cpu_count++] = cpu;
 	}
-	job->recorder.flags |= DSTRACE_TRACE_PER_CPU;
+	options->recorder.flags |= DSTRACE_TRACE_PER_CPU;
 }
 
-static uint64_t parse_at_most(const char *option, const char *text, uint64_t most)
+static void add_range(struct record_options *options, const char **list, size_t *count)
 {
-	uint64_t value = cli_count(option, text);
-
-	if (value > most)
-		cli_usage_error("%s can be at most %" PRIu64 ", not '%s'", option, most, text);
-	return value;
-}
-
-static void add_range(struct job *job, const char **list, size_t *count)
-{
-	if (job->recorder.range_count + job->recorder.stop_count == MAX_RANGES)
+	if (options->recorder.range_count + options->recorder.stop_count == MAX_RANGES)
 		cli_usage_error("--range and --stop-on can be given %d times in all", MAX_RANGES);
 	list[(*count)++] = optarg;
 }
 
-static void parse_option(struct job *job, int option, bool recording)
+static void parse_option(struct record_options *options, int option, bool is_record)
 {
-	if (!recording && (option == 'p' || option == 'C' || option == PERIOD))
+	if (!is_record && (option == 'p' || option == 'C' || option == PERIOD))
 		cli_usage_error("-p, -C and --drain-period belong to 'dstrace record'");
-	if (recording && (option == FORMAT || option == SWITCHES))
+	if (is_record && (option == FORMAT || option == SWITCHES))
 		cli_usage_error("--format and --switches belong to 'dstrace show'; "
 				"a recording always has the switches");
-	if (recording && option == REGISTERS)
+	if (is_record && option == REGISTERS)
 		cli_usage_error(
 			"--registers belongs to 'dstrace show'; a recording always has them");
 
 	switch (option) {
 	case 'b':
-		job->recorder.kind = parse_backend(optarg);
-		job->emulated = !strcmp(optarg, "emu");
+		options->recorder.kind = parse_backend(optarg);
+		options->emulated = !strcmp(optarg, "emu");
 		break;
 	case 'o':
-		job->to_stdout = !strcmp(optarg, "-");
-		job->output = job->to_stdout ? NULL : optarg;
+		options->to_stdout = !strcmp(optarg, "-");
+		options->output = options->to_stdout ? NULL : optarg;
 		break;
 	case 'p':
-		job->pid = parse_at_most("-p", optarg, INT_MAX);
+		options->pid = cli_count_up_to("-p", optarg, INT_MAX);
 		break;
 	case 'C':
-		parse_cpus(job, optarg);
+		parse_cpus(options, optarg);
 		break;
 	case LAST:
-		job->recorder.last = cli_count("--last", optarg);
-		job->show.lines = 0;
+		options->recorder.last = cli_count("--last", optarg);
+		options->show.lines = 0;
 		break;
 	case KERNEL:
-		job->recorder.flags |= DSTRACE_TRACE_KERNEL;
+		options->recorder.flags |= DSTRACE_TRACE_KERNEL;
 		break;
 	case BUFFER:
-		job->recorder.buffer = cli_size("--buffer", optarg);
+		options->recorder.buffer = cli_size("--buffer", optarg);
 		break;
 	case PERIOD:
-		job->recorder.period_us =
+		options->recorder.period_us =
 			strcmp(optarg, "off") != 0
-				? 1000 * parse_at_most("--drain-period", optarg, MAX_PERIOD_MS)
+				? 1000 * cli_count_up_to("--drain-period", optarg, MAX_PERIOD_MS)
 				: 0;
 		break;
 	case RANGE:
-		add_range(job, job->ranges, &job->recorder.range_count);
+		add_range(options, options->ranges, &options->recorder.range_count);
 		break;
 	case STOP_ON:
-		add_range(job, job->stops, &job->recorder.stop_count);
+		add_range(options, options->stops, &options->recorder.stop_count);
 		break;
 	case PT_TERMS:
-		job->recorder.pt_terms = optarg;
+		options->recorder.pt_terms = optarg;
 		break;
 	case 'e':
-		job->recorder.event = optarg;
+		options->recorder.event = optarg;
 		break;
 	case 'c':
-		job->recorder.sample_period = cli_count("-c", optarg);
+		options->recorder.sample_period = cli_count("-c", optarg);
 		break;
 	case MIN_LATENCY:
-		job->recorder.min_latency = parse_at_most("--min-latency", optarg, UINT16_MAX);
+		options->recorder.min_latency =
+			cli_count_up_to("--min-latency", optarg, UINT16_MAX);
 		break;
 	case REGISTERS:
-		job->show.registers = true;
+		options->show.registers = true;
 		break;
 	case FORMAT:
-		job->show.format = cli_format(optarg);
+		options->show.format = cli_format(optarg);
 		break;
 	default:
-		job->show.switches = true;
+		options->show.switches = true;
 	}
 }
 
-/* The flight recorder reads its recording back, and a device would not return it. */
+/* run reads its recording back, which a device does not allow. /dev/null means no file. */
 static const char *flight_output(const char *path)
 {
 	struct stat file, null;
@@ -201,39 +193,39 @@ static const char *flight_output(const char *path)
 	return NULL;
 }
 
-void job_parse(struct job *job, int argc, char **argv, bool recording)
+void record_options_parse(struct record_options *options, int argc, char **argv, bool is_record)
 {
 	int option;
 
-	job->recorder = (struct dstrace_recorder_options){
-		.size = sizeof(job->recorder),
+	options->recorder = (struct dstrace_recorder_options){
+		.size = sizeof(options->recorder),
 		.flags = DSTRACE_TRACE_USER,
-		.last = recording ? 0 : DEFAULT_LAST,
+		.last = is_record ? 0 : DEFAULT_LAST,
 		.period_us = DEFAULT_PERIOD_US,
-		.ranges = job->ranges,
-		.stops = job->stops,
+		.ranges = options->ranges,
+		.stops = options->stops,
 	};
-	job->show.lines = DEFAULT_LAST;
-	job->output = recording ? DEFAULT_RECORDING : NULL;
+	options->show.lines = DEFAULT_LAST;
+	options->output = is_record ? DEFAULT_RECORDING : NULL;
 	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:", known)) != -1)
-		parse_option(job, option, recording);
-	job->command = optind < argc ? argv + optind : NULL;
-	if (!recording)
-		job->output = flight_output(job->output);
-	job->show.last = job->recorder.last;
-	job->show.frames = STACK_LINES;
-	if (!recording && job->show.format == FORMAT_TEXT)
-		job->recorder.history = HISTORY;
+		parse_option(options, option, is_record);
+	options->command = optind < argc ? argv + optind : NULL;
+	if (!is_record)
+		options->output = flight_output(options->output);
+	options->show.last = options->recorder.last;
+	options->show.frames = STACK_LINES;
+	if (!is_record && options->show.format == FORMAT_TEXT)
+		options->recorder.history = HISTORY;
 
-	if (job->cpu_count) {
-		job->recorder.only_pid = job->pid;
-		job->pid = 0;
+	if (options->cpu_count) {
+		options->recorder.only_pid = options->pid;
+		options->pid = 0;
 	}
-	if (job->to_stdout && isatty(STDOUT_FILENO))
+	if (options->to_stdout && isatty(STDOUT_FILENO))
 		cli_usage_error("a recording is binary; with -o -, redirect standard output");
-	if (job->pid && job->command)
+	if (options->pid && options->command)
 		cli_usage_error("-p does not go with a command");
-	if (!job->command && !job->pid && !job->cpu_count)
-		cli_usage_error(recording ? "name what to trace: -- COMMAND, -p PID or -C CPUS"
+	if (!options->command && !options->pid && !options->cpu_count)
+		cli_usage_error(is_record ? "name what to trace: -- COMMAND, -p PID or -C CPUS"
 					  : "name the command to run, as in: dstrace run -- ls");
 }

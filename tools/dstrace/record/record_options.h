@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What run and record are asked to do. */
-#ifndef JOB_H
-#define JOB_H
+/* The options of dstrace run and dstrace record. */
+#ifndef RECORD_OPTIONS_H
+#define RECORD_OPTIONS_H
 
 #include <dstrace/recorder.h>
 
 #include "show/show.h"
 
 /* The exit statuses of a wrapper, as env and timeout have them. */
-#define EXIT_OWN_FAILURE    125
+#define EXIT_DSTRACE_FAILED 125
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND	    127
 
 #define MAX_CPUS   8192
 #define MAX_RANGES 4
 
-struct job {
+struct record_options {
 	struct dstrace_recorder_options recorder;
 	bool emulated;
 	const char *output; /* or NULL */
@@ -29,7 +29,7 @@ struct job {
 	struct show_options show;
 };
 
-/* Reads the options of run, or with @recording those of record. A bad one is a usage error. */
-void job_parse(struct job *job, int argc, char **argv, bool recording);
+/* Reads the options of run, or with @is_record those of record. A bad one is a usage error. */
+void record_options_parse(struct record_options *options, int argc, char **argv, bool is_record);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tries each source of rings in turn, and tells the user why the module was not used. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,33 +9,34 @@
 #include "common/cli.h"
 #include "ring_source.h"
 
-static bool may_emulate(const struct job *job)
+static bool may_emulate(const struct record_options *options)
 {
-	return !job->recorder.kind && job->command && job->recorder.flags == DSTRACE_TRACE_USER &&
-	       !job->recorder.range_count && !job->recorder.pt_terms && !job->recorder.event &&
-	       !job->recorder.sample_period && !job->recorder.min_latency;
+	return !options->recorder.kind && options->command &&
+	       options->recorder.flags == DSTRACE_TRACE_USER && !options->recorder.range_count &&
+	       !options->recorder.pt_terms && !options->recorder.event &&
+	       !options->recorder.sample_period && !options->recorder.min_latency;
 }
 
-/* As opposed to a request that no backend would take. */
-static bool is_out_of_reach(int result)
+/* As opposed to a bad request, which every source would refuse. */
+static bool module_is_unavailable(int result)
 {
 	return result == -ENODEV || result == -EACCES || result == -EOPNOTSUPP;
 }
 
-static int first_sentence(const char *text)
+static int first_sentence_length(const char *text)
 {
 	const char *stop = strstr(text, ". ");
 
 	return stop ? stop - text : (int)strlen(text);
 }
 
-static int open_with(const struct job *job, unsigned int flag, struct dstrace_recorder **recorder,
-		     struct dstrace_error *error)
+static int open_with(const struct record_options *options, unsigned int flag,
+		     struct dstrace_recorder **recorder, struct dstrace_error *error)
 {
-	struct dstrace_recorder_options options = job->recorder;
+	struct dstrace_recorder_options wanted = options->recorder;
 
-	options.flags |= flag;
-	return dstrace_recorder_open(&options, recorder, error);
+	wanted.flags |= flag;
+	return dstrace_recorder_open(&wanted, recorder, error);
 }
 
 /* Another driver would be no better on hardware that has failed ds_selftest. */
@@ -49,7 +51,7 @@ static bool hardware_is_faulty(void)
 	return false;
 }
 
-static void announce_driver(const struct dstrace_recorder *recorder, int module)
+static void announce_driver(const struct dstrace_recorder *recorder, int module_result)
 {
 	struct dstrace_writer_options taken = { .size = sizeof(taken) };
 
@@ -57,12 +59,12 @@ static void announce_driver(const struct dstrace_recorder *recorder, int module)
 	cli_message("using the kernel's own %s driver, because the dstrace module %s; it would add "
 		    "--kernel and -C, need no ptrace, and leave fewer gaps",
 		    dstrace_trace_kind_name(taken.kind),
-		    module == -ENODEV	? "is not loaded"
-		    : module == -EACCES ? "needs the group dstrace"
-					: "cannot do this here");
+		    module_result == -ENODEV   ? "is not loaded"
+		    : module_result == -EACCES ? "needs the group dstrace"
+					       : "cannot do this here");
 }
 
-/* @driver is of interest only if it names something that the user can change. */
+/* Adds why the kernel's own driver failed, if that is something that the user can change. */
 static void add_reason(struct dstrace_error *error, const struct dstrace_error *driver)
 {
 	size_t length = strlen(error->message);
@@ -72,12 +74,12 @@ static void add_reason(struct dstrace_error *error, const struct dstrace_error *
 			 ". Without the module: %.256s", driver->message);
 }
 
-static int emulate_instead(const struct job *job, const struct dstrace_error *driver,
+static int emulate_instead(const struct record_options *options, const struct dstrace_error *driver,
 			   struct dstrace_recorder **recorder, struct dstrace_error *error)
 {
 	struct dstrace_error why = *error;
-	int result = open_with(job, DSTRACE_TRACE_EMULATED, recorder, error);
-	size_t length = first_sentence(why.message);
+	int result = open_with(options, DSTRACE_TRACE_EMULATED, recorder, error);
+	size_t length = first_sentence_length(why.message);
 	/* A second sentence is advice for a machine on which no module would help. */
 	bool would_help = why.code != -EOPNOTSUPP && !why.message[length];
 
@@ -88,20 +90,22 @@ static int emulate_instead(const struct job *job, const struct dstrace_error *dr
 	return result;
 }
 
-int backend_open(const struct job *job, struct dstrace_recorder **recorder,
-		 struct dstrace_error *error)
+int ring_source_open(const struct record_options *options, struct dstrace_recorder **recorder,
+		     struct dstrace_error *error)
 {
 	struct dstrace_error driver = DSTRACE_ERROR_INIT;
-	int result = open_with(job, job->emulated ? DSTRACE_TRACE_EMULATED : 0, recorder, error);
+	int result =
+		open_with(options, options->emulated ? DSTRACE_TRACE_EMULATED : 0, recorder, error);
 
-	if (job->emulated || !is_out_of_reach(result))
+	if (options->emulated || !module_is_unavailable(result))
 		return result;
-	if (!hardware_is_faulty() && !open_with(job, DSTRACE_TRACE_PERF_EVENT, recorder, &driver)) {
+	if (!hardware_is_faulty() &&
+	    !open_with(options, DSTRACE_TRACE_PERF_EVENT, recorder, &driver)) {
 		announce_driver(*recorder, result);
 		return 0;
 	}
-	if (may_emulate(job))
-		return emulate_instead(job, &driver, recorder, error);
+	if (may_emulate(options))
+		return emulate_instead(options, &driver, recorder, error);
 	add_reason(error, &driver);
 	return result;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reports the gaps of a finished trace, and the signal and the place of a crash. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 #include "common/cli.h"
 #include "summary.h"
 
-void verdict_losses(const struct dstrace_recorder_status *status)
+void summary_print_losses(const struct dstrace_recorder_status *status)
 {
 	if (status->stopped_tid)
 		cli_message("the trace ends where thread %d reached a stop", status->stopped_tid);
@@ -56,35 +57,38 @@ static const struct dstrace_space *last_space(struct dstrace_trace *trace,
 	return space;
 }
 
-static void describe(char *text, size_t size, const struct dstrace_location *place)
+static void describe_location(char *text, size_t size, const struct dstrace_location *location)
 {
-	const char *slash = place->file ? strrchr(place->file, '/') : NULL;
+	const char *slash = location->file ? strrchr(location->file, '/') : NULL;
 
-	if (!place->object)
+	if (!location->object)
 		snprintf(text, size, ", where no code is mapped");
-	else if (!place->function)
-		snprintf(text, size, " in %s", place->object);
-	else if (!place->file)
-		snprintf(text, size, " in %s+%#" PRIx64, place->function, place->function_offset);
+	else if (!location->function)
+		snprintf(text, size, " in %s", location->object);
+	else if (!location->file)
+		snprintf(text, size, " in %s+%#" PRIx64, location->function,
+			 location->function_offset);
 	else
-		snprintf(text, size, " in %s+%#" PRIx64 " at %s:%u", place->function,
-			 place->function_offset, slash ? slash + 1 : place->file, place->line);
+		snprintf(text, size, " in %s+%#" PRIx64 " at %s:%u", location->function,
+			 location->function_offset, slash ? slash + 1 : location->file,
+			 location->line);
 }
 
-void verdict_crash(const struct dstrace_recorder_status *status, struct dstrace_trace *trace)
+void summary_print_crash(const struct dstrace_recorder_status *status, struct dstrace_trace *trace)
 {
 	const struct dstrace_symbols_options options = { .size = sizeof(options) };
 	const struct dstrace_thread *thread = find_thread(trace, status->fatal_tid);
-	const struct dstrace_location *place = NULL;
+	const struct dstrace_location *location = NULL;
 	struct dstrace_symbols *symbols = NULL;
 	char where[512] = "";
 
 	if (!status->fatal_signal || !thread)
 		return;
 	if (!dstrace_symbols_open(trace, &options, &symbols, NULL))
-		place = dstrace_symbols_find(symbols, last_space(trace, thread), status->fatal_ip);
-	if (place)
-		describe(where, sizeof(where), place);
+		location =
+			dstrace_symbols_find(symbols, last_space(trace, thread), status->fatal_ip);
+	if (location)
+		describe_location(where, sizeof(where), location);
 	cli_message("thread %d (%s) was killed by SIG%s at 0x%" PRIx64 "%s", thread->tid,
 		    thread->name, sigabbrev_np(status->fatal_signal), status->fatal_ip, where);
 	dstrace_symbols_close(symbols);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The loop that polls the recorder and a signalfd, forwards signals and reaps the command. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -6,20 +7,20 @@
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/cli.h"
+#include "common/clock.h"
 #include "supervisor.h"
 
 #define TICK_MS 1000
 
-/* Ticks hold up the pump, so they get about a fifth of the time at most. */
+/* No ring is read during a tick, so wait 4 times its length: ticks take a fifth at most. */
 #define TICK_REST 4
 
-static const int passed_on[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
+static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
 
-bool watch_begin(struct watch *watch)
+bool supervisor_begin(struct supervisor *supervisor)
 {
 	/* Were SIGCHLD ignored, the child's status would be thrown away. */
 	static const struct sigaction by_default = { .sa_handler = SIG_DFL };
@@ -27,10 +28,10 @@ bool watch_begin(struct watch *watch)
 
 	sigemptyset(&mask);
 	sigaddset(&mask, SIGCHLD);
-	for (size_t i = 0; i < sizeof(passed_on) / sizeof(passed_on[0]); i++)
-		sigaddset(&mask, passed_on[i]);
-	watch->signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (watch->signals < 0) {
+	for (size_t i = 0; i < sizeof(forwarded) / sizeof(forwarded[0]); i++)
+		sigaddset(&mask, forwarded[i]);
+	supervisor->signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (supervisor->signals < 0) {
 		cli_message("cannot watch for signals: %s", strerror(errno));
 		return false;
 	}
@@ -38,15 +39,15 @@ bool watch_begin(struct watch *watch)
 	/* A write that fails should give an error, and not kill us. */
 	sigaddset(&mask, SIGPIPE);
 	sigaddset(&mask, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &mask, &watch->first_mask);
-	sigaction(SIGCHLD, &by_default, &watch->first_sigchld);
+	sigprocmask(SIG_BLOCK, &mask, &supervisor->original_mask);
+	sigaction(SIGCHLD, &by_default, &supervisor->original_sigchld);
 	return true;
 }
 
-void watch_restore_signals(const struct watch *watch)
+void supervisor_restore_signals(const struct supervisor *supervisor)
 {
-	sigaction(SIGCHLD, &watch->first_sigchld, NULL);
-	sigprocmask(SIG_SETMASK, &watch->first_mask, NULL);
+	sigaction(SIGCHLD, &supervisor->original_sigchld, NULL);
+	sigprocmask(SIG_SETMASK, &supervisor->original_mask, NULL);
 }
 
 static bool is_foreground_job(void)
@@ -59,94 +60,89 @@ static bool is_foreground_job(void)
 	return foreground;
 }
 
-static void check_child(struct watch *watch)
+static void check_child(struct supervisor *supervisor)
 {
 	int status;
 
-	while (!watch->over && waitpid(watch->child, &status, WNOHANG | WUNTRACED) > 0) {
-		watch->over = !WIFSTOPPED(status);
-		watch->child_status = status;
+	while (!supervisor->done && waitpid(supervisor->child, &status, WNOHANG | WUNTRACED) > 0) {
+		supervisor->done = !WIFSTOPPED(status);
+		supervisor->child_status = status;
 
-		/* A program that suspends itself wants its shell back, and that waits for us. */
-		if (!watch->over && WSTOPSIG(status) == SIGTSTP && is_foreground_job()) {
+		/* The shell waits for us, so when the command suspends itself we must too. */
+		if (!supervisor->done && WSTOPSIG(status) == SIGTSTP && is_foreground_job()) {
 			raise(SIGTSTP);
-			kill(watch->child, SIGCONT);
+			kill(supervisor->child, SIGCONT);
 		}
 	}
 }
 
-static void take_signals(struct watch *watch)
+static void take_signals(struct supervisor *supervisor)
 {
 	struct signalfd_siginfo info;
 
-	while (read(watch->signals, &info, sizeof(info)) == sizeof(info)) {
+	while (read(supervisor->signals, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD) {
-			if (watch->child)
-				check_child(watch);
-		} else if (!watch->child) {
-			watch->over = true;
-		} else if (!watch->over && info.ssi_code <= 0 &&
-			   (pid_t)info.ssi_pid != watch->child) {
-			/* What the terminal or the child sends to our group, the child has too. */
-			kill(watch->child, info.ssi_signo);
+			if (supervisor->child)
+				check_child(supervisor);
+		} else if (!supervisor->child) {
+			supervisor->done = true;
+		} else if (!supervisor->done && info.ssi_code <= 0 &&
+			   (pid_t)info.ssi_pid != supervisor->child) {
+			/*
+			 * A signal from the terminal, or from the child to its process group,
+			 * has reached the child already. Forward only the others.
+			 */
+			kill(supervisor->child, info.ssi_signo);
 		}
 	}
 }
 
-static int64_t now_ms(void)
+/* Calls tick() if it is due. Returns the timeout for poll(). */
+static int tick(struct supervisor *supervisor)
 {
-	struct timespec now;
+	int64_t start = now_ms(CLOCK_MONOTONIC), end;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-/* Ticks if it is time to. Returns the timeout for poll(). */
-static int tick(struct watch *watch)
-{
-	int64_t start = now_ms(), end;
-
-	if (!watch->tick)
+	if (!supervisor->tick)
 		return -1;
-	if (start < watch->next_tick_ms)
-		return watch->next_tick_ms - start;
-	if (watch->next_tick_ms)
-		watch->tick(watch->context);
-	end = now_ms();
-	watch->next_tick_ms = end + TICK_MS + TICK_REST * (end - start);
+	if (start < supervisor->next_tick_ms)
+		return supervisor->next_tick_ms - start;
+	if (supervisor->next_tick_ms)
+		supervisor->tick(supervisor->context);
+	end = now_ms(CLOCK_MONOTONIC);
+	supervisor->next_tick_ms = end + TICK_MS + TICK_REST * (end - start);
 	return 0;
 }
 
-int watch_pump(struct watch *watch, struct dstrace_recorder *recorder,
-	       struct dstrace_writer *writer, struct dstrace_error *error)
+int supervisor_pump(struct supervisor *supervisor, struct dstrace_recorder *recorder,
+		    struct dstrace_writer *writer, struct dstrace_error *error)
 {
-	struct pollfd watched[] = {
-		{ watch->signals, POLLIN, 0 },
+	struct pollfd polled[] = {
+		{ supervisor->signals, POLLIN, 0 },
 		{ dstrace_recorder_fd(recorder), POLLIN, 0 },
 	};
 
 	for (;;) {
 		int result = dstrace_recorder_pump(recorder, writer, error);
 
-		if (result || (!watch->child && !dstrace_recorder_status(recorder)->live))
+		if (result || (!supervisor->child && !dstrace_recorder_status(recorder)->live))
 			return result;
-		if (poll(watched, 2, tick(watch)) > 0 && watched[0].revents)
-			take_signals(watch);
-		if (watch->over)
+		if (poll(polled, 2, tick(supervisor)) > 0 && polled[0].revents)
+			take_signals(supervisor);
+		if (supervisor->done)
 			return 0;
 	}
 }
 
-int watch_exit_status(struct watch *watch)
+int supervisor_exit_status(struct supervisor *supervisor)
 {
-	struct pollfd watched = { watch->signals, POLLIN, 0 };
+	struct pollfd polled = { supervisor->signals, POLLIN, 0 };
 
-	if (!watch->child)
+	if (!supervisor->child)
 		return EXIT_SUCCESS;
-	while (!watch->over) {
-		poll(&watched, 1, -1);
-		take_signals(watch);
+	while (!supervisor->done) {
+		poll(&polled, 1, -1);
+		take_signals(supervisor);
 	}
-	return WIFSIGNALED(watch->child_status) ? 128 + WTERMSIG(watch->child_status)
-						: WEXITSTATUS(watch->child_status);
+	return WIFSIGNALED(supervisor->child_status) ? 128 + WTERMSIG(supervisor->child_status)
+						     : WEXITSTATUS(supervisor->child_status);
 }

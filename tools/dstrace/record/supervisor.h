@@ -1,41 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Waiting for the end of a job while its recorder is pumped. Signals reach the
- * command as they would without us, and it starts with the ones that we had.
+ * Runs the recorder until the traced command ends, and handles signals meanwhile. The command
+ * gets the signals that are sent to dstrace, and starts with the signal mask and the SIGCHLD
+ * action that dstrace started with.
  */
-#ifndef WATCH_H
-#define WATCH_H
+#ifndef SUPERVISOR_H
+#define SUPERVISOR_H
 
 #include <signal.h>
 
 #include <dstrace/recorder.h>
 
-struct watch {
+struct supervisor {
 	int signals; /* a signalfd */
-	sigset_t first_mask;
-	struct sigaction first_sigchld;
+	sigset_t original_mask;
+	struct sigaction original_sigchld;
 
 	pid_t child; /* or 0 */
-	bool over;
+	bool done;
 	int child_status;
 
-	/* Called about once a second while pumping, or less often if it is slow. May be NULL. */
+	/* Called about once a second by supervisor_pump(), or less often if it is slow. May be
+	 * NULL. */
 	void (*tick)(void *context);
 	void *context;
 	int64_t next_tick_ms;
 };
 
 /* False after a message. */
-bool watch_begin(struct watch *watch);
+bool supervisor_begin(struct supervisor *supervisor);
 
 /* For the child, before its exec. */
-void watch_restore_signals(const struct watch *watch);
+void supervisor_restore_signals(const struct supervisor *supervisor);
 
-/* Until the child ends; without one, until a signal asks us to, or nothing is left to trace. */
-int watch_pump(struct watch *watch, struct dstrace_recorder *recorder,
-	       struct dstrace_writer *writer, struct dstrace_error *error);
+/*
+ * Copies the rings to @writer until the child ends. Without a child, it goes on until a signal
+ * arrives or nothing is left to trace.
+ */
+int supervisor_pump(struct supervisor *supervisor, struct dstrace_recorder *recorder,
+		    struct dstrace_writer *writer, struct dstrace_error *error);
 
 /* Waits for the child, if need be, and returns its status as a shell would. */
-int watch_exit_status(struct watch *watch);
+int supervisor_exit_status(struct supervisor *supervisor);
 
 #endif

@@ -163,19 +163,19 @@ void show_stack(struct show *show, const struct dstrace_thread *thread, uint64_t
 	struct backtrace trace = { .printer = &show->printer, .whole = !thread->overwritten };
 	struct repeat_key *keys;
 
-	show->walk.context = &trace;
-	show->walk.item = take_item;
+	show->tracker.context = &trace;
+	show->tracker.item = take_item;
 	/* By the end, returns have revealed every caller that they ever will. */
-	show->walk.look_ahead = 1;
-	walk_run(&show->walk, &options, show_first_error(show));
-	show->walk.context = NULL;
+	show->tracker.look_ahead = 1;
+	call_tracker_run(&show->tracker, &options, show_first_error(show));
+	show->tracker.context = NULL;
 	if (!trace.item.thread)
 		return;
-	trace.stack = dstrace_calls_stack(show->walk.calls, &trace.item);
+	trace.stack = dstrace_calls_stack(show->tracker.calls, &trace.item);
 	if (!trace.stack || !trace.stack->depth)
 		return;
 	trace.ip = ip ?: trace.stack->address;
-	trace.location = dstrace_symbols_find(show->walk.symbols, trace.item.space, trace.ip);
+	trace.location = dstrace_symbols_find(show->tracker.symbols, trace.item.space, trace.ip);
 	keys = calloc(trace.stack->depth, sizeof(*keys));
 	if (!trace.location || !keys)
 		show->printer.out.failure = ENOMEM;

@@ -122,24 +122,24 @@ static void flush(struct tree *tree)
 	tree->open.stack = NULL;
 }
 
-static struct row row_of(const struct visit *visit)
+static struct row row_of(const struct tracked_frame *tracked)
 {
 	return (struct row){
-		.stack = visit->stack,
-		.frame = *visit->frame,
-		.depth = visit->depth,
-		.branches = visit->stack->branches - visit->frame->branches,
-		.ns = visit->stack->time - visit->frame->time,
+		.stack = tracked->stack,
+		.frame = *tracked->frame,
+		.depth = tracked->depth,
+		.branches = tracked->stack->branches - tracked->frame->branches,
+		.ns = tracked->stack->time - tracked->frame->time,
 	};
 }
 
-static void enter_as_text(void *context, const struct visit *visit)
+static void enter_as_text(void *context, const struct tracked_frame *tracked)
 {
 	struct tree *tree = context;
 
 	if (tree->open.stack)
 		flush(tree);
-	tree->open = row_of(visit);
+	tree->open = row_of(tracked);
 }
 
 static bool repeats(const struct row *a, const struct row *b)
@@ -149,14 +149,15 @@ static bool repeats(const struct row *a, const struct row *b)
 	       a->frame.entry == b->frame.entry;
 }
 
-static void leave_as_text(void *context, const struct visit *visit, enum dstrace_exit exit)
+static void leave_as_text(void *context, const struct tracked_frame *tracked,
+			  enum dstrace_exit exit)
 {
 	struct tree *tree = context;
-	struct row row = row_of(visit), *leaves = &tree->leaves;
+	struct row row = row_of(tracked), *leaves = &tree->leaves;
 
 	row.calls = 1;
 	row.exit = exit;
-	if (tree->open.stack != visit->stack) {
+	if (tree->open.stack != tracked->stack) {
 		flush(tree);
 		print_row(tree, &row, true);
 	} else if (repeats(leaves, &row)) {
@@ -170,36 +171,37 @@ static void leave_as_text(void *context, const struct visit *visit, enum dstrace
 	tree->open.stack = NULL;
 }
 
-static void begin_json(struct tree *tree, const char *type, const struct visit *visit)
+static void begin_json(struct tree *tree, const char *type, const struct tracked_frame *tracked)
 {
-	struct dstrace_item item = item_for(tree, visit->stack);
+	struct dstrace_item item = item_for(tree, tracked->stack);
 
 	json_head(&tree->show->printer, type, &item);
-	output_printf(&tree->show->printer.out, ",\"depth\":%zu", visit->depth);
+	output_printf(&tree->show->printer.out, ",\"depth\":%zu", tracked->depth);
 	if (item.time)
 		output_printf(&tree->show->printer.out, ",\"time_ns\":%" PRIu64, item.time);
-	json_place(&tree->show->printer, "at", visit->frame->address, visit->frame->location);
+	json_place(&tree->show->printer, "at", tracked->frame->address, tracked->frame->location);
 	show_printed(tree->show, &item);
 }
 
-static void enter_as_json(void *context, const struct visit *visit)
+static void enter_as_json(void *context, const struct tracked_frame *tracked)
 {
-	const struct dstrace_frame *frame = visit->frame;
+	const struct dstrace_frame *frame = tracked->frame;
 	struct tree *tree = context;
 
-	begin_json(tree, "enter", visit);
+	begin_json(tree, "enter", tracked);
 	if (frame->site_location)
 		json_place(&tree->show->printer, "from", frame->site, frame->site_location);
 	output_printf(&tree->show->printer.out, ",\"by\":\"%s\"}", entry_names[frame->entry]);
 }
 
-static void leave_as_json(void *context, const struct visit *visit, enum dstrace_exit exit)
+static void leave_as_json(void *context, const struct tracked_frame *tracked,
+			  enum dstrace_exit exit)
 {
 	struct tree *tree = context;
 	struct output *out = &tree->show->printer.out;
-	struct row row = row_of(visit);
+	struct row row = row_of(tracked);
 
-	begin_json(tree, "leave", visit);
+	begin_json(tree, "leave", tracked);
 	if (row.frame.time)
 		output_printf(out, ",\"duration_ns\":%" PRIu64, row.ns);
 	output_printf(out, ",\"branches\":%" PRIu64 ",\"by\":\"%s\"}", row.branches,
@@ -223,16 +225,16 @@ void show_tree(struct show *show, const struct dstrace_cursor_options *options)
 {
 	bool json = show->options->format == FORMAT_JSON;
 	struct tree tree = { .show = show };
-	struct walk *walk = &show->walk;
+	struct call_tracker *tracker = &show->tracker;
 
-	walk->context = &tree;
-	walk->enter = json ? enter_as_json : enter_as_text;
-	walk->leave = json ? leave_as_json : leave_as_text;
-	walk->item = take_item;
-	walk->max_depth = show->options->depth;
-	walk->look_ahead = LOOK_AHEAD;
-	walk_run(walk, options, show_first_error(show));
-	dstrace_calls_finish(walk->calls);
+	tracker->context = &tree;
+	tracker->enter = json ? enter_as_json : enter_as_text;
+	tracker->leave = json ? leave_as_json : leave_as_text;
+	tracker->item = take_item;
+	tracker->max_depth = show->options->depth;
+	tracker->look_ahead = LOOK_AHEAD;
+	call_tracker_run(tracker, options, show_first_error(show));
+	dstrace_calls_finish(tracker->calls);
 	flush(&tree);
-	walk->context = NULL;
+	tracker->context = NULL;
 }

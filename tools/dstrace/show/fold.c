@@ -13,7 +13,7 @@
 struct line {
 	struct dstrace_item item;
 	struct dstrace_branch branch;
-	uint64_t landed;
+	uint64_t last_target;
 	size_t rounds; /* of the loop that it is printed in; 1 outside loops; 0 if not printed */
 	bool opens;    /* that loop */
 	bool longer;   /* it may have begun before the first line */
@@ -28,7 +28,7 @@ struct fold {
 };
 
 void fold_add(struct show *show, const struct dstrace_item *item,
-	      const struct dstrace_branch *branch, uint64_t landed)
+	      const struct dstrace_branch *branch, uint64_t last_target)
 {
 	struct fold *fold = show->fold ?: calloc(1, sizeof(*fold));
 
@@ -40,7 +40,8 @@ void fold_add(struct show *show, const struct dstrace_item *item,
 	if (fold->count == FOLD_WINDOW ||
 	    (fold->count && fold->lines[0].item.thread != item->thread))
 		fold_flush(show);
-	fold->lines[fold->count] = (struct line){ .item = *item, .landed = landed, .rounds = 1 };
+	fold->lines[fold->count] =
+		(struct line){ .item = *item, .last_target = last_target, .rounds = 1 };
 	if (branch)
 		fold->lines[fold->count].branch = *branch;
 	if (!branch || !(branch->flags & DSTRACE_BRANCH_FROM_HIDDEN)) {
@@ -106,7 +107,7 @@ void fold_flush(struct show *show)
 		if (line->item.type != DSTRACE_ITEM_BRANCHES)
 			show_item(show, &line->item);
 		else if (line->rounds)
-			show_branch(show, &line->item, &line->branch, line->landed);
+			show_branch(show, &line->item, &line->branch, line->last_target);
 	}
 	printer->in_loop = false;
 	fold->count = fold->key_count = 0;

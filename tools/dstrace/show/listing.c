@@ -37,7 +37,7 @@ static void print_run(struct show *show, const struct dstrace_space *space, uint
 
 	while (address <= last) {
 		const struct dstrace_instruction *instruction =
-			dstrace_calls_instruction(show->walk.calls, space, address);
+			dstrace_calls_instruction(show->tracker.calls, space, address);
 		const struct dstrace_location *location =
 			dstrace_symbols_find(printer->labels.symbols, space, address);
 
@@ -64,25 +64,25 @@ static void print_run(struct show *show, const struct dstrace_space *space, uint
 }
 
 static void print_code(struct show *show, const struct dstrace_item *item,
-		       const struct dstrace_branch *branch, uint64_t landed)
+		       const struct dstrace_branch *branch, uint64_t last_target)
 {
 	bool resumes = branch->flags & DSTRACE_BRANCH_FROM_HIDDEN;
 	uint64_t last = resumes ? branch->to - 1 : branch->from;
-	bool known = landed && last - landed <= LONGEST_RUN;
+	bool known = last_target && last - last_target <= LONGEST_RUN;
 
 	if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE || (resumes && !known))
 		return;
 	if (resumes) {
 		struct dstrace_symbols *symbols = show->printer.labels.symbols;
 		const struct dstrace_location *a =
-			dstrace_symbols_find(symbols, item->space, landed);
+			dstrace_symbols_find(symbols, item->space, last_target);
 		const struct dstrace_location *b = dstrace_symbols_find(symbols, item->space, last);
 
 		/* How far the thread got before a signal is not in the trace. */
 		if (!a || !b || a->function != b->function)
 			return;
 	}
-	print_run(show, item->space, known ? landed : last, last);
+	print_run(show, item->space, known ? last_target : last, last);
 }
 
 static void print_inlined(struct show *show, const char *end, const struct dstrace_space *space,
@@ -103,7 +103,7 @@ static void print_inlined(struct show *show, const char *end, const struct dstra
 }
 
 void show_branch(struct show *show, const struct dstrace_item *item,
-		 const struct dstrace_branch *branch, uint64_t landed)
+		 const struct dstrace_branch *branch, uint64_t last_target)
 {
 	const struct show_options *options = show->options;
 	struct dstrace_item single = *item;
@@ -117,7 +117,7 @@ void show_branch(struct show *show, const struct dstrace_item *item,
 		/* The time goes on the branch's line. */
 		heading.time = show->printer.previous.time;
 		show_printed(show, &heading);
-		print_code(show, item, branch, landed);
+		print_code(show, item, branch, last_target);
 	}
 	show_item(show, &single);
 	if (options->inlined && options->format == FORMAT_TEXT) {

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "common/input.h"
+#include "common/progress.h"
 #include "show_state.h"
 #include "source_files.h"
 
@@ -43,17 +45,17 @@ void show_item(struct show *show, const struct dstrace_item *item)
 
 static void sift_branches(struct show *show, const struct dstrace_item *item)
 {
-	uint64_t *landed = &show->printer.threads[item->thread->index].landed;
+	uint64_t *last_target = &show->printer.threads[item->thread->index].last_target;
 
-	for (size_t i = 0; i < item->count; *landed = item->branches[i++].to) {
+	for (size_t i = 0; i < item->count; *last_target = item->branches[i++].to) {
 		const struct dstrace_branch *branch = &item->branches[i];
 
-		if (!filter_branch(&show->filter, show->walk.symbols, item->space, branch))
+		if (!filter_branch(&show->filter, show->tracker.symbols, item->space, branch))
 			show->filtered = true;
 		else if (show->options->fold)
-			fold_add(show, item, branch, *landed);
+			fold_add(show, item, branch, *last_target);
 		else
-			show_branch(show, item, branch, *landed);
+			show_branch(show, item, branch, *last_target);
 	}
 }
 
@@ -65,7 +67,7 @@ static void sift_samples(struct show *show, const struct dstrace_item *item)
 	for (; single.samples < item->samples + item->count; single.samples++) {
 		const struct dstrace_branch at = { single.samples->ip, single.samples->ip, 0 };
 
-		if (filter_branch(&show->filter, show->walk.symbols, item->space, &at))
+		if (filter_branch(&show->filter, show->tracker.symbols, item->space, &at))
 			show_item(show, &single);
 		else
 			show->filtered = true;
@@ -77,7 +79,7 @@ static void take_item(struct show *show, const struct dstrace_item *item)
 	bool sifts = !show_is_plain(show->options);
 
 	if (item->type == DSTRACE_ITEM_GAP)
-		show->printer.threads[item->thread->index].landed = 0;
+		show->printer.threads[item->thread->index].last_target = 0;
 	if (!filter_thread(&show->filter, item->thread))
 		show->filtered = true;
 	else if (sifts && item->type == DSTRACE_ITEM_BRANCHES)
@@ -156,7 +158,7 @@ static void print_trace(struct show *show)
 		show->format->end(&show->printer, !show->error.code);
 	progress_clear();
 	output_flush(&show->printer.out);
-	if (show->options->calls && show->walk.too_deep)
+	if (show->options->calls && show->tracker.too_deep)
 		cli_message("calls more than %d deep are counted as part of their callers",
 			    DSTRACE_CALLS_MAX_DEPTH);
 }
@@ -168,7 +170,7 @@ static int report(const struct show *show)
 	if (failure == EPIPE)
 		return EXIT_SUCCESS;
 	if (failure)
-		cli_message("cannot write the output: %s", strerror(failure));
+		cli_output_failed(failure);
 	else if (show->error.code)
 		cli_message("%s", show->error.message);
 	else if (!show->printer.previous.thread && show->filtered)
@@ -192,7 +194,6 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	struct thread_progress *threads =
 		calloc(dstrace_trace_info(trace)->threads + 1, sizeof(*threads));
 	struct show *show = calloc(1, sizeof(*show));
-	const struct dstrace_symbols_options naming = { sizeof(naming), cli_warn_once, NULL };
 	int status = EXIT_FAILURE;
 
 	if (!threads || !show) {
@@ -211,11 +212,12 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	show->printer.palette = terminal_palette(fd);
 	show->printer.inlined = options->inlined;
 	show->filter = options->filter;
-	show->walk =
-		(struct walk){ .trace = trace, .filter = &show->filter, .out = &show->printer.out };
-	if (!dstrace_symbols_open(trace, &naming, &show->walk.symbols, &show->error) &&
-	    !dstrace_calls_open(show->walk.symbols, &show->walk.calls, &show->error)) {
-		show->printer.labels.symbols = show->walk.symbols;
+	show->tracker = (struct call_tracker){ .trace = trace,
+					       .filter = &show->filter,
+					       .failure = &show->printer.out.failure };
+	if (!input_open_symbols(trace, &show->tracker.symbols, &show->error) &&
+	    !dstrace_calls_open(show->tracker.symbols, &show->tracker.calls, &show->error)) {
+		show->printer.labels.symbols = show->tracker.symbols;
 		print_trace(show);
 	}
 	status = report(show);
@@ -223,8 +225,8 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	source_files_free(show->sources);
 	filter_free(&show->filter);
 	labels_free(&show->printer.labels);
-	walk_close(&show->walk);
-	dstrace_symbols_close(show->walk.symbols);
+	call_tracker_close(&show->tracker);
+	dstrace_symbols_close(show->tracker.symbols);
 out_free:
 	free(show);
 	free(threads);

@@ -35,7 +35,7 @@ struct show_options {
 static inline bool show_is_plain(const struct show_options *options)
 {
 	return !options->fold && !options->source && !options->assembly && !options->inlined &&
-	       !filter_has_places(&options->filter);
+	       !filter_has_patterns(&options->filter);
 }
 
 /*
@@ -43,7 +43,5 @@ static inline bool show_is_plain(const struct show_options *options)
  * A closed pipe is no failure, but the caller decides what SIGPIPE does.
  */
 int show_trace(struct dstrace_trace *trace, const struct show_options *options, int fd);
-
-extern const struct command show_command;
 
 #endif

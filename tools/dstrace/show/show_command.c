@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/call_tracker.h"
 #include "common/input.h"
+#include "common/progress.h"
 #include "print/terminal.h"
 #include "show.h"
+#include "show_command.h"
 
 struct packet_table {
 	enum format format;
@@ -131,9 +132,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 			 !terminal_option(option, optarg))
 			input_option(input, option, optarg);
 	}
-	if (optind < argc)
-		cli_usage_error("unexpected argument '%s'; a recording is named with -i",
-				argv[optind]);
+	cli_expect_no_operand(argc, argv, "; a recording is named with -i");
 	if (packets && (options->last || options->switches))
 		cli_usage_error(
 			"--packets counts the whole trace, and goes with neither --last nor --switches");
@@ -144,7 +143,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 static bool suits(const struct dstrace_trace *trace, const struct show_options *options)
 {
 	if (options->calls || options->stacks || options->source || options->assembly)
-		return walk_has_branches(trace) && filter_check(&options->filter, trace);
+		return input_require_branches(trace) && filter_check(&options->filter, trace);
 	return filter_check(&options->filter, trace);
 }
 

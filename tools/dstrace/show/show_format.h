@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The formats in which the items of a trace are printed. */
-#ifndef OUTPUT_FORMAT_H
-#define OUTPUT_FORMAT_H
+#ifndef SHOW_FORMAT_H
+#define SHOW_FORMAT_H
 
 #include <errno.h>
 
@@ -12,8 +12,8 @@
 /* What has been printed of a thread. */
 struct thread_progress {
 	bool begun;
-	uint64_t switched; /* the time of its last switch, or 0 */
-	uint64_t landed;   /* where its last branch led, or 0 */
+	uint64_t switched;    /* the time of its last switch, or 0 */
+	uint64_t last_target; /* where its last branch led, or 0 */
 };
 
 struct printer {

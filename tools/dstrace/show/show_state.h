@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the parts of show share. */
-#ifndef SHOW_PARTS_H
-#define SHOW_PARTS_H
+#ifndef SHOW_STATE_H
+#define SHOW_STATE_H
 
 #include "common/call_tracker.h"
 #include "show.h"
@@ -14,7 +14,7 @@ struct show {
 	struct dstrace_error error; /* the first */
 	struct filter filter;
 	bool filtered; /* something was left out */
-	struct walk walk;
+	struct call_tracker tracker;
 	struct fold *fold; /* or NULL */
 	void *sources;	   /* a tree of the source files that were read */
 	struct printer printer;
@@ -33,11 +33,11 @@ void show_printed(struct show *show, const struct dstrace_item *item);
 
 /* One branch, with what the options add. Before it, the thread ran on from @landed, or 0. */
 void show_branch(struct show *show, const struct dstrace_item *item,
-		 const struct dstrace_branch *branch, uint64_t landed);
+		 const struct dstrace_branch *branch, uint64_t last_target);
 
 /* Keeps a branch, or with NULL another kind of item, for fold_flush() to print. */
 void fold_add(struct show *show, const struct dstrace_item *item,
-	      const struct dstrace_branch *branch, uint64_t landed);
+	      const struct dstrace_branch *branch, uint64_t last_target);
 void fold_flush(struct show *show);
 
 void show_tree(struct show *show, const struct dstrace_cursor_options *options);

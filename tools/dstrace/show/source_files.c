@@ -43,7 +43,7 @@ static const char *read_lines(struct source_file *file)
 	if (!stream)
 		return strerror(errno);
 	while (getline(&line, &size, stream) > 0) {
-		char **lines = table_reach(file->lines, &file->room, file->count, sizeof(*lines));
+		char **lines = array_grow(file->lines, &file->room, file->count, sizeof(*lines));
 
 		if (!lines)
 			break;
