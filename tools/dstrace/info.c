@@ -3,12 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <dstrace/device.h>
 #include <dstrace/recorder.h>
 
-#include "common/escape.h"
+#include "common/array.h"
 #include "info.h"
+#include "print/json.h"
+#include "show/show_format.h"
 
 static const char *const state_names[] = {
 	[DSTRACE_BACKEND_ABSENT] = "unavailable",
@@ -17,22 +20,19 @@ static const char *const state_names[] = {
 	[DSTRACE_BACKEND_FAILED] = "disabled",
 };
 
-static const struct {
+struct backend_report {
 	enum dstrace_trace_kind kind;
-	const char *label;
-} units[] = {
-	{ DSTRACE_TRACE_BTS, "BTS:" },
-	{ DSTRACE_TRACE_PT, "PT:" },
-	{ DSTRACE_TRACE_PEBS, "PEBS:" },
+	const struct dstrace_kind_info *about;
+	struct dstrace_backend_info in_module;
+	struct dstrace_error no_driver; /* of the kernel's own; tried only if there is no module */
 };
 
-#define UNITS (sizeof(units) / sizeof(units[0]))
-
-struct facts {
-	struct dstrace_error no_module; /* its code is 0 if there is one */
+/* In each error, the code is 0 if the thing is there. */
+struct machine_report {
+	struct dstrace_error no_module;
 	struct dstrace_machine machine;
-	struct dstrace_backend_info units[UNITS];
-	struct dstrace_error no_driver[UNITS]; /* of the kernel's own, if there is no module */
+	struct backend_report *backends;
+	size_t backend_count;
 	struct dstrace_error no_emulator;
 };
 
@@ -41,149 +41,190 @@ static bool is_usable(enum dstrace_backend_state state)
 	return state == DSTRACE_BACKEND_READY || state == DSTRACE_BACKEND_UNTESTED;
 }
 
-static void print_unit_text(const char *label, const struct dstrace_backend_info *unit)
+/* Prints the backend's label and a colon, padded to @columns, and a space. */
+static void print_label(struct output *out, const struct backend_report *backend, int columns)
 {
-	int column = 80;
+	int padding = columns - 1 - (int)strlen(backend->about->label);
 
-	printf("%-9s %s%s%s", label, state_names[unit->state], unit->reason[0] ? ": " : "",
-	       unit->reason[0] ? unit->reason : ", and passed ds_selftest");
-	for (size_t i = 0; i < unit->ability_count; i++) {
-		const struct dstrace_ability *ability = &unit->abilities[i];
+	output_printf(out, "%s:%*s ", backend->about->label, padding > 0 ? padding : 0, "");
+}
+
+static void print_backend(struct output *out, const struct backend_report *backend)
+{
+	const struct dstrace_backend_info *info = &backend->in_module;
+	size_t column = 80;
+
+	print_label(out, backend, 9);
+	output_printf(out, "%s%s%s", state_names[info->state], info->reason[0] ? ": " : "",
+		      info->reason[0] ? info->reason : ", and passed ds_selftest");
+	for (size_t i = 0; i < info->ability_count; i++) {
+		const struct dstrace_ability *ability = &info->abilities[i];
+		char value[16] = "";
+
 		/* A record format is a number even when it is 0 or 1. */
-		bool number = ability->value > 1 || !strcmp(ability->name, "format");
-
-		if (!ability->value && !number)
+		if (ability->value > 1 || !strcmp(ability->name, "format"))
+			(void)snprintf(value, sizeof(value), ability->value > 9 ? "=%#x" : "=%u",
+				       ability->value);
+		else if (!ability->value)
 			continue;
-		if (column > 60)
-			column = printf("\n%9s", "");
-		column += printf(" %s", ability->name);
-		if (number)
-			column += printf(ability->value > 9 ? "=%#x" : "=%u", ability->value);
+		if (column > 60) {
+			output_printf(out, "\n%9s", "");
+			column = 10;
+		}
+		output_printf(out, " %s%s", ability->name, value);
+		column += 1 + strlen(ability->name) + strlen(value);
 	}
-	if (unit->event_count)
-		printf("\n%9s events:", "");
-	for (size_t i = 0; i < unit->event_count; i++)
-		printf(" %s (r%04x)", unit->events[i].name, unit->events[i].value);
-	printf("\n");
+	if (info->event_count)
+		output_printf(out, "\n%9s events:", "");
+	for (size_t i = 0; i < info->event_count; i++)
+		output_printf(out, " %s (r%04x)", info->events[i].name, info->events[i].value);
+	output_printf(out, "\n");
 }
 
-static void print_hardware(const struct facts *facts)
+static void print_module(struct output *out, const struct machine_report *report)
 {
-	const struct dstrace_machine *machine = &facts->machine;
+	const struct dstrace_machine *machine = &report->machine;
 	struct dstrace_missing_hook hook = { .size = sizeof(hook) };
 
-	printf("CPU:      family %u, model 0x%x, stepping %u\n", machine->family, machine->model,
-	       machine->stepping);
-	printf("DS:       %s\n", machine->generation[0] ? machine->generation : "none");
-	printf("PTI:      %s\n", machine->pti ? "on" : "off");
-	for (size_t i = 0; i < UNITS; i++)
-		print_unit_text(units[i].label, &facts->units[i]);
+	output_printf(out, "CPU:      family %u, model 0x%x, stepping %u\n", machine->family,
+		      machine->model, machine->stepping);
+	output_printf(out, "DS:       %s\n", machine->generation[0] ? machine->generation : "none");
+	output_printf(out, "PTI:      %s\n", machine->pti ? "on" : "off");
+	for (size_t i = 0; i < report->backend_count; i++)
+		print_backend(out, &report->backends[i]);
 	for (unsigned int i = 0; !dstrace_get_missing_hook(i, &hook, NULL); i++)
-		printf("Hook:     %s is missing, and needed for %s\n", hook.name, hook.needed_for);
+		output_printf(out, "Hook:     %s is missing, and needed for %s\n", hook.name,
+			      hook.needed_for);
 }
 
-static void print_text(const struct facts *facts)
+static void print_without_module(struct output *out, const struct machine_report *report)
 {
-	if (facts->no_module.code)
-		printf("BTS:      unavailable: %s\n", facts->no_module.message);
+	/* The reason is the same for every backend, so only the first has a line. */
+	print_label(out, &report->backends[0], 9);
+	output_printf(out, "unavailable: %s\n", report->no_module.message);
+	for (size_t i = 0; i < report->backend_count; i++) {
+		const struct dstrace_error *no_driver = &report->backends[i].no_driver;
+
+		output_printf(out, "%-9s ", i ? "" : "perf:");
+		print_label(out, &report->backends[i], 5);
+		output_printf(out, "%s%s\n",
+			      no_driver->code ? "unavailable: " : "available, with no module",
+			      no_driver->message);
+	}
+}
+
+static void print_text(struct output *out, const struct machine_report *report)
+{
+	if (report->no_module.code)
+		print_without_module(out, report);
 	else
-		print_hardware(facts);
-	for (size_t i = 0; facts->no_module.code && i < UNITS; i++)
-		printf("%-9s %-5s %s%s\n", i ? "" : "perf:", units[i].label,
-		       facts->no_driver[i].code ? "unavailable: " : "available, with no module",
-		       facts->no_driver[i].message);
-	if (facts->no_emulator.code)
-		printf("emu:      unavailable: %s\n", facts->no_emulator.message);
+		print_module(out, report);
+	if (report->no_emulator.code)
+		output_printf(out, "emu:      unavailable: %s\n", report->no_emulator.message);
 	else
-		printf("emu:      available, for commands that dstrace starts\n");
+		output_printf(out, "emu:      available, for commands that dstrace starts\n");
 }
 
-static void print_json_text(const char *key, const char *text)
+static void write_string_or_null(struct json *json, const char *key, const char *text)
 {
-	char escaped[ESCAPED_SIZE(sizeof(((struct dstrace_error *)NULL)->message))];
-
-	*escape_for_json(escaped, text) = '\0';
-	printf("\"%s\": %s", key, text[0] ? escaped : "null");
+	if (*text)
+		json_string(json, key, text);
+	else
+		json_null(json, key);
 }
 
-static const char *json_bool(bool value)
+static void write_state(struct json *json, enum dstrace_backend_state state, const char *reason)
 {
-	return value ? "true" : "false";
+	json_bool(json, "available", is_usable(state));
+	json_string(json, "state", state_names[state]);
+	write_string_or_null(json, "reason", reason);
 }
 
-static void print_unit_json(const struct facts *facts, size_t index)
+static void write_events(struct json *json, const struct dstrace_backend_info *info)
 {
-	const struct dstrace_backend_info *unit = &facts->units[index];
+	json_open(json, "events", JSON_OBJECT);
+	for (size_t i = 0; i < info->event_count; i++) {
+		char code[16];
 
-	printf("    \"%s\": {\"available\": %s, \"state\": \"%s\", ",
-	       dstrace_trace_kind_name(units[index].kind), json_bool(is_usable(unit->state)),
-	       state_names[unit->state]);
-	print_json_text("reason", facts->no_module.code ? facts->no_module.message : unit->reason);
-	printf(", \"abilities\": {");
-	for (size_t i = 0; i < unit->ability_count; i++)
-		printf("%s\"%s\": %u", i ? ", " : "", unit->abilities[i].name,
-		       unit->abilities[i].value);
-	if (units[index].kind == DSTRACE_TRACE_PEBS)
-		printf("}, \"events\": {");
-	for (size_t i = 0; i < unit->event_count; i++)
-		printf("%s\"%s\": \"r%04x\"", i ? ", " : "", unit->events[i].name,
-		       unit->events[i].value);
-	printf("}},\n");
+		(void)snprintf(code, sizeof(code), "r%04x", info->events[i].value);
+		json_string(json, info->events[i].name, code);
+	}
+	json_close(json);
 }
 
-static void print_missing_hooks_json(void)
+static void write_backend(struct json *json, const struct machine_report *report,
+			  const struct backend_report *backend)
+{
+	const struct dstrace_backend_info *info = &backend->in_module;
+
+	json_open(json, backend->about->name, JSON_OBJECT);
+	write_state(json, info->state,
+		    report->no_module.code ? report->no_module.message : info->reason);
+	json_open(json, "abilities", JSON_OBJECT);
+	for (size_t i = 0; i < info->ability_count; i++)
+		json_uint(json, info->abilities[i].name, info->abilities[i].value);
+	json_close(json);
+	if (backend->about->has_samples)
+		write_events(json, info);
+	json_close(json);
+}
+
+static void write_module(struct json *json, const struct dstrace_machine *machine)
 {
 	struct dstrace_missing_hook hook = { .size = sizeof(hook) };
 
-	printf("  \"missing_hooks\": [");
+	json_open(json, "cpu", JSON_OBJECT);
+	json_uint(json, "family", machine->family);
+	json_uint(json, "model", machine->model);
+	json_uint(json, "stepping", machine->stepping);
+	write_string_or_null(json, "generation", machine->generation);
+	json_close(json);
+	json_bool(json, "pti", machine->pti);
+	json_string(json, "pause", "task-work");
+	json_open(json, "missing_hooks", JSON_ARRAY);
 	for (unsigned int i = 0; !dstrace_get_missing_hook(i, &hook, NULL); i++) {
-		printf("%s{", i ? ", " : "");
-		print_json_text("name", hook.name);
-		printf(", ");
-		print_json_text("needed_for", hook.needed_for);
-		printf("}");
+		json_open(json, NULL, JSON_OBJECT);
+		write_string_or_null(json, "name", hook.name);
+		write_string_or_null(json, "needed_for", hook.needed_for);
+		json_close(json);
 	}
-	printf("],\n");
+	json_close(json);
 }
 
-static void print_drivers_json(const struct facts *facts)
+static void write_drivers(struct json *json, const struct machine_report *report)
 {
-	printf("  \"perf_event\": {");
-	for (size_t i = 0; i < UNITS; i++) {
-		printf("%s\"%s\": {\"available\": %s, ", i ? ", " : "",
-		       dstrace_trace_kind_name(units[i].kind),
-		       json_bool(!facts->no_driver[i].code));
-		print_json_text("reason", facts->no_driver[i].message);
-		printf("}");
+	json_open(json, "perf_event", JSON_OBJECT);
+	for (size_t i = 0; i < report->backend_count; i++) {
+		const struct backend_report *backend = &report->backends[i];
+
+		json_open(json, backend->about->name, JSON_OBJECT);
+		json_bool(json, "available", !backend->no_driver.code);
+		write_string_or_null(json, "reason", backend->no_driver.message);
+		json_close(json);
 	}
-	printf("},\n");
+	json_close(json);
 }
 
-static void print_json(const struct facts *facts)
+static void print_json(struct output *out, const struct machine_report *report)
 {
-	const struct dstrace_machine *machine = &facts->machine;
+	struct json json;
 
-	printf("{\n  \"version\": " JSON_VERSION ",\n  \"module\": %s,\n",
-	       json_bool(!facts->no_module.code));
-	if (!facts->no_module.code) {
-		printf("  \"cpu\": {\"family\": %u, \"model\": %u, \"stepping\": %u, ",
-		       machine->family, machine->model, machine->stepping);
-		print_json_text("generation", machine->generation);
-		printf("},\n  \"pti\": %s,\n  \"pause\": \"task-work\",\n",
-		       json_bool(machine->pti));
-		print_missing_hooks_json();
-	} else {
-		print_drivers_json(facts);
-	}
-	printf("  \"backends\": {\n");
-	for (size_t i = 0; i < UNITS; i++)
-		print_unit_json(facts, i);
-	printf("    \"emu\": {\"available\": %s, \"state\": \"%s\", ",
-	       json_bool(!facts->no_emulator.code),
-	       state_names[facts->no_emulator.code ? DSTRACE_BACKEND_ABSENT
-						   : DSTRACE_BACKEND_READY]);
-	print_json_text("reason", facts->no_emulator.message);
-	printf("}\n  }\n}\n");
+	json_begin_document(&json, out, JSON_SPACED);
+	json_bool(&json, "module", !report->no_module.code);
+	if (report->no_module.code)
+		write_drivers(&json, report);
+	else
+		write_module(&json, &report->machine);
+	json_open(&json, "backends", JSON_OBJECT | JSON_LINES);
+	for (size_t i = 0; i < report->backend_count; i++)
+		write_backend(&json, report, &report->backends[i]);
+	json_open(&json, "emu", JSON_OBJECT);
+	write_state(&json,
+		    report->no_emulator.code ? DSTRACE_BACKEND_ABSENT : DSTRACE_BACKEND_READY,
+		    report->no_emulator.message);
+	json_close(&json);
+	json_close(&json);
+	json_end_document(&json);
 }
 
 static bool try_driver(enum dstrace_trace_kind kind, struct dstrace_error *error)
@@ -202,36 +243,78 @@ static bool try_driver(enum dstrace_trace_kind kind, struct dstrace_error *error
 	return true;
 }
 
-static int run_info(int argc, char **argv)
+/* False if there is no memory. */
+static bool list_backends(struct machine_report *report)
 {
-	static const struct option known[] = { { "format", required_argument, NULL, 'f' }, { 0 } };
-	struct facts facts = {
-		.no_module = DSTRACE_ERROR_INIT,
-		.no_emulator = DSTRACE_ERROR_INIT,
-		.machine.size = sizeof(facts.machine),
-	};
-	enum format format = FORMAT_TEXT;
+	const struct dstrace_kind_info *about;
+	size_t room = 0;
+
+	for (int kind = 1; (about = dstrace_kind_info(kind)); kind++) {
+		struct backend_report *backends = array_grow(
+			report->backends, &room, report->backend_count, sizeof(*backends));
+
+		if (!backends)
+			return false;
+		report->backends = backends;
+		backends[report->backend_count++] = (struct backend_report){
+			.kind = kind,
+			.about = about,
+			.in_module.size = sizeof(backends->in_module),
+		};
+	}
+	return report->backends;
+}
+
+/* Returns whether anything can trace. */
+static bool examine_machine(struct machine_report *report)
+{
 	bool can_trace = false;
 
+	dstrace_get_machine(&report->machine, &report->no_module);
+	for (size_t i = 0; i < report->backend_count && !report->no_module.code; i++) {
+		struct backend_report *backend = &report->backends[i];
+
+		dstrace_get_backend(backend->kind, &backend->in_module, &report->no_module);
+		can_trace |= is_usable(backend->in_module.state);
+	}
+	for (size_t i = 0; i < report->backend_count && report->no_module.code; i++)
+		can_trace |= try_driver(report->backends[i].kind, &report->backends[i].no_driver);
+	return !dstrace_check_emulator(&report->no_emulator) || can_trace;
+}
+
+/* Returns whether JSON is asked for. */
+static bool parse_options(int argc, char **argv)
+{
+	static const struct option known[] = { { "format", required_argument, NULL, 'f' }, { 0 } };
+	const char *format = "text";
+
 	while (cli_next_option(argc, argv, "", known) != -1)
-		format = cli_format(optarg);
-	if (format == FORMAT_RAW)
+		format = show_format_parse(optarg)->name;
+	if (strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
 		cli_usage_error("the formats of info are text and json");
 	cli_expect_no_operand(argc, argv, "");
+	return !strcmp(format, "json");
+}
 
-	dstrace_get_machine(&facts.machine, &facts.no_module);
-	for (size_t i = 0; i < UNITS && !facts.no_module.code; i++) {
-		facts.units[i].size = sizeof(facts.units[i]);
-		dstrace_get_backend(units[i].kind, &facts.units[i], &facts.no_module);
-		can_trace |= is_usable(facts.units[i].state);
+static int run_info(int argc, char **argv)
+{
+	static struct output out;
+	struct machine_report report = {
+		.no_module = DSTRACE_ERROR_INIT,
+		.no_emulator = DSTRACE_ERROR_INIT,
+		.machine.size = sizeof(report.machine),
+	};
+	bool json = parse_options(argc, argv), can_trace = false;
+
+	out.fd = STDOUT_FILENO;
+	if (list_backends(&report)) {
+		can_trace = examine_machine(&report);
+		(json ? print_json : print_text)(&out, &report);
+	} else {
+		cli_message("out of memory");
 	}
-	for (size_t i = 0; i < UNITS && facts.no_module.code; i++)
-		can_trace |= try_driver(units[i].kind, &facts.no_driver[i]);
-	can_trace |= !dstrace_check_emulator(&facts.no_emulator);
-	(format == FORMAT_JSON ? print_json : print_text)(&facts);
-	if (cli_flush_stdout())
-		return EXIT_FAILURE;
-	return can_trace ? EXIT_SUCCESS : EXIT_FAILURE;
+	free(report.backends);
+	return output_finish(&out) && can_trace ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command info_command = {

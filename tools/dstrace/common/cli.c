@@ -210,14 +210,3 @@ void cli_add_choice(struct cli_choices *choices, const char *name)
 		       choices->last ? " or " : "", name);
 	choices->last = name;
 }
-
-enum format cli_format(const char *text)
-{
-	if (!strcmp(text, "text"))
-		return FORMAT_TEXT;
-	if (!strcmp(text, "raw"))
-		return FORMAT_RAW;
-	if (!strcmp(text, "json"))
-		return FORMAT_JSON;
-	cli_usage_error("--format takes text, raw or json, not '%s'", text);
-}

@@ -13,20 +13,11 @@
 
 #define DEFAULT_RECORDING "dstrace.data"
 
-/* The first member of every JSON document. New members do not change it. */
-#define JSON_VERSION "1"
-
 struct command {
 	const char *name;
 	const char *summary;
 	const char *help;		   /* usage, options and examples */
 	int (*run)(int argc, char **argv); /* argv[0] is the name; returns the exit status */
-};
-
-enum format {
-	FORMAT_TEXT,
-	FORMAT_RAW,
-	FORMAT_JSON,
 };
 
 /* Runs @command, to which help and usage errors then refer. */
@@ -84,7 +75,5 @@ struct cli_choices {
 };
 
 void cli_add_choice(struct cli_choices *choices, const char *name);
-
-enum format cli_format(const char *text);
 
 #endif

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "diff_print.h"
+#include "print/json_location.h"
 #include "print/terminal.h"
-#include "show/show_format.h"
 
 /* One cause often makes many threads differ. */
 #define MOST_PAIRS_IN_TEXT 3
@@ -156,47 +156,43 @@ void diff_print_text(struct comparison *comparison)
 			      comparison->differing);
 }
 
-/* @member has all that comes before the value. Nothing is written for no @location. */
-static void json_location(struct output *out, const char *member,
-			  const struct dstrace_location *location)
+/* Writes nothing if @location is NULL. */
+static void write_location(struct json *json, const char *key,
+			   const struct dstrace_location *location)
 {
-	char *start, *end;
-
 	if (!location)
 		return;
-	output_printf(out, "%s", member);
-	start = output_reserve(out, LABEL_MAX + 2);
-	end = json_format.label(start, location);
-	/* It takes the place of the comma before the first member, if there is one. */
-	*start = '{';
-	output_commit(out, put_literal(end + (end == start), "}"));
+	json_open(json, key, JSON_OBJECT);
+	json_location_members(json, location);
+	json_close(json);
 }
 
-static void json_branch(struct output *out, const struct dstrace_diff_branch *branch)
+static void write_branch(struct json *json, const char *key,
+			 const struct dstrace_diff_branch *branch)
 {
-	json_location(out, "{\"from\":", branch->from);
-	json_location(out, ",\"to\":", branch->to);
-	output_printf(out, "}");
+	json_open(json, key, JSON_OBJECT);
+	write_location(json, "from", branch->from);
+	write_location(json, "to", branch->to);
+	json_close(json);
 }
 
-static void json_side(struct output *out, const char *name, const struct dstrace_diff_side *side)
+static void write_side(struct json *json, const char *key, const struct dstrace_diff_side *side)
 {
 	if (!side->thread)
 		return;
-	output_printf(out,
-		      ",\"%s\":{\"pid\":%d,\"tid\":%d,\"overwritten\":%" PRIu64 ",\"gaps\":%" PRIu64
-		      ",\"handlers\":%" PRIu64,
-		      name, side->thread->pid, side->thread->tid, side->thread->overwritten,
-		      side->gaps, side->handlers);
-	json_location(out, ",\"goes_to\":", side->goes_to);
-	if (side->next.from) {
-		output_printf(out, ",\"next\":");
-		json_branch(out, &side->next);
-	}
-	output_printf(out, "}");
+	json_open(json, key, JSON_OBJECT);
+	json_int(json, "pid", side->thread->pid);
+	json_int(json, "tid", side->thread->tid);
+	json_uint(json, "overwritten", side->thread->overwritten);
+	json_uint(json, "gaps", side->gaps);
+	json_uint(json, "handlers", side->handlers);
+	write_location(json, "goes_to", side->goes_to);
+	if (side->next.from)
+		write_branch(json, "next", &side->next);
+	json_close(json);
 }
 
-static void json_pair(struct output *out, const struct dstrace_diff_pair *pair)
+static void write_pair(struct json *json, const struct dstrace_diff_pair *pair)
 {
 	static const char *const outcomes[] = {
 		[DSTRACE_DIFF_EQUAL] = "equal",
@@ -205,38 +201,36 @@ static void json_pair(struct output *out, const struct dstrace_diff_pair *pair)
 		[DSTRACE_DIFF_UNPAIRED] = "unpaired",
 	};
 
-	output_printf(out, "{\"number\":%zu,\"outcome\":\"%s\",\"common\":%" PRIu64, pair->number,
-		      outcomes[pair->outcome], pair->common);
-	json_location(out, ",\"fork\":", pair->fork);
-	json_side(out, "a", &pair->sides[0]);
-	json_side(out, "b", &pair->sides[1]);
-	output_printf(out, ",\"context\":[");
-	for (size_t i = 0; i < pair->context_count; i++) {
-		output_printf(out, "%s", i ? "," : "");
-		json_branch(out, &pair->context[i]);
-	}
-	output_printf(out, "]}");
+	json_open(json, NULL, JSON_OBJECT);
+	json_uint(json, "number", pair->number);
+	json_string(json, "outcome", outcomes[pair->outcome]);
+	json_uint(json, "common", pair->common);
+	write_location(json, "fork", pair->fork);
+	write_side(json, "a", &pair->sides[0]);
+	write_side(json, "b", &pair->sides[1]);
+	json_open(json, "context", JSON_ARRAY);
+	for (size_t i = 0; i < pair->context_count; i++)
+		write_branch(json, NULL, &pair->context[i]);
+	json_close(json);
+	json_close(json);
 }
 
 void diff_print_json(struct comparison *comparison)
 {
-	const char *object = dstrace_diff_object(comparison->diff);
-	struct output *out = &comparison->out;
 	bool certain = true;
+	struct json json;
 
-	output_printf(out, "{\"version\":" JSON_VERSION ",\"equal\":%s",
-		      comparison->differing ? "false" : "true");
-	if (object) {
-		output_printf(out, ",\"object\":");
-		print_name(out, object, escape_for_json);
-	}
-	output_printf(out, ",\"threads\":[");
+	json_begin_document(&json, &comparison->out, JSON_COMPACT);
+	json_bool(&json, "equal", !comparison->differing);
+	json_string(&json, "object", dstrace_diff_object(comparison->diff));
+	json_open(&json, "threads", JSON_ARRAY | JSON_LINES);
 	for (size_t i = 0; i < comparison->pairs; i++) {
 		const struct dstrace_diff_pair *pair = dstrace_diff_pair(comparison->diff, i);
 
-		output_printf(out, "%s\n", i ? "," : "");
-		json_pair(out, pair);
+		write_pair(&json, pair);
 		certain = certain && is_certain(pair);
 	}
-	output_printf(out, "\n],\"certain\":%s}\n", certain ? "true" : "false");
+	json_close(&json);
+	json_bool(&json, "certain", certain);
+	json_end_document(&json);
 }

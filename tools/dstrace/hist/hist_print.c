@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hist_print.h"
+#include "print/json.h"
 #include "print/labels.h"
 #include "print/terminal.h"
 
@@ -149,91 +150,80 @@ void hist_print_text(const struct hist_table *table, size_t top, struct output *
 	print_latencies(&page, table->latencies);
 }
 
-/* A JSON object that is being written. */
-struct members {
-	struct output *out;
-	size_t count;
-};
-
-static void put_key(struct members *members, const char *key)
-{
-	output_printf(members->out, "%s\"%s\":", members->count++ ? "," : "", key);
-}
-
-static void put_string(struct members *members, const char *key, const char *value)
-{
-	if (!value)
-		return;
-	put_key(members, key);
-	print_name(members->out, value, escape_for_json);
-}
-
-static void put_number(struct members *members, const char *key, uint64_t value)
-{
-	put_key(members, key);
-	output_printf(members->out, "\"0x%" PRIx64 "\"", value);
-}
-
-static void put_location(struct members *members, const struct hist_place *place, enum hist_key by)
+static void write_location(struct json *json, const struct hist_place *place, enum hist_key by)
 {
 	const struct dstrace_location *location = place->location;
 	bool exact = by != BY_FUNCTION && by != BY_LINE;
 
 	if (exact)
-		put_number(members, "address", place->address);
-	put_string(members, "object", location->object);
+		json_hex(json, "address", place->address);
+	json_string(json, "object", location->object);
 	if (exact && location->has_offset)
-		put_number(members, "offset", location->offset);
-	put_string(members, by == BY_DATA ? "variable" : "function", location->function);
+		json_hex(json, "offset", location->offset);
+	json_string(json, by == BY_DATA ? "variable" : "function", location->function);
 	if (exact && location->function)
-		put_number(members, by == BY_DATA ? "variable_offset" : "function_offset",
-			   location->function_offset);
+		json_hex(json, by == BY_DATA ? "variable_offset" : "function_offset",
+			 location->function_offset);
 	if (by != BY_FUNCTION && location->file) {
-		put_string(members, "file", location->file);
-		output_printf(members->out, ",\"line\":%u", location->line);
+		json_string(json, "file", location->file);
+		json_uint(json, "line", location->line);
 	}
 }
 
-static void put_json_place(struct output *out, const char *key, const struct hist_place *place,
-			   enum hist_key by)
+static void write_place(struct json *json, const char *key, const struct hist_place *place,
+			enum hist_key by)
 {
-	struct members members = { .out = out };
-
-	output_printf(out, ",\"%s\":{", key);
+	json_open(json, key, JSON_OBJECT);
 	if (place->location)
-		put_location(&members, place, by);
+		write_location(json, place, by);
 	else
-		put_string(&members, "object", hidden_name(place));
-	output_printf(out, "}");
+		json_string(json, "object", hidden_name(place));
+	json_close(json);
+}
+
+static void write_rows(struct json *json, const struct hist_table *table, size_t top)
+{
+	json_open(json, "rows", JSON_ARRAY | JSON_LINES);
+	for (size_t i = 0; i < table->count && i < top; i++) {
+		const struct hist_row *row = &table->rows[i];
+
+		json_open(json, NULL, JSON_OBJECT);
+		json_uint(json, "count", row->count);
+		write_place(json, table->by == BY_EDGE ? "from" : "at", &row->at, table->by);
+		if (table->by == BY_EDGE)
+			write_place(json, "to", &row->to, table->by);
+		json_close(json);
+	}
+	json_close(json);
+}
+
+static void write_latencies(struct json *json, const uint64_t *counts)
+{
+	json_open(json, "latency", JSON_ARRAY);
+	for (size_t i = 0; i < LATENCY_BUCKETS; i++) {
+		if (!counts[i])
+			continue;
+		json_open(json, NULL, JSON_OBJECT);
+		json_uint(json, "min", least_latency(i));
+		json_uint(json, "max", most_latency(i));
+		json_uint(json, "count", counts[i]);
+		json_close(json);
+	}
+	json_close(json);
 }
 
 void hist_print_json(const struct hist_table *table, size_t top, bool complete, struct output *out)
 {
-	const char *comma = "";
+	struct json json;
 
-	output_printf(out,
-		      "{\"version\":" JSON_VERSION
-		      ",\"by\":\"%s\",\"unit\":\"%s\",\"total\":%" PRIu64 ",\"gaps\":%" PRIu64
-		      ",\"distinct\":%zu,\"rows\":[",
-		      hist_key_names[table->by], table->samples ? "samples" : "branches",
-		      table->total, table->gaps, table->count);
-	for (size_t i = 0; i < table->count && i < top; i++) {
-		const struct hist_row *row = &table->rows[i];
-
-		output_printf(out, "%s\n{\"count\":%" PRIu64, i ? "," : "", row->count);
-		put_json_place(out, table->by == BY_EDGE ? "from" : "at", &row->at, table->by);
-		if (table->by == BY_EDGE)
-			put_json_place(out, "to", &row->to, table->by);
-		output_printf(out, "}");
-	}
-	output_printf(out, "\n],\"latency\":[");
-	for (size_t i = 0; i < LATENCY_BUCKETS; i++) {
-		if (!table->latencies[i])
-			continue;
-		output_printf(out,
-			      "%s{\"min\":%" PRIu64 ",\"max\":%" PRIu64 ",\"count\":%" PRIu64 "}",
-			      comma, least_latency(i), most_latency(i), table->latencies[i]);
-		comma = ",";
-	}
-	output_printf(out, "],\"complete\":%s}\n", complete ? "true" : "false");
+	json_begin_document(&json, out, JSON_COMPACT);
+	json_string(&json, "by", hist_key_names[table->by]);
+	json_string(&json, "unit", table->samples ? "samples" : "branches");
+	json_uint(&json, "total", table->total);
+	json_uint(&json, "gaps", table->gaps);
+	json_uint(&json, "distinct", table->count);
+	write_rows(&json, table, top);
+	write_latencies(&json, table->latencies);
+	json_bool(&json, "complete", complete);
+	json_end_document(&json);
 }

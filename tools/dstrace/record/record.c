@@ -16,6 +16,8 @@
 #include "record.h"
 #include "record_options.h"
 #include "ring_source.h"
+#include "show/fold.h"
+#include "show/show.h"
 #include "summary.h"
 #include "supervisor.h"
 
@@ -227,14 +229,14 @@ static bool show_last_branches(struct recording *recording)
 		return false;
 	}
 	options->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->supervisor.child;
-	if (options->show.format == FORMAT_TEXT && recording->kind != DSTRACE_TRACE_PEBS) {
+	if (options->show.format->for_people && recording->kind != DSTRACE_TRACE_PEBS) {
 		options->show.fold = true;
 		options->show.last = options->show.lines ? FOLD_WINDOW / 2 : options->show.last;
 		options->show.final_stack = status->stopped_tid || status->fatal_signal;
 		options->show.final_ip = status->stopped_tid ? 0 : status->fatal_ip;
 	}
 	shown = show_trace(trace, &options->show, STDERR_FILENO) == EXIT_SUCCESS;
-	if (options->show.format == FORMAT_TEXT)
+	if (options->show.format->for_people)
 		summary_print_crash(status, trace);
 	dstrace_trace_close(trace);
 	return shown;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "record_options.h"
+#include "show/show_format.h"
 
 #define DEFAULT_LAST 20
 /* Branches of each thread that run keeps if it can, for the call stack and for folding loops. */
@@ -174,7 +175,7 @@ static void parse_option(struct record_options *options, int option, bool is_rec
 		options->show.registers = true;
 		break;
 	case FORMAT:
-		options->show.format = cli_format(optarg);
+		options->show.format = show_format_parse(optarg);
 		break;
 	default:
 		options->show.switches = true;
@@ -205,6 +206,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 		.ranges = options->ranges,
 		.stops = options->stops,
 	};
+	options->show.format = show_format_default();
 	options->show.lines = DEFAULT_LAST;
 	options->output = is_record ? DEFAULT_RECORDING : NULL;
 	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:", known)) != -1)
@@ -214,7 +216,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 		options->output = flight_output(options->output);
 	options->show.last = options->recorder.last;
 	options->show.frames = STACK_LINES;
-	if (!is_record && options->show.format == FORMAT_TEXT)
+	if (!is_record && options->show.format->for_people)
 		options->recorder.history = HISTORY;
 
 	if (options->cpu_count) {

@@ -5,7 +5,7 @@
 
 #include <dstrace/recorder.h>
 
-#include "show/show.h"
+#include "show/show_options.h"
 
 /* The exit statuses of a wrapper, as env and timeout have them. */
 #define EXIT_DSTRACE_FAILED 125

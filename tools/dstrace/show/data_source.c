@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Translates the bits of perf's union perf_mem_data_src into words. */
 #include <linux/perf_event.h>
 #include <stddef.h>
 
 #include "data_source.h"
 
-struct word {
+struct bit_name {
 	unsigned int bits;
 	const char *text;
 };
 
-static const struct word operations[] = {
+static const struct bit_name operations[] = {
 	{ PERF_MEM_OP_LOAD, "load" },
 	{ PERF_MEM_OP_STORE, "store" },
 	{ PERF_MEM_OP_PFETCH, "prefetch" },
@@ -17,13 +18,13 @@ static const struct word operations[] = {
 	{ 0 },
 };
 
-static const struct word results[] = {
+static const struct bit_name results[] = {
 	{ PERF_MEM_LVL_HIT, "hit" },
 	{ PERF_MEM_LVL_MISS, "miss" },
 	{ 0 },
 };
 
-static const struct word snoops[] = {
+static const struct bit_name snoops[] = {
 	{ PERF_MEM_SNOOP_HITM, "modified" },
 	{ PERF_MEM_SNOOP_HIT, "hit" },
 	{ PERF_MEM_SNOOP_MISS, "miss" },
@@ -33,7 +34,7 @@ static const struct word snoops[] = {
 #define REMOTE_RAM   (PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2)
 #define REMOTE_CACHE (PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2)
 
-static const struct word levels[] = {
+static const struct bit_name levels[] = {
 	{ PERF_MEM_LVL_L1, "L1" },
 	{ PERF_MEM_LVL_LFB, "fill buffer" },
 	{ PERF_MEM_LVL_L2, "L2" },
@@ -53,7 +54,7 @@ static const char *const numbered_levels[PERF_MEM_LVLNUM_NA + 1] = {
 	[PERF_MEM_LVLNUM_RAM] = "RAM",	       [PERF_MEM_LVLNUM_PMEM] = "persistent memory",
 };
 
-static const char *first_word(const struct word *word, unsigned int bits)
+static const char *first_word(const struct bit_name *word, unsigned int bits)
 {
 	while (word->text && !(word->bits & bits))
 		word++;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The data source of a sample, in words. */
+/* The data source of a sample, in words: the level of the memory hierarchy that served it. */
 #ifndef DATA_SOURCE_H
 #define DATA_SOURCE_H
 

@@ -1,28 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Folding loops. It works from the end, which matters most. An interrupt would
- * break a loop at random, so returns from the kernel do not count in comparing
- * rounds; the round that is printed is the last, with its own.
+ * Collects a window of branches and finds the loops in it, from the end backwards, because the
+ * end of a trace matters most. Interrupts come at random points of a loop, so returns from the
+ * kernel are ignored when rounds are compared. The last round is the one printed, with any such
+ * returns that it has.
  */
 #include <errno.h>
 #include <stdlib.h>
 
+#include "fold.h"
+#include "listing.h"
 #include "repeats.h"
-#include "show_state.h"
 
-struct line {
+struct fold_line {
 	struct dstrace_item item;
 	struct dstrace_branch branch;
 	uint64_t last_target;
 	size_t rounds; /* of the loop that it is printed in; 1 outside loops; 0 if not printed */
-	bool opens;    /* that loop */
-	bool longer;   /* it may have begun before the first line */
+	bool opens;    /* it is the first printed line of that loop */
+	bool longer;   /* that loop may have begun before the window */
 };
 
 struct fold {
 	size_t count;
 	size_t key_count;
-	struct line lines[FOLD_WINDOW];
+	struct fold_line lines[FOLD_WINDOW];
 	struct repeat_key keys[FOLD_WINDOW];
 	size_t line_of_key[FOLD_WINDOW];
 };
@@ -41,7 +43,7 @@ void fold_add(struct show *show, const struct dstrace_item *item,
 	    (fold->count && fold->lines[0].item.thread != item->thread))
 		fold_flush(show);
 	fold->lines[fold->count] =
-		(struct line){ .item = *item, .last_target = last_target, .rounds = 1 };
+		(struct fold_line){ .item = *item, .last_target = last_target, .rounds = 1 };
 	if (branch)
 		fold->lines[fold->count].branch = *branch;
 	if (!branch || !(branch->flags & DSTRACE_BRANCH_FROM_HIDDEN)) {
@@ -88,26 +90,23 @@ void fold_flush(struct show *show)
 {
 	struct printer *printer = &show->printer;
 	struct fold *fold = show->fold;
-	char count[COUNT_ROOM];
 
 	if (!fold)
 		return;
 	mark_loops(fold);
 	for (size_t i = find_start(fold, show->options->lines ?: SIZE_MAX); i < fold->count; i++) {
-		const struct line *line = &fold->lines[i];
+		const struct fold_line *line = &fold->lines[i];
 
 		if (line->opens) {
-			text_heading(printer, &line->item);
-			output_printf(&printer->out, "%s×%s%s%s\n", printer->palette->note,
-				      format_count(count, line->rounds),
-				      line->longer ? " or more" : "", printer->palette->plain);
-			show_printed(show, &line->item);
+			printer->options->format->listing->loop(printer, &line->item, line->rounds,
+								line->longer);
+			printer_note_printed(printer, &line->item);
 		}
 		printer->in_loop = line->rounds > 1;
 		if (line->item.type != DSTRACE_ITEM_BRANCHES)
-			show_item(show, &line->item);
+			printer_print_item(printer, &line->item);
 		else if (line->rounds)
-			show_branch(show, &line->item, &line->branch, line->last_target);
+			listing_print_branch(show, &line->item, &line->branch, line->last_target);
 	}
 	printer->in_loop = false;
 	fold->count = fold->key_count = 0;

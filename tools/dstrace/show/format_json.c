@@ -1,222 +1,397 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One JSON document, with a line for each thread and each item. */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
+/* The JSON format of dstrace show: one document, with a line for each thread and each item. */
+#include "data_source.h"
+#include "print/json_location.h"
+#include "sample.h"
 
-#include "output_samples.h"
-#include "show_format.h"
+/* Enough for an item's type, thread, CPU and time. */
+#define HEAD_ROOM 128
 
-static const char *boolean(bool value)
-{
-	return value ? "true" : "false";
-}
+/* Enough for a branch, without its head and its two labels. */
+#define BRANCH_ROOM 256
 
-/* The members that follow the address. */
+/* The document. From begin() to end(), its array "items" is open. */
+static struct json document;
+
 static char *write_label(char *to, const struct dstrace_location *location)
 {
-	if (location->object)
-		to = put_name(put_literal(to, ",\"object\":"), location->object, escape_for_json);
-	if (location->has_offset)
-		to += sprintf(to, ",\"offset\":\"0x%" PRIx64 "\"", location->offset);
-	if (location->function) {
-		to = put_name(put_literal(to, ",\"function\":"), location->function,
-			      escape_for_json);
-		to += sprintf(to, ",\"function_offset\":\"0x%" PRIx64 "\"",
-			      location->function_offset);
-	}
-	if (location->symbol != location->function)
-		to = put_name(put_literal(to, ",\"symbol\":"), location->symbol, escape_for_json);
-	if (location->file) {
-		to = put_name(put_literal(to, ",\"file\":"), location->file, escape_for_json);
-		to += sprintf(to, ",\"line\":%u", location->line);
-	}
-	return to;
+	struct json members = json_fragment(to);
+
+	json_location_members(&members, location);
+	return members.to;
+}
+
+static void write_thread(struct json *json, const struct dstrace_thread *thread)
+{
+	json_open(json, NULL, JSON_OBJECT);
+	json_int(json, "pid", thread->pid);
+	json_int(json, "tid", thread->tid);
+	json_string(json, "name", thread->name);
+	json_uint(json, "overwritten", thread->overwritten);
+	json_close(json);
 }
 
 static void begin(struct printer *printer)
 {
 	const struct dstrace_trace_info *info = dstrace_trace_info(printer->trace);
-	struct output *out = &printer->out;
+	struct json *json = &document;
 
-	output_printf(
-		out,
-		"{\"version\":" JSON_VERSION
-		",\"backend\":\"%s\",\"user\":%s,\"kernel\":%s,\"per_cpu\":%s,\"emulated\":%s,\"threads\":[",
-		dstrace_trace_kind_name(info->kind), boolean(info->flags & DSTRACE_TRACE_USER),
-		boolean(info->flags & DSTRACE_TRACE_KERNEL),
-		boolean(info->flags & DSTRACE_TRACE_PER_CPU),
-		boolean(info->flags & DSTRACE_TRACE_EMULATED));
-	for (size_t i = 0; i < info->threads; i++) {
-		const struct dstrace_thread *thread = dstrace_trace_thread(printer->trace, i);
-
-		output_printf(out, "%s\n{\"pid\":%d,\"tid\":%d,\"name\":", i ? "," : "",
-			      thread->pid, thread->tid);
-		print_name(out, thread->name, escape_for_json);
-		output_printf(out, ",\"overwritten\":%" PRIu64 "}", thread->overwritten);
-	}
-	output_printf(out, "\n],\"items\":[");
+	json_begin_document(json, &printer->out, JSON_COMPACT);
+	json_string(json, "backend", printer->backend->name);
+	json_bool(json, "user", info->flags & DSTRACE_TRACE_USER);
+	json_bool(json, "kernel", info->flags & DSTRACE_TRACE_KERNEL);
+	json_bool(json, "per_cpu", info->flags & DSTRACE_TRACE_PER_CPU);
+	json_bool(json, "emulated", info->flags & DSTRACE_TRACE_EMULATED);
+	json_open(json, "threads", JSON_ARRAY | JSON_LINES);
+	for (size_t i = 0; i < info->threads; i++)
+		write_thread(json, dstrace_trace_thread(printer->trace, i));
+	json_close(json);
+	json_open(json, "items", JSON_ARRAY | JSON_LINES);
 }
 
-static void end(struct printer *printer, bool complete)
+static void end(struct printer *printer __attribute__((unused)), bool complete)
 {
-	output_printf(&printer->out, "\n],\"complete\":%s}\n", boolean(complete));
+	json_close(&document);
+	json_bool(&document, "complete", complete);
+	json_end_document(&document);
 }
 
-#define HEAD_SIZE 128
-
-/* How each item begins. Returns the length. */
-static size_t format_head(char *head, const char *type, const struct dstrace_item *item)
+/* The members with which every item begins. */
+static void write_head(struct json *json, const char *type, const struct dstrace_item *item)
 {
-	size_t length = sprintf(head, "\n{\"type\":\"%s\",\"tid\":%d", type, item->thread->tid);
-
-	return item->cpu < 0 ? length : length + sprintf(head + length, ",\"cpu\":%d", item->cpu);
+	json_string(json, "type", type);
+	json_int(json, "tid", item->thread->tid);
+	if (item->cpu >= 0)
+		json_int(json, "cpu", item->cpu);
 }
 
-static size_t format_timed_head(const struct printer *printer, char *head, const char *type,
-				const struct dstrace_item *item)
+static void write_time(struct json *json, const struct printer *printer,
+		       const struct dstrace_item *item)
 {
-	size_t length = format_head(head, type, item);
-
 	if (item->time && dstrace_trace_info(printer->trace)->timed)
-		length += sprintf(head + length, ",\"time_ns\":%" PRIu64, item->time);
-	return length;
+		json_uint(json, "time_ns", item->time);
 }
 
-static char *put_end(char *to, uint64_t address, const struct label *label, bool hidden)
+/* Opens the object of an item, for the caller to close. Returns the writer. */
+static struct json *open_item(const char *type, const struct dstrace_item *item)
 {
-	to = put_literal(put_hex(put_literal(to, "{\"address\":\""), address), "\"");
-	if (hidden)
-		to = put_literal(to, ",\"object\":\"[kernel]\"");
-	else
-		to = mempcpy(to, label->text, label->length);
-	return put_literal(to, "}");
+	json_open(&document, NULL, JSON_OBJECT);
+	write_head(&document, type, item);
+	return &document;
 }
 
-static void print_inlined(struct printer *printer, const struct dstrace_location *location)
+static void write_inlined(struct printer *printer, const struct dstrace_location *location)
 {
 	const struct dstrace_inlined *call = printer_inlined(printer, location);
-	const char *lead = ",\"inlined\":[";
+	struct json *json = &document;
 
-	for (; call; call = call->outer, lead = ",") {
-		char *to = stpcpy(output_reserve(&printer->out, LABEL_MAX), lead);
-
-		to = put_name(put_literal(to, "{\"function\":"), call->function, escape_for_json);
-		if (call->call_file) {
-			to = put_name(put_literal(to, ",\"call_file\":"), call->call_file,
-				      escape_for_json);
-			to += sprintf(to, ",\"call_line\":%u", call->call_line);
-		}
-		output_commit(&printer->out, stpcpy(to, call->outer ? "}" : "}]"));
-	}
-}
-
-/* Adds to the end that was just written up to @to, and leaves @room after it. */
-static char *put_inlined(struct printer *printer, char *to, const struct label *label, size_t room)
-{
-	output_commit(&printer->out, to - 1);
-	print_inlined(printer, label->location);
-	return put_literal(output_reserve(&printer->out, room + 256), "}");
-}
-
-void json_place(struct printer *printer, const char *key, uint64_t address,
-		const struct dstrace_location *location)
-{
-	const struct label *label = labels_of(&printer->labels, location);
-	char *to;
-
-	if (!label) {
-		printer->out.failure = ENOMEM;
+	if (!call)
 		return;
+	json_open(json, "inlined", JSON_ARRAY);
+	for (; call; call = call->outer) {
+		json_open(json, NULL, JSON_OBJECT);
+		json_string(json, "function", call->function);
+		if (call->call_file) {
+			json_string(json, "call_file", call->call_file);
+			json_uint(json, "call_line", call->call_line);
+		}
+		json_close(json);
 	}
-	output_printf(&printer->out, ",\"%s\":", key);
-	to = put_end(output_reserve(&printer->out, label->length + 256), address, label, false);
-	output_commit(&printer->out, printer->inlined ? put_inlined(printer, to, label, 0) : to);
+	json_close(json);
+}
+
+/* Opens the object of an address in the code, for the caller to close. */
+JSON_INLINE void open_address(struct json *json, const char *key, uint64_t address,
+			      const struct label *label)
+{
+	json_open(json, key, JSON_OBJECT);
+	json_hex(json, "address", address);
+	json_splice(json, label->text, label->length);
+}
+
+/* The same for an address that the trace hides. @object says where it lies. */
+JSON_INLINE void open_hidden(struct json *json, const char *key, uint64_t address,
+			     const char *object)
+{
+	json_open(json, key, JSON_OBJECT);
+	json_hex(json, "address", address);
+	json_string(json, "object", object);
+}
+
+JSON_INLINE void open_source(struct json *json, const struct dstrace_branch *branch,
+			     const struct label *label)
+{
+	if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE)
+		open_hidden(json, "from", 0, "[untraced]");
+	else if (branch->flags & DSTRACE_BRANCH_FROM_HIDDEN)
+		open_hidden(json, "from", branch->from, "[kernel]");
+	else
+		open_address(json, "from", branch->from, label);
+}
+
+JSON_INLINE void open_target(struct json *json, const struct dstrace_branch *branch,
+			     const struct label *label)
+{
+	if (branch->flags & DSTRACE_BRANCH_TO_HIDDEN)
+		open_hidden(json, "to", branch->to, "[kernel]");
+	else
+		open_address(json, "to", branch->to, label);
+}
+
+/* What is copied into the object of a branch: its item's head, and the labels of its ends. */
+struct branch_parts {
+	const char *head;
+	size_t head_length;
+	const struct label *from;
+	const struct label *to;
+};
+
+/* With @inlined, @json must be the document itself. */
+JSON_INLINE void write_branch(struct printer *printer, struct json *json,
+			      const struct dstrace_branch *branch, const struct branch_parts *parts,
+			      bool inlined)
+{
+	json_open(json, NULL, JSON_OBJECT);
+	json_splice(json, parts->head, parts->head_length);
+	open_source(json, branch, parts->from);
+	if (inlined)
+		write_inlined(printer, parts->from->location);
+	json_close(json);
+	open_target(json, branch, parts->to);
+	if (inlined)
+		write_inlined(printer, parts->to->location);
+	json_close(json);
+	json_close(json);
 }
 
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
-	char head[HEAD_SIZE];
-	size_t length = format_timed_head(printer, head, "branch", item);
+	char head[HEAD_ROOM];
+	struct json members = json_fragment(head);
+	struct branch_parts parts = { .head = head };
+	bool inlined = printer->options->inlined;
 
+	write_head(&members, "branch", item);
+	write_time(&members, printer, item);
+	parts.head_length = members.to - head;
 	for (size_t i = 0; i < item->count; i++) {
 		const struct dstrace_branch *branch = &item->branches[i];
-		const struct label *from = labels_find(&printer->labels, item->space, branch->from);
-		const struct label *target = labels_find(&printer->labels, item->space, branch->to);
-		char *to;
+		struct json reserved;
 
-		if (!from || !target) {
+		parts.from = labels_find(&printer->labels, item->space, branch->from);
+		parts.to = labels_find(&printer->labels, item->space, branch->to);
+		if (!parts.from || !parts.to) {
 			printer->out.failure = ENOMEM;
 			return;
 		}
-		to = output_reserve(&printer->out, length + from->length + target->length + 256);
-		if (i || printer->previous.thread)
-			*to++ = ',';
-		to = put_literal(mempcpy(to, head, length), ",\"from\":");
-		if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE)
-			to = put_literal(to, "{\"address\":\"0x0\",\"object\":\"[untraced]\"}");
-		else
-			to = put_end(to, branch->from, from,
-				     branch->flags & DSTRACE_BRANCH_FROM_HIDDEN);
-		if (printer->inlined)
-			to = put_inlined(printer, to, from, target->length);
-		to = put_literal(to, ",\"to\":");
-		to = put_end(to, branch->to, target, branch->flags & DSTRACE_BRANCH_TO_HIDDEN);
-		if (printer->inlined)
-			to = put_inlined(printer, to, target, 0);
-		output_commit(&printer->out, put_literal(to, "}"));
+		/* Inlined calls have no bound on their size, so no room can be reserved for them.
+		 */
+		if (inlined) {
+			write_branch(printer, &document, branch, &parts, true);
+			continue;
+		}
+		reserved = json_reserve(&document, HEAD_ROOM + parts.from->length +
+							   parts.to->length + BRANCH_ROOM);
+		write_branch(printer, &reserved, branch, &parts, false);
+		json_commit(&document, &reserved);
 	}
 }
 
-void json_head(struct printer *printer, const char *type, const struct dstrace_item *item)
+static void write_sample_data(struct json *json, uint64_t address,
+			      const struct dstrace_location *data)
 {
-	char head[HEAD_SIZE];
-
-	format_head(head, type, item);
-	output_printf(&printer->out, "%s%s", printer->previous.thread ? "," : "", head);
+	json_open(json, "data", JSON_OBJECT);
+	json_hex(json, "address", address);
+	json_string(json, "object", data->object);
+	if (data->function) {
+		json_string(json, "variable", data->function);
+		json_hex(json, "variable_offset", data->function_offset);
+	}
+	json_close(json);
 }
 
-static void print_gap(struct printer *printer, const struct dstrace_item *item)
+static void write_data_source(struct json *json, uint64_t bits)
 {
-	json_head(printer, "gap", item);
-	output_printf(&printer->out, ",\"reason\":\"%s\",\"lost\":%" PRIu64 "}",
-		      dstrace_loss_name(item->loss), item->lost);
+	struct data_source source = data_source_explain(bits);
+
+	json_open(json, "source", JSON_OBJECT);
+	json_hex(json, "bits", bits);
+	json_string(json, "operation", source.operation);
+	json_string(json, "level", source.level);
+	json_string(json, "result", source.result);
+	json_string(json, "snoop", source.snoop);
+	if (source.remote)
+		json_bool(json, "remote", true);
+	if (source.tlb_miss)
+		json_bool(json, "tlb_miss", true);
+	if (source.locked)
+		json_bool(json, "locked", true);
+	json_close(json);
 }
 
-static void print_switch(struct printer *printer, const struct dstrace_item *item)
+static void write_registers(struct json *json, const struct dstrace_sample *sample, uint32_t mask)
 {
-	json_head(printer, "switch", item);
-	output_printf(&printer->out,
-		      ",\"direction\":\"%s\",\"reason\":\"%s\",\"time_ns\":%" PRIu64
-		      ",\"wait_ns\":%" PRIu64 "}",
-		      dstrace_sched_is_in(item->sched) ? "in" : "out",
-		      dstrace_sched_name(item->sched), item->time, item->wait_ns);
+	if (!mask)
+		return;
+	json_open(json, "registers", JSON_OBJECT);
+	for (; mask; mask &= mask - 1) {
+		int i = __builtin_ctz(mask);
+
+		json_hex(json, sample_register_names[i], sample->registers[i]);
+	}
+	json_close(json);
+}
+
+static void print_samples(struct printer *printer, const struct dstrace_item *item)
+{
+	const struct dstrace_sample *sample = item->samples, *last = sample + item->count;
+	struct sample_places places;
+
+	for (; sample < last && sample_find_places(printer, item, sample, &places); sample++) {
+		struct json *json = open_item("sample", item);
+
+		if (sample->flags & DSTRACE_SAMPLE_TIMED)
+			json_uint(json, "time_ns", sample->time);
+		if (*item->event)
+			json_string(json, "event", item->event);
+		json_bool(json, "exact", sample->flags & DSTRACE_SAMPLE_EXACT);
+		open_address(json, "at", sample->ip, places.code);
+		json_close(json);
+		if (places.data)
+			write_sample_data(json, sample->address, places.data);
+		if (sample->flags & DSTRACE_SAMPLE_HAS_LATENCY)
+			json_uint(json, "latency", sample->latency);
+		if (sample->data_source)
+			write_data_source(json, sample->data_source);
+		write_registers(json, sample, sample_wanted_registers(printer, sample));
+		json_close(json);
+	}
+}
+
+static void print_gap(struct printer *printer __attribute__((unused)),
+		      const struct dstrace_item *item)
+{
+	struct json *json = open_item("gap", item);
+
+	json_string(json, "reason", dstrace_loss_name(item->loss));
+	json_uint(json, "lost", item->lost);
+	json_close(json);
+}
+
+static void print_switch(struct printer *printer __attribute__((unused)),
+			 const struct dstrace_item *item)
+{
+	struct json *json = open_item("switch", item);
+
+	json_string(json, "direction", dstrace_sched_is_in(item->sched) ? "in" : "out");
+	json_string(json, "reason", dstrace_sched_name(item->sched));
+	json_uint(json, "time_ns", item->time);
+	json_uint(json, "wait_ns", item->wait_ns);
+	json_close(json);
 }
 
 static void print_ptwrite(struct printer *printer, const struct dstrace_item *item)
 {
 	const struct label *label = labels_find(&printer->labels, item->space, item->address);
-	char head[HEAD_SIZE], *to;
+	struct json *json;
 
 	if (!label) {
 		printer->out.failure = ENOMEM;
 		return;
 	}
-	format_timed_head(printer, head, "ptwrite", item);
-	output_printf(&printer->out, "%s%s,\"payload\":\"0x%" PRIx64 "\",\"at\":",
-		      printer->previous.thread ? "," : "", head, item->payload);
-	to = put_end(output_reserve(&printer->out, label->length + 256), item->address, label,
-		     false);
-	output_commit(&printer->out, put_literal(to, "}"));
+	json = open_item("ptwrite", item);
+	write_time(json, printer, item);
+	json_hex(json, "payload", item->payload);
+	open_address(json, "at", item->address, label);
+	json_close(json);
+	json_close(json);
 }
 
-const struct output_format json_format = {
+static void print_packets(struct output *out, const struct packet_count *packets, size_t count)
+{
+	struct json json;
+
+	json_begin_document(&json, out, JSON_COMPACT);
+	json_open(&json, "packets", JSON_OBJECT);
+	for (size_t i = 0; i < count; i++)
+		json_uint(&json, packets[i].name, packets[i].count);
+	json_close(&json);
+	json_end_document(&json);
+}
+
+/* An address in a call or a backtrace, with its inlined calls if they are wanted. */
+static void write_address(struct printer *printer, const char *key, uint64_t address,
+			  const struct dstrace_location *location)
+{
+	const struct label *label = labels_of(&printer->labels, location);
+
+	if (!label) {
+		printer->out.failure = ENOMEM;
+		return;
+	}
+	open_address(&document, key, address, label);
+	if (printer->options->inlined)
+		write_inlined(printer, location);
+	json_close(&document);
+}
+
+static void print_call(struct printer *printer, const struct dstrace_item *item,
+		       const struct call_line *line)
+{
+	struct json *json = open_item(line->closes ? "leave" : "enter", item);
+	const struct dstrace_frame *frame = &line->frame;
+
+	json_uint(json, "depth", line->depth);
+	if (item->time)
+		json_uint(json, "time_ns", item->time);
+	write_address(printer, "at", frame->address, frame->location);
+	if (line->closes) {
+		if (frame->time)
+			json_uint(json, "duration_ns", line->ns);
+		json_uint(json, "branches", line->branches);
+		json_string(json, "by", printer_exit_name(line->exit));
+	} else {
+		if (frame->site_location)
+			write_address(printer, "from", frame->site, frame->site_location);
+		json_string(json, "by", printer_entry_name(frame->entry));
+	}
+	json_close(json);
+}
+
+static void print_backtrace(struct printer *printer, const struct dstrace_item *item,
+			    const struct backtrace *backtrace)
+{
+	struct json *json = open_item("stack", item);
+
+	json_uint(json, "too_deep", backtrace->too_deep);
+	json_open(json, "frames", JSON_ARRAY);
+	for (size_t i = backtrace->depth; i--;) {
+		const struct backtrace_frame *frame = &backtrace->frames[i];
+
+		json_open(json, NULL, JSON_OBJECT);
+		json_string(json, "by", printer_entry_name(frame->entry));
+		write_address(printer, "at", frame->address, frame->location);
+		json_close(json);
+	}
+	json_close(json);
+	json_close(json);
+}
+
+static const struct call_ops call_ops = {
+	.call = print_call,
+	.backtrace = print_backtrace,
+};
+
+const struct show_format json_format = {
+	.name = "json",
+	.branches = print_branches,
+	.samples = print_samples,
+	.gap = print_gap,
+	.sched = print_switch,
+	.packets = print_packets,
 	.label = write_label,
 	.begin = begin,
 	.end = end,
-	.branches = print_branches,
-	.samples = samples_as_json,
-	.gap = print_gap,
-	.sched = print_switch,
 	.ptwrite = print_ptwrite,
+	.calls = &call_ops,
 };

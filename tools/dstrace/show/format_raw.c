@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One line for each item, for scripts. */
+/* The raw format of dstrace show: a line of numbers for each item, for scripts. */
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "output_samples.h"
-#include "show_format.h"
+#include "printer.h"
 
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
@@ -25,6 +24,19 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 	}
 }
 
+static void print_samples(struct printer *printer, const struct dstrace_item *item)
+{
+	char tid[16];
+	size_t length = snprintf(tid, sizeof(tid), "%d ", item->thread->tid);
+
+	for (size_t i = 0; i < item->count; i++) {
+		char *to = output_reserve(&printer->out, sizeof(tid) + HEX_ROOM + 1);
+
+		to = put_hex(mempcpy(to, tid, length), item->samples[i].ip);
+		output_commit(&printer->out, put_literal(to, "\n"));
+	}
+}
+
 static void print_gap(struct printer *printer, const struct dstrace_item *item)
 {
 	output_printf(&printer->out, "%d gap %s %" PRIu64 "\n", item->thread->tid,
@@ -38,9 +50,18 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 		      dstrace_sched_name(item->sched), item->cpu, item->time, item->wait_ns);
 }
 
-const struct output_format raw_format = {
+static void print_packets(struct output *out, const struct packet_count *packets, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		output_printf(out, "%s %" PRIu64 "\n", packets[i].name, packets[i].count);
+}
+
+const struct show_format raw_format = {
+	.name = "raw",
+	.untimed = true,
 	.branches = print_branches,
-	.samples = samples_as_raw,
+	.samples = print_samples,
 	.gap = print_gap,
 	.sched = print_switch,
+	.packets = print_packets,
 };

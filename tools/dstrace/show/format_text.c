@@ -1,22 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Aligned text, for a person. */
-#include <errno.h>
+/* The text format of dstrace show: aligned columns with names, for a person. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "output_samples.h"
-#include "show_format.h"
+#include "common/clock.h"
+#include "data_source.h"
+#include "print/numbers.h"
+#include "repeats.h"
+#include "sample.h"
 
-/* The two halves of a line each have the function, then the source line. */
+/* A branch's line has two halves, its source and its target. Each has a function, then a line. */
 #define FUNCTION_COLUMNS 32
 #define HALF_COLUMNS	 54
 
+#define SAMPLE_CODE_COLUMNS 56
+#define REGISTERS_PER_LINE  4
+#define FRAME_NAME_COLUMNS  40
+
+/* Deeper levels of the call tree start again at the left, after their number. */
+#define TREE_LEVELS 40
+
 #define UNTRACED "[untraced]"
 
-#define NS_PER_SECOND 1000000000
-
-/* Labels are made once, with their colours. */
+/* The printer's, kept here because write_label() gets no printer. */
 static const struct palette *palette;
+
+/* Whether the note that explains "before" in a sample has been printed. */
+static bool explained_skid;
 
 static char *put_spaces(char *to, size_t columns, size_t wanted)
 {
@@ -54,10 +65,8 @@ static char *write_label(char *start, const struct dstrace_location *location)
 	return put_line_number(to, location->file, location->line);
 }
 
-void text_line_number(struct printer *printer, const char *file, unsigned int line)
+static void print_line_number(struct output *out, const char *file, unsigned int line)
 {
-	struct output *out = &printer->out;
-
 	output_commit(out, put_line_number(output_reserve(out, LABEL_MAX), file, line));
 }
 
@@ -80,12 +89,6 @@ static void print_thread(struct output *out, const struct dstrace_item *item)
 		output_printf(out, " of process %d", thread->pid);
 }
 
-/* What a trace counts its losses in. */
-static const char *unit_of(const struct printer *printer)
-{
-	return dstrace_trace_info(printer->trace)->kind == DSTRACE_TRACE_PT ? "byte" : "record";
-}
-
 static void begin(struct printer *printer)
 {
 	palette = printer->palette;
@@ -93,7 +96,8 @@ static void begin(struct printer *printer)
 		output_printf(&printer->out, "(emulated)\n");
 }
 
-bool text_heading(struct printer *printer, const struct dstrace_item *item)
+/* Names the thread of @item, unless the previous item had the same. Returns whether it did. */
+static bool print_heading(struct printer *printer, const struct dstrace_item *item)
 {
 	bool per_cpu = dstrace_trace_info(printer->trace)->flags & DSTRACE_TRACE_PER_CPU;
 	const struct dstrace_item *previous = &printer->previous;
@@ -114,11 +118,11 @@ bool text_heading(struct printer *printer, const struct dstrace_item *item)
 	output_printf(out, ":%s\n", palette->plain);
 	if (thread->overwritten && !printer->threads[thread->index].begun)
 		output_printf(out, "  ... the first %" PRIu64 " %ss were not kept\n",
-			      thread->overwritten, unit_of(printer));
+			      thread->overwritten, printer->backend->lost);
 	return true;
 }
 
-/* Adds the columns that it takes to @columns. */
+/* Writes one half of a branch's line, and adds its width to @columns. */
 static char *put_half(char *to, uint64_t address, const struct label *label, bool hidden,
 		      size_t *columns)
 {
@@ -136,7 +140,7 @@ static char *put_half(char *to, uint64_t address, const struct label *label, boo
 	return to;
 }
 
-/* Ends the first line of @item with its time, if that is news. Its second half took @columns. */
+/* Ends the first line of @item with its time, if it has changed. The second half took @columns. */
 static char *put_time(const struct printer *printer, const struct dstrace_item *item, char *to,
 		      size_t columns)
 {
@@ -148,9 +152,31 @@ static char *put_time(const struct printer *printer, const struct dstrace_item *
 			    item->time % NS_PER_SECOND);
 }
 
+/* What begins a line that adds to a branch. */
+static const char *margin(const struct printer *printer)
+{
+	return printer->in_loop ? "|     " : "      ";
+}
+
+static void print_inlined(struct printer *printer, const char *end,
+			  const struct dstrace_location *location)
+{
+	const struct dstrace_inlined *call = printer_inlined(printer, location);
+	struct output *out = &printer->out;
+
+	for (; call; call = call->outer) {
+		output_printf(out, "%s%s ", margin(printer), end);
+		print_name(out, call->function, escape_for_terminal);
+		output_printf(out, ", inlined%s", call->call_file ? " at " : "");
+		if (call->call_file)
+			print_line_number(out, call->call_file, call->call_line);
+		output_printf(out, "\n");
+	}
+}
+
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
-	text_heading(printer, item);
+	print_heading(printer, item);
 	for (size_t i = 0; i < item->count; i++) {
 		const struct dstrace_branch *branch = &item->branches[i];
 		const struct label *from = labels_find(&printer->labels, item->space, branch->from);
@@ -179,6 +205,10 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 		if (!i)
 			to = put_time(printer, item, to, columns);
 		output_commit(&printer->out, put_literal(to, "\n"));
+		if (printer->options->inlined) {
+			print_inlined(printer, "from", from->location);
+			print_inlined(printer, "to", target->location);
+		}
 	}
 }
 
@@ -192,7 +222,7 @@ static void print_ptwrite(struct printer *printer, const struct dstrace_item *it
 		printer->out.failure = ENOMEM;
 		return;
 	}
-	text_heading(printer, item);
+	print_heading(printer, item);
 	to = put_literal(output_reserve(&printer->out, label->length + 256), "  ");
 	to = put_half(to, item->address, label, false, &columns);
 	start = put_spaces(to, columns, HALF_COLUMNS + strlen("-> "));
@@ -200,78 +230,106 @@ static void print_ptwrite(struct printer *printer, const struct dstrace_item *it
 	output_commit(&printer->out, put_literal(put_time(printer, item, to, to - start), "\n"));
 }
 
-static void print_samples(struct printer *printer, const struct dstrace_item *item)
+static void print_label(struct output *out, const struct label *label)
 {
-	text_heading(printer, item);
-	samples_as_text(printer, item);
+	output_commit(out, mempcpy(output_reserve(out, label->length), label->text, label->length));
 }
 
-static const char *explain_loss(enum dstrace_loss reason)
+static void print_sample_code(struct output *out, const struct dstrace_sample *sample,
+			      const struct label *label)
 {
-	switch (reason) {
-	case DSTRACE_LOSS_OVERFLOW:
-		return "the hardware's buffer was full";
-	case DSTRACE_LOSS_RING_FULL:
-		return "the recorder fell behind";
-	case DSTRACE_LOSS_BUSY:
-		return "another tracer had the hardware";
-	case DSTRACE_LOSS_OFFLINE:
-		return "the CPU was offline";
-	case DSTRACE_LOSS_LOG_FULL:
-		return "mappings may be missing, so names below may be wrong";
-	case DSTRACE_LOSS_PRIVILEGED:
-		return "an exec that gained privileges ended the trace";
-	case DSTRACE_LOSS_UNTRACED:
-		return "a new task could not be traced";
-	case DSTRACE_LOSS_SWITCHES:
-		return "switches are missing, but no branches";
-	case DSTRACE_LOSS_STOPPED:
-		return "a stop range or a full buffer ended the trace";
-	case DSTRACE_LOSS_ERROR:
-		return "the hardware reported an error";
-	case DSTRACE_LOSS_THROTTLED:
-		return "perf stopped the counter, which interrupted too often";
-	case DSTRACE_LOSS_MULTIPLEXED:
-		return "perf lent the counter to another event";
-	case DSTRACE_LOSS_GUEST:
-		return "a virtual machine ran";
-	case DSTRACE_LOSS_REMAPPED:
-		return "code was replaced about here, and only the module can tell where";
-	case DSTRACE_LOSS_WRONG_SOURCE:
-		return "by an erratum of this CPU, a branch has a source that it cannot have had";
-	case DSTRACE_LOSS_NO_CODE:
-		return "the code that ran is not at hand";
-	case DSTRACE_LOSS_BAD_PACKET:
-		return "the trace is damaged";
-	case DSTRACE_LOSS_MISMATCH:
-		return "the trace does not fit the code";
+	const char *lead = sample->flags & DSTRACE_SAMPLE_EXACT ? "  " : "  before ";
+	size_t columns = strlen(lead) + label->columns;
+	char address[HEX_ROOM + 1] = "";
+
+	if (needs_address(label->location))
+		*put_hex(address, sample->ip) = '\0';
+	columns += strlen(address);
+	output_printf(out, "%s", lead);
+	print_label(out, label);
+	output_printf(out, "%s%*s ", address,
+		      columns < SAMPLE_CODE_COLUMNS ? (int)(SAMPLE_CODE_COLUMNS - columns) : 0, "");
+}
+
+static void print_sample_data(struct output *out, uint64_t address,
+			      const struct dstrace_location *data)
+{
+	const char *slash = data->object ? strrchr(data->object, '/') : NULL;
+
+	output_printf(out, "  ");
+	if (data->function) {
+		print_name(out, data->function, escape_for_terminal);
+		if (data->function_offset)
+			output_printf(out, "+0x%" PRIx64, data->function_offset);
+		return;
 	}
-	return "a later dstrace knows why";
+	print_name(out, slash ? slash + 1 : data->object ?: "??", escape_for_terminal);
+	output_printf(out, " 0x%" PRIx64, address);
+}
+
+static void print_data_source(struct output *out, uint64_t bits)
+{
+	struct data_source source = data_source_explain(bits);
+
+	if (source.level)
+		output_printf(out, "  %s%s%s%s", source.remote ? "remote " : "", source.level,
+			      source.result ? " " : "", source.result ?: "");
+	if (source.snoop)
+		output_printf(out, ", snoop %s", source.snoop);
+	output_printf(out, "%s%s", source.tlb_miss ? ", TLB miss" : "",
+		      source.locked ? ", locked" : "");
+}
+
+static void print_registers(struct output *out, const struct dstrace_sample *sample, uint32_t mask)
+{
+	for (size_t printed = 0; mask; mask &= mask - 1) {
+		int i = __builtin_ctz(mask);
+
+		output_printf(out, "%s%8s %016" PRIx64, printed++ % REGISTERS_PER_LINE ? "" : "\n",
+			      sample_register_names[i], sample->registers[i]);
+	}
+}
+
+static void print_samples(struct printer *printer, const struct dstrace_item *item)
+{
+	const struct dstrace_sample *sample = item->samples, *end = sample + item->count;
+	struct output *out = &printer->out;
+	struct sample_places places;
+
+	print_heading(printer, item);
+	for (; sample < end && sample_find_places(printer, item, sample, &places); sample++) {
+		if (!(sample->flags & DSTRACE_SAMPLE_EXACT) && !explained_skid) {
+			output_printf(
+				out,
+				"  (the exact instruction was not recorded: \"before\" names the one that ran next)\n");
+			explained_skid = true;
+		}
+		print_sample_code(out, sample, places.code);
+		if (sample->flags & DSTRACE_SAMPLE_TIMED)
+			output_printf(out, "%" PRIu64 ".%09" PRIu64 " s  ",
+				      sample->time / NS_PER_SECOND, sample->time % NS_PER_SECOND);
+		print_name(out, *item->event ? item->event : "sample", escape_for_terminal);
+		if (places.data)
+			print_sample_data(out, sample->address, places.data);
+		if (sample->flags & DSTRACE_SAMPLE_HAS_LATENCY)
+			output_printf(out, "  %" PRIu64 " cycles", sample->latency);
+		print_data_source(out, sample->data_source);
+		print_registers(out, sample, sample_wanted_registers(printer, sample));
+		output_printf(out, "\n");
+	}
 }
 
 static void print_gap(struct printer *printer, const struct dstrace_item *item)
 {
 	struct output *out = &printer->out;
 
-	text_heading(printer, item);
+	print_heading(printer, item);
 	output_printf(out, "  %s*** gap (%s): %s", palette->alarm, dstrace_loss_name(item->loss),
-		      explain_loss(item->loss));
+		      dstrace_loss_info(item->loss)->explanation);
 	if (item->lost)
-		output_printf(out, "; %" PRIu64 " %s%s lost", item->lost, unit_of(printer),
+		output_printf(out, "; %" PRIu64 " %s%s lost", item->lost, printer->backend->lost,
 			      plural(item->lost, "s"));
 	output_printf(out, " ***%s\n", palette->plain);
-}
-
-void format_duration(char text[DURATION_ROOM], uint64_t ns)
-{
-	if (ns < 1000)
-		(void)snprintf(text, DURATION_ROOM, "%" PRIu64 " ns", ns);
-	else if (ns < 1000000)
-		(void)snprintf(text, DURATION_ROOM, "%.1f us", ns / 1e3);
-	else if (ns < NS_PER_SECOND)
-		(void)snprintf(text, DURATION_ROOM, "%.2f ms", ns / 1e6);
-	else
-		(void)snprintf(text, DURATION_ROOM, "%.3f s", ns / 1e9);
 }
 
 static void print_duration(struct output *out, const char *what, uint64_t ns)
@@ -288,11 +346,11 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 	bool in = dstrace_sched_is_in(item->sched);
 	struct output *out = &printer->out;
 
-	text_heading(printer, item);
+	print_heading(printer, item);
 	output_printf(out, "  --- %" PRIu64 ".%06" PRIu64 " s: %s CPU %d (%s)",
 		      item->time / NS_PER_SECOND, item->time % NS_PER_SECOND / 1000,
 		      in ? "on" : "off", item->cpu, dstrace_sched_name(item->sched));
-	/* Each CPU has an idle task of its own. */
+	/* Each CPU's idle task has tid 0, so its previous switch may be another CPU's. */
 	if (before && before <= item->time && item->thread->tid > 0)
 		print_duration(out, in ? "away for" : "ran for", item->time - before);
 	if (item->wait_ns)
@@ -300,12 +358,237 @@ static void print_switch(struct printer *printer, const struct dstrace_item *ite
 	output_printf(out, "\n");
 }
 
-const struct output_format text_format = {
-	.label = write_label,
-	.begin = begin,
+static void print_packets(struct output *out, const struct packet_count *packets, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (packets[i].count)
+			output_printf(out, "%-10s %12" PRIu64 "\n", packets[i].name,
+				      packets[i].count);
+	}
+}
+
+static void print_call_cost(struct printer *printer, const struct call_line *line)
+{
+	char count[COUNT_ROOM] = "", duration[DURATION_ROOM] = "";
+
+	if (line->calls)
+		format_count(count, line->branches);
+	output_printf(&printer->out, "%11s", count);
+	if (line->calls && line->frame.time && line->ns)
+		format_duration(duration, line->ns);
+	if (dstrace_trace_info(printer->trace)->timed)
+		output_printf(&printer->out, "%11s", duration);
+}
+
+static void print_call(struct printer *printer, const struct dstrace_item *item,
+		       const struct call_line *line)
+{
+	const struct dstrace_location *site = line->frame.site_location;
+	bool closes = line->closes;
+	struct output *out = &printer->out;
+	char count[COUNT_ROOM];
+
+	if (print_heading(printer, item))
+		output_printf(out, "%11s%s\n", "branches",
+			      dstrace_trace_info(printer->trace)->timed ? "       time" : "");
+	print_call_cost(printer, line);
+	if (line->depth >= TREE_LEVELS)
+		output_printf(out, "  [%zu]", line->depth);
+	output_printf(out, "  %*s%s%s", (int)(2 * (line->depth % TREE_LEVELS)), "",
+		      closes ? "} " : "", closes ? "" : palette->function);
+	output_commit(out, put_function(output_reserve(out, LABEL_MAX), line->frame.location));
+	output_printf(out, "%s%s", closes ? "" : palette->plain, line->calls ? "" : " {");
+	if (line->calls > 1)
+		output_printf(out, " %s×%s%s", palette->note, format_count(count, line->calls),
+			      palette->plain);
+	if (!closes && line->frame.entry > DSTRACE_ENTRY_CALL)
+		output_printf(out, "  %s(%s)%s", palette->note,
+			      printer_entry_name(line->frame.entry), palette->plain);
+	if (line->calls && line->exit != DSTRACE_EXIT_RETURN)
+		output_printf(out, "  %s(%s)%s", palette->alarm, printer_exit_name(line->exit),
+			      palette->plain);
+	if (!closes && site && site->file) {
+		output_printf(out, "  from ");
+		print_line_number(out, site->file, site->line);
+	}
+	output_printf(out, "\n");
+}
+
+/* Prints a backtrace's line up to the name, and returns room for that. */
+static char *begin_frame_line(struct output *out, size_t number, bool repeated)
+{
+	output_printf(out, "%c #%-3zu %s", repeated ? '|' : ' ', number, palette->function);
+	return output_reserve(out, LABEL_MAX);
+}
+
+/* The name has been written from @name to @end. @file and @note may be NULL. */
+static void end_frame_line(struct output *out, const char *name, char *end, const char *file,
+			   unsigned int line, const char *note)
+{
+	size_t columns = count_columns(name, end);
+
+	output_commit(out, stpcpy(end, palette->plain));
+	if (file) {
+		output_printf(
+			out, "%*s ",
+			columns < FRAME_NAME_COLUMNS ? (int)(FRAME_NAME_COLUMNS - columns) : 0, "");
+		print_line_number(out, file, line);
+	}
+	if (note)
+		output_printf(out, "  %s(%s)%s", palette->note, note, palette->plain);
+	output_printf(out, "\n");
+}
+
+/* Prints a line for each inlined call and one for @frame, from @number on. Returns how many. */
+static size_t print_frame(struct printer *printer, const struct backtrace_frame *frame,
+			  size_t number, bool repeated)
+{
+	const struct dstrace_location *location = frame->location;
+	const struct dstrace_inlined *call = printer_inlined(printer, location);
+	bool unusual_entry = frame->entry > DSTRACE_ENTRY_CALL && location->object;
+	struct output *out = &printer->out;
+	const char *file = location->file;
+	unsigned int line = location->line;
+	size_t printed = 0;
+	char *name, *end;
+
+	for (; call; call = call->outer) {
+		name = begin_frame_line(out, number + printed++, repeated);
+		end = put_name(name, call->function, escape_for_terminal);
+		end_frame_line(out, name, end, file, line, "inlined");
+		file = call->call_file;
+		line = call->call_line;
+	}
+	name = begin_frame_line(out, number + printed++, repeated);
+	end = put_function(name, location);
+	if (needs_address(location))
+		end = put_hex(put_literal(end, " "), frame->address);
+	else if (location->function && !file)
+		end = put_hex(put_literal(end, "+"), location->function_offset);
+	end_frame_line(out, name, end, file, line,
+		       unusual_entry ? printer_entry_name(frame->entry) : NULL);
+	return printed;
+}
+
+static void print_rounds(struct output *out, size_t rounds, bool or_more)
+{
+	char count[COUNT_ROOM];
+
+	output_printf(out, "%s×%s%s%s\n", palette->note, format_count(count, rounds),
+		      or_more ? " or more" : "", palette->plain);
+}
+
+/* Innermost first, with recursion folded. Returns how many frames it had to leave out. */
+static size_t print_frames(struct printer *printer, const struct backtrace *backtrace)
+{
+	size_t left = backtrace->depth, most = printer->options->frames ?: SIZE_MAX, number = 0;
+	struct repeat_key *keys = calloc(left, sizeof(*keys));
+
+	if (!keys) {
+		printer->out.failure = ENOMEM;
+		return left;
+	}
+	for (size_t i = 0; i < left; i++)
+		keys[i].a = backtrace->frames[i].address;
+	for (size_t shown = 0; left && shown < most;) {
+		struct repeat repeat = repeat_at_end(keys, left);
+		size_t lines = 0;
+
+		if (repeat.rounds > 1)
+			print_rounds(&printer->out, repeat.rounds, false);
+		for (size_t i = 1; i <= repeat.length; i++)
+			lines += print_frame(printer, &backtrace->frames[left - i], number + lines,
+					     repeat.rounds > 1);
+		number += lines * repeat.rounds;
+		left -= repeat.length * repeat.rounds;
+		shown += repeat.length;
+	}
+	free(keys);
+	return left;
+}
+
+static void print_backtrace(struct printer *printer, const struct dstrace_item *item,
+			    const struct backtrace *backtrace)
+{
+	struct output *out = &printer->out;
+	char count[COUNT_ROOM];
+	size_t left;
+
+	print_heading(printer, item);
+	output_printf(out, "  call stack, innermost first:\n");
+	if (backtrace->too_deep)
+		output_printf(out, "  ... %s calls were too deep to follow\n",
+			      format_count(count, backtrace->too_deep));
+	left = print_frames(printer, backtrace);
+	if (left)
+		output_printf(out, "  ... and %s more; 'dstrace show --stack' prints them all\n",
+			      format_count(count, left));
+	else if (!backtrace->whole)
+		output_printf(out, "  ... earlier callers are not in the trace\n");
+	if (printer->options->last)
+		output_printf(out, "  last branches, oldest first:\n");
+}
+
+static void print_loop(struct printer *printer, const struct dstrace_item *item, size_t rounds,
+		       bool or_more)
+{
+	print_heading(printer, item);
+	print_rounds(&printer->out, rounds, or_more);
+}
+
+static void begin_code(struct printer *printer, const struct dstrace_item *item)
+{
+	struct dstrace_item heading = *item;
+
+	print_heading(printer, item);
+	/* The time is still to be printed, on the branch's line. */
+	heading.time = printer->previous.time;
+	printer_note_printed(printer, &heading);
+}
+
+static void print_source_line(struct printer *printer, const struct dstrace_location *location,
+			      const char *text)
+{
+	struct output *out = &printer->out;
+
+	output_printf(out, "%s", margin(printer));
+	print_line_number(out, location->file, location->line);
+	if (text && *text) {
+		output_printf(out, "  ");
+		print_name(out, text, escape_for_terminal);
+	}
+	output_printf(out, "\n");
+}
+
+static void print_instruction(struct printer *printer, uint64_t address, const char *text)
+{
+	output_printf(&printer->out, "%s  0x%" PRIx64 "  %s\n", margin(printer), address, text);
+}
+
+static const struct call_ops call_ops = {
+	.merges_leaves = true,
+	.call = print_call,
+	.backtrace = print_backtrace,
+};
+
+static const struct listing_ops listing_ops = {
+	.loop = print_loop,
+	.begin_code = begin_code,
+	.source_line = print_source_line,
+	.instruction = print_instruction,
+};
+
+const struct show_format text_format = {
+	.name = "text",
+	.for_people = true,
 	.branches = print_branches,
 	.samples = print_samples,
 	.gap = print_gap,
 	.sched = print_switch,
+	.packets = print_packets,
+	.label = write_label,
+	.begin = begin,
 	.ptwrite = print_ptwrite,
+	.calls = &call_ops,
+	.listing = &listing_ops,
 };

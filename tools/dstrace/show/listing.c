@@ -1,38 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What --source, --asm and --inlined add to a branch in text. */
+/* Finds the instructions and source lines that ran between one branch and the next. */
 #include <errno.h>
-#include <inttypes.h>
 
-#include "show_state.h"
+#include "listing.h"
 #include "source_files.h"
 
-/* More than this between two branches means that some are missing. */
+/* More bytes of code than this between two branches mean that branches are missing. */
 #define LONGEST_RUN (64 << 10)
 
-static const char *margin(const struct printer *printer)
-{
-	return printer->in_loop ? "|     " : "      ";
-}
-
-static void print_source(struct show *show, const struct dstrace_location *location)
-{
-	const char *text = source_files_line(&show->sources, location);
-	struct printer *printer = &show->printer;
-
-	output_printf(&printer->out, "%s", margin(printer));
-	text_line_number(printer, location->file, location->line);
-	if (text && *text) {
-		output_printf(&printer->out, "  ");
-		print_name(&printer->out, text, escape_for_terminal);
-	}
-	output_printf(&printer->out, "\n");
-}
-
-/* The code from @address up to @last, where that is at hand. */
+/* Prints the code from @address up to @last, as far as it can be read. */
 static void print_run(struct show *show, const struct dstrace_space *space, uint64_t address,
 		      uint64_t last)
 {
 	struct printer *printer = &show->printer;
+	const struct listing_ops *ops = show->options->format->listing;
 	const struct dstrace_location *shown = NULL;
 
 	while (address <= last) {
@@ -49,12 +30,12 @@ static void print_run(struct show *show, const struct dstrace_space *space, uint
 			return;
 		if (show->options->source && location->file &&
 		    (!shown || shown->line != location->line || shown->file != location->file)) {
-			print_source(show, location);
+			ops->source_line(printer, location,
+					 source_files_line(&show->sources, location));
 			shown = location;
 		}
 		if (show->options->assembly)
-			output_printf(&printer->out, "%s  0x%" PRIx64 "  %s\n", margin(printer),
-				      address, instruction->text);
+			ops->instruction(printer, address, instruction->text);
 		if (instruction->kind == DSTRACE_INSTRUCTION_JUMP ||
 		    instruction->kind == DSTRACE_INSTRUCTION_CALL ||
 		    instruction->kind == DSTRACE_INSTRUCTION_RETURN)
@@ -85,25 +66,8 @@ static void print_code(struct show *show, const struct dstrace_item *item,
 	print_run(show, item->space, known ? last_target : last, last);
 }
 
-static void print_inlined(struct show *show, const char *end, const struct dstrace_space *space,
-			  uint64_t address)
-{
-	struct printer *printer = &show->printer;
-	const struct dstrace_inlined *call = printer_inlined(
-		printer, dstrace_symbols_find(printer->labels.symbols, space, address));
-
-	for (; call; call = call->outer) {
-		output_printf(&printer->out, "%s%s ", margin(printer), end);
-		print_name(&printer->out, call->function, escape_for_terminal);
-		output_printf(&printer->out, ", inlined%s", call->call_file ? " at " : "");
-		if (call->call_file)
-			text_line_number(printer, call->call_file, call->call_line);
-		output_printf(&printer->out, "\n");
-	}
-}
-
-void show_branch(struct show *show, const struct dstrace_item *item,
-		 const struct dstrace_branch *branch, uint64_t last_target)
+void listing_print_branch(struct show *show, const struct dstrace_item *item,
+			  const struct dstrace_branch *branch, uint64_t last_target)
 {
 	const struct show_options *options = show->options;
 	struct dstrace_item single = *item;
@@ -111,17 +75,8 @@ void show_branch(struct show *show, const struct dstrace_item *item,
 	single.branches = branch;
 	single.count = 1;
 	if (options->source || options->assembly) {
-		struct dstrace_item heading = *item;
-
-		text_heading(&show->printer, item);
-		/* The time goes on the branch's line. */
-		heading.time = show->printer.previous.time;
-		show_printed(show, &heading);
+		options->format->listing->begin_code(&show->printer, item);
 		print_code(show, item, branch, last_target);
 	}
-	show_item(show, &single);
-	if (options->inlined && options->format == FORMAT_TEXT) {
-		print_inlined(show, "from", item->space, branch->from);
-		print_inlined(show, "to", item->space, branch->to);
-	}
+	printer_print_item(&show->printer, &single);
 }

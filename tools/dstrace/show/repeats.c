@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the sequence that repeats at the end of an array of keys. */
 #include <string.h>
 
 #include "repeats.h"
 
-/* Fewer are easier to read as they are. */
+/* A loop of fewer rounds is easier to read unfolded. */
 #define FEWEST_ROUNDS 3
 
 struct repeat repeat_at_end(const struct repeat_key *keys, size_t count)
@@ -23,19 +24,4 @@ struct repeat repeat_at_end(const struct repeat_key *keys, size_t count)
 			break;
 	}
 	return best;
-}
-
-char *format_count(char text[COUNT_ROOM], uint64_t count)
-{
-	char *to = text + COUNT_ROOM;
-	int digits = 0;
-
-	*--to = '\0';
-	do {
-		if (digits && digits % 3 == 0)
-			*--to = ',';
-		*--to = '0' + count % 10;
-		digits++;
-	} while (count /= 10);
-	return memmove(text, to, text + COUNT_ROOM - to);
 }

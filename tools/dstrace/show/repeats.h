@@ -8,6 +8,7 @@
 
 #define LONGEST_ROUND 32
 
+/* What must be equal for two branches, or two frames, to count as the same. */
 struct repeat_key {
 	uint64_t a;
 	uint64_t b;
@@ -20,10 +21,5 @@ struct repeat {
 
 /* The repetition that covers most of the end of @keys. @count is not 0. */
 struct repeat repeat_at_end(const struct repeat_key *keys, size_t count);
-
-#define COUNT_ROOM 27
-
-/* Writes "1,204" and a NUL. Returns @text. */
-char *format_count(char text[COUNT_ROOM], uint64_t count);
 
 #endif

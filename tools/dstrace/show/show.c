@@ -1,49 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a trace, applies the filters, and sends its items to the view that the options choose. */
 #include <errno.h>
 #include <stdlib.h>
 
+#include "backtrace.h"
+#include "call_tree.h"
 #include "common/input.h"
 #include "common/progress.h"
-#include "show_state.h"
+#include "fold.h"
+#include "listing.h"
+#include "show.h"
 #include "source_files.h"
 
-void show_printed(struct show *show, const struct dstrace_item *item)
-{
-	show->printer.threads[item->thread->index].begun = true;
-	show->printer.previous = *item;
-}
-
-void show_item(struct show *show, const struct dstrace_item *item)
-{
-	struct printer *printer = &show->printer;
-	struct thread_progress *progress = &printer->threads[item->thread->index];
-
-	switch (item->type) {
-	case DSTRACE_ITEM_BRANCHES:
-		show->format->branches(printer, item);
-		break;
-	case DSTRACE_ITEM_GAP:
-		if (item->cause)
-			cli_warn_once(NULL, item->cause);
-		show->format->gap(printer, item);
-		progress->switched = 0;
-		break;
-	case DSTRACE_ITEM_SWITCH:
-		show->format->sched(printer, item);
-		progress->switched = item->time;
-		break;
-	case DSTRACE_ITEM_PTWRITE:
-		if (show->format->ptwrite)
-			show->format->ptwrite(printer, item);
-		break;
-	case DSTRACE_ITEM_SAMPLES:
-		show->format->samples(printer, item);
-		break;
-	}
-	show_printed(show, item);
-}
-
-static void sift_branches(struct show *show, const struct dstrace_item *item)
+static void take_each_branch(struct show *show, const struct dstrace_item *item)
 {
 	uint64_t *last_target = &show->printer.threads[item->thread->index].last_target;
 
@@ -55,11 +24,11 @@ static void sift_branches(struct show *show, const struct dstrace_item *item)
 		else if (show->options->fold)
 			fold_add(show, item, branch, *last_target);
 		else
-			show_branch(show, item, branch, *last_target);
+			listing_print_branch(show, item, branch, *last_target);
 	}
 }
 
-static void sift_samples(struct show *show, const struct dstrace_item *item)
+static void take_each_sample(struct show *show, const struct dstrace_item *item)
 {
 	struct dstrace_item single = *item;
 
@@ -68,7 +37,7 @@ static void sift_samples(struct show *show, const struct dstrace_item *item)
 		const struct dstrace_branch at = { single.samples->ip, single.samples->ip, 0 };
 
 		if (filter_branch(&show->filter, show->tracker.symbols, item->space, &at))
-			show_item(show, &single);
+			printer_print_item(&show->printer, &single);
 		else
 			show->filtered = true;
 	}
@@ -76,20 +45,20 @@ static void sift_samples(struct show *show, const struct dstrace_item *item)
 
 static void take_item(struct show *show, const struct dstrace_item *item)
 {
-	bool sifts = !show_is_plain(show->options);
+	bool one_by_one = !show_is_plain(show->options);
 
 	if (item->type == DSTRACE_ITEM_GAP)
 		show->printer.threads[item->thread->index].last_target = 0;
 	if (!filter_thread(&show->filter, item->thread))
 		show->filtered = true;
-	else if (sifts && item->type == DSTRACE_ITEM_BRANCHES)
-		sift_branches(show, item);
-	else if (sifts && item->type == DSTRACE_ITEM_SAMPLES)
-		sift_samples(show, item);
+	else if (one_by_one && item->type == DSTRACE_ITEM_BRANCHES)
+		take_each_branch(show, item);
+	else if (one_by_one && item->type == DSTRACE_ITEM_SAMPLES)
+		take_each_sample(show, item);
 	else if (show->options->fold)
 		fold_add(show, item, NULL, 0);
 	else
-		show_item(show, item);
+		printer_print_item(&show->printer, item);
 }
 
 /* Of one thread, or of all if @thread is NULL. */
@@ -100,13 +69,13 @@ static void print_items(struct show *show, const struct dstrace_thread *thread)
 		.thread = thread,
 		.last = show->options->last,
 		.switches = show->options->switches,
-		.untimed = show->options->format == FORMAT_RAW,
+		.untimed = show->options->format->untimed,
 	};
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;
 
 	if (show->options->calls) {
-		show_tree(show, &options);
+		call_tree_print(show, &options);
 		return;
 	}
 	if (show->printer.out.failure ||
@@ -126,11 +95,12 @@ static void print_thread(struct show *show, const struct dstrace_thread *thread,
 	const struct show_options *options = show->options;
 
 	if (options->stacks || (final && options->final_stack))
-		show_stack(show, thread, final ? options->final_ip : 0);
+		backtrace_print(show, thread, final ? options->final_ip : 0);
 	if (options->last || options->calls)
 		print_items(show, thread);
 }
 
+/* With @final only the thread of final_tid, and without it all the others. */
 static void print_each_thread(struct show *show, bool final)
 {
 	const struct dstrace_thread *thread;
@@ -145,8 +115,10 @@ static void print_each_thread(struct show *show, bool final)
 
 static void print_trace(struct show *show)
 {
-	if (show->format->begin)
-		show->format->begin(&show->printer);
+	const struct show_format *format = show->options->format;
+
+	if (format->begin)
+		format->begin(&show->printer);
 	if (show->options->last || show->options->calls || show->options->stacks) {
 		print_each_thread(show, false);
 		print_each_thread(show, true);
@@ -154,8 +126,8 @@ static void print_trace(struct show *show)
 		print_items(show, NULL);
 	}
 	dstrace_trace_check(show->trace, show_first_error(show));
-	if (show->format->end)
-		show->format->end(&show->printer, !show->error.code);
+	if (format->end)
+		format->end(&show->printer, !show->error.code);
 	progress_clear();
 	output_flush(&show->printer.out);
 	if (show->options->calls && show->tracker.too_deep)
@@ -163,7 +135,7 @@ static void print_trace(struct show *show)
 			    DSTRACE_CALLS_MAX_DEPTH);
 }
 
-static int report(const struct show *show)
+static int report_outcome(const struct show *show)
 {
 	int failure = show->printer.out.failure;
 
@@ -178,20 +150,13 @@ static int report(const struct show *show)
 			"nothing in the trace matches; a part of a name needs wildcards, as in '*part*'");
 	else if (!show->printer.previous.thread)
 		cli_message("no %s were recorded",
-			    dstrace_trace_info(show->trace)->kind == DSTRACE_TRACE_PEBS
-				    ? "samples"
-				    : "branches");
+			    show->printer.backend->has_samples ? "samples" : "branches");
 	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int show_trace(struct dstrace_trace *trace, const struct show_options *options, int fd)
 {
-	static const struct output_format *const formats[] = {
-		[FORMAT_TEXT] = &text_format,
-		[FORMAT_RAW] = &raw_format,
-		[FORMAT_JSON] = &json_format,
-	};
-	struct thread_progress *threads =
+	struct printed_thread *threads =
 		calloc(dstrace_trace_info(trace)->threads + 1, sizeof(*threads));
 	struct show *show = calloc(1, sizeof(*show));
 	int status = EXIT_FAILURE;
@@ -202,15 +167,14 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	}
 	show->trace = trace;
 	show->options = options;
-	show->format = formats[options->format];
 	show->error.size = sizeof(show->error);
 	show->printer.trace = trace;
 	show->printer.threads = threads;
-	show->printer.registers = options->registers;
-	show->printer.labels.write = show->format->label;
+	show->printer.backend = dstrace_kind_info(dstrace_trace_info(trace)->kind);
+	show->printer.options = options;
+	show->printer.labels.write = options->format->label;
 	show->printer.out.fd = fd;
 	show->printer.palette = terminal_palette(fd);
-	show->printer.inlined = options->inlined;
 	show->filter = options->filter;
 	show->tracker = (struct call_tracker){ .trace = trace,
 					       .filter = &show->filter,
@@ -220,7 +184,7 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 		show->printer.labels.symbols = show->tracker.symbols;
 		print_trace(show);
 	}
-	status = report(show);
+	status = report_outcome(show);
 	free(show->fold);
 	source_files_free(show->sources);
 	filter_free(&show->filter);

@@ -1,54 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* dstrace show: its command line, and the counts of packets. */
-#include <inttypes.h>
-#include <stdio.h>
+/* dstrace show: parses and checks its options, and opens the trace. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "common/input.h"
 #include "common/progress.h"
+#include "packets.h"
 #include "print/terminal.h"
 #include "show.h"
 #include "show_command.h"
 
-struct packet_table {
-	enum format format;
-	size_t rows;
-};
-
-static void print_packet_count(void *context, const char *name, uint64_t count)
-{
-	struct packet_table *table = context;
-
-	if (table->format == FORMAT_JSON)
-		printf("%s\"%s\":%" PRIu64,
-		       table->rows ? "," : "{\"version\":" JSON_VERSION ",\"packets\":{", name,
-		       count);
-	else if (table->format == FORMAT_RAW)
-		printf("%s %" PRIu64 "\n", name, count);
-	else if (count)
-		printf("%-10s %12" PRIu64 "\n", name, count);
-	table->rows++;
-}
-
-static int show_packets(struct dstrace_trace *trace, enum format format)
-{
-	struct dstrace_error error = DSTRACE_ERROR_INIT;
-	struct packet_table table = { .format = format };
-	int err = dstrace_trace_count_packets(trace, print_packet_count, &table, &error);
-
-	if (!err && format == FORMAT_JSON)
-		puts("}}");
-	if (err || dstrace_trace_check(trace, &error)) {
-		cli_message("%s", error.message);
-		return EXIT_FAILURE;
-	}
-	return cli_flush_stdout();
-}
-
 static void check_options(const struct show_options *options, bool packets)
 {
-	bool details = options->fold || options->source || options->assembly;
+	bool listing = options->fold || options->source || options->assembly;
 
 	if (options->depth && !options->calls)
 		cli_usage_error("--depth goes with --calls");
@@ -56,13 +20,12 @@ static void check_options(const struct show_options *options, bool packets)
 			!show_is_plain(options)))
 		cli_usage_error(
 			"--packets counts the whole trace, and takes no option but --format");
-	if (options->calls && (details || options->stacks))
+	if (options->calls && (listing || options->stacks))
 		cli_usage_error("--calls goes with none of --stack, --fold, --source and --asm");
-	if (options->format == FORMAT_RAW &&
-	    (options->calls || options->stacks || options->inlined))
-		cli_usage_error("--calls, --stack and --inlined need --format text or json");
-	if (options->format != FORMAT_TEXT && details)
-		cli_usage_error("--fold, --source and --asm need --format text");
+	if (options->calls || options->stacks || options->inlined)
+		show_format_require_calls(options->format);
+	if (listing)
+		show_format_require_listing(options->format);
 }
 
 /* Returns whether packets are asked for. */
@@ -113,7 +76,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 		else if (option == PACKETS)
 			packets = true;
 		else if (option == FORMAT)
-			options->format = cli_format(optarg);
+			options->format = show_format_parse(optarg);
 		else if (option == CALLS)
 			options->calls = true;
 		else if (option == DEPTH)
@@ -140,7 +103,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 	return packets;
 }
 
-static bool suits(const struct dstrace_trace *trace, const struct show_options *options)
+static bool options_fit_trace(const struct dstrace_trace *trace, const struct show_options *options)
 {
 	if (options->calls || options->stacks || options->source || options->assembly)
 		return input_require_branches(trace) && filter_check(&options->filter, trace);
@@ -149,7 +112,7 @@ static bool suits(const struct dstrace_trace *trace, const struct show_options *
 
 static int run(int argc, char **argv)
 {
-	struct show_options options = { .format = FORMAT_TEXT };
+	struct show_options options = { .format = show_format_default() };
 	struct input input = { 0 };
 	bool packets = parse_options(argc, argv, &input, &options);
 	struct dstrace_trace *trace = input_open(&input, !packets);
@@ -157,10 +120,10 @@ static int run(int argc, char **argv)
 
 	if (!trace)
 		return EXIT_FAILURE;
-	if (suits(trace, &options)) {
+	if (options_fit_trace(trace, &options)) {
 		terminal_begin_output();
 		progress_begin(STDOUT_FILENO);
-		status = packets ? show_packets(trace, options.format)
+		status = packets ? packets_print(trace, options.format)
 				 : show_trace(trace, &options, STDOUT_FILENO);
 	}
 	dstrace_trace_close(trace);

@@ -1,73 +1,110 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The formats in which the items of a trace are printed. */
+/*
+ * What a format of dstrace show must supply. To add one, write a format_NAME.c that defines a
+ * struct show_format, and give it a row in show_format.c.
+ *
+ * The other files of show decide what is printed, and a format decides only how it looks. An op
+ * that runs out of memory sets printer->out.failure to ENOMEM.
+ */
 #ifndef SHOW_FORMAT_H
 #define SHOW_FORMAT_H
 
-#include <errno.h>
+#include <dstrace/calls.h>
 
-#include "print/labels.h"
 #include "print/output.h"
-#include "print/terminal.h"
 
-/* What has been printed of a thread. */
-struct thread_progress {
-	bool begun;
-	uint64_t switched;    /* the time of its last switch, or 0 */
-	uint64_t last_target; /* where its last branch led, or 0 */
+struct printer;
+
+struct packet_count {
+	char name[32];
+	uint64_t count;
 };
 
-struct printer {
-	const struct dstrace_trace *trace;
-	const struct palette *palette;
-	bool inlined; /* calls are wanted */
-	bool in_loop; /* that is folded */
-	struct labels labels;
-	struct dstrace_item previous;	 /* all zeros before the first */
-	struct thread_progress *threads; /* by index; as of the previous item */
-	bool registers;			 /* of samples are wanted */
-	bool told_of_skid;
-	struct output out;
+/* A line of the call tree: the entry to a function, the exit from it, or both. */
+struct call_line {
+	const struct dstrace_stack *stack;
+	struct dstrace_frame frame;
+	size_t depth;
+	uint64_t calls; /* that have ended; 0 on the line of an entry */
+	bool closes;	/* an exit whose entry had a line of its own */
+	/* Of the calls that have ended: */
+	uint64_t branches;
+	uint64_t ns;
+	enum dstrace_exit exit;
 };
 
-/* Lack of memory is a failure of the output. */
-struct output_format {
-	/* A format may do without these three. */
-	char *(*label)(char *to, const struct dstrace_location *location);
-	void (*begin)(struct printer *printer);
-	void (*end)(struct printer *printer, bool complete);
+/* Where a function on the call stack has got to, and how it was entered. */
+struct backtrace_frame {
+	uint64_t address;
+	const struct dstrace_location *location;
+	enum dstrace_entry entry;
+};
+
+/* The call stack at the end of a thread's trace. */
+struct backtrace {
+	const struct backtrace_frame *frames; /* outermost first */
+	size_t depth;			      /* not 0 */
+	uint64_t too_deep;		      /* calls beyond the innermost frame */
+	bool whole; /* the trace began when the thread did, and has no gap */
+};
+
+/* For --calls and --stack. A format that has these also obeys --inlined in its branches(). */
+struct call_ops {
+	/* Whether a call that makes no others takes one line, together with its repeats. */
+	bool merges_leaves;
+	/* In both, @item gives the thread and the CPU. */
+	void (*call)(struct printer *printer, const struct dstrace_item *item,
+		     const struct call_line *line);
+	void (*backtrace)(struct printer *printer, const struct dstrace_item *item,
+			  const struct backtrace *backtrace);
+};
+
+/* For --fold, --source and --asm. */
+struct listing_ops {
+	/* Before the one round of a loop that is printed, during which printer->in_loop is set. */
+	void (*loop)(struct printer *printer, const struct dstrace_item *item, size_t rounds,
+		     bool or_more);
+	/* Before the source lines and instructions that led to a branch of @item. */
+	void (*begin_code)(struct printer *printer, const struct dstrace_item *item);
+	/* @text is NULL if the file cannot be read. */
+	void (*source_line)(struct printer *printer, const struct dstrace_location *location,
+			    const char *text);
+	void (*instruction)(struct printer *printer, uint64_t address, const char *text);
+};
+
+struct show_format {
+	const char *name; /* for --format */
+	bool untimed;	  /* it prints no times of branches, so they need not be decoded */
+	/*
+	 * dstrace run then folds loops, and adds the call stack and the cause of a crash. That
+	 * needs @calls and @listing.
+	 */
+	bool for_people;
 
 	void (*branches)(struct printer *printer, const struct dstrace_item *item);
 	void (*samples)(struct printer *printer, const struct dstrace_item *item);
 	void (*gap)(struct printer *printer, const struct dstrace_item *item);
 	void (*sched)(struct printer *printer, const struct dstrace_item *item);
-	void (*ptwrite)(struct printer *printer, const struct dstrace_item *item); /* or NULL */
+	/* The whole output of --packets. */
+	void (*packets)(struct output *out, const struct packet_count *packets, size_t count);
+
+	/* The rest may be NULL. */
+	char *(*label)(char *to, const struct dstrace_location *location); /* see print/labels.h */
+	void (*begin)(struct printer *printer);
+	void (*end)(struct printer *printer, bool complete);
+	void (*ptwrite)(struct printer *printer, const struct dstrace_item *item);
+	/* Without one of these, the options that it serves are refused. */
+	const struct call_ops *calls;
+	const struct listing_ops *listing;
 };
 
-extern const struct output_format text_format, raw_format, json_format;
+const struct show_format *show_format_default(void);
 
-/* Parts of the formats, for what else is printed in them. */
+/* The format that --format names. An unknown @name is a usage error. */
+const struct show_format *show_format_parse(const char *name);
 
-/* The innermost inlined call at @location, which may be NULL, or NULL. */
-static inline const struct dstrace_inlined *printer_inlined(struct printer *printer,
-							    const struct dstrace_location *location)
-{
-	const struct dstrace_inlined *call = NULL;
-
-	if (!location || dstrace_symbols_inlined(printer->labels.symbols, location, &call, NULL))
-		printer->out.failure = ENOMEM;
-	return call;
-}
-
-/* Says whose item this is, unless the item before has said so. Returns whether it did. */
-bool text_heading(struct printer *printer, const struct dstrace_item *item);
-void text_line_number(struct printer *printer, const char *file, unsigned int line);
-
-#define DURATION_ROOM 32
-void format_duration(char text[DURATION_ROOM], uint64_t ns);
-
-/* Opens the object of an item. */
-void json_head(struct printer *printer, const char *type, const struct dstrace_item *item);
-void json_place(struct printer *printer, const char *key, uint64_t address,
-		const struct dstrace_location *location);
+/* Each makes it a usage error, which names the formats that would do, if @format lacks the ops. */
+void show_format_require_calls(const struct show_format *format);
+void show_format_require_listing(const struct show_format *format);
 
 #endif

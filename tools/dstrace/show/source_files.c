@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads each source file once, and keeps its lines for --source. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -27,7 +28,8 @@ static int compare_paths(const void *left, const void *right)
 		      ((const struct source_file *)right)->path);
 }
 
-/* Returns why not, or NULL. Debug information can name any path, such as a device's. */
+/* Returns NULL, or why it cannot read the file. Debug information can name any path, such as a
+ * device's. */
 static const char *read_lines(struct source_file *file)
 {
 	struct stat status;
@@ -88,7 +90,7 @@ static struct source_file *find_file(void **files, char *path)
 		return NULL;
 	}
 	problem = read_lines(file);
-	/* Libraries built elsewhere have relative paths, by the hundred. */
+	/* Libraries built elsewhere have hundreds of relative paths, so those get no warning. */
 	if (problem && *path == '/')
 		cli_message("cannot read %s: %s. Its lines are shown as numbers.", path, problem);
 	return file;
