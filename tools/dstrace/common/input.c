@@ -129,9 +129,14 @@ int input_open_symbols(struct dstrace_trace *trace, struct dstrace_symbols **sym
 	return dstrace_symbols_open(trace, &options, symbols, error);
 }
 
+const struct dstrace_kind_info *input_backend(const struct dstrace_trace *trace)
+{
+	return dstrace_kind_info(dstrace_trace_info(trace)->kind);
+}
+
 bool input_require_branches(const struct dstrace_trace *trace)
 {
-	if (dstrace_trace_info(trace)->kind != DSTRACE_TRACE_PEBS)
+	if (!input_backend(trace)->has_samples)
 		return true;
 	cli_message(
 		"this trace has samples, and that needs branches; record with -b pt, bts or emu");

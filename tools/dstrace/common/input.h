@@ -58,6 +58,9 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code);
 int input_open_symbols(struct dstrace_trace *trace, struct dstrace_symbols **symbols,
 		       struct dstrace_error *error);
 
+/* What the library knows of the backend that made @trace. Never NULL. */
+const struct dstrace_kind_info *input_backend(const struct dstrace_trace *trace);
+
 /* False, after a message, for a trace of samples. */
 bool input_require_branches(const struct dstrace_trace *trace);
 

@@ -119,7 +119,7 @@ static void parse_options(int argc, char **argv, struct hist_request *request)
 
 static bool key_fits_trace(const struct hist_request *request, const struct dstrace_trace *trace)
 {
-	bool samples = dstrace_trace_info(trace)->kind == DSTRACE_TRACE_PEBS;
+	bool samples = input_backend(trace)->has_samples;
 
 	return request->by != (samples ? BY_EDGE : BY_DATA);
 }

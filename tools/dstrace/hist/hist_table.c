@@ -6,6 +6,7 @@
 
 #include <dstrace/edges.h>
 
+#include "common/input.h"
 #include "common/progress.h"
 #include "hist_table.h"
 
@@ -223,7 +224,7 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 	typeof(count_samples) *count;
 	const struct dstrace_thread *thread;
 
-	table->samples = dstrace_trace_info(trace)->kind == DSTRACE_TRACE_PEBS;
+	table->samples = input_backend(trace)->has_samples;
 	count = table->samples ? count_samples : count_branches;
 	if (!err && !table->filter.tid_count)
 		err = count(table, trace, NULL, error);

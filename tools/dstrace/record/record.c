@@ -26,7 +26,7 @@ struct recording {
 	struct supervisor supervisor;
 	struct dstrace_recorder *recorder;
 	struct dstrace_writer *writer;
-	enum dstrace_trace_kind kind;
+	const struct dstrace_kind_info *backend;
 	int temporary;			       /* the recording, if no -o names a file for it */
 	int pipe;			       /* with -o -: what was standard output */
 	const struct trace_consumer *consumer; /* or NULL */
@@ -76,7 +76,7 @@ static int open_writer(struct recording *recording, char **argv)
 	bool whole = recording->consumer || recording->options.to_stdout;
 
 	dstrace_recorder_describe(recording->recorder, &settings);
-	recording->kind = settings.kind;
+	recording->backend = dstrace_kind_info(settings.kind);
 	if (recording->options.output)
 		return dstrace_writer_open(recording->options.output, &settings, &recording->writer,
 					   &recording->error);
@@ -182,7 +182,7 @@ static int start(struct recording *recording, char **argv)
 
 	leave_traced_cpus(recording);
 	result = result ?: open_writer(recording, argv);
-	if (!result && recording->kind != DSTRACE_TRACE_PT)
+	if (!result && !recording->backend->needs_code)
 		result = save_kernel_symbols(recording);
 	if (!result && options->cpu_count)
 		result = dstrace_recorder_attach_cpus(recording->recorder, options->cpus,
@@ -192,8 +192,8 @@ static int start(struct recording *recording, char **argv)
 						 recording->writer, error);
 	if (!result && options->command)
 		result = launch(recording);
-	/* PT needs the kernel's code as our hooks have patched it. */
-	if (!result && recording->kind == DSTRACE_TRACE_PT)
+	/* A decoder needs the kernel's code as it is once the module's hooks have patched it. */
+	if (!result && recording->backend->needs_code)
 		result = save_kernel_symbols(recording);
 	return result ?: dstrace_writer_commit(recording->writer, error);
 }
@@ -229,7 +229,7 @@ static bool show_last_branches(struct recording *recording)
 		return false;
 	}
 	options->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->supervisor.child;
-	if (options->show.format->for_people && recording->kind != DSTRACE_TRACE_PEBS) {
+	if (options->show.format->for_people && !recording->backend->has_samples) {
 		options->show.fold = true;
 		options->show.last = options->show.lines ? FOLD_WINDOW / 2 : options->show.last;
 		options->show.final_stack = status->stopped_tid || status->fatal_signal;
@@ -247,11 +247,9 @@ static bool report_recording(struct recording *recording)
 	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
 
 	cli_message("wrote %" PRIu64 " %s of %" PRIu64 " %s%s to %s", status->records,
-		    recording->kind == DSTRACE_TRACE_PT	    ? "bytes of PT"
-		    : recording->kind == DSTRACE_TRACE_PEBS ? "samples"
-							    : "branches",
-		    status->threads, recording->options.cpu_count ? "CPU" : "thread",
-		    plural(status->threads, "s"), recording->options.output ?: "standard output");
+		    recording->backend->records, status->threads,
+		    recording->options.cpu_count ? "CPU" : "thread", plural(status->threads, "s"),
+		    recording->options.output ?: "standard output");
 	return true;
 }
 

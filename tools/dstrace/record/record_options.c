@@ -52,17 +52,22 @@ static const struct option known[] = {
 	{ 0 },
 };
 
+/* 0 leaves the choice to the library. */
 static enum dstrace_trace_kind parse_backend(const char *name)
 {
+	const struct dstrace_kind_info *backend;
+	struct cli_choices names = { 0 };
+
 	if (!strcmp(name, "auto") || !strcmp(name, "emu"))
 		return 0;
-	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_BTS)))
-		return DSTRACE_TRACE_BTS;
-	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_PT)))
-		return DSTRACE_TRACE_PT;
-	if (!strcmp(name, dstrace_trace_kind_name(DSTRACE_TRACE_PEBS)))
-		return DSTRACE_TRACE_PEBS;
-	cli_usage_error("there is no backend '%s'; choose auto, bts, pt, pebs or emu", name);
+	cli_add_choice(&names, "auto");
+	for (int kind = 1; (backend = dstrace_kind_info(kind)); kind++) {
+		if (!strcmp(name, backend->name))
+			return kind;
+		cli_add_choice(&names, backend->name);
+	}
+	cli_add_choice(&names, "emu");
+	cli_usage_error("there is no backend '%s'; choose %s", name, names.text);
 }
 
 static long parse_cpu(const char **text, const char *list)

@@ -42,7 +42,7 @@ static int open_with(const struct record_options *options, unsigned int flag,
 /* Another driver would be no better on hardware that has failed ds_selftest. */
 static bool hardware_is_faulty(void)
 {
-	for (int kind = DSTRACE_TRACE_BTS; kind <= DSTRACE_TRACE_PEBS; kind++) {
+	for (int kind = 1; dstrace_kind_info(kind); kind++) {
 		struct dstrace_backend_info info = { .size = sizeof(info) };
 
 		if (!dstrace_get_backend(kind, &info, NULL) && info.state == DSTRACE_BACKEND_FAILED)

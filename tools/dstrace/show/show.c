@@ -170,7 +170,7 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	show->error.size = sizeof(show->error);
 	show->printer.trace = trace;
 	show->printer.threads = threads;
-	show->printer.backend = dstrace_kind_info(dstrace_trace_info(trace)->kind);
+	show->printer.backend = input_backend(trace);
 	show->printer.options = options;
 	show->printer.labels.write = options->format->label;
 	show->printer.out.fd = fd;
