@@ -163,7 +163,8 @@ JSON_INLINE void json_splice(struct json *json, const char *fragment, size_t len
 
 /*
  * A copy of the compact writer @json for the next @size bytes at most. It never checks for room,
- * and the compiler can keep it in registers. Do not use @json until json_commit().
+ * and the compiler can keep it in registers. It must close all that it opens. Do not use
+ * @json until json_commit().
  */
 JSON_INLINE struct json json_reserve(struct json *json, size_t size)
 {
@@ -177,8 +178,6 @@ JSON_INLINE struct json json_reserve(struct json *json, size_t size)
 
 JSON_INLINE void json_commit(struct json *json, const struct json *copy)
 {
-	json->open = copy->open;
-	json->depth = copy->depth;
 	json->empty = copy->empty;
 	output_commit(json->out, copy->to);
 }
