@@ -9,7 +9,7 @@
 
 #include "kselftest_harness.h"
 
-#include "live/caller.h"
+#include "base/caller.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
 

@@ -2,7 +2,7 @@
 /* Address spaces and the hash table, against plain arrays. */
 #include "kselftest_harness.h"
 
-#include "decode/machine.h"
+#include "model/machine.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fast decoder of Processor Trace against libipt, on seeded random traces. */
-#include "decode/pt_pass.h"
+#include "cursor/cursor.h"
 #include "kselftest_harness.h"
-#include "perf/cursor.h"
+#include "pt/pt_pass.h"
 #include "pt_difference.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

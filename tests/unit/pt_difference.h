@@ -8,7 +8,7 @@
 
 #include <dstrace/edges.h>
 
-#include "perf/cursor.h"
+#include "cursor/cursor.h"
 #include "pt_generator.h"
 #include "recording.h"
 

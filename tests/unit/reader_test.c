@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "perf/format.h"
+#include "perf_file/format.h"
 #include "recording.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "decode/tally.h"
-#include "perf/reader.h"
+#include "perf_read/reader.h"
 
 #define BATCH 1024
 

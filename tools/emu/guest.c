@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "guest.h"
-#include "process.h"
+#include "guest_process.h"
 
 bool guest_is_64;
 

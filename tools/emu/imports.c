@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "guest_process.h"
 #include "imports.h"
-#include "process.h"
 
 static uintptr_t dynamic_value(const struct link_map *object, Elf64_Sxword tag)
 {

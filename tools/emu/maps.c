@@ -14,7 +14,7 @@
 #include "guest.h"
 #include "imports.h"
 #include "maps.h"
-#include "stops.h"
+#include "stop_ranges.h"
 #include "thread.h"
 
 #define PROTECTION (PROT_READ | PROT_WRITE | PROT_EXEC)

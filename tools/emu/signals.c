@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "guest.h"
+#include "guest_process.h"
 #include "imports.h"
-#include "process.h"
 #include "signals.h"
 #include "syscalls.h"
 #include "thread.h"

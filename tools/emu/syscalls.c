@@ -11,8 +11,8 @@
 #include "base/array.h"
 #include "emu/exec.h"
 #include "guest.h"
+#include "guest_process.h"
 #include "maps.h"
-#include "process.h"
 #include "syscalls.h"
 #include "thread.h"
 

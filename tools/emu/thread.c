@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "guest.h"
-#include "process.h"
+#include "guest_process.h"
 #include "thread.h"
 
 struct thread {

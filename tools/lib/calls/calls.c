@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "base/error.h"
 #include "base/loss.h"
-#include "calls/follow.h"
+#include "calls/branches.h"
 #include "symbols/place.h"
 
 static int cpu_of(const struct dstrace_item *item)

@@ -4,7 +4,7 @@
 #include <gelf.h>
 
 #include "calls/sites.h"
-#include "perf/reader.h"
+#include "perf_read/reader.h"
 #include "symbols/place.h"
 
 struct decoded {

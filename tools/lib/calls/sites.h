@@ -5,7 +5,7 @@
 
 #include <dstrace/calls.h>
 
-#include "decode/code.h"
+#include "model/code.h"
 
 #define RECENT_SITE_BITS 13
 

@@ -3,7 +3,7 @@
 #ifndef DSTRACE_DECODE_BLOCKS_H
 #define DSTRACE_DECODE_BLOCKS_H
 
-#include "decode/code.h"
+#include "model/code.h"
 
 enum block_end {
 	BLOCK_NO_CODE, /* this and the next have no instructions */

@@ -3,7 +3,7 @@
 #ifndef DSTRACE_DECODE_BTS_CHECK_H
 #define DSTRACE_DECODE_BTS_CHECK_H
 
-#include "decode/code.h"
+#include "model/code.h"
 
 enum bts_verdict {
 	BTS_FITS, /* perhaps after a repair */

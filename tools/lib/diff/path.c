@@ -8,8 +8,8 @@
 #include <gelf.h>
 
 #include "base/error.h"
-#include "decode/object_file.h"
 #include "diff/path.h"
+#include "model/object_file.h"
 
 #define LONGEST_HANDLER 65536 /* in hops */
 

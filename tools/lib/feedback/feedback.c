@@ -4,14 +4,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "backend_pt/pt_record.h"
+#include "backend_pt/pt_self.h"
 #include "base/error.h"
 #include "base/loss.h"
 #include "decode/bts.h"
 #include "feedback/bitmap.h"
-#include "feedback/own_pt.h"
 #include "live/merge.h"
 #include "live/rings.h"
-#include "live/unit.h"
 
 #define PAGE	  4096
 #define DATA_SIZE (4 << 20)

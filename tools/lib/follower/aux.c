@@ -2,10 +2,10 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "decode/pt_packets.h"
 #include "follower/aux.h"
 #include "follower/clock.h"
 #include "follower/report.h"
+#include "pt/pt_packets.h"
 
 /* With less room than this a driver may fail to start, and it does not always say so. */
 #define LEAST_ROOM (3 * 4096ULL)

@@ -15,9 +15,9 @@
 #include "follower/aux.h"
 #include "follower/clock.h"
 #include "follower/follower.h"
-#include "follower/records.h"
 #include "follower/report.h"
 #include "follower/stops.h"
+#include "follower/translate.h"
 
 /* A task that sleeps wakes nobody with the little that it has recorded. */
 #define LONGEST_SLEEP_MS 100

@@ -4,8 +4,8 @@
 #define DSTRACE_FOLLOWER_TASK_H
 
 #include "base/log.h"
-#include "follower/events.h"
 #include "follower/process.h"
+#include "follower/task_events.h"
 
 struct task {
 	pid_t tid;

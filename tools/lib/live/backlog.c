@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "live/backlog.h"
-#include "live/thin.h"
+#include "live/log_compact.h"
 
 /* These say something about the branches next to them, and no more. */
 static bool fades_with_data(const struct dstrace_log_header *record)

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/caller.h"
+#include "base/caller.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
 

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "backend_pt/pt_record.h"
 #include "base/error.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
-#include "live/unit.h"
 
 #define KNOWN_FLAGS (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU)
 

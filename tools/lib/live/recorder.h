@@ -4,8 +4,8 @@
 
 #include "base/procfs.h"
 #include "live/backlog.h"
-#include "live/code.h"
-#include "live/source.h"
+#include "live/saved_code.h"
+#include "source/source.h"
 
 #define EVERY_PROCESS (-1)
 

@@ -2,7 +2,7 @@
 #ifndef DSTRACE_LIVE_RINGS_H
 #define DSTRACE_LIVE_RINGS_H
 
-#include "live/source.h"
+#include "source/source.h"
 
 /* A lock would not keep the module out, so on i386 too a position moves in one access. */
 _Static_assert(__GCC_ATOMIC_LLONG_LOCK_FREE == 2, "ring positions need -march=i586 or later");

@@ -5,7 +5,7 @@
 #include <dstrace/profile.h>
 
 #include "decode/blocks.h"
-#include "decode/object_file.h"
+#include "model/object_file.h"
 #include "profile/subject.h"
 
 struct tally {

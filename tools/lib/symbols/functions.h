@@ -3,7 +3,7 @@
 #ifndef DSTRACE_SYMBOLS_FUNCTIONS_H
 #define DSTRACE_SYMBOLS_FUNCTIONS_H
 
-#include "decode/machine.h"
+#include "model/machine.h"
 
 struct function {
 	uint64_t start;

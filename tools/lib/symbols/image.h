@@ -5,7 +5,7 @@
 
 #include <dstrace/symbols.h>
 
-#include "decode/object_file.h"
+#include "model/object_file.h"
 #include "symbols/functions.h"
 #include "symbols/lines.h"
 

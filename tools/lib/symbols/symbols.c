@@ -4,7 +4,7 @@
  * wherever they had it mapped. A small cache of recent addresses comes first.
  */
 #include "base/error.h"
-#include "perf/reader.h"
+#include "perf_read/reader.h"
 #include "symbols/demangle.h"
 #include "symbols/inlined.h"
 #include "symbols/place.h"

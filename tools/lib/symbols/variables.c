@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <gelf.h>
 
-#include "decode/object_file.h"
+#include "model/object_file.h"
 #include "symbols/debug_file.h"
 #include "symbols/functions.h"
 #include "symbols/variables.h"

@@ -3,7 +3,7 @@
 #ifndef DSTRACE_SYMBOLS_VARIABLES_H
 #define DSTRACE_SYMBOLS_VARIABLES_H
 
-#include "decode/machine.h"
+#include "model/machine.h"
 
 struct variable {
 	const struct object *object;

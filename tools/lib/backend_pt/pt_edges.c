@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Counting the edges of Processor Trace on several threads.
+ *
+ * The caller's thread reads pieces into a ring of jobs, and settles them in order.
+ * Meanwhile any thread may claim a job and count most of it ahead. Settling then
+ * decodes only what lies around those parts, and so finds every gap itself.
+ *
+ * The lock guards the counters of the ring, @ending, and each job's @ready.
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+
+#include "backend_pt/pt_edges.h"
+#include "base/error.h"
+
+#define RING_JOBS  64
+#define RING_BYTES (4 << 20)
+
+/* Each thread has a cache of its own, so this bounds the memory. */
+#define DEFAULT_THREADS_MAX 4
+
+struct job {
+	struct dstrace_item item; /* a gap, or whose piece it is */
+	struct pt_work work;	  /* with a copy of the bytes */
+	bool ready;
+	int result;
+	struct pt_counted counted[AHEAD_PARTS];
+};
+
+struct counter {
+	struct pool *pool;
+	pthread_t thread;
+	struct pt_decoder *decoder;
+	struct tally tally;
+	int result;
+};
+
+struct pool {
+	struct dstrace_cursor *cursor;
+	const struct dstrace_edges_options *options;
+	size_t threads; /* wanted, with the caller's */
+	size_t started;
+	struct counter counters[DSTRACE_JOBS_MAX];
+	size_t bytes; /* in the ring */
+	struct pt_batch batch;
+
+	pthread_mutex_t lock;
+	pthread_cond_t has_job;
+	pthread_cond_t has_result;
+	size_t added;
+	size_t claimed;
+	size_t settled;
+	bool ending;
+	struct job jobs[RING_JOBS];
+};
+
+static bool is_wanted(const struct pool *pool, const struct job *job)
+{
+	return !pool->options->thread || pool->options->thread == job->item.thread;
+}
+
+/* With the lock, which it drops meanwhile. */
+static void count_job(struct counter *counter)
+{
+	struct pool *pool = counter->pool;
+	struct job *job = &pool->jobs[pool->claimed++ % RING_JOBS];
+
+	pthread_mutex_unlock(&pool->lock);
+	if (job->work.state && is_wanted(pool, job))
+		job->result = pt_decoder_count_ahead(counter->decoder, &job->work.piece,
+						     &job->work.view, job->counted);
+	pthread_mutex_lock(&pool->lock);
+	job->ready = true;
+	pthread_cond_signal(&pool->has_result);
+}
+
+static void *run_counter(void *argument)
+{
+	struct counter *counter = argument;
+	struct pool *pool = counter->pool;
+
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->ending) {
+		if (pool->claimed < pool->added)
+			count_job(counter);
+		else
+			pthread_cond_wait(&pool->has_job, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	counter->result = pt_decoder_flush(counter->decoder);
+	return NULL;
+}
+
+static bool open_counter(struct pool *pool, struct counter *counter)
+{
+	struct pt_decoder_options options = pt_cursor_decoding(pool->cursor);
+
+	options.tally = &counter->tally;
+	counter->pool = pool;
+	counter->decoder = pt_decoder_open(&options);
+	return counter->decoder;
+}
+
+/* Those that cannot be had are done without. They leave signals to the caller's threads. */
+static void start_threads(struct pool *pool)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	while (pool->started < pool->threads) {
+		struct counter *counter = &pool->counters[pool->started];
+
+		if (open_counter(pool, counter) &&
+		    !pthread_create(&counter->thread, NULL, run_counter, counter)) {
+			pool->started++;
+		} else {
+			pt_decoder_close(counter->decoder);
+			pool->threads = pool->started;
+		}
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void tell_gap(const struct pool *pool, const struct job *job)
+{
+	if (pool->options->gap && is_wanted(pool, job))
+		pool->options->gap(pool->options->context, &job->item);
+}
+
+static int decode(struct pool *pool, struct job *job, size_t start, size_t end)
+{
+	struct counter *counter = &pool->counters[0];
+	struct pt_piece part = job->work.piece;
+	struct pt_batch *batch = &pool->batch;
+	bool wanted = is_wanted(pool, job);
+	int result;
+
+	part.bytes += start;
+	part.size = end - start;
+	pt_decoder_begin(counter->decoder, job->work.state, &part, &job->work.view, wanted);
+	while ((result = pt_decoder_next(counter->decoder, batch)) > 0) {
+		if (wanted && !tally_add(&counter->tally, job->work.view.space, batch->branches,
+					 batch->count, 1))
+			return -ENOMEM;
+		if (batch->loss) {
+			job->item.type = DSTRACE_ITEM_GAP;
+			job->item.loss = batch->loss;
+			job->item.cause = batch->cause;
+			tell_gap(pool, job);
+		}
+	}
+	return result;
+}
+
+static int settle(struct pool *pool, struct job *job)
+{
+	int err = job->result;
+	size_t done = 0;
+
+	if (!job->work.state) {
+		tell_gap(pool, job);
+		return 0;
+	}
+	pt_work_prepare(&job->work);
+	for (size_t i = 0; i < AHEAD_PARTS && !err; i++) {
+		const struct pt_counted *counted = &job->counted[i];
+
+		if (!counted->end)
+			continue;
+		err = decode(pool, job, done, counted->start);
+		*job->work.state = counted->state;
+		done = counted->end;
+	}
+	return err ? err : decode(pool, job, done, job->work.piece.size);
+}
+
+static int settle_oldest(struct pool *pool)
+{
+	struct job *job = &pool->jobs[pool->settled % RING_JOBS];
+	int err;
+
+	pthread_mutex_lock(&pool->lock);
+	while (!job->ready) {
+		if (pool->claimed < pool->added)
+			count_job(&pool->counters[0]);
+		else
+			pthread_cond_wait(&pool->has_result, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	err = settle(pool, job);
+	pool->bytes -= job->work.piece.size;
+	free((void *)job->work.piece.bytes);
+	pool->settled++;
+	return err;
+}
+
+/* Returns 1, 0 at the end of the trace, or a negative errno. */
+static int add_job(struct pool *pool, struct dstrace_error *error)
+{
+	struct job *job = &pool->jobs[pool->added % RING_JOBS];
+	struct pt_piece *piece = &job->work.piece;
+	int found = pt_cursor_next_work(pool->cursor, &job->work, error);
+	void *copy;
+
+	if (found <= 0 || (!job->work.state && pool->cursor->item.type != DSTRACE_ITEM_GAP))
+		return found;
+	if (pool->options->progress)
+		pool->options->progress(pool->options->context, pool->cursor);
+	copy = malloc(piece->size + 1);
+	if (!copy)
+		return dstrace_no_memory(error);
+	piece->bytes = piece->size ? memcpy(copy, piece->bytes, piece->size) : copy;
+	pool->bytes += piece->size;
+	job->item = pool->cursor->item;
+	job->ready = false;
+	job->result = 0;
+	for (size_t i = 0; i < AHEAD_PARTS; i++)
+		job->counted[i].end = 0;
+	pthread_mutex_lock(&pool->lock);
+	pool->added++;
+	pthread_cond_signal(&pool->has_job);
+	pthread_mutex_unlock(&pool->lock);
+	return 1;
+}
+
+static int count_all(struct pool *pool, struct dstrace_error *error)
+{
+	size_t room = pool->threads > 1 ? RING_JOBS : 1;
+	int found = 1;
+
+	while (found > 0 || pool->settled < pool->added) {
+		if (found > 0 && pool->added - pool->settled < room && pool->bytes < RING_BYTES) {
+			found = add_job(pool, error);
+			continue;
+		}
+		/* A trace that does not fill the ring is not worth a thread. */
+		if (found > 0 && pool->started < pool->threads)
+			start_threads(pool);
+		if (settle_oldest(pool))
+			return dstrace_no_memory(error);
+	}
+	return found;
+}
+
+/* Leaves all the counts in the first tally. Returns 0 or -ENOMEM. */
+static int end_threads(struct pool *pool)
+{
+	struct counter *first = &pool->counters[0];
+	int err;
+
+	pthread_mutex_lock(&pool->lock);
+	pool->ending = true;
+	pthread_cond_broadcast(&pool->has_job);
+	pthread_mutex_unlock(&pool->lock);
+	err = pt_decoder_flush(first->decoder);
+	pt_decoder_close(first->decoder);
+	for (struct counter *counter = first + 1; counter < first + pool->started; counter++) {
+		pthread_join(counter->thread, NULL);
+		pt_decoder_close(counter->decoder);
+		if (counter->result || !tally_merge(&first->tally, &counter->tally))
+			err = -ENOMEM;
+		free(counter->tally.slots);
+	}
+	while (pool->settled < pool->added)
+		free((void *)pool->jobs[pool->settled++ % RING_JOBS].work.piece.bytes);
+	return err;
+}
+
+static size_t count_threads(const struct dstrace_decoding *decoding)
+{
+	cpu_set_t cpus;
+
+	if (decoding->decoder == DSTRACE_DECODER_LIBIPT)
+		return 1;
+	if (decoding->jobs)
+		return decoding->jobs;
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) || CPU_COUNT(&cpus) > DEFAULT_THREADS_MAX)
+		return DEFAULT_THREADS_MAX;
+	return CPU_COUNT(&cpus);
+}
+
+int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,
+		   struct tally *tally, struct dstrace_error *error)
+{
+	struct pool *pool = calloc(1, sizeof(*pool));
+	int err;
+
+	if (!pool)
+		return dstrace_no_memory(error);
+	pool->cursor = cursor;
+	pool->options = options;
+	pool->threads = count_threads(&cursor->trace->decoding);
+	pool->started = 1;
+	pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	pool->has_job = pool->has_result = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	if (open_counter(pool, &pool->counters[0])) {
+		err = count_all(pool, error);
+		if (end_threads(pool))
+			err = dstrace_no_memory(error);
+	} else {
+		err = dstrace_no_memory(error);
+	}
+	*tally = pool->counters[0].tally;
+	free(pool);
+	return err;
+}

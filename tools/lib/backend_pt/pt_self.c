@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <unistd.h>
+
+#include "backend_pt/pt_self.h"
+#include "live/recorder.h"
+#include "pt/pt_decoder.h"
+
+#define VDSO "[vdso]"
+
+struct own_pt {
+	struct machine machine;
+	struct code_view view; /* its position counts the mappings */
+	struct code *code;
+	struct pt_hardware hardware;
+	struct pt_decoder *decoder; /* its caches last from input to input */
+	struct pt_stream stream;
+	struct pt_state state;
+};
+
+static void identify_vdso(struct build_id *id)
+{
+	size_t size;
+	void *image = binary_copy_vdso(&size);
+	Elf *elf = image ? binary_open_image(image, size) : NULL;
+
+	if (elf)
+		build_id_from_binary(id, elf);
+	elf_end(elf);
+	free(image);
+}
+
+static bool add_mapping(struct own_pt *pt, uint64_t start, uint64_t length, uint64_t offset,
+			const char *path)
+{
+	struct mapping mapping = { start, start + length, .kind = OBJECT_ANONYMOUS, .path = path };
+
+	if (*path == '/') {
+		mapping.kind = OBJECT_FILE;
+		mapping.offset = offset;
+	} else if (!strcmp(path, VDSO)) {
+		mapping.kind = OBJECT_VDSO;
+		identify_vdso(&mapping.build_id);
+	}
+	if (!machine_map(&pt->machine, ++pt->view.position, pt->view.pid, &mapping))
+		return false;
+	pt->view.space = machine_space_at(&pt->machine, pt->view.position, pt->view.pid);
+	return true;
+}
+
+static int add_listed(const struct dstrace_writer_mapping *mapping, void *pt)
+{
+	return !add_mapping(pt, mapping->start, mapping->length, mapping->offset, mapping->path);
+}
+
+bool own_pt_map(struct own_pt *pt, const struct dstrace_log_map *map)
+{
+	return add_mapping(pt, map->start, map->length, map->offset, map->path);
+}
+
+struct own_pt *own_pt_open(const struct dstrace_ioc_info *info)
+{
+	struct own_pt *pt = calloc(1, sizeof(*pt));
+
+	if (!pt)
+		return NULL;
+	pt->machine.needs_code = true;
+	pt->machine.unmapped_advice = "code ran that another thread has mapped since the open, "
+				      "or /proc is not mounted. Load libraries first.";
+	pt->view.pid = getpid();
+	pt->hardware.cpu = (struct pt_cpu){ pcv_intel, info->family, info->model, info->stepping };
+	pt->code = code_open(&pt->machine, -1);
+	if (pt->code && !visit_mappings(gettid(), add_listed, pt))
+		pt->decoder = pt_decoder_open(&(struct pt_decoder_options){
+			.hardware = &pt->hardware, .code = pt->code });
+	if (pt->decoder)
+		return pt;
+	own_pt_close(pt);
+	return NULL;
+}
+
+bool own_pt_feed(struct own_pt *pt, const void *bytes, size_t size)
+{
+	struct pt_piece piece;
+
+	if (!pt_stream_add(&pt->stream, &pt->hardware, bytes, size, &piece))
+		return false;
+	pt_decoder_begin(pt->decoder, &pt->state, &piece, &pt->view, false);
+	return true;
+}
+
+int own_pt_next(struct own_pt *pt, struct pt_batch *batch)
+{
+	return pt_decoder_next(pt->decoder, batch);
+}
+
+void own_pt_break(struct own_pt *pt)
+{
+	pt_stream_clear(&pt->stream);
+	pt->state = (struct pt_state){ 0 };
+}
+
+void own_pt_close(struct own_pt *pt)
+{
+	if (!pt)
+		return;
+	pt_decoder_close(pt->decoder);
+	code_close(pt->code);
+	pt_stream_clear(&pt->stream);
+	machine_clear(&pt->machine);
+	free(pt);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Following the branches of a thread on its stack. */
+#ifndef DSTRACE_CALLS_BRANCHES_H
+#define DSTRACE_CALLS_BRANCHES_H
+
+#include "calls/stack.h"
+
+/* Without memory, this sets the calls' @sites.no_memory. */
+void follow_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count);
+
+#endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The perf events of one task, and their buffers. */
+#ifndef DSTRACE_FOLLOWER_TASK_EVENTS_H
+#define DSTRACE_FOLLOWER_TASK_EVENTS_H
+
+#include "follower/pmu.h"
+
+struct perf_ring {
+	int fd;
+	struct perf_event_mmap_page *page; /* NULL until it is mapped; the data follows */
+	size_t size;			   /* of the data */
+};
+
+struct events {
+	int units[MAX_PMUS];
+	int unit_count;
+	/* It stops the task now and then, so that the buffers are emptied before they fill. */
+	int pacer;
+	int switches;
+	/* What the units and @switches write. */
+	struct perf_ring timeline;
+	/* Mappings, names and forks. These wake us at once, and a switch that did would cause more.
+	 */
+	struct perf_ring sideband;
+	const uint8_t *aux; /* NULL for PEBS */
+	size_t aux_size;
+};
+
+/* They start disabled. @wanted is the size of the main buffer, or 0 to choose. */
+int events_open(struct events *events, const struct dstrace_ioc_attach *request, pid_t tid,
+		uint64_t wanted, char why[DSTRACE_TEXT_SIZE]);
+void events_close(struct events *events);
+
+void events_enable(const struct events *events);
+/* After this all data is in the buffers, and no more stops are sent. */
+void events_disable(const struct events *events);
+void events_switch_units(const struct events *events, bool on);
+
+/* Whether a unit is off since it could not have the hardware. */
+bool events_are_shut_out(const struct events *events);
+
+/* Copies from a circular buffer of @size bytes. */
+void copy_around(void *to, const uint8_t *buffer, size_t size, uint64_t position, size_t count);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+#ifndef DSTRACE_FOLLOWER_TRANSLATE_H
+#define DSTRACE_FOLLOWER_TRANSLATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Turns perf's records up to @time into messages. False if some must wait for later ones. */
+bool records_send(uint64_t time);
+
+#endif

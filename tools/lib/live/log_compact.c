@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * A JIT maps the same pages again and again, and a flight recorder would keep each time. But
+ * mappings, copies of code and names matter only at certain moments: where the merge writes
+ * data, and at a fork or an exec. Between two of those, of all that tell of one subject, only
+ * the last has an effect on what follows; and the first, as a copy of code, on what came before.
+ */
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/search.h"
+#include "live/log_compact.h"
+#include "live/saved_code.h"
+
+#define LOG_DROPPED 0
+
+struct entry {
+	uint64_t time;
+	size_t order;
+	struct dstrace_log_header *record;
+	bool opens; /* an era, which lasts from one such moment to the next */
+	struct {
+		uint64_t era, type, pid, start, length;
+	} subject;
+};
+
+typedef ARRAY(struct entry) entry_list;
+
+bool is_replaceable(const struct dstrace_log_header *record)
+{
+	return record->type == DSTRACE_LOG_MAP || record->type == DSTRACE_LOG_RENAME ||
+	       record->type == LOG_CODE;
+}
+
+static void name_subject(struct entry *entry, uint64_t era)
+{
+	const void *record = entry->record;
+
+	entry->subject.era = era;
+	entry->subject.type = entry->record->type;
+	entry->subject.pid = entry->record->pid;
+	if (entry->record->type == DSTRACE_LOG_MAP) {
+		entry->subject.start = ((const struct dstrace_log_map *)record)->start;
+		entry->subject.length = ((const struct dstrace_log_map *)record)->length;
+	} else if (entry->record->type == DSTRACE_LOG_RENAME) {
+		entry->subject.start = ((const struct dstrace_log_name *)record)->tid;
+	} else if (entry->record->type == LOG_CODE) {
+		entry->subject.start = ((const struct code_record *)record)->address;
+	}
+}
+
+/* With the times and the order that merge_feeds() will give them. */
+static bool list_entries(entry_list *list, const struct kept_log *log, uint64_t until)
+{
+	uint64_t time = 0, position = log->oldest;
+
+	for (size_t at = 0; at < log->size; at += log_record(log->records, at)->size) {
+		struct entry entry = { .order = list->count,
+				       .record = (void *)(log->records + at) };
+
+		entry.time = time = MAX(time, entry.record->time);
+		if (time > until)
+			break;
+		entry.opens = entry.record->position > position ||
+			      entry.record->type == DSTRACE_LOG_FORK ||
+			      entry.record->type == DSTRACE_LOG_EXEC;
+		position = MAX(position, entry.record->position);
+		if ((entry.opens || is_replaceable(entry.record)) && !array_add(list, entry))
+			return false;
+	}
+	return true;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return compare_keys(a, b) ?: (a->order > b->order) - (a->order < b->order);
+}
+
+static int compare_subjects(const struct entry *a, const struct entry *b)
+{
+	return memcmp(&a->subject, &b->subject, sizeof(a->subject));
+}
+
+static int by_subject(const void *left, const void *right)
+{
+	return compare_subjects(left, right) ?: by_time(left, right);
+}
+
+static void mark_replaced(entry_list *list)
+{
+	uint64_t era = 0;
+
+	array_sort(list, by_time);
+	for (size_t i = 0; i < list->count; i++) {
+		era += list->at[i].opens;
+		name_subject(&list->at[i], era);
+	}
+	array_sort(list, by_subject);
+	for (size_t i = 2; i < list->count; i++) {
+		if (!compare_subjects(&list->at[i - 2], &list->at[i]))
+			list->at[i - 1].record->type = LOG_DROPPED;
+	}
+}
+
+static void close_up(struct kept_log *log)
+{
+	size_t kept = 0, size;
+
+	for (size_t at = 0; at < log->size; at += size) {
+		const struct dstrace_log_header *record = log_record(log->records, at);
+
+		size = record->size;
+		if (record->type != LOG_DROPPED) {
+			memmove(log->records + kept, record, size);
+			kept += size;
+		}
+	}
+	log->size = kept;
+}
+
+bool thin_logs(struct kept_log *logs, size_t count, uint64_t until)
+{
+	entry_list list = {};
+	bool listed = true;
+
+	for (size_t i = 0; i < count && listed; i++)
+		listed = list_entries(&list, &logs[i], until);
+	if (listed)
+		mark_replaced(&list);
+	for (size_t i = 0; i < count && listed; i++)
+		close_up(&logs[i]);
+	free(list.at);
+	return listed;
+}

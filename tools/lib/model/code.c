@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <gelf.h>
+#include <pthread.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/error.h"
+#include "model/code.h"
+#include "model/object_file.h"
+
+#define UNPACKED_COPIES 256
+
+struct source {
+	struct object_file file;
+	const char *problem;
+};
+
+struct unpacked {
+	const struct code_copy *copy;
+	uint8_t *bytes; /* NULL if it is damaged */
+};
+
+struct code {
+	const struct machine *machine;
+	int fd;
+	pthread_mutex_t lock; /* for the rest */
+	bool no_memory;
+	struct arena arena;
+	struct table sources; /* by the index of the object */
+	struct unpacked unpacked[UNPACKED_COPIES];
+};
+
+/* Some bytes, or else perhaps a reason. */
+struct span {
+	const uint8_t *bytes;
+	size_t size;
+	const char *missing;
+};
+
+static struct source *open_source(struct code *code, const struct object *object)
+{
+	struct source *source = arena_alloc(&code->arena, sizeof(*source));
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+
+	if (!source || !table_put(&code->sources, object->index, source))
+		return NULL;
+	if (object_file_open(&source->file, object, code->machine, &error))
+		source->problem = arena_string(&code->arena, error.message, sizeof(error.message));
+	return source;
+}
+
+static struct source *find_source(struct code *code, const struct object *object)
+{
+	return table_get(&code->sources, object->index) ?: open_source(code, object);
+}
+
+static struct span read_file(struct code *code, const struct dstrace_space *mapping,
+			     uint64_t address)
+{
+	struct source *source = find_source(code, mapping->object);
+	uint64_t offset = mapping->offset + (address - mapping->start);
+	const char *bytes;
+	size_t size;
+
+	if (!source) {
+		code->no_memory = true;
+		return (struct span){ 0 };
+	}
+	bytes = source->file.elf ? elf_rawfile(source->file.elf, &size) : NULL;
+	if (!bytes || offset >= size)
+		return (struct span){ .missing = source->problem };
+	return (struct span){ .bytes = (const uint8_t *)bytes + offset, .size = size - offset };
+}
+
+static uint8_t *unpack(struct code *code, const struct code_copy *copy)
+{
+	uint8_t *bytes = malloc(copy->size), *packed = malloc(copy->packed_size);
+
+	if (!bytes || !packed)
+		code->no_memory = true;
+	if (code->no_memory ||
+	    pread(code->fd, packed, copy->packed_size, copy->offset) !=
+		    (int64_t)copy->packed_size ||
+	    ZSTD_decompress(bytes, copy->size, packed, copy->packed_size) != copy->size) {
+		free(bytes);
+		bytes = NULL;
+	}
+	free(packed);
+	return bytes;
+}
+
+static struct span read_copy(struct code *code, const struct code_copy *copy, uint64_t address,
+			     const char *missing)
+{
+	struct unpacked *slot;
+
+	if (!copy)
+		return (struct span){ .missing = missing };
+	slot = &code->unpacked[hash_number(copy->offset) % UNPACKED_COPIES];
+	if (slot->copy != copy) {
+		free(slot->bytes);
+		*slot = (struct unpacked){ copy, unpack(code, copy) };
+	}
+	if (!slot->bytes)
+		return (struct span){
+			.missing =
+				"a copy of code in the recording is damaged. That code is shown as gaps.",
+		};
+	address -= copy->address;
+	return (struct span){ .bytes = slot->bytes + address, .size = copy->size - address };
+}
+
+static struct span read_span(struct code *code, const struct code_view *view, uint64_t address,
+			     bool *fleeting)
+{
+	const struct machine *machine = code->machine;
+	const struct dstrace_space *mapping = space_find(machine->dumped, address);
+
+	if (!mapping)
+		mapping = space_find(view->space, address);
+	if (!mapping && is_kernel_address(address))
+		return read_copy(
+			code, machine_copy_at(machine, 0, -1, NULL, address), address,
+			"the recording has no copy of kernel code that ran, which is shown as gaps. 'dstrace record' saves it where /proc/kcore is readable.");
+	if (!mapping)
+		return (struct span){ .missing = machine->unmapped_advice };
+	if (mapping->object->kind != OBJECT_ANONYMOUS)
+		return read_file(code, mapping, address);
+	*fleeting = true;
+	return read_copy(
+		code, machine_copy_at(machine, view->position, view->pid, mapping->object, address),
+		address,
+		"the recording has no copy of code that ran in anonymous memory, which is shown as gaps.");
+}
+
+bool code_fetch(struct code *code, const struct code_view *view, uint64_t address,
+		struct fetch *fetch)
+{
+	bool fetched;
+
+	pthread_mutex_lock(&code->lock);
+	fetch->size = 0;
+	fetch->fleeting = false;
+	while (fetch->size < sizeof(fetch->bytes)) {
+		struct span span = read_span(code, view, address, &fetch->fleeting);
+		size_t size = CODE_PAGE_SIZE - address % CODE_PAGE_SIZE;
+
+		fetch->missing = span.missing;
+		if (!span.size)
+			break;
+		if (size > span.size)
+			size = span.size;
+		if (size > sizeof(fetch->bytes) - fetch->size)
+			size = sizeof(fetch->bytes) - fetch->size;
+		memcpy(fetch->bytes + fetch->size, span.bytes, size);
+		fetch->size += size;
+		address += size;
+	}
+	fetched = !code->no_memory;
+	pthread_mutex_unlock(&code->lock);
+	return fetched;
+}
+
+unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t address)
+{
+	const struct dstrace_space *mapping = space_find(view->space, address);
+	struct source *source;
+	unsigned int bits = 0;
+	GElf_Ehdr header;
+
+	if (!mapping || mapping->object->kind == OBJECT_ANONYMOUS)
+		return 0;
+	pthread_mutex_lock(&code->lock);
+	source = find_source(code, mapping->object);
+	if (source && source->file.elf && gelf_getehdr(source->file.elf, &header))
+		bits = header.e_machine == EM_386 ? 32 : 64;
+	pthread_mutex_unlock(&code->lock);
+	return bits;
+}
+
+struct code *code_open(const struct machine *machine, int fd)
+{
+	struct code *code = calloc(1, sizeof(*code));
+
+	if (code) {
+		code->machine = machine;
+		code->fd = fd;
+		pthread_mutex_init(&code->lock, NULL);
+	}
+	return code;
+}
+
+void code_close(struct code *code)
+{
+	if (!code)
+		return;
+	for (size_t i = 0; i < code->sources.room; i++) {
+		struct source *source = code->sources.slots[i].value;
+
+		if (source)
+			object_file_close(&source->file);
+	}
+	for (size_t i = 0; i < UNPACKED_COPIES; i++)
+		free(code->unpacked[i].bytes);
+	free(code->sources.slots);
+	arena_free(&code->arena);
+	free(code);
+}

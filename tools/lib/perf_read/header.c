@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The start of a file: where its records are, and what kind of trace they hold. */
+#include <sys/param.h>
+
+#include "base/error.h"
+#include "perf_read/reader.h"
+#include "perf_read/unpack.h"
+
+/* A pipe has no size, so only a last record that is incomplete shows a cut. */
+static bool ends_whole(struct records *records)
+{
+	struct record record;
+
+	for (uint64_t at = PIPE_HEADER_SIZE; at < records->end; at = record.next) {
+		if (records_read(records, at, &record, NULL))
+			return false;
+	}
+	return true;
+}
+
+static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct file_header *header = &trace->header;
+	struct records *records = &trace->records;
+	size_t size = MIN(records->file_size, sizeof(*header));
+	int err = records_copy(records, 0, header, size, error);
+
+	if (err)
+		return err;
+	if (memcmp(header->magic, FILE_MAGIC, MIN(size, sizeof(header->magic))) != 0)
+		return dstrace_fail(
+			error, -ENOEXEC,
+			"%s is not a recording: it is no perf.data file from x86. Make one with 'dstrace record'.",
+			records->name);
+	if (header->size == PIPE_HEADER_SIZE && size >= PIPE_HEADER_SIZE) {
+		*header = (struct file_header){ .data.offset = PIPE_HEADER_SIZE };
+		records->end = records->file_size;
+		records->cut = !ends_whole(records);
+		trace->piped = true;
+		return 0;
+	}
+	if (size < sizeof(*header) || header->data.offset >= records->file_size)
+		return records_cut(records, error);
+	if (header->size < sizeof(*header))
+		return records_damaged(records, offsetof(struct file_header, size), error);
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 || header->attr_size > records->file_size)
+		return records_damaged(records, offsetof(struct file_header, attr_size), error);
+
+	/* Until a recorder has added the features, there may be more records than it has said. */
+	records->cut =
+		!header->features[0] || !header->data.size || !records_hold(records, &header->data);
+	records->end = records->cut ? records->file_size : header->data.offset + header->data.size;
+	return 0;
+}
+
+static int no_branch_trace(const struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	return dstrace_fail(
+		error, -ENODATA,
+		"%s holds no branch trace and no samples. Make one with 'dstrace record'.",
+		trace->records.name);
+}
+
+static bool is_compressed(struct dstrace_trace *trace)
+{
+	struct record feature;
+
+	return trace->piped ? features_find(trace, FEATURE_COMPRESSED, &feature)
+			    : has_feature(&trace->header, FEATURE_COMPRESSED);
+}
+
+static int decompress(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct dstrace_error problem = DSTRACE_ERROR_INIT;
+	int err = spool_compressed_records(&trace->records, trace->piped ? NULL : &trace->header,
+					   &problem);
+
+	return reader_note_damage(trace, err, &problem, error) ?: read_file_header(trace, error);
+}
+
+/* A branch trace is announced before any sample. */
+static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
+{
+	struct records *records = &trace->records;
+	struct record record;
+
+	for (uint64_t at = trace->header.data.offset; at < records->end; at = record.next) {
+		int err = records_read(records, at, &record, error);
+
+		if (err)
+			return err;
+		if (record_is_compressed(record.type))
+			return records_damaged(records, at, error);
+		if (record.type == PERF_RECORD_SAMPLE) {
+			trace->info.kind = DSTRACE_TRACE_PEBS;
+			*after = at;
+			return 0;
+		}
+		if (record.type != RECORD_AUXTRACE_INFO)
+			continue;
+		*after = record.next;
+		if (!record_take(&record, &trace->auxtrace, sizeof(trace->auxtrace)))
+			return records_damaged(records, at, error);
+		memcpy(&trace->auxtrace_pt, record.body,
+		       record.left < sizeof(trace->auxtrace_pt) ? record.left
+								: sizeof(trace->auxtrace_pt));
+		return 0;
+	}
+	return records->cut ? records_cut(records, error) : no_branch_trace(trace, error);
+}
+
+int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
+{
+	int err = read_file_header(trace, error);
+
+	if (!err && is_compressed(trace))
+		err = decompress(trace, error);
+	if (!err)
+		err = find_kind(trace, after, error);
+	if (err)
+		return err;
+	if (trace->info.kind == DSTRACE_TRACE_PEBS)
+		return events_load(trace, *after, error);
+	if (trace->auxtrace.kind != AUXTRACE_BTS && trace->auxtrace.kind != AUXTRACE_PT)
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"%s holds a kind of trace that is neither BTS nor PT. Read it with 'perf script'.",
+			trace->records.name);
+	trace->info.kind =
+		trace->auxtrace.kind == AUXTRACE_PT ? DSTRACE_TRACE_PT : DSTRACE_TRACE_BTS;
+	trace->machine.needs_code = trace->info.kind == DSTRACE_TRACE_PT;
+	return events_load(trace, *after, error);
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* Steps kept in memory, for files with no notes. A place is a number in the list, from 1. */
+#include "perf_read/reader.h"
+
+static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
+		     struct dstrace_error *error __attribute__((unused)))
+{
+	if (*place > trace->listed_steps.count)
+		return 0;
+	*step = trace->listed_steps.at[(*place)++ - 1];
+	return 1;
+}
+
+void listed_begin(struct dstrace_trace *trace)
+{
+	trace->read_step = read_step;
+	trace->first_place = 1;
+}
+
+bool listed_add_step(struct dstrace_trace *trace, struct step step)
+{
+	struct task *task = machine_task_at(&trace->machine, step.position, step.tid);
+
+	if (!task) {
+		task = machine_task(&trace->machine, -1, step.tid);
+		if (!task)
+			return false;
+		/* It ran before its fork was logged. */
+		if (step.position < task->born)
+			step.position = task->born;
+	}
+	step.pid = task->thread.pid;
+	step.place = trace->listed_steps.count + 1;
+	if (task->tails.count)
+		step.previous = task->tails.at[--task->tails.count];
+	return array_add(&trace->listed_steps, step) && array_add(&task->tails, step.place);
+}

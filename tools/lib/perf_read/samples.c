@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <asm/perf_regs.h>
+
+#include "perf_read/samples.h"
+
+#define BRANCH_FIELDS 3
+
+/* The fields of a fixed size that come first, in their order. */
+enum {
+	IDENTIFIER,
+	IP,
+	TID,
+	TIME,
+	ADDR,
+	ID,
+	STREAM_ID,
+	CPU,
+	PERIOD,
+	LEADING_FIELDS
+};
+
+static const uint64_t leading_bits[LEADING_FIELDS] = {
+	PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP,	  PERF_SAMPLE_TID,
+	PERF_SAMPLE_TIME,	PERF_SAMPLE_ADDR, PERF_SAMPLE_ID,
+	PERF_SAMPLE_STREAM_ID,	PERF_SAMPLE_CPU,  PERF_SAMPLE_PERIOD,
+};
+
+/* Leaves @value alone unless the field is @present. */
+static bool take(struct record *record, bool present, uint64_t *value)
+{
+	return !present || record_take(record, value, sizeof(*value));
+}
+
+/* Every event has its id in the same place, or there is only one. */
+static const struct sampled_event *find_event(const struct dstrace_trace *trace,
+					      struct record record)
+{
+	uint64_t fields = trace->sampled_events.at[0]->attr.sample_type, id = 0;
+	size_t place = fields & PERF_SAMPLE_IDENTIFIER ? IDENTIFIER : ID;
+
+	for (size_t i = 0; i <= place && (fields & leading_bits[place]); i++)
+		take(&record, fields & leading_bits[i], &id);
+	return table_get(&trace->sampled, id) ?: trace->sampled_events.at[0];
+}
+
+static bool skip_counters(struct record *record, uint64_t format)
+{
+	uint64_t times = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	size_t each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
+	uint64_t count = 1;
+
+	return take(record, format & PERF_FORMAT_GROUP, &count) &&
+	       record_skip(record, __builtin_popcountll(format & times), sizeof(uint64_t)) &&
+	       record_skip(record, count, each * sizeof(uint64_t));
+}
+
+static bool skip_lists(struct record *record, const struct sampled_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	uint64_t fields = attr->sample_type, frames = 0, branches = 0, index;
+	bool has_branches = fields & PERF_SAMPLE_BRANCH_STACK;
+	uint32_t raw = 0;
+
+	return (!(fields & PERF_SAMPLE_READ) || skip_counters(record, attr->read_format)) &&
+	       take(record, fields & PERF_SAMPLE_CALLCHAIN, &frames) &&
+	       record_skip(record, frames, sizeof(uint64_t)) &&
+	       (!(fields & PERF_SAMPLE_RAW) || record_take(record, &raw, sizeof(raw))) &&
+	       record_skip(record, raw, 1) && take(record, has_branches, &branches) &&
+	       take(record,
+		    has_branches && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX),
+		    &index) &&
+	       record_skip(record, branches,
+			   (BRANCH_FIELDS + event->branch_counters) * sizeof(uint64_t));
+}
+
+static bool take_registers(struct record *record, bool present, uint64_t mask,
+			   struct dstrace_sample *sample)
+{
+	uint64_t abi = PERF_SAMPLE_REGS_ABI_NONE, value;
+
+	if (!take(record, present, &abi))
+		return false;
+	for (; abi != PERF_SAMPLE_REGS_ABI_NONE && mask; mask &= mask - 1) {
+		unsigned int bit = __builtin_ctzll(mask);
+		unsigned int ours =
+			bit <= PERF_REG_X86_FLAGS ? bit : bit - PERF_REG_X86_R8 + DSTRACE_REG_R8;
+
+		if (!take(record, true, &value))
+			return false;
+		if (SAMPLE_REGISTERS >> bit & 1) {
+			sample->registers[ours] = value;
+			sample->register_mask |= 1U << ours;
+		}
+	}
+	return true;
+}
+
+static bool skip_stack(struct record *record, bool present)
+{
+	uint64_t size = 0, used;
+
+	return take(record, present, &size) && record_skip(record, size, 1) &&
+	       take(record, size, &used);
+}
+
+/* The registers at the interrupt, which come last, outrank the user's. */
+static bool take_rest(struct record *record, const struct sampled_event *event,
+		      struct dstrace_sample *sample)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	uint64_t fields = attr->sample_type, transaction;
+
+	return skip_lists(record, event) &&
+	       take_registers(record, fields & PERF_SAMPLE_REGS_USER, attr->sample_regs_user,
+			      sample) &&
+	       skip_stack(record, fields & PERF_SAMPLE_STACK_USER) &&
+	       take(record, fields & PERF_SAMPLE_WEIGHT_TYPE, &sample->latency) &&
+	       take(record, fields & PERF_SAMPLE_DATA_SRC, &sample->data_source) &&
+	       take(record, fields & PERF_SAMPLE_TRANSACTION, &transaction) &&
+	       take_registers(record, fields & PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr,
+			      sample);
+}
+
+bool sample_take(const struct dstrace_trace *trace, struct record *record, struct full_sample *full)
+{
+	const struct sampled_event *event = find_event(trace, *record);
+	uint64_t values[LEADING_FIELDS] = { [TID] = UINT64_MAX, [CPU] = UINT64_MAX };
+	struct dstrace_sample *sample = &full->sample;
+
+	for (size_t i = 0; i < LEADING_FIELDS; i++) {
+		if (!take(record, event->attr.sample_type & leading_bits[i], &values[i]))
+			return false;
+	}
+	*full = (struct full_sample){
+		.sample = { .ip = values[IP], .address = values[ADDR], .time = values[TIME] },
+		.event = event,
+		.pid = (int32_t)values[TID],
+		.tid = (int32_t)(values[TID] >> 32),
+		.cpu = (int32_t)values[CPU],
+	};
+	if (!take_rest(record, event, sample))
+		return false;
+	if (event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+		sample->latency = (uint32_t)sample->latency;
+	if (sample->data_source & PERF_MEM_S(OP, NA))
+		sample->data_source = 0;
+	sample->flags = (record->misc & PERF_RECORD_MISC_EXACT_IP ? DSTRACE_SAMPLE_EXACT : 0) |
+			(sample->address ? DSTRACE_SAMPLE_HAS_ADDRESS : 0) |
+			(sample->latency ? DSTRACE_SAMPLE_HAS_LATENCY : 0) |
+			(sample->time && trace->info.timed ? DSTRACE_SAMPLE_TIMED : 0);
+	return true;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Reading sample records, whose layout is that of their event. */
+#ifndef DSTRACE_PERF_READ_SAMPLES_H
+#define DSTRACE_PERF_READ_SAMPLES_H
+
+#include "perf_read/reader.h"
+
+struct sampled_event {
+	struct perf_event_attr attr;
+	const char *name;
+	bool branch_counters; /* follow its branch stack */
+};
+
+/* A sample, with what its item tells. Fields that it lacks are -1. */
+struct full_sample {
+	struct dstrace_sample sample;
+	const struct sampled_event *event;
+	pid_t pid;
+	pid_t tid;
+	int cpu;
+};
+
+/* False if @record is too short for the fields of its event. */
+bool sample_take(const struct dstrace_trace *trace, struct record *record,
+		 struct full_sample *full);
+
+#endif

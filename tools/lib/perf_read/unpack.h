@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * The reader seeks and maps, so input that is piped or compressed is first made into a plain
+ * file with no name, in $TMPDIR or /var/tmp, which then takes its place.
+ */
+#ifndef DSTRACE_PERF_READ_UNPACK_H
+#define DSTRACE_PERF_READ_UNPACK_H
+
+#include <zstd.h>
+
+#include "perf_file/records.h"
+
+/* Room for a whole record, after what is left of the one before. */
+#define SPOOL_BUFFER (256 << 10)
+
+struct spool {
+	struct records *records;
+	struct dstrace_error *error;
+	ZSTD_DCtx *zstd;
+	int fd;
+	uint64_t size;
+	size_t buffered;
+	char buffer[SPOOL_BUFFER];
+};
+
+int spool_open(struct records *records, struct spool **opened, struct dstrace_error *error);
+int spool_write(struct spool *spool, const void *bytes, size_t size);
+
+/* Frees @spool and returns @result. After 0 or -EBADMSG its file has replaced the input. */
+int spool_close(struct spool *spool, int result);
+
+/*
+ * Each makes the input plain. After -EBADMSG it holds what came before the damage.
+ * The first takes a pipe or a zstd file, and leaves any other file alone; unless it is
+ * @raw, it ends early at what is no recording. The second takes that of perf record -z,
+ * whose @header is NULL in the format for pipes.
+ */
+int spool_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error);
+int spool_compressed_records(struct records *records, const struct file_header *header,
+			     struct dstrace_error *error);
+
+#endif

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <argz.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/array.h"
+#include "perf_file/records.h"
+#include "perf_write/metadata.h"
+
+/* Any number above the fixed event types will do: the file only has to agree with itself. */
+#define TRACE_PMU_TYPE 8
+
+/* An old size, since perf refuses an attribute that is newer than itself. */
+#define ATTR_SIZE PERF_ATTR_SIZE_VER5
+
+static const struct event {
+	const char *name;
+	uint64_t id;
+	uint32_t type;
+	uint64_t config;
+	uint64_t fields;
+} events[] = {
+	/* Without ADDR, perf prints no targets from a file that has no features yet. */
+	{ "intel_bts//", TRACE_EVENT_ID, TRACE_PMU_TYPE, 0,
+	  SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR },
+	{ "dummy:dstrace", NOTE_EVENT_ID, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, NOTE_FIELDS },
+};
+
+static void put_u32(struct sink *sink, uint32_t value)
+{
+	sink_put(sink, &value, sizeof(value));
+}
+
+static void put_u64(struct sink *sink, uint64_t value)
+{
+	sink_put(sink, &value, sizeof(value));
+}
+
+static void put_string(struct sink *sink, const char *text)
+{
+	size_t length = strlen(text), size = (length + 64) & ~(size_t)63;
+
+	put_u32(sink, size);
+	sink_put(sink, text, length);
+	sink_put_zeros(sink, size - length);
+}
+
+static bool is_sampled(const struct frame *frame, const struct event *event)
+{
+	return event->id == TRACE_EVENT_ID && frame->begin.kind == DSTRACE_TRACE_PEBS;
+}
+
+static void put_attr(const struct frame *frame, struct sink *sink, const struct event *event)
+{
+	struct perf_event_attr attr = {
+		.type = event->type,
+		.size = ATTR_SIZE,
+		.config = event->id == TRACE_EVENT_ID ? frame->config : event->config,
+		.sample_period = 1,
+		.sample_type = event->fields,
+		.read_format = PERF_FORMAT_ID,
+		.exclude_user = !(frame->begin.flags & DSTRACE_TRACE_USER),
+		.exclude_kernel = !(frame->begin.flags & DSTRACE_TRACE_KERNEL),
+		.exclude_hv = 1,
+		.sample_id_all = 1,
+		.comm_exec = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+
+	if (is_sampled(frame, event)) {
+		attr.type = PERF_TYPE_RAW;
+		attr.config = frame->pebs.event;
+		attr.config1 = frame->pebs.min_latency;
+		attr.sample_period = frame->pebs.period;
+		attr.sample_type = SAMPLE_FIELDS;
+		attr.sample_regs_intr = SAMPLE_REGISTERS;
+		attr.precise_ip = 1;
+		attr.mmap_data = 1;
+	}
+	sink_put(sink, &attr, ATTR_SIZE);
+}
+
+static void put_events(struct frame *frame, struct sink *sink)
+{
+	uint64_t ids = sink_offset(sink);
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		put_u64(sink, events[i].id);
+	frame->header.attr_size = ATTR_SIZE + sizeof(struct file_section);
+	frame->header.attrs.offset = sink_offset(sink);
+	frame->header.attrs.size = ARRAY_SIZE(events) * frame->header.attr_size;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		put_attr(frame, sink, &events[i]);
+		put_u64(sink, ids + i * sizeof(uint64_t));
+		put_u64(sink, sizeof(uint64_t));
+	}
+}
+
+/* The largest shift at which the multiplier fits in perf's 32 bits. */
+static struct tsc_clock make_clock(uint32_t tsc_khz, uint64_t tsc, uint64_t time)
+{
+	struct tsc_clock clock = { .shift = 32 };
+
+	do {
+		clock.shift--;
+		clock.mult = ((1000000ULL << clock.shift) + tsc_khz / 2) / tsc_khz;
+	} while (clock.mult > UINT32_MAX);
+	clock.zero = time - tsc_to_ns(&clock, tsc);
+	return clock;
+}
+
+static void put_trace_info(const struct frame *frame, struct sink *sink,
+			   const struct dstrace_pt_setup *pt)
+{
+	struct {
+		struct auxtrace_info_record common;
+		struct auxtrace_info_pt pt;
+	} info = {
+		.common = {
+			.kind = AUXTRACE_BTS,
+			.pmu_type = TRACE_PMU_TYPE,
+			.time_shift = frame->clock.shift,
+			.time_mult = frame->clock.mult,
+			.time_zero = frame->clock.zero,
+			.time_zero_valid = 1,
+		},
+		.pt = {
+			.no_compression_bit = PT_CONFIG_NO_COMPRESSION,
+			.mtc_bit = PT_CONFIG_MTC,
+			.mtc_period_mask = PT_CONFIG_MTC_PERIOD,
+			.cpuid_15_ebx = pt->cpuid_15_ebx,
+			.cpuid_15_eax = pt->cpuid_15_eax,
+			.cyc_bit = PT_CONFIG_CYC,
+			.nonturbo_ratio = pt->nonturbo_ratio,
+		},
+	};
+	size_t size = sizeof(info.common);
+
+	if (frame->begin.kind == DSTRACE_TRACE_PT) {
+		info.common.kind = AUXTRACE_PT;
+		info.common.tsc_bit = PT_CONFIG_TSC;
+		size = sizeof(info);
+	}
+	sink_put_plain(sink, RECORD_AUXTRACE_INFO, &info, size);
+}
+
+void frame_begin(struct frame *frame, struct sink *sink,
+		 const struct dstrace_writer_options *options)
+{
+	bool pt = options->kind == DSTRACE_TRACE_PT, pebs = options->kind == DSTRACE_TRACE_PEBS;
+
+	/* Without a TSC, the reference of a chunk is its time in ns. */
+	frame->clock = pt && options->pt.tsc_khz
+			       ? make_clock(options->pt.tsc_khz, options->pt.tsc, options->pt.time)
+			       : (struct tsc_clock){ .mult = 1 };
+	frame->pebs = options->pebs;
+	frame->pebs.name[sizeof(frame->pebs.name) - 1] = '\0';
+	if (pebs && frame->pebs.tsc_khz)
+		frame->clock = make_clock(frame->pebs.tsc_khz, frame->pebs.tsc, frame->pebs.time);
+	/* The preambles of chunks have TSC packets, even if the hardware made none. */
+	frame->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
+	frame->header = (struct file_header){ .size = sizeof(frame->header) };
+	memcpy(frame->header.magic, FILE_MAGIC, sizeof(frame->header.magic));
+	frame->begin = (struct note_begin){
+		.kind = options->kind,
+		.flags = options->flags,
+		.cpu_family = options->cpu_family,
+		.cpu_model = options->cpu_model,
+		.cpu_stepping = options->cpu_stepping,
+	};
+	if (options->command_line &&
+	    argz_create(options->command_line, &frame->command_line, &frame->command_line_size))
+		sink->failure = -ENOMEM;
+
+	sink_put(sink, &frame->header, sizeof(frame->header));
+	put_events(frame, sink);
+	frame->header.data.offset = sink_offset(sink);
+	if (!pebs)
+		put_trace_info(frame, sink, &options->pt);
+	sink_put_note(sink, NULL, NOTE_BEGIN, &frame->begin, sizeof(frame->begin));
+	if (pt)
+		sink_put_note(sink, NULL, NOTE_PT_SETUP, &options->pt, sizeof(options->pt));
+	if (pebs)
+		sink_put_note(sink, NULL, NOTE_PEBS_SETUP, &frame->pebs, sizeof(frame->pebs));
+	frame_flush(frame, sink);
+}
+
+void frame_flush(struct frame *frame, struct sink *sink)
+{
+	uint64_t size = sink_offset(sink) - frame->header.data.offset;
+
+	if (size == frame->header.data.size)
+		return;
+	frame->header.data.size = size;
+	sink_patch(sink, 0, &frame->header, sizeof(frame->header));
+}
+
+static void put_arch(const struct frame *frame __attribute__((unused)), struct sink *sink)
+{
+	put_string(sink, "x86_64");
+}
+
+/* Possible and online, as far as the records show. perf checks their CPUs against these. */
+static void put_cpu_counts(const struct frame *frame __attribute__((unused)), struct sink *sink)
+{
+	put_u32(sink, sink->last_cpu + 1U);
+	put_u32(sink, sink->last_cpu + 1U);
+}
+
+static void put_cpuid(const struct frame *frame, struct sink *sink)
+{
+	char text[64];
+
+	(void)snprintf(text, sizeof(text), "GenuineIntel,%u,%u,%u", frame->begin.cpu_family,
+		       frame->begin.cpu_model, frame->begin.cpu_stepping);
+	put_string(sink, text);
+}
+
+static void put_command_line(const struct frame *frame, struct sink *sink)
+{
+	const char *word = NULL;
+
+	put_u32(sink, argz_count(frame->command_line, frame->command_line_size));
+	while ((word = argz_next(frame->command_line, frame->command_line_size, word)))
+		put_string(sink, word);
+}
+
+static void put_event_names(const struct frame *frame, struct sink *sink)
+{
+	put_u32(sink, ARRAY_SIZE(events));
+	put_u32(sink, ATTR_SIZE);
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		bool pt = events[i].id == TRACE_EVENT_ID && frame->begin.kind == DSTRACE_TRACE_PT;
+
+		put_attr(frame, sink, &events[i]);
+		put_u32(sink, 1);
+		if (is_sampled(frame, &events[i]))
+			put_string(sink, frame->pebs.name);
+		else
+			put_string(sink, pt ? "intel_pt//" : events[i].name);
+		put_u64(sink, events[i].id);
+	}
+}
+
+/* The chunks are found in the file, because a list of them in memory would have no bound. */
+static void put_chunk_index(const struct frame *frame, struct sink *sink)
+{
+	uint64_t end = frame->header.data.offset + frame->header.data.size;
+	uint64_t count_offset = sink_offset(sink), count = 0;
+	struct records records = { .fd = sink->fd, .file_size = end, .end = end };
+	struct record record;
+
+	put_u64(sink, count);
+	for (uint64_t at = frame->header.data.offset; at < end && !sink->failure;
+	     at = record.next) {
+		int err = records_read(&records, at, &record, NULL);
+
+		if (err) {
+			sink->failure = err;
+			break;
+		}
+		if (record.type == RECORD_AUXTRACE) {
+			put_u64(sink, at);
+			put_u64(sink, record.data_offset - at);
+			count++;
+		}
+	}
+	records_unmap(&records);
+	sink_patch(sink, count_offset, &count, sizeof(count));
+}
+
+void frame_finish(struct frame *frame, struct sink *sink)
+{
+	/* In the order of their bits. */
+	static const struct {
+		enum feature bit;
+		void (*put)(const struct frame *frame, struct sink *sink);
+	} features[] = {
+		{ FEATURE_ARCH, put_arch },
+		{ FEATURE_NRCPUS, put_cpu_counts },
+		{ FEATURE_CPUID, put_cpuid },
+		{ FEATURE_CMDLINE, put_command_line },
+		{ FEATURE_EVENT_DESC, put_event_names },
+		{ FEATURE_AUXTRACE, put_chunk_index },
+	};
+	struct file_section sections[ARRAY_SIZE(features)];
+	/* Samples have no chunks. */
+	size_t count = ARRAY_SIZE(features) - (frame->begin.kind == DSTRACE_TRACE_PEBS);
+	uint64_t table = sink_offset(sink);
+
+	frame_flush(frame, sink);
+	sink_put_zeros(sink, count * sizeof(*sections));
+	for (size_t i = 0; i < count; i++) {
+		sections[i].offset = sink_offset(sink);
+		features[i].put(frame, sink);
+		sections[i].size = sink_offset(sink) - sections[i].offset;
+		frame->header.features[0] |= 1ULL << features[i].bit;
+	}
+	sink_patch(sink, table, sections, count * sizeof(*sections));
+	sink_patch(sink, 0, &frame->header, sizeof(frame->header));
+}
+
+void frame_free(struct frame *frame)
+{
+	free(frame->command_line);
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <errno.h>
+
+#include "pt/pt_ahead.h"
+#include "pt/pt_pass.h"
+
+_Static_assert(AHEAD_PARTS <= WALKS_MAX, "all parts walk together");
+
+struct part {
+	struct pt_pass *pass;
+	struct pt_counted *counted;
+	const uint8_t *base; /* of the piece */
+	struct pt_piece segment;
+	struct pt_piece rest;
+};
+
+/* Cuts about one in @parts of @rest off, up to a PSB. */
+static struct pt_piece take_share(struct pt_piece *rest, size_t parts)
+{
+	struct pt_piece share = *rest;
+
+	share.size = rest->size / parts;
+	/* In the middle of a PSB, the search could go wrong. */
+	while (share.size < rest->size && memchr(PSB_BYTES, rest->bytes[share.size], 2))
+		share.size++;
+	share.size += psb_first(rest->bytes + share.size, rest->size - share.size);
+	rest->bytes += share.size;
+	rest->size -= share.size;
+	return share;
+}
+
+static enum pass_status begin_segment(struct part *part, struct pt_workshop *shop)
+{
+	const struct pt_piece *segment = &part->segment;
+
+	part->segment = pass_take_segment(&part->rest);
+	if (!psb_begins(segment->bytes, segment->size) ||
+	    !pass_parse(part->pass, shop, segment, &part->counted->state) ||
+	    (!part->counted->end && !part->pass->segment.header_size))
+		return PASS_FAILED;
+	return pass_begin(part->pass, shop, true);
+}
+
+static void keep_segment(struct part *part)
+{
+	size_t offset = part->segment.bytes - part->base;
+
+	if (!part->counted->end)
+		part->counted->start = offset + part->pass->segment.header_size;
+	part->counted->end = offset + part->segment.size;
+	part->counted->state = part->pass->state;
+}
+
+/* From segment to segment, until one needs a walk or the part is over. */
+static enum pass_status advance(struct part *part, struct pt_workshop *shop,
+				enum pass_status status)
+{
+	while (status == PASS_DONE || (status == PASS_FAILED && !part->counted->end)) {
+		if (status == PASS_DONE)
+			keep_segment(part);
+		if (!part->rest.size)
+			break;
+		status = begin_segment(part, shop);
+	}
+	return status;
+}
+
+int pt_count_ahead(struct pt_workshop *shop, struct pt_pass *passes, const struct pt_piece *piece,
+		   struct pt_counted counted[AHEAD_PARTS])
+{
+	struct pt_walk *walks[AHEAD_PARTS];
+	struct part parts[AHEAD_PARTS];
+	struct pt_piece rest = *piece;
+	enum pass_status status;
+	size_t count = 0;
+
+	for (size_t i = 0; i < AHEAD_PARTS; i++) {
+		counted[i] = (struct pt_counted){ 0 };
+		parts[count] = (struct part){ &passes[i], &counted[i], piece->bytes,
+					      .rest = take_share(&rest, AHEAD_PARTS - i) };
+		status = advance(&parts[count], shop, PASS_FAILED);
+		if (status == PASS_NO_MEMORY)
+			return -ENOMEM;
+		if (status == PASS_WALKS)
+			walks[count++] = &passes[i].walk;
+	}
+	while (count) {
+		size_t stopped = pt_walk_on(walks, count, shop->runs);
+		struct part *part = &parts[stopped];
+
+		status = advance(part, shop, pass_resume(part->pass, shop));
+		if (status == PASS_NO_MEMORY)
+			return -ENOMEM;
+		if (status != PASS_WALKS) {
+			*part = parts[--count];
+			walks[stopped] = walks[count];
+		}
+	}
+	return 0;
+}

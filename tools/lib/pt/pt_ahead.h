@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * Counting most of a piece with no knowledge of those before it, since nothing that
+ * follows a PSB with an address depends on what came before. For the same reason the
+ * piece can be cut into parts, whose walks take turns.
+ */
+#ifndef DSTRACE_PT_PT_AHEAD_H
+#define DSTRACE_PT_PT_AHEAD_H
+
+#include "pt/pt_flow.h"
+
+#define AHEAD_PARTS 8
+
+/* What has been counted of a part: from its first PSB with an address, up to any trouble. */
+struct pt_counted {
+	size_t start; /* the end of a PSB+, as an offset in the piece */
+	size_t end;   /* 0 if nothing was */
+	struct pt_state state;
+};
+
+struct pt_pass;
+struct pt_workshop;
+
+/* Returns 0 or -ENOMEM. */
+int pt_count_ahead(struct pt_workshop *shop, struct pt_pass *passes, const struct pt_piece *piece,
+		   struct pt_counted counted[AHEAD_PARTS]);
+
+#endif

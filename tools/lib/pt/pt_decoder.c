@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <errno.h>
+
+#include "pt/pt_decoder.h"
+#include "pt/pt_pass.h"
+
+struct pt_decoder {
+	struct pt_workshop shop;
+	struct blocks *blocks;
+
+	struct pt_state *state;
+	struct pt_piece rest;
+	bool counting;
+	bool in_flow;
+
+	/* How much of what the last segment gave has gone into batches. */
+	size_t stretches_given;
+	size_t runs_given;
+	size_t branches_given;
+
+	struct pt_pass passes[AHEAD_PARTS]; /* all but the first only count ahead */
+};
+
+static void fill_batch(struct pt_decoder *decoder, struct pt_batch *batch)
+{
+	const size_t most = PT_BATCH_BRANCHES - RUN_BRANCHES;
+	const struct pt_pass *pass = decoder->passes;
+
+	for (; decoder->stretches_given < pass->stretches.count; decoder->stretches_given++) {
+		const struct pt_stretch *stretch = &pass->stretches.at[decoder->stretches_given];
+
+		if (batch->count && batch->tsc != stretch->tsc)
+			return;
+		batch->tsc = stretch->tsc;
+		while (decoder->runs_given < stretch->runs_end) {
+			if (batch->count > most)
+				return;
+			batch->count +=
+				runs_expand(decoder->shop.runs, pass->log[decoder->runs_given++],
+					    batch->branches + batch->count);
+		}
+		while (decoder->branches_given < stretch->branches_end) {
+			if (batch->count > most)
+				return;
+			batch->branches[batch->count++] =
+				pass->branches.at[decoder->branches_given++];
+		}
+	}
+}
+
+/* No pass may be under way. Returns 0 or -ENOMEM. */
+static int flush_if_full(struct pt_decoder *decoder)
+{
+	struct runs *runs = decoder->shop.runs;
+
+	return runs && runs_are_full(runs) ? pt_decoder_flush(decoder) : 0;
+}
+
+static enum pass_status try_segment(struct pt_decoder *decoder, const struct pt_piece *segment)
+{
+	struct pt_workshop *shop = &decoder->shop;
+	struct pt_pass *pass = decoder->passes;
+	struct pt_walk *walk = &pass->walk;
+	enum pass_status status;
+
+	decoder->stretches_given = decoder->runs_given = decoder->branches_given = 0;
+	if (!pass_parse(pass, shop, segment, decoder->state))
+		return PASS_FAILED;
+	if (flush_if_full(decoder))
+		return PASS_NO_MEMORY;
+	status = pass_begin(pass, shop, decoder->counting);
+	while (status == PASS_WALKS) {
+		pt_walk_on(&walk, 1, shop->runs);
+		status = pass_resume(pass, shop);
+	}
+	if (status == PASS_DONE)
+		*decoder->state = pass->state;
+	return status;
+}
+
+static int begin_segment(struct pt_decoder *decoder)
+{
+	struct pt_piece segment = pass_take_segment(&decoder->rest);
+	enum pass_status status = try_segment(decoder, &segment);
+
+	if (status != PASS_FAILED)
+		return status == PASS_DONE ? 0 : -ENOMEM;
+	decoder->in_flow = true;
+	return pt_flow_begin(decoder->shop.flow, decoder->state, &segment, &decoder->shop.view);
+}
+
+int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch)
+{
+	for (;;) {
+		int result = decoder->in_flow ? pt_flow_next(decoder->shop.flow, batch) : 0;
+
+		if (result)
+			return result;
+		decoder->in_flow = false;
+		pt_batch_clear(batch);
+		fill_batch(decoder, batch);
+		if (batch->count || !decoder->rest.size)
+			return batch->count > 0;
+		result = begin_segment(decoder);
+		if (result)
+			return result;
+	}
+}
+
+void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
+		      const struct pt_piece *piece, const struct code_view *view, bool counting)
+{
+	decoder->state = state;
+	decoder->rest = *piece;
+	decoder->shop.view = *view;
+	decoder->counting = counting;
+}
+
+int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
+			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS])
+{
+	decoder->shop.view = *view;
+	return flush_if_full(decoder)
+		       ?: pt_count_ahead(&decoder->shop, decoder->passes, piece, counted);
+}
+
+int pt_decoder_flush(struct pt_decoder *decoder)
+{
+	struct pt_workshop *shop = &decoder->shop;
+
+	return !shop->runs || runs_drain(shop->runs, shop->tally) ? 0 : -ENOMEM;
+}
+
+struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
+{
+	struct pt_decoder *decoder = calloc(1, sizeof(*decoder));
+	struct pt_workshop *shop;
+
+	if (!decoder)
+		return NULL;
+	shop = &decoder->shop;
+	shop->tally = options->tally;
+	shop->timed = options->timed;
+	decoder->blocks = blocks_open(options->code);
+	shop->flow = pt_flow_open(options->hardware, decoder->blocks);
+	if (!options->libipt_only)
+		shop->runs = runs_open(decoder->blocks);
+	if (decoder->blocks && shop->flow && (shop->runs || options->libipt_only))
+		return decoder;
+	pt_decoder_close(decoder);
+	return NULL;
+}
+
+void pt_decoder_close(struct pt_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	runs_close(decoder->shop.runs);
+	pt_flow_close(decoder->shop.flow);
+	free(decoder->blocks);
+	for (size_t i = 0; i < AHEAD_PARTS; i++)
+		pass_release(&decoder->passes[i]);
+	free(decoder);
+}

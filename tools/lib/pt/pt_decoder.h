@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * The decoder of Processor Trace, as the rest of the library sees it.
+ *
+ * It tries each segment of a piece with the cache of runs. That is all or nothing:
+ * a segment that has a rare packet, or any kind of gap, leaves no mark and goes to
+ * the flow decoder, which asks libipt. So only that one has to know about trouble.
+ */
+#ifndef DSTRACE_PT_PT_DECODER_H
+#define DSTRACE_PT_PT_DECODER_H
+
+#include "decode/tally.h"
+#include "pt/pt_ahead.h"
+
+struct pt_decoder_options {
+	const struct pt_hardware *hardware;
+	struct code *code;
+	bool libipt_only;
+	bool timed;	     /* batches must have their exact times */
+	struct tally *tally; /* or NULL */
+};
+
+struct pt_decoder;
+
+/* NULL if there is no memory. */
+struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options);
+
+/*
+ * @state and the bytes of @piece are in use until its end. With @counting, most
+ * branches go to the tally instead of into batches.
+ */
+void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
+		      const struct pt_piece *piece, const struct code_view *view, bool counting);
+
+/* Returns 1 and a batch that is not empty, 0 at the end of the piece, or -ENOMEM. */
+int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch);
+
+/* Between pieces, or with a decoder of its own. Returns 0 or -ENOMEM. */
+int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
+			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS]);
+
+/* Makes the tally complete. Returns 0 or -ENOMEM. */
+int pt_decoder_flush(struct pt_decoder *decoder);
+
+/* @decoder may be NULL. */
+void pt_decoder_close(struct pt_decoder *decoder);
+
+#endif

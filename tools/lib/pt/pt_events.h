@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * What libipt's events mean for the path. Most are held until the walk has come to
+ * their place: an address of theirs, or the instruction that made them.
+ */
+#ifndef DSTRACE_PT_PT_EVENTS_H
+#define DSTRACE_PT_PT_EVENTS_H
+
+#include "decode/blocks.h"
+#include "pt/pt_context.h"
+#include "pt/pt_path.h"
+
+struct pt_events {
+	const struct pt_hardware *hardware;
+	struct pt_path *path;
+	bool holding;
+	struct pt_event held;
+	uint8_t next_bits; /* for after the next TIP, or 0 */
+};
+
+/* Nothing may be held yet. It holds @event if that bears on the path. */
+void events_add(struct pt_events *events, const struct pt_event *event);
+
+/* Takes the held event if that needs no walk. */
+bool events_take(struct pt_events *events);
+
+/* Takes it if it happened in @block or at its end, and then the path is past the block. */
+bool events_take_in(struct pt_events *events, const struct block *block);
+
+#endif

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * The flow decoder that asks libipt about each branch.
+ *
+ * It walks the code itself, because libipt's own walkers cannot go on in another
+ * buffer and do not say whether a branch to the next instruction was taken. It
+ * walks only while a packet lies ahead to prove that execution went on, and a
+ * direct branch counts only once that packet has been found to fit.
+ */
+#include <errno.h>
+
+#include "pt/pt_events.h"
+#include "pt/pt_flow.h"
+#include "pt/pt_query.h"
+
+struct pt_flow {
+	struct blocks *blocks;
+	struct code_view view;
+	struct query query;
+	struct pt_path path;
+	struct pt_events events;
+	bool ended;
+};
+
+static void fetch_event(struct pt_flow *flow)
+{
+	struct pt_event event;
+
+	flow->query.status = pt_qry_event(flow->query.decoder, &event, sizeof(event));
+	if (flow->query.status < 0)
+		return;
+	/* libipt 2.0 gives a PTWRITE no time, and a mode one from before its TIP.PGE. */
+	if (!event.has_tsc || event.type == ptev_exec_mode)
+		event.tsc = query_time(&flow->query);
+	events_add(&flow->events, &event);
+}
+
+/* False, with the status as it was, if something else comes next. */
+static bool answered(struct pt_flow *flow, int status)
+{
+	if (status != -pte_bad_query && status != -pte_event_ignored)
+		flow->query.status = status;
+	if (status >= 0)
+		path_note_time(&flow->path, query_time(&flow->query));
+	return status >= 0;
+}
+
+static bool ask_taken(struct pt_flow *flow, int *taken)
+{
+	return answered(flow, pt_qry_cond_branch(flow->query.decoder, taken));
+}
+
+static bool ask_target(struct pt_flow *flow, uint64_t *target)
+{
+	return answered(flow, pt_qry_indirect_branch(flow->query.decoder, target)) &&
+	       !(flow->query.status & pts_ip_suppressed);
+}
+
+/*
+ * Passes over a packet whose branch is unknown. A TIP is no place to resume at,
+ * since it may have been deferred past later TNT bits, unless it leaves the kernel.
+ */
+static void skip_packet(struct pt_flow *flow)
+{
+	struct pt_state *state = flow->path.state;
+	uint64_t target;
+	int status, taken;
+
+	if (!state->lost)
+		path_lose(&flow->path, DSTRACE_LOSS_MISMATCH, NULL);
+	path_tell_loss(&flow->path);
+	if (ask_taken(flow, &taken) || flow->query.status < 0)
+		return;
+	status = pt_qry_indirect_branch(flow->query.decoder, &target);
+	flow->query.status = status;
+	if (!answered(flow, status) || (status & pts_ip_suppressed))
+		return;
+	if (state->lost == DSTRACE_LOSS_NO_CODE && is_kernel_address(state->ip) &&
+	    !is_kernel_address(target) && !flow->path.batch->loss) {
+		path_add_answer(&flow->path, 0, target, DSTRACE_BRANCH_FROM_HIDDEN);
+		path_resume_at(&flow->path, target);
+	}
+}
+
+/* The rest return false if the packets do not fit. */
+
+static bool follow_indirect(struct pt_flow *flow, const struct block *block)
+{
+	uint64_t target;
+
+	if (!ask_target(flow, &target))
+		return false;
+	if (block->end == BLOCK_INDIRECT_CALL)
+		push_return(flow->path.state, block->next);
+	if (flow->events.next_bits)
+		flow->path.state->bits = flow->events.next_bits;
+	flow->events.next_bits = 0;
+	path_add_answer(&flow->path, block->last, target, 0);
+	return true;
+}
+
+/* The hardware pops at every return, whether or not it compresses it. */
+static bool follow_return(struct pt_flow *flow, const struct block *block)
+{
+	uint64_t target = top_return(flow->path.state);
+	int taken;
+
+	pop_return(flow->path.state);
+	if (!ask_taken(flow, &taken))
+		return flow->query.status >= 0 && follow_indirect(flow, block);
+	if (!taken || !target)
+		return false;
+	path_add_answer(&flow->path, block->last, target, 0);
+	return true;
+}
+
+static bool follow_conditional(struct pt_flow *flow, const struct block *block)
+{
+	int taken;
+
+	if (!ask_taken(flow, &taken))
+		return false;
+	if (taken)
+		path_add_answer(&flow->path, block->last, block->target, 0);
+	else
+		flow->path.state->ip = block->next;
+	return true;
+}
+
+static bool follow_packet(struct pt_flow *flow, const struct block *block)
+{
+	bool fits;
+
+	if (flow->events.holding)
+		fits = false;
+	else if (block->end == BLOCK_CONDITIONAL)
+		fits = follow_conditional(flow, block);
+	else if (block->end == BLOCK_RETURN)
+		fits = follow_return(flow, block);
+	else
+		fits = follow_indirect(flow, block);
+	if (fits)
+		path_prove(&flow->path);
+	return fits;
+}
+
+static bool follow_block(struct pt_flow *flow, const struct block *block)
+{
+	struct pt_path *path = &flow->path;
+
+	if (flow->events.holding && events_take_in(&flow->events, block))
+		return true;
+	switch (block->end) {
+	case BLOCK_NO_CODE:
+		path_prove(path);
+		path_lose(path, DSTRACE_LOSS_NO_CODE, block->missing);
+		return true;
+	case BLOCK_NO_INSTRUCTION:
+		return false;
+	case BLOCK_GOES_ON:
+	case BLOCK_PTWRITE:
+	case BLOCK_SETS_CR3:
+		path->state->ip = block->next;
+		return true;
+	case BLOCK_JUMP:
+	case BLOCK_CALL:
+		if (block_calls_directly(block)) {
+			push_return(path->state, block->next);
+			path->calls++;
+		}
+		path_add(path, block->last, block->target, 0);
+		return true;
+	default:
+		return follow_packet(flow, block);
+	}
+}
+
+static int walk(struct pt_flow *flow)
+{
+	struct pt_state *state = flow->path.state;
+	const struct block *block =
+		blocks_find(flow->blocks, &flow->view, state->ip, pt_state_bits(state));
+
+	if (!block)
+		return -ENOMEM;
+	if ((path_is_looping(&flow->path) || !follow_block(flow, block)) && flow->query.status >= 0)
+		path_lose(&flow->path, DSTRACE_LOSS_MISMATCH, NULL);
+	return 0;
+}
+
+/* Goes on at the next PSB, in this piece or a later one. */
+static void skip_damage(struct pt_flow *flow)
+{
+	struct pt_state *state = flow->path.state;
+
+	path_lose(&flow->path, DSTRACE_LOSS_BAD_PACKET, NULL);
+	state->enabled = false;
+	flow->events.holding = false;
+	flow->events.next_bits = 0;
+	state->damaged = !query_sync(&flow->query);
+	flow->ended = state->damaged;
+}
+
+static int advance(struct pt_flow *flow)
+{
+	int status = flow->query.status;
+
+	if (status == -pte_eos) {
+		flow->path.batch->count = flow->path.proven;
+		flow->ended = true;
+	} else if (status < 0) {
+		/* Also -pte_nomem, which says only that too many events wait for one packet. */
+		skip_damage(flow);
+	} else if (flow->events.holding) {
+		return events_take(&flow->events) ? 0 : walk(flow);
+	} else if (status & pts_event_pending) {
+		fetch_event(flow);
+	} else if (status & pts_eos) {
+		flow->ended = true;
+	} else if (flow->path.state->lost || !flow->path.state->enabled) {
+		skip_packet(flow);
+	} else {
+		return walk(flow);
+	}
+	return 0;
+}
+
+static bool has_ending(const struct pt_batch *batch)
+{
+	return batch->loss || batch->has_ptwrite;
+}
+
+int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch)
+{
+	struct pt_path *path = &flow->path;
+
+	path_begin_batch(path, batch);
+	while (!flow->ended && !has_ending(batch) && batch->count < PT_BATCH_BRANCHES) {
+		int err;
+
+		/* The other half is for unproven branches, so that they can still be taken back. */
+		if (!path->walked) {
+			if (batch->count >= PT_BATCH_BRANCHES / 2 ||
+			    (batch->count && path->state->tsc != batch->tsc))
+				break;
+			batch->tsc = path->state->tsc;
+		}
+		err = advance(flow);
+		if (err)
+			return err;
+	}
+	return batch->count || has_ending(batch);
+}
+
+static void reset(struct pt_flow *flow, struct pt_state *state, const struct code_view *view)
+{
+	flow->view = *view;
+	flow->path = (struct pt_path){ .state = state };
+	flow->events.holding = false;
+	flow->events.next_bits = 0;
+	flow->ended = true;
+}
+
+bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const struct code_view *view,
+			const struct pt_event *event, struct pt_batch *batch)
+{
+	reset(flow, state, view);
+	flow->query.status = 0;
+	events_add(&flow->events, event);
+	path_begin_batch(&flow->path, batch);
+	while (flow->events.holding && !events_take(&flow->events)) {
+		if (walk(flow) || state->lost || batch->count >= PT_BATCH_BRANCHES / 2)
+			return false;
+	}
+	return true;
+}
+
+int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *piece,
+		  const struct code_view *view)
+{
+	bool at_psb = psb_begins(piece->bytes, piece->size);
+
+	reset(flow, state, view);
+	flow->ended = !piece->size;
+	if (flow->ended)
+		return 0;
+	if (!query_open(&flow->query, flow->events.hardware, piece, !at_psb && !state->damaged,
+			state->enabled))
+		return -ENOMEM;
+	if (state->damaged)
+		flow->query.status = -pte_nosync;
+	else if (at_psb)
+		query_sync(&flow->query);
+	return 0;
+}
+
+struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct blocks *blocks)
+{
+	struct pt_flow *flow = malloc(sizeof(*flow));
+
+	if (flow)
+		*flow = (struct pt_flow){
+			.blocks = blocks,
+			.events = { hardware, &flow->path },
+			.ended = true,
+		};
+	return flow;
+}
+
+void pt_flow_close(struct pt_flow *flow)
+{
+	if (!flow)
+		return;
+	query_close(&flow->query);
+	free(flow);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * A pass tries one segment with the cache of runs: it walks from event to event, and
+ * has the flow decoder take each. That is all or nothing. One that fails leaves no mark.
+ */
+#ifndef DSTRACE_PT_PT_PASS_H
+#define DSTRACE_PT_PT_PASS_H
+
+#include "pt/pt_flow.h"
+#include "pt/pt_walk.h"
+
+#define PASS_LOG_SIZE (1 << 18)
+
+/* What the passes of one thread share. */
+struct pt_workshop {
+	struct runs *runs; /* NULL if everything is to go to libipt */
+	struct pt_flow *flow;
+	struct tally *tally; /* or NULL */
+	struct code_view view;
+	bool timed; /* batches must have their exact times */
+	struct pt_batch scratch;
+};
+
+/* Some runs of the log, and then the branches on the way to an event. */
+struct pt_stretch {
+	uint64_t tsc;
+	size_t runs_end;
+	size_t branches_end;
+};
+
+/* It starts as all zeros. */
+struct pt_pass {
+	struct pt_walk walk;
+	struct pt_state state;
+	ARRAY(struct pt_stretch) stretches; /* one for each event so far */
+	ARRAY(struct dstrace_branch) branches;
+	struct pt_segment segment;
+	uint32_t log[PASS_LOG_SIZE];
+};
+
+enum pass_status {
+	PASS_WALKS,  /* pt_walk_on() is next, and then pass_resume() */
+	PASS_DONE,   /* it has the new state; and the stretches, unless it has counted them */
+	PASS_FAILED, /* the segment is one for libipt */
+	PASS_NO_MEMORY,
+};
+
+/* Cuts the first segment off @rest. */
+struct pt_piece pass_take_segment(struct pt_piece *rest);
+
+/* False if the segment is one for libipt. */
+bool pass_parse(struct pt_pass *pass, const struct pt_workshop *shop,
+		const struct pt_piece *segment, const struct pt_state *state);
+
+enum pass_status pass_begin(struct pt_pass *pass, struct pt_workshop *shop, bool counting);
+enum pass_status pass_resume(struct pt_pass *pass, struct pt_workshop *shop);
+
+void pass_release(struct pt_pass *pass);
+
+#endif

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "pt/pt_stream.h"
+
+/* Above the longest PSB period, so only damage keeps that much from being cut. */
+#define UNCUT_MAX (65 << 20)
+
+static void drop(struct pt_stream *stream, size_t size)
+{
+	stream->size -= size;
+	if (size)
+		memmove(stream->bytes, stream->bytes + size, stream->size);
+}
+
+void pt_stream_trim(struct pt_stream *stream)
+{
+	uint8_t *smaller;
+
+	if (!stream->taken)
+		return;
+	drop(stream, stream->taken);
+	stream->scanned -= stream->taken;
+	stream->taken = 0;
+	smaller = realloc(stream->bytes, stream->size + 1);
+	if (smaller)
+		stream->bytes = smaller;
+}
+
+static void cut_here(struct pt_stream *stream)
+{
+	stream->taken = stream->scanned;
+	stream->at_cut = stream->at_scan;
+}
+
+/* Moves the cut as far on as it can go. A bad packet holds it up until the next PSB. */
+static bool scan(struct pt_stream *stream, const struct pt_hardware *hardware)
+{
+	size_t start = stream->scanned;
+	struct packets packets;
+
+	if (!packets_open(&packets, stream->bytes + start, stream->size - start))
+		return false;
+	while (packets_next(&packets)) {
+		enum pt_packet_type type = packets.packet.type;
+
+		if (type == ppt_psb || type == ppt_tnt_8 || type == ppt_tnt_64)
+			cut_here(stream);
+		pt_context_update(&stream->at_scan, hardware, &packets.packet);
+		stream->scanned = start + packets.end;
+		if (type == ppt_tip_pgd)
+			cut_here(stream);
+	}
+	packets_close(&packets);
+	return true;
+}
+
+/* Nothing before the last PSB bears on the context after it. @known bytes were searched before. */
+static void skip_to_last_psb(struct pt_stream *stream, size_t known)
+{
+	size_t from = known > stream->scanned + PSB_SIZE ? known - PSB_SIZE : stream->scanned;
+	size_t psb = from + psb_last(stream->bytes + from, stream->size - from);
+
+	if (psb < stream->size)
+		stream->scanned = psb;
+}
+
+bool pt_stream_add(struct pt_stream *stream, const struct pt_hardware *hardware, const void *run,
+		   size_t size, struct pt_piece *piece)
+{
+	uint8_t *bytes;
+	size_t known;
+
+	pt_stream_trim(stream);
+	known = stream->size;
+	bytes = realloc(stream->bytes, known + size);
+	if (!bytes)
+		return false;
+	memcpy(bytes + known, run, size);
+	stream->bytes = bytes;
+	stream->size += size;
+	*piece = (struct pt_piece){ .bytes = bytes, .context = stream->at_cut };
+	if (!stream->synced) {
+		size_t psb = psb_first(bytes, stream->size);
+
+		stream->synced = psb < stream->size;
+		if (!stream->synced) {
+			drop(stream, stream->size < PSB_SIZE ? 0 : stream->size - (PSB_SIZE - 1));
+			return true;
+		}
+		drop(stream, psb);
+		stream->dropped = psb;
+		known = 0;
+	}
+	skip_to_last_psb(stream, known);
+	if (!scan(stream, hardware))
+		return false;
+	if (stream->size - stream->taken > UNCUT_MAX) {
+		stream->scanned = stream->size;
+		cut_here(stream);
+	}
+	piece->size = stream->taken;
+	return true;
+}
+
+struct pt_piece pt_stream_rest(struct pt_stream *stream)
+{
+	pt_stream_trim(stream);
+	stream->taken = stream->scanned = stream->synced ? stream->size : 0;
+	return (struct pt_piece){ stream->bytes, stream->taken, stream->at_cut };
+}
+
+void pt_stream_clear(struct pt_stream *stream)
+{
+	free(stream->bytes);
+	*stream = (struct pt_stream){ 0 };
+}

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * This is the hot loop. Which way a run ends is as unpredictable as the traced
+ * program, so the common ways are told apart by arithmetic and not by branches.
+ *
+ * Each run is found from the one before, by two loads that often miss the cache.
+ * Walks that take turns do not wait for those; one that is alone has to guess.
+ */
+#include <endian.h>
+#include <string.h>
+
+#include "pt/pt_walk.h"
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define hot_inline	    inline __attribute__((always_inline))
+#define hot_loop	    __attribute__((target_clones("arch=x86-64-v3", "default")))
+
+/* Drops the oldest entries, as the hardware does to make room for @more. Returns the new top. */
+static uint64_t *make_room(struct pt_walk *walk, uint64_t *top, size_t more)
+{
+	size_t kept = PT_RETURN_STACK - more;
+
+	walk->floor = top - kept;
+	if (walk->floor + PT_RETURN_STACK > walk->stack + WALK_STACK_ROOM)
+		walk->floor = memmove(walk->stack + 1, walk->floor, kept * sizeof(*top));
+	return walk->floor + kept;
+}
+
+static hot_inline uint32_t next_key(const struct pt_walk *walk, const struct pt_place *place,
+				    uint32_t origin)
+{
+	uint64_t count = place->tip->position - place->position, word;
+
+	if (count > RUN_BITS)
+		count = RUN_BITS;
+	memcpy(&word, walk->bits + place->position / 8, sizeof(word));
+	return (origin << KEY_ORIGIN_SHIFT | place->tip->is_event << KEY_EVENT_SHIFT) |
+	       (be64toh(word) << place->position % 8 >> 1 | 1ULL << 63) >> (63 - count);
+}
+
+static hot_inline bool matches(const struct run *run, const struct pt_place *place)
+{
+	return run->ip == place->ip && run->key == place->key;
+}
+
+static hot_inline const uint32_t *home_slot(const struct run_index *index,
+					    const struct pt_place *place)
+{
+	return &index->slots[run_home(index, place->ip, place->key)];
+}
+
+/* @place may be a copy of the walk's own, to live in registers. False at a stop. */
+static hot_inline bool take_run(struct pt_walk *walk, struct pt_place *place, struct run *runs,
+				uint32_t number)
+{
+	struct run *run = &runs[number];
+	const struct pt_tip *tip = place->tip;
+	uint64_t *top = place->top;
+
+	if (unlikely(place->log == walk->log_end))
+		return false;
+	*place->log++ = number;
+	run->count += walk->weight;
+	place->position += run->consumed;
+	if (unlikely(top + run->peak > walk->floor + PT_RETURN_STACK))
+		top = make_room(walk, top, run->peak);
+	memcpy(top, run->pushes, sizeof(run->pushes));
+	top += run->pushed;
+
+	if (!unlikely(run->exit > RUN_TAKES_TIP)) {
+		uint64_t returns = run->exit & RUN_RETURNS, takes_tip = run->exit / RUN_TAKES_TIP;
+
+		place->ip = run->next | (top[-1] & -returns) | (tip->ip & -takes_tip);
+		place->top = top - returns;
+		place->tip += takes_tip;
+		if (unlikely(place->top < walk->floor ||
+			     ((tip->position - place->position) & -takes_tip) > tip->slack))
+			return false;
+	} else if (run->exit == RUN_RETURNS_TO_TIP) {
+		place->ip = place->tip++->ip;
+		place->top = top - (top > walk->floor);
+	} else {
+		place->ip = run->next;
+		place->top = top;
+		walk->fits = run->exit == RUN_AT_EVENT;
+		return false;
+	}
+	place->key = next_key(walk, place, run->origin);
+	return true;
+}
+
+static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
+{
+	struct run_index index = *runs_index(runs);
+	struct pt_place place = walk->place;
+	uint32_t number = 0;
+
+	do {
+		struct run *before = &index.runs[number];
+
+		/* When history repeats itself, the CPU runs ahead without waiting for the key. */
+		number = before->successor;
+		if (matches(&index.runs[number], &place))
+			continue;
+		number = *home_slot(&index, &place);
+		if (unlikely(!matches(&index.runs[number], &place))) {
+			number = runs_learn(runs, place.ip, place.key);
+			if (!number)
+				break;
+			index = *runs_index(runs);
+		}
+		before->successor = number;
+	} while (take_run(walk, &place, index.runs, number));
+	walk->place = place;
+}
+
+/* A walk's slot is fetched after its turn, and its run half a round later. */
+static hot_loop size_t walk_in_turns(struct pt_walk *const *walks, size_t count, struct runs *runs)
+{
+	struct run_index index = *runs_index(runs);
+	struct pt_walk *round[2 * WALKS_MAX];
+	struct pt_walk **turn = round, **end = round + count;
+
+	memcpy(round, walks, count * sizeof(struct pt_walk *));
+	memcpy(end, walks, count * sizeof(struct pt_walk *));
+	for (;;) {
+		struct pt_walk *walk = *turn, *later = turn[count / 2];
+		struct pt_place *place = &walk->place;
+		uint32_t number = *walk->slot;
+
+		__builtin_prefetch(&index.runs[*later->slot]);
+		if (unlikely(!matches(&index.runs[number], place))) {
+			number = runs_learn(runs, place->ip, place->key);
+			if (!number)
+				break;
+			index = *runs_index(runs);
+		}
+		if (unlikely(!take_run(walk, place, index.runs, number)))
+			break;
+		walk->slot = home_slot(&index, place);
+		__builtin_prefetch(walk->slot);
+		if (++turn == end)
+			turn = round;
+	}
+	return turn - round;
+}
+
+size_t pt_walk_on(struct pt_walk *const *walks, size_t count, struct runs *runs)
+{
+	if (count > 1)
+		return walk_in_turns(walks, count, runs);
+	walk_alone(walks[0], runs);
+	return 0;
+}
+
+bool pt_walk_begin(struct pt_walk *walk, struct runs *runs, const struct pt_state *state,
+		   const struct code_view *view)
+{
+	uint32_t origin = runs_enter(runs, view, pt_state_bits(state));
+	struct pt_place *place = &walk->place;
+
+	place->top = walk->floor = walk->stack + 1;
+	for (unsigned int i = state->depth; i--;)
+		*place->top++ = state->returns[(state->top - i) % PT_RETURN_STACK];
+	place->ip = state->ip;
+	place->key = next_key(walk, place, origin);
+	walk->slot = home_slot(runs_index(runs), place);
+	walk->fits = false;
+	return origin;
+}
+
+bool pt_walk_end(const struct pt_walk *walk, struct pt_state *state)
+{
+	if (!walk->fits)
+		return false;
+	state->ip = walk->place.ip;
+	state->paged = false;
+	state->depth = walk->place.top - walk->floor;
+	state->top = state->depth - 1;
+	memcpy(state->returns, walk->floor, state->depth * sizeof(*walk->floor));
+	return true;
+}

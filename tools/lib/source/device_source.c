@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* /dev/dstrace as a source of tracers. */
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "source/device.h"
+#include "source/source.h"
+
+struct seizure {
+	const struct source *source;
+	const struct dstrace_ioc_attach *request;
+	char *why;
+	int result;
+};
+
+static int open_device(struct source *source,
+		       struct dstrace_recorder_options *options __attribute__((unused)),
+		       struct dstrace_error *error)
+{
+	source->fd = device_open(error);
+	return source->fd < 0 ? source->fd : 0;
+}
+
+static int describe(const struct source *source, enum dstrace_unit unit,
+		    struct dstrace_ioc_info *info, struct dstrace_error *error)
+{
+	return device_info(source->fd, unit, info, error);
+}
+
+static int next_tracer(const struct source *source, struct dstrace_ioc_next *next,
+		       struct dstrace_error *error)
+{
+	*next = (struct dstrace_ioc_next){ .size = sizeof(*next) };
+	if (ioctl(source->fd, DSTRACE_IOC_NEXT, next))
+		return dstrace_fail(error, -errno, "cannot ask " DEVICE " for new tracers: %s",
+				    strerror(errno));
+	return 0;
+}
+
+static void *map_region(const struct source *source, uint32_t id, enum dstrace_region region,
+			size_t size)
+{
+	int protection = region == DSTRACE_REGION_CONTROL ? PROT_READ | PROT_WRITE : PROT_READ;
+	void *memory = mmap(NULL, size, protection, MAP_SHARED, source->fd,
+			    DSTRACE_MMAP_OFFSET((off_t)id, region));
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void wake_task(const struct source *source, uint32_t id)
+{
+	ioctl(source->fd, DSTRACE_IOC_WAKE, (unsigned long)id);
+}
+
+static void release_tracer(const struct source *source, uint32_t id)
+{
+	ioctl(source->fd, DSTRACE_IOC_RELEASE, (unsigned long)id);
+}
+
+static void end_tracers(const struct source *source)
+{
+	ioctl(source->fd, DSTRACE_IOC_END, (unsigned long)DSTRACE_ALL);
+}
+
+static void close_device(const struct source *source)
+{
+	close(source->fd);
+}
+
+static int attach(const struct source *source, const struct dstrace_ioc_attach *request,
+		  char why[DSTRACE_TEXT_SIZE])
+{
+	struct dstrace_ioc_attach whole = *request;
+
+	strcpy(why, "the module refused the request"); /* NOLINT(*.strcpy): it fits */
+	whole.size = sizeof(whole);
+	whole.refusal = (uintptr_t)why;
+	return ioctl(source->fd, DSTRACE_IOC_ATTACH, &whole) ? -errno : 0;
+}
+
+/*
+ * ptrace only authorises. PTRACE_DETACH needs a stopped tracee, and a stop makes
+ * some of its system calls fail with EINTR; but the exit of this thread detaches
+ * a running one, and passes on any signal that came meanwhile.
+ */
+static void *seize_and_attach(void *argument)
+{
+	struct seizure *seizure = argument;
+
+	seizure->result = ptrace(PTRACE_SEIZE, seizure->request->tid, NULL, NULL)
+				  ? SOURCE_NO_PTRACE
+				  : attach(seizure->source, seizure->request, seizure->why);
+	return NULL;
+}
+
+static int join(const struct source *source, const struct dstrace_ioc_attach *request,
+		char why[DSTRACE_TEXT_SIZE])
+{
+	struct seizure seizure = { source, request, why, 0 };
+	pthread_t thread;
+	int code = pthread_create(&thread, NULL, seize_and_attach, &seizure);
+
+	if (code) {
+		snprintf(why, DSTRACE_TEXT_SIZE, "cannot make a thread: %s", strerror(code));
+		return -code;
+	}
+	pthread_join(thread, NULL);
+	return seizure.result;
+}
+
+static int control(const struct source *source, unsigned long command, struct dstrace_error *error)
+{
+	if (ioctl(source->fd, command, (unsigned long)DSTRACE_ALL))
+		return dstrace_fail(error, -errno, "cannot %s tracing: %s",
+				    command == DSTRACE_IOC_START ? "start" : "stop",
+				    strerror(errno));
+	return 0;
+}
+
+static bool next_code(const struct source *source, struct dstrace_ioc_code *request)
+{
+	return !ioctl(source->fd, DSTRACE_IOC_CODE, request) && request->address;
+}
+
+static int execute(const struct source *source, char *const *argv)
+{
+	/* Or a child that waits for its reader would keep a dead one's tracers alive. */
+	close(source->fd);
+	execvp(argv[0], argv);
+	return -errno;
+}
+
+const struct source_ops device_source = {
+	.open = open_device,
+	.describe = describe,
+	.close = close_device,
+	.attach_child = attach,
+	.execute = execute,
+	.join = join,
+	.next = next_tracer,
+	.map = map_region,
+	.wake = wake_task,
+	.release = release_tracer,
+	.end = end_tracers,
+	.attach = attach,
+	.control = control,
+	.next_code = next_code,
+};

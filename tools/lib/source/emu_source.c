@@ -1,0 +1,391 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Emulators as a source of tracers. docs/emulation.md describes the whole.
+ *
+ * They can only ring a futex, and the recorder's caller wants to poll. So a
+ * thread, the porter, turns the one into the other; it also looks for the dead.
+ */
+#include <fcntl.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "emu/exec.h"
+#include "emu/files.h"
+#include "source/source.h"
+
+/* Of address space; only what is written to takes memory. */
+#define LARGEST_POOL (256ULL << 30)
+
+struct emulation {
+	struct pool *pool;
+	int memory;
+	int event;
+	uint32_t period_us;
+	pthread_t porter;
+	bool has_porter;
+	sem_t porter_ready;
+	struct emu_tracer *command; /* in the child alone */
+};
+
+static const char *const misses[] = {
+	[MISS_NO_ROOM] = "there was no room for more rings; a smaller --buffer makes some",
+	[MISS_FOREIGN] = "its program is unreadable, or is neither x86 ELF nor a #! script",
+	[MISS_NO_QEMU] = "a 32-bit program needs qemu-i386 in PATH, from the package qemu-user",
+	[MISS_NO_ACCESS] =
+		"no emulator could start for its exec, as after a change of user or root",
+};
+
+static uint64_t now_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000ULL + now.tv_nsec / 1000;
+}
+
+static void *run_porter(void *argument)
+{
+	struct emulation *emulation = argument;
+	uint32_t period = emulation->period_us;
+	uint64_t reaped = now_us(), pumped = reaped;
+	struct pool *pool = emulation->pool;
+
+	shared_mutex_lock(&pool->recorder);
+	sem_post(&emulation->porter_ready);
+	while (!shared_load(&pool->closed)) {
+		uint64_t now = now_us();
+
+		if (now - reaped >= PATIENCE_US) {
+			tracers_reap(pool, 0);
+			reaped = now;
+		}
+		if (__atomic_exchange_n(&pool->doorbell, 0, __ATOMIC_SEQ_CST) ||
+		    (period && now - pumped >= period)) {
+			eventfd_write(emulation->event, 1);
+			pumped = now;
+		}
+		shared_wait(&pool->doorbell, 0, MIN(period ?: PATIENCE_US, PATIENCE_US));
+	}
+	pthread_mutex_unlock(&pool->recorder);
+	return NULL;
+}
+
+static int start_porter(struct emulation *emulation, struct dstrace_error *error)
+{
+	pthread_attr_t attributes;
+	sigset_t all;
+	int code;
+
+	sigfillset(&all);
+	sem_init(&emulation->porter_ready, 0, 0);
+	pthread_attr_init(&attributes);
+	code = pthread_attr_setsigmask_np(&attributes, &all)
+		       ?: pthread_create(&emulation->porter, &attributes, run_porter, emulation);
+	pthread_attr_destroy(&attributes);
+	if (code)
+		return dstrace_fail(error, -code, "cannot make a thread: %s", strerror(code));
+	emulation->has_porter = true;
+	TEMP_FAILURE_RETRY(sem_wait(&emulation->porter_ready));
+	return 0;
+}
+
+static int next_tracer(const struct source *source, struct dstrace_ioc_next *next,
+		       struct dstrace_error *error __attribute__((unused)))
+{
+	struct pool *pool = ((struct emulation *)source->state)->pool;
+	eventfd_t calls;
+
+	eventfd_read(source->fd, &calls);
+	*next = (struct dstrace_ioc_next){
+		.size = sizeof(*next),
+		.unit = DSTRACE_UNIT_BTS,
+		.cpu = -1,
+		.data_size = pool->data_size,
+		.log_size = POOL_LOG_SIZE,
+		.missed = shared_load(&pool->missed),
+	};
+	if (next->missed)
+		snprintf(next->missed_reason, sizeof(next->missed_reason), "%s",
+			 misses[pool->miss]);
+
+	for (uint32_t i = 0; i < shared_load(&pool->used) && !next->id; i++) {
+		struct emu_tracer *tracer = pool_tracer(pool, i);
+
+		if (shared_load(&tracer->state) != TRACER_NEW)
+			continue;
+		shared_store(&tracer->state, TRACER_ANNOUNCED);
+		if (shared_load(&pool->closed))
+			shared_store(&tracer->control.ended, 1);
+		next->id = i + 1;
+		next->tid = tracer->tid;
+	}
+	return 0;
+}
+
+static void *map_region(const struct source *source, uint32_t id, enum dstrace_region region,
+			size_t size)
+{
+	const struct emulation *emulation = source->state;
+	int fd = emulation->memory;
+	size_t offset;
+	char *ring;
+
+	if (region == DSTRACE_REGION_CONTROL) {
+		void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+				  pool_control_offset(id - 1));
+
+		return page == MAP_FAILED ? NULL : page;
+	}
+	offset = region == DSTRACE_REGION_DATA ? pool_data_offset(emulation->pool, id - 1)
+					       : pool_log_offset(emulation->pool, id - 1);
+	ring = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, offset);
+	if (ring == MAP_FAILED)
+		return NULL;
+	if (mmap(ring + size / 2, size / 2, PROT_READ, MAP_SHARED | MAP_FIXED, fd, offset) !=
+	    MAP_FAILED)
+		return ring;
+	munmap(ring, size);
+	return NULL;
+}
+
+static void wake_task(const struct source *source, uint32_t id)
+{
+	struct emu_tracer *tracer = pool_tracer(((struct emulation *)source->state)->pool, id - 1);
+
+	shared_store(&tracer->control.waiting, 0);
+	shared_wake(&tracer->control.waiting);
+}
+
+static void release_tracer(const struct source *source, uint32_t id)
+{
+	const struct emulation *emulation = source->state;
+	struct pool *pool = emulation->pool;
+	struct emu_tracer *tracer = pool_tracer(pool, id - 1);
+
+	fallocate(emulation->memory, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		  pool_data_offset(pool, id - 1), pool_rings_size(pool));
+	/* Otherwise its thread may still be running. */
+	if (!shared_load(&pool->closed) && shared_load(&tracer->control.ended))
+		shared_store(&tracer->state, TRACER_FREE);
+}
+
+static void end_tracers(const struct source *source)
+{
+	struct emulation *emulation = source->state;
+	struct pool *pool = emulation->pool;
+
+	if (!emulation->has_porter)
+		return;
+	shared_store(&pool->closed, true);
+	pool_call_recorder(pool);
+	pthread_join(emulation->porter, NULL);
+	emulation->has_porter = false;
+
+	tracers_reap(pool, 0);
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++)
+		shared_store(&pool_tracer(pool, i)->control.ended, 1);
+}
+
+static void close_emulation(const struct source *source)
+{
+	struct emulation *emulation = source->state;
+
+	end_tracers(source);
+	if (emulation->pool)
+		munmap(emulation->pool, pool_size(emulation->pool));
+	if (emulation->memory >= 0)
+		close(emulation->memory);
+	if (emulation->event >= 0)
+		close(emulation->event);
+	free(emulation);
+}
+
+static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *range)
+{
+	struct stat file;
+	char link[32];
+
+	*stop = (struct pool_stop){ .start = range->start, .size = range->size };
+	if (!(range->flags & DSTRACE_RANGE_IN_FILE))
+		return true;
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", range->fd);
+	if (fstat(range->fd, &file) || readlink(link, stop->path, sizeof(stop->path) - 1) < 0)
+		return false;
+	stop->device = file.st_dev;
+	stop->inode = file.st_ino;
+	return true;
+}
+
+static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
+			char why[DSTRACE_TEXT_SIZE])
+{
+	struct emulation *emulation = source->state;
+
+	for (uint32_t i = 0; i < request->range_count; i++) {
+		if (!set_stop(&emulation->pool->stops[i], &request->ranges[i])) {
+			int cause = errno;
+
+			snprintf(why, DSTRACE_TEXT_SIZE, "cannot find the file of a stop: %s",
+				 strerror(cause));
+			return -cause;
+		}
+	}
+	emulation->pool->stop_count = request->range_count;
+	emulation->command = tracer_claim(emulation->pool);
+	if (emulation->command)
+		return 0;
+	snprintf(why, DSTRACE_TEXT_SIZE, "cannot trace the command: %s", misses[MISS_NO_ROOM]);
+	return -ENOMEM;
+}
+
+static int execute(const struct source *source, char *const *argv)
+{
+	const struct emulation *emulation = source->state;
+
+	return exec_command(emulation->pool, emulation->command, argv);
+}
+
+static int join(const struct source *source __attribute__((unused)),
+		const struct dstrace_ioc_attach *request __attribute__((unused)),
+		char why[DSTRACE_TEXT_SIZE])
+{
+	snprintf(why, DSTRACE_TEXT_SIZE,
+		 "emulation cannot join a running process; start the program "
+		 "with 'dstrace record -- COMMAND'");
+	return -EOPNOTSUPP;
+}
+
+static int check_options(const struct dstrace_recorder_options *options,
+			 struct dstrace_error *error)
+{
+	if (options->kind && options->kind != DSTRACE_TRACE_BTS)
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation records branches as BTS does, and cannot do %s; "
+				    "that needs the hardware",
+				    dstrace_trace_kind_name(options->kind));
+	if (options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU))
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation sees only the program that it runs; to trace %s "
+				    "takes the hardware, or the virtual CPU of dstrace-vm",
+				    options->flags & DSTRACE_TRACE_KERNEL ? "the kernel" : "a CPU");
+	if (options->range_count)
+		return dstrace_fail(
+			error, -EOPNOTSUPP,
+			"emulation records every branch, as BTS does; only the hardware "
+			"of Processor Trace can keep to a --range");
+	return 0;
+}
+
+static int describe(const struct source *source __attribute__((unused)), enum dstrace_unit unit,
+		    struct dstrace_ioc_info *info,
+		    struct dstrace_error *error __attribute__((unused)))
+{
+	*info = (struct dstrace_ioc_info){
+		.unit = unit,
+		.state = unit == DSTRACE_UNIT_BTS ? DSTRACE_STATE_READY : DSTRACE_STATE_ABSENT,
+		.record_size = sizeof(struct dstrace_bts_record),
+	};
+	return 0;
+}
+
+/* As many tracers as leave the program most of its address space. */
+static uint32_t choose_capacity(const struct pool *header)
+{
+	struct rlimit space, file;
+	uint64_t room;
+
+	getrlimit(RLIMIT_AS, &space);
+	getrlimit(RLIMIT_FSIZE, &file);
+	room = MIN(LARGEST_POOL, MIN(space.rlim_cur / 8, file.rlim_cur));
+	room -= MIN(room, pool_control_offset(0));
+	return MIN(DSTRACE_MAX_TRACERS, room / (pool_rings_size(header) + POOL_PAGE));
+}
+
+static int make_pool(struct emulation *emulation, const struct dstrace_ioc_attach *request,
+		     struct dstrace_error *error)
+{
+	/* The step that is being filled comes on top of what must be kept. */
+	struct pool header = {
+		.data_size = roundup(request->data_size, POOL_STEP) + POOL_STEP,
+		.overwrite = request->flags & DSTRACE_F_OVERWRITE_DATA,
+	};
+	int result = emu_find_files(&header.files, error), fd = emulation->memory;
+	struct stat file;
+
+	if (result)
+		return result;
+	header.capacity = choose_capacity(&header);
+	if (!header.capacity)
+		return dstrace_fail(error, -ENOMEM,
+				    "a trace buffer of %u KiB does not fit under 'ulimit -v' and "
+				    "'ulimit -f'; raise those, or ask for a smaller one",
+				    request->data_size / 1024);
+	snprintf(header.path, sizeof(header.path), "/proc/%d/fd/%d", getpid(), fd);
+	if (stat(header.path, &file))
+		return dstrace_fail(error, -errno, "emulation needs /proc: cannot reach %s: %s",
+				    header.path, strerror(errno));
+	header.inode = file.st_ino;
+
+	if (!ftruncate(fd, pool_size(&header)) &&
+	    pwrite(fd, &header, sizeof(header), 0) == sizeof(header))
+		emulation->pool = pool_map(fd);
+	if (!emulation->pool)
+		return dstrace_fail(error, -errno, "cannot make the trace buffers: %s",
+				    strerror(errno));
+	shared_mutex_init(&emulation->pool->recorder);
+	return 0;
+}
+
+/* Every tracer will be as @request asks. */
+static int begin(const struct source *source, const struct dstrace_ioc_attach *request,
+		 struct dstrace_error *error)
+{
+	struct emulation *emulation = source->state;
+
+	emulation->period_us = request->period_us;
+	return make_pool(emulation, request, error) ?: start_porter(emulation, error);
+}
+
+static int open_emulation(struct source *source, struct dstrace_recorder_options *options,
+			  struct dstrace_error *error)
+{
+	int result = check_options(options, error);
+	struct emulation *emulation = result ? NULL : calloc(1, sizeof(*emulation));
+
+	if (!emulation)
+		return result ?: dstrace_no_memory(error);
+	options->kind = DSTRACE_TRACE_BTS;
+	emulation->memory = memfd_create("dstrace-emu", MFD_CLOEXEC);
+	emulation->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	*source = (struct source){ .fd = emulation->event, .state = emulation };
+	if (emulation->memory >= 0 && emulation->event >= 0)
+		return 0;
+	result = dstrace_fail(error, -errno, "cannot make a descriptor: %s", strerror(errno));
+	close_emulation(source);
+	return result;
+}
+
+const struct source_ops emu_source = {
+	.open = open_emulation,
+	.describe = describe,
+	.close = close_emulation,
+	.attach_child = attach_child,
+	.execute = execute,
+	.join = join,
+	.next = next_tracer,
+	.map = map_region,
+	.wake = wake_task,
+	.release = release_tracer,
+	.end = end_tracers,
+	.begin = begin,
+};

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Whatever makes tracers and fills their rings, in the layout of <linux/dstrace.h>. */
+#ifndef DSTRACE_SOURCE_SOURCE_H
+#define DSTRACE_SOURCE_SOURCE_H
+
+#include <errno.h>
+#include <linux/dstrace.h>
+
+#include <dstrace/recorder.h>
+
+/* A handle, which may be copied. */
+struct source {
+	const struct source_ops *ops; /* NULL until it is open */
+	int fd;			      /* readable when there is something to pump */
+	void *state;		      /* the kind's own */
+};
+
+/* What join() returns when it may not ptrace the thread. */
+#define SOURCE_NO_PTRACE (-ECHILD)
+
+struct source_ops {
+	/* Refuses what it can never do. It may settle @options->kind. */
+	int (*open)(struct source *source, struct dstrace_recorder_options *options,
+		    struct dstrace_error *error);
+	int (*describe)(const struct source *source, enum dstrace_unit unit,
+			struct dstrace_ioc_info *info, struct dstrace_error *error);
+	void (*close)(const struct source *source);
+
+	/* In the child of a fork. Here and below, a failure leaves its reason in @why. */
+	int (*attach_child)(const struct source *source, const struct dstrace_ioc_attach *request,
+			    char why[DSTRACE_TEXT_SIZE]);
+	/* Then this, like execvp(). It returns only a negative errno. */
+	int (*execute)(const struct source *source, char *const *argv);
+	/* A running thread of another process. -EEXIST if it is traced already. */
+	int (*join)(const struct source *source, const struct dstrace_ioc_attach *request,
+		    char why[DSTRACE_TEXT_SIZE]);
+
+	/* Announces a new tracer, or sets its id to 0. Never waits. */
+	int (*next)(const struct source *source, struct dstrace_ioc_next *next,
+		    struct dstrace_error *error);
+	/* For munmap() to undo. @size is twice a ring's. NULL with errno set on failure. */
+	void *(*map)(const struct source *source, uint32_t id, enum dstrace_region region,
+		     size_t size);
+	/* The tails have moved, and the tracer's task waits for that. */
+	void (*wake)(const struct source *source, uint32_t id);
+	void (*release)(const struct source *source, uint32_t id);
+	/* Ends every tracer; their rings stay. */
+	void (*end)(const struct source *source);
+
+	/* The rest are NULL in a source that lacks them. */
+
+	/* Gets ready for tracers such as @request asks for. */
+	int (*begin)(const struct source *source, const struct dstrace_ioc_attach *request,
+		     struct dstrace_error *error);
+	/* The caller, its tracee or a CPU. */
+	int (*attach)(const struct source *source, const struct dstrace_ioc_attach *request,
+		      char why[DSTRACE_TEXT_SIZE]);
+	/* With @attach: DSTRACE_IOC_START, _STOP or _FLUSH, for every tracer. */
+	int (*control)(const struct source *source, unsigned long command,
+		       struct dstrace_error *error);
+	/* A saved page that is in no log. False if there is none. */
+	bool (*next_code)(const struct source *source, struct dstrace_ioc_code *request);
+};
+
+extern const struct source_ops device_source, perf_source, emu_source;
+
+static inline int source_open(struct source *source, const struct source_ops *ops,
+			      struct dstrace_recorder_options *options, struct dstrace_error *error)
+{
+	int result = ops->open(source, options, error);
+
+	source->ops = result ? NULL : ops;
+	return result;
+}
+
+/* Does nothing to one that is not open. */
+static inline void source_close(struct source *source)
+{
+	if (source->ops)
+		source->ops->close(source);
+	source->ops = NULL;
+}
+
+#endif
