@@ -23,7 +23,7 @@
 #include "thread.h"
 
 int qemu_plugin_version = QEMU_PLUGIN_API;
-struct process process;
+struct guest_process process;
 
 /* QEMU makes and unmakes them under a lock of its own. */
 static ARRAY(struct qemu_cpu *) cpus;
@@ -77,7 +77,7 @@ static void on_process_exit(uint64_t id UNUSED, void *data UNUSED)
 
 static void on_block(uint64_t id UNUSED, struct qemu_block *block)
 {
-	code_instrument(block);
+	instrument_block(block);
 }
 
 /* QEMU has laid the variables out backwards, and some are in disguise. */

@@ -7,13 +7,13 @@
 
 #define EXIT_OWN_FAILURE 125
 
-struct process {
+struct guest_process {
 	struct pool *pool;
 	struct emu_tracer *first_tracer;
 	bool started;
 };
 
-extern struct process process;
+extern struct guest_process process;
 
 /* When the program is loaded, and about to run its first instruction. */
 void process_start(void);

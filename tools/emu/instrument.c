@@ -296,7 +296,7 @@ static void call_first(const struct tcg_helper *helper, uint64_t entry, struct t
 	move_emitted(marker, find_first(entry, marker)->link.next);
 }
 
-void code_instrument(const struct qemu_block *block)
+void instrument_block(const struct qemu_block *block)
 {
 	static const struct tcg_helper starter = { .function = start, .name = "start" };
 	static const struct tcg_helper stopper = { .function = stop, .name = "stop" };

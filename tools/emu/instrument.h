@@ -6,6 +6,6 @@
 #include "qemu.h"
 
 /* For the moment when @block has been translated, and is still a list of operations. */
-void code_instrument(const struct qemu_block *block);
+void instrument_block(const struct qemu_block *block);
 
 #endif

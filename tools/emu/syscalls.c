@@ -70,7 +70,7 @@ static void execute(const char *path, uint64_t argv, uint64_t envp)
 		tracer_begin_exec(tracer);
 		sigprocmask(SIG_BLOCK, NULL, &blocked);
 		if (emulable && call.emulator_failed) {
-			tracer->fate = FATE_NATIVE;
+			tracer->outcome = OUTCOME_NATIVE;
 		} else if (emulable && !block_signals()) {
 			exec_emulator(process.pool, tracer, &exec, &blocked);
 			call.emulator_failed = true;

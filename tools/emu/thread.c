@@ -12,8 +12,8 @@ struct thread {
 	struct emu_tracer stand_in;
 	struct emu_tracer *tracer;
 
-	struct emu_tracer *parent; /* or NULL */
-	uint32_t parent_births;	   /* before ours */
+	struct emu_tracer *parent;  /* or NULL */
+	uint32_t parent_fork_count; /* before ours */
 	uint64_t first_address;
 	struct thread *unborn; /* during a clone */
 };
@@ -69,13 +69,13 @@ static void record_return(struct thread *thread, uint64_t address)
 }
 
 /* A child's branches make sense only after the fork in its parent's log. */
-static void be_born(struct thread *thread)
+static void wait_for_fork_record(struct thread *thread)
 {
 	struct emu_tracer *parent = thread->parent;
 
-	while (parent && shared_load(&parent->births) == thread->parent_births &&
+	while (parent && shared_load(&parent->fork_count) == thread->parent_fork_count &&
 	       pool_is_read(process.pool))
-		shared_wait(&parent->births, thread->parent_births, PATIENCE_US);
+		shared_wait(&parent->fork_count, thread->parent_fork_count, LIVENESS_PERIOD_US);
 	use_tracer(thread, parent ? tracer_claim(process.pool) : NULL);
 }
 
@@ -83,7 +83,7 @@ static void be_born(struct thread *thread)
 static struct thread *current(void)
 {
 	if (!self) {
-		be_born(*guest_spare());
+		wait_for_fork_record(*guest_spare());
 		record_return(self, self->first_address);
 	}
 	return self;
@@ -143,7 +143,7 @@ void thread_before_clone(void)
 	struct thread *child = new_thread();
 
 	child->parent = thread_tracer();
-	child->parent_births = child->parent ? shared_load(&child->parent->births) : 0;
+	child->parent_fork_count = child->parent ? shared_load(&child->parent->fork_count) : 0;
 	child->first_address = guest_read(GUEST_IP);
 	self->unborn = child;
 	/* Its limit is 0, so the child's first branch calls out. */
@@ -160,7 +160,7 @@ void thread_after_clone(int64_t result, bool same_process)
 
 	if (!result) {
 		free(parent);
-		be_born(child);
+		wait_for_fork_record(child);
 		return;
 	}
 	use_tracer(parent, parent->tracer);
@@ -168,7 +168,7 @@ void thread_after_clone(int64_t result, bool same_process)
 		free(child);
 	if (result > 0 && parent->tracer) {
 		thread_log(DSTRACE_LOG_FORK, &fork.header, sizeof(fork));
-		__atomic_fetch_add(&parent->tracer->births, 1, __ATOMIC_SEQ_CST);
-		shared_wake(&parent->tracer->births);
+		__atomic_fetch_add(&parent->tracer->fork_count, 1, __ATOMIC_SEQ_CST);
+		shared_wake(&parent->tracer->fork_count);
 	}
 }

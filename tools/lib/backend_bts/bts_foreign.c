@@ -5,26 +5,26 @@
 #include "perf_read/reader.h"
 
 /* The trace data of one thread. */
-struct stream {
+struct bts_stream {
 	pid_t tid;
 	uint64_t read_to;
 	struct losses losses;
 };
 
-struct scan {
+struct bts_scan {
 	struct dstrace_trace *trace;
 	struct table streams; /* by tid */
 	uint64_t position;
 };
 
 /* The functions that return bool fail only for lack of memory. */
-static bool add_step(struct scan *scan, struct step step)
+static bool add_step(struct bts_scan *scan, struct step step)
 {
 	step.position = scan->position;
 	return listed_add_step(scan->trace, step);
 }
 
-static bool add_gap(struct scan *scan, pid_t tid, enum dstrace_loss reason)
+static bool add_gap(struct bts_scan *scan, pid_t tid, enum dstrace_loss reason)
 {
 	struct step gap = { .type = DSTRACE_ITEM_GAP, .tid = tid, .cpu = -1, .reason = reason };
 
@@ -32,7 +32,7 @@ static bool add_gap(struct scan *scan, pid_t tid, enum dstrace_loss reason)
 }
 
 /* Those up to @end in the stream. */
-static bool place_losses(struct scan *scan, struct stream *stream, uint64_t end)
+static bool place_losses(struct bts_scan *scan, struct bts_stream *stream, uint64_t end)
 {
 	struct loss loss;
 
@@ -43,9 +43,9 @@ static bool place_losses(struct scan *scan, struct stream *stream, uint64_t end)
 	return true;
 }
 
-static struct stream *find_stream(struct scan *scan, pid_t tid)
+static struct bts_stream *find_stream(struct bts_scan *scan, pid_t tid)
 {
-	struct stream *stream = table_get(&scan->streams, tid);
+	struct bts_stream *stream = table_get(&scan->streams, tid);
 
 	if (stream)
 		return stream;
@@ -56,10 +56,10 @@ static struct stream *find_stream(struct scan *scan, pid_t tid)
 	return stream;
 }
 
-static bool add_chunk(struct scan *scan, const struct record *record,
+static bool add_chunk(struct bts_scan *scan, const struct record *record,
 		      const struct auxtrace_record *chunk)
 {
-	struct stream *stream = find_stream(scan, chunk->tid);
+	struct bts_stream *stream = find_stream(scan, chunk->tid);
 	struct step part = { .type = DSTRACE_ITEM_BRANCHES, .tid = chunk->tid, .cpu = chunk->cpu };
 	uint64_t done = 0;
 	struct loss loss;
@@ -93,10 +93,10 @@ static bool add_chunk(struct scan *scan, const struct record *record,
 }
 
 /* The sample id that follows begins with the thread, if it has one. */
-static bool add_loss(struct scan *scan, struct record *record, struct loss loss)
+static bool add_loss(struct bts_scan *scan, struct record *record, struct loss loss)
 {
 	int32_t pid_and_tid[2] = { -1, -1 };
-	struct stream *stream;
+	struct bts_stream *stream;
 
 	if (scan->trace->sample_id_fields & PERF_SAMPLE_TID)
 		record_take(record, pid_and_tid, sizeof(pid_and_tid));
@@ -105,7 +105,7 @@ static bool add_loss(struct scan *scan, struct record *record, struct loss loss)
 	       place_losses(scan, stream, stream->read_to);
 }
 
-static int scan_record(struct scan *scan, struct record *record, struct dstrace_error *error)
+static int scan_record(struct bts_scan *scan, struct record *record, struct dstrace_error *error)
 {
 	struct auxtrace_record chunk;
 	struct aux_record aux;
@@ -136,12 +136,12 @@ static int scan_record(struct scan *scan, struct record *record, struct dstrace_
 }
 
 /* Places the losses whose data never came, and frees the streams. */
-static bool finish(struct scan *scan)
+static bool finish(struct bts_scan *scan)
 {
 	bool added = true;
 
 	for (size_t i = 0; i < scan->streams.room; i++) {
-		struct stream *stream = scan->streams.slots[i].value;
+		struct bts_stream *stream = scan->streams.slots[i].value;
 
 		if (!stream)
 			continue;
@@ -152,9 +152,9 @@ static bool finish(struct scan *scan)
 	return added;
 }
 
-int foreign_bts_load(struct dstrace_trace *trace, struct dstrace_error *error)
+int bts_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
-	struct scan scan = { .trace = trace, .position = trace->header.data.offset };
+	struct bts_scan scan = { .trace = trace, .position = trace->header.data.offset };
 	struct record record;
 	int err = 0;
 

@@ -128,7 +128,7 @@ static bool add_untold_loss(struct dstrace_trace *trace, const struct timeline *
 	return overruns->total <= overruns->told || listed_add_step(trace, gap);
 }
 
-int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *error)
+int pebs_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct timeline timeline = { .timed = true };
 	struct overruns overruns = { 0 };

@@ -6,10 +6,11 @@
 #include "decode/pebs.h"
 #include "model/machine.h"
 
-void save_samples(struct sink *sink, const struct frame *frame, const struct dstrace_origin *at,
-		  uint64_t since, const char *records, size_t count)
+void save_samples(struct sink *sink, const struct metadata *metadata,
+		  const struct dstrace_origin *at, uint64_t since, const char *records,
+		  size_t count)
 {
-	const struct dstrace_pebs_setup *setup = &frame->pebs;
+	const struct dstrace_pebs_setup *setup = &metadata->pebs;
 
 	for (; count--; records += pebs_record_size(setup)) {
 		struct perf_event_header header = { PERF_RECORD_SAMPLE, 0, SAMPLE_RECORD_SIZE };
@@ -35,7 +36,7 @@ void save_samples(struct sink *sink, const struct frame *frame, const struct dst
 			.abi = PERF_SAMPLE_REGS_ABI_64,
 		};
 		if (setup->format != PEBS_FORMAT_DECODED)
-			sample.time = tsc_to_ns(&frame->clock, sample.time);
+			sample.time = tsc_to_ns(&metadata->clock, sample.time);
 		/* The clocks drift apart, and perf must not sort a sample past a mapping. */
 		if (pebs_has_time(setup))
 			body.time = MIN(MAX(sample.time, since + 1), at->time);

@@ -6,7 +6,8 @@
 #include "perf_write/metadata.h"
 
 /* Puts a record of SAMPLE_RECORD_SIZE for each of @count, which were all made after @since. */
-void save_samples(struct sink *sink, const struct frame *frame, const struct dstrace_origin *at,
-		  uint64_t since, const char *records, size_t count);
+void save_samples(struct sink *sink, const struct metadata *metadata,
+		  const struct dstrace_origin *at, uint64_t since, const char *records,
+		  size_t count);
 
 #endif

@@ -41,35 +41,35 @@ static void make_preamble(struct pt_chunk *chunk, bool first, uint64_t tsc)
 	chunk->preamble_size = to - chunk->preamble;
 }
 
-bool pt_chunk_make(struct pt_chunk *chunk, struct pt_joint *joint, const uint8_t *run, size_t size,
+bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, const uint8_t *run, size_t size,
 		   const struct tsc_clock *clock, uint64_t mapped)
 {
 	size_t start;
 
 	*chunk = (struct pt_chunk){ 0 };
-	if (joint->held) {
-		chunk->memory = malloc(joint->held + size);
+	if (carry->held) {
+		chunk->memory = malloc(carry->held + size);
 		if (!chunk->memory)
 			return false;
-		memcpy(mempcpy(chunk->memory, joint->bytes, joint->held), run, size);
+		memcpy(mempcpy(chunk->memory, carry->bytes, carry->held), run, size);
 		run = chunk->memory;
-		size += joint->held;
+		size += carry->held;
 	}
-	start = joint->begun ? 0 : psb_first(run, size);
+	start = carry->begun ? 0 : psb_first(run, size);
 	chunk->bytes = run + start;
 	chunk->size = size - start;
 	if (!chunk->size)
-		joint->held = size < PSB_SIZE ? size : PSB_SIZE - 1;
+		carry->held = size < PSB_SIZE ? size : PSB_SIZE - 1;
 	else if (keep_whole_packets(chunk))
-		joint->held = size - start - chunk->size;
+		carry->held = size - start - chunk->size;
 	else
 		return false;
-	memcpy(joint->bytes, run + size - joint->held, joint->held);
+	memcpy(carry->bytes, run + size - carry->held, carry->held);
 	if (!chunk->size)
 		return true;
-	if (!joint->begun || joint->stamped != mapped)
-		make_preamble(chunk, !joint->begun, tsc_from_ns(clock, mapped + ROUNDING_NS));
-	joint->begun = true;
-	joint->stamped = mapped;
+	if (!carry->begun || carry->stamped != mapped)
+		make_preamble(chunk, !carry->begun, tsc_from_ns(clock, mapped + ROUNDING_NS));
+	carry->begun = true;
+	carry->stamped = mapped;
 	return true;
 }

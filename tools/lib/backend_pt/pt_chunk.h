@@ -10,7 +10,7 @@
 #include "pt/pt_packets.h"
 
 /* It starts as all zeros, and again after a gap. */
-struct pt_joint {
+struct pt_carry {
 	bool begun;	  /* a chunk has been made */
 	uint64_t stamped; /* the time in the last preamble */
 	size_t held;	  /* bytes that wait for the rest of their packet */
@@ -26,7 +26,7 @@ struct pt_chunk {
 };
 
 /* @mapped is when mappings last changed. False if there is no memory. */
-bool pt_chunk_make(struct pt_chunk *chunk, struct pt_joint *joint, const uint8_t *run, size_t size,
+bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, const uint8_t *run, size_t size,
 		   const struct tsc_clock *clock, uint64_t mapped);
 
 #endif

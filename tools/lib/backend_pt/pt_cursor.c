@@ -13,7 +13,7 @@
 #define SLICE_BYTES	   (64 << 10)
 #define FIRST_WINDOW_BYTES (4 << 10)
 
-struct lane {
+struct stream_decoding {
 	struct pt_stream stream;
 	struct pt_state state;
 	struct step step; /* its latest */
@@ -25,12 +25,12 @@ struct pt_cursor {
 	struct pt_decoder *decoder; /* from the first item to the last */
 	struct pt_decoder_options decoding;
 	struct pt_work work;
-	struct table lanes;  /* by stream */
-	struct lane *lane;   /* of the current step */
-	bool lane_ends;	     /* with the current piece */
-	struct step waiting; /* for that end; its place is 0 if there is none */
+	struct table streams;		 /* by stream */
+	struct stream_decoding *current; /* of the current step */
+	bool stream_ends;		 /* with the current piece */
+	struct step waiting;		 /* for that end; its place is 0 if there is none */
 	bool steps_ended;
-	size_t lanes_ended; /* slots */
+	size_t streams_ended; /* slots */
 
 	uint64_t unwanted; /* branches still to pass over */
 	uint64_t unbroken; /* branches since the decoder last had to look for a PSB */
@@ -44,17 +44,17 @@ static bool is_wanted(const struct dstrace_cursor *cursor)
 
 static void make_work(struct dstrace_cursor *cursor, const struct pt_piece *piece)
 {
-	struct lane *lane = cursor->pt->lane;
+	struct stream_decoding *current = cursor->pt->current;
 
 	cursor->pt->work = (struct pt_work){
-		.state = &lane->state,
-		.begins_stream = !lane->begun,
-		.changes_thread = lane->tid != lane->step.tid,
+		.state = &current->state,
+		.begins_stream = !current->begun,
+		.changes_thread = current->tid != current->step.tid,
 		.piece = *piece,
 		.view = { cursor->item.space, cursor->step.pid, cursor->step.position },
 	};
-	lane->begun = true;
-	lane->tid = lane->step.tid;
+	current->begun = true;
+	current->tid = current->step.tid;
 }
 
 void pt_work_prepare(const struct pt_work *work)
@@ -84,7 +84,7 @@ int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_st
 
 static int feed_slice(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
-	struct pt_stream *stream = &cursor->pt->lane->stream;
+	struct pt_stream *stream = &cursor->pt->current->stream;
 	uint64_t dropped = stream->dropped;
 	struct pt_piece piece;
 	int err = step_take_piece(cursor->trace, &cursor->step, stream, &piece, error);
@@ -97,36 +97,37 @@ static int feed_slice(struct dstrace_cursor *cursor, struct dstrace_error *error
 	return 0;
 }
 
-/* Decodes what @lane has kept back, as a part of its latest step. */
-static int end_lane(struct dstrace_cursor *cursor, struct lane *lane, struct dstrace_error *error)
+/* Decodes what @current has kept back, as a part of its latest step. */
+static int finish_stream(struct dstrace_cursor *cursor, struct stream_decoding *current,
+			 struct dstrace_error *error)
 {
-	struct pt_piece rest = pt_stream_rest(&lane->stream);
-	int err = cursor_begin_step(cursor, &lane->step, error);
+	struct pt_piece rest = pt_stream_rest(&current->stream);
+	int err = cursor_begin_step(cursor, &current->step, error);
 
 	cursor->step.data_size = 0;
-	cursor->pt->lane = lane;
-	cursor->pt->lane_ends = true;
+	cursor->pt->current = current;
+	cursor->pt->stream_ends = true;
 	if (!err)
 		make_work(cursor, &rest);
 	return err;
 }
 
-static void free_lane(struct lane *lane)
+static void free_stream(struct stream_decoding *current)
 {
-	if (lane)
-		pt_stream_clear(&lane->stream);
-	free(lane);
+	if (current)
+		pt_stream_clear(&current->stream);
+	free(current);
 }
 
 static void leave_piece(struct pt_cursor *pt)
 {
-	if (pt->lane_ends) {
-		pt_stream_clear(&pt->lane->stream);
-		pt->lane->step = (struct step){ 0 };
-		pt->lane->begun = false;
-		pt->lane_ends = false;
-	} else if (pt->lane) {
-		pt_stream_trim(&pt->lane->stream);
+	if (pt->stream_ends) {
+		pt_stream_clear(&pt->current->stream);
+		pt->current->step = (struct step){ 0 };
+		pt->current->begun = false;
+		pt->stream_ends = false;
+	} else if (pt->current) {
+		pt_stream_trim(&pt->current->stream);
 	}
 }
 
@@ -142,26 +143,26 @@ static int take_step(struct dstrace_cursor *cursor, const struct step *step,
 		     struct dstrace_error *error)
 {
 	struct pt_cursor *pt = cursor->pt;
-	struct lane *lane = table_get(&pt->lanes, step->stream);
+	struct stream_decoding *current = table_get(&pt->streams, step->stream);
 	int err;
 
-	if (lane && lane->step.place && step_breaks_stream(cursor->trace, step)) {
+	if (current && current->step.place && step_breaks_stream(cursor->trace, step)) {
 		pt->waiting = *step;
-		return end_lane(cursor, lane, error);
+		return finish_stream(cursor, current, error);
 	}
 	err = cursor_begin_step(cursor, step, error);
 	if (err || step->type != DSTRACE_ITEM_BRANCHES)
 		return err ? err : 1;
-	if (!lane) {
-		lane = calloc(1, sizeof(*lane));
-		if (!lane || !table_put(&pt->lanes, step->stream, lane)) {
-			free(lane);
+	if (!current) {
+		current = calloc(1, sizeof(*current));
+		if (!current || !table_put(&pt->streams, step->stream, current)) {
+			free(current);
 			cursor->step.data_size = 0;
 			return dstrace_no_memory(error);
 		}
 	}
-	lane->step = *step;
-	pt->lane = lane;
+	current->step = *step;
+	pt->current = current;
 	return 0;
 }
 
@@ -184,11 +185,11 @@ static int refill(struct dstrace_cursor *cursor, struct dstrace_error *error)
 	}
 	if (!pt->steps_ended)
 		return take_step(cursor, &step, error);
-	while (pt->lanes_ended < pt->lanes.room) {
-		struct lane *lane = pt->lanes.slots[pt->lanes_ended++].value;
+	while (pt->streams_ended < pt->streams.room) {
+		struct stream_decoding *current = pt->streams.slots[pt->streams_ended++].value;
 
-		if (lane && lane->step.place)
-			return end_lane(cursor, lane, error);
+		if (current && current->step.place)
+			return finish_stream(cursor, current, error);
 	}
 	return -ENODATA;
 }
@@ -329,9 +330,9 @@ void pt_cursor_close(struct pt_cursor *pt)
 {
 	if (!pt)
 		return;
-	for (size_t i = 0; i < pt->lanes.room; i++)
-		free_lane(pt->lanes.slots[i].value);
-	free(pt->lanes.slots);
+	for (size_t i = 0; i < pt->streams.room; i++)
+		free_stream(pt->streams.slots[i].value);
+	free(pt->streams.slots);
 	pt_decoder_close(pt->decoder);
 	free(pt);
 }

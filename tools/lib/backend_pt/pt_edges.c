@@ -21,7 +21,7 @@
 /* Each thread has a cache of its own, so this bounds the memory. */
 #define DEFAULT_THREADS_MAX 4
 
-struct job {
+struct edge_job {
 	struct dstrace_item item; /* a gap, or whose piece it is */
 	struct pt_work work;	  /* with a copy of the bytes */
 	bool ready;
@@ -30,14 +30,14 @@ struct job {
 };
 
 struct counter {
-	struct pool *pool;
+	struct job_pool *pool;
 	pthread_t thread;
 	struct pt_decoder *decoder;
 	struct tally tally;
 	int result;
 };
 
-struct pool {
+struct job_pool {
 	struct dstrace_cursor *cursor;
 	const struct dstrace_edges_options *options;
 	size_t threads; /* wanted, with the caller's */
@@ -53,10 +53,10 @@ struct pool {
 	size_t claimed;
 	size_t settled;
 	bool ending;
-	struct job jobs[RING_JOBS];
+	struct edge_job jobs[RING_JOBS];
 };
 
-static bool is_wanted(const struct pool *pool, const struct job *job)
+static bool is_wanted(const struct job_pool *pool, const struct edge_job *job)
 {
 	return !pool->options->thread || pool->options->thread == job->item.thread;
 }
@@ -64,8 +64,8 @@ static bool is_wanted(const struct pool *pool, const struct job *job)
 /* With the lock, which it drops meanwhile. */
 static void count_job(struct counter *counter)
 {
-	struct pool *pool = counter->pool;
-	struct job *job = &pool->jobs[pool->claimed++ % RING_JOBS];
+	struct job_pool *pool = counter->pool;
+	struct edge_job *job = &pool->jobs[pool->claimed++ % RING_JOBS];
 
 	pthread_mutex_unlock(&pool->lock);
 	if (job->work.state && is_wanted(pool, job))
@@ -79,7 +79,7 @@ static void count_job(struct counter *counter)
 static void *run_counter(void *argument)
 {
 	struct counter *counter = argument;
-	struct pool *pool = counter->pool;
+	struct job_pool *pool = counter->pool;
 
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->ending) {
@@ -93,7 +93,7 @@ static void *run_counter(void *argument)
 	return NULL;
 }
 
-static bool open_counter(struct pool *pool, struct counter *counter)
+static bool open_counter(struct job_pool *pool, struct counter *counter)
 {
 	struct pt_decoder_options options = pt_cursor_decoding(pool->cursor);
 
@@ -104,7 +104,7 @@ static bool open_counter(struct pool *pool, struct counter *counter)
 }
 
 /* Those that cannot be had are done without. They leave signals to the caller's threads. */
-static void start_threads(struct pool *pool)
+static void start_threads(struct job_pool *pool)
 {
 	sigset_t all, before;
 
@@ -124,13 +124,13 @@ static void start_threads(struct pool *pool)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void tell_gap(const struct pool *pool, const struct job *job)
+static void tell_gap(const struct job_pool *pool, const struct edge_job *job)
 {
 	if (pool->options->gap && is_wanted(pool, job))
 		pool->options->gap(pool->options->context, &job->item);
 }
 
-static int decode(struct pool *pool, struct job *job, size_t start, size_t end)
+static int decode(struct job_pool *pool, struct edge_job *job, size_t start, size_t end)
 {
 	struct counter *counter = &pool->counters[0];
 	struct pt_piece part = job->work.piece;
@@ -155,7 +155,7 @@ static int decode(struct pool *pool, struct job *job, size_t start, size_t end)
 	return result;
 }
 
-static int settle(struct pool *pool, struct job *job)
+static int settle(struct job_pool *pool, struct edge_job *job)
 {
 	int err = job->result;
 	size_t done = 0;
@@ -177,9 +177,9 @@ static int settle(struct pool *pool, struct job *job)
 	return err ? err : decode(pool, job, done, job->work.piece.size);
 }
 
-static int settle_oldest(struct pool *pool)
+static int settle_oldest(struct job_pool *pool)
 {
-	struct job *job = &pool->jobs[pool->settled % RING_JOBS];
+	struct edge_job *job = &pool->jobs[pool->settled % RING_JOBS];
 	int err;
 
 	pthread_mutex_lock(&pool->lock);
@@ -198,9 +198,9 @@ static int settle_oldest(struct pool *pool)
 }
 
 /* Returns 1, 0 at the end of the trace, or a negative errno. */
-static int add_job(struct pool *pool, struct dstrace_error *error)
+static int add_job(struct job_pool *pool, struct dstrace_error *error)
 {
-	struct job *job = &pool->jobs[pool->added % RING_JOBS];
+	struct edge_job *job = &pool->jobs[pool->added % RING_JOBS];
 	struct pt_piece *piece = &job->work.piece;
 	int found = pt_cursor_next_work(pool->cursor, &job->work, error);
 	void *copy;
@@ -226,7 +226,7 @@ static int add_job(struct pool *pool, struct dstrace_error *error)
 	return 1;
 }
 
-static int count_all(struct pool *pool, struct dstrace_error *error)
+static int count_all(struct job_pool *pool, struct dstrace_error *error)
 {
 	size_t room = pool->threads > 1 ? RING_JOBS : 1;
 	int found = 1;
@@ -246,7 +246,7 @@ static int count_all(struct pool *pool, struct dstrace_error *error)
 }
 
 /* Leaves all the counts in the first tally. Returns 0 or -ENOMEM. */
-static int end_threads(struct pool *pool)
+static int end_threads(struct job_pool *pool)
 {
 	struct counter *first = &pool->counters[0];
 	int err;
@@ -285,7 +285,7 @@ static size_t count_threads(const struct dstrace_decoding *decoding)
 int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,
 		   struct tally *tally, struct dstrace_error *error)
 {
-	struct pool *pool = calloc(1, sizeof(*pool));
+	struct job_pool *pool = calloc(1, sizeof(*pool));
 	int err;
 
 	if (!pool)

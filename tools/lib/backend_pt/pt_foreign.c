@@ -20,7 +20,7 @@ struct queue {
 	struct step step;	      /* the one being made */
 };
 
-struct scan {
+struct pt_scan {
 	struct dstrace_trace *trace;
 	struct timeline timeline;
 	struct table queues;
@@ -29,7 +29,7 @@ struct scan {
 	bool no_memory;
 };
 
-static struct queue *find_queue(struct scan *scan, pid_t tid, int cpu)
+static struct queue *find_queue(struct pt_scan *scan, pid_t tid, int cpu)
 {
 	int32_t id = scan->trace->shared_streams ? cpu : tid;
 	struct queue *queue = table_get(&scan->queues, id);
@@ -52,14 +52,14 @@ static struct queue *find_queue(struct scan *scan, pid_t tid, int cpu)
 	return queue;
 }
 
-static void add_step(struct scan *scan, struct step step)
+static void add_step(struct pt_scan *scan, struct step step)
 {
 	step.place = scan->steps.count;
 	scan->no_memory |= !array_add(&scan->steps, step);
 }
 
 /* Ends the queue's step at @offset in the file, where its next one begins. */
-static void cut(struct scan *scan, struct queue *queue, uint64_t offset)
+static void cut(struct pt_scan *scan, struct queue *queue, uint64_t offset)
 {
 	queue->step.data_size = offset - queue->step.data_offset;
 	if (queue->step.data_size)
@@ -69,7 +69,7 @@ static void cut(struct scan *scan, struct queue *queue, uint64_t offset)
 	queue->step.time = queue->now;
 }
 
-static void add_gap(struct scan *scan, struct queue *queue, enum dstrace_loss reason)
+static void add_gap(struct pt_scan *scan, struct queue *queue, enum dstrace_loss reason)
 {
 	struct step gap = queue->step;
 
@@ -80,7 +80,7 @@ static void add_gap(struct scan *scan, struct queue *queue, enum dstrace_loss re
 }
 
 /* The packet at @offset tells of execution: sees whose that is. */
-static void attribute(struct scan *scan, struct queue *queue, uint64_t offset, bool starting)
+static void attribute(struct pt_scan *scan, struct queue *queue, uint64_t offset, bool starting)
 {
 	uint64_t time = pt_time(&scan->trace->hardware, queue->context.tsc), position;
 	bool first = queue->step.position == UINT64_MAX;
@@ -104,7 +104,7 @@ static void attribute(struct scan *scan, struct queue *queue, uint64_t offset, b
 }
 
 /* Returns how many bytes it is done with, which is all of them if they are the @last. */
-static size_t scan_packets(struct scan *scan, struct queue *queue, const uint8_t *bytes,
+static size_t scan_packets(struct pt_scan *scan, struct queue *queue, const uint8_t *bytes,
 			   size_t size, uint64_t offset, bool last)
 {
 	struct packets packets;
@@ -135,7 +135,7 @@ static size_t scan_packets(struct scan *scan, struct queue *queue, const uint8_t
 }
 
 /* Makes steps of the file's bytes from @offset up to @end. */
-static int add_data(struct scan *scan, struct queue *queue, uint64_t offset, uint64_t end,
+static int add_data(struct pt_scan *scan, struct queue *queue, uint64_t offset, uint64_t end,
 		    struct dstrace_error *error)
 {
 	queue->step.data_offset = offset;
@@ -153,7 +153,7 @@ static int add_data(struct scan *scan, struct queue *queue, uint64_t offset, uin
 	return 0;
 }
 
-static int add_chunk(struct scan *scan, uint64_t offset, struct dstrace_error *error)
+static int add_chunk(struct pt_scan *scan, uint64_t offset, struct dstrace_error *error)
 {
 	struct auxtrace_record chunk;
 	struct record record;
@@ -185,14 +185,14 @@ static int add_chunk(struct scan *scan, uint64_t offset, struct dstrace_error *e
 	return add_data(scan, queue, record.data_offset + done, record.next, error);
 }
 
-static void add_loss(struct scan *scan, const struct moment *moment, struct loss loss)
+static void add_loss(struct pt_scan *scan, const struct moment *moment, struct loss loss)
 {
 	struct queue *queue = find_queue(scan, moment->tid, moment->cpu);
 
 	scan->no_memory |= !queue || !array_add(&queue->losses.list, loss);
 }
 
-static void add_log_gap(struct scan *scan, const struct moment *moment)
+static void add_log_gap(struct pt_scan *scan, const struct moment *moment)
 {
 	add_step(scan, (struct step){ .type = DSTRACE_ITEM_GAP,
 				      .reason = DSTRACE_LOSS_LOG_FULL,
@@ -203,7 +203,7 @@ static void add_log_gap(struct scan *scan, const struct moment *moment)
 }
 
 /* False if the record is damaged. */
-static bool note_record(struct scan *scan, struct record *record)
+static bool note_record(struct pt_scan *scan, struct record *record)
 {
 	struct aux_record aux;
 	struct moment moment;
@@ -240,7 +240,7 @@ static bool note_record(struct scan *scan, struct record *record)
 	}
 }
 
-static int note_records(struct scan *scan, struct dstrace_error *error)
+static int note_records(struct pt_scan *scan, struct dstrace_error *error)
 {
 	struct records *records = &scan->trace->records;
 	struct record record;
@@ -265,7 +265,7 @@ static int compare_steps(const void *left, const void *right)
 }
 
 /* Places the losses whose data never came, lists the steps in time order, and frees the rest. */
-static void finish(struct scan *scan)
+static void finish(struct pt_scan *scan)
 {
 	for (size_t i = 0; i < scan->queues.room; i++) {
 		struct queue *queue = scan->queues.slots[i].value;
@@ -286,9 +286,9 @@ static void finish(struct scan *scan)
 	free(scan->steps.at);
 }
 
-int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error)
+int pt_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
-	struct scan scan = { .trace = trace };
+	struct pt_scan scan = { .trace = trace };
 	int err, later;
 
 	trace->shared_streams = trace->auxtrace_pt.per_cpu;

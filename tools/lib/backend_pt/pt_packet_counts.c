@@ -32,7 +32,7 @@ static const struct {
 	{ ppt_pad, "PAD" },	    { BAD, "bad" },
 };
 
-struct census {
+struct packet_counter {
 	struct dstrace_trace *trace;
 	struct table streams;
 	uint64_t counts[COUNTERS];
@@ -73,9 +73,9 @@ static bool count_piece(uint64_t *counts, struct pt_piece piece)
 	return true;
 }
 
-static bool end_stream(struct census *census, struct pt_stream *stream)
+static bool end_stream(struct packet_counter *packet_counter, struct pt_stream *stream)
 {
-	bool counted = !stream || count_piece(census->counts, pt_stream_rest(stream));
+	bool counted = !stream || count_piece(packet_counter->counts, pt_stream_rest(stream));
 
 	if (stream)
 		pt_stream_clear(stream);
@@ -83,42 +83,44 @@ static bool end_stream(struct census *census, struct pt_stream *stream)
 	return counted;
 }
 
-static int count_data(struct census *census, struct step *step, struct dstrace_error *error)
+static int count_data(struct packet_counter *packet_counter, struct step *step,
+		      struct dstrace_error *error)
 {
-	struct pt_stream *stream = table_get(&census->streams, step->stream);
+	struct pt_stream *stream = table_get(&packet_counter->streams, step->stream);
 
 	if (!stream) {
 		stream = calloc(1, sizeof(*stream));
-		if (!stream || !table_put(&census->streams, step->stream, stream)) {
+		if (!stream || !table_put(&packet_counter->streams, step->stream, stream)) {
 			free(stream);
 			return dstrace_no_memory(error);
 		}
 	}
-	census->counts[BYTES] += step->data_size;
+	packet_counter->counts[BYTES] += step->data_size;
 	while (step->data_size) {
 		struct pt_piece piece;
-		int err = step_take_piece(census->trace, step, stream, &piece, error);
+		int err = step_take_piece(packet_counter->trace, step, stream, &piece, error);
 
 		if (err)
 			return err;
-		if (!count_piece(census->counts, piece))
+		if (!count_piece(packet_counter->counts, piece))
 			return dstrace_no_memory(error);
 	}
 	pt_stream_trim(stream);
 	return 0;
 }
 
-static int count_steps(struct census *census, struct dstrace_error *error)
+static int count_steps(struct packet_counter *packet_counter, struct dstrace_error *error)
 {
-	uint64_t place = census->trace->first_place;
+	uint64_t place = packet_counter->trace->first_place;
 	struct step step;
 	int err;
 
-	while ((err = census->trace->read_step(census->trace, &place, &step, error)) > 0) {
-		if (step_breaks_stream(census->trace, &step) &&
-		    !end_stream(census, table_take(&census->streams, step.stream)))
+	while ((err = packet_counter->trace->read_step(packet_counter->trace, &place, &step,
+						       error)) > 0) {
+		if (step_breaks_stream(packet_counter->trace, &step) &&
+		    !end_stream(packet_counter, table_take(&packet_counter->streams, step.stream)))
 			return dstrace_no_memory(error);
-		err = step.data_size ? count_data(census, &step, error) : 0;
+		err = step.data_size ? count_data(packet_counter, &step, error) : 0;
 		if (err)
 			break;
 	}
@@ -129,20 +131,20 @@ int dstrace_trace_count_packets(struct dstrace_trace *trace,
 				void (*report)(void *context, const char *name, uint64_t count),
 				void *context, struct dstrace_error *error)
 {
-	struct census census = { .trace = trace };
+	struct packet_counter packet_counter = { .trace = trace };
 	int err;
 
 	if (trace->info.kind != DSTRACE_TRACE_PT)
 		return dstrace_fail(error, -EINVAL,
 				    "%s is not Processor Trace, so it has no packets.",
 				    trace->records.name);
-	err = count_steps(&census, error);
-	for (size_t i = 0; i < census.streams.room; i++) {
-		if (!end_stream(&census, census.streams.slots[i].value))
+	err = count_steps(&packet_counter, error);
+	for (size_t i = 0; i < packet_counter.streams.room; i++) {
+		if (!end_stream(&packet_counter, packet_counter.streams.slots[i].value))
 			err = dstrace_no_memory(error);
 	}
-	free(census.streams.slots);
+	free(packet_counter.streams.slots);
 	for (size_t i = 0; i < ARRAY_SIZE(rows) && !err; i++)
-		report(context, rows[i].name, census.counts[rows[i].counter]);
+		report(context, rows[i].name, packet_counter.counts[rows[i].counter]);
 	return err;
 }

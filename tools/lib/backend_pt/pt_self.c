@@ -7,7 +7,7 @@
 
 #define VDSO "[vdso]"
 
-struct own_pt {
+struct pt_self {
 	struct machine machine;
 	struct code_view view; /* its position counts the mappings */
 	struct code *code;
@@ -29,7 +29,7 @@ static void identify_vdso(struct build_id *id)
 	free(image);
 }
 
-static bool add_mapping(struct own_pt *pt, uint64_t start, uint64_t length, uint64_t offset,
+static bool add_mapping(struct pt_self *pt, uint64_t start, uint64_t length, uint64_t offset,
 			const char *path)
 {
 	struct mapping mapping = { start, start + length, .kind = OBJECT_ANONYMOUS, .path = path };
@@ -52,14 +52,14 @@ static int add_listed(const struct dstrace_writer_mapping *mapping, void *pt)
 	return !add_mapping(pt, mapping->start, mapping->length, mapping->offset, mapping->path);
 }
 
-bool own_pt_map(struct own_pt *pt, const struct dstrace_log_map *map)
+bool pt_self_map(struct pt_self *pt, const struct dstrace_log_map *map)
 {
 	return add_mapping(pt, map->start, map->length, map->offset, map->path);
 }
 
-struct own_pt *own_pt_open(const struct dstrace_ioc_info *info)
+struct pt_self *pt_self_open(const struct dstrace_ioc_info *info)
 {
-	struct own_pt *pt = calloc(1, sizeof(*pt));
+	struct pt_self *pt = calloc(1, sizeof(*pt));
 
 	if (!pt)
 		return NULL;
@@ -74,11 +74,11 @@ struct own_pt *own_pt_open(const struct dstrace_ioc_info *info)
 			.hardware = &pt->hardware, .code = pt->code });
 	if (pt->decoder)
 		return pt;
-	own_pt_close(pt);
+	pt_self_close(pt);
 	return NULL;
 }
 
-bool own_pt_feed(struct own_pt *pt, const void *bytes, size_t size)
+bool pt_self_feed(struct pt_self *pt, const void *bytes, size_t size)
 {
 	struct pt_piece piece;
 
@@ -88,18 +88,18 @@ bool own_pt_feed(struct own_pt *pt, const void *bytes, size_t size)
 	return true;
 }
 
-int own_pt_next(struct own_pt *pt, struct pt_batch *batch)
+int pt_self_next(struct pt_self *pt, struct pt_batch *batch)
 {
 	return pt_decoder_next(pt->decoder, batch);
 }
 
-void own_pt_break(struct own_pt *pt)
+void pt_self_resync(struct pt_self *pt)
 {
 	pt_stream_clear(&pt->stream);
 	pt->state = (struct pt_state){ 0 };
 }
 
-void own_pt_close(struct own_pt *pt)
+void pt_self_close(struct pt_self *pt)
 {
 	if (!pt)
 		return;

@@ -7,22 +7,22 @@
 
 #include "pt/pt_flow.h"
 
-struct own_pt;
+struct pt_self;
 
 /* It knows what is mapped now. NULL if there is no memory. */
-struct own_pt *own_pt_open(const struct dstrace_ioc_info *info);
+struct pt_self *pt_self_open(const struct dstrace_ioc_info *info);
 
 /* These return false if there is no memory. */
-bool own_pt_map(struct own_pt *pt, const struct dstrace_log_map *map);
-bool own_pt_feed(struct own_pt *pt, const void *bytes, size_t size);
+bool pt_self_map(struct pt_self *pt, const struct dstrace_log_map *map);
+bool pt_self_feed(struct pt_self *pt, const void *bytes, size_t size);
 
 /* Returns 1 and a batch, 0 once all that was fed is decoded, or -ENOMEM. */
-int own_pt_next(struct own_pt *pt, struct pt_batch *batch);
+int pt_self_next(struct pt_self *pt, struct pt_batch *batch);
 
 /* After a gap: decoding goes on at the next PSB. */
-void own_pt_break(struct own_pt *pt);
+void pt_self_resync(struct pt_self *pt);
 
 /* @pt may be NULL. */
-void own_pt_close(struct own_pt *pt);
+void pt_self_close(struct pt_self *pt);
 
 #endif

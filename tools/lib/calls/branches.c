@@ -413,7 +413,7 @@ static void follow(struct stack *stack, uint64_t flags, const struct end *from,
 	}
 }
 
-void follow_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count)
+void stack_take_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count)
 {
 	struct sites *sites = &stack->calls->sites;
 

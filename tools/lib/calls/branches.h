@@ -6,6 +6,6 @@
 #include "calls/stack.h"
 
 /* Without memory, this sets the calls' @sites.no_memory. */
-void follow_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count);
+void stack_take_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count);
 
 #endif

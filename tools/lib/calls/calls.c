@@ -44,7 +44,7 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 		if (calls->timed && item->time > stack->shown.time)
 			stack->shown.time = item->time;
 		stack->space = item->space;
-		follow_branches(stack, item->branches, item->count);
+		stack_take_branches(stack, item->branches, item->count);
 	}
 	return calls->sites.no_memory ? dstrace_no_memory(error) : 0;
 }

@@ -88,7 +88,7 @@ static bool decode(struct sites *sites, const struct dstrace_space *space, uint6
 
 	if (!code_fetch(sites->code, &view, address, &fetch))
 		sites->no_memory = true;
-	if (fetch.fleeting)
+	if (fetch.transient)
 		return false;
 	if (image && gelf_getclass(image->file.elf) == ELFCLASS32)
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);

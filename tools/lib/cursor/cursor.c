@@ -82,7 +82,7 @@ static int follow_chain(struct dstrace_cursor *cursor, uint64_t place, uint64_t 
 int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace_error *error)
 {
 	struct dstrace_trace *trace = cursor->trace;
-	const struct task *task = trace->machine.tasks.at[cursor->options.thread->index];
+	const struct recorded_task *task = trace->machine.tasks.at[cursor->options.thread->index];
 	int err = 0;
 
 	cursor->places.count = 0;
@@ -186,7 +186,7 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		      struct dstrace_error *error)
 {
 	const struct machine *machine = &cursor->trace->machine;
-	const struct task *task = machine_task_at(machine, step->position, step->tid);
+	const struct recorded_task *task = machine_task_at(machine, step->position, step->tid);
 	struct dstrace_item *item = &cursor->item;
 
 	if (!task)

@@ -77,7 +77,7 @@ static void init_decoder(ZydisDecoder *decoder, unsigned int bits)
 static struct block decode(const struct fetch *fetch, uint64_t address, unsigned int bits)
 {
 	struct block block = { address, address, address, .end = BLOCK_GOES_ON,
-			       .fleeting = fetch->fleeting };
+			       .transient = fetch->transient };
 	ZydisDecodedInstruction insn;
 	ZydisDecoder decoder;
 
@@ -121,7 +121,8 @@ const struct block *blocks_find(struct blocks *blocks, const struct code_view *v
 	struct fetch fetch;
 
 	if (cached->block.start == address && cached->space == view->space &&
-	    cached->bits == bits && (!cached->block.fleeting || cached->position == view->position))
+	    cached->bits == bits &&
+	    (!cached->block.transient || cached->position == view->position))
 		return &cached->block;
 	if (!code_fetch(blocks->code, view, address, &fetch))
 		return NULL;

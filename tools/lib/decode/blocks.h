@@ -29,7 +29,7 @@ struct block {
 		const char *missing; /* BLOCK_NO_CODE: as in struct fetch */
 	};
 	enum block_end end;
-	bool fleeting; /* as in struct fetch */
+	bool transient; /* as in struct fetch */
 };
 
 /* Whether what follows it can run next, with no branch in a user-mode trace. */

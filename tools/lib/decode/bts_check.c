@@ -34,7 +34,7 @@ struct bts_checker {
 };
 
 /* What the code allows for one record. */
-struct path {
+struct straight_path {
 	bool known;
 	bool has_source;     /* the one in the record can lead to the target */
 	bool has_target;     /* so the kernel can have returned there */
@@ -83,10 +83,10 @@ static bool can_lead_to(const struct block *block, uint64_t target)
 }
 
 /* Stops early at the record's own source, if that fits. */
-static struct path walk(struct bts_checker *checker, const struct checked_thread *thread,
-			const struct code_view *view, const struct dstrace_branch *branch)
+static struct straight_path walk(struct bts_checker *checker, const struct checked_thread *thread,
+				 const struct code_view *view, const struct dstrace_branch *branch)
 {
-	struct path path = { .last.next = thread->arrived };
+	struct straight_path path = { .last.next = thread->arrived };
 	const struct block *block = &path.last;
 
 	do {
@@ -137,7 +137,8 @@ static enum bts_verdict make_kernel_return(struct dstrace_branch *branch)
 }
 
 /* The record's source is not on the path, or cannot lead to its target. */
-static enum bts_verdict repair(const struct path *path, bool returns, struct dstrace_branch *branch)
+static enum bts_verdict repair(const struct straight_path *path, bool returns,
+			       struct dstrace_branch *branch)
 {
 	enum block_end end = path->last.end;
 	/* A return that goes astray, as in longjmp(), counts only if nothing else fits. */
@@ -179,7 +180,7 @@ static enum bts_verdict judge(struct bts_checker *checker, const struct checked_
 	bool from_kernel =
 		branch->flags & DSTRACE_BRANCH_FROM_HIDDEN || is_kernel_address(branch->from);
 	bool only_at_ring_change = checker->erratum == DSTRACE_WRONG_AT_FILTERED_RING, returns;
-	struct path path = { 0 };
+	struct straight_path path = { 0 };
 
 	if (from_kernel && only_at_ring_change)
 		return BTS_FITS;

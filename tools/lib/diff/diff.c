@@ -14,7 +14,7 @@ struct pair {
 
 struct dstrace_diff {
 	struct dstrace_diff_options options;
-	struct scope scopes[2];
+	struct diff_scope scopes[2];
 	ARRAY(struct pair) pairs;
 	struct arena arena;
 	struct hop *recent; /* a ring of common hops, from the first run */
@@ -177,7 +177,7 @@ static const struct dstrace_thread *next_child(const struct machine *machine,
 					       const struct dstrace_thread *creator, size_t *index)
 {
 	while (*index < machine->tasks.count) {
-		const struct task *task = machine->tasks.at[(*index)++];
+		const struct recorded_task *task = machine->tasks.at[(*index)++];
 
 		/* perf also tells of the strangers that a traced task shared a CPU with. */
 		if (task->creator == creator &&
@@ -223,7 +223,7 @@ static int compare_pairs(const void *left, const void *right)
 
 static int open_scopes(struct dstrace_diff *diff, struct dstrace_error *error)
 {
-	const struct scope *a = &diff->scopes[0], *b = &diff->scopes[1];
+	const struct diff_scope *a = &diff->scopes[0], *b = &diff->scopes[1];
 	int err = 0;
 
 	for (int i = 0; i < 2 && !err; i++) {

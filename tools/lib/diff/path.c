@@ -14,7 +14,7 @@
 #define LONGEST_HANDLER 65536 /* in hops */
 
 /* The PLT's path depends on which thread binds a function first, and on the CPU. */
-static void find_plt(struct scope *scope, Elf *elf)
+static void find_plt(struct diff_scope *scope, Elf *elf)
 {
 	size_t names;
 
@@ -37,7 +37,7 @@ static void find_plt(struct scope *scope, Elf *elf)
 	}
 }
 
-int scope_open(struct scope *scope, const struct dstrace_diff_options *options,
+int scope_open(struct diff_scope *scope, const struct dstrace_diff_options *options,
 	       struct dstrace_error *error)
 {
 	const struct dstrace_trace *trace = scope->run.trace;
@@ -60,13 +60,13 @@ int scope_open(struct scope *scope, const struct dstrace_diff_options *options,
 	return scope->code && scope->blocks ? 0 : dstrace_no_memory(error);
 }
 
-void scope_close(struct scope *scope)
+void scope_close(struct diff_scope *scope)
 {
 	free(scope->blocks);
 	code_close(scope->code);
 }
 
-const struct block *scope_block(const struct scope *scope, const struct dstrace_space *space,
+const struct block *scope_block(const struct diff_scope *scope, const struct dstrace_space *space,
 				uint64_t address)
 {
 	const struct code_view view = { .space = space };
@@ -75,8 +75,8 @@ const struct block *scope_block(const struct scope *scope, const struct dstrace_
 }
 
 /* Whether @end lies in the straight code from @start; or @unknown if that code is missing. */
-static bool leads_to(const struct scope *scope, const struct dstrace_space *space, uint64_t start,
-		     uint64_t end, bool unknown)
+static bool leads_to(const struct diff_scope *scope, const struct dstrace_space *space,
+		     uint64_t start, uint64_t end, bool unknown)
 {
 	while (start < end) {
 		const struct block *block = scope_block(scope, space, start);
@@ -128,7 +128,7 @@ static struct place place_of(const struct dstrace_space *space, uint64_t address
 			       address };
 }
 
-static bool is_wanted(const struct scope *scope, const struct hop *hop)
+static bool is_wanted(const struct diff_scope *scope, const struct hop *hop)
 {
 	if (scope->options->all)
 		return true;
@@ -201,8 +201,8 @@ static int read_item(struct path *path, struct dstrace_error *error)
 	return 0;
 }
 
-int path_open(struct path *path, const struct scope *scope, const struct dstrace_thread *thread,
-	      struct dstrace_error *error)
+int path_open(struct path *path, const struct diff_scope *scope,
+	      const struct dstrace_thread *thread, struct dstrace_error *error)
 {
 	const struct dstrace_cursor_options options = { .size = sizeof(options), .thread = thread };
 

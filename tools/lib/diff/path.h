@@ -9,7 +9,7 @@
 #include "profile/subject.h"
 
 /* One run, and what is wanted of it. */
-struct scope {
+struct diff_scope {
 	struct dstrace_diff_run run;
 	const struct object *object;
 	const struct dstrace_diff_options *options;
@@ -40,7 +40,7 @@ struct interruption {
 };
 
 struct path {
-	const struct scope *scope;
+	const struct diff_scope *scope;
 	struct dstrace_cursor *cursor; /* NULL at the end */
 	uint64_t address;	       /* the latest that it is known to have reached, or 0 */
 	uint64_t time, gaps, handlers;
@@ -51,16 +51,16 @@ struct path {
 };
 
 /* Fills in the rest of @scope from its run. Whether or not it succeeds, scope_close() follows. */
-int scope_open(struct scope *scope, const struct dstrace_diff_options *options,
+int scope_open(struct diff_scope *scope, const struct dstrace_diff_options *options,
 	       struct dstrace_error *error);
-void scope_close(struct scope *scope);
+void scope_close(struct diff_scope *scope);
 
 /* NULL if there is no memory. */
-const struct block *scope_block(const struct scope *scope, const struct dstrace_space *space,
+const struct block *scope_block(const struct diff_scope *scope, const struct dstrace_space *space,
 				uint64_t address);
 
-int path_open(struct path *path, const struct scope *scope, const struct dstrace_thread *thread,
-	      struct dstrace_error *error);
+int path_open(struct path *path, const struct diff_scope *scope,
+	      const struct dstrace_thread *thread, struct dstrace_error *error);
 
 /* Gives a hop that lasts until the next call, or NULL at the end. */
 int path_next(struct path *path, const struct hop **hop, struct dstrace_error *error);

@@ -11,7 +11,7 @@
 #include "emu/exec.h"
 #include "emu/files.h"
 
-#define DISGUISE 0x80
+#define HIDDEN_BIT 0x80
 
 /* The plugin keeps a pointer in a register of MPX. */
 #define CPU_MODEL "max,mpx=off"
@@ -19,15 +19,15 @@
 #define ADDED_WORDS (16 + 2 * MAX_SCRIPTS)
 
 /* What QEMU and its libraries read before the plugin is loaded. */
-static const char *const heeded[] = {
+static const char *const qemu_variables[] = {
 	"QEMU_", "LD_", "GLIBC_TUNABLES=", "MALLOC_", "G_", "GNUTLS_", "P11_KIT_", "NETTLE_",
 };
 
-static bool is_heeded(const char *variable, int disguise)
+static bool is_qemu_variable(const char *variable, int hidden_bit)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(heeded); i++) {
-		if (variable[0] == (char)(heeded[i][0] | disguise) &&
-		    !strncmp(variable + 1, heeded[i] + 1, strlen(heeded[i]) - 1))
+	for (size_t i = 0; i < ARRAY_SIZE(qemu_variables); i++) {
+		if (variable[0] == (char)(qemu_variables[i][0] | hidden_bit) &&
+		    !strncmp(variable + 1, qemu_variables[i] + 1, strlen(qemu_variables[i]) - 1))
 			return true;
 	}
 	return false;
@@ -35,8 +35,8 @@ static bool is_heeded(const char *variable, int disguise)
 
 void exec_reveal_variable(char *variable)
 {
-	if (is_heeded(variable, DISGUISE))
-		variable[0] ^= (char)DISGUISE;
+	if (is_qemu_variable(variable, HIDDEN_BIT))
+		variable[0] ^= (char)HIDDEN_BIT;
 }
 
 static size_t count_words(char *const *words)
@@ -49,7 +49,7 @@ static size_t count_words(char *const *words)
 }
 
 /* One allocation: the pointers, then the strings. */
-static char **disguise_environment(char *const *envp)
+static char **hide_qemu_variables(char *const *envp)
 {
 	size_t count = count_words(envp), size = (count + 1) * sizeof(char *);
 	char **copy, *text;
@@ -63,8 +63,8 @@ static char **disguise_environment(char *const *envp)
 	for (size_t i = 0; i < count; i++) {
 		copy[i] = text;
 		text = mempcpy(text, envp[i], strlen(envp[i]) + 1);
-		if (is_heeded(envp[i], 0))
-			copy[i][0] ^= (char)DISGUISE;
+		if (is_qemu_variable(envp[i], 0))
+			copy[i][0] ^= (char)HIDDEN_BIT;
 	}
 	return copy;
 }
@@ -94,7 +94,7 @@ static void run_qemu(const char *qemu, const char *plugin, const char *elf,
 {
 	const char *options[] = { qemu, "-cpu", CPU_MODEL, "-L", "/", "-plugin", plugin, "-0" };
 	const char **argv = calloc(count_words(call->argv) + ADDED_WORDS, sizeof(char *));
-	char **envp = disguise_environment(call->envp);
+	char **envp = hide_qemu_variables(call->envp);
 
 	if (argv && envp) {
 		const char **rest = mempcpy(argv, options, sizeof(options));
@@ -124,7 +124,7 @@ static void name_plugin(char *option, const char *path, int fd, uint32_t index)
 static bool leave_to_kernel(struct emu_tracer *tracer, enum pool_miss why)
 {
 	tracer->miss = why;
-	tracer->fate = FATE_NATIVE;
+	tracer->outcome = OUTCOME_NATIVE;
 	return false;
 }
 
@@ -132,7 +132,7 @@ bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call
 {
 	program_examine(&call->program, call->path);
 	if (call->program.kind == PROGRAM_PRIVILEGED) {
-		tracer->fate = FATE_PRIVILEGED;
+		tracer->outcome = OUTCOME_PRIVILEGED;
 		return false;
 	}
 	if (call->program.kind == PROGRAM_OTHER)
@@ -141,7 +141,7 @@ bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call
 		return leave_to_kernel(tracer, MISS_NO_QEMU);
 	if (!pool_is_read(pool) || access(pool->files.plugin, R_OK))
 		return leave_to_kernel(tracer, MISS_NO_ACCESS);
-	tracer->fate = FATE_EMULATED;
+	tracer->outcome = OUTCOME_EMULATED;
 	return true;
 }
 

@@ -16,7 +16,7 @@ struct exec_call {
 };
 
 /*
- * Examines the program, sets the tracer's fate, and tells whether to call
+ * Examines the program, sets the tracer's outcome, and tells whether to call
  * exec_emulator(). If not, the caller leaves the exec to the kernel.
  */
 bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call *call);

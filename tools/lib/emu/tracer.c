@@ -11,8 +11,8 @@
 #include "emu/tracer.h"
 
 /* The log always has room for EXIT and END, so that a reaper never waits. */
-#define LAST_WORDS (2 * sizeof(struct dstrace_log_reason))
-#define RETRY_US   1000
+#define FINAL_RECORDS_SIZE (2 * sizeof(struct dstrace_log_reason))
+#define RETRY_US	   1000
 
 /* Until the reader has moved @ring's tail far enough that @end fits. */
 static bool wait_for_room(struct pool *pool, struct emu_tracer *tracer,
@@ -27,7 +27,7 @@ static bool wait_for_room(struct pool *pool, struct emu_tracer *tracer,
 		shared_store(&tracer->control.waiting, 1);
 		pool_call_recorder(pool);
 		if (end - shared_load(&ring->tail) > size)
-			shared_wait(&tracer->control.waiting, 1, PATIENCE_US);
+			shared_wait(&tracer->control.waiting, 1, LIVENESS_PERIOD_US);
 	}
 	return true;
 }
@@ -60,7 +60,7 @@ void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_t
 {
 	struct dstrace_ring_state *log = &tracer->control.log;
 
-	if (wait_for_room(pool, tracer, log, POOL_LOG_SIZE, log->head + size + LAST_WORDS))
+	if (wait_for_room(pool, tracer, log, POOL_LOG_SIZE, log->head + size + FINAL_RECORDS_SIZE))
 		append(pool, tracer, type, record, size);
 }
 
@@ -100,10 +100,10 @@ static bool take(struct emu_tracer *tracer)
 /* Returns its index, or -1. Tracers that have ended are worth waiting for. */
 static int64_t take_any(struct pool *pool)
 {
-	bool hope = true;
+	bool any_ended = true;
 
-	while (hope && pool_is_read(pool)) {
-		hope = false;
+	while (any_ended && pool_is_read(pool)) {
+		any_ended = false;
 		for (uint32_t i = 0; i < pool->capacity; i++) {
 			uint32_t expected = i;
 
@@ -111,9 +111,9 @@ static int64_t take_any(struct pool *pool)
 						    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 			if (take(pool_tracer(pool, i)))
 				return i;
-			hope |= shared_load(&pool_tracer(pool, i)->control.ended);
+			any_ended |= shared_load(&pool_tracer(pool, i)->control.ended);
 		}
-		if (hope)
+		if (any_ended)
 			usleep(RETRY_US);
 	}
 	return -1;
@@ -141,7 +141,7 @@ struct emu_tracer *tracer_claim(struct pool *pool)
 	tracer->index = index;
 	tracer->pid = getpid();
 	tracer->tid = gettid();
-	tracer->fate = FATE_EXITED;
+	tracer->outcome = OUTCOME_EXITED;
 	prctl(PR_GET_NAME, begin.name);
 	append(pool, tracer, DSTRACE_LOG_BEGIN, &begin.header, sizeof(begin));
 	shared_store(&tracer->state, TRACER_NEW);
@@ -152,7 +152,7 @@ struct emu_tracer *tracer_claim(struct pool *pool)
 /* An exec gives a later thread the first one's id, and the kernel would not free its mutex. */
 static bool lets_go_for_exec(const struct emu_tracer *tracer)
 {
-	return tracer->fate != FATE_EXITED && tracer->tid != tracer->pid;
+	return tracer->outcome != OUTCOME_EXITED && tracer->tid != tracer->pid;
 }
 
 void tracer_begin_exec(struct emu_tracer *tracer)
@@ -165,7 +165,7 @@ void tracer_cancel_exec(struct emu_tracer *tracer)
 {
 	if (lets_go_for_exec(tracer))
 		shared_mutex_lock(&tracer->owner);
-	tracer->fate = FATE_EXITED;
+	tracer->outcome = OUTCOME_EXITED;
 }
 
 bool tracer_resume(struct pool *pool, struct emu_tracer *tracer)
@@ -175,7 +175,7 @@ bool tracer_resume(struct pool *pool, struct emu_tracer *tracer)
 	if (!pool_open_rings(pool, tracer->index))
 		return false;
 	shared_mutex_lock(&tracer->owner);
-	tracer->fate = FATE_EXITED;
+	tracer->outcome = OUTCOME_EXITED;
 	tracer->limit = 0;
 	/* First, so that their last branches are still named after the old program. */
 	tracers_reap(pool, tracer->pid);
@@ -191,9 +191,9 @@ void tracer_finish(struct pool *pool, struct emu_tracer *tracer)
 	struct dstrace_log_reason end = { .reason = DSTRACE_END_EXITED };
 	struct dstrace_log_header exited;
 
-	if (tracer->fate == FATE_PRIVILEGED) {
+	if (tracer->outcome == OUTCOME_PRIVILEGED) {
 		end.reason = DSTRACE_END_PRIVILEGED;
-	} else if (tracer->fate == FATE_NATIVE) {
+	} else if (tracer->outcome == OUTCOME_NATIVE) {
 		end.reason = DSTRACE_END_UNTRACEABLE;
 		pool_miss(pool, tracer->miss);
 	} else {
@@ -201,7 +201,7 @@ void tracer_finish(struct pool *pool, struct emu_tracer *tracer)
 	}
 	append(pool, tracer, DSTRACE_LOG_END, &end.header, sizeof(end));
 
-	__atomic_fetch_add(&tracer->births, 1, __ATOMIC_SEQ_CST);
+	__atomic_fetch_add(&tracer->fork_count, 1, __ATOMIC_SEQ_CST);
 	shared_store(&tracer->control.ended, 1);
 	pthread_mutex_unlock(&tracer->owner);
 	pool_call_recorder(pool);
@@ -214,7 +214,7 @@ static bool is_live(struct emu_tracer *tracer)
 
 static bool is_in_exec(const struct emu_tracer *tracer)
 {
-	if (tracer->fate == FATE_EMULATED)
+	if (tracer->outcome == OUTCOME_EMULATED)
 		return !kill(tracer->pid, 0) || errno != ESRCH;
 	return lets_go_for_exec(tracer) && (!tgkill(tracer->pid, tracer->tid, 0) || errno != ESRCH);
 }

@@ -12,7 +12,7 @@
 #include "emu/pool.h"
 
 /* How often one who waits looks whether the other side has died. */
-#define PATIENCE_US 50000
+#define LIVENESS_PERIOD_US 50000
 
 enum tracer_state {
 	TRACER_FREE,
@@ -22,11 +22,11 @@ enum tracer_state {
 };
 
 /* What it means if @owner is let go: an exec does that too. */
-enum tracer_fate {
-	FATE_EXITED,
-	FATE_EMULATED, /* a new emulator is about to take over */
-	FATE_PRIVILEGED,
-	FATE_NATIVE,
+enum tracer_outcome {
+	OUTCOME_EXITED,
+	OUTCOME_EMULATED, /* a new emulator is about to take over */
+	OUTCOME_PRIVILEGED,
+	OUTCOME_NATIVE,
 };
 
 struct emu_tracer {
@@ -41,11 +41,11 @@ struct emu_tracer {
 	uint32_t index;
 	pid_t pid;
 	pid_t tid;
-	uint32_t births; /* a futex: it moves when a fork is logged, and at the end */
+	uint32_t fork_count; /* a futex: it moves when a fork is logged, and at the end */
 
-	enum tracer_fate fate;
-	enum pool_miss miss; /* with FATE_NATIVE */
-	char name[16];	     /* with FATE_EMULATED: for the new program */
+	enum tracer_outcome outcome;
+	enum pool_miss miss; /* with OUTCOME_NATIVE */
+	char name[16];	     /* with OUTCOME_EMULATED: for the new program */
 	sigset_t blocked;    /* likewise */
 };
 
@@ -57,7 +57,7 @@ static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
 /* For the calling thread. NULL if it must run untraced. */
 struct emu_tracer *tracer_claim(struct pool *pool);
 
-/* Around an exec, once the fate is set. The second is for when it has failed. */
+/* Around an exec, once the outcome is set. The second is for when it has failed. */
 void tracer_begin_exec(struct emu_tracer *tracer);
 void tracer_cancel_exec(struct emu_tracer *tracer);
 

@@ -7,7 +7,7 @@
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15
 
-struct search {
+struct object_search {
 	uintptr_t address; /* 0 for the first object, which is the main program */
 	uintptr_t start;
 	uintptr_t end;
@@ -16,7 +16,7 @@ struct search {
 static int measure_object(struct dl_phdr_info *object, size_t size __attribute__((unused)),
 			  void *argument)
 {
-	struct search *search = argument;
+	struct object_search *search = argument;
 
 	search->start = UINTPTR_MAX;
 	search->end = 0;
@@ -36,7 +36,7 @@ static int measure_object(struct dl_phdr_info *object, size_t size __attribute__
 int bitmap_init(struct bitmap *bitmap, const struct dstrace_feedback_options *options,
 		struct dstrace_error *error)
 {
-	struct search search = { .address = (uintptr_t)options->object };
+	struct object_search search = { .address = (uintptr_t)options->object };
 
 	if (!options->bitmap || !options->bitmap_size || !powerof2(options->bitmap_size))
 		return dstrace_fail(error, -EINVAL,

@@ -26,7 +26,7 @@
 struct dstrace_feedback {
 	struct source source;
 	struct rings rings;
-	struct own_pt *pt; /* NULL for BTS */
+	struct pt_self *pt; /* NULL for BTS */
 	struct bitmap bitmap;
 	pid_t pid;
 	pid_t tid;
@@ -97,7 +97,7 @@ int dstrace_feedback_open(const struct dstrace_feedback_options *theirs,
 	result = result ?: source_open(&feedback->source, &device_source, NULL, error);
 	result = result ?: attach(feedback, &options, &info, error);
 	if (!result && info.unit == DSTRACE_UNIT_PT) {
-		feedback->pt = own_pt_open(&info);
+		feedback->pt = pt_self_open(&info);
 		result = feedback->pt ? 0 : dstrace_no_memory(error);
 	}
 	if (result)
@@ -115,7 +115,7 @@ void dstrace_feedback_close(struct dstrace_feedback *feedback)
 	if (feedback->pid == getpid())
 		rings_unmap(&feedback->rings);
 	source_close(&feedback->source);
-	own_pt_close(feedback->pt);
+	pt_self_close(feedback->pt);
 	free(feedback);
 }
 
@@ -144,9 +144,9 @@ static bool count_pt(struct dstrace_feedback *feedback, const void *bytes, size_
 	struct pt_batch *batch = &feedback->batch;
 	int result;
 
-	if (!own_pt_feed(feedback->pt, bytes, size))
+	if (!pt_self_feed(feedback->pt, bytes, size))
 		return false;
-	while ((result = own_pt_next(feedback->pt, batch)) > 0) {
+	while ((result = pt_self_next(feedback->pt, batch)) > 0) {
 		bitmap_add(&feedback->bitmap, batch->branches, batch->count);
 		if (batch->loss)
 			note_loss(feedback, batch->loss, batch->cause);
@@ -177,12 +177,12 @@ static bool take_record(struct dstrace_feedback *feedback, const struct dstrace_
 	if (!count_up_to(feedback, record->position))
 		return false;
 	if (record->type == DSTRACE_LOG_MAP && feedback->pt)
-		return own_pt_map(feedback->pt, (const void *)record);
+		return pt_self_map(feedback->pt, (const void *)record);
 	/* A full log loses no branch: a mapping that is missed shows once its code runs. */
 	if (record->type == DSTRACE_LOG_GAP && loss_lost_data(loss_of_gap(gap->reason))) {
 		note_loss(feedback, loss_of_gap(gap->reason), NULL);
 		if (feedback->pt)
-			own_pt_break(feedback->pt);
+			pt_self_resync(feedback->pt);
 	}
 	return true;
 }

@@ -11,16 +11,16 @@
 #define LEAST_ROOM (3 * 4096ULL)
 
 /* The time of a record is taken a little after its event, and the two clocks drift. */
-#define DOUBT_NS 10000
+#define CLOCK_ERROR_NS 10000
 
 #define TSC_MASK   ((1ULL << TSC_BITS) - 1)
 #define TRACE_STOP "\x02\x83"
 
-static struct moment first_moment;
+static struct clock_reading first_moment;
 
 void aux_start_clock(void)
 {
-	first_moment = clock_moment();
+	first_moment = clock_read();
 }
 
 /* A copy in one piece, which lasts until the next call. */
@@ -39,7 +39,7 @@ static uint8_t *read_aux(const struct task *task, uint64_t position, size_t size
 
 static void advance(struct task *task, uint64_t tail)
 {
-	struct perf_event_mmap_page *page = task->events.timeline.page;
+	struct perf_event_mmap_page *page = task->events.trace_ring.page;
 	uint64_t nearly_full = task->aux_tail + task->events.aux_size - LEAST_ROOM;
 
 	__atomic_store_n(&page->aux_tail, tail, __ATOMIC_SEQ_CST);
@@ -53,14 +53,14 @@ void aux_restart(struct task *task, uint32_t reason)
 {
 	if (task->muted)
 		return;
-	events_switch_units(&task->events, false);
+	events_switch_hardware(&task->events, false);
 	if (task->events.aux)
 		advance(task,
-			__atomic_load_n(&task->events.timeline.page->aux_head, __ATOMIC_ACQUIRE));
+			__atomic_load_n(&task->events.trace_ring.page->aux_head, __ATOMIC_ACQUIRE));
 	task->aux_trusted = 0;
 	report_gap(task, reason, 0);
 	if (!follower.ending)
-		events_switch_units(&task->events, true);
+		events_switch_hardware(&task->events, true);
 }
 
 void aux_mute(struct task *task, uint32_t reason)
@@ -218,8 +218,8 @@ static uint64_t date_psb(const uint8_t *bytes, size_t size)
 /* From the last PSB before follower.time to the first after it. */
 static void doubt_pt(const uint8_t *bytes, size_t size, size_t *first, size_t *end)
 {
-	struct moment now = clock_moment();
-	uint64_t doubt = DOUBT_NS + now.error;
+	struct clock_reading now = clock_read();
+	uint64_t doubt = CLOCK_ERROR_NS + now.error;
 	uint64_t early = clock_tsc_at(&first_moment, &now, follower.time - doubt) & TSC_MASK;
 	uint64_t late = clock_tsc_at(&first_moment, &now, follower.time + doubt) & TSC_MASK;
 

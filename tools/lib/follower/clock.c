@@ -15,20 +15,21 @@ uint64_t clock_now(void)
 }
 
 /* Of several readings, the one that was least disturbed. */
-struct moment clock_moment(void)
+struct clock_reading clock_read(void)
 {
-	struct moment best = { .error = UINT64_MAX };
+	struct clock_reading best = { .error = UINT64_MAX };
 
 	for (int i = 0; i < READINGS; i++) {
 		uint64_t before = clock_now(), tsc = __rdtsc(), error = (clock_now() - before) / 2;
 
 		if (error < best.error)
-			best = (struct moment){ tsc, before + error, error };
+			best = (struct clock_reading){ tsc, before + error, error };
 	}
 	return best;
 }
 
-uint64_t clock_tsc_at(const struct moment *first, const struct moment *last, uint64_t time)
+uint64_t clock_tsc_at(const struct clock_reading *first, const struct clock_reading *last,
+		      uint64_t time)
 {
 	double rate = (double)(last->tsc - first->tsc) / (double)(last->time - first->time);
 

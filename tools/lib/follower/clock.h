@@ -5,16 +5,17 @@
 #include <stdint.h>
 
 /* By the TSC, and by CLOCK_MONOTONIC in ns. */
-struct moment {
+struct clock_reading {
 	uint64_t tsc;
 	uint64_t time;
 	uint64_t error; /* of @time, at most */
 };
 
 uint64_t clock_now(void);
-struct moment clock_moment(void);
+struct clock_reading clock_read(void);
 
 /* @time is near the two moments, or between them. */
-uint64_t clock_tsc_at(const struct moment *first, const struct moment *last, uint64_t time);
+uint64_t clock_tsc_at(const struct clock_reading *first, const struct clock_reading *last,
+		      uint64_t time);
 
 #endif

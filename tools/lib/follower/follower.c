@@ -29,7 +29,7 @@ enum {
 };
 
 /* Of the caller's signals, descriptors, terminal and folder, it keeps none. */
-static void stand_apart(int socket, int pipe)
+static void leave_caller(int socket, int pipe)
 {
 	int moved = fcntl(pipe, F_DUPFD, PIPE + 1);
 	struct rlimit files;
@@ -67,7 +67,7 @@ static int borrow_files(struct dstrace_ioc_attach *request, pid_t owner, char *w
 }
 
 /* The first request holds for every task. False once the trace is to end. */
-static bool obey(void)
+static bool take_command(void)
 {
 	struct follower_reply reply = {};
 	struct follower_command command;
@@ -94,7 +94,7 @@ static bool catch_up(void)
 	do {
 		now = clock_now();
 	} while (stops_collect());
-	if (!records_send(now))
+	if (!translate_records(now))
 		return false;
 	stops_answer();
 	return true;
@@ -113,7 +113,7 @@ static void follow(int signals)
 			   caught_up ? MIN(period_ms, LONGEST_SLEEP_MS) : 1);
 		(void)!read(signals, &signal, sizeof(signal));
 		caught_up = catch_up();
-	} while (report_flush() && (!caught_up || obey()));
+	} while (report_flush() && (!caught_up || take_command()));
 }
 
 static void finish(void)
@@ -123,7 +123,7 @@ static void finish(void)
 			events_disable(&follower.tasks.at[i]->events);
 	}
 	follower.ending = true;
-	records_send(clock_now());
+	translate_records(clock_now());
 	stops_let_go();
 	report_flush();
 }
@@ -134,7 +134,7 @@ void follower_run(int socket, int pipe, uint64_t aux_size)
 	sigset_t child;
 	int signals;
 
-	stand_apart(socket, pipe);
+	leave_caller(socket, pipe);
 	sigemptyset(&child);
 	sigaddset(&child, SIGCHLD);
 	signals = signalfd(-1, &child, SFD_NONBLOCK);

@@ -10,7 +10,7 @@
 #include "follower/report.h"
 
 /* For a running thread to hand over its trace. Its pacer makes it, unless it is in the kernel. */
-#define PATIENCE_NS 200000000
+#define HANDOVER_TIMEOUT_NS 200000000
 
 #define VCPU_FILE "anon_inode:kvm-vcpu"
 
@@ -190,9 +190,9 @@ static bool runs_in(const struct task *task, const struct process *process)
 static bool split_traces(const struct process *process,
 			 const struct dstrace_writer_mapping *mapping, uint32_t reason)
 {
-	bool patient = !follower.ending && clock_now() < follower.time + PATIENCE_NS;
+	bool may_wait = !follower.ending && clock_now() < follower.time + HANDOVER_TIMEOUT_NS;
 
-	for (size_t i = 0; patient && i < follower.tasks.count; i++) {
+	for (size_t i = 0; may_wait && i < follower.tasks.count; i++) {
 		if (runs_in(follower.tasks.at[i], process) && !find_handover(follower.tasks.at[i]))
 			return false;
 	}
@@ -234,14 +234,14 @@ bool mappings_take(const struct queued *record)
 	return true;
 }
 
-struct reading {
+struct maps_reading {
 	struct task *task;
 	bool log;
 };
 
 static int read_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
 {
-	struct reading *reading = argument;
+	struct maps_reading *reading = argument;
 
 	copy_code(reading->task, mapping);
 	add_mapping(reading->task, mapping, reading->log);
@@ -250,7 +250,7 @@ static int read_mapping(const struct dstrace_writer_mapping *mapping, void *argu
 
 void mappings_read(struct task *task, bool log)
 {
-	visit_maps(task->tid, true, read_mapping, &(struct reading){ task, log });
+	visit_maps(task->tid, true, read_mapping, &(struct maps_reading){ task, log });
 }
 
 static int save_page(uint64_t address, const char page[CODE_PAGE_SIZE], void *task)

@@ -142,7 +142,7 @@ static int ask_for_samples(const struct dstrace_ioc_attach *request, struct perf
 	attr->config = request->event;
 	attr->config1 = timed ? MAX(request->min_latency, LEAST_LATENCY) : 0;
 	attr->sample_period = request->sample_period;
-	attr->sample_type = SAMPLE_FIELDS;
+	attr->sample_type = DRIVER_SAMPLE_FIELDS;
 	attr->sample_regs_intr = GENERAL_REGISTERS;
 	attr->exclude_guest = 1;
 	return 0;
@@ -185,8 +185,8 @@ static int explain(const struct dstrace_ioc_attach *request, int code, char *why
 	return refuse(why, code, "perf_event_open() failed: %s", strerror(-code));
 }
 
-int pmu_open_unit(const struct dstrace_ioc_attach *request, pid_t tid, size_t aux_size,
-		  int fds[MAX_PMUS], char why[DSTRACE_TEXT_SIZE])
+int pmu_open_hardware(const struct dstrace_ioc_attach *request, pid_t tid, size_t aux_size,
+		      int fds[MAX_PMUS], char why[DSTRACE_TEXT_SIZE])
 {
 	const struct driver *driver = &drivers[request->unit];
 	struct perf_event_attr attr = pmu_software_attr(0);
@@ -226,7 +226,7 @@ int pmu_open_unit(const struct dstrace_ioc_attach *request, pid_t tid, size_t au
 
 static void describe_pt(struct dstrace_ioc_info *info)
 {
-	struct moment first = clock_moment(), last;
+	struct clock_reading first = clock_read(), last;
 	unsigned int unused;
 
 	for (int cap = 0; cap < DSTRACE_NR_PT_CAPS; cap++) {
@@ -243,7 +243,7 @@ static void describe_pt(struct dstrace_ioc_info *info)
 
 	/* The kernel tells its rate for the TSC only where that is its scheduler's clock. */
 	usleep(CALIBRATION_US);
-	last = clock_moment();
+	last = clock_read();
 	info->tsc_khz = (last.tsc - first.tsc) * 1000000 / (last.time - first.time);
 	info->tsc = last.tsc;
 	info->time = last.time;
@@ -293,7 +293,7 @@ static int try_unit(const struct dstrace_generation *generation, struct dstrace_
 		return explain(&request, -ENOENT, info->reason);
 	if (precise)
 		request.event = generation->pebs_events->codes[DSTRACE_EVENT_INSTRUCTIONS];
-	count = pmu_open_unit(&request, 0, 0, fds, info->reason);
+	count = pmu_open_hardware(&request, 0, 0, fds, info->reason);
 	for (int i = 0; i < count; i++)
 		close(fds[i]);
 	if (precise && (count > 0 || count == -EINVAL) &&

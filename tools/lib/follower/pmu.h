@@ -11,8 +11,8 @@
 /* A hybrid CPU has a PMU for each kind of core. */
 #define MAX_PMUS 3
 
-/* A precise event's samples are as SAMPLE_FIELDS makes them. */
-#define SAMPLE_FIELDS                                                             \
+/* A precise event's samples are as DRIVER_SAMPLE_FIELDS makes them. */
+#define DRIVER_SAMPLE_FIELDS                                                      \
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | \
 	 PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_REGS_INTR)
 
@@ -26,8 +26,8 @@ struct perf_event_attr pmu_software_attr(enum perf_sw_ids event);
 int pmu_open(struct perf_event_attr *attr, pid_t tid);
 
 /* Opens the events that trace @tid, and returns how many there are. */
-int pmu_open_unit(const struct dstrace_ioc_attach *request, pid_t tid, size_t aux_size,
-		  int fds[MAX_PMUS], char why[DSTRACE_TEXT_SIZE]);
+int pmu_open_hardware(const struct dstrace_ioc_attach *request, pid_t tid, size_t aux_size,
+		      int fds[MAX_PMUS], char why[DSTRACE_TEXT_SIZE]);
 
 /* -1 if there is no such setting of the kernel. */
 long read_sysctl(const char *name);

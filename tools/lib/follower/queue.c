@@ -4,7 +4,7 @@
 #include "follower/queue.h"
 
 /* What sample_id_all puts at the end of any other record. */
-struct sample_id {
+struct record_trailer {
 	uint64_t time;
 	uint32_t cpu, reserved;
 };
@@ -18,7 +18,7 @@ static size_t front;
 static void date_record(struct queued *record)
 {
 	const struct sample_body *sample = (const void *)record->body;
-	const struct sample_id *id =
+	const struct record_trailer *id =
 		(const void *)((char *)&record->header + record->header.size - sizeof(*id));
 	bool is_sample = record->header.type == PERF_RECORD_SAMPLE;
 
@@ -120,7 +120,7 @@ void queue_collect(void)
 		struct task *task = follower.tasks.at[i];
 
 		if (task->id) {
-			collect_ring(task, &task->events.timeline);
+			collect_ring(task, &task->events.trace_ring);
 			collect_ring(task, &task->events.sideband);
 		}
 	}

@@ -7,7 +7,7 @@
 
 struct queued {
 	struct task *task;
-	struct queued *next; /* in the timeline of that task; NULL in its sideband */
+	struct queued *next; /* in the trace_ring of that task; NULL in its sideband */
 	bool is_sideband;
 	uint32_t cpu;
 	uint64_t time;
@@ -16,7 +16,7 @@ struct queued {
 	uint64_t body[];
 };
 
-/* The body of a sample, with SAMPLE_FIELDS. The registers follow, unless @abi is 0. */
+/* The body of a sample, with DRIVER_SAMPLE_FIELDS. The registers follow, unless @abi is 0. */
 struct sample_body {
 	uint64_t ip, time, address;
 	uint32_t cpu, reserved;

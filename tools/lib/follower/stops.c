@@ -20,7 +20,7 @@
 	(PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC | \
 	 PTRACE_O_TRACEEXIT)
 
-#define LET_GO_PATIENCE_MS 2000
+#define DETACH_TIMEOUT_MS 2000
 
 static int event_of(const struct task *task)
 {
@@ -38,7 +38,7 @@ static int open_events(struct task *task, char *why)
 		return result;
 	task->aux_tail = task->aux_trusted = 0;
 	task->cut_off = task->muted = false;
-	epoll_ctl(follower.epoll, EPOLL_CTL_ADD, task->events.timeline.fd, &readable);
+	epoll_ctl(follower.epoll, EPOLL_CTL_ADD, task->events.trace_ring.fd, &readable);
 	epoll_ctl(follower.epoll, EPOLL_CTL_ADD, task->events.sideband.fd, &readable);
 	return 0;
 }
@@ -199,7 +199,7 @@ static void on_exit_stop(struct task *task)
 }
 
 /* These two return false if they have let the task go. */
-static bool on_birth(struct task *task)
+static bool on_new_task(struct task *task)
 {
 	char why[DSTRACE_TEXT_SIZE];
 	int result = open_events(task, why);
@@ -289,7 +289,7 @@ static void resume(struct task *task)
 	ptrace(group_stop ? PTRACE_LISTEN : PTRACE_CONT, task->tid, NULL, (long)signal);
 }
 
-static void check_units(struct task *task)
+static void check_hardware(struct task *task)
 {
 	if (task->id && !task->cut_off && events_are_shut_out(&task->events))
 		aux_restart(task, follower.request.unit == DSTRACE_UNIT_PEBS
@@ -299,10 +299,10 @@ static void check_units(struct task *task)
 
 static void answer(struct task *task)
 {
-	check_units(task);
+	check_hardware(task);
 	if (!WIFSTOPPED(task->status) || event_of(task) == PTRACE_EVENT_EXIT)
 		on_exit_stop(task);
-	else if ((task->id || on_birth(task)) &&
+	else if ((task->id || on_new_task(task)) &&
 		 (event_of(task) != PTRACE_EVENT_EXEC || on_exec(task)))
 		resume(task);
 }
@@ -329,11 +329,11 @@ void stops_let_go(void)
 	for (size_t i = 0; i < follower.tasks.count; i++) {
 		struct task *task = follower.tasks.at[i];
 
-		check_units(task);
+		check_hardware(task);
 		if (task->id)
 			report_reason(task, DSTRACE_LOG_END, DSTRACE_END_REQUESTED, 0);
 	}
-	for (int waited = 0; coming && waited < LET_GO_PATIENCE_MS; waited++) {
+	for (int waited = 0; coming && waited < DETACH_TIMEOUT_MS; waited++) {
 		coming = false;
 		for (size_t i = 0; i < follower.tasks.count; i++)
 			coming |= has_stop_coming(follower.tasks.at[i]);

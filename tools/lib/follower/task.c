@@ -39,7 +39,7 @@ void task_remove(struct task *task)
 		if (follower.tasks.at[i] == task)
 			follower.tasks.at[i] = follower.tasks.at[--follower.tasks.count];
 	}
-	if (task->events.unit_count)
+	if (task->events.hardware_count)
 		events_close(&task->events);
 	process_put(task->process);
 	free(task);

@@ -12,7 +12,7 @@ struct task {
 	pid_t former_tid;	 /* until an exec that has changed it is logged; or 0 */
 	struct process *process; /* NULL until its birth is known */
 	uint32_t id;		 /* of its tracer; 0 until it has one, with its events */
-	struct events events;
+	struct task_events events;
 	bool muted;   /* it is only followed now */
 	bool in_exec; /* its new image will be read from /proc */
 	bool cut_off; /* the kernel has closed its events */
@@ -30,7 +30,7 @@ struct task {
 	uint64_t aux_tail;     /* what comes before has been sent or dropped */
 	uint64_t aux_trusted;  /* the buffer may have been full from here on; or 0 */
 	uint32_t last_gap;     /* its reason plus 1, until data follows */
-	struct queued *newest; /* in the queue, from its timeline */
+	struct queued *newest; /* in the queue, from its trace_ring */
 };
 
 struct follower {

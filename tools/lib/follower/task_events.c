@@ -86,24 +86,24 @@ static bool map_ring(struct perf_ring *ring, size_t size)
 	return ring->page;
 }
 
-static bool map_buffers(struct events *events, bool has_aux, size_t size)
+static bool map_buffers(struct task_events *events, bool has_aux, size_t size)
 {
-	struct perf_ring *timeline = &events->timeline;
+	struct perf_ring *trace_ring = &events->trace_ring;
 
-	timeline->fd = events->units[0];
+	trace_ring->fd = events->hardware[0];
 	if (!map_ring(&events->sideband, ring_size(size)) ||
-	    !map_ring(timeline, has_aux ? ring_size(size) : size) ||
-	    ioctl(events->switches, PERF_EVENT_IOC_SET_OUTPUT, timeline->fd))
+	    !map_ring(trace_ring, has_aux ? ring_size(size) : size) ||
+	    ioctl(events->switches, PERF_EVENT_IOC_SET_OUTPUT, trace_ring->fd))
 		return false;
-	for (int i = 1; i < events->unit_count; i++) {
-		if (ioctl(events->units[i], PERF_EVENT_IOC_SET_OUTPUT, timeline->fd))
+	for (int i = 1; i < events->hardware_count; i++) {
+		if (ioctl(events->hardware[i], PERF_EVENT_IOC_SET_OUTPUT, trace_ring->fd))
 			return false;
 	}
 	if (!has_aux)
 		return true;
-	timeline->page->aux_offset = PAGE + timeline->size;
-	timeline->page->aux_size = events->aux_size = size;
-	events->aux = map_locked(timeline->fd, size, PAGE + timeline->size);
+	trace_ring->page->aux_offset = PAGE + trace_ring->size;
+	trace_ring->page->aux_size = events->aux_size = size;
+	events->aux = map_locked(trace_ring->fd, size, PAGE + trace_ring->size);
 	return events->aux;
 }
 
@@ -122,7 +122,7 @@ static int explain_mapping(size_t size, char *why)
 		      (unsigned long long)(now + roundup(howmany(more / KIB, get_nprocs()), 4)));
 }
 
-static int set_filter(const struct events *events, const struct dstrace_ioc_attach *request,
+static int set_filter(const struct task_events *events, const struct dstrace_ioc_attach *request,
 		      char *why)
 {
 	char filter[DSTRACE_MAX_RANGES * 96], *end = filter;
@@ -136,7 +136,7 @@ static int set_filter(const struct events *events, const struct dstrace_ioc_atta
 		if (range->flags & DSTRACE_RANGE_IN_FILE)
 			end += sprintf(end, "@/proc/self/fd/%d", range->fd);
 	}
-	if (end == filter || !ioctl(events->units[0], PERF_EVENT_IOC_SET_FILTER, filter))
+	if (end == filter || !ioctl(events->hardware[0], PERF_EVENT_IOC_SET_FILTER, filter))
 		return 0;
 	return refuse(why, -EOPNOTSUPP,
 		      "intel_pt refuses these %u address ranges (%s); 'dstrace info' gives this "
@@ -144,7 +144,7 @@ static int set_filter(const struct events *events, const struct dstrace_ioc_atta
 		      request->range_count, strerror(errno));
 }
 
-static int open_companions(struct events *events, const struct dstrace_ioc_attach *request,
+static int open_companions(struct task_events *events, const struct dstrace_ioc_attach *request,
 			   pid_t tid, uint64_t size)
 {
 	struct perf_event_attr sideband = pmu_software_attr(PERF_COUNT_SW_DUMMY);
@@ -172,15 +172,15 @@ static int open_companions(struct events *events, const struct dstrace_ioc_attac
 	return 0;
 }
 
-static int open_with_size(struct events *events, const struct dstrace_ioc_attach *request,
+static int open_with_size(struct task_events *events, const struct dstrace_ioc_attach *request,
 			  pid_t tid, size_t size, char *why)
 {
 	bool has_aux = request->unit != DSTRACE_UNIT_PEBS;
-	int result = pmu_open_unit(request, tid, has_aux ? size : 0, events->units, why);
+	int result = pmu_open_hardware(request, tid, has_aux ? size : 0, events->hardware, why);
 
 	if (result < 0)
 		return result;
-	events->unit_count = result;
+	events->hardware_count = result;
 	result = open_companions(events, request, tid, size);
 	if (result)
 		return refuse(why, result, "cannot open a software event: %s", strerror(-result));
@@ -189,13 +189,13 @@ static int open_with_size(struct events *events, const struct dstrace_ioc_attach
 	return request->unit == DSTRACE_UNIT_PT ? set_filter(events, request, why) : 0;
 }
 
-int events_open(struct events *events, const struct dstrace_ioc_attach *request, pid_t tid,
+int events_open(struct task_events *events, const struct dstrace_ioc_attach *request, pid_t tid,
 		uint64_t wanted, char why[DSTRACE_TEXT_SIZE])
 {
 	for (size_t size = wanted ? round_size(wanted) : choose_size();; size /= 2) {
 		int result;
 
-		*events = (struct events){ .pacer = -1, .switches = -1, .sideband.fd = -1 };
+		*events = (struct task_events){ .pacer = -1, .switches = -1, .sideband.fd = -1 };
 		task_count++;
 		result = open_with_size(events, request, tid, size, why);
 		if (!result)
@@ -206,51 +206,51 @@ int events_open(struct events *events, const struct dstrace_ioc_attach *request,
 	}
 }
 
-void events_close(struct events *events)
+void events_close(struct task_events *events)
 {
 	int others[] = { events->pacer, events->switches, events->sideband.fd };
 
 	unmap_locked(events->aux, events->aux_size);
-	unmap_locked(events->timeline.page, PAGE + events->timeline.size);
+	unmap_locked(events->trace_ring.page, PAGE + events->trace_ring.size);
 	unmap_locked(events->sideband.page, PAGE + events->sideband.size);
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		if (others[i] >= 0)
 			close(others[i]);
 	}
-	while (events->unit_count)
-		close(events->units[--events->unit_count]);
-	*events = (struct events){};
+	while (events->hardware_count)
+		close(events->hardware[--events->hardware_count]);
+	*events = (struct task_events){};
 	task_count--;
 }
 
-void events_switch_units(const struct events *events, bool on)
+void events_switch_hardware(const struct task_events *events, bool on)
 {
-	for (int i = 0; i < events->unit_count; i++)
-		ioctl(events->units[i], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	for (int i = 0; i < events->hardware_count; i++)
+		ioctl(events->hardware[i], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-void events_enable(const struct events *events)
+void events_enable(const struct task_events *events)
 {
 	ioctl(events->sideband.fd, PERF_EVENT_IOC_ENABLE, 0);
 	ioctl(events->switches, PERF_EVENT_IOC_ENABLE, 0);
 	ioctl(events->pacer, PERF_EVENT_IOC_ENABLE, 0);
-	events_switch_units(events, true);
+	events_switch_hardware(events, true);
 }
 
-void events_disable(const struct events *events)
+void events_disable(const struct task_events *events)
 {
-	events_switch_units(events, false);
+	events_switch_hardware(events, false);
 	ioctl(events->pacer, PERF_EVENT_IOC_DISABLE, 0);
 	/* This also calls off a signal that is on its way. */
 	fcntl(events->pacer, F_SETFL, 0);
 }
 
-bool events_are_shut_out(const struct events *events)
+bool events_are_shut_out(const struct task_events *events)
 {
 	uint64_t count;
 
-	for (int i = 0; i < events->unit_count; i++) {
-		if (!read(events->units[i], &count, sizeof(count)))
+	for (int i = 0; i < events->hardware_count; i++) {
+		if (!read(events->hardware[i], &count, sizeof(count)))
 			return true;
 	}
 	return false;

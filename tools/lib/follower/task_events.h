@@ -11,14 +11,14 @@ struct perf_ring {
 	size_t size;			   /* of the data */
 };
 
-struct events {
-	int units[MAX_PMUS];
-	int unit_count;
+struct task_events {
+	int hardware[MAX_PMUS];
+	int hardware_count;
 	/* It stops the task now and then, so that the buffers are emptied before they fill. */
 	int pacer;
 	int switches;
-	/* What the units and @switches write. */
-	struct perf_ring timeline;
+	/* What @hardware and @switches write. */
+	struct perf_ring trace_ring;
 	/* Mappings, names and forks. These wake us at once, and a switch that did would cause more.
 	 */
 	struct perf_ring sideband;
@@ -27,17 +27,17 @@ struct events {
 };
 
 /* They start disabled. @wanted is the size of the main buffer, or 0 to choose. */
-int events_open(struct events *events, const struct dstrace_ioc_attach *request, pid_t tid,
+int events_open(struct task_events *events, const struct dstrace_ioc_attach *request, pid_t tid,
 		uint64_t wanted, char why[DSTRACE_TEXT_SIZE]);
-void events_close(struct events *events);
+void events_close(struct task_events *events);
 
-void events_enable(const struct events *events);
+void events_enable(const struct task_events *events);
 /* After this all data is in the buffers, and no more stops are sent. */
-void events_disable(const struct events *events);
-void events_switch_units(const struct events *events, bool on);
+void events_disable(const struct task_events *events);
+void events_switch_hardware(const struct task_events *events, bool on);
 
 /* Whether a unit is off since it could not have the hardware. */
-bool events_are_shut_out(const struct events *events);
+bool events_are_shut_out(const struct task_events *events);
 
 /* Copies from a circular buffer of @size bytes. */
 void copy_around(void *to, const uint8_t *buffer, size_t size, uint64_t position, size_t count);

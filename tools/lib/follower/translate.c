@@ -153,7 +153,7 @@ static bool take_sideband(struct task *task, const struct queued *record)
 	return true;
 }
 
-static void take_timeline(struct task *task, const struct queued *record)
+static void take_trace_record(struct task *task, const struct queued *record)
 {
 	switch (record->header.type) {
 	case PERF_RECORD_ITRACE_START:
@@ -185,7 +185,7 @@ static void take_timeline(struct task *task, const struct queued *record)
 	}
 }
 
-bool records_send(uint64_t time)
+bool translate_records(uint64_t time)
 {
 	const struct queued *record;
 
@@ -194,7 +194,7 @@ bool records_send(uint64_t time)
 		follower.time = MAX(follower.time, record->time);
 		record->task->cpu = record->cpu;
 		if (!record->is_sideband)
-			take_timeline(record->task, record);
+			take_trace_record(record->task, record);
 		else if (!take_sideband(record->task, record))
 			return false;
 		queue_pop(record);

@@ -6,6 +6,6 @@
 #include <stdint.h>
 
 /* Turns perf's records up to @time into messages. False if some must wait for later ones. */
-bool records_send(uint64_t time);
+bool translate_records(uint64_t time);
 
 #endif

@@ -57,8 +57,8 @@ static int attach_thread(struct dstrace_recorder *recorder, pid_t pid,
 
 static bool is_traced(const struct dstrace_recorder *recorder, pid_t tid)
 {
-	for (size_t i = 0; i < recorder->streams.count; i++) {
-		if (recorder->streams.at[i]->tid == tid)
+	for (size_t i = 0; i < recorder->tracers.count; i++) {
+		if (recorder->tracers.at[i]->tid == tid)
 			return true;
 	}
 	return false;
@@ -100,7 +100,7 @@ static int write_prologue(struct dstrace_recorder *recorder, pid_t pid,
 			  struct dstrace_writer *writer, struct dstrace_error *error)
 {
 	const struct dstrace_log_header *first =
-		log_record(recorder->streams.at[0]->rings.log.base, 0);
+		log_record(recorder->tracers.at[0]->rings.log.base, 0);
 
 	recorder->merge.writer = writer;
 	recorder->merge.error = error;
@@ -130,7 +130,7 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 	free(tids.at);
 	if (result < 0)
 		return result;
-	if (!recorder->streams.count)
+	if (!recorder->tracers.count)
 		return dstrace_fail(error, -ESRCH, "process %d has exited", pid);
 	recorder_remind(recorder);
 	return write_prologue(recorder, process, writer, error);

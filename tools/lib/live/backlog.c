@@ -6,7 +6,7 @@
 #include "live/log_compact.h"
 
 /* These say something about the branches next to them, and no more. */
-static bool fades_with_data(const struct dstrace_log_header *record)
+static bool expires_with_data(const struct dstrace_log_header *record)
 {
 	const struct dstrace_log_reason *gap = (const void *)record;
 
@@ -31,7 +31,7 @@ static void prune(struct backlog *backlog, uint64_t oldest)
 		const struct dstrace_log_header *record = log_record(backlog->log, at);
 
 		size = record->size;
-		if (record->position < oldest && at != last_in && fades_with_data(record))
+		if (record->position < oldest && at != last_in && expires_with_data(record))
 			continue;
 		memmove(backlog->log + kept, record, size);
 		kept += size;

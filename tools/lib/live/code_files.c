@@ -108,19 +108,19 @@ int visit_command_files(const char *command, file_visitor *visit, void *context)
 	return result;
 }
 
-struct visit {
+struct file_visit {
 	file_visitor *visit;
 	void *context;
 };
 
 static int visit_mapped_file(const struct dstrace_writer_mapping *mapping, void *argument)
 {
-	struct visit *visit = argument;
+	struct file_visit *visit = argument;
 
 	return mapping->path[0] == '/' ? visit->visit(mapping->path, visit->context) : 0;
 }
 
 int visit_process_files(pid_t pid, file_visitor *visit, void *context)
 {
-	return visit_mappings(pid, visit_mapped_file, &(struct visit){ visit, context });
+	return visit_mappings(pid, visit_mapped_file, &(struct file_visit){ visit, context });
 }

@@ -8,11 +8,11 @@
 
 /* Of the data of ended tasks. Beyond it, those that ended first keep only what was asked for. */
 #define MOST_WHOLE_BYTES (64 << 20)
-#define LEAST_TO_THIN	 (1 << 20)
+#define LEAST_TO_COMPACT (1 << 20)
 
-static size_t data_size(const struct stream *stream)
+static size_t data_size(const struct mapped_tracer *tracer)
 {
-	return stream->feed.data_end - stream->feed.position;
+	return tracer->feed.data_end - tracer->feed.position;
 }
 
 static void cut_oldest(struct dstrace_recorder *recorder)
@@ -20,67 +20,67 @@ static void cut_oldest(struct dstrace_recorder *recorder)
 	struct flight *flight = &recorder->flight;
 
 	while (flight->whole_bytes > MOST_WHOLE_BYTES && flight->passed < recorder->sealed.count) {
-		struct stream *stream = recorder->sealed.at[flight->passed++];
+		struct mapped_tracer *tracer = recorder->sealed.at[flight->passed++];
 
-		flight->whole_bytes -= data_size(stream);
-		if (stream != flight->culprit)
-			backlog_cut(&stream->backlog, recorder_least_kept(recorder),
-				    recorder->info.record_size, &stream->feed);
+		flight->whole_bytes -= data_size(tracer);
+		if (tracer != flight->spared)
+			backlog_cut(&tracer->backlog, recorder_least_kept(recorder),
+				    recorder->info.record_size, &tracer->feed);
 	}
 }
 
-static bool thin(struct dstrace_recorder *recorder, uint64_t until)
+static bool compact(struct dstrace_recorder *recorder, uint64_t until)
 {
-	size_t count = recorder->sealed.count + recorder->streams.count;
+	size_t count = recorder->sealed.count + recorder->tracers.count;
 	struct kept_log *logs = calloc(count + 1, sizeof(*logs));
 	struct flight *flight = &recorder->flight;
 	struct saved_code *code = &recorder->code;
-	bool thinned;
+	bool compacted;
 
 	if (!logs)
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		const struct stream *stream = any_stream(recorder, i);
+		const struct mapped_tracer *tracer = any_tracer(recorder, i);
 
-		logs[i] = (struct kept_log){ stream->backlog.log, stream->backlog.log_size,
-					     stream->rings.control ? ring_tail(&stream->rings.data)
-								   : stream->feed.position };
+		logs[i] = (struct kept_log){ tracer->backlog.log, tracer->backlog.log_size,
+					     tracer->rings.control ? ring_tail(&tracer->rings.data)
+								   : tracer->feed.position };
 	}
 	logs[count] = (struct kept_log){ (char *)code->records.at, code->feed.log_size, 0 };
-	thinned = thin_logs(logs, count + 1, until);
+	compacted = compact_logs(logs, count + 1, until);
 
-	code->feed.log_size = flight->thinned_bytes = logs[count].size;
+	code->feed.log_size = flight->compacted_bytes = logs[count].size;
 	for (size_t i = 0; i < count; i++) {
-		struct stream *stream = any_stream(recorder, i);
+		struct mapped_tracer *tracer = any_tracer(recorder, i);
 
-		stream->backlog.log_size = logs[i].size;
-		if (!stream->rings.control)
-			stream->feed.log_size = logs[i].size;
-		flight->thinned_bytes += logs[i].size;
+		tracer->backlog.log_size = logs[i].size;
+		if (!tracer->rings.control)
+			tracer->feed.log_size = logs[i].size;
+		flight->compacted_bytes += logs[i].size;
 	}
-	flight->thinned_code = code->feed.log_size;
+	flight->compacted_code = code->feed.log_size;
 	flight->replaceable_bytes = 0;
 	free(logs);
-	return thinned;
+	return compacted;
 }
 
 /* The work is in proportion to all that is kept, so it waits until as much again has come. */
-static bool is_worth_thinning(const struct dstrace_recorder *recorder)
+static bool is_worth_compacting(const struct dstrace_recorder *recorder)
 {
 	const struct flight *flight = &recorder->flight;
 
 	return flight->replaceable_bytes + recorder->code.feed.log_size >
-	       flight->thinned_code + MAX(LEAST_TO_THIN, flight->thinned_bytes);
+	       flight->compacted_code + MAX(LEAST_TO_COMPACT, flight->compacted_bytes);
 }
 
-static bool pump_stream(struct dstrace_recorder *recorder, size_t index)
+static bool pump_tracer(struct dstrace_recorder *recorder, size_t index)
 {
-	struct stream *stream = recorder->streams.at[index];
-	struct backlog *backlog = &stream->backlog;
+	struct mapped_tracer *tracer = recorder->tracers.at[index];
+	struct backlog *backlog = &tracer->backlog;
 	struct flight *flight = &recorder->flight;
-	bool ended = rings_ended(&stream->rings);
+	bool ended = rings_ended(&tracer->rings);
 
-	if (!backlog_collect(backlog, &stream->rings))
+	if (!backlog_collect(backlog, &tracer->rings))
 		return false;
 	flight->newest = MAX(flight->newest, backlog->newest);
 	flight->replaceable_bytes += backlog->replaceable_bytes;
@@ -90,14 +90,14 @@ static bool pump_stream(struct dstrace_recorder *recorder, size_t index)
 	if (!ended)
 		return true;
 
-	if (!backlog_seal(backlog, &stream->rings, recorder->info.record_size, &stream->feed) ||
-	    !array_add(&recorder->sealed, stream))
+	if (!backlog_seal(backlog, &tracer->rings, recorder->info.record_size, &tracer->feed) ||
+	    !array_add(&recorder->sealed, tracer))
 		return false;
 	if (backlog->stopped || backlog->crashed)
-		flight->culprit = stream;
-	flight->whole_bytes += data_size(stream);
-	recorder_remove_stream(recorder, index);
-	rings_unmap(&stream->rings);
+		flight->spared = tracer;
+	flight->whole_bytes += data_size(tracer);
+	recorder_remove_tracer(recorder, index);
+	rings_unmap(&tracer->rings);
 	return true;
 }
 
@@ -112,11 +112,11 @@ int flight_pump(struct dstrace_recorder *recorder, struct dstrace_error *error)
 	/* First, so that the tasks which the finish ends stay whole. */
 	if (!recorder->options.buffer)
 		cut_oldest(recorder);
-	for (size_t i = recorder->streams.count; i--;) {
-		if (!pump_stream(recorder, i))
+	for (size_t i = recorder->tracers.count; i--;) {
+		if (!pump_tracer(recorder, i))
 			return dstrace_no_memory(error);
 	}
-	if (is_worth_thinning(recorder) && !thin(recorder, complete))
+	if (is_worth_compacting(recorder) && !compact(recorder, complete))
 		return dstrace_no_memory(error);
 	return 0;
 }

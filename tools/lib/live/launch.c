@@ -42,9 +42,9 @@ static bool has_executed(const struct dstrace_recorder *recorder)
 {
 	const struct ring *log;
 
-	if (!recorder->streams.count)
+	if (!recorder->tracers.count)
 		return false;
-	log = &recorder->streams.at[0]->rings.log;
+	log = &recorder->tracers.at[0]->rings.log;
 	if (ring_head(log) == log_record(log->base, 0)->size)
 		return false;
 	return log_record(log->base, log_record(log->base, 0)->size)->type == DSTRACE_LOG_EXEC;

@@ -120,7 +120,7 @@ static void close_up(struct kept_log *log)
 	log->size = kept;
 }
 
-bool thin_logs(struct kept_log *logs, size_t count, uint64_t until)
+bool compact_logs(struct kept_log *logs, size_t count, uint64_t until)
 {
 	entry_list list = {};
 	bool listed = true;

@@ -142,7 +142,7 @@ static int on_fork(struct merge *merge, struct feed *feed, const struct dstrace_
 	child.pid = fork->child_pid;
 	child.tid = fork->child_tid;
 	if (feed->traced_cpu < 0 &&
-	    !array_add(&merge->unseen, ((struct newborn){ child.pid, child.tid })))
+	    !array_add(&merge->unseen, ((struct forked_task){ child.pid, child.tid })))
 		return dstrace_no_memory(merge->error);
 	return dstrace_writer_fork(merge->writer, &child, at->pid, at->tid, merge->error);
 }
@@ -220,7 +220,7 @@ int merge_untraced(struct merge *merge)
 	int result = 0;
 
 	for (size_t i = 0; i < merge->unseen.count && !result; i++) {
-		struct newborn task = merge->unseen.at[i];
+		struct forked_task task = merge->unseen.at[i];
 		struct dstrace_origin at = { .pid = task.pid, .tid = task.tid, .cpu = -1 };
 
 		at = merge_origin(merge, &at, 0);

@@ -24,7 +24,7 @@ struct feed {
 	bool has_run;
 };
 
-struct newborn {
+struct forked_task {
 	pid_t pid;
 	pid_t tid;
 };
@@ -34,9 +34,9 @@ struct merge {
 	struct dstrace_writer *writer;
 	struct dstrace_error *error;
 	size_t record_size;
-	uint64_t time;		      /* of the last event written */
-	ARRAY(struct newborn) unseen; /* forked, but with no tracer yet */
-	bool data_maps;		      /* mappings of data are wanted too */
+	uint64_t time;			  /* of the last event written */
+	ARRAY(struct forked_task) unseen; /* forked, but with no tracer yet */
+	bool data_maps;			  /* mappings of data are wanted too */
 	bool saves_code;
 	ARRAY(struct dstrace_origin)
 	survivors; /* a thread of each process that outlived its trace */

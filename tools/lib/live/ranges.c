@@ -15,7 +15,7 @@
 #include "live/ranges.h"
 #include "symbols/debug_file.h"
 
-struct search {
+struct function_search {
 	const char *name;
 	size_t length;
 	struct dstrace_ioc_range *range;
@@ -23,13 +23,13 @@ struct search {
 };
 
 /* A name can have a version after an @. */
-static bool is_named(const struct search *search, const char *name)
+static bool is_named(const struct function_search *search, const char *name)
 {
 	return name && !strncmp(name, search->name, search->length) &&
 	       (!name[search->length] || name[search->length] == '@');
 }
 
-static bool find_symbol(Elf *elf, const struct search *search, GElf_Sym *symbol)
+static bool find_symbol(Elf *elf, const struct function_search *search, GElf_Sym *symbol)
 {
 	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
@@ -67,7 +67,7 @@ static bool find_offset(Elf *elf, uint64_t address, uint64_t *offset)
 	return false;
 }
 
-static int take_symbol(struct search *search, const char *path, const GElf_Sym *symbol,
+static int take_symbol(struct function_search *search, const char *path, const GElf_Sym *symbol,
 		       uint64_t offset)
 {
 	if (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
@@ -88,7 +88,7 @@ static int take_symbol(struct search *search, const char *path, const GElf_Sym *
 /* 1 if the function is there. */
 static int search_file(const char *path, void *argument)
 {
-	struct search *search = argument;
+	struct function_search *search = argument;
 	struct stat status;
 	Elf *elf = binary_open(path, &status), *debug = NULL;
 	uint64_t offset;
@@ -106,7 +106,7 @@ static int search_file(const char *path, void *argument)
 }
 
 /* A function reaches to the next symbol. Those of modules are in no order. */
-static int search_kernel(struct search *search)
+static int search_kernel(struct function_search *search)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 	uint64_t start = 0, end = UINT64_MAX, address;
@@ -148,7 +148,7 @@ static bool parse_addresses(const char *text, struct dstrace_ioc_range *range)
 static int resolve(const char *text, const char *command, pid_t pid, bool kernel,
 		   struct dstrace_ioc_range *range, struct dstrace_error *error)
 {
-	struct search search = { text, strcspn(text, "@"), range, error };
+	struct function_search search = { text, strcspn(text, "@"), range, error };
 	const char *file = text[search.length] ? text + search.length + 1 : NULL;
 	int found = 0;
 

@@ -74,26 +74,26 @@ int dstrace_recorder_open(const struct dstrace_recorder_options *options,
 	return 0;
 }
 
-static void free_stream(struct stream *stream)
+static void free_tracer(struct mapped_tracer *tracer)
 {
-	rings_unmap(&stream->rings);
-	backlog_free(&stream->backlog);
-	free(stream);
+	rings_unmap(&tracer->rings);
+	backlog_free(&tracer->backlog);
+	free(tracer);
 }
 
 void dstrace_recorder_close(struct dstrace_recorder *recorder)
 {
 	if (!recorder)
 		return;
-	for (size_t i = 0; i < recorder->streams.count; i++)
-		free_stream(recorder->streams.at[i]);
+	for (size_t i = 0; i < recorder->tracers.count; i++)
+		free_tracer(recorder->tracers.at[i]);
 	for (size_t i = 0; i < recorder->sealed.count; i++)
-		free_stream(recorder->sealed.at[i]);
+		free_tracer(recorder->sealed.at[i]);
 	source_close(&recorder->source);
 	ranges_close(&recorder->settings);
 	free(recorder->code.records.at);
 	free(recorder->merge.survivors.at);
-	free(recorder->streams.at);
+	free(recorder->tracers.at);
 	free(recorder->sealed.at);
 	free(recorder->merge.unseen.at);
 	free(recorder);
@@ -128,28 +128,28 @@ dstrace_recorder_status(const struct dstrace_recorder *recorder)
 	return &recorder->status;
 }
 
-static int add_stream(struct dstrace_recorder *recorder, const struct dstrace_ioc_next *tracer,
+static int add_tracer(struct dstrace_recorder *recorder, const struct dstrace_ioc_next *next,
 		      struct dstrace_error *error)
 {
-	struct stream *stream = calloc(1, sizeof(*stream));
+	struct mapped_tracer *tracer = calloc(1, sizeof(*tracer));
 	int result;
 
-	if (!stream)
+	if (!tracer)
 		return dstrace_no_memory(error);
-	result = rings_map(&stream->rings, &recorder->source, tracer, error);
-	if (!result && !array_add(&recorder->streams, stream))
+	result = rings_map(&tracer->rings, &recorder->source, next, error);
+	if (!result && !array_add(&recorder->tracers, tracer))
 		result = dstrace_no_memory(error);
 	if (result) {
-		free_stream(stream);
+		free_tracer(tracer);
 		return result;
 	}
 
-	stream->tid = tracer->tid;
-	stream->feed.traced_cpu = tracer->cpu;
-	stream->feed.log_only = tracer->unit == DSTRACE_UNIT_NONE;
-	stream->feed.has_run = true;
-	recorder->status.threads += !stream->feed.log_only;
-	recorder->status.live += !stream->feed.log_only;
+	tracer->tid = next->tid;
+	tracer->feed.traced_cpu = next->cpu;
+	tracer->feed.log_only = next->unit == DSTRACE_UNIT_NONE;
+	tracer->feed.has_run = true;
+	recorder->status.threads += !tracer->feed.log_only;
+	recorder->status.live += !tracer->feed.log_only;
 	return 0;
 }
 
@@ -161,7 +161,7 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 	do {
 		result = recorder->source.ops->next(&recorder->source, &next, error);
 		if (!result && next.id)
-			result = add_stream(recorder, &next, error);
+			result = add_tracer(recorder, &next, error);
 	} while (!result && next.id);
 	if (!result && recorder->merge.saves_code)
 		result = code_collect(&recorder->code, &recorder->source, error);
@@ -177,17 +177,17 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 
 void recorder_remind(const struct dstrace_recorder *recorder)
 {
-	for (size_t i = 0; i < recorder->streams.count; i++)
-		rings_consume(&recorder->streams.at[i]->rings, 0, 0);
+	for (size_t i = 0; i < recorder->tracers.count; i++)
+		rings_consume(&recorder->tracers.at[i]->rings, 0, 0);
 }
 
-void recorder_remove_stream(struct dstrace_recorder *recorder, size_t index)
+void recorder_remove_tracer(struct dstrace_recorder *recorder, size_t index)
 {
-	recorder->status.live -= !recorder->streams.at[index]->feed.log_only;
-	recorder->streams.at[index] = recorder->streams.at[--recorder->streams.count];
+	recorder->status.live -= !recorder->tracers.at[index]->feed.log_only;
+	recorder->tracers.at[index] = recorder->tracers.at[--recorder->tracers.count];
 }
 
-static int merge_streams(struct dstrace_recorder *recorder, struct stream *const *streams,
+static int merge_tracers(struct dstrace_recorder *recorder, struct mapped_tracer *const *tracers,
 			 size_t count, uint64_t until)
 {
 	struct feed **feeds = calloc(count + 1, sizeof(struct feed *));
@@ -196,7 +196,7 @@ static int merge_streams(struct dstrace_recorder *recorder, struct stream *const
 	if (!feeds)
 		return dstrace_no_memory(recorder->merge.error);
 	for (size_t i = 0; i < count; i++)
-		feeds[i] = &streams[i]->feed;
+		feeds[i] = &tracers[i]->feed;
 	feeds[count] = &recorder->code.feed;
 	result = merge_feeds(&recorder->merge, feeds, count + 1, until);
 	free(feeds);
@@ -204,16 +204,16 @@ static int merge_streams(struct dstrace_recorder *recorder, struct stream *const
 }
 
 /* Returns the time of the newest record. */
-static uint64_t fill_log(struct stream *stream)
+static uint64_t fill_log(struct mapped_tracer *tracer)
 {
-	struct feed *feed = &stream->feed;
-	uint64_t tail = ring_tail(&stream->rings.log), newest = 0;
+	struct feed *feed = &tracer->feed;
+	uint64_t tail = ring_tail(&tracer->rings.log), newest = 0;
 
-	stream->ended = rings_ended(&stream->rings);
-	stream->log_head = ring_head(&stream->rings.log);
-	feed->log = ring_at(&stream->rings.log, tail);
-	feed->log_size = stream->log_head - tail;
-	feed->data = ring_at(&stream->rings.data, feed->position);
+	tracer->ended = rings_ended(&tracer->rings);
+	tracer->log_head = ring_head(&tracer->rings.log);
+	feed->log = ring_at(&tracer->rings.log, tail);
+	feed->log_size = tracer->log_head - tail;
+	feed->data = ring_at(&tracer->rings.data, feed->position);
 
 	for (size_t at = 0; at < feed->log_size; at += log_record(feed->log, at)->size) {
 		if (newest < log_record(feed->log, at)->time)
@@ -232,31 +232,31 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 	uint64_t until;
 	int result;
 
-	for (size_t i = 0; i < recorder->streams.count; i++)
-		recorder->streams.at[i]->feed.data_end =
-			ring_head(&recorder->streams.at[i]->rings.data);
+	for (size_t i = 0; i < recorder->tracers.count; i++)
+		recorder->tracers.at[i]->feed.data_end =
+			ring_head(&recorder->tracers.at[i]->rings.data);
 	result = recorder_collect(recorder, error);
 	until = recorder->code.newest;
-	for (size_t i = 0; i < recorder->streams.count; i++) {
-		uint64_t newest = fill_log(recorder->streams.at[i]);
+	for (size_t i = 0; i < recorder->tracers.count; i++) {
+		uint64_t newest = fill_log(recorder->tracers.at[i]);
 
 		until = newest > until ? newest : until;
 	}
 	result = result ?: recorder_collect(recorder, error);
-	for (size_t i = 0; i < recorder->streams.count; i++)
-		fill_log(recorder->streams.at[i]);
+	for (size_t i = 0; i < recorder->tracers.count; i++)
+		fill_log(recorder->tracers.at[i]);
 
 	result = result
-			 ?: merge_streams(recorder, recorder->streams.at, recorder->streams.count,
+			 ?: merge_tracers(recorder, recorder->tracers.at, recorder->tracers.count,
 					  until);
-	for (size_t i = recorder->streams.count; !result && i--;) {
-		struct stream *stream = recorder->streams.at[i];
+	for (size_t i = recorder->tracers.count; !result && i--;) {
+		struct mapped_tracer *tracer = recorder->tracers.at[i];
 
-		rings_consume(&stream->rings, stream->feed.position,
-			      stream->log_head - stream->feed.log_size);
-		if (stream->ended && !stream->feed.log_size) {
-			recorder_remove_stream(recorder, i);
-			free_stream(stream);
+		rings_consume(&tracer->rings, tracer->feed.position,
+			      tracer->log_head - tracer->feed.log_size);
+		if (tracer->ended && !tracer->feed.log_size) {
+			recorder_remove_tracer(recorder, i);
+			free_tracer(tracer);
 		}
 	}
 	if (recorder->status.stopped_tid)
@@ -282,11 +282,11 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 	do {
 		recorder->source.ops->end(&recorder->source);
 		result = dstrace_recorder_pump(recorder, writer, error);
-	} while (!result && recorder->streams.count);
+	} while (!result && recorder->tracers.count);
 	/* The merge uses up the feeds, so a later pump must leave them alone. */
 	recorder->flight = (struct flight){ .passed = recorder->sealed.count };
 	if (!result)
-		result = merge_streams(recorder, recorder->sealed.at, recorder->sealed.count,
+		result = merge_tracers(recorder, recorder->sealed.at, recorder->sealed.count,
 				       UINT64_MAX);
 	if (!result && recorder->merge.saves_code)
 		result = write_surviving_code(&recorder->merge,

@@ -10,7 +10,7 @@
 #define EVERY_PROCESS (-1)
 
 /* One tracer. A flight recorder keeps it to the end, but unmaps it when its task has gone. */
-struct stream {
+struct mapped_tracer {
 	struct feed feed;
 	struct rings rings;
 	struct backlog backlog;
@@ -21,13 +21,14 @@ struct stream {
 
 /* What a flight recorder knows of its own memory. */
 struct flight {
-	size_t passed;		      /* so many of the sealed streams have been cut down */
-	size_t whole_bytes;	      /* of the others' data */
-	const struct stream *culprit; /* the latest to crash or reach a stop, which is spared */
-	uint64_t newest;	      /* the time of a record */
-	size_t replaceable_bytes;     /* logged since the logs were last thinned */
-	size_t thinned_bytes;	      /* that were left then */
-	size_t thinned_code;	      /* of those, in saved code */
+	size_t passed;	    /* so many of the sealed tracers have been cut down */
+	size_t whole_bytes; /* of the others' data */
+	const struct mapped_tracer
+		*spared;	  /* the latest to crash or reach a stop, which is spared */
+	uint64_t newest;	  /* the time of a record */
+	size_t replaceable_bytes; /* logged since the logs were last compacted */
+	size_t compacted_bytes;	  /* that were left then */
+	size_t compacted_code;	  /* of those, in saved code */
 };
 
 struct dstrace_recorder {
@@ -37,8 +38,8 @@ struct dstrace_recorder {
 	struct dstrace_ioc_attach settings; /* the unit, its own fields and the ranges */
 	struct saved_code code;
 	struct source source;
-	ARRAY(struct stream *) streams; /* mapped */
-	ARRAY(struct stream *) sealed;
+	ARRAY(struct mapped_tracer *) tracers; /* mapped */
+	ARRAY(struct mapped_tracer *) sealed;
 	struct flight flight;
 	struct merge merge;
 
@@ -47,11 +48,12 @@ struct dstrace_recorder {
 };
 
 /* The sealed ones, and then the mapped ones. */
-static inline struct stream *any_stream(const struct dstrace_recorder *recorder, size_t index)
+static inline struct mapped_tracer *any_tracer(const struct dstrace_recorder *recorder,
+					       size_t index)
 {
 	return index < recorder->sealed.count
 		       ? recorder->sealed.at[index]
-		       : recorder->streams.at[index - recorder->sealed.count];
+		       : recorder->tracers.at[index - recorder->sealed.count];
 }
 
 /* Maps the tracers that the source has announced since the last call. */
@@ -60,8 +62,8 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 /* After collecting with no pump: makes the descriptor readable if one is due. */
 void recorder_remind(const struct dstrace_recorder *recorder);
 
-/* The last stream takes its place. */
-void recorder_remove_stream(struct dstrace_recorder *recorder, size_t index);
+/* The last tracer takes its place. */
+void recorder_remove_tracer(struct dstrace_recorder *recorder, size_t index);
 
 /* flight.c */
 int flight_pump(struct dstrace_recorder *recorder, struct dstrace_error *error);

@@ -39,7 +39,7 @@ int code_collect(struct saved_code *code, const struct source *source, struct ds
 	return result;
 }
 
-struct copy {
+struct page_writer {
 	struct merge *merge;
 	const struct dstrace_origin *task;
 	bool writable;
@@ -47,7 +47,7 @@ struct copy {
 
 static int copy_page(uint64_t address, const char page[CODE_PAGE_SIZE], void *argument)
 {
-	struct copy *copy = argument;
+	struct page_writer *copy = argument;
 	struct dstrace_origin origin = merge_origin(copy->merge, copy->task, 0);
 
 	return dstrace_writer_code(copy->merge->writer, &origin, address, page, CODE_PAGE_SIZE,
@@ -56,7 +56,7 @@ static int copy_page(uint64_t address, const char page[CODE_PAGE_SIZE], void *ar
 
 static int copy_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
 {
-	struct copy *copy = argument;
+	struct page_writer *copy = argument;
 
 	if (!mapping_is_fileless(mapping) || mapping_is_writable(mapping) != copy->writable)
 		return 0;
@@ -66,5 +66,6 @@ static int copy_mapping(const struct dstrace_writer_mapping *mapping, void *argu
 /* A process that has gone, or is not ours to read, gives the decoder a gap. */
 int code_write_live(struct merge *merge, const struct dstrace_origin *task, bool writable)
 {
-	return visit_mappings(task->tid, copy_mapping, &(struct copy){ merge, task, writable });
+	return visit_mappings(task->tid, copy_mapping,
+			      &(struct page_writer){ merge, task, writable });
 }

@@ -10,7 +10,7 @@
 
 #define UNPACKED_COPIES 256
 
-struct source {
+struct opened_object {
 	struct object_file file;
 	const char *problem;
 };
@@ -26,7 +26,7 @@ struct code {
 	pthread_mutex_t lock; /* for the rest */
 	bool no_memory;
 	struct arena arena;
-	struct table sources; /* by the index of the object */
+	struct table objects; /* by the index of the object */
 	struct unpacked unpacked[UNPACKED_COPIES];
 };
 
@@ -37,38 +37,38 @@ struct span {
 	const char *missing;
 };
 
-static struct source *open_source(struct code *code, const struct object *object)
+static struct opened_object *open_object(struct code *code, const struct object *object)
 {
-	struct source *source = arena_alloc(&code->arena, sizeof(*source));
+	struct opened_object *opened = arena_alloc(&code->arena, sizeof(*opened));
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 
-	if (!source || !table_put(&code->sources, object->index, source))
+	if (!opened || !table_put(&code->objects, object->index, opened))
 		return NULL;
-	if (object_file_open(&source->file, object, code->machine, &error))
-		source->problem = arena_string(&code->arena, error.message, sizeof(error.message));
-	return source;
+	if (object_file_open(&opened->file, object, code->machine, &error))
+		opened->problem = arena_string(&code->arena, error.message, sizeof(error.message));
+	return opened;
 }
 
-static struct source *find_source(struct code *code, const struct object *object)
+static struct opened_object *find_object(struct code *code, const struct object *object)
 {
-	return table_get(&code->sources, object->index) ?: open_source(code, object);
+	return table_get(&code->objects, object->index) ?: open_object(code, object);
 }
 
 static struct span read_file(struct code *code, const struct dstrace_space *mapping,
 			     uint64_t address)
 {
-	struct source *source = find_source(code, mapping->object);
+	struct opened_object *opened = find_object(code, mapping->object);
 	uint64_t offset = mapping->offset + (address - mapping->start);
 	const char *bytes;
 	size_t size;
 
-	if (!source) {
+	if (!opened) {
 		code->no_memory = true;
 		return (struct span){ 0 };
 	}
-	bytes = source->file.elf ? elf_rawfile(source->file.elf, &size) : NULL;
+	bytes = opened->file.elf ? elf_rawfile(opened->file.elf, &size) : NULL;
 	if (!bytes || offset >= size)
-		return (struct span){ .missing = source->problem };
+		return (struct span){ .missing = opened->problem };
 	return (struct span){ .bytes = (const uint8_t *)bytes + offset, .size = size - offset };
 }
 
@@ -111,7 +111,7 @@ static struct span read_copy(struct code *code, const struct code_copy *copy, ui
 }
 
 static struct span read_span(struct code *code, const struct code_view *view, uint64_t address,
-			     bool *fleeting)
+			     bool *transient)
 {
 	const struct machine *machine = code->machine;
 	const struct dstrace_space *mapping = space_find(machine->dumped, address);
@@ -126,7 +126,7 @@ static struct span read_span(struct code *code, const struct code_view *view, ui
 		return (struct span){ .missing = machine->unmapped_advice };
 	if (mapping->object->kind != OBJECT_ANONYMOUS)
 		return read_file(code, mapping, address);
-	*fleeting = true;
+	*transient = true;
 	return read_copy(
 		code, machine_copy_at(machine, view->position, view->pid, mapping->object, address),
 		address,
@@ -140,9 +140,9 @@ bool code_fetch(struct code *code, const struct code_view *view, uint64_t addres
 
 	pthread_mutex_lock(&code->lock);
 	fetch->size = 0;
-	fetch->fleeting = false;
+	fetch->transient = false;
 	while (fetch->size < sizeof(fetch->bytes)) {
-		struct span span = read_span(code, view, address, &fetch->fleeting);
+		struct span span = read_span(code, view, address, &fetch->transient);
 		size_t size = CODE_PAGE_SIZE - address % CODE_PAGE_SIZE;
 
 		fetch->missing = span.missing;
@@ -164,15 +164,15 @@ bool code_fetch(struct code *code, const struct code_view *view, uint64_t addres
 unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t address)
 {
 	const struct dstrace_space *mapping = space_find(view->space, address);
-	struct source *source;
+	struct opened_object *opened;
 	unsigned int bits = 0;
 	GElf_Ehdr header;
 
 	if (!mapping || mapping->object->kind == OBJECT_ANONYMOUS)
 		return 0;
 	pthread_mutex_lock(&code->lock);
-	source = find_source(code, mapping->object);
-	if (source && source->file.elf && gelf_getehdr(source->file.elf, &header))
+	opened = find_object(code, mapping->object);
+	if (opened && opened->file.elf && gelf_getehdr(opened->file.elf, &header))
 		bits = header.e_machine == EM_386 ? 32 : 64;
 	pthread_mutex_unlock(&code->lock);
 	return bits;
@@ -194,15 +194,15 @@ void code_close(struct code *code)
 {
 	if (!code)
 		return;
-	for (size_t i = 0; i < code->sources.room; i++) {
-		struct source *source = code->sources.slots[i].value;
+	for (size_t i = 0; i < code->objects.room; i++) {
+		struct opened_object *opened = code->objects.slots[i].value;
 
-		if (source)
-			object_file_close(&source->file);
+		if (opened)
+			object_file_close(&opened->file);
 	}
 	for (size_t i = 0; i < UNPACKED_COPIES; i++)
 		free(code->unpacked[i].bytes);
-	free(code->sources.slots);
+	free(code->objects.slots);
 	arena_free(&code->arena);
 	free(code);
 }

@@ -15,7 +15,7 @@ struct code_view {
 struct fetch {
 	size_t size;
 	const char *missing; /* if @size is short: why, for a person; or NULL */
-	bool fleeting;	     /* other positions with the same space may see other bytes */
+	bool transient;	     /* other positions with the same space may see other bytes */
 	uint8_t bytes[128];
 };
 

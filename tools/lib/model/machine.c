@@ -37,9 +37,9 @@ static void free_histories(const struct table *histories)
 	free(histories->slots);
 }
 
-static struct task *add_task(struct machine *machine, uint64_t born, pid_t pid, pid_t tid)
+static struct recorded_task *add_task(struct machine *machine, uint64_t born, pid_t pid, pid_t tid)
 {
-	struct task *task = arena_alloc(&machine->arena, sizeof(*task));
+	struct recorded_task *task = arena_alloc(&machine->arena, sizeof(*task));
 
 	if (!task || machine->tasks.count == MACHINE_MOST_THREADS)
 		return NULL;
@@ -57,9 +57,9 @@ static struct task *add_task(struct machine *machine, uint64_t born, pid_t pid, 
 	return task;
 }
 
-struct task *machine_task(struct machine *machine, pid_t pid, pid_t tid)
+struct recorded_task *machine_task(struct machine *machine, pid_t pid, pid_t tid)
 {
-	struct task *task = machine_task_at(machine, UINT64_MAX, tid);
+	struct recorded_task *task = machine_task_at(machine, UINT64_MAX, tid);
 
 	if (!task)
 		return add_task(machine, 0, pid, tid);
@@ -68,7 +68,7 @@ struct task *machine_task(struct machine *machine, pid_t pid, pid_t tid)
 	return task;
 }
 
-static bool rename_task(struct task *task, uint64_t position, const char *name)
+static bool rename_task(struct recorded_task *task, uint64_t position, const char *name)
 {
 	task->thread.name = name;
 	return array_add(&task->names, ((struct change){ position, name }));
@@ -77,7 +77,7 @@ static bool rename_task(struct task *task, uint64_t position, const char *name)
 bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
 		  const char *name)
 {
-	struct task *task = machine_task(machine, pid, tid);
+	struct recorded_task *task = machine_task(machine, pid, tid);
 
 	if (task && !strcmp(task->thread.name, name))
 		return true;
@@ -88,8 +88,8 @@ bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t t
 bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
 			pid_t parent_tid)
 {
-	const struct task *parent = machine_task_at(machine, UINT64_MAX, parent_tid);
-	struct task *task = add_task(machine, position, pid, tid);
+	const struct recorded_task *parent = machine_task_at(machine, UINT64_MAX, parent_tid);
+	struct recorded_task *task = add_task(machine, position, pid, tid);
 
 	if (task && parent)
 		task->creator = &parent->thread;
@@ -229,9 +229,9 @@ void machine_set_build_id(struct machine *machine, const char *path, const struc
 	}
 }
 
-struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid)
+struct recorded_task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid)
 {
-	return (struct task *)value_at(table_get(&machine->tasks_by_tid, tid), position);
+	return (struct recorded_task *)value_at(table_get(&machine->tasks_by_tid, tid), position);
 }
 
 const struct dstrace_space *machine_space_at(const struct machine *machine, uint64_t position,
@@ -240,7 +240,7 @@ const struct dstrace_space *machine_space_at(const struct machine *machine, uint
 	return value_at(table_get(&machine->spaces_by_pid, pid), position);
 }
 
-const char *task_name_at(const struct task *task, uint64_t position)
+const char *task_name_at(const struct recorded_task *task, uint64_t position)
 {
 	const char *name = value_at(&task->names, position);
 

@@ -55,7 +55,7 @@ struct change {
 
 typedef ARRAY(struct change) history_t;
 
-struct task {
+struct recorded_task {
 	struct dstrace_thread thread;
 	uint64_t born;
 	const struct dstrace_thread *creator; /* or NULL */
@@ -75,7 +75,7 @@ struct bytes {
 /* It starts as all zeros. */
 struct machine {
 	struct arena arena;
-	ARRAY(struct task *) tasks;
+	ARRAY(struct recorded_task *) tasks;
 	struct table tasks_by_tid;  /* a history_t each */
 	struct table spaces_by_pid; /* likewise */
 	size_t mappings;
@@ -112,7 +112,7 @@ struct mapping {
  * While building. NULL and false say that there is no memory, or that a limit is reached.
  * @pid may be -1, for unknown.
  */
-struct task *machine_task(struct machine *machine, pid_t pid, pid_t tid);
+struct recorded_task *machine_task(struct machine *machine, pid_t pid, pid_t tid);
 bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
 		  const char *name);
 bool machine_new_thread(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
@@ -127,10 +127,10 @@ bool machine_add_copy(struct machine *machine, const struct code_copy *copy);
 /* Gives @id to the objects at @path that have none. */
 void machine_set_build_id(struct machine *machine, const char *path, const struct build_id *id);
 
-struct task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid);
+struct recorded_task *machine_task_at(const struct machine *machine, uint64_t position, pid_t tid);
 const struct dstrace_space *machine_space_at(const struct machine *machine, uint64_t position,
 					     pid_t pid);
-const char *task_name_at(const struct task *task, uint64_t position);
+const char *task_name_at(const struct recorded_task *task, uint64_t position);
 
 /* The copy that holds for @address in the anonymous @object, or in the kernel if that is NULL. */
 const struct code_copy *machine_copy_at(const struct machine *machine, uint64_t position, pid_t pid,

@@ -135,7 +135,7 @@ static int load_from_records(struct dstrace_trace *trace, uint64_t end, struct d
 	return 0;
 }
 
-int events_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error)
+int attrs_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error)
 {
 	int err = trace->piped ? load_from_records(trace, end, error)
 			       : load_from_header(trace, error);

@@ -72,8 +72,7 @@ static bool is_compressed(struct dstrace_trace *trace)
 static int decompress(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
-	int err = spool_compressed_records(&trace->records, trace->piped ? NULL : &trace->header,
-					   &problem);
+	int err = unpack_records(&trace->records, trace->piped ? NULL : &trace->header, &problem);
 
 	return reader_note_damage(trace, err, &problem, error) ?: read_file_header(trace, error);
 }
@@ -120,7 +119,7 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 	if (err)
 		return err;
 	if (trace->info.kind == DSTRACE_TRACE_PEBS)
-		return events_load(trace, *after, error);
+		return attrs_load(trace, *after, error);
 	if (trace->auxtrace.kind != AUXTRACE_BTS && trace->auxtrace.kind != AUXTRACE_PT)
 		return dstrace_fail(
 			error, -ENOTSUP,
@@ -129,5 +128,5 @@ int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_err
 	trace->info.kind =
 		trace->auxtrace.kind == AUXTRACE_PT ? DSTRACE_TRACE_PT : DSTRACE_TRACE_BTS;
 	trace->machine.needs_code = trace->info.kind == DSTRACE_TRACE_PT;
-	return events_load(trace, *after, error);
+	return attrs_load(trace, *after, error);
 }

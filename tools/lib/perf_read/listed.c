@@ -19,7 +19,7 @@ void listed_begin(struct dstrace_trace *trace)
 
 bool listed_add_step(struct dstrace_trace *trace, struct step step)
 {
-	struct task *task = machine_task_at(&trace->machine, step.position, step.tid);
+	struct recorded_task *task = machine_task_at(&trace->machine, step.position, step.tid);
 
 	if (!task) {
 		task = machine_task(&trace->machine, -1, step.tid);

@@ -153,7 +153,7 @@ static int load_note(struct dstrace_trace *trace, struct record *record, const s
 		     struct dstrace_error *error)
 {
 	bool has_bytes = note->kind == NOTE_VDSO || note->kind == NOTE_KALLSYMS;
-	struct task *task;
+	struct recorded_task *task;
 	uint64_t number;
 
 	if (note->kind == NOTE_CODE)
@@ -250,7 +250,7 @@ static int scan_step(struct dstrace_trace *trace, struct record *record, const s
 		     struct dstrace_error *error)
 {
 	struct step step = { 0 };
-	struct task *task;
+	struct recorded_task *task;
 	int err = take_step(trace, record, note, &step, error);
 
 	if (err)
@@ -339,7 +339,7 @@ static int load_pt_setup(struct dstrace_trace *trace, struct dstrace_error *erro
 	return 0;
 }
 
-int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error)
+int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error)
 {
 	struct note_begin body;
 	int err = 0, scan_err;

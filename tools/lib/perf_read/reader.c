@@ -39,7 +39,7 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 			error, -ESPIPE,
 			"%s is neither a file nor a pipe. Name a recording, or pipe one in.", name);
 	trace->records.file_size = is_pipe ? 0 : status.st_size;
-	err = spool_stream(&trace->records, is_pipe, raw, &problem);
+	err = unpack_stream(&trace->records, is_pipe, raw, &problem);
 	err = reader_note_damage(trace, err, &problem, error);
 	if (!err && !trace->records.file_size)
 		return dstrace_fail(error, -ENODATA,
@@ -61,10 +61,10 @@ static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error
 	trace->foreign = true;
 	listed_begin(trace);
 	if (trace->info.kind == DSTRACE_TRACE_PEBS)
-		return foreign_samples_load(trace, error);
+		return pebs_load_foreign(trace, error);
 	if (trace->info.kind == DSTRACE_TRACE_PT)
-		return foreign_pt_load(trace, error);
-	return foreign_bts_load(trace, error);
+		return pt_load_foreign(trace, error);
+	return bts_load_foreign(trace, error);
 }
 
 /* In our own files the kind of trace is followed by a note. */
@@ -81,7 +81,7 @@ static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstr
 			error, -ENOTSUP,
 			"%s has format version %u, and this dstrace reads version %u. Upgrade dstrace.",
 			trace->records.name, note.version, NOTE_VERSION);
-	return own_load(trace, &record, error);
+	return native_load(trace, &record, error);
 }
 
 /* What we have written must open, so its end is given up as if it were damaged. */

@@ -74,7 +74,7 @@ int reader_note_damage(struct dstrace_trace *trace, int result, const struct dst
 int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error);
 
 /* Reads the attributes of the events. In a pipe they are records, which come before @end. */
-int events_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error);
+int attrs_load(struct dstrace_trace *trace, uint64_t end, struct dstrace_error *error);
 
 /* Makes @feature the body of one. False if the file lacks it, or has lost it. */
 bool features_find(struct dstrace_trace *trace, enum feature bit, struct record *feature);
@@ -93,10 +93,10 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
  * usable, and ends where the damage is; ours also after -ENOMEM, if a limit of
  * the machine was the cause. @begin is the first note.
  */
-int own_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error);
-int foreign_bts_load(struct dstrace_trace *trace, struct dstrace_error *error);
-int foreign_pt_load(struct dstrace_trace *trace, struct dstrace_error *error);
-int foreign_samples_load(struct dstrace_trace *trace, struct dstrace_error *error);
+int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error);
+int bts_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error);
+int pt_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error);
+int pebs_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error);
 int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *options,
 		struct dstrace_error *error);
 

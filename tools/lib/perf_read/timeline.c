@@ -27,9 +27,9 @@ bool moment_of(const struct dstrace_trace *trace, const struct record *record,
 		memcpy(&value, record->body + left, sizeof(value));
 		if (field == PERF_SAMPLE_IDENTIFIER) {
 			/* What perf makes up has no id, and the layout of the first event. */
-			const uint64_t *own = table_get(&trace->event_fields, value);
+			const uint64_t *of_event = table_get(&trace->event_fields, value);
 
-			fields = own ? *own : trace->first_event_fields;
+			fields = of_event ? *of_event : trace->first_event_fields;
 		} else if (field == PERF_SAMPLE_CPU) {
 			moment->cpu = (int32_t)value;
 		} else if (field == PERF_SAMPLE_TIME) {
@@ -62,7 +62,7 @@ static bool add_switch(struct timeline *timeline, struct machine *machine,
 	return array_add(switches, *moment);
 }
 
-static bool is_upheaval(const struct machine *machine, struct record record)
+static bool is_replacement(const struct machine *machine, struct record record)
 {
 	const struct dstrace_space *space;
 	struct mmap_record range;
@@ -83,7 +83,7 @@ static int load_moment(struct timeline *timeline, struct dstrace_trace *trace, u
 		       struct dstrace_error *error)
 {
 	struct moment *moment = &timeline->moments.at[position - 1];
-	struct upheaval upheaval = { moment->time, position };
+	struct replacement replacement = { moment->time, position };
 	struct record record;
 	int err = records_read(&trace->records, moment->offset, &record, error);
 
@@ -101,8 +101,8 @@ static int load_moment(struct timeline *timeline, struct dstrace_trace *trace, u
 	if (!timeline->timed && record.type == PERF_RECORD_COMM)
 		record.misc &= ~PERF_RECORD_MISC_COMM_EXEC;
 	record.offset = position;
-	if (timeline->timed && is_upheaval(&trace->machine, record) &&
-	    !array_add(&timeline->upheavals, upheaval))
+	if (timeline->timed && is_replacement(&trace->machine, record) &&
+	    !array_add(&timeline->replacements, replacement))
 		return dstrace_no_memory(error);
 	err = sideband_load(trace, &record, error);
 	return err == -EBADMSG ? records_damaged(&trace->records, moment->offset, error) : err;
@@ -126,11 +126,11 @@ int timeline_load(struct timeline *timeline, struct dstrace_trace *trace,
 
 uint64_t timeline_position(const struct timeline *timeline, uint64_t time)
 {
-	const struct upheaval *passed = array_floor(&timeline->upheavals, time);
-	size_t next = passed ? passed - timeline->upheavals.at + 1 : 0;
+	const struct replacement *passed = array_floor(&timeline->replacements, time);
+	size_t next = passed ? passed - timeline->replacements.at + 1 : 0;
 
-	return next < timeline->upheavals.count ? timeline->upheavals.at[next].position - 1
-						: timeline->moments.count;
+	return next < timeline->replacements.count ? timeline->replacements.at[next].position - 1
+						   : timeline->moments.count;
 }
 
 const struct moment *timeline_arrival(const struct timeline *timeline, int cpu, uint64_t *time,
@@ -161,6 +161,6 @@ void timeline_free(struct timeline *timeline)
 			free(switches->at);
 	}
 	free(timeline->switches.slots);
-	free(timeline->upheavals.at);
+	free(timeline->replacements.at);
 	free(timeline->moments.at);
 }

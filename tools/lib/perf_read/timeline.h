@@ -23,7 +23,7 @@ struct moment {
 typedef ARRAY(struct moment) moments_t;
 
 /* From its time on, an earlier name or mapping no longer holds. */
-struct upheaval {
+struct replacement {
 	uint64_t time;
 	uint64_t position;
 };
@@ -32,7 +32,7 @@ struct upheaval {
 struct timeline {
 	bool timed; /* both the records and the trace have times */
 	moments_t moments;
-	ARRAY(struct upheaval) upheavals;
+	ARRAY(struct replacement) replacements;
 	struct table switches; /* a moments_t for each CPU */
 };
 

@@ -8,76 +8,76 @@
 #include "base/error.h"
 #include "perf_read/unpack.h"
 
-static const char *spool_folder(void)
+static const char *unpacker_folder(void)
 {
 	const char *folder = secure_getenv("TMPDIR");
 
 	return folder && *folder ? folder : "/var/tmp";
 }
 
-static int cannot_keep(const struct spool *spool, int code)
+static int cannot_keep(const struct unpacker *unpacker, int code)
 {
-	return dstrace_fail(spool->error, -code,
+	return dstrace_fail(unpacker->error, -code,
 			    "cannot unpack %s in %s: %s. Set TMPDIR to another folder.",
-			    spool->records->name, spool_folder(), strerror(code));
+			    unpacker->records->name, unpacker_folder(), strerror(code));
 }
 
-int spool_open(struct records *records, struct spool **opened, struct dstrace_error *error)
+int unpacker_open(struct records *records, struct unpacker **opened, struct dstrace_error *error)
 {
-	struct spool *spool = calloc(1, sizeof(*spool));
+	struct unpacker *unpacker = calloc(1, sizeof(*unpacker));
 	char *path;
 	int err;
 
-	if (!spool)
+	if (!unpacker)
 		return dstrace_no_memory(error);
-	spool->records = records;
-	spool->error = error;
-	spool->fd = -1;
-	spool->zstd = ZSTD_createDCtx();
-	if (!spool->zstd || asprintf(&path, "%s/dstrace.XXXXXX", spool_folder()) < 0) {
-		spool_close(spool, -ENOMEM);
+	unpacker->records = records;
+	unpacker->error = error;
+	unpacker->fd = -1;
+	unpacker->zstd = ZSTD_createDCtx();
+	if (!unpacker->zstd || asprintf(&path, "%s/dstrace.XXXXXX", unpacker_folder()) < 0) {
+		unpacker_close(unpacker, -ENOMEM);
 		return dstrace_no_memory(error);
 	}
-	spool->fd = mkostemp(path, O_CLOEXEC);
-	err = spool->fd < 0 ? cannot_keep(spool, errno) : 0;
+	unpacker->fd = mkostemp(path, O_CLOEXEC);
+	err = unpacker->fd < 0 ? cannot_keep(unpacker, errno) : 0;
 	if (err) {
-		spool_close(spool, err);
+		unpacker_close(unpacker, err);
 	} else {
 		unlink(path);
-		*opened = spool;
+		*opened = unpacker;
 	}
 	free(path);
 	return err;
 }
 
-int spool_write(struct spool *spool, const void *bytes, size_t size)
+int unpacker_write(struct unpacker *unpacker, const void *bytes, size_t size)
 {
 	for (size_t at = 0; at < size;) {
 		ssize_t done = TEMP_FAILURE_RETRY(
-			pwrite(spool->fd, (const char *)bytes + at, size - at, spool->size));
+			pwrite(unpacker->fd, (const char *)bytes + at, size - at, unpacker->size));
 
 		if (done <= 0)
-			return cannot_keep(spool, done ? errno : ENOSPC);
+			return cannot_keep(unpacker, done ? errno : ENOSPC);
 		at += done;
-		spool->size += done;
+		unpacker->size += done;
 	}
 	return 0;
 }
 
-int spool_close(struct spool *spool, int result)
+int unpacker_close(struct unpacker *unpacker, int result)
 {
-	struct records *records = spool->records;
+	struct records *records = unpacker->records;
 
 	if (!result || result == -EBADMSG) {
 		records_unmap(records);
 		close(records->fd);
-		*records = (struct records){ .fd = spool->fd,
+		*records = (struct records){ .fd = unpacker->fd,
 					     .name = records->name,
-					     .file_size = spool->size };
-	} else if (spool->fd >= 0) {
-		close(spool->fd);
+					     .file_size = unpacker->size };
+	} else if (unpacker->fd >= 0) {
+		close(unpacker->fd);
 	}
-	ZSTD_freeDCtx(spool->zstd);
-	free(spool);
+	ZSTD_freeDCtx(unpacker->zstd);
+	free(unpacker);
 	return result;
 }

@@ -11,23 +11,23 @@
 #include "perf_file/records.h"
 
 /* Room for a whole record, after what is left of the one before. */
-#define SPOOL_BUFFER (256 << 10)
+#define UNPACK_BUFFER (256 << 10)
 
-struct spool {
+struct unpacker {
 	struct records *records;
 	struct dstrace_error *error;
 	ZSTD_DCtx *zstd;
 	int fd;
 	uint64_t size;
 	size_t buffered;
-	char buffer[SPOOL_BUFFER];
+	char buffer[UNPACK_BUFFER];
 };
 
-int spool_open(struct records *records, struct spool **opened, struct dstrace_error *error);
-int spool_write(struct spool *spool, const void *bytes, size_t size);
+int unpacker_open(struct records *records, struct unpacker **opened, struct dstrace_error *error);
+int unpacker_write(struct unpacker *unpacker, const void *bytes, size_t size);
 
-/* Frees @spool and returns @result. After 0 or -EBADMSG its file has replaced the input. */
-int spool_close(struct spool *spool, int result);
+/* Frees @unpacker and returns @result. After 0 or -EBADMSG its file has replaced the input. */
+int unpacker_close(struct unpacker *unpacker, int result);
 
 /*
  * Each makes the input plain. After -EBADMSG it holds what came before the damage.
@@ -35,8 +35,8 @@ int spool_close(struct spool *spool, int result);
  * @raw, it ends early at what is no recording. The second takes that of perf record -z,
  * whose @header is NULL in the format for pipes.
  */
-int spool_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error);
-int spool_compressed_records(struct records *records, const struct file_header *header,
-			     struct dstrace_error *error);
+int unpack_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error);
+int unpack_records(struct records *records, const struct file_header *header,
+		   struct dstrace_error *error);
 
 #endif

@@ -10,42 +10,42 @@
 #include "perf_read/unpack.h"
 
 /* It stops at the end of the file, and leaves that for the reader to find. */
-static int copy_range(struct spool *spool, uint64_t start, uint64_t end)
+static int copy_range(struct unpacker *unpacker, uint64_t start, uint64_t end)
 {
 	int err = 0;
 
-	end = MIN(end, spool->records->file_size);
+	end = MIN(end, unpacker->records->file_size);
 	for (uint64_t at = start; !err && at < end; at += RECORDS_VIEW_MAX) {
 		size_t size = MIN(end - at, RECORDS_VIEW_MAX);
 		const char *bytes;
 
-		err = records_view(spool->records, at, size, &bytes, spool->error);
-		err = err ?: spool_write(spool, bytes, size);
+		err = records_view(unpacker->records, at, size, &bytes, unpacker->error);
+		err = err ?: unpacker_write(unpacker, bytes, size);
 	}
 	return err;
 }
 
-static int write_whole_records(struct spool *spool, uint64_t offset)
+static int write_whole_records(struct unpacker *unpacker, uint64_t offset)
 {
 	struct perf_event_header header;
 	bool sound = true;
 	size_t whole = 0;
 	int err;
 
-	while (spool->buffered - whole >= sizeof(header)) {
-		memcpy(&header, spool->buffer + whole, sizeof(header));
+	while (unpacker->buffered - whole >= sizeof(header)) {
+		memcpy(&header, unpacker->buffer + whole, sizeof(header));
 		sound = header.size >= sizeof(header) && !record_is_compressed(header.type);
-		if (!sound || header.size > spool->buffered - whole)
+		if (!sound || header.size > unpacker->buffered - whole)
 			break;
 		whole += header.size;
 	}
-	err = spool_write(spool, spool->buffer, whole);
-	spool->buffered -= whole;
-	memmove(spool->buffer, spool->buffer + whole, spool->buffered);
-	return err || sound ? err : records_damaged(spool->records, offset, spool->error);
+	err = unpacker_write(unpacker, unpacker->buffer, whole);
+	unpacker->buffered -= whole;
+	memmove(unpacker->buffer, unpacker->buffer + whole, unpacker->buffered);
+	return err || sound ? err : records_damaged(unpacker->records, offset, unpacker->error);
 }
 
-static int expand_record(struct spool *spool, struct record *record)
+static int expand_record(struct unpacker *unpacker, struct record *record)
 {
 	uint64_t size = record->left;
 	ZSTD_inBuffer in;
@@ -54,44 +54,45 @@ static int expand_record(struct spool *spool, struct record *record)
 
 	if (record->type == RECORD_COMPRESSED_PADDED &&
 	    (!record_take(record, &size, sizeof(size)) || size > record->left))
-		return records_damaged(spool->records, record->offset, spool->error);
+		return records_damaged(unpacker->records, record->offset, unpacker->error);
 	in = (ZSTD_inBuffer){ record->body, size, 0 };
 	while (!err && (in.pos < in.size || full)) {
-		ZSTD_outBuffer out = { spool->buffer, sizeof(spool->buffer), spool->buffered };
+		ZSTD_outBuffer out = { unpacker->buffer, sizeof(unpacker->buffer),
+				       unpacker->buffered };
 
-		if (ZSTD_isError(ZSTD_decompressStream(spool->zstd, &out, &in)))
-			return records_damaged(spool->records, record->offset, spool->error);
+		if (ZSTD_isError(ZSTD_decompressStream(unpacker->zstd, &out, &in)))
+			return records_damaged(unpacker->records, record->offset, unpacker->error);
 		full = out.pos == out.size;
-		spool->buffered = out.pos;
-		err = write_whole_records(spool, record->offset);
+		unpacker->buffered = out.pos;
+		err = write_whole_records(unpacker, record->offset);
 	}
 	return err;
 }
 
-static int expand_records(struct spool *spool, uint64_t start)
+static int expand_records(struct unpacker *unpacker, uint64_t start)
 {
-	struct records *records = spool->records;
+	struct records *records = unpacker->records;
 	struct record record;
 
 	for (uint64_t at = start; at < records->end; at = record.next) {
-		int err = records_read(records, at, &record, spool->error);
+		int err = records_read(records, at, &record, unpacker->error);
 
 		if (!err)
 			err = record_is_compressed(record.type)
-				      ? expand_record(spool, &record)
-				      : copy_range(spool, at, record.next);
+				      ? expand_record(unpacker, &record)
+				      : copy_range(unpacker, at, record.next);
 		if (err)
 			return err;
 	}
 	if (records->cut)
-		return records_cut(records, spool->error);
-	return spool->buffered ? records_damaged(records, records->end, spool->error) : 0;
+		return records_cut(records, unpacker->error);
+	return unpacker->buffered ? records_damaged(records, records->end, unpacker->error) : 0;
 }
 
 /* It has to follow the records. It ends early at a section that the file has lost. */
-static int copy_feature_list(struct spool *spool, const struct file_header *header)
+static int copy_feature_list(struct unpacker *unpacker, const struct file_header *header)
 {
-	struct records *records = spool->records;
+	struct records *records = unpacker->records;
 	struct file_section section;
 	uint64_t at = records->end;
 	int err = 0;
@@ -99,47 +100,48 @@ static int copy_feature_list(struct spool *spool, const struct file_header *head
 	for (size_t bit = 0; !err && bit < FEATURE_BITS; bit++) {
 		if (!has_feature(header, bit))
 			continue;
-		err = records_copy(records, at, &section, sizeof(section), spool->error);
+		err = records_copy(records, at, &section, sizeof(section), unpacker->error);
 		if (!err && !records_hold(records, &section))
-			err = records_cut(records, spool->error);
-		err = err ?: spool_write(spool, &section, sizeof(section));
+			err = records_cut(records, unpacker->error);
+		err = err ?: unpacker_write(unpacker, &section, sizeof(section));
 		at += sizeof(section);
 	}
 	return err;
 }
 
-static int expand_file(struct spool *spool, struct file_header header)
+static int expand_file(struct unpacker *unpacker, struct file_header header)
 {
-	const struct records *records = spool->records;
+	const struct records *records = unpacker->records;
 	uint64_t start = header.data.offset, size;
-	int err = copy_range(spool, 0, start), result;
+	int err = copy_range(unpacker, 0, start), result;
 
-	spool->size = records->end;
-	err = err ?: copy_range(spool, records->end, records->file_size);
+	unpacker->size = records->end;
+	err = err ?: copy_range(unpacker, records->end, records->file_size);
 	if (err)
 		return err;
-	header.data.offset = spool->size;
-	result = expand_records(spool, start);
-	header.data.size = spool->size - header.data.offset;
-	result = result ?: copy_feature_list(spool, &header);
+	header.data.offset = unpacker->size;
+	result = expand_records(unpacker, start);
+	header.data.size = unpacker->size - header.data.offset;
+	result = result ?: copy_feature_list(unpacker, &header);
 
-	size = header.data.size ? spool->size : 0;
-	spool->size = 0;
-	err = spool_write(spool, &header, sizeof(header));
-	spool->size = size;
+	size = header.data.size ? unpacker->size : 0;
+	unpacker->size = 0;
+	err = unpacker_write(unpacker, &header, sizeof(header));
+	unpacker->size = size;
 	return err ?: result;
 }
 
-int spool_compressed_records(struct records *records, const struct file_header *header,
-			     struct dstrace_error *error)
+int unpack_records(struct records *records, const struct file_header *header,
+		   struct dstrace_error *error)
 {
-	struct spool *spool;
-	int err = spool_open(records, &spool, error);
+	struct unpacker *unpacker;
+	int err = unpacker_open(records, &unpacker, error);
 
 	if (err)
 		return err;
 	if (header)
-		return spool_close(spool, expand_file(spool, *header));
-	err = copy_range(spool, 0, PIPE_HEADER_SIZE) ?: expand_records(spool, PIPE_HEADER_SIZE);
-	return spool_close(spool, err);
+		return unpacker_close(unpacker, expand_file(unpacker, *header));
+	err = copy_range(unpacker, 0, PIPE_HEADER_SIZE)
+		      ?: expand_records(unpacker, PIPE_HEADER_SIZE);
+	return unpacker_close(unpacker, err);
 }

@@ -12,7 +12,7 @@
 /* A named pipe that nobody opens would otherwise hang its reader. */
 #define WRITER_WAIT_MS 5000
 
-struct input {
+struct packed_input {
 	struct records *records;
 	bool is_pipe;
 	uint64_t offset;
@@ -20,7 +20,7 @@ struct input {
 	char bytes[CHUNK];
 };
 
-static ssize_t read_some(const struct input *input, char *to, size_t size)
+static ssize_t read_some(const struct packed_input *input, char *to, size_t size)
 {
 	struct pollfd wanted = { input->records->fd, POLLIN, 0 };
 	ssize_t done;
@@ -35,7 +35,7 @@ static ssize_t read_some(const struct input *input, char *to, size_t size)
 }
 
 /* The chunk is short only at the end. */
-static int read_chunk(struct input *input, struct dstrace_error *error)
+static int read_chunk(struct packed_input *input, struct dstrace_error *error)
 {
 	ssize_t done = 1;
 
@@ -63,66 +63,66 @@ static bool is_zstd(const ZSTD_inBuffer *start)
 	       (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-static int damaged(const struct spool *spool, const char *cause)
+static int damaged(const struct unpacker *unpacker, const char *cause)
 {
-	return dstrace_fail(spool->error, -EBADMSG,
+	return dstrace_fail(unpacker->error, -EBADMSG,
 			    "cannot decompress all of %s: %s. Copy or compress it again.",
-			    spool->records->name, cause);
+			    unpacker->records->name, cause);
 }
 
 /* @missing becomes 0 at the end of a frame. */
-static int expand_chunk(struct spool *spool, ZSTD_inBuffer *chunk, size_t *missing)
+static int expand_chunk(struct unpacker *unpacker, ZSTD_inBuffer *chunk, size_t *missing)
 {
 	bool full = false;
 	int err = 0;
 
 	while (!err && (chunk->pos < chunk->size || (full && *missing))) {
-		ZSTD_outBuffer out = { spool->buffer, sizeof(spool->buffer), 0 };
+		ZSTD_outBuffer out = { unpacker->buffer, sizeof(unpacker->buffer), 0 };
 
-		*missing = ZSTD_decompressStream(spool->zstd, &out, chunk);
+		*missing = ZSTD_decompressStream(unpacker->zstd, &out, chunk);
 		if (ZSTD_isError(*missing))
-			return damaged(spool, ZSTD_getErrorName(*missing));
+			return damaged(unpacker, ZSTD_getErrorName(*missing));
 		full = out.pos == out.size;
-		err = spool_write(spool, out.dst, out.pos);
+		err = unpacker_write(unpacker, out.dst, out.pos);
 	}
 	return err;
 }
 
-static bool may_be_a_recording(const struct spool *spool)
+static bool may_be_a_recording(const struct unpacker *unpacker)
 {
 	char magic[sizeof(FILE_MAGIC) - 1];
 
-	return pread(spool->fd, magic, sizeof(magic), 0) != sizeof(magic) ||
+	return pread(unpacker->fd, magic, sizeof(magic), 0) != sizeof(magic) ||
 	       !memcmp(magic, FILE_MAGIC, sizeof(magic));
 }
 
-static int copy_input(struct input *input, bool raw, struct dstrace_error *error)
+static int copy_input(struct packed_input *input, bool raw, struct dstrace_error *error)
 {
 	bool compressed = is_zstd(&input->chunk);
-	struct spool *spool;
+	struct unpacker *unpacker;
 	size_t missing = 0;
-	int err = spool_open(input->records, &spool, error);
+	int err = unpacker_open(input->records, &unpacker, error);
 
 	if (err)
 		return err;
 	while (!err) {
-		err = compressed ? expand_chunk(spool, &input->chunk, &missing)
-				 : spool_write(spool, input->bytes, input->chunk.size);
-		if (err || (!raw && !may_be_a_recording(spool)))
+		err = compressed ? expand_chunk(unpacker, &input->chunk, &missing)
+				 : unpacker_write(unpacker, input->bytes, input->chunk.size);
+		if (err || (!raw && !may_be_a_recording(unpacker)))
 			break;
 		if (input->chunk.size < CHUNK) {
-			err = missing ? damaged(spool, "it is cut short") : 0;
+			err = missing ? damaged(unpacker, "it is cut short") : 0;
 			break;
 		}
 		err = read_chunk(input, error);
 	}
-	return spool_close(spool, err);
+	return unpacker_close(unpacker, err);
 }
 
-int spool_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error)
+int unpack_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error)
 {
 	uint32_t magic;
-	struct input *input;
+	struct packed_input *input;
 	int err;
 
 	if (!is_pipe && pread(records->fd, &magic, sizeof(magic), 0) == sizeof(magic) &&

@@ -47,22 +47,22 @@ static void put_string(struct sink *sink, const char *text)
 	sink_put_zeros(sink, size - length);
 }
 
-static bool is_sampled(const struct frame *frame, const struct event *event)
+static bool is_sampled(const struct metadata *metadata, const struct event *event)
 {
-	return event->id == TRACE_EVENT_ID && frame->begin.kind == DSTRACE_TRACE_PEBS;
+	return event->id == TRACE_EVENT_ID && metadata->begin.kind == DSTRACE_TRACE_PEBS;
 }
 
-static void put_attr(const struct frame *frame, struct sink *sink, const struct event *event)
+static void put_attr(const struct metadata *metadata, struct sink *sink, const struct event *event)
 {
 	struct perf_event_attr attr = {
 		.type = event->type,
 		.size = ATTR_SIZE,
-		.config = event->id == TRACE_EVENT_ID ? frame->config : event->config,
+		.config = event->id == TRACE_EVENT_ID ? metadata->config : event->config,
 		.sample_period = 1,
 		.sample_type = event->fields,
 		.read_format = PERF_FORMAT_ID,
-		.exclude_user = !(frame->begin.flags & DSTRACE_TRACE_USER),
-		.exclude_kernel = !(frame->begin.flags & DSTRACE_TRACE_KERNEL),
+		.exclude_user = !(metadata->begin.flags & DSTRACE_TRACE_USER),
+		.exclude_kernel = !(metadata->begin.flags & DSTRACE_TRACE_KERNEL),
 		.exclude_hv = 1,
 		.sample_id_all = 1,
 		.comm_exec = 1,
@@ -70,11 +70,11 @@ static void put_attr(const struct frame *frame, struct sink *sink, const struct 
 		.clockid = CLOCK_MONOTONIC,
 	};
 
-	if (is_sampled(frame, event)) {
+	if (is_sampled(metadata, event)) {
 		attr.type = PERF_TYPE_RAW;
-		attr.config = frame->pebs.event;
-		attr.config1 = frame->pebs.min_latency;
-		attr.sample_period = frame->pebs.period;
+		attr.config = metadata->pebs.event;
+		attr.config1 = metadata->pebs.min_latency;
+		attr.sample_period = metadata->pebs.period;
 		attr.sample_type = SAMPLE_FIELDS;
 		attr.sample_regs_intr = SAMPLE_REGISTERS;
 		attr.precise_ip = 1;
@@ -83,17 +83,17 @@ static void put_attr(const struct frame *frame, struct sink *sink, const struct 
 	sink_put(sink, &attr, ATTR_SIZE);
 }
 
-static void put_events(struct frame *frame, struct sink *sink)
+static void put_events(struct metadata *metadata, struct sink *sink)
 {
 	uint64_t ids = sink_offset(sink);
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		put_u64(sink, events[i].id);
-	frame->header.attr_size = ATTR_SIZE + sizeof(struct file_section);
-	frame->header.attrs.offset = sink_offset(sink);
-	frame->header.attrs.size = ARRAY_SIZE(events) * frame->header.attr_size;
+	metadata->header.attr_size = ATTR_SIZE + sizeof(struct file_section);
+	metadata->header.attrs.offset = sink_offset(sink);
+	metadata->header.attrs.size = ARRAY_SIZE(events) * metadata->header.attr_size;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		put_attr(frame, sink, &events[i]);
+		put_attr(metadata, sink, &events[i]);
 		put_u64(sink, ids + i * sizeof(uint64_t));
 		put_u64(sink, sizeof(uint64_t));
 	}
@@ -112,7 +112,7 @@ static struct tsc_clock make_clock(uint32_t tsc_khz, uint64_t tsc, uint64_t time
 	return clock;
 }
 
-static void put_trace_info(const struct frame *frame, struct sink *sink,
+static void put_trace_info(const struct metadata *metadata, struct sink *sink,
 			   const struct dstrace_pt_setup *pt)
 {
 	struct {
@@ -122,9 +122,9 @@ static void put_trace_info(const struct frame *frame, struct sink *sink,
 		.common = {
 			.kind = AUXTRACE_BTS,
 			.pmu_type = TRACE_PMU_TYPE,
-			.time_shift = frame->clock.shift,
-			.time_mult = frame->clock.mult,
-			.time_zero = frame->clock.zero,
+			.time_shift = metadata->clock.shift,
+			.time_mult = metadata->clock.mult,
+			.time_zero = metadata->clock.zero,
 			.time_zero_valid = 1,
 		},
 		.pt = {
@@ -139,7 +139,7 @@ static void put_trace_info(const struct frame *frame, struct sink *sink,
 	};
 	size_t size = sizeof(info.common);
 
-	if (frame->begin.kind == DSTRACE_TRACE_PT) {
+	if (metadata->begin.kind == DSTRACE_TRACE_PT) {
 		info.common.kind = AUXTRACE_PT;
 		info.common.tsc_bit = PT_CONFIG_TSC;
 		size = sizeof(info);
@@ -147,98 +147,101 @@ static void put_trace_info(const struct frame *frame, struct sink *sink,
 	sink_put_plain(sink, RECORD_AUXTRACE_INFO, &info, size);
 }
 
-void frame_begin(struct frame *frame, struct sink *sink,
-		 const struct dstrace_writer_options *options)
+void metadata_begin(struct metadata *metadata, struct sink *sink,
+		    const struct dstrace_writer_options *options)
 {
 	bool pt = options->kind == DSTRACE_TRACE_PT, pebs = options->kind == DSTRACE_TRACE_PEBS;
 
 	/* Without a TSC, the reference of a chunk is its time in ns. */
-	frame->clock = pt && options->pt.tsc_khz
-			       ? make_clock(options->pt.tsc_khz, options->pt.tsc, options->pt.time)
-			       : (struct tsc_clock){ .mult = 1 };
-	frame->pebs = options->pebs;
-	frame->pebs.name[sizeof(frame->pebs.name) - 1] = '\0';
-	if (pebs && frame->pebs.tsc_khz)
-		frame->clock = make_clock(frame->pebs.tsc_khz, frame->pebs.tsc, frame->pebs.time);
+	metadata->clock = pt && options->pt.tsc_khz ? make_clock(options->pt.tsc_khz,
+								 options->pt.tsc, options->pt.time)
+						    : (struct tsc_clock){ .mult = 1 };
+	metadata->pebs = options->pebs;
+	metadata->pebs.name[sizeof(metadata->pebs.name) - 1] = '\0';
+	if (pebs && metadata->pebs.tsc_khz)
+		metadata->clock =
+			make_clock(metadata->pebs.tsc_khz, metadata->pebs.tsc, metadata->pebs.time);
 	/* The preambles of chunks have TSC packets, even if the hardware made none. */
-	frame->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
-	frame->header = (struct file_header){ .size = sizeof(frame->header) };
-	memcpy(frame->header.magic, FILE_MAGIC, sizeof(frame->header.magic));
-	frame->begin = (struct note_begin){
+	metadata->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
+	metadata->header = (struct file_header){ .size = sizeof(metadata->header) };
+	memcpy(metadata->header.magic, FILE_MAGIC, sizeof(metadata->header.magic));
+	metadata->begin = (struct note_begin){
 		.kind = options->kind,
 		.flags = options->flags,
 		.cpu_family = options->cpu_family,
 		.cpu_model = options->cpu_model,
 		.cpu_stepping = options->cpu_stepping,
 	};
-	if (options->command_line &&
-	    argz_create(options->command_line, &frame->command_line, &frame->command_line_size))
+	if (options->command_line && argz_create(options->command_line, &metadata->command_line,
+						 &metadata->command_line_size))
 		sink->failure = -ENOMEM;
 
-	sink_put(sink, &frame->header, sizeof(frame->header));
-	put_events(frame, sink);
-	frame->header.data.offset = sink_offset(sink);
+	sink_put(sink, &metadata->header, sizeof(metadata->header));
+	put_events(metadata, sink);
+	metadata->header.data.offset = sink_offset(sink);
 	if (!pebs)
-		put_trace_info(frame, sink, &options->pt);
-	sink_put_note(sink, NULL, NOTE_BEGIN, &frame->begin, sizeof(frame->begin));
+		put_trace_info(metadata, sink, &options->pt);
+	sink_put_note(sink, NULL, NOTE_BEGIN, &metadata->begin, sizeof(metadata->begin));
 	if (pt)
 		sink_put_note(sink, NULL, NOTE_PT_SETUP, &options->pt, sizeof(options->pt));
 	if (pebs)
-		sink_put_note(sink, NULL, NOTE_PEBS_SETUP, &frame->pebs, sizeof(frame->pebs));
-	frame_flush(frame, sink);
+		sink_put_note(sink, NULL, NOTE_PEBS_SETUP, &metadata->pebs, sizeof(metadata->pebs));
+	metadata_flush(metadata, sink);
 }
 
-void frame_flush(struct frame *frame, struct sink *sink)
+void metadata_flush(struct metadata *metadata, struct sink *sink)
 {
-	uint64_t size = sink_offset(sink) - frame->header.data.offset;
+	uint64_t size = sink_offset(sink) - metadata->header.data.offset;
 
-	if (size == frame->header.data.size)
+	if (size == metadata->header.data.size)
 		return;
-	frame->header.data.size = size;
-	sink_patch(sink, 0, &frame->header, sizeof(frame->header));
+	metadata->header.data.size = size;
+	sink_patch(sink, 0, &metadata->header, sizeof(metadata->header));
 }
 
-static void put_arch(const struct frame *frame __attribute__((unused)), struct sink *sink)
+static void put_arch(const struct metadata *metadata __attribute__((unused)), struct sink *sink)
 {
 	put_string(sink, "x86_64");
 }
 
 /* Possible and online, as far as the records show. perf checks their CPUs against these. */
-static void put_cpu_counts(const struct frame *frame __attribute__((unused)), struct sink *sink)
+static void put_cpu_counts(const struct metadata *metadata __attribute__((unused)),
+			   struct sink *sink)
 {
 	put_u32(sink, sink->last_cpu + 1U);
 	put_u32(sink, sink->last_cpu + 1U);
 }
 
-static void put_cpuid(const struct frame *frame, struct sink *sink)
+static void put_cpuid(const struct metadata *metadata, struct sink *sink)
 {
 	char text[64];
 
-	(void)snprintf(text, sizeof(text), "GenuineIntel,%u,%u,%u", frame->begin.cpu_family,
-		       frame->begin.cpu_model, frame->begin.cpu_stepping);
+	(void)snprintf(text, sizeof(text), "GenuineIntel,%u,%u,%u", metadata->begin.cpu_family,
+		       metadata->begin.cpu_model, metadata->begin.cpu_stepping);
 	put_string(sink, text);
 }
 
-static void put_command_line(const struct frame *frame, struct sink *sink)
+static void put_command_line(const struct metadata *metadata, struct sink *sink)
 {
 	const char *word = NULL;
 
-	put_u32(sink, argz_count(frame->command_line, frame->command_line_size));
-	while ((word = argz_next(frame->command_line, frame->command_line_size, word)))
+	put_u32(sink, argz_count(metadata->command_line, metadata->command_line_size));
+	while ((word = argz_next(metadata->command_line, metadata->command_line_size, word)))
 		put_string(sink, word);
 }
 
-static void put_event_names(const struct frame *frame, struct sink *sink)
+static void put_event_names(const struct metadata *metadata, struct sink *sink)
 {
 	put_u32(sink, ARRAY_SIZE(events));
 	put_u32(sink, ATTR_SIZE);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		bool pt = events[i].id == TRACE_EVENT_ID && frame->begin.kind == DSTRACE_TRACE_PT;
+		bool pt =
+			events[i].id == TRACE_EVENT_ID && metadata->begin.kind == DSTRACE_TRACE_PT;
 
-		put_attr(frame, sink, &events[i]);
+		put_attr(metadata, sink, &events[i]);
 		put_u32(sink, 1);
-		if (is_sampled(frame, &events[i]))
-			put_string(sink, frame->pebs.name);
+		if (is_sampled(metadata, &events[i]))
+			put_string(sink, metadata->pebs.name);
 		else
 			put_string(sink, pt ? "intel_pt//" : events[i].name);
 		put_u64(sink, events[i].id);
@@ -246,15 +249,15 @@ static void put_event_names(const struct frame *frame, struct sink *sink)
 }
 
 /* The chunks are found in the file, because a list of them in memory would have no bound. */
-static void put_chunk_index(const struct frame *frame, struct sink *sink)
+static void put_chunk_index(const struct metadata *metadata, struct sink *sink)
 {
-	uint64_t end = frame->header.data.offset + frame->header.data.size;
+	uint64_t end = metadata->header.data.offset + metadata->header.data.size;
 	uint64_t count_offset = sink_offset(sink), count = 0;
 	struct records records = { .fd = sink->fd, .file_size = end, .end = end };
 	struct record record;
 
 	put_u64(sink, count);
-	for (uint64_t at = frame->header.data.offset; at < end && !sink->failure;
+	for (uint64_t at = metadata->header.data.offset; at < end && !sink->failure;
 	     at = record.next) {
 		int err = records_read(&records, at, &record, NULL);
 
@@ -272,12 +275,12 @@ static void put_chunk_index(const struct frame *frame, struct sink *sink)
 	sink_patch(sink, count_offset, &count, sizeof(count));
 }
 
-void frame_finish(struct frame *frame, struct sink *sink)
+void metadata_finish(struct metadata *metadata, struct sink *sink)
 {
 	/* In the order of their bits. */
 	static const struct {
 		enum feature bit;
-		void (*put)(const struct frame *frame, struct sink *sink);
+		void (*put)(const struct metadata *metadata, struct sink *sink);
 	} features[] = {
 		{ FEATURE_ARCH, put_arch },
 		{ FEATURE_NRCPUS, put_cpu_counts },
@@ -288,22 +291,22 @@ void frame_finish(struct frame *frame, struct sink *sink)
 	};
 	struct file_section sections[ARRAY_SIZE(features)];
 	/* Samples have no chunks. */
-	size_t count = ARRAY_SIZE(features) - (frame->begin.kind == DSTRACE_TRACE_PEBS);
+	size_t count = ARRAY_SIZE(features) - (metadata->begin.kind == DSTRACE_TRACE_PEBS);
 	uint64_t table = sink_offset(sink);
 
-	frame_flush(frame, sink);
+	metadata_flush(metadata, sink);
 	sink_put_zeros(sink, count * sizeof(*sections));
 	for (size_t i = 0; i < count; i++) {
 		sections[i].offset = sink_offset(sink);
-		features[i].put(frame, sink);
+		features[i].put(metadata, sink);
 		sections[i].size = sink_offset(sink) - sections[i].offset;
-		frame->header.features[0] |= 1ULL << features[i].bit;
+		metadata->header.features[0] |= 1ULL << features[i].bit;
 	}
 	sink_patch(sink, table, sections, count * sizeof(*sections));
-	sink_patch(sink, 0, &frame->header, sizeof(frame->header));
+	sink_patch(sink, 0, &metadata->header, sizeof(metadata->header));
 }
 
-void frame_free(struct frame *frame)
+void metadata_free(struct metadata *metadata)
 {
-	free(frame->command_line);
+	free(metadata->command_line);
 }

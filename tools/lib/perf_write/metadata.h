@@ -6,7 +6,7 @@
 #include "decode/tsc.h"
 #include "perf_write/sink.h"
 
-struct frame {
+struct metadata {
 	struct file_header header;
 	struct note_begin begin;
 	struct dstrace_pebs_setup pebs;
@@ -17,15 +17,15 @@ struct frame {
 };
 
 /* Failures go to the sink. */
-void frame_begin(struct frame *frame, struct sink *sink,
-		 const struct dstrace_writer_options *options);
+void metadata_begin(struct metadata *metadata, struct sink *sink,
+		    const struct dstrace_writer_options *options);
 
 /* Writes out the sink, and makes the header cover every record. */
-void frame_flush(struct frame *frame, struct sink *sink);
+void metadata_flush(struct metadata *metadata, struct sink *sink);
 
 /* Adds the features to a regular file. */
-void frame_finish(struct frame *frame, struct sink *sink);
+void metadata_finish(struct metadata *metadata, struct sink *sink);
 
-void frame_free(struct frame *frame);
+void metadata_free(struct metadata *metadata);
 
 #endif

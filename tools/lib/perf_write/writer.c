@@ -27,16 +27,16 @@ struct chain {
 	uint64_t last_step;
 };
 
-struct stream {
+struct write_stream {
 	uint32_t queue; /* perf gives all chunks of a queue to one thread */
 	uint64_t offset;
-	struct pt_joint joint;
+	struct pt_carry carry;
 	uint64_t since; /* its next samples are later */
 };
 
 struct dstrace_writer {
 	struct destination destination;
-	struct frame frame;
+	struct metadata metadata;
 	struct table chains;  /* by tid */
 	struct table streams; /* by stream_key() */
 	uint32_t queues;
@@ -58,12 +58,12 @@ static int status(const struct dstrace_writer *writer, struct dstrace_error *err
 
 static bool is_pt(const struct dstrace_writer *writer)
 {
-	return writer->frame.begin.kind == DSTRACE_TRACE_PT;
+	return writer->metadata.begin.kind == DSTRACE_TRACE_PT;
 }
 
 static bool is_pebs(const struct dstrace_writer *writer)
 {
-	return writer->frame.begin.kind == DSTRACE_TRACE_PEBS;
+	return writer->metadata.begin.kind == DSTRACE_TRACE_PEBS;
 }
 
 static void free_writer(struct dstrace_writer *writer)
@@ -74,7 +74,7 @@ static void free_writer(struct dstrace_writer *writer)
 	for (size_t i = 0; i < writer->streams.room; i++)
 		free(writer->streams.slots[i].value);
 	free(writer->streams.slots);
-	frame_free(&writer->frame);
+	metadata_free(&writer->metadata);
 	free(writer);
 }
 
@@ -108,7 +108,7 @@ static int open_writer(const char *path, int fd, const struct dstrace_writer_opt
 	if (!err) {
 		clock_gettime(CLOCK_REALTIME_COARSE, &writer->code.started);
 		writer->sink.fd = writer->destination.fd;
-		frame_begin(&writer->frame, &writer->sink, &options);
+		metadata_begin(&writer->metadata, &writer->sink, &options);
 		err = status(writer, error);
 	}
 	if (err) {
@@ -134,7 +134,7 @@ int dstrace_writer_open_fd(int fd, const struct dstrace_writer_options *options,
 
 int dstrace_writer_flush(struct dstrace_writer *writer, struct dstrace_error *error)
 {
-	frame_flush(&writer->frame, &writer->sink);
+	metadata_flush(&writer->metadata, &writer->sink);
 	return status(writer, error);
 }
 
@@ -163,7 +163,7 @@ static void finish(struct dstrace_writer *writer)
 	}
 	sink_put_end(&writer->sink);
 	if (writer->destination.regular)
-		frame_finish(&writer->frame, &writer->sink);
+		metadata_finish(&writer->metadata, &writer->sink);
 	sink_drain(&writer->sink);
 }
 
@@ -208,10 +208,11 @@ static struct chain *find_chain(struct dstrace_writer *writer, const struct dstr
 	return chain;
 }
 
-static struct stream *find_stream(struct dstrace_writer *writer, const struct dstrace_origin *at)
+static struct write_stream *find_stream(struct dstrace_writer *writer,
+					const struct dstrace_origin *at)
 {
 	uint64_t key = stream_key(at->tid, at->cpu);
-	struct stream *stream = table_get(&writer->streams, key);
+	struct write_stream *stream = table_get(&writer->streams, key);
 
 	if (stream)
 		return stream;
@@ -228,7 +229,7 @@ static struct stream *find_stream(struct dstrace_writer *writer, const struct ds
 /* Tells the thread's stream that all its samples so far have been written. */
 static void date_samples(struct dstrace_writer *writer, const struct dstrace_origin *at)
 {
-	struct stream *stream = is_pebs(writer) ? find_stream(writer, at) : NULL;
+	struct write_stream *stream = is_pebs(writer) ? find_stream(writer, at) : NULL;
 
 	if (stream)
 		stream->since = at->time;
@@ -347,12 +348,13 @@ int dstrace_writer_kernel_symbols(struct dstrace_writer *writer, const char *roo
 
 /* Puts a data note and the header of its chunk, of which @around bytes are not data. */
 static void begin_chunk(struct dstrace_writer *writer, const struct dstrace_origin *at,
-			struct stream *stream, struct note_step step, size_t around)
+			struct write_stream *stream, struct note_step step, size_t around)
 {
 	struct auxtrace_record chunk = {
 		.size = step.value + around,
 		.stream_offset = stream->offset,
-		.reference = tsc_from_ns(&writer->frame.clock, sink_tick(&writer->sink, at->time)),
+		.reference =
+			tsc_from_ns(&writer->metadata.clock, sink_tick(&writer->sink, at->time)),
 		.queue = stream->queue,
 		.tid = at->tid,
 		.cpu = sink_cpu(&writer->sink, at->cpu),
@@ -364,7 +366,7 @@ static void begin_chunk(struct dstrace_writer *writer, const struct dstrace_orig
 }
 
 static void put_bts(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		    struct stream *stream, const void *data, size_t bytes)
+		    struct write_stream *stream, const void *data, size_t bytes)
 {
 	/* perf skips the last record of a chunk, so an empty one is added. */
 	begin_chunk(writer, at, stream, (struct note_step){ .value = bytes },
@@ -374,11 +376,11 @@ static void put_bts(struct dstrace_writer *writer, const struct dstrace_origin *
 }
 
 static void put_pt(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		   struct stream *stream, const void *data, size_t bytes)
+		   struct write_stream *stream, const void *data, size_t bytes)
 {
 	struct pt_chunk chunk;
 
-	if (!pt_chunk_make(&chunk, &stream->joint, data, bytes, &writer->frame.clock,
+	if (!pt_chunk_make(&chunk, &stream->carry, data, bytes, &writer->metadata.clock,
 			   writer->mapped)) {
 		writer->sink.failure = -ENOMEM;
 	} else if (chunk.size) {
@@ -394,12 +396,12 @@ static void put_pt(struct dstrace_writer *writer, const struct dstrace_origin *a
 }
 
 static void put_pebs(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		     struct stream *stream, const void *data, size_t bytes)
+		     struct write_stream *stream, const void *data, size_t bytes)
 {
-	size_t count = bytes / pebs_record_size(&writer->frame.pebs);
+	size_t count = bytes / pebs_record_size(&writer->metadata.pebs);
 
 	put_step(writer, at, NOTE_DATA, (struct note_step){ .value = count * SAMPLE_RECORD_SIZE });
-	save_samples(&writer->sink, &writer->frame, at, stream->since, data, count);
+	save_samples(&writer->sink, &writer->metadata, at, stream->since, data, count);
 	stream->since = at->time;
 }
 
@@ -407,12 +409,12 @@ int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_orig
 			const void *data, size_t bytes, struct dstrace_error *error)
 {
 	struct dstrace_origin at;
-	struct stream *stream;
+	struct write_stream *stream;
 	int err = admit(writer, &at, origin, error);
 
 	if (err || !bytes)
 		return err;
-	if (!is_pt(writer) && bytes % (is_pebs(writer) ? pebs_record_size(&writer->frame.pebs)
+	if (!is_pt(writer) && bytes % (is_pebs(writer) ? pebs_record_size(&writer->metadata.pebs)
 						       : sizeof(struct bts_record)))
 		return dstrace_fail(error, -EINVAL, "%zu bytes are no whole number of %s records",
 				    bytes, is_pebs(writer) ? "PEBS" : "BTS");
@@ -443,7 +445,7 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 		       enum dstrace_loss reason, uint64_t lost, struct dstrace_error *error)
 {
 	struct dstrace_origin at;
-	const struct stream *stream;
+	const struct write_stream *stream;
 	int err = admit(writer, &at, origin, error);
 
 	if (err)

@@ -21,7 +21,7 @@ struct finding {
 };
 
 /* The code from a row of a line table up to the next. */
-struct row {
+struct line_row {
 	uint64_t address;
 	uint64_t offset;
 	uint64_t size;
@@ -35,7 +35,7 @@ struct survey {
 	ARRAY(struct level) levels;
 	struct table paths; /* by the address of libdw's name */
 	struct table units_seen;
-	struct table headings; /* a struct row for each function, by its address */
+	struct table headings; /* a struct line_row for each function, by its address */
 	const struct function *last_function;
 	uint64_t body; /* tells that function from all others but its cold part */
 	ARRAY(struct finding) findings;
@@ -79,13 +79,13 @@ static uint64_t peak(const struct survey *survey, uint64_t start, uint64_t end)
 /* The index of the first branch that was taken at or after @offset, which is not 0. */
 static size_t branch_index(const struct survey *survey, uint64_t offset)
 {
-	const struct tally *branches = &survey->profile->branches;
+	const struct count_table *branches = &survey->profile->branches;
 	const struct dstrace_profile_count *before = array_floor(&branches->sorted, offset - 1);
 
 	return before ? before + 1 - branches->sorted.at : 0;
 }
 
-static void add(struct survey *survey, const struct row *row, uint64_t place,
+static void add(struct survey *survey, const struct line_row *row, uint64_t place,
 		struct dstrace_coverage coverage)
 {
 	coverage.size = sizeof(coverage);
@@ -96,10 +96,10 @@ static void add(struct survey *survey, const struct row *row, uint64_t place,
 }
 
 /* Where a function's name stands there may be no code, yet gcov counts its calls there. */
-static void add_heading(struct survey *survey, const struct row *entry,
+static void add_heading(struct survey *survey, const struct line_row *entry,
 			const struct function *function, uint64_t calls)
 {
-	const struct row *heading = table_get(&survey->headings, function->start);
+	const struct line_row *heading = table_get(&survey->headings, function->start);
 	struct dstrace_coverage coverage = { .type = DSTRACE_COVERAGE_LINE, .count = calls };
 
 	if (heading)
@@ -110,7 +110,7 @@ static void add_heading(struct survey *survey, const struct row *entry,
 }
 
 /* A loop that goes back to the first instruction is no call. */
-static void add_function(struct survey *survey, const struct row *row,
+static void add_function(struct survey *survey, const struct line_row *row,
 			 const struct function *function)
 {
 	uint64_t calls = peak(survey, row->offset, row->offset);
@@ -129,7 +129,7 @@ static void add_function(struct survey *survey, const struct row *row,
 	add_heading(survey, row, function, calls);
 }
 
-static void add_branches(struct survey *survey, const struct row *row)
+static void add_branches(struct survey *survey, const struct line_row *row)
 {
 	struct block block = { .next = row->offset };
 
@@ -150,7 +150,7 @@ static void add_branches(struct survey *survey, const struct row *row)
 	}
 }
 
-static void enter_function(struct survey *survey, Dwarf_Die *unit, const struct row *row,
+static void enter_function(struct survey *survey, Dwarf_Die *unit, const struct line_row *row,
 			   const struct function *function)
 {
 	const char *name = function ? function->name : "", *cold = strstr(name, ".cold");
@@ -164,7 +164,7 @@ static void enter_function(struct survey *survey, Dwarf_Die *unit, const struct 
 		add_function(survey, row, function);
 }
 
-static void add_row(struct survey *survey, Dwarf_Die *unit, const struct row *row)
+static void add_row(struct survey *survey, Dwarf_Die *unit, const struct line_row *row)
 {
 	const struct function *function = functions_find(&survey->image.functions, row->address);
 
@@ -205,7 +205,7 @@ static const char *whole_path(struct survey *survey, Dwarf_Die *unit, const char
 static int note_heading(Dwarf_Die *function, void *context)
 {
 	struct survey *survey = context;
-	struct row *heading;
+	struct line_row *heading;
 	Dwarf_Addr entry;
 	const char *file;
 	Dwarf_Die unit;
@@ -219,7 +219,7 @@ static int note_heading(Dwarf_Die *function, void *context)
 		return DWARF_CB_OK;
 	heading = arena_alloc(&survey->profile->arena, sizeof(*heading));
 	if (heading && table_put(&survey->headings, entry, heading))
-		*heading = (struct row){ .file = file, .line = line };
+		*heading = (struct line_row){ .file = file, .line = line };
 	else
 		survey->profile->no_memory = true;
 	return DWARF_CB_OK;
@@ -234,7 +234,7 @@ static void note_headings(struct survey *survey, Dwarf_Die *unit)
 	dwarf_getfuncs(unit, note_heading, survey, 0);
 }
 
-static bool find_offset(Elf *elf, struct row *row)
+static bool find_offset(Elf *elf, struct line_row *row)
 {
 	GElf_Phdr segment;
 
@@ -273,7 +273,7 @@ static void survey_range(struct survey *survey, struct unit_range *range)
 	}
 	for (size_t i = first; row_address(table, i) < range->end; i++) {
 		Dwarf_Line *entry = dwarf_onesrcline(table, i);
-		struct row row = { .address = row_address(table, i) };
+		struct line_row row = { .address = row_address(table, i) };
 		bool ends, statement;
 		int line;
 

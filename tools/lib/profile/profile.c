@@ -21,7 +21,7 @@ struct block profile_block(struct dstrace_profile *profile, uint64_t offset)
 			       .end = block->end };
 }
 
-uint64_t *profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from,
+uint64_t *profile_count(struct dstrace_profile *profile, struct count_table *tally, uint64_t from,
 			uint64_t to)
 {
 	uint64_t key = from << 32 | to;
@@ -46,7 +46,7 @@ static int compare_counts(const void *left, const void *right)
 	return a->from != b->from ? compare_keys(a, b) : compare_keys(&a->to, &b->to);
 }
 
-static bool sort_tally(struct tally *tally)
+static bool sort_tally(struct count_table *tally)
 {
 	for (size_t i = 0; i < tally->by_ends.room; i++) {
 		const struct dstrace_profile_count *entry = tally->by_ends.slots[i].value;

@@ -8,7 +8,7 @@
 #include "model/object_file.h"
 #include "profile/subject.h"
 
-struct tally {
+struct count_table {
 	struct table by_ends; /* a struct dstrace_profile_count each */
 	ARRAY(struct dstrace_profile_count) sorted;
 };
@@ -19,8 +19,8 @@ struct dstrace_profile {
 	struct dstrace_trace *trace;
 	const struct object *object;
 	struct arena arena;
-	struct tally ranges;
-	struct tally branches;
+	struct count_table ranges;
+	struct count_table branches;
 	bool no_memory;
 
 	/* The instructions of the file. */
@@ -35,7 +35,7 @@ struct dstrace_profile {
 struct block profile_block(struct dstrace_profile *profile, uint64_t offset);
 
 /* Adds one, and returns the counter; or NULL if there is no memory. */
-uint64_t *profile_count(struct dstrace_profile *profile, struct tally *tally, uint64_t from,
+uint64_t *profile_count(struct dstrace_profile *profile, struct count_table *tally, uint64_t from,
 			uint64_t to);
 
 /* Counts the ranges and branches of the whole trace. */

@@ -21,14 +21,14 @@ struct stretch {
 	uint64_t system_call; /* the first, or NOWHERE */
 };
 
-struct run {
+struct straight_run {
 	uint64_t start; /* NOWHERE outside the object */
 	uint64_t reached;
 };
 
 struct walker {
-	struct run run;
-	ARRAY(struct run) waiting;
+	struct straight_run run;
+	ARRAY(struct straight_run) waiting;
 };
 
 /* What a branch did at the end of a run, so that the next time needs no search. */
@@ -89,7 +89,7 @@ static struct stretch stretch_at(struct reading *reading, uint64_t start)
 }
 
 /* Moves @run on to @offset, if it can get there without a branch. */
-static bool advance(struct reading *reading, struct run *run, uint64_t offset)
+static bool advance(struct reading *reading, struct straight_run *run, uint64_t offset)
 {
 	if (run->start == NOWHERE || offset < run->start ||
 	    offset > stretch_at(reading, run->start).last)
@@ -98,21 +98,21 @@ static bool advance(struct reading *reading, struct run *run, uint64_t offset)
 	return true;
 }
 
-static uint64_t *count_run(struct dstrace_profile *profile, const struct run *run)
+static uint64_t *count_run(struct dstrace_profile *profile, const struct straight_run *run)
 {
 	if (run->start == NOWHERE)
 		return NULL;
 	return profile_count(profile, &profile->ranges, run->start, run->reached);
 }
 
-static void finish(struct reading *reading, struct run *run)
+static void finish(struct reading *reading, struct straight_run *run)
 {
 	count_run(reading->profile, run);
 	run->start = NOWHERE;
 }
 
 /* If a system call lies ahead, it was exit, exec or sigreturn. A fault leaves no such clue. */
-static void abandon(struct reading *reading, struct run *run)
+static void abandon(struct reading *reading, struct straight_run *run)
 {
 	if (run->start != NOWHERE)
 		advance(reading, run, stretch_at(reading, run->reached).system_call);
@@ -120,7 +120,7 @@ static void abandon(struct reading *reading, struct run *run)
 }
 
 static void finish_all(struct reading *reading, struct walker *walker,
-		       void (*end)(struct reading *reading, struct run *run))
+		       void (*end)(struct reading *reading, struct straight_run *run))
 {
 	end(reading, &walker->run);
 	while (walker->waiting.count)
@@ -129,7 +129,7 @@ static void finish_all(struct reading *reading, struct walker *walker,
 
 static void set_aside(struct reading *reading, struct walker *walker)
 {
-	struct run *oldest = walker->waiting.at;
+	struct straight_run *oldest = walker->waiting.at;
 
 	/* A handler that leaves by siglongjmp() never returns. */
 	if (walker->waiting.count == WAITING_RUNS) {
@@ -155,7 +155,7 @@ static void resume(struct reading *reading, struct walker *walker, uint64_t to)
 	}
 	if (walker->run.start != NOWHERE)
 		set_aside(reading, walker);
-	walker->run = (struct run){ to, to };
+	walker->run = (struct straight_run){ to, to };
 }
 
 static void take_branch(struct reading *reading, struct walker *walker,
@@ -175,7 +175,7 @@ static void take_branch(struct reading *reading, struct walker *walker,
 	/* With no run that leads here, as after a gap, only the branch itself is known. */
 	if (!advance(reading, &walker->run, from)) {
 		finish(reading, &walker->run);
-		walker->run = (struct run){ from, from };
+		walker->run = (struct straight_run){ from, from };
 	}
 	if (branch_enters_kernel(branch))
 		return;
@@ -185,7 +185,7 @@ static void take_branch(struct reading *reading, struct walker *walker,
 	if (walker->run.start == start)
 		*memo = (struct memo){ space, start,	   branch->from, branch->to,
 				       to,    range_count, branch_count };
-	walker->run = (struct run){ to, to };
+	walker->run = (struct straight_run){ to, to };
 }
 
 static void take_branches(struct reading *reading, struct walker *walker,
@@ -206,7 +206,7 @@ static void take_branches(struct reading *reading, struct walker *walker,
 			++*memo->range_count;
 		if (memo->branch_count)
 			++*memo->branch_count;
-		walker->run = (struct run){ memo->next_start, memo->next_start };
+		walker->run = (struct straight_run){ memo->next_start, memo->next_start };
 	}
 }
 

@@ -49,7 +49,7 @@ static int find_program(const struct dstrace_trace *trace, const struct object *
 
 	*subject = NULL;
 	for (size_t i = 0; i < machine->tasks.count; i++) {
-		const struct task *task = machine->tasks.at[i];
+		const struct recorded_task *task = machine->tasks.at[i];
 		const struct object *program =
 			last_program(table_get(&machine->spaces_by_pid, task->thread.pid));
 

@@ -29,16 +29,16 @@ static struct pt_piece take_share(struct pt_piece *rest, size_t parts)
 	return share;
 }
 
-static enum pass_status begin_segment(struct part *part, struct pt_workshop *shop)
+static enum pass_status begin_segment(struct part *part, struct pt_pass_shared *shared)
 {
 	const struct pt_piece *segment = &part->segment;
 
 	part->segment = pass_take_segment(&part->rest);
 	if (!psb_begins(segment->bytes, segment->size) ||
-	    !pass_parse(part->pass, shop, segment, &part->counted->state) ||
+	    !pass_parse(part->pass, shared, segment, &part->counted->state) ||
 	    (!part->counted->end && !part->pass->segment.header_size))
 		return PASS_FAILED;
-	return pass_begin(part->pass, shop, true);
+	return pass_begin(part->pass, shared, true);
 }
 
 static void keep_segment(struct part *part)
@@ -52,7 +52,7 @@ static void keep_segment(struct part *part)
 }
 
 /* From segment to segment, until one needs a walk or the part is over. */
-static enum pass_status advance(struct part *part, struct pt_workshop *shop,
+static enum pass_status advance(struct part *part, struct pt_pass_shared *shared,
 				enum pass_status status)
 {
 	while (status == PASS_DONE || (status == PASS_FAILED && !part->counted->end)) {
@@ -60,13 +60,13 @@ static enum pass_status advance(struct part *part, struct pt_workshop *shop,
 			keep_segment(part);
 		if (!part->rest.size)
 			break;
-		status = begin_segment(part, shop);
+		status = begin_segment(part, shared);
 	}
 	return status;
 }
 
-int pt_count_ahead(struct pt_workshop *shop, struct pt_pass *passes, const struct pt_piece *piece,
-		   struct pt_counted counted[AHEAD_PARTS])
+int pt_count_ahead(struct pt_pass_shared *shared, struct pt_pass *passes,
+		   const struct pt_piece *piece, struct pt_counted counted[AHEAD_PARTS])
 {
 	struct pt_walk *walks[AHEAD_PARTS];
 	struct part parts[AHEAD_PARTS];
@@ -78,17 +78,17 @@ int pt_count_ahead(struct pt_workshop *shop, struct pt_pass *passes, const struc
 		counted[i] = (struct pt_counted){ 0 };
 		parts[count] = (struct part){ &passes[i], &counted[i], piece->bytes,
 					      .rest = take_share(&rest, AHEAD_PARTS - i) };
-		status = advance(&parts[count], shop, PASS_FAILED);
+		status = advance(&parts[count], shared, PASS_FAILED);
 		if (status == PASS_NO_MEMORY)
 			return -ENOMEM;
 		if (status == PASS_WALKS)
 			walks[count++] = &passes[i].walk;
 	}
 	while (count) {
-		size_t stopped = pt_walk_on(walks, count, shop->runs);
+		size_t stopped = pt_walk_on(walks, count, shared->runs);
 		struct part *part = &parts[stopped];
 
-		status = advance(part, shop, pass_resume(part->pass, shop));
+		status = advance(part, shared, pass_resume(part->pass, shared));
 		if (status == PASS_NO_MEMORY)
 			return -ENOMEM;
 		if (status != PASS_WALKS) {

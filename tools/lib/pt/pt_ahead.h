@@ -19,10 +19,10 @@ struct pt_counted {
 };
 
 struct pt_pass;
-struct pt_workshop;
+struct pt_pass_shared;
 
 /* Returns 0 or -ENOMEM. */
-int pt_count_ahead(struct pt_workshop *shop, struct pt_pass *passes, const struct pt_piece *piece,
-		   struct pt_counted counted[AHEAD_PARTS]);
+int pt_count_ahead(struct pt_pass_shared *shared, struct pt_pass *passes,
+		   const struct pt_piece *piece, struct pt_counted counted[AHEAD_PARTS]);
 
 #endif

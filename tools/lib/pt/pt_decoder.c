@@ -5,7 +5,7 @@
 #include "pt/pt_pass.h"
 
 struct pt_decoder {
-	struct pt_workshop shop;
+	struct pt_pass_shared shared;
 	struct blocks *blocks;
 
 	struct pt_state *state;
@@ -36,7 +36,7 @@ static void fill_batch(struct pt_decoder *decoder, struct pt_batch *batch)
 			if (batch->count > most)
 				return;
 			batch->count +=
-				runs_expand(decoder->shop.runs, pass->log[decoder->runs_given++],
+				runs_expand(decoder->shared.runs, pass->log[decoder->runs_given++],
 					    batch->branches + batch->count);
 		}
 		while (decoder->branches_given < stretch->branches_end) {
@@ -51,27 +51,27 @@ static void fill_batch(struct pt_decoder *decoder, struct pt_batch *batch)
 /* No pass may be under way. Returns 0 or -ENOMEM. */
 static int flush_if_full(struct pt_decoder *decoder)
 {
-	struct runs *runs = decoder->shop.runs;
+	struct runs *runs = decoder->shared.runs;
 
 	return runs && runs_are_full(runs) ? pt_decoder_flush(decoder) : 0;
 }
 
 static enum pass_status try_segment(struct pt_decoder *decoder, const struct pt_piece *segment)
 {
-	struct pt_workshop *shop = &decoder->shop;
+	struct pt_pass_shared *shared = &decoder->shared;
 	struct pt_pass *pass = decoder->passes;
 	struct pt_walk *walk = &pass->walk;
 	enum pass_status status;
 
 	decoder->stretches_given = decoder->runs_given = decoder->branches_given = 0;
-	if (!pass_parse(pass, shop, segment, decoder->state))
+	if (!pass_parse(pass, shared, segment, decoder->state))
 		return PASS_FAILED;
 	if (flush_if_full(decoder))
 		return PASS_NO_MEMORY;
-	status = pass_begin(pass, shop, decoder->counting);
+	status = pass_begin(pass, shared, decoder->counting);
 	while (status == PASS_WALKS) {
-		pt_walk_on(&walk, 1, shop->runs);
-		status = pass_resume(pass, shop);
+		pt_walk_on(&walk, 1, shared->runs);
+		status = pass_resume(pass, shared);
 	}
 	if (status == PASS_DONE)
 		*decoder->state = pass->state;
@@ -86,13 +86,13 @@ static int begin_segment(struct pt_decoder *decoder)
 	if (status != PASS_FAILED)
 		return status == PASS_DONE ? 0 : -ENOMEM;
 	decoder->in_flow = true;
-	return pt_flow_begin(decoder->shop.flow, decoder->state, &segment, &decoder->shop.view);
+	return pt_flow_begin(decoder->shared.flow, decoder->state, &segment, &decoder->shared.view);
 }
 
 int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch)
 {
 	for (;;) {
-		int result = decoder->in_flow ? pt_flow_next(decoder->shop.flow, batch) : 0;
+		int result = decoder->in_flow ? pt_flow_next(decoder->shared.flow, batch) : 0;
 
 		if (result)
 			return result;
@@ -112,40 +112,40 @@ void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 {
 	decoder->state = state;
 	decoder->rest = *piece;
-	decoder->shop.view = *view;
+	decoder->shared.view = *view;
 	decoder->counting = counting;
 }
 
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
 			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS])
 {
-	decoder->shop.view = *view;
+	decoder->shared.view = *view;
 	return flush_if_full(decoder)
-		       ?: pt_count_ahead(&decoder->shop, decoder->passes, piece, counted);
+		       ?: pt_count_ahead(&decoder->shared, decoder->passes, piece, counted);
 }
 
 int pt_decoder_flush(struct pt_decoder *decoder)
 {
-	struct pt_workshop *shop = &decoder->shop;
+	struct pt_pass_shared *shared = &decoder->shared;
 
-	return !shop->runs || runs_drain(shop->runs, shop->tally) ? 0 : -ENOMEM;
+	return !shared->runs || runs_drain(shared->runs, shared->tally) ? 0 : -ENOMEM;
 }
 
 struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
 {
 	struct pt_decoder *decoder = calloc(1, sizeof(*decoder));
-	struct pt_workshop *shop;
+	struct pt_pass_shared *shared;
 
 	if (!decoder)
 		return NULL;
-	shop = &decoder->shop;
-	shop->tally = options->tally;
-	shop->timed = options->timed;
+	shared = &decoder->shared;
+	shared->tally = options->tally;
+	shared->timed = options->timed;
 	decoder->blocks = blocks_open(options->code);
-	shop->flow = pt_flow_open(options->hardware, decoder->blocks);
+	shared->flow = pt_flow_open(options->hardware, decoder->blocks);
 	if (!options->libipt_only)
-		shop->runs = runs_open(decoder->blocks);
-	if (decoder->blocks && shop->flow && (shop->runs || options->libipt_only))
+		shared->runs = runs_open(decoder->blocks);
+	if (decoder->blocks && shared->flow && (shared->runs || options->libipt_only))
 		return decoder;
 	pt_decoder_close(decoder);
 	return NULL;
@@ -155,8 +155,8 @@ void pt_decoder_close(struct pt_decoder *decoder)
 {
 	if (!decoder)
 		return;
-	runs_close(decoder->shop.runs);
-	pt_flow_close(decoder->shop.flow);
+	runs_close(decoder->shared.runs);
+	pt_flow_close(decoder->shared.flow);
 	free(decoder->blocks);
 	for (size_t i = 0; i < AHEAD_PARTS; i++)
 		pass_release(&decoder->passes[i]);

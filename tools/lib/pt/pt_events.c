@@ -4,7 +4,7 @@
 /* The return from a tail call that left the range, or from a call that may have. */
 static void return_to_range(struct pt_state *state, uint64_t ip)
 {
-	for (unsigned int i = 0; i <= state->strays && i < state->depth; i++) {
+	for (unsigned int i = 0; i <= state->unsure_calls && i < state->depth; i++) {
 		if (state->returns[(state->top - i) % PT_RETURN_STACK] == ip) {
 			state->depth -= i + 1;
 			state->top -= i + 1;
@@ -43,7 +43,7 @@ static void take_disable(struct pt_events *events, uint64_t from, uint64_t next,
 	state->left_range = !event->ip_suppressed;
 	state->left_kernel = !async && is_kernel_address(from);
 	state->filtered |= state->left_range;
-	state->strays = 0;
+	state->unsure_calls = 0;
 	if (state->left_range && branched)
 		path_add(events->path, from,
 			 async ? event->variant.async_disabled.ip : event->variant.disabled.ip, 0);
@@ -211,7 +211,7 @@ bool events_take(struct pt_events *events)
 {
 	const struct pt_event *event = &events->held;
 	struct pt_state *state = events->path->state;
-	bool adrift = !state->enabled || state->lost;
+	bool ip_unknown = !state->enabled || state->lost;
 	uint64_t place;
 
 	if (event->type == ptev_enabled) {
@@ -221,10 +221,10 @@ bool events_take(struct pt_events *events)
 	} else if (event->type == ptev_stop) {
 		path_lose(events->path, DSTRACE_LOSS_STOPPED, NULL);
 	} else if (event_place(event, &place)) {
-		if (!adrift && place != state->ip)
+		if (!ip_unknown && place != state->ip)
 			return false;
 		take_placed_event(events, place);
-	} else if (!adrift) {
+	} else if (!ip_unknown) {
 		return false;
 	} else if (event->type == ptev_ptwrite) {
 		take_ptwrite(events, event->ip_suppressed ? 0 : event->variant.ptwrite.ip);
@@ -264,7 +264,7 @@ static bool take_branch_disable(struct pt_events *events, const struct block *bl
 	take_disable(events, block->last, block->next, branched);
 	if (overshot) {
 		state->left_range = state->filtered = true;
-		state->strays = calls < PT_RETURN_STACK ? calls : PT_RETURN_STACK;
+		state->unsure_calls = calls < PT_RETURN_STACK ? calls : PT_RETURN_STACK;
 	}
 	return true;
 }

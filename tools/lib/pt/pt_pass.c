@@ -25,43 +25,43 @@ static bool is_finely_timed(const struct pt_pass *pass, const struct pt_piece *s
 		!psb_begins(segment->bytes, segment->size));
 }
 
-bool pass_parse(struct pt_pass *pass, const struct pt_workshop *shop,
+bool pass_parse(struct pt_pass *pass, const struct pt_pass_shared *shared,
 		const struct pt_piece *segment, const struct pt_state *state)
 {
 	forget(pass);
 	pass->state = *state;
-	return shop->runs && !state->lost && !state->damaged &&
+	return shared->runs && !state->lost && !state->damaged &&
 	       segment_parse(&pass->segment, segment, state->enabled) &&
-	       !(shop->timed && is_finely_timed(pass, segment));
+	       !(shared->timed && is_finely_timed(pass, segment));
 }
 
-static enum pass_status fail(struct pt_pass *pass, const struct pt_workshop *shop)
+static enum pass_status fail(struct pt_pass *pass, const struct pt_pass_shared *shared)
 {
 	for (const uint32_t *number = pass->log; number < pass->walk.place.log; number++)
-		runs_index(shop->runs)->runs[*number].count -= pass->walk.weight;
+		runs_index(shared->runs)->runs[*number].count -= pass->walk.weight;
 	forget(pass);
 	return PASS_FAILED;
 }
 
-static enum pass_status finish(struct pt_pass *pass, const struct pt_workshop *shop)
+static enum pass_status finish(struct pt_pass *pass, const struct pt_pass_shared *shared)
 {
 	bool added;
 
 	if (!pass->walk.weight)
 		return PASS_DONE;
-	added = tally_add(shop->tally, shop->view.space, pass->branches.at, pass->branches.count,
-			  1);
+	added = tally_add(shared->tally, shared->view.space, pass->branches.at,
+			  pass->branches.count, 1);
 	forget(pass);
 	return added ? PASS_DONE : PASS_NO_MEMORY;
 }
 
-static bool take_event(struct pt_pass *pass, struct pt_workshop *shop)
+static bool take_event(struct pt_pass *pass, struct pt_pass_shared *shared)
 {
 	const struct pt_event *event = &pass->segment.events.at[pass->stretches.count];
 	struct pt_stretch stretch = { .runs_end = pass->walk.place.log - pass->log };
-	struct pt_batch *batch = &shop->scratch;
+	struct pt_batch *batch = &shared->scratch;
 
-	if (!pt_flow_take_event(shop->flow, &pass->state, &shop->view, event, batch))
+	if (!pt_flow_take_event(shared->flow, &pass->state, &shared->view, event, batch))
 		return false;
 	for (size_t i = 0; i < batch->count; i++) {
 		if (!array_add(&pass->branches, batch->branches[i]))
@@ -73,20 +73,20 @@ static bool take_event(struct pt_pass *pass, struct pt_workshop *shop)
 	return array_add(&pass->stretches, stretch);
 }
 
-static enum pass_status go_on(struct pt_pass *pass, struct pt_workshop *shop)
+static enum pass_status go_on(struct pt_pass *pass, struct pt_pass_shared *shared)
 {
 	while (pass->stretches.count < pass->segment.events.count) {
 		if (!pt_walk_is_at_event(&pass->walk))
-			return pt_walk_begin(&pass->walk, shop->runs, &pass->state, &shop->view)
+			return pt_walk_begin(&pass->walk, shared->runs, &pass->state, &shared->view)
 				       ? PASS_WALKS
-				       : fail(pass, shop);
-		if (!take_event(pass, shop))
-			return fail(pass, shop);
+				       : fail(pass, shared);
+		if (!take_event(pass, shared))
+			return fail(pass, shared);
 	}
-	return finish(pass, shop);
+	return finish(pass, shared);
 }
 
-enum pass_status pass_begin(struct pt_pass *pass, struct pt_workshop *shop, bool counting)
+enum pass_status pass_begin(struct pt_pass *pass, struct pt_pass_shared *shared, bool counting)
 {
 	struct pt_walk *walk = &pass->walk;
 
@@ -94,14 +94,14 @@ enum pass_status pass_begin(struct pt_pass *pass, struct pt_workshop *shop, bool
 	walk->bits = pass->segment.bits;
 	walk->log_end = pass->log + PASS_LOG_SIZE;
 	walk->weight = counting;
-	return go_on(pass, shop);
+	return go_on(pass, shared);
 }
 
-enum pass_status pass_resume(struct pt_pass *pass, struct pt_workshop *shop)
+enum pass_status pass_resume(struct pt_pass *pass, struct pt_pass_shared *shared)
 {
-	if (!pt_walk_end(&pass->walk, &pass->state) || !take_event(pass, shop))
-		return fail(pass, shop);
-	return go_on(pass, shop);
+	if (!pt_walk_end(&pass->walk, &pass->state) || !take_event(pass, shared))
+		return fail(pass, shared);
+	return go_on(pass, shared);
 }
 
 void pass_release(struct pt_pass *pass)

@@ -12,7 +12,7 @@
 #define PASS_LOG_SIZE (1 << 18)
 
 /* What the passes of one thread share. */
-struct pt_workshop {
+struct pt_pass_shared {
 	struct runs *runs; /* NULL if everything is to go to libipt */
 	struct pt_flow *flow;
 	struct tally *tally; /* or NULL */
@@ -49,11 +49,11 @@ enum pass_status {
 struct pt_piece pass_take_segment(struct pt_piece *rest);
 
 /* False if the segment is one for libipt. */
-bool pass_parse(struct pt_pass *pass, const struct pt_workshop *shop,
+bool pass_parse(struct pt_pass *pass, const struct pt_pass_shared *shared,
 		const struct pt_piece *segment, const struct pt_state *state);
 
-enum pass_status pass_begin(struct pt_pass *pass, struct pt_workshop *shop, bool counting);
-enum pass_status pass_resume(struct pt_pass *pass, struct pt_workshop *shop);
+enum pass_status pass_begin(struct pt_pass *pass, struct pt_pass_shared *shared, bool counting);
+enum pass_status pass_resume(struct pt_pass *pass, struct pt_pass_shared *shared);
 
 void pass_release(struct pt_pass *pass);
 

@@ -32,8 +32,8 @@ struct pt_path {
 
 	/* Since the last packet. */
 	unsigned int calls;
-	uint64_t walked;   /* blocks */
-	uint64_t landmark; /* of Brent's search for a cycle */
+	uint64_t walked;     /* blocks */
+	uint64_t checkpoint; /* of Brent's search for a cycle */
 };
 
 /* The estimate of the time can fall back by about this many ticks at a timing packet. */
@@ -84,11 +84,11 @@ static inline void path_prove(struct pt_path *path)
 /* Code that loops without a packet never gets to the one that lies ahead. */
 static inline bool path_is_looping(struct pt_path *path)
 {
-	if (path->walked && path->state->ip == path->landmark)
+	if (path->walked && path->state->ip == path->checkpoint)
 		return true;
 	path->walked++;
 	if (!(path->walked & (path->walked - 1)))
-		path->landmark = path->state->ip;
+		path->checkpoint = path->state->ip;
 	return false;
 }
 

@@ -14,27 +14,27 @@
 #define SPARSENESS_ORDER  3
 
 /* The code of one address space, in one mode. */
-struct scope {
+struct code_scope {
 	struct code_view view;
 	unsigned int bits;
-	bool fleeting; /* it holds only at the position of @view */
-	uint32_t root; /* a node that has no block */
+	bool transient; /* it holds only at the position of @view */
+	uint32_t root;	/* a node that has no block */
 	struct table nodes;
-	struct scope *older;
+	struct code_scope *older;
 };
 
 /* A block, which also stands for the branch that ends it. */
-struct node {
+struct block_node {
 	struct block block;
-	struct scope *scope;
+	struct code_scope *scope;
 	uint32_t successors[2]; /* if not taken, and if taken; 0 until needed */
 	uint64_t count;
 };
 
 struct runs {
-	struct run runs[MAX_RUNS];
+	struct pt_run runs[MAX_RUNS];
 	uint32_t slots[MAX_RUNS << SPARSENESS_ORDER];
-	struct node nodes[MAX_NODES];
+	struct block_node nodes[MAX_NODES];
 	uint32_t ends[MAX_RUNS]; /* of each run's steps, and so the start of the next one's */
 	/* The nodes whose branches are taken. After a return comes the call it goes back to. */
 	uint32_t steps[MAX_STEPS];
@@ -45,13 +45,13 @@ struct runs {
 	bool full;
 	struct blocks *blocks;
 	struct table scopes;
-	struct scope *newest;
+	struct code_scope *newest;
 };
 
 /* A run in the making. */
 struct learner {
 	struct runs *runs;
-	struct run *run;
+	struct pt_run *run;
 	uint32_t *step;
 	uint32_t calls[RUN_PUSHES];
 	uint32_t node;
@@ -60,18 +60,18 @@ struct learner {
 	bool before_event;
 };
 
-static uint32_t new_node(struct runs *runs, struct scope *scope, const struct block *block)
+static uint32_t new_node(struct runs *runs, struct code_scope *scope, const struct block *block)
 {
 	if (runs->node_count == MAX_NODES)
 		return 0;
-	runs->nodes[runs->node_count] = (struct node){ .block = *block, .scope = scope };
+	runs->nodes[runs->node_count] = (struct block_node){ .block = *block, .scope = scope };
 	return runs->node_count++;
 }
 
 /* 0 if there is no room. */
-static uint32_t find_node(struct runs *runs, struct scope *scope, uint64_t ip)
+static uint32_t find_node(struct runs *runs, struct code_scope *scope, uint64_t ip)
 {
-	const struct node *node = table_get(&scope->nodes, ip);
+	const struct block_node *node = table_get(&scope->nodes, ip);
 	const struct block *block;
 	uint32_t number;
 
@@ -81,13 +81,13 @@ static uint32_t find_node(struct runs *runs, struct scope *scope, uint64_t ip)
 	number = block ? new_node(runs, scope, block) : 0;
 	if (!number || !table_put(&scope->nodes, ip, &runs->nodes[number]))
 		return 0;
-	scope->fleeting |= block->fleeting;
+	scope->transient |= block->transient;
 	return number;
 }
 
 static void move_on(struct learner *learner, uint32_t from, bool taken)
 {
-	struct node *node = &learner->runs->nodes[from];
+	struct block_node *node = &learner->runs->nodes[from];
 
 	learner->run->next = taken ? node->block.target : node->block.next;
 	learner->node = node->successors[taken];
@@ -113,7 +113,7 @@ static bool leave(struct learner *learner, enum run_exit exit)
 
 static bool push_call(struct learner *learner, const struct block *block)
 {
-	struct run *run = learner->run;
+	struct pt_run *run = learner->run;
 
 	if (run->pushed == RUN_PUSHES)
 		return false;
@@ -136,7 +136,7 @@ static bool follow_direct(struct learner *learner, const struct block *block, bo
 
 static bool follow_return(struct learner *learner)
 {
-	struct run *run = learner->run;
+	struct pt_run *run = learner->run;
 
 	if (!take_bit(learner))
 		return leave(learner, RUN_FAILS);
@@ -195,7 +195,7 @@ static bool follow(struct learner *learner)
 /* Fills in the run after the last. False if there is no room. */
 static bool make_run(struct runs *runs, uint64_t ip, uint32_t key)
 {
-	struct scope *scope = runs->nodes[key >> KEY_ORIGIN_SHIFT].scope;
+	struct code_scope *scope = runs->nodes[key >> KEY_ORIGIN_SHIFT].scope;
 	uint32_t first_step = runs->ends[runs->run_count - 1];
 	struct learner learner = {
 		.runs = runs,
@@ -208,7 +208,7 @@ static bool make_run(struct runs *runs, uint64_t ip, uint32_t key)
 
 	if (runs->run_count == MAX_RUNS || first_step > MAX_STEPS - 2 * RUN_BRANCHES)
 		return false;
-	*learner.run = (struct run){ .ip = ip, .key = key, .next = ip, .origin = scope->root };
+	*learner.run = (struct pt_run){ .ip = ip, .key = key, .next = ip, .origin = scope->root };
 	learner.node = find_node(runs, scope, ip);
 	for (size_t blocks = 1; learner.node && blocks < RUN_BRANCHES && follow(&learner);)
 		blocks++;
@@ -264,9 +264,9 @@ uint32_t runs_learn(struct runs *runs, uint64_t ip, uint32_t key)
 uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned int bits)
 {
 	uint64_t key = (uintptr_t)view->space + bits / 16;
-	struct scope *scope = table_get(&runs->scopes, key);
+	struct code_scope *scope = table_get(&runs->scopes, key);
 
-	if (!scope || (scope->fleeting && scope->view.position != view->position)) {
+	if (!scope || (scope->transient && scope->view.position != view->position)) {
 		scope = calloc(1, sizeof(*scope));
 		if (!scope)
 			return 0;
@@ -284,7 +284,7 @@ uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned in
 }
 
 /* The branch that led to @run, if one did. */
-static size_t expand_entry(const struct runs *runs, const struct run *run,
+static size_t expand_entry(const struct runs *runs, const struct pt_run *run,
 			   struct dstrace_branch *branch)
 {
 	const struct block *origin = &runs->nodes[run->key >> KEY_ORIGIN_SHIFT].block;
@@ -319,7 +319,7 @@ size_t runs_expand(const struct runs *runs, uint32_t number, struct dstrace_bran
 /* Direct branches add up in their nodes first, which needs no hashing. */
 static bool tally_run(struct runs *runs, uint32_t number, struct tally *tally)
 {
-	const struct run *run = &runs->runs[number];
+	const struct pt_run *run = &runs->runs[number];
 	const struct dstrace_space *space =
 		runs->nodes[run->key >> KEY_ORIGIN_SHIFT].scope->view.space;
 	const uint32_t *step = runs->steps + runs->ends[number - 1];
@@ -342,7 +342,7 @@ static bool tally_all(struct runs *runs, struct tally *tally)
 			return false;
 	}
 	for (uint32_t number = 1; number < runs->node_count; number++) {
-		const struct node *node = &runs->nodes[number];
+		const struct block_node *node = &runs->nodes[number];
 		struct dstrace_branch branch = { node->block.last, node->block.target, 0 };
 
 		if (node->count &&
@@ -355,7 +355,7 @@ static bool tally_all(struct runs *runs, struct tally *tally)
 static void forget_scopes(struct runs *runs)
 {
 	while (runs->newest) {
-		struct scope *scope = runs->newest;
+		struct code_scope *scope = runs->newest;
 
 		runs->newest = scope->older;
 		free(scope->nodes.slots);

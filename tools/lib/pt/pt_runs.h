@@ -31,7 +31,7 @@ enum run_exit {
 };
 
 /* One cache line. */
-struct run {
+struct pt_run {
 	uint64_t ip;
 	uint32_t key;	    /* with the origin of the run before */
 	uint32_t successor; /* the run that came next, last time */
@@ -47,8 +47,8 @@ struct run {
 
 /* What a lookup needs. It changes with each runs_learn(). */
 struct run_index {
-	struct run *runs; /* the first matches nothing */
-	uint32_t *slots;  /* numbers of runs; 0 if free */
+	struct pt_run *runs; /* the first matches nothing */
+	uint32_t *slots;     /* numbers of runs; 0 if free */
 	unsigned int shift;
 };
 

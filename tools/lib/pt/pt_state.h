@@ -9,16 +9,16 @@
 
 /* It starts as all zeros. */
 struct pt_state {
-	bool enabled;	  /* packets flow */
-	bool damaged;	  /* nothing can be read before the next PSB */
-	bool left_range;  /* the last TIP.PGD was for leaving a range, */
-	bool left_kernel; /* or followed a return to user mode */
-	bool filtered;	  /* some TIP.PGD was for leaving a range */
-	bool paged;	  /* a PIP has come since the last packet for a branch */
-	bool in_guest;	  /* since a PIP with the non-root bit; @lost is set meanwhile */
-	uint8_t strays;	  /* the newest calls, which may have been outside the range */
-	uint8_t bits;	  /* of the code; 0 is 64 */
-	uint64_t ip;	  /* as far as the packets so far prove that it got */
+	bool enabled;	      /* packets flow */
+	bool damaged;	      /* nothing can be read before the next PSB */
+	bool left_range;      /* the last TIP.PGD was for leaving a range, */
+	bool left_kernel;     /* or followed a return to user mode */
+	bool filtered;	      /* some TIP.PGD was for leaving a range */
+	bool paged;	      /* a PIP has come since the last packet for a branch */
+	bool in_guest;	      /* since a PIP with the non-root bit; @lost is set meanwhile */
+	uint8_t unsure_calls; /* the newest calls, which may have been outside the range */
+	uint8_t bits;	      /* of the code; 0 is 64 */
+	uint64_t ip;	      /* as far as the packets so far prove that it got */
 	uint64_t tsc;
 
 	enum dstrace_loss lost; /* if not 0, why @ip is unknown */

@@ -38,7 +38,7 @@ static hot_inline uint32_t next_key(const struct pt_walk *walk, const struct pt_
 	       (be64toh(word) << place->position % 8 >> 1 | 1ULL << 63) >> (63 - count);
 }
 
-static hot_inline bool matches(const struct run *run, const struct pt_place *place)
+static hot_inline bool matches(const struct pt_run *run, const struct pt_place *place)
 {
 	return run->ip == place->ip && run->key == place->key;
 }
@@ -50,10 +50,10 @@ static hot_inline const uint32_t *home_slot(const struct run_index *index,
 }
 
 /* @place may be a copy of the walk's own, to live in registers. False at a stop. */
-static hot_inline bool take_run(struct pt_walk *walk, struct pt_place *place, struct run *runs,
+static hot_inline bool take_run(struct pt_walk *walk, struct pt_place *place, struct pt_run *runs,
 				uint32_t number)
 {
-	struct run *run = &runs[number];
+	struct pt_run *run = &runs[number];
 	const struct pt_tip *tip = place->tip;
 	uint64_t *top = place->top;
 
@@ -96,7 +96,7 @@ static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
 	uint32_t number = 0;
 
 	do {
-		struct run *before = &index.runs[number];
+		struct pt_run *before = &index.runs[number];
 
 		/* When history repeats itself, the CPU runs ahead without waiting for the key. */
 		number = before->successor;

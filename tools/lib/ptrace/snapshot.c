@@ -12,15 +12,15 @@
 
 static int log_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
 {
-	struct stream *stream = argument;
-	struct dstrace_log_header header = *log_record(stream->rings.log.base, 0);
+	struct mapped_tracer *tracer = argument;
+	struct dstrace_log_header header = *log_record(tracer->rings.log.base, 0);
 	union map_record record;
 
 	make_map_record(&record, mapping);
 	header.type = record.map.header.type;
 	header.size = record.map.header.size;
 	record.map.header = header;
-	return !backlog_add(&stream->backlog, &record.map.header);
+	return !backlog_add(&tracer->backlog, &record.map.header);
 }
 
 static bool suits_a_debugger(const struct dstrace_recorder *recorder)
@@ -62,7 +62,7 @@ int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
 		return result;
 
 	/* Shares that shrink by the square leave room for more threads, however many come. */
-	count = recorder->streams.count;
+	count = recorder->tracers.count;
 	request = recorder_request(recorder, 1 + count * count / 2);
 	request.tid = tid;
 	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_SWITCHES);
@@ -78,29 +78,29 @@ int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
 
 	/* In the log, the mappings so far outlast the process, and serve every snapshot. */
 	recorder->debugged = process;
-	return visit_mappings(tid, log_mapping, recorder->streams.at[0]) ? dstrace_no_memory(error)
+	return visit_mappings(tid, log_mapping, recorder->tracers.at[0]) ? dstrace_no_memory(error)
 									 : 0;
 }
 
 /* Of a thread that is not wanted only the log is fed, for the code that it has mapped. */
-static bool fill_feed(const struct dstrace_recorder *recorder, struct stream *stream, pid_t tid,
-		      struct feed *feed)
+static bool fill_feed(const struct dstrace_recorder *recorder, struct mapped_tracer *tracer,
+		      pid_t tid, struct feed *feed)
 {
-	*feed = stream->feed;
-	if (tid && tid != stream->backlog.tid) {
-		feed->log = stream->backlog.log;
-		feed->log_size = stream->backlog.log_size;
+	*feed = tracer->feed;
+	if (tid && tid != tracer->backlog.tid) {
+		feed->log = tracer->backlog.log;
+		feed->log_size = tracer->backlog.log_size;
 		feed->position = UINT64_MAX;
 		return true;
 	}
-	return !stream->rings.control ||
-	       backlog_seal(&stream->backlog, &stream->rings, recorder->info.record_size, feed);
+	return !tracer->rings.control ||
+	       backlog_seal(&tracer->backlog, &tracer->rings, recorder->info.record_size, feed);
 }
 
 /* The merge consumes its feeds, so it gets copies. */
 static int merge_copies(struct dstrace_recorder *recorder, pid_t tid, struct merge *merge)
 {
-	size_t count = recorder->sealed.count + recorder->streams.count;
+	size_t count = recorder->sealed.count + recorder->tracers.count;
 	struct feed *copies = calloc(count + 1, sizeof(*copies));
 	struct feed **feeds = calloc(count + 1, sizeof(struct feed *));
 	bool filled = copies && feeds;
@@ -108,7 +108,7 @@ static int merge_copies(struct dstrace_recorder *recorder, pid_t tid, struct mer
 
 	for (size_t i = 0; filled && i < count; i++) {
 		feeds[i] = &copies[i];
-		filled = fill_feed(recorder, any_stream(recorder, i), tid, feeds[i]);
+		filled = fill_feed(recorder, any_tracer(recorder, i), tid, feeds[i]);
 	}
 	if (filled) {
 		copies[count] = recorder->code.feed;
@@ -133,9 +133,9 @@ static int write_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 	};
 	int result = merge_copies(recorder, tid, &merge);
 
-	if (!result && recorder->merge.saves_code && recorder->streams.count) {
+	if (!result && recorder->merge.saves_code && recorder->tracers.count) {
 		struct dstrace_origin task = { .pid = recorder->debugged,
-					       .tid = recorder->streams.at[0]->backlog.tid,
+					       .tid = recorder->tracers.at[0]->backlog.tid,
 					       .cpu = -1 };
 
 		result = code_write_live(&merge, &task, true);

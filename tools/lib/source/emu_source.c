@@ -3,7 +3,7 @@
  * Emulators as a source of tracers. docs/emulation.md describes the whole.
  *
  * They can only ring a futex, and the recorder's caller wants to poll. So a
- * thread, the porter, turns the one into the other; it also looks for the dead.
+ * thread, the notifier, turns the one into the other; it also looks for the dead.
  */
 #include <fcntl.h>
 #include <semaphore.h>
@@ -31,9 +31,9 @@ struct emulation {
 	int memory;
 	int event;
 	uint32_t period_us;
-	pthread_t porter;
-	bool has_porter;
-	sem_t porter_ready;
+	pthread_t notifier;
+	bool has_notifier;
+	sem_t notifier_ready;
 	struct emu_tracer *command; /* in the child alone */
 };
 
@@ -53,7 +53,7 @@ static uint64_t now_us(void)
 	return now.tv_sec * 1000000ULL + now.tv_nsec / 1000;
 }
 
-static void *run_porter(void *argument)
+static void *run_notifier(void *argument)
 {
 	struct emulation *emulation = argument;
 	uint32_t period = emulation->period_us;
@@ -61,11 +61,11 @@ static void *run_porter(void *argument)
 	struct pool *pool = emulation->pool;
 
 	shared_mutex_lock(&pool->recorder);
-	sem_post(&emulation->porter_ready);
+	sem_post(&emulation->notifier_ready);
 	while (!shared_load(&pool->closed)) {
 		uint64_t now = now_us();
 
-		if (now - reaped >= PATIENCE_US) {
+		if (now - reaped >= LIVENESS_PERIOD_US) {
 			tracers_reap(pool, 0);
 			reaped = now;
 		}
@@ -74,28 +74,30 @@ static void *run_porter(void *argument)
 			eventfd_write(emulation->event, 1);
 			pumped = now;
 		}
-		shared_wait(&pool->doorbell, 0, MIN(period ?: PATIENCE_US, PATIENCE_US));
+		shared_wait(&pool->doorbell, 0,
+			    MIN(period ?: LIVENESS_PERIOD_US, LIVENESS_PERIOD_US));
 	}
 	pthread_mutex_unlock(&pool->recorder);
 	return NULL;
 }
 
-static int start_porter(struct emulation *emulation, struct dstrace_error *error)
+static int start_notifier(struct emulation *emulation, struct dstrace_error *error)
 {
 	pthread_attr_t attributes;
 	sigset_t all;
 	int code;
 
 	sigfillset(&all);
-	sem_init(&emulation->porter_ready, 0, 0);
+	sem_init(&emulation->notifier_ready, 0, 0);
 	pthread_attr_init(&attributes);
 	code = pthread_attr_setsigmask_np(&attributes, &all)
-		       ?: pthread_create(&emulation->porter, &attributes, run_porter, emulation);
+		       ?: pthread_create(&emulation->notifier, &attributes, run_notifier,
+					 emulation);
 	pthread_attr_destroy(&attributes);
 	if (code)
 		return dstrace_fail(error, -code, "cannot make a thread: %s", strerror(code));
-	emulation->has_porter = true;
-	TEMP_FAILURE_RETRY(sem_wait(&emulation->porter_ready));
+	emulation->has_notifier = true;
+	TEMP_FAILURE_RETRY(sem_wait(&emulation->notifier_ready));
 	return 0;
 }
 
@@ -184,12 +186,12 @@ static void end_tracers(const struct source *source)
 	struct emulation *emulation = source->state;
 	struct pool *pool = emulation->pool;
 
-	if (!emulation->has_porter)
+	if (!emulation->has_notifier)
 		return;
 	shared_store(&pool->closed, true);
 	pool_call_recorder(pool);
-	pthread_join(emulation->porter, NULL);
-	emulation->has_porter = false;
+	pthread_join(emulation->notifier, NULL);
+	emulation->has_notifier = false;
 
 	tracers_reap(pool, 0);
 	for (uint32_t i = 0; i < shared_load(&pool->used); i++)
@@ -353,7 +355,7 @@ static int begin(const struct source *source, const struct dstrace_ioc_attach *r
 	struct emulation *emulation = source->state;
 
 	emulation->period_us = request->period_us;
-	return make_pool(emulation, request, error) ?: start_porter(emulation, error);
+	return make_pool(emulation, request, error) ?: start_notifier(emulation, error);
 }
 
 static int open_emulation(struct source *source, struct dstrace_recorder_options *options,

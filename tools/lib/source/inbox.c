@@ -13,14 +13,14 @@
 #define READ_SIZE    (1 << 20)
 
 /* One shared mapping: the control page, the data and the log. */
-struct tracer {
+struct inbox_tracer {
 	struct dstrace_control_page *control;
 	size_t data_size;
 	size_t log_size;
 	pid_t tid;
 };
 
-static char *region_of(const struct tracer *tracer, enum dstrace_region region)
+static char *region_of(const struct inbox_tracer *tracer, enum dstrace_region region)
 {
 	return (char *)tracer->control + (region != DSTRACE_REGION_CONTROL ? CONTROL_SIZE : 0) +
 	       (region == DSTRACE_REGION_LOG ? tracer->data_size : 0);
@@ -51,7 +51,7 @@ ssize_t inbox_read(struct inbox *inbox, int pipe)
 static int add_tracer(struct inbox *inbox, const struct dstrace_ioc_next *next)
 {
 	size_t size = CONTROL_SIZE + next->data_size + next->log_size;
-	struct tracer *tracer = malloc(sizeof(*tracer));
+	struct inbox_tracer *tracer = malloc(sizeof(*tracer));
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
@@ -61,7 +61,7 @@ static int add_tracer(struct inbox *inbox, const struct dstrace_ioc_next *next)
 		free(tracer);
 		return -ENOMEM;
 	}
-	*tracer = (struct tracer){ memory, next->data_size, next->log_size, next->tid };
+	*tracer = (struct inbox_tracer){ memory, next->data_size, next->log_size, next->tid };
 	/* So that we hear of each pump. */
 	tracer->control->waiting = 1;
 	return next->id;
@@ -78,7 +78,8 @@ static void put(char *ring, size_t size, struct dstrace_ring_state *state, const
 }
 
 /* These two return how many bytes they took. */
-static size_t put_data(struct inbox *inbox, struct tracer *tracer, const char *bytes, size_t size)
+static size_t put_data(struct inbox *inbox, struct inbox_tracer *tracer, const char *bytes,
+		       size_t size)
 {
 	struct dstrace_ring_state *state = &tracer->control->data;
 	size_t capacity = tracer->data_size - tracer->data_size % inbox->record_size;
@@ -92,7 +93,8 @@ static size_t put_data(struct inbox *inbox, struct tracer *tracer, const char *b
 	return size;
 }
 
-static size_t put_record(struct inbox *inbox, struct tracer *tracer, const char *bytes, size_t size)
+static size_t put_record(struct inbox *inbox, struct inbox_tracer *tracer, const char *bytes,
+			 size_t size)
 {
 	struct dstrace_ring_state *state = &tracer->control->log;
 	char *ring = region_of(tracer, DSTRACE_REGION_LOG);
@@ -115,7 +117,7 @@ int inbox_deliver(struct inbox *inbox)
 
 	for (size_t taken = 1; taken;) {
 		size_t left = inbox->end - inbox->start;
-		struct tracer *tracer = table_get(&inbox->tracers, message->id);
+		struct inbox_tracer *tracer = table_get(&inbox->tracers, message->id);
 		const char *bytes;
 
 		if (left < (!message->size		    ? sizeof(*message)
@@ -144,7 +146,7 @@ int inbox_deliver(struct inbox *inbox)
 
 bool inbox_has_news(const struct inbox *inbox, uint32_t id)
 {
-	const struct tracer *tracer = table_get(&inbox->tracers, id);
+	const struct inbox_tracer *tracer = table_get(&inbox->tracers, id);
 
 	return tracer && tracer->control->log.head != tracer->control->log.tail;
 }
@@ -154,7 +156,7 @@ bool inbox_end(struct inbox *inbox)
 	bool whole = true;
 
 	for (size_t i = 0; i < inbox->tracers.room; i++) {
-		const struct tracer *tracer = inbox->tracers.slots[i].value;
+		const struct inbox_tracer *tracer = inbox->tracers.slots[i].value;
 
 		if (!tracer || tracer->control->ended)
 			continue;
@@ -185,7 +187,7 @@ void *inbox_map(const struct inbox *inbox, uint32_t id, enum dstrace_region regi
 	return place;
 }
 
-static void free_tracer(struct tracer *tracer)
+static void free_tracer(struct inbox_tracer *tracer)
 {
 	if (tracer)
 		munmap(tracer->control, CONTROL_SIZE + tracer->data_size + tracer->log_size);

@@ -20,12 +20,12 @@
 
 #define PIPE_SIZE (1 << 20)
 
-/* The source's descriptor is an epoll of @pipe and @bell. */
-struct link {
+/* The source's descriptor is an epoll of @pipe and @event_fd. */
+struct follower_link {
 	pid_t follower;
 	int socket;
-	int pipe; /* -1 once the follower has gone */
-	int bell; /* rings while the inbox or its rings hold something */
+	int pipe;     /* -1 once the follower has gone */
+	int event_fd; /* rings while the inbox or its rings hold something */
 	uint64_t aux_size;
 	struct inbox inbox;
 };
@@ -35,18 +35,18 @@ static int describe(const struct source *source, enum dstrace_unit unit,
 {
 	int result = pmu_describe(unit, info);
 
-	((struct link *)source->state)->inbox.record_size = info->record_size;
+	((struct follower_link *)source->state)->inbox.record_size = info->record_size;
 	return result ? dstrace_fail(error, result, "%s", info->reason) : 0;
 }
 
 static int read_messages(const struct source *source)
 {
-	struct link *link = source->state;
+	struct follower_link *link = source->state;
 	ssize_t size = link->pipe < 0 ? -EAGAIN : inbox_read(&link->inbox, link->pipe);
 
 	if (size == -EAGAIN || size == -EINTR)
 		return 0;
-	eventfd_write(link->bell, 1);
+	eventfd_write(link->event_fd, 1);
 	if (size > 0)
 		return 0;
 	epoll_ctl(source->fd, EPOLL_CTL_DEL, link->pipe, NULL);
@@ -59,7 +59,7 @@ static int read_messages(const struct source *source)
 static int next_tracer(const struct source *source, struct dstrace_ioc_next *next,
 		       struct dstrace_error *error)
 {
-	struct link *link = source->state;
+	struct follower_link *link = source->state;
 	int id = inbox_deliver(&link->inbox);
 	eventfd_t calls;
 
@@ -67,9 +67,9 @@ static int next_tracer(const struct source *source, struct dstrace_ioc_next *nex
 		id = read_messages(source) ?: inbox_deliver(&link->inbox);
 	if (id < 0)
 		return dstrace_fail(error, id, "cannot take in the trace: %s", strerror(-id));
-	eventfd_read(link->bell, &calls);
+	eventfd_read(link->event_fd, &calls);
 	if (link->inbox.blocked)
-		eventfd_write(link->bell, 1);
+		eventfd_write(link->event_fd, 1);
 	*next = link->inbox.next;
 	next->id = id;
 	if (!id && link->pipe < 0 && !link->inbox.blocked && !inbox_end(&link->inbox))
@@ -82,26 +82,26 @@ static int next_tracer(const struct source *source, struct dstrace_ioc_next *nex
 static void *map_region(const struct source *source, uint32_t id, enum dstrace_region region,
 			size_t size)
 {
-	return inbox_map(&((struct link *)source->state)->inbox, id, region, size);
+	return inbox_map(&((struct follower_link *)source->state)->inbox, id, region, size);
 }
 
 static void wake_task(const struct source *source, uint32_t id)
 {
-	struct link *link = source->state;
+	struct follower_link *link = source->state;
 
 	if (inbox_has_news(&link->inbox, id))
-		eventfd_write(link->bell, 1);
+		eventfd_write(link->event_fd, 1);
 }
 
 static void release_tracer(const struct source *source, uint32_t id)
 {
-	inbox_release(&((struct link *)source->state)->inbox, id);
+	inbox_release(&((struct follower_link *)source->state)->inbox, id);
 }
 
 /* The follower has no more to send than its buffers hold. */
 static void end_tracers(const struct source *source)
 {
-	struct link *link = source->state;
+	struct follower_link *link = source->state;
 
 	shutdown(link->socket, SHUT_WR);
 	while (link->pipe >= 0) {
@@ -112,8 +112,8 @@ static void end_tracers(const struct source *source)
 
 static void close_link(const struct source *source)
 {
-	struct link *link = source->state;
-	int fds[] = { link->socket, link->pipe, link->bell, source->fd };
+	struct follower_link *link = source->state;
+	int fds[] = { link->socket, link->pipe, link->event_fd, source->fd };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
 		if (fds[i] >= 0)
@@ -127,7 +127,7 @@ static void close_link(const struct source *source)
 static int ask(const struct source *source, const struct follower_command *command, bool reads,
 	       char *why)
 {
-	struct link *link = source->state;
+	struct follower_link *link = source->state;
 	struct pollfd watched[] = { { link->socket, POLLIN, 0 }, { -1, POLLIN, 0 } };
 	struct follower_reply reply;
 
@@ -153,7 +153,7 @@ static int attach_child(const struct source *source, const struct dstrace_ioc_at
 
 	command.request.tid = getpid();
 	/* Under Yama only an ancestor could attach. */
-	prctl(PR_SET_PTRACER, ((struct link *)source->state)->follower);
+	prctl(PR_SET_PTRACER, ((struct follower_link *)source->state)->follower);
 	result = ask(source, &command, false, why);
 	prctl(PR_SET_PTRACER, 0);
 	return result;
@@ -177,7 +177,7 @@ static int join(const struct source *source, const struct dstrace_ioc_attach *re
 }
 
 /* The follower is a grandchild, so that the caller's wait() never meets it. It sends its id. */
-static int start_follower(struct link *link, int socket, int pipe)
+static int start_follower(struct follower_link *link, int socket, int pipe)
 {
 	pid_t child = fork();
 
@@ -201,11 +201,11 @@ static int begin(const struct source *source,
 {
 	struct epoll_event readable = { .events = EPOLLIN };
 	int sockets[2] = { -1, -1 }, ends[2] = { -1, -1 }, result;
-	struct link *link = source->state;
+	struct follower_link *link = source->state;
 	bool failed = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ||
 		      pipe2(ends, O_CLOEXEC) || fcntl(ends[0], F_SETFL, O_NONBLOCK) ||
 		      epoll_ctl(source->fd, EPOLL_CTL_ADD, ends[0], &readable) ||
-		      epoll_ctl(source->fd, EPOLL_CTL_ADD, link->bell, &readable);
+		      epoll_ctl(source->fd, EPOLL_CTL_ADD, link->event_fd, &readable);
 
 	link->socket = sockets[0];
 	link->pipe = ends[0];
@@ -223,7 +223,7 @@ static int begin(const struct source *source,
 static int open_link(struct source *source, struct dstrace_recorder_options *options,
 		     struct dstrace_error *error)
 {
-	struct link *link;
+	struct follower_link *link;
 	int result;
 
 	if (options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU))
@@ -232,16 +232,16 @@ static int open_link(struct source *source, struct dstrace_recorder_options *opt
 	link = malloc(sizeof(*link));
 	if (!link)
 		return dstrace_no_memory(error);
-	*link = (struct link){
+	*link = (struct follower_link){
 		.socket = -1,
 		.pipe = -1,
-		.bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		/* A flight recorder's ring is ours, and the kernel's only leads into it. */
 		.aux_size = options->last ? 0 : options->buffer,
 		.inbox.overwrite = options->last,
 	};
 	*source = (struct source){ .fd = epoll_create1(EPOLL_CLOEXEC), .state = link };
-	if (link->bell >= 0 && source->fd >= 0)
+	if (link->event_fd >= 0 && source->fd >= 0)
 		return 0;
 	result = dstrace_fail(error, -errno, "cannot make a descriptor: %s", strerror(errno));
 	close_link(source);

@@ -6,7 +6,7 @@
 #include "symbols/image.h"
 
 /* Every location is the start of one of these. */
-struct place {
+struct symbol_place {
 	struct dstrace_location location;
 	const struct image *image; /* NULL unless its file could be read */
 	uint64_t address;	   /* in @image */
@@ -14,9 +14,9 @@ struct place {
 	const struct dstrace_inlined *inlined;
 };
 
-static inline struct place *place_of(const struct dstrace_location *location)
+static inline struct symbol_place *place_of(const struct dstrace_location *location)
 {
-	return (struct place *)location;
+	return (struct symbol_place *)location;
 }
 
 const struct dstrace_trace *symbols_trace(const struct dstrace_symbols *symbols);

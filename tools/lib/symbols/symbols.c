@@ -56,7 +56,8 @@ struct dstrace_symbols {
 
 static struct dstrace_location *new_location(struct dstrace_symbols *symbols, const char *object)
 {
-	struct dstrace_location *location = arena_alloc(&symbols->arena, sizeof(struct place));
+	struct dstrace_location *location =
+		arena_alloc(&symbols->arena, sizeof(struct symbol_place));
 
 	if (location) {
 		location->size = sizeof(*location);
@@ -309,7 +310,7 @@ int dstrace_symbols_inlined(struct dstrace_symbols *symbols,
 			    const struct dstrace_location *location,
 			    const struct dstrace_inlined **innermost, struct dstrace_error *error)
 {
-	struct place *place = place_of(location);
+	struct symbol_place *place = place_of(location);
 
 	*innermost = NULL;
 	if (place->image && !place->inlined_known &&
