@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "fuzzer.h"
-#include "symbols/functions.h"
+#include "symbols/perf_map.h"
 
 static void search(const struct functions *functions, uint64_t address, bool must_find)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fast decoder of Processor Trace against libipt, on seeded random traces. */
-#include "cursor/cursor.h"
+#include "backend_pt/pt_work.h"
 #include "kselftest_harness.h"
 #include "pt/pt_pass.h"
 #include "pt_difference.h"

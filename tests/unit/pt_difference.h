@@ -8,7 +8,7 @@
 
 #include <dstrace/edges.h>
 
-#include "cursor/cursor.h"
+#include "backend_pt/pt_work.h"
 #include "pt_generator.h"
 #include "recording.h"
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "decode/tally.h"
-#include "perf_read/reader.h"
+#include "perf_read/trace.h"
 
 #define BATCH 1024
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Reading perf's BTS. Its chunks are few and large, so one scan lists them all. */
+#include "backend_bts/bts_foreign.h"
 #include "base/error.h"
+#include "decode/bts.h"
 #include "perf_read/aux_losses.h"
-#include "perf_read/reader.h"
+#include "perf_read/listed.h"
+#include "perf_read/sideband.h"
 
 /* The trace data of one thread. */
 struct bts_stream {
@@ -158,8 +161,6 @@ int bts_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 	struct record record;
 	int err = 0;
 
-	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))
-		trace->zero = BTS_ZERO_IS_KERNEL;
 	while (!err && scan.position < trace->records.end) {
 		err = records_read(&trace->records, scan.position, &record, error);
 		if (err)

@@ -2,31 +2,31 @@
 /* The data of a step of samples is a run of records, and its reason is the size of each. */
 #include <sys/param.h>
 
+#include "backend_pebs/pebs_cursor.h"
 #include "base/error.h"
-#include "cursor/cursor.h"
 #include "perf_read/samples.h"
 
 #define BATCH_SAMPLES 128
 
-void samples_count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted)
+static int count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted,
+		      struct dstrace_error *error UNUSED)
 {
-	uint64_t count = step->data_size / step->reason, taken = MIN(count, *wanted);
+	uint64_t count = step->data_size ? step->data_size / step->reason : 0,
+		 taken = MIN(count, *wanted);
 
 	cursor->skip = (count - taken) * step->reason;
 	*wanted -= taken;
+	return 0;
 }
 
-int samples_next_batch(struct dstrace_cursor *cursor, struct dstrace_error *error)
+static int take_batch(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	struct records *records = &cursor->trace->records;
 	struct dstrace_item *item = &cursor->item;
 	struct step *step = &cursor->step;
+	struct dstrace_sample *samples = cursor->state;
 
-	if (!cursor->samples)
-		cursor->samples = calloc(BATCH_SAMPLES, sizeof(*cursor->samples));
-	if (!cursor->samples)
-		return dstrace_no_memory(error);
-	item->samples = cursor->samples;
+	item->samples = samples;
 	for (item->count = 0; item->count < BATCH_SAMPLES && step->data_size; item->count++) {
 		struct full_sample full;
 		struct record record;
@@ -37,10 +37,35 @@ int samples_next_batch(struct dstrace_cursor *cursor, struct dstrace_error *erro
 		    record.next - record.offset != step->reason ||
 		    !sample_take(cursor->trace, &record, &full))
 			return item->count ? 0 : err ?: records_damaged(records, step->data_offset, error);
-		cursor->samples[item->count] = full.sample;
+		samples[item->count] = full.sample;
 		item->event = full.event->name;
 		step->data_offset += step->reason;
 		step->data_size -= step->reason;
 	}
 	return 0;
 }
+
+static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	while (!cursor->step.data_size) {
+		struct step step;
+		int err = cursor_next_step(cursor, &step, error);
+
+		if (err <= 0)
+			return err;
+		err = cursor_begin_step(cursor, &step, error);
+		if (err || step.type != DSTRACE_ITEM_SAMPLES)
+			return err ?: 1;
+	}
+	return take_batch(cursor, error) ?: 1;
+}
+
+static int open_cursor(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	cursor->state = calloc(BATCH_SAMPLES, sizeof(struct dstrace_sample));
+	return cursor->state ? cursor_find_start(cursor, error) : dstrace_no_memory(error);
+}
+
+const struct cursor_ops pebs_cursor_ops = {
+	open_cursor, next_item, count_back, cursor_count_edges, free,
+};

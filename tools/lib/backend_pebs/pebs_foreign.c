@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Reading perf's samples. They are put in order by their times, and each becomes a step. */
+#include "backend_pebs/pebs_foreign.h"
 #include "base/error.h"
+#include "perf_read/listed.h"
 #include "perf_read/samples.h"
 #include "perf_read/timeline.h"
 

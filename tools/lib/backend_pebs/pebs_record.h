@@ -1,24 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* What PEBS needs to be told, and what its recording does. */
+/* Recording PEBS: its settings, and the rings that it needs. */
 #ifndef DSTRACE_BACKEND_PEBS_PEBS_RECORD_H
 #define DSTRACE_BACKEND_PEBS_PEBS_RECORD_H
 
-#include <linux/dstrace.h>
+#include "live/record_ops.h"
 
-#include <dstrace/recorder.h>
-
-const char *sampling_event_name(enum dstrace_event event);
-
-static inline bool sampling_is_asked(const struct dstrace_recorder_options *options)
-{
-	return options->event || options->sample_period || options->min_latency;
-}
-
-int sampling_configure(const struct dstrace_recorder_options *options,
-		       const struct dstrace_ioc_info *info, struct dstrace_ioc_attach *request,
-		       struct dstrace_error *error);
-
-void sampling_describe(const struct dstrace_ioc_info *info,
-		       const struct dstrace_ioc_attach *request, struct dstrace_pebs_setup *setup);
+extern const struct record_ops pebs_record_ops;
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef DSTRACE_BACKEND_PT_PT_EDGES_H
 #define DSTRACE_BACKEND_PT_PT_EDGES_H
 
-#include "cursor/cursor.h"
+#include "backend_pt/pt_work.h"
 
-/* Reads all of a new, untimed @cursor. @tally starts empty, and is to be freed on failure too. */
+/* As count_edges() of struct cursor_ops. */
 int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,
 		   struct tally *tally, struct dstrace_error *error);
 

@@ -4,9 +4,11 @@
  * thread. Only timestamps tell whose a stretch is and what was mapped, so one
  * pass over the packets cuts the streams into steps wherever either changes.
  */
+#include "backend_pt/pt_foreign.h"
 #include "base/error.h"
 #include "base/search.h"
 #include "perf_read/aux_losses.h"
+#include "perf_read/listed.h"
 #include "perf_read/timeline.h"
 
 struct queue {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Counting the packets of Processor Trace, which needs none of the code that ran. */
+#include "backend_pt/pt_work.h"
 #include "base/error.h"
-#include "cursor/cursor.h"
 
 /* After libipt's kinds of packet. */
 enum {

@@ -3,7 +3,9 @@
 #include <gelf.h>
 #include <limits.h>
 
+#include "backend_pt/pt_backend.h"
 #include "base/error.h"
+#include "perf_read/listed.h"
 #include "perf_read/reader.h"
 
 #define PID (-1)
@@ -203,7 +205,7 @@ static int check_for_psb(struct records *records, struct dstrace_error *error)
 		records->name);
 }
 
-int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *options,
+static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *options,
 		struct dstrace_error *error)
 {
 	struct step step = { .type = DSTRACE_ITEM_BRANCHES,
@@ -212,18 +214,28 @@ int raw_pt_load(struct dstrace_trace *trace, const struct dstrace_raw_pt *option
 			     .data_size = trace->records.file_size };
 	int err = check_for_psb(&trace->records, error);
 
-	trace->info.kind = DSTRACE_TRACE_PT;
+	trace_set_backend(trace, &pt_backend);
 	trace->info.flags = DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL;
 	listed_begin(trace);
-	trace->machine.needs_code = true;
 	/* The caller has chosen the images, whatever their age. */
 	trace->machine.recorded = (struct timespec){ 0 };
 	trace->machine.unmapped_advice =
 		"some code that ran is in none of the images, and is shown as gaps. Name each one, with its base if it is position-independent.";
-	reader_set_cpu(trace, options->cpu_family, options->cpu_model, options->cpu_stepping);
+	trace_set_cpu(trace, options->cpu_family, options->cpu_model, options->cpu_stepping);
 	for (size_t i = 0; i < options->image_count && !err; i++)
 		err = map_image(&trace->machine, &options->images[i], error);
 	if (err)
 		return err;
 	return listed_add_step(trace, step) ? 0 : dstrace_no_memory(error);
+}
+
+int dstrace_trace_open_raw_pt(const char *path, const struct dstrace_raw_pt *options,
+			      struct dstrace_trace **trace, struct dstrace_error *error)
+{
+	struct dstrace_raw_pt raw;
+	int err = dstrace_copy_struct(&raw, sizeof(raw), options, error);
+
+	*trace = NULL;
+	err = err ?: reader_open_path(path, true, trace, error);
+	return reader_finish(trace, err ?: load(*trace, &raw, error), error);
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Choosing among a source's units, and what each needs to be told. */
+/* The settings of PT become bits of IA32_RTIT_CTL in the request to the source. */
 #include <string.h>
 
-#include "backend_pebs/pebs_record.h"
 #include "backend_pt/pt_record.h"
 #include "base/array.h"
 #include "base/error.h"
@@ -11,22 +10,21 @@
 #define CHUNK_ORDER		 3
 #define SINGLE_ENTRY_CHUNK_ORDER 6
 
+#define KIB 1024ULL
+
+/* A whole address and a time. */
+#define MOST_BYTES_PER_BRANCH 16
+/* A circular ring interrupts four times a lap, so a small one would slow the task down. */
+#define USUAL_FLIGHT_RING (256 * KIB)
+#define LEAST_KEPT	  (16 * KIB)
+
 /* The first address range is a filter. */
 #define RTIT_CTL_FILTERS (1ULL << 32)
 
-static const struct {
-	enum dstrace_trace_kind kind;
-	const char *name;
-} units[] = {
-	[DSTRACE_UNIT_BTS] = { DSTRACE_TRACE_BTS, "BTS" },
-	[DSTRACE_UNIT_PT] = { DSTRACE_TRACE_PT, "PT" },
-	[DSTRACE_UNIT_PEBS] = { DSTRACE_TRACE_PEBS, "PEBS" },
-};
-
-/* perf's names. A switch has a limit of 1. */
+/* The settings, under perf's names. One that is only on or off has a limit of 1. */
 static const struct pt_term {
 	const char *name;
-	uint64_t unit;
+	uint64_t lowest_bit;
 	unsigned long most;
 	uint64_t implies;
 } pt_terms[] = {
@@ -42,60 +40,31 @@ static const struct pt_term {
 	{ "chunk_order", 0, DSTRACE_MAX_CHUNK_ORDER, 0 },
 };
 
-enum dstrace_unit unit_of_kind(enum dstrace_trace_kind kind)
+static int refuse_settings(const struct dstrace_recorder_options *options,
+			   struct dstrace_error *error)
 {
-	for (size_t unit = 1; unit < ARRAY_SIZE(units); unit++) {
-		if (units[unit].kind == kind)
-			return unit;
-	}
-	return DSTRACE_UNIT_NONE;
+	if (!options->pt_terms && !options->range_count && !options->only_pid)
+		return 0;
+	return dstrace_fail(error, -EOPNOTSUPP,
+			    "address ranges, PT settings and the trace "
+			    "of one process on a CPU need the pt backend");
 }
 
-static int check_unit(const struct source *source, enum dstrace_unit unit,
-		      struct dstrace_ioc_info *info, struct dstrace_error *error)
+/*
+ * BTS is left to serve stops where PT has too few address ranges, as on Broadwell. A failure other
+ * than missing hardware, such as a lack of permission, would hit BTS too, so PT gets to report it.
+ */
+static bool is_default(const struct source *source, const struct backend *backend,
+		       const struct dstrace_recorder_options *options)
 {
-	int result = source->ops->describe(source, unit, info, error);
-
-	if (!result && info->state == DSTRACE_STATE_ABSENT)
-		return dstrace_fail(error, -EOPNOTSUPP, "this machine has no %s: %s",
-				    units[unit].name, info->reason);
-	if (!result && info->state == DSTRACE_STATE_FAILED)
-		return dstrace_fail(error, -EOPNOTSUPP,
-				    "%s is disabled: %s. 'dstrace selftest' tests it again",
-				    units[unit].name, info->reason);
-	return result;
-}
-
-static bool needs_pt(const struct dstrace_recorder_options *options)
-{
-	return options->pt_terms || options->range_count || options->only_pid;
-}
-
-/* Broadwell's PT has no ranges, and BTS can stop at one too. What forbids PT forbids BTS. */
-static bool pt_will_do(const struct source *source, const struct dstrace_recorder_options *options,
-		       struct dstrace_ioc_info *info)
-{
-	int result = check_unit(source, DSTRACE_UNIT_PT, info, NULL);
+	struct dstrace_ioc_info info;
+	int result = source_check_backend(source, backend, &info, NULL);
 
 	if (result)
 		return result != -EOPNOTSUPP;
-	return !(info->flags & DSTRACE_INFO_OBSTRUCTED) &&
+	return !(info.flags & DSTRACE_INFO_OBSTRUCTED) &&
 	       options->stop_count <=
-		       dstrace_pt_cap(&info->pt_caps, DSTRACE_PT_CAP_NUM_ADDRESS_RANGES);
-}
-
-int unit_choose(const struct source *source, struct dstrace_recorder_options *options,
-		struct dstrace_ioc_info *info, struct dstrace_error *error)
-{
-	if (!options->kind && sampling_is_asked(options))
-		options->kind = DSTRACE_TRACE_PEBS;
-	if (!options->kind)
-		options->kind = needs_pt(options) || pt_will_do(source, options, info)
-					? DSTRACE_TRACE_PT
-					: DSTRACE_TRACE_BTS;
-	if (!unit_of_kind(options->kind))
-		return dstrace_fail(error, -EINVAL, "there is no backend %d", options->kind);
-	return check_unit(source, unit_of_kind(options->kind), info, error);
+		       dstrace_pt_cap(&info.pt_caps, DSTRACE_PT_CAP_NUM_ADDRESS_RANGES);
 }
 
 static int take_pt_term(const char *text, size_t length, struct dstrace_ioc_attach *request,
@@ -122,32 +91,19 @@ static int take_pt_term(const char *text, size_t length, struct dstrace_ioc_atta
 		return dstrace_fail(error, -EINVAL, "the PT setting %s takes =N, from 0 to %lu",
 				    term->name, term->most);
 
-	request->pt_options &= ~(term->most * term->unit);
-	request->pt_options |= value * term->unit | term->implies;
-	if (!term->unit)
+	request->pt_options &= ~(term->most * term->lowest_bit);
+	request->pt_options |= value * term->lowest_bit | term->implies;
+	if (!term->lowest_bit)
 		request->chunk_order = value;
 	return 0;
 }
 
-int unit_configure(const struct dstrace_recorder_options *options,
-		   const struct dstrace_ioc_info *info, struct dstrace_ioc_attach *request,
-		   struct dstrace_error *error)
+static int configure(const struct dstrace_recorder_options *options,
+		     const struct dstrace_ioc_info *info, struct dstrace_ioc_attach *request,
+		     struct dstrace_error *error)
 {
 	const char *text = options->pt_terms;
 	int result = 0;
-
-	request->unit = info->unit;
-	if (info->unit != DSTRACE_UNIT_PEBS && sampling_is_asked(options))
-		return dstrace_fail(error, -EINVAL,
-				    "an event, a period and a least latency need the pebs backend");
-	if (info->unit == DSTRACE_UNIT_PEBS && !needs_pt(options))
-		return sampling_configure(options, info, request, error);
-	if (info->unit != DSTRACE_UNIT_PT)
-		return needs_pt(options)
-			       ? dstrace_fail(error, -EOPNOTSUPP,
-					      "address ranges, PT settings and the trace "
-					      "of one process on a CPU need the pt backend")
-			       : 0;
 
 	request->flags |= DSTRACE_F_SAVE_CODE;
 	request->only_tid = options->only_pid;
@@ -164,18 +120,29 @@ int unit_configure(const struct dstrace_recorder_options *options,
 	return result;
 }
 
-void unit_describe(const struct dstrace_recorder_options *asked,
-		   const struct dstrace_ioc_info *info, const struct dstrace_ioc_attach *request,
-		   struct dstrace_writer_options *options)
+/* PT can be decoded only from a PSB, and the oldest may be two periods from the start. */
+static struct ring_needs ring_needs(const struct dstrace_ioc_info *info UNUSED,
+				    const struct dstrace_ioc_attach *request)
+{
+	unsigned int psb_period = request->pt_options / DSTRACE_PT_PSB_PERIOD(1) & 15;
+
+	return (struct ring_needs){
+		.per_item = MOST_BYTES_PER_BRANCH,
+		.lead_in = 4 * KIB << psb_period,
+		.least_kept = LEAST_KEPT,
+		.usual_flight = USUAL_FLIGHT_RING,
+	};
+}
+
+static void describe_setup(const struct dstrace_recorder_options *options,
+			   const struct dstrace_ioc_info *info,
+			   const struct dstrace_ioc_attach *request,
+			   struct dstrace_writer_options *writing)
 {
 	const uint32_t *words = info->pt_caps.words;
 
-	if (info->unit == DSTRACE_UNIT_PEBS)
-		sampling_describe(info, request, &options->pebs);
-	if (info->unit != DSTRACE_UNIT_PT)
-		return;
-	options->pt = (struct dstrace_pt_setup){
-		.rtit_ctl = request->pt_options | (asked->range_count ? RTIT_CTL_FILTERS : 0),
+	writing->pt = (struct dstrace_pt_setup){
+		.rtit_ctl = request->pt_options | (options->range_count ? RTIT_CTL_FILTERS : 0),
 		.cpuid_14 = { { words[0], words[1], words[2] }, { words[3], words[4] } },
 		.cpuid_15_eax = info->tsc_denominator,
 		.cpuid_15_ebx = info->tsc_numerator,
@@ -185,3 +152,15 @@ void unit_describe(const struct dstrace_recorder_options *asked,
 		.time = info->time,
 	};
 }
+
+static void list_abilities(const struct dstrace_ioc_info *info, struct dstrace_backend_info *list)
+{
+	list->ability_count = DSTRACE_NR_PT_CAPS;
+	for (size_t i = 0; i < list->ability_count; i++)
+		list->abilities[i] = (struct dstrace_ability){ dstrace_pt_cap_field(i).name,
+							       dstrace_pt_cap(&info->pt_caps, i) };
+}
+
+const struct record_ops pt_record_ops = {
+	refuse_settings, is_default, configure, ring_needs, describe_setup, list_abilities,
+};

@@ -2,10 +2,16 @@
 #include <unistd.h>
 
 #include "backend_pt/pt_self.h"
-#include "live/recorder.h"
+#include "base/procfs.h"
 #include "pt/pt_decoder.h"
 
 #define VDSO "[vdso]"
+
+/*
+ * Calls and returns go untraced between inputs, so the CPU's stack of them cannot be
+ * relied on. Nothing here needs the time.
+ */
+#define PT_TERMS "noretcomp,tsc=0"
 
 struct pt_self {
 	struct machine machine;
@@ -15,6 +21,7 @@ struct pt_self {
 	struct pt_decoder *decoder; /* its caches last from input to input */
 	struct pt_stream stream;
 	struct pt_state state;
+	struct pt_batch batch;
 };
 
 static void identify_vdso(struct build_id *id)
@@ -52,12 +59,28 @@ static int add_listed(const struct dstrace_writer_mapping *mapping, void *pt)
 	return !add_mapping(pt, mapping->start, mapping->length, mapping->offset, mapping->path);
 }
 
-bool pt_self_map(struct pt_self *pt, const struct dstrace_log_map *map)
+static bool take_map(void *pt, const struct dstrace_log_map *map)
 {
 	return add_mapping(pt, map->start, map->length, map->offset, map->path);
 }
 
-struct pt_self *pt_self_open(const struct dstrace_ioc_info *info)
+static void ask(struct dstrace_recorder_options *options)
+{
+	options->pt_terms = PT_TERMS;
+}
+
+static void close_decoder(void *decoder)
+{
+	struct pt_self *pt = decoder;
+
+	pt_decoder_close(pt->decoder);
+	code_close(pt->code);
+	pt_stream_clear(&pt->stream);
+	machine_clear(&pt->machine);
+	free(pt);
+}
+
+static void *open_decoder(const struct dstrace_ioc_info *info)
 {
 	struct pt_self *pt = calloc(1, sizeof(*pt));
 
@@ -74,12 +97,13 @@ struct pt_self *pt_self_open(const struct dstrace_ioc_info *info)
 			.hardware = &pt->hardware, .code = pt->code });
 	if (pt->decoder)
 		return pt;
-	pt_self_close(pt);
+	close_decoder(pt);
 	return NULL;
 }
 
-bool pt_self_feed(struct pt_self *pt, const void *bytes, size_t size)
+static bool feed(void *decoder, const void *bytes, size_t size)
 {
+	struct pt_self *pt = decoder;
 	struct pt_piece piece;
 
 	if (!pt_stream_add(&pt->stream, &pt->hardware, bytes, size, &piece))
@@ -88,24 +112,25 @@ bool pt_self_feed(struct pt_self *pt, const void *bytes, size_t size)
 	return true;
 }
 
-int pt_self_next(struct pt_self *pt, struct pt_batch *batch)
+static int next(void *decoder, struct self_batch *batch)
 {
-	return pt_decoder_next(pt->decoder, batch);
+	struct pt_self *pt = decoder;
+	int result = pt_decoder_next(pt->decoder, &pt->batch);
+
+	*batch = (struct self_batch){ pt->batch.branches, pt->batch.count, pt->batch.loss,
+				      pt->batch.cause };
+	return result;
 }
 
-void pt_self_resync(struct pt_self *pt)
+/* Decoding goes on at the next PSB. */
+static void skip_gap(void *decoder)
 {
+	struct pt_self *pt = decoder;
+
 	pt_stream_clear(&pt->stream);
 	pt->state = (struct pt_state){ 0 };
 }
 
-void pt_self_close(struct pt_self *pt)
-{
-	if (!pt)
-		return;
-	pt_decoder_close(pt->decoder);
-	code_close(pt->code);
-	pt_stream_clear(&pt->stream);
-	machine_clear(&pt->machine);
-	free(pt);
-}
+const struct self_decoder_ops pt_self_decoder_ops = {
+	ask, open_decoder, take_map, feed, next, skip_gap, close_decoder,
+};

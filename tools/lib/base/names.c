@@ -13,24 +13,6 @@ const char *dstrace_version(void)
 	return DSTRACE_VERSION;
 }
 
-const struct dstrace_kind_info *dstrace_kind_info(enum dstrace_trace_kind kind)
-{
-	static const struct dstrace_kind_info kinds[] = {
-		{ sizeof(*kinds), "bts", "BTS", "branches", "record", false, false },
-		{ sizeof(*kinds), "pt", "PT", "bytes of PT", "byte", false, true },
-		{ sizeof(*kinds), "pebs", "PEBS", "samples", "record", true, false },
-	};
-
-	return kind - 1U < ARRAY_SIZE(kinds) ? &kinds[kind - 1] : NULL;
-}
-
-const char *dstrace_trace_kind_name(enum dstrace_trace_kind kind)
-{
-	const struct dstrace_kind_info *info = dstrace_kind_info(kind);
-
-	return info ? info->name : "unknown";
-}
-
 const char *dstrace_sched_name(enum dstrace_sched reason)
 {
 	static const char *const names[] = {

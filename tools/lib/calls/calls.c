@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/loss.h"
 #include "calls/branches.h"
-#include "symbols/place.h"
+#include "symbols/symbols.h"
 
 static int cpu_of(const struct dstrace_item *item)
 {

@@ -4,8 +4,8 @@
 #include <gelf.h>
 
 #include "calls/sites.h"
-#include "perf_read/reader.h"
-#include "symbols/place.h"
+#include "perf_read/trace.h"
+#include "symbols/symbols.h"
 
 struct decoded {
 	ZydisDecodedInstruction insn;

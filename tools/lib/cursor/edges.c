@@ -1,28 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include "backend_pt/pt_edges.h"
 #include "base/error.h"
+#include "cursor/cursor.h"
 
 struct dstrace_edges {
 	struct tally tally;
 };
-
-static int count_items(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,
-		       struct tally *tally, struct dstrace_error *error)
-{
-	const struct dstrace_item *item;
-	int found;
-
-	while ((found = dstrace_cursor_next(cursor, &item, error)) > 0) {
-		if (options->progress)
-			options->progress(options->context, cursor);
-		if (item->type == DSTRACE_ITEM_GAP && options->gap)
-			options->gap(options->context, item);
-		if (item->type == DSTRACE_ITEM_BRANCHES &&
-		    !tally_add(tally, item->space, item->branches, item->count, 1))
-			return dstrace_no_memory(error);
-	}
-	return found;
-}
 
 int dstrace_edges_count(struct dstrace_trace *trace, const struct dstrace_edges_options *theirs,
 			struct dstrace_edges **result, struct dstrace_error *error)
@@ -41,10 +23,8 @@ int dstrace_edges_count(struct dstrace_trace *trace, const struct dstrace_edges_
 		return dstrace_no_memory(error);
 	reading.thread = options.thread;
 	err = dstrace_cursor_open(trace, &reading, &cursor, error);
-	if (!err && cursor->pt)
-		err = pt_count_edges(cursor, &options, &edges->tally, error);
-	else if (!err)
-		err = count_items(cursor, &options, &edges->tally, error);
+	if (!err)
+		err = cursor->ops->count_edges(cursor, &options, &edges->tally, error);
 	dstrace_cursor_close(cursor);
 	if (err && err != -EBADMSG) {
 		dstrace_edges_close(edges);

@@ -30,4 +30,18 @@ static inline uint64_t tsc_from_ns(const struct tsc_clock *clock, uint64_t ns)
 	       (ns % clock->mult << clock->shift) / clock->mult;
 }
 
+/* @tsc and @time are one moment. It takes the largest shift at which @mult fits in perf's 32 bits.
+ */
+static inline struct tsc_clock tsc_clock_make(uint32_t tsc_khz, uint64_t tsc, uint64_t time)
+{
+	struct tsc_clock clock = { .shift = 32 };
+
+	do {
+		clock.shift--;
+		clock.mult = ((1000000ULL << clock.shift) + tsc_khz / 2) / tsc_khz;
+	} while (clock.mult > UINT32_MAX);
+	clock.zero = time - tsc_to_ns(&clock, tsc);
+	return clock;
+}
+
 #endif

@@ -1,32 +1,29 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* One tracer of the calling thread, whose rings are emptied into a bitmap at each stop. */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "backend_pt/pt_record.h"
-#include "backend_pt/pt_self.h"
+#include "backends/choose.h"
+#include "backends/table.h"
 #include "base/error.h"
 #include "base/loss.h"
-#include "decode/bts.h"
 #include "feedback/bitmap.h"
-#include "live/merge.h"
 #include "live/rings.h"
+#include "live/self_decoder.h"
+#include "source/device_source.h"
 
 #define PAGE	  4096
 #define DATA_SIZE (4 << 20)
 #define LOG_SIZE  (64 << 10)
 
-/*
- * Calls and returns go untraced between inputs, so the CPU's stack of them cannot be
- * relied on. Nothing here needs the time.
- */
-#define PT_TERMS "noretcomp,tsc=0"
-
 struct dstrace_feedback {
 	struct source source;
 	struct rings rings;
-	struct pt_self *pt; /* NULL for BTS */
+	const struct self_decoder_ops *ops;
+	void *decoder;
 	struct bitmap bitmap;
 	pid_t pid;
 	pid_t tid;
@@ -35,14 +32,22 @@ struct dstrace_feedback {
 	uint64_t position;	/* in the data ring */
 	enum dstrace_loss loss; /* the first of this input, or 0 */
 	const char *cause;
-	struct pt_batch batch;
 };
+
+static int check_backend(const struct backend *backend, struct dstrace_error *error)
+{
+	if (backend && !backend->self_decoder)
+		return dstrace_fail(error, -EINVAL, "feedback needs branches: choose BTS or PT");
+	return 0;
+}
 
 static int check_options(const struct dstrace_feedback_options *options,
 			 struct dstrace_error *error)
 {
-	if (options->kind == DSTRACE_TRACE_PEBS)
-		return dstrace_fail(error, -EINVAL, "feedback needs branches: choose BTS or PT");
+	int result = check_backend(backend_of(options->kind), error);
+
+	if (result)
+		return result;
 	if (options->buffer &&
 	    (options->buffer < DSTRACE_MIN_PT_RING_SIZE || options->buffer > DSTRACE_MAX_RING_SIZE))
 		return dstrace_fail(error, -EINVAL,
@@ -55,19 +60,23 @@ static int check_options(const struct dstrace_feedback_options *options,
 static int attach(struct dstrace_feedback *feedback, const struct dstrace_feedback_options *options,
 		  struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
-	struct dstrace_recorder_options unit = { .kind = options->kind };
+	struct dstrace_recorder_options asked = { .kind = options->kind };
 	struct dstrace_ioc_attach request = {
 		.cpu = -1,
 		.data_size = options->buffer ? roundup(options->buffer, PAGE) : DATA_SIZE,
 		.log_size = LOG_SIZE,
 	};
-	int result = unit_choose(&feedback->source, &unit, info, error);
+	const struct backend *backend;
 	char why[DSTRACE_TEXT_SIZE];
 	struct dstrace_ioc_next tracer;
+	int result = backend_choose(&feedback->source, &asked, &backend, info, error)
+			     ?: check_backend(backend, error);
 
-	if (unit.kind == DSTRACE_TRACE_PT)
-		unit.pt_terms = PT_TERMS;
-	result = result ?: unit_configure(&unit, info, &request, error);
+	if (result)
+		return result;
+	feedback->ops = backend->self_decoder;
+	feedback->ops->ask(&asked);
+	result = backend_configure(backend, &asked, info, &request, error);
 	if (result)
 		return result;
 	request.flags = DSTRACE_F_USER;
@@ -96,9 +105,9 @@ int dstrace_feedback_open(const struct dstrace_feedback_options *theirs,
 	result = result ?: bitmap_init(&feedback->bitmap, &options, error);
 	result = result ?: source_open(&feedback->source, &device_source, NULL, error);
 	result = result ?: attach(feedback, &options, &info, error);
-	if (!result && info.unit == DSTRACE_UNIT_PT) {
-		feedback->pt = pt_self_open(&info);
-		result = feedback->pt ? 0 : dstrace_no_memory(error);
+	if (!result) {
+		feedback->decoder = feedback->ops->open(&info);
+		result = feedback->decoder ? 0 : dstrace_no_memory(error);
 	}
 	if (result)
 		dstrace_feedback_close(feedback);
@@ -115,7 +124,8 @@ void dstrace_feedback_close(struct dstrace_feedback *feedback)
 	if (feedback->pid == getpid())
 		rings_unmap(&feedback->rings);
 	source_close(&feedback->source);
-	pt_self_close(feedback->pt);
+	if (feedback->decoder)
+		feedback->ops->close(feedback->decoder);
 	free(feedback);
 }
 
@@ -128,46 +138,26 @@ static void note_loss(struct dstrace_feedback *feedback, enum dstrace_loss loss,
 	feedback->bitmap.run = 0;
 }
 
-static void count_bts(struct dstrace_feedback *feedback, const struct bts_record *records,
-		      size_t count)
-{
-	struct dstrace_branch *branches = feedback->batch.branches;
-
-	for (size_t done = 0; done < count; done += PT_BATCH_BRANCHES)
-		bitmap_add(&feedback->bitmap, branches,
-			   bts_decode(records + done, MIN(count - done, PT_BATCH_BRANCHES), false,
-				      BTS_ZERO_IS_KERNEL, branches));
-}
-
-static bool count_pt(struct dstrace_feedback *feedback, const void *bytes, size_t size)
-{
-	struct pt_batch *batch = &feedback->batch;
-	int result;
-
-	if (!pt_self_feed(feedback->pt, bytes, size))
-		return false;
-	while ((result = pt_self_next(feedback->pt, batch)) > 0) {
-		bitmap_add(&feedback->bitmap, batch->branches, batch->count);
-		if (batch->loss)
-			note_loss(feedback, batch->loss, batch->cause);
-	}
-	return !result;
-}
-
 /* These three return false if there is no memory. */
 
 static bool count_up_to(struct dstrace_feedback *feedback, uint64_t end)
 {
 	const void *data = ring_at(&feedback->rings.data, feedback->position);
 	size_t size = end - feedback->position;
+	struct self_batch batch;
+	int result;
 
 	if (end <= feedback->position)
 		return true;
 	feedback->position = end;
-	if (feedback->pt)
-		return count_pt(feedback, data, size);
-	count_bts(feedback, data, size / sizeof(struct bts_record));
-	return true;
+	if (!feedback->ops->feed(feedback->decoder, data, size))
+		return false;
+	while ((result = feedback->ops->next(feedback->decoder, &batch)) > 0) {
+		bitmap_add(&feedback->bitmap, batch.branches, batch.count);
+		if (batch.loss)
+			note_loss(feedback, batch.loss, batch.cause);
+	}
+	return !result;
 }
 
 static bool take_record(struct dstrace_feedback *feedback, const struct dstrace_log_header *record)
@@ -176,13 +166,12 @@ static bool take_record(struct dstrace_feedback *feedback, const struct dstrace_
 
 	if (!count_up_to(feedback, record->position))
 		return false;
-	if (record->type == DSTRACE_LOG_MAP && feedback->pt)
-		return pt_self_map(feedback->pt, (const void *)record);
+	if (record->type == DSTRACE_LOG_MAP)
+		return feedback->ops->map(feedback->decoder, (const void *)record);
 	/* A full log loses no branch: a mapping that is missed shows once its code runs. */
 	if (record->type == DSTRACE_LOG_GAP && loss_lost_data(loss_of_gap(gap->reason))) {
 		note_loss(feedback, loss_of_gap(gap->reason), NULL);
-		if (feedback->pt)
-			pt_self_resync(feedback->pt);
+		feedback->ops->skip_gap(feedback->decoder);
 	}
 	return true;
 }

@@ -12,8 +12,6 @@ struct aux_chunk {
 	uint64_t flags;
 };
 
-void aux_start_clock(void);
-
 /* Sends what has not been sent or dropped of @chunk. */
 void aux_take(struct task *task, const struct aux_chunk *chunk);
 

@@ -12,7 +12,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "follower/aux.h"
 #include "follower/clock.h"
 #include "follower/follower.h"
 #include "follower/report.h"
@@ -128,7 +127,7 @@ static void finish(void)
 	report_flush();
 }
 
-void follower_run(int socket, int pipe, uint64_t aux_size)
+void follower_run(const struct backend *backend, int socket, int pipe, uint64_t aux_size)
 {
 	struct epoll_event readable = { .events = EPOLLIN };
 	sigset_t child;
@@ -139,12 +138,13 @@ void follower_run(int socket, int pipe, uint64_t aux_size)
 	sigaddset(&child, SIGCHLD);
 	signals = signalfd(-1, &child, SFD_NONBLOCK);
 	follower.epoll = epoll_create1(0);
+	follower.driver = backend->driver;
 	follower.aux_size = aux_size;
 	if (epoll_ctl(follower.epoll, EPOLL_CTL_ADD, signals, &readable) ||
 	    epoll_ctl(follower.epoll, EPOLL_CTL_ADD, SOCKET, &readable))
 		_exit(EXIT_FAILURE);
 	report_open(PIPE);
-	aux_start_clock();
+	follower.started = clock_read();
 	follow(signals);
 	finish();
 	_exit(EXIT_SUCCESS);

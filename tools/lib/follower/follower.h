@@ -12,7 +12,7 @@
 
 #include <linux/dstrace.h>
 
-#include <dstrace/base.h>
+#include "base/backend.h"
 
 /* It comes over a socket. When that is shut down, the trace ends. */
 struct follower_command {
@@ -39,6 +39,7 @@ struct message {
 };
 
 /* In a process of its own. @aux_size is that of each task's buffer, or 0 to choose. */
-__attribute__((noreturn)) void follower_run(int socket, int pipe, uint64_t aux_size);
+__attribute__((noreturn)) void follower_run(const struct backend *backend, int socket, int pipe,
+					    uint64_t aux_size);
 
 #endif

@@ -29,9 +29,9 @@ static struct {
 	ARRAY(struct code_record) pages;
 } copy;
 
-static bool is_pt(void)
+static bool saves_code(void)
 {
-	return follower.request.unit == DSTRACE_UNIT_PT;
+	return follower.request.flags & DSTRACE_F_SAVE_CODE;
 }
 
 static struct dstrace_writer_mapping mapping_of(const struct queued *record)
@@ -54,12 +54,13 @@ static struct dstrace_writer_mapping mapping_of(const struct queued *record)
 /* With user mode alone PT does not mark a guest's branches, and any thread may run the guest. */
 static bool brings_guest(const struct dstrace_writer_mapping *mapping)
 {
-	return is_pt() && !strncmp(mapping->path, VCPU_FILE, strlen(VCPU_FILE));
+	return follower.driver->traces_guests &&
+	       !strncmp(mapping->path, VCPU_FILE, strlen(VCPU_FILE));
 }
 
 static bool has_code_to_save(const struct dstrace_writer_mapping *mapping, bool writable)
 {
-	return is_pt() && (mapping->prot & PROT_EXEC) && mapping_is_fileless(mapping) &&
+	return saves_code() && (mapping->prot & PROT_EXEC) && mapping_is_fileless(mapping) &&
 	       mapping_is_writable(mapping) == writable;
 }
 
@@ -222,9 +223,9 @@ bool mappings_take(const struct queued *record)
 		if (copy.pages.count)
 			check_copy(record);
 	}
-	/* Each sample has its time. */
-	if ((mapping.prot & PROT_EXEC) && follower.request.unit != DSTRACE_UNIT_PEBS)
-		remaps = process_is_remapped(process, &mapping, is_pt()) ||
+	/* Only AUX data has to be split: each sample has its own time. */
+	if ((mapping.prot & PROT_EXEC) && follower.driver->aux)
+		remaps = process_is_remapped(process, &mapping, saves_code()) ||
 			 copy_differs(process, &mapping);
 	if ((remaps || brings_guest(&mapping)) &&
 	    !split_traces(process, &mapping, remaps ? GAP_REMAPPED : GAP_GUEST))
@@ -269,6 +270,6 @@ static int save_writable(const struct dstrace_writer_mapping *mapping, void *arg
 
 void mappings_save_writable(struct task *task)
 {
-	if (is_pt())
+	if (saves_code())
 		visit_mappings(task->tid, save_writable, task);
 }

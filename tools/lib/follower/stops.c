@@ -31,8 +31,8 @@ static int open_events(struct task *task, char *why)
 {
 	/* After a task's exit its events are ready for good. */
 	struct epoll_event readable = { .events = EPOLLIN | EPOLLET };
-	int result =
-		events_open(&task->events, &follower.request, task->tid, follower.aux_size, why);
+	int result = events_open(&task->events, follower.driver, &follower.request, task->tid,
+				 follower.aux_size, why);
 
 	if (result)
 		return result;
@@ -292,9 +292,7 @@ static void resume(struct task *task)
 static void check_hardware(struct task *task)
 {
 	if (task->id && !task->cut_off && events_are_shut_out(&task->events))
-		aux_restart(task, follower.request.unit == DSTRACE_UNIT_PEBS
-					  ? DSTRACE_GAP_MULTIPLEXED
-					  : DSTRACE_GAP_BUSY);
+		aux_restart(task, follower.driver->displaced);
 }
 
 static void answer(struct task *task)

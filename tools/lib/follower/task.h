@@ -4,6 +4,7 @@
 #define DSTRACE_FOLLOWER_TASK_H
 
 #include "base/log.h"
+#include "follower/clock.h"
 #include "follower/process.h"
 #include "follower/task_events.h"
 
@@ -34,7 +35,9 @@ struct task {
 };
 
 struct follower {
+	const struct perf_driver *driver;
 	struct dstrace_ioc_attach request;
+	struct clock_reading started;
 	uint64_t aux_size; /* as asked for; or 0 */
 	int epoll;
 	bool ending;

@@ -20,11 +20,7 @@
 #define LEAST_BUFFER (32 * KIB)
 #define USUAL_BUFFER (4096 * KIB)
 
-/*
- * PT and BTS write about a byte in a ns at most, and samples far less. The shortest period
- * still leaves a task most of its time.
- */
-#define NS_PER_SAMPLE_BYTE 16
+/* Of the pacer. The shortest still leaves a task most of its time. */
 #define SHORTEST_PERIOD_NS 250000
 #define LONGEST_PERIOD_NS  4000000
 
@@ -122,35 +118,13 @@ static int explain_mapping(size_t size, char *why)
 		      (unsigned long long)(now + roundup(howmany(more / KIB, get_nprocs()), 4)));
 }
 
-static int set_filter(const struct task_events *events, const struct dstrace_ioc_attach *request,
-		      char *why)
-{
-	char filter[DSTRACE_MAX_RANGES * 96], *end = filter;
-
-	for (size_t i = 0; i < request->range_count; i++) {
-		const struct dstrace_ioc_range *range = &request->ranges[i];
-
-		end += sprintf(end, " %s %#llx/%#llx",
-			       range->flags & DSTRACE_RANGE_STOP ? "stop" : "filter", range->start,
-			       range->size);
-		if (range->flags & DSTRACE_RANGE_IN_FILE)
-			end += sprintf(end, "@/proc/self/fd/%d", range->fd);
-	}
-	if (end == filter || !ioctl(events->hardware[0], PERF_EVENT_IOC_SET_FILTER, filter))
-		return 0;
-	return refuse(why, -EOPNOTSUPP,
-		      "intel_pt refuses these %u address ranges (%s); 'dstrace info' gives this "
-		      "CPU's num_address_ranges",
-		      request->range_count, strerror(errno));
-}
-
-static int open_companions(struct task_events *events, const struct dstrace_ioc_attach *request,
-			   pid_t tid, uint64_t size)
+static int open_companions(struct task_events *events, const struct perf_driver *driver,
+			   const struct dstrace_ioc_attach *request, pid_t tid, uint64_t size)
 {
 	struct perf_event_attr sideband = pmu_software_attr(PERF_COUNT_SW_DUMMY);
 	struct perf_event_attr switches = sideband;
 	struct perf_event_attr pacer = pmu_software_attr(PERF_COUNT_SW_TASK_CLOCK);
-	uint64_t period = request->unit == DSTRACE_UNIT_PEBS ? size * NS_PER_SAMPLE_BYTE : size;
+	uint64_t period = size * driver->ns_per_byte;
 
 	sideband.mmap = sideband.mmap2 = sideband.comm = sideband.comm_exec = sideband.task = 1;
 	sideband.mmap_data = !!(request->flags & (DSTRACE_F_DATA_MAPS | DSTRACE_F_SAVE_CODE));
@@ -172,32 +146,35 @@ static int open_companions(struct task_events *events, const struct dstrace_ioc_
 	return 0;
 }
 
-static int open_with_size(struct task_events *events, const struct dstrace_ioc_attach *request,
-			  pid_t tid, size_t size, char *why)
+static int open_with_size(struct task_events *events, const struct perf_driver *driver,
+			  const struct dstrace_ioc_attach *request, pid_t tid, size_t size,
+			  char *why)
 {
-	bool has_aux = request->unit != DSTRACE_UNIT_PEBS;
-	int result = pmu_open_hardware(request, tid, has_aux ? size : 0, events->hardware, why);
+	bool has_aux = driver->aux;
+	int result =
+		pmu_open_hardware(driver, request, tid, has_aux ? size : 0, events->hardware, why);
 
 	if (result < 0)
 		return result;
 	events->hardware_count = result;
-	result = open_companions(events, request, tid, size);
+	result = open_companions(events, driver, request, tid, size);
 	if (result)
 		return refuse(why, result, "cannot open a software event: %s", strerror(-result));
 	if (!map_buffers(events, has_aux, size))
 		return explain_mapping(size, why);
-	return request->unit == DSTRACE_UNIT_PT ? set_filter(events, request, why) : 0;
+	return driver->set_ranges(events->hardware[0], request, why);
 }
 
-int events_open(struct task_events *events, const struct dstrace_ioc_attach *request, pid_t tid,
-		uint64_t wanted, char why[DSTRACE_TEXT_SIZE])
+int events_open(struct task_events *events, const struct perf_driver *driver,
+		const struct dstrace_ioc_attach *request, pid_t tid, uint64_t wanted,
+		char why[DSTRACE_TEXT_SIZE])
 {
 	for (size_t size = wanted ? round_size(wanted) : choose_size();; size /= 2) {
 		int result;
 
 		*events = (struct task_events){ .pacer = -1, .switches = -1, .sideband.fd = -1 };
 		task_count++;
-		result = open_with_size(events, request, tid, size, why);
+		result = open_with_size(events, driver, request, tid, size, why);
 		if (!result)
 			return 0;
 		events_close(events);

@@ -22,13 +22,14 @@ struct task_events {
 	/* Mappings, names and forks. These wake us at once, and a switch that did would cause more.
 	 */
 	struct perf_ring sideband;
-	const uint8_t *aux; /* NULL for PEBS */
+	const uint8_t *aux; /* NULL for a precise event */
 	size_t aux_size;
 };
 
 /* They start disabled. @wanted is the size of the main buffer, or 0 to choose. */
-int events_open(struct task_events *events, const struct dstrace_ioc_attach *request, pid_t tid,
-		uint64_t wanted, char why[DSTRACE_TEXT_SIZE]);
+int events_open(struct task_events *events, const struct perf_driver *driver,
+		const struct dstrace_ioc_attach *request, pid_t tid, uint64_t wanted,
+		char why[DSTRACE_TEXT_SIZE]);
 void events_close(struct task_events *events);
 
 void events_enable(const struct task_events *events);

@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "live/ranges.h"
-#include "live/recorder.h"
+#include "live/running.h"
+#include "live/sizes.h"
+#include "live/tracers.h"
 
 /* A listing of /proc can skip a thread while others exit. */
 #define QUIET_PASSES 2

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/binary.h"
+#include "base/procfs.h"
 #include "emu/files.h"
-#include "live/ranges.h"
-#include "live/recorder.h"
+#include "live/code_files.h"
 
 static int try_program(const char *path, void *found)
 {

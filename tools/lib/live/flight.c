@@ -3,8 +3,10 @@
 #include <sys/param.h>
 
 #include "base/error.h"
+#include "live/flight.h"
 #include "live/log_compact.h"
-#include "live/recorder.h"
+#include "live/sizes.h"
+#include "live/tracers.h"
 
 /* Of the data of ended tasks. Beyond it, those that ended first keep only what was asked for. */
 #define MOST_WHOLE_BYTES (64 << 20)

@@ -12,7 +12,8 @@
 
 #include "base/caller.h"
 #include "live/ranges.h"
-#include "live/recorder.h"
+#include "live/sizes.h"
+#include "live/tracers.h"
 
 struct failure {
 	int attach_errno;

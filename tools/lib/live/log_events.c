@@ -3,8 +3,9 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/loss.h"
-#include "live/saved_code.h"
+#include "live/log_events.h"
 
 static const enum dstrace_sched in_reasons[] = {
 	[DSTRACE_IN_STARTED] = DSTRACE_SCHED_IN_RESUMED,

@@ -6,6 +6,7 @@
  */
 #include "live/merge.h"
 #include "base/error.h"
+#include "live/log_events.h"
 
 struct pending {
 	uint64_t time;

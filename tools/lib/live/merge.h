@@ -48,14 +48,6 @@ struct merge {
  */
 int merge_feeds(struct merge *merge, struct feed *const *feeds, size_t count, uint64_t until);
 
-/* Writes a gap for each new task that never got a tracer. */
-int merge_untraced(struct merge *merge);
-
-/* events.c */
-struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_origin *task,
-				   uint64_t time);
-int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log_header *record);
-
 static inline const struct dstrace_log_header *log_record(const char *log, size_t offset)
 {
 	return (const struct dstrace_log_header *)(log + offset);

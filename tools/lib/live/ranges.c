@@ -12,6 +12,7 @@
 #include "base/binary.h"
 #include "base/error.h"
 #include "base/kernel_address.h"
+#include "live/code_files.h"
 #include "live/ranges.h"
 #include "symbols/debug_file.h"
 

@@ -15,10 +15,4 @@ int ranges_resolve(const struct dstrace_recorder_options *options, const char *c
 		   struct dstrace_ioc_attach *request, struct dstrace_error *error);
 void ranges_close(struct dstrace_ioc_attach *request);
 
-/* code_files.c: each calls @visit with paths until that returns non-zero, and returns that. */
-typedef int file_visitor(const char *path, void *context);
-
-int visit_command_files(const char *command, file_visitor *visit, void *context);
-int visit_process_files(pid_t pid, file_visitor *visit, void *context);
-
 #endif

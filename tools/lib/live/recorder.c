@@ -1,84 +1,48 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* The recorder: it owns a source, and empties the rings of its tracers. */
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "backend_pt/pt_record.h"
 #include "base/error.h"
+#include "live/flight.h"
+#include "live/log_events.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
+#include "live/running.h"
+#include "live/sizes.h"
+#include "live/tracers.h"
 
-#define KNOWN_FLAGS (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU)
-
-/* By the flag that asks for each. */
-static const struct {
-	unsigned int flag;
-	const struct source_ops *ops;
-} sources[] = {
-	{ 0, &device_source },
-	{ DSTRACE_TRACE_PERF_EVENT, &perf_source },
-	{ DSTRACE_TRACE_EMULATED, &emu_source },
-};
-
-static int open_source(struct dstrace_recorder *recorder, struct dstrace_error *error)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		if (sources[i].flag == (recorder->options.flags & ~KNOWN_FLAGS))
-			return source_open(&recorder->source, sources[i].ops, &recorder->options,
-					   error);
-	}
-	return dstrace_fail(error, -E2BIG,
-			    "this libdstrace lacks a flag that was set: upgrade it, or ask for "
-			    "only one of EMULATED and PERF_EVENT");
-}
-
-static int prepare(struct dstrace_recorder *recorder, struct dstrace_error *error)
-{
-	struct dstrace_recorder_options *options = &recorder->options;
-	const struct source *source = &recorder->source;
-	struct dstrace_ioc_attach request;
-	int result = open_source(recorder, error);
-
-	result = result ?: unit_choose(source, options, &recorder->info, error);
-	result = result ?: unit_configure(options, &recorder->info, &recorder->settings, error);
-	result = result ?: recorder_check_sizes(recorder, error);
-	if (result || !source->ops->begin)
-		return result;
-	request = recorder_request(recorder, 1);
-	return source->ops->begin(source, &request, error);
-}
-
-int dstrace_recorder_open(const struct dstrace_recorder_options *options,
-			  struct dstrace_recorder **opened, struct dstrace_error *error)
+int recorder_create(const struct dstrace_recorder_options *options,
+		    struct dstrace_recorder **created, struct dstrace_error *error)
 {
 	struct dstrace_recorder *recorder = calloc(1, sizeof(*recorder));
-	int result;
 
+	*created = recorder;
 	if (!recorder)
 		return dstrace_no_memory(error);
 	recorder->status.size = sizeof(recorder->status);
 	recorder->status.untraced_reason = recorder->untraced_reason;
 	recorder->merge.status = &recorder->status;
+	return dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error)
+		       ?: source_open_for(&recorder->source, &recorder->options, error);
+}
 
-	result = dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error);
-	result = result ?: prepare(recorder, error);
-	if (result) {
-		dstrace_recorder_close(recorder);
-		return result;
-	}
+int recorder_prepare(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	const struct source *source = &recorder->source;
+	struct dstrace_ioc_attach request;
+	int result;
+
+	recorder->needs =
+		recorder->backend->record->ring_needs(&recorder->info, &recorder->settings);
 	recorder->merge.record_size = recorder->info.record_size;
 	recorder->merge.saves_code = recorder->settings.flags & DSTRACE_F_SAVE_CODE;
 	recorder->merge.data_maps = recorder->settings.flags & DSTRACE_F_DATA_MAPS;
-	*opened = recorder;
-	return 0;
-}
-
-static void free_tracer(struct mapped_tracer *tracer)
-{
-	rings_unmap(&tracer->rings);
-	backlog_free(&tracer->backlog);
-	free(tracer);
+	result = recorder_check_sizes(recorder, error);
+	if (result || !source->ops->begin)
+		return result;
+	request = recorder_request(recorder, 1);
+	return source->ops->begin(source, recorder->backend, &request, error);
 }
 
 void dstrace_recorder_close(struct dstrace_recorder *recorder)
@@ -86,9 +50,9 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 	if (!recorder)
 		return;
 	for (size_t i = 0; i < recorder->tracers.count; i++)
-		free_tracer(recorder->tracers.at[i]);
+		mapped_tracer_free(recorder->tracers.at[i]);
 	for (size_t i = 0; i < recorder->sealed.count; i++)
-		free_tracer(recorder->sealed.at[i]);
+		mapped_tracer_free(recorder->sealed.at[i]);
 	source_close(&recorder->source);
 	ranges_close(&recorder->settings);
 	free(recorder->code.records.at);
@@ -108,12 +72,13 @@ void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 	/* The fields that are not ours to fill in keep their values, also those of later versions.
 	 */
 	memcpy(&ours, options, size);
-	ours.kind = recorder->options.kind;
+	ours.kind = recorder->backend->kind;
 	ours.flags = recorder->options.flags & ~DSTRACE_TRACE_PERF_EVENT;
 	ours.cpu_family = recorder->info.family;
 	ours.cpu_model = recorder->info.model;
 	ours.cpu_stepping = recorder->info.stepping;
-	unit_describe(&recorder->options, &recorder->info, &recorder->settings, &ours);
+	recorder->backend->record->describe_setup(&recorder->options, &recorder->info,
+						  &recorder->settings, &ours);
 	memcpy(options, &ours, size);
 }
 
@@ -126,65 +91,6 @@ const struct dstrace_recorder_status *
 dstrace_recorder_status(const struct dstrace_recorder *recorder)
 {
 	return &recorder->status;
-}
-
-static int add_tracer(struct dstrace_recorder *recorder, const struct dstrace_ioc_next *next,
-		      struct dstrace_error *error)
-{
-	struct mapped_tracer *tracer = calloc(1, sizeof(*tracer));
-	int result;
-
-	if (!tracer)
-		return dstrace_no_memory(error);
-	result = rings_map(&tracer->rings, &recorder->source, next, error);
-	if (!result && !array_add(&recorder->tracers, tracer))
-		result = dstrace_no_memory(error);
-	if (result) {
-		free_tracer(tracer);
-		return result;
-	}
-
-	tracer->tid = next->tid;
-	tracer->feed.traced_cpu = next->cpu;
-	tracer->feed.log_only = next->unit == DSTRACE_UNIT_NONE;
-	tracer->feed.has_run = true;
-	recorder->status.threads += !tracer->feed.log_only;
-	recorder->status.live += !tracer->feed.log_only;
-	return 0;
-}
-
-int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error)
-{
-	struct dstrace_ioc_next next;
-	int result;
-
-	do {
-		result = recorder->source.ops->next(&recorder->source, &next, error);
-		if (!result && next.id)
-			result = add_tracer(recorder, &next, error);
-	} while (!result && next.id);
-	if (!result && recorder->merge.saves_code)
-		result = code_collect(&recorder->code, &recorder->source, error);
-	if (result)
-		return result;
-
-	recorder->status.untraced = next.missed;
-	snprintf(recorder->untraced_reason, sizeof(recorder->untraced_reason), "%s",
-		 next.missed_reason[0] || !next.missed ? next.missed_reason
-						       : "the kernel is out of memory");
-	return 0;
-}
-
-void recorder_remind(const struct dstrace_recorder *recorder)
-{
-	for (size_t i = 0; i < recorder->tracers.count; i++)
-		rings_consume(&recorder->tracers.at[i]->rings, 0, 0);
-}
-
-void recorder_remove_tracer(struct dstrace_recorder *recorder, size_t index)
-{
-	recorder->status.live -= !recorder->tracers.at[index]->feed.log_only;
-	recorder->tracers.at[index] = recorder->tracers.at[--recorder->tracers.count];
 }
 
 static int merge_tracers(struct dstrace_recorder *recorder, struct mapped_tracer *const *tracers,
@@ -256,7 +162,7 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 			      tracer->log_head - tracer->feed.log_size);
 		if (tracer->ended && !tracer->feed.log_size) {
 			recorder_remove_tracer(recorder, i);
-			free_tracer(tracer);
+			mapped_tracer_free(tracer);
 		}
 	}
 	if (recorder->status.stopped_tid)

@@ -1,81 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The recorder: it owns a source, and empties the rings of its tracers into a writer. */
 #ifndef DSTRACE_LIVE_RECORDER_H
 #define DSTRACE_LIVE_RECORDER_H
 
-#include "base/procfs.h"
-#include "live/backlog.h"
-#include "live/saved_code.h"
-#include "source/source.h"
+#include "live/recorder_state.h"
 
-#define EVERY_PROCESS (-1)
-
-/* One tracer. A flight recorder keeps it to the end, but unmaps it when its task has gone. */
-struct mapped_tracer {
-	struct feed feed;
-	struct rings rings;
-	struct backlog backlog;
-	uint64_t log_head; /* when the feed was last filled */
-	bool ended;	   /* likewise */
-	pid_t tid;
-};
-
-/* What a flight recorder knows of its own memory. */
-struct flight {
-	size_t passed;	    /* so many of the sealed tracers have been cut down */
-	size_t whole_bytes; /* of the others' data */
-	const struct mapped_tracer
-		*spared;	  /* the latest to crash or reach a stop, which is spared */
-	uint64_t newest;	  /* the time of a record */
-	size_t replaceable_bytes; /* logged since the logs were last compacted */
-	size_t compacted_bytes;	  /* that were left then */
-	size_t compacted_code;	  /* of those, in saved code */
-};
-
-struct dstrace_recorder {
-	struct dstrace_recorder_options options;
-	struct dstrace_recorder_status status;
-	struct dstrace_ioc_info info;
-	struct dstrace_ioc_attach settings; /* the unit, its own fields and the ranges */
-	struct saved_code code;
-	struct source source;
-	ARRAY(struct mapped_tracer *) tracers; /* mapped */
-	ARRAY(struct mapped_tracer *) sealed;
-	struct flight flight;
-	struct merge merge;
-
-	pid_t debugged; /* the process whose tracees these are; or 0 */
-	char untraced_reason[DSTRACE_TEXT_SIZE];
-};
-
-/* The sealed ones, and then the mapped ones. */
-static inline struct mapped_tracer *any_tracer(const struct dstrace_recorder *recorder,
-					       size_t index)
-{
-	return index < recorder->sealed.count
-		       ? recorder->sealed.at[index]
-		       : recorder->tracers.at[index - recorder->sealed.count];
-}
-
-/* Maps the tracers that the source has announced since the last call. */
-int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error);
-
-/* After collecting with no pump: makes the descriptor readable if one is due. */
-void recorder_remind(const struct dstrace_recorder *recorder);
-
-/* The last tracer takes its place. */
-void recorder_remove_tracer(struct dstrace_recorder *recorder, size_t index);
-
-/* flight.c */
-int flight_pump(struct dstrace_recorder *recorder, struct dstrace_error *error);
-
-/* sizes.c: the request for each of @targets tasks or CPUs, less the target. */
-int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error);
-struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *recorder, size_t targets);
-/* The bytes of data that are sure to hold the last branches that were asked for. */
-size_t recorder_least_kept(const struct dstrace_recorder *recorder);
-
-/* running.c */
-int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time);
-int write_surviving_code(struct merge *merge, bool of_every_process);
+/*
+ * These are the two halves of dstrace_recorder_open(), which chooses the backend in between.
+ * The first copies the options and opens the source. Even if it fails, it may leave a recorder to
+ * close. The second needs the recorder's @backend, @info and @settings.
+ */
+int recorder_create(const struct dstrace_recorder_options *options,
+		    struct dstrace_recorder **created, struct dstrace_error *error);
+int recorder_prepare(struct dstrace_recorder *recorder, struct dstrace_error *error);
 
 #endif

@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "live/recorder.h"
+#include "base/procfs.h"
+#include "live/log_events.h"
+#include "live/running.h"
+#include "live/saved_code.h"
 
 static int write_name(struct merge *merge, const struct dstrace_origin *task, uint64_t time)
 {

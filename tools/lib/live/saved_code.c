@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/procfs.h"
+#include "live/log_events.h"
 #include "live/saved_code.h"
 
 static void forget_written(struct saved_code *code)

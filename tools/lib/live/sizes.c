@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/lockable.h"
-#include "live/recorder.h"
+#include "live/sizes.h"
 
 #define PAGE 4096ULL
 #define KIB  1024ULL
@@ -15,58 +15,27 @@
 #define USER_DATA     (4 * MIB)
 /* The kernel cannot be paused for its reader, so its rings must ride out a delay. */
 #define SYSTEM_DATA (32 * MIB)
-/* A circular ring interrupts four times a lap. */
-#define PT_FLIGHT_DATA (256 * KIB)
-/* PEBS hands over 64 KiB at a time, and a task pauses only after that. */
-#define PEBS_STREAM_DATA (192 * KIB)
-#define TASK_LOG	 (128 * KIB)
-#define SYSTEM_LOG	 (2 * MIB)
-
-static bool is_pt(const struct dstrace_recorder *recorder)
-{
-	return recorder->info.unit == DSTRACE_UNIT_PT;
-}
-
-static bool is_pebs(const struct dstrace_recorder *recorder)
-{
-	return recorder->info.unit == DSTRACE_UNIT_PEBS;
-}
-
-static uint64_t smallest_data(const struct dstrace_recorder *recorder)
-{
-	return is_pebs(recorder) && !recorder->options.last ? PEBS_STREAM_DATA : SMALLEST_DATA;
-}
-
-/* At worst: a whole address and a time, or a record and one for a return from the kernel. */
-static uint64_t bytes_per_branch(const struct dstrace_recorder *recorder)
-{
-	return is_pt(recorder) ? 16 : (is_pebs(recorder) ? 1 : 2) * recorder->info.record_size;
-}
-
-/* PT can be decoded only from a PSB, and the oldest may be two periods from the start. */
-static uint64_t lead_in(const struct dstrace_recorder *recorder)
-{
-	unsigned int period = recorder->settings.pt_options / DSTRACE_PT_PSB_PERIOD(1) & 15;
-
-	return is_pt(recorder) ? 4 * KIB << period : bytes_per_branch(recorder);
-}
+#define TASK_LOG    (128 * KIB)
+#define SYSTEM_LOG  (2 * MIB)
 
 static uint64_t ring_for(const struct dstrace_recorder *recorder, uint64_t branches)
 {
-	return branches ? roundup(branches * bytes_per_branch(recorder) + lead_in(recorder), PAGE)
+	return branches ? roundup(branches * recorder->needs.per_item + recorder->needs.lead_in,
+				  PAGE)
 			: 0;
 }
 
 size_t recorder_least_kept(const struct dstrace_recorder *recorder)
 {
-	return MAX(is_pt(recorder) ? SMALLEST_DATA : 0, ring_for(recorder, recorder->options.last));
+	return MAX(recorder->needs.least_kept, ring_for(recorder, recorder->options.last));
 }
 
 int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
 	const struct dstrace_recorder_options *options = &recorder->options;
-	uint64_t most = (DSTRACE_MAX_RING_SIZE - lead_in(recorder)) / bytes_per_branch(recorder);
-	const char *items = is_pebs(recorder) ? "samples" : "branches";
+	uint64_t most =
+		(DSTRACE_MAX_RING_SIZE - recorder->needs.lead_in) / recorder->needs.per_item;
+	const char *items = recorder->backend->info.has_samples ? "samples" : "branches";
 
 	if (options->buffer &&
 	    (options->buffer < DSTRACE_MIN_RING_SIZE || options->buffer > DSTRACE_MAX_RING_SIZE))
@@ -74,12 +43,6 @@ int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace
 				    "a buffer of %" PRIu64 " bytes is not possible; "
 				    "choose one from 8 KiB to 1 GiB",
 				    options->buffer);
-	if (is_pebs(recorder) && !options->last && options->buffer &&
-	    options->buffer < PEBS_STREAM_DATA)
-		return dstrace_fail(
-			error, -EINVAL,
-			"samples come 64 KiB at a time; to stream them, choose a buffer of at least %llu KiB",
-			PEBS_STREAM_DATA / KIB);
 	if (options->last > most)
 		return dstrace_fail(error, -EINVAL,
 				    "a flight recorder can keep at most %" PRIu64
@@ -100,7 +63,8 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	bool system = options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU);
 	/* Most of the limit is left for the tasks that are yet to come. */
 	uint64_t share = lockable_memory() / (2 * targets + 6) / PAGE * PAGE;
-	uint64_t least = MAX(smallest_data(recorder), ring_for(recorder, options->last));
+	uint64_t least = MAX(SMALLEST_DATA, options->last ? ring_for(recorder, options->last)
+							  : recorder->needs.least_streaming);
 	uint64_t data, log = share / 8 / PAGE * PAGE;
 	struct dstrace_ioc_attach request = recorder->settings;
 	uint64_t chunk = PAGE << request.chunk_order;
@@ -111,8 +75,8 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 		data = roundup(options->buffer, PAGE);
 	else if (!options->last)
 		data = MAX(least, MIN(share, system ? SYSTEM_DATA : USER_DATA));
-	else if (is_pt(recorder))
-		data = MAX(least, MIN(share, PT_FLIGHT_DATA));
+	else if (recorder->needs.usual_flight)
+		data = MAX(least, MIN(share, recorder->needs.usual_flight));
 	else
 		data = MAX(least, MIN(share, ring_for(recorder, options->history)));
 	if (!options->buffer && data - data % chunk >= least)

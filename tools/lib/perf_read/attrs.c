@@ -3,25 +3,8 @@
 #include <sys/param.h>
 
 #include "base/error.h"
+#include "perf_read/attrs.h"
 #include "perf_read/samples.h"
-
-static void take_pt_setup(struct dstrace_trace *trace, uint64_t config)
-{
-	const struct auxtrace_info_record *info = &trace->auxtrace;
-	const struct auxtrace_info_pt *pt = &trace->auxtrace_pt;
-
-	trace->hardware = (struct pt_hardware){
-		.cpuid_15_eax = pt->cpuid_15_eax,
-		.cpuid_15_ebx = pt->cpuid_15_ebx,
-		.mtc_period = (config & PT_CONFIG_MTC_PERIOD) >> PT_CONFIG_MTC_PERIOD_SHIFT,
-		.nonturbo_ratio = pt->nonturbo_ratio,
-		.filtered = pt->filter_length,
-	};
-	if (info->time_zero_valid && info->time_shift < 64)
-		trace->hardware.clock =
-			(struct tsc_clock){ info->time_shift, info->time_mult, info->time_zero };
-	trace->info.timed = (config & PT_CONFIG_TSC) && trace->hardware.clock.mult;
-}
 
 static struct sampled_event *add_sampled(struct dstrace_trace *trace,
 					 const struct perf_event_attr *attr)
@@ -45,7 +28,7 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 		     struct file_section ids, struct dstrace_error *error)
 {
 	uint64_t *fields = arena_alloc(&trace->events, sizeof(*fields)), id;
-	bool samples = trace->info.kind == DSTRACE_TRACE_PEBS;
+	bool samples = trace->has_samples;
 	struct sampled_event *sampled = samples ? add_sampled(trace, attr) : NULL;
 
 	if (!fields || (samples && !sampled))
@@ -56,8 +39,7 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 	if ((samples || attr->type == trace->auxtrace.pmu_type) && !trace->info.flags) {
 		trace->sample_id_fields = *fields;
 		trace->info.flags = modes_of(attr);
-		if (trace->info.kind == DSTRACE_TRACE_PT)
-			take_pt_setup(trace, attr->config);
+		trace->backend->read->take_event(trace, attr);
 	} else if (samples &&
 		   (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)) {
 		trace->info.flags |= modes_of(attr);

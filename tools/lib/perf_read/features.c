@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* What perf notes about a recording: in a file after the records, and in a pipe among them. */
+#include "perf_read/features.h"
 #include "perf_read/samples.h"
 
 #define EVENT_NAME_MAX 255
@@ -68,7 +69,7 @@ static void take_cpu(struct dstrace_trace *trace, struct record *feature)
 
 	for (size_t i = 0; text && i < ARRAY_SIZE(numbers) && (text = strchr(text, ',')); i++)
 		numbers[i] = strtoul(++text, NULL, 10);
-	reader_set_cpu(trace, numbers[0], numbers[1], numbers[2]);
+	trace_set_cpu(trace, numbers[0], numbers[1], numbers[2]);
 }
 
 /* Each event has its attribute, a count of ids, a name and the ids. */

@@ -3,8 +3,9 @@
 #include <sys/param.h>
 
 #include "base/error.h"
-#include "perf_read/reader.h"
-#include "perf_read/unpack.h"
+#include "perf_read/features.h"
+#include "perf_read/header.h"
+#include "perf_read/unpack_records.h"
 
 /* A pipe has no size, so only a last record that is incomplete shows a cut. */
 static bool ends_whole(struct records *records)
@@ -74,11 +75,11 @@ static int decompress(struct dstrace_trace *trace, struct dstrace_error *error)
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
 	int err = unpack_records(&trace->records, trace->piped ? NULL : &trace->header, &problem);
 
-	return reader_note_damage(trace, err, &problem, error) ?: read_file_header(trace, error);
+	return trace_note_damage(trace, err, &problem, error) ?: read_file_header(trace, error);
 }
 
 /* A branch trace is announced before any sample. */
-static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
+static int find_body(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct records *records = &trace->records;
 	struct record record;
@@ -91,13 +92,13 @@ static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrac
 		if (record_is_compressed(record.type))
 			return records_damaged(records, at, error);
 		if (record.type == PERF_RECORD_SAMPLE) {
-			trace->info.kind = DSTRACE_TRACE_PEBS;
-			*after = at;
+			trace->has_samples = true;
+			trace->body = at;
 			return 0;
 		}
 		if (record.type != RECORD_AUXTRACE_INFO)
 			continue;
-		*after = record.next;
+		trace->body = record.next;
 		if (!record_take(&record, &trace->auxtrace, sizeof(trace->auxtrace)))
 			return records_damaged(records, at, error);
 		memcpy(&trace->auxtrace_pt, record.body,
@@ -108,25 +109,27 @@ static int find_kind(struct dstrace_trace *trace, uint64_t *after, struct dstrac
 	return records->cut ? records_cut(records, error) : no_branch_trace(trace, error);
 }
 
-int header_load(struct dstrace_trace *trace, uint64_t *after, struct dstrace_error *error)
+static void read_written_kind(struct dstrace_trace *trace)
+{
+	struct note_begin begin;
+	struct record record;
+	struct note note;
+
+	if (!records_read(&trace->records, trace->body, &record, NULL) &&
+	    record_take_note(&record, &note) && note.kind == NOTE_BEGIN &&
+	    record_take(&record, &begin, sizeof(begin)))
+		trace->written_kind = begin.kind;
+}
+
+int header_load(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	int err = read_file_header(trace, error);
 
 	if (!err && is_compressed(trace))
 		err = decompress(trace, error);
 	if (!err)
-		err = find_kind(trace, after, error);
-	if (err)
-		return err;
-	if (trace->info.kind == DSTRACE_TRACE_PEBS)
-		return attrs_load(trace, *after, error);
-	if (trace->auxtrace.kind != AUXTRACE_BTS && trace->auxtrace.kind != AUXTRACE_PT)
-		return dstrace_fail(
-			error, -ENOTSUP,
-			"%s holds a kind of trace that is neither BTS nor PT. Read it with 'perf script'.",
-			trace->records.name);
-	trace->info.kind =
-		trace->auxtrace.kind == AUXTRACE_PT ? DSTRACE_TRACE_PT : DSTRACE_TRACE_BTS;
-	trace->machine.needs_code = trace->info.kind == DSTRACE_TRACE_PT;
-	return attrs_load(trace, *after, error);
+		err = find_body(trace, error);
+	if (!err)
+		read_written_kind(trace);
+	return err;
 }

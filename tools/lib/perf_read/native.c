@@ -4,9 +4,9 @@
  * The index of a closed file lists the few records that the machine needs, so
  * opening does not touch the trace. A file without one is scanned.
  */
+#include "perf_read/native.h"
 #include "base/error.h"
-#include "decode/pebs.h"
-#include "perf_read/samples.h"
+#include "perf_read/sideband.h"
 
 #define END_NOTE_SIZE \
 	(sizeof(struct perf_event_header) + sizeof(struct note) + sizeof(struct note_end))
@@ -18,43 +18,23 @@ static bool is_step(const struct note *note)
 	return note->kind == NOTE_DATA || note->kind == NOTE_GAP || note->kind == NOTE_SWITCH;
 }
 
-/* Moves @record on to the chunk that belongs to a data note. */
-static int find_data(struct dstrace_trace *trace, struct record *record, struct step *step,
-		     uint32_t preamble, struct dstrace_error *error)
+int native_find_chunk(struct dstrace_trace *trace, struct record *record, struct step *step,
+		      uint32_t preamble, uint64_t size, struct dstrace_error *error)
 {
-	bool pt = trace->info.kind == DSTRACE_TRACE_PT;
 	struct records *records = &trace->records;
 	int err = records_read(records, record->next, record, error);
-	uint64_t size =
-		pt ? (preamble + step->value + 7) & ~7ULL : step->value + sizeof(struct bts_record);
 	bool cut_inside;
 
 	if (err)
 		return err;
 	cut_inside = records->cut && record->next == records->end && record->data_size < size;
 	if (record->type != RECORD_AUXTRACE || record->left != sizeof(struct auxtrace_record) ||
-	    (!pt && (preamble || step->value % sizeof(struct bts_record))) ||
 	    (record->data_size != size && !cut_inside))
 		return records_damaged(records, step->place, error);
 	size = record->data_size > preamble ? record->data_size - preamble : 0;
+	step->type = DSTRACE_ITEM_BRANCHES;
 	step->data_offset = record->data_offset + preamble;
 	step->data_size = step->value < size ? step->value : size;
-	return 0;
-}
-
-/* Moves the end of @record past the samples that belong to a data note. */
-static int find_samples(struct records *records, struct record *record, struct step *step,
-			struct dstrace_error *error)
-{
-	uint64_t left = records->end - record->next;
-
-	if (step->value % SAMPLE_RECORD_SIZE || (step->value > left && !records->cut))
-		return records_damaged(records, step->place, error);
-	step->type = DSTRACE_ITEM_SAMPLES;
-	step->reason = SAMPLE_RECORD_SIZE;
-	step->data_offset = record->next;
-	step->data_size = step->value < left ? step->value : left - left % SAMPLE_RECORD_SIZE;
-	record->next += step->value < left ? step->value : left;
 	return 0;
 }
 
@@ -81,10 +61,7 @@ static int take_step(struct dstrace_trace *trace, struct record *record, const s
 	};
 	if (note->kind != NOTE_DATA)
 		return 0;
-	if (trace->info.kind == DSTRACE_TRACE_PEBS)
-		return find_samples(&trace->records, record, step, error);
-	step->type = DSTRACE_ITEM_BRANCHES;
-	return find_data(trace, record, step, body.preamble, error);
+	return trace->backend->read->find_data(trace, record, step, body.preamble, error);
 }
 
 /* A sample or a chunk is a note, or belongs to one: anything else would be a silent loss. */
@@ -297,7 +274,7 @@ static int scan(struct dstrace_trace *trace, struct dstrace_error *error)
 	return 0;
 }
 
-static int read_setup(struct dstrace_trace *trace, enum note_kind kind, void *setup, size_t size,
+int native_read_setup(struct dstrace_trace *trace, enum note_kind kind, void *setup, size_t size,
 		      struct dstrace_error *error)
 {
 	struct record record;
@@ -310,54 +287,20 @@ static int read_setup(struct dstrace_trace *trace, enum note_kind kind, void *se
 	return err;
 }
 
-static int load_pebs_setup(struct dstrace_trace *trace, struct dstrace_error *error)
-{
-	struct dstrace_pebs_setup setup;
-	int err = read_setup(trace, NOTE_PEBS_SETUP, &setup, sizeof(setup), error);
-	const char *name =
-		err ? NULL : arena_string(&trace->events, setup.name, sizeof(setup.name));
-
-	if (!name)
-		return err ?: dstrace_no_memory(error);
-	trace->info.timed = pebs_has_time(&setup);
-	trace->sampled_events.at[0]->name = name;
-	return 0;
-}
-
-/* The rest of the setup is in the records that perf reads too. */
-static int load_pt_setup(struct dstrace_trace *trace, struct dstrace_error *error)
-{
-	struct dstrace_pt_setup setup;
-	int err = read_setup(trace, NOTE_PT_SETUP, &setup, sizeof(setup), error);
-
-	if (err)
-		return err;
-	trace->info.timed = (setup.rtit_ctl & PT_CONFIG_TSC) && setup.tsc_khz;
-	trace->hardware.tsc = setup.tsc;
-	trace->hardware.filtered = setup.rtit_ctl & PT_CONFIG_FILTERS;
-	trace->hardware.stops_logged = true;
-	return 0;
-}
-
 int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error)
 {
 	struct note_begin body;
-	int err = 0, scan_err;
+	int err, scan_err;
 
 	trace->read_step = read_step;
 	trace->first_place = begin->next;
 	if (record_take(begin, &body, sizeof(body))) {
 		trace->info.flags = body.flags;
-		reader_set_cpu(trace, body.cpu_family, body.cpu_model, body.cpu_stepping);
+		trace_set_cpu(trace, body.cpu_family, body.cpu_model, body.cpu_stepping);
 	}
-	if (trace->info.kind == DSTRACE_TRACE_PT)
-		err = load_pt_setup(trace, error);
-	if (trace->info.kind == DSTRACE_TRACE_PEBS)
-		err = load_pebs_setup(trace, error);
+	err = trace->backend->read->load_setup(trace, error);
 	if (err)
 		return err;
-	if (!(trace->info.flags & DSTRACE_TRACE_KERNEL))
-		trace->zero = BTS_ZERO_IS_KERNEL_OR_FAULT;
 	if (!trace->records.cut) {
 		err = load_indexed(trace, error);
 		if (err != -EBADMSG && err != -ENOMEM)

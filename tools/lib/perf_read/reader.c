@@ -6,19 +6,12 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "perf_read/attrs.h"
+#include "perf_read/features.h"
+#include "perf_read/listed.h"
+#include "perf_read/native.h"
 #include "perf_read/reader.h"
-#include "perf_read/unpack.h"
-#include "pt/pt_decoder.h"
-
-int reader_note_damage(struct dstrace_trace *trace, int result, const struct dstrace_error *problem,
-		       struct dstrace_error *error)
-{
-	if (result != -EBADMSG)
-		return result ? dstrace_fail(error, result, "%s", problem->message) : 0;
-	if (!trace->packing.code)
-		trace->packing = *problem;
-	return 0;
-}
+#include "perf_read/unpack_stream.h"
 
 static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error *error)
 {
@@ -40,7 +33,7 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 			"%s is neither a file nor a pipe. Name a recording, or pipe one in.", name);
 	trace->records.file_size = is_pipe ? 0 : status.st_size;
 	err = unpack_stream(&trace->records, is_pipe, raw, &problem);
-	err = reader_note_damage(trace, err, &problem, error);
+	err = trace_note_damage(trace, err, &problem, error);
 	if (!err && !trace->records.file_size)
 		return dstrace_fail(error, -ENODATA,
 				    "%s is empty. Make a recording with 'dstrace record'.", name);
@@ -50,30 +43,20 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 	return err;
 }
 
-void reader_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned int model,
-		    unsigned int stepping)
-{
-	trace->hardware.cpu = (struct pt_cpu){ pcv_intel, family, model, stepping };
-}
-
 static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	trace->foreign = true;
 	listed_begin(trace);
-	if (trace->info.kind == DSTRACE_TRACE_PEBS)
-		return pebs_load_foreign(trace, error);
-	if (trace->info.kind == DSTRACE_TRACE_PT)
-		return pt_load_foreign(trace, error);
-	return bts_load_foreign(trace, error);
+	return trace->backend->read->load_foreign(trace, error);
 }
 
 /* In our own files the kind of trace is followed by a note. */
-static int load_records(struct dstrace_trace *trace, uint64_t after, struct dstrace_error *error)
+static int load_records(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct record record;
 	struct note note;
 
-	if (records_read(&trace->records, after, &record, NULL) ||
+	if (records_read(&trace->records, trace->body, &record, NULL) ||
 	    !record_take_note(&record, &note) || note.kind != NOTE_BEGIN)
 		return load_foreign(trace, error);
 	if (note.version != NOTE_VERSION)
@@ -106,42 +89,64 @@ static int explain_too_large(const struct dstrace_trace *trace, struct dstrace_e
 		threads ? "threads" : "mappings", extent);
 }
 
-/* @raw is NULL for a recording. */
-static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *raw,
+int reader_load(struct dstrace_trace *trace, const struct backend *backend,
 		struct dstrace_error *error)
 {
 	struct dstrace_error *problem = &trace->problem;
-	uint64_t after = 0;
-	int err = take_file(trace, raw, error);
+	int err;
 
-	if (!err)
-		err = raw ? raw_pt_load(trace, raw, error) : header_load(trace, &after, error);
+	if (!backend)
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"%s holds a kind of trace that is neither BTS nor PT. Read it with 'perf script'.",
+			trace->records.name);
+	trace_set_backend(trace, backend);
+	err = attrs_load(trace, trace->body, error);
+	if (err)
+		return err;
+	features_describe(trace);
+	err = load_records(trace, problem);
+	if (err == -ENOMEM)
+		err = explain_too_large(trace, problem);
+	/* Even in a damaged file, the build ids keep code from getting the names of another build.
+	 */
+	if (!err || err == -EBADMSG)
+		features_finish(trace, err ? NULL : problem);
+	return 0;
+}
+
+/* Damage to the compression explains any other. Damage among the records does not fail the open. */
+static int judge_load(struct dstrace_trace *trace, int err, struct dstrace_error *error)
+{
+	struct dstrace_error *problem = &trace->problem;
+
 	if (trace->packing.code && (err == -EBADMSG || err == -ENODATA))
 		return dstrace_fail(error, -EBADMSG, "%s", trace->packing.message);
 	if (err)
 		return err;
-	if (!raw) {
-		features_describe(trace);
-		err = load_records(trace, after, problem);
-		if (err == -ENOMEM)
-			err = explain_too_large(trace, problem);
-		/* Build ids keep wrong names from what is left of a damaged file too. */
-		if (!err || err == -EBADMSG)
-			features_finish(trace, err ? NULL : problem);
-	}
 	if (trace->packing.code && (!problem->code || problem->code == -EBADMSG))
 		*problem = trace->packing;
 	trace->info.threads = trace->machine.tasks.count;
 	return problem->code == -EBADMSG ? 0 : dstrace_trace_check(trace, error);
 }
 
-static int open_fd(int fd, const char *name, const struct dstrace_raw_pt *raw,
-		   struct dstrace_trace **result, struct dstrace_error *error)
+int reader_finish(struct dstrace_trace **trace, int err, struct dstrace_error *error)
+{
+	if (*trace)
+		err = judge_load(*trace, err, error);
+	if (err) {
+		dstrace_trace_close(*trace);
+		*trace = NULL;
+	}
+	return err;
+}
+
+int reader_open_fd(int fd, const char *name, bool raw, struct dstrace_trace **result,
+		   struct dstrace_error *error)
 {
 	struct dstrace_trace *trace = calloc(1, sizeof(*trace) + strlen(name) + 1);
-	int err;
 
-	*result = NULL;
+	*result = trace;
 	if (!trace)
 		return dstrace_no_memory(error);
 	trace->info.size = sizeof(trace->info);
@@ -149,20 +154,8 @@ static int open_fd(int fd, const char *name, const struct dstrace_raw_pt *raw,
 	trace->records.name = memcpy(trace + 1, name, strlen(name) + 1);
 	trace->records.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if (trace->records.fd < 0)
-		err = dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
-	else
-		err = load(trace, raw, error);
-	if (err)
-		dstrace_trace_close(trace);
-	else
-		*result = trace;
-	return err;
-}
-
-int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **trace,
-			  struct dstrace_error *error)
-{
-	return open_fd(fd, name, NULL, trace, error);
+		return dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
+	return take_file(trace, raw, error);
 }
 
 static const char *advice_for(int code)
@@ -172,87 +165,20 @@ static const char *advice_for(int code)
 	return code == EACCES ? " Only the user who made a recording can read it." : "";
 }
 
-static int open_path(const char *path, const struct dstrace_raw_pt *raw,
-		     struct dstrace_trace **trace, struct dstrace_error *error)
+int reader_open_path(const char *path, bool raw, struct dstrace_trace **trace,
+		     struct dstrace_error *error)
 {
 	int fd, err;
 
 	if (!strcmp(path, "-"))
-		return open_fd(STDIN_FILENO, "standard input", raw, trace, error);
+		return reader_open_fd(STDIN_FILENO, "standard input", raw, trace, error);
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	err = errno;
 	*trace = NULL;
 	if (fd < 0)
 		return dstrace_fail(error, -err, "cannot open %s: %s.%s", path, strerror(err),
 				    raw ? "" : advice_for(err));
-	err = open_fd(fd, path, raw, trace, error);
+	err = reader_open_fd(fd, path, raw, trace, error);
 	close(fd);
 	return err;
-}
-
-int dstrace_trace_open(const char *path, struct dstrace_trace **trace, struct dstrace_error *error)
-{
-	return open_path(path, NULL, trace, error);
-}
-
-int dstrace_trace_open_raw_pt(const char *path, const struct dstrace_raw_pt *options,
-			      struct dstrace_trace **trace, struct dstrace_error *error)
-{
-	struct dstrace_raw_pt raw;
-	int err = dstrace_copy_struct(&raw, sizeof(raw), options, error);
-
-	*trace = NULL;
-	return err ? err : open_path(path, &raw, trace, error);
-}
-
-void dstrace_trace_close(struct dstrace_trace *trace)
-{
-	if (!trace)
-		return;
-	pt_decoder_close(trace->spare.decoder);
-	code_close(trace->code);
-	machine_clear(&trace->machine);
-	free(trace->event_fields.slots);
-	free(trace->sampled_events.at);
-	free(trace->sampled.slots);
-	arena_free(&trace->events);
-	free(trace->listed_steps.at);
-	records_unmap(&trace->records);
-	if (trace->records.fd >= 0)
-		close(trace->records.fd);
-	free(trace);
-}
-
-int dstrace_trace_check(const struct dstrace_trace *trace, struct dstrace_error *error)
-{
-	const struct dstrace_error *problem = &trace->problem;
-
-	return problem->code ? dstrace_fail(error, problem->code, "%s", problem->message) : 0;
-}
-
-int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace_decoding *theirs,
-			       struct dstrace_error *error)
-{
-	struct dstrace_decoding decoding;
-	int err = dstrace_copy_struct(&decoding, sizeof(decoding), theirs, error);
-
-	if (err)
-		return err;
-	if (decoding.decoder > DSTRACE_DECODER_LIBIPT)
-		return dstrace_fail(error, -EINVAL, "there is no decoder %u", decoding.decoder);
-	if (decoding.jobs > DSTRACE_JOBS_MAX)
-		return dstrace_fail(error, -EINVAL, "%u jobs are too many: the most is %d",
-				    decoding.jobs, DSTRACE_JOBS_MAX);
-	trace->decoding = decoding;
-	return 0;
-}
-
-const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace)
-{
-	return &trace->info;
-}
-
-const struct dstrace_thread *dstrace_trace_thread(const struct dstrace_trace *trace, size_t index)
-{
-	return index < trace->machine.tasks.count ? &trace->machine.tasks.at[index]->thread : NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef DSTRACE_PERF_READ_SAMPLES_H
 #define DSTRACE_PERF_READ_SAMPLES_H
 
-#include "perf_read/reader.h"
+#include "perf_read/trace.h"
 
 struct sampled_event {
 	struct perf_event_attr attr;

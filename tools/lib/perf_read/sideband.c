@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "base/error.h"
-#include "perf_read/reader.h"
+#include "perf_read/sideband.h"
 
 /* These return 0, -EBADMSG or -ENOMEM. */
 

@@ -2,6 +2,7 @@
 #include "perf_read/timeline.h"
 #include "base/error.h"
 #include "base/search.h"
+#include "perf_read/sideband.h"
 
 /* In their order in a sample id. Each takes 8 bytes. */
 static const uint64_t sample_id_order[] = {

@@ -7,7 +7,7 @@
 #ifndef DSTRACE_PERF_READ_TIMELINE_H
 #define DSTRACE_PERF_READ_TIMELINE_H
 
-#include "perf_read/reader.h"
+#include "perf_read/trace.h"
 
 /* A record, with its sample id. Fields that it lacks are -1, and the time 0. */
 struct moment {

@@ -29,14 +29,4 @@ int unpacker_write(struct unpacker *unpacker, const void *bytes, size_t size);
 /* Frees @unpacker and returns @result. After 0 or -EBADMSG its file has replaced the input. */
 int unpacker_close(struct unpacker *unpacker, int result);
 
-/*
- * Each makes the input plain. After -EBADMSG it holds what came before the damage.
- * The first takes a pipe or a zstd file, and leaves any other file alone; unless it is
- * @raw, it ends early at what is no recording. The second takes that of perf record -z,
- * whose @header is NULL in the format for pipes.
- */
-int unpack_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error);
-int unpack_records(struct records *records, const struct file_header *header,
-		   struct dstrace_error *error);
-
 #endif

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "perf_read/unpack.h"
+#include "perf_read/unpack_records.h"
 
 /* It stops at the end of the file, and leaves that for the reader to find. */
 static int copy_range(struct unpacker *unpacker, uint64_t start, uint64_t end)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "perf_read/unpack.h"
+#include "perf_read/unpack_stream.h"
 
 #define CHUNK (128 << 10)
 /* A named pipe that nobody opens would otherwise hang its reader. */

@@ -15,18 +15,8 @@
 /* An old size, since perf refuses an attribute that is newer than itself. */
 #define ATTR_SIZE PERF_ATTR_SIZE_VER5
 
-static const struct event {
-	const char *name;
-	uint64_t id;
-	uint32_t type;
-	uint64_t config;
-	uint64_t fields;
-} events[] = {
-	/* Without ADDR, perf prints no targets from a file that has no features yet. */
-	{ "intel_bts//", TRACE_EVENT_ID, TRACE_PMU_TYPE, 0,
-	  SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR },
-	{ "dummy:dstrace", NOTE_EVENT_ID, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, NOTE_FIELDS },
-};
+/* A file has the event of the trace, and a dummy one whose samples are the notes. */
+static const uint64_t event_ids[] = { TRACE_EVENT_ID, NOTE_EVENT_ID };
 
 static void put_u32(struct sink *sink, uint32_t value)
 {
@@ -47,19 +37,15 @@ static void put_string(struct sink *sink, const char *text)
 	sink_put_zeros(sink, size - length);
 }
 
-static bool is_sampled(const struct metadata *metadata, const struct event *event)
+static struct perf_event_attr make_attr(const struct metadata *metadata, uint32_t type,
+					uint64_t config, uint64_t fields)
 {
-	return event->id == TRACE_EVENT_ID && metadata->begin.kind == DSTRACE_TRACE_PEBS;
-}
-
-static void put_attr(const struct metadata *metadata, struct sink *sink, const struct event *event)
-{
-	struct perf_event_attr attr = {
-		.type = event->type,
+	return (struct perf_event_attr){
+		.type = type,
 		.size = ATTR_SIZE,
-		.config = event->id == TRACE_EVENT_ID ? metadata->config : event->config,
+		.config = config,
 		.sample_period = 1,
-		.sample_type = event->fields,
+		.sample_type = fields,
 		.read_format = PERF_FORMAT_ID,
 		.exclude_user = !(metadata->begin.flags & DSTRACE_TRACE_USER),
 		.exclude_kernel = !(metadata->begin.flags & DSTRACE_TRACE_KERNEL),
@@ -69,100 +55,34 @@ static void put_attr(const struct metadata *metadata, struct sink *sink, const s
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
+}
 
-	if (is_sampled(metadata, event)) {
-		attr.type = PERF_TYPE_RAW;
-		attr.config = metadata->pebs.event;
-		attr.config1 = metadata->pebs.min_latency;
-		attr.sample_period = metadata->pebs.period;
-		attr.sample_type = SAMPLE_FIELDS;
-		attr.sample_regs_intr = SAMPLE_REGISTERS;
-		attr.precise_ip = 1;
-		attr.mmap_data = 1;
-	}
-	sink_put(sink, &attr, ATTR_SIZE);
+static void put_attr(const struct metadata *metadata, struct sink *sink, uint64_t id)
+{
+	struct perf_event_attr notes =
+		make_attr(metadata, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, NOTE_FIELDS);
+
+	sink_put(sink, id == TRACE_EVENT_ID ? &metadata->event.attr : &notes, ATTR_SIZE);
 }
 
 static void put_events(struct metadata *metadata, struct sink *sink)
 {
 	uint64_t ids = sink_offset(sink);
 
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		put_u64(sink, events[i].id);
+	for (size_t i = 0; i < ARRAY_SIZE(event_ids); i++)
+		put_u64(sink, event_ids[i]);
 	metadata->header.attr_size = ATTR_SIZE + sizeof(struct file_section);
 	metadata->header.attrs.offset = sink_offset(sink);
-	metadata->header.attrs.size = ARRAY_SIZE(events) * metadata->header.attr_size;
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		put_attr(metadata, sink, &events[i]);
+	metadata->header.attrs.size = ARRAY_SIZE(event_ids) * metadata->header.attr_size;
+	for (size_t i = 0; i < ARRAY_SIZE(event_ids); i++) {
+		put_attr(metadata, sink, event_ids[i]);
 		put_u64(sink, ids + i * sizeof(uint64_t));
 		put_u64(sink, sizeof(uint64_t));
 	}
 }
 
-/* The largest shift at which the multiplier fits in perf's 32 bits. */
-static struct tsc_clock make_clock(uint32_t tsc_khz, uint64_t tsc, uint64_t time)
+void metadata_init(struct metadata *metadata, const struct dstrace_writer_options *options)
 {
-	struct tsc_clock clock = { .shift = 32 };
-
-	do {
-		clock.shift--;
-		clock.mult = ((1000000ULL << clock.shift) + tsc_khz / 2) / tsc_khz;
-	} while (clock.mult > UINT32_MAX);
-	clock.zero = time - tsc_to_ns(&clock, tsc);
-	return clock;
-}
-
-static void put_trace_info(const struct metadata *metadata, struct sink *sink,
-			   const struct dstrace_pt_setup *pt)
-{
-	struct {
-		struct auxtrace_info_record common;
-		struct auxtrace_info_pt pt;
-	} info = {
-		.common = {
-			.kind = AUXTRACE_BTS,
-			.pmu_type = TRACE_PMU_TYPE,
-			.time_shift = metadata->clock.shift,
-			.time_mult = metadata->clock.mult,
-			.time_zero = metadata->clock.zero,
-			.time_zero_valid = 1,
-		},
-		.pt = {
-			.no_compression_bit = PT_CONFIG_NO_COMPRESSION,
-			.mtc_bit = PT_CONFIG_MTC,
-			.mtc_period_mask = PT_CONFIG_MTC_PERIOD,
-			.cpuid_15_ebx = pt->cpuid_15_ebx,
-			.cpuid_15_eax = pt->cpuid_15_eax,
-			.cyc_bit = PT_CONFIG_CYC,
-			.nonturbo_ratio = pt->nonturbo_ratio,
-		},
-	};
-	size_t size = sizeof(info.common);
-
-	if (metadata->begin.kind == DSTRACE_TRACE_PT) {
-		info.common.kind = AUXTRACE_PT;
-		info.common.tsc_bit = PT_CONFIG_TSC;
-		size = sizeof(info);
-	}
-	sink_put_plain(sink, RECORD_AUXTRACE_INFO, &info, size);
-}
-
-void metadata_begin(struct metadata *metadata, struct sink *sink,
-		    const struct dstrace_writer_options *options)
-{
-	bool pt = options->kind == DSTRACE_TRACE_PT, pebs = options->kind == DSTRACE_TRACE_PEBS;
-
-	/* Without a TSC, the reference of a chunk is its time in ns. */
-	metadata->clock = pt && options->pt.tsc_khz ? make_clock(options->pt.tsc_khz,
-								 options->pt.tsc, options->pt.time)
-						    : (struct tsc_clock){ .mult = 1 };
-	metadata->pebs = options->pebs;
-	metadata->pebs.name[sizeof(metadata->pebs.name) - 1] = '\0';
-	if (pebs && metadata->pebs.tsc_khz)
-		metadata->clock =
-			make_clock(metadata->pebs.tsc_khz, metadata->pebs.tsc, metadata->pebs.time);
-	/* The preambles of chunks have TSC packets, even if the hardware made none. */
-	metadata->config = pt ? (options->pt.rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC : 0;
 	metadata->header = (struct file_header){ .size = sizeof(metadata->header) };
 	memcpy(metadata->header.magic, FILE_MAGIC, sizeof(metadata->header.magic));
 	metadata->begin = (struct note_begin){
@@ -172,21 +92,33 @@ void metadata_begin(struct metadata *metadata, struct sink *sink,
 		.cpu_model = options->cpu_model,
 		.cpu_stepping = options->cpu_stepping,
 	};
-	if (options->command_line && argz_create(options->command_line, &metadata->command_line,
-						 &metadata->command_line_size))
-		sink->failure = -ENOMEM;
+	/* Without ADDR, perf prints no targets from a file that has no features yet. */
+	metadata->event.attr = make_attr(metadata, TRACE_PMU_TYPE, 0,
+					 SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR);
+	/* Without a TSC, the reference of a chunk is its time in ns. */
+	metadata->event.clock = (struct tsc_clock){ .mult = 1 };
+}
 
+void metadata_begin(struct metadata *metadata, struct sink *sink, char *const *command_line)
+{
+	if (command_line &&
+	    argz_create(command_line, &metadata->command_line, &metadata->command_line_size))
+		sink->failure = -ENOMEM;
 	sink_put(sink, &metadata->header, sizeof(metadata->header));
 	put_events(metadata, sink);
 	metadata->header.data.offset = sink_offset(sink);
-	if (!pebs)
-		put_trace_info(metadata, sink, &options->pt);
-	sink_put_note(sink, NULL, NOTE_BEGIN, &metadata->begin, sizeof(metadata->begin));
-	if (pt)
-		sink_put_note(sink, NULL, NOTE_PT_SETUP, &options->pt, sizeof(options->pt));
-	if (pebs)
-		sink_put_note(sink, NULL, NOTE_PEBS_SETUP, &metadata->pebs, sizeof(metadata->pebs));
-	metadata_flush(metadata, sink);
+}
+
+struct auxtrace_info_record metadata_auxtrace_info(const struct metadata *metadata, uint32_t kind)
+{
+	return (struct auxtrace_info_record){
+		.kind = kind,
+		.pmu_type = TRACE_PMU_TYPE,
+		.time_shift = metadata->event.clock.shift,
+		.time_mult = metadata->event.clock.mult,
+		.time_zero = metadata->event.clock.zero,
+		.time_zero_valid = 1,
+	};
 }
 
 void metadata_flush(struct metadata *metadata, struct sink *sink)
@@ -232,19 +164,14 @@ static void put_command_line(const struct metadata *metadata, struct sink *sink)
 
 static void put_event_names(const struct metadata *metadata, struct sink *sink)
 {
-	put_u32(sink, ARRAY_SIZE(events));
+	put_u32(sink, ARRAY_SIZE(event_ids));
 	put_u32(sink, ATTR_SIZE);
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		bool pt =
-			events[i].id == TRACE_EVENT_ID && metadata->begin.kind == DSTRACE_TRACE_PT;
-
-		put_attr(metadata, sink, &events[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(event_ids); i++) {
+		put_attr(metadata, sink, event_ids[i]);
 		put_u32(sink, 1);
-		if (is_sampled(metadata, &events[i]))
-			put_string(sink, metadata->pebs.name);
-		else
-			put_string(sink, pt ? "intel_pt//" : events[i].name);
-		put_u64(sink, events[i].id);
+		put_string(sink,
+			   event_ids[i] == TRACE_EVENT_ID ? metadata->event.name : "dummy:dstrace");
+		put_u64(sink, event_ids[i]);
 	}
 }
 
@@ -275,7 +202,7 @@ static void put_chunk_index(const struct metadata *metadata, struct sink *sink)
 	sink_patch(sink, count_offset, &count, sizeof(count));
 }
 
-void metadata_finish(struct metadata *metadata, struct sink *sink)
+void metadata_finish(struct metadata *metadata, struct sink *sink, bool has_chunks)
 {
 	/* In the order of their bits. */
 	static const struct {
@@ -290,8 +217,7 @@ void metadata_finish(struct metadata *metadata, struct sink *sink)
 		{ FEATURE_AUXTRACE, put_chunk_index },
 	};
 	struct file_section sections[ARRAY_SIZE(features)];
-	/* Samples have no chunks. */
-	size_t count = ARRAY_SIZE(features) - (metadata->begin.kind == DSTRACE_TRACE_PEBS);
+	size_t count = ARRAY_SIZE(features) - !has_chunks;
 	uint64_t table = sink_offset(sink);
 
 	metadata_flush(metadata, sink);

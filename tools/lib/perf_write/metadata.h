@@ -1,30 +1,43 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* What is written around the records: the header and events before, the features after. */
+/*
+ * What a perf.data file has around its records: the header and events before, the features after.
+ */
 #ifndef DSTRACE_PERF_WRITE_METADATA_H
 #define DSTRACE_PERF_WRITE_METADATA_H
 
 #include "decode/tsc.h"
 #include "perf_write/sink.h"
 
+/* The perf event that the file says has made the trace. */
+struct trace_event {
+	const char *name;
+	struct perf_event_attr attr;
+	struct tsc_clock clock; /* for the references of chunks, and for samples */
+	size_t record_size;	/* the data comes in multiples of this */
+};
+
 struct metadata {
 	struct file_header header;
 	struct note_begin begin;
-	struct dstrace_pebs_setup pebs;
-	uint64_t config;	/* of the trace's event */
-	struct tsc_clock clock; /* for the references of chunks, and samples */
-	char *command_line;	/* an argz vector */
+	struct trace_event event;
+	char *command_line; /* an argz vector */
 	size_t command_line_size;
 };
 
-/* Failures go to the sink. */
-void metadata_begin(struct metadata *metadata, struct sink *sink,
-		    const struct dstrace_writer_options *options);
+/* Sets @metadata->event to what most backends need, for the backend to change. */
+void metadata_init(struct metadata *metadata, const struct dstrace_writer_options *options);
+
+/* Writes the header and the events. Here and below, failures go to the sink. */
+void metadata_begin(struct metadata *metadata, struct sink *sink, char *const *command_line);
+
+/* The start of the record that announces AUX data. */
+struct auxtrace_info_record metadata_auxtrace_info(const struct metadata *metadata, uint32_t kind);
 
 /* Writes out the sink, and makes the header cover every record. */
 void metadata_flush(struct metadata *metadata, struct sink *sink);
 
-/* Adds the features to a regular file. */
-void metadata_finish(struct metadata *metadata, struct sink *sink);
+/* Adds the features to a regular file, with an index of the chunks if it @has_chunks. */
+void metadata_finish(struct metadata *metadata, struct sink *sink, bool has_chunks);
 
 void metadata_free(struct metadata *metadata);
 

@@ -5,10 +5,12 @@
 #include <zstd.h>
 
 #include "base/array.h"
+#include "base/binary.h"
 #include "base/error.h"
 #include "base/kernel_address.h"
 #include "base/search.h"
-#include "perf_write/save_code.h"
+#include "perf_write/save_kernel.h"
+#include "perf_write/save_memory.h"
 
 struct kernel_range {
 	uint64_t start;

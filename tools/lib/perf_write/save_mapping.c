@@ -10,7 +10,7 @@
 
 #include "base/array.h"
 #include "base/table.h"
-#include "perf_write/save_code.h"
+#include "perf_write/save_mapping.h"
 
 #define DELETED " (deleted)"
 

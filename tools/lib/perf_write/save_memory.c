@@ -3,10 +3,11 @@
 #include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zstd.h>
 
-#include "perf_write/save_code.h"
+#include "perf_write/save_memory.h"
 
 struct packed_code {
 	struct note_code note;

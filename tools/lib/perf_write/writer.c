@@ -7,16 +7,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "backend_pebs/pebs_write.h"
-#include "backend_pt/pt_chunk.h"
 #include "base/error.h"
-#include "base/loss.h"
-#include "base/table.h"
-#include "decode/bts.h"
-#include "decode/pebs.h"
-#include "perf_write/destination.h"
-#include "perf_write/metadata.h"
-#include "perf_write/save_code.h"
+#include "perf_write/save_kernel.h"
+#include "perf_write/save_memory.h"
+#include "perf_write/writer.h"
 
 #define KNOWN_FLAGS \
 	(DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU | DSTRACE_TRACE_EMULATED)
@@ -25,24 +19,6 @@ struct chain {
 	pid_t pid;
 	pid_t tid;
 	uint64_t last_step;
-};
-
-struct write_stream {
-	uint32_t queue; /* perf gives all chunks of a queue to one thread */
-	uint64_t offset;
-	struct pt_carry carry;
-	uint64_t since; /* its next samples are later */
-};
-
-struct dstrace_writer {
-	struct destination destination;
-	struct metadata metadata;
-	struct table chains;  /* by tid */
-	struct table streams; /* by stream_key() */
-	uint32_t queues;
-	uint64_t mapped; /* when an address space last changed */
-	struct code_cache code;
-	struct sink sink;
 };
 
 static int status(const struct dstrace_writer *writer, struct dstrace_error *error)
@@ -54,16 +30,6 @@ static int status(const struct dstrace_writer *writer, struct dstrace_error *err
 		return 0;
 	return dstrace_fail(error, code, "cannot write %s: %s.%s", writer->destination.label,
 			    strerror(-code), full ? " Make room, or record elsewhere." : "");
-}
-
-static bool is_pt(const struct dstrace_writer *writer)
-{
-	return writer->metadata.begin.kind == DSTRACE_TRACE_PT;
-}
-
-static bool is_pebs(const struct dstrace_writer *writer)
-{
-	return writer->metadata.begin.kind == DSTRACE_TRACE_PEBS;
 }
 
 static void free_writer(struct dstrace_writer *writer)
@@ -78,58 +44,57 @@ static void free_writer(struct dstrace_writer *writer)
 	free(writer);
 }
 
-/* To @path, or to @fd if there is none. */
-static int open_writer(const char *path, int fd, const struct dstrace_writer_options *given,
-		       struct dstrace_writer **result, struct dstrace_error *error)
+static int begin_file(struct dstrace_writer *writer, const char *path, int fd,
+		      char *const *command_line, struct dstrace_error *error)
 {
-	struct dstrace_writer_options options;
-	struct dstrace_writer *writer;
-	int err;
+	int err = path ? destination_open(&writer->destination, path, error)
+		       : destination_open_fd(&writer->destination, fd, error);
 
-	*result = NULL;
-	err = dstrace_copy_struct(&options, sizeof(options), given, error);
-	if (err)
-		return err;
-	if (options.kind < DSTRACE_TRACE_BTS || options.kind > DSTRACE_TRACE_PEBS ||
-	    (options.flags & ~KNOWN_FLAGS) ||
-	    !(options.flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)))
-		return dstrace_fail(
-			error, -EINVAL,
-			"cannot record kind %u with flags %#x: ask for BTS, PT or PEBS of user or kernel mode",
-			options.kind, options.flags);
-	if (options.kind == DSTRACE_TRACE_PEBS && !pebs_record_size(&options.pebs))
-		return dstrace_fail(error, -EINVAL, "PEBS format %u is unknown. Upgrade dstrace.",
-				    options.pebs.format);
-	writer = calloc(1, sizeof(*writer));
-	if (!writer)
-		return dstrace_no_memory(error);
-	err = path ? destination_open(&writer->destination, path, error)
-		   : destination_open_fd(&writer->destination, fd, error);
 	if (!err) {
 		clock_gettime(CLOCK_REALTIME_COARSE, &writer->code.started);
 		writer->sink.fd = writer->destination.fd;
-		metadata_begin(&writer->metadata, &writer->sink, &options);
-		err = status(writer, error);
+		metadata_begin(&writer->metadata, &writer->sink, command_line);
+		writer->backend->write->put_start(writer);
+		err = dstrace_writer_flush(writer, error);
 	}
-	if (err) {
+	if (err)
 		destination_close(&writer->destination);
+	return err;
+}
+
+int writer_open(const struct backend *backend, const char *path, int fd,
+		const struct dstrace_writer_options *options, struct dstrace_writer **result,
+		struct dstrace_error *error)
+{
+	struct dstrace_writer *writer;
+	int err;
+
+	if (!backend || (options->flags & ~KNOWN_FLAGS) ||
+	    !(options->flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)))
+		return dstrace_fail(
+			error, -EINVAL,
+			"cannot record kind %u with flags %#x: ask for BTS, PT or PEBS of user or kernel mode",
+			options->kind, options->flags);
+	writer = calloc(1, sizeof(*writer));
+	if (!writer)
+		return dstrace_no_memory(error);
+	writer->backend = backend;
+	writer->options = *options;
+	writer->options.command_line = NULL;
+	metadata_init(&writer->metadata, options);
+	err = backend->write->describe_event(&writer->options, &writer->metadata.event, error)
+		      ?: begin_file(writer, path, fd, options->command_line, error);
+	if (err)
 		free_writer(writer);
-		return err;
-	}
-	*result = writer;
-	return 0;
+	else
+		*result = writer;
+	return err;
 }
 
-int dstrace_writer_open(const char *path, const struct dstrace_writer_options *options,
-			struct dstrace_writer **writer, struct dstrace_error *error)
+void writer_put_begin(struct dstrace_writer *writer)
 {
-	return open_writer(path, -1, options, writer, error);
-}
-
-int dstrace_writer_open_fd(int fd, const struct dstrace_writer_options *options,
-			   struct dstrace_writer **writer, struct dstrace_error *error)
-{
-	return open_writer(NULL, fd, options, writer, error);
+	sink_put_note(&writer->sink, NULL, NOTE_BEGIN, &writer->metadata.begin,
+		      sizeof(writer->metadata.begin));
 }
 
 int dstrace_writer_flush(struct dstrace_writer *writer, struct dstrace_error *error)
@@ -163,7 +128,8 @@ static void finish(struct dstrace_writer *writer)
 	}
 	sink_put_end(&writer->sink);
 	if (writer->destination.regular)
-		metadata_finish(&writer->metadata, &writer->sink);
+		metadata_finish(&writer->metadata, &writer->sink,
+				!writer->backend->info.has_samples);
 	sink_drain(&writer->sink);
 }
 
@@ -216,7 +182,7 @@ static struct write_stream *find_stream(struct dstrace_writer *writer,
 
 	if (stream)
 		return stream;
-	stream = calloc(1, sizeof(*stream));
+	stream = calloc(1, sizeof(*stream) + writer->backend->write->stream_state_size);
 	if (!stream || !table_put(&writer->streams, key, stream)) {
 		free(stream);
 		writer->sink.failure = -ENOMEM;
@@ -229,13 +195,14 @@ static struct write_stream *find_stream(struct dstrace_writer *writer,
 /* Tells the thread's stream that all its samples so far have been written. */
 static void date_samples(struct dstrace_writer *writer, const struct dstrace_origin *at)
 {
-	struct write_stream *stream = is_pebs(writer) ? find_stream(writer, at) : NULL;
+	struct write_stream *stream =
+		writer->backend->info.has_samples ? find_stream(writer, at) : NULL;
 
 	if (stream)
 		stream->since = at->time;
 }
 
-static void end_stream(struct dstrace_writer *writer, pid_t tid, int cpu)
+void writer_end_stream(struct dstrace_writer *writer, pid_t tid, int cpu)
 {
 	free(table_take(&writer->streams, stream_key(tid, cpu)));
 }
@@ -247,10 +214,10 @@ static void end_chain(struct dstrace_writer *writer, pid_t tid)
 	if (chain)
 		put_tail(&writer->sink, chain);
 	free(chain);
-	end_stream(writer, tid, -1);
+	writer_end_stream(writer, tid, -1);
 }
 
-static void put_step(struct dstrace_writer *writer, const struct dstrace_origin *at,
+void writer_put_step(struct dstrace_writer *writer, const struct dstrace_origin *at,
 		     enum note_kind kind, struct note_step step)
 {
 	struct chain *chain = find_chain(writer, at);
@@ -341,68 +308,37 @@ int dstrace_writer_code(struct dstrace_writer *writer, const struct dstrace_orig
 int dstrace_writer_kernel_symbols(struct dstrace_writer *writer, const char *root,
 				  struct dstrace_error *error)
 {
-	int err = save_kernel(&writer->sink, root, is_pt(writer), error);
+	int err = save_kernel(&writer->sink, root, writer->backend->info.needs_code, error);
 
 	return err ? err : status(writer, error);
 }
 
-/* Puts a data note and the header of its chunk, of which @around bytes are not data. */
-static void begin_chunk(struct dstrace_writer *writer, const struct dstrace_origin *at,
+void writer_begin_chunk(struct dstrace_writer *writer, const struct dstrace_origin *at,
 			struct write_stream *stream, struct note_step step, size_t around)
 {
 	struct auxtrace_record chunk = {
 		.size = step.value + around,
 		.stream_offset = stream->offset,
-		.reference =
-			tsc_from_ns(&writer->metadata.clock, sink_tick(&writer->sink, at->time)),
+		.reference = tsc_from_ns(&writer->metadata.event.clock,
+					 sink_tick(&writer->sink, at->time)),
 		.queue = stream->queue,
 		.tid = at->tid,
 		.cpu = sink_cpu(&writer->sink, at->cpu),
 	};
 
-	put_step(writer, at, NOTE_DATA, step);
+	writer_put_step(writer, at, NOTE_DATA, step);
 	sink_put_plain(&writer->sink, RECORD_AUXTRACE, &chunk, sizeof(chunk));
 	stream->offset += chunk.size;
 }
 
-static void put_bts(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		    struct write_stream *stream, const void *data, size_t bytes)
+/* perf has no record for lost switches. For any other gap it warns that AUX data was truncated. */
+void writer_put_aux_gap(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			struct write_stream *stream, enum dstrace_loss reason, uint64_t lost UNUSED)
 {
-	/* perf skips the last record of a chunk, so an empty one is added. */
-	begin_chunk(writer, at, stream, (struct note_step){ .value = bytes },
-		    sizeof(struct bts_record));
-	sink_put(&writer->sink, data, bytes);
-	sink_put_zeros(&writer->sink, sizeof(struct bts_record));
-}
+	struct aux_record loss = { stream->offset, 0, PERF_AUX_FLAG_TRUNCATED };
 
-static void put_pt(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		   struct write_stream *stream, const void *data, size_t bytes)
-{
-	struct pt_chunk chunk;
-
-	if (!pt_chunk_make(&chunk, &stream->carry, data, bytes, &writer->metadata.clock,
-			   writer->mapped)) {
-		writer->sink.failure = -ENOMEM;
-	} else if (chunk.size) {
-		struct note_step step = { .value = chunk.size, .preamble = chunk.preamble_size };
-		size_t used = chunk.preamble_size + chunk.size;
-
-		begin_chunk(writer, at, stream, step, sink_padded(used) - chunk.size);
-		sink_put(&writer->sink, chunk.preamble, chunk.preamble_size);
-		sink_put(&writer->sink, chunk.bytes, chunk.size);
-		sink_put_zeros(&writer->sink, sink_padded(used) - used);
-	}
-	free(chunk.memory);
-}
-
-static void put_pebs(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		     struct write_stream *stream, const void *data, size_t bytes)
-{
-	size_t count = bytes / pebs_record_size(&writer->metadata.pebs);
-
-	put_step(writer, at, NOTE_DATA, (struct note_step){ .value = count * SAMPLE_RECORD_SIZE });
-	save_samples(&writer->sink, &writer->metadata, at, stream->since, data, count);
-	stream->since = at->time;
+	if (reason != DSTRACE_LOSS_SWITCHES)
+		sink_put_event(&writer->sink, at, PERF_RECORD_AUX, 0, &loss, sizeof(loss), NULL);
 }
 
 int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_origin *origin,
@@ -414,15 +350,12 @@ int dstrace_writer_data(struct dstrace_writer *writer, const struct dstrace_orig
 
 	if (err || !bytes)
 		return err;
-	if (!is_pt(writer) && bytes % (is_pebs(writer) ? pebs_record_size(&writer->metadata.pebs)
-						       : sizeof(struct bts_record)))
+	if (bytes % writer->metadata.event.record_size)
 		return dstrace_fail(error, -EINVAL, "%zu bytes are no whole number of %s records",
-				    bytes, is_pebs(writer) ? "PEBS" : "BTS");
+				    bytes, writer->backend->info.label);
 	stream = find_stream(writer, &at);
-	if (stream && is_pebs(writer))
-		put_pebs(writer, &at, stream, data, bytes);
-	else if (stream)
-		(is_pt(writer) ? put_pt : put_bts)(writer, &at, stream, data, bytes);
+	if (stream)
+		writer->backend->write->put_data(writer, &at, stream, data, bytes);
 	return status(writer, error);
 }
 
@@ -434,8 +367,8 @@ int dstrace_writer_switch(struct dstrace_writer *writer, const struct dstrace_or
 
 	if (err)
 		return err;
-	put_step(writer, &at, NOTE_SWITCH,
-		 (struct note_step){ .value = wait_ns, .reason = reason });
+	writer_put_step(writer, &at, NOTE_SWITCH,
+			(struct note_step){ .value = wait_ns, .reason = reason });
 	if (dstrace_sched_is_in(reason))
 		date_samples(writer, &at);
 	return status(writer, error);
@@ -445,25 +378,16 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 		       enum dstrace_loss reason, uint64_t lost, struct dstrace_error *error)
 {
 	struct dstrace_origin at;
-	const struct write_stream *stream;
+	struct write_stream *stream;
 	int err = admit(writer, &at, origin, error);
 
 	if (err)
 		return err;
-	put_step(writer, &at, NOTE_GAP, (struct note_step){ .value = lost, .reason = reason });
+	writer_put_step(writer, &at, NOTE_GAP,
+			(struct note_step){ .value = lost, .reason = reason });
 	stream = find_stream(writer, &at);
-	if (is_pebs(writer)) {
-		if (lost && loss_lost_data(reason))
-			sink_put_event(&writer->sink, &at, PERF_RECORD_LOST_SAMPLES, 0, &lost,
-				       sizeof(lost), NULL);
-	} else if (stream && reason != DSTRACE_LOSS_SWITCHES) {
-		struct aux_record loss = { stream->offset, 0, PERF_AUX_FLAG_TRUNCATED };
-
-		sink_put_event(&writer->sink, &at, PERF_RECORD_AUX, 0, &loss, sizeof(loss), NULL);
-	}
-	/* In a new queue, perf does not decode across the gap. */
-	if (is_pt(writer) && loss_lost_data(reason))
-		end_stream(writer, at.tid, at.cpu);
+	if (stream)
+		writer->backend->write->put_gap(writer, &at, stream, reason, lost);
 	return status(writer, error);
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/search.h"
-#include "profile/profile.h"
+#include "profile/counts.h"
 #include "symbols/image.h"
 
 /* How often each byte ran from here on. Of the last instruction of a run, only the first counts. */

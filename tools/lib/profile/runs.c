@@ -5,8 +5,8 @@
  * where it came back. If that is further along the same straight code, the run
  * goes on. If not, a signal handler has begun, and the run waits for its return.
  */
+#include "profile/runs.h"
 #include "base/error.h"
-#include "profile/profile.h"
 
 #define NOWHERE UINT64_MAX
 

@@ -3,7 +3,7 @@
 #ifndef DSTRACE_PROFILE_SUBJECT_H
 #define DSTRACE_PROFILE_SUBJECT_H
 
-#include "perf_read/reader.h"
+#include "perf_read/trace.h"
 
 /* @name is as in struct dstrace_profile_options. */
 int subject_find(const struct dstrace_trace *trace, const char *name, const struct object **subject,

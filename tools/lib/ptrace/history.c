@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ptrace/history.h"
+#include "source/device_source.h"
 
 #define PAGE	    4096ULL
 #define RECORD_SIZE sizeof(struct dstrace_bts_record)

@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "live/recorder.h"
+#include "live/sizes.h"
+#include "live/tracers.h"
 
 static int log_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
 {

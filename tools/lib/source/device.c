@@ -10,9 +10,6 @@
 
 #include <dstrace/device.h>
 
-#include "backend_pebs/pebs_record.h"
-#include "backend_pt/pt_record.h"
-#include "base/array.h"
 #include "base/caller.h"
 #include "source/device.h"
 
@@ -83,7 +80,7 @@ int device_info(int device, enum dstrace_unit unit, struct dstrace_ioc_info *inf
 	return 0;
 }
 
-static int query(enum dstrace_unit unit, struct dstrace_ioc_info *info, struct dstrace_error *error)
+int device_query(enum dstrace_unit unit, struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
 	int device = device_open(error), result;
 
@@ -98,7 +95,7 @@ int dstrace_get_machine(struct dstrace_machine *machine, struct dstrace_error *e
 {
 	struct dstrace_ioc_info info;
 	int result = check_room(machine, sizeof(size_t), error)
-			     ?: query(DSTRACE_UNIT_NONE, &info, error);
+			     ?: device_query(DSTRACE_UNIT_NONE, &info, error);
 
 	if (result)
 		return result;
@@ -112,52 +109,6 @@ int dstrace_get_machine(struct dstrace_machine *machine, struct dstrace_error *e
 
 	snprintf(ours.generation, sizeof(ours.generation), "%s", info.generation);
 	give_struct(machine, &ours, sizeof(ours));
-	return 0;
-}
-
-static void describe_pebs(const struct dstrace_ioc_info *info, struct dstrace_backend_info *backend)
-{
-	const struct dstrace_ability abilities[] = {
-		{ "format", info->pebs_format },
-		{ "exact_ip", info->pebs_format >= 2 || !(info->flags & DSTRACE_INFO_PEBS_TRAP) },
-		{ "load_latency", !!(info->flags & DSTRACE_INFO_PEBS_LATENCY) },
-	};
-
-	memcpy(backend->abilities, abilities, sizeof(abilities));
-	backend->ability_count = ARRAY_SIZE(abilities);
-	for (size_t i = 0; i < DSTRACE_NR_EVENTS; i++) {
-		if (info->pebs_events[i])
-			backend->events[backend->event_count++] =
-				(struct dstrace_ability){ sampling_event_name(i),
-							  info->pebs_events[i] };
-	}
-}
-
-int dstrace_get_backend(enum dstrace_trace_kind kind, struct dstrace_backend_info *backend,
-			struct dstrace_error *error)
-{
-	struct dstrace_backend_info ours = {};
-	struct dstrace_ioc_info info;
-	int result;
-
-	if (!unit_of_kind(kind))
-		return dstrace_fail(error, -EINVAL, "there is no backend %d", kind);
-	result = check_room(backend, sizeof(size_t), error)
-			 ?: query(unit_of_kind(kind), &info, error);
-	if (result)
-		return result;
-
-	/* The two enums have the same values. */
-	ours.state = info.state;
-	snprintf(ours.reason, sizeof(ours.reason), "%s", info.reason);
-	if (kind == DSTRACE_TRACE_PT && info.state != DSTRACE_STATE_ABSENT)
-		ours.ability_count = DSTRACE_NR_PT_CAPS;
-	for (size_t i = 0; i < ours.ability_count; i++)
-		ours.abilities[i] = (struct dstrace_ability){ dstrace_pt_cap_field(i).name,
-							      dstrace_pt_cap(&info.pt_caps, i) };
-	if (kind == DSTRACE_TRACE_PEBS && info.state != DSTRACE_STATE_ABSENT)
-		describe_pebs(&info, &ours);
-	give_struct(backend, &ours, sizeof(ours));
 	return 0;
 }
 

@@ -14,4 +14,8 @@ int device_open(struct dstrace_error *error);
 int device_info(int device, enum dstrace_unit unit, struct dstrace_ioc_info *info,
 		struct dstrace_error *error);
 
+/* The same, on a descriptor of its own. */
+int device_query(enum dstrace_unit unit, struct dstrace_ioc_info *info,
+		 struct dstrace_error *error);
+
 #endif

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "source/device.h"
-#include "source/source.h"
+#include "source/device_source.h"
 
 struct seizure {
 	const struct source *source;
@@ -19,18 +19,17 @@ struct seizure {
 	int result;
 };
 
-static int open_device(struct source *source,
-		       struct dstrace_recorder_options *options __attribute__((unused)),
+static int open_device(struct source *source, struct dstrace_recorder_options *options UNUSED,
 		       struct dstrace_error *error)
 {
 	source->fd = device_open(error);
 	return source->fd < 0 ? source->fd : 0;
 }
 
-static int describe(const struct source *source, enum dstrace_unit unit,
+static int describe(const struct source *source, const struct backend *backend,
 		    struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
-	return device_info(source->fd, unit, info, error);
+	return device_info(source->fd, backend->unit, info, error);
 }
 
 static int next_tracer(const struct source *source, struct dstrace_ioc_next *next,

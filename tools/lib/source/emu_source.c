@@ -21,7 +21,7 @@
 #include "base/error.h"
 #include "emu/exec.h"
 #include "emu/files.h"
-#include "source/source.h"
+#include "source/emu_source.h"
 
 /* Of address space; only what is written to takes memory. */
 #define LARGEST_POOL (256ULL << 30)
@@ -102,7 +102,7 @@ static int start_notifier(struct emulation *emulation, struct dstrace_error *err
 }
 
 static int next_tracer(const struct source *source, struct dstrace_ioc_next *next,
-		       struct dstrace_error *error __attribute__((unused)))
+		       struct dstrace_error *error UNUSED)
 {
 	struct pool *pool = ((struct emulation *)source->state)->pool;
 	eventfd_t calls;
@@ -257,8 +257,7 @@ static int execute(const struct source *source, char *const *argv)
 	return exec_command(emulation->pool, emulation->command, argv);
 }
 
-static int join(const struct source *source __attribute__((unused)),
-		const struct dstrace_ioc_attach *request __attribute__((unused)),
+static int join(const struct source *source UNUSED, const struct dstrace_ioc_attach *request UNUSED,
 		char why[DSTRACE_TEXT_SIZE])
 {
 	snprintf(why, DSTRACE_TEXT_SIZE,
@@ -270,11 +269,6 @@ static int join(const struct source *source __attribute__((unused)),
 static int check_options(const struct dstrace_recorder_options *options,
 			 struct dstrace_error *error)
 {
-	if (options->kind && options->kind != DSTRACE_TRACE_BTS)
-		return dstrace_fail(error, -EOPNOTSUPP,
-				    "emulation records branches as BTS does, and cannot do %s; "
-				    "that needs the hardware",
-				    dstrace_trace_kind_name(options->kind));
 	if (options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU))
 		return dstrace_fail(error, -EOPNOTSUPP,
 				    "emulation sees only the program that it runs; to trace %s "
@@ -288,13 +282,18 @@ static int check_options(const struct dstrace_recorder_options *options,
 	return 0;
 }
 
-static int describe(const struct source *source __attribute__((unused)), enum dstrace_unit unit,
-		    struct dstrace_ioc_info *info,
-		    struct dstrace_error *error __attribute__((unused)))
+/* The plugin writes BTS records, and nothing else. */
+static int describe(const struct source *source UNUSED, const struct backend *backend,
+		    struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
+	if (backend->unit != DSTRACE_UNIT_BTS)
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation records branches as BTS does, and cannot do %s; "
+				    "that needs the hardware",
+				    backend->info.name);
 	*info = (struct dstrace_ioc_info){
-		.unit = unit,
-		.state = unit == DSTRACE_UNIT_BTS ? DSTRACE_STATE_READY : DSTRACE_STATE_ABSENT,
+		.unit = backend->unit,
+		.state = DSTRACE_STATE_READY,
 		.record_size = sizeof(struct dstrace_bts_record),
 	};
 	return 0;
@@ -349,8 +348,8 @@ static int make_pool(struct emulation *emulation, const struct dstrace_ioc_attac
 }
 
 /* Every tracer will be as @request asks. */
-static int begin(const struct source *source, const struct dstrace_ioc_attach *request,
-		 struct dstrace_error *error)
+static int begin(const struct source *source, const struct backend *backend UNUSED,
+		 const struct dstrace_ioc_attach *request, struct dstrace_error *error)
 {
 	struct emulation *emulation = source->state;
 
@@ -366,7 +365,7 @@ static int open_emulation(struct source *source, struct dstrace_recorder_options
 
 	if (!emulation)
 		return result ?: dstrace_no_memory(error);
-	options->kind = DSTRACE_TRACE_BTS;
+	options->kind = options->kind ?: DSTRACE_TRACE_BTS;
 	emulation->memory = memfd_create("dstrace-emu", MFD_CLOEXEC);
 	emulation->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	*source = (struct source){ .fd = emulation->event, .state = emulation };

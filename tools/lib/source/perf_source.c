@@ -16,7 +16,7 @@
 #include "base/error.h"
 #include "follower/pmu.h"
 #include "source/inbox.h"
-#include "source/source.h"
+#include "source/perf_source.h"
 
 #define PIPE_SIZE (1 << 20)
 
@@ -30,12 +30,11 @@ struct follower_link {
 	struct inbox inbox;
 };
 
-static int describe(const struct source *source, enum dstrace_unit unit,
+static int describe(const struct source *source UNUSED, const struct backend *backend,
 		    struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
-	int result = pmu_describe(unit, info);
+	int result = pmu_describe(backend, info);
 
-	((struct follower_link *)source->state)->inbox.record_size = info->record_size;
 	return result ? dstrace_fail(error, result, "%s", info->reason) : 0;
 }
 
@@ -159,7 +158,7 @@ static int attach_child(const struct source *source, const struct dstrace_ioc_at
 	return result;
 }
 
-static int execute(const struct source *source __attribute__((unused)), char *const *argv)
+static int execute(const struct source *source UNUSED, char *const *argv)
 {
 	execvp(argv[0], argv);
 	return -errno;
@@ -177,7 +176,8 @@ static int join(const struct source *source, const struct dstrace_ioc_attach *re
 }
 
 /* The follower is a grandchild, so that the caller's wait() never meets it. It sends its id. */
-static int start_follower(struct follower_link *link, int socket, int pipe)
+static int start_follower(struct follower_link *link, const struct backend *backend, int socket,
+			  int pipe)
 {
 	pid_t child = fork();
 
@@ -185,7 +185,7 @@ static int start_follower(struct follower_link *link, int socket, int pipe)
 		pid_t follower = fork();
 
 		if (!follower)
-			follower_run(socket, pipe, link->aux_size);
+			follower_run(backend, socket, pipe, link->aux_size);
 		_exit(send(socket, &follower, sizeof(follower), MSG_NOSIGNAL) < 0);
 	}
 	if (child < 0)
@@ -195,9 +195,8 @@ static int start_follower(struct follower_link *link, int socket, int pipe)
 	return link->follower > 0 ? 0 : -EAGAIN;
 }
 
-static int begin(const struct source *source,
-		 const struct dstrace_ioc_attach *request __attribute__((unused)),
-		 struct dstrace_error *error)
+static int begin(const struct source *source, const struct backend *backend,
+		 const struct dstrace_ioc_attach *request UNUSED, struct dstrace_error *error)
 {
 	struct epoll_event readable = { .events = EPOLLIN };
 	int sockets[2] = { -1, -1 }, ends[2] = { -1, -1 }, result;
@@ -207,9 +206,10 @@ static int begin(const struct source *source,
 		      epoll_ctl(source->fd, EPOLL_CTL_ADD, ends[0], &readable) ||
 		      epoll_ctl(source->fd, EPOLL_CTL_ADD, link->event_fd, &readable);
 
+	link->inbox.record_size = backend->driver->record_size;
 	link->socket = sockets[0];
 	link->pipe = ends[0];
-	result = failed ? -errno : start_follower(link, sockets[1], ends[1]);
+	result = failed ? -errno : start_follower(link, backend, sockets[1], ends[1]);
 	/* A smaller pipe is only slower. */
 	fcntl(link->pipe, F_SETPIPE_SZ, PIPE_SIZE);
 	close(sockets[1]);

@@ -8,11 +8,13 @@
 
 #include <dstrace/recorder.h>
 
+#include "base/backend.h"
+
 /* A handle, which may be copied. */
 struct source {
 	const struct source_ops *ops; /* NULL until it is open */
 	int fd;			      /* readable when there is something to pump */
-	void *state;		      /* the kind's own */
+	void *state;		      /* private to @ops */
 };
 
 /* What join() returns when it may not ptrace the thread. */
@@ -22,7 +24,8 @@ struct source_ops {
 	/* Refuses what it can never do. It may settle @options->kind. */
 	int (*open)(struct source *source, struct dstrace_recorder_options *options,
 		    struct dstrace_error *error);
-	int (*describe)(const struct source *source, enum dstrace_unit unit,
+	/* Whether it has @backend, and with what abilities. It must not offer one that it lacks. */
+	int (*describe)(const struct source *source, const struct backend *backend,
 			struct dstrace_ioc_info *info, struct dstrace_error *error);
 	void (*close)(const struct source *source);
 
@@ -50,8 +53,8 @@ struct source_ops {
 	/* The rest are NULL in a source that lacks them. */
 
 	/* Gets ready for tracers such as @request asks for. */
-	int (*begin)(const struct source *source, const struct dstrace_ioc_attach *request,
-		     struct dstrace_error *error);
+	int (*begin)(const struct source *source, const struct backend *backend,
+		     const struct dstrace_ioc_attach *request, struct dstrace_error *error);
 	/* The caller, its tracee or a CPU. */
 	int (*attach)(const struct source *source, const struct dstrace_ioc_attach *request,
 		      char why[DSTRACE_TEXT_SIZE]);
@@ -62,7 +65,13 @@ struct source_ops {
 	bool (*next_code)(const struct source *source, struct dstrace_ioc_code *request);
 };
 
-extern const struct source_ops device_source, perf_source, emu_source;
+/* Opens the source that @options->flags ask for. */
+int source_open_for(struct source *source, struct dstrace_recorder_options *options,
+		    struct dstrace_error *error);
+
+/* Fills in @info, and fails unless @source can trace with @backend. */
+int source_check_backend(const struct source *source, const struct backend *backend,
+			 struct dstrace_ioc_info *info, struct dstrace_error *error);
 
 static inline int source_open(struct source *source, const struct source_ops *ops,
 			      struct dstrace_recorder_options *options, struct dstrace_error *error)

@@ -34,13 +34,4 @@ void functions_free(struct functions *functions);
 
 bool functions_add_symbols(struct functions *functions, Elf *elf);
 
-/* Adds NAME@plt for each stub. The table must be sorted, and is so again afterwards. */
-bool functions_add_plt(struct functions *functions, Elf *elf);
-
-/* Returns 0, -ENOMEM, or -EBADMSG if what was saved is damaged. */
-int functions_add_kallsyms(struct functions *functions, const struct machine *machine);
-
-/* Sorts too. A missing file is no error. Other errors are warnings, and leave what was read. */
-int functions_add_perf_map(struct functions *functions, pid_t pid, struct dstrace_error *error);
-
 #endif

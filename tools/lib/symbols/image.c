@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "symbols/debug_file.h"
 #include "symbols/image.h"
+#include "symbols/plt.h"
 
 static int load_names(struct image *image, const char *path, struct dstrace_error *error)
 {

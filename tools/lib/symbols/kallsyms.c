@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 #include "base/kernel_address.h"
-#include "symbols/functions.h"
+#include "symbols/kallsyms.h"
 
 /* Twenty times what a distribution's kernel has. */
 #define TEXT_MAX (128 << 20)

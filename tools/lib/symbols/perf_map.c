@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/search.h"
-#include "symbols/functions.h"
+#include "symbols/perf_map.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS		" \t\r\n"

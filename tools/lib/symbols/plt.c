@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "base/search.h"
-#include "symbols/functions.h"
+#include "symbols/plt.h"
 
 struct slot {
 	uint64_t address;

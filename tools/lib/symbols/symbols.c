@@ -3,11 +3,13 @@
  * Each place in an object is looked up once, whichever processes ran it and
  * wherever they had it mapped. A small cache of recent addresses comes first.
  */
+#include "symbols/symbols.h"
 #include "base/error.h"
-#include "perf_read/reader.h"
+#include "perf_read/trace.h"
 #include "symbols/demangle.h"
 #include "symbols/inlined.h"
-#include "symbols/place.h"
+#include "symbols/kallsyms.h"
+#include "symbols/perf_map.h"
 #include "symbols/variables.h"
 
 #define RECENT_BITS 14

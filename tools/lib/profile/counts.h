@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-#ifndef DSTRACE_PROFILE_PROFILE_H
-#define DSTRACE_PROFILE_PROFILE_H
+#ifndef DSTRACE_PROFILE_COUNTS_H
+#define DSTRACE_PROFILE_COUNTS_H
 
 #include <dstrace/profile.h>
 
 #include "decode/blocks.h"
 #include "model/object_file.h"
 #include "profile/subject.h"
+
+/* Where the whole file is imagined to be mapped. No process has anything there. */
+#define FILE_BASE (1ULL << 62)
 
 struct count_table {
 	struct table by_ends; /* a struct dstrace_profile_count each */
@@ -37,8 +40,5 @@ struct block profile_block(struct dstrace_profile *profile, uint64_t offset);
 /* Adds one, and returns the counter; or NULL if there is no memory. */
 uint64_t *profile_count(struct dstrace_profile *profile, struct count_table *tally, uint64_t from,
 			uint64_t to);
-
-/* Counts the ranges and branches of the whole trace. */
-int profile_read_runs(struct dstrace_profile *profile, struct dstrace_error *error);
 
 #endif

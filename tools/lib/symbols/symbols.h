@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /* What the library knows of a location, beyond what it tells. */
-#ifndef DSTRACE_SYMBOLS_PLACE_H
-#define DSTRACE_SYMBOLS_PLACE_H
+#ifndef DSTRACE_SYMBOLS_SYMBOLS_H
+#define DSTRACE_SYMBOLS_SYMBOLS_H
 
 #include "symbols/image.h"
 

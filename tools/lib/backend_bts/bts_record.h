@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Recording BTS: its settings, and the rings that it needs. */
+#ifndef DSTRACE_BACKEND_BTS_BTS_RECORD_H
+#define DSTRACE_BACKEND_BTS_BTS_RECORD_H
+
+#include "live/record_ops.h"
+
+extern const struct record_ops bts_record_ops;
+
+#endif

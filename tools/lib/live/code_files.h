@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The files whose code a command will run, or a process has mapped. */
+#ifndef DSTRACE_LIVE_CODE_FILES_H
+#define DSTRACE_LIVE_CODE_FILES_H
+
+#include <sys/types.h>
+
+/* Each calls @visit with paths until that returns non-zero, and returns that. */
+typedef int file_visitor(const char *path, void *context);
+
+int visit_command_files(const char *command, file_visitor *visit, void *context);
+int visit_process_files(pid_t pid, file_visitor *visit, void *context);
+
+#endif

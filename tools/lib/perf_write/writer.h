@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The writer's state, and what it needs from a backend and offers to one. */
+#ifndef DSTRACE_PERF_WRITE_WRITER_H
+#define DSTRACE_PERF_WRITE_WRITER_H
+
+#include "base/backend.h"
+#include "base/table.h"
+#include "perf_write/destination.h"
+#include "perf_write/metadata.h"
+#include "perf_write/save_mapping.h"
+
+/* The trace data of one thread, or of the idle task of one CPU. */
+struct write_stream {
+	uint32_t queue; /* perf gives all chunks of a queue to one thread */
+	uint64_t offset;
+	uint64_t since;	  /* its next samples are later than this */
+	uint64_t state[]; /* the backend's; it starts as all zeros */
+};
+
+struct dstrace_writer {
+	const struct backend *backend;
+	struct dstrace_writer_options options; /* without the command line */
+	struct destination destination;
+	struct metadata metadata;
+	struct table chains;  /* by tid */
+	struct table streams; /* by stream_key() */
+	uint32_t queues;
+	uint64_t mapped; /* when an address space last changed */
+	struct code_cache code;
+	struct sink sink;
+};
+
+/* Those that write leave any failure in the sink. */
+struct write_ops {
+	size_t stream_state_size;
+	/* Checks the setup in @options, which @event may point into. Sets at least the name and the
+	 * record size. */
+	int (*describe_event)(struct dstrace_writer_options *options, struct trace_event *event,
+			      struct dstrace_error *error);
+	/* The first records: any for perf, then writer_put_begin(), then any note of the setup. */
+	void (*put_start)(struct dstrace_writer *writer);
+	/* A NOTE_DATA step, and then @data in a form that perf can read. */
+	void (*put_data)(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			 struct write_stream *stream, const void *data, size_t bytes);
+	/* Tells perf of a gap, whose note has been written. */
+	void (*put_gap)(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			struct write_stream *stream, enum dstrace_loss reason, uint64_t lost);
+};
+
+/* To @path, or to @fd if there is none. A NULL @backend is refused. */
+int writer_open(const struct backend *backend, const char *path, int fd,
+		const struct dstrace_writer_options *options, struct dstrace_writer **result,
+		struct dstrace_error *error);
+
+void writer_put_begin(struct dstrace_writer *writer);
+
+/* Writes a note, and links it to the thread's step before. */
+void writer_put_step(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		     enum note_kind kind, struct note_step step);
+
+/* Writes a data note and the header of its AUXTRACE chunk, of which @around bytes are not data. */
+void writer_begin_chunk(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			struct write_stream *stream, struct note_step step, size_t around);
+
+/* A put_gap() for AUX data. */
+void writer_put_aux_gap(struct dstrace_writer *writer, const struct dstrace_origin *at,
+			struct write_stream *stream, enum dstrace_loss reason, uint64_t lost);
+
+/* Frees the stream. The thread's next data begins a new one, in a new queue. */
+void writer_end_stream(struct dstrace_writer *writer, pid_t tid, int cpu);
+
+#endif
