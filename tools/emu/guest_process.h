@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The emulated process as a whole. */
+/* The state of the emulated process that all of the plugin's files share. */
 #ifndef EMU_GUEST_PROCESS_H
 #define EMU_GUEST_PROCESS_H
 
@@ -14,11 +14,5 @@ struct guest_process {
 };
 
 extern struct guest_process process;
-
-/* When the program is loaded, and about to run its first instruction. */
-void process_start(void);
-
-/* In the child of a fork, where only the calling thread is left. */
-void process_forked(void);
 
 #endif

@@ -12,6 +12,7 @@
 #include "guest.h"
 #include "guest_process.h"
 #include "instrument.h"
+#include "startup.h"
 #include "stop_ranges.h"
 #include "thread.h"
 

@@ -31,9 +31,6 @@ typedef void qemu_call_callback(uint64_t id, unsigned int cpu, int64_t number, u
 				uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4);
 typedef void qemu_return_callback(uint64_t id, unsigned int cpu, int64_t number, int64_t result);
 
-extern int qemu_plugin_version;
-int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv);
-
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, struct qemu_block *));
 void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, qemu_call_callback *callback);
 void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t id, qemu_return_callback *callback);

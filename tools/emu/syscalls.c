@@ -15,6 +15,7 @@
 #include "maps.h"
 #include "syscalls.h"
 #include "thread.h"
+#include "vcpus.h"
 
 #define MAX_ERRNO	 4095
 #define INSTRUCTION_SIZE 2 /* of SYSCALL, and of INT 0x80 */
@@ -117,7 +118,7 @@ static void before_clone(const uint64_t *args UNUSED)
 static void after_fork(const uint64_t *args UNUSED, int64_t result)
 {
 	if (!result)
-		process_forked();
+		vcpus_after_fork();
 	thread_after_clone(result, false);
 }
 
