@@ -2,10 +2,9 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "decode/pebs.h"
+#include "pebs/layout.h"
 
-#define MOST_FIELDS	 26
 #define FIRST_TSC_FORMAT 3
 #define NEHALEM_LATENCY	 0x100b
 #define SOURCE_STORE_HIT (1 << 0)
@@ -13,23 +12,8 @@
 #define SOURCE_TLB_MISS	 (1 << 4)
 #define SOURCE_LOCKED	 (1 << 5)
 
-/* In the order of enum dstrace_register, up to R8. */
-static const uint8_t fixed_registers[] = { 2, 3, 4, 5, 6, 7, 8, 9, 1, 0, 10 };
-static const uint8_t adaptive_registers[] = { 10, 13, 11, 12, 16, 17, 15, 14, 9, 8, 18 };
-
-/* Indexes of 8-byte fields; 0 where a format lacks one. Source and latency follow the address. */
-static const struct layout {
-	const uint8_t *registers;
-	uint8_t fields;
-	uint8_t address;
-	uint8_t eventing_ip;
-	uint8_t tsc;
-} layouts[] = {
-	{ fixed_registers, 18, 0, 0, 0 },    { fixed_registers, 22, 19, 0, 0 },
-	{ fixed_registers, 24, 19, 22, 0 },  { fixed_registers, 25, 19, 22, 24 },
-	{ adaptive_registers, 26, 4, 1, 3 }, { adaptive_registers, 26, 4, 1, 3 },
-	{ adaptive_registers, 26, 4, 1, 3 },
-};
+_Static_assert((int)PEBS_REG_IP == DSTRACE_REG_IP && (int)PEBS_REG_R8 == DSTRACE_REG_R8,
+	       "a layout lists the registers in the order of enum dstrace_register");
 
 #define HIT(level, number) \
 	(PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, level) | PERF_MEM_S(LVLNUM, number))
@@ -75,9 +59,7 @@ size_t pebs_record_size(const struct dstrace_pebs_setup *setup)
 {
 	if (setup->format == PEBS_FORMAT_DECODED)
 		return sizeof(struct dstrace_sample);
-	return setup->format < ARRAY_SIZE(layouts)
-		       ? layouts[setup->format].fields * sizeof(uint64_t)
-		       : 0;
+	return setup->format < PEBS_NR_FORMATS ? pebs_layout_of(setup->format)->size : 0;
 }
 
 bool pebs_has_time(const struct dstrace_pebs_setup *setup)
@@ -113,28 +95,30 @@ static uint64_t store_source(const struct dstrace_pebs_setup *setup, uint64_t so
 				   : PERF_MEM_S(TLB, NA) | PERF_MEM_S(LOCK, NA));
 }
 
-static void decode_access(const struct dstrace_pebs_setup *setup, const uint64_t *fields,
-			  struct dstrace_sample *sample)
+static void decode_access(const struct dstrace_pebs_setup *setup, const struct pebs_layout *layout,
+			  const uint64_t *fields, struct dstrace_sample *sample)
 {
-	sample->address = fields[0];
+	sample->address = fields[layout->address];
 	if (sample->address)
 		sample->flags |= DSTRACE_SAMPLE_HAS_ADDRESS;
 	if (setup->access == DSTRACE_ACCESS_TIMED_LOAD) {
-		sample->data_source = PERF_MEM_S(OP, LOAD) | load_source(setup, fields[1]);
-		sample->latency = fields[2];
+		sample->data_source =
+			PERF_MEM_S(OP, LOAD) | load_source(setup, fields[layout->data_source]);
+		sample->latency = fields[layout->latency];
 		sample->flags |= DSTRACE_SAMPLE_HAS_LATENCY;
 	} else if (setup->access == DSTRACE_ACCESS_STORE) {
-		sample->data_source = PERF_MEM_S(OP, STORE) | store_source(setup, fields[1]);
+		sample->data_source =
+			PERF_MEM_S(OP, STORE) | store_source(setup, fields[layout->data_source]);
 	}
 }
 
 static void decode_fields(const struct dstrace_pebs_setup *setup, const void *record,
 			  struct dstrace_sample *sample)
 {
-	const struct layout *layout = &layouts[setup->format];
-	uint64_t fields[MOST_FIELDS];
+	const struct pebs_layout *layout = pebs_layout_of(setup->format);
+	uint64_t fields[PEBS_MAX_RECORD_SIZE / sizeof(uint64_t)];
 
-	memcpy(fields, record, pebs_record_size(setup));
+	memcpy(fields, record, layout->size);
 	*sample = (struct dstrace_sample){
 		.ip = fields[layout->eventing_ip ?: layout->registers[DSTRACE_REG_IP]],
 		.time = layout->tsc ? fields[layout->tsc] : 0,
@@ -146,7 +130,7 @@ static void decode_fields(const struct dstrace_pebs_setup *setup, const void *re
 	memcpy(&sample->registers[DSTRACE_REG_R8], &fields[layout->registers[DSTRACE_REG_R8]],
 	       (DSTRACE_REG_COUNT - DSTRACE_REG_R8) * sizeof(*fields));
 	if (layout->address && setup->access != DSTRACE_ACCESS_NONE)
-		decode_access(setup, &fields[layout->address], sample);
+		decode_access(setup, layout, fields, sample);
 }
 
 /* perf fills in each field that it is asked for, whatever the event. */
