@@ -101,7 +101,9 @@ void maps_log(uint64_t start, uint64_t length)
 	fclose(maps);
 }
 
-/* Or the terabytes that a sanitizer reserves would use up the machine's memory. */
+/*
+ * Refuses a huge mapping, as a sanitizer reserves: QEMU would use up all memory on its page table.
+ */
 static void *on_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	if (size <= LARGEST_MAPPING)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * QEMU delivers signals between blocks, and tells plugins nothing. But what it
- * asks of libc outside the program's system calls gives each step away.
+ * Seeing signals. QEMU delivers them between blocks, and tells plugins nothing. But its own calls
+ * of libc, outside the program's system calls, show each stage of a delivery.
  */
 #include <stdarg.h>
 #include <stdio.h>

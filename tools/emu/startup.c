@@ -11,7 +11,7 @@
 #include "stop_ranges.h"
 #include "thread.h"
 
-/* QEMU has laid the variables out backwards, and some are in disguise. */
+/* QEMU has laid the variables out backwards, and exec_emulator() has hidden some from it. */
 static void restore_environment(void)
 {
 	uint64_t stack = guest_read(GUEST_SP), argc = 0, list;

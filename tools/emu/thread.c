@@ -68,7 +68,7 @@ static void record_return(struct thread *thread, uint64_t address)
 			 __ATOMIC_RELEASE);
 }
 
-/* A child's branches make sense only after the fork in its parent's log. */
+/* The parent's fork record must come first, or a reader could not name the child's branches. */
 static void wait_for_fork_record(struct thread *thread)
 {
 	struct emu_tracer *parent = thread->parent;

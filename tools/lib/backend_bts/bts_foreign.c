@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Reading perf's BTS. Its chunks are few and large, so one scan lists them all. */
+/* perf's chunks of BTS are few and large, so one scan lists them all. */
 #include "backend_bts/bts_foreign.h"
 #include "base/error.h"
 #include "decode/bts.h"

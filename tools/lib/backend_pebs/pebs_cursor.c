@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The data of a step of samples is a run of records, and its reason is the size of each. */
+/* The data of a step is a run of PERF_RECORD_SAMPLEs, and its @reason is the size of each. */
 #include <sys/param.h>
 
 #include "backend_pebs/pebs_cursor.h"

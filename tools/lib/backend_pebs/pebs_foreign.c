@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Reading perf's samples. They are put in order by their times, and each becomes a step. */
+/* perf's samples are sorted by time, and each becomes a step. */
 #include "backend_pebs/pebs_foreign.h"
 #include "base/error.h"
 #include "perf_read/listed.h"

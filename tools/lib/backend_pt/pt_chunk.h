@@ -9,7 +9,10 @@
 #include "decode/tsc.h"
 #include "pt/pt_packets.h"
 
-/* It starts as all zeros, and again after a gap. */
+/*
+ * What one chunk of a stream carries over to the next. It starts as all zeros, and again after a
+ * gap.
+ */
 struct pt_carry {
 	bool begun;	  /* a chunk has been made */
 	uint64_t stamped; /* the time in the last preamble */

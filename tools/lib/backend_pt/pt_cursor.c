@@ -56,7 +56,10 @@ static bool take_decoder(struct dstrace_cursor *cursor)
 	return pt->decoder;
 }
 
-/* Between pieces, where it holds nothing of the cursor's. */
+/*
+ * Gives the decoder back to the trace. Only between pieces, when it points to nothing of the
+ * cursor.
+ */
 static void leave_decoder(struct dstrace_cursor *cursor)
 {
 	struct spare_decoder *spare = &cursor->trace->spare;

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Counting the edges of Processor Trace on several threads.
+ * The caller's thread reads pieces of PT into a ring of jobs. Any thread may claim a job, and count
+ * the parts of it that can be decoded without the pieces before. The caller's thread then settles
+ * the jobs in order: it decodes what lies between those parts, and so reports every gap itself.
  *
- * The caller's thread reads pieces into a ring of jobs, and settles them in order.
- * Meanwhile any thread may claim a job and count most of it ahead. Settling then
- * decodes only what lies around those parts, and so finds every gap itself.
- *
- * The lock guards the counters of the ring, @ending, and each job's @ready.
+ * The lock guards @added, @claimed, @ending, and each job's @ready.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -61,7 +59,7 @@ static bool is_wanted(const struct job_pool *pool, const struct edge_job *job)
 	return !pool->options->thread || pool->options->thread == job->item.thread;
 }
 
-/* With the lock, which it drops meanwhile. */
+/* Called with the lock held, which it drops while it counts. */
 static void count_job(struct counter *counter)
 {
 	struct job_pool *pool = counter->pool;
@@ -103,7 +101,7 @@ static bool open_counter(struct job_pool *pool, struct counter *counter)
 	return counter->decoder;
 }
 
-/* Those that cannot be had are done without. They leave signals to the caller's threads. */
+/* A thread that cannot be started is no error. All signals are blocked in the new ones. */
 static void start_threads(struct job_pool *pool)
 {
 	sigset_t all, before;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Counting the edges of PT on several threads. */
 #ifndef DSTRACE_BACKEND_PT_PT_EDGES_H
 #define DSTRACE_BACKEND_PT_PT_EDGES_H
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Reading perf's Processor Trace. It has a stream for each CPU, or for each
- * thread. Only timestamps tell whose a stretch is and what was mapped, so one
- * pass over the packets cuts the streams into steps wherever either changes.
+ * perf has a stream of PT for each CPU, or for each thread. Only timestamps tell which thread ran
+ * and what was mapped. So one pass over the packets cuts the streams into steps wherever either
+ * changes.
  */
 #include "backend_pt/pt_foreign.h"
 #include "base/error.h"
@@ -81,7 +81,10 @@ static void add_gap(struct pt_scan *scan, struct queue *queue, enum dstrace_loss
 	queue->synced = false;
 }
 
-/* The packet at @offset tells of execution: sees whose that is. */
+/*
+ * The packet at @offset shows that code ran. Starts a new step if the thread or its mappings
+ * differ.
+ */
 static void attribute(struct pt_scan *scan, struct queue *queue, uint64_t offset, bool starting)
 {
 	uint64_t time = pt_time(&scan->trace->hardware, queue->context.tsc), position;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Bare Processor Trace from another tool: one stream, of one unknown thread. */
+/* Opening a file of bare PT packets from another tool: one stream, of one unknown thread. */
 #include <gelf.h>
 #include <limits.h>
 

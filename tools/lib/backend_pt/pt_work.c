@@ -63,7 +63,7 @@ static int feed_slice(struct dstrace_cursor *cursor, struct dstrace_error *error
 	return 0;
 }
 
-/* Decodes what @current has kept back, as a part of its latest step. */
+/* Decodes the bytes that @current still holds, as a part of its latest step. */
 static int finish_stream(struct dstrace_cursor *cursor, struct stream_decoding *current,
 			 struct dstrace_error *error)
 {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* An arena: memory for many small objects that are freed together. */
 #ifndef DSTRACE_BASE_ARENA_H
 #define DSTRACE_BASE_ARENA_H
 
 #include <stddef.h>
 
-/* Many small objects that are freed together. It starts as all zeros. */
+/* It starts as all zeros. */
 struct arena {
 	struct arena_block *block;
 	size_t left;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Arrays that grow. */
 #ifndef DSTRACE_BASE_ARRAY_H
 #define DSTRACE_BASE_ARRAY_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Reporting failures to the caller, and taking in its size-tagged structs. */
 #ifndef DSTRACE_BASE_ERROR_H
 #define DSTRACE_BASE_ERROR_H
 

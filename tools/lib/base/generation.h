@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The module's configuration table, which the library has a copy of. */
+/* The module's table of CPU generations, which the library compiles too. */
 #ifndef DSTRACE_BASE_GENERATION_H
 #define DSTRACE_BASE_GENERATION_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Parsing the kernel addresses that /proc prints. */
 #ifndef DSTRACE_BASE_KERNEL_ADDRESS_H
 #define DSTRACE_BASE_KERNEL_ADDRESS_H
 

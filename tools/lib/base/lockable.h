@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* How much memory this process may lock, which bounds the sizes of its rings. */
 #ifndef DSTRACE_BASE_LOCKABLE_H
 #define DSTRACE_BASE_LOCKABLE_H
 

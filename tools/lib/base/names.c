@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The library's version, and the names of the reasons for a switch. */
 #include <dstrace/base.h>
 
 #include "base/array.h"

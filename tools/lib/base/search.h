@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Sorting and binary search. */
 #ifndef DSTRACE_BASE_SEARCH_H
 #define DSTRACE_BASE_SEARCH_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* A hash table from numbers to pointers. */
 #ifndef DSTRACE_BASE_TABLE_H
 #define DSTRACE_BASE_TABLE_H
 
@@ -11,7 +12,7 @@ struct table_slot {
 	void *value; /* NULL in a free slot */
 };
 
-/* A hash table from numbers to pointers. It starts as all zeros, and ends with free(slots). */
+/* It starts as all zeros, and ends with free(slots). */
 struct table {
 	struct table_slot *slots;
 	size_t room; /* 0 or a power of two */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Following the branches of a thread on its stack. */
+/* Applying the branches of a thread to its call stack. */
 #ifndef DSTRACE_CALLS_BRANCHES_H
 #define DSTRACE_CALLS_BRANCHES_H
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Rebuilding call stacks from branches: the calls of <dstrace/calls.h>, and a stack for each
+ * thread.
+ */
 #include "base/error.h"
 #include "base/loss.h"
 #include "calls/branches.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * A cursor turns steps into items. For all threads it reads straight through.
- * For one, it first follows that thread's chain back as far as it has to.
+ * For all threads, a cursor reads the steps straight through. For one thread, it first follows the
+ * links between that thread's steps backwards, as far as it has to.
  */
 #include "cursor/cursor.h"
 #include "base/error.h"

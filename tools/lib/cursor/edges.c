@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* Counting how often each branch was taken: the calls of <dstrace/edges.h>. */
 #include "base/error.h"
 #include "cursor/cursor.h"
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Straight runs of instructions, each up to one that a trace can tell of. */
+/*
+ * Decoding x86 code into blocks: straight runs of instructions, each up to one that a trace can
+ * show, such as a branch.
+ */
 #ifndef DSTRACE_DECODE_BLOCKS_H
 #define DSTRACE_DECODE_BLOCKS_H
 

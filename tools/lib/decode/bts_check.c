@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * A record's target is always right. From the target of the record before, execution went
- * straight on, past conditional branches, and no further than the first other one. That stretch
- * is the path. So the source is a branch on the path that can lead to the target, or else the
- * thread entered the kernel on the path and the record is that of its return.
+ * A record's target is always right. From the target of the record before, execution went straight
+ * on, past conditional branches that were not taken, and at most to the first other branch. Call
+ * that code the path. The true source is a branch on the path that can lead to the target. Or else
+ * the thread entered the kernel on the path, and the record is that of its return.
  */
 #include "decode/bts_check.h"
 #include "base/generation.h"

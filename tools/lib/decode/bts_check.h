@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Finding and repairing the BTS records whose source an erratum has spoilt. */
+/* Finding and repairing BTS records whose source address is wrong because of a CPU erratum. */
 #ifndef DSTRACE_DECODE_BTS_CHECK_H
 #define DSTRACE_DECODE_BTS_CHECK_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* Finding where two runs of a program part: it pairs their threads, and compares their branches. */
 #include <sys/param.h>
 
 #include "base/error.h"
@@ -138,7 +139,7 @@ static void conclude(struct dstrace_diff *diff, struct pair *pair, const struct 
 	name_context(diff, result);
 	if (!result->sides[0].thread || !result->sides[1].thread) {
 		result->outcome = DSTRACE_DIFF_UNPAIRED;
-		/* Its creator tells why. */
+		/* The reason shows in the thread that created it. */
 		pair->time = UINT64_MAX;
 	} else if (!hops[0] || !hops[1]) {
 		result->outcome = DSTRACE_DIFF_PREFIX;
@@ -179,7 +180,7 @@ static const struct dstrace_thread *next_child(const struct machine *machine,
 	while (*index < machine->tasks.count) {
 		const struct recorded_task *task = machine->tasks.at[(*index)++];
 
-		/* perf also tells of the strangers that a traced task shared a CPU with. */
+		/* perf also records unrelated tasks that shared a CPU with a traced one. */
 		if (task->creator == creator &&
 		    table_get(&machine->spaces_by_pid, task->thread.pid))
 			return &task->thread;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The branches of one thread that another run should repeat, one at a time. */
+/*
+ * The branches of one thread inside the compared file, one at a time. Such a branch is called a
+ * hop. Signal handlers are left out, since another run need not repeat them.
+ */
 #ifndef DSTRACE_DIFF_PATH_H
 #define DSTRACE_DIFF_PATH_H
 

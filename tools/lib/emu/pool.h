@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The memory that a recorder shares with all its emulators: a header, a control
- * page for each tracer, then the rings of each. It is one sparse file, which an
- * emulator maps whole and closes, so threads and forks need no descriptor.
+ * The pool is the memory that a recorder shares with all its emulators: a header, a control page
+ * for each tracer, then the rings of each. It is one sparse file, which an emulator maps whole and
+ * closes, so threads and forks need no descriptor.
  *
- * The recorder, and each traced thread, holds a robust mutex in it. That is how
- * the other side learns of a death, however sudden.
+ * The recorder, and each traced thread, holds a robust mutex in it. The kernel releases that when
+ * its holder dies, even by SIGKILL, which is how the other side finds out.
  */
 #ifndef DSTRACE_EMU_POOL_H
 #define DSTRACE_EMU_POOL_H

@@ -10,7 +10,7 @@
 
 #include "emu/tracer.h"
 
-/* The log always has room for EXIT and END, so that a reaper never waits. */
+/* The log always keeps room for EXIT and END, so that tracers_reap() never waits. */
 #define FINAL_RECORDS_SIZE (2 * sizeof(struct dstrace_log_reason))
 #define RETRY_US	   1000
 
@@ -23,7 +23,10 @@ static bool wait_for_room(struct pool *pool, struct emu_tracer *tracer,
 	while (end - shared_load(&ring->tail) > size) {
 		if (!pool_is_read(pool))
 			return false;
-		/* Pairs with rings_consume(): it sees the flag, or we see its tail. */
+		/*
+		 * We store the flag and then load the tail. rings_consume() stores the tail and
+		 * then loads the flag. So we see the room, or it wakes us.
+		 */
 		shared_store(&tracer->control.waiting, 1);
 		pool_call_recorder(pool);
 		if (end - shared_load(&ring->tail) > size)
@@ -71,7 +74,9 @@ bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer)
 	uint64_t limit = data->head - data->head % POOL_STEP + POOL_STEP;
 	struct dstrace_log_header mark;
 
-	/* However late the recorder is, the others overwrite nothing that led to a stop. */
+	/*
+	 * Once any thread has reached a stop, no thread may overwrite the branches that led there.
+	 */
 	if (shared_load(&pool->stopped))
 		return false;
 	if (!pool->overwrite) {
@@ -81,7 +86,10 @@ bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer)
 	} else if (limit > pool->data_size) {
 		shared_store(&data->tail, limit - pool->data_size);
 	}
-	/* The recorder closes and then reads the tail: it sees the new one, or we stop here. */
+	/*
+	 * We store the tail and then load @closed. The recorder stores @closed and then loads the
+	 * tail. So it skips what we are about to overwrite, or we stop here.
+	 */
 	if (shared_load(&pool->closed))
 		return false;
 	tracer->origin = (uintptr_t)pool + pool_data_offset(pool, tracer->index) - lap;
@@ -97,7 +105,7 @@ static bool take(struct emu_tracer *tracer)
 					   __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
-/* Returns its index, or -1. Tracers that have ended are worth waiting for. */
+/* Returns its index, or -1. If some tracer has ended, it waits for the recorder to free that. */
 static int64_t take_any(struct pool *pool)
 {
 	bool any_ended = true;

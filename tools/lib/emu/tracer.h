@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * One emulated thread's tracer. The thread claims it, and keeps it through its
- * execs. Whoever holds @owner may write to it: the thread, or after its death
- * the one who reaps it. The recorder frees it once it has ended and been read.
+ * The tracer of one emulated thread. The thread claims it, and keeps it across its execs. Only the
+ * holder of the mutex @owner may write to it: the thread, or after its death tracers_reap(). The
+ * recorder frees it once it has ended and been read.
  */
 #ifndef DSTRACE_EMU_TRACER_H
 #define DSTRACE_EMU_TRACER_H
@@ -11,7 +11,7 @@
 
 #include "emu/pool.h"
 
-/* How often one who waits looks whether the other side has died. */
+/* How often a waiting thread or recorder checks whether the other has died. */
 #define LIVENESS_PERIOD_US 50000
 
 enum tracer_state {
@@ -21,7 +21,7 @@ enum tracer_state {
 	TRACER_ANNOUNCED,
 };
 
-/* What it means if @owner is let go: an exec does that too. */
+/* Why @owner was released, which happens at an exec as well as at an exit. */
 enum tracer_outcome {
 	OUTCOME_EXITED,
 	OUTCOME_EMULATED, /* a new emulator is about to take over */

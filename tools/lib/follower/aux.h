@@ -16,8 +16,9 @@ struct aux_chunk {
 void aux_take(struct task *task, const struct aux_chunk *chunk);
 
 /*
- * @mapping was made at follower.time, in the midst of @chunk. Sends what surely came before, and
- * drops what is in doubt, as a gap. What surely came after stays for aux_take().
+ * @mapping was made at follower.time, while @chunk was being written. Sends what surely came before
+ * it, and drops what may have come on either side, as a gap. What surely came after stays for
+ * aux_take().
  */
 void aux_split(struct task *task, const struct aux_chunk *chunk,
 	       const struct dstrace_writer_mapping *mapping, uint32_t reason);

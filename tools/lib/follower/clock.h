@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Converting between CLOCK_MONOTONIC, which dates perf records, and the TSC, which dates PT. */
 #ifndef DSTRACE_FOLLOWER_CLOCK_H
 #define DSTRACE_FOLLOWER_CLOCK_H
 

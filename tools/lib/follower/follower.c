@@ -18,7 +18,7 @@
 #include "follower/stops.h"
 #include "follower/translate.h"
 
-/* A task that sleeps wakes nobody with the little that it has recorded. */
+/* A task that records too little to reach a watermark wakes nobody, so poll this often. */
 #define LONGEST_SLEEP_MS 100
 #define EVENTS_AT_ONCE	 64
 
@@ -27,7 +27,7 @@ enum {
 	PIPE
 };
 
-/* Of the caller's signals, descriptors, terminal and folder, it keeps none. */
+/* Drops the signal handlers, descriptors, terminal and working folder that came with the fork. */
 static void leave_caller(int socket, int pipe)
 {
 	int moved = fcntl(pipe, F_DUPFD, PIPE + 1);
@@ -89,7 +89,10 @@ static bool catch_up(void)
 {
 	uint64_t now;
 
-	/* So that each stop before that time is known, and each that is known is before it. */
+	/*
+	 * Find a time with no stop on its way: every stop before it has been collected, and none
+	 * after it. Otherwise a task could be resumed before its last records were sent.
+	 */
 	do {
 		now = clock_now();
 	} while (stops_collect());

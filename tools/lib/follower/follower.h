@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * The follower is a process that traces tasks with the kernel's own perf events. It ptraces them
- * too: an event with an AUX buffer is not inherited, so a new task must wait for its own, and a
- * task must wait while its buffer is emptied. docs/perf-event.md describes the whole.
+ * too, for two reasons. An event with an AUX buffer is not inherited, so a new task must wait until
+ * it has its own. And a task must wait while its buffer is emptied. docs/perf-event.md has more.
  *
- * It is a process because its waits would otherwise take those of the library's caller, and so
- * that it can let go of its tasks if that caller is killed.
+ * It is a process, not a thread, because its waitpid() would take the children of the library's
+ * caller, and so that it can detach from its tasks if that caller is killed.
  */
 #ifndef DSTRACE_FOLLOWER_FOLLOWER_H
 #define DSTRACE_FOLLOWER_FOLLOWER_H

@@ -9,7 +9,10 @@
 #include "follower/mappings.h"
 #include "follower/report.h"
 
-/* For a running thread to hand over its trace. Its pacer makes it, unless it is in the kernel. */
+/*
+ * How long to wait for a running thread's PERF_RECORD_AUX. Its pacer forces one, unless it is in
+ * the kernel.
+ */
 #define HANDOVER_TIMEOUT_NS 200000000
 
 #define VCPU_FILE "anon_inode:kvm-vcpu"
@@ -163,7 +166,9 @@ static void add_mapping(struct task *task, const struct dstrace_writer_mapping *
 	}
 }
 
-/* The first record by which @task has handed over all that it ran before the front's time. */
+/*
+ * The first queued record after which all that @task ran before the mapping is in its AUX buffer.
+ */
 static const struct queued *find_handover(const struct task *task)
 {
 	const struct queued *record;

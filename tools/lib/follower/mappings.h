@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* New mappings, and the code in those that have no file. */
+/* Logging a task's new mappings, with copies of the code in those that have no file. */
 #ifndef DSTRACE_FOLLOWER_MAPPINGS_H
 #define DSTRACE_FOLLOWER_MAPPINGS_H
 

@@ -44,7 +44,10 @@ static void add_record(struct queued *record)
 	must_add(&queue, record);
 	if (record->is_sideband)
 		return;
-	/* An NMI can write its record first, and a ring's order is the truth. */
+	/*
+	 * An NMI can put a later record ahead of an earlier one. The ring's order outranks the
+	 * times.
+	 */
 	if (task->newest && task->newest->time > record->time)
 		record->time = task->newest->time;
 	if (task->newest)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The records of all tasks, in order of time. One thread's mapping names another's branches. */
+/*
+ * The perf records of all tasks, in order of time: one thread's mapping applies to another's
+ * branches.
+ */
 #ifndef DSTRACE_FOLLOWER_QUEUE_H
 #define DSTRACE_FOLLOWER_QUEUE_H
 
@@ -7,7 +10,7 @@
 
 struct queued {
 	struct task *task;
-	struct queued *next; /* in the trace_ring of that task; NULL in its sideband */
+	struct queued *next; /* in the same trace ring; NULL for sideband */
 	bool is_sideband;
 	uint32_t cpu;
 	uint64_t time;

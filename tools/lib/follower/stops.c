@@ -29,7 +29,7 @@ static int event_of(const struct task *task)
 
 static int open_events(struct task *task, char *why)
 {
-	/* After a task's exit its events are ready for good. */
+	/* Edge-triggered, because the events of a task that has exited stay readable. */
 	struct epoll_event readable = { .events = EPOLLIN | EPOLLET };
 	int result = events_open(&task->events, follower.driver, &follower.request, task->tid,
 				 follower.aux_size, why);
@@ -51,7 +51,7 @@ static void start(struct task *task)
 		events_enable(&task->events);
 }
 
-/* For a task whose birth was not seen. True if its process is new too. */
+/* For a task whose fork record was not seen. True if its process is new too. */
 static bool find_process(struct task *task)
 {
 	pid_t pid = read_status_number(task->tid, "Tgid:");
@@ -82,7 +82,13 @@ static void give_up_seizing(int signal __attribute__((unused)))
 	siglongjmp(seizure, 1);
 }
 
-/* This waits for an exec in the process, which may wait for a thread that waits for us. */
+/*
+ * PTRACE_SEIZE can deadlock, so an alarm breaks it off:
+ *
+ *    thread A, which we trace, stops at its exit and waits for us
+ *    thread B calls exec, and waits for A with the exec lock held
+ *    we seize another thread of the process, and wait for that lock
+ */
 static int seize(pid_t tid)
 {
 	sigset_t alarm_only;
@@ -181,7 +187,7 @@ static void detach(struct task *task, enum dstrace_end_reason reason)
 
 	if (task->id)
 		report_reason(task, DSTRACE_LOG_END, reason, 0);
-	/* Its pacer goes first. */
+	/* Close its events first, or the pacer could stop it after the detach. */
 	forget(task);
 	if (stopped)
 		ptrace(PTRACE_DETACH, stopped, NULL, NULL);
@@ -254,7 +260,10 @@ static bool on_exec(struct task *task)
 	return true;
 }
 
-/* Its timeout begins again. So that it does run out, a call is restarted only once. */
+/*
+ * Restarts a system call that our stop interrupted. That restarts its timeout too, so each call is
+ * restarted only once, or it might never time out.
+ */
 static void restart_call(struct task *task)
 {
 	if ((!task->sleeps || task->sleeps != task->restarted_sleep) &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The life of a task, as ptrace reports it. */
+/* Handling a task's ptrace stops: its creation, execs, signals and exit. */
 #ifndef DSTRACE_FOLLOWER_STOPS_H
 #define DSTRACE_FOLLOWER_STOPS_H
 
@@ -11,10 +11,10 @@ int stops_seize(char why[DSTRACE_TEXT_SIZE]);
 /* Notes which tasks wait for us. False if there is no news. */
 bool stops_collect(void);
 
-/* Lets those go on. All that they have recorded must have been sent. */
+/* Resumes the tasks that wait. All that they have recorded must have been sent. */
 void stops_answer(void);
 
-/* Ends the trace of every task, and takes back each stop that a pacer has sent. */
+/* Ends the trace of every task, and absorbs any SIGSTOP that a pacer has already sent. */
 void stops_let_go(void);
 
 #endif

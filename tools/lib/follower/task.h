@@ -11,10 +11,10 @@
 struct task {
 	pid_t tid;
 	pid_t former_tid;	 /* until an exec that has changed it is logged; or 0 */
-	struct process *process; /* NULL until its birth is known */
+	struct process *process; /* NULL until its fork is seen */
 	uint32_t id;		 /* of its tracer; 0 until it has one, with its events */
 	struct task_events events;
-	bool muted;   /* it is only followed now */
+	bool muted;   /* it is still ptraced, but no longer recorded */
 	bool in_exec; /* its new image will be read from /proc */
 	bool cut_off; /* the kernel has closed its events */
 
@@ -31,7 +31,7 @@ struct task {
 	uint64_t aux_tail;     /* what comes before has been sent or dropped */
 	uint64_t aux_trusted;  /* the buffer may have been full from here on; or 0 */
 	uint32_t last_gap;     /* its reason plus 1, until data follows */
-	struct queued *newest; /* in the queue, from its trace_ring */
+	struct queued *newest; /* in the queue, from its trace ring */
 };
 
 struct follower {

@@ -33,7 +33,7 @@ static uint64_t allowance(void)
 	return MAX(read_sysctl("perf_event_mlock_kb"), 0) * KIB * get_nprocs();
 }
 
-/* Shares shrink as tasks come, so that many fit. */
+/* Each new task gets a smaller part of what is left, so that many fit. */
 static size_t choose_size(void)
 {
 	uint64_t budget = lockable_memory() + allowance();
@@ -139,7 +139,7 @@ static int open_companions(struct task_events *events, const struct perf_driver 
 	if (events->sideband.fd < 0 || events->switches < 0 || events->pacer < 0)
 		return MIN(events->sideband.fd, MIN(events->switches, events->pacer));
 
-	/* No mask holds this signal back, and it only comes in user mode. */
+	/* SIGSTOP cannot be blocked, and this event fires only in user mode. */
 	if (fcntl(events->pacer, F_SETOWN_EX, &(struct f_owner_ex){ F_OWNER_TID, tid }) ||
 	    fcntl(events->pacer, F_SETSIG, SIGSTOP) || fcntl(events->pacer, F_SETFL, O_ASYNC))
 		return -errno;

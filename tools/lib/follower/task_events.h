@@ -14,12 +14,17 @@ struct perf_ring {
 struct task_events {
 	int hardware[MAX_PMUS];
 	int hardware_count;
-	/* It stops the task now and then, so that the buffers are emptied before they fill. */
+	/*
+	 * The pacer is a timer event that stops the task with SIGSTOP now and then, so that the
+	 * buffers are emptied before they fill.
+	 */
 	int pacer;
 	int switches;
 	/* What @hardware and @switches write. */
 	struct perf_ring trace_ring;
-	/* Mappings, names and forks. These wake us at once, and a switch that did would cause more.
+	/*
+	 * Mappings, names and forks, which wake the follower at once. Switches are kept out of it,
+	 * since each wake-up would cause more of them.
 	 */
 	struct perf_ring sideband;
 	const uint8_t *aux; /* NULL for a precise event */
@@ -37,7 +42,7 @@ void events_enable(const struct task_events *events);
 void events_disable(const struct task_events *events);
 void events_switch_hardware(const struct task_events *events, bool on);
 
-/* Whether a unit is off since it could not have the hardware. */
+/* Whether the kernel has disabled an event because another one had the hardware. */
 bool events_are_shut_out(const struct task_events *events);
 
 /* Copies from a circular buffer of @size bytes. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Making up for what ptrace changes in a task. Each of these needs it stopped. */
+/* Hiding the side effects of ptrace from a task. Each of these needs it stopped. */
 #ifndef DSTRACE_FOLLOWER_TRACEE_H
 #define DSTRACE_FOLLOWER_TRACEE_H
 

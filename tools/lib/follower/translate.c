@@ -41,7 +41,10 @@ static void on_switch_out(struct task *task, const struct queued *record)
 	enum dstrace_out_reason reason = DSTRACE_OUT_BLOCKED;
 	const struct queued *next = record->next;
 
-	/* The unit is stopped after this record is written. */
+	/*
+	 * The kernel stops the hardware after it has written the switch, so the AUX record comes
+	 * next.
+	 */
 	if (next && next->header.type == PERF_RECORD_AUX) {
 		aux_take(task, (const void *)next->body);
 		next = next->next;
@@ -111,7 +114,10 @@ static void on_comm(struct task *task, const struct queued *record)
 		report_name(task, DSTRACE_LOG_RENAME, body->tid, body->name);
 }
 
-/* The mappings are read afresh, and no thread's trace up to now can be trusted to them. */
+/*
+ * Mappings may have been lost. So they are read from /proc, and unsent trace of the process is
+ * dropped.
+ */
 static void on_lost_sideband(struct task *task, const struct lost_body *lost)
 {
 	report_gap(task, DSTRACE_GAP_LOG_FULL, lost->count);

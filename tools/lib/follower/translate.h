@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Translating perf's records into the log records and data that the module would have made. */
 #ifndef DSTRACE_FOLLOWER_TRANSLATE_H
 #define DSTRACE_FOLLOWER_TRANSLATE_H
 

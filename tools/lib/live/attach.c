@@ -14,7 +14,7 @@
 #define QUIET_PASSES 2
 #define MAX_PASSES   1000
 
-/* Room for a million events, which are 1 ns apart. */
+/* How long before the trace the existing names and mappings are dated. Each takes 1 ns. */
 #define PROLOGUE_NS 1000000
 
 static int explain_ptrace(pid_t pid, pid_t tid, struct dstrace_error *error)
@@ -89,7 +89,10 @@ static int attach_pass(struct dstrace_recorder *recorder, pid_t pid, id_list *ti
 		if (result < 0 && result != -ESRCH)
 			return result;
 		found |= result == 1;
-		/* One that has gone may have been followed. A dead leader stays listed for good. */
+		/*
+		 * A thread that has exited may have been traced by following. A zombie leader stays
+		 * in /proc, and does not count.
+		 */
 		if (result == -ESRCH && request.tid != pid)
 			found |= recorder_collect(recorder, NULL) ||
 				 !is_traced(recorder, request.tid);
@@ -109,7 +112,10 @@ static int write_prologue(struct dstrace_recorder *recorder, pid_t pid,
 	return write_running_tasks(&recorder->merge, pid, first->time - PROLOGUE_NS);
 }
 
-/* The source follows what a traced thread creates, so the untraced ones run out. */
+/*
+ * The source follows each thread that a traced thread creates, so after some passes over /proc no
+ * untraced thread is left.
+ */
 int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 			    struct dstrace_writer *writer, struct dstrace_error *error)
 {
@@ -153,7 +159,7 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 	if (result)
 		return result;
 	request = recorder_request(recorder, 1);
-	/* A child would wait for a reader that may be waiting for the child. */
+	/* Follow no child: it would pause for this reader, which may be in wait() for it. */
 	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS);
 	result = recorder->source.ops->attach(&recorder->source, &request, why);
 	if (result)

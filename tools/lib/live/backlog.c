@@ -5,7 +5,7 @@
 #include "live/backlog.h"
 #include "live/log_compact.h"
 
-/* These say something about the branches next to them, and no more. */
+/* Such a record only describes the trace data around it, so it can go once that is overwritten. */
 static bool expires_with_data(const struct dstrace_log_header *record)
 {
 	const struct dstrace_log_reason *gap = (const void *)record;
@@ -16,7 +16,9 @@ static bool expires_with_data(const struct dstrace_log_header *record)
 	       record->type == DSTRACE_LOG_MARK;
 }
 
-/* The last switch in before the oldest branch stays, to say whose that is. */
+/*
+ * Drops expired records. The last switch in before @oldest stays, to name the thread of that data.
+ */
 static void prune(struct backlog *backlog, uint64_t oldest)
 {
 	size_t kept = 0, last_in = SIZE_MAX, size;
@@ -115,7 +117,7 @@ bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_si
 {
 	uint64_t head, first, tail;
 
-	/* The log first, so that it tells of nothing past the head. */
+	/* The log comes first, so that none of its records has a position past @head. */
 	if (!backlog_collect(backlog, rings))
 		return false;
 	head = ring_head(&rings->data);
@@ -126,7 +128,10 @@ bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_si
 		return false;
 	memcpy(backlog->data, ring_at(&rings->data, first), head - first);
 
-	/* What lies before the tail by now may have been overwritten during the copy. */
+	/*
+	 * The tracer may have wrapped during the copy, overwriting its start. It moves the tail
+	 * before it overwrites, so read the tail again, and drop what lies before it.
+	 */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	tail = MIN(head, ring_tail(&rings->data));
 	feed->data = backlog->data + (tail - first);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* A flight recorder's copy of one tracer's log, and at the end of its data. */
 #ifndef DSTRACE_LIVE_BACKLOG_H
 #define DSTRACE_LIVE_BACKLOG_H
 
@@ -6,8 +7,8 @@
 #include "live/rings.h"
 
 /*
- * A flight recorder's memory of one tracer. Its data ring overwrites, but its
- * log streams into here, since old mappings still name new branches.
+ * The data ring overwrites itself, but the log ring is emptied into here: an old mapping is still
+ * needed to name new branches.
  */
 struct backlog {
 	char *log;
@@ -28,8 +29,8 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings);
 bool backlog_add(struct backlog *backlog, const struct dstrace_log_header *record);
 
 /*
- * Copies the data too, and points @feed at it all, until the next of these calls.
- * A tracer that is running meanwhile loses nothing by it.
+ * Seals the backlog: copies the data ring too, and points @feed at both copies, which last until
+ * the next of these calls. The tracer may go on running meanwhile.
  */
 bool backlog_seal(struct backlog *backlog, struct rings *rings, size_t record_size,
 		  struct feed *feed);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The files whose code a command will run, or a process has mapped. */
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -21,7 +20,7 @@ static int try_program(const char *path, void *found)
 
 	if (access(path, X_OK) || stat(path, &status) || !S_ISREG(status.st_mode))
 		return -ENOENT;
-	/* Or the loader would look for it among the libraries. */
+	/* Without a slash, the dynamic loader would search for it as for a library. */
 	return snprintf(found, PATH_MAX, "%s%s", strchr(path, '/') ? "" : "./", path) < PATH_MAX
 		       ? 0
 		       : -ENOENT;

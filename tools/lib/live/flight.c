@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Pumping a flight recorder, whose memory must not grow with the length of the run. */
+/*
+ * Its memory must not grow with the length of the run. So the data of ended tasks is cut down, and
+ * the logs are compacted.
+ */
 #include <sys/param.h>
 
 #include "base/error.h"
@@ -8,7 +11,10 @@
 #include "live/sizes.h"
 #include "live/tracers.h"
 
-/* Of the data of ended tasks. Beyond it, those that ended first keep only what was asked for. */
+/*
+ * The most data that ended tasks keep in all. Beyond it, the earliest are cut down to @last
+ * branches.
+ */
 #define MOST_WHOLE_BYTES (64 << 20)
 #define LEAST_TO_COMPACT (1 << 20)
 
@@ -66,7 +72,9 @@ static bool compact(struct dstrace_recorder *recorder, uint64_t until)
 	return compacted;
 }
 
-/* The work is in proportion to all that is kept, so it waits until as much again has come. */
+/*
+ * Compacting takes time in proportion to all that is kept, so it waits until the logs have doubled.
+ */
 static bool is_worth_compacting(const struct dstrace_recorder *recorder)
 {
 	const struct flight *flight = &recorder->flight;
@@ -111,7 +119,9 @@ int flight_pump(struct dstrace_recorder *recorder, struct dstrace_error *error)
 
 	if (result)
 		return result;
-	/* First, so that the tasks which the finish ends stay whole. */
+	/*
+	 * Before the new ends are seen, so that tasks which the last pump ends keep all their data.
+	 */
 	if (!recorder->options.buffer)
 		cut_oldest(recorder);
 	for (size_t i = recorder->tracers.count; i--;) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Running a command. The child asks to be traced itself, from its exec on. With the
- * module no ptrace is involved: it works under a debugger, and whatever Yama says.
+ * Running a command under the recorder. The child itself asks to be traced, from its exec on. With
+ * the module this needs no ptrace, so it works under a debugger and with any Yama setting.
  */
 #include <fcntl.h>
 #include <poll.h>

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * A JIT maps the same pages again and again, and a flight recorder would keep each time. But
- * mappings, copies of code and names matter only at certain moments: where the merge writes
- * data, and at a fork or an exec. Between two of those, of all that tell of one subject, only
- * the last has an effect on what follows; and the first, as a copy of code, on what came before.
+ * A JIT maps the same pages again and again, and the log would grow without bound. But a mapping, a
+ * copy of code or a thread name matters only where trace data is written, and at a fork or an exec.
+ * Call the time between two such points an interval. If several records in one interval are about
+ * the same address range or thread, only two of them can matter:
+ *
+ *   - the last, which is in force for the data that follows;
+ *   - the first, because a copy of code can also serve the data before it.
+ *
+ * Those in between are dropped.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -18,9 +23,9 @@ struct entry {
 	uint64_t time;
 	size_t order;
 	struct dstrace_log_header *record;
-	bool opens; /* an era, which lasts from one such moment to the next */
+	bool opens; /* a new interval */
 	struct {
-		uint64_t era, type, pid, start, length;
+		uint64_t interval, type, pid, start, length;
 	} subject;
 };
 
@@ -32,11 +37,11 @@ bool is_replaceable(const struct dstrace_log_header *record)
 	       record->type == LOG_CODE;
 }
 
-static void name_subject(struct entry *entry, uint64_t era)
+static void name_subject(struct entry *entry, uint64_t interval)
 {
 	const void *record = entry->record;
 
-	entry->subject.era = era;
+	entry->subject.interval = interval;
 	entry->subject.type = entry->record->type;
 	entry->subject.pid = entry->record->pid;
 	if (entry->record->type == DSTRACE_LOG_MAP) {
@@ -90,12 +95,12 @@ static int by_subject(const void *left, const void *right)
 
 static void mark_replaced(entry_list *list)
 {
-	uint64_t era = 0;
+	uint64_t interval = 0;
 
 	array_sort(list, by_time);
 	for (size_t i = 0; i < list->count; i++) {
-		era += list->at[i].opens;
-		name_subject(&list->at[i], era);
+		interval += list->at[i].opens;
+		name_subject(&list->at[i], interval);
 	}
 	array_sort(list, by_subject);
 	for (size_t i = 2; i < list->count; i++) {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Compacting a flight recorder's logs, by dropping records that later ones have replaced. */
 #ifndef DSTRACE_LIVE_LOG_COMPACT_H
 #define DSTRACE_LIVE_LOG_COMPACT_H
 

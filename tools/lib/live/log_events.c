@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The module's log records, as events of the recording. */
 #include <stdio.h>
 
 #include "base/error.h"
@@ -23,10 +22,10 @@ static const enum dstrace_sched out_reasons[] = {
 	[DSTRACE_OUT_EXITED] = DSTRACE_SCHED_OUT_EXITED,
 };
 
-/* A reason from a later module counts as the table's first. */
+/* A reason from a later module counts as the table's first entry. */
 #define LOOK_UP(table, index) ((table)[(index) < ARRAY_SIZE(table) ? (index) : 0])
 
-/* perf orders by time alone, so no two events get the same. */
+/* perf sorts by time alone, so each event gets a time of its own. */
 struct dstrace_origin merge_origin(struct merge *merge, const struct dstrace_origin *task,
 				   uint64_t time)
 {
@@ -148,7 +147,7 @@ static int on_fork(struct merge *merge, struct feed *feed, const struct dstrace_
 	return dstrace_writer_fork(merge->writer, &child, at->pid, at->tid, merge->error);
 }
 
-/* A thread that calls exec takes the id of its process, and its own is never seen again. */
+/* A thread that calls exec takes the id of its process, so its old id is written as exited. */
 static int change_task(struct merge *merge, struct feed *feed,
 		       const struct dstrace_log_header *record)
 {

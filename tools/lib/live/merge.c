@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Many tracers into one recording. A mapping is logged only by the thread that
- * made it, yet all threads run its code, so the logs are merged by time. Each
- * record dates the branches before it.
+ * A mapping is logged only by the thread that made it, but all threads run its code. So the logs
+ * are merged by time. Trace data has no times: it is written just before the first log record whose
+ * position lies after it, with that record's time.
  */
 #include "live/merge.h"
 #include "base/error.h"
@@ -30,7 +30,9 @@ static bool list_records(pending_list *list, struct feed *feed, uint64_t until)
 	uint64_t time = 0;
 
 	for (size_t at = 0; at < feed->log_size; at += log_record(feed->log, at)->size) {
-		/* The clock can step back a little between CPUs; a log's order is the truth. */
+		/*
+		 * The clocks of two CPUs can differ a little, so a log's order outranks its times.
+		 */
 		if (time < log_record(feed->log, at)->time)
 			time = log_record(feed->log, at)->time;
 		if (time > until)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Merging the logs and data of many tracers into one recording, in order of time. */
 #ifndef DSTRACE_LIVE_MERGE_H
 #define DSTRACE_LIVE_MERGE_H
 
@@ -8,7 +9,7 @@
 
 #include "base/array.h"
 
-/* What is still to be written of one tracer, from its rings or from a copy. */
+/* A feed is what is still to be written of one tracer, from its rings or from a copy of them. */
 struct feed {
 	const char *log;
 	size_t log_size;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Resolving the address ranges and stops that the user has named. */
 #ifndef DSTRACE_LIVE_RANGES_H
 #define DSTRACE_LIVE_RANGES_H
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The recorder: it owns a source, and empties the rings of its tracers. */
 #include <string.h>
 #include <sys/param.h>
 
@@ -69,8 +68,7 @@ void dstrace_recorder_describe(const struct dstrace_recorder *recorder,
 	struct dstrace_writer_options ours = {};
 	size_t size = MIN(options->size, sizeof(ours));
 
-	/* The fields that are not ours to fill in keep their values, also those of later versions.
-	 */
+	/* The caller's other fields keep their values, also those of later versions. */
 	memcpy(&ours, options, size);
 	ours.kind = recorder->backend->kind;
 	ours.flags = recorder->options.flags & ~DSTRACE_TRACE_PERF_EVENT;
@@ -129,9 +127,16 @@ static uint64_t fill_log(struct mapped_tracer *tracer)
 }
 
 /*
- * The rings cannot be read at one instant, and a branch must not be written
- * before the mapping that it needs. So take the data's heads, then fix a time
- * from the logs, then read the logs again: now they are complete up to it.
+ * The rings cannot all be read at one instant, and a branch must not be written before the mapping
+ * that it needs. With a single pass this could happen:
+ *
+ *    we read the log of thread A
+ *    A maps a library, and logs that
+ *    thread B runs the library
+ *    we read B's data, and write it without the mapping
+ *
+ * So take the heads of the data rings first. Then take the newest time in any log, and read the
+ * logs again: they are now complete up to that time, and hold every mapping that the data needs.
  */
 static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
@@ -189,7 +194,7 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 		recorder->source.ops->end(&recorder->source);
 		result = dstrace_recorder_pump(recorder, writer, error);
 	} while (!result && recorder->tracers.count);
-	/* The merge uses up the feeds, so a later pump must leave them alone. */
+	/* The merge consumes the feeds, so a later pump must not cut them down. */
 	recorder->flight = (struct flight){ .passed = recorder->sealed.count };
 	if (!result)
 		result = merge_tracers(recorder, recorder->sealed.at, recorder->sealed.count,

@@ -8,7 +8,10 @@
 #include "live/record_ops.h"
 #include "live/saved_code.h"
 
-/* One tracer. A flight recorder keeps it to the end, but unmaps it when its task has gone. */
+/*
+ * A tracer, as the recorder sees it. When its task has gone, a flight recorder seals it: it copies
+ * the rings into the backlog, and unmaps them.
+ */
 struct mapped_tracer {
 	struct feed feed;
 	struct rings rings;
@@ -18,7 +21,7 @@ struct mapped_tracer {
 	pid_t tid;
 };
 
-/* What a flight recorder knows of its own memory. */
+/* A flight recorder's account of its memory. */
 struct flight {
 	size_t passed;	    /* so many of the sealed tracers have been cut down */
 	size_t whole_bytes; /* of the others' data */

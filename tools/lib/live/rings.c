@@ -61,7 +61,16 @@ void rings_consume(struct rings *rings, uint64_t data_tail, uint64_t log_tail)
 	if (log_tail)
 		__atomic_store_n(&rings->log.state->tail, log_tail, __ATOMIC_RELEASE);
 
-	/* Pairs with the writer's barrier: it sees the tails, or we see its flag. */
+	/*
+	 * Pairs with the barrier of the task that waits for room:
+	 *
+	 *    reader                       traced task
+	 *    store the tails              store waiting = 1
+	 *    full barrier                 full barrier
+	 *    load waiting; wake if set    load the tails; sleep if still full
+	 *
+	 * At least one side sees the other's store, so the task never sleeps unwoken.
+	 */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 	if (__atomic_load_n(&rings->control->waiting, __ATOMIC_RELAXED))
 		rings->source.ops->wake(&rings->source, rings->id);

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/*
+ * Reading a tracer's two rings: the data ring with the trace, and the log with the events around
+ * it.
+ */
 #ifndef DSTRACE_LIVE_RINGS_H
 #define DSTRACE_LIVE_RINGS_H
 
 #include "source/source.h"
 
-/* A lock would not keep the module out, so on i386 too a position moves in one access. */
+/* The module takes no lock of ours, so even on i386 a 64-bit position must be one atomic access. */
 _Static_assert(__GCC_ATOMIC_LLONG_LOCK_FREE == 2, "ring positions need -march=i586 or later");
 
 /* Mapped twice in a row, so that any stretch of it is contiguous. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The names, mappings and code of tasks that run before the trace begins, or after it ends. */
 #include <string.h>
 
 #include "base/error.h"

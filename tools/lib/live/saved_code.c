@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Code that no file holds, such as a JIT's, without which Processor Trace cannot be decoded. */
 #include <string.h>
 #include <sys/param.h>
 
@@ -31,7 +30,7 @@ int code_collect(struct saved_code *code, const struct source *source, struct ds
 		if (!array_add(&code->records, record))
 			result = dstrace_no_memory(error);
 	}
-	/* Like a CPU's log, it speaks of any task. */
+	/* Like the log of a CPU, this feed has records of many tasks. */
 	code->feed = (struct feed){
 		.log = (const char *)code->records.at,
 		.log_size = code->records.count * sizeof(record),

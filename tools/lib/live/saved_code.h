@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Copies of code that no file holds, such as a JIT's. PT cannot be decoded without them. */
 #ifndef DSTRACE_LIVE_SAVED_CODE_H
 #define DSTRACE_LIVE_SAVED_CODE_H
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* What to ask a source for: flags, and rings that fit the locked-memory limit. */
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -13,7 +12,7 @@
 
 #define SMALLEST_DATA (16 * KIB)
 #define USER_DATA     (4 * MIB)
-/* The kernel cannot be paused for its reader, so its rings must ride out a delay. */
+/* The kernel cannot be paused for the reader, so its rings must be large enough for a late one. */
 #define SYSTEM_DATA (32 * MIB)
 #define TASK_LOG    (128 * KIB)
 #define SYSTEM_LOG  (2 * MIB)

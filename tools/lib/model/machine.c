@@ -195,8 +195,9 @@ bool machine_add_copy(struct machine *machine, const struct code_copy *given)
 }
 
 /*
- * Writable memory was copied after it ran, by when it may have been mapped anew.
- * Other memory was copied before, perhaps in a parent, or else as soon after as could be.
+ * Writable memory is copied after its code ran, so take the first copy after @position; it may have
+ * been mapped anew by then. Other memory is copied when it is mapped, perhaps in a parent, so take
+ * the last copy before @position, or failing that the first after it.
  */
 const struct code_copy *machine_copy_at(const struct machine *machine, uint64_t position, pid_t pid,
 					const struct object *object, uint64_t address)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The traced machine, as a recording tells of it: threads, processes and the
- * code that they mapped. It is built once, in order, and keeps its past. A
- * position says how far into the recording something is.
+ * The traced machine, as a recording describes it: threads, processes and the code that they
+ * mapped. It is built once, in the order of the recording, and keeps every earlier state. A
+ * position is a point in that order; each look-up names the position that it asks about.
  */
 #ifndef DSTRACE_MODEL_MACHINE_H
 #define DSTRACE_MODEL_MACHINE_H

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The events of a recording: how its trace was set up, and how each event ends its records. */
 #include <sys/param.h>
 
 #include "base/error.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The gaps in one of perf's streams of trace. perf copies the record that tells
- * of a gap before the data that led up to it, so a gap waits here for its chunk.
+ * The gaps in one AUX stream of a file that perf wrote. perf copies the PERF_RECORD_AUX that tells
+ * of a gap before the data that led up to the gap. So each gap is kept here until that chunk comes.
  */
 #ifndef DSTRACE_PERF_READ_AUX_LOSSES_H
 #define DSTRACE_PERF_READ_AUX_LOSSES_H
@@ -20,7 +20,9 @@ struct losses {
 	size_t taken;
 };
 
-/* Its reason is 0 if @aux tells of none. A partial run was stopped, somewhere, by VMX. */
+/*
+ * Its reason is 0 if @aux tells of no loss. PARTIAL says that VMX stopped PT somewhere in the data.
+ */
 static inline struct loss loss_after(const struct aux_record *aux)
 {
 	struct loss loss = { .offset = aux->stream_offset + aux->size };

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* What perf notes about a recording: in a file after the records, and in a pipe among them. */
 #include "perf_read/features.h"
 #include "perf_read/samples.h"
 

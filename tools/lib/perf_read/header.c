@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The start of a file: where its records are, and what kind of trace they hold. */
 #include <sys/param.h>
 
 #include "base/error.h"

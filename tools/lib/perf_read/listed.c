@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Steps kept in memory, for files with no notes. A place is a number in the list, from 1. */
+/* The place of a step is its number in the list, from 1. */
 #include "perf_read/listed.h"
 
 static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,

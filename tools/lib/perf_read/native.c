@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Reading what our writer wrote. The place of a step is the offset of its note.
- * The index of a closed file lists the few records that the machine needs, so
- * opening does not touch the trace. A file without one is scanned.
+ * The index of a closed file lists the few records that tell of threads and mappings, so opening
+ * does not touch the trace. A file without an index is scanned.
  */
 #include "perf_read/native.h"
 #include "base/error.h"
@@ -125,7 +124,7 @@ static int load_copy(struct dstrace_trace *trace, struct record *record, const s
 	return machine_add_copy(&trace->machine, &copy) ? 0 : dstrace_no_memory(error);
 }
 
-/* But for code, the indexed notes begin with a number. Other kinds are passed over. */
+/* Other than NOTE_CODE, the indexed notes begin with a number. Unknown kinds are passed over. */
 static int load_note(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct dstrace_error *error)
 {
@@ -307,7 +306,7 @@ int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrac
 			return err;
 		machine_clear(&trace->machine);
 	}
-	/* Only a scan finds the steps that come before a limit. */
+	/* The machine has reached a limit. A scan finds the steps that come before that point. */
 	if (err == -ENOMEM) {
 		error->code = 0;
 		err = 0;

@@ -50,7 +50,7 @@ static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error
 	return trace->backend->read->load_foreign(trace, error);
 }
 
-/* In our own files the kind of trace is followed by a note. */
+/* A native recording has a NOTE_BEGIN where its body starts. */
 static int load_records(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct record record;
@@ -67,7 +67,7 @@ static int load_records(struct dstrace_trace *trace, struct dstrace_error *error
 	return native_load(trace, &record, error);
 }
 
-/* What we have written must open, so its end is given up as if it were damaged. */
+/* A native recording with too many threads or mappings still opens, and ends at the limit. */
 static int explain_too_large(const struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	const struct machine *machine = &trace->machine;

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * What happened around perf's Processor Trace or samples. perf copies its buffers
- * one CPU after another, so the records are put in order by their times first. A
- * position is a number in that order.
+ * The sideband records of a file that perf wrote, sorted by time: perf copies its buffers one CPU
+ * after another, so the file is not in order. A position is a record's number in the sorted order.
  */
 #ifndef DSTRACE_PERF_READ_TIMELINE_H
 #define DSTRACE_PERF_READ_TIMELINE_H
 
 #include "perf_read/trace.h"
 
-/* A record, with its sample id. Fields that it lacks are -1, and the time 0. */
+/*
+ * A moment is a record with the fields of its sample id. Those that it lacks are -1, and the time
+ * 0.
+ */
 struct moment {
 	uint64_t time;
 	uint64_t offset;
@@ -22,7 +24,7 @@ struct moment {
 
 typedef ARRAY(struct moment) moments_t;
 
-/* From its time on, an earlier name or mapping no longer holds. */
+/* A record that replaces an earlier name or mapping, from its time on. */
 struct replacement {
 	uint64_t time;
 	uint64_t position;
@@ -48,8 +50,9 @@ int timeline_load(struct timeline *timeline, struct dstrace_trace *trace,
 uint64_t timeline_position(const struct timeline *timeline, uint64_t time);
 
 /*
- * The switch that brought in who ran on @cpu at @time, or NULL. If tracing is
- * @starting, a thread that has left is not meant, and @time may move on.
+ * The switch in of the thread that ran on @cpu at @time, or NULL. If tracing is @starting, a thread
+ * that has already been switched out cannot be meant: the next one is taken, and @time moves on to
+ * its switch.
  */
 const struct moment *timeline_arrival(const struct timeline *timeline, int cpu, uint64_t *time,
 				      bool starting);

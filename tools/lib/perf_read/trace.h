@@ -1,8 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * An open recording. Opening loads the machine; the trace itself stays in the
- * file, as steps. A step has a place, which is never 0, and knows the place of
- * its thread's step before. How steps are found depends on who wrote the file.
+ * An open recording. Opening loads the threads and mappings into a struct machine. The trace itself
+ * stays in the file, and is read as steps.
+ *
+ * A step is one thing that happened to a thread: some trace data, a gap or a context switch. Its
+ * place is a number, never 0, by which it can be read again. It also has the place of the thread's
+ * step before, so the steps of a thread form a chain that can be followed backwards.
+ *
+ * A native recording is one that dstrace wrote: each step is a note in the file, and its place is
+ * the note's offset. In a foreign one, which perf wrote, the steps are found at the open and
+ * listed.
  */
 #ifndef DSTRACE_PERF_READ_TRACE_H
 #define DSTRACE_PERF_READ_TRACE_H
@@ -18,10 +25,10 @@ struct step {
 	pid_t tid;
 	int cpu;
 	uint64_t time;
-	uint64_t position; /* in the machine's past */
+	uint64_t position; /* for look-ups in the machine */
 	uint64_t place;
 	uint64_t previous; /* 0 at the start of a chain */
-	uint64_t stream;   /* PT goes on from the step before with the same */
+	uint64_t stream;   /* PT continues from the last step of the same stream */
 	uint32_t reason;   /* of a gap or a switch; for samples, the size of each */
 	uint64_t value;	   /* records lost, or ns waited */
 	uint64_t data_offset;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The reader seeks and maps, so input that is piped or compressed is first made into a plain
- * file with no name, in $TMPDIR or /var/tmp, which then takes its place.
+ * The reader needs to seek and to map. So input that is piped or compressed is first unpacked into
+ * a file with no name, in $TMPDIR or /var/tmp, which then takes the place of the input.
  */
 #ifndef DSTRACE_PERF_READ_UNPACK_H
 #define DSTRACE_PERF_READ_UNPACK_H

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * perf record -z. Its compressed records are pieces of one zstd stream, which holds the kernel's
- * records, cut anywhere. All else in the file keeps its offset, and the plain records go last.
+ * The compressed records are pieces of one zstd stream, which holds the kernel's records, cut
+ * anywhere. All else in the file keeps its offset, and the unpacked records go last.
  */
 #include <string.h>
 #include <sys/param.h>

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Input that can only be read from start to end: a pipe, a zstd file, or both. */
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Copies of code that is in no file: what a process made, and the kernel's patched text. */
 #include <elf.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * The writer turns events into records. Its memory depends on the number of
- * live threads alone: the steps of a thread (data, gaps and switches) are
- * chained backwards in the file, and only the end of each chain is kept here.
+ * The writer turns events into perf records. Its memory depends only on the number of live threads:
+ * each step of a thread (data, a gap or a switch) links to the one before it in the file, and only
+ * the end of each such chain is kept here.
  */
 #include <stdlib.h>
 #include <time.h>
@@ -149,7 +149,7 @@ int dstrace_writer_close(struct dstrace_writer *writer, struct dstrace_error *er
 	return err;
 }
 
-/* How each event begins. */
+/* Copies the caller's origin, and fails if an earlier write has failed. */
 static int admit(const struct dstrace_writer *writer, struct dstrace_origin *at,
 		 const struct dstrace_origin *given, struct dstrace_error *error)
 {
@@ -192,7 +192,7 @@ static struct write_stream *find_stream(struct dstrace_writer *writer,
 	return stream;
 }
 
-/* Tells the thread's stream that all its samples so far have been written. */
+/* Notes that the thread's later samples must be dated after @at. */
 static void date_samples(struct dstrace_writer *writer, const struct dstrace_origin *at)
 {
 	struct write_stream *stream =
@@ -331,7 +331,7 @@ void writer_begin_chunk(struct dstrace_writer *writer, const struct dstrace_orig
 	stream->offset += chunk.size;
 }
 
-/* perf has no record for lost switches. For any other gap it warns that AUX data was truncated. */
+/* Tells perf that AUX data was truncated, unless only switches were lost. */
 void writer_put_aux_gap(struct dstrace_writer *writer, const struct dstrace_origin *at,
 			struct write_stream *stream, enum dstrace_loss reason, uint64_t lost UNUSED)
 {

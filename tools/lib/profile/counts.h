@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* A profile's state: its counters, and the instructions of its file. */
 #ifndef DSTRACE_PROFILE_COUNTS_H
 #define DSTRACE_PROFILE_COUNTS_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* Lays the counts of a profile over the line tables of its object. */
+/*
+ * Coverage by line, function and branch: a profile's counts, matched to its file's DWARF line
+ * tables.
+ */
 #include <dwarf.h>
 #include <gelf.h>
 #include <sys/param.h>

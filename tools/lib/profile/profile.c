@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/* The profile of one program or library: the calls of <dstrace/profile.h>, other than coverage. */
 #include <gelf.h>
 
 #include "base/error.h"

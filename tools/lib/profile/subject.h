@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The one mapped file that a question is about. */
+/* Choosing the subject: the one mapped file that a profile or a diff is about. */
 #ifndef DSTRACE_PROFILE_SUBJECT_H
 #define DSTRACE_PROFILE_SUBJECT_H
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * Counting most of a piece with no knowledge of those before it, since nothing that
- * follows a PSB with an address depends on what came before. For the same reason the
- * piece can be cut into parts, whose walks take turns.
+ * Counting most edges of a piece before the pieces ahead of it are decoded. This works because
+ * nothing after a PSB+ with an address depends on earlier packets. For the same reason the piece
+ * can be cut into parts, which are walked in turns to hide cache misses.
  */
 #ifndef DSTRACE_PT_PT_AHEAD_H
 #define DSTRACE_PT_PT_AHEAD_H
@@ -11,7 +11,8 @@
 
 #define AHEAD_PARTS 8
 
-/* What has been counted of a part: from its first PSB with an address, up to any trouble. */
+/* What has been counted of a part: from its first PSB with an address, up to a segment for libipt.
+ */
 struct pt_counted {
 	size_t start; /* the end of a PSB+, as an offset in the piece */
 	size_t end;   /* 0 if nothing was */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* What packets take for granted from those before them, since the last PSB. */
+/*
+ * The state that PT packets are compressed against: the last IP and the clocks, since the last PSB.
+ */
 #ifndef DSTRACE_PT_PT_CONTEXT_H
 #define DSTRACE_PT_PT_CONTEXT_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * What libipt's events mean for the path. Most are held until the walk has come to
- * their place: an address of theirs, or the instruction that made them.
+ * Applying libipt's events, such as interrupts and overflows, to the decoded path. Most are held
+ * until the walk through the code reaches their address, or the instruction that caused them.
  */
 #ifndef DSTRACE_PT_PT_EVENTS_H
 #define DSTRACE_PT_PT_EVENTS_H

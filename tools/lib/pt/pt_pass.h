@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * A pass tries one segment with the cache of runs: it walks from event to event, and
- * has the flow decoder take each. That is all or nothing. One that fails leaves no mark.
+ * A pass is one attempt to decode a segment with the cache of runs. It walks from one event, such
+ * as an interrupt, to the next, and hands each event to the flow decoder. If it fails anywhere, its
+ * counts and output are undone, and the whole segment goes to libipt.
  */
 #ifndef DSTRACE_PT_PT_PASS_H
 #define DSTRACE_PT_PT_PASS_H
@@ -11,7 +12,7 @@
 
 #define PASS_LOG_SIZE (1 << 18)
 
-/* What the passes of one thread share. */
+/* What the passes of one decoder share. */
 struct pt_pass_shared {
 	struct runs *runs; /* NULL if everything is to go to libipt */
 	struct pt_flow *flow;

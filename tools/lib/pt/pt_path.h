@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The way that execution took, as the flow decoder finds it: where it has got to, and a
- * batch of its branches. Those since the last packet are unproven, and a loss takes them back.
+ * The flow decoder's output: the current address, and a batch of branches. Direct branches since
+ * the last packet are unproven, as no packet has yet confirmed that they ran. A gap drops them.
  */
 #ifndef DSTRACE_PT_PT_PATH_H
 #define DSTRACE_PT_PT_PATH_H
@@ -28,7 +28,7 @@ struct pt_path {
 	struct pt_batch *batch;
 	size_t proven; /* branches of the batch */
 	bool has_late;
-	struct dstrace_branch late; /* is for the next batch */
+	struct dstrace_branch late; /* has a later time, so it opens the next batch */
 
 	/* Since the last packet. */
 	unsigned int calls;
@@ -60,7 +60,10 @@ static inline void path_add(struct pt_path *path, uint64_t from, uint64_t to, ui
 	path->state->loss_told = false;
 }
 
-/* The branch that a packet tells of has the time of that packet, unlike those on the way. */
+/*
+ * Adds the branch that a packet stands for. It gets that packet's time, unlike the direct ones
+ * before it.
+ */
 static inline void path_add_answer(struct pt_path *path, uint64_t from, uint64_t to, uint64_t flags)
 {
 	path_add(path, from, to, flags);
@@ -81,7 +84,7 @@ static inline void path_prove(struct pt_path *path)
 	path->state->paged = false;
 }
 
-/* Code that loops without a packet never gets to the one that lies ahead. */
+/* Whether the walk is in a loop of direct branches, and so can never reach the next packet. */
 static inline bool path_is_looping(struct pt_path *path)
 {
 	if (path->walked && path->state->ip == path->checkpoint)

@@ -48,7 +48,7 @@ struct runs {
 	struct code_scope *newest;
 };
 
-/* A run in the making. */
+/* The state while a new run is decoded from the code. */
 struct learner {
 	struct runs *runs;
 	struct pt_run *run;
@@ -254,7 +254,9 @@ uint32_t runs_learn(struct runs *runs, uint64_t ip, uint32_t key)
 		if (runs->run_count > slot_count(runs) >> SPARSENESS_ORDER)
 			grow_index(runs);
 	} else if (runs->runs[number].count >= runs->runs[*home].count) {
-		/* The busier gets the home. Probing still reaches the other, further on. */
+		/*
+		 * The more used run moves to the home slot. Linear probing still finds the other.
+		 */
 		*slot = *home;
 		*home = number;
 	}

@@ -299,7 +299,7 @@ static bool end_header(struct parser *parser)
 	return fits;
 }
 
-/* A packet that moves nothing, but that no TIP is deferred past. */
+/* A packet that changes no address, but that the CPU never defers a TIP past. */
 static bool parse_status(struct parser *parser, size_t size, enum pt_event_type type)
 {
 	if (!take(parser, size))

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * A segment is the part of a piece from one PSB to the next. Parsing sorts its
- * packets into TNT bits, TIPs and events, if they are all of the everyday kinds.
+ * A segment is the part of a piece from one PSB to the next. The fast decoder's parser sorts its
+ * packets into TNT bits, TIPs and events. It gives up at any rare or bad packet.
  */
 #ifndef DSTRACE_PT_PT_SEGMENT_H
 #define DSTRACE_PT_PT_SEGMENT_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* All that one piece of Processor Trace leaves for the next. */
+/* The decoder's state between one piece of a PT stream and the next. */
 #ifndef DSTRACE_PT_PT_STATE_H
 #define DSTRACE_PT_PT_STATE_H
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * This is the hot loop. Which way a run ends is as unpredictable as the traced
- * program, so the common ways are told apart by arithmetic and not by branches.
+ * Whether a run ends in a direct branch, a return or an indirect branch is as unpredictable as the
+ * traced program. So those three cases are handled with masks, and not with conditional branches.
  *
- * Each run is found from the one before, by two loads that often miss the cache.
- * Walks that take turns do not wait for those; one that is alone has to guess.
+ * Finding the next run takes two dependent loads, its hash slot and then the run, which often miss
+ * the CPU's cache. walk_in_turns() hides that: it takes one run of each of several walks in turn,
+ * and prefetches for the others. walk_alone() has only one walk, so it first tries the run that
+ * followed this one last time.
  */
 #include <endian.h>
 #include <string.h>
@@ -98,7 +100,10 @@ static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
 	do {
 		struct pt_run *before = &index.runs[number];
 
-		/* When history repeats itself, the CPU runs ahead without waiting for the key. */
+		/*
+		 * If the same run follows as last time, the CPU can speculate past the hash
+		 * look-up.
+		 */
 		number = before->successor;
 		if (matches(&index.runs[number], &place))
 			continue;
@@ -114,7 +119,7 @@ static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
 	walk->place = place;
 }
 
-/* A walk's slot is fetched after its turn, and its run half a round later. */
+/* A walk's hash slot is prefetched after its turn, and its run half a round later. */
 static hot_loop size_t walk_in_turns(struct pt_walk *const *walks, size_t count, struct runs *runs)
 {
 	struct run_index index = *runs_index(runs);

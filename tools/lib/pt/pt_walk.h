@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Following the bits and TIPs of a segment through the cache of runs. */
+/*
+ * The fast PT decoder's inner loop: it follows a segment's TNT bits and TIPs through the cache of
+ * runs.
+ */
 #ifndef DSTRACE_PT_PT_WALK_H
 #define DSTRACE_PT_PT_WALK_H
 
@@ -23,7 +26,7 @@ struct pt_place {
 struct pt_walk {
 	struct pt_place place;
 	const uint32_t *slot; /* where the number of the next run should be */
-	bool fits;	      /* it has stopped at an event, and not at trouble */
+	bool fits;	      /* it has stopped at an event, and not at a mismatch */
 	const uint8_t *bits;
 	const uint32_t *log_end;
 	uint64_t weight; /* is added to the count of each run */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The BTS buffer that the ptrace requests show to a debugger. */
 #ifndef DSTRACE_PTRACE_HISTORY_H
 #define DSTRACE_PTRACE_HISTORY_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* ptrace requests 40 to 45, and the tracees that have a buffer. */
+/* The BTS requests of ptrace(2), numbers 40 to 45, and the tracees that have a buffer. */
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>

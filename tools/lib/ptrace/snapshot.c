@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * A flight recorder for a debugger, which looks at the trace while it goes on. The debugger
- * sees each new thread first and cannot pump while it waits, so nothing is followed or paused.
+ * A flight recorder for a debugger, which takes snapshots of the trace while it goes on.
+ *
+ * The debugger sees each new thread first and adds it, so new threads are not followed. It cannot
+ * pump while it waits for a tracee, so no tracee is paused for a full ring.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -62,7 +64,9 @@ int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
 	if (result)
 		return result;
 
-	/* Shares that shrink by the square leave room for more threads, however many come. */
+	/*
+	 * The nth thread gets about 1/n^2 of the lockable memory, so the sum stays under the limit.
+	 */
 	count = recorder->tracers.count;
 	request = recorder_request(recorder, 1 + count * count / 2);
 	request.tid = tid;

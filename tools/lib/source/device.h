@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Opening /dev/dstrace, and asking it about this machine. */
 #ifndef DSTRACE_SOURCE_DEVICE_H
 #define DSTRACE_SOURCE_DEVICE_H
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* /dev/dstrace as a source of tracers. */
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -84,9 +83,9 @@ static int attach(const struct source *source, const struct dstrace_ioc_attach *
 }
 
 /*
- * ptrace only authorises. PTRACE_DETACH needs a stopped tracee, and a stop makes
- * some of its system calls fail with EINTR; but the exit of this thread detaches
- * a running one, and passes on any signal that came meanwhile.
+ * The module needs the ptrace attachment only as proof of permission. PTRACE_DETACH needs a stopped
+ * tracee, and a stop makes some system calls fail with EINTR. But the exit of this thread detaches
+ * a running tracee, and passes on any signal that came meanwhile.
  */
 static void *seize_and_attach(void *argument)
 {
@@ -129,7 +128,10 @@ static bool next_code(const struct source *source, struct dstrace_ioc_code *requ
 
 static int execute(const struct source *source, char *const *argv)
 {
-	/* Or a child that waits for its reader would keep a dead one's tracers alive. */
+	/*
+	 * Close it before the exec can pause. Otherwise, if the recorder died, this copy would keep
+	 * the tracers alive, and the child would wait for a reader for ever.
+	 */
 	close(source->fd);
 	execvp(argv[0], argv);
 	return -errno;

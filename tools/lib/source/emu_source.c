@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * Emulators as a source of tracers. docs/emulation.md describes the whole.
+ * docs/emulation.md describes the whole.
  *
- * They can only ring a futex, and the recorder's caller wants to poll. So a
- * thread, the notifier, turns the one into the other; it also looks for the dead.
+ * An emulator can only wake a futex, but the recorder's caller polls a descriptor. So a thread, the
+ * notifier, waits on the futex and writes to an eventfd. It also ends the tracers of threads that
+ * have died.
  */
 #include <fcntl.h>
 #include <semaphore.h>
@@ -176,7 +177,7 @@ static void release_tracer(const struct source *source, uint32_t id)
 
 	fallocate(emulation->memory, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 		  pool_data_offset(pool, id - 1), pool_rings_size(pool));
-	/* Otherwise its thread may still be running. */
+	/* Reuse it only once it has ended, since its thread may still be writing to it. */
 	if (!shared_load(&pool->closed) && shared_load(&tracer->control.ended))
 		shared_store(&tracer->state, TRACER_FREE);
 }

@@ -62,7 +62,7 @@ static int add_tracer(struct inbox *inbox, const struct dstrace_ioc_next *next)
 		return -ENOMEM;
 	}
 	*tracer = (struct inbox_tracer){ memory, next->data_size, next->log_size, next->tid };
-	/* So that we hear of each pump. */
+	/* With this set, rings_consume() calls wake() after each pump. */
 	tracer->control->waiting = 1;
 	return next->id;
 }
@@ -160,7 +160,9 @@ bool inbox_end(struct inbox *inbox)
 
 		if (!tracer || tracer->control->ended)
 			continue;
-		/* No one is left to take back a SIGSTOP of its pacer. */
+		/*
+		 * The follower has died, and cannot undo a SIGSTOP that the task's pacer has sent.
+		 */
 		kill(tracer->tid, SIGCONT);
 		tracer->control->ended = 1;
 		whole = false;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The follower's messages, and the rings of its tracers, which they go into. */
+/*
+ * Receiving the follower's messages from its pipe, and putting them into rings like the module's.
+ */
 #ifndef DSTRACE_SOURCE_INBOX_H
 #define DSTRACE_SOURCE_INBOX_H
 

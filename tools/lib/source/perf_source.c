@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The kernel's own drivers as a source of tracers, by way of the follower. */
+/*
+ * A helper process, the follower, holds the perf events. This is the recorder's end of the link to
+ * it.
+ */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -25,7 +28,7 @@ struct follower_link {
 	pid_t follower;
 	int socket;
 	int pipe;     /* -1 once the follower has gone */
-	int event_fd; /* rings while the inbox or its rings hold something */
+	int event_fd; /* readable while the inbox or its rings hold something */
 	uint64_t aux_size;
 	struct inbox inbox;
 };
@@ -122,7 +125,9 @@ static void close_link(const struct source *source)
 	free(link);
 }
 
-/* The follower may be waiting for room in the pipe, so whoever is its reader @reads meanwhile. */
+/*
+ * The follower may be blocked on a full pipe. So with @reads, the pipe is emptied during the wait.
+ */
 static int ask(const struct source *source, const struct follower_command *command, bool reads,
 	       char *why)
 {
@@ -236,7 +241,10 @@ static int open_link(struct source *source, struct dstrace_recorder_options *opt
 		.socket = -1,
 		.pipe = -1,
 		.event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-		/* A flight recorder's ring is ours, and the kernel's only leads into it. */
+		/*
+		 * A flight recorder's buffer is the inbox's ring, so the AUX buffer can have any
+		 * size.
+		 */
 		.aux_size = options->last ? 0 : options->buffer,
 		.inbox.overwrite = options->last,
 	};

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Whatever makes tracers and fills their rings, in the layout of <linux/dstrace.h>. */
+/*
+ * A source makes tracers and fills their rings, in the layout of <linux/dstrace.h>. There are
+ * three: the module, the kernel's own perf drivers, and QEMU.
+ */
 #ifndef DSTRACE_SOURCE_SOURCE_H
 #define DSTRACE_SOURCE_SOURCE_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* Finding the separate debug file of a program or library. */
 #ifndef DSTRACE_SYMBOLS_DEBUG_FILE_H
 #define DSTRACE_SYMBOLS_DEBUG_FILE_H
 

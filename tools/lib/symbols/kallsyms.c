@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The kernel's functions, from the lines of /proc/kallsyms that a recording has saved. */
 #include <ctype.h>
 #include <errno.h>
 #include <zstd.h>

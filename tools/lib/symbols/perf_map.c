@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* The functions that a JIT compiler lists in /tmp/perf-PID.map, as lines of "START SIZE NAME". */
 #include <ctype.h>
 #include <fcntl.h>
 #include <stdio.h>

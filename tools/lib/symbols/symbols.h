@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* What the library knows of a location, beyond what it tells. */
+/* Naming addresses. This is what the rest of the library sees beyond <dstrace/symbols.h>. */
 #ifndef DSTRACE_SYMBOLS_SYMBOLS_H
 #define DSTRACE_SYMBOLS_SYMBOLS_H
 
 #include "symbols/image.h"
 
-/* Every location is the start of one of these. */
+/* Every struct dstrace_location that the library returns is the first member of one of these. */
 struct symbol_place {
 	struct dstrace_location location;
 	const struct image *image; /* NULL unless its file could be read */
