@@ -97,6 +97,34 @@ TEST(an_unknown_flag_is_refused)
 	EXPECT_EQ(-E2BIG, dstrace_recorder_open(&options, &recorder, &error));
 }
 
+TEST(each_kind_is_described_and_the_next_is_refused)
+{
+	struct dstrace_writer_options options = { sizeof(options), .kind = 1,
+						  .flags = DSTRACE_TRACE_USER };
+	struct dstrace_writer *writer;
+
+	EXPECT_EQ(NULL, dstrace_kind_info(0));
+	for (; dstrace_kind_info(options.kind); options.kind++) {
+		const struct dstrace_kind_info *info = dstrace_kind_info(options.kind);
+
+		EXPECT_EQ(options.kind == DSTRACE_TRACE_PEBS, info->has_samples);
+		EXPECT_EQ(options.kind == DSTRACE_TRACE_PT, info->needs_code);
+		EXPECT_EQ(0, strcasecmp(info->name, info->label));
+	}
+	EXPECT_GT(options.kind, DSTRACE_TRACE_PEBS);
+	EXPECT_EQ(-EINVAL, dstrace_writer_open("/dev/null", &options, &writer, &error));
+	EXPECT_EQ(-EINVAL, dstrace_get_backend(options.kind, NULL, &error));
+	EXPECT_NE(NULL, strstr(error.message, "there is no backend"));
+}
+
+TEST(only_lost_switches_and_mappings_leave_the_data_whole)
+{
+	for (enum dstrace_loss reason = 0; reason < 128; reason++)
+		EXPECT_EQ(reason != DSTRACE_LOSS_SWITCHES && reason != DSTRACE_LOSS_LOG_FULL,
+			  dstrace_loss_info(reason)->lost_data);
+	EXPECT_STREQ("unknown", dstrace_loss_info(127)->name);
+}
+
 static bool is_refused(const struct dstrace_feedback_options *options, const char *cause)
 {
 	struct dstrace_feedback *feedback;
