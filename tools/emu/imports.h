@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Intercepting QEMU's calls of libc. */
 #ifndef EMU_IMPORTS_H
 #define EMU_IMPORTS_H
 
