@@ -26,6 +26,13 @@ test_in_a_pie() {
 	expect_stop signal_self
 }
 
+test_stack_is_that_at_the_stop() {
+	emulate 0 --stop-on factorial -- "$PROGRAMS/covered"
+	dstrace show --stack >stack
+	expect_match stack '#0 +factorial'
+	expect_match stack '#[1-9] +main'
+}
+
 test_in_a_thread() {
 	emulate 0 --last 10 --stop-on in_thread -- "$PROGRAMS/parting" good
 	expect_stop in_thread

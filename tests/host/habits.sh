@@ -159,6 +159,16 @@ test_standard_output() {
 	[[ ! -e - && ! -e dstrace.data ]] || fail "a file was written"
 }
 
+# As /dev/stdout is one while standard output is closed.
+test_export_keeps_a_link_to_nothing() {
+	needs_emulation
+	dstrace record -b emu -- "$CRASH" || (($? == 139))
+	ln -s nothing link
+	expect_status 1 dstrace export --format lcov -o link
+	expect_match err 'cannot write link: it is a symbolic link to nothing'
+	[[ -L link ]]
+}
+
 test_export_to_dev_stdout_keeps_what_is_there() {
 	needs_emulation
 	dstrace record -b emu -- "$CRASH" || (($? == 139))

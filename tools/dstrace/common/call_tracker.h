@@ -25,6 +25,7 @@ struct call_tracker {
 	const int *failure;    /* of the output; reading stops once it is not 0 */
 	size_t max_depth;      /* 0 for any */
 	uint64_t look_ahead;   /* branches that the first pass reads; 0 for all */
+	bool stays_at_stop;    /* the gap that --stop-on makes leaves the frames open */
 	void *context;
 	void (*enter)(void *context, const struct tracked_frame *tracked);
 	void (*leave)(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit);

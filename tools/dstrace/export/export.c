@@ -104,7 +104,9 @@ static int cannot_write(const struct export_request *request, int cause)
 	if (cause == EPIPE)
 		return EXIT_SUCCESS;
 	cli_message("cannot write %s: %s", request->path ? request->path : "the output",
-		    strerror(cause));
+		    cause == ENOLINK
+			    ? "it is a symbolic link to nothing. Choose another output file."
+			    : strerror(cause));
 	return EXIT_FAILURE;
 }
 

@@ -66,6 +66,11 @@ int export_file_open(const char *path)
 	if (stat(path, &status)) {
 		if (errno != ENOENT || !*path)
 			return -1;
+		/* The rename would replace the link itself. */
+		if (!lstat(path, &status)) {
+			errno = ENOLINK;
+			return -1;
+		}
 		(void)snprintf(target, sizeof(target), "%s", path);
 		return open_temporary(default_mode());
 	}

@@ -70,6 +70,7 @@ void backtrace_print(struct show *show, const struct dstrace_thread *thread, uin
 	show->tracker.item = take_item;
 	/* Only the final stack counts, and for that the first pass would add nothing. */
 	show->tracker.look_ahead = 1;
+	show->tracker.stays_at_stop = true;
 	call_tracker_run(&show->tracker, &options, show_first_error(show));
 	show->tracker.context = NULL;
 	if (!end.item.thread)
