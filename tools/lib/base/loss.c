@@ -4,8 +4,10 @@
 #include "base/log.h"
 
 #define NOT_LOGGED (-1)
-#define LOST_DATA  (1 << 0)
-#define COUNTED	   (1 << 1)
+#define LOST_DATA  true
+#define KEPT_DATA  false
+#define COUNTED	   true
+#define UNCOUNTED  false
 
 struct loss_row {
 	struct dstrace_loss_info info;
@@ -13,13 +15,14 @@ struct loss_row {
 	bool counted;
 };
 
-#define ROW(name, gap, flags, explanation)                                                  \
-	({                                                                                  \
-		static const struct loss_row row = { { sizeof(row.info), name, explanation, \
-						       (flags)&LOST_DATA },                 \
-						     gap,                                   \
-						     (flags)&COUNTED };                     \
-		&row;                                                                       \
+#define ROW(name, gap, lost_data, counted, explanation)                     \
+	({                                                                  \
+		static const struct loss_row row = {                        \
+			{ sizeof(row.info), name, explanation, lost_data }, \
+			gap,                                                \
+			counted,                                            \
+		};                                                          \
+		&row;                                                       \
 	})
 
 /* A switch with no default, so that a reason with no row does not compile. */
@@ -27,57 +30,60 @@ static const struct loss_row *row_of(enum dstrace_loss reason)
 {
 	switch (reason) {
 	case DSTRACE_LOSS_OVERFLOW:
-		return ROW("overflow", DSTRACE_GAP_OVERFLOW, LOST_DATA | COUNTED,
+		return ROW("overflow", DSTRACE_GAP_OVERFLOW, LOST_DATA, COUNTED,
 			   "the hardware's buffer was full");
 	case DSTRACE_LOSS_RING_FULL:
-		return ROW("ring-full", DSTRACE_GAP_RING_FULL, LOST_DATA | COUNTED,
+		return ROW("ring-full", DSTRACE_GAP_RING_FULL, LOST_DATA, COUNTED,
 			   "the recorder fell behind");
 	case DSTRACE_LOSS_BUSY:
-		return ROW("busy", DSTRACE_GAP_BUSY, LOST_DATA | COUNTED,
+		return ROW("busy", DSTRACE_GAP_BUSY, LOST_DATA, COUNTED,
 			   "another tracer had the hardware");
 	case DSTRACE_LOSS_OFFLINE:
-		return ROW("offline", DSTRACE_GAP_OFFLINE, LOST_DATA | COUNTED,
+		return ROW("offline", DSTRACE_GAP_OFFLINE, LOST_DATA, COUNTED,
 			   "the CPU was offline");
 	case DSTRACE_LOSS_LOG_FULL:
-		return ROW("log-full", DSTRACE_GAP_LOG_FULL, COUNTED,
+		return ROW("log-full", DSTRACE_GAP_LOG_FULL, KEPT_DATA, COUNTED,
 			   "mappings may be missing, so names below may be wrong");
 	case DSTRACE_LOSS_PRIVILEGED:
-		return ROW("privileged", NOT_LOGGED, LOST_DATA,
+		return ROW("privileged", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			   "an exec that gained privileges ended the trace");
 	case DSTRACE_LOSS_UNTRACED:
-		return ROW("untraced", NOT_LOGGED, LOST_DATA, "a new task could not be traced");
+		return ROW("untraced", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "a new task could not be traced");
 	case DSTRACE_LOSS_SWITCHES:
-		return ROW("switches", DSTRACE_GAP_SWITCHES, 0,
+		return ROW("switches", DSTRACE_GAP_SWITCHES, KEPT_DATA, UNCOUNTED,
 			   "switches are missing, but no branches");
 	case DSTRACE_LOSS_STOPPED:
-		return ROW("stopped", DSTRACE_GAP_STOPPED, LOST_DATA,
+		return ROW("stopped", DSTRACE_GAP_STOPPED, LOST_DATA, UNCOUNTED,
 			   "a stop range or a full buffer ended the trace");
 	case DSTRACE_LOSS_ERROR:
-		return ROW("error", DSTRACE_GAP_ERROR, LOST_DATA | COUNTED,
+		return ROW("error", DSTRACE_GAP_ERROR, LOST_DATA, COUNTED,
 			   "the hardware reported an error");
 	case DSTRACE_LOSS_THROTTLED:
-		return ROW("throttled", DSTRACE_GAP_THROTTLED, LOST_DATA | COUNTED,
+		return ROW("throttled", DSTRACE_GAP_THROTTLED, LOST_DATA, COUNTED,
 			   "perf stopped the counter, which interrupted too often");
 	case DSTRACE_LOSS_MULTIPLEXED:
-		return ROW("multiplexed", DSTRACE_GAP_MULTIPLEXED, LOST_DATA | COUNTED,
+		return ROW("multiplexed", DSTRACE_GAP_MULTIPLEXED, LOST_DATA, COUNTED,
 			   "perf lent the counter to another event");
 	case DSTRACE_LOSS_GUEST:
-		return ROW("guest", GAP_GUEST, LOST_DATA | COUNTED, "a virtual machine ran");
+		return ROW("guest", GAP_GUEST, LOST_DATA, COUNTED, "a virtual machine ran");
 	case DSTRACE_LOSS_REMAPPED:
-		return ROW("remapped", GAP_REMAPPED, LOST_DATA | COUNTED,
+		return ROW("remapped", GAP_REMAPPED, LOST_DATA, COUNTED,
 			   "code was replaced about here, and only the module can tell where");
 	case DSTRACE_LOSS_NO_CODE:
-		return ROW("no-code", NOT_LOGGED, LOST_DATA, "the code that ran is not at hand");
+		return ROW("no-code", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "the code that ran is not at hand");
 	case DSTRACE_LOSS_BAD_PACKET:
-		return ROW("bad-packet", NOT_LOGGED, LOST_DATA, "the trace is damaged");
+		return ROW("bad-packet", NOT_LOGGED, LOST_DATA, UNCOUNTED, "the trace is damaged");
 	case DSTRACE_LOSS_MISMATCH:
-		return ROW("mismatch", NOT_LOGGED, LOST_DATA, "the trace does not fit the code");
+		return ROW("mismatch", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "the trace does not fit the code");
 	case DSTRACE_LOSS_WRONG_SOURCE:
 		return ROW(
-			"wrong-source", NOT_LOGGED, LOST_DATA,
+			"wrong-source", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			"by an erratum of this CPU, a branch has a source that it cannot have had");
 	}
-	return ROW("unknown", NOT_LOGGED, LOST_DATA, "a later dstrace knows why");
+	return ROW("unknown", NOT_LOGGED, LOST_DATA, UNCOUNTED, "a later dstrace knows why");
 }
 
 const struct dstrace_loss_info *dstrace_loss_info(enum dstrace_loss reason)

@@ -142,7 +142,8 @@ int pmu_open_hardware(const struct perf_driver *driver, const struct dstrace_ioc
 int pmu_try(const struct perf_driver *driver, const struct dstrace_ioc_attach *request,
 	    char why[DSTRACE_TEXT_SIZE])
 {
-	int fds[MAX_PMUS], count = pmu_open_hardware(driver, request, 0, 0, fds, why);
+	int fds[MAX_PMUS] = { 0 };
+	int count = pmu_open_hardware(driver, request, 0, 0, fds, why);
 
 	for (int i = 0; i < count; i++)
 		close(fds[i]);
