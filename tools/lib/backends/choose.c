@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "backends/choose.h"
-#include "backends/table.h"
+#include "backends/list.h"
 #include "base/error.h"
 #include "live/record_ops.h"
 

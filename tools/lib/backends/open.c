@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "backends/choose.h"
-#include "backends/table.h"
+#include "backends/list.h"
 #include "base/caller.h"
 #include "live/recorder.h"
 #include "perf_read/header.h"

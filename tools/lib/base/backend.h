@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * A backend is the code for one kind of tracing, such as BTS. Each has a folder, backend_NAME/,
- * which defines one struct backend. backends/table.c lists them, and passes the one that is wanted
+ * which defines one struct backend. backends/list.c lists them, and passes the one that is wanted
  * down to the recorder, the writer and the reader. Those never ask which it is.
  *
  * Each layer defines the operations that it needs. Initialise these structs by position, with no

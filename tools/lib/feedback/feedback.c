@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "backends/choose.h"
-#include "backends/table.h"
+#include "backends/list.h"
 #include "base/error.h"
 #include "base/loss.h"
 #include "feedback/bitmap.h"

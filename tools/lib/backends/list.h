@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The one list of backends. A new one is a value of enum dstrace_trace_kind and a case in table.c.
+ * The one list of backends. A new one is a value of enum dstrace_trace_kind and a case in list.c.
  */
-#ifndef DSTRACE_BACKENDS_TABLE_H
-#define DSTRACE_BACKENDS_TABLE_H
+#ifndef DSTRACE_BACKENDS_LIST_H
+#define DSTRACE_BACKENDS_LIST_H
 
 #include "base/backend.h"
 

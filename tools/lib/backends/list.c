@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include "backends/table.h"
+#include "backends/list.h"
 #include "backend_bts/bts_backend.h"
 #include "backend_pebs/pebs_backend.h"
 #include "backend_pt/pt_backend.h"
