@@ -69,7 +69,7 @@ static bool stores_secrets(const struct dstrace_config *config)
 	return stores_kernel(config) || !config->task;
 }
 
-static void plan_bounce(struct dstrace_tracer *tracer, struct ds_fields *fields)
+static void set_bounce_fields(struct dstrace_tracer *tracer, struct ds_fields *fields)
 {
 	struct dstrace_sink *sink = tracer->sink;
 	size_t batch = sink->ops->budget ? sink->ops->budget(sink, SKID) : SIZE_MAX;
@@ -82,7 +82,7 @@ static void plan_bounce(struct dstrace_tracer *tracer, struct ds_fields *fields)
 	fields->threshold = fields->base + hardware_size(batch);
 }
 
-static void plan_direct(const struct dstrace_direct *direct, struct ds_fields *fields)
+static void set_direct_fields(const struct dstrace_direct *direct, struct ds_fields *fields)
 {
 	size_t slot_size = dstrace_abilities.bts_record_size;
 
@@ -105,19 +105,19 @@ static int bts_start(struct dstrace_tracer *tracer)
 {
 	struct bts_cpu *cpu = this_cpu_ptr(&bts_cpu);
 	u64 control;
-	int err = bts_make_way(&control);
+	int err = bts_prepare_debugctl(&control);
 
 	if (err)
 		return err;
 
 	if (tracer->config.direct)
-		plan_direct(tracer->config.direct, &cpu->ours);
+		set_direct_fields(tracer->config.direct, &cpu->ours);
 	else
-		plan_bounce(tracer, &cpu->ours);
+		set_bounce_fields(tracer, &cpu->ours);
 	dstrace_ds_enter_cpu();
 	cpu->saved = dstrace_ds_swap_bts(&cpu->ours);
 
-	bts_exposure_begin(stores_secrets(&tracer->config) && !tracer->config.direct);
+	bts_meltdown_begin(stores_secrets(&tracer->config) && !tracer->config.direct);
 	this_cpu_write(bts_users.dstrace, true);
 	/* The other bits are those of block-step and bus-lock detection. */
 	wrmsrq(MSR_IA32_DEBUGCTLMSR, control | bits_for(&tracer->config));
@@ -285,9 +285,9 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 		tracer->config.direct->index = size;
 		return false;
 	}
-	first = bts_exposure_gather(size);
+	first = bts_meltdown_gather(size);
 	if (size > hardware_size(CAPACITY) || size % slot_size) {
-		bts_exposure_wipe(CAPACITY);
+		bts_meltdown_wipe(CAPACITY);
 		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
 		return true;
 	}
@@ -302,7 +302,7 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 		write_records(tracer->sink, first, first + size / RECORD_SIZE);
 	else if (tracer->config.user)
 		write_user_records(tracer->sink, first, first + size / RECORD_SIZE);
-	bts_exposure_wipe(widened);
+	bts_meltdown_wipe(widened);
 
 	if (stop)
 		dstrace_halt(tracer, DSTRACE_GAP_STOPPED);
@@ -336,7 +336,7 @@ static int bts_check(const struct dstrace_config *config, struct dstrace_refusal
 		return dstrace_refuse(why, -EINVAL,
 				      "a direct buffer needs room for a record, and serves only a CPU's kernel trace");
 	return (config->task ? dstrace_bts_check_task(config->task, why) : 0) ?:
-	       (stores_secrets(config) ? bts_exposure_check(why) : 0);
+	       (stores_secrets(config) ? bts_meltdown_check(why) : 0);
 }
 
 /* perf creates the anchor even if it could not allocate the buffers. */
@@ -357,7 +357,7 @@ static int cpu_comes_up(unsigned int cpu)
 {
 	local_irq_disable();
 	dstrace_ds_enter_cpu();
-	bts_exposure_watch_cpu();
+	bts_meltdown_watch_cpu();
 	local_irq_enable();
 	return 0;
 }
@@ -370,9 +370,9 @@ static int cpu_goes_down(unsigned int cpu)
 {
 	local_irq_disable();
 	dstrace_cpu_lock();
-	bts_undo_stale_write();
+	bts_stop_stale();
 	dstrace_cpu_unlock();
-	bts_exposure_leave_cpu();
+	bts_meltdown_leave_cpu();
 	local_irq_enable();
 	return 0;
 }
@@ -383,24 +383,24 @@ static int bts_claim(struct dstrace_refusal *why)
 
 	if (err)
 		return err;
-	err = check_buffers(why) ?: bts_exposure_get(why);
+	err = check_buffers(why) ?: bts_meltdown_get(why);
 	if (err)
 		goto put_area;
 	err = dstrace_bts_exclude_perf(why);
 	if (err)
-		goto put_exposure;
+		goto put_meltdown;
 	err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dstrace/bts:online", cpu_comes_up,
 				cpu_goes_down);
 	if (err >= 0) {
 		hotplug_state = err;
-		bts_know_users(true);
+		bts_set_users_known(true);
 		return 0;
 	}
 
 	dstrace_refuse(why, err, "cannot hook CPU hotplug (error %d)", err);
 	dstrace_bts_admit_perf();
-put_exposure:
-	bts_exposure_put();
+put_meltdown:
+	bts_meltdown_put();
 put_area:
 	dstrace_ds_put();
 	return err;
@@ -409,11 +409,11 @@ put_area:
 static void bts_free(void)
 {
 	cpuhp_remove_state(hotplug_state);
-	bts_know_users(false);
+	bts_set_users_known(false);
 	/* An NMI that still thinks otherwise could take perf's BTS for a stray. */
 	kick_all_cpus_sync();
 	dstrace_bts_admit_perf();
-	bts_exposure_put();
+	bts_meltdown_put();
 	dstrace_ds_put();
 }
 
@@ -431,6 +431,6 @@ const struct dstrace_backend dstrace_bts_backend = {
 	.stop		= bts_stop,
 	.drain		= bts_drain,
 	.mute		= bts_mute,
-	.stop_stray	= bts_undo_stale_write,
+	.stop_stale	= bts_stop_stale,
 	.leave_cpu	= dstrace_ds_leave_cpu,
 };

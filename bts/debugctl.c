@@ -31,7 +31,7 @@ u64 bts_debugctl_bits(void)
 	return bit->trace | bit->store | bit->interrupt | bit->off_kernel | bit->off_user;
 }
 
-void bts_know_users(bool known)
+void bts_set_users_known(bool known)
 {
 	WRITE_ONCE(users_are_known, known);
 }
@@ -51,7 +51,7 @@ static void turn_off_and_discard(u64 control)
 	memset(dstrace_ds_bts_buffer(smp_processor_id()), 0, BTS_BUFFER_SIZE);
 }
 
-void bts_undo_stale_write(void)
+void bts_stop_stale(void)
 {
 	const struct bts_users *users = this_cpu_ptr(&bts_users);
 	u64 control;
@@ -64,7 +64,7 @@ void bts_undo_stale_write(void)
 }
 
 /**
- * bts_make_way() - get this CPU ready for a start of BTS
+ * bts_prepare_debugctl() - get this CPU ready for a start of BTS
  * @control: gets the bits of IA32_DEBUGCTL that are not those of BTS
  *
  * The Pentium M and Core 2 forbid LBR beside BTS. Later CPUs may take BTS records from the
@@ -72,7 +72,7 @@ void bts_undo_stale_write(void)
  *
  * Return: 0, or -EBUSY while perf uses BTS or LBR, or another tracer has yet to leave.
  */
-int bts_make_way(u64 *control)
+int bts_prepare_debugctl(u64 *control)
 {
 	struct bts_users *users = this_cpu_ptr(&bts_users);
 

@@ -17,10 +17,10 @@ DECLARE_PER_CPU(struct bts_users, bts_users);
 u64 bts_debugctl_bits(void);
 
 /* True from when bts_users is right on every CPU, for as long as the buffers are mapped. */
-void bts_know_users(bool known);
+void bts_set_users_known(bool known);
 
 /* With interrupts off. */
-void bts_undo_stale_write(void);
-int bts_make_way(u64 *control);
+void bts_stop_stale(void);
+int bts_prepare_debugctl(u64 *control);
 
 #endif /* DSTRACE_BTS_DEBUGCTL_H */

@@ -18,21 +18,21 @@
 #include "core/percpu/tracer.h"
 #include "ds/area.h"
 
-struct exposure {
+struct meltdown_cpu {
 	struct user_return_notifier notifier;
 	bool stores_secrets;	/* BTS is running, and does */
 	size_t moved;		/* bytes, from the start of the buffer */
 	void *hidden;		/* has them, at the same offsets */
 };
 
-static DEFINE_PER_CPU(struct exposure, exposure);
+static DEFINE_PER_CPU(struct meltdown_cpu, meltdown_cpu);
 
 static bool is_exposed(void)
 {
 	return boot_cpu_has(X86_FEATURE_PTI);
 }
 
-static void move_up_to(struct exposure *cpu, size_t size)
+static void move_up_to(struct meltdown_cpu *cpu, size_t size)
 {
 	void *buffer = dstrace_ds_bts_buffer(smp_processor_id());
 
@@ -45,7 +45,7 @@ static void move_up_to(struct exposure *cpu, size_t size)
 
 static void on_user_return(struct user_return_notifier *notifier)
 {
-	struct exposure *cpu = container_of(notifier, struct exposure, notifier);
+	struct meltdown_cpu *cpu = container_of(notifier, struct meltdown_cpu, notifier);
 	u64 control;
 
 	if (!READ_ONCE(cpu->stores_secrets))
@@ -61,16 +61,16 @@ static void on_user_return(struct user_return_notifier *notifier)
 	dstrace_cpu_unlock();
 }
 
-void bts_exposure_begin(bool stores_secrets)
+void bts_meltdown_begin(bool stores_secrets)
 {
-	this_cpu_write(exposure.moved, 0);
-	this_cpu_write(exposure.stores_secrets, stores_secrets);
+	this_cpu_write(meltdown_cpu.moved, 0);
+	this_cpu_write(meltdown_cpu.stores_secrets, stores_secrets);
 }
 
 /* Returns where the @size bytes of records are. There is room for a whole buffer. */
-void *bts_exposure_gather(size_t size)
+void *bts_meltdown_gather(size_t size)
 {
-	struct exposure *cpu = this_cpu_ptr(&exposure);
+	struct meltdown_cpu *cpu = this_cpu_ptr(&meltdown_cpu);
 
 	WRITE_ONCE(cpu->stores_secrets, false);
 	if (!cpu->moved)
@@ -79,29 +79,29 @@ void *bts_exposure_gather(size_t size)
 	return cpu->hidden;
 }
 
-void bts_exposure_wipe(size_t size)
+void bts_meltdown_wipe(size_t size)
 {
 	if (is_exposed())
 		memset(dstrace_ds_bts_buffer(smp_processor_id()), 0, size);
 }
 
-void bts_exposure_watch_cpu(void)
+void bts_meltdown_watch_cpu(void)
 {
-	struct user_return_notifier *notifier = this_cpu_ptr(&exposure.notifier);
+	struct user_return_notifier *notifier = this_cpu_ptr(&meltdown_cpu.notifier);
 
 	notifier->on_user_return = on_user_return;
 	if (is_exposed())
 		user_return_notifier_register(notifier);
 }
 
-void bts_exposure_leave_cpu(void)
+void bts_meltdown_leave_cpu(void)
 {
 	if (is_exposed())
-		user_return_notifier_unregister(this_cpu_ptr(&exposure.notifier));
+		user_return_notifier_unregister(this_cpu_ptr(&meltdown_cpu.notifier));
 }
 
 /* For a tracer whose buffer would get the kernel's branches. */
-int bts_exposure_check(struct dstrace_refusal *why)
+int bts_meltdown_check(struct dstrace_refusal *why)
 {
 	if (!is_exposed() || IS_ENABLED(CONFIG_USER_RETURN_NOTIFIER))
 		return 0;
@@ -109,7 +109,7 @@ int bts_exposure_check(struct dstrace_refusal *why)
 			      "user code could read these branches; build the kernel with KVM, or with dstrace in its tree");
 }
 
-int bts_exposure_get(struct dstrace_refusal *why)
+int bts_meltdown_get(struct dstrace_refusal *why)
 {
 	int cpu;
 
@@ -119,20 +119,20 @@ int bts_exposure_get(struct dstrace_refusal *why)
 		void *hidden = kvmalloc_node(BTS_BUFFER_SIZE, GFP_KERNEL, cpu_to_node(cpu));
 
 		if (!hidden) {
-			bts_exposure_put();
+			bts_meltdown_put();
 			return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 		}
-		per_cpu(exposure.hidden, cpu) = hidden;
+		per_cpu(meltdown_cpu.hidden, cpu) = hidden;
 	}
 	return 0;
 }
 
-void bts_exposure_put(void)
+void bts_meltdown_put(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		kvfree(per_cpu(exposure.hidden, cpu));
-		per_cpu(exposure.hidden, cpu) = NULL;
+		kvfree(per_cpu(meltdown_cpu.hidden, cpu));
+		per_cpu(meltdown_cpu.hidden, cpu) = NULL;
 	}
 }

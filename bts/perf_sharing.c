@@ -18,8 +18,8 @@
 
 #define BRANCHES_RETIRED	0x00c4
 
-static struct dstrace_guard bts_guard = { .pmu = "intel_bts" };
-static struct dstrace_guard pt_guard = { .pmu = "intel_pt" };
+static struct dstrace_pmu_exclusion perf_bts = { .pmu = "intel_bts" };
+static struct dstrace_pmu_exclusion perf_pt = { .pmu = "intel_pt" };
 static bool watching;
 
 static bool is_of_the_core_pmu(const struct perf_event *event)
@@ -102,7 +102,7 @@ static void find_users(void *argument)
 static void before_perf_enables_bts(void)
 {
 	dstrace_yield(DSTRACE_UNIT_BTS);
-	bts_undo_stale_write();
+	bts_stop_stale();
 	this_cpu_write(bts_users.perf, true);
 }
 
@@ -116,7 +116,7 @@ static void before_perf_adds_lbr(void)
 	this_cpu_inc(bts_users.lbr_events);
 	this_cpu_write(bts_users.lbr_filter_is_clear, false);
 	dstrace_yield(DSTRACE_UNIT_BTS);
-	bts_undo_stale_write();
+	bts_stop_stale();
 }
 
 /* The event may be older than the hooks. */
@@ -149,13 +149,13 @@ static int watch_for_takeover(struct dstrace_refusal *why)
 
 int dstrace_bts_exclude_perf(struct dstrace_refusal *why)
 {
-	int err = dstrace_guard_get(&bts_guard, why), cpu;
+	int err = dstrace_exclude_pmu(&perf_bts, why), cpu;
 
 	for_each_possible_cpu(cpu)
 		per_cpu(bts_users, cpu) = (struct bts_users) {};
 	/* Where PT excludes BTS, perf's PT must be kept out too, and that keeps out its BTS. */
 	if (err == -ENOENT && dstrace_abilities.generation->pt_excludes_bts)
-		err = dstrace_guard_get(&pt_guard, why);
+		err = dstrace_exclude_pmu(&perf_pt, why);
 	watching = err == -ENOENT;
 	return watching ? watch_for_takeover(why) : err;
 }
@@ -164,6 +164,6 @@ void dstrace_bts_admit_perf(void)
 {
 	if (watching)
 		dstrace_probes_detach(takeovers, ARRAY_SIZE(takeovers));
-	dstrace_guard_put(&bts_guard);
-	dstrace_guard_put(&pt_guard);
+	dstrace_admit_pmu(&perf_bts);
+	dstrace_admit_pmu(&perf_pt);
 }

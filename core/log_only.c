@@ -5,25 +5,25 @@
  */
 #include "core/base/backend.h"
 
-static int none_start(struct dstrace_tracer *tracer)
+static int log_only_start(struct dstrace_tracer *tracer)
 {
 	return 0;
 }
 
-static void none_stop(struct dstrace_tracer *tracer)
+static void log_only_stop(struct dstrace_tracer *tracer)
 {
 }
 
-static bool none_drain(struct dstrace_tracer *tracer)
+static bool log_only_drain(struct dstrace_tracer *tracer)
 {
 	return false;
 }
 
-const struct dstrace_backend dstrace_none_backend = {
+const struct dstrace_backend dstrace_log_only_backend = {
 	.name		= "log",
 	.unit		= DSTRACE_UNIT_NONE,
 	.shared		= true,
-	.start		= none_start,
-	.stop		= none_stop,
-	.drain		= none_drain,
+	.start		= log_only_start,
+	.stop		= log_only_stop,
+	.drain		= log_only_drain,
 };

@@ -14,7 +14,7 @@
 #include "selftest/ds_selftest.h"
 
 static const struct dstrace_backend * const backends[] __initconst = {
-	&dstrace_none_backend,
+	&dstrace_log_only_backend,
 	&dstrace_bts_backend,
 	&dstrace_pt_backend,
 	&dstrace_pebs_backend,
@@ -28,7 +28,7 @@ static int __init dstrace_init(void)
 	int err;
 
 	dstrace_backends_init(backends, ARRAY_SIZE(backends));
-	dstrace_tracers_init(ds_selftest_unit);
+	dstrace_tracers_init(ds_selftest_backend);
 	err = ds_selftest(&report);
 	if (err)
 		goto end_tracers;
@@ -55,7 +55,7 @@ static void __exit dstrace_exit(void)
 	dstrace_pmu_exit();
 	dstrace_device_exit();
 	dstrace_oops_exit();
-	dstrace_holds_exit();
+	dstrace_task_work_exit();
 	dstrace_tracers_exit();
 }
 

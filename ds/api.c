@@ -61,7 +61,7 @@ void ds_tracer_resume(struct ds_tracer *tracer)
 	dstrace_start(tracer->sink.tracer);
 }
 
-static int call_noirq(struct ds_tracer *tracer, void (*call)(struct ds_tracer *), bool own_task)
+static int call_noirq(struct ds_tracer *tracer, void (*call)(struct ds_tracer *), bool only_current)
 {
 	const struct dstrace_config *config;
 	unsigned long flags;
@@ -73,7 +73,7 @@ static int call_noirq(struct ds_tracer *tracer, void (*call)(struct ds_tracer *)
 
 	local_irq_save(flags);
 	if (config->task)
-		allowed = !own_task || config->task == current;
+		allowed = !only_current || config->task == current;
 	else
 		allowed = config->cpu == smp_processor_id();
 	if (allowed)

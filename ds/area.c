@@ -17,21 +17,21 @@
 /* The BTS fields, in either layout. */
 enum { BASE, INDEX, MAXIMUM, THRESHOLD };
 
-static struct perf_event *anchor;
+static struct perf_event *ds_event;
 static unsigned int users;
 
-static int create_anchor(struct dstrace_refusal *why)
+static int create_ds_event(struct dstrace_refusal *why)
 {
 	/* The reservation outlives the anchor's CPU, should that go offline. */
-	anchor = dstrace_create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
-	if (PTR_ERR_OR_ZERO(anchor) == -ENOMEM)
+	ds_event = dstrace_create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+	if (PTR_ERR_OR_ZERO(ds_event) == -ENOMEM)
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
-	if (PTR_ERR_OR_ZERO(anchor) == -EBUSY)
+	if (PTR_ERR_OR_ZERO(ds_event) == -EBUSY)
 		return dstrace_refuse(why, -EBUSY, "another driver holds the performance counters");
-	if (IS_ERR(anchor))
+	if (IS_ERR(ds_event))
 		return dstrace_refuse(why, -EOPNOTSUPP,
 				      "perf has no working PMU here (error %ld), and so no Debug Store area; see 'dmesg | grep Performance'",
-				      PTR_ERR(anchor));
+				      PTR_ERR(ds_event));
 	return 0;
 }
 
@@ -40,8 +40,8 @@ int dstrace_ds_get(struct dstrace_refusal *why)
 	int err = 0;
 
 	if (!users)
-		err = dstrace_abilities.perf_has_ds ? create_anchor(why) :
-						      dstrace_own_ds_create(why);
+		err = dstrace_abilities.perf_has_ds ? create_ds_event(why) :
+						      dstrace_private_ds_create(why);
 	WRITE_ONCE(users, users + !err);
 	return err;
 }
@@ -50,9 +50,9 @@ int dstrace_ds_get(struct dstrace_refusal *why)
 void dstrace_ds_put(void)
 {
 	if (users == 1 && dstrace_abilities.perf_has_ds)
-		perf_event_release_kernel(anchor);
+		perf_event_release_kernel(ds_event);
 	else if (users == 1)
-		dstrace_own_ds_destroy();
+		dstrace_private_ds_destroy();
 	WRITE_ONCE(users, users - 1);
 }
 
@@ -60,14 +60,14 @@ void dstrace_ds_put(void)
 void dstrace_ds_enter_cpu(void)
 {
 	if (!dstrace_abilities.perf_has_ds)
-		dstrace_own_ds_load();
+		dstrace_private_ds_load();
 }
 
 /* A backend's leave_cpu. */
 void dstrace_ds_leave_cpu(void *unused)
 {
 	if (!dstrace_abilities.perf_has_ds && READ_ONCE(users))
-		dstrace_own_ds_unload(NULL);
+		dstrace_private_ds_unload(NULL);
 }
 
 static bool is_narrow(void)

@@ -90,7 +90,7 @@ static void unmap_buffers(void)
 	}
 }
 
-int dstrace_own_ds_create(struct dstrace_refusal *why)
+int dstrace_private_ds_create(struct dstrace_refusal *why)
 {
 	int cpu, err;
 
@@ -105,19 +105,19 @@ int dstrace_own_ds_create(struct dstrace_refusal *why)
 }
 
 /* A CPU that is offline was unloaded on its way down. */
-void dstrace_own_ds_destroy(void)
+void dstrace_private_ds_destroy(void)
 {
-	on_each_cpu(dstrace_own_ds_unload, NULL, 1);
+	on_each_cpu(dstrace_private_ds_unload, NULL, 1);
 	unmap_buffers();
 }
 
 /* At every start, since hotplug and sleep lose it, and a task can be traced across a sleep. */
-void dstrace_own_ds_load(void)
+void dstrace_private_ds_load(void)
 {
 	wrmsrq(MSR_IA32_DS_AREA, (unsigned long)dstrace_ds_area());
 }
 
-void dstrace_own_ds_unload(void *unused)
+void dstrace_private_ds_unload(void *unused)
 {
 	wrmsrq(MSR_IA32_DS_AREA, 0);
 }

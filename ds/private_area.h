@@ -5,11 +5,11 @@
 
 #include <linux/dstrace.h>
 
-int dstrace_own_ds_create(struct dstrace_refusal *why);
-void dstrace_own_ds_destroy(void);
+int dstrace_private_ds_create(struct dstrace_refusal *why);
+void dstrace_private_ds_destroy(void);
 
 /* On this CPU, with interrupts off. */
-void dstrace_own_ds_load(void);
-void dstrace_own_ds_unload(void *unused);
+void dstrace_private_ds_load(void);
+void dstrace_private_ds_unload(void *unused);
 
 #endif /* DSTRACE_DS_PRIVATE_AREA_H */

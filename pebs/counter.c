@@ -34,7 +34,7 @@ int pebs_find_pmus(struct dstrace_refusal *why)
 	if (dstrace_abilities.pebs_format < PEBS_FIRST_ADAPTIVE_FORMAT)
 		return 0;
 	for (i = 0; i < ARRAY_SIZE(others); i++) {
-		int type = dstrace_stock_pmu_type(others[i]);
+		int type = dstrace_find_pmu_type(others[i]);
 
 		if (type >= 0)
 			pmu_types[pmu_count++] = type;

@@ -93,7 +93,7 @@ static void trace_sample(struct dstrace_tracer *tracer, const struct pebs_taker 
  * record read would make another, and one drain would lead to the next without end.
  * Returns what to restore, or 0.
  */
-static u64 rest_counter(const struct pebs_taker *taker)
+static u64 disable_counter(const struct pebs_taker *taker)
 {
 	u64 counting;
 
@@ -133,7 +133,7 @@ static void reload_if_overrun(struct pebs_sampler *pebs, const struct perf_event
 static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 	struct debug_store *ds = dstrace_ds_area();
 	u64 copy[PEBS_MAX_RECORD_SIZE / sizeof(u64)];
 	/* First, so that it is no newer than the positions. */
@@ -153,7 +153,7 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	if (at >= end)
 		return 0;
 	cpu->read_up_to = end;
-	counting = rest_counter(&taker);
+	counting = disable_counter(&taker);
 
 	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
 		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
@@ -183,7 +183,7 @@ static void before_perf_drains(void)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
 	struct dstrace_tracer *tracer = READ_ONCE(cpu->tracer);
-	struct pebs_sampler *pebs = tracer ? tracer->unit_data : NULL;
+	struct pebs_sampler *pebs = tracer ? tracer->backend_data : NULL;
 
 	if (pebs && counter_here(pebs) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
 		pebs->missed += read_records(tracer, NULL);
@@ -206,7 +206,7 @@ static u64 time_without_counter(const struct pebs_counters *counters)
 
 static void log_idle_counter(struct dstrace_tracer *tracer)
 {
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 	struct perf_event *here = counter_here(pebs), *event = here ?: pebs->counters.events[0];
 	const struct task_struct *task = tracer->config.task;
 	u64 waited = time_without_counter(&pebs->counters);
@@ -262,7 +262,7 @@ static struct ds_fields direct_fields(const struct dstrace_direct *direct)
 static int pebs_start(struct dstrace_tracer *tracer)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 	u64 index = READ_ONCE(dstrace_ds_area()->pebs_index);
 
 	if (tracer->config.direct) {
@@ -297,7 +297,7 @@ static void pebs_stop(struct dstrace_tracer *tracer)
 
 static bool pebs_drain(struct dstrace_tracer *tracer)
 {
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 	u64 lost;
 
 	lost = tracer->config.direct ? 0 : read_records(tracer, tracer->sink);
@@ -333,13 +333,13 @@ static int pebs_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *w
 		perf_event_read_value(pebs->counters.events[0], &enabled, &running);
 		pebs->waited_ns = time_without_counter(&pebs->counters);
 	}
-	tracer->unit_data = pebs;
+	tracer->backend_data = pebs;
 	return 0;
 }
 
 static void pebs_unprepare(struct dstrace_tracer *tracer)
 {
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 
 	pebs_release_counters(&pebs->counters);
 	kfree(pebs);
@@ -351,7 +351,7 @@ static void pebs_unprepare(struct dstrace_tracer *tracer)
  */
 static void pebs_revive(struct dstrace_tracer *tracer)
 {
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 	struct pebs_counters old = pebs->counters, new;
 
 	if (READ_ONCE(old.events[0]->attach_state) & PERF_ATTACH_CONTEXT)
@@ -368,7 +368,7 @@ static void pebs_revive(struct dstrace_tracer *tracer)
 /* A sleep clears the counter's registers, and perf writes them only as it schedules an event. */
 static void pebs_wake(struct dstrace_tracer *tracer)
 {
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 
 	perf_event_disable(pebs->counters.events[0]);
 	perf_event_enable(pebs->counters.events[0]);
@@ -376,7 +376,7 @@ static void pebs_wake(struct dstrace_tracer *tracer)
 
 int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
 {
-	struct pebs_sampler *pebs = tracer->unit_data;
+	struct pebs_sampler *pebs = tracer->backend_data;
 	struct dstrace_config config = tracer->config;
 	unsigned int i;
 	int err;

@@ -16,7 +16,7 @@ struct pebs_counters {
 	unsigned int count;
 };
 
-/* A tracer's unit_data. */
+/* A tracer's backend_data. */
 struct pebs_sampler {
 	struct pebs_counters counters;
 	bool overrun;		/* samples found the buffer full, and that is yet to be logged */

@@ -181,16 +181,16 @@ struct pt_run pt_output_end(struct pt_output *output, struct topa_pointers point
 	size_t before = offset_in_tables(output), after, written;
 	struct pt_run run = {};
 
-	run.astray = !topa_find_offset(&output->topa, pointers, before, &after);
-	if (run.astray)
+	run.foreign = !topa_find_offset(&output->topa, pointers, before, &after);
+	if (run.foreign)
 		return run;
 
 	written = (after + circle - before) % circle;
 	run.full = stopped && output->to_stop && written == output->to_stop % circle;
 	if (run.full)
 		written = output->to_stop;
-	run.astray = output->to_stop && written > output->to_stop;
-	if (run.astray)
+	run.foreign = output->to_stop && written > output->to_stop;
+	if (run.foreign)
 		return run;
 	run.interrupted = written >= output->to_interrupt;
 

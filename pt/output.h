@@ -21,7 +21,7 @@ struct pt_output {
 
 /* How a run went. */
 struct pt_run {
-	bool astray;		/* the pointers were not ours */
+	bool foreign;		/* the pointers were not ours */
 	bool full;		/* it came to the STOP entry */
 	bool interrupted;	/* it came to an INT entry */
 };

@@ -50,7 +50,7 @@ struct pt_tracer {
 };
 
 static DEFINE_PER_CPU(struct pt_cpu, pt_cpu);
-static struct dstrace_guard perf_guard = { .pmu = "intel_pt" };
+static struct dstrace_pmu_exclusion perf_pt = { .pmu = "intel_pt" };
 
 static u32 msr_of(unsigned int slot)
 {
@@ -132,7 +132,7 @@ static u64 control_for(const struct dstrace_config *config)
  */
 static bool goes_on_here(const struct pt_cpu *cpu, const struct dstrace_tracer *tracer)
 {
-	const struct pt_tracer *pt = tracer->unit_data;
+	const struct pt_tracer *pt = tracer->backend_data;
 
 	return tracer->config.task && cpu->stream == pt->stream &&
 	       pt->last_cpu == smp_processor_id();
@@ -141,7 +141,7 @@ static bool goes_on_here(const struct pt_cpu *cpu, const struct dstrace_tracer *
 static int pt_start(struct dstrace_tracer *tracer)
 {
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
-	struct pt_tracer *pt = tracer->unit_data;
+	struct pt_tracer *pt = tracer->backend_data;
 	u64 control = control_for(&tracer->config);
 	struct topa_pointers pointers;
 	int err;
@@ -170,7 +170,7 @@ static int pt_start(struct dstrace_tracer *tracer)
 static void pt_stop(struct dstrace_tracer *tracer)
 {
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
-	struct pt_tracer *pt = tracer->unit_data;
+	struct pt_tracer *pt = tracer->backend_data;
 
 	pt->taken_away = wrmsrq_safe(MSR_IA32_RTIT_CTL, pt->control);
 	/* The write flushes the packets; this orders them before the sink's new head. */
@@ -185,7 +185,7 @@ static void pt_stop(struct dstrace_tracer *tracer)
 static bool pt_drain(struct dstrace_tracer *tracer)
 {
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
-	struct pt_tracer *pt = tracer->unit_data;
+	struct pt_tracer *pt = tracer->backend_data;
 	struct topa_pointers pointers = {
 		cpu->current_values[OUTPUT_BASE], cpu->current_values[OUTPUT_MASK]
 	};
@@ -196,7 +196,7 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 	if (pt->status & RTIT_STATUS_ERROR) {
 		pt->state |= DSTRACE_STATUS_ERROR;
 		dstrace_halt(tracer, DSTRACE_GAP_ERROR);
-	} else if (run.astray || pt->taken_away) {
+	} else if (run.foreign || pt->taken_away) {
 		dstrace_block(tracer, -EBUSY);
 	} else if (run.full) {
 		pt->state |= DSTRACE_STATUS_STOPPED;
@@ -220,7 +220,7 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 static void pt_describe(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status)
 {
 	const struct dstrace_area *area = &tracer->sink->area;
-	struct pt_tracer *pt = tracer->unit_data;
+	struct pt_tracer *pt = tracer->backend_data;
 
 	status->flags |= pt->state;
 	status->control = pt->control;
@@ -246,13 +246,13 @@ static int pt_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why
 	if (mm)
 		pt->cr3 = virt_to_phys(mm->pgd) |
 			  (boot_cpu_has(X86_FEATURE_PTI) && tracer->config.user ? USER_TABLE : 0);
-	tracer->unit_data = pt;
+	tracer->backend_data = pt;
 	return 0;
 }
 
 static void pt_unprepare(struct dstrace_tracer *tracer)
 {
-	struct pt_tracer *pt = tracer->unit_data;
+	struct pt_tracer *pt = tracer->backend_data;
 
 	pt_output_destroy(&pt->output);
 	kfree(pt);
@@ -290,7 +290,7 @@ static void find_obstacle(void *obstacle)
 static int pt_claim(struct dstrace_refusal *why)
 {
 	const char *obstacle = NULL;
-	int err = dstrace_guard_get(&perf_guard, why);
+	int err = dstrace_exclude_pmu(&perf_pt, why);
 
 	/* Where perf has no such PMU, it cannot get in our way. */
 	if (err && err != -ENOENT)
@@ -299,7 +299,7 @@ static int pt_claim(struct dstrace_refusal *why)
 	on_each_cpu(find_obstacle, &obstacle, 1);
 	err = obstacle ? dstrace_refuse(why, -EBUSY, "%s", obstacle) : pt_guest_hooks_get(why);
 	if (err)
-		dstrace_guard_put(&perf_guard);
+		dstrace_admit_pmu(&perf_pt);
 	return err;
 }
 
@@ -308,7 +308,7 @@ static void pt_free(void)
 	pt_guest_hooks_put();
 	/* A CPU that goes offline meanwhile is left by the core. */
 	on_each_cpu(pt_leave_cpu, NULL, 1);
-	dstrace_guard_put(&perf_guard);
+	dstrace_admit_pmu(&perf_pt);
 }
 
 const struct dstrace_backend dstrace_pt_backend = {

@@ -317,7 +317,7 @@ static void test_in_worker(struct work_struct *work)
 }
 
 /* For a unit that was busy. The cases run in a worker, since the caller may lack the rights. */
-void ds_selftest_unit(enum dstrace_unit unit)
+void ds_selftest_backend(enum dstrace_unit unit)
 {
 	struct late_test test = { .suite = suites };
 

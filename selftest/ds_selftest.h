@@ -7,6 +7,6 @@
 #include "core/device/device.h"
 
 int ds_selftest(struct dstrace_report *report);
-void ds_selftest_unit(enum dstrace_unit unit);
+void ds_selftest_backend(enum dstrace_unit unit);
 
 #endif /* DSTRACE_SELFTEST_DS_SELFTEST_H */

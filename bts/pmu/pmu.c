@@ -15,8 +15,8 @@
 #include "core/base/compat.h"
 #include "core/base/pmu_exclusion.h"
 
-#define STOCK_NAME		"intel_bts"
-#define OWN_NAME		"dstrace_bts"
+#define KERNEL_PMU_NAME		"intel_bts"
+#define DSTRACE_PMU_NAME		"dstrace_bts"
 
 #define DRAIN_MS_MASK		GENMASK_ULL(15, 0)
 #define DEFAULT_DRAIN_MS	10
@@ -121,7 +121,7 @@ static int make_tracer(struct perf_event *event, struct dstrace_refusal *why)
 		.unit		= DSTRACE_UNIT_BTS,
 		.task		= event->hw.target,
 		.cpu		= event->cpu,
-		.placed		= true,
+		.caller_scheduled		= true,
 		.user		= !event->attr.exclude_user,
 		.kernel		= !event->attr.exclude_kernel,
 		.period_ns	= (event->attr.config ?: DEFAULT_DRAIN_MS) * NSEC_PER_MSEC,
@@ -251,15 +251,15 @@ static struct pmu bts_pmu = {
 void __init dstrace_pmu_init(void)
 {
 	struct dstrace_refusal why;
-	const char *name = OWN_NAME;
+	const char *name = DSTRACE_PMU_NAME;
 	int err;
 
 	if (dstrace_backend_state(DSTRACE_UNIT_BTS, &why) == DSTRACE_STATE_ABSENT)
 		return;
-	if (intel_bts && dstrace_stock_pmu_type(STOCK_NAME) == -ENOENT)
-		name = STOCK_NAME;
+	if (intel_bts && dstrace_find_pmu_type(KERNEL_PMU_NAME) == -ENOENT)
+		name = KERNEL_PMU_NAME;
 
-	dstrace_guard_ignore(&bts_pmu);
+	dstrace_ignore_pmu(&bts_pmu);
 	err = perf_pmu_register(&bts_pmu, name, -1);
 	registered = !err;
 	if (err)

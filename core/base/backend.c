@@ -88,7 +88,7 @@ void dstrace_backends_leave_cpu(void)
 {
 	size_t i;
 
-	dstrace_backends_stop_strays();
+	dstrace_backends_stop_stale();
 	for (i = 0; i < ARRAY_SIZE(units); i++)
 		if (units[i].backend->leave_cpu)
 			units[i].backend->leave_cpu(NULL);
@@ -103,13 +103,13 @@ void dstrace_backends_mute(bool muted)
 			units[i].backend->mute(muted);
 }
 
-void dstrace_backends_stop_strays(void)
+void dstrace_backends_stop_stale(void)
 {
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(units); i++)
-		if (units[i].backend->stop_stray)
-			units[i].backend->stop_stray();
+		if (units[i].backend->stop_stale)
+			units[i].backend->stop_stale();
 }
 
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why)

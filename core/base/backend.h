@@ -43,7 +43,7 @@ struct dstrace_backend {
 	/* Around an NMI that cannot stop the unit: if it is running, it records nothing. */
 	void (*mute)(bool muted);
 	/* With the CPU locked: if the unit runs here for nobody, it stops. */
-	void (*stop_stray)(void);
+	void (*stop_stale)(void);
 
 	/* With interrupts off, and the unit stopped. */
 	void (*describe)(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status);
@@ -61,14 +61,14 @@ static inline size_t dstrace_least_batch(const struct dstrace_backend *backend)
 }
 
 extern struct dstrace_abilities dstrace_abilities;
-extern const struct dstrace_backend dstrace_none_backend;
+extern const struct dstrace_backend dstrace_log_only_backend;
 
 void dstrace_backends_init(const struct dstrace_backend * const *list, size_t count);
 const struct dstrace_backend *dstrace_backend_of(u32 unit);
 const struct dstrace_backend *dstrace_backend_rival(const struct dstrace_backend *backend);
 void dstrace_backends_leave_cpu(void);
 void dstrace_backends_mute(bool muted);
-void dstrace_backends_stop_strays(void);
+void dstrace_backends_stop_stale(void);
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why);
 void dstrace_backend_set_state(enum dstrace_unit unit, enum dstrace_unit_state state,
 			       const char *reason);

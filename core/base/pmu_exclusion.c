@@ -48,12 +48,12 @@ struct perf_event *dstrace_create_disabled_event(u32 type, u64 config)
 	return (struct perf_event *)event;
 }
 
-static const struct pmu *own_pmu;
+static const struct pmu *ignored_pmu;
 
 /* Ours may bear the name of one that the kernel lacks. */
-void dstrace_guard_ignore(const struct pmu *pmu)
+void dstrace_ignore_pmu(const struct pmu *pmu)
 {
-	own_pmu = pmu;
+	ignored_pmu = pmu;
 }
 
 /* Without the hotplug lock, which a software event takes. */
@@ -63,7 +63,7 @@ struct perf_event *dstrace_create_dummy_event(struct task_struct *task)
 }
 
 /* The type is dynamic, and at boot there is no sysfs. Any event leads to the PMUs' bus. */
-int dstrace_stock_pmu_type(const char *name)
+int dstrace_find_pmu_type(const char *name)
 {
 	struct perf_event *event = dstrace_create_dummy_event(current);
 	struct device *device = NULL;
@@ -79,78 +79,83 @@ int dstrace_stock_pmu_type(const char *name)
 		return -ENOENT;
 
 	pmu = dev_get_drvdata(device);
-	type = pmu == own_pmu ? -ENOENT : pmu->type;
+	type = pmu == ignored_pmu ? -ENOENT : pmu->type;
 	put_device(device);
 	return type;
 }
 
+static struct dstrace_pmu_exclusion *exclusion_of(struct hlist_node *node)
+{
+	return hlist_entry(node, struct dstrace_pmu_exclusion, hotplug);
+}
+
 static int add_event(unsigned int cpu, struct hlist_node *node)
 {
-	struct dstrace_guard *guard = hlist_entry(node, struct dstrace_guard, hotplug);
-	struct perf_event *event = create_disabled(guard->type, 0, cpu, NULL);
+	struct dstrace_pmu_exclusion *exclusion = exclusion_of(node);
+	struct perf_event *event = create_disabled(exclusion->type, 0, cpu, NULL);
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	*per_cpu_ptr(guard->events, cpu) = event;
+	*per_cpu_ptr(exclusion->events, cpu) = event;
 	return 0;
 }
 
 /* Going offline detaches an event for good. */
 static int remove_event(unsigned int cpu, struct hlist_node *node)
 {
-	struct dstrace_guard *guard = hlist_entry(node, struct dstrace_guard, hotplug);
+	struct dstrace_pmu_exclusion *exclusion = exclusion_of(node);
 
-	return perf_event_release_kernel(*per_cpu_ptr(guard->events, cpu));
+	return perf_event_release_kernel(*per_cpu_ptr(exclusion->events, cpu));
 }
 
-static int add_events(struct dstrace_guard *guard)
+static int add_events(struct dstrace_pmu_exclusion *exclusion)
 {
 	int err;
 
-	guard->events = alloc_percpu(struct perf_event *);
-	if (!guard->events)
+	exclusion->events = alloc_percpu(struct perf_event *);
+	if (!exclusion->events)
 		return -ENOMEM;
 	err = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "dstrace/guard:online", add_event,
 				      remove_event);
 	if (err < 0)
 		goto free_events;
-	guard->state = err;
-	err = cpuhp_state_add_instance(guard->state, &guard->hotplug);
+	exclusion->state = err;
+	err = cpuhp_state_add_instance(exclusion->state, &exclusion->hotplug);
 	if (!err)
 		return 0;
 
-	cpuhp_remove_multi_state(guard->state);
+	cpuhp_remove_multi_state(exclusion->state);
 free_events:
-	free_percpu(guard->events);
-	guard->events = NULL;
+	free_percpu(exclusion->events);
+	exclusion->events = NULL;
 	return err;
 }
 
 /* -ENOENT, with no words, if perf has no such PMU; -EBUSY if it is using it. */
-int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why)
+int dstrace_exclude_pmu(struct dstrace_pmu_exclusion *exclusion, struct dstrace_refusal *why)
 {
 	int err;
 
 	/* These PMUs come at boot or never. */
-	if (guard->type <= 0 && guard->type != -ENOENT)
-		guard->type = dstrace_stock_pmu_type(guard->pmu);
-	err = guard->type < 0 ? guard->type : add_events(guard);
+	if (exclusion->type <= 0 && exclusion->type != -ENOENT)
+		exclusion->type = dstrace_find_pmu_type(exclusion->pmu);
+	err = exclusion->type < 0 ? exclusion->type : add_events(exclusion);
 	if (err == -EBUSY)
 		return dstrace_refuse(why, err,
 				      "perf holds the branch hardware (an intel_bts, intel_pt or LBR recording, or GDB's 'record btrace'); end that first");
 	if (err && err != -ENOENT)
-		return dstrace_refuse(why, err, "cannot claim perf's %s (error %d)", guard->pmu,
+		return dstrace_refuse(why, err, "cannot claim perf's %s (error %d)", exclusion->pmu,
 				      err);
 	return err;
 }
 
 /* Does nothing for a guard that is not held. */
-void dstrace_guard_put(struct dstrace_guard *guard)
+void dstrace_admit_pmu(struct dstrace_pmu_exclusion *exclusion)
 {
-	if (!guard->events)
+	if (!exclusion->events)
 		return;
-	cpuhp_state_remove_instance(guard->state, &guard->hotplug);
-	cpuhp_remove_multi_state(guard->state);
-	free_percpu(guard->events);
-	guard->events = NULL;
+	cpuhp_state_remove_instance(exclusion->state, &exclusion->hotplug);
+	cpuhp_remove_multi_state(exclusion->state);
+	free_percpu(exclusion->events);
+	exclusion->events = NULL;
 }

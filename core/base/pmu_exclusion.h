@@ -7,7 +7,7 @@
 
 struct pmu;
 
-struct dstrace_guard {
+struct dstrace_pmu_exclusion {
 	const char *pmu;
 
 	int type;
@@ -19,10 +19,10 @@ struct dstrace_guard {
 struct perf_event *dstrace_create_disabled_event(u32 type, u64 config);
 struct perf_event *dstrace_create_dummy_event(struct task_struct *task);
 
-int dstrace_stock_pmu_type(const char *name);
-void dstrace_guard_ignore(const struct pmu *pmu);
+int dstrace_find_pmu_type(const char *name);
+void dstrace_ignore_pmu(const struct pmu *pmu);
 
-int dstrace_guard_get(struct dstrace_guard *guard, struct dstrace_refusal *why);
-void dstrace_guard_put(struct dstrace_guard *guard);
+int dstrace_exclude_pmu(struct dstrace_pmu_exclusion *exclusion, struct dstrace_refusal *why);
+void dstrace_admit_pmu(struct dstrace_pmu_exclusion *exclusion);
 
 #endif /* DSTRACE_BASE_PMU_EXCLUSION_H */

@@ -14,24 +14,24 @@
 
 #include "core/base/task_work.h"
 
-static void run_in_task(struct callback_head *work)
+static void run_in_task(struct callback_head *head)
 {
-	struct dstrace_hold *hold = container_of(work, struct dstrace_hold, work);
+	struct dstrace_task_work *work = container_of(head, struct dstrace_task_work, head);
 
-	hold->run(hold);
+	work->run(work);
 	module_put(THIS_MODULE);
 }
 
 /**
- * dstrace_hold() - have a task run a function before its next user instruction
+ * dstrace_task_work_add() - have a task run a function before its next user instruction
  * @task: current, or a child that has not been woken yet
- * @hold: not in use; the holds of one task run newest first
+ * @work: not in use; the holds of one task run newest first
  *
  * Takes no lock.
  *
  * Return: false for a task that has no user mode, or no longer.
  */
-bool dstrace_hold(struct task_struct *task, struct dstrace_hold *hold)
+bool dstrace_task_work_add(struct task_struct *task, struct dstrace_task_work *work)
 {
 	struct callback_head *first = READ_ONCE(task->task_works);
 
@@ -41,15 +41,15 @@ bool dstrace_hold(struct task_struct *task, struct dstrace_hold *hold)
 
 	/* Task work cannot be cancelled. The caller is a hook, and whoever set it pins us. */
 	__module_get(THIS_MODULE);
-	init_task_work(&hold->work, run_in_task);
+	init_task_work(&work->head, run_in_task);
 	do {
-		hold->work.next = first;
-	} while (!try_cmpxchg(&task->task_works, &first, &hold->work));
+		work->head.next = first;
+	} while (!try_cmpxchg(&task->task_works, &first, &work->head));
 	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 	return true;
 }
 
-void dstrace_holds_exit(void)
+void dstrace_task_work_exit(void)
 {
 	/* The last callback has dropped its reference, but may not have returned. */
 	synchronize_rcu_tasks();

@@ -23,9 +23,9 @@ int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why)
 	return 0;
 }
 
-static int may_trace_task(const struct dstrace_plan *plan, struct dstrace_refusal *why)
+static int may_trace_task(const struct dstrace_attach_args *args, struct dstrace_refusal *why)
 {
-	struct task_struct *task = plan->config.task, *ptracer;
+	struct task_struct *task = args->config.task, *ptracer;
 	struct mm_struct *mm;
 	bool allowed;
 
@@ -83,10 +83,10 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		   struct dstrace_refusal *why)
 {
 	struct task_struct *task = NULL;
-	struct dstrace_plan plan;
+	struct dstrace_attach_args args;
 	int result;
 
-	result = dstrace_make_plan(session, request, &plan, why);
+	result = dstrace_parse_attach(session, request, &args, why);
 	if (!result && request->tid < 0)
 		result = dstrace_may_trace_system("tracing a CPU", why);
 	if (!result && (request->flags & DSTRACE_F_KERNEL))
@@ -95,8 +95,8 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		return result;
 
 	if (request->only_tid) {
-		plan.config.only_mm = grab_mm_of(request->only_tid);
-		if (!plan.config.only_mm)
+		args.config.only_mm = grab_mm_of(request->only_tid);
+		if (!args.config.only_mm)
 			return dstrace_refuse(why, -ESRCH, "there is no process %d",
 					      request->only_tid);
 	}
@@ -104,24 +104,24 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		task = get_task(request->tid);
 		if (!task)
 			return dstrace_refuse(why, -ESRCH, "there is no task %d", request->tid);
-		plan.config.task = task;
+		args.config.task = task;
 		/* Now too, so that a want of memory is not the first thing that is reported. */
-		plan.still_allowed = may_trace_task;
-		result = may_trace_task(&plan, why);
+		args.still_allowed = may_trace_task;
+		result = may_trace_task(&args, why);
 	}
 
 	if (!result) {
 		mutex_lock(&session->mutex);
-		if (task && dstrace_is_newborn(session, task))
+		if (task && dstrace_is_new_task(session, task))
 			result = dstrace_refuse(why, -EEXIST, "this descriptor follows it already");
 		else
-			result = dstrace_session_add(session, &plan, &plan.spec,
+			result = dstrace_session_add(session, &args, &args.spec,
 						     request->flags & DSTRACE_F_START, why);
 		mutex_unlock(&session->mutex);
 	}
 	if (task)
 		put_task_struct(task);
-	if (plan.config.only_mm)
-		mmdrop(plan.config.only_mm);
+	if (args.config.only_mm)
+		mmdrop(args.config.only_mm);
 	return result;
 }

@@ -141,12 +141,12 @@ static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
 	return max_t(u32, asked, PAGE_ALIGN(2 * batch));
 }
 
-static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
-		      struct dstrace_plan *plan)
+static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+		      struct dstrace_attach_args *args)
 {
 	u32 flags = request->flags;
 
-	*plan = (struct dstrace_plan) {
+	*args = (struct dstrace_attach_args) {
 		.config = {
 			.unit		= request->unit,
 			.cpu		= request->cpu,
@@ -183,20 +183,20 @@ static void fill_plan(struct dstrace_session *session, const struct dstrace_ioc_
 		.min_data_size	= data_size_for(request,
 						request->min_data_size ?: request->data_size),
 	};
-	dstrace_quota_of_current(&plan->spec.quota);
+	dstrace_quota_of_current(&args->spec.quota);
 }
 
 /* All but the targets, which take permission. */
-int dstrace_make_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
-		      struct dstrace_plan *plan, struct dstrace_refusal *why)
+int dstrace_parse_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+			 struct dstrace_attach_args *args, struct dstrace_refusal *why)
 {
 	int err = check_form(request, why);
 	unsigned int i;
 
 	if (err)
 		return err;
-	fill_plan(session, request, plan);
+	fill_args(session, request, args);
 	for (i = 0; i < request->range_count && !err; i++)
-		err = take_range(request, i, &plan->config.ranges[i], why);
+		err = take_range(request, i, &args->config.ranges[i], why);
 	return err;
 }

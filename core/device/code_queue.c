@@ -19,7 +19,7 @@
 
 struct queued_code {
 	struct list_head node;		/* queued, or free */
-	struct dstrace_hold hold;
+	struct dstrace_task_work work;
 	struct dstrace_session *session;
 	struct page *page;		/* NULL once it is read or dropped */
 	struct dstrace_quota quota;
@@ -92,9 +92,9 @@ static void put_entry(struct queued_code *code)
 	recycle(code->session, code);
 }
 
-static void copy_in_task(struct dstrace_hold *hold)
+static void copy_in_task(struct dstrace_task_work *work)
 {
-	struct queued_code *code = container_of(hold, struct queued_code, hold);
+	struct queued_code *code = container_of(work, struct queued_code, work);
 	struct page *page = alloc_page(GFP_KERNEL | __GFP_NOWARN);
 	struct dstrace_session *session = code->session;
 
@@ -122,7 +122,7 @@ bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *or
 	if (!code)
 		return false;
 	*code = (struct queued_code) {
-		.hold.run	= copy_in_task,
+		.work.run	= copy_in_task,
 		.session	= session,
 		.page		= original->page,
 		.quota		= rings->spec.quota,
@@ -134,7 +134,7 @@ bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *or
 	};
 	if (dstrace_quota_charge(&code->quota, PAGE_SIZE, NULL))
 		goto recycle;
-	if (!dstrace_hold(current, &code->hold))
+	if (!dstrace_task_work_add(current, &code->work))
 		goto uncharge;
 	get_page(code->page);
 	kref_get(&session->kref);

@@ -56,7 +56,7 @@ static bool has_news(const struct dstrace_rings *rings)
 
 static bool pause_is_due(const struct dstrace_rings *rings)
 {
-	return rings->spec.pause && is_nearly_full(rings) && !atomic_read(&rings->held) &&
+	return rings->spec.pause && is_nearly_full(rings) && !atomic_read(&rings->work_pending) &&
 	       !is_dying(rings->spec.pause);
 }
 
@@ -211,15 +211,16 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 	notify_if_filling(rings);
 }
 
-static void hold_task(struct dstrace_rings *rings)
+static void queue_task_work(struct dstrace_rings *rings)
 {
 	/* Only from the task's own CPU. If it has left, its next start notifies again. */
-	if (dstrace_config_of(rings->sink.tracer)->task != current || atomic_xchg(&rings->held, 1))
+	if (dstrace_config_of(rings->sink.tracer)->task != current ||
+	    atomic_xchg(&rings->work_pending, 1))
 		return;
-	if (dstrace_hold(current, &rings->hold))
+	if (dstrace_task_work_add(current, &rings->work))
 		kref_get(&rings->kref);
 	else
-		atomic_set(&rings->held, 0);
+		atomic_set(&rings->work_pending, 0);
 }
 
 static void rings_starting(struct dstrace_sink *sink)
@@ -230,7 +231,7 @@ static void rings_starting(struct dstrace_sink *sink)
 		return;
 	/* The notice would do it too, but perhaps some instructions later. */
 	if (rings->spec.pause && !in_nmi())
-		hold_task(rings);
+		queue_task_work(rings);
 	dstrace_notify(sink->tracer);
 }
 
@@ -291,15 +292,15 @@ static void signal_if_due(struct dstrace_rings *rings, struct task_struct *task)
 	spin_unlock_irqrestore(&rings->signal_lock, flags);
 }
 
-static void pause_or_signal(struct dstrace_hold *hold)
+static void pause_or_signal(struct dstrace_task_work *work)
 {
-	struct dstrace_rings *rings = container_of(hold, struct dstrace_rings, hold);
+	struct dstrace_rings *rings = container_of(work, struct dstrace_rings, work);
 
 	if (rings->spec.pause)
 		wait_for_reader(rings);
 	else
 		signal_if_due(rings, current);
-	atomic_set_release(&rings->held, 0);
+	atomic_set_release(&rings->work_pending, 0);
 	dstrace_rings_put(rings);
 }
 
@@ -332,7 +333,7 @@ static void rings_notify(struct dstrace_sink *sink)
 		dstrace_wake(sink->tracer);
 	/* A signal is still due if a worker is to send it, and the task must not outrun that. */
 	if (!READ_ONCE(rings->ended) && (pause_is_due(rings) || signal_is_due(rings)))
-		hold_task(rings);
+		queue_task_work(rings);
 }
 
 static bool is_behind(const struct dstrace_ring *ring, const u64 *due)
@@ -396,6 +397,6 @@ void dstrace_rings_init_sink(struct dstrace_rings *rings)
 	rings->sink.ops = &rings_ops;
 	rings->signalled_tail = U64_MAX;
 	spin_lock_init(&rings->signal_lock);
-	rings->hold.run = pause_or_signal;
+	rings->work.run = pause_or_signal;
 	init_waitqueue_head(&rings->room);
 }

@@ -54,9 +54,9 @@ struct dstrace_rings {
 	spinlock_t signal_lock;		/* for a change of that, and the signal with it */
 	bool ended;
 
-	atomic_t held;
+	atomic_t work_pending;
 	bool waiting;
-	struct dstrace_hold hold;
+	struct dstrace_task_work work;
 	wait_queue_head_t room;
 };
 

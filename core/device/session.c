@@ -34,7 +34,7 @@ struct dstrace_session *dstrace_session_open(void)
 	init_waitqueue_head(&session->reader);
 	init_waitqueue_head(&session->memory);
 	raw_spin_lock_init(&session->queue_lock);
-	INIT_LIST_HEAD(&session->newborns);
+	INIT_LIST_HEAD(&session->new_tasks);
 	mutex_init(&session->mutex);
 	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	return session;
@@ -73,58 +73,58 @@ static void release_member(struct dstrace_member *member)
 {
 	if (!IS_ERR(member->tracer))
 		dstrace_release(member->tracer);
-	put_pid(member->plan.config.ptracer);
-	if (member->plan.config.only_mm)
-		mmdrop(member->plan.config.only_mm);
+	put_pid(member->args.config.ptracer);
+	if (member->args.config.only_mm)
+		mmdrop(member->args.config.only_mm);
 	dstrace_rings_put(member->rings);
 	dstrace_member_put(member);
 }
 
 /* The exec probe runs under the same lock, so an exec comes before the check or ends the tracer. */
-static struct dstrace_tracer *request_tracer(const struct dstrace_plan *plan,
+static struct dstrace_tracer *request_tracer(const struct dstrace_attach_args *args,
 					     struct dstrace_sink *sink, struct dstrace_refusal *why)
 {
-	struct task_struct *task = plan->config.task;
+	struct task_struct *task = args->config.task;
 	struct dstrace_tracer *tracer;
 	int err;
 
 	if (!task)
-		return dstrace_request(&plan->config, sink, why);
+		return dstrace_request(&args->config, sink, why);
 	if (down_read_killable(&task->signal->exec_update_lock))
 		return ERR_PTR(dstrace_refuse(why, -EINTR, "the caller was killed"));
-	err = plan->still_allowed ? plan->still_allowed(plan, why) : 0;
-	tracer = err ? ERR_PTR(err) : dstrace_request(&plan->config, sink, why);
+	err = args->still_allowed ? args->still_allowed(args, why) : 0;
+	tracer = err ? ERR_PTR(err) : dstrace_request(&args->config, sink, why);
 	up_read(&task->signal->exec_update_lock);
 	return tracer;
 }
 
-static struct dstrace_member *create_member(const struct dstrace_plan *plan,
+static struct dstrace_member *create_member(const struct dstrace_attach_args *args,
 					    const struct dstrace_rings_spec *spec, u64 serial,
 					    struct dstrace_refusal *why)
 {
 	struct dstrace_rings *rings = dstrace_rings_create(spec, why);
-	struct task_struct *task = plan->config.task;
+	struct task_struct *task = args->config.task;
 	struct dstrace_member *member;
 	struct dstrace_tracer *tracer;
 
 	if (IS_ERR(rings))
 		return ERR_CAST(rings);
 	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
-	if (!member || (plan->config.forked && !dstrace_stock_newborn(member))) {
+	if (!member || (args->config.forked && !dstrace_alloc_spare(member))) {
 		kfree(member);
 		dstrace_rings_put(rings);
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
 	}
 	kref_init(&member->kref);
-	member->plan = *plan;
+	member->args = *args;
 	member->serial = serial;
 	member->rings = rings;
 	rings->owner = member;
-	get_pid(plan->config.ptracer);
-	if (plan->config.only_mm)
-		mmgrab(plan->config.only_mm);
+	get_pid(args->config.ptracer);
+	if (args->config.only_mm)
+		mmgrab(args->config.only_mm);
 
-	tracer = request_tracer(plan, &rings->sink, why);
+	tracer = request_tracer(args, &rings->sink, why);
 	member->tracer = tracer;
 	if (IS_ERR(tracer)) {
 		release_member(member);
@@ -136,17 +136,17 @@ static struct dstrace_member *create_member(const struct dstrace_plan *plan,
 
 /* The reader's own process would wait for itself. */
 bool dstrace_session_may_pause(const struct dstrace_session *session,
-			       const struct dstrace_plan *plan)
+			       const struct dstrace_attach_args *args)
 {
-	return plan->config.pauses && task_tgid(plan->config.task) != session->opener;
+	return args->config.pauses && task_tgid(args->config.task) != session->opener;
 }
 
 /* With the mutex held. @spec is the plan's, or smaller. Returns the new id. */
-int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
+int dstrace_session_add(struct dstrace_session *session, const struct dstrace_attach_args *args,
 			const struct dstrace_rings_spec *spec, bool start,
 			struct dstrace_refusal *why)
 {
-	struct dstrace_rings_spec own = *spec;
+	struct dstrace_rings_spec actual = *spec;
 	u64 serial = ++session->serials;
 	struct dstrace_member *member;
 	int err;
@@ -155,17 +155,17 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	if (session->count >= DSTRACE_MAX_TRACERS)
 		return dstrace_refuse(why, -ENOSPC, "one trace can hold at most %d threads at once",
 				      DSTRACE_MAX_TRACERS);
-	if (plan->config.code && dstrace_make_code_queue(session, &spec->quota))
+	if (args->config.code && dstrace_make_code_queue(session, &spec->quota))
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 
-	own.reader = &session->reader;
-	if (dstrace_session_may_pause(session, plan))
-		own.pause = plan->config.task;
+	actual.reader = &session->reader;
+	if (dstrace_session_may_pause(session, args))
+		actual.pause = args->config.task;
 
-	member = create_member(plan, &own, serial, why);
+	member = create_member(args, &actual, serial, why);
 	if (IS_ERR(member)) {
 		err = PTR_ERR(member);
-		goto disown;
+		goto cancel;
 	}
 
 	if (!dstrace_kprobes_are_armed()) {
@@ -184,15 +184,15 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_pl
 	wake_up_interruptible_all(&session->reader);
 	if (start) {
 		dstrace_start(member->tracer);
-		dstrace_settle_newborns(session, serial, DSTRACE_IOC_START);
+		dstrace_update_new_tasks(session, serial, DSTRACE_IOC_START);
 	}
 	return id;
 
 free:
 	release_member(member);
-disown:
+cancel:
 	/* Even a request that failed may have been bound for a moment, and seen a fork. */
-	dstrace_settle_newborns(session, serial, DSTRACE_IOC_END);
+	dstrace_update_new_tasks(session, serial, DSTRACE_IOC_END);
 	return err;
 }
 
@@ -204,13 +204,13 @@ void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_ne
 	mutex_lock(&session->mutex);
 	member = xa_find(&session->members, &id, ULONG_MAX, UNANNOUNCED);
 	if (member) {
-		struct task_struct *task = member->plan.config.task;
+		struct task_struct *task = member->args.config.task;
 
 		xa_clear_mark(&session->members, id, UNANNOUNCED);
 		next->id = id;
-		next->unit = member->plan.config.unit;
+		next->unit = member->args.config.unit;
 		next->tid = member->tid;
-		next->cpu = task ? -1 : member->plan.config.cpu;
+		next->cpu = task ? -1 : member->args.config.cpu;
 		next->data_size = member->rings->data.size;
 		next->log_size = member->rings->log.size;
 	}
@@ -235,7 +235,7 @@ int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_s
 	return member ? 0 : -ENOENT;
 }
 
-static void wake_newborns(struct dstrace_session *session)
+static void wake_new_tasks(struct dstrace_session *session)
 {
 	WRITE_ONCE(session->releases, session->releases + 1);
 	wake_up_all(&session->memory);
@@ -264,7 +264,7 @@ static void control_member(struct dstrace_session *session, unsigned int command
 		xa_erase(&session->members, id);
 		release_member(member);
 		session->count--;
-		wake_newborns(session);
+		wake_new_tasks(session);
 		break;
 	}
 }
@@ -279,9 +279,9 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 	if (id == DSTRACE_ALL) {
 		xa_for_each(&session->members, id, member)
 			control_member(session, command, id, member);
-		dstrace_settle_newborns(session, DSTRACE_ANY_PARENT, command);
+		dstrace_update_new_tasks(session, DSTRACE_ANY_PARENT, command);
 		if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
-			wake_newborns(session);
+			wake_new_tasks(session);
 	} else {
 		member = xa_load(&session->members, id);
 		if (member)

@@ -9,26 +9,26 @@
 #include "core/device/rings.h"
 
 /* What one attach asked for. The tasks that are followed from it inherit it. */
-struct dstrace_plan {
+struct dstrace_attach_args {
 	struct dstrace_config config;
 	struct dstrace_rings_spec spec;
 	size_t min_data_size;
 	/* If set, asked when a task is about to be bound, and can no longer exec before that. */
-	int (*still_allowed)(const struct dstrace_plan *plan, struct dstrace_refusal *why);
+	int (*still_allowed)(const struct dstrace_attach_args *args, struct dstrace_refusal *why);
 };
 
 struct dstrace_member {
 	struct kref kref;
-	struct dstrace_plan plan;
+	struct dstrace_attach_args args;
 	struct dstrace_rings *rings;	/* whose owner is this member */
 	struct dstrace_tracer *tracer;
 	u64 serial;
 	s32 tid;			/* a task that has been reaped has none to ask for */
 
 	/* For following; once the tracer is bound, only its task touches these. */
-	struct dstrace_newborn *spare;
-	struct dstrace_hold restock;
-	bool restocking;
+	struct dstrace_new_task *spare;
+	struct dstrace_task_work refill;
+	bool refilling;
 };
 
 struct dstrace_session {
@@ -40,7 +40,7 @@ struct dstrace_session {
 	atomic_t missed;
 
 	raw_spinlock_t queue_lock;	/* for these three; taken with interrupts off */
-	struct list_head newborns;
+	struct list_head new_tasks;
 	struct dstrace_code_queue *code;
 	unsigned int code_pages;
 
@@ -59,8 +59,8 @@ void dstrace_session_put(struct dstrace_session *session);
 void dstrace_member_put(struct dstrace_member *member);
 
 bool dstrace_session_may_pause(const struct dstrace_session *session,
-			       const struct dstrace_plan *plan);
-int dstrace_session_add(struct dstrace_session *session, const struct dstrace_plan *plan,
+			       const struct dstrace_attach_args *args);
+int dstrace_session_add(struct dstrace_session *session, const struct dstrace_attach_args *args,
 			const struct dstrace_rings_spec *spec, bool start,
 			struct dstrace_refusal *why);
 void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next);
@@ -72,8 +72,8 @@ bool dstrace_session_readable(struct dstrace_session *session);
 bool dstrace_session_has_ended_member(struct dstrace_session *session);
 
 /* plan.c */
-int dstrace_make_plan(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
-		      struct dstrace_plan *plan, struct dstrace_refusal *why);
+int dstrace_parse_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
+			 struct dstrace_attach_args *args, struct dstrace_refusal *why);
 
 /* attach.c */
 int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why);
@@ -89,9 +89,9 @@ void dstrace_free_code_queue(struct dstrace_session *session);
 /* follow.c */
 #define DSTRACE_ANY_PARENT	0
 
-bool dstrace_stock_newborn(struct dstrace_member *member);
+bool dstrace_alloc_spare(struct dstrace_member *member);
 void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
-void dstrace_settle_newborns(struct dstrace_session *session, u64 parent, unsigned int command);
-bool dstrace_is_newborn(struct dstrace_session *session, const struct task_struct *task);
+void dstrace_update_new_tasks(struct dstrace_session *session, u64 parent, unsigned int command);
+bool dstrace_is_new_task(struct dstrace_session *session, const struct task_struct *task);
 
 #endif /* DSTRACE_DEVICE_SESSION_H */

@@ -37,7 +37,7 @@ enum {
 	HOOK_HOTPLUG,
 	HOOK_CRASH,
 	HOOK_SIDEBAND,
-	HOOK_CANARY,
+	HOOK_KPROBE_CHECK,
 	HOOK_MMAP,
 	HOOK_PAUSE,
 	HOOK_MUNMAP,
@@ -47,7 +47,8 @@ enum {
 
 #define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
 #define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG) | (HAS_KDUMP ? BIT(HOOK_CRASH) : 0))
-#define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | BIT(HOOK_CANARY))
+#define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | \
+			 BIT(HOOK_KPROBE_CHECK))
 #define CODE_HOOKS	(BIT(HOOK_MUNMAP) | BIT(HOOK_MM_RELEASE))
 #define DEVICE_HOOKS	(FOLLOWING_HOOKS | BIT(HOOK_MMAP))
 
@@ -60,7 +61,7 @@ static const struct {
 	[HOOK_HOTPLUG]		= { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put },
 	[HOOK_CRASH]		= { dstrace_crash_hook_get, dstrace_crash_hook_put },
 	[HOOK_SIDEBAND]		= { dstrace_sideband_get, dstrace_sideband_put },
-	[HOOK_CANARY]		= { dstrace_canary_get, dstrace_canary_put },
+	[HOOK_KPROBE_CHECK]		= { dstrace_canary_get, dstrace_canary_put },
 	[HOOK_MMAP]		= { dstrace_mappings_get, dstrace_mappings_put },
 	[HOOK_PAUSE]		= { dstrace_pause_hook_get, dstrace_pause_hook_put },
 	[HOOK_MUNMAP]		= { dstrace_munmap_hook_get, dstrace_munmap_hook_put },
@@ -77,7 +78,7 @@ static unsigned long missing_hooks;
  */
 static unsigned long hooks_for(const struct dstrace_config *config)
 {
-	return (config->placed ? BASIC_HOOKS : FOLLOWING_HOOKS) |
+	return (config->caller_scheduled ? BASIC_HOOKS : FOLLOWING_HOOKS) |
 	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->code ? CODE_HOOKS : 0) |
 	       (config->pauses ? BIT(HOOK_PAUSE) : 0) |
 	       (trace_dstrace_branch_enabled() ? BIT(HOOK_MM_RELEASE) : 0);
@@ -144,8 +145,8 @@ int dstrace_hooks_allow_device(struct dstrace_refusal *why)
 	return -ENOENT;
 }
 
-static int unit_get(const struct dstrace_backend *backend, unsigned long hook_set,
-		    struct dstrace_refusal *why)
+static int backend_get(const struct dstrace_backend *backend, unsigned long hook_set,
+		       struct dstrace_refusal *why)
 {
 	const struct dstrace_backend *rival = dstrace_backend_rival(backend);
 	int err;
@@ -168,7 +169,7 @@ static int unit_get(const struct dstrace_backend *backend, unsigned long hook_se
 	return 0;
 }
 
-static void unit_put(const struct dstrace_backend *backend, unsigned long hook_set)
+static void backend_put(const struct dstrace_backend *backend, unsigned long hook_set)
 {
 	if (!--usage[backend->unit].claims && backend->free)
 		backend->free();
@@ -216,14 +217,14 @@ static int check_target_is_free(const struct dstrace_config *config,
 		if (other->config.task != config->task)
 			continue;
 		/* Each switch looks at them all, under the run queue's lock. */
-		if (!other->config.placed && ++count == DSTRACE_MAX_TRACERS_OF_TARGET)
+		if (!other->config.caller_scheduled && ++count == DSTRACE_MAX_TRACERS_OF_TARGET)
 			return dstrace_refuse(why, -ENOSPC,
 					      "this %s has %u tracers already; release one, or close its descriptor",
 					      config->task ? "task" : "CPU", count);
 		if (other->backend != backend || READ_ONCE(other->ended))
 			continue;
 		/* Whoever places them lets them take turns. */
-		if (config->placed && other->config.placed)
+		if (config->caller_scheduled && other->config.caller_scheduled)
 			continue;
 		if (config->owner && other->config.owner == config->owner)
 			return dstrace_refuse(why, -EEXIST, "this descriptor traces it already");
@@ -251,13 +252,13 @@ static int check_request(const struct dstrace_config *config,
 
 static void unprepare(struct dstrace_tracer *tracer)
 {
-	if (tracer->unit_data)
+	if (tracer->backend_data)
 		tracer->backend->unprepare(tracer);
 }
 
 static int bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 {
-	if (tracer->config.placed) {
+	if (tracer->config.caller_scheduled) {
 		hlist_add_head_rcu(&tracer->binding, bucket_of(&tracer->config));
 		return 0;
 	}
@@ -377,7 +378,7 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 		get_task_struct(config->task);
 
 	lock_after_reaping();
-	err = check_request(config, backend, why) ?: unit_get(backend, tracer->hooks, why);
+	err = check_request(config, backend, why) ?: backend_get(backend, tracer->hooks, why);
 	if (err)
 		goto unlock;
 
@@ -397,7 +398,7 @@ struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
 unprepare:
 	unprepare(tracer);
 put_unit:
-	unit_put(backend, tracer->hooks);
+	backend_put(backend, tracer->hooks);
 unlock:
 	mutex_unlock(&tracer_mutex);
 	free_tracer(tracer);
@@ -432,7 +433,7 @@ void dstrace_release(struct dstrace_tracer *tracer)
 		dstrace_cpu_unbind(tracer);
 	--*count_of(tracer);
 	unprepare(tracer);
-	unit_put(tracer->backend, tracer->hooks);
+	backend_put(tracer->backend, tracer->hooks);
 	mutex_unlock(&tracer_mutex);
 
 	free_tracer(tracer);
@@ -470,7 +471,7 @@ int dstrace_reserve(enum dstrace_unit unit, struct dstrace_refusal *why)
 		err = dstrace_refuse(why, -EADDRINUSE, "%s is in use; end the other traces first",
 				     backend->name);
 	else
-		err = unit_get(backend, FOLLOWING_HOOKS, why);
+		err = backend_get(backend, FOLLOWING_HOOKS, why);
 	if (!err)
 		usage[unit].reserved_by = current;
 	mutex_unlock(&tracer_mutex);
@@ -481,14 +482,14 @@ void dstrace_unreserve(enum dstrace_unit unit)
 {
 	lock_after_reaping();
 	usage[unit].reserved_by = NULL;
-	unit_put(dstrace_backend_of(unit), FOLLOWING_HOOKS);
+	backend_put(dstrace_backend_of(unit), FOLLOWING_HOOKS);
 	mutex_unlock(&tracer_mutex);
 }
 
 void __init dstrace_tracers_init(void (*test)(enum dstrace_unit unit))
 {
 	test_unit = test;
-	dstrace_residents_init();
+	dstrace_interrupt_init();
 	dstrace_power_init();
 }
 

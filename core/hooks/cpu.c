@@ -35,7 +35,7 @@ static void tracers_arrive(void *unused)
 		return;
 	dstrace_cpu_lock();
 	hlist_for_each_entry_rcu(tracer, this_cpu_ptr(&cpu_tracers), binding, irqs_disabled()) {
-		if (!tracer->config.placed && dstrace_arrive(tracer)) {
+		if (!tracer->config.caller_scheduled && dstrace_arrive(tracer)) {
 			dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
 			dstrace_unit_start(tracer);
 		}
@@ -50,7 +50,7 @@ static void tracers_depart(void *unused)
 
 	list_for_each_entry_safe(tracer, following, residents, resident) {
 		dstrace_unit_stop(tracer);
-		if (tracer->config.task || tracer->config.placed)
+		if (tracer->config.task || tracer->config.caller_scheduled)
 			continue;
 		if (dstrace_is_started(tracer))
 			dstrace_log_gap(tracer, DSTRACE_GAP_OFFLINE, 0);

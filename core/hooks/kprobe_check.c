@@ -8,7 +8,7 @@
 
 static atomic_long_t hits;
 
-static noinline void dstrace_canary(void)
+static noinline void dstrace_kprobe_target(void)
 {
 	/* Or the compiler would drop the call. */
 	barrier();
@@ -20,31 +20,31 @@ static int count_hit(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct dstrace_probe canary = {
-	"dstrace_canary", DSTRACE_FOR_FOLLOWING, .on_entry = count_hit
+static struct dstrace_probe check_probe = {
+	"dstrace_kprobe_target", DSTRACE_FOR_FOLLOWING, .on_entry = count_hit
 };
 
 /* Inside another kprobe's handler, ours counts as missed. */
-static unsigned long signs_of_life(void)
+static unsigned long hit_count(void)
 {
-	return atomic_long_read(&hits) + READ_ONCE(canary.kprobe.nmissed);
+	return atomic_long_read(&hits) + READ_ONCE(check_probe.kprobe.nmissed);
 }
 
 /* While there is a tracer. */
 bool dstrace_kprobes_are_armed(void)
 {
-	unsigned long before = signs_of_life();
+	unsigned long before = hit_count();
 
-	dstrace_canary();
-	return signs_of_life() != before;
+	dstrace_kprobe_target();
+	return hit_count() != before;
 }
 
 int dstrace_canary_get(struct dstrace_refusal *why)
 {
-	return dstrace_probes_attach(&canary, 1, why);
+	return dstrace_probes_attach(&check_probe, 1, why);
 }
 
 void dstrace_canary_put(void)
 {
-	dstrace_probes_detach(&canary, 1);
+	dstrace_probes_detach(&check_probe, 1);
 }

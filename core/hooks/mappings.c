@@ -37,7 +37,7 @@ struct postponed {
 	struct task_struct *task;
 	unsigned int rank;		/* among those of its task */
 	struct list_head node;
-	struct dstrace_hold hold;	/* in use if the rank is 0 */
+	struct dstrace_task_work work;	/* in use if the rank is 0 */
 };
 
 static struct dstrace_log_map __percpu *map_records;
@@ -192,10 +192,10 @@ void dstrace_log_postponed_mappings(void)
 	kfree(map);
 }
 
-static void log_in_task(struct dstrace_hold *hold)
+static void log_in_task(struct dstrace_task_work *work)
 {
 	dstrace_log_postponed_mappings();
-	free_entry(container_of(hold, struct postponed, hold));
+	free_entry(container_of(work, struct postponed, work));
 }
 
 /* Under the lock. */
@@ -221,8 +221,8 @@ static bool postpone(const struct mapping *mapping)
 	if (index >= MAX_POSTPONED || rank >= MAX_POSTPONED_BY_TASK)
 		goto unlock;
 	entry = &postponed[index];
-	*entry = (struct postponed) { *mapping, current, rank, .hold.run = log_in_task };
-	done = rank || dstrace_hold(current, &entry->hold);
+	*entry = (struct postponed) { *mapping, current, rank, .work.run = log_in_task };
+	done = rank || dstrace_task_work_add(current, &entry->work);
 	if (!done)
 		goto unlock;
 	set_bit(index, postponed_in_use);

@@ -21,7 +21,7 @@
 #include "core/percpu/tracer.h"
 
 /* Any signal wakes it, and ps still says D: this is no sleep that the program chose. */
-#define PAUSE_STATE	(DSTRACE_HOLD_STATE | TASK_INTERRUPTIBLE)
+#define PAUSE_STATE	(DSTRACE_TASK_WORK_STATE | TASK_INTERRUPTIBLE)
 
 static void ask_sink(struct dstrace_tracer *tracer, void *unused)
 {
@@ -86,7 +86,7 @@ void dstrace_pause(wait_queue_head_t *queue, bool (*is_over)(void *argument), vo
 	unsigned long put_off = 0;
 
 	if (!READ_ONCE(dequeue_probe.attached) || !dstrace_kprobes_are_armed()) {
-		wait_event_state(*queue, is_over(argument), DSTRACE_HOLD_STATE);
+		wait_event_state(*queue, is_over(argument), DSTRACE_TASK_WORK_STATE);
 		return;
 	}
 	while (!is_over(argument) && !must_give_way(&put_off))

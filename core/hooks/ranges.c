@@ -25,7 +25,7 @@ static bool maps_code_of_file(const struct vm_area_struct *vma)
 }
 
 /* By number: some filesystems make a new inode for each look-up. */
-static void place_ranges(struct dstrace_tracer *tracer, const struct vm_area_struct *vma)
+static void locate_ranges(struct dstrace_tracer *tracer, const struct vm_area_struct *vma)
 {
 	const struct inode *inode = file_inode(vma->vm_file);
 	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
@@ -68,7 +68,7 @@ void dstrace_ranges_find(struct dstrace_tracer *tracer)
 	vma_iter_init(&vmi, mm, 0);
 	for_each_vma(vmi, vma)
 		if (maps_code_of_file(vma))
-			place_ranges(tracer, vma);
+			locate_ranges(tracer, vma);
 	mmap_read_unlock(mm);
 	mmput(mm);
 }
@@ -88,7 +88,7 @@ void dstrace_ranges_mapped(const struct vm_area_struct *vma)
 	for_each_thread(current, thread)
 		hlist_for_each_entry_rcu(tracer, dstrace_task_bucket(thread), binding)
 			if (tracer->config.task == thread && !READ_ONCE(tracer->ended))
-				place_ranges(tracer, vma);
+				locate_ranges(tracer, vma);
 	rcu_read_unlock();
 }
 

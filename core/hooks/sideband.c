@@ -23,7 +23,7 @@ static void tell_resident(struct dstrace_tracer *tracer, void *argument)
 {
 	struct news *news = argument;
 
-	if (tracer->config.placed)
+	if (tracer->config.caller_scheduled)
 		return;
 	dstrace_unit_stop(tracer);
 	news->tell(tracer, news->what);

@@ -120,7 +120,7 @@ static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 	list_for_each_entry_safe(tracer, following, residents, resident) {
 		enum dstrace_out_reason reason = why_it_leaves(prev, preempt, prev_state);
 
-		if (tracer->config.placed)
+		if (tracer->config.caller_scheduled)
 			continue;
 		if (tracer->config.task)
 			task_leaves(tracer, reason);
@@ -128,7 +128,7 @@ static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 			cpu_changes_task(tracer, prev, reason, next);
 	}
 	hlist_for_each_entry_rcu(tracer, dstrace_task_bucket(next), binding, irqs_disabled())
-		if (tracer->config.task == next && !tracer->config.placed)
+		if (tracer->config.task == next && !tracer->config.caller_scheduled)
 			task_enters(tracer);
 	dstrace_cpu_unlock();
 }

@@ -29,7 +29,7 @@ struct dstrace_cpu {
 	unsigned int nmis;
 	unsigned int claims;
 	unsigned long claim_until;
-	struct irq_work retry;
+	struct irq_work work;
 };
 
 static DEFINE_PER_CPU(struct dstrace_cpu, dstrace_cpu);
@@ -109,9 +109,9 @@ static void resume_residents(struct dstrace_cpu *cpu)
 		dstrace_start_or_block(tracer);
 		/* The interrupted code may be about to write back a value that undoes the stop. */
 		if (!tracer->running)
-			dstrace_attend_residents();
+			dstrace_queue_cpu_work();
 	}
-	dstrace_backends_stop_strays();
+	dstrace_backends_stop_stale();
 }
 
 void dstrace_cpu_unlock(void)
@@ -192,12 +192,12 @@ static struct nmiaction last_action = {
 	.name		= "dstrace_last",
 };
 
-static void attend_residents(struct irq_work *work)
+static void do_cpu_work(struct irq_work *work)
 {
 	struct list_head *residents = dstrace_cpu_lock();
 	struct dstrace_tracer *tracer;
 
-	dstrace_backends_stop_strays();
+	dstrace_backends_stop_stale();
 	list_for_each_entry(tracer, residents, resident)
 		dstrace_start_or_block(tracer);
 	dstrace_cpu_unlock();
@@ -212,12 +212,12 @@ static void attend_residents(struct irq_work *work)
 }
 
 /* Stops strays, retries their starts and notifies their sinks, once interrupts are on again. */
-void dstrace_attend_residents(void)
+void dstrace_queue_cpu_work(void)
 {
-	irq_work_queue(this_cpu_ptr(&dstrace_cpu.retry));
+	irq_work_queue(this_cpu_ptr(&dstrace_cpu.work));
 }
 
-void __init dstrace_residents_init(void)
+void __init dstrace_interrupt_init(void)
 {
 	int number;
 
@@ -225,7 +225,7 @@ void __init dstrace_residents_init(void)
 		struct dstrace_cpu *cpu = per_cpu_ptr(&dstrace_cpu, number);
 
 		INIT_LIST_HEAD(&cpu->residents);
-		cpu->retry = DSTRACE_IRQ_WORK(attend_residents);
+		cpu->work = DSTRACE_IRQ_WORK(do_cpu_work);
 	}
 }
 
@@ -250,5 +250,5 @@ void dstrace_residents_put(void)
 	unregister_nmi_handler(NMI_LOCAL, "dstrace_first");
 	unregister_nmi_handler(NMI_LOCAL, "dstrace_last");
 	for_each_possible_cpu(number)
-		irq_work_sync(per_cpu_ptr(&dstrace_cpu.retry, number));
+		irq_work_sync(per_cpu_ptr(&dstrace_cpu.work, number));
 }

@@ -10,7 +10,7 @@ struct dstrace_tracer;
 /* interrupt.c */
 void dstrace_unmask_pmi(void);
 void dstrace_expect_pmi(void);
-void dstrace_attend_residents(void);
+void dstrace_queue_cpu_work(void);
 void dstrace_cpu_add(struct dstrace_tracer *tracer);
 
 /* resident.c */

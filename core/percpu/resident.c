@@ -93,7 +93,7 @@ static void start_or_retry(struct dstrace_tracer *tracer)
 		return;
 	if (tracer->config.kernel)
 		dstrace_block(tracer, err);
-	dstrace_attend_residents();
+	dstrace_queue_cpu_work();
 }
 
 /* Not in an NMI. Does nothing unless the front end has started the tracer. */
@@ -295,16 +295,16 @@ static enum hrtimer_restart timed_drain(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-static void deliver_notice(struct dstrace_tracer *tracer)
+static void dstrace_call_notify(struct dstrace_tracer *tracer)
 {
 	tracer->sink->ops->notify(tracer->sink);
 	/* Pairs with the acquire in dstrace_resident_destroy(). RCU keeps the irq_work. */
-	atomic_dec_return_release(&tracer->notices);
+	atomic_dec_return_release(&tracer->notifications);
 }
 
 static void notify_sink(struct irq_work *work)
 {
-	deliver_notice(container_of(work, struct dstrace_tracer, notify));
+	dstrace_call_notify(container_of(work, struct dstrace_tracer, notify));
 }
 
 /* In a hard interrupt, for a tracer that resides here. Returns whether its sink was called. */
@@ -312,8 +312,8 @@ bool dstrace_notify_if_due_here(struct dstrace_tracer *tracer)
 {
 	if (!xchg(&tracer->notify_here, false))
 		return false;
-	atomic_inc(&tracer->notices);
-	deliver_notice(tracer);
+	atomic_inc(&tracer->notifications);
+	dstrace_call_notify(tracer);
 	return true;
 }
 
@@ -321,15 +321,15 @@ void dstrace_notify(struct dstrace_tracer *tracer)
 {
 	if (!tracer->sink->ops->notify)
 		return;
-	atomic_inc(&tracer->notices);
+	atomic_inc(&tracer->notifications);
 	if (irq_work_queue(&tracer->notify))
 		return;
-	atomic_dec(&tracer->notices);
+	atomic_dec(&tracer->notifications);
 	if (READ_ONCE(tracer->cpu) != smp_processor_id())
 		return;
 	/* It is pending, perhaps on a CPU that the target has left and that is slow to run it. */
 	WRITE_ONCE(tracer->notify_here, true);
-	dstrace_attend_residents();
+	dstrace_queue_cpu_work();
 }
 
 static void wake_in_worker(struct work_struct *work)
@@ -363,6 +363,6 @@ void dstrace_resident_destroy(struct dstrace_tracer *tracer)
 {
 	hrtimer_cancel(&tracer->timer);
 	/* The work can run on two CPUs at once, and irq_work_sync() would wait for only one. */
-	atomic_cond_read_acquire(&tracer->notices, !VAL);
+	atomic_cond_read_acquire(&tracer->notifications, !VAL);
 	flush_work(&tracer->wake);
 }

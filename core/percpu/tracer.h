@@ -24,7 +24,7 @@ struct dstrace_tracer {
 	struct dstrace_config config;
 	const struct dstrace_backend *backend;
 	struct dstrace_sink *sink;
-	void *unit_data;		/* the backend's own */
+	void *backend_data;		/* the backend's own */
 	u64 range_addresses[DSTRACE_MAX_RANGES];
 	unsigned long hooks;		/* those that it holds */
 	struct hlist_node binding;	/* among the tracers of its target */
@@ -48,7 +48,7 @@ struct dstrace_tracer {
 
 	struct hrtimer timer;
 	struct irq_work notify;
-	atomic_t notices;		/* calls of the sink's notify, due or under way */
+	atomic_t notifications;		/* calls of the sink's notify, due or under way */
 	struct work_struct wake;
 	struct llist_node reap;
 	void (*reaped)(struct dstrace_sink *sink);
@@ -62,7 +62,7 @@ void dstrace_tracers_exit(void);
 bool dstrace_mark_started(struct dstrace_tracer *tracer);
 
 /* interrupt.c */
-void dstrace_residents_init(void);
+void dstrace_interrupt_init(void);
 int dstrace_residents_get(struct dstrace_refusal *why);
 void dstrace_residents_put(void);
 bool dstrace_cpu_is_traced(void);

@@ -113,7 +113,7 @@ struct dstrace_code {
  * @task: the target, or NULL for @cpu
  * @cpu: the target, if there is no @task
  * @even_offline: accept a @cpu that is offline, and trace it once it is up
- * @placed: the target is not followed: the caller says when it runs, with
+ * @caller_scheduled: the target is not followed: the caller says when it runs, with
  *	dstrace_enter() and dstrace_leave(), and the log has no switches or mappings
  * @user: record user-mode branches
  * @kernel: record kernel branches
@@ -144,7 +144,7 @@ struct dstrace_config {
 	struct task_struct *task;
 	int cpu;
 	bool even_offline;
-	bool placed;
+	bool caller_scheduled;
 	bool user;
 	bool kernel;
 	bool switches;

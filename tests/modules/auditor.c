@@ -115,7 +115,7 @@ static void on_drain(void *tracer, void *unused)
 
 static const struct perf_event *event_of(const struct dstrace_tracer *tracer)
 {
-	const struct pebs_sampler *sampler = tracer->unit_data;
+	const struct pebs_sampler *sampler = tracer->backend_data;
 
 	return sampler->counters.events[0];
 }
