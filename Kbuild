@@ -11,15 +11,17 @@ ccflags-y += -I$(dstrace_root) -I$(dstrace_root)/include -I$(dstrace_root)/inclu
 ccflags-y += '-Dpr_fmt(fmt)="dstrace: " fmt'
 
 # One assignment for each folder: the makefiles and scripts find the folders here.
-dstrace-y += $(addprefix core/, generation.o log_only.o module.o)
-dstrace-y += $(addprefix core/base/, backend.o pmu_exclusion.o probes.o ring.o task_work.o)
-dstrace-y += $(addprefix core/percpu/, interrupt.o log.o resident.o tracepoints.o)
+dstrace-y += $(addprefix core/, generation.o log_only.o module.o request.o)
+dstrace-y += $(addprefix core/base/, \
+	abilities.o backend.o perf_events.o pmu_exclusion.o probes.o refusal.o ring.o task_work.o)
+dstrace-y += $(addprefix core/percpu/, \
+	interrupt.o log.o pmi.o resident.o tracepoints.o tracer.o unit.o visit.o)
 dstrace-y += $(addprefix core/hooks/, \
-	cpu.o jit_code.o kprobe_check.o mappings.o pause.o ranges.o sideband.o task.o)
+	cpu.o groups.o jit_code.o kprobe_check.o mappings.o pause.o ranges.o sideband.o task.o)
 dstrace-y += $(addprefix core/handle/, control.o lifecycle.o)
 dstrace-y += $(addprefix core/device/, \
-	attach.o attach_args.o code_queue.o device.o follow.o quota.o ring_sink.o rings.o \
-	session.o)
+	attach.o attach_args.o code_copy.o code_queue.o device.o follow.o new_task.o quota.o \
+	ring_sink.o rings.o session.o)
 dstrace-y += $(addprefix ds/, api.o area.o buffer.o private_area.o)
 dstrace-y += $(addprefix selftest/, capture.o ds_selftest.o ladder.o)
 dstrace-y += $(addprefix bts/, \

@@ -15,11 +15,13 @@
 #include "bts/bts.h"
 #include "bts/debugctl.h"
 #include "bts/meltdown.h"
+#include "bts/perf_sharing.h"
 #include "core/base/address.h"
 #include "core/base/compat.h"
+#include "core/percpu/interrupt.h"
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/unit.h"
 #include "ds/area.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)

@@ -17,7 +17,7 @@
 #include "bts/debugctl.h"
 #include "core/base/backend.h"
 #include "core/base/compat.h"
-#include "core/percpu/interrupt.h"
+#include "core/percpu/pmi.h"
 #include "ds/area.h"
 
 DEFINE_PER_CPU(struct bts_users, bts_users);

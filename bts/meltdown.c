@@ -15,7 +15,7 @@
 
 #include "bts/meltdown.h"
 #include "core/base/compat.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/interrupt.h"
 #include "ds/area.h"
 
 struct meltdown_cpu {

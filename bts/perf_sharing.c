@@ -9,12 +9,12 @@
  */
 #include <linux/smp.h>
 
-#include "bts/bts.h"
 #include "bts/debugctl.h"
+#include "bts/perf_sharing.h"
 #include "core/base/compat.h"
 #include "core/base/pmu_exclusion.h"
 #include "core/base/probes.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/visit.h"
 
 #define BRANCHES_RETIRED	0x00c4
 

@@ -11,6 +11,7 @@
 
 #include "bts/bts.h"
 #include "selftest/capture.h"
+#include "selftest/ladder.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)
 #define ROOMY		(8 * LADDER_BRANCHES * RECORD_SIZE)

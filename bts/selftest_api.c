@@ -8,7 +8,7 @@
 #include <linux/smp.h>
 #include <asm/ds.h>
 
-#include "selftest/case.h"
+#include "selftest/ladder.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)
 #define NO_THRESHOLD	((size_t)-1)

@@ -3,7 +3,7 @@
  * The backend with no hardware. A trace of some CPUs needs the mappings that
  * were made on the others, and its tracers there write only a log.
  */
-#include "core/base/backend.h"
+#include "core/log_only.h"
 
 static int log_only_start(struct dstrace_tracer *tracer)
 {

@@ -8,8 +8,10 @@
 #include "bts/pmu/pmu.h"
 #include "core/base/task_work.h"
 #include "core/device/device.h"
-#include "core/percpu/tracer.h"
+#include "core/handle/lifecycle.h"
+#include "core/log_only.h"
 #include "pebs/pebs.h"
+#include "pt/caps.h"
 #include "pt/pt.h"
 #include "selftest/ds_selftest.h"
 
@@ -27,8 +29,9 @@ static int __init dstrace_init(void)
 	struct dstrace_report report;
 	int err;
 
+	dstrace_abilities_init();
 	dstrace_backends_init(backends, ARRAY_SIZE(backends));
-	dstrace_tracers_init(ds_selftest_backend);
+	dstrace_tracers_init();
 	err = ds_selftest(&report);
 	if (err)
 		goto end_tracers;
@@ -36,7 +39,7 @@ static int __init dstrace_init(void)
 
 	dstrace_oops_init();
 	sysfs_groups[0] = dstrace_pt_caps_group();
-	err = dstrace_device_init(ds_selftest, sysfs_groups);
+	err = dstrace_device_init(sysfs_groups);
 	if (err)
 		goto stop_oops;
 	dstrace_pmu_init();

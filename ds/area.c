@@ -10,7 +10,7 @@
 #include <linux/perf_event.h>
 
 #include "core/base/backend.h"
-#include "core/base/pmu_exclusion.h"
+#include "core/base/perf_events.h"
 #include "ds/area.h"
 #include "ds/private_area.h"
 

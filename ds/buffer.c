@@ -9,7 +9,7 @@
 #include <linux/string.h>
 
 #include "core/percpu/tracepoints.h"
-#include "ds/api.h"
+#include "ds/buffer.h"
 
 static struct ds_tracer *tracer_of(struct dstrace_sink *sink)
 {

@@ -15,8 +15,9 @@
 
 #include "core/base/compat.h"
 #include "core/base/probes.h"
-#include "pebs/pebs.h"
-#include "pebs/records.h"
+#include "pebs/adaptive.h"
+#include "pebs/counter.h"
+#include "pebs/layout.h"
 
 static enum cpuhp_state hotplug_state;
 static u64 groups_before_sleep;

@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 
 #include "ds/api.h"
-#include "pebs/pebs.h"
+#include "pebs/counter.h"
 
 /* Some CPUs want a multiple of 64. */
 #define DEFAULT_PERIOD	65536

@@ -3,12 +3,14 @@
  * The counter behind a PEBS tracer. It is perf's to schedule and program, so
  * other users of the PMU are undisturbed.
  */
+#include <linux/cpu.h>
 #include <linux/perf_event.h>
 #include <asm/perf_regs.h>
 
-#include "core/base/pmu_exclusion.h"
-#include "pebs/pebs.h"
-#include "pebs/records.h"
+#include "core/base/perf_events.h"
+#include "core/percpu/tracer.h"
+#include "pebs/counter.h"
+#include "pebs/layout.h"
 
 #define EVENT_FIELDS	(ARCH_PERFMON_EVENTSEL_EVENT | ARCH_PERFMON_EVENTSEL_UMASK | \
 			 ARCH_PERFMON_EVENTSEL_EDGE | ARCH_PERFMON_EVENTSEL_INV | \
@@ -154,4 +156,23 @@ int pebs_create_counters(struct pebs_counters *counters, const struct dstrace_co
 				      "this CPU cannot sample r%04llx precisely with a period of %llu; some events need at least 128",
 				      config->event, config->sample_period);
 	return err ? dstrace_refuse(why, err, "perf has no counter for it (error %d)", err) : 0;
+}
+
+int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
+{
+	struct pebs_sampler *pebs = tracer->backend_data;
+	struct dstrace_config config = tracer->config;
+	unsigned int i;
+	int err;
+
+	config.sample_period = period;
+	/* Against pebs_revive(). */
+	cpus_read_lock();
+	err = pebs_check(&config, NULL);
+	for (i = 0; i < pebs->counters.count && !err; i++)
+		err = perf_event_period(pebs->counters.events[i], period);
+	if (!err)
+		tracer->config.sample_period = period;
+	cpus_read_unlock();
+	return err;
 }

@@ -11,7 +11,6 @@
  * The counter runs from the request to the release. A stopped tracer only
  * passes over its records.
  */
-#include <linux/cpu.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
@@ -21,8 +20,10 @@
 #include "core/base/word.h"
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/visit.h"
 #include "ds/area.h"
+#include "pebs/adaptive.h"
+#include "pebs/counter.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
 
@@ -372,25 +373,6 @@ static void pebs_wake(struct dstrace_tracer *tracer)
 
 	perf_event_disable(pebs->counters.events[0]);
 	perf_event_enable(pebs->counters.events[0]);
-}
-
-int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
-{
-	struct pebs_sampler *pebs = tracer->backend_data;
-	struct dstrace_config config = tracer->config;
-	unsigned int i;
-	int err;
-
-	config.sample_period = period;
-	/* Against pebs_revive(). */
-	cpus_read_lock();
-	err = pebs_check(&config, NULL);
-	for (i = 0; i < pebs->counters.count && !err; i++)
-		err = perf_event_period(pebs->counters.events[i], period);
-	if (!err)
-		tracer->config.sample_period = period;
-	cpus_read_unlock();
-	return err;
 }
 
 static const char *pebs_why_absent(void)

@@ -6,9 +6,10 @@
 #include <asm/ds.h>
 #include <asm/intel_ds.h>
 
+#include "pebs/counter.h"
 #include "pebs/layout.h"
-#include "pebs/pebs.h"
 #include "selftest/capture.h"
+#include "selftest/ladder.h"
 
 /* A climb is 1,536 instructions. Some CPUs want a multiple of 64. */
 #define PERIOD		512

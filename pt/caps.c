@@ -5,7 +5,7 @@
 #include <asm/special_insns.h>
 
 #include "core/base/compat.h"
-#include "pt/pt.h"
+#include "pt/caps.h"
 #include "pt/settings.h"
 
 #define LEAF_PT			0x14

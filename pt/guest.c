@@ -12,8 +12,9 @@
 
 #include "core/base/compat.h"
 #include "core/base/probes.h"
-#include "core/percpu/tracer.h"
-#include "pt/pt.h"
+#include "core/percpu/resident.h"
+#include "core/percpu/visit.h"
+#include "pt/guest.h"
 
 struct guest_cpu {
 	struct user_return_notifier notifier;

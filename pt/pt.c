@@ -13,8 +13,11 @@
 
 #include "core/base/compat.h"
 #include "core/base/pmu_exclusion.h"
+#include "core/hooks/cpu.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/unit.h"
+#include "pt/caps.h"
+#include "pt/guest.h"
 #include "pt/output.h"
 #include "pt/pt.h"
 #include "pt/settings.h"

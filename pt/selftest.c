@@ -9,7 +9,7 @@
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
 
-#include "core/percpu/tracer.h"
+#include "core/percpu/interrupt.h"
 #include "pt/selftest_frames.h"
 #include "selftest/case.h"
 

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "core/percpu/tracer.h"
+#include "core/percpu/interrupt.h"
 #include "selftest/capture.h"
 
 /* The ring gets a drain in pieces, so that it goes round as in a long trace. */

@@ -44,14 +44,4 @@ int pebs_interrupt(struct selftest_run *run);
 int pebs_wrap_ring(struct selftest_run *run);
 int pebs_ds_task(struct selftest_run *run);
 
-/* ladder.c */
-#define LADDER_BRANCHES	1024
-
-extern const char dstrace_ladder[];
-
-void ladder_climb(void);
-bool ladder_holds(u64 address);
-int ladder_check(struct selftest_run *run, const struct dstrace_bts_record *records, size_t count,
-		 unsigned int climbs);
-
 #endif /* DSTRACE_SELFTEST_CASE_H */

@@ -4,7 +4,13 @@
 
 #include <linux/dstrace.h>
 
-#include "core/device/device.h"
+/* The outcome of ds_selftest. */
+struct dstrace_report {
+	char *ktap;		/* for kvfree() */
+	unsigned int passed;
+	unsigned int failed;
+	unsigned int skipped;
+};
 
 int ds_selftest(struct dstrace_report *report);
 void ds_selftest_backend(enum dstrace_unit unit);

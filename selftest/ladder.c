@@ -8,7 +8,7 @@
 #include <linux/stringify.h>
 
 #include "core/base/address.h"
-#include "selftest/case.h"
+#include "selftest/ladder.h"
 
 /*
  * A rung, of which two branches are taken:

@@ -9,7 +9,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "bts/pmu/pmu.h"
+#include "bts/pmu/aux_output.h"
 #include "core/percpu/tracepoints.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)

@@ -10,10 +10,11 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 
+#include "bts/pmu/aux_output.h"
 #include "bts/pmu/pmu.h"
 #include "core/base/backend.h"
 #include "core/base/compat.h"
-#include "core/base/pmu_exclusion.h"
+#include "core/base/perf_events.h"
 
 #define KERNEL_PMU_NAME		"intel_bts"
 #define DSTRACE_PMU_NAME		"dstrace_bts"

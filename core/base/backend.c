@@ -5,9 +5,6 @@
 #include <linux/nospec.h>
 
 #include "core/base/backend.h"
-#include "core/base/compat.h"
-
-struct dstrace_abilities dstrace_abilities __read_mostly;
 
 static struct {
 	const struct dstrace_backend *backend;
@@ -17,42 +14,9 @@ static struct {
 
 static DEFINE_MUTEX(state_mutex);
 
-int dstrace_refuse(struct dstrace_refusal *why, int err, const char *fmt, ...)
-{
-	va_list args;
-
-	if (why) {
-		va_start(args, fmt);
-		vsnprintf(why->text, sizeof(why->text), fmt, args);
-		va_end(args);
-	}
-	return err;
-}
-
-static void read_cpu_id(struct dstrace_cpu_id *id)
-{
-	u32 ebx;
-
-	id->intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
-	id->kernel_is_32_bit = IS_ENABLED(CONFIG_X86_32);
-	id->apic_is_off = !boot_cpu_has(X86_FEATURE_APIC);
-	cpuid(1, &id->leaf_1_eax, &ebx, &id->leaf_1_ecx, &id->leaf_1_edx);
-	id->leaf_7_ebx = boot_cpu_data.cpuid_level >= 7 ? cpuid_ebx(7) : 0;
-	id->leaf_a_eax = boot_cpu_data.cpuid_level >= 0xa ? cpuid_eax(0xa) : 0;
-	if (!id->intel || rdmsrq_safe(MSR_IA32_MISC_ENABLE, &id->misc_enable))
-		id->misc_enable = 0;
-	if (!boot_cpu_has(X86_FEATURE_PDCM) ||
-	    rdmsrq_safe(MSR_IA32_PERF_CAPABILITIES, &id->perf_capabilities))
-		id->perf_capabilities = 0;
-}
-
 void __init dstrace_backends_init(const struct dstrace_backend * const *list, size_t count)
 {
-	struct dstrace_cpu_id id;
 	size_t i;
-
-	read_cpu_id(&id);
-	dstrace_identify(&id, &dstrace_abilities);
 
 	for (i = 0; i < count; i++) {
 		const char *absent = list[i]->why_absent ? list[i]->why_absent() : NULL;

@@ -4,7 +4,7 @@
 
 #include <linux/dstrace.h>
 
-#include "core/generation.h"
+#include "core/base/abilities.h"
 
 #define DSTRACE_NR_UNITS	(DSTRACE_UNIT_PEBS + 1)
 
@@ -59,9 +59,6 @@ static inline size_t dstrace_least_batch(const struct dstrace_backend *backend)
 {
 	return backend->least_batch ? backend->least_batch() : 0;
 }
-
-extern struct dstrace_abilities dstrace_abilities;
-extern const struct dstrace_backend dstrace_log_only_backend;
 
 void dstrace_backends_init(const struct dstrace_backend * const *list, size_t count);
 const struct dstrace_backend *dstrace_backend_of(u32 unit);

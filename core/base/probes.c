@@ -135,6 +135,14 @@ static void note_outcome(struct dstrace_probe *probe, int err)
 	mutex_unlock(&missing_mutex);
 }
 
+static int refuse_for_missing(const struct dstrace_probe *probe, int err,
+			      struct dstrace_refusal *why)
+{
+	return dstrace_refuse(why, -ENOENT,
+			      "cannot hook %s in this kernel (error %d); a newer dstrace may know it",
+			      probe->name, err);
+}
+
 /* -ENOMEM, or -ENOENT for one that is missing and not optional. */
 int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dstrace_refusal *why)
 {
@@ -153,12 +161,25 @@ int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dst
 		}
 		note_outcome(probe, err);
 		if (err && !probe->optional)
-			result = dstrace_refuse(why, -ENOENT,
-						"cannot hook %s in this kernel (error %d); a newer dstrace may know it",
-						probe->name, err);
+			result = refuse_for_missing(probe, err, why);
 	}
 	if (result)
 		dstrace_probes_detach(probes, count);
+	return result;
+}
+
+/* Returns -ENOENT if a probe that is not optional was missing when it was last tried. */
+int dstrace_probes_check(const struct dstrace_probe *probes, size_t count,
+			 struct dstrace_refusal *why)
+{
+	const struct dstrace_probe *probe;
+	int result = 0;
+
+	mutex_lock(&missing_mutex);
+	for (probe = probes; probe < probes + count; probe++)
+		if (probe->error && !probe->optional)
+			result = refuse_for_missing(probe, probe->error, why);
+	mutex_unlock(&missing_mutex);
 	return result;
 }
 

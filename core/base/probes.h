@@ -35,8 +35,24 @@ struct dstrace_probe {
 	struct list_head missing;
 };
 
+/**
+ * struct dstrace_hook_group - hooks that are attached and detached together
+ * @probes: the probes, or NULL
+ * @count: how many
+ * @setup: if set, called before they are attached
+ * @teardown: undoes @setup, after they are detached
+ */
+struct dstrace_hook_group {
+	struct dstrace_probe *probes;
+	size_t count;
+	int (*setup)(struct dstrace_refusal *why);
+	void (*teardown)(void);
+};
+
 int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dstrace_refusal *why);
 void dstrace_probes_detach(struct dstrace_probe *probes, size_t count);
+int dstrace_probes_check(const struct dstrace_probe *probes, size_t count,
+			 struct dstrace_refusal *why);
 int dstrace_missing_hook(struct dstrace_ioc_missing_hook *hook);
 
 #endif /* DSTRACE_BASE_PROBES_H */

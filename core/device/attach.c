@@ -10,7 +10,8 @@
 #include <linux/security.h>
 
 #include "core/base/compat.h"
-#include "core/device/session.h"
+#include "core/device/attach.h"
+#include "core/device/new_task.h"
 
 int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why)
 {

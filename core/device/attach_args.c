@@ -6,6 +6,9 @@
 #include <linux/sched/signal.h>
 
 #include "core/base/address.h"
+#include "core/device/attach_args.h"
+#include "core/device/code_copy.h"
+#include "core/device/follow.h"
 #include "core/device/session.h"
 
 #define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \

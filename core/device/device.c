@@ -11,10 +11,11 @@
 
 #include "core/base/backend.h"
 #include "core/base/probes.h"
+#include "core/device/attach.h"
+#include "core/device/code_queue.h"
 #include "core/device/device.h"
 #include "core/device/session.h"
-
-static int (*run_selftest)(struct dstrace_report *report) __ro_after_init;
+#include "selftest/ds_selftest.h"
 
 /* No struct has grown yet. One that does passes its first size as @min_size. */
 static int copy_in(void *to, size_t size, size_t min_size, const void __user *from)
@@ -97,7 +98,7 @@ static int ioctl_selftest(void __user *argument)
 	if (request.reserved)
 		return -EINVAL;
 	/* It traces every CPU's kernel, and a failure names kernel addresses. */
-	err = dstrace_may_trace_system("ds_selftest", NULL) ?: run_selftest(&report);
+	err = dstrace_may_trace_system("ds_selftest", NULL) ?: ds_selftest(&report);
 	if (err)
 		return err;
 
@@ -262,10 +263,8 @@ static struct miscdevice dstrace_device = {
 	.mode	= 0660,
 };
 
-int __init dstrace_device_init(int (*selftest)(struct dstrace_report *report),
-			       const struct attribute_group **groups)
+int __init dstrace_device_init(const struct attribute_group **groups)
 {
-	run_selftest = selftest;
 	dstrace_device.groups = groups;
 	return misc_register(&dstrace_device);
 }

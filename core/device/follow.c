@@ -11,20 +11,11 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "core/device/session.h"
+#include "core/device/follow.h"
+#include "core/device/new_task.h"
 
 /* Stands in for a limit that is higher, or absent, lest a thousand threads get 4 MiB each. */
 #define MOST_TO_SHARE	(IS_ENABLED(CONFIG_X86_32) ? SZ_64M : SZ_256M)
-
-struct dstrace_new_task {
-	struct dstrace_task_work work;
-	struct dstrace_session *session;
-	struct dstrace_attach_args args;
-	struct list_head node;		/* among the session's, until it has its rings */
-	u64 parent;			/* the serial number of that member */
-	bool start;
-	bool cancelled;
-};
 
 /*
  * Nobody knows how many tasks will come, so each takes a smaller share of what
@@ -104,12 +95,6 @@ static void attach_new_task(struct dstrace_task_work *work)
 	kfree(new_task);
 }
 
-bool dstrace_alloc_spare(struct dstrace_member *member)
-{
-	member->spare = kzalloc(sizeof(*member->spare), GFP_KERNEL_ACCOUNT);
-	return member->spare;
-}
-
 static void refill(struct dstrace_task_work *work)
 {
 	struct dstrace_member *member = container_of(work, struct dstrace_member, refill);
@@ -158,41 +143,4 @@ void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child)
 
 	/* Only a task that has user mode is followed, and so its children have it too. */
 	WARN_ON_ONCE(!dstrace_task_work_add(child, &new_task->work));
-}
-
-/**
- * dstrace_update_new_tasks() - pass on to new tasks what became of their parent
- * @session: with its mutex held, so that none of them has its rings yet
- * @parent: the serial number of a member, or DSTRACE_ANY_PARENT
- * @command: the ioctl that it was given; after an end they are not to be followed
- *
- * A task can fork between the binding of its tracer and the end of the attach.
- */
-void dstrace_update_new_tasks(struct dstrace_session *session, u64 parent, unsigned int command)
-{
-	struct dstrace_new_task *new_task;
-
-	raw_spin_lock_irq(&session->queue_lock);
-	list_for_each_entry(new_task, &session->new_tasks, node) {
-		if (parent != DSTRACE_ANY_PARENT && new_task->parent != parent)
-			continue;
-		if (command == DSTRACE_IOC_START || command == DSTRACE_IOC_STOP)
-			new_task->start = command == DSTRACE_IOC_START;
-		else if (command == DSTRACE_IOC_END || command == DSTRACE_IOC_RELEASE)
-			new_task->cancelled = true;
-	}
-	raw_spin_unlock_irq(&session->queue_lock);
-}
-
-/* It has yet to run, and will be traced from its first instruction. */
-bool dstrace_is_new_task(struct dstrace_session *session, const struct task_struct *task)
-{
-	struct dstrace_new_task *new_task;
-	bool found = false;
-
-	raw_spin_lock_irq(&session->queue_lock);
-	list_for_each_entry(new_task, &session->new_tasks, node)
-		found |= new_task->args.config.task == task && !new_task->cancelled;
-	raw_spin_unlock_irq(&session->queue_lock);
-	return found;
 }

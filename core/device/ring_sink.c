@@ -9,11 +9,12 @@
 #include <linux/sched/signal.h>
 
 #include "core/base/word.h"
-#include "core/device/rings.h"
+#include "core/device/ring_sink.h"
+#include "core/hooks/kprobe_check.h"
+#include "core/hooks/mappings.h"
 #include "core/hooks/pause.h"
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
-#include "core/percpu/tracer.h"
 
 /* Log room that a record of each rank must leave, so that better ones still fit. */
 #define RESERVE_FOR_END		((DSTRACE_NR_GAP_REASONS + 1) * sizeof(struct dstrace_log_reason))

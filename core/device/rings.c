@@ -138,7 +138,6 @@ struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec
 		.overwrite	= spec->overwrite_log,
 		.shared		= &rings->control->log,
 	};
-	dstrace_rings_init_sink(rings);
 	return rings;
 }
 

@@ -60,17 +60,10 @@ struct dstrace_rings {
 	wait_queue_head_t room;
 };
 
-/* rings_memory.c */
 struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec,
 					   struct dstrace_refusal *why);
 void dstrace_rings_put(struct dstrace_rings *rings);
 int dstrace_rings_mmap(struct dstrace_rings *rings, unsigned int region,
 		       struct vm_area_struct *vma);
-
-/* rings.c */
-void dstrace_rings_init_sink(struct dstrace_rings *rings);
-bool dstrace_rings_readable(const struct dstrace_rings *rings);
-void dstrace_rings_wake(struct dstrace_rings *rings);
-void dstrace_rings_were_read(struct dstrace_rings *rings);
 
 #endif /* DSTRACE_DEVICE_RINGS_H */

@@ -13,9 +13,12 @@
 #include <linux/slab.h>
 
 #include "core/base/word.h"
+#include "core/device/code_queue.h"
+#include "core/device/new_task.h"
+#include "core/device/ring_sink.h"
 #include "core/device/session.h"
+#include "core/hooks/kprobe_check.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
 
 #define UNANNOUNCED	XA_MARK_1
 
@@ -109,6 +112,7 @@ static struct dstrace_member *create_member(const struct dstrace_attach_args *ar
 
 	if (IS_ERR(rings))
 		return ERR_CAST(rings);
+	dstrace_rings_init_sink(rings);
 	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
 	if (!member || (args->config.forked && !dstrace_alloc_spare(member))) {
 		kfree(member);

@@ -6,16 +6,7 @@
 #include <linux/mutex.h>
 #include <linux/xarray.h>
 
-#include "core/device/rings.h"
-
-/* What one attach asked for. The tasks that are followed from it inherit it. */
-struct dstrace_attach_args {
-	struct dstrace_config config;
-	struct dstrace_rings_spec spec;
-	size_t min_data_size;
-	/* If set, asked when a task is about to be bound, and can no longer exec before that. */
-	int (*still_allowed)(const struct dstrace_attach_args *args, struct dstrace_refusal *why);
-};
+#include "core/device/attach_args.h"
 
 struct dstrace_member {
 	struct kref kref;
@@ -70,28 +61,5 @@ int dstrace_session_control(struct dstrace_session *session, unsigned int comman
 struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id);
 bool dstrace_session_readable(struct dstrace_session *session);
 bool dstrace_session_has_ended_member(struct dstrace_session *session);
-
-/* plan.c */
-int dstrace_parse_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
-			 struct dstrace_attach_args *args, struct dstrace_refusal *why);
-
-/* attach.c */
-int dstrace_may_trace_system(const char *what, struct dstrace_refusal *why);
-int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
-		   struct dstrace_refusal *why);
-
-/* code_queue.c */
-int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrace_quota *quota);
-bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *code);
-int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_code *request);
-void dstrace_free_code_queue(struct dstrace_session *session);
-
-/* follow.c */
-#define DSTRACE_ANY_PARENT	0
-
-bool dstrace_alloc_spare(struct dstrace_member *member);
-void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
-void dstrace_update_new_tasks(struct dstrace_session *session, u64 parent, unsigned int command);
-bool dstrace_is_new_task(struct dstrace_session *session, const struct task_struct *task);
 
 #endif /* DSTRACE_DEVICE_SESSION_H */

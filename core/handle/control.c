@@ -4,23 +4,13 @@
 #include <linux/smp.h>
 
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/resident.h"
 
 /* A trace that starts in mid-slice must still say where, and under which task. */
 static void log_start(struct dstrace_tracer *tracer, void *unused)
 {
 	if (tracer->cpu != DSTRACE_NOWHERE)
 		dstrace_log_switch_in(tracer, current, DSTRACE_IN_STARTED, 0);
-}
-
-/* False if it was started already. */
-bool dstrace_mark_started(struct dstrace_tracer *tracer)
-{
-	if (dstrace_is_started(tracer))
-		return false;
-	WRITE_ONCE(tracer->starts, tracer->starts + 1);
-	WRITE_ONCE(tracer->started, true);
-	return true;
 }
 
 void dstrace_start(struct dstrace_tracer *tracer)
@@ -40,12 +30,6 @@ void dstrace_flush(struct dstrace_tracer *tracer)
 	dstrace_update(tracer, NULL, NULL);
 }
 
-void dstrace_forget_gaps(struct dstrace_tracer *tracer)
-{
-	tracer->blocked = false;
-	WRITE_ONCE(tracer->starts, tracer->starts + 1);
-}
-
 void dstrace_enter(struct dstrace_tracer *tracer)
 {
 	dstrace_cpu_lock();
@@ -63,23 +47,6 @@ void dstrace_leave(struct dstrace_tracer *tracer)
 		dstrace_depart(tracer);
 	}
 	dstrace_cpu_unlock();
-}
-
-const struct dstrace_config *dstrace_config_of(const struct dstrace_tracer *tracer)
-{
-	return &tracer->config;
-}
-
-bool dstrace_is_started(const struct dstrace_tracer *tracer)
-{
-	return READ_ONCE(tracer->started);
-}
-
-bool dstrace_target_waits(const struct dstrace_tracer *tracer)
-{
-	int cpu = READ_ONCE(tracer->cpu);
-
-	return cpu == smp_processor_id() || (cpu == DSTRACE_NOWHERE && READ_ONCE(tracer->ended));
 }
 
 static void describe(struct dstrace_tracer *tracer, void *argument)

@@ -16,10 +16,13 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "core/hooks/pause.h"
+#include "core/handle/lifecycle.h"
+#include "core/hooks/cpu.h"
+#include "core/hooks/groups.h"
+#include "core/hooks/ranges.h"
+#include "core/hooks/task.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracepoints.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/resident.h"
 
 static struct {
 	unsigned int claims;
@@ -29,87 +32,6 @@ static struct {
 } usage[DSTRACE_NR_UNITS];
 
 static DEFINE_MUTEX(tracer_mutex);
-static void (*test_unit)(enum dstrace_unit unit);
-
-enum {
-	HOOK_NMI,
-	HOOK_SWITCH,
-	HOOK_HOTPLUG,
-	HOOK_CRASH,
-	HOOK_SIDEBAND,
-	HOOK_KPROBE_CHECK,
-	HOOK_MMAP,
-	HOOK_PAUSE,
-	HOOK_MUNMAP,
-	HOOK_MM_RELEASE,
-	NR_HOOKS
-};
-
-#define HAS_KDUMP	(IS_ENABLED(CONFIG_KEXEC_CORE) && IS_ENABLED(CONFIG_CRASH_DUMP))
-#define BASIC_HOOKS	(BIT(HOOK_NMI) | BIT(HOOK_HOTPLUG) | (HAS_KDUMP ? BIT(HOOK_CRASH) : 0))
-#define FOLLOWING_HOOKS	(BASIC_HOOKS | BIT(HOOK_SWITCH) | BIT(HOOK_SIDEBAND) | \
-			 BIT(HOOK_KPROBE_CHECK))
-#define CODE_HOOKS	(BIT(HOOK_MUNMAP) | BIT(HOOK_MM_RELEASE))
-#define DEVICE_HOOKS	(FOLLOWING_HOOKS | BIT(HOOK_MMAP))
-
-static const struct {
-	int (*get)(struct dstrace_refusal *why);
-	void (*put)(void);
-} hooks[NR_HOOKS] = {
-	[HOOK_NMI]		= { dstrace_residents_get, dstrace_residents_put },
-	[HOOK_SWITCH]		= { dstrace_task_hooks_get, dstrace_task_hooks_put },
-	[HOOK_HOTPLUG]		= { dstrace_cpu_hooks_get, dstrace_cpu_hooks_put },
-	[HOOK_CRASH]		= { dstrace_crash_hook_get, dstrace_crash_hook_put },
-	[HOOK_SIDEBAND]		= { dstrace_sideband_get, dstrace_sideband_put },
-	[HOOK_KPROBE_CHECK]		= { dstrace_canary_get, dstrace_canary_put },
-	[HOOK_MMAP]		= { dstrace_mappings_get, dstrace_mappings_put },
-	[HOOK_PAUSE]		= { dstrace_pause_hook_get, dstrace_pause_hook_put },
-	[HOOK_MUNMAP]		= { dstrace_munmap_hook_get, dstrace_munmap_hook_put },
-	[HOOK_MM_RELEASE]	= { dstrace_mm_hooks_get, dstrace_mm_hooks_put },
-};
-
-static unsigned int hook_users[NR_HOOKS];
-static struct dstrace_refusal hook_refusals[NR_HOOKS];
-static unsigned long missing_hooks;
-
-/*
- * A script gets its hooks if it is attached when a tracer is made. The tracepoint's own
- * callback cannot take them: ftrace takes their locks in the other order.
- */
-static unsigned long hooks_for(const struct dstrace_config *config)
-{
-	return (config->caller_scheduled ? BASIC_HOOKS : FOLLOWING_HOOKS) |
-	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->code ? CODE_HOOKS : 0) |
-	       (config->pauses ? BIT(HOOK_PAUSE) : 0) |
-	       (trace_dstrace_branch_enabled() ? BIT(HOOK_MM_RELEASE) : 0);
-}
-
-static void hooks_put(unsigned long set)
-{
-	unsigned int i = NR_HOOKS;
-
-	while (i--)
-		if ((set & BIT(i)) && !--hook_users[i])
-			hooks[i].put();
-}
-
-/* A module with no tracer hooks nothing. */
-static int hooks_get(unsigned long set, struct dstrace_refusal *why)
-{
-	unsigned int i;
-	int err;
-
-	for_each_set_bit(i, &set, NR_HOOKS) {
-		err = hook_users[i] ? 0 : hooks[i].get(&hook_refusals[i]);
-		__assign_bit(i, &missing_hooks, err == -ENOENT);
-		if (err) {
-			hooks_put(set & (BIT(i) - 1));
-			return dstrace_refuse(why, err, "%s", hook_refusals[i].text);
-		}
-		hook_users[i]++;
-	}
-	return 0;
-}
 
 /* Attaches each of the core's hooks that can be. Returns them, for dstrace_hooks_release(). */
 unsigned long dstrace_hooks_try_all(void)
@@ -119,7 +41,7 @@ unsigned long dstrace_hooks_try_all(void)
 
 	mutex_lock(&tracer_mutex);
 	for_each_set_bit(i, &all, NR_HOOKS)
-		if (!hooks_get(BIT(i), NULL))
+		if (!dstrace_hooks_get(BIT(i), NULL))
 			held |= BIT(i);
 	mutex_unlock(&tracer_mutex);
 	return held;
@@ -128,21 +50,8 @@ unsigned long dstrace_hooks_try_all(void)
 void dstrace_hooks_release(unsigned long held)
 {
 	mutex_lock(&tracer_mutex);
-	hooks_put(held);
+	dstrace_hooks_put(held);
 	mutex_unlock(&tracer_mutex);
-}
-
-/* -ENOENT if a hook that every tracer of /dev/dstrace needs was missing when last tried. */
-int dstrace_hooks_allow_device(struct dstrace_refusal *why)
-{
-	unsigned long missing = READ_ONCE(missing_hooks) & DEVICE_HOOKS;
-
-	if (!missing)
-		return 0;
-	mutex_lock(&tracer_mutex);
-	*why = hook_refusals[__ffs(missing)];
-	mutex_unlock(&tracer_mutex);
-	return -ENOENT;
 }
 
 static int backend_get(const struct dstrace_backend *backend, unsigned long hook_set,
@@ -155,13 +64,13 @@ static int backend_get(const struct dstrace_backend *backend, unsigned long hook
 		return dstrace_refuse(why, -EADDRINUSE,
 				      "this CPU cannot use %s while another trace uses %s; end that one, or use %s too",
 				      backend->name, rival->name, rival->name);
-	err = hooks_get(hook_set, why);
+	err = dstrace_hooks_get(hook_set, why);
 	if (err)
 		return err;
 	if (!usage[backend->unit].claims && backend->claim) {
 		err = backend->claim(why);
 		if (err) {
-			hooks_put(hook_set);
+			dstrace_hooks_put(hook_set);
 			return err;
 		}
 	}
@@ -173,7 +82,7 @@ static void backend_put(const struct dstrace_backend *backend, unsigned long hoo
 {
 	if (!--usage[backend->unit].claims && backend->free)
 		backend->free();
-	hooks_put(hook_set);
+	dstrace_hooks_put(hook_set);
 }
 
 static int check_available(const struct dstrace_backend *backend, bool for_task,
@@ -296,41 +205,22 @@ static void lock_after_reaping(void)
 	mutex_lock(&tracer_mutex);
 }
 
-/* A unit that ds_selftest found busy is tested when it is next wanted, if it is free by then. */
-void dstrace_test_if_due(enum dstrace_unit unit)
+/* Whether ds_selftest could have the backend: it is unused, or a test is in progress. */
+bool dstrace_can_test(const struct dstrace_backend *backend)
 {
-	struct dstrace_refusal why;
-	bool free;
+	bool can;
 
-	if (dstrace_backend_of(unit)->shared ||
-	    dstrace_backend_state(unit, &why) != DSTRACE_STATE_UNTESTED)
-		return;
 	lock_after_reaping();
-	/* If it is reserved, the test waits for the one in progress. */
-	free = !usage[unit].claims || usage[unit].reserved_by;
+	can = !usage[backend->unit].claims || usage[backend->unit].reserved_by;
 	mutex_unlock(&tracer_mutex);
-	if (free)
-		test_unit(unit);
+	return can;
 }
 
-/**
- * dstrace_available() - tell whether a unit can take another tracer
- * @unit: the hardware
- * @for_task: the target would be a task, not a CPU
- * @why: the reason for a refusal, or NULL
- *
- * Return: 0; -EADDRINUSE while it traces the other kind of target; -EOPNOTSUPP
- * if it is absent or failed its selftest.
- */
-int dstrace_available(enum dstrace_unit unit, bool for_task, struct dstrace_refusal *why)
+int dstrace_check_available(const struct dstrace_backend *backend, bool for_task,
+			    struct dstrace_refusal *why)
 {
-	const struct dstrace_backend *backend = dstrace_backend_of(unit);
 	int err;
 
-	/* Built in, another initcall may come before ours. */
-	if (!backend)
-		return dstrace_refuse(why, -EOPNOTSUPP, "dstrace has not started yet");
-	dstrace_test_if_due(unit);
 	lock_after_reaping();
 	err = check_available(backend, for_task, why);
 	mutex_unlock(&tracer_mutex);
@@ -345,33 +235,21 @@ static void free_tracer(struct dstrace_tracer *tracer)
 	kfree_rcu(tracer, rcu);
 }
 
-/**
- * dstrace_request() - make a tracer, stopped
- * @config: what to trace; the caller has checked its own permission
- * @sink: where the output goes, until dstrace_release() returns
- * @why: the reason for a refusal, or NULL
- *
- * Return: the tracer, or an error as from dstrace_available(), or: -EADDRINUSE
- * if the target has a tracer of this unit, and -EEXIST if that has the same
- * owner; -EBUSY if perf holds the hardware; -ESRCH or -ENODEV if the target is
- * gone; -ENOSPC if it has too many tracers; -ENOENT if the kernel lacks a hook;
- * -EINVAL; -ENOMEM.
- */
-struct dstrace_tracer *dstrace_request(const struct dstrace_config *config,
-				       struct dstrace_sink *sink, struct dstrace_refusal *why)
+/* The work of dstrace_request(), which documents the errors. */
+struct dstrace_tracer *dstrace_create_tracer(const struct dstrace_config *config,
+					     struct dstrace_sink *sink, struct dstrace_refusal *why)
 {
 	const struct dstrace_backend *backend = dstrace_backend_of(config->unit);
 	struct dstrace_tracer *tracer;
 	int err;
 
-	dstrace_test_if_due(config->unit);
 	tracer = kzalloc(sizeof(*tracer), GFP_KERNEL_ACCOUNT);
 	if (!tracer)
 		return ERR_PTR(dstrace_refuse(why, -ENOMEM, "the kernel is out of memory"));
 	tracer->config = *config;
 	tracer->backend = backend;
 	tracer->sink = sink;
-	tracer->hooks = hooks_for(config);
+	tracer->hooks = dstrace_hooks_for(config);
 	sink->tracer = tracer;
 	dstrace_resident_init(tracer);
 	if (config->task)
@@ -486,9 +364,8 @@ void dstrace_unreserve(enum dstrace_unit unit)
 	mutex_unlock(&tracer_mutex);
 }
 
-void __init dstrace_tracers_init(void (*test)(enum dstrace_unit unit))
+void __init dstrace_tracers_init(void)
 {
-	test_unit = test;
 	dstrace_interrupt_init();
 	dstrace_power_init();
 }

@@ -10,9 +10,9 @@
 #include <linux/reboot.h>
 #include <linux/suspend.h>
 
-#include "core/base/probes.h"
+#include "core/hooks/cpu.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/resident.h"
 
 /* RCU lists, read with interrupts off. Only a placed tracer is added without the hotplug lock. */
 static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
@@ -20,7 +20,6 @@ static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
 static DEFINE_MUTEX(wake_mutex);
 static enum cpuhp_state hotplug_state;
 static bool system_is_going_down;
-static bool kernel_is_leaving;
 
 struct hlist_head *dstrace_cpu_bucket(int cpu)
 {
@@ -72,12 +71,6 @@ bool dstrace_cpus_may_reset(void)
 	return READ_ONCE(system_is_going_down);
 }
 
-/* Neither kexec nor the restoring of an image stops a unit that is running. */
-bool dstrace_kernel_is_leaving(void)
-{
-	return READ_ONCE(kernel_is_leaving);
-}
-
 static void revive(struct dstrace_tracer *tracer)
 {
 	if (tracer->backend->revive)
@@ -126,7 +119,7 @@ static void set_going_down(bool down)
 
 static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	WRITE_ONCE(kernel_is_leaving, event == PM_RESTORE_PREPARE);
+	dstrace_forbid_starts(event == PM_RESTORE_PREPARE);
 	set_going_down(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
 		       event == PM_RESTORE_PREPARE);
 	return NOTIFY_OK;
@@ -134,7 +127,7 @@ static int on_power_event(struct notifier_block *block, unsigned long event, voi
 
 static int on_reboot(struct notifier_block *block, unsigned long event, void *unused)
 {
-	WRITE_ONCE(kernel_is_leaving, true);
+	dstrace_forbid_starts(true);
 	set_going_down(true);
 	return NOTIFY_OK;
 }
@@ -142,7 +135,7 @@ static int on_reboot(struct notifier_block *block, unsigned long event, void *un
 /* kdump calls no notifier. The other CPUs halt for good in an NMI. */
 static int on_crash(struct kprobe *probe, struct pt_regs *regs)
 {
-	WRITE_ONCE(kernel_is_leaving, true);
+	dstrace_forbid_starts(true);
 	dstrace_cpu_abandon();
 	return 0;
 }
@@ -181,7 +174,7 @@ void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
 	cpus_read_unlock();
 }
 
-int dstrace_cpu_hooks_get(struct dstrace_refusal *why)
+static int hook_hotplug(struct dstrace_refusal *why)
 {
 	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "dstrace:online", cpu_comes_up,
 					      cpu_goes_down);
@@ -192,19 +185,9 @@ int dstrace_cpu_hooks_get(struct dstrace_refusal *why)
 	return 0;
 }
 
-void dstrace_cpu_hooks_put(void)
+static void unhook_hotplug(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-}
-
-int dstrace_crash_hook_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(&crash_probe, 1, why);
-}
-
-void dstrace_crash_hook_put(void)
-{
-	dstrace_probes_detach(&crash_probe, 1);
 }
 
 /* Not with the first tracer: tasks run on after these notifications, and may make it then. */
@@ -220,3 +203,13 @@ void dstrace_power_exit(void)
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&power_notifier);
 }
+
+const struct dstrace_hook_group dstrace_crash_hooks = {
+	.probes	= &crash_probe,
+	.count	= 1,
+};
+
+const struct dstrace_hook_group dstrace_hotplug_hooks = {
+	.setup		= hook_hotplug,
+	.teardown	= unhook_hotplug,
+};

@@ -13,10 +13,10 @@
 #include <linux/sizes.h>
 
 #include "core/base/compat.h"
-#include "core/base/probes.h"
+#include "core/hooks/jit_code.h"
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/visit.h"
 
 /* Of one mapping. JITs reserve much and fill it from the start. */
 #define MAX_SCAN	SZ_256M
@@ -40,9 +40,9 @@ static bool can_change(const struct vm_area_struct *vma)
 	return vma->vm_flags & (VM_WRITE | VM_MAYSHARE);
 }
 
-static void note_interest(struct dstrace_tracer *tracer, void *interested)
+static bool wants_code(const struct dstrace_tracer *tracer, void *unused)
 {
-	*(bool *)interested |= !!tracer->config.code;
+	return tracer->config.code;
 }
 
 static void offer_page(struct dstrace_tracer *tracer, void *argument)
@@ -75,14 +75,6 @@ static size_t copy_pages(unsigned long start, unsigned long end)
 	return code.address - start;
 }
 
-static bool anyone_wants_code(void)
-{
-	bool interested = false;
-
-	dstrace_visit_residents(note_interest, &interested);
-	return interested;
-}
-
 /* Whether it is to be saved as soon as it is mapped. */
 bool dstrace_is_fixed_code(struct vm_area_struct *vma)
 {
@@ -92,7 +84,7 @@ bool dstrace_is_fixed_code(struct vm_area_struct *vma)
 /* Once the mapping is logged. */
 void dstrace_save_code(unsigned long start, unsigned long end)
 {
-	if (anyone_wants_code())
+	if (dstrace_any_resident(wants_code, NULL))
 		copy_pages(start, end);
 }
 
@@ -103,7 +95,8 @@ static void copy_before_unmap(unsigned long start, unsigned long end)
 	struct vma_iterator vmi;
 	size_t scanned = 0;
 
-	if (!mm || start >= end || !anyone_wants_code() || !mmap_read_trylock(mm))
+	if (!mm || start >= end || !dstrace_any_resident(wants_code, NULL) ||
+	    !mmap_read_trylock(mm))
 		return;
 	vma_iter_init(&vmi, mm, start);
 	for_each_vma_range(vmi, vma, end) {
@@ -173,22 +166,12 @@ static struct dstrace_probe mm_probes[] = {
 	  .former_name = FORMER_EXIT_MM_RELEASE, .optional = true, .on_entry = on_exit },
 };
 
-int dstrace_munmap_hook_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(&munmap_probe, 1, why);
-}
+const struct dstrace_hook_group dstrace_munmap_hooks = {
+	.probes	= &munmap_probe,
+	.count	= 1,
+};
 
-void dstrace_munmap_hook_put(void)
-{
-	dstrace_probes_detach(&munmap_probe, 1);
-}
-
-int dstrace_mm_hooks_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(mm_probes, ARRAY_SIZE(mm_probes), why);
-}
-
-void dstrace_mm_hooks_put(void)
-{
-	dstrace_probes_detach(mm_probes, ARRAY_SIZE(mm_probes));
-}
+const struct dstrace_hook_group dstrace_mm_release_hooks = {
+	.probes	= mm_probes,
+	.count	= ARRAY_SIZE(mm_probes),
+};

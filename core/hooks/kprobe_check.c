@@ -3,8 +3,7 @@
  * Whether kprobes fire. They can all be disarmed through debugfs, and the kernel
  * tells nobody, so we probe a function of our own and call it.
  */
-#include "core/base/probes.h"
-#include "core/percpu/tracer.h"
+#include "core/hooks/kprobe_check.h"
 
 static atomic_long_t hits;
 
@@ -39,12 +38,7 @@ bool dstrace_kprobes_are_armed(void)
 	return hit_count() != before;
 }
 
-int dstrace_canary_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(&check_probe, 1, why);
-}
-
-void dstrace_canary_put(void)
-{
-	dstrace_probes_detach(&check_probe, 1);
-}
+const struct dstrace_hook_group dstrace_kprobe_check_hooks = {
+	.probes	= &check_probe,
+	.count	= 1,
+};

@@ -13,10 +13,13 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
-#include "core/base/probes.h"
 #include "core/base/task_work.h"
+#include "core/hooks/jit_code.h"
+#include "core/hooks/mappings.h"
+#include "core/hooks/ranges.h"
+#include "core/percpu/interrupt.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/visit.h"
 
 #define MAP_RECORD_MAX	(sizeof(struct dstrace_log_map) + PATH_MAX)
 
@@ -99,36 +102,30 @@ static bool wants_mapping(const struct dstrace_tracer *tracer, bool executable)
 	return tracer->config.mappings && (executable || tracer->config.data_maps);
 }
 
-struct question {
-	bool executable;
-	bool wanted;
-};
-
-static void ask_resident(struct dstrace_tracer *tracer, void *argument)
+static bool wants_vma(const struct dstrace_tracer *tracer, void *argument)
 {
-	struct question *question = argument;
+	const struct vm_area_struct *vma = argument;
 
-	question->wanted |= wants_mapping(tracer, question->executable);
+	return wants_mapping(tracer, vma->vm_flags & VM_EXEC);
 }
 
-static bool anyone_wants(const struct vm_area_struct *vma)
+static bool wants_record(const struct dstrace_tracer *tracer, void *argument)
 {
-	struct question question = { .executable = vma->vm_flags & VM_EXEC };
+	const struct dstrace_log_map *map = argument;
 
-	if (dstrace_cpu_is_traced())
-		dstrace_visit_residents(ask_resident, &question);
-	return question.wanted;
+	return wants_mapping(tracer, map->prot & PROT_EXEC);
 }
 
-static void tell_mapping(struct dstrace_tracer *tracer, void *argument)
+static bool wants_any_mapping(const struct dstrace_tracer *tracer, void *unused)
+{
+	return tracer->config.mappings;
+}
+
+static void log_record(struct dstrace_tracer *tracer, void *argument)
 {
 	struct dstrace_log_map *map = argument;
 
-	if (!wants_mapping(tracer, map->prot & PROT_EXEC))
-		return;
-	dstrace_unit_stop(tracer);
 	dstrace_log(tracer, current, &map->header);
-	dstrace_unit_start(tracer);
 }
 
 static void log_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
@@ -136,18 +133,14 @@ static void log_mapping(const struct mapping *mapping, struct dstrace_log_map *m
 	describe_mapping(mapping, map);
 	/* The other threads ran what was at this address before. */
 	dstrace_mark_threads(false);
-	dstrace_visit_residents(tell_mapping, map);
+	dstrace_update_residents(wants_record, log_record, map);
 	if (mapping->is_fixed_code)
 		dstrace_save_code(mapping->start, mapping->end);
 }
 
-static void tell_loss(struct dstrace_tracer *tracer, void *unused)
+static void log_loss(struct dstrace_tracer *tracer, void *unused)
 {
-	if (!tracer->config.mappings)
-		return;
-	dstrace_unit_stop(tracer);
 	dstrace_log_gap(tracer, DSTRACE_GAP_LOG_FULL, 1);
-	dstrace_unit_start(tracer);
 }
 
 static struct postponed *take_oldest_of_current(void)
@@ -183,7 +176,7 @@ void dstrace_log_postponed_mappings(void)
 		if (map && current->mm)
 			log_mapping(&entry->mapping, map);
 		else if (current->mm)
-			dstrace_visit_residents(tell_loss, NULL);
+			dstrace_update_residents(wants_any_mapping, log_loss, NULL);
 		if (entry->mapping.file)
 			fput(entry->mapping.file);
 		if (entry->rank)
@@ -243,7 +236,7 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 		return 0;
 	/* Another thread may be traced, even if this one is not. */
 	dstrace_ranges_mapped(vma);
-	if (!anyone_wants(vma))
+	if (!dstrace_cpu_is_traced() || !dstrace_any_resident(wants_vma, vma))
 		return 0;
 
 	mapping = (struct mapping) {
@@ -258,7 +251,7 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
 		log_mapping(&mapping, this_cpu_ptr(map_records));
 	else if (!postpone(&mapping))
-		dstrace_visit_residents(tell_loss, NULL);
+		dstrace_update_residents(wants_any_mapping, log_loss, NULL);
 	return 0;
 }
 
@@ -266,21 +259,20 @@ static struct dstrace_probe mmap_probe = {
 	"perf_event_mmap", "tracing through /dev/dstrace", .on_entry = on_mmap
 };
 
-int dstrace_mappings_get(struct dstrace_refusal *why)
+static int alloc_records(struct dstrace_refusal *why)
 {
-	int err;
-
 	map_records = __alloc_percpu(MAP_RECORD_MAX, __alignof__(struct dstrace_log_map));
-	if (!map_records)
-		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
-	err = dstrace_probes_attach(&mmap_probe, 1, why);
-	if (err)
-		free_percpu(map_records);
-	return err;
+	return map_records ? 0 : dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 }
 
-void dstrace_mappings_put(void)
+static void free_records(void)
 {
-	dstrace_probes_detach(&mmap_probe, 1);
 	free_percpu(map_records);
 }
+
+const struct dstrace_hook_group dstrace_mmap_hooks = {
+	.probes		= &mmap_probe,
+	.count		= 1,
+	.setup		= alloc_records,
+	.teardown	= free_records,
+};

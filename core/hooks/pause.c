@@ -15,10 +15,10 @@
 #include <linux/freezer.h>
 #include <linux/sched/signal.h>
 
-#include "core/base/probes.h"
 #include "core/base/task_work.h"
+#include "core/hooks/kprobe_check.h"
 #include "core/hooks/pause.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/visit.h"
 
 /* Any signal wakes it, and ps still says D: this is no sleep that the program chose. */
 #define PAUSE_STATE	(DSTRACE_TASK_WORK_STATE | TASK_INTERRUPTIBLE)
@@ -98,12 +98,7 @@ void dstrace_pause(wait_queue_head_t *queue, bool (*is_over)(void *argument), vo
 		set_thread_flag(TIF_NOTIFY_SIGNAL);
 }
 
-int dstrace_pause_hook_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(&dequeue_probe, 1, why);
-}
-
-void dstrace_pause_hook_put(void)
-{
-	dstrace_probes_detach(&dequeue_probe, 1);
-}
+const struct dstrace_hook_group dstrace_pause_hooks = {
+	.probes	= &dequeue_probe,
+	.count	= 1,
+};

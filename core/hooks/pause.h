@@ -2,13 +2,13 @@
 #ifndef DSTRACE_HOOKS_PAUSE_H
 #define DSTRACE_HOOKS_PAUSE_H
 
-#include <linux/dstrace.h>
 #include <linux/wait.h>
+
+#include "core/base/probes.h"
+
+extern const struct dstrace_hook_group dstrace_pause_hooks;
 
 void dstrace_pause(wait_queue_head_t *queue, bool (*is_over)(void *argument), void *argument);
 void dstrace_pause_again(void);
-
-int dstrace_pause_hook_get(struct dstrace_refusal *why);
-void dstrace_pause_hook_put(void);
 
 #endif /* DSTRACE_HOOKS_PAUSE_H */

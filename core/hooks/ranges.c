@@ -9,15 +9,8 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 
-#include "core/percpu/tracer.h"
-
-/* Where range @index begins now, or 0. */
-u64 dstrace_range_address(const struct dstrace_tracer *tracer, unsigned int index)
-{
-	const struct dstrace_range *range = &tracer->config.ranges[index];
-
-	return range->in_file ? READ_ONCE(tracer->range_addresses[index]) : range->start;
-}
+#include "core/hooks/ranges.h"
+#include "core/hooks/task.h"
 
 static bool maps_code_of_file(const struct vm_area_struct *vma)
 {

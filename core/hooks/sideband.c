@@ -9,63 +9,17 @@
 #include <linux/sched/task_stack.h>
 
 #include "core/base/compat.h"
-#include "core/base/probes.h"
+#include "core/hooks/jit_code.h"
 #include "core/hooks/pause.h"
+#include "core/hooks/ranges.h"
+#include "core/hooks/sideband.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/resident.h"
+#include "core/percpu/visit.h"
 
-struct news {
-	dstrace_change_t *tell;
-	void *what;
-};
-
-static void tell_resident(struct dstrace_tracer *tracer, void *argument)
-{
-	struct news *news = argument;
-
-	if (tracer->config.caller_scheduled)
-		return;
-	dstrace_unit_stop(tracer);
-	news->tell(tracer, news->what);
-	/* If it has ended it may be released, but RCU keeps the memory. */
-	dstrace_unit_start(tracer);
-}
-
-/* @tell runs with the unit stopped, so the record's position is exact. */
-static void tell_residents(dstrace_change_t *tell, void *what)
-{
-	struct news news = { tell, what };
-
-	dstrace_visit_residents(tell_resident, &news);
-}
-
-static void tell_record(struct dstrace_tracer *tracer, void *record)
+static void log_record(struct dstrace_tracer *tracer, void *record)
 {
 	dstrace_log(tracer, current, record);
-}
-
-static void tell_mark(struct dstrace_tracer *tracer, void *unused)
-{
-	dstrace_log_mark(tracer);
-}
-
-static void mark_sibling(void *mm)
-{
-	if (current->mm == mm)
-		tell_residents(tell_mark, NULL);
-}
-
-/* Dates the branches that this process has taken so far. */
-void dstrace_mark_threads(bool this_one_too)
-{
-	struct mm_struct *mm = current->mm;
-
-	preempt_disable();
-	if (atomic_read(&mm->mm_users) > 1 && !irqs_disabled())
-		smp_call_function_many(mm_cpumask(mm), mark_sibling, mm, 1);
-	if (this_one_too)
-		mark_sibling(mm);
-	preempt_enable();
 }
 
 static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
@@ -90,13 +44,13 @@ static bool gains_privilege(const struct linux_binprm *bprm)
 	return bprm->secureexec || !dumpable;
 }
 
-static void tell_privilege(struct dstrace_tracer *tracer, void *unused)
+static void end_for_privilege(struct dstrace_tracer *tracer, void *unused)
 {
 	if (tracer->config.task)
 		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
 }
 
-static void tell_exec(struct dstrace_tracer *tracer, void *bprm)
+static void log_exec(struct dstrace_tracer *tracer, void *bprm)
 {
 	if (tracer->config.task && gains_privilege(bprm)) {
 		dstrace_end(tracer, DSTRACE_END_PRIVILEGED);
@@ -118,7 +72,7 @@ static void tell_exec(struct dstrace_tracer *tracer, void *bprm)
  */
 static int on_exec(struct kprobe *probe, struct pt_regs *regs)
 {
-	tell_residents(tell_exec, (void *)regs_get_kernel_argument(regs, 0));
+	dstrace_update_residents(NULL, log_exec, (void *)regs_get_kernel_argument(regs, 0));
 	return 0;
 }
 
@@ -127,7 +81,7 @@ static void after_exec(void *unused, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *bprm)
 {
 	if (gains_privilege(bprm))
-		tell_residents(tell_privilege, NULL);
+		dstrace_update_residents(NULL, end_for_privilege, NULL);
 }
 
 struct rename {
@@ -135,7 +89,7 @@ struct rename {
 	const char *name;
 };
 
-static void tell_rename(struct dstrace_tracer *tracer, void *argument)
+static void log_rename(struct dstrace_tracer *tracer, void *argument)
 {
 	struct rename *rename = argument;
 
@@ -147,10 +101,10 @@ static void on_rename(void *unused, struct task_struct *task, const char *name)
 	struct rename rename = { task, name };
 
 	if (!current->in_execve && same_thread_group(task, current))
-		tell_residents(tell_rename, &rename);
+		dstrace_update_residents(NULL, log_rename, &rename);
 }
 
-static void tell_fork(struct dstrace_tracer *tracer, void *child)
+static void log_fork(struct dstrace_tracer *tracer, void *child)
 {
 	struct dstrace_log_fork record = {
 		.header		= { .type = DSTRACE_LOG_FORK, .size = sizeof(record) },
@@ -165,7 +119,7 @@ static void tell_fork(struct dstrace_tracer *tracer, void *child)
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
-	tell_residents(tell_fork, child);
+	dstrace_update_residents(NULL, log_fork, child);
 }
 
 static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
@@ -180,12 +134,12 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	};
 
 	if (sig_kernel_coredump(signal) && action->sa.sa_handler == SIG_DFL)
-		tell_residents(tell_record, &record);
+		dstrace_update_residents(NULL, log_record, &record);
 	/* The signal of a fault does not come through dequeue_signal(). */
 	dstrace_pause_again();
 }
 
-static void tell_exit(struct dstrace_tracer *tracer, void *unused)
+static void log_exit(struct dstrace_tracer *tracer, void *unused)
 {
 	struct dstrace_log_header record = { .type = DSTRACE_LOG_EXIT, .size = sizeof(record) };
 
@@ -200,7 +154,7 @@ static void on_exit(void *unused, EXIT_PROBE_PARAMETERS)
 {
 	if (EXIT_PROBE_HAS_MM)
 		dstrace_save_code_at_exit();
-	tell_residents(tell_exit, NULL);
+	dstrace_update_residents(NULL, log_exit, NULL);
 }
 
 static struct dstrace_probe probes[] = {
@@ -213,12 +167,7 @@ static struct dstrace_probe probes[] = {
 	  .on_tracepoint = on_signal },
 };
 
-int dstrace_sideband_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(probes, ARRAY_SIZE(probes), why);
-}
-
-void dstrace_sideband_put(void)
-{
-	dstrace_probes_detach(probes, ARRAY_SIZE(probes));
-}
+const struct dstrace_hook_group dstrace_sideband_hooks = {
+	.probes	= probes,
+	.count	= ARRAY_SIZE(probes),
+};

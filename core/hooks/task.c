@@ -12,9 +12,9 @@
 #include <linux/sched/task_stack.h>
 #include <asm/syscall.h>
 
-#include "core/base/probes.h"
+#include "core/hooks/task.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
+#include "core/percpu/resident.h"
 
 static DEFINE_HASHTABLE(traced_tasks, 10);
 
@@ -181,12 +181,7 @@ static struct dstrace_probe switch_probe = {
 	"sched_switch", DSTRACE_FOR_FOLLOWING, .on_tracepoint = on_switch
 };
 
-int dstrace_task_hooks_get(struct dstrace_refusal *why)
-{
-	return dstrace_probes_attach(&switch_probe, 1, why);
-}
-
-void dstrace_task_hooks_put(void)
-{
-	dstrace_probes_detach(&switch_probe, 1);
-}
+const struct dstrace_hook_group dstrace_switch_hooks = {
+	.probes	= &switch_probe,
+	.count	= 1,
+};

@@ -6,48 +6,22 @@
  * if it finds the CPU busy it leaves a note, and dstrace_cpu_unlock() does its
  * work.
  */
-#include <linux/jiffies.h>
 #include <linux/percpu.h>
-#include <asm/apic.h>
 #include <asm/nmi.h>
 
 #include "core/percpu/interrupt.h"
-#include "core/percpu/tracer.h"
-
-/*
- * A PMI skids, so the drain that meets a threshold may be a switch's or another
- * NMI's, and the PMI then finds nothing to do. Unclaimed, it would be reported
- * as an unknown NMI. So claim this NMI and the next, for a short while.
- */
-#define PMI_CLAIMS		2
-#define PMI_CLAIM_JIFFIES	(HZ / 4)
+#include "core/percpu/pmi.h"
+#include "core/percpu/unit.h"
 
 struct dstrace_cpu {
 	struct list_head residents;
 	bool busy;
 	bool missed_nmi;
 	unsigned int nmis;
-	unsigned int claims;
-	unsigned long claim_until;
 	struct irq_work work;
 };
 
 static DEFINE_PER_CPU(struct dstrace_cpu, dstrace_cpu);
-
-/* Delivery masks the entry. apic_write() is not exported by every kernel. */
-void dstrace_unmask_pmi(void)
-{
-	apic->write(APIC_LVTPC, APIC_DM_NMI);
-}
-
-/* A drain has met a threshold. */
-void dstrace_expect_pmi(void)
-{
-	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
-
-	cpu->claims = PMI_CLAIMS;
-	cpu->claim_until = jiffies + PMI_CLAIM_JIFFIES;
-}
 
 static void set_busy(struct dstrace_cpu *cpu, bool busy)
 {
@@ -161,9 +135,10 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 {
 	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
 	bool busy = READ_ONCE(cpu->busy);
-	bool ours = cpu->claims && time_before(jiffies, cpu->claim_until);
+	bool ours;
 
-	cpu->claims = ours ? cpu->claims - 1 : 0;
+	dstrace_expire_pmi_claims();
+	ours = dstrace_take_pmi_claim();
 	/* Nobody has looked at the unit. Every switch is busy, traced or not. */
 	ours |= busy && !list_empty(&cpu->residents);
 	if (ours)
@@ -173,8 +148,7 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 	else
 		resume_residents(cpu);
 	/* A unit that ran for nobody has only now been found. */
-	if (!ours && cpu->claims) {
-		cpu->claims--;
+	if (!ours && dstrace_take_pmi_claim()) {
 		dstrace_unmask_pmi();
 		ours = true;
 	}
@@ -192,6 +166,16 @@ static struct nmiaction last_action = {
 	.name		= "dstrace_last",
 };
 
+/* In a hard interrupt, for a tracer that resides here. Returns whether its sink was called. */
+static bool notify_if_due_here(struct dstrace_tracer *tracer)
+{
+	if (!xchg(&tracer->notify_here, false))
+		return false;
+	atomic_inc(&tracer->notifications);
+	dstrace_call_notify(tracer);
+	return true;
+}
+
 static void do_cpu_work(struct irq_work *work)
 {
 	struct list_head *residents = dstrace_cpu_lock();
@@ -204,7 +188,7 @@ static void do_cpu_work(struct irq_work *work)
 
 	/* No NMI changes the list, but a sink may release any tracer. The rest get a new walk. */
 	list_for_each_entry(tracer, residents, resident) {
-		if (dstrace_notify_if_due_here(tracer)) {
+		if (notify_if_due_here(tracer)) {
 			irq_work_queue(work);
 			break;
 		}
@@ -229,7 +213,7 @@ void __init dstrace_interrupt_init(void)
 	}
 }
 
-int dstrace_residents_get(struct dstrace_refusal *why)
+static int register_handlers(struct dstrace_refusal *why)
 {
 	int err = __register_nmi_handler(NMI_LOCAL, &last_action);
 
@@ -243,7 +227,7 @@ refuse:
 	return dstrace_refuse(why, err, "cannot hook NMIs (error %d)", err);
 }
 
-void dstrace_residents_put(void)
+static void unregister_handlers(void)
 {
 	int number;
 
@@ -252,3 +236,8 @@ void dstrace_residents_put(void)
 	for_each_possible_cpu(number)
 		irq_work_sync(per_cpu_ptr(&dstrace_cpu.work, number));
 }
+
+const struct dstrace_hook_group dstrace_nmi_hooks = {
+	.setup		= register_handlers,
+	.teardown	= unregister_handlers,
+};

@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What interrupt.c and resident.c ask of each other. All of it is about this CPU. */
 #ifndef DSTRACE_PERCPU_INTERRUPT_H
 #define DSTRACE_PERCPU_INTERRUPT_H
 
-#include <linux/types.h>
+#include "core/base/probes.h"
+#include "core/percpu/tracer.h"
 
-struct dstrace_tracer;
+extern const struct dstrace_hook_group dstrace_nmi_hooks;
 
-/* interrupt.c */
-void dstrace_unmask_pmi(void);
-void dstrace_expect_pmi(void);
-void dstrace_queue_cpu_work(void);
+void dstrace_interrupt_init(void);
+
+/* With interrupts off. Between the first two, only the caller touches this CPU's tracers. */
+struct list_head *dstrace_cpu_lock(void);
+void dstrace_cpu_unlock(void);
+bool dstrace_cpu_is_locked(void);
 void dstrace_cpu_add(struct dstrace_tracer *tracer);
+void dstrace_cpu_abandon(void);
 
-/* resident.c */
-void dstrace_start_or_block(struct dstrace_tracer *tracer);
-bool dstrace_notify_if_due_here(struct dstrace_tracer *tracer);
+bool dstrace_cpu_is_traced(void);
+unsigned int dstrace_nmis_here(void);
+void dstrace_queue_cpu_work(void);
 
 #endif /* DSTRACE_PERCPU_INTERRUPT_H */

@@ -9,61 +9,9 @@
 #include <linux/smp.h>
 
 #include "core/base/compat.h"
-#include "core/percpu/interrupt.h"
 #include "core/percpu/log.h"
-#include "core/percpu/tracer.h"
-
-static bool wants_to_run(const struct dstrace_tracer *tracer)
-{
-	return dstrace_is_started(tracer) && !tracer->ended && !tracer->running;
-}
-
-/* -ENOSPC: the sink is full; -EOVERFLOW: the unit is; -ESHUTDOWN: the kernel goes; else busy. */
-void dstrace_block(struct dstrace_tracer *tracer, int err)
-{
-	enum dstrace_gap_reason reason = DSTRACE_GAP_BUSY;
-
-	if (err == -ENOSPC)
-		reason = DSTRACE_GAP_RING_FULL;
-	else if (err == -EOVERFLOW)
-		reason = DSTRACE_GAP_OVERFLOW;
-	else if (err == -ESHUTDOWN)
-		reason = DSTRACE_GAP_OFFLINE;
-	if (!tracer->blocked)
-		dstrace_log_gap(tracer, reason, 0);
-	tracer->blocked = true;
-}
-
-void dstrace_halt(struct dstrace_tracer *tracer, enum dstrace_gap_reason reason)
-{
-	dstrace_log_gap(tracer, reason, 0);
-	WRITE_ONCE(tracer->started, false);
-}
-
-static int start_hardware(struct dstrace_tracer *tracer)
-{
-	struct dstrace_sink *sink = tracer->sink;
-	int err;
-
-	if (dstrace_kernel_is_leaving())
-		return -ESHUTDOWN;
-	if (sink->ops->starting)
-		sink->ops->starting(sink);
-	err = tracer->backend->start(tracer);
-	if (!err) {
-		tracer->running = true;
-		tracer->blocked = false;
-	}
-	return err;
-}
-
-void dstrace_start_or_block(struct dstrace_tracer *tracer)
-{
-	int err = wants_to_run(tracer) ? start_hardware(tracer) : 0;
-
-	if (err)
-		dstrace_block(tracer, err);
-}
+#include "core/percpu/pmi.h"
+#include "core/percpu/resident.h"
 
 static void arm_timer(struct dstrace_tracer *tracer)
 {
@@ -85,10 +33,10 @@ static void start_or_retry(struct dstrace_tracer *tracer)
 {
 	int err;
 
-	if (!wants_to_run(tracer))
+	if (!dstrace_wants_to_run(tracer))
 		return;
 	dstrace_unmask_pmi();
-	err = start_hardware(tracer);
+	err = dstrace_unit_try_start(tracer);
 	if (!err || tracer->blocked)
 		return;
 	if (tracer->config.kernel)
@@ -99,83 +47,9 @@ static void start_or_retry(struct dstrace_tracer *tracer)
 /* Not in an NMI. Does nothing unless the front end has started the tracer. */
 void dstrace_unit_start(struct dstrace_tracer *tracer)
 {
-	if (tracer->config.period_ns && wants_to_run(tracer))
+	if (tracer->config.period_ns && dstrace_wants_to_run(tracer))
 		arm_timer(tracer);
 	start_or_retry(tracer);
-}
-
-/* Afterwards the sink has every record. */
-void dstrace_unit_stop(struct dstrace_tracer *tracer)
-{
-	if (!tracer->running)
-		return;
-	tracer->backend->stop(tracer);
-	tracer->running = false;
-	if (tracer->backend->drain(tracer))
-		dstrace_expect_pmi();
-}
-
-/* @visit may make its tracer depart. */
-void dstrace_visit_residents(dstrace_change_t *visit, void *argument)
-{
-	struct dstrace_tracer *tracer, *following;
-	struct list_head *residents;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	residents = dstrace_cpu_lock();
-	list_for_each_entry_safe(tracer, following, residents, resident)
-		visit(tracer, argument);
-	dstrace_cpu_unlock();
-	local_irq_restore(flags);
-}
-
-/* From a hook in perf, which can run in an NMI that has found us busy. */
-static bool visit_unless_busy(dstrace_change_t *visit, enum dstrace_unit unit)
-{
-	if (dstrace_cpu_is_locked())
-		return false;
-	dstrace_visit_residents(visit, &unit);
-	return true;
-}
-
-static bool runs_unit(const struct dstrace_tracer *tracer, const enum dstrace_unit *unit)
-{
-	return tracer->config.unit == *unit && tracer->running;
-}
-
-static void yield_unit(struct dstrace_tracer *tracer, void *unit)
-{
-	if (runs_unit(tracer, unit)) {
-		dstrace_unit_stop(tracer);
-		dstrace_block(tracer, -EBUSY);
-	}
-}
-
-/**
- * dstrace_yield() - give this CPU's unit to someone who is about to take it
- * @unit: the hardware
- *
- * The tracer logs a gap, and tries again at each switch and timed drain.
- */
-void dstrace_yield(enum dstrace_unit unit)
-{
-	/* Inside an NMI the other party had the unit already. */
-	visit_unless_busy(yield_unit, unit);
-}
-
-static void drain_unit(struct dstrace_tracer *tracer, void *unit)
-{
-	if (runs_unit(tracer, unit)) {
-		dstrace_unit_stop(tracer);
-		dstrace_start_or_block(tracer);
-	}
-}
-
-/* False if that cannot be done now. */
-bool dstrace_drain_here(enum dstrace_unit unit)
-{
-	return visit_unless_busy(drain_unit, unit);
 }
 
 /* False if the tracer has ended, or is here already. */
@@ -295,26 +169,9 @@ static enum hrtimer_restart timed_drain(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-static void dstrace_call_notify(struct dstrace_tracer *tracer)
-{
-	tracer->sink->ops->notify(tracer->sink);
-	/* Pairs with the acquire in dstrace_resident_destroy(). RCU keeps the irq_work. */
-	atomic_dec_return_release(&tracer->notifications);
-}
-
 static void notify_sink(struct irq_work *work)
 {
 	dstrace_call_notify(container_of(work, struct dstrace_tracer, notify));
-}
-
-/* In a hard interrupt, for a tracer that resides here. Returns whether its sink was called. */
-bool dstrace_notify_if_due_here(struct dstrace_tracer *tracer)
-{
-	if (!xchg(&tracer->notify_here, false))
-		return false;
-	atomic_inc(&tracer->notifications);
-	dstrace_call_notify(tracer);
-	return true;
 }
 
 void dstrace_notify(struct dstrace_tracer *tracer)

@@ -15,7 +15,7 @@
 #include "core/base/compat.h"
 #include "core/device/rings.h"
 #include "core/percpu/tracer.h"
-#include "pebs/pebs.h"
+#include "pebs/counter.h"
 #include "tools/vm/stats-leaf.h"
 
 /* In records, or bytes of PT. */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_DEVICE_CODE_COPY_H
+#define DSTRACE_DEVICE_CODE_COPY_H
+
+#include <linux/dstrace.h>
+
+bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *original);
+
+#endif /* DSTRACE_DEVICE_CODE_COPY_H */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_DEVICE_FOLLOW_H
+#define DSTRACE_DEVICE_FOLLOW_H
+
+#include <linux/dstrace.h>
+
+void dstrace_follow(struct dstrace_sink *sink, struct task_struct *child);
+
+#endif /* DSTRACE_DEVICE_FOLLOW_H */

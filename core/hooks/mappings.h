@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_HOOKS_MAPPINGS_H
+#define DSTRACE_HOOKS_MAPPINGS_H
+
+#include "core/base/probes.h"
+
+extern const struct dstrace_hook_group dstrace_mmap_hooks;
+
+void dstrace_log_postponed_mappings(void);
+
+#endif /* DSTRACE_HOOKS_MAPPINGS_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_HOOKS_RANGES_H
+#define DSTRACE_HOOKS_RANGES_H
+
+#include "core/percpu/tracer.h"
+
+struct vm_area_struct;
+
+void dstrace_ranges_find(struct dstrace_tracer *tracer);
+void dstrace_ranges_mapped(const struct vm_area_struct *vma);
+void dstrace_ranges_forget(struct dstrace_tracer *tracer);
+
+#endif /* DSTRACE_HOOKS_RANGES_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_PEBS_ADAPTIVE_H
+#define DSTRACE_PEBS_ADAPTIVE_H
+
+#include <linux/dstrace.h>
+
+int pebs_adaptive_get(struct dstrace_refusal *why);
+void pebs_adaptive_put(void);
+void pebs_adaptive_refresh(int cpu);
+
+#endif /* DSTRACE_PEBS_ADAPTIVE_H */

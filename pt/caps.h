@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_PT_CAPS_H
+#define DSTRACE_PT_CAPS_H
+
+#include "core/base/backend.h"
+
+extern struct dstrace_pt_caps pt_caps;
+
+const struct attribute_group *dstrace_pt_caps_group(void);
+void pt_read_caps(void);
+void pt_describe_unit(struct dstrace_ioc_info *info);
+bool pt_is_off_under_vmx(void);
+
+#endif /* DSTRACE_PT_CAPS_H */

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_PT_GUEST_H
+#define DSTRACE_PT_GUEST_H
+
+#include <linux/dstrace.h>
+
+int pt_guest_hooks_get(struct dstrace_refusal *why);
+void pt_guest_hooks_put(void);
+
+#endif /* DSTRACE_PT_GUEST_H */
