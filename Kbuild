@@ -10,6 +10,9 @@ dstrace_root := $(if $(wildcard $(src)/core/base/compat.h),$(src),$(srctree)/$(s
 ccflags-y += -I$(dstrace_root) -I$(dstrace_root)/include -I$(dstrace_root)/include/uapi
 ccflags-y += '-Dpr_fmt(fmt)="dstrace: " fmt'
 
+# A value of enum dstrace_unit that has no backend must not compile.
+CFLAGS_core/module.o += -Werror=switch
+
 # One assignment for each folder: the makefiles and scripts find the folders here.
 dstrace-y += $(addprefix core/, generation.o log_only.o module.o request.o)
 dstrace-y += $(addprefix core/base/, \
@@ -25,7 +28,7 @@ dstrace-y += $(addprefix core/device/, \
 dstrace-y += $(addprefix ds/, api.o area.o buffer.o private_area.o)
 dstrace-y += $(addprefix selftest/, capture.o ds_selftest.o ladder.o)
 dstrace-y += $(addprefix bts/, \
-	api.o bts.o debugctl.o meltdown.o perf_sharing.o selftest.o selftest_api.o)
+	api.o bts.o debugctl.o meltdown.o perf_sharing.o records.o selftest.o selftest_api.o)
 dstrace-y += $(addprefix bts/oops/, history.o record.o report.o)
 dstrace-y += $(addprefix bts/pmu/, aux_output.o pmu.o)
 dstrace-y += $(addprefix pebs/, adaptive.o api.o counter.o pebs.o records.o selftest.o)

@@ -16,7 +16,8 @@
 #include "bts/debugctl.h"
 #include "bts/meltdown.h"
 #include "bts/perf_sharing.h"
-#include "core/base/address.h"
+#include "bts/records.h"
+#include "bts/selftest.h"
 #include "core/base/compat.h"
 #include "core/percpu/interrupt.h"
 #include "core/percpu/log.h"
@@ -45,9 +46,6 @@ struct bts_cpu {
 
 static DEFINE_PER_CPU(struct bts_cpu, bts_cpu);
 static enum cpuhp_state hotplug_state;
-
-/* What the sink gets, whatever the hardware writes. */
-static const unsigned int record_size = RECORD_SIZE;
 
 /* The room that so many bytes of the sink's records take in the hardware's buffer. */
 static size_t hardware_size(size_t size)
@@ -165,31 +163,6 @@ static void bts_mute(bool muted)
 	cpu->muted = muted && (control & trace);
 	if (cpu->muted || !muted)
 		wrmsrq(MSR_IA32_DEBUGCTLMSR, muted ? control & ~trace : control | trace);
-}
-
-/**
- * dstrace_bts_widen() - turn the hardware's records into the sink's, in place
- * @buffer: has room for @count of the sink's
- * @count: how many there are
- */
-void dstrace_bts_widen(void *buffer, size_t count)
-{
-	size_t words_per_field = dstrace_abilities.field_size / sizeof(u32);
-	struct dstrace_bts_record *records = buffer;
-
-	if (IS_ENABLED(CONFIG_X86_64))
-		return;
-	/* From the last, so that none is overwritten before it is read. */
-	while (count--) {
-		const u32 *words = buffer + count * dstrace_abilities.bts_record_size;
-		struct dstrace_bts_record record = {
-			.from	= dstrace_address(words[0]),
-			.to	= dstrace_address(words[words_per_field]),
-			.flags	= words[2 * words_per_field],
-		};
-
-		records[count] = record;
-	}
 }
 
 static bool in_kernel(u64 address)
@@ -315,15 +288,17 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 	return cpu->ours.index >= cpu->ours.threshold;
 }
 
-static const char *bts_why_absent(void)
+static const char *bts_detect(struct dstrace_backend *backend)
 {
-	return dstrace_abilities.no_bts;
-}
+	const struct dstrace_generation *generation = dstrace_abilities.generation;
 
-/* With no ring filter, even a user-mode trace has a kernel trace's batches. */
-static size_t bts_least_batch(void)
-{
-	return has_ring_filter() ? 0 : MIN_KERNEL_BATCH + SKID;
+	/* The sink gets records of this size, whatever the hardware writes. */
+	backend->record_size = RECORD_SIZE;
+	backend->batch_size = SKID + 64 * RECORD_SIZE;
+	/* With no ring filter, even a user-mode trace has the batches of a kernel trace. */
+	backend->least_batch = has_ring_filter() ? 0 : MIN_KERNEL_BATCH + SKID;
+	backend->exclusive = generation && generation->pt_excludes_bts;
+	return dstrace_abilities.no_bts;
 }
 
 static int bts_check(const struct dstrace_config *config, struct dstrace_refusal *why)
@@ -419,19 +394,10 @@ static void bts_free(void)
 	dstrace_ds_put();
 }
 
-const struct dstrace_backend dstrace_bts_backend = {
-	.name		= "BTS",
-	.unit		= DSTRACE_UNIT_BTS,
-	.record_size	= &record_size,
-	.batch_size	= SKID + 64 * RECORD_SIZE,
-	.why_absent	= bts_why_absent,
-	.least_batch	= bts_least_batch,
-	.check		= bts_check,
-	.claim		= bts_claim,
-	.free		= bts_free,
-	.start		= bts_start,
-	.stop		= bts_stop,
-	.drain		= bts_drain,
+struct dstrace_backend dstrace_bts_backend __ro_after_init = {
+	DSTRACE_BACKEND("BTS", &bts_selftest, bts_detect, bts_check, bts_claim, bts_free,
+			bts_start, bts_stop, bts_drain),
+	.traces_branches = true,
 	.mute		= bts_mute,
 	.stop_stale	= bts_stop_stale,
 	.leave_cpu	= dstrace_ds_leave_cpu,

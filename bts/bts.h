@@ -4,8 +4,6 @@
 
 #include "core/base/backend.h"
 
-extern const struct dstrace_backend dstrace_bts_backend;
-
-void dstrace_bts_widen(void *buffer, size_t count);
+extern struct dstrace_backend dstrace_bts_backend;
 
 #endif /* DSTRACE_BTS_BTS_H */

@@ -9,7 +9,10 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "bts/bts.h"
+#include "bts/records.h"
+#include "bts/selftest.h"
+#include "bts/selftest_api.h"
+#include "core/base/abilities.h"
 #include "selftest/capture.h"
 #include "selftest/ladder.h"
 
@@ -17,12 +20,18 @@
 #define ROOMY		(8 * LADDER_BRANCHES * RECORD_SIZE)
 #define NMI_RETRIES	32
 
+/* Under a 32-bit kernel, the hardware's records may be narrower than those that a sink gets. */
+static size_t slot_size(enum storage storage)
+{
+	return storage == IN_HARDWARE ? dstrace_abilities.bts_record_size : RECORD_SIZE;
+}
+
 static struct capture *capture_branches(struct selftest_run *run, enum storage storage, size_t size,
 					void (*script)(struct capture *))
 {
 	struct dstrace_config config = { .unit = DSTRACE_UNIT_BTS };
 
-	return capture_script(run, &config, storage, size, script);
+	return capture_script(run, &config, storage, slot_size(storage), size, script);
 }
 
 static void climb_once(struct capture *capture)
@@ -56,7 +65,7 @@ static int check_ring_holds_climbs(struct selftest_run *run, struct capture *cap
 			    climbs);
 }
 
-int bts_known_branches(struct selftest_run *run)
+static int bts_known_branches(struct selftest_run *run)
 {
 	struct capture *capture = capture_branches(run, IN_RING, ROOMY, climb_once);
 	int err;
@@ -71,7 +80,7 @@ int bts_known_branches(struct selftest_run *run)
 static int check_positions(struct selftest_run *run, struct capture *capture, enum storage storage,
 			   size_t made)
 {
-	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t slot = slot_size(storage);
 	size_t slots = capture->size / slot;
 	size_t index = capture->direct.index;
 
@@ -94,7 +103,7 @@ static int check_newest(struct selftest_run *run, struct capture *capture, enum 
 			size_t usable, const struct dstrace_bts_record *all, size_t made)
 {
 	const u8 *bytes = (const u8 *)capture_records(capture);
-	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t slot = slot_size(storage);
 	size_t slots = capture->size / slot;
 	struct dstrace_bts_record found;
 	size_t i, j;
@@ -116,7 +125,7 @@ static int check_newest(struct selftest_run *run, struct capture *capture, enum 
 static int check_wrap(struct selftest_run *run, enum storage storage, size_t size,
 		      const struct dstrace_bts_record *all, size_t made)
 {
-	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t slot = slot_size(storage);
 	/* The hardware leaves a remainder alone; a ring splits a record across its end. */
 	size_t usable = storage == IN_HARDWARE ? rounddown(size, slot) : size;
 	struct capture *capture = capture_climb(run, storage, size);
@@ -134,7 +143,7 @@ static int check_wrap(struct selftest_run *run, enum storage storage, size_t siz
 static int prove_wrap(struct selftest_run *run, enum storage storage)
 {
 	struct capture *roomy = capture_climb(run, storage, ROOMY);
-	size_t slot = capture_slot_size(DSTRACE_UNIT_BTS, storage);
+	size_t slot = slot_size(storage);
 	size_t made, remainder = slot / 2 + 1;
 	struct dstrace_bts_record *all;
 	int err;
@@ -158,12 +167,12 @@ static int prove_wrap(struct selftest_run *run, enum storage storage)
 				    made, made, made - 1, made / 2 + 3, remainder, made / 7 + 1);
 }
 
-int bts_wrap_hardware(struct selftest_run *run)
+static int bts_wrap_hardware(struct selftest_run *run)
 {
 	return prove_wrap(run, IN_HARDWARE);
 }
 
-int bts_wrap_ring(struct selftest_run *run)
+static int bts_wrap_ring(struct selftest_run *run)
 {
 	return prove_wrap(run, IN_RING);
 }
@@ -178,7 +187,7 @@ static void climb_with_a_stop(struct capture *capture)
 	climb_once(capture);
 }
 
-int bts_stop_restart(struct selftest_run *run)
+static int bts_stop_restart(struct selftest_run *run)
 {
 	struct capture *capture = capture_branches(run, IN_RING, ROOMY, climb_with_a_stop);
 	int err;
@@ -205,7 +214,7 @@ static void climb_past_the_threshold(struct capture *capture)
 	dstrace_stop(capture->sink.tracer);
 }
 
-int bts_interrupt(struct selftest_run *run)
+static int bts_interrupt(struct selftest_run *run)
 {
 	struct capture *capture = capture_branches(run, IN_RING, ROOMY, climb_past_the_threshold);
 	int err;
@@ -219,3 +228,18 @@ int bts_interrupt(struct selftest_run *run)
 	kvfree(capture);
 	return err;
 }
+
+static const struct selftest_case cases[] = {
+	CPU_CASE(bts_known_branches),
+	CPU_CASE(bts_wrap_hardware),
+	CPU_CASE(bts_wrap_ring),
+	CPU_CASE(bts_stop_restart),
+	CPU_CASE(bts_interrupt),
+	CPU_CASE(bts_ds_cpu_noirq),
+	CASE(bts_ds_task),
+	CASE(bts_ds_task_noirq),
+	CASE(bts_ds_overflow),
+	CASE(bts_ds_refusals),
+};
+
+const struct selftest_suite bts_selftest = { cases, ARRAY_SIZE(cases) };

@@ -8,6 +8,7 @@
 #include <linux/smp.h>
 #include <asm/ds.h>
 
+#include "bts/selftest_api.h"
 #include "selftest/ladder.h"
 
 #define RECORD_SIZE	sizeof(struct dstrace_bts_record)

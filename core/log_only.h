@@ -4,6 +4,6 @@
 
 #include "core/base/backend.h"
 
-extern const struct dstrace_backend dstrace_log_only_backend;
+extern struct dstrace_backend dstrace_log_only_backend;
 
 #endif /* DSTRACE_LOG_ONLY_H */

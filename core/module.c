@@ -11,18 +11,33 @@
 #include "core/handle/lifecycle.h"
 #include "core/log_only.h"
 #include "pebs/pebs.h"
-#include "pt/caps.h"
 #include "pt/pt.h"
 #include "selftest/ds_selftest.h"
 
-static const struct dstrace_backend * const backends[] __initconst = {
-	&dstrace_log_only_backend,
-	&dstrace_bts_backend,
-	&dstrace_pt_backend,
-	&dstrace_pebs_backend,
-};
+/* The list of backends. It has no default, so a value of the enum that is missing is an error. */
+static __always_inline struct dstrace_backend *backend_for(enum dstrace_unit unit)
+{
+	switch (unit) {
+	case DSTRACE_UNIT_NONE:
+		return &dstrace_log_only_backend;
+	case DSTRACE_UNIT_BTS:
+		return &dstrace_bts_backend;
+	case DSTRACE_UNIT_PT:
+		return &dstrace_pt_backend;
+	case DSTRACE_UNIT_PEBS:
+		return &dstrace_pebs_backend;
+	}
+	return NULL;
+}
 
-static const struct attribute_group *sysfs_groups[2];
+static void __init register_backends(void)
+{
+	unsigned int unit;
+
+	BUILD_BUG_ON(backend_for(DSTRACE_MAX_BACKENDS));
+	for (unit = 0; backend_for(unit); unit++)
+		dstrace_backend_register(backend_for(unit));
+}
 
 static int __init dstrace_init(void)
 {
@@ -30,7 +45,7 @@ static int __init dstrace_init(void)
 	int err;
 
 	dstrace_abilities_init();
-	dstrace_backends_init(backends, ARRAY_SIZE(backends));
+	register_backends();
 	dstrace_tracers_init();
 	err = ds_selftest(&report);
 	if (err)
@@ -38,8 +53,7 @@ static int __init dstrace_init(void)
 	kvfree(report.ktap);
 
 	dstrace_oops_init();
-	sysfs_groups[0] = dstrace_pt_caps_group();
-	err = dstrace_device_init(sysfs_groups);
+	err = dstrace_device_init();
 	if (err)
 		goto stop_oops;
 	dstrace_pmu_init();

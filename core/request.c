@@ -14,10 +14,10 @@ void dstrace_test_if_due(enum dstrace_unit unit)
 	const struct dstrace_backend *backend = dstrace_backend_of(unit);
 	struct dstrace_refusal why;
 
-	if (backend->shared || dstrace_backend_state(unit, &why) != DSTRACE_STATE_UNTESTED)
+	if (!backend->selftest || dstrace_backend_state(unit, &why) != DSTRACE_STATE_UNTESTED)
 		return;
 	if (dstrace_can_test(backend))
-		ds_selftest_backend(unit);
+		ds_selftest_backend(backend);
 }
 
 /**

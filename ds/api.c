@@ -19,8 +19,8 @@ int ds_tracer_start(struct ds_tracer *tracer, struct dstrace_config *config, voi
 
 	config->period_ns = DRAIN_PERIOD_NS;
 	err = dstrace_available(config->unit, config->task, NULL) ?:
-	      ds_buffer_init(tracer, dstrace_record_size(dstrace_backend_of(config->unit)), base,
-			     size, th) ?:
+	      ds_buffer_init(tracer, dstrace_backend_of(config->unit)->record_size, base, size,
+			     th) ?:
 	      PTR_ERR_OR_ZERO(dstrace_request(config, &tracer->sink, NULL));
 	if (err) {
 		kfree(tracer);

@@ -166,7 +166,7 @@ int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
 	int err;
 
 	config.sample_period = period;
-	/* Against pebs_revive(). */
+	/* Against replace_detached_counters(). */
 	cpus_read_lock();
 	err = pebs_check(&config, NULL);
 	for (i = 0; i < pebs->counters.count && !err; i++)

@@ -26,6 +26,7 @@
 #include "pebs/counter.h"
 #include "pebs/pebs.h"
 #include "pebs/records.h"
+#include "pebs/selftest.h"
 
 /* Turns on a counter last a millisecond or more; less is the accounting's noise. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
@@ -350,7 +351,7 @@ static void pebs_unprepare(struct dstrace_tracer *tracer)
  * Going offline detaches an event for good. If there can be no new one, the
  * first drain logs that the tracer has no counter.
  */
-static void pebs_revive(struct dstrace_tracer *tracer)
+static void replace_detached_counters(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->backend_data;
 	struct pebs_counters old = pebs->counters, new;
@@ -367,7 +368,7 @@ static void pebs_revive(struct dstrace_tracer *tracer)
 }
 
 /* A sleep clears the counter's registers, and perf writes them only as it schedules an event. */
-static void pebs_wake(struct dstrace_tracer *tracer)
+static void reschedule_counter(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->backend_data;
 
@@ -375,12 +376,30 @@ static void pebs_wake(struct dstrace_tracer *tracer)
 	perf_event_enable(pebs->counters.events[0]);
 }
 
-static const char *pebs_why_absent(void)
+static void pebs_resume(struct dstrace_tracer *tracer, bool after_sleep)
 {
+	if (after_sleep)
+		reschedule_counter(tracer);
+	else
+		replace_detached_counters(tracer);
+}
+
+static const char *pebs_detect(struct dstrace_backend *backend)
+{
+	backend->record_size = dstrace_abilities.pebs_record_size;
+	backend->batch_size = PEBS_BUFFER_SIZE;
 	return dstrace_abilities.no_pebs;
 }
 
-static void pebs_describe_unit(struct dstrace_ioc_info *info)
+static const char *pebs_check_attach(const struct dstrace_ioc_attach *request)
+{
+	if (request->unit != DSTRACE_UNIT_PEBS &&
+	    (request->event || request->sample_period || request->min_latency))
+		return "event, sample_period and min_latency are for PEBS";
+	return NULL;
+}
+
+static void pebs_get_info(struct dstrace_ioc_info *info)
 {
 	const struct dstrace_pebs_events *events = dstrace_abilities.generation->pebs_events;
 	size_t i;
@@ -433,21 +452,12 @@ static void pebs_free(void)
 	dstrace_ds_put();
 }
 
-const struct dstrace_backend dstrace_pebs_backend = {
-	.name		= "PEBS",
-	.unit		= DSTRACE_UNIT_PEBS,
-	.record_size	= &dstrace_abilities.pebs_record_size,
-	.batch_size	= PEBS_BUFFER_SIZE,
-	.why_absent	= pebs_why_absent,
-	.describe_unit	= pebs_describe_unit,
-	.check		= pebs_check,
-	.claim		= pebs_claim,
-	.free		= pebs_free,
+struct dstrace_backend dstrace_pebs_backend __ro_after_init = {
+	DSTRACE_BACKEND("PEBS", &pebs_selftest, pebs_detect, pebs_check, pebs_claim, pebs_free,
+			pebs_start, pebs_stop, pebs_drain),
 	.prepare	= pebs_prepare,
 	.unprepare	= pebs_unprepare,
-	.revive		= pebs_revive,
-	.wake		= pebs_wake,
-	.start		= pebs_start,
-	.stop		= pebs_stop,
-	.drain		= pebs_drain,
+	.check_attach	= pebs_check_attach,
+	.get_info	= pebs_get_info,
+	.resume		= pebs_resume,
 };

@@ -4,6 +4,6 @@
 
 #include "core/base/backend.h"
 
-extern const struct dstrace_backend dstrace_pebs_backend;
+extern struct dstrace_backend dstrace_pebs_backend;
 
 #endif /* DSTRACE_PEBS_PEBS_H */

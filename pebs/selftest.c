@@ -8,6 +8,7 @@
 
 #include "pebs/counter.h"
 #include "pebs/layout.h"
+#include "pebs/selftest.h"
 #include "selftest/capture.h"
 #include "selftest/ladder.h"
 
@@ -31,7 +32,8 @@ static struct capture *capture_samples(struct selftest_run *run, enum storage st
 		.event		= dstrace_pebs_event(DSTRACE_EVENT_INSTRUCTIONS),
 		.sample_period	= PERIOD,
 	};
-	struct capture *capture = capture_script(run, &config, storage, size, script);
+	struct capture *capture = capture_script(run, &config, storage, record_size(), size,
+						 script);
 
 	if (IS_ERR(capture) || !capture->gaps || capture->ring.head)
 		return capture;
@@ -70,7 +72,7 @@ static void climb_for_laps(struct capture *capture)
 	dstrace_stop(capture->sink.tracer);
 }
 
-int pebs_stop_at_maximum(struct selftest_run *run)
+static int pebs_stop_at_maximum(struct selftest_run *run)
 {
 	size_t full = SLOTS * record_size();
 	struct capture *capture = capture_samples(run, IN_HARDWARE, full + ODD_BYTES,
@@ -107,7 +109,7 @@ static int check_ring(struct selftest_run *run, struct capture *capture)
 			       capture->ring.kept / record_size());
 }
 
-int pebs_interrupt(struct selftest_run *run)
+static int pebs_interrupt(struct selftest_run *run)
 {
 	struct capture *capture = capture_samples(run, IN_RING, PEBS_BUFFER_SIZE,
 						  climb_until_drained);
@@ -123,7 +125,7 @@ int pebs_interrupt(struct selftest_run *run)
 	return err;
 }
 
-int pebs_wrap_ring(struct selftest_run *run)
+static int pebs_wrap_ring(struct selftest_run *run)
 {
 	size_t full = SLOTS * record_size();
 	struct capture *capture = capture_samples(run, IN_RING, full + ODD_BYTES, climb_for_laps);
@@ -174,7 +176,7 @@ static int check_ds_calls(struct selftest_run *run, struct pebs_tracer *tracer)
 	return check_in_ladder(run, trace->ds.begin, PEBS_BUFFER_SIZE, 0, samples);
 }
 
-int pebs_ds_task(struct selftest_run *run)
+static int pebs_ds_task(struct selftest_run *run)
 {
 	void *buffer = kvzalloc(PEBS_BUFFER_SIZE, GFP_KERNEL);
 	struct pebs_tracer *tracer;
@@ -193,3 +195,12 @@ int pebs_ds_task(struct selftest_run *run)
 	kvfree(buffer);
 	return err;
 }
+
+static const struct selftest_case cases[] = {
+	CPU_CASE(pebs_stop_at_maximum),
+	CPU_CASE(pebs_interrupt),
+	CPU_CASE(pebs_wrap_ring),
+	CASE(pebs_ds_task),
+};
+
+const struct selftest_suite pebs_selftest = { cases, ARRAY_SIZE(cases) };

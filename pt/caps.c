@@ -51,7 +51,7 @@ bool pt_is_off_under_vmx(void)
 	return !allowed_under_vmx && (__read_cr4() & X86_CR4_VMXE);
 }
 
-void pt_describe_unit(struct dstrace_ioc_info *info)
+void pt_get_info(struct dstrace_ioc_info *info)
 {
 	u32 ecx, edx;
 	u64 platform;
@@ -78,8 +78,8 @@ static struct attribute *cap_attributes[DSTRACE_NR_PT_CAPS + 1];
 
 static const struct attribute_group caps_group = { .name = "caps", .attrs = cap_attributes };
 
-/* NULL on a CPU without PT. */
-const struct attribute_group * __init dstrace_pt_caps_group(void)
+/* Builds the sysfs folder "caps". Called once. */
+const struct attribute_group *pt_caps_group(void)
 {
 	uintptr_t cap;
 
@@ -93,5 +93,5 @@ const struct attribute_group * __init dstrace_pt_caps_group(void)
 		cap_files[cap].var = (void *)cap;
 		cap_attributes[cap] = &file->attr;
 	}
-	return dstrace_abilities.no_pt ? NULL : &caps_group;
+	return &caps_group;
 }

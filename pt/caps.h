@@ -6,9 +6,9 @@
 
 extern struct dstrace_pt_caps pt_caps;
 
-const struct attribute_group *dstrace_pt_caps_group(void);
+const struct attribute_group *pt_caps_group(void);
 void pt_read_caps(void);
-void pt_describe_unit(struct dstrace_ioc_info *info);
+void pt_get_info(struct dstrace_ioc_info *info);
 bool pt_is_off_under_vmx(void);
 
 #endif /* DSTRACE_PT_CAPS_H */

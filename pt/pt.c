@@ -20,6 +20,7 @@
 #include "pt/guest.h"
 #include "pt/output.h"
 #include "pt/pt.h"
+#include "pt/selftest.h"
 #include "pt/settings.h"
 
 #define RANGE_FILTERS	1ULL
@@ -45,10 +46,7 @@ struct pt_tracer {
 	struct pt_output output;
 	u64 stream;
 	int last_cpu;
-	u64 control;
-	u64 cr3;
 	u64 status;			/* as the last stop found it */
-	u32 state;			/* DSTRACE_STATUS_* */
 	bool taken_away;
 };
 
@@ -146,6 +144,7 @@ static int pt_start(struct dstrace_tracer *tracer)
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
 	struct pt_tracer *pt = tracer->backend_data;
 	u64 control = control_for(&tracer->config);
+	u64 cr3 = tracer->status.cr3_match;
 	struct topa_pointers pointers;
 	int err;
 
@@ -157,14 +156,14 @@ static int pt_start(struct dstrace_tracer *tracer)
 	err = pt_output_begin(&pt->output, &pointers) ?:
 	      set_slot(cpu, OUTPUT_BASE, pointers.base) ?:
 	      set_slot(cpu, OUTPUT_MASK, pointers.mask) ?:
-	      (pt->cr3 ? set_slot(cpu, CR3_MATCH, pt->cr3) : 0) ?:
+	      (cr3 ? set_slot(cpu, CR3_MATCH, cr3) : 0) ?:
 	      set_ranges(cpu, tracer, &control);
 	if (err)
 		return err;
 	if (!goes_on_here(cpu, tracer))
 		wrmsrq(MSR_IA32_RTIT_STATUS, 0);
 
-	pt->control = control;
+	tracer->status.control = control;
 	pt->last_cpu = smp_processor_id();
 	cpu->stream = pt->stream;
 	return wrmsrq_safe(MSR_IA32_RTIT_CTL, control | RTIT_CTL_TRACEEN) ? -EBUSY : 0;
@@ -175,7 +174,7 @@ static void pt_stop(struct dstrace_tracer *tracer)
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
 	struct pt_tracer *pt = tracer->backend_data;
 
-	pt->taken_away = wrmsrq_safe(MSR_IA32_RTIT_CTL, pt->control);
+	pt->taken_away = wrmsrq_safe(MSR_IA32_RTIT_CTL, tracer->status.control);
 	/* The write flushes the packets; this orders them before the sink's new head. */
 	wmb();
 
@@ -197,16 +196,16 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 	bool goes_on = false;
 
 	if (pt->status & RTIT_STATUS_ERROR) {
-		pt->state |= DSTRACE_STATUS_ERROR;
+		tracer->status.flags |= DSTRACE_STATUS_ERROR;
 		dstrace_halt(tracer, DSTRACE_GAP_ERROR);
 	} else if (run.foreign || pt->taken_away) {
 		dstrace_block(tracer, -EBUSY);
 	} else if (run.full) {
-		pt->state |= DSTRACE_STATUS_STOPPED;
+		tracer->status.flags |= DSTRACE_STATUS_STOPPED;
 		dstrace_block(tracer, tracer->sink->ops->room(tracer->sink) && pt->output.by_chunk ?
 				      -EOVERFLOW : -ENOSPC);
 	} else if (stopped) {
-		pt->state |= DSTRACE_STATUS_STOPPED;
+		tracer->status.flags |= DSTRACE_STATUS_STOPPED;
 		dstrace_halt(tracer, DSTRACE_GAP_STOPPED);
 	} else {
 		goes_on = true;
@@ -220,23 +219,12 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 	return run.interrupted;
 }
 
-static void pt_describe(struct dstrace_tracer *tracer, struct dstrace_ioc_status *status)
-{
-	const struct dstrace_area *area = &tracer->sink->area;
-	struct pt_tracer *pt = tracer->backend_data;
-
-	status->flags |= pt->state;
-	status->control = pt->control;
-	status->cr3_match = pt->cr3;
-	status->chunk_order = area->chunk_order;
-	status->chunk_count = area->size >> (PAGE_SHIFT + area->chunk_order);
-	status->table_count = topa_table_count(&pt->output.topa);
-}
-
 static int pt_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 {
 	static u64 streams;
 	bool single_entry = !dstrace_pt_cap(&pt_caps, DSTRACE_PT_CAP_TOPA_MULTIPLE_ENTRIES);
+	const struct dstrace_area *area = &tracer->sink->area;
+	struct dstrace_ioc_status *status = &tracer->status;
 	struct mm_struct *mm = tracer->config.only_mm;
 	struct pt_tracer *pt = kzalloc(sizeof(*pt), GFP_KERNEL_ACCOUNT);
 
@@ -245,10 +233,14 @@ static int pt_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 	}
 	pt->stream = ++streams;
-	pt->control = control_for(&tracer->config);
+	status->control = control_for(&tracer->config);
 	if (mm)
-		pt->cr3 = virt_to_phys(mm->pgd) |
-			  (boot_cpu_has(X86_FEATURE_PTI) && tracer->config.user ? USER_TABLE : 0);
+		status->cr3_match = virt_to_phys(mm->pgd);
+	if (mm && boot_cpu_has(X86_FEATURE_PTI) && tracer->config.user)
+		status->cr3_match |= USER_TABLE;
+	status->chunk_order = area->chunk_order;
+	status->chunk_count = area->size >> (PAGE_SHIFT + area->chunk_order);
+	status->table_count = topa_table_count(&pt->output.topa);
 	tracer->backend_data = pt;
 	return 0;
 }
@@ -261,11 +253,16 @@ static void pt_unprepare(struct dstrace_tracer *tracer)
 	kfree(pt);
 }
 
-static const char *pt_why_absent(void)
+static const char *pt_detect(struct dstrace_backend *backend)
 {
+	const struct dstrace_generation *generation = dstrace_abilities.generation;
+
+	backend->record_size = 1;
+	backend->exclusive = generation && generation->pt_excludes_bts;
 	if (dstrace_abilities.no_pt)
 		return dstrace_abilities.no_pt;
 	pt_read_caps();
+	backend->sysfs = pt_caps_group();
 	return dstrace_pt_cap(&pt_caps, DSTRACE_PT_CAP_TOPA_OUTPUT) ? NULL :
 	       "its Processor Trace cannot write to memory through ToPA tables";
 }
@@ -314,20 +311,13 @@ static void pt_free(void)
 	dstrace_admit_pmu(&perf_pt);
 }
 
-const struct dstrace_backend dstrace_pt_backend = {
-	.name		= "PT",
-	.unit		= DSTRACE_UNIT_PT,
+struct dstrace_backend dstrace_pt_backend __ro_after_init = {
+	DSTRACE_BACKEND("PT", &pt_selftest, pt_detect, pt_check, pt_claim, pt_free,
+			pt_start, pt_stop, pt_drain),
 	.in_place	= true,
-	.why_absent	= pt_why_absent,
-	.describe_unit	= pt_describe_unit,
-	.check		= pt_check,
-	.claim		= pt_claim,
-	.free		= pt_free,
 	.prepare	= pt_prepare,
 	.unprepare	= pt_unprepare,
-	.start		= pt_start,
-	.stop		= pt_stop,
-	.drain		= pt_drain,
-	.describe	= pt_describe,
+	.check_attach	= pt_check_attach,
+	.get_info	= pt_get_info,
 	.leave_cpu	= pt_leave_cpu,
 };

@@ -4,6 +4,6 @@
 
 #include "core/base/backend.h"
 
-extern const struct dstrace_backend dstrace_pt_backend;
+extern struct dstrace_backend dstrace_pt_backend;
 
 #endif /* DSTRACE_PT_PT_H */

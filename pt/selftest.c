@@ -10,8 +10,8 @@
 #include <linux/vmalloc.h>
 
 #include "core/percpu/interrupt.h"
+#include "pt/selftest.h"
 #include "pt/selftest_frames.h"
-#include "selftest/case.h"
 
 #define BLOCK_ORDER	4
 #define MAX_CHUNKS	((BIT(BLOCK_ORDER) - 1) / 2)
@@ -202,7 +202,7 @@ static void emit_a_few(struct pt_capture *capture)
 	emit(capture, 8 * BATCH);
 }
 
-int pt_known_branches(struct selftest_run *run)
+static int pt_known_branches(struct selftest_run *run)
 {
 	return with_capture(run, (struct dstrace_area) { .size = 4 * PAGE_SIZE }, emit_a_few,
 			    judge_whole);
@@ -231,14 +231,14 @@ static void emit_laps(struct pt_capture *capture)
 	emit_drained(capture, 2 * FRAMES_IN(capture->sink.area.size) + BATCH);
 }
 
-int pt_wrap_hardware(struct selftest_run *run)
+static int pt_wrap_hardware(struct selftest_run *run)
 {
 	return with_capture(run, (struct dstrace_area) { .size = PAGE_SIZE, .circular = true },
 			    emit_laps, judge_wrapped);
 }
 
 /* Three tables, the last not full. A single-entry CPU is moved from chunk to chunk instead. */
-int pt_wrap_chained(struct selftest_run *run)
+static int pt_wrap_chained(struct selftest_run *run)
 {
 	struct dstrace_area area = {
 		.size = 5 * PAGE_SIZE, .chunks_per_table = 2, .circular = true,
@@ -271,7 +271,7 @@ static void emit_past_the_end(struct pt_capture *capture)
 	emit(capture, 2 * FRAMES_IN(PAGE_SIZE));
 }
 
-int pt_stop_entry(struct selftest_run *run)
+static int pt_stop_entry(struct selftest_run *run)
 {
 	struct dstrace_area area = { .size = 4 * PAGE_SIZE, .chunks_per_table = 3 };
 
@@ -298,7 +298,7 @@ static int judge_restarted(struct selftest_run *run, struct pt_capture *capture)
 	return judge_whole(run, capture);
 }
 
-int pt_stop_restart(struct selftest_run *run)
+static int pt_stop_restart(struct selftest_run *run)
 {
 	return with_capture(run, (struct dstrace_area) { .size = 4 * PAGE_SIZE }, emit_with_a_stop,
 			    judge_restarted);
@@ -315,8 +315,19 @@ static int judge_interrupted(struct selftest_run *run, struct pt_capture *captur
 	return capture->noted[0] ? 0 : selftest_late(run, "no interrupt came in two chunks");
 }
 
-int pt_interrupt(struct selftest_run *run)
+static int pt_interrupt(struct selftest_run *run)
 {
 	return with_capture(run, (struct dstrace_area) { .size = 6 * PAGE_SIZE, .circular = true },
 			    emit_undrained, judge_interrupted);
 }
+
+static const struct selftest_case cases[] = {
+	CPU_CASE(pt_known_branches),
+	CPU_CASE(pt_wrap_hardware),
+	CPU_CASE(pt_wrap_chained),
+	CPU_CASE(pt_stop_entry),
+	CPU_CASE(pt_stop_restart),
+	CPU_CASE(pt_interrupt),
+};
+
+const struct selftest_suite pt_selftest = { cases, ARRAY_SIZE(cases) };

@@ -88,3 +88,19 @@ int pt_check_settings(const struct dstrace_pt_caps *caps, const struct dstrace_c
 				      config->range_count, ranges);
 	return err;
 }
+
+const char *pt_check_attach(const struct dstrace_ioc_attach *request)
+{
+	if (request->unit != DSTRACE_UNIT_PT) {
+		if (request->pt_options || request->chunk_order || request->only_tid)
+			return "pt_options, chunk_order and only_tid are for PT";
+		return NULL;
+	}
+	if (request->only_tid < 0 || (request->only_tid && request->tid >= 0))
+		return "only_tid narrows the trace of a CPU to a task";
+	if (request->chunk_order > DSTRACE_MAX_CHUNK_ORDER)
+		return "chunk_order can be at most 8";
+	if ((request->min_data_size ?: request->data_size) < DSTRACE_MIN_PT_RING_SIZE)
+		return "PT needs a buffer of at least 16 KiB";
+	return NULL;
+}

@@ -38,19 +38,11 @@ static void run_script(void *argument)
 	capture->nmis = dstrace_nmis_here() - nmis;
 }
 
-/* The hardware's own BTS records may be narrower than those that a sink gets. */
-size_t capture_slot_size(enum dstrace_unit unit, enum storage storage)
-{
-	if (unit == DSTRACE_UNIT_BTS && storage == IN_HARDWARE)
-		return dstrace_abilities.bts_record_size;
-	return dstrace_record_size(dstrace_backend_of(unit));
-}
-
 /* Runs @script on the CPU under test. The result is for kvfree(). */
 struct capture *capture_script(struct selftest_run *run, struct dstrace_config *config,
-			       enum storage storage, size_t size, void (*script)(struct capture *))
+			       enum storage storage, size_t record_size, size_t size,
+			       void (*script)(struct capture *))
 {
-	size_t record_size = capture_slot_size(config->unit, storage);
 	struct capture *capture = kvzalloc(sizeof(*capture) + size + 2 * GUARD_SIZE, GFP_KERNEL);
 	struct dstrace_tracer *tracer;
 	int err;

@@ -29,9 +29,9 @@ static inline void *capture_records(struct capture *capture)
 	return capture->memory + GUARD_SIZE;
 }
 
-size_t capture_slot_size(enum dstrace_unit unit, enum storage storage);
 struct capture *capture_script(struct selftest_run *run, struct dstrace_config *config,
-			       enum storage storage, size_t size, void (*script)(struct capture *));
+			       enum storage storage, size_t record_size, size_t size,
+			       void (*script)(struct capture *));
 int capture_check_guards(struct selftest_run *run, struct capture *capture, size_t usable);
 
 #endif /* DSTRACE_SELFTEST_CAPTURE_H */

@@ -16,32 +16,19 @@ struct selftest_run {
 #define selftest_late(run, ...)	dstrace_refuse(&(run)->result, -ETIME, __VA_ARGS__)
 #define selftest_pass(run, ...)	dstrace_refuse(&(run)->result, 0, __VA_ARGS__)
 
-/* bts_capture.c */
-int bts_known_branches(struct selftest_run *run);
-int bts_wrap_hardware(struct selftest_run *run);
-int bts_wrap_ring(struct selftest_run *run);
-int bts_stop_restart(struct selftest_run *run);
-int bts_interrupt(struct selftest_run *run);
+struct selftest_case {
+	const char *name;
+	int (*run)(struct selftest_run *run);
+	bool on_each_cpu;
+};
 
-/* bts_api.c */
-int bts_ds_cpu_noirq(struct selftest_run *run);
-int bts_ds_task(struct selftest_run *run);
-int bts_ds_task_noirq(struct selftest_run *run);
-int bts_ds_overflow(struct selftest_run *run);
-int bts_ds_refusals(struct selftest_run *run);
+#define CASE(function)		{ #function, function, false }
+#define CPU_CASE(function)	{ #function, function, true }
 
-/* pt_cases.c */
-int pt_known_branches(struct selftest_run *run);
-int pt_wrap_hardware(struct selftest_run *run);
-int pt_wrap_chained(struct selftest_run *run);
-int pt_stop_entry(struct selftest_run *run);
-int pt_stop_restart(struct selftest_run *run);
-int pt_interrupt(struct selftest_run *run);
-
-/* pebs_cases.c */
-int pebs_stop_at_maximum(struct selftest_run *run);
-int pebs_interrupt(struct selftest_run *run);
-int pebs_wrap_ring(struct selftest_run *run);
-int pebs_ds_task(struct selftest_run *run);
+/* The cases of one backend, in the order in which they run. */
+struct selftest_suite {
+	const struct selftest_case *cases;
+	size_t count;
+};
 
 #endif /* DSTRACE_SELFTEST_CASE_H */

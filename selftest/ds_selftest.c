@@ -31,54 +31,6 @@
 /* More than the module has. */
 #define MAX_HOOKS	24
 
-struct selftest_case {
-	const char *name;
-	int (*run)(struct selftest_run *run);
-	bool on_each_cpu;
-};
-
-#define CASE(function)		{ #function, function, false }
-#define CPU_CASE(function)	{ #function, function, true }
-
-static const struct selftest_case bts_cases[] = {
-	CPU_CASE(bts_known_branches),
-	CPU_CASE(bts_wrap_hardware),
-	CPU_CASE(bts_wrap_ring),
-	CPU_CASE(bts_stop_restart),
-	CPU_CASE(bts_interrupt),
-	CPU_CASE(bts_ds_cpu_noirq),
-	CASE(bts_ds_task),
-	CASE(bts_ds_task_noirq),
-	CASE(bts_ds_overflow),
-	CASE(bts_ds_refusals),
-};
-
-static const struct selftest_case pt_cases[] = {
-	CPU_CASE(pt_known_branches),
-	CPU_CASE(pt_wrap_hardware),
-	CPU_CASE(pt_wrap_chained),
-	CPU_CASE(pt_stop_entry),
-	CPU_CASE(pt_stop_restart),
-	CPU_CASE(pt_interrupt),
-};
-
-static const struct selftest_case pebs_cases[] = {
-	CPU_CASE(pebs_stop_at_maximum),
-	CPU_CASE(pebs_interrupt),
-	CPU_CASE(pebs_wrap_ring),
-	CASE(pebs_ds_task),
-};
-
-static const struct suite {
-	enum dstrace_unit unit;
-	const struct selftest_case *cases;
-	size_t count;
-} suites[] = {
-	{ DSTRACE_UNIT_BTS, bts_cases, ARRAY_SIZE(bts_cases) },
-	{ DSTRACE_UNIT_PT, pt_cases, ARRAY_SIZE(pt_cases) },
-	{ DSTRACE_UNIT_PEBS, pebs_cases, ARRAY_SIZE(pebs_cases) },
-};
-
 struct ktap {
 	struct dstrace_report *report;
 	size_t length;
@@ -185,7 +137,8 @@ static int run_case(struct ktap *ktap, const struct selftest_case *test,
 }
 
 /* The first failure decides; failing that, the first case that could not run. */
-static int run_cases(struct ktap *ktap, const struct suite *suite, struct dstrace_refusal *why)
+static int run_cases(struct ktap *ktap, const struct selftest_suite *suite,
+		     struct dstrace_refusal *why)
 {
 	struct dstrace_refusal reason;
 	int verdict = 0, err;
@@ -203,37 +156,37 @@ static int run_cases(struct ktap *ktap, const struct suite *suite, struct dstrac
 	return verdict;
 }
 
-static void run_suite(struct ktap *ktap, const struct suite *suite)
+static void run_suite(struct ktap *ktap, const struct dstrace_backend *backend)
 {
-	const char *name = dstrace_backend_of(suite->unit)->name;
+	const struct selftest_suite *suite = backend->selftest;
 	struct dstrace_refusal why;
-	enum dstrace_unit_state before = dstrace_backend_state(suite->unit, &why);
+	enum dstrace_unit_state before = dstrace_backend_state(backend->unit, &why);
 	size_t i;
 	int err;
 
-	err = before == DSTRACE_STATE_ABSENT ? -EOPNOTSUPP : dstrace_reserve(suite->unit, &why);
+	err = before == DSTRACE_STATE_ABSENT ? -EOPNOTSUPP : dstrace_reserve(backend->unit, &why);
 	if (err) {
 		for (i = 0; i < suite->count; i++)
 			skip_case(ktap, &suite->cases[i], why.text);
 		if (err == -EOPNOTSUPP)
-			dstrace_backend_set_state(suite->unit, DSTRACE_STATE_ABSENT, why.text);
+			dstrace_backend_set_state(backend->unit, DSTRACE_STATE_ABSENT, why.text);
 		else if (before == DSTRACE_STATE_UNTESTED)
-			dstrace_backend_set_state(suite->unit, before, why.text);
+			dstrace_backend_set_state(backend->unit, before, why.text);
 		return;
 	}
 
 	err = run_cases(ktap, suite, &why);
 	/* First, because whoever finds the unit tested does not wait for us. */
-	dstrace_unreserve(suite->unit);
+	dstrace_unreserve(backend->unit);
 	if (err == -EIO) {
-		pr_err("%s is disabled: %s\n", name, why.text);
-		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_FAILED, why.text);
+		pr_err("%s is disabled: %s\n", backend->name, why.text);
+		dstrace_backend_set_state(backend->unit, DSTRACE_STATE_FAILED, why.text);
 	} else if (!err) {
-		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_READY, "");
+		dstrace_backend_set_state(backend->unit, DSTRACE_STATE_READY, "");
 	} else if (err == -EOPNOTSUPP) {
-		dstrace_backend_set_state(suite->unit, DSTRACE_STATE_ABSENT, why.text);
+		dstrace_backend_set_state(backend->unit, DSTRACE_STATE_ABSENT, why.text);
 	} else if (before == DSTRACE_STATE_UNTESTED) {
-		dstrace_backend_set_state(suite->unit, before, why.text);
+		dstrace_backend_set_state(backend->unit, before, why.text);
 	}
 }
 
@@ -256,13 +209,17 @@ static void report_hooks(struct ktap *ktap)
 static unsigned long suites_to_run(void)
 {
 	struct dstrace_refusal why;
-	unsigned long present = 0;
-	size_t i;
+	unsigned long all = 0, present = 0;
+	unsigned int unit;
 
-	for (i = 0; i < ARRAY_SIZE(suites); i++)
-		if (dstrace_backend_state(suites[i].unit, &why) != DSTRACE_STATE_ABSENT)
-			present |= BIT(i);
-	return present ?: BIT(ARRAY_SIZE(suites)) - 1;
+	for (unit = 0; unit < dstrace_nr_backends; unit++) {
+		if (!dstrace_backend_of(unit)->selftest)
+			continue;
+		all |= BIT(unit);
+		if (dstrace_backend_state(unit, &why) != DSTRACE_STATE_ABSENT)
+			present |= BIT(unit);
+	}
+	return present ?: all;
 }
 
 /* On success the caller holds the mutex, until ktap_end(). */
@@ -288,8 +245,9 @@ static void ktap_end(void)
 	mutex_unlock(&selftest_mutex);
 }
 
-static void test_if_untested(const struct suite *suite)
+static void test_if_untested(const struct dstrace_backend *backend)
 {
+	const struct selftest_suite *suite = backend->selftest;
 	struct dstrace_report report;
 	struct ktap ktap = { .report = &report, .tentative = true };
 	struct dstrace_refusal why;
@@ -297,8 +255,8 @@ static void test_if_untested(const struct suite *suite)
 
 	if (ktap_begin(&ktap, suite->count))
 		return;
-	if (dstrace_backend_state(suite->unit, &why) == DSTRACE_STATE_UNTESTED)
-		run_suite(&ktap, suite);
+	if (dstrace_backend_state(backend->unit, &why) == DSTRACE_STATE_UNTESTED)
+		run_suite(&ktap, backend);
 	rest = report.failed || report.passed == suite->count ? report.ktap : NULL;
 	while ((line = strsep(&rest, "\n")) && *line)
 		pr_info("%s\n", line);
@@ -308,24 +266,22 @@ static void test_if_untested(const struct suite *suite)
 
 struct late_test {
 	struct work_struct work;
-	const struct suite *suite;
+	const struct dstrace_backend *backend;
 };
 
 static void test_in_worker(struct work_struct *work)
 {
-	test_if_untested(container_of(work, struct late_test, work)->suite);
+	test_if_untested(container_of(work, struct late_test, work)->backend);
 }
 
 /* For a unit that was busy. The cases run in a worker, since the caller may lack the rights. */
-void ds_selftest_backend(enum dstrace_unit unit)
+void ds_selftest_backend(const struct dstrace_backend *backend)
 {
-	struct late_test test = { .suite = suites };
+	struct late_test test = { .backend = backend };
 
 	/* The cases ask for tracers too. */
 	if (READ_ONCE(tester) == current)
 		return;
-	while (test.suite->unit != unit)
-		test.suite++;
 	INIT_WORK_ONSTACK(&test.work, test_in_worker);
 	queue_work(system_dfl_wq, &test.work);
 	flush_work(&test.work);
@@ -342,18 +298,19 @@ int ds_selftest(struct dstrace_report *report)
 {
 	struct ktap ktap = { .report = report };
 	unsigned long chosen = suites_to_run(), hooks;
-	size_t i, cases = 1;
+	unsigned int unit;
+	size_t cases = 1;
 	int err;
 
-	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
-		cases += suites[i].count;
+	for_each_set_bit(unit, &chosen, DSTRACE_MAX_BACKENDS)
+		cases += dstrace_backend_of(unit)->selftest->count;
 	err = ktap_begin(&ktap, cases);
 	if (err)
 		return err;
 
 	hooks = dstrace_hooks_try_all();
-	for_each_set_bit(i, &chosen, ARRAY_SIZE(suites))
-		run_suite(&ktap, &suites[i]);
+	for_each_set_bit(unit, &chosen, DSTRACE_MAX_BACKENDS)
+		run_suite(&ktap, dstrace_backend_of(unit));
 	report_hooks(&ktap);
 	dstrace_hooks_release(hooks);
 	ktap_line(&ktap, "# %s: %u passed, %u failed, %u skipped\n", __func__, report->passed,

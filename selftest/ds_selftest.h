@@ -2,7 +2,7 @@
 #ifndef DSTRACE_SELFTEST_DS_SELFTEST_H
 #define DSTRACE_SELFTEST_DS_SELFTEST_H
 
-#include <linux/dstrace.h>
+#include "core/base/backend.h"
 
 /* The outcome of ds_selftest. */
 struct dstrace_report {
@@ -13,6 +13,6 @@ struct dstrace_report {
 };
 
 int ds_selftest(struct dstrace_report *report);
-void ds_selftest_backend(enum dstrace_unit unit);
+void ds_selftest_backend(const struct dstrace_backend *backend);
 
 #endif /* DSTRACE_SELFTEST_DS_SELFTEST_H */

@@ -10,42 +10,33 @@ static struct {
 	const struct dstrace_backend *backend;
 	enum dstrace_unit_state state;
 	struct dstrace_refusal reason;
-} units[DSTRACE_NR_UNITS];
+} backends[DSTRACE_MAX_BACKENDS];
 
 static DEFINE_MUTEX(state_mutex);
 
-void __init dstrace_backends_init(const struct dstrace_backend * const *list, size_t count)
+unsigned int dstrace_nr_backends __ro_after_init;
+
+/* Backends are registered in the order of enum dstrace_unit. */
+void __init dstrace_backend_register(struct dstrace_backend *backend)
 {
-	size_t i;
+	const char *absent = backend->detect(backend);
 
-	for (i = 0; i < count; i++) {
-		const char *absent = list[i]->why_absent ? list[i]->why_absent() : NULL;
-
-		units[list[i]->unit].backend = list[i];
-		if (absent)
-			pr_info("no %s: %s\n", list[i]->name, absent);
-		dstrace_backend_set_state(list[i]->unit,
-					  absent ? DSTRACE_STATE_ABSENT : DSTRACE_STATE_UNTESTED,
-					  absent ?: "");
-	}
+	backend->unit = dstrace_nr_backends;
+	backends[backend->unit].backend = backend;
+	if (absent)
+		pr_info("no %s: %s\n", backend->name, absent);
+	dstrace_backend_set_state(backend->unit,
+				  absent ? DSTRACE_STATE_ABSENT : DSTRACE_STATE_UNTESTED,
+				  absent ?: "");
+	dstrace_nr_backends++;
 }
 
 /* NULL for a unit that this version does not know. */
 const struct dstrace_backend *dstrace_backend_of(u32 unit)
 {
-	if (unit >= DSTRACE_NR_UNITS)
+	if (unit >= DSTRACE_MAX_BACKENDS)
 		return NULL;
-	return units[array_index_nospec(unit, DSTRACE_NR_UNITS)].backend;
-}
-
-/* The one that this CPU cannot use beside @backend, or NULL. */
-const struct dstrace_backend *dstrace_backend_rival(const struct dstrace_backend *backend)
-{
-	if (!dstrace_abilities.generation || !dstrace_abilities.generation->pt_excludes_bts)
-		return NULL;
-	if (backend->unit == DSTRACE_UNIT_BTS)
-		return dstrace_backend_of(DSTRACE_UNIT_PT);
-	return backend->unit == DSTRACE_UNIT_PT ? dstrace_backend_of(DSTRACE_UNIT_BTS) : NULL;
+	return backends[array_index_nospec(unit, DSTRACE_MAX_BACKENDS)].backend;
 }
 
 void dstrace_backends_leave_cpu(void)
@@ -53,27 +44,27 @@ void dstrace_backends_leave_cpu(void)
 	size_t i;
 
 	dstrace_backends_stop_stale();
-	for (i = 0; i < ARRAY_SIZE(units); i++)
-		if (units[i].backend->leave_cpu)
-			units[i].backend->leave_cpu(NULL);
+	for (i = 0; i < dstrace_nr_backends; i++)
+		if (backends[i].backend->leave_cpu)
+			backends[i].backend->leave_cpu(NULL);
 }
 
 void dstrace_backends_mute(bool muted)
 {
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(units); i++)
-		if (units[i].backend->mute)
-			units[i].backend->mute(muted);
+	for (i = 0; i < dstrace_nr_backends; i++)
+		if (backends[i].backend->mute)
+			backends[i].backend->mute(muted);
 }
 
 void dstrace_backends_stop_stale(void)
 {
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(units); i++)
-		if (units[i].backend->stop_stale)
-			units[i].backend->stop_stale();
+	for (i = 0; i < dstrace_nr_backends; i++)
+		if (backends[i].backend->stop_stale)
+			backends[i].backend->stop_stale();
 }
 
 enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dstrace_refusal *why)
@@ -81,8 +72,8 @@ enum dstrace_unit_state dstrace_backend_state(enum dstrace_unit unit, struct dst
 	enum dstrace_unit_state state;
 
 	mutex_lock(&state_mutex);
-	state = units[unit].state;
-	*why = units[unit].reason;
+	state = backends[unit].state;
+	*why = backends[unit].reason;
 	mutex_unlock(&state_mutex);
 	return state;
 }
@@ -91,7 +82,7 @@ void dstrace_backend_set_state(enum dstrace_unit unit, enum dstrace_unit_state s
 			       const char *reason)
 {
 	mutex_lock(&state_mutex);
-	units[unit].state = state;
-	strscpy_pad(units[unit].reason.text, reason, sizeof(units[unit].reason.text));
+	backends[unit].state = state;
+	strscpy_pad(backends[unit].reason.text, reason, sizeof(backends[unit].reason.text));
 	mutex_unlock(&state_mutex);
 }

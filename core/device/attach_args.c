@@ -28,13 +28,14 @@ static int check_ring_size(const char *field, u32 size, struct dstrace_refusal *
 
 static const char *find_contradiction(const struct dstrace_ioc_attach *request)
 {
+	const struct dstrace_backend *backend = dstrace_backend_of(request->unit);
 	u32 flags = request->flags;
 
-	if (!dstrace_backend_of(request->unit))
+	if (!backend)
 		return "this module does not know that unit";
 	if (flags & ~KNOWN_FLAGS)
 		return "this module does not know one of the flags";
-	if (request->unit != DSTRACE_UNIT_NONE && !(flags & (DSTRACE_F_USER | DSTRACE_F_KERNEL)))
+	if (!backend->no_hardware && !(flags & (DSTRACE_F_USER | DSTRACE_F_KERNEL)))
 		return "ask for user branches, kernel ones or both";
 	if (!(request->tid >= 0 && request->cpu == -1) &&
 	    !(request->tid == -1 && request->cpu >= 0))
@@ -55,21 +56,27 @@ static const char *find_contradiction(const struct dstrace_ioc_attach *request)
 	return NULL;
 }
 
-static const char *find_misplaced_setting(const struct dstrace_ioc_attach *request)
+static const char *ask_backend(const struct dstrace_ioc_attach *request, u32 unit)
 {
-	bool pt = request->unit == DSTRACE_UNIT_PT;
+	const struct dstrace_backend *backend = dstrace_backend_of(unit);
 
-	if (!pt && (request->pt_options || request->chunk_order || request->only_tid))
-		return "pt_options, chunk_order and only_tid are for PT";
-	if (request->unit != DSTRACE_UNIT_PEBS &&
-	    (request->event || request->sample_period || request->min_latency))
-		return "event, sample_period and min_latency are for PEBS";
-	if (request->only_tid < 0 || (request->only_tid && request->tid >= 0))
-		return "only_tid narrows the trace of a CPU to a task";
-	if (request->chunk_order > DSTRACE_MAX_CHUNK_ORDER)
-		return "chunk_order can be at most 8";
-	if (pt && (request->min_data_size ?: request->data_size) < DSTRACE_MIN_PT_RING_SIZE)
-		return "PT needs a buffer of at least 16 KiB";
+	return backend->check_attach ? backend->check_attach(request) : NULL;
+}
+
+/* A setting that belongs to another backend is reported before a bad value of the chosen one's. */
+static const char *find_bad_setting(const struct dstrace_ioc_attach *request)
+{
+	const char *fault = NULL;
+	unsigned int unit;
+
+	for (unit = 0; unit < dstrace_nr_backends && !fault; unit++)
+		if (unit != request->unit)
+			fault = ask_backend(request, unit);
+	return fault ?: ask_backend(request, request->unit);
+}
+
+static const char *find_bad_range_count(const struct dstrace_ioc_attach *request)
+{
 	if (request->range_count > DSTRACE_MAX_RANGES)
 		return "there can be at most 4 address ranges";
 	if (memchr_inv(request->ranges + request->range_count, 0,
@@ -123,7 +130,8 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 
 static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_refusal *why)
 {
-	const char *contradiction = find_contradiction(request) ?: find_misplaced_setting(request);
+	const char *contradiction = find_contradiction(request) ?: find_bad_setting(request) ?:
+				    find_bad_range_count(request);
 
 	if (contradiction)
 		return dstrace_refuse(why, -EINVAL, "%s", contradiction);
@@ -135,7 +143,7 @@ static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_r
 /* No task is paused or signalled inside a batch, so its ring must have room for another. */
 static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
 {
-	size_t batch = dstrace_least_batch(dstrace_backend_of(request->unit));
+	size_t batch = dstrace_backend_of(request->unit)->least_batch;
 
 	if (request->signal)
 		return max_t(u32, asked, PAGE_ALIGN(request->watermark + 2 * batch));

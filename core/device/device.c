@@ -63,7 +63,7 @@ static int ioctl_info(void __user *argument)
 	info.family = cpu->family;
 	info.model = cpu->model;
 	info.stepping = cpu->stepping;
-	info.record_size = dstrace_record_size(backend);
+	info.record_size = backend->record_size;
 	strscpy_pad(info.generation, cpu->generation ? cpu->generation->name : "",
 		    sizeof(info.generation));
 	strscpy_pad(info.reason, why.text, sizeof(info.reason));
@@ -72,8 +72,8 @@ static int ioctl_info(void __user *argument)
 	info.tsc = rdtsc_ordered();
 	info.time = ktime_get_mono_fast_ns();
 	local_irq_enable();
-	if (backend->describe_unit && info.state != DSTRACE_STATE_ABSENT)
-		backend->describe_unit(&info);
+	if (backend->get_info && info.state != DSTRACE_STATE_ABSENT)
+		backend->get_info(&info);
 	return copy_out(argument, &info, sizeof(info));
 }
 
@@ -256,16 +256,23 @@ static const struct file_operations dstrace_fops = {
 	.poll		= dstrace_poll,
 };
 
+static const struct attribute_group *sysfs_groups[DSTRACE_MAX_BACKENDS + 1];
+
 static struct miscdevice dstrace_device = {
 	.minor	= MISC_DYNAMIC_MINOR,
 	.name	= "dstrace",
 	.fops	= &dstrace_fops,
+	.groups	= sysfs_groups,
 	.mode	= 0660,
 };
 
-int __init dstrace_device_init(const struct attribute_group **groups)
+int __init dstrace_device_init(void)
 {
-	dstrace_device.groups = groups;
+	unsigned int unit, count = 0;
+
+	for (unit = 0; unit < dstrace_nr_backends; unit++)
+		if (dstrace_backend_of(unit)->sysfs)
+			sysfs_groups[count++] = dstrace_backend_of(unit)->sysfs;
 	return misc_register(&dstrace_device);
 }
 

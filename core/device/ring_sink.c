@@ -386,7 +386,7 @@ static size_t pause_room(const struct dstrace_rings *rings)
 	/* The hardware takes whole chunks: this one, one for skid, and one partly unread. */
 	if (backend->in_place)
 		return max(3 * (PAGE_SIZE << rings->sink.area.chunk_order), size / 8);
-	return min(max(backend->batch_size, dstrace_least_batch(backend)), size - size / 4);
+	return min(max(backend->batch_size, backend->least_batch), size - size / 4);
 }
 
 void dstrace_rings_init_sink(struct dstrace_rings *rings)

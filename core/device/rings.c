@@ -127,7 +127,7 @@ struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec
 	rings->data = (struct dstrace_ring) {
 		.base		= rings->sink.area.base,
 		.size		= spec->data_size,
-		.record_size	= dstrace_record_size(spec->backend),
+		.record_size	= spec->backend->record_size,
 		.overwrite	= spec->overwrite_data,
 		.shared		= &rings->control->data,
 	};

@@ -52,10 +52,14 @@ void dstrace_leave(struct dstrace_tracer *tracer)
 static void describe(struct dstrace_tracer *tracer, void *argument)
 {
 	struct dstrace_ioc_status *status = argument;
+	u32 size = status->size, id = status->id;
 	unsigned int i;
 
+	*status = tracer->status;
+	status->size = size;
+	status->id = id;
 	status->unit = tracer->config.unit;
-	status->flags = dstrace_is_started(tracer) && !tracer->ended ? DSTRACE_STATUS_STARTED : 0;
+	status->flags |= dstrace_is_started(tracer) && !tracer->ended ? DSTRACE_STATUS_STARTED : 0;
 	status->range_count = tracer->config.range_count;
 	for (i = 0; i < status->range_count; i++) {
 		status->ranges[i] = (struct dstrace_ioc_range) {
@@ -64,8 +68,6 @@ static void describe(struct dstrace_tracer *tracer, void *argument)
 			.flags	= tracer->config.ranges[i].stop ? DSTRACE_RANGE_STOP : 0,
 		};
 	}
-	if (tracer->backend->describe)
-		tracer->backend->describe(tracer, status);
 }
 
 /* Fills in all but what only the sink knows. */

@@ -29,7 +29,7 @@ static struct {
 	unsigned int task_tracers;
 	unsigned int cpu_tracers;
 	struct task_struct *reserved_by;
-} usage[DSTRACE_NR_UNITS];
+} usage[DSTRACE_MAX_BACKENDS];
 
 static DEFINE_MUTEX(tracer_mutex);
 
@@ -54,20 +54,36 @@ void dstrace_hooks_release(unsigned long held)
 	mutex_unlock(&tracer_mutex);
 }
 
+/* Returns a backend that is in use and that this CPU cannot run beside @backend, or NULL. */
+static const struct dstrace_backend *find_rival(const struct dstrace_backend *backend)
+{
+	unsigned int unit;
+
+	if (!backend->exclusive)
+		return NULL;
+	for (unit = 0; unit < dstrace_nr_backends; unit++) {
+		const struct dstrace_backend *other = dstrace_backend_of(unit);
+
+		if (other != backend && other->exclusive && usage[unit].claims)
+			return other;
+	}
+	return NULL;
+}
+
 static int backend_get(const struct dstrace_backend *backend, unsigned long hook_set,
 		       struct dstrace_refusal *why)
 {
-	const struct dstrace_backend *rival = dstrace_backend_rival(backend);
+	const struct dstrace_backend *rival = find_rival(backend);
 	int err;
 
-	if (rival && usage[rival->unit].claims)
+	if (rival)
 		return dstrace_refuse(why, -EADDRINUSE,
 				      "this CPU cannot use %s while another trace uses %s; end that one, or use %s too",
 				      backend->name, rival->name, rival->name);
 	err = dstrace_hooks_get(hook_set, why);
 	if (err)
 		return err;
-	if (!usage[backend->unit].claims && backend->claim) {
+	if (!usage[backend->unit].claims) {
 		err = backend->claim(why);
 		if (err) {
 			dstrace_hooks_put(hook_set);
@@ -80,7 +96,7 @@ static int backend_get(const struct dstrace_backend *backend, unsigned long hook
 
 static void backend_put(const struct dstrace_backend *backend, unsigned long hook_set)
 {
-	if (!--usage[backend->unit].claims && backend->free)
+	if (!--usage[backend->unit].claims)
 		backend->free();
 	dstrace_hooks_put(hook_set);
 }
@@ -92,7 +108,7 @@ static int check_available(const struct dstrace_backend *backend, bool for_task,
 	struct dstrace_refusal reason;
 	enum dstrace_unit_state state = dstrace_backend_state(backend->unit, &reason);
 
-	if (backend->shared)
+	if (backend->no_hardware)
 		return 0;
 	if (for_task && usage[backend->unit].cpu_tracers)
 		return dstrace_refuse(why, -EADDRINUSE,
@@ -137,7 +153,7 @@ static int check_target_is_free(const struct dstrace_config *config,
 			continue;
 		if (config->owner && other->config.owner == config->owner)
 			return dstrace_refuse(why, -EEXIST, "this descriptor traces it already");
-		if (!backend->shared)
+		if (!backend->no_hardware)
 			return dstrace_refuse(why, -EADDRINUSE,
 					      "another tracer is using %s on this %s; end that trace first",
 					      backend->name, config->task ? "task" : "CPU");
@@ -155,8 +171,7 @@ static int check_request(const struct dstrace_config *config,
 	if (!config->task && (config->cpu < 0 || config->cpu >= nr_cpu_ids ||
 			      !cpu_possible(config->cpu)))
 		return dstrace_refuse(why, -ENODEV, "there is no CPU %d", config->cpu);
-	err = check_target_is_free(config, backend, why);
-	return err || !backend->check ? err : backend->check(config, why);
+	return check_target_is_free(config, backend, why) ?: backend->check(config, why);
 }
 
 static void unprepare(struct dstrace_tracer *tracer)

@@ -17,7 +17,7 @@
 /* RCU lists, read with interrupts off. Only a placed tracer is added without the hotplug lock. */
 static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
 /* Inside the hotplug lock: keeps a tracer in its list while its backend wakes it. */
-static DEFINE_MUTEX(wake_mutex);
+static DEFINE_MUTEX(resume_mutex);
 static enum cpuhp_state hotplug_state;
 static bool system_is_going_down;
 
@@ -71,10 +71,10 @@ bool dstrace_cpus_may_reset(void)
 	return READ_ONCE(system_is_going_down);
 }
 
-static void revive(struct dstrace_tracer *tracer)
+static void resume_backend(struct dstrace_tracer *tracer, bool after_sleep)
 {
-	if (tracer->backend->revive)
-		tracer->backend->revive(tracer);
+	if (tracer->backend->resume)
+		tracer->backend->resume(tracer, after_sleep);
 }
 
 static int cpu_comes_up(unsigned int cpu)
@@ -82,7 +82,7 @@ static int cpu_comes_up(unsigned int cpu)
 	struct dstrace_tracer *tracer;
 
 	hlist_for_each_entry_rcu(tracer, dstrace_cpu_bucket(cpu), binding, true)
-		revive(tracer);
+		resume_backend(tracer, false);
 	return smp_call_function_single(cpu, tracers_arrive, NULL, 1);
 }
 
@@ -91,17 +91,16 @@ static int cpu_goes_down(unsigned int cpu)
 	return smp_call_function_single(cpu, tracers_depart, NULL, 1);
 }
 
-static void wake_tracers(void)
+static void resume_after_sleep(void)
 {
 	struct dstrace_tracer *tracer;
 	int cpu;
 
-	mutex_lock(&wake_mutex);
+	mutex_lock(&resume_mutex);
 	for_each_online_cpu(cpu)
 		hlist_for_each_entry_rcu(tracer, dstrace_cpu_bucket(cpu), binding, true)
-			if (tracer->backend->wake)
-				tracer->backend->wake(tracer);
-	mutex_unlock(&wake_mutex);
+			resume_backend(tracer, true);
+	mutex_unlock(&resume_mutex);
 }
 
 static void set_going_down(bool down)
@@ -111,7 +110,7 @@ static void set_going_down(bool down)
 	WRITE_ONCE(system_is_going_down, true);
 	on_each_cpu(tracers_depart, NULL, 1);
 	if (!down)
-		wake_tracers();
+		resume_after_sleep();
 	WRITE_ONCE(system_is_going_down, down);
 	on_each_cpu(tracers_arrive, NULL, 1);
 	cpus_read_unlock();
@@ -157,7 +156,7 @@ int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 	accepted = cpu_online(cpu) || tracer->config.even_offline;
 	if (accepted) {
 		/* The CPU may have gone and come since the backend prepared. */
-		revive(tracer);
+		resume_backend(tracer, false);
 		hlist_add_head_rcu(&tracer->binding, dstrace_cpu_bucket(cpu));
 		smp_call_function_single(cpu, tracers_arrive, NULL, 1);
 	}
@@ -168,9 +167,9 @@ int dstrace_cpu_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
 void dstrace_cpu_unbind(struct dstrace_tracer *tracer)
 {
 	cpus_read_lock();
-	mutex_lock(&wake_mutex);
+	mutex_lock(&resume_mutex);
 	hlist_del_rcu(&tracer->binding);
-	mutex_unlock(&wake_mutex);
+	mutex_unlock(&resume_mutex);
 	cpus_read_unlock();
 }
 

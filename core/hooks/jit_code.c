@@ -131,8 +131,13 @@ void dstrace_save_code_at_exit(void)
 /* A script may read the instruction at a branch, so it must see the last ones while it can. */
 static void drain_for_scripts(void)
 {
-	if (trace_dstrace_branch_enabled())
-		dstrace_drain_here(DSTRACE_UNIT_BTS);
+	unsigned int unit;
+
+	if (!trace_dstrace_branch_enabled())
+		return;
+	for (unit = 0; unit < dstrace_nr_backends; unit++)
+		if (dstrace_backend_of(unit)->traces_branches)
+			dstrace_drain_here(unit);
 }
 
 /* This probe and the next may sit on one function. */

@@ -52,7 +52,7 @@ TRACE_EVENT(dstrace_batch,
 	TP_fast_assign(
 		DSTRACE_ASSIGN_SOURCE(tracer, dstrace_drained_task(tracer));
 		__entry->size = size;
-		__entry->record_size = dstrace_record_size(tracer->backend);
+		__entry->record_size = tracer->backend->record_size;
 		__entry->records = records;
 	),
 	TP_printk("unit=%u pid=%d tid=%d size=%u record_size=%u", __entry->unit, __entry->pid,

@@ -45,6 +45,7 @@ struct dstrace_tracer {
 	u64 left_at;			/* and when, by local_clock() */
 	u64 run_delay;			/* its total wait by then */
 	int timer_cpu;
+	struct dstrace_ioc_status status;	/* the backend keeps its part of it here */
 
 	struct hrtimer timer;
 	struct irq_work notify;

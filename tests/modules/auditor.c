@@ -18,6 +18,8 @@
 #include "pebs/counter.h"
 #include "tools/vm/stats-leaf.h"
 
+#define NR_AUDITED_UNITS	(DSTRACE_UNIT_PEBS + 1)
+
 /* In records, or bytes of PT. */
 struct books {
 	u64 produced;
@@ -49,7 +51,7 @@ static struct {
 	atomic64_t with_gaps;
 	atomic64_t kept;
 	atomic64_t lost;
-} totals[DSTRACE_NR_UNITS];
+} totals[NR_AUDITED_UNITS];
 
 static DEFINE_PER_CPU(struct meters, meters);
 static const struct dstrace_sink_ops *rings_ops;
@@ -329,10 +331,10 @@ module_exit(auditor_exit);
 
 static int show_totals(char *text, const struct kernel_param *parameter)
 {
-	static const char *const names[DSTRACE_NR_UNITS] = { "none", "bts", "pt", "pebs" };
+	static const char *const names[NR_AUDITED_UNITS] = { "none", "bts", "pt", "pebs" };
 	int unit, length = 0;
 
-	for (unit = DSTRACE_UNIT_BTS; unit < DSTRACE_NR_UNITS; unit++)
+	for (unit = DSTRACE_UNIT_BTS; unit < NR_AUDITED_UNITS; unit++)
 		length += sprintf(text + length,
 				  "%s traces %lld exact %lld with gaps %lld kept %lld lost %lld\n",
 				  names[unit], atomic64_read(&totals[unit].traces),

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_BTS_SELFTEST_H
+#define DSTRACE_BTS_SELFTEST_H
+
+#include "selftest/case.h"
+
+extern const struct selftest_suite bts_selftest;
+
+#endif /* DSTRACE_BTS_SELFTEST_H */

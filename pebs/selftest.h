@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DSTRACE_PEBS_SELFTEST_H
+#define DSTRACE_PEBS_SELFTEST_H
+
+#include "selftest/case.h"
+
+extern const struct selftest_suite pebs_selftest;
+
+#endif /* DSTRACE_PEBS_SELFTEST_H */
