@@ -32,8 +32,8 @@
 #define SKID		(170 * RECORD_SIZE)
 
 /*
- * The way out of one interrupt is traced too, if the kernel is. A smaller batch
- * could raise the next before any other code had run.
+ * In a trace of the kernel, the return from each interrupt is traced too. With a smaller batch that
+ * could raise the next interrupt before any other code had run.
  */
 #define MIN_KERNEL_BATCH (1024 * RECORD_SIZE)
 
@@ -149,8 +149,9 @@ static void bts_stop(struct dstrace_tracer *tracer)
 }
 
 /*
- * The NMI may be our own, at the threshold, and its handlers take more branches than the buffer
- * has room for. It may also have come inside a start or a stop, so the bit ends as it was found.
+ * Turns BTS off for an NMI that cannot drain it. The NMI may be BTS's, at the threshold, and its
+ * handlers take more branches than the buffer has room for. It may also have come inside a start or
+ * a stop, so unmuting leaves the trace bit as it was found.
  */
 static void bts_mute(bool muted)
 {
@@ -185,11 +186,12 @@ static void write_records(struct dstrace_sink *sink, const struct dstrace_bts_re
 }
 
 /*
- * The ring filter lets through one end of a transfer between rings, and some
- * CPUs have no filter. What lies between such records is written whole.
+ * Passes on the records of a user-mode trace, without kernel addresses. The ring filter lets
+ * through one end of a transfer between rings, and some CPUs have no filter. So a record within the
+ * kernel is dropped, and the kernel's end of any other becomes 0.
  *
- * A jump to NULL would then look like an entry to the kernel. The record of its
- * fault, from 0 to 0, tells them apart, so add that where the filter has it out.
+ * A jump to NULL would then look like an entry to the kernel. The record of its fault, from 0 to 0,
+ * tells them apart, so add that record, which the filter leaves out.
  */
 static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_record *record,
 			       const struct dstrace_bts_record *end)
@@ -216,7 +218,7 @@ static void write_user_records(struct dstrace_sink *sink, struct dstrace_bts_rec
 	write_records(sink, run, end);
 }
 
-/* For when no ring filter was in force. */
+/* Drops the records that lie within user mode, for when no ring filter was in force. */
 static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace_bts_record *record,
 				 const struct dstrace_bts_record *end)
 {
@@ -231,7 +233,10 @@ static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace
 	write_records(sink, run, end);
 }
 
-/* BTS has no address filter, so the cut is made here. Returns the size up to it, or 0. */
+/*
+ * BTS has no address filter, so stop ranges are applied here. Returns the size of the records up to
+ * the first branch into one, or 0 if there is none.
+ */
 static size_t find_stop(const struct dstrace_tracer *tracer, const struct dstrace_bts_record *first,
 			size_t size)
 {
@@ -316,7 +321,7 @@ static int bts_check(const struct dstrace_config *config, struct dstrace_refusal
 	       (stores_secrets(config) ? bts_meltdown_check(why) : 0);
 }
 
-/* perf creates the anchor even if it could not allocate the buffers. */
+/* perf creates the event of ds/area.c even if it could not allocate the buffers. */
 static int check_buffers(struct dstrace_refusal *why)
 {
 	char byte;
@@ -387,7 +392,7 @@ static void bts_free(void)
 {
 	cpuhp_remove_state(hotplug_state);
 	bts_set_users_known(false);
-	/* An NMI that still thinks otherwise could take perf's BTS for a stray. */
+	/* Wait for NMIs that saw the users as known: they could turn perf's BTS off as stale. */
 	kick_all_cpus_sync();
 	dstrace_bts_admit_perf();
 	bts_meltdown_put();

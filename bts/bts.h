@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The Branch Trace Store backend. */
 #ifndef DSTRACE_BTS_BTS_H
 #define DSTRACE_BTS_BTS_H
 

@@ -41,7 +41,10 @@ static bool is_on(u64 control)
 	return control & (dstrace_abilities.debugctl.trace | dstrace_abilities.debugctl.store);
 }
 
-/* The records are of whatever ran, and lie where perf would take them for its next task's. */
+/*
+ * A stale BTS has recorded whatever ran, in the buffer where perf would take the records for those
+ * of its next task.
+ */
 static void turn_off_and_discard(u64 control)
 {
 	wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~bts_debugctl_bits());

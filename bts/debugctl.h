@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Sharing IA32_DEBUGCTL between dstrace, perf and KVM. */
 #ifndef DSTRACE_BTS_DEBUGCTL_H
 #define DSTRACE_BTS_DEBUGCTL_H
 
@@ -16,7 +17,7 @@ DECLARE_PER_CPU(struct bts_users, bts_users);
 
 u64 bts_debugctl_bits(void);
 
-/* True from when bts_users is right on every CPU, for as long as the buffers are mapped. */
+/* Set this once bts_users is right on every CPU, and clear it before the buffers are unmapped. */
 void bts_set_users_known(bool known);
 
 /* With interrupts off. */

@@ -20,7 +20,7 @@
 
 struct meltdown_cpu {
 	struct user_return_notifier notifier;
-	bool stores_secrets;	/* BTS is running, and does */
+	bool stores_secrets;	/* BTS runs, for the kernel or several tasks */
 	size_t moved;		/* bytes, from the start of the buffer */
 	void *hidden;		/* has them, at the same offsets */
 };
@@ -51,7 +51,10 @@ static void on_user_return(struct user_return_notifier *notifier)
 	if (!READ_ONCE(cpu->stores_secrets))
 		return;
 	dstrace_cpu_lock();
-	/* An NMI may have stopped BTS before the lock. The copy would make records of its own. */
+	/*
+	 * Test again, since an NMI may have stopped BTS before the lock. BTS is off during the
+	 * copy, which would otherwise make records itself.
+	 */
 	if (cpu->stores_secrets) {
 		rdmsrq(MSR_IA32_DEBUGCTLMSR, control);
 		wrmsrq(MSR_IA32_DEBUGCTLMSR, control & ~(u64)dstrace_abilities.debugctl.trace);

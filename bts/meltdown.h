@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Hiding the BTS buffer's records from Meltdown. */
 #ifndef DSTRACE_BTS_MELTDOWN_H
 #define DSTRACE_BTS_MELTDOWN_H
 
@@ -13,7 +14,7 @@ void bts_meltdown_watch_cpu(void);
 void bts_meltdown_leave_cpu(void);
 
 /* With the CPU locked: at a start, after the stop, and once the sink has the records. */
-void bts_meltdown_begin(bool stores_kernel);
+void bts_meltdown_begin(bool stores_secrets);
 void *bts_meltdown_gather(size_t size);
 void bts_meltdown_wipe(size_t size);
 

@@ -2,10 +2,10 @@
 /*
  * Sharing BTS with perf, which uses the same DS fields and DEBUGCTL bits.
  *
- * It has two ways in: the intel_bts PMU, and a branch event of period 1, which
- * is what GDB opens. Its LBR cannot run beside BTS either. Where the PMU exists,
- * an event of ours on every CPU keeps all three out. Under PTI it does not: so we
- * refuse to start beside such an event, and yield to one that starts later.
+ * perf uses BTS in two ways: the intel_bts PMU, and a branch event of period 1, which is what GDB
+ * opens. Its LBR cannot run beside BTS either. Where the PMU exists, an event of ours on every CPU
+ * keeps all three out. Under PTI it does not: so we refuse to start beside such an event, and yield
+ * to one that starts later.
  */
 #include <linux/smp.h>
 
@@ -119,7 +119,7 @@ static void before_perf_adds_lbr(void)
 	bts_stop_stale();
 }
 
-/* The event may be older than the hooks. */
+/* The count may be 0, if the event was added before the hooks were attached. */
 static void before_perf_removes_lbr(void)
 {
 	if (this_cpu_read(bts_users.lbr_events))

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Keeping perf's uses of BTS and LBR apart from dstrace's. */
 #ifndef DSTRACE_BTS_PERF_SHARING_H
 #define DSTRACE_BTS_PERF_SHARING_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Converting the hardware's BTS records to those that a sink gets. */
 #ifndef DSTRACE_BTS_RECORDS_H
 #define DSTRACE_BTS_RECORDS_H
 

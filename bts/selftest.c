@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The BTS cases that trace one CPU through the handle, with its interrupts off.
+ * The BTS suite of ds_selftest, and those of its cases that trace one CPU through the handle, with
+ * its interrupts off.
  *
- * The code from a start to a stop then takes the same branches every time. So
- * a roomy capture, checked against the ladder, tells exactly what a capture
- * that is too small must hold, and where.
+ * The code from a start to a stop then takes the same branches every time. So a roomy capture,
+ * checked against the known branches of selftest/ladder.c, tells exactly what a capture that is too
+ * small must hold, and where.
  */
 #include <linux/mm.h>
 #include <linux/slab.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The BTS suite of ds_selftest. */
 #ifndef DSTRACE_BTS_SELFTEST_H
 #define DSTRACE_BTS_SELFTEST_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The BTS cases of ds_selftest that go through the ds_* calls. */
 #ifndef DSTRACE_BTS_SELFTEST_API_H
 #define DSTRACE_BTS_SELFTEST_API_H
 

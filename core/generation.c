@@ -72,7 +72,10 @@ static const struct dstrace_pebs_events pebs_ice_lake = {
 	.all_are_precise = true,
 };
 
-/* From Golden Cove on, load latency needs a group, which a kernel counter cannot have. */
+/*
+ * From Golden Cove on, load latency needs a group of perf events, which
+ * perf_event_create_kernel_counter() cannot make.
+ */
 static const struct dstrace_pebs_events pebs_extended = {
 	.codes = { 0x00c0, 0x00c4, 0x81d0, 0x82d0 }, .all_are_precise = true,
 };
@@ -235,7 +238,7 @@ static const char *why_no_pebs(const struct dstrace_cpu_id *id,
 
 	if (generation && generation->no_pebs)
 		return generation->no_pebs;
-	/* Such a CPU also says that PEBS is unavailable, as if by its firmware. */
+	/* A CPU with architectural PEBS also sets "PEBS unavailable", as firmware would. */
 	if (format == ARCHITECTURAL_FORMAT)
 		return "this CPU has architectural PEBS, which does not use the Debug Store";
 	if (no_unit)
@@ -292,7 +295,7 @@ bool dstrace_event_is_precise(const struct dstrace_generation *generation, u64 e
 	return event && generation->pebs_events->all_are_precise;
 }
 
-/* By the kernel's own rule. Its drivers for the older PMUs set up no Debug Store. */
+/* The same test as Linux makes. Its drivers for older PMUs set up no Debug Store area. */
 static bool has_architectural_pmu(const struct dstrace_cpu_id *id)
 {
 	return (id->leaf_a_eax & LEAF_A_EAX_VERSION) && LEAF_A_EAX_COUNTERS(id->leaf_a_eax) > 1;

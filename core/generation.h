@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What each generation of Intel CPUs offers for tracing, and what one CPU can do. */
 #ifndef DSTRACE_GENERATION_H
 #define DSTRACE_GENERATION_H
 
@@ -61,7 +62,7 @@ struct dstrace_abilities {
 	unsigned int stepping;
 	unsigned int field_size;
 	unsigned int bts_record_size;			/* as the hardware writes it */
-	bool perf_has_ds;				/* else the area is our own */
+	bool perf_has_ds;				/* else see ds/private_area.c */
 	struct dstrace_debugctl debugctl;
 	unsigned int pebs_format;
 	unsigned int pebs_record_size;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The backend with no hardware. A trace of some CPUs needs the mappings that
- * were made on the others, and its tracers there write only a log.
+ * The backend that uses no hardware. A trace of some CPUs also needs the mappings that are made on
+ * the other CPUs, so those get tracers that write only a log.
  */
 #include "core/log_only.h"
 

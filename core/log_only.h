@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The backend that only logs. */
 #ifndef DSTRACE_LOG_ONLY_H
 #define DSTRACE_LOG_ONLY_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's entry: the one file that knows every backend and front end. */
+/* Loading and unloading. This is the only file that lists the backends and the front ends. */
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -66,7 +66,7 @@ end_tracers:
 	return err;
 }
 
-/* Descriptors, holds, perf events and users of the ds_* calls all pin the module. */
+/* Descriptors, task work, perf events and users of the ds_* calls all pin the module. */
 static void __exit dstrace_exit(void)
 {
 	dstrace_pmu_exit();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ds_* calls, whatever the unit: a thin layer over the tracer handle. */
+/* The ds_* calls, whatever the backend: a thin layer over the tracer handle. */
 #include <linux/err.h>
 #include <linux/sched.h>
 #include <linux/slab.h>

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The Debug Store area: borrowed from perf, or where that has none, our own.
+ * The Debug Store area: perf's, or a private one (private_area.c) where perf has none.
  *
- * perf owns IA32_DS_AREA, and keeps it right across hotplug and resume. While
- * any hardware event exists it also has buffers in each CPU's entry area, the
- * only memory that PTI maps in user mode. So we hold one such event, disabled:
- * the anchor. Our own area and buffers are at the same addresses.
+ * perf owns IA32_DS_AREA, and keeps it right across hotplug and resume. While any hardware event
+ * exists, perf also has buffers in each CPU's entry area, the only memory that PTI maps in user
+ * mode. So we hold one such event, disabled. The private area and its buffers are at the same
+ * addresses as perf's.
  */
 #include <linux/perf_event.h>
 
@@ -22,7 +22,7 @@ static unsigned int users;
 
 static int create_ds_event(struct dstrace_refusal *why)
 {
-	/* The reservation outlives the anchor's CPU, should that go offline. */
+	/* perf keeps its buffers even if this event's CPU goes offline. */
 	ds_event = dstrace_create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
 	if (PTR_ERR_OR_ZERO(ds_event) == -ENOMEM)
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");

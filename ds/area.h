@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The Debug Store area, in which the CPU finds its BTS and PEBS buffers. */
 #ifndef DSTRACE_DS_AREA_H
 #define DSTRACE_DS_AREA_H
 
@@ -14,7 +15,7 @@ struct ds_fields {
 	u64 threshold;
 };
 
-/* Under the mutex of the core, which calls a backend's claim and free. */
+/* For a backend's claim and free, which run under tracer_mutex. */
 int dstrace_ds_get(struct dstrace_refusal *why);
 void dstrace_ds_put(void);
 

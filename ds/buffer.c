@@ -82,7 +82,10 @@ static size_t buffer_budget(struct dstrace_sink *sink, size_t skid)
 	return max_t(ssize_t, callback_position(ds) - READ_ONCE(ds->top), 0);
 }
 
-/* A traced callback could make records faster than it reads them. */
+/*
+ * Calls the overflow callback with the tracer stopped: if it were traced, it could make records
+ * faster than it reads them.
+ */
 static void buffer_notify(struct dstrace_sink *sink)
 {
 	struct ds_tracer *tracer = tracer_of(sink);
@@ -99,7 +102,14 @@ static void buffer_notify(struct dstrace_sink *sink)
 	tracer->ovfl(tracer);
 	if (!READ_ONCE(tracer->suspended))
 		dstrace_start(sink->tracer);
-	/* A suspend on another CPU may have come between the test and the start. */
+	/*
+	 * Pairs with the barrier in ds_tracer_suspend(), which may have run meanwhile:
+	 *
+	 *	this CPU			another CPU
+	 *	sees !suspended
+	 *					suspended = true; dstrace_stop()
+	 *	dstrace_start()
+	 */
 	smp_mb();
 	if (READ_ONCE(tracer->suspended))
 		dstrace_stop(sink->tracer);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The sink that fills the buffer of a caller of the ds_* calls. */
 #ifndef DSTRACE_DS_BUFFER_H
 #define DSTRACE_DS_BUFFER_H
 

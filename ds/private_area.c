@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A Debug Store area of our own, on the CPUs for which perf sets up none.
+ * A private Debug Store area, for the CPUs for which perf sets up none.
  *
- * Linux reserves the same room in the entry area on every Intel CPU: a page for
- * the area, and empty page table entries for the buffers. PTI shares that table
- * with user mode. We fill the BTS entries as perf would. The rest of the area's
- * page is no alternative: it holds fewer 24-byte records than an interrupt skids.
+ * Linux reserves the same room in the entry area on every Intel CPU: a page for the area, and empty
+ * page table entries for the buffers. PTI shares that table with user mode. We fill the BTS entries
+ * as perf would. The rest of the area's page is no alternative: it holds fewer 24-byte records than
+ * an interrupt skids.
  */
 #include <linux/gfp.h>
 #include <linux/mm.h>

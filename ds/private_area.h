@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For area.c alone: backends do not know whose area they use. */
+/*
+ * The private Debug Store area. Only area.c uses this: backends do not know whose area they have.
+ */
 #ifndef DSTRACE_DS_PRIVATE_AREA_H
 #define DSTRACE_DS_PRIVATE_AREA_H
 

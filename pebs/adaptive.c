@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeping perf's idea of adaptive records true.
+ * Works around perf's stale state for adaptive PEBS records after hotplug and sleep.
  *
- * perf remembers which groups it last asked a CPU for, and does nothing if the
- * next event wants the same. But a sleep clears the register, and in 6.12 hotplug
- * resets the record size that perf reads by. It would then parse garbage, perhaps
- * past the buffer's end. So each CPU that comes up briefly gets an event that wants
- * other groups, and the one that stays up through a sleep gets its register back.
+ * perf remembers which groups it last asked a CPU for, and does nothing if the next event wants the
+ * same. But a sleep clears the register, and in 6.12 hotplug resets the record size that perf reads
+ * by. It would then parse garbage, perhaps past the buffer's end. So each CPU that comes up briefly
+ * gets an event that wants other groups, and the one that stays up through a sleep gets its
+ * register back.
  */
 #include <linux/cpu.h>
 #include <linux/perf_event.h>

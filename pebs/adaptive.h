@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Working around perf's stale state for adaptive PEBS records after hotplug and sleep. */
 #ifndef DSTRACE_PEBS_ADAPTIVE_H
 #define DSTRACE_PEBS_ADAPTIVE_H
 

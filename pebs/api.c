@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ds_* calls for PEBS. Each does what its twin in bts/api.c does. */
+/* The ds_* calls for PEBS. Each does what the call for BTS in bts/api.c does. */
 #include <linux/err.h>
 #include <linux/export.h>
 #include <linux/slab.h>

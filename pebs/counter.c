@@ -47,7 +47,7 @@ int pebs_find_pmus(struct dstrace_refusal *why)
 	return 0;
 }
 
-/* Its code on this CPU, or 0. */
+/* The umask and select of @event on this CPU, or 0 if it has none. */
 u64 dstrace_pebs_event(enum dstrace_event event)
 {
 	if (!dstrace_abilities.generation || dstrace_abilities.no_pebs)
@@ -166,7 +166,7 @@ int dstrace_pebs_set_period(struct dstrace_tracer *tracer, u64 period)
 	int err;
 
 	config.sample_period = period;
-	/* Against replace_detached_counters(). */
+	/* Keeps pebs_resume() from replacing the events meanwhile. */
 	cpus_read_lock();
 	err = pebs_check(&config, NULL);
 	for (i = 0; i < pebs->counters.count && !err; i++)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The perf events that drive a PEBS tracer's counter. */
 #ifndef DSTRACE_PEBS_COUNTER_H
 #define DSTRACE_PEBS_COUNTER_H
 
@@ -23,7 +24,7 @@ struct pebs_sampler {
 	u64 waited_ns;		/* for a counter, as far as that has been logged */
 	bool idle;		/* it has no counter now, and that has been logged */
 	unsigned int starts;	/* the tracer's, when it last ran */
-	unsigned long missed;	/* emptied by perf in an NMI that found us busy */
+	unsigned long missed;	/* records that perf dropped while the CPU was locked */
 };
 
 u64 dstrace_pebs_event(enum dstrace_event event);

@@ -28,7 +28,7 @@
 #include "pebs/records.h"
 #include "pebs/selftest.h"
 
-/* Turns on a counter last a millisecond or more; less is the accounting's noise. */
+/* perf multiplexes counters in turns of 1 ms or more. A shorter wait is noise in its accounting. */
 #define LEAST_TURN_NS		(100 * NSEC_PER_USEC)
 
 /* Set in a counter that has yet to overflow. None is narrower than 40 bits. */
@@ -44,8 +44,8 @@ struct pebs_cpu {
 static DEFINE_PER_CPU(struct pebs_cpu, pebs_cpu);
 
 /*
- * The event that has a counter on this CPU, or NULL. perf switches its events after our switch,
- * and the last task's records come first.
+ * The tracer's event that has a counter on this CPU, or NULL. perf switches its events after our
+ * switch hook has run, and until then the records in the buffer are the previous task's.
  */
 static struct perf_event *counter_here(const struct pebs_sampler *pebs)
 {
@@ -91,9 +91,9 @@ static void trace_sample(struct dstrace_tracer *tracer, const struct pebs_taker 
 }
 
 /*
- * A counter of the kernel's events rests while we read. With a short period each
- * record read would make another, and one drain would lead to the next without end.
- * Returns what to restore, or 0.
+ * A counter that samples kernel mode is disabled while its records are read. With a short period,
+ * reading each record would make another, and each drain would lead to the next without end.
+ * Returns the value of IA32_PERF_GLOBAL_CTRL to restore, or 0.
  */
 static u64 disable_counter(const struct pebs_taker *taker)
 {
@@ -160,7 +160,14 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
 		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
 
-		/* After an NMI has emptied the buffer, the slot may get another's kernel sample. */
+		/*
+		 * A user-mode trace must not get a record that changed while it was copied:
+		 *
+		 *	pebs_take() checks the record
+		 *	an NMI makes perf empty the buffer
+		 *	another counter stores a kernel sample in the slot
+		 *	pebs_take() copies the slot
+		 */
 		barrier();
 		if (verdict == PEBS_TAKEN && taker.user_only && READ_ONCE(cpu->emptied) != emptied)
 			verdict = PEBS_LOST;
@@ -180,7 +187,10 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 	return lost;
 }
 
-/* What an NMI finds while the CPU's tracers are locked can only be counted. */
+/*
+ * Reads our records before perf empties the buffer. In an NMI that came while the CPU was locked
+ * the sink cannot be called, so the records are only counted as lost.
+ */
 static void before_perf_drains(void)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
@@ -193,7 +203,10 @@ static void before_perf_drains(void)
 	WRITE_ONCE(cpu->read_up_to, 0);
 }
 
-/* A task's events take turns to run. Only the times of the one that is running are up to date. */
+/*
+ * How long the tracer has had no counter. On a hybrid CPU a task has an event for each kind of
+ * core, and only the times of the one that is running are up to date.
+ */
 static u64 time_without_counter(const struct pebs_counters *counters)
 {
 	u64 enabled = 0, running = 0;
@@ -228,8 +241,8 @@ static void log_idle_counter(struct dstrace_tracer *tracer)
 }
 
 /*
- * Returns the old fields. The counters rest meanwhile, and should a late NMI make
- * perf start them again, no record fits.
+ * Installs @new as the PEBS fields, and returns the old ones. All counters are disabled meanwhile.
+ * If a late NMI makes perf enable them, the maximum is 0, so no record is stored.
  */
 static struct ds_fields swap_fields(struct ds_fields new)
 {
@@ -272,12 +285,12 @@ static int pebs_start(struct dstrace_tracer *tracer)
 		return 0;
 	}
 
-	/* perf has emptied the buffer while ftrace was turned off. */
+	/* The index can be lower only if perf emptied the buffer while ftrace was turned off. */
 	if (index < cpu->read_up_to)
 		cpu->read_up_to = 0;
 	if (pebs->starts != READ_ONCE(tracer->starts) && counter_here(pebs))
 		cpu->read_up_to = index;
-	/* The gap that was logged before does not speak for this run. */
+	/* After a new start, a counter that is still missing must be logged again. */
 	if (pebs->starts != READ_ONCE(tracer->starts))
 		pebs->idle = false;
 	pebs->starts = READ_ONCE(tracer->starts);
@@ -309,7 +322,10 @@ static bool pebs_drain(struct dstrace_tracer *tracer)
 		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
 	if (lost)
 		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, lost);
-	/* Not between our switch and perf's, where an NMI can come too. */
+	/*
+	 * Between our switch hook and perf's switch of events the counter only seems to be missing.
+	 * There the task is not current, or this is an NMI.
+	 */
 	if (!in_nmi() && (!tracer->config.task || tracer->config.task == current))
 		log_idle_counter(tracer);
 
@@ -348,8 +364,8 @@ static void pebs_unprepare(struct dstrace_tracer *tracer)
 }
 
 /*
- * Going offline detaches an event for good. If there can be no new one, the
- * first drain logs that the tracer has no counter.
+ * perf detaches the events of a CPU that goes offline, and never attaches them again. If no new
+ * event can be made, the first drain logs that the tracer has no counter.
  */
 static void replace_detached_counters(struct dstrace_tracer *tracer)
 {
@@ -359,7 +375,10 @@ static void replace_detached_counters(struct dstrace_tracer *tracer)
 	if (READ_ONCE(old.events[0]->attach_state) & PERF_ATTACH_CONTEXT)
 		return;
 	pebs_adaptive_refresh(tracer->config.cpu);
-	/* Beside the old one it flips no static key, which would take the hotplug lock. */
+	/*
+	 * Create it before releasing the old one: then perf changes no static key, which would take
+	 * the hotplug lock.
+	 */
 	if (pebs_create_counters(&new, &tracer->config, NULL))
 		return;
 	/* The tracer has not arrived yet, so no drain can see this. */

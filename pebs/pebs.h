@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The Precise Event-Based Sampling backend. */
 #ifndef DSTRACE_PEBS_PEBS_H
 #define DSTRACE_PEBS_PEBS_H
 

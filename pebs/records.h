@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Picking one counter's records out of the PEBS buffer that all counters share. */
 #ifndef DSTRACE_PEBS_RECORDS_H
 #define DSTRACE_PEBS_RECORDS_H
 
@@ -6,7 +7,7 @@
 
 #include "pebs/layout.h"
 
-/* Whose records to pick from a buffer that all PEBS counters share. */
+/* The counter whose records to pick, and their format. */
 struct pebs_taker {
 	unsigned int format;
 	size_t record_size;

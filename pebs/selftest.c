@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The PEBS cases. Each samples the instructions of the ladder. */
+/* The PEBS suite of ds_selftest. Each case samples the known code of selftest/ladder.c. */
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
@@ -47,7 +47,7 @@ static void climb(unsigned int times)
 		ladder_climb();
 }
 
-/* The way in and out, and an interrupt, may be sampled too. */
+/* Most samples must be in the ladder. The start, the stop and interrupts may be sampled too. */
 static int check_in_ladder(struct selftest_run *run, const void *buffer, size_t size,
 			   size_t start, size_t count)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The PEBS suite of ds_selftest. */
 #ifndef DSTRACE_PEBS_SELFTEST_H
 #define DSTRACE_PEBS_SELFTEST_H
 

@@ -25,7 +25,7 @@ static void read_caps_here(void *argument)
 		cpuid_count(LEAF_PT, 1, &words[3], &words[4], &ecx, &edx);
 }
 
-/* Again at each claim, since a lesser core may have come online. */
+/* Also called at each claim, since a core with fewer abilities may have come online. */
 void pt_read_caps(void)
 {
 	u64 vmx_misc;

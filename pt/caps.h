@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The abilities of this machine's Processor Trace. */
 #ifndef DSTRACE_PT_CAPS_H
 #define DSTRACE_PT_CAPS_H
 

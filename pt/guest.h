@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Keeping the branches of KVM's guests out of a Processor Trace. */
 #ifndef DSTRACE_PT_GUEST_H
 #define DSTRACE_PT_GUEST_H
 

@@ -174,7 +174,7 @@ int pt_output_begin(struct pt_output *output, struct topa_pointers *pointers)
 	return 0;
 }
 
-/* Gives the sink what was written. @stopped is the hardware's word that it has stopped itself. */
+/* Gives the sink what was written. @stopped is the Stopped bit of IA32_RTIT_STATUS. */
 struct pt_run pt_output_end(struct pt_output *output, struct topa_pointers pointers, bool stopped)
 {
 	size_t circle = output->topa.regions * topa_region_size(&output->topa);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Pointing Processor Trace at the sink's area, and finding how much it wrote there. */
 #ifndef DSTRACE_PT_OUTPUT_H
 #define DSTRACE_PT_OUTPUT_H
 

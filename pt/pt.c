@@ -2,9 +2,9 @@
 /*
  * The Processor Trace backend.
  *
- * Each CPU remembers what its MSRs hold, so a task that comes back to the same
- * one costs a single write to start. perf does the same and would trace into
- * our freed pages, so its values are put back when we leave a CPU.
+ * The values of each CPU's PT MSRs are cached, so a task that comes back to the same CPU costs a
+ * single write to start. perf caches them too, and would trace into our freed pages. So its values
+ * are written back when we leave a CPU.
  */
 #include <linux/mm_types.h>
 #include <linux/percpu.h>
@@ -211,7 +211,7 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 		goes_on = true;
 	}
 
-	/* A task can still run on a CPU that is going offline, after the core has left it. */
+	/* A task can still run on a CPU that is going offline, after its leave_cpu op. */
 	if (!cpu_active(smp_processor_id()))
 		pt_leave_cpu(NULL);
 	else if (!goes_on)
@@ -306,7 +306,7 @@ static int pt_claim(struct dstrace_refusal *why)
 static void pt_free(void)
 {
 	pt_guest_hooks_put();
-	/* A CPU that goes offline meanwhile is left by the core. */
+	/* For a CPU that goes offline meanwhile, the core calls pt_leave_cpu(). */
 	on_each_cpu(pt_leave_cpu, NULL, 1);
 	dstrace_admit_pmu(&perf_pt);
 }

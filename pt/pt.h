@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The Processor Trace backend. */
 #ifndef DSTRACE_PT_PT_H
 #define DSTRACE_PT_PT_H
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The Processor Trace cases. Each traces numbered frames on one CPU, with its
- * interrupts off, into pages that have a guard page on either side in physical
- * memory, which is where the hardware writes.
+ * The PT suite of ds_selftest. Each case traces numbered frames (selftest_frames.c) on one CPU,
+ * with its interrupts off, into pages that have a guard page on either side in physical memory,
+ * which is where the hardware writes.
  */
 #include <linux/mm.h>
 #include <linux/slab.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The PT suite of ds_selftest. */
 #ifndef DSTRACE_PT_SELFTEST_H
 #define DSTRACE_PT_SELFTEST_H
 

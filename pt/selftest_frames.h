@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Running known branches for the PT suite, and finding them in a trace. */
 #ifndef DSTRACE_PT_SELFTEST_FRAMES_H
 #define DSTRACE_PT_SELFTEST_FRAMES_H
 

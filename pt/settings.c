@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What CPUID leaf 0x14 allows. A setting that the CPU lacks would fault when it
- * is written, so each is checked here first. Pure, and tested on the host.
+ * Checks the settings of a Processor Trace. One that CPUID leaf 0x14 does not offer would fault
+ * when it is written to the MSR, so each is checked here first.
  */
 #include <linux/errno.h>
 #include <linux/kernel.h>

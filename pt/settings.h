@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Checking the settings of a Processor Trace. */
 #ifndef DSTRACE_PT_SETTINGS_H
 #define DSTRACE_PT_SETTINGS_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* ToPA, the tables of physical addresses that tell Processor Trace where to write. */
 #ifndef DSTRACE_PT_TOPA_H
 #define DSTRACE_PT_TOPA_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Tracing the selftest's own code into a buffer, for the BTS and PEBS suites. */
 #ifndef DSTRACE_SELFTEST_CAPTURE_H
 #define DSTRACE_SELFTEST_CAPTURE_H
 

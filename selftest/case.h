@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What a backend needs to write its suite of ds_selftest. */
 #ifndef DSTRACE_SELFTEST_CASE_H
 #define DSTRACE_SELFTEST_CASE_H
 
@@ -12,7 +13,7 @@ struct selftest_run {
 };
 
 #define selftest_fail(run, ...)	dstrace_refuse(&(run)->result, -EIO, __VA_ARGS__)
-/* Nothing was wrong, but an interrupt came too late or never, as the driver can tell its user. */
+/* For an interrupt that came late or never. That makes a gap, and no wrong record. */
 #define selftest_late(run, ...)	dstrace_refuse(&(run)->result, -ETIME, __VA_ARGS__)
 #define selftest_pass(run, ...)	dstrace_refuse(&(run)->result, 0, __VA_ARGS__)
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ds_selftest: runs the cases of each unit that the machine has, reports in
- * KTAP, and disables a unit that fails. It runs at load and on request. A unit
- * that was busy then is tested when it is next wanted.
+ * ds_selftest: runs the suite of each backend that the machine has, reports in KTAP, and disables a
+ * backend that fails. It runs at load and on request. A backend that was busy then is tested when
+ * it is next wanted.
  */
 #include <linux/cpumask.h>
 #include <linux/mm.h>
@@ -100,7 +100,7 @@ static int try_case(const struct selftest_case *test, int cpu, struct tally *tal
 	return 0;
 }
 
-/* -EIO if the unit failed; another error if something kept the case from running. */
+/* -EIO if the case failed; another error if something kept the case from running. */
 static int run_case(struct ktap *ktap, const struct selftest_case *test,
 		    struct dstrace_refusal *why)
 {
@@ -176,7 +176,7 @@ static void run_suite(struct ktap *ktap, const struct dstrace_backend *backend)
 	}
 
 	err = run_cases(ktap, suite, &why);
-	/* First, because whoever finds the unit tested does not wait for us. */
+	/* Unreserve first: whoever sees the new state asks for a tracer without waiting for us. */
 	dstrace_unreserve(backend->unit);
 	if (err == -EIO) {
 		pr_err("%s is disabled: %s\n", backend->name, why.text);
@@ -274,7 +274,7 @@ static void test_in_worker(struct work_struct *work)
 	test_if_untested(container_of(work, struct late_test, work)->backend);
 }
 
-/* For a unit that was busy. The cases run in a worker, since the caller may lack the rights. */
+/* For a backend that was busy. The cases run in a worker, since the caller may lack the rights. */
 void ds_selftest_backend(const struct dstrace_backend *backend)
 {
 	struct late_test test = { .backend = backend };
@@ -289,7 +289,7 @@ void ds_selftest_backend(const struct dstrace_backend *backend)
 }
 
 /**
- * ds_selftest() - test every unit afresh, disabled ones too
+ * ds_selftest() - test every backend afresh, disabled ones too
  * @report: the counts, and the KTAP text that is also in the kernel's log
  *
  * Return: 0 if there is a report, whatever it says; -ENOMEM or -EINTR.

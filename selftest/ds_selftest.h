@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Running ds_selftest. */
 #ifndef DSTRACE_SELFTEST_DS_SELFTEST_H
 #define DSTRACE_SELFTEST_DS_SELFTEST_H
 

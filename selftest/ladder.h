@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The ladder: code with a known sequence of branches. One run of it is a climb. */
 #ifndef DSTRACE_SELFTEST_LADDER_H
 #define DSTRACE_SELFTEST_LADDER_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The last kernel branches of one CPU, by level of interrupt or exception. */
 #ifndef DSTRACE_BTS_OOPS_HISTORY_H
 #define DSTRACE_BTS_OOPS_HISTORY_H
 

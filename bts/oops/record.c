@@ -2,9 +2,9 @@
 /*
  * A flight recorder of every CPU's kernel branches, for the report of an oops or panic.
  *
- * It finds the interrupts, exceptions and returns among the BTS records, for oops_history.c.
- * A task can also sleep or be preempted in a handler, and come back on any CPU. What it did before
- * that handler is then kept aside, under its pid and the address that was interrupted.
+ * It finds the interrupts, exceptions and returns among the BTS records, for history.c. A task can
+ * also sleep or be preempted in a handler, and come back on any CPU. What it did before that
+ * handler is then kept aside, under its pid and the address that was interrupted.
  */
 #include <linux/bsearch.h>
 #include <linux/sched.h>

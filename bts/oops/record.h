@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Recording every CPU's kernel branches, and fetching those before an oops or panic. */
 #ifndef DSTRACE_BTS_OOPS_RECORD_H
 #define DSTRACE_BTS_OOPS_RECORD_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The option oops_branches. */
 #ifndef DSTRACE_BTS_OOPS_REPORT_H
 #define DSTRACE_BTS_OOPS_REPORT_H
 

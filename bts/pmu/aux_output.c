@@ -59,7 +59,7 @@ static size_t head_offset(const struct dstrace_pmu_output *output)
 	return (output->handle.head + output->written) & (output->area->size - 1);
 }
 
-/* Less the area's unused end, and the record that ends a batch. */
+/* The free bytes, less the area's unused end and the padding record that ends a batch. */
 static size_t room(const struct dstrace_pmu_output *output)
 {
 	size_t taken = output->written + output->area->size % RECORD_SIZE + RECORD_SIZE;
@@ -118,7 +118,7 @@ bool dstrace_pmu_output_is_mapped(struct dstrace_pmu_output *output)
 	return mapped;
 }
 
-/* Once for each stretch that is lost. */
+/* Tells perf's reader of a loss, once until records are written again. */
 static void flag_loss(struct dstrace_pmu_output *output)
 {
 	if (output->truncated || !open_handle(output))

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The sink that copies BTS records into a perf event's AUX area. */
 #ifndef DSTRACE_BTS_PMU_AUX_OUTPUT_H
 #define DSTRACE_BTS_PMU_AUX_OUTPUT_H
 
@@ -21,7 +22,7 @@ void *dstrace_pmu_setup_aux(struct perf_event *event, void **pages, int count, b
 void dstrace_pmu_free_aux(void *area);
 void dstrace_pmu_output_init(struct dstrace_pmu_output *output, struct perf_event *event);
 
-/* On the event's CPU with interrupts off, while its tracer is not there. */
+/* On the event's CPU with interrupts off, while its tracer does not reside there. */
 bool dstrace_pmu_output_is_mapped(struct dstrace_pmu_output *output);
 void dstrace_pmu_output_publish(struct dstrace_pmu_output *output);
 

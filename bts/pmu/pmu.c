@@ -2,9 +2,9 @@
 /*
  * BTS as a PMU of perf's, which stands in for intel_bts where the kernel has none.
  *
- * Each event has a placed tracer from its creation to its end. perf checks
- * permission, follows the task, and pins the module. It starts and stops the
- * event on the target's CPU with interrupts off, and the tracer is there in between.
+ * Each event has a caller-scheduled tracer from its creation to its end. perf checks permission,
+ * follows the task, and pins the module. It starts and stops the event on the target's CPU with
+ * interrupts off, and the tracer resides there in between.
  */
 #include <linux/module.h>
 #include <linux/security.h>
@@ -91,7 +91,7 @@ static int check_attr(struct perf_event *event, struct dstrace_refusal *why)
 	return 0;
 }
 
-/* A context that pointed at our PMU could outlive the module, so let a stock event make it. */
+/* A context that pointed at our PMU could outlive the module, so let a dummy event make it. */
 static int make_context(struct task_struct *task, struct dstrace_refusal *why)
 {
 	struct perf_event *dummy;
@@ -109,7 +109,10 @@ static void pmu_destroy(struct perf_event *event)
 {
 	struct dstrace_pmu_output *output = event->pmu_private;
 
-	/* A privileged exec came after make_context(), and took that context away. */
+	/*
+	 * If a privileged exec took away the context from make_context(), the new one points at our
+	 * PMU for as long as it lives. The module must then stay.
+	 */
 	if (perf_context_has_pmu_of(event))
 		__module_get(THIS_MODULE);
 	dstrace_release(output->sink.tracer);
@@ -189,8 +192,8 @@ static void pmu_del(struct perf_event *event, int flags)
 }
 
 /*
- * Since 6.16 perf throttles a whole group, perhaps in an NMI that has found us busy. We are not
- * what interrupts too often, and to stop would leave a hole in the trace.
+ * Since 6.16 perf throttles a whole group, perhaps in an NMI that came while the CPU was locked. It
+ * is another event that interrupts too often, and stopping would leave a hole in the trace.
  */
 static void pmu_stop(struct perf_event *event, int flags)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Registering BTS as a PMU of perf's. */
 #ifndef DSTRACE_BTS_PMU_PMU_H
 #define DSTRACE_BTS_PMU_PMU_H
 

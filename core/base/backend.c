@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The backends that this machine offers, and why not the others. */
+/* The registered backends, with the state of each: absent, untested, ready or failed. */
 #include <linux/kernel.h>
 #include <linux/mutex.h>
 #include <linux/nospec.h>

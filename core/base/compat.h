@@ -46,7 +46,7 @@ static inline struct user_namespace *task_exec_ns(struct task_struct *task, stru
 }
 #endif
 
-/* Only KVM and our own Kconfig select these. */
+/* Only KVM and dstrace's Kconfig select user-return notifiers. Without them, these do nothing. */
 #ifndef CONFIG_USER_RETURN_NOTIFIER
 struct no_return_notifier {
 	void (*on_user_return)(struct no_return_notifier *notifier);
@@ -69,7 +69,7 @@ static inline u64 dstrace_fred_entry(void)
 	return config & PAGE_MASK;
 }
 
-/* A panic in an NMI, as of a hard lockup, goes past panic() to this where it exists. */
+/* A panic in an NMI, such as a hard lockup's, calls vpanic() and not panic() where that exists. */
 #define COMMON_PANIC		"vpanic"
 #define FORMER_COMMON_PANIC	"panic"
 
@@ -91,7 +91,10 @@ static inline u64 dstrace_fred_entry(void)
 /* A task's perf context points, for as long as it lives, at the PMU of its first event. */
 #define PERF_CONTEXT_HAS_PMU	(KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE)
 
-/* An event whose creation failed has no context, but may have left one with its task. */
+/*
+ * Whether the perf context of @event points at its PMU. An event whose creation failed has no
+ * context, but may have left one with its task.
+ */
 static inline bool perf_context_has_pmu_of(const struct perf_event *event)
 {
 	bool has = false;

@@ -34,7 +34,7 @@ static long create_here(void *argument)
 						raw_smp_processor_id(), NULL);
 }
 
-/* On any CPU. In a worker, since perf refuses a CPU's event to an ordinary caller. */
+/* Creates it on any online CPU, and in a worker: perf refuses a CPU's event to an ordinary user. */
 struct perf_event *dstrace_create_disabled_event(u32 type, u64 config)
 {
 	struct creation creation = { type, config };
@@ -48,19 +48,22 @@ struct perf_event *dstrace_create_disabled_event(u32 type, u64 config)
 
 static const struct pmu *ignored_pmu;
 
-/* Ours may bear the name of one that the kernel lacks. */
+/* Hides dstrace's PMU from dstrace_find_pmu_type(), since it may be named intel_bts too. */
 void dstrace_ignore_pmu(const struct pmu *pmu)
 {
 	ignored_pmu = pmu;
 }
 
-/* Without the hotplug lock, which a software event takes. */
+/* The caller must not hold the hotplug lock, which creating a software event takes. */
 struct perf_event *dstrace_create_dummy_event(struct task_struct *task)
 {
 	return dstrace_create_disabled_on(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, -1, task);
 }
 
-/* The type is dynamic, and at boot there is no sysfs. Any event leads to the PMUs' bus. */
+/*
+ * Returns the type number of the kernel's PMU @name, or -ENOENT. The number is dynamic, and sysfs
+ * is not mounted at boot. So this reaches the bus of PMUs through a dummy event.
+ */
 int dstrace_find_pmu_type(const char *name)
 {
 	struct perf_event *event = dstrace_create_dummy_event(current);

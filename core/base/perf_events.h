@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Helpers for the perf events that dstrace creates. */
 #ifndef DSTRACE_BASE_PERF_EVENTS_H
 #define DSTRACE_BASE_PERF_EVENTS_H
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeping perf off one of its exclusive PMUs, with a disabled event of ours. It
- * takes one on every CPU: an event refuses others only on its own.
+ * Keeps perf's users away from one of its exclusive PMUs, by holding a disabled event of that PMU.
+ * An event excludes others only on its own CPU, so there is one on every CPU.
  */
 #include <linux/perf_event.h>
 
@@ -24,7 +24,7 @@ static int add_event(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-/* Going offline detaches an event for good. */
+/* perf detaches the events of a CPU that goes offline, and never attaches them again. */
 static int remove_event(unsigned int cpu, struct hlist_node *node)
 {
 	struct dstrace_pmu_exclusion *exclusion = exclusion_of(node);
@@ -55,12 +55,12 @@ free_events:
 	return err;
 }
 
-/* -ENOENT, with no words, if perf has no such PMU; -EBUSY if it is using it. */
+/* Returns -ENOENT and leaves @why alone if perf has no such PMU, and -EBUSY if it is in use. */
 int dstrace_exclude_pmu(struct dstrace_pmu_exclusion *exclusion, struct dstrace_refusal *why)
 {
 	int err;
 
-	/* These PMUs come at boot or never. */
+	/* These PMUs are registered at boot or never, so the answer is kept. */
 	if (exclusion->type <= 0 && exclusion->type != -ENOENT)
 		exclusion->type = dstrace_find_pmu_type(exclusion->pmu);
 	err = exclusion->type < 0 ? exclusion->type : add_events(exclusion);
@@ -73,7 +73,7 @@ int dstrace_exclude_pmu(struct dstrace_pmu_exclusion *exclusion, struct dstrace_
 	return err;
 }
 
-/* Does nothing for a guard that is not held. */
+/* Does nothing unless dstrace_exclude_pmu() has succeeded. */
 void dstrace_admit_pmu(struct dstrace_pmu_exclusion *exclusion)
 {
 	if (!exclusion->events)

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Keeping perf's users away from a PMU such as intel_bts or intel_pt while dstrace uses its unit.
+ */
 #ifndef DSTRACE_BASE_PMU_EXCLUSION_H
 #define DSTRACE_BASE_PMU_EXCLUSION_H
 
@@ -11,7 +14,7 @@ struct dstrace_pmu_exclusion {
 	const char *pmu;
 
 	int type;
-	struct perf_event * __percpu *events;	/* NULL unless it is held */
+	struct perf_event * __percpu *events;	/* NULL unless it is in force */
 	enum cpuhp_state state;
 	struct hlist_node hotplug;
 };

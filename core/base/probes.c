@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Hooking the kernel by name: it exports neither its tracepoints nor these functions. Names
- * change, so each hook that was last tried in vain is kept in a list, for the user to see.
+ * Hooking the kernel by name: it exports neither its tracepoints nor these functions. Names change,
+ * so each hook whose last attach failed is kept in a list, for the user to see.
  */
 #include <linux/ftrace.h>
 #include <linux/mutex.h>
@@ -29,7 +29,7 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *argument)
 		probe->tracepoint = tracepoint;
 }
 
-/* ftrace's own search by name takes far longer than that of a kprobe. */
+/* Finds the address through a disabled kprobe, since ftrace's search by name is far slower. */
 static int find_function(struct dstrace_probe *probe)
 {
 	int err;
@@ -80,7 +80,10 @@ static int attach_ftrace(struct dstrace_probe *probe, struct dstrace_probe *firs
 		return err;
 	if (first)
 		return share_ftrace(probe, first);
-	/* Built in and static, its removal would not wait for calls in progress. */
+	/*
+	 * Allocated, because ftrace does not wait for calls in progress when it removes a static
+	 * ftrace_ops of built-in code.
+	 */
 	ops = kzalloc(sizeof(*ops), GFP_KERNEL);
 	if (!ops)
 		return -ENOMEM;
@@ -143,13 +146,13 @@ static int refuse_for_missing(const struct dstrace_probe *probe, int err,
 			      probe->name, err);
 }
 
-/* -ENOMEM, or -ENOENT for one that is missing and not optional. */
+/* Attaches all or none, optional probes aside. Returns -ENOMEM, or -ENOENT if one is missing. */
 int dstrace_probes_attach(struct dstrace_probe *probes, size_t count, struct dstrace_refusal *why)
 {
 	struct dstrace_probe *probe, *first_ftrace = NULL;
 	int result = 0, err;
 
-	/* On past a missing one, so that the user hears of them all. */
+	/* Go on after a missing probe, so that the user is told of them all. */
 	for (probe = probes; probe < probes + count; probe++) {
 		err = attach(probe, first_ftrace);
 		probe->attached = !err;
@@ -183,7 +186,7 @@ int dstrace_probes_check(const struct dstrace_probe *probes, size_t count,
 	return result;
 }
 
-/* Describes the one of @hook's index, or returns -ENOENT. */
+/* Describes the missing hook at @hook->index, or returns -ENOENT. */
 int dstrace_missing_hook(struct dstrace_ioc_missing_hook *hook)
 {
 	struct dstrace_probe *probe;

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Probes: the kprobes, ftrace callbacks and tracepoint callbacks that hook the kernel. */
 #ifndef DSTRACE_BASE_PROBES_H
 #define DSTRACE_BASE_PROBES_H
 
 #include <linux/dstrace.h>
 #include <linux/kprobes.h>
 
-/* Only perf's PMU can do without these. */
+/* What a hook is needed for, if only the perf PMU works without it. */
 #define DSTRACE_FOR_FOLLOWING	"tracing through /dev/dstrace and the ds_* calls"
 
 /*

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A ring buffer with one writer, whose reader may be in user space. */
 #ifndef DSTRACE_BASE_RING_H
 #define DSTRACE_BASE_RING_H
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Holding a task with task work, which neither it nor its parent can see. This is also how a
- * probe, which cannot sleep, has the task that it runs in allocate or wait.
+ * Task work keeps a task out of user mode in a way that neither it nor its parent can see. It is
+ * also how a probe, which cannot sleep, makes the task that it runs in allocate or wait.
  *
- * Upstream does not export task_work_add(). The last fput() of a file would call it for us, but
- * not from an interrupt and not for a new child, which are the two cases that need it. So we
- * push onto the task's list ourselves. That is all there is to it for a task that is known not
- * to have closed the list, and that needs no IPI.
+ * Linux does not export task_work_add(). The last fput() of a file would call it for us, but not
+ * from an interrupt and not for a new child, which are the two cases that need it. So this file
+ * pushes onto the task's list itself. That is enough for a task that is known not to have closed
+ * its list, and that needs no IPI.
  */
 #include <linux/module.h>
 #include <linux/rcupdate.h>
@@ -25,7 +25,7 @@ static void run_in_task(struct callback_head *head)
 /**
  * dstrace_task_work_add() - have a task run a function before its next user instruction
  * @task: current, or a child that has not been woken yet
- * @work: not in use; the holds of one task run newest first
+ * @work: not in use; a task runs its newest work first
  *
  * Takes no lock.
  *
@@ -39,7 +39,10 @@ bool dstrace_task_work_add(struct task_struct *task, struct dstrace_task_work *w
 	if (!task->mm || (task->flags & PF_KTHREAD))
 		return false;
 
-	/* Task work cannot be cancelled. The caller is a hook, and whoever set it pins us. */
+	/*
+	 * Task work cannot be cancelled, so it pins the module. The module cannot be unloading now:
+	 * the caller runs for a tracer, whose front end pins it too.
+	 */
 	__module_get(THIS_MODULE);
 	init_task_work(&work->head, run_in_task);
 	do {

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Task work: a function that a task runs before its next user instruction. */
 #ifndef DSTRACE_BASE_TASK_WORK_H
 #define DSTRACE_BASE_TASK_WORK_H
 
 #include <linux/sched.h>
 
-/* How to wait in a hold: a handled signal must not let the task run. */
+/* The state to wait in, in task work: a signal that has a handler must not end the wait. */
 #define DSTRACE_TASK_WORK_STATE	(TASK_KILLABLE | TASK_FREEZABLE)
 
 /**
  * struct dstrace_task_work - keeps a task from user mode while a function runs
- * @run: runs in that task, even if it exits instead; it may sleep, and free the hold
+ * @run: runs in that task, even if it exits instead; it may sleep, and free this
  * @head: the entry in the task's list
  */
 struct dstrace_task_work {

@@ -64,7 +64,7 @@ static struct task_struct *get_task(pid_t tid)
 	return task;
 }
 
-/* The reference keeps the address of its page tables from being used again. */
+/* The reference keeps the address of the page tables, which PT's CR3 filter matches, from reuse. */
 static struct mm_struct *grab_mm_of(pid_t tid)
 {
 	struct task_struct *task = get_task(tid);
@@ -106,7 +106,10 @@ int dstrace_attach(struct dstrace_session *session, const struct dstrace_ioc_att
 		if (!task)
 			return dstrace_refuse(why, -ESRCH, "there is no task %d", request->tid);
 		args.config.task = task;
-		/* Now too, so that a want of memory is not the first thing that is reported. */
+		/*
+		 * This is checked again at the binding. Checking now too reports a lack of
+		 * permission before a lack of memory.
+		 */
 		args.still_allowed = may_trace_task;
 		result = may_trace_task(&args, why);
 	}

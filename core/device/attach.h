@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* DSTRACE_IOC_ATTACH, and the permission to trace. */
 #ifndef DSTRACE_DEVICE_ATTACH_H
 #define DSTRACE_DEVICE_ATTACH_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the request of DSTRACE_IOC_ATTACH to a plan, if it is well formed. */
+/* Checks the request of DSTRACE_IOC_ATTACH, and turns it into a struct dstrace_attach_args. */
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
@@ -108,7 +108,7 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 		return dstrace_refuse(why, -EINVAL,
 				      "%#llx-%#llx is no range of addresses: it must be canonical, above 0 and not empty",
 				      given->start, given->start + given->size);
-	/* Or a user could find the kernel's code by trying where the trace stops. */
+	/* Otherwise a user could find the kernel's code by trying where the trace stops. */
 	if (last >= TASK_SIZE_MAX && (range->in_file || !(request->flags & DSTRACE_F_KERNEL)))
 		return dstrace_refuse(why, -EINVAL, "a range in the kernel needs a kernel trace");
 	if (!range->in_file)
@@ -120,7 +120,7 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 	file = fget_raw(given->fd);
 	if (!file)
 		return dstrace_refuse(why, -EBADF, "a range's file is not open");
-	/* A mapping has the file that lies under an overlay. */
+	/* On overlayfs a mapping refers to the underlying file, so use that file's inode. */
 	inode = d_real_inode(file->f_path.dentry);
 	range->device = inode->i_sb->s_dev;
 	range->inode = inode->i_ino;
@@ -140,7 +140,7 @@ static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_r
 	       check_ring_size("min_data_size", request->min_data_size ?: request->data_size, why);
 }
 
-/* No task is paused or signalled inside a batch, so its ring must have room for another. */
+/* A task cannot be paused or signalled within a batch, so its ring must have room for two. */
 static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
 {
 	size_t batch = dstrace_backend_of(request->unit)->least_batch;
@@ -197,7 +197,7 @@ static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_
 	dstrace_quota_of_current(&args->spec.quota);
 }
 
-/* All but the targets, which take permission. */
+/* Leaves out config.task and config.only_mm, which dstrace_attach() looks up and checks. */
 int dstrace_parse_attach(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
 			 struct dstrace_attach_args *args, struct dstrace_refusal *why)
 {

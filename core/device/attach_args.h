@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The arguments of DSTRACE_IOC_ATTACH, checked and in the kernel's own types. */
 #ifndef DSTRACE_DEVICE_ATTACH_ARGS_H
 #define DSTRACE_DEVICE_ATTACH_ARGS_H
 
@@ -11,7 +12,7 @@ struct dstrace_attach_args {
 	struct dstrace_config config;
 	struct dstrace_rings_spec spec;
 	size_t min_data_size;
-	/* If set, asked when a task is about to be bound, and can no longer exec before that. */
+	/* If set, checks permission just before the binding, while the task cannot exec. */
 	int (*still_allowed)(const struct dstrace_attach_args *args, struct dstrace_refusal *why);
 };
 

@@ -65,7 +65,7 @@ bool dstrace_queue_code(struct dstrace_sink *sink, const struct dstrace_code *or
 	return true;
 
 uncharge:
-	/* The rings have the same credentials, so this frees nothing. */
+	/* The rings hold the same credentials, so this does not drop their last reference. */
 	dstrace_quota_uncharge(&code->quota, PAGE_SIZE);
 free_entry:
 	dstrace_code_entry_free(session, code);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Queueing a page of JIT code for a session's reader. */
 #ifndef DSTRACE_DEVICE_CODE_COPY_H
 #define DSTRACE_DEVICE_CODE_COPY_H
 

@@ -82,7 +82,10 @@ static struct dstrace_code_entry *dequeue(struct dstrace_session *session)
 	return code;
 }
 
-/* Fills @bytes and @request, unless the page was dropped. The task cannot go on meanwhile. */
+/*
+ * Fills @bytes and @request, unless the page was dropped. If the page is still the task's own, the
+ * mutex keeps the task in its task work, so the page cannot change.
+ */
 static void read_entry(struct dstrace_code_entry *code, void *bytes,
 		       struct dstrace_ioc_code *request)
 {
@@ -124,7 +127,7 @@ int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_cod
 	return err;
 }
 
-/* Each hold had a reference to the session, so none is left. */
+/* For the session's last reference. Each pending task work has one, so none is left. */
 void dstrace_free_code_queue(struct dstrace_session *session)
 {
 	struct dstrace_code_entry *code;

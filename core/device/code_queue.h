@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The queue of saved pages of JIT code that DSTRACE_IOC_CODE reads. */
 #ifndef DSTRACE_DEVICE_CODE_QUEUE_H
 #define DSTRACE_DEVICE_CODE_QUEUE_H
 
@@ -13,7 +14,7 @@ struct dstrace_code_entry {
 	unsigned long address;
 	u64 time;
 	s32 pid, tid;
-	refcount_t users;		/* the queue and the hold */
+	refcount_t users;		/* the queue and the task work */
 };
 
 struct dstrace_code_queue {

@@ -146,7 +146,10 @@ static int ioctl_next(struct dstrace_session *session, void __user *argument)
 	struct dstrace_ioc_next next;
 	int err;
 
-	/* Writing it back first keeps a bad pointer from swallowing an announcement. */
+	/*
+	 * Write it back once first: each tracer is announced only once, and a bad pointer must fail
+	 * before that.
+	 */
 	err = copy_in(&next, sizeof(next), sizeof(next), argument) ?:
 	      copy_out(argument, &next, sizeof(next));
 	if (err)

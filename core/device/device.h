@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Registering /dev/dstrace. */
 #ifndef DSTRACE_DEVICE_DEVICE_H
 #define DSTRACE_DEVICE_DEVICE_H
 

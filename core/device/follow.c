@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Following new threads and children. The fork probe cannot sleep, so it only
- * puts a hold on the new task, which gets its rings before its first user
- * instruction. It has its parent's credentials, so the permission carries over.
+ * Following new threads and children. The fork probe cannot sleep, so it only queues task work on
+ * the new task, which gets its rings there, before its first user instruction. It has its parent's
+ * credentials, so the permission carries over.
  *
- * Under PREEMPT_RT the probe may not allocate either. So each followed task has a
- * record ready for its next child, and makes another before its fork returns.
+ * Under PREEMPT_RT the probe may not allocate either. So each followed task has a spare struct
+ * dstrace_new_task for its next child, and allocates another before its fork returns.
  */
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
@@ -14,7 +14,7 @@
 #include "core/device/follow.h"
 #include "core/device/new_task.h"
 
-/* Stands in for a limit that is higher, or absent, lest a thousand threads get 4 MiB each. */
+/* Caps a locked-memory limit that is higher or absent, or 1,000 threads would get 4 MiB each. */
 #define MOST_TO_SHARE	(IS_ENABLED(CONFIG_X86_32) ? SZ_64M : SZ_256M)
 
 /*
@@ -104,7 +104,7 @@ static void refill(struct dstrace_task_work *work)
 	dstrace_member_put(member);
 }
 
-/* NULL if there was no memory last time. */
+/* Also queues the allocation of the next spare. Returns NULL if the last allocation failed. */
 static struct dstrace_new_task *take_spare(struct dstrace_member *parent)
 {
 	if (parent->refilling)

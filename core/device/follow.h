@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Tracing the new threads and children of a traced task. */
 #ifndef DSTRACE_DEVICE_FOLLOW_H
 #define DSTRACE_DEVICE_FOLLOW_H
 

@@ -11,7 +11,7 @@ bool dstrace_alloc_spare(struct dstrace_member *member)
 }
 
 /**
- * dstrace_update_new_tasks() - pass on to new tasks what became of their parent
+ * dstrace_update_new_tasks() - pass a start, stop or end on to a member's new tasks
  * @session: with its mutex held, so that none of them has its rings yet
  * @parent: the serial number of a member, or DSTRACE_ANY_PARENT
  * @command: the ioctl that it was given; after an end they are not to be followed
@@ -34,7 +34,7 @@ void dstrace_update_new_tasks(struct dstrace_session *session, u64 parent, unsig
 	raw_spin_unlock_irq(&session->queue_lock);
 }
 
-/* It has yet to run, and will be traced from its first instruction. */
+/* Whether @task has yet to run, and will be traced from its first instruction. */
 bool dstrace_is_new_task(struct dstrace_session *session, const struct task_struct *task)
 {
 	struct dstrace_new_task *new_task;

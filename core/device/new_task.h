@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* New tasks that a session is about to follow. */
 #ifndef DSTRACE_DEVICE_NEW_TASK_H
 #define DSTRACE_DEVICE_NEW_TASK_H
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * RLIMIT_MEMLOCK. The count is the user's, as for perf and io_uring: one kept
+ * Charges rings to RLIMIT_MEMLOCK. The count is kept per user, as for perf and io_uring: one kept
  * per process could be shed by passing the descriptor on and exiting.
  */
 #include <linux/capability.h>

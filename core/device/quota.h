@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Charging rings to the user's RLIMIT_MEMLOCK. */
 #ifndef DSTRACE_DEVICE_QUOTA_H
 #define DSTRACE_DEVICE_QUOTA_H
 

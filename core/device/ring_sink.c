@@ -16,7 +16,10 @@
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
 
-/* Log room that a record of each rank must leave, so that better ones still fit. */
+/*
+ * Log room to leave free. Every record leaves enough for the gaps and the end record. Switches and
+ * gaps leave a quarter of the log for mappings, which matter more.
+ */
 #define RESERVE_FOR_END		((DSTRACE_NR_GAP_REASONS + 1) * sizeof(struct dstrace_log_reason))
 #define RESERVE_FOR_MAPS(rings)	((rings)->log.size / 4)
 
@@ -46,8 +49,8 @@ static bool is_dying(const struct task_struct *task)
 }
 
 /*
- * A notice is sent only if it would do something. In a trace of the kernel it
- * makes records itself, and one for each batch could keep the CPU for ever.
+ * Whether a ring has grown since the sink was last notified. In a trace of the kernel a
+ * notification makes records itself, so one for every batch could occupy the CPU for ever.
  */
 static bool has_news(const struct dstrace_rings *rings)
 {
@@ -96,7 +99,9 @@ static void count_loss(struct dstrace_rings *rings, enum dstrace_gap_reason reas
 	rings->lost[reason] += records;
 }
 
-/* A loss of the rings' own, of which the core knows nothing. */
+/*
+ * For a loss in the rings themselves. It has not come through dstrace_log_gap(), so trace it here.
+ */
 static void lose(struct dstrace_rings *rings, enum dstrace_gap_reason reason, u64 records)
 {
 	count_loss(rings, reason, records);
@@ -193,7 +198,9 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 			lose(rings, DSTRACE_GAP_SWITCHES, 1);
 		break;
 	case DSTRACE_LOG_END:
-		/* Mappings and execs have gone unlogged, since some time. */
+		/*
+		 * With kprobes disarmed, an unknown number of mappings and execs were not logged.
+		 */
 		if (!dstrace_kprobes_are_armed())
 			lose(rings, DSTRACE_GAP_LOG_FULL, 0);
 		append_after_losses(rings, record, 0);
@@ -230,7 +237,7 @@ static void rings_starting(struct dstrace_sink *sink)
 
 	if (!pause_is_due(rings) && !signal_is_due(rings))
 		return;
-	/* The notice would do it too, but perhaps some instructions later. */
+	/* rings_notify() would queue it too, but perhaps after some user instructions. */
 	if (rings->spec.pause && !in_nmi())
 		queue_task_work(rings);
 	dstrace_notify(sink->tracer);
@@ -275,7 +282,7 @@ static void wait_for_reader(struct dstrace_rings *rings)
 	WRITE_ONCE(rings->waiting, false);
 }
 
-/* Once for each time that the reader has moved the tail, or said that it has read. */
+/* Signals at most once each time that the reader moves the tail or sends DSTRACE_IOC_WAKE. */
 static void signal_if_due(struct dstrace_rings *rings, struct task_struct *task)
 {
 	unsigned long flags;
@@ -328,7 +335,10 @@ static void rings_notify(struct dstrace_sink *sink)
 
 	dstrace_store_release(&rings->data_due, dstrace_load_acquire(&rings->data.head));
 	dstrace_store_release(&rings->log_due, dstrace_load_acquire(&rings->log.head));
-	/* A worker with nothing to do would preempt the task, and the switch notify again. */
+	/*
+	 * Wake only if needed. Under PREEMPT_RT the worker would preempt the task, and that switch
+	 * would notify again.
+	 */
 	if ((wq_has_sleeper(rings->spec.reader) && dstrace_rings_readable(rings)) ||
 	    READ_ONCE(rings->ended) || signal_is_due(rings))
 		dstrace_wake(sink->tracer);
@@ -343,7 +353,10 @@ static bool is_behind(const struct dstrace_ring *ring, const u64 *due)
 	       dstrace_load_acquire(&ring->shared->tail) < dstrace_load_acquire(due);
 }
 
-/* Not whenever a byte is unread: a reader of its own CPU would never sleep. */
+/*
+ * Only data from before the last notification counts. Otherwise a reader that traces its own CPU
+ * would always find new data, and never sleep.
+ */
 bool dstrace_rings_readable(const struct dstrace_rings *rings)
 {
 	return READ_ONCE(rings->ended) || is_behind(&rings->data, &rings->data_due) ||
@@ -375,7 +388,7 @@ static const struct dstrace_sink_ops rings_ops = {
 	.wake	= rings_wake,
 };
 
-/* A task pauses with so much room left, which must last until the pause takes hold. */
+/* A task pauses with so much room left, which must last until it has stopped running. */
 static size_t pause_room(const struct dstrace_rings *rings)
 {
 	const struct dstrace_backend *backend = rings->spec.backend;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The sink that writes a tracer's rings, wakes their reader and pauses their task. */
 #ifndef DSTRACE_DEVICE_RING_SINK_H
 #define DSTRACE_DEVICE_RING_SINK_H
 

@@ -11,7 +11,7 @@
 #include "core/base/compat.h"
 #include "core/device/rings.h"
 
-/* One that is being written, one for the interrupt's skid, one being read and one spare. */
+/* A chunk being written, one for the interrupt's skid, one being read, and a spare. */
 #define MIN_CHUNKS	4
 
 /* What runs out first in a 32-bit kernel is address space. */
@@ -50,7 +50,7 @@ static bool allocate_chunks(struct page **pages, size_t count, unsigned int orde
 	return true;
 }
 
-/* In chunks as large as were asked for, divide the ring and can be had. */
+/* Uses the largest chunks, up to the order asked for, that divide the ring and can be allocated. */
 static bool allocate_data(struct dstrace_rings *rings)
 {
 	struct dstrace_area *area = &rings->sink.area;
@@ -187,7 +187,7 @@ int dstrace_rings_mmap(struct dstrace_rings *rings, unsigned int region,
 		struct dstrace_ring *ring = region == DSTRACE_REGION_DATA ? &rings->data :
 									    &rings->log;
 
-		/* We read record sizes back from the log, so it must stay ours. */
+		/* We read record sizes back from the log, so the reader must not write it. */
 		if (vma->vm_flags & VM_WRITE)
 			return -EPERM;
 		vm_flags_clear(vma, VM_MAYWRITE);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The data ring and log ring of one tracer of /dev/dstrace. */
 #ifndef DSTRACE_DEVICE_RINGS_H
 #define DSTRACE_DEVICE_RINGS_H
 

@@ -83,7 +83,10 @@ static void release_member(struct dstrace_member *member)
 	dstrace_member_put(member);
 }
 
-/* The exec probe runs under the same lock, so an exec comes before the check or ends the tracer. */
+/*
+ * The exec probe runs under exec_update_lock too. So an exec either comes before the check of
+ * permission, or finds the tracer bound and can end it.
+ */
 static struct dstrace_tracer *request_tracer(const struct dstrace_attach_args *args,
 					     struct dstrace_sink *sink, struct dstrace_refusal *why)
 {
@@ -138,14 +141,14 @@ static struct dstrace_member *create_member(const struct dstrace_attach_args *ar
 	return member;
 }
 
-/* The reader's own process would wait for itself. */
+/* The opener's process is never paused: it is the reader, and would wait for itself. */
 bool dstrace_session_may_pause(const struct dstrace_session *session,
 			       const struct dstrace_attach_args *args)
 {
 	return args->config.pauses && task_tgid(args->config.task) != session->opener;
 }
 
-/* With the mutex held. @spec is the plan's, or smaller. Returns the new id. */
+/* With the mutex held. @spec is that of @args, or smaller. Returns the new id. */
 int dstrace_session_add(struct dstrace_session *session, const struct dstrace_attach_args *args,
 			const struct dstrace_rings_spec *spec, bool start,
 			struct dstrace_refusal *why)

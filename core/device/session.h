@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A session: the state of one open descriptor of /dev/dstrace. */
 #ifndef DSTRACE_DEVICE_SESSION_H
 #define DSTRACE_DEVICE_SESSION_H
 
@@ -8,13 +9,14 @@
 
 #include "core/device/attach_args.h"
 
+/* One tracer of a session, with its rings. */
 struct dstrace_member {
 	struct kref kref;
 	struct dstrace_attach_args args;
 	struct dstrace_rings *rings;	/* whose owner is this member */
 	struct dstrace_tracer *tracer;
 	u64 serial;
-	s32 tid;			/* a task that has been reaped has none to ask for */
+	s32 tid;			/* kept here, since a reaped task has none */
 
 	/* For following; once the tracer is bound, only its task touches these. */
 	struct dstrace_new_task *spare;

@@ -6,7 +6,7 @@
 #include "core/percpu/log.h"
 #include "core/percpu/resident.h"
 
-/* A trace that starts in mid-slice must still say where, and under which task. */
+/* A trace that starts while its target runs must still say on which CPU, and in which task. */
 static void log_start(struct dstrace_tracer *tracer, void *unused)
 {
 	if (tracer->cpu != DSTRACE_NOWHERE)

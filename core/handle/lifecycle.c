@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The life of a tracer.
+ * Making and releasing tracers, and sharing the backends between them.
  *
- * dstrace_request() checks, claims the unit, hooks the kernel and binds the
- * tracer to its target, stopped. From then on it resides on whichever CPU runs
- * the target (resident.c). It ends when its task exits or gains privilege, or
- * at the latest in dstrace_release(), which undoes the request in reverse.
+ * dstrace_create_tracer() checks the request, hooks the kernel, claims the unit and binds the
+ * tracer to its target, stopped. From then on it resides on whichever CPU runs the target
+ * (core/percpu/resident.c). It ends when its task exits or gains privilege, or at the latest in
+ * dstrace_release(), which undoes the request in reverse.
  *
- * tracer_mutex guards the counts below and who is bound to what. Readers of
- * the bindings use RCU, and touch nothing but the lock of an ended tracer.
+ * tracer_mutex protects the counts below, the users of hooks, and which tracer is bound to which
+ * target. Readers of the bindings use RCU, and touch nothing of an ended tracer but its lock.
  */
 #include <linux/cpumask.h>
 #include <linux/mutex.h>
@@ -148,7 +148,7 @@ static int check_target_is_free(const struct dstrace_config *config,
 					      config->task ? "task" : "CPU", count);
 		if (other->backend != backend || READ_ONCE(other->ended))
 			continue;
-		/* Whoever places them lets them take turns. */
+		/* Their caller runs only one of them at a time. */
 		if (config->caller_scheduled && other->config.caller_scheduled)
 			continue;
 		if (config->owner && other->config.owner == config->owner)
@@ -213,7 +213,7 @@ static void reap_tracers(struct work_struct *work)
 
 static DECLARE_WORK(reap_work, reap_tracers);
 
-/* What was released atomically must not stand in the way of the next request. */
+/* Finishes pending atomic releases first, or their tracers could get a new request refused. */
 static void lock_after_reaping(void)
 {
 	flush_work(&reap_work);

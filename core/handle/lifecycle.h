@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Making tracers, for core/request.c, and the handle's part of loading and unloading. */
 #ifndef DSTRACE_HANDLE_LIFECYCLE_H
 #define DSTRACE_HANDLE_LIFECYCLE_H
 

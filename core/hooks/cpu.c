@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tracers of a CPU. They reside there while it is up. Hotplug, sleep and kexec
- * forget the hardware's state or the buffer's address, so the tracers leave
- * before each, log a gap, and come back. Tracers of tasks, and placed ones, run
- * on, unless another kernel is about to get the memory that their units write to.
+ * Tracers of a CPU, and the hooks for hotplug, sleep, reboot and kdump.
+ *
+ * A CPU's tracer resides there while the CPU is up. Hotplug, sleep and kexec lose the state of the
+ * hardware or the address of its buffer, so the tracer logs a gap and departs before each, and
+ * arrives again afterwards. Tracers of tasks, and those that their caller schedules, keep running,
+ * unless another kernel is about to get the memory that their units write to.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -14,9 +16,12 @@
 #include "core/percpu/log.h"
 #include "core/percpu/resident.h"
 
-/* RCU lists, read with interrupts off. Only a placed tracer is added without the hotplug lock. */
+/*
+ * RCU lists, read with interrupts off. Only a caller-scheduled tracer is added without the hotplug
+ * lock.
+ */
 static DEFINE_PER_CPU(struct hlist_head, cpu_tracers);
-/* Inside the hotplug lock: keeps a tracer in its list while its backend wakes it. */
+/* Taken inside the hotplug lock. Keeps a tracer in its list while its backend resumes it. */
 static DEFINE_MUTEX(resume_mutex);
 static enum cpuhp_state hotplug_state;
 static bool system_is_going_down;
@@ -65,7 +70,7 @@ static void tracers_depart(void *unused)
 	dstrace_cpu_unlock();
 }
 
-/* Tasks run on, and their tracers with them, around a suspend. */
+/* True around a suspend, when the MSRs may be lost at any moment while tasks are still traced. */
 bool dstrace_cpus_may_reset(void)
 {
 	return READ_ONCE(system_is_going_down);
@@ -189,7 +194,10 @@ static void unhook_hotplug(void)
 	cpuhp_remove_state_nocalls(hotplug_state);
 }
 
-/* Not with the first tracer: tasks run on after these notifications, and may make it then. */
+/*
+ * These notifiers are registered at load, and not for the first tracer. Tasks keep running after a
+ * notification, so the first tracer may be made too late to receive it.
+ */
 void __init dstrace_power_init(void)
 {
 	/* These fail only for a block that is registered already. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Binding a tracer to a CPU, and the hooks for hotplug, sleep, reboot and kdump. */
 #ifndef DSTRACE_HOOKS_CPU_H
 #define DSTRACE_HOOKS_CPU_H
 

@@ -30,8 +30,9 @@ static const struct dstrace_hook_group *const groups[NR_HOOKS] = {
 static unsigned int users[NR_HOOKS];
 
 /*
- * A script gets its hooks if it is attached when a tracer is made. The tracepoint's own
- * callback cannot take them: ftrace takes their locks in the other order.
+ * A script on the tracepoint dstrace_branch needs HOOK_MM_RELEASE, and gets it only if the script
+ * is attached before the tracer is made. The tracepoint's registration callback cannot attach it,
+ * because ftrace takes the locks involved in the opposite order.
  */
 unsigned long dstrace_hooks_for(const struct dstrace_config *config)
 {

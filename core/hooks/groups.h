@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The groups of hooks, and the sets of them that tracers need. */
 #ifndef DSTRACE_HOOKS_GROUPS_H
 #define DSTRACE_HOOKS_GROUPS_H
 

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Copies of code that no file holds, such as a JIT's. A Processor Trace means
- * nothing without the instructions, and the reader may come too late for them.
+ * Decides when to save code that no file holds, such as a JIT's, and offers its pages to the
+ * tracers that set config.code. A Processor Trace cannot be decoded without the instructions, and
+ * they may be gone by the time the reader wants them.
  *
- * Code that cannot be written is copied when it becomes executable. Code that
- * can is copied at the last moment: before munmap(), exec or exit. The probes
- * cannot sleep, so a page that is not in memory is left out.
+ * Read-only code is offered when it becomes executable. Writable code is offered at the last
+ * moment: before munmap(), exec or exit. The probes cannot sleep, so a page that is not in memory
+ * is left out.
+ *
+ * The probes at exec and exit also drain the last branches for scripts, which may read the code.
  */
 #include <linux/fs.h>
 #include <linux/mm.h>
@@ -18,9 +21,9 @@
 #include "core/percpu/tracepoints.h"
 #include "core/percpu/visit.h"
 
-/* Of one mapping. JITs reserve much and fill it from the start. */
+/* The most to scan of one mapping. JITs reserve much, and fill it from the start. */
 #define MAX_SCAN	SZ_256M
-/* Of all that one probe sees: it cannot be preempted, and reservations cost nothing. */
+/* The most to scan in one probe, which cannot be preempted. A task can reserve any amount. */
 #define MAX_TOTAL_SCAN	SZ_2G
 
 #define SYS_MUNMAP	(IS_ENABLED(CONFIG_X86_32) ? "__ia32_sys_munmap" : "__x64_sys_munmap")
@@ -55,7 +58,7 @@ static void offer_page(struct dstrace_tracer *tracer, void *argument)
 	code->wanted |= tracer->config.code(tracer->sink, code);
 }
 
-/* Returns how much it looked at. */
+/* Returns the number of bytes scanned. */
 static size_t copy_pages(unsigned long start, unsigned long end)
 {
 	struct dstrace_code code = { .wanted = true };
@@ -63,7 +66,10 @@ static size_t copy_pages(unsigned long start, unsigned long end)
 
 	end = min(end, start + MAX_SCAN);
 	for (code.address = start; code.wanted && code.address < end; code.address += PAGE_SIZE) {
-		/* Whoever unmaps it waits for our TLB flush, so that our put frees nothing. */
+		/*
+		 * With interrupts off, whoever unmaps the page waits for this CPU's TLB flush. So
+		 * the put_page() here is never the last.
+		 */
 		local_irq_save(flags);
 		if (get_user_pages_fast_only(code.address, 1, 0, &code.page) == 1) {
 			code.wanted = false;
@@ -75,13 +81,13 @@ static size_t copy_pages(unsigned long start, unsigned long end)
 	return code.address - start;
 }
 
-/* Whether it is to be saved as soon as it is mapped. */
+/* Whether @vma is read-only JIT code, which is saved as soon as it is mapped. */
 bool dstrace_is_fixed_code(struct vm_area_struct *vma)
 {
 	return is_fileless_code(vma) && !can_change(vma);
 }
 
-/* Once the mapping is logged. */
+/* Call this after the mapping is logged. */
 void dstrace_save_code(unsigned long start, unsigned long end)
 {
 	if (dstrace_any_resident(wants_code, NULL))
@@ -140,7 +146,7 @@ static void drain_for_scripts(void)
 			dstrace_drain_here(unit);
 }
 
-/* This probe and the next may sit on one function. */
+/* Newer kernels have one function for exec and exit, so these two probes test PF_EXITING. */
 static int on_exec(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (!(current->flags & PF_EXITING)) {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Saving code that no file holds, such as a JIT's. */
 #ifndef DSTRACE_HOOKS_JIT_CODE_H
 #define DSTRACE_HOOKS_JIT_CODE_H
 

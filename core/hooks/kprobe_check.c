@@ -29,7 +29,7 @@ static unsigned long hit_count(void)
 	return atomic_long_read(&hits) + READ_ONCE(check_probe.kprobe.nmissed);
 }
 
-/* While there is a tracer. */
+/* Valid only while a tracer uses HOOK_KPROBE_CHECK. */
 bool dstrace_kprobes_are_armed(void)
 {
 	unsigned long before = hit_count();

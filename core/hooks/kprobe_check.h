@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Testing whether kprobes fire. */
 #ifndef DSTRACE_HOOKS_KPROBE_CHECK_H
 #define DSTRACE_HOOKS_KPROBE_CHECK_H
 

@@ -3,8 +3,8 @@
  * Logging the mappings that a traced task makes. The probe runs in that task, so the tracers to
  * tell are those that reside on this CPU.
  *
- * The probe cannot sleep, and under PREEMPT_RT file_path() can. There it only takes notes, and
- * the task logs its mappings, in order, before it returns to user mode.
+ * The probe cannot sleep, and under PREEMPT_RT file_path() can. There the probe only records each
+ * mapping, and task work logs them, in order, before the task returns to user mode.
  */
 #include <linux/file.h>
 #include <linux/fs.h>
@@ -23,7 +23,7 @@
 
 #define MAP_RECORD_MAX	(sizeof(struct dstrace_log_map) + PATH_MAX)
 
-/* An exec makes about ten, but mprotect() one for each area that it covers. */
+/* An exec makes about ten mappings, but mprotect() makes one for each VMA that it covers. */
 #define MAX_POSTPONED_BY_TASK	256
 #define MAX_POSTPONED		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 8 * MAX_POSTPONED_BY_TASK : 1)
 
@@ -131,7 +131,7 @@ static void log_record(struct dstrace_tracer *tracer, void *argument)
 static void log_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
 {
 	describe_mapping(mapping, map);
-	/* The other threads ran what was at this address before. */
+	/* The other threads' branches so far belong to whatever was mapped here before. */
 	dstrace_mark_threads(false);
 	dstrace_update_residents(wants_record, log_record, map);
 	if (mapping->is_fixed_code)
@@ -164,7 +164,10 @@ static void free_entry(struct postponed *entry)
 	clear_bit_unlock(entry - postponed, postponed_in_use);
 }
 
-/* In a hold. One that may last calls this first, lest it keep the entries from other tasks. */
+/*
+ * Call from task work. Work that may wait for long calls this first, so that it does not keep
+ * entries of the shared array from other tasks.
+ */
 void dstrace_log_postponed_mappings(void)
 {
 	struct dstrace_log_map *map = NULL;
@@ -191,7 +194,7 @@ static void log_in_task(struct dstrace_task_work *work)
 	free_entry(container_of(work, struct postponed, work));
 }
 
-/* Under the lock. */
+/* With unlogged_lock held. */
 static unsigned int next_rank(void)
 {
 	struct postponed *entry;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Logging the mappings that traced tasks make. */
 #ifndef DSTRACE_HOOKS_MAPPINGS_H
 #define DSTRACE_HOOKS_MAPPINGS_H
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How a held task waits for its reader, which may take for ever.
+ * How a task waits, in task work, for its reader, which may take for ever.
  *
- * It must run no user code, so signal handlers wait too. But a stop, a debugger and the freezer
- * of a cgroup all need the task to call get_signal(), and the reader may be stopped or frozen
- * itself. So the pause gives way to those, and is renewed inside get_signal():
+ * It must run no user code, so signal handlers wait too. But a stop, a debugger and the freezer of
+ * a cgroup all need the task to call get_signal(), and the reader may be stopped or frozen itself.
+ * So the pause gives way to those, and is renewed inside get_signal():
  *
- *	the hold returns, with TIF_SIGPENDING set
+ *	the task work returns, with TIF_SIGPENDING set
  *	get_signal()
  *	  stops or freezes, unless that has been called off
- *	  dequeue_signal()	our probe: the sink puts a new hold on the task
- *	the new hold runs, before user mode
+ *	  dequeue_signal()	our probe: the sink queues new task work
+ *	that work runs, before user mode
  */
 #include <linux/freezer.h>
 #include <linux/sched/signal.h>
@@ -20,7 +20,7 @@
 #include "core/hooks/pause.h"
 #include "core/percpu/visit.h"
 
-/* Any signal wakes it, and ps still says D: this is no sleep that the program chose. */
+/* Any signal wakes the task, yet ps shows D, because the program did not ask for this sleep. */
 #define PAUSE_STATE	(DSTRACE_TASK_WORK_STATE | TASK_INTERRUPTIBLE)
 
 static void ask_sink(struct dstrace_tracer *tracer, void *unused)
@@ -61,7 +61,10 @@ static bool has_signal_for_kernel(const struct sighand_struct *handlers)
 	return false;
 }
 
-/* If not, what is pending can wait: its flags move to @put_off, or they would prevent any sleep. */
+/*
+ * Whether the task must go to get_signal() now. If not, its pending signals can wait: their thread
+ * flags, which would prevent any sleep, are cleared and noted in @put_off.
+ */
 static bool must_give_way(unsigned long *put_off)
 {
 	/* Only the task's own exec can change it. */
@@ -80,7 +83,10 @@ static bool must_give_way(unsigned long *put_off)
 	return must;
 }
 
-/* In a hold. If it ends early, the task dies, or its sink's "starting" is called in time. */
+/*
+ * Call from task work. If it returns before @is_over, either the task is dying, or the sink's
+ * "starting" op is called before the task reaches user mode and can pause it again.
+ */
 void dstrace_pause(wait_queue_head_t *queue, bool (*is_over)(void *argument), void *argument)
 {
 	unsigned long put_off = 0;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Pausing a task until its reader has made room in its rings. */
 #ifndef DSTRACE_HOOKS_PAUSE_H
 #define DSTRACE_HOOKS_PAUSE_H
 

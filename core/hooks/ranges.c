@@ -17,7 +17,7 @@ static bool maps_code_of_file(const struct vm_area_struct *vma)
 	return vma->vm_file && (vma->vm_flags & VM_EXEC);
 }
 
-/* By number: some filesystems make a new inode for each look-up. */
+/* Files are compared by number, since some filesystems make a new inode for each look-up. */
 static void locate_ranges(struct dstrace_tracer *tracer, const struct vm_area_struct *vma)
 {
 	const struct inode *inode = file_inode(vma->vm_file);
@@ -45,7 +45,7 @@ static bool has_ranges_in_files(const struct dstrace_config *config)
 	return false;
 }
 
-/* For a tracer that is bound, so that no later mapping goes unseen. */
+/* Searches the existing mappings. Call it after binding, so that no later mapping is missed. */
 void dstrace_ranges_find(struct dstrace_tracer *tracer)
 {
 	struct vm_area_struct *vma;

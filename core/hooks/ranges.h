@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Finding the addresses of ranges that are given as offsets in a file. */
 #ifndef DSTRACE_HOOKS_RANGES_H
 #define DSTRACE_HOOKS_RANGES_H
 

@@ -76,7 +76,10 @@ static int on_exec(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* All kprobes can be disarmed at run time, and permission must not go with them. */
+/*
+ * on_exec() is a kprobe, and kprobes can be disarmed at run time. A tracer must end at a privileged
+ * exec even then, so this tracepoint checks again.
+ */
 static void after_exec(void *unused, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *bprm)
 {
@@ -129,7 +132,10 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	struct dstrace_log_fatal record = {
 		.header	= { .type = DSTRACE_LOG_FATAL, .size = sizeof(record) },
 		.signal	= signal,
-		/* It is the task's own value. With 32 bits, many a wild pointer is this high. */
+		/*
+		 * The task chose this value, and it must not pass for a kernel address. A 32-bit
+		 * kernel keeps it, since many wild pointers are that high there.
+		 */
 		.ip	= ip < TASK_SIZE_MAX || IS_ENABLED(CONFIG_X86_32) ? ip : 0,
 	};
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Logging a traced task's exec, forks, new names, fatal signal and exit. */
 #ifndef DSTRACE_HOOKS_SIDEBAND_H
 #define DSTRACE_HOOKS_SIDEBAND_H
 

@@ -163,7 +163,10 @@ int dstrace_task_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why
 	smp_mb();
 	smp_call_function_single(task_cpu(task), arrive_if_running, tracer, 1);
 
-	/* The flag is set before the exit probe runs, so one of us ends the tracer. */
+	/*
+	 * do_exit() sets PF_EXITING before the exit probe runs. So either that probe finds the
+	 * tracer and ends it, or the flag is seen here.
+	 */
 	if (READ_ONCE(task->flags) & PF_EXITING) {
 		dstrace_update(tracer, end_exited, NULL);
 		dstrace_task_unbind(tracer);

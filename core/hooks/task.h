@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Binding a tracer to a task, and the hook that follows the task from CPU to CPU. */
 #ifndef DSTRACE_HOOKS_TASK_H
 #define DSTRACE_HOOKS_TASK_H
 

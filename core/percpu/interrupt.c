@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The interrupt, and the lock that keeps it off a CPU's tracers.
+ * Each CPU's list of resident tracers, the lock on it, and the NMI handlers that drain them.
  *
- * Their holder has interrupts off, so only an NMI can come in. It takes no lock:
- * if it finds the CPU busy it leaves a note, and dstrace_cpu_unlock() does its
- * work.
+ * The lock is a per-CPU flag. Its holder has interrupts off, so only an NMI can come in, and an NMI
+ * cannot wait. It leaves its work to the holder:
+ *
+ *	holder				NMI
+ *	busy = true
+ *					sees busy: mutes the units, sets missed_nmi
+ *					perf's handler runs
+ *					unmutes the units
+ *	busy = false
+ *	sees missed_nmi: stops, drains and restarts the units
  */
 #include <linux/percpu.h>
 #include <asm/nmi.h>
@@ -57,7 +64,7 @@ bool dstrace_cpu_is_traced(void)
 	return !list_empty(this_cpu_ptr(&dstrace_cpu.residents));
 }
 
-/* With preemption off. It counts while there is a tracer. */
+/* With preemption off. NMIs are counted only while a tracer exists. */
 unsigned int dstrace_nmis_here(void)
 {
 	return this_cpu_read(dstrace_cpu.nmis);
@@ -81,7 +88,10 @@ static void resume_residents(struct dstrace_cpu *cpu)
 		if (!tracer->interrupted)
 			continue;
 		dstrace_start_or_block(tracer);
-		/* The interrupted code may be about to write back a value that undoes the stop. */
+		/*
+		 * The interrupted code, such as KVM, may be about to write back a saved MSR and so
+		 * turn the unit on again. Check once interrupts are on.
+		 */
 		if (!tracer->running)
 			dstrace_queue_cpu_work();
 	}
@@ -103,7 +113,10 @@ void dstrace_cpu_unlock(void)
 	}
 }
 
-/* After a crash, perhaps of the lock's holder: stops the units, calls no sink, and stays locked. */
+/*
+ * For kdump: stops this CPU's units without calling any sink, and leaves the CPU locked. The code
+ * that crashed may have held the lock.
+ */
 void dstrace_cpu_abandon(void)
 {
 	struct list_head *residents = dstrace_cpu_lock();
@@ -121,7 +134,16 @@ static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 	bool busy = READ_ONCE(cpu->busy);
 
 	cpu->nmis++;
-	/* An older note must go: an unlock inside perf's handler would forget what was running. */
+	/*
+	 * Also clear the flag that an earlier NMI may have left:
+	 *
+	 *	the holder clears busy, and has yet to test missed_nmi
+	 *	this NMI stops the units, and notes which were running
+	 *	a hook in perf's handler locks and unlocks the CPU
+	 *	that unlock sees missed_nmi, and notes that none was running
+	 *
+	 * The units would then stay off.
+	 */
 	WRITE_ONCE(cpu->missed_nmi, busy);
 	if (busy)
 		dstrace_backends_mute(true);
@@ -130,7 +152,7 @@ static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 	return NMI_DONE;
 }
 
-/* Runs after it: to unmask before the status is clear gives spurious NMIs. */
+/* Runs after perf's handler: unmasking the PMI before its status is clear gives spurious NMIs. */
 static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 {
 	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
@@ -139,7 +161,10 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 
 	dstrace_expire_pmi_claims();
 	ours = dstrace_take_pmi_claim();
-	/* Nobody has looked at the unit. Every switch is busy, traced or not. */
+	/*
+	 * With the CPU locked no unit was drained, so the NMI may be ours. But every task switch
+	 * takes the lock, so claim it only if a tracer resides here.
+	 */
 	ours |= busy && !list_empty(&cpu->residents);
 	if (ours)
 		dstrace_unmask_pmi();
@@ -147,7 +172,7 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 		dstrace_backends_mute(false);
 	else
 		resume_residents(cpu);
-	/* A unit that ran for nobody has only now been found. */
+	/* resume_residents() may just have found a stale unit, which may have raised this NMI. */
 	if (!ours && dstrace_take_pmi_claim()) {
 		dstrace_unmask_pmi();
 		ours = true;
@@ -186,7 +211,10 @@ static void do_cpu_work(struct irq_work *work)
 		dstrace_start_or_block(tracer);
 	dstrace_cpu_unlock();
 
-	/* No NMI changes the list, but a sink may release any tracer. The rest get a new walk. */
+	/*
+	 * No NMI changes the list, but a sink's notify may release any tracer. So call only one
+	 * sink, and run again for the rest.
+	 */
 	list_for_each_entry(tracer, residents, resident) {
 		if (notify_if_due_here(tracer)) {
 			irq_work_queue(work);
@@ -195,7 +223,10 @@ static void do_cpu_work(struct irq_work *work)
 	}
 }
 
-/* Stops strays, retries their starts and notifies their sinks, once interrupts are on again. */
+/*
+ * Once interrupts are on again, this CPU stops stale units, retries the starts that failed, and
+ * notifies the sinks that have notify_here set.
+ */
 void dstrace_queue_cpu_work(void)
 {
 	irq_work_queue(this_cpu_ptr(&dstrace_cpu.work));

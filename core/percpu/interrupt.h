@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Each CPU's list of resident tracers, its lock, and the NMI handlers that drain them. */
 #ifndef DSTRACE_PERCPU_INTERRUPT_H
 #define DSTRACE_PERCPU_INTERRUPT_H
 

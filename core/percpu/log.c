@@ -38,7 +38,7 @@ void dstrace_log(struct dstrace_tracer *tracer, struct task_struct *task,
 	tracer->sink->ops->log(tracer->sink, record);
 }
 
-/* Returns the reason, which the sink may know better. */
+/* Returns the reason that was logged: the sink may have replaced it with a more exact one. */
 static u32 log_reason(struct dstrace_tracer *tracer, struct task_struct *task,
 		      enum dstrace_log_type type, u32 reason, u64 value)
 {
@@ -75,7 +75,7 @@ void dstrace_log_end(struct dstrace_tracer *tracer, enum dstrace_end_reason reas
 	log_reason(tracer, NULL, DSTRACE_LOG_END, reason, 0);
 }
 
-/* Dates the data so far. */
+/* Logs only a time, which tells the reader that the data so far is no later than that. */
 void dstrace_log_mark(struct dstrace_tracer *tracer)
 {
 	struct dstrace_log_header record = { .type = DSTRACE_LOG_MARK, .size = sizeof(record) };

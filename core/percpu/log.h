@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Writing log records to a tracer's sink. */
 #ifndef DSTRACE_PERCPU_LOG_H
 #define DSTRACE_PERCPU_LOG_H
 

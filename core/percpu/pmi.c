@@ -28,7 +28,7 @@ struct pmi_claims {
 
 static DEFINE_PER_CPU(struct pmi_claims, pmi_claims);
 
-/* Delivery masks the entry. apic_write() is not exported by every kernel. */
+/* Delivering a PMI masks its APIC entry. Not every kernel exports apic_write(). */
 void dstrace_unmask_pmi(void)
 {
 	apic->write(APIC_LVTPC, APIC_DM_NMI);

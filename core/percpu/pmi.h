@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Unmasking and claiming the performance monitoring interrupt. */
 #ifndef DSTRACE_PERCPU_PMI_H
 #define DSTRACE_PERCPU_PMI_H
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tracers on a CPU: starting and stopping their units, and the timed drain.
+ * Resident tracers: arriving on a CPU and departing, changes from other CPUs, the timed drain, and
+ * notifying the sink.
  *
- * A tracer resides on the CPU that runs its target, and that CPU alone touches
- * its hardware and its sink. Others send an IPI. While it resides nowhere, its
- * lock does the same job.
+ * A tracer resides on the CPU that runs its target, and that CPU alone touches its hardware and its
+ * sink. Other CPUs send an IPI. While it resides nowhere, tracer->lock protects the sink.
  */
 #include <linux/smp.h>
 
@@ -147,8 +147,8 @@ bool dstrace_update(struct dstrace_tracer *tracer, dstrace_change_t *change, voi
 }
 
 /*
- * A switch leaves the timer running, which spares it two writes to the clock
- * device. So it fires once after the task has left, and wakes the reader then.
+ * A task switch leaves the timer running, which saves two writes to the clock event device. So the
+ * timer fires once more after the task has left, and wakes the reader then.
  */
 static enum hrtimer_restart timed_drain(struct hrtimer *timer)
 {
@@ -184,7 +184,10 @@ void dstrace_notify(struct dstrace_tracer *tracer)
 	atomic_dec(&tracer->notifications);
 	if (READ_ONCE(tracer->cpu) != smp_processor_id())
 		return;
-	/* It is pending, perhaps on a CPU that the target has left and that is slow to run it. */
+	/*
+	 * The irq_work is pending, perhaps on a CPU that the target has left and that is slow to
+	 * run it. The target runs here, so notify the sink from here too.
+	 */
 	WRITE_ONCE(tracer->notify_here, true);
 	dstrace_queue_cpu_work();
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A tracer's arrival on a CPU and its departure. */
 #ifndef DSTRACE_PERCPU_RESIDENT_H
 #define DSTRACE_PERCPU_RESIDENT_H
 

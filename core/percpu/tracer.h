@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of the tracer handle, for the core and the backends. */
+/* struct dstrace_tracer, which front ends see only as an opaque handle. */
 #ifndef DSTRACE_PERCPU_TRACER_H
 #define DSTRACE_PERCPU_TRACER_H
 
@@ -14,8 +14,8 @@
 #define DSTRACE_NOWHERE	(-1)
 
 /*
- * Work for a hard interrupt, which under PREEMPT_RT has to be asked for. Elsewhere the flag would
- * only make lockdep forbid the wake-ups that dstrace_wake() leaves to a worker there.
+ * An irq_work that runs in a hard interrupt. Only PREEMPT_RT needs the flag for that. On other
+ * kernels the flag would make lockdep forbid the wake-ups that dstrace_wake() makes directly.
  */
 #define DSTRACE_IRQ_WORK(function) \
 	__IRQ_WORK_INIT(function, IS_ENABLED(CONFIG_PREEMPT_RT) ? IRQ_WORK_HARD_IRQ : 0)
@@ -24,23 +24,23 @@ struct dstrace_tracer {
 	struct dstrace_config config;
 	const struct dstrace_backend *backend;
 	struct dstrace_sink *sink;
-	void *backend_data;		/* the backend's own */
+	void *backend_data;		/* from the backend's prepare */
 	u64 range_addresses[DSTRACE_MAX_RANGES];
-	unsigned long hooks;		/* those that it holds */
+	unsigned long hooks;		/* the groups that it uses */
 	struct hlist_node binding;	/* among the tracers of its target */
 
 	raw_spinlock_t lock;		/* guards a change of @cpu */
 	int cpu;			/* where it resides, or DSTRACE_NOWHERE */
 	bool started;			/* what the front end wants */
-	unsigned int starts;		/* how often it has come to want that */
+	unsigned int starts;		/* counts the changes of that to true */
 
 	/* These belong to @cpu, or to the holder of @lock while there is none. */
 	struct list_head resident;
 	bool ended;
 	bool running;			/* the hardware is on */
-	bool interrupted;		/* it was, until the NMI in progress */
+	bool interrupted;		/* the NMI in progress has stopped it */
 	bool blocked;			/* the unit cannot run, and the gap is logged */
-	bool notify_here;		/* the sink is due a call from this CPU */
+	bool notify_here;		/* this CPU must call the sink's notify */
 	bool preempted;			/* how the task last left a CPU */
 	u64 left_at;			/* and when, by local_clock() */
 	u64 run_delay;			/* its total wait by then */

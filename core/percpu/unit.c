@@ -18,7 +18,11 @@ void dstrace_forbid_starts(bool forbidden)
 	WRITE_ONCE(starts_forbidden, forbidden);
 }
 
-/* -ENOSPC: the sink is full; -EOVERFLOW: the unit is; -ESHUTDOWN: the kernel goes; else busy. */
+/*
+ * Logs a gap, once until the unit next starts. @err is -ENOSPC if the sink is full, -EOVERFLOW if
+ * the unit's buffer is, -ESHUTDOWN if another kernel is about to take over, and anything else if
+ * someone else has the unit.
+ */
 void dstrace_block(struct dstrace_tracer *tracer, int err)
 {
 	enum dstrace_gap_reason reason = DSTRACE_GAP_BUSY;
@@ -65,7 +69,7 @@ void dstrace_start_or_block(struct dstrace_tracer *tracer)
 		dstrace_block(tracer, err);
 }
 
-/* Afterwards the sink has every record. */
+/* Stops and drains the unit. Afterwards the sink has every record. */
 void dstrace_unit_stop(struct dstrace_tracer *tracer)
 {
 	if (!tracer->running)

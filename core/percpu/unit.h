@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Starting and stopping the hardware of a resident tracer. */
 #ifndef DSTRACE_PERCPU_UNIT_H
 #define DSTRACE_PERCPU_UNIT_H
 

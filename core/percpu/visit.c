@@ -82,7 +82,10 @@ static void mark_sibling(void *mm)
 		dstrace_update_residents(NULL, log_mark, NULL);
 }
 
-/* Dates the branches that this process has taken so far. */
+/*
+ * Logs the time in the traces of this process's running threads. The reader then knows that their
+ * branches so far came before whatever is logged next.
+ */
 void dstrace_mark_threads(bool this_one_too)
 {
 	struct mm_struct *mm = current->mm;
@@ -95,7 +98,7 @@ void dstrace_mark_threads(bool this_one_too)
 	preempt_enable();
 }
 
-/* From a hook in perf, which can run in an NMI that has found us busy. */
+/* For hooks in perf, which can run in an NMI that came while this CPU was locked. */
 static bool visit_unless_busy(dstrace_change_t *visit, enum dstrace_unit unit)
 {
 	if (dstrace_cpu_is_locked())
@@ -125,7 +128,9 @@ static void yield_unit(struct dstrace_tracer *tracer, void *unit)
  */
 void dstrace_yield(enum dstrace_unit unit)
 {
-	/* Inside an NMI the other party had the unit already. */
+	/*
+	 * If the CPU is locked, this is an NMI, and whoever restarts the unit there had it already.
+	 */
 	visit_unless_busy(yield_unit, unit);
 }
 
@@ -137,7 +142,7 @@ static void drain_unit(struct dstrace_tracer *tracer, void *unit)
 	}
 }
 
-/* False if that cannot be done now. */
+/* Drains and restarts this CPU's tracers of @unit. Returns false if the CPU is locked. */
 bool dstrace_drain_here(enum dstrace_unit unit)
 {
 	return visit_unless_busy(drain_unit, unit);

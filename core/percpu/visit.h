@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Calling a function for the tracers that reside on this CPU. */
 #ifndef DSTRACE_PERCPU_VISIT_H
 #define DSTRACE_PERCPU_VISIT_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The tracer handle, which every front end uses: a unit, a target (a task or a
- * CPU), a configuration and a sink.
+ * The tracer handle, which every front end uses: a backend, a target (a task or a CPU), a
+ * configuration and a sink.
  */
 #ifndef _LINUX_DSTRACE_H
 #define _LINUX_DSTRACE_H
@@ -109,11 +109,11 @@ struct dstrace_code {
 
 /**
  * struct dstrace_config - what to trace, and how
- * @unit: the hardware
+ * @unit: which backend traces
  * @task: the target, or NULL for @cpu
  * @cpu: the target, if there is no @task
  * @even_offline: accept a @cpu that is offline, and trace it once it is up
- * @caller_scheduled: the target is not followed: the caller says when it runs, with
+ * @caller_scheduled: no hook follows the target: the caller says when it runs, with
  *	dstrace_enter() and dstrace_leave(), and the log has no switches or mappings
  * @user: record user-mode branches
  * @kernel: record kernel branches
@@ -133,7 +133,7 @@ struct dstrace_code {
  * @event: PEBS: what to count
  * @sample_period: PEBS: events to a sample
  * @min_latency: PEBS: of the loads to count, or 0
- * @owner: the front end's own; two requests with one owner and target are twins
+ * @owner: the front end's; a second request with this owner and target gets -EEXIST
  * @forked: if set, told of each new thread or child of @task, with interrupts off
  * @code: if set, offered each page of such code; says whether it takes more
  *
@@ -194,10 +194,10 @@ void dstrace_flush(struct dstrace_tracer *tracer);
 typedef void dstrace_change_t(struct dstrace_tracer *tracer, void *argument);
 bool dstrace_update(struct dstrace_tracer *tracer, dstrace_change_t *change, void *argument);
 
-/* In a dstrace_change_t, for a sink that has been emptied: a gap that lasts is logged again. */
+/* In a dstrace_change_t, after emptying the sink: logs again any loss that is still going on. */
 void dstrace_forget_gaps(struct dstrace_tracer *tracer);
 
-/* For a placed tracer: on the CPU that runs the target, with interrupts off, in no NMI. */
+/* With caller_scheduled: on the CPU that runs the target, with interrupts off, in no NMI. */
 void dstrace_enter(struct dstrace_tracer *tracer);
 void dstrace_leave(struct dstrace_tracer *tracer);
 
@@ -212,7 +212,7 @@ void dstrace_notify(struct dstrace_tracer *tracer);
 /* Only from the sink's notify. */
 void dstrace_wake(struct dstrace_tracer *tracer);
 
-/* With interrupts off: the target cannot run until they are on again. */
+/* With interrupts off: whether the target is unable to run until they are on again. */
 bool dstrace_target_waits(const struct dstrace_tracer *tracer);
 
 #endif /* _LINUX_DSTRACE_H */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Checks the books of every tracer of /dev/dstrace, whatever becomes of its reader:
- * what its data ring took, and what its log reported lost, must add up to what the
- * virtual CPU says that it produced between each start and the drain after it.
- * Books that do not balance give a kernel warning. The parameter "totals" has the sums.
+ * Checks the accounts ("books") of every tracer of /dev/dstrace, whatever becomes of its reader:
+ * what its data ring took, and what its log reported lost, must add up to what the virtual CPU says
+ * that it produced between each start and the drain after it. Books that do not balance give a
+ * kernel warning. The parameter "totals" has the sums.
  *
- * It watches the unchanged module through ftrace, because a kprobe is skipped inside
- * another's handler. Load it before any tracer or perf event exists.
+ * It watches the unchanged module through ftrace, because a kprobe is skipped inside another's
+ * handler. Load it before any tracer or perf event exists.
  */
 #include <linux/ftrace.h>
 #include <linux/module.h>
