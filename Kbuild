@@ -12,6 +12,8 @@ ccflags-y += '-Dpr_fmt(fmt)="dstrace: " fmt'
 
 # A value of enum dstrace_unit that has no backend must not compile.
 CFLAGS_core/module.o += -Werror=switch
+# For TRACE_INCLUDE_PATH.
+CFLAGS_core/percpu/tracepoints.o += -I$(dstrace_root)/core/percpu
 
 # One assignment for each folder: the makefiles and scripts find the folders here.
 dstrace-y += $(addprefix core/, generation.o log_only.o module.o request.o)

@@ -106,9 +106,9 @@ static void buffer_notify(struct dstrace_sink *sink)
 	 * Pairs with the barrier in ds_tracer_suspend(), which may have run meanwhile:
 	 *
 	 *	this CPU			another CPU
-	 *	sees !suspended
-	 *					suspended = true; dstrace_stop()
-	 *	dstrace_start()
+	 *	reads suspended: false
+	 *					sets suspended, and calls dstrace_stop()
+	 *	calls dstrace_start()
 	 */
 	smp_mb();
 	if (READ_ONCE(tracer->suspended))

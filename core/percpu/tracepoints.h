@@ -149,7 +149,7 @@ TRACE_EVENT(dstrace_gap,
 #endif /* DSTRACE_PERCPU_TRACEPOINTS_H */
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH core/percpu
+#define TRACE_INCLUDE_PATH .
 #undef TRACE_INCLUDE_FILE
 #define TRACE_INCLUDE_FILE tracepoints
 #include <trace/define_trace.h>
