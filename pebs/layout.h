@@ -37,9 +37,8 @@ enum pebs_register {
 	PEBS_NR_REGISTERS
 };
 
-/* All but @size are indexes of 8-byte fields. Those after @registers are 0 if there is none. */
+/* All but @size are indexes of 8-byte fields. From @counters on, 0 means that there is none. */
 struct pebs_layout {
-	__u8 size;		/* in bytes */
 	__u8 registers[PEBS_NR_REGISTERS];
 	__u8 counters;		/* a bit for each counter that the record may be for */
 	__u8 address;		/* of the data that was loaded or stored */
@@ -47,6 +46,7 @@ struct pebs_layout {
 	__u8 latency;
 	__u8 eventing_ip;	/* of the instruction that caused the event */
 	__u8 tsc;
+	__u8 size;		/* in bytes */
 };
 
 #define PEBS_FIXED_REGISTERS	.registers = { 2, 3, 4, 5, 6, 7, 8, 9, 1, 0, 10 }
