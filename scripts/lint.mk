@@ -13,6 +13,7 @@ shell_files = $(sort $(filter %.sh %.bash,$(lint_files)) $(call scripts_in,sh$$)
 python_files = $(sort $(filter %.py,$(lint_files)) $(call scripts_in,python))
 
 lint_checks := lint/sparse/6.1 lint/sparse/6.12 lint/shellcheck lint/format lint/mypy \
+	$(addprefix lint/layers/,$(notdir $(wildcard scripts/layers/*))) \
 	lint/kernel-doc $(addprefix lint/checkpatch/,$(kernel_c)) \
 	$(addprefix lint/tidy/,$(filter %.c,$(user_c)))
 
@@ -43,6 +44,13 @@ lint/kernel-doc:
 $(filter lint/sparse/%,$(lint_checks)): lint/sparse/%:
 	$(Q)rm -rf $(B)/lint/$* && scripts/fetch-kernel $* >/dev/null
 	+$(Q)$(call silent,$(MAKE) -s B=$(B)/lint/$* say=@: C=1 $(B)/lint/$*/kmod/$*/extra/stamp)
+
+# The module's object files are those that sparse's build has left.
+lint/layers/module: lint/sparse/6.1
+	$(Q)scripts/check-layers scripts/layers/module $(B)/lint/6.1/kmod/6.1
+
+lint/layers/library lint/layers/command: lint/layers/%: all
+	$(Q)scripts/check-layers scripts/layers/$* $(B)/obj
 
 lint/format:
 	$(Q)clang-format --dry-run -Werror $(user_c)

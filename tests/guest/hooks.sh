@@ -61,7 +61,9 @@ test_device_is_refused_without_mappings_and_perf_is_not() {
 	expect_reported perf_event_mmaX /dev/dstrace
 	expect_equal "$(grep -c '^not ok' ktap)" 1
 	expect_match text '^BTS: +unavailable: cannot hook perf_event_mmaX'
-	expect_refusal 125 'cannot hook perf_event_mmaX' "${RUN[@]}" -- true
+	expect_refusal 125 'cannot hook perf_event_mmaX' "${RUN[@]}" --kernel -- true
+	expect_exact calls
+	expect_match err 'because the dstrace module cannot do this here'
 	perf record -q --no-buildid --no-bpf-event --synth=no --per-thread -e intel_bts//u \
 		-o dstrace.data -- calls
 	expect_steps calls

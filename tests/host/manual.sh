@@ -11,7 +11,7 @@ test_quoted_messages_exist() {
 	local message
 
 	# A long message is several literals in a row.
-	(cd "$ROOT" && cat {core,core/*,ds,bts,pebs,pt}/*.c tools/dstrace/{,*/}*.c tools/lib/*/*.c scripts/*.mk) |
+	(cd "$ROOT" && cat {core,core/*,ds,bts,bts/*,pebs,pt}/*.c tools/dstrace/{,*/}*.c tools/lib/*/*.c scripts/*.mk) |
 		perl -0777 -pe 's{/\*.*?\*/}{}gs; s/"\s*\n\s*"//g' >sources
 	awk -F '|' '/^\| `/ { print $2 }' "$ROOT/docs/troubleshooting.md" | grep -o '`[^`]*`' >messages
 	(($(wc -l <messages) > 30)) || fail "only $(wc -l <messages) messages"
@@ -29,7 +29,7 @@ anchors_of() {
 test_links_lead_somewhere() {
 	local page link file
 
-	for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
+	for page in "$ROOT"/{README,CONTRIBUTING}.md "$ROOT"/docs/*.md; do
 		while read -r link; do
 			file=${page%/*}/${link%#*}
 			[[ $link != \#* ]] || file=$page
@@ -46,10 +46,11 @@ test_readme_lists_every_page() {
 	expect_same_file listed pages
 }
 
-test_files_to_extend_exist() {
+test_named_sources_exist() {
 	local file files
 
-	mapfile -t files < <(grep -Po '`\K[a-z]+/[a-z0-9_./-]+(?=`)' "$ROOT/docs/extending.md")
+	mapfile -t files < <(grep -hPo '`\K[a-z]+/[a-z0-9_./-]+(?=`)' "$ROOT"/CONTRIBUTING.md \
+		"$ROOT"/docs/{architecture,extending,emulation,perf-event}.md)
 	((${#files[@]} > 10)) || fail "only ${#files[@]} files"
 	for file in "${files[@]}"; do
 		[[ -e $ROOT/$file ]] || fail "there is no $file"
