@@ -120,7 +120,8 @@ JSON_INLINE void json_close(struct json *json)
 	json->empty = false;
 }
 
-/* @text may hold any byte, and is cut at LABEL_NAME_MAX bytes. NULL writes nothing, not even @key.
+/*
+ * @text may hold any byte, and is cut at LABEL_NAME_MAX bytes. NULL writes nothing, not even @key.
  */
 JSON_INLINE void json_string(struct json *json, const char *key, const char *text)
 {

@@ -20,8 +20,10 @@ struct supervisor {
 	bool done;
 	int child_status;
 
-	/* Called about once a second by supervisor_pump(), or less often if it is slow. May be
-	 * NULL. */
+	/*
+	 * Called about once a second by supervisor_pump(), or less often if it is slow. May be
+	 * NULL.
+	 */
 	void (*tick)(void *context);
 	void *context;
 	int64_t next_tick_ms;

@@ -184,7 +184,8 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 			printer->out.failure = ENOMEM;
 			return;
 		}
-		/* Inlined calls have no bound on their size, so no room can be reserved for them.
+		/*
+		 * Inlined calls have no bound on their size, so no room can be reserved for them.
 		 */
 		if (inlined) {
 			write_branch(printer, &document, branch, &parts, true);

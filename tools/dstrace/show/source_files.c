@@ -28,8 +28,10 @@ static int compare_paths(const void *left, const void *right)
 		      ((const struct source_file *)right)->path);
 }
 
-/* Returns NULL, or why it cannot read the file. Debug information can name any path, such as a
- * device's. */
+/*
+ * Returns NULL, or why it cannot read the file. Debug information can name any path, such as a
+ * device's.
+ */
 static const char *read_lines(struct source_file *file)
 {
 	struct stat status;

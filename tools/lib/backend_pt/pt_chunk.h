@@ -11,7 +11,7 @@
 
 /*
  * What one chunk of a stream carries over to the next. It starts as all zeros, and again after a
- * gap.
+ * gap that lost data.
  */
 struct pt_carry {
 	bool begun;	  /* a chunk has been made */

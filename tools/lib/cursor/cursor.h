@@ -28,13 +28,14 @@ struct cursor_ops {
 	int (*next)(struct dstrace_cursor *cursor, struct dstrace_error *error);
 	/*
 	 * For cursor_rewind(): counts @wanted down through the data of @step, from its end, and
-	 * sets
-	 * @cursor->skip to the bytes that come before.
+	 * sets @cursor->skip to the bytes that come before.
 	 */
 	int (*count_back)(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted,
 			  struct dstrace_error *error);
-	/* Reads all of a new, untimed cursor. @tally starts empty, and is to be freed on failure
-	 * too. */
+	/*
+	 * Reads all of a new, untimed cursor. @tally starts empty, and is to be freed on failure
+	 * too.
+	 */
 	int (*count_edges)(struct dstrace_cursor *cursor,
 			   const struct dstrace_edges_options *options, struct tally *tally,
 			   struct dstrace_error *error);

@@ -30,7 +30,8 @@ static inline uint64_t tsc_from_ns(const struct tsc_clock *clock, uint64_t ns)
 	       (ns % clock->mult << clock->shift) / clock->mult;
 }
 
-/* @tsc and @time are one moment. It takes the largest shift at which @mult fits in perf's 32 bits.
+/*
+ * @tsc and @time are one moment. It takes the largest shift at which @mult fits in perf's 32 bits.
  */
 static inline struct tsc_clock tsc_clock_make(uint32_t tsc_khz, uint64_t tsc, uint64_t time)
 {

@@ -168,7 +168,9 @@ static bool take_record(struct dstrace_feedback *feedback, const struct dstrace_
 		return false;
 	if (record->type == DSTRACE_LOG_MAP)
 		return feedback->ops->map(feedback->decoder, (const void *)record);
-	/* A full log loses no branch: a mapping that is missed shows once its code runs. */
+	/*
+	 * Some gaps lose no branch. A mapping that a full log has missed shows once its code runs.
+	 */
 	if (record->type == DSTRACE_LOG_GAP && loss_lost_data(loss_of_gap(gap->reason))) {
 		note_loss(feedback, loss_of_gap(gap->reason), NULL);
 		feedback->ops->skip_gap(feedback->decoder);

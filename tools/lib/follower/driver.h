@@ -39,7 +39,7 @@ struct perf_driver {
 	int most_paranoid;		/* the highest kernel.perf_event_paranoid that allows it */
 	const char *absent;		/* the message if the kernel has none of them */
 	size_t record_size;
-	unsigned int ns_per_byte;	   /* the least time in which a task writes one */
+	unsigned int ns_per_byte;	   /* the least time in which a task writes a byte */
 	enum dstrace_gap_reason displaced; /* the gap when another event has taken the hardware */
 	bool traces_guests; /* without marking their branches, so a process with one is left out */
 	const struct aux_ops *aux; /* NULL for a precise event, which gives perf's samples */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* A flight recorder's copy of one tracer's log, and at the end of its data. */
+/* A flight recorder's copy of one tracer's log and, at the end, of its data. */
 #ifndef DSTRACE_LIVE_BACKLOG_H
 #define DSTRACE_LIVE_BACKLOG_H
 

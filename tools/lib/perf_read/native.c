@@ -306,7 +306,9 @@ int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrac
 			return err;
 		machine_clear(&trace->machine);
 	}
-	/* The machine has reached a limit. A scan finds the steps that come before that point. */
+	/*
+	 * A limit is reached, or memory is out. A scan finds the steps that come before that point.
+	 */
 	if (err == -ENOMEM) {
 		error->code = 0;
 		err = 0;

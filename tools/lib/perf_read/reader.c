@@ -108,7 +108,8 @@ int reader_load(struct dstrace_trace *trace, const struct backend *backend,
 	err = load_records(trace, problem);
 	if (err == -ENOMEM)
 		err = explain_too_large(trace, problem);
-	/* Even in a damaged file, the build ids keep code from getting the names of another build.
+	/*
+	 * Even in a damaged file, the build ids keep code from getting the names of another build.
 	 */
 	if (!err || err == -EBADMSG)
 		features_finish(trace, err ? NULL : problem);

@@ -5,8 +5,10 @@
 
 #include "perf_file/records.h"
 
-/* @header is NULL in the format for pipes. After -EBADMSG @records hold what came before the
- * damage. */
+/*
+ * @header is NULL in the format for pipes. After -EBADMSG @records hold what came before the
+ * damage.
+ */
 int unpack_records(struct records *records, const struct file_header *header,
 		   struct dstrace_error *error);
 

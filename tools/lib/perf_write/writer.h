@@ -33,8 +33,10 @@ struct dstrace_writer {
 /* Those that write leave any failure in the sink. */
 struct write_ops {
 	size_t stream_state_size;
-	/* Checks the setup in @options, which @event may point into. Sets at least the name and the
-	 * record size. */
+	/*
+	 * Checks the setup in @options, which @event may point into. Sets at least the name and the
+	 * record size.
+	 */
 	int (*describe_event)(struct dstrace_writer_options *options, struct trace_event *event,
 			      struct dstrace_error *error);
 	/* The first records: any for perf, then writer_put_begin(), then any note of the setup. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * Counting most edges of a piece before the pieces ahead of it are decoded. This works because
+ * Counting most edges of a piece before the earlier pieces are decoded. This works because
  * nothing after a PSB+ with an address depends on earlier packets. For the same reason the piece
  * can be cut into parts, which are walked in turns to hide cache misses.
  */
@@ -11,7 +11,8 @@
 
 #define AHEAD_PARTS 8
 
-/* What has been counted of a part: from its first PSB with an address, up to a segment for libipt.
+/*
+ * What has been counted of a part: from its first PSB with an address, up to a segment for libipt.
  */
 struct pt_counted {
 	size_t start; /* the end of a PSB+, as an offset in the piece */
