@@ -157,14 +157,17 @@ test_ignored_signal_interrupts_nothing() {
 	expect_status 0 "${RECORD[@]}" -- waiter
 }
 
-# Each name is right, or there is a gap in its place.
+# Each name is right, or there is a gap in its place. BTS needs none if a switch falls between.
 test_replaced_library() {
 	expect_status 0 "${RECORD[@]}" -- plugins
 	dstrace show >shown
-	grep -Eo -- '-> (zlibVersion|ZSTD_versionNumber|zlibCompileFlags) ' shown >called
-	expect_equal "$(sort called | uniq -d)" ''
+	sed -En 's/^ +visit.*-> ([zZ][A-Za-z_]+) .*/\1/p' shown | xargs >called
+	if grep -q 'code was replaced' shown; then
+		expect_match called '^(zlibVersion ?)?(ZSTD_versionNumber ?)?(zlibCompileFlags)?$'
+	else
+		expect_equal "$(<called)" 'zlibVersion ZSTD_versionNumber zlibCompileFlags'
+	fi
 	expect_no_match shown '(inflate|deflate|ZSTD_[cd]|FSE_|HUF_)|do not fit'
-	expect_match shown 'code was replaced'
 	expect_match shown 'clock_gettime'
 }
 
