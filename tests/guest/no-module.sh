@@ -159,7 +159,8 @@ test_ignored_signal_interrupts_nothing() {
 
 # Each name is right, or there is a gap in its place. BTS needs none if a switch falls between.
 test_replaced_library() {
-	expect_status 0 "${RECORD[@]}" -- plugins
+	# A gap in PT lasts until the next PSB. These rounds make several.
+	expect_status 0 "${RECORD[@]}" -- plugins 50000
 	dstrace show >shown
 	sed -En 's/^ +visit.*-> ([zZ][A-Za-z_]+) .*/\1/p' shown | xargs >called
 	if grep -q 'code was replaced' shown; then

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calls the vDSO, and into two libraries that take turns at the same addresses. */
+/*
+ * plugins [ROUNDS]: calls into two libraries that take turns at the same addresses, loops so many
+ * times, and calls the vDSO.
+ */
 #include <dlfcn.h>
 #include <err.h>
+#include <stdlib.h>
 #include <time.h>
 
 static __attribute__((noinline)) void visit(const char *name, const char *symbol)
@@ -15,12 +19,15 @@ static __attribute__((noinline)) void visit(const char *name, const char *symbol
 	dlclose(library);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	volatile long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
 	struct timespec now;
 
 	visit("libz.so.1", "zlibVersion");
 	visit("libzstd.so.1", "ZSTD_versionNumber");
 	visit("libz.so.1", "zlibCompileFlags");
+	while (rounds)
+		rounds--;
 	return clock_gettime(CLOCK_MONOTONIC, &now);
 }
