@@ -34,6 +34,9 @@
 /* Set in a counter that has yet to overflow. None is narrower than 40 bits. */
 #define COUNTER_IS_NEGATIVE	BIT_ULL(39)
 
+/* More events than a working counter counts between its overflow and its reload. */
+#define MOST_SKID		4096
+
 struct pebs_cpu {
 	struct dstrace_tracer *tracer;	/* that is running here */
 	u64 read_up_to;			/* an address in perf's buffer, or 0 */
@@ -106,6 +109,12 @@ static u64 disable_counter(const struct pebs_taker *taker)
 	return counting;
 }
 
+static void reload_counter(const struct perf_event *event)
+{
+	wrmsrq(event->hw.event_base,
+	       -event->hw.sample_period & GENMASK_ULL(dstrace_abilities.counter_width - 1, 0));
+}
+
 /*
  * A sample that finds the buffer full is dropped, and its counter is not reloaded: it would count
  * on from 0, and take no more samples. perf does not notice.
@@ -126,9 +135,23 @@ static void reload_if_overrun(struct pebs_sampler *pebs, const struct perf_event
 	rdmsrq(event->hw.event_base, value);
 	if (value & COUNTER_IS_NEGATIVE)
 		return;
-	wrmsrq(event->hw.event_base,
-	       -event->hw.sample_period & GENMASK_ULL(dstrace_abilities.counter_width - 1, 0));
+	reload_counter(event);
 	WRITE_ONCE(pebs->overrun, true);
+}
+
+/* The same, where perf has since emptied the buffer unseen, as while the tracer was stopped. */
+static bool reload_if_stalled(const struct pebs_sampler *pebs)
+{
+	const struct perf_event *event = counter_here(pebs);
+	u64 value;
+
+	if (!event || READ_ONCE(event->hw.state) & PERF_HES_STOPPED)
+		return false;
+	rdmsrq(event->hw.event_base, value);
+	if (value & COUNTER_IS_NEGATIVE || value <= MOST_SKID)
+		return false;
+	reload_counter(event);
+	return true;
 }
 
 /* With no @sink it only counts. Returns the number of records that the sink did not get. */
@@ -291,8 +314,10 @@ static int pebs_start(struct dstrace_tracer *tracer)
 	if (pebs->starts != READ_ONCE(tracer->starts) && counter_here(pebs))
 		cpu->read_up_to = index;
 	/* After a new start, a counter that is still missing must be logged again. */
-	if (pebs->starts != READ_ONCE(tracer->starts))
+	if (pebs->starts != READ_ONCE(tracer->starts)) {
 		pebs->idle = false;
+		reload_if_stalled(pebs);
+	}
 	pebs->starts = READ_ONCE(tracer->starts);
 	/* perf throttles in the interrupt that we are now leaving. */
 	if (in_nmi() && counter_here(pebs))
@@ -318,6 +343,8 @@ static bool pebs_drain(struct dstrace_tracer *tracer)
 	lost = tracer->config.direct ? 0 : read_records(tracer, tracer->sink);
 	this_cpu_write(pebs_cpu.tracer, NULL);
 	lost += xchg(&pebs->missed, 0);
+	if (!tracer->config.direct && reload_if_stalled(pebs))
+		WRITE_ONCE(pebs->overrun, true);
 	if (xchg(&pebs->overrun, false))
 		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
 	if (lost)
