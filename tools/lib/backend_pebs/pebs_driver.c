@@ -9,11 +9,11 @@
 #include "base/generation.h"
 #include "decode/pebs.h"
 #include "follower/pmu.h"
+#include "perf_file/format.h"
 
 /* Select, umask, edge, invert and cmask. */
-#define EVENT_FIELDS	  0xff84ffffULL
-#define GENERAL_REGISTERS 0xff03ffULL
-#define FIRST_XMM	  (3ULL << PERF_REG_X86_XMM0)
+#define EVENT_FIELDS 0xff84ffffULL
+#define FIRST_XMM    (3ULL << PERF_REG_X86_XMM0)
 /* perf's default, and the least that the hardware takes. */
 #define LEAST_LATENCY 3
 #define TRIAL_PERIOD  100003
@@ -108,7 +108,7 @@ static int fill_attr(const struct dstrace_ioc_attach *request, struct perf_event
 	attr->config1 = timed ? MAX(request->min_latency, LEAST_LATENCY) : 0;
 	attr->sample_period = request->sample_period;
 	attr->sample_type = DRIVER_SAMPLE_FIELDS;
-	attr->sample_regs_intr = GENERAL_REGISTERS;
+	attr->sample_regs_intr = SAMPLE_REGISTERS;
 	attr->exclude_guest = 1;
 	return 0;
 }

@@ -148,7 +148,7 @@ static struct task *find_executing(pid_t pid)
 
 	ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former);
 	task = task_get(former);
-	if (task == leader || (pid_t)former == pid)
+	if ((pid_t)former == pid)
 		return task;
 	if (leader) {
 		leader->former_tid = pid;

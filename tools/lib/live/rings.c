@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "live/rings.h"
 
-#define CONTROL_SIZE 4096
-
 static void *map_region(const struct rings *rings, enum dstrace_region region, size_t size)
 {
 	return rings->source.ops->map(&rings->source, rings->id, region, size);

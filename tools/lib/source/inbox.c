@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "source/inbox.h"
+#include "source/source.h"
 
-#define CONTROL_SIZE 4096
-#define READ_SIZE    (1 << 20)
+#define READ_SIZE (1 << 20)
 
 /* One shared mapping: the control page, the data and the log. */
 struct inbox_tracer {

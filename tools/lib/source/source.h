@@ -20,6 +20,9 @@ struct source {
 	void *state;		      /* private to @ops */
 };
 
+/* Of DSTRACE_REGION_CONTROL, in every source. */
+#define CONTROL_SIZE 4096
+
 /* What join() returns when it may not ptrace the thread. */
 #define SOURCE_NO_PTRACE (-ECHILD)
 
