@@ -272,10 +272,12 @@
       <enumerator name='DSTRACE_LOSS_MULTIPLEXED' value='12'/>
       <enumerator name='DSTRACE_LOSS_GUEST' value='13'/>
       <enumerator name='DSTRACE_LOSS_REMAPPED' value='14'/>
+      <enumerator name='DSTRACE_LOSS_NO_ROOM' value='15'/>
       <enumerator name='DSTRACE_LOSS_NO_CODE' value='64'/>
       <enumerator name='DSTRACE_LOSS_BAD_PACKET' value='65'/>
       <enumerator name='DSTRACE_LOSS_MISMATCH' value='66'/>
       <enumerator name='DSTRACE_LOSS_WRONG_SOURCE' value='67'/>
+      <enumerator name='DSTRACE_LOSS_DAMAGED' value='68'/>
     </enum-decl>
     <enum-decl name='dstrace_register' id='4f5ee83e'>
       <underlying-type type-id='9cac1fee'/>

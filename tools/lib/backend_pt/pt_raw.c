@@ -217,8 +217,6 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *option
 	trace_set_backend(trace, &pt_backend);
 	trace->info.flags = DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL;
 	listed_begin(trace);
-	/* The caller has chosen the images, whatever their age. */
-	trace->machine.recorded = (struct timespec){ 0 };
 	trace->machine.unmapped_advice =
 		"some code that ran is in none of the images, and is shown as gaps. Name each one, with its base if it is position-independent.";
 	trace_set_cpu(trace, options->cpu_family, options->cpu_model, options->cpu_stepping);

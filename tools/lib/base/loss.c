@@ -70,6 +70,9 @@ static const struct loss_row *row_of(enum dstrace_loss reason)
 	case DSTRACE_LOSS_REMAPPED:
 		return ROW("remapped", GAP_REMAPPED, LOST_DATA, COUNTED,
 			   "code was replaced about here, and only the module can tell where");
+	case DSTRACE_LOSS_NO_ROOM:
+		return ROW("no-room", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "the recording could grow no more, which ended the trace");
 	case DSTRACE_LOSS_NO_CODE:
 		return ROW("no-code", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			   "the code that ran is not at hand");
@@ -82,6 +85,9 @@ static const struct loss_row *row_of(enum dstrace_loss reason)
 		return ROW(
 			"wrong-source", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			"by an erratum of this CPU, a branch has a source that it cannot have had");
+	case DSTRACE_LOSS_DAMAGED:
+		return ROW("damaged", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "this part of the file is damaged");
 	}
 	return ROW("unknown", NOT_LOGGED, LOST_DATA, UNCOUNTED, "a later dstrace knows why");
 }

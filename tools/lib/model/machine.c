@@ -121,7 +121,8 @@ static const struct object *find_object(struct machine *machine, const struct ma
 
 	for (object = unique ? NULL : first; object; object = object->same_hash) {
 		if (object->kind == mapping->kind && !strcmp(object->path, mapping->path) &&
-		    build_id_equal(&object->build_id, &mapping->build_id))
+		    build_id_equal(&object->build_id, &mapping->build_id) &&
+		    file_proof_equal(&object->proof, &mapping->proof))
 			return object;
 	}
 	object = arena_alloc(&machine->arena, sizeof(*object));
@@ -132,6 +133,7 @@ static const struct object *find_object(struct machine *machine, const struct ma
 		.kind = mapping->kind,
 		.path = arena_string(&machine->arena, mapping->path, PATH_MAX),
 		.build_id = mapping->build_id,
+		.proof = mapping->proof,
 		.writable = mapping->writable,
 		.same_hash = first,
 	};
@@ -262,6 +264,5 @@ void machine_clear(struct machine *machine)
 	free(machine->vdso_images.at);
 	free(machine->kallsyms.at);
 	arena_free(&machine->arena);
-	*machine = (struct machine){ .recorded = machine->recorded,
-				     .needs_code = machine->needs_code };
+	*machine = (struct machine){ .finder = machine->finder, .needs_code = machine->needs_code };
 }

@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/binary.h"
+#include "base/digest.h"
 #include "base/table.h"
 #include "model/space.h"
 
@@ -19,12 +20,13 @@ enum object_kind {
 	OBJECT_KERNEL, /* or one of its modules */
 };
 
-/* What was mapped, once for each path and build id; for PT, anonymous memory each time. */
+/* What was mapped, once for each path and content; for PT, anonymous memory each time. */
 struct object {
 	size_t index;
 	enum object_kind kind;
 	const char *path;
 	struct build_id build_id;
+	struct file_proof proof;
 	bool writable; /* anonymous memory alone */
 	struct object *same_hash;
 };
@@ -85,10 +87,10 @@ struct machine {
 	ARRAY(struct bytes) vdso_images;
 	ARRAY(struct bytes) kallsyms; /* the parts of a zstd stream */
 
-	struct timespec recorded;    /* a file with no build id must be no newer; 0 for any */
-	bool needs_code;	     /* decoding reads it */
-	const char *unmapped_advice; /* for code that ran where nothing is mapped, or NULL */
-	struct table copies_by_page; /* the newest struct copied_page */
+	struct finder *finder; /* of the mapped files; may be NULL, and outlasts machine_clear() */
+	bool needs_code;       /* decoding reads it */
+	const char *unmapped_advice;	    /* for code that ran where nothing is mapped, or NULL */
+	struct table copies_by_page;	    /* the newest struct copied_page */
 	const struct dstrace_space *dumped; /* code in a core file, which outranks mappings */
 };
 
@@ -105,6 +107,7 @@ struct mapping {
 	enum object_kind kind;
 	const char *path;
 	struct build_id build_id;
+	struct file_proof proof;
 	bool writable;
 };
 

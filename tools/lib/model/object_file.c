@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "model/object_file.h"
 #include "base/error.h"
+#include "model/finder.h"
 
 static const char *consequence(const struct machine *machine)
 {
@@ -36,8 +37,8 @@ static int open_file(struct object_file *file, const struct object *object,
 			error, -ESTALE,
 			"%s has changed since it was recorded: its build id differs. %s; put the recorded build back for %s.",
 			object->path, consequence(machine), gain);
-	if (!object->build_id.size && machine->recorded.tv_sec &&
-	    is_later(&status.st_mtim, &machine->recorded))
+	if (!object->build_id.size && machine->finder && machine->finder->recorded.tv_sec &&
+	    is_later(&status.st_mtim, &machine->finder->recorded))
 		return dstrace_fail(
 			error, -ESTALE,
 			"%s is newer than the recording, which has no build id for it. %s; record again for %s.",

@@ -266,6 +266,10 @@ enum note_kind {
 	NOTE_CODE,	  /* struct note_code */
 	NOTE_PT_SETUP,	  /* struct dstrace_pt_setup; follows NOTE_BEGIN */
 	NOTE_PEBS_SETUP,  /* struct dstrace_pebs_setup; follows NOTE_BEGIN */
+
+	/* Each of these begins a range of 16 kinds. */
+	FIRST_CODE_NOTE = 32, /* in code_notes.h */
+	FIRST_FILE_NOTE = 48, /* in file_notes.h */
 };
 
 struct note_begin {
@@ -282,15 +286,6 @@ struct note_step {
 	uint64_t value;	   /* bytes of data, records lost or ns waited */
 	uint32_t reason;
 	uint32_t preamble; /* bytes of the chunk, before the data, that are for perf alone */
-};
-
-#define CODE_NOTE_BYTES (32 << 10)
-
-/* A zstd frame follows. Process -1 is the kernel. */
-struct note_code {
-	uint64_t address;
-	uint32_t size; /* at most CODE_NOTE_BYTES */
-	uint32_t packed_size;
 };
 
 /* Data goes on from that of the same thread. Each CPU has an idle task, and unknown ones. */

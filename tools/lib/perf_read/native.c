@@ -5,6 +5,8 @@
  */
 #include "perf_read/native.h"
 #include "base/error.h"
+#include "perf_read/code_notes.h"
+#include "perf_read/file_notes.h"
 #include "perf_read/sideband.h"
 
 #define END_NOTE_SIZE \
@@ -97,51 +99,18 @@ static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *
 	return 0;
 }
 
-static bool keep_bytes(struct machine *machine, enum note_kind kind, struct record *record,
-		       size_t size)
-{
-	struct bytes bytes = { arena_alloc(&machine->arena, size), size };
-
-	if (!bytes.at || !record_take(record, bytes.at, size))
-		return false;
-	return kind == NOTE_VDSO ? array_add(&machine->vdso_images, bytes)
-				 : array_add(&machine->kallsyms, bytes);
-}
-
-static int load_copy(struct dstrace_trace *trace, struct record *record, const struct note *note,
-		     struct dstrace_error *error)
-{
-	struct code_copy copy = { .position = record->offset, .pid = note->pid };
-	struct note_code code;
-
-	if (!record_take(record, &code, sizeof(code)) || code.packed_size > record->left ||
-	    !code.packed_size || !code.size || code.size > CODE_NOTE_BYTES)
-		return records_damaged(&trace->records, record->offset, error);
-	copy.address = code.address;
-	copy.size = code.size;
-	copy.packed_size = code.packed_size;
-	copy.offset = record->next - record->left;
-	return machine_add_copy(&trace->machine, &copy) ? 0 : dstrace_no_memory(error);
-}
-
-/* Other than NOTE_CODE, the indexed notes begin with a number. Unknown kinds are passed over. */
+/* Unknown kinds are passed over. */
 static int load_note(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct dstrace_error *error)
 {
-	bool has_bytes = note->kind == NOTE_VDSO || note->kind == NOTE_KALLSYMS;
 	struct recorded_task *task;
 	uint64_t number;
 
-	if (note->kind == NOTE_CODE)
-		return load_copy(trace, record, note, error);
-	if (!has_bytes && note->kind != NOTE_TAIL && note->kind != NOTE_OVERWRITTEN)
-		return 0;
-	if (!record_take(record, &number, sizeof(number)) || (has_bytes && number > record->left))
+	if (note->kind != NOTE_TAIL && note->kind != NOTE_OVERWRITTEN)
+		return code_notes_load(trace, record, note, error)
+			       ?: file_notes_load(trace, record, note, error);
+	if (!record_take(record, &number, sizeof(number)))
 		return records_damaged(&trace->records, record->offset, error);
-	if (has_bytes)
-		return keep_bytes(&trace->machine, note->kind, record, number)
-			       ? 0
-			       : dstrace_no_memory(error);
 	task = machine_task(&trace->machine, note->pid, note->tid);
 	if (!task)
 		return dstrace_no_memory(error);

@@ -37,9 +37,12 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 	if (!err && !trace->records.file_size)
 		return dstrace_fail(error, -ENODATA,
 				    "%s is empty. Make a recording with 'dstrace record'.", name);
-	trace->machine.recorded = status.st_mtim;
-	if (is_pipe)
-		clock_gettime(CLOCK_REALTIME, &trace->machine.recorded);
+	trace->machine.finder = &trace->finder;
+	/* With raw PT the caller has chosen the images, whatever their age. */
+	if (!raw)
+		trace->finder.recorded = status.st_mtim;
+	if (!raw && is_pipe)
+		clock_gettime(CLOCK_REALTIME, &trace->finder.recorded);
 	return err;
 }
 

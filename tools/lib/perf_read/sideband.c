@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "base/error.h"
+#include "perf_read/file_notes.h"
 #include "perf_read/sideband.h"
 
 /* These return 0, -EBADMSG or -ENOMEM. */
@@ -83,7 +84,11 @@ static int load_mmap(struct dstrace_trace *trace, struct record *record)
 	if (mapping.start == mapping.end)
 		return 0;
 	mapping.path = record_string(record);
-	mapping.kind = kind_of(machine, record, mapping.path);
+	if (extended)
+		mapping.proof = file_notes_proof(trace, record, &mmap);
+	mapping.kind = digest_is_set(&mapping.proof.digest)
+			       ? OBJECT_FILE
+			       : kind_of(machine, record, mapping.path);
 	mapping.writable = extended && (mmap.prot & PROT_WRITE);
 	mapping.offset = mapping.kind == OBJECT_FILE ? mmap.range.offset : 0;
 	if (mapping.kind == OBJECT_KERNEL && starts_with(mapping.path, PATH_KERNEL))

@@ -16,6 +16,7 @@
 
 #include "base/backend.h"
 #include "model/code.h"
+#include "model/finder.h"
 #include "perf_file/records.h"
 #include "pt/pt_stream.h"
 
@@ -62,6 +63,9 @@ struct dstrace_trace {
 	struct dstrace_error problem;		      /* what dstrace_trace_check() says */
 	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
+	struct finder finder;
+	uint64_t noted_mapping; /* the offset of the MMAP2 record whose file has @noted_digest */
+	struct digest noted_digest;
 
 	struct pt_hardware hardware;
 	struct dstrace_decoding decoding;

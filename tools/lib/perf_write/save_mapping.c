@@ -35,11 +35,11 @@ static void *copy_their_vdso(pid_t pid, const struct dstrace_writer_mapping *map
 }
 
 /* Saves each image once. A reader finds it by the build id of the mapping. */
-static const struct build_id *save_vdso(struct sink *sink, struct code_cache *cache, pid_t pid,
+static const struct build_id *save_vdso(struct sink *sink, struct saved_files *files, pid_t pid,
 					const struct dstrace_writer_mapping *mapping)
 {
 	bool narrow = mapping->start <= UINT32_MAX;
-	struct build_id *id = narrow ? &cache->vdso32 : &cache->vdso64;
+	struct build_id *id = narrow ? &files->vdso32 : &files->vdso64;
 	size_t size;
 	void *image;
 	Elf *elf;
@@ -65,10 +65,10 @@ static const struct build_id *save_vdso(struct sink *sink, struct code_cache *ca
  * one than the kernel has in the mapping. On overlayfs the inode can differ
  * too, and there a file counts if it has not changed since recording began.
  */
-static bool is_mapped_file(const struct code_cache *cache, const struct stat *status,
+static bool is_mapped_file(const struct saved_files *files, const struct stat *status,
 			   const struct dstrace_writer_mapping *mapping)
 {
-	const struct timespec *changed = &status->st_ctim, *started = &cache->started;
+	const struct timespec *changed = &status->st_ctim, *started = &files->started;
 	struct statfs system;
 
 	if (status->st_ino == mapping->inode)
@@ -88,7 +88,7 @@ static bool is_unchanged(const struct stat *now, const struct stat *then)
 }
 
 /* False if the path no longer leads to the file that was mapped. */
-static bool identify_file(struct code_cache *cache, const struct dstrace_writer_mapping *mapping,
+static bool identify_file(struct saved_files *files, const struct dstrace_writer_mapping *mapping,
 			  struct build_id *id)
 {
 	struct known_file *known;
@@ -96,7 +96,7 @@ static bool identify_file(struct code_cache *cache, const struct dstrace_writer_
 
 	if (stat(mapping->path, &status))
 		return errno != ENOENT;
-	known = &cache->files[hash_number(status.st_ino) % ARRAY_SIZE(cache->files)];
+	known = &files->files[hash_number(status.st_ino) % ARRAY_SIZE(files->files)];
 	if (!is_unchanged(&status, &known->status)) {
 		Elf *elf = binary_open(mapping->path, &status);
 
@@ -105,7 +105,7 @@ static bool identify_file(struct code_cache *cache, const struct dstrace_writer_
 			build_id_from_binary(&known->build_id, elf);
 		elf_end(elf);
 	}
-	if (!is_mapped_file(cache, &status, mapping))
+	if (!is_mapped_file(files, &status, mapping))
 		return false;
 	*id = known->build_id;
 	return true;
@@ -118,7 +118,12 @@ static bool says_deleted(const char *path)
 	return length >= strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED);
 }
 
-void save_mapping(struct sink *sink, struct code_cache *cache, const struct dstrace_origin *at,
+void saved_files_begin(struct saved_files *files)
+{
+	clock_gettime(CLOCK_REALTIME_COARSE, &files->started);
+}
+
+void save_mapping(struct sink *sink, struct saved_files *files, const struct dstrace_origin *at,
 		  const struct dstrace_writer_mapping *mapping)
 {
 	const char *path = mapping->path && *mapping->path ? mapping->path : PATH_ANONYMOUS;
@@ -133,9 +138,9 @@ void save_mapping(struct sink *sink, struct code_cache *cache, const struct dstr
 	char marked[PATH_MAX];
 
 	if (!strcmp(path, PATH_VDSO)) {
-		id = *save_vdso(sink, cache, at->pid, mapping);
+		id = *save_vdso(sink, files, at->pid, mapping);
 	} else if (*path == '/' && strcmp(path, PATH_ANONYMOUS) != 0 && !says_deleted(path) &&
-		   !identify_file(cache, mapping, &id)) {
+		   !identify_file(files, mapping, &id)) {
 		/* The kernel's mark keeps every reader from the file that is there now. */
 		(void)snprintf(marked, sizeof(marked), "%s" DELETED, path);
 		path = marked;

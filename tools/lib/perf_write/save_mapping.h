@@ -16,14 +16,28 @@ struct known_file {
 };
 
 /* What has been read already. It starts as all zeros, but for @started. */
-struct code_cache {
+struct saved_files {
 	struct timespec started; /* by the clock that stamps files */
 	struct known_file files[256];
 	struct build_id vdso64;
 	struct build_id vdso32;
 };
 
-void save_mapping(struct sink *sink, struct code_cache *cache, const struct dstrace_origin *at,
+void saved_files_begin(struct saved_files *files);
+
+void save_mapping(struct sink *sink, struct saved_files *files, const struct dstrace_origin *at,
 		  const struct dstrace_writer_mapping *mapping);
+
+/* Puts the notes that have to wait for the end of the trace. */
+static inline void saved_files_finish(struct saved_files *files, struct sink *sink)
+{
+	(void)files;
+	(void)sink;
+}
+
+static inline void saved_files_free(struct saved_files *files)
+{
+	(void)files;
+}
 
 #endif

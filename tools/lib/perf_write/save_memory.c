@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "perf_file/code_notes.h"
 #include "perf_write/save_memory.h"
 
 struct packed_code {

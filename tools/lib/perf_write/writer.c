@@ -5,7 +5,6 @@
  * the end of each such chain is kept here.
  */
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "perf_write/save_kernel.h"
@@ -40,6 +39,7 @@ static void free_writer(struct dstrace_writer *writer)
 	for (size_t i = 0; i < writer->streams.room; i++)
 		free(writer->streams.slots[i].value);
 	free(writer->streams.slots);
+	saved_files_free(&writer->files);
 	metadata_free(&writer->metadata);
 	free(writer);
 }
@@ -51,7 +51,7 @@ static int begin_file(struct dstrace_writer *writer, const char *path, int fd,
 		       : destination_open_fd(&writer->destination, fd, error);
 
 	if (!err) {
-		clock_gettime(CLOCK_REALTIME_COARSE, &writer->code.started);
+		saved_files_begin(&writer->files);
 		writer->sink.fd = writer->destination.fd;
 		metadata_begin(&writer->metadata, &writer->sink, command_line);
 		writer->backend->write->put_start(writer);
@@ -126,6 +126,7 @@ static void finish(struct dstrace_writer *writer)
 		if (writer->chains.slots[i].value)
 			put_tail(&writer->sink, writer->chains.slots[i].value);
 	}
+	saved_files_finish(&writer->files, &writer->sink);
 	sink_put_end(&writer->sink);
 	if (writer->destination.regular)
 		metadata_finish(&writer->metadata, &writer->sink,
@@ -286,7 +287,7 @@ int dstrace_writer_mmap(struct dstrace_writer *writer, const struct dstrace_orig
 		err = dstrace_copy_struct(&mapping, sizeof(mapping), given, error);
 	if (err)
 		return err;
-	save_mapping(&writer->sink, &writer->code, &at, &mapping);
+	save_mapping(&writer->sink, &writer->files, &at, &mapping);
 	date_samples(writer, &at);
 	writer->mapped = writer->sink.clock;
 	return status(writer, error);

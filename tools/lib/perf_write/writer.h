@@ -26,7 +26,7 @@ struct dstrace_writer {
 	struct table streams; /* by stream_key() */
 	uint32_t queues;
 	uint64_t mapped; /* when an address space last changed */
-	struct code_cache code;
+	struct saved_files files;
 	struct sink sink;
 };
 

@@ -68,11 +68,13 @@ enum dstrace_loss {
 	DSTRACE_LOSS_MULTIPLEXED, /* perf lent the counter to another event */
 	DSTRACE_LOSS_GUEST,	  /* a virtual machine ran, whose code is not the host's */
 	DSTRACE_LOSS_REMAPPED, /* code was replaced somewhere here, and perf does not say where */
+	DSTRACE_LOSS_NO_ROOM,  /* the recording could grow no more, which ended the trace */
 	/* Only decoding finds these. */
 	DSTRACE_LOSS_NO_CODE = 64, /* the code that ran is missing or has changed */
 	DSTRACE_LOSS_BAD_PACKET,
 	DSTRACE_LOSS_MISMATCH,	   /* the packets do not fit the code */
 	DSTRACE_LOSS_WRONG_SOURCE, /* an erratum has spoilt a BTS record beyond repair */
+	DSTRACE_LOSS_DAMAGED,	   /* the data in the file does not match its checksum */
 };
 
 /* How Processor Trace was set up, and on what. The layout is fixed. */

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
+/* The layout of the notes about mapped files and JIT maps. */
+#ifndef DSTRACE_PERF_FILE_FILE_NOTES_H
+#define DSTRACE_PERF_FILE_FILE_NOTES_H
+
+#include "perf_file/format.h"
+
+/* A struct note_file. The MMAP2 record of that file comes next. */
+#define NOTE_FILE ((enum note_kind)FIRST_FILE_NOTE)
+
+struct note_file {
+	uint8_t digest[16]; /* all zeros if the recorder could not read the file */
+};
+
+#endif
