@@ -12,6 +12,10 @@ PATH=$ROOT/build/bin:$PATH:/usr/sbin:/sbin
 export LC_ALL=C.UTF-8
 SKIPPED=77
 
+# Keeps what tests record out of the user's own cache of files.
+OWN_CACHE=${TMPDIR:-/tmp}/dstrace-test-files.$$.$RANDOM
+export DSTRACE_CACHE=$OWN_CACHE
+
 # Composed recordings name process 10. perf would look for their files in the mount namespace of
 # the real one, which is not ours in a chroot under "unshare -m".
 if [[ -e /proc/10/ns/mnt && ! /proc/10/ns/mnt -ef /proc/self/ns/mnt ]]; then
@@ -105,5 +109,6 @@ run_tests() {
 		((SECONDS - began < 10)) || echo "# $name took $((SECONDS - began)) s"
 		rm -rf "$folder" "$log"
 	done
+	rm -rf "$OWN_CACHE"
 	return $failed
 }

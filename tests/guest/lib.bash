@@ -20,6 +20,8 @@ fi
 # Short, since each miss is a trip to the host. The workloads come last: one is called sort.
 PATH=$ROOT/build/bin:/usr/bin:/usr/sbin:$PROGRAMS
 LC_ALL=C
+# The test files of one boot of dstrace-vm share a cache, in memory.
+[[ ${HOME-} != /run ]] || DSTRACE_CACHE=/run/dstrace-files
 # Only a test that is failing waits this long.
 PATIENCE=120
 ulimit -c 0

@@ -20,6 +20,7 @@ chgrp $GROUP /dev/dstrace
 
 become_member() {
 	chmod 777 .
+	DSTRACE_CACHE=$PWD/files
 	RECORD=("${MEMBER[@]}" "${RECORD[@]}")
 	RUN=("${MEMBER[@]}" "${RUN[@]}")
 }

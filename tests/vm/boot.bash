@@ -20,8 +20,8 @@ boot() (
 
 	cd "$GUEST" || exit
 	folder=$("$ROOT/scripts/fetch-kernel" "$1") || exit
-	dstrace-vm --no-module --timeout 300 --console console --stats stats --kernel "$@" -- \
-		env PATH="$PROGRAMS:$PATH" KERNEL="$folder" \
+	dstrace-vm --no-module --hardening off --timeout 300 --console console --stats stats \
+		--kernel "$@" -- setarch -R env PATH="$PROGRAMS:$PATH" KERNEL="$folder" \
 		bash -c "$(declare -f "${GUEST_FUNCTIONS[@]}"); in_guest" >stdout 2>stderr || status=$?
 	echo $status >status
 )

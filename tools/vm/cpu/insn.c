@@ -86,6 +86,8 @@ static enum insn_kind classify(const struct encoding *encoding)
 		return INSN_RDPMC;
 	case TWO_BYTE(0x01):
 		return extension == 3 && modrm < 0xc0 ? INSN_LIDT : INSN_PLAIN;
+	case 0x90:
+		return encoding->rep ? INSN_PAUSE : INSN_PLAIN;
 	case 0x6c ... 0x6f: /* INS, OUTS */
 	case 0xa4 ... 0xa7: /* MOVS, CMPS */
 	case 0xaa ... 0xaf: /* STOS, LODS, SCAS */

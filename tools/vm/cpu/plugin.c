@@ -8,6 +8,7 @@
  * block, memory accesses get a callback too.
  */
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 
 #include "chipset.h"
@@ -24,6 +25,8 @@
 #define OPCODE_INT3  0xcc
 #define PAGE_OFFSET  LOW_BITS(12)
 #define RESET_VECTOR 0xfffffff0
+
+#define PAUSES_PER_YIELD 128
 
 struct block {
 	int64_t address : 48;
@@ -132,6 +135,13 @@ static void before_lidt(unsigned int index, void *cookie __attribute__((unused))
 	/* Linux is in real mode only after an INIT or a reset, which a plugin cannot see. */
 	if (!(guest_register(cpu, REG_CR0) & CR0_PE))
 		msr_reset_debug_store(cpu);
+}
+
+/* A guest that spins is waiting for its other CPU, whose thread may be waiting for this core. */
+static void before_pause(unsigned int index, void *cookie __attribute__((unused)))
+{
+	if (++vcpus[index].pauses % PAUSES_PER_YIELD == 0)
+		sched_yield();
 }
 
 /* At power-on, and on waking from suspend to RAM. The other CPUs are waiting for an INIT. */
@@ -248,6 +258,8 @@ static qemu_exec_callback *callback_for(struct insn insn)
 		return qemu_has_cmpxchg8b_bug() ? before_cmpxchg8b : NULL;
 	case INSN_LIDT:
 		return before_lidt;
+	case INSN_PAUSE:
+		return before_pause;
 	case INSN_INT:
 		return privileged ? before_kernel_interrupt : before_block_end;
 	default:

@@ -45,6 +45,7 @@ struct vcpu {
 	u64 code_page;	       /* of the running block, while there is a job */
 	struct insn block_end; /* the instruction that ends the running block, once it has begun */
 	struct pending_read pending_read;
+	unsigned int pauses;
 
 	u64 debugctl; /* with its bits where arch.h has them */
 	u64 ds_area;
