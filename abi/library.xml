@@ -13,6 +13,7 @@
     <elf-symbol name='function_dstrace_cursor_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_cursor_progress' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_diff_file' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_object' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_pair' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -99,11 +100,14 @@
     <elf-symbol name='type_dstrace_decoder' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoding' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_branch' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_doubts' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_file' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_outcome' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_diff_pair' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_pair' size='184' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_run' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_side' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_treatment' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_edge' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_edges_options' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_entry' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -169,6 +173,9 @@
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
       <subrange length='64' type-id='f0981eeb' id='b10be967'/>
     </array-type-def>
+    <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='128' id='35e20666'>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+    </array-type-def>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
     <array-type-def dimensions='1' type-id='e1e29910' size-in-bits='4096' id='9207cb4b'>
       <subrange length='32' type-id='f0981eeb' id='ae5bde82'/>
@@ -217,12 +224,24 @@
       <enumerator name='DSTRACE_DECODER_FAST' value='0'/>
       <enumerator name='DSTRACE_DECODER_LIBIPT' value='1'/>
     </enum-decl>
+    <enum-decl name='dstrace_diff_doubts' id='030af142'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_DIFF_JOINED_LATE' value='1'/>
+      <enumerator name='DSTRACE_DIFF_MAPPINGS_LOST' value='2'/>
+    </enum-decl>
     <enum-decl name='dstrace_diff_outcome' id='e434f4a3'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_DIFF_EQUAL' value='0'/>
       <enumerator name='DSTRACE_DIFF_PARTED' value='1'/>
       <enumerator name='DSTRACE_DIFF_PREFIX' value='2'/>
       <enumerator name='DSTRACE_DIFF_UNPAIRED' value='3'/>
+    </enum-decl>
+    <enum-decl name='dstrace_diff_treatment' id='0d3ee97b'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_DIFF_COMPARED' value='0'/>
+      <enumerator name='DSTRACE_DIFF_RUNTIME' value='1'/>
+      <enumerator name='DSTRACE_DIFF_OTHER_BUILD' value='2'/>
+      <enumerator name='DSTRACE_DIFF_NOT_CHOSEN' value='3'/>
     </enum-decl>
     <enum-decl name='dstrace_entry' id='b6613045'>
       <underlying-type type-id='9cac1fee'/>
@@ -467,6 +486,23 @@
         <var-decl name='to' type-id='326b8b5e' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_diff_file' size-in-bits='192' is-struct='yes' visibility='default' id='1db67d7c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='treatment' type-id='0d3ee97b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='missing' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='168'>
+        <var-decl name='generated' type-id='c894953d' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_diff_options' size-in-bits='384' is-struct='yes' visibility='default' id='a4f78914'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -487,7 +523,7 @@
         <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_diff_pair' size-in-bits='1216' is-struct='yes' visibility='default' id='695b167a'>
+    <class-decl name='dstrace_diff_pair' size-in-bits='1472' is-struct='yes' visibility='default' id='695b167a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -511,6 +547,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='sides' type-id='79bbfd8b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='object' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='thread_names' type-id='35e20666' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1408'>
+        <var-decl name='doubts' type-id='0d532ec1' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_diff_run' size-in-bits='128' is-struct='yes' visibility='default' id='362a8bbb'>
@@ -1337,6 +1382,9 @@
     <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
     <type-decl name='unsigned char' size-in-bits='8' id='002ac4a6'/>
     <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
+    <array-type-def dimensions='1' type-id='f0981eec' size-in-bits='64' id='0d532ec1'>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+    </array-type-def>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
@@ -1369,6 +1417,9 @@
     <pointer-type-def type-id='1195799c' size-in-bits='64' id='644e9982'/>
     <qualified-type-def type-id='383b08a2' const='yes' id='ee8109a1'/>
     <pointer-type-def type-id='ee8109a1' size-in-bits='64' id='002205d1'/>
+    <qualified-type-def type-id='1db67d7c' const='yes' id='3486573f'/>
+    <pointer-type-def type-id='3486573f' size-in-bits='64' id='c47b160f'/>
+    <pointer-type-def type-id='a7c1b5d9' size-in-bits='64' id='12f31145'/>
     <qualified-type-def type-id='a4f78914' const='yes' id='036b43c1'/>
     <pointer-type-def type-id='036b43c1' size-in-bits='64' id='4cdbeaf1'/>
     <qualified-type-def type-id='695b167a' const='yes' id='eb6acf45'/>
@@ -1587,7 +1638,10 @@
     <var-decl name='type_dstrace_diff_branch' type-id='383b08a2' mangled-name='type_dstrace_diff_branch' visibility='default' elf-symbol-id='type_dstrace_diff_branch'/>
     <var-decl name='type_dstrace_diff_side' type-id='4dd5ea39' mangled-name='type_dstrace_diff_side' visibility='default' elf-symbol-id='type_dstrace_diff_side'/>
     <var-decl name='type_dstrace_diff_outcome' type-id='e434f4a3' mangled-name='type_dstrace_diff_outcome' visibility='default' elf-symbol-id='type_dstrace_diff_outcome'/>
+    <var-decl name='type_dstrace_diff_doubts' type-id='030af142' mangled-name='type_dstrace_diff_doubts' visibility='default' elf-symbol-id='type_dstrace_diff_doubts'/>
     <var-decl name='type_dstrace_diff_pair' type-id='695b167a' mangled-name='type_dstrace_diff_pair' visibility='default' elf-symbol-id='type_dstrace_diff_pair'/>
+    <var-decl name='type_dstrace_diff_treatment' type-id='0d3ee97b' mangled-name='type_dstrace_diff_treatment' visibility='default' elf-symbol-id='type_dstrace_diff_treatment'/>
+    <var-decl name='type_dstrace_diff_file' type-id='1db67d7c' mangled-name='type_dstrace_diff_file' visibility='default' elf-symbol-id='type_dstrace_diff_file'/>
     <var-decl name='type_dstrace_edge' type-id='d48a1913' mangled-name='type_dstrace_edge' visibility='default' elf-symbol-id='type_dstrace_edge'/>
     <var-decl name='type_dstrace_edges_options' type-id='c0f9b57d' mangled-name='type_dstrace_edges_options' visibility='default' elf-symbol-id='type_dstrace_edges_options'/>
     <var-decl name='type_dstrace_feedback_options' type-id='7cc3beb4' mangled-name='type_dstrace_feedback_options' visibility='default' elf-symbol-id='type_dstrace_feedback_options'/>
@@ -1643,6 +1697,7 @@
     <var-decl name='function_dstrace_run_selftest' type-id='cd009a09' mangled-name='function_dstrace_run_selftest' visibility='default' elf-symbol-id='function_dstrace_run_selftest'/>
     <var-decl name='function_dstrace_diff_open' type-id='dab02f3e' mangled-name='function_dstrace_diff_open' visibility='default' elf-symbol-id='function_dstrace_diff_open'/>
     <var-decl name='function_dstrace_diff_object' type-id='1ef3561c' mangled-name='function_dstrace_diff_object' visibility='default' elf-symbol-id='function_dstrace_diff_object'/>
+    <var-decl name='function_dstrace_diff_file' type-id='12f31145' mangled-name='function_dstrace_diff_file' visibility='default' elf-symbol-id='function_dstrace_diff_file'/>
     <var-decl name='function_dstrace_diff_pair' type-id='9def9353' mangled-name='function_dstrace_diff_pair' visibility='default' elf-symbol-id='function_dstrace_diff_pair'/>
     <var-decl name='function_dstrace_diff_close' type-id='074dd5ac' mangled-name='function_dstrace_diff_close' visibility='default' elf-symbol-id='function_dstrace_diff_close'/>
     <var-decl name='function_dstrace_edges_count' type-id='0c550608' mangled-name='function_dstrace_edges_count' visibility='default' elf-symbol-id='function_dstrace_edges_count'/>
@@ -1724,6 +1779,11 @@
     <function-type size-in-bits='64' id='f7d69db5'>
       <parameter type-id='4b10b8ab'/>
       <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a7c1b5d9'>
+      <parameter type-id='644e9982'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='c47b160f'/>
     </function-type>
     <function-type size-in-bits='64' id='7eedfb7f'>
       <parameter type-id='644e9982'/>

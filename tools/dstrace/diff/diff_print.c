@@ -2,22 +2,13 @@
 /* Prints where two runs part, as text or as JSON. */
 #include <inttypes.h>
 
+#include "diff_limits.h"
 #include "diff_print.h"
 #include "print/json_location.h"
 #include "print/terminal.h"
 
 /* One cause often makes many threads differ. */
 #define MOST_PAIRS_IN_TEXT 3
-
-static bool is_doubtful(const struct dstrace_diff_side *side)
-{
-	return side->gaps || (side->thread && side->thread->overwritten);
-}
-
-static bool is_certain(const struct dstrace_diff_pair *pair)
-{
-	return !is_doubtful(&pair->sides[0]) && !is_doubtful(&pair->sides[1]);
-}
 
 static void print_location(struct output *out, const struct dstrace_location *location)
 {
@@ -57,6 +48,20 @@ static void print_side(struct comparison *comparison, const struct dstrace_diff_
 	output_printf(out, "\n");
 }
 
+static void print_thread_names(struct output *out, const char *const names[2])
+{
+	bool both = *names[0] && *names[1] && strcmp(names[0], names[1]) != 0;
+
+	if (!*names[0] && !*names[1])
+		return;
+	output_printf(out, ", under the name%s ", both ? "s" : "");
+	print_name(out, names[!*names[0]], escape_for_terminal);
+	if (both) {
+		output_printf(out, " and ");
+		print_name(out, names[1], escape_for_terminal);
+	}
+}
+
 static void print_pair(struct comparison *comparison, const struct dstrace_diff_pair *pair)
 {
 	static const char *const outcomes[] = {
@@ -71,6 +76,7 @@ static void print_pair(struct comparison *comparison, const struct dstrace_diff_
 	if (pair->outcome != DSTRACE_DIFF_UNPAIRED)
 		output_printf(out, " after %" PRIu64 " common branch%s", pair->common,
 			      plural(pair->common, "es"));
+	print_thread_names(out, pair->thread_names);
 	output_printf(out, ".\n");
 	for (size_t i = 0; i < pair->context_count; i++) {
 		output_printf(out, "    ");
@@ -88,65 +94,34 @@ static void print_pair(struct comparison *comparison, const struct dstrace_diff_
 	print_side(comparison, pair, 1);
 }
 
-static void begin_doubt(struct output *out, const char *name)
-{
-	const struct palette *colors = terminal_palette(out->fd);
-
-	output_printf(out, "%sUncertain:%s ", colors->alarm, colors->plain);
-	print_name(out, name, escape_for_terminal);
-}
-
-static void print_doubts(struct comparison *comparison, int i)
-{
-	struct output *out = &comparison->out;
-	uint64_t gaps = 0, handlers = 0;
-	bool overwritten = false;
-
-	for (size_t p = 0; p < comparison->pairs; p++) {
-		const struct dstrace_diff_side *side =
-			&dstrace_diff_pair(comparison->diff, p)->sides[i];
-
-		gaps += side->gaps;
-		handlers += side->handlers;
-		overwritten |= side->thread && side->thread->overwritten;
-	}
-	if (overwritten) {
-		begin_doubt(out, comparison->names[i]);
-		output_printf(
-			out,
-			" is a flight recording without its start, so the runs are not lined up. Record it without --last.\n");
-	}
-	if (gaps) {
-		begin_doubt(out, comparison->names[i]);
-		output_printf(
-			out,
-			" has %" PRIu64
-			" gap%s in what was compared, which can hide a difference or fake one.\n",
-			gaps, plural(gaps, "s"));
-	}
-	if (handlers) {
-		output_printf(out, "Not compared: %" PRIu64 " run%s of a signal handler in ",
-			      handlers, plural(handlers, "s"));
-		print_name(out, comparison->names[i], escape_for_terminal);
-		output_printf(out, ".\n");
-	}
-}
-
-void diff_print_text(struct comparison *comparison)
+/* Names the file in which the foremost threads part, or else the main program. */
+static void print_verdict(struct comparison *comparison)
 {
 	const char *object = dstrace_diff_object(comparison->diff);
+	size_t compared = diff_count_files(comparison, DSTRACE_DIFF_COMPARED);
 	struct output *out = &comparison->out;
-	size_t shown = 0;
 
+	if (object && comparison->differing)
+		object = dstrace_diff_pair(comparison->diff, 0)->object;
 	output_printf(out, "The runs %s in ", comparison->differing ? "differ" : "are equal");
 	print_name(out, object ? object : "user mode", escape_for_terminal);
+	if (!comparison->differing && object && compared > 1)
+		output_printf(out, " and %zu more object%s", compared - 1,
+			      plural(compared - 1, "s"));
 	if (!comparison->differing)
 		output_printf(out, ": %" PRIu64 " branch%s of %zu thread%s", comparison->common,
 			      plural(comparison->common, "es"), comparison->pairs,
 			      plural(comparison->pairs, "s"));
 	output_printf(out, ".\n");
-	print_doubts(comparison, 0);
-	print_doubts(comparison, 1);
+}
+
+void diff_print_text(struct comparison *comparison)
+{
+	struct output *out = &comparison->out;
+	size_t shown = 0;
+
+	print_verdict(comparison);
+	diff_print_limits(comparison);
 	while (shown < comparison->differing && shown < MOST_PAIRS_IN_TEXT) {
 		output_printf(out, "\n");
 		print_pair(comparison, dstrace_diff_pair(comparison->diff, shown++));
@@ -176,16 +151,23 @@ static void write_branch(struct json *json, const char *key,
 	json_close(json);
 }
 
-static void write_side(struct json *json, const char *key, const struct dstrace_diff_side *side)
+static void write_side(struct json *json, const char *key, const struct dstrace_diff_pair *pair,
+		       int i)
 {
+	const struct dstrace_diff_side *side = &pair->sides[i];
+
 	if (!side->thread)
 		return;
 	json_open(json, key, JSON_OBJECT);
 	json_int(json, "pid", side->thread->pid);
 	json_int(json, "tid", side->thread->tid);
+	if (*pair->thread_names[i])
+		json_string(json, "thread_name", pair->thread_names[i]);
 	json_uint(json, "overwritten", side->thread->overwritten);
 	json_uint(json, "gaps", side->gaps);
 	json_uint(json, "handlers", side->handlers);
+	json_bool(json, "joined_late", pair->doubts[i] & DSTRACE_DIFF_JOINED_LATE);
+	json_bool(json, "mappings_lost", pair->doubts[i] & DSTRACE_DIFF_MAPPINGS_LOST);
 	write_location(json, "goes_to", side->goes_to);
 	if (side->next.from)
 		write_branch(json, "next", &side->next);
@@ -205,9 +187,10 @@ static void write_pair(struct json *json, const struct dstrace_diff_pair *pair)
 	json_uint(json, "number", pair->number);
 	json_string(json, "outcome", outcomes[pair->outcome]);
 	json_uint(json, "common", pair->common);
+	json_string(json, "object", pair->object);
 	write_location(json, "fork", pair->fork);
-	write_side(json, "a", &pair->sides[0]);
-	write_side(json, "b", &pair->sides[1]);
+	write_side(json, "a", pair, 0);
+	write_side(json, "b", pair, 1);
 	json_open(json, "context", JSON_ARRAY);
 	for (size_t i = 0; i < pair->context_count; i++)
 		write_branch(json, NULL, &pair->context[i]);
@@ -217,20 +200,16 @@ static void write_pair(struct json *json, const struct dstrace_diff_pair *pair)
 
 void diff_print_json(struct comparison *comparison)
 {
-	bool certain = true;
 	struct json json;
 
 	json_begin_document(&json, &comparison->out, JSON_COMPACT);
 	json_bool(&json, "equal", !comparison->differing);
 	json_string(&json, "object", dstrace_diff_object(comparison->diff));
+	diff_write_files(&json, comparison);
 	json_open(&json, "threads", JSON_ARRAY | JSON_LINES);
-	for (size_t i = 0; i < comparison->pairs; i++) {
-		const struct dstrace_diff_pair *pair = dstrace_diff_pair(comparison->diff, i);
-
-		write_pair(&json, pair);
-		certain = certain && is_certain(pair);
-	}
+	for (size_t i = 0; i < comparison->pairs; i++)
+		write_pair(&json, dstrace_diff_pair(comparison->diff, i));
 	json_close(&json);
-	json_bool(&json, "certain", certain);
+	json_bool(&json, "certain", diff_is_certain(comparison));
 	json_end_document(&json);
 }

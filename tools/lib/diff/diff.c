@@ -15,6 +15,7 @@ struct pair {
 
 struct dstrace_diff {
 	struct dstrace_diff_options options;
+	struct diff_files files;
 	struct diff_scope scopes[2];
 	ARRAY(struct pair) pairs;
 	struct arena arena;
@@ -22,25 +23,6 @@ struct dstrace_diff {
 	size_t recent_room;
 	bool no_memory;
 };
-
-static bool is_same_build(const struct object *a, const struct object *b)
-{
-	if (a->build_id.size && b->build_id.size)
-		return build_id_equal(&a->build_id, &b->build_id);
-	return !strcmp(basename(a->path), basename(b->path));
-}
-
-static bool is_same_place(const struct dstrace_diff *diff, const struct place *a,
-			  const struct place *b)
-{
-	if (a->object == diff->scopes[0].object || b->object == diff->scopes[1].object)
-		return a->object == diff->scopes[0].object && b->object == diff->scopes[1].object &&
-		       a->offset == b->offset;
-	if (!a->object || !b->object)
-		return !a->object && !b->object;
-	return !diff->options.all ||
-	       (a->offset == b->offset && is_same_build(a->object, b->object));
-}
 
 static const struct dstrace_location *locate(struct dstrace_diff *diff, int side,
 					     const struct hop *hop, uint64_t address)
@@ -52,21 +34,59 @@ static const struct dstrace_location *locate(struct dstrace_diff *diff, int side
 	return location;
 }
 
-/* Of the code outside, only this matters: which function a pointer of the object's led to. */
-static bool call_other_functions(struct dstrace_diff *diff, const struct hop *a,
-				 const struct hop *b)
+/* Generated code goes by its name where both runs have one, since a JIT may put it anywhere. */
+static bool is_same_place(struct dstrace_diff *diff, const struct hop *const hops[2],
+			  const struct place *a, const struct place *b)
 {
-	const struct dstrace_location *x = locate(diff, 0, a, a->to.address);
-	const struct dstrace_location *y = locate(diff, 1, b, b->to.address);
+	if (a->file->build != b->file->build)
+		return false;
+	if (a->file->shown.generated) {
+		const struct dstrace_location *x = locate(diff, 0, hops[0], a->address);
+		const struct dstrace_location *y = locate(diff, 1, hops[1], b->address);
 
-	return x && y && x->function && y->function && !x->function_offset && !y->function_offset &&
-	       strcmp(x->function, y->function) != 0;
+		if (x && y && x->function && y->function)
+			return x->function_offset == y->function_offset &&
+			       !strcmp(x->function, y->function);
+		/* Where a trampoline lies on the stack depends on the environment. */
+		if (!strcmp(a->file->shown.path, "[stack]"))
+			return true;
+	}
+	return a->offset == b->offset;
 }
 
-static bool is_same_hop(struct dstrace_diff *diff, const struct hop *a, const struct hop *b)
+/* Of the code that is left out, only this matters: which function a pointer led to. */
+static bool call_other_functions(struct dstrace_diff *diff, const struct hop *const hops[2])
 {
-	return is_same_place(diff, &a->from, &b->from) && is_same_place(diff, &a->to, &b->to) &&
-	       (a->to.offset == b->to.offset || !call_other_functions(diff, a, b));
+	const struct place *a = &hops[0]->to, *b = &hops[1]->to;
+	bool same_build = a->file->build == b->file->build;
+	const struct dstrace_location *x, *y;
+	const struct block *block;
+
+	if (same_build && a->offset == b->offset)
+		return false;
+	if (!a->file->object != !b->file->object)
+		return true;
+	x = locate(diff, 0, hops[0], a->address);
+	y = locate(diff, 1, hops[1], b->address);
+	if (x && y && x->function && y->function)
+		return !x->function_offset && !y->function_offset &&
+		       strcmp(x->function, y->function) != 0;
+	block = scope_block(&diff->scopes[0], hops[0]->space, hops[0]->from.address);
+	return same_build && !a->file->shown.generated && block &&
+	       (block->end == BLOCK_INDIRECT_CALL || block->end == BLOCK_INDIRECT_JUMP);
+}
+
+static bool is_same_hop(struct dstrace_diff *diff, const struct hop *const hops[2])
+{
+	const struct hop *a = hops[0], *b = hops[1];
+	bool from_inside = is_compared_source(&diff->files, &a->from);
+
+	if (from_inside != is_compared_source(&diff->files, &b->from) ||
+	    is_compared(&a->to) != is_compared(&b->to) ||
+	    (from_inside && !is_same_place(diff, hops, &a->from, &b->from)))
+		return false;
+	return is_compared(&a->to) ? is_same_place(diff, hops, &a->to, &b->to)
+				   : !call_other_functions(diff, hops);
 }
 
 static struct dstrace_diff_branch name_hop(struct dstrace_diff *diff, int side,
@@ -105,10 +125,10 @@ static void find_fork(struct dstrace_diff *diff, struct dstrace_diff_pair *pair,
 	const struct hop *taken = hops[first];
 	const struct block *block;
 
-	if (!pair->common || hops[0]->from.object != last->to.object || !hops[1]->from.object ||
-	    !last->to.object || !is_same_build(hops[1]->from.object, last->to.object) ||
-	    taken->from.offset < last->to.offset ||
-	    (!diff->options.all && last->to.object != diff->scopes[0].object))
+	if (!pair->common || !is_compared_source(&diff->files, &last->to) ||
+	    hops[0]->from.file->build != last->to.file->build ||
+	    hops[1]->from.file->build != last->to.file->build ||
+	    taken->from.offset < last->to.offset)
 		return;
 	block = scope_block(&diff->scopes[first], taken->space, taken->from.address);
 	if (hops[0]->from.offset != hops[1]->from.offset) {
@@ -119,6 +139,12 @@ static void find_fork(struct dstrace_diff *diff, struct dstrace_diff_pair *pair,
 	pair->fork = pair->sides[first].next.from;
 }
 
+static const char *compared_path(const struct dstrace_diff *diff, const struct hop *hop)
+{
+	return (is_compared_source(&diff->files, &hop->from) ? hop->from : hop->to)
+		.file->shown.path;
+}
+
 static void conclude(struct dstrace_diff *diff, struct pair *pair, const struct path paths[2],
 		     const struct hop *const hops[2])
 {
@@ -126,16 +152,20 @@ static void conclude(struct dstrace_diff *diff, struct pair *pair, const struct 
 
 	for (int i = 0; i < 2; i++) {
 		struct dstrace_diff_side *side = &result->sides[i];
+		const struct past *past = hops[i] ? &hops[i]->past : &paths[i].past;
 
-		side->gaps = hops[i] ? hops[i]->gaps : paths[i].gaps;
-		side->handlers = hops[i] ? hops[i]->handlers : paths[i].handlers;
+		side->gaps = past->gaps;
+		side->handlers = past->handlers;
+		result->thread_names[i] = past->thread_name;
+		result->doubts[i] = past->doubts;
+		pair->time = past->time;
 		if (hops[i])
 			side->next = name_hop(diff, i, hops[i]);
 		side->goes_to = side->next.to;
 	}
-	pair->time = hops[1] ? hops[1]->time : paths[1].time;
 	if (!hops[0] && !hops[1])
 		return;
+	result->object = compared_path(diff, hops[0] ?: hops[1]);
 	name_context(diff, result);
 	if (!result->sides[0].thread || !result->sides[1].thread) {
 		result->outcome = DSTRACE_DIFF_UNPAIRED;
@@ -162,7 +192,7 @@ static int compare_threads(struct dstrace_diff *diff, struct pair *pair,
 	while (!err) {
 		for (int i = 0; i < 2 && !err; i++)
 			err = path_next(&paths[i], &hops[i], error);
-		if (err || !hops[0] || !hops[1] || !is_same_hop(diff, hops[0], hops[1]))
+		if (err || !hops[0] || !hops[1] || !is_same_hop(diff, hops))
 			break;
 		diff->recent[result->common++ % diff->recent_room] = *hops[0];
 	}
@@ -224,21 +254,43 @@ static int compare_pairs(const void *left, const void *right)
 
 static int open_scopes(struct dstrace_diff *diff, struct dstrace_error *error)
 {
-	const struct diff_scope *a = &diff->scopes[0], *b = &diff->scopes[1];
+	const struct diff_file *const *subjects = diff->files.subjects;
 	int err = 0;
 
+	diff->files.options = &diff->options;
 	for (int i = 0; i < 2 && !err; i++) {
-		err = dstrace_trace_check(diff->scopes[i].run.trace, error);
-		if (!err)
-			err = scope_open(&diff->scopes[i], &diff->options, error);
+		struct diff_scope *scope = &diff->scopes[i];
+
+		scope->side = i;
+		scope->files = &diff->files;
+		diff->files.machines[i] = &scope->run.trace->machine;
+		err = dstrace_trace_check(scope->run.trace, error) ?: scope_open(scope, error);
 	}
-	if (err || is_same_build(a->object, b->object))
+	if (err || subjects[0]->build == subjects[1]->build)
 		return err;
 	return dstrace_fail(
 		error, -ESTALE,
 		"the binaries differ: %s in %s is not the same build as %s in %s. Record both runs with one build.",
-		a->object->path, a->run.trace->records.name, b->object->path,
-		b->run.trace->records.name);
+		subjects[0]->shown.path, diff->scopes[0].run.trace->records.name,
+		subjects[1]->shown.path, diff->scopes[1].run.trace->records.name);
+}
+
+/* Runs that differ elsewhere still differ. But no one can say that these are equal. */
+static int refuse_other_builds(const struct dstrace_diff *diff, struct dstrace_error *error)
+{
+	if (diff->pairs.count && diff->pairs.at[0].result.outcome != DSTRACE_DIFF_EQUAL)
+		return 0;
+	for (size_t i = 0; i < diff->files.listed.count; i++) {
+		const struct dstrace_diff_file *file = &diff->files.listed.at[i];
+
+		if (file->treatment == DSTRACE_DIFF_OTHER_BUILD)
+			return dstrace_fail(
+				error, -ESTALE,
+				"the binaries differ: %s and %s ran different builds of %s, and agree in the rest. Record both runs with one build, or name another file with --object.",
+				diff->scopes[0].run.trace->records.name,
+				diff->scopes[1].run.trace->records.name, file->path);
+	}
+	return 0;
 }
 
 static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
@@ -265,7 +317,8 @@ static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
 			return dstrace_no_memory(error);
 	}
 	array_sort(&diff->pairs, compare_pairs);
-	return 0;
+	return files_list(&diff->files) ? refuse_other_builds(diff, error)
+					: dstrace_no_memory(error);
 }
 
 int dstrace_diff_open(const struct dstrace_diff_run *a, const struct dstrace_diff_run *b,
@@ -292,7 +345,12 @@ int dstrace_diff_open(const struct dstrace_diff_run *a, const struct dstrace_dif
 
 const char *dstrace_diff_object(const struct dstrace_diff *diff)
 {
-	return diff->options.all ? NULL : diff->scopes[0].object->path;
+	return diff->options.all ? NULL : diff->files.subjects[0]->shown.path;
+}
+
+const struct dstrace_diff_file *dstrace_diff_file(const struct dstrace_diff *diff, size_t index)
+{
+	return index < diff->files.listed.count ? &diff->files.listed.at[index] : NULL;
 }
 
 const struct dstrace_diff_pair *dstrace_diff_pair(const struct dstrace_diff *diff, size_t index)
@@ -306,6 +364,7 @@ void dstrace_diff_close(struct dstrace_diff *diff)
 		return;
 	scope_close(&diff->scopes[0]);
 	scope_close(&diff->scopes[1]);
+	files_free(&diff->files);
 	free(diff->pairs.at);
 	free(diff->recent);
 	arena_free(&diff->arena);

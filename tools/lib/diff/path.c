@@ -5,59 +5,27 @@
  * handler returns. One that does not, as after siglongjmp() or an exec, has
  * changed the thread's course, so its branches are let through.
  */
-#include <gelf.h>
-
-#include "base/error.h"
 #include "diff/path.h"
-#include "model/object_file.h"
+#include "base/error.h"
+#include "base/loss.h"
+#include "calls/start.h"
 
 #define LONGEST_HANDLER 65536 /* in hops */
 
-/* The PLT's path depends on which thread binds a function first, and on the CPU. */
-static void find_plt(struct diff_scope *scope, Elf *elf)
-{
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(elf, names, header.sh_name)
-					   : NULL;
-
-		if (!name || strncmp(name, ".plt", strlen(".plt")) != 0) {
-			if (scope->plt_end)
-				return;
-			continue;
-		}
-		if (!scope->plt_end)
-			scope->plt_start = header.sh_offset;
-		scope->plt_end = header.sh_offset + header.sh_size;
-	}
-}
-
-int scope_open(struct diff_scope *scope, const struct dstrace_diff_options *options,
-	       struct dstrace_error *error)
+int scope_open(struct diff_scope *scope, struct dstrace_error *error)
 {
 	const struct dstrace_trace *trace = scope->run.trace;
-	int err = subject_find(trace, options->object, &scope->object, error);
-	struct object_file file = { 0 };
+	const struct object *subject;
+	int err = subject_find(trace, scope->files->options->object, &subject, error);
 
 	if (err)
 		return err;
-	scope->low_bits = 64;
-	/* Offsets can be compared without the file, and naming them warns of its absence. */
-	if (!object_file_open(&file, scope->object, &trace->machine, NULL)) {
-		if (gelf_getclass(file.elf) == ELFCLASS32)
-			scope->low_bits = 32;
-		find_plt(scope, file.elf);
-		object_file_close(&file);
-	}
-	scope->options = options;
 	scope->code = code_open(&trace->machine, trace->records.fd);
 	scope->blocks = blocks_open(scope->code);
-	return scope->code && scope->blocks ? 0 : dstrace_no_memory(error);
+	if (!scope->code || !scope->blocks ||
+	    !files_set_subject(scope->files, scope->side, subject))
+		return dstrace_no_memory(error);
+	return 0;
 }
 
 void scope_close(struct diff_scope *scope)
@@ -70,8 +38,10 @@ const struct block *scope_block(const struct diff_scope *scope, const struct dst
 				uint64_t address)
 {
 	const struct code_view view = { .space = space };
+	unsigned int bits = address >> 32 ? 64 : code_bits(scope->code, &view, address);
 
-	return blocks_find(scope->blocks, &view, address, address >> 32 ? 64 : scope->low_bits);
+	return blocks_find(scope->blocks, &view, address,
+			   bits ?: scope->files->subjects[scope->side]->bits ?: 64);
 }
 
 /* Whether @end lies in the straight code from @start; or @unknown if that code is missing. */
@@ -108,7 +78,7 @@ static void resume(struct path *path, const struct dstrace_space *space, uint64_
 		if (leads_to(path->scope, at->space, at->address, to, false)) {
 			path->queue.count = at->hops;
 			path->depth = i;
-			path->handlers++;
+			path->past.handlers++;
 			return;
 		}
 	}
@@ -118,47 +88,94 @@ static void resume(struct path *path, const struct dstrace_space *space, uint64_
 		(struct interruption){ path->address, space, path->queue.count };
 }
 
-static struct place place_of(const struct dstrace_space *space, uint64_t address)
+/* False if there is no memory. */
+static bool look_up_page(struct diff_scope *scope, const struct dstrace_space *space,
+			 uint64_t address, struct recent_page *page)
 {
 	const struct dstrace_space *mapping = space_find(space, address);
+	uint64_t start = address - address % CODE_PAGE_SIZE;
 
-	if (!mapping)
-		return (struct place){ .address = address };
-	return (struct place){ mapping->object, mapping->offset + (address - mapping->start),
-			       address };
+	*page = (struct recent_page){
+		.space = space,
+		.page = start,
+		.file = files_find(scope->files, scope->side, mapping ? mapping->object : NULL),
+		/* ASLR moves whole pages. */
+		.base = mapping ? mapping->start - mapping->offset : start,
+	};
+	/* A page with more than one mapping is looked up each time. */
+	if (space_find(space, start) != mapping ||
+	    space_find(space, start + CODE_PAGE_SIZE - 1) != mapping)
+		page->page = 1;
+	return page->file;
 }
 
-static bool is_wanted(const struct diff_scope *scope, const struct hop *hop)
+static inline bool find_place(struct diff_scope *scope, const struct dstrace_space *space,
+			      uint64_t address, struct place *place)
 {
-	if (scope->options->all)
+	struct recent_page *page = &scope->pages[address / CODE_PAGE_SIZE % RECENT_PAGES];
+
+	if ((!page->file || page->page != address - address % CODE_PAGE_SIZE ||
+	     page->space != space) &&
+	    !look_up_page(scope, space, address, page))
+		return false;
+	*place = (struct place){ page->file, address - page->base, address };
+	return true;
+}
+
+static bool is_wanted(const struct diff_files *files, const struct place *from,
+		      const struct place *to)
+{
+	if (is_compared_source(files, from))
 		return true;
-	if (hop->from.object != scope->object)
-		return hop->to.object == scope->object;
-	return hop->from.offset < scope->plt_start || hop->from.offset >= scope->plt_end;
+	return is_compared(to) && !(is_stub(files, to) && from->file == to->file);
 }
 
 static bool take_branches(struct path *path, const struct dstrace_item *item)
 {
+	struct diff_scope *scope = path->scope;
+
 	for (size_t i = 0; i < item->count; i++) {
 		const struct dstrace_branch *branch = &item->branches[i];
-		struct hop hop = { .space = item->space,
-				   .time = item->time,
-				   .gaps = path->gaps,
-				   .handlers = path->handlers };
+		struct place from, to;
 
 		if (branch_enters_kernel(branch))
 			continue;
+		if (!find_place(scope, item->space, branch->to, &to))
+			return false;
 		if (!branch_resumes(branch)) {
-			hop.from = place_of(item->space, branch->from);
-			hop.to = place_of(item->space, branch->to);
-			if (is_wanted(path->scope, &hop) && !array_add(&path->queue, hop))
+			if (!find_place(scope, item->space, branch->from, &from))
+				return false;
+			from.file->ran = true;
+			if (is_wanted(scope->files, &from, &to) &&
+			    !array_add(&path->queue,
+				       ((struct hop){ from, to, item->space, path->past })))
 				return false;
 		} else if (!(branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE)) {
-			resume(path, item->space, branch->to);
+			resume(path, item->space, to.address);
 		}
-		path->address = branch->to;
+		/* A wild jump runs nothing. */
+		to.file->ran |= to.file->object != NULL;
+		path->address = to.address;
 	}
 	return true;
+}
+
+static void note_item(struct path *path, const struct dstrace_item *item)
+{
+	path->past.time = item->time;
+	path->past.thread_name = item->thread_name;
+	if (item->type == DSTRACE_ITEM_GAP && loss_lost_data(item->loss)) {
+		path->past.gaps++;
+		path->address = 0;
+		path->depth = 0;
+	} else if (item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_LOG_FULL) {
+		path->past.doubts |= DSTRACE_DIFF_MAPPINGS_LOST;
+	} else if (item->type == DSTRACE_ITEM_BRANCHES && !path->begun) {
+		path->begun = true;
+		if (!item->thread->overwritten &&
+		    !was_traced_from_start(path->scope->run.symbols, item))
+			path->past.doubts |= DSTRACE_DIFF_JOINED_LATE;
+	}
 }
 
 static void drop_given_hops(struct path *path)
@@ -175,7 +192,7 @@ static void drop_given_hops(struct path *path)
 
 static int read_item(struct path *path, struct dstrace_error *error)
 {
-	const struct dstrace_diff_options *options = path->scope->options;
+	const struct dstrace_diff_options *options = path->scope->files->options;
 	const struct dstrace_item *item;
 	int result = dstrace_cursor_next(path->cursor, &item, error);
 
@@ -188,25 +205,20 @@ static int read_item(struct path *path, struct dstrace_error *error)
 	if (options->progress)
 		options->progress(options->context, path->cursor);
 	drop_given_hops(path);
-	path->time = item->time;
-	if (item->type == DSTRACE_ITEM_GAP) {
-		path->gaps++;
-		path->address = 0;
-		path->depth = 0;
-	} else if (item->type == DSTRACE_ITEM_BRANCHES && !take_branches(path, item)) {
+	note_item(path, item);
+	if (item->type == DSTRACE_ITEM_BRANCHES && !take_branches(path, item))
 		return dstrace_no_memory(error);
-	}
 	while (path->depth && path->queue.count - path->interruptions[0].hops > LONGEST_HANDLER)
 		let_oldest_through(path);
 	return 0;
 }
 
-int path_open(struct path *path, const struct diff_scope *scope,
-	      const struct dstrace_thread *thread, struct dstrace_error *error)
+int path_open(struct path *path, struct diff_scope *scope, const struct dstrace_thread *thread,
+	      struct dstrace_error *error)
 {
 	const struct dstrace_cursor_options options = { .size = sizeof(options), .thread = thread };
 
-	*path = (struct path){ .scope = scope };
+	*path = (struct path){ .scope = scope, .past.thread_name = "" };
 	return thread ? dstrace_cursor_open(scope->run.trace, &options, &path->cursor, error) : 0;
 }
 

@@ -3,6 +3,9 @@
  * Where two runs of one program part. Places are compared by object and offset.
  * The kernel, and signal handlers that return, are passed over. A thread is paired
  * with the one that its creator's partner made in the same turn.
+ *
+ * By default all code is compared but the system's loader and runtime, whose paths
+ * depend on the length and the alignment of strings.
  */
 #ifndef DSTRACE_DIFF_H
 #define DSTRACE_DIFF_H
@@ -13,8 +16,8 @@ struct dstrace_diff;
 
 struct dstrace_diff_options {
 	size_t size;
-	const char *object; /* whose branches are compared; as for a profile */
-	bool all;	    /* those of every object instead */
+	const char *object; /* compare this file alone, named as for a profile; or NULL */
+	bool all;	    /* compare the runtime too */
 	size_t keep;	    /* so many of the last common branches */
 	/* Called for each item that is read, of one thread after another. May be NULL. */
 	void (*progress)(void *context, const struct dstrace_cursor *cursor);
@@ -38,7 +41,7 @@ struct dstrace_diff_side {
 	const struct dstrace_thread *thread;	/* NULL if this run has no such thread */
 	struct dstrace_diff_branch next;	/* NULLs if the thread has ended */
 	const struct dstrace_location *goes_to; /* from the fork; NULL likewise */
-	uint64_t gaps;				/* up to here */
+	uint64_t gaps;				/* that lost branches, up to here */
 	uint64_t handlers;			/* passed over, up to here */
 };
 
@@ -47,6 +50,12 @@ enum dstrace_diff_outcome {
 	DSTRACE_DIFF_PARTED,
 	DSTRACE_DIFF_PREFIX,   /* one thread ends where the other goes on */
 	DSTRACE_DIFF_UNPAIRED, /* only one run has the thread */
+};
+
+/* Beside gaps and overwritten starts, these can hide a difference or fake one. */
+enum dstrace_diff_doubts {
+	DSTRACE_DIFF_JOINED_LATE = 1 << 0, /* the thread was running before the trace began */
+	DSTRACE_DIFF_MAPPINGS_LOST = 1 << 1,
 };
 
 struct dstrace_diff_pair {
@@ -58,16 +67,43 @@ struct dstrace_diff_pair {
 	size_t context_count;
 	const struct dstrace_location *fork; /* the last place that both reached, or NULL */
 	struct dstrace_diff_side sides[2];
+
+	const char *object;	     /* the compared file in which they part; NULL if equal */
+	const char *thread_names[2]; /* where they part or end; "" if unknown */
+	unsigned int doubts[2];	     /* enum dstrace_diff_doubts */
 };
 
-/* Reads both traces. It fails with -ESTALE if they ran different builds of the object. */
+enum dstrace_diff_treatment {
+	DSTRACE_DIFF_COMPARED,
+	DSTRACE_DIFF_RUNTIME,
+	DSTRACE_DIFF_OTHER_BUILD, /* the other run has a different file of this name */
+	DSTRACE_DIFF_NOT_CHOSEN,  /* the options name another */
+};
+
+struct dstrace_diff_file {
+	size_t size;
+	const char *path;
+	enum dstrace_diff_treatment treatment;
+	/* With either of these only offsets can be compared, whatever code was there. */
+	bool missing;	/* the file that ran is not at hand */
+	bool generated; /* it is memory with no file */
+};
+
+/*
+ * Reads both traces. It fails with -ESTALE if they ran different builds of the object or the main
+ * program, or if they agree in all but a file of which they ran different builds.
+ */
 DSTRACE_API int dstrace_diff_open(const struct dstrace_diff_run *a,
 				  const struct dstrace_diff_run *b,
 				  const struct dstrace_diff_options *options,
 				  struct dstrace_diff **diff, struct dstrace_error *error);
 
-/* The path of the object that was compared, or NULL for all. */
+/* The path of the object that the options name, or else of the main program. NULL for all. */
 DSTRACE_API const char *dstrace_diff_object(const struct dstrace_diff *diff);
+
+/* The files that ran in what was read, sorted by treatment and path. NULL past the last. */
+DSTRACE_API const struct dstrace_diff_file *dstrace_diff_file(const struct dstrace_diff *diff,
+							      size_t index);
 
 /* Those that differ come first, the earliest in the second run foremost. NULL past the last. */
 DSTRACE_API const struct dstrace_diff_pair *dstrace_diff_pair(const struct dstrace_diff *diff,

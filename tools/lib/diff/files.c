@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <gelf.h>
+
+#include "base/search.h"
+#include "diff/files.h"
+#include "diff/runtime.h"
+
+/* The PLT's path depends on which thread binds a function first, and on the CPU. */
+static void find_plt(struct diff_file *file, Elf *elf)
+{
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+
+		if (!name || strncmp(name, ".plt", strlen(".plt")) != 0) {
+			if (file->plt_end)
+				return;
+			continue;
+		}
+		if (!file->plt_end)
+			file->plt_start = header.sh_offset;
+		file->plt_end = header.sh_offset + header.sh_size;
+	}
+}
+
+static void examine(struct diff_file *file, const struct machine *machine)
+{
+	const struct object *object = file->object;
+
+	file->shown.path = object ? object->path : "[unmapped]";
+	file->shown.generated = !object || object->kind == OBJECT_ANONYMOUS;
+	if (!object)
+		return;
+	file->build_id = object->build_id;
+	if (!file->shown.generated)
+		file->shown.missing = object_file_open(&file->content, object, machine, NULL);
+	if (is_runtime(object, file->content.elf))
+		file->shown.treatment = DSTRACE_DIFF_RUNTIME;
+	if (!file->content.elf)
+		return;
+	find_plt(file, file->content.elf);
+	file->bits = gelf_getclass(file->content.elf) == ELFCLASS32 ? 32 : 64;
+	if (!file->build_id.size)
+		build_id_from_binary(&file->build_id, file->content.elf);
+	if (file->build_id.size)
+		object_file_close(&file->content);
+}
+
+static bool have_same_name(const char *a, const char *b)
+{
+	return !strcmp(basename(a), basename(b));
+}
+
+static bool have_same_bytes(Elf *a, Elf *b)
+{
+	size_t a_size, b_size;
+	const char *a_bytes = elf_rawfile(a, &a_size), *b_bytes = elf_rawfile(b, &b_size);
+
+	return a_bytes && b_bytes && a_size == b_size && !memcmp(a_bytes, b_bytes, a_size);
+}
+
+static bool is_identified(const struct diff_file *file)
+{
+	return file->build_id.size || file->content.elf;
+}
+
+static bool is_same_build(const struct diff_file *a, const struct diff_file *b)
+{
+	/* Such a file is marked as missing or as generated. */
+	if (!is_identified(a) || !is_identified(b))
+		return have_same_name(a->shown.path, b->shown.path);
+	if (a->content.elf && b->content.elf)
+		return have_same_bytes(a->content.elf, b->content.elf);
+	return build_id_equal(&a->build_id, &b->build_id);
+}
+
+static const struct diff_file *find_build(const struct diff_files *files,
+					  const struct diff_file *file)
+{
+	for (size_t i = 0; i < files->all.count; i++) {
+		const struct diff_file *other = files->all.at[i];
+
+		if (other->build == other && is_same_build(other, file))
+			return other;
+	}
+	return file;
+}
+
+/* A trace of PT has an object for each anonymous mapping. One file stands for all of a name. */
+static struct diff_file *find_generated(const struct diff_files *files, int side, const char *path)
+{
+	for (size_t i = 0; i < files->all.count; i++) {
+		struct diff_file *file = files->all.at[i];
+
+		if (file->side == side && file->shown.generated && !strcmp(file->shown.path, path))
+			return file;
+	}
+	return NULL;
+}
+
+static struct diff_file *identify(struct diff_files *files, int side, const struct object *object)
+{
+	uint64_t key = 2 * (object ? object->index + 1 : 0) + side;
+	struct diff_file *file = table_get(&files->by_object, key);
+
+	if (file)
+		return file;
+	if (object && object->kind == OBJECT_ANONYMOUS)
+		file = find_generated(files, side, object->path);
+	if (!file) {
+		file = arena_alloc(&files->arena, sizeof(*file));
+		if (!file || !array_add(&files->all, file))
+			return NULL;
+		*file = (struct diff_file){ .shown.size = sizeof(file->shown),
+					    .object = object,
+					    .side = side };
+		examine(file, files->machines[side]);
+		file->build = find_build(files, file);
+	}
+	return table_put(&files->by_object, key, file) ? file : NULL;
+}
+
+/* Marks @file if the other run has a file of its name, and not this build. */
+static bool check_build(struct diff_files *files, struct diff_file *file)
+{
+	const struct table *objects = &files->machines[!file->side]->objects_by_hash;
+	bool has_namesake = false;
+
+	for (size_t i = 0; i < objects->room; i++) {
+		for (const struct object *object = objects->slots[i].value; object;
+		     object = object->same_hash) {
+			bool namesake = have_same_name(object->path, file->shown.path);
+			const struct diff_file *other;
+
+			if (!namesake && !(object->build_id.size &&
+					   build_id_equal(&object->build_id, &file->build_id)))
+				continue;
+			other = identify(files, !file->side, object);
+			if (!other || other->build == file->build)
+				return other;
+			has_namesake |= other->shown.treatment != DSTRACE_DIFF_RUNTIME;
+		}
+	}
+	if (has_namesake)
+		file->shown.treatment = DSTRACE_DIFF_OTHER_BUILD;
+	return true;
+}
+
+static bool judge(struct diff_files *files, struct diff_file *file)
+{
+	bool is_subject = file == files->subjects[file->side];
+
+	file->judged = true;
+	if (files->options->all || is_subject)
+		file->shown.treatment = DSTRACE_DIFF_COMPARED;
+	else if (files->options->object)
+		file->shown.treatment = DSTRACE_DIFF_NOT_CHOSEN;
+	else if (file->shown.treatment == DSTRACE_DIFF_COMPARED && !file->shown.generated)
+		return check_build(files, file);
+	return true;
+}
+
+bool files_set_subject(struct diff_files *files, int side, const struct object *object)
+{
+	files->subjects[side] = identify(files, side, object);
+	return files->subjects[side];
+}
+
+struct diff_file *files_find(struct diff_files *files, int side, const struct object *object)
+{
+	struct diff_file *file = identify(files, side, object);
+
+	return file && (file->judged || judge(files, file)) ? file : NULL;
+}
+
+static int compare_shown(const void *left, const void *right)
+{
+	const struct dstrace_diff_file *a = left, *b = right;
+
+	return (int)a->treatment - (int)b->treatment ?: strcmp(a->path, b->path);
+}
+
+bool files_list(struct diff_files *files)
+{
+	struct dstrace_diff_file *listed;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < files->all.count; i++) {
+		if (files->all.at[i]->ran && !array_add(&files->listed, files->all.at[i]->shown))
+			return false;
+	}
+	array_sort(&files->listed, compare_shown);
+	listed = files->listed.at;
+	for (size_t i = 0; i < files->listed.count; i++) {
+		if (kept && !compare_shown(&listed[kept - 1], &listed[i]))
+			listed[kept - 1].missing |= listed[i].missing;
+		else
+			listed[kept++] = listed[i];
+	}
+	files->listed.count = kept;
+	return true;
+}
+
+void files_free(struct diff_files *files)
+{
+	for (size_t i = 0; i < files->all.count; i++)
+		object_file_close(&files->all.at[i]->content);
+	free(files->all.at);
+	free(files->listed.at);
+	free(files->by_object.slots);
+	arena_free(&files->arena);
+}
