@@ -94,7 +94,7 @@
     <elf-symbol name='type_dstrace_branch' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_branch_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_calls_observer' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_coverage' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_coverage' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_cursor_options' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoder' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -114,7 +114,7 @@
     <elf-symbol name='type_dstrace_error' size='1040' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_exit' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_feedback_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_frame' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_frame' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_image' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_inlined' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -131,7 +131,7 @@
     <elf-symbol name='type_dstrace_origin' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pebs_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_profile_count' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_profile_info' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_profile_info' size='88' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_profile_options' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pt_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_raw_pt' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -142,7 +142,7 @@
     <elf-symbol name='type_dstrace_sample_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sched' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_selftest_result' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_stack' size='80' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_stack' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_symbols_options' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_thread' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -427,7 +427,7 @@
         <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_coverage' size-in-bits='448' is-struct='yes' visibility='default' id='2c9f6e38'>
+    <class-decl name='dstrace_coverage' size-in-bits='512' is-struct='yes' visibility='default' id='2c9f6e38'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -448,6 +448,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
         <var-decl name='not_taken' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='at_least' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_cursor_options' size-in-bits='256' is-struct='yes' visibility='default' id='34c372d5'>
@@ -648,7 +651,7 @@
         <var-decl name='kind' type-id='4b10b8ab' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_frame' size-in-bits='512' is-struct='yes' visibility='default' id='2d90768b'>
+    <class-decl name='dstrace_frame' size-in-bits='576' is-struct='yes' visibility='default' id='2d90768b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -672,6 +675,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='branches' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='guessed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='520'>
+        <var-decl name='depth_guessed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='528'>
+        <var-decl name='too_deep' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_image' size-in-bits='128' is-struct='yes' visibility='default' id='7ede798f'>
@@ -961,7 +973,7 @@
         <var-decl name='count' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_profile_info' size-in-bits='512' is-struct='yes' visibility='default' id='c98c39e4'>
+    <class-decl name='dstrace_profile_info' size-in-bits='704' is-struct='yes' visibility='default' id='c98c39e4'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -985,6 +997,24 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='branch_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='mappings_lost' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='520'>
+        <var-decl name='filtered' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='528'>
+        <var-decl name='damaged' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='536'>
+        <var-decl name='incomplete' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='loose_ends' type-id='41733d2a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='loose_end_count' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_profile_options' size-in-bits='256' is-struct='yes' visibility='default' id='3e2ad5c6'>
@@ -1181,7 +1211,7 @@
         <var-decl name='skipped' type-id='f0981eec' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_stack' size-in-bits='640' is-struct='yes' visibility='default' id='f47d192a'>
+    <class-decl name='dstrace_stack' size-in-bits='768' is-struct='yes' visibility='default' id='f47d192a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1211,6 +1241,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='location' type-id='326b8b5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='thread_name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='whole' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='712'>
+        <var-decl name='mappings_lost' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_symbols_options' size-in-bits='192' is-struct='yes' visibility='default' id='1621d352'>

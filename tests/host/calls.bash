@@ -35,3 +35,17 @@ paths() {
 expect_line() {
 	grep -Fxq -- "$2" "$1" || fail "$1 lacks the line '$2': $(tail -n 40 "$1")"
 }
+
+# gdb_prints STATEMENT: runs it in GDB, with the extension's "path" of the first thread of ./dstrace.data.
+# GDB knows no program, so it names each place through the library.
+gdb_prints() {
+	cat >print.py <<-END
+		import ctypes
+		from dstrace_gdb.library import SymbolsOptions, library, opened, sized
+		from dstrace_gdb.path import Path
+		with opened("trace", b"dstrace.data") as trace, opened("symbols", trace, sized(SymbolsOptions)) as names:
+		    path = Path(trace, names, library().dstrace_trace_thread(trace, ctypes.c_size_t(0)))
+		    $1
+	END
+	gdb -q -batch -nx -x "$ROOT/tools/gdb/dstrace-gdb.py" -x print.py
+}

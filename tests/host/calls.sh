@@ -123,6 +123,14 @@ test_recursion_beyond_the_limit() {
 	expect_status 0 dstrace show --calls --function travel --depth 2
 	expect_match err 'more than 16384 deep'
 	expect_match out ' descend  from journey\.c'
+	dstrace show --calls --function descend 2>err | grep -F '(deeper calls not followed)' >marked
+	expect_match marked '\[163[0-9]+\] +descend'
+
+	dstrace export --format folded >stacks 2>err
+	expect_equal "$(awk -F ';' 'NF > 513 { sub(/ [0-9]+$/, ""); print NF, $NF }' stacks)" '514 [deeper calls]'
+	expect_equal "$(awk '{ sum += $NF } END { print sum }' stacks)" "$(dstrace show --format raw | wc -l)"
+	dstrace export --format perfetto -o trace 2>err
+	expect_match trace '\[deeper calls\]'
 }
 
 test_start_in_mid_call() {
@@ -163,6 +171,84 @@ test_kernel_without_code() {
 		middle unseen unfinished
 	END
 	expect_same_file calls wanted
+
+	expect_match <(dstrace show --calls) ' inner \{  \(guessed\)'
+	expect_equal "$(dstrace show --calls --format json | jq -r '.items[] | select(.guessed) | .at.function' | xargs)" \
+		'middle inner native_irq_return_iret'
+	expect_match <(dstrace export --format folded 2>err) ';outer;\[guessed calls\];middle '
+	expect_match <(dstrace export --format perfetto 2>err) guessed
+}
+
+# whole: whether the stack of each thread has all its callers.
+whole() {
+	dstrace show --stack --format json | jq '.items[].whole' | xargs
+}
+
+test_missing_callers_are_marked() {
+	needs_emulation
+	# Two threads, and a forked child that goes on with the frames of its parent.
+	expect_status 0 dstrace record -b emu -- "$PROGRAMS/parting" good
+	expect_equal "$(whole)" 'true true true false'
+	expect_equal "$(dstrace show --stack | grep -c 'earlier callers are not in the trace')" 1
+	dstrace export --format folded >stacks
+	expect_match stacks '^parting;\[unknown callers\];main;check '
+	expect_match stacks '^parting;_start;.*;main;check '
+	expect_no_match <(gdb_prints 'path.print_calls(1, 1000000)') 'earlier callers'
+
+	record_crash --last 100 -- "$JOURNEY" loop
+	dstrace export --format folded >stacks
+	expect_line stacks 'journey;[the start was not kept] 0'
+	expect_match stacks '^journey;\[unknown callers\];travel;spin '
+	expect_match <(dstrace export --format perfetto 2>err) 'the start was not kept'
+	expect_match <(gdb_prints 'path.print_calls(1, 1000000)') 'earlier callers are not in the trace'
+	expect_match <(gdb_prints 'path.print_history(1000000, False)') 'earlier branches were not kept'
+}
+
+# stack_after SCRIPT_LINE...: of a thread that then takes one branch.
+stack_after() {
+	printf '%s\n' 'task 10 10 0' "$@" '0x1 0x2' | compose
+	whole
+}
+
+test_only_lost_branches_break_a_stack() {
+	expect_equal "$(stack_after 'exec a')" true
+	expect_equal "$(stack_after 'comm attached')" false
+	expect_equal "$(stack_after 'exec a' '0x1 0x2' 'gap overflow 1')" false
+	expect_match <(dstrace export --format folded 2>err) '^a;\[gap: overflow\] 0$'
+	expect_equal "$(stack_after 'exec a' '0x1 0x2' 'gap log-full 0')" true
+	dstrace export --format folded >stacks 2>err
+	expect_line stacks 'a;[names in doubt];?? 1'
+	expect_no_match err 'not counted'
+
+	printf '%s\n' 'task 10 10 0' 'exec a' '0x1 0x2' 'gap overflow 1' | compose
+	expect_match <(dstrace show --stack) 'gap \(overflow\)'
+}
+
+test_a_landing_in_a_recursion_is_a_guess() {
+	gcc -g -x c - -o nested <<-'END'
+		#include <setjmp.h>
+		jmp_buf places[3];
+		void nest(int depth)
+		{
+			if (depth == 3)
+				longjmp(places[0], 1);
+			if (!setjmp(places[depth]))
+				nest(depth + 1);
+			*(volatile int *)0 = 0;
+		}
+		int main(void) { nest(0); }
+	END
+	record_crash -- ./nested
+	expect_match <(dstrace show --stack) '^  #0 +nest .*\(depth guessed\)$'
+	record_crash -- "$PROGRAMS/throw"
+	expect_no_match <(dstrace show --stack) guessed
+}
+
+test_gdb_shows_a_handler_that_has_no_name() {
+	gcc -nostdlib -static -s -x assembler - -o bare <<<'.globl _start; _start: nop; nop; ret; nop; ret'
+	printf '%s\n' 'task 10 10 0' 'exec bare' "$(map_line bare)" '0x9000 0x401000' '0x0 0x401001' '0x0 0x401003' | compose
+	gdb_prints 'path.print_history(9, False)' >history
+	expect_equal "$(awk '/kernel/ { print $4 }' history)" 0x401003
 }
 
 test_tree_as_text() {

@@ -144,9 +144,64 @@ test_interrupts_signals_gaps_and_ends() {
 	expect_match err 'the trace has 1 gap'
 	expect_equal "$(ranges 'overwritten 7' '@20 @30' '@40 0x9000')" '20-20:1 30-40:1'
 	expect_match err 'flight recording'
+	# Lost mappings cost no branch.
+	expect_equal "$(ranges '0x9000 @30' 'gap log-full 0' '@40 0x9000')" '30-40:1'
 	# Each thread has its own run.
 	expect_equal "$(ranges '0x0 @00' 'task 10 11 0' '0x0 @12' '@20 0x9000' 'task 10 10 0' '@10 0x9000')" \
 		'00-10:1 12-20:1'
+}
+
+# expect_no_false_zero TRACEFILE: it has no 0 at all, says why, and is still fit for genhtml.
+expect_no_false_zero() {
+	expect_match "$1" '^# Incomplete: '
+	expect_match "$1" '^TN:incomplete$'
+	expect_match "$1" '^# Line [0-9]+: not known$'
+	expect_no_match "$1" '^(DA:.*,0|FNDA:0,.*|BRDA:.*,[-0])$'
+	expect_status 0 genhtml --branch-coverage -o html "$1"
+	expect_equal "$(cat err)" ''
+}
+
+test_an_incomplete_trace_proves_no_zero() {
+	needs genhtml
+	record --last 100 -- "$PROGRAMS/covered"
+	dstrace export --format lcov >flight
+	expect_no_false_zero flight
+	expect_match flight '^# A flight recorder did not keep the start'
+	record --stop-on factorial -- "$PROGRAMS/covered"
+	dstrace export --format lcov >stopped
+	expect_no_false_zero stopped
+	expect_match stopped '^FNDA:5600,classify'
+	expect_match <(dstrace export --format autofdo) '^# The trace has 1 gap'
+}
+
+test_lines_before_a_fault() {
+	needs_emulation
+	cat >fault.c <<-'END'
+		int sink, *nowhere;
+		void unused(void) { sink = 2; }
+		int main(int count, char **words)
+		{
+			sink = 5;
+			*nowhere = 6;
+			sink = 7;
+			__asm__ volatile(LAST : : "a"(60));
+			return 0;
+		}
+	END
+	gcc -g -DLAST='"nop"' fault.c -o fault
+	expect_status 139 dstrace record -b emu -- ./fault
+	dstrace export --format lcov >info
+	expect_match info '^DA:2,0$'
+	expect_match info '^# Line 5: not known$'
+	expect_no_match info '^DA:[56],0|Incomplete'
+	expect_match <(dstrace export --format autofdo) '^# The code after .* may have run 1 more time'
+
+	# A system call that lies ahead need not have been reached.
+	gcc -g -DLAST='"syscall"' fault.c -o fault
+	expect_status 139 dstrace record -b emu -- ./fault
+	dstrace export --format lcov >info
+	expect_match info '^# Line 8: not known$'
+	expect_no_match info '^DA:([56],0|[78],)'
 }
 
 test_create_gcov_reads_the_profile() {
@@ -160,6 +215,14 @@ test_create_gcov_reads_the_profile() {
 	dump_gcov --gcov_version=1 afdo >dump
 	expect_match dump '^classify total:[0-9]+ head:5600$'
 	expect_match dump ': 5600 +classify:5600$'
+
+	# Comments at the end do no harm.
+	record --stop-on factorial -- ./program
+	dstrace export --format autofdo -o profile
+	expect_match profile '^# Incomplete'
+	expect_status 0 create_gcov --profiler=text --profile=profile --binary=program --gcov=afdo \
+		--gcov_version=1
+	expect_match <(dump_gcov --gcov_version=1 afdo) '^classify total:[0-9]+ head:5600$'
 }
 
 test_failures_keep_the_file() {

@@ -58,6 +58,14 @@ test_text() {
 	expect_equal "$(wc -l <out)" 4
 }
 
+test_what_the_counts_lack() {
+	printf '%s\n' 'task 10 10 0' 'overwritten 70' '0x1 0x2' 'gap log-full 0' 'task 10 11 0' '0x1 0x2' | compose
+	expect_status 0 dstrace hist
+	expect_match out '^2 branches by function; the first 70 records were not kept; mappings were lost'
+	expect_equal "$(dstrace hist --format json | jq -c '[.overwritten, .gaps, .mappings_lost]')" '[70,0,true]'
+	expect_equal "$(dstrace hist --format json --tid 11 | jq .overwritten)" 0
+}
+
 test_empty_trace() {
 	echo 'task 10 10 0' | compose
 	expect_status 0 dstrace hist
@@ -72,6 +80,8 @@ test_cut_file() {
 	expect_status 1 dstrace hist --format json
 	expect_match err 'cut short|damaged'
 	expect_equal "$(jq -c '[.total > 0, .complete]' out)" '[true,false]'
+	expect_status 1 dstrace hist
+	expect_match out '^[0-9]+ branches by .*cut or damaged$'
 }
 
 test_names_stay_text() {

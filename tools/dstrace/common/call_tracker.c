@@ -6,6 +6,11 @@
 #include "call_tracker.h"
 #include "progress.h"
 
+static bool is_shallow_enough(const struct call_tracker *tracker, size_t depth)
+{
+	return !tracker->max_depth || depth < tracker->max_depth + tracker->enters_deeper;
+}
+
 static void on_enter(void *context, const struct dstrace_stack *stack,
 		     const struct dstrace_frame *frame)
 {
@@ -28,7 +33,7 @@ static void on_enter(void *context, const struct dstrace_stack *stack,
 	tracked.depth = stack->depth - roots[stack->index];
 	if (tracker->max_depth && tracked.depth >= tracker->max_depth)
 		tracker->cut_off = true;
-	else if (tracker->enter)
+	if (tracker->enter && is_shallow_enough(tracker, tracked.depth))
 		tracker->enter(tracker->context, &tracked);
 }
 
@@ -43,7 +48,7 @@ static void on_leave(void *context, const struct dstrace_stack *stack,
 	tracked.depth = stack->depth - tracker->roots[stack->index];
 	if (!tracked.depth)
 		tracker->roots[stack->index] = 0;
-	if (tracker->leave && (!tracker->max_depth || tracked.depth < tracker->max_depth))
+	if (tracker->leave && is_shallow_enough(tracker, tracked.depth))
 		tracker->leave(tracker->context, &tracked, exit);
 }
 
@@ -58,6 +63,8 @@ static int feed_item(struct call_tracker *tracker, const struct dstrace_item *it
 		return 0;
 	if (item->type == DSTRACE_ITEM_GAP && item->cause)
 		cli_warn_once(NULL, item->cause);
+	if (item->type == DSTRACE_ITEM_GAP && dstrace_loss_info(item->loss)->lost_data)
+		tracker->gaps++;
 	if (tracker->item && branches)
 		tracker->item(tracker->context, item);
 	err = dstrace_calls_feed(tracker->calls, item, error);

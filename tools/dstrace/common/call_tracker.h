@@ -24,8 +24,10 @@ struct call_tracker {
 	struct filter *filter; /* frames that pass are wanted, with all that they call */
 	const int *failure;    /* of the output; reading stops once it is not 0 */
 	size_t max_depth;      /* 0 for any */
-	uint64_t look_ahead;   /* branches that the first pass reads; 0 for all */
-	bool stays_at_stop;    /* the gap that --stop-on makes leaves the frames open */
+	bool enters_deeper; /* the first frame beyond @max_depth is passed on, to stand for the rest
+			     */
+	uint64_t look_ahead; /* branches that the first pass reads; 0 for all */
+	bool stays_at_stop;  /* the gap that --stop-on makes leaves the frames open */
 	void *context;
 	void (*enter)(void *context, const struct tracked_frame *tracked);
 	void (*leave)(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit);
@@ -34,6 +36,7 @@ struct call_tracker {
 
 	struct dstrace_calls *calls;
 	uint64_t first_time; /* of a timed trace */
+	uint64_t gaps;	     /* that lost branches */
 	bool cut_off;	     /* a frame was deeper than @max_depth */
 	bool too_deep;	     /* or deeper than the library follows */
 	bool no_memory;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * AutoFDO's text profile has three lists, each after its length: straight runs,
- * sampled addresses and taken branches. Places are offsets in the file.
+ * sampled addresses and taken branches. Places are offsets in the file. Its readers stop
+ * after the third list, so comments go at the end.
  */
 #include <inttypes.h>
 
@@ -29,6 +30,13 @@ static int write_autofdo(struct conversion *conversion)
 	/* Samples serve only a profile that has no ranges. */
 	output_printf(&conversion->out, "0\n");
 	write_list(&conversion->out, info->branches, info->branch_count, "->");
+	conversion_write_doubts(&conversion->out, info);
+	for (size_t i = 0; i < info->loose_end_count; i++)
+		output_printf(&conversion->out,
+			      "# The code after %" PRIx64 ", up to %" PRIx64
+			      ", may have run %" PRIu64 " more time%s.\n",
+			      info->loose_ends[i].from, info->loose_ends[i].to,
+			      info->loose_ends[i].count, plural(info->loose_ends[i].count, "s"));
 	dstrace_profile_close(profile);
 	return 0;
 }

@@ -30,10 +30,33 @@ int conversion_open_profile(struct conversion *conversion, struct dstrace_profil
 	conversion_warn_of_gaps(info->gaps);
 	if (info->overwritten)
 		cli_message("this is a flight recording: only the end of the run is counted");
+	if (info->mappings_lost)
+		cli_message("mappings were lost: what ran in them may not be counted");
+	if (info->filtered)
+		cli_message("not all addresses were traced: what ran at the others is not counted");
 	if (!info->range_count)
 		cli_message("the trace has no branch in %s; --object chooses another file",
 			    info->object);
 	return 0;
+}
+
+void conversion_write_doubts(struct output *out, const struct dstrace_profile_info *info)
+{
+	if (!info->incomplete)
+		return;
+	output_printf(out,
+		      "# Incomplete: any code may have run more often than is counted here.\n");
+	if (info->gaps)
+		output_printf(out, "# The trace has %" PRIu64 " gap%s.\n", info->gaps,
+			      plural(info->gaps, "s"));
+	if (info->overwritten)
+		output_printf(out, "# A flight recorder did not keep the start.\n");
+	if (info->mappings_lost)
+		output_printf(out, "# Mappings were lost.\n");
+	if (info->filtered)
+		output_printf(out, "# Not all addresses were traced.\n");
+	if (info->damaged)
+		output_printf(out, "# The recording is cut or damaged.\n");
 }
 
 int conversion_track_calls(struct conversion *conversion, struct call_tracker *tracker,
@@ -46,6 +69,7 @@ int conversion_track_calls(struct conversion *conversion, struct call_tracker *t
 		return err;
 	names->symbols = tracker->symbols;
 	tracker->trace = conversion->trace;
+	tracker->enters_deeper = true;
 	tracker->filter = conversion->filter;
 	tracker->failure = &conversion->out.failure;
 	progress_begin(conversion->out.fd);
@@ -53,7 +77,7 @@ int conversion_track_calls(struct conversion *conversion, struct call_tracker *t
 	if (tracker->calls)
 		dstrace_calls_finish(tracker->calls);
 	if (tracker->cut_off)
-		cli_message("calls more than %zu deep are counted as part of their callers",
+		cli_message("calls more than %zu deep are shown as " CONVERSION_TOO_DEEP,
 			    tracker->max_depth);
 	return tracker->no_memory ? cli_no_memory(&conversion->error) : err;
 }

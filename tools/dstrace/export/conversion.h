@@ -8,6 +8,11 @@
 #include "common/call_tracker.h"
 #include "print/labels.h"
 
+/* In the place of calls that are too deep for a format, and of a start that a flight recorder lost.
+ */
+#define CONVERSION_TOO_DEEP    "[deeper calls]"
+#define CONVERSION_OVERWRITTEN "[the start was not kept]"
+
 struct conversion {
 	struct dstrace_trace *trace;
 	const char *object; /* --object, or NULL */
@@ -34,9 +39,12 @@ void conversion_warn_of_gaps(uint64_t gaps);
 /* Counts what ran in the chosen object, and warns of what the counts lack. */
 int conversion_open_profile(struct conversion *conversion, struct dstrace_profile **profile);
 
+/* A line "# ..." for each reason why any count may be too low, since a warning is soon lost. */
+void conversion_write_doubts(struct output *out, const struct dstrace_profile_info *info);
+
 /*
  * Runs @tracker over the whole trace, and then leaves every frame that is still open. The caller
- * has set its callbacks and its depth.
+ * has set its callbacks and its depth. A frame at that depth stands for all deeper ones.
  */
 int conversion_track_calls(struct conversion *conversion, struct call_tracker *tracker,
 			   struct labels *names);

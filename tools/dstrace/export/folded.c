@@ -1,209 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Folded stacks: a line "thread;outer;inner COUNT" for the branches taken in each stack. */
-#include <inttypes.h>
+/*
+ * Folded stacks: a line "thread;outer;inner COUNT" for the branches taken in each stack. The format
+ * has no comments, so what is not known is told by frames of our own, with names in brackets.
+ */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/array.h"
 #include "conversion.h"
-
-/* Each line repeats its stack, so the output grows with the square of the depth. */
-#define MAX_DEPTH 512
-#define MAX_NODES (1 << 22)
-
-/* Node 0 is the parent of the threads. */
-struct stack_node {
-	const struct label *name;
-	uint64_t branches;
-	uint32_t parent;
-	uint32_t child;
-	uint32_t sibling;
-};
+#include "stack_tree.h"
 
 /* Where in the tree a call stack is now. */
 struct stack_position {
 	uint32_t node;
-	size_t depth;	  /* of the frames that have nodes */
-	uint64_t counted; /* branches of the stack */
+	size_t first;	     /* the index in the stack of the outermost wanted frame */
+	size_t depth;	     /* of the wanted frames */
+	uint64_t counted;    /* branches of the stack */
+	uint64_t item_start; /* likewise, before the latest item */
+
+	/* What @node lies under. */
+	const char *thread_name;
+	bool mappings_lost;
 };
 
-struct stack_tree {
+struct folder {
 	struct call_tracker tracker;
 	struct labels names;
-	struct labels threads;
-	size_t thread_labels;
-	const char *thread_name; /* in the latest item */
-	struct stack_node *nodes;
-	size_t count;
-	size_t room;
+	struct stack_tree tree;
 	struct stack_position *positions; /* by stack */
-	size_t position_room;
-	uint64_t gaps;
+	size_t room;
 };
 
-static char *write_name(char *start, const struct dstrace_location *location)
+static uint32_t find_thread(struct stack_tree *tree, const struct dstrace_thread *thread,
+			    const char *name)
 {
-	char *end = put_function(start, location);
-
-	/* The format has no way to escape its separator. */
-	for (char *at = start; (at = memchr(at, ';', end - at));)
-		*at = ':';
-	return end;
+	if (!*name)
+		name = thread->tid ? "unknown" : "idle";
+	return stack_tree_named(tree, 0, name, 0);
 }
 
-static bool same_name(const struct label *a, const struct label *b)
+static void go_to_root(struct folder *folder, struct stack_position *position,
+		       const struct dstrace_stack *stack)
 {
-	return a == b || (a->length == b->length && !memcmp(a->text, b->text, a->length));
+	struct stack_tree *tree = &folder->tree;
+	uint32_t node = find_thread(tree, stack->thread, stack->thread_name);
+
+	if (stack->mappings_lost)
+		node = stack_tree_named(tree, node, "[names in doubt]", 0);
+	if (!stack->whole && !filter_has_patterns(folder->tracker.filter))
+		node = stack_tree_named(tree, node, "[unknown callers]", 0);
+	position->node = node;
+	position->depth = 0;
+	position->thread_name = stack->thread_name;
+	position->mappings_lost = stack->mappings_lost;
 }
 
-/* 0 if there is no room for another. What is found moves to the front of its siblings. */
-static uint32_t find_child(struct stack_tree *tree, uint32_t parent, const struct label *name)
+static void descend(struct folder *folder, struct stack_position *position,
+		    const struct dstrace_frame *frame)
 {
-	struct stack_node *nodes =
-		array_grow(tree->nodes, &tree->room, tree->count, sizeof(*nodes));
-	uint32_t *link, child;
+	struct stack_tree *tree = &folder->tree;
+	size_t depth = ++position->depth;
+	uint32_t node = position->node, child;
 
-	if (nodes)
-		tree->nodes = nodes;
-	if (!nodes || !name) {
-		tree->tracker.no_memory = true;
-		return 0;
-	}
-	link = &nodes[parent].child;
-	while (*link && !same_name(nodes[*link].name, name))
-		link = &nodes[*link].sibling;
-	child = *link;
-	if (child) {
-		*link = nodes[child].sibling;
-	} else if (tree->count < MAX_NODES) {
-		child = tree->count++;
-		nodes[child] = (struct stack_node){ .name = name, .parent = parent };
+	/* The node stands for frames that have none. */
+	if (!node || tree->nodes[node].depth + 1U != depth || tree->nodes[node].closed)
+		return;
+	if (depth > STACK_TREE_DEPTH) {
+		child = stack_tree_named(tree, node, CONVERSION_TOO_DEEP, depth);
 	} else {
-		return 0;
+		if (frame->guessed && !tree->nodes[node].guessed) {
+			node = stack_tree_named(tree, node, "[guessed calls]", depth);
+			tree->nodes[node].guessed = true;
+		}
+		child = stack_tree_child(tree, node, labels_of(&folder->names, frame->location),
+					 depth);
 	}
-	nodes[child].sibling = nodes[parent].child;
-	nodes[parent].child = child;
-	return child;
+	if (!child) {
+		child = stack_tree_named(tree, node, "[other stacks]", depth);
+		tree->nodes[child].closed = true;
+	}
+	position->node = child;
 }
 
-static uint32_t find_thread(struct stack_tree *tree, const struct dstrace_thread *thread)
+static void count_up_to(struct folder *folder, struct stack_position *position, uint64_t branches)
 {
-	const char *unnamed = thread->tid ? "unknown" : "idle";
-	const struct dstrace_location name = {
-		.index = tree->thread_labels,
-		.function = *tree->thread_name ? tree->thread_name : unnamed,
-	};
-	struct label *label = (struct label *)labels_add(&tree->threads, &name);
-	size_t nodes = tree->count;
-	uint32_t node = find_child(tree, 0, label);
-
-	/* Only the label of a new node is kept. */
-	if (tree->count > nodes) {
-		tree->thread_labels++;
-	} else if (label) {
-		free(label);
-		tree->threads.by_index[name.index] = NULL;
-	}
-	return node;
+	if (branches <= position->counted)
+		return;
+	folder->tree.nodes[position->node].branches += branches - position->counted;
+	position->counted = branches;
 }
 
-static void count_branches(struct stack_tree *tree, struct stack_position *position,
-			   const struct tracked_frame *tracked)
+/* Counts the branches so far. Those since the thread was renamed go under its new name. */
+static void catch_up(struct folder *folder, struct stack_position *position,
+		     const struct dstrace_stack *stack)
 {
-	tree->nodes[position->node].branches += tracked->stack->branches - position->counted;
-	position->counted = tracked->stack->branches;
+	size_t depth = position->depth;
+
+	if (!depth)
+		return;
+	if (position->thread_name != stack->thread_name ||
+	    position->mappings_lost != stack->mappings_lost) {
+		count_up_to(folder, position, position->item_start);
+		go_to_root(folder, position, stack);
+		for (size_t i = 0; i < depth; i++)
+			descend(folder, position, dstrace_stack_frame(stack, position->first + i));
+	}
+	count_up_to(folder, position, stack->branches);
+}
+
+/* NULL if there is no memory. */
+static struct stack_position *find_position(struct folder *folder,
+					    const struct dstrace_stack *stack)
+{
+	struct stack_position *positions =
+		array_grow(folder->positions, &folder->room, stack->index, sizeof(*positions));
+
+	if (positions)
+		folder->positions = positions;
+	if (!positions || folder->tree.no_memory) {
+		folder->tracker.no_memory = true;
+		return NULL;
+	}
+	return &positions[stack->index];
 }
 
 static void enter(void *context, const struct tracked_frame *tracked)
 {
-	struct stack_tree *tree = context;
-	struct stack_position *position = array_grow(tree->positions, &tree->position_room,
-						     tracked->stack->index, sizeof(*position));
-	uint32_t child;
+	struct folder *folder = context;
+	struct stack_position *position = find_position(folder, tracked->stack);
 
-	if (!position) {
-		tree->tracker.no_memory = true;
+	if (!position)
 		return;
+	catch_up(folder, position, tracked->stack);
+	if (!tracked->depth) {
+		go_to_root(folder, position, tracked->stack);
+		position->first = tracked->stack->depth - 1;
+		position->counted = tracked->stack->branches;
 	}
-	tree->positions = position;
-	position += tracked->stack->index;
-	if (!tracked->depth)
-		*position = (struct stack_position){ find_thread(tree, tracked->stack->thread), 0,
-						     tracked->stack->branches };
-	if (!position->node || position->depth != tracked->depth)
-		return;
-	count_branches(tree, position, tracked);
-	child = find_child(tree, position->node, labels_of(&tree->names, tracked->frame->location));
-	if (child) {
-		position->node = child;
-		position->depth++;
-	}
+	descend(folder, position, tracked->frame);
 }
 
 static void leave(void *context, const struct tracked_frame *tracked,
 		  enum dstrace_exit exit __attribute__((unused)))
 {
-	struct stack_tree *tree = context;
-	struct stack_position *position = &tree->positions[tracked->stack->index];
+	struct folder *folder = context;
+	struct stack_position *position = find_position(folder, tracked->stack);
 
-	count_branches(tree, position, tracked);
-	if (position->depth > tracked->depth) {
-		position->node = tree->nodes[position->node].parent;
-		position->depth--;
-	}
+	if (!position)
+		return;
+	catch_up(folder, position, tracked->stack);
+	position->depth = tracked->depth;
+	while (folder->tree.nodes[position->node].depth > tracked->depth)
+		position->node = folder->tree.nodes[position->node].parent;
+}
+
+/* A line with a count of 0, which changes no sum. */
+static void mark_loss(struct folder *folder, const struct dstrace_item *item, const char *text)
+{
+	struct stack_tree *tree = &folder->tree;
+	uint32_t node = find_thread(tree, item->thread, item->thread_name);
+
+	node = stack_tree_named(tree, node, text, 0);
+	tree->nodes[node].always_printed = true;
 }
 
 static void take_item(void *context, const struct dstrace_item *item)
 {
-	struct stack_tree *tree = context;
+	struct folder *folder = context;
+	const struct dstrace_stack *stack = dstrace_calls_stack(folder->tracker.calls, item);
+	struct stack_position *position = stack ? find_position(folder, stack) : NULL;
+	char text[64];
 
-	tree->thread_name = item->thread_name;
-	tree->gaps += item->type == DSTRACE_ITEM_GAP;
-}
-
-static void print_node(struct output *out, const struct stack_node *nodes, uint32_t index)
-{
-	const struct label *path[MAX_DEPTH + 1];
-	size_t depth = 0;
-
-	for (uint32_t at = index; at; at = nodes[at].parent)
-		path[depth++] = nodes[at].name;
-	while (depth--) {
-		const struct label *name = path[depth];
-		char *to = mempcpy(output_reserve(out, name->length + 1), name->text, name->length);
-
-		*to++ = depth ? ';' : ' ';
-		output_commit(out, to);
+	if (item->type == DSTRACE_ITEM_GAP) {
+		(void)snprintf(text, sizeof(text), "[gap: %s]", dstrace_loss_name(item->loss));
+		mark_loss(folder, item, text);
+	} else if (item->type == DSTRACE_ITEM_BRANCHES && position) {
+		if (!stack->branches && item->thread->overwritten)
+			mark_loss(folder, item, CONVERSION_OVERWRITTEN);
+		catch_up(folder, position, stack);
+		position->item_start = stack->branches;
 	}
-	output_printf(out, "%" PRIu64 "\n", nodes[index].branches);
 }
 
 static int write_folded(struct conversion *conversion)
 {
-	struct stack_tree tree = {
-		.tracker = { .max_depth = MAX_DEPTH,
-			     .context = &tree,
+	struct folder folder = {
+		.tracker = { .max_depth = STACK_TREE_DEPTH,
+			     .context = &folder,
 			     .enter = enter,
 			     .leave = leave,
 			     .item = take_item },
-		.names.write = write_name,
-		.threads.write = write_name,
-		.count = 1,
+		.names.write = stack_tree_write_name,
 	};
-	int err = conversion_track_calls(conversion, &tree.tracker, &tree.names);
+	int err;
 
-	for (size_t i = 1; i < tree.count && !conversion->out.failure; i++) {
-		if (tree.nodes[i].branches)
-			print_node(&conversion->out, tree.nodes, i);
-	}
-	conversion_warn_of_gaps(tree.gaps);
-	if (tree.count == MAX_NODES)
-		cli_message(
-			"after %d different stacks, new ones are counted as part of their callers",
-			MAX_NODES);
-	labels_free(&tree.threads);
-	conversion_close_tracker(&tree.tracker, &tree.names);
-	free(tree.nodes);
-	free(tree.positions);
+	if (!stack_tree_open(&folder.tree))
+		return cli_no_memory(&conversion->error);
+	err = conversion_track_calls(conversion, &folder.tracker, &folder.names);
+	if (!err && folder.tree.no_memory)
+		err = cli_no_memory(&conversion->error);
+	stack_tree_print(&folder.tree, &conversion->out);
+	if (err || dstrace_trace_check(conversion->trace, NULL))
+		output_printf(&conversion->out, "[the recording is cut or damaged] 0\n");
+	conversion_warn_of_gaps(folder.tracker.gaps);
+	if (folder.tree.count >= STACK_TREE_NODES)
+		cli_message("after %d different stacks, new ones are counted as [other stacks]",
+			    STACK_TREE_NODES);
+	conversion_close_tracker(&folder.tracker, &folder.names);
+	stack_tree_close(&folder.tree);
+	free(folder.positions);
 	return err;
 }
 

@@ -2,7 +2,11 @@
 /*
  * Perfetto's own format: a protocol buffer of TracePackets, with a track for each stack and a
  * slice for each frame. The numbers are those of perfetto_trace.proto.
+ *
+ * A track has one name for good. So a thread has a track for each of its names, which Perfetto
+ * takes for threads with the same id, and its open slices move when it is renamed.
  */
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,6 +31,7 @@ enum {
 	EVENT_TYPE = 9,
 	EVENT_NAME_IID = 10,
 	EVENT_TRACK_UUID = 11,
+	EVENT_CATEGORIES = 22,
 	EVENT_NAME = 23,
 	SLICE_BEGIN = 1,
 	SLICE_END = 2,
@@ -55,8 +60,18 @@ enum wire_type {
 #define PACKET_ROOM (LABEL_MAX + 256)
 
 struct track {
-	bool described;
-	uint64_t time;	 /* of its last event */
+	size_t stack; /* its index */
+	const char *thread_name;
+	uint64_t uuid;
+};
+
+/* What has been written of a stack. */
+struct lane {
+	const struct track *track; /* NULL before its first event */
+	size_t first;		   /* the index in the stack of the outermost wanted frame */
+	size_t depth;		   /* of its open slices */
+	uint64_t time;		   /* of its last event */
+	uint64_t item_time;	   /* when its latest item began */
 	uint64_t offset; /* added to its stack's count of branches, gives that of all stacks */
 };
 
@@ -66,9 +81,11 @@ struct exporter {
 	struct output *out;
 	bool timed;
 	bool begun;
-	uint64_t branches; /* of all stacks, up to the end of the latest item */
-	struct track *tracks;
+	uint64_t branches;  /* of all stacks, up to the end of the latest item */
+	struct lane *lanes; /* by stack */
 	size_t room;
+	void *tracks; /* a tree for tsearch() */
+	uint64_t uuids;
 };
 
 static char *put_varint(char *to, uint64_t value)
@@ -109,31 +126,28 @@ static void end_packet(struct exporter *exporter, char *packet, char *to)
 	output_commit(exporter->out, wrap_field(packet, TRACE_PACKET, to));
 }
 
-static uint64_t uuid_of(const struct dstrace_stack *stack)
-{
-	return 2 * stack->index + 1;
-}
-
 static void describe_process(struct exporter *exporter, const struct dstrace_stack *stack)
 {
 	char *packet = output_reserve(exporter->out, PACKET_ROOM);
-	char *process = put_number(packet, TRACK_UUID, uuid_of(stack) + 1);
+	char *process = put_number(packet, TRACK_UUID, ++exporter->uuids);
 	char *to = put_number(process, PROCESS_PID, stack->thread->pid);
 
 	to = wrap_field(process, TRACK_PROCESS, put_string(to, PROCESS_NAME, stack->thread->name));
 	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, to));
 }
 
-static void describe_thread(struct exporter *exporter, const struct dstrace_stack *stack)
+static void describe_thread(struct exporter *exporter, const struct dstrace_stack *stack,
+			    const struct track *track)
 {
 	const struct dstrace_thread *thread = stack->thread;
 	char *packet = output_reserve(exporter->out, PACKET_ROOM);
-	char *start = put_number(packet, TRACK_UUID, uuid_of(stack)), *to;
+	char *start = put_number(packet, TRACK_UUID, track->uuid), *to;
 
 	if (thread->tid > 0) {
 		to = put_number(start, THREAD_PID, thread->pid > 0 ? thread->pid : thread->tid);
 		to = put_number(to, THREAD_TID, thread->tid);
-		to = wrap_field(start, TRACK_THREAD, put_string(to, THREAD_NAME, thread->name));
+		to = wrap_field(start, TRACK_THREAD,
+				put_string(to, THREAD_NAME, track->thread_name));
 	} else {
 		to = stpcpy(start, thread->tid ? "unknown thread" : "idle");
 		if (stack->cpu >= 0)
@@ -143,89 +157,183 @@ static void describe_thread(struct exporter *exporter, const struct dstrace_stac
 	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, to));
 }
 
-/* NULL if there is no memory. */
-static struct track *find_track(struct exporter *exporter, const struct dstrace_stack *stack)
+static int compare_tracks(const void *left, const void *right)
 {
-	struct track *tracks =
-		array_grow(exporter->tracks, &exporter->room, stack->index, sizeof(*tracks));
+	const struct track *a = left, *b = right;
 
-	if (!tracks) {
-		exporter->tracker.no_memory = true;
+	return (a->stack > b->stack) - (a->stack < b->stack)
+		       ?: strcmp(a->thread_name, b->thread_name);
+}
+
+/* NULL if there is no memory. */
+static const struct track *find_track(struct exporter *exporter, const struct dstrace_stack *stack,
+				      const char *thread_name)
+{
+	const struct track wanted = { stack->index, thread_name, 0 };
+	struct track *track, **found = tfind(&wanted, &exporter->tracks, compare_tracks);
+
+	if (found)
+		return *found;
+	track = malloc(sizeof(*track));
+	if (track)
+		*track = (struct track){ stack->index, thread_name, ++exporter->uuids };
+	if (!track || !tsearch(track, &exporter->tracks, compare_tracks)) {
+		free(track);
 		return NULL;
 	}
-	exporter->tracks = tracks;
-	return &tracks[stack->index];
+	describe_thread(exporter, stack, track);
+	return track;
+}
+
+static uint64_t time_of(const struct exporter *exporter, const struct lane *lane,
+			const struct dstrace_stack *stack)
+{
+	if (!exporter->timed)
+		return lane->offset + stack->branches;
+	return stack->time ?: exporter->tracker.first_time;
 }
 
 /* Begins a packet at @packet, and returns where its event is to start. */
-static char *begin_event(struct exporter *exporter, const struct dstrace_stack *stack,
-			 char **packet)
+static char *begin_event(struct exporter *exporter, struct lane *lane, uint64_t time, char **packet)
 {
-	struct track *track = find_track(exporter, stack);
-	uint64_t time = stack->time ?: exporter->tracker.first_time;
-
-	if (track && !track->described) {
-		if (stack->thread->tid > 0 && stack->thread->tid == stack->thread->pid)
-			describe_process(exporter, stack);
-		describe_thread(exporter, stack);
-		track->described = true;
-	}
-	if (track && !exporter->timed)
-		time = track->offset + stack->branches;
 	/* Between coarse timing packets, slices would have no width. */
-	else if (track)
-		time = track->time = time > track->time ? time : track->time + 1;
+	if (exporter->timed && time <= lane->time)
+		time = lane->time + 1;
+	if (time > lane->time)
+		lane->time = time;
 	*packet = output_reserve(exporter->out, PACKET_ROOM);
-	return put_number(*packet, PACKET_TIMESTAMP, time);
+	return put_number(*packet, PACKET_TIMESTAMP, lane->time);
 }
 
-static void end_event(struct exporter *exporter, const struct dstrace_stack *stack, char *packet,
-		      char *event, char *to)
+static void end_event(struct exporter *exporter, const struct lane *lane, char *packet, char *event,
+		      char *to)
 {
-	to = put_number(to, EVENT_TRACK_UUID, uuid_of(stack));
+	to = put_number(to, EVENT_TRACK_UUID, lane->track->uuid);
 	end_packet(exporter, packet, wrap_field(event, PACKET_TRACK_EVENT, to));
+}
+
+/* Interns the name of @location, unless that has been done. Returns the end of what it wrote. */
+static char *put_interned(struct exporter *exporter, char *start,
+			  const struct dstrace_location *location)
+{
+	struct labels *names = &exporter->names;
+	const struct label *name;
+	char *to;
+
+	if (location->index < names->room && names->by_index[location->index])
+		return start;
+	name = labels_add(names, location);
+	if (!name) {
+		exporter->tracker.no_memory = true;
+		return start;
+	}
+	to = put_number(start, NAME_IID, location->index + 1);
+	to = wrap_field(to, NAME_NAME, mempcpy(to, name->text, name->length));
+	return wrap_field(start, PACKET_INTERNED_DATA, wrap_field(start, INTERNED_EVENT_NAMES, to));
+}
+
+static void begin_slice(struct exporter *exporter, struct lane *lane,
+			const struct dstrace_stack *stack, uint64_t time)
+{
+	const struct dstrace_frame *frame = dstrace_stack_frame(stack, lane->first + lane->depth);
+	char *packet, *to, *event = begin_event(exporter, lane, time, &packet);
+
+	if (lane->depth++ == MAX_DEPTH) {
+		to = put_string(event, EVENT_NAME, CONVERSION_TOO_DEEP);
+	} else {
+		event = put_interned(exporter, event, frame->location);
+		to = put_number(event, EVENT_NAME_IID, frame->location->index + 1);
+	}
+	if (frame->guessed)
+		to = put_string(to, EVENT_CATEGORIES, "guessed");
+	if (frame->entry == DSTRACE_ENTRY_UNSEEN && !stack->whole)
+		to = put_string(to, EVENT_CATEGORIES, "entry not seen");
+	if (stack->mappings_lost)
+		to = put_string(to, EVENT_CATEGORIES, "name in doubt");
+	end_event(exporter, lane, packet, event, put_number(to, EVENT_TYPE, SLICE_BEGIN));
+}
+
+static void end_slice(struct exporter *exporter, struct lane *lane, uint64_t time)
+{
+	char *packet, *event = begin_event(exporter, lane, time, &packet);
+
+	lane->depth--;
+	end_event(exporter, lane, packet, event, put_number(event, EVENT_TYPE, SLICE_END));
+}
+
+/* NULL if there is no memory. */
+static struct lane *find_lane(struct exporter *exporter, const struct dstrace_stack *stack)
+{
+	struct lane *lanes =
+		array_grow(exporter->lanes, &exporter->room, stack->index, sizeof(*lanes));
+
+	if (!lanes) {
+		exporter->tracker.no_memory = true;
+		return NULL;
+	}
+	exporter->lanes = lanes;
+	return &lanes[stack->index];
+}
+
+/* Puts @lane on the track of @thread_name, from the start of its latest item on. */
+static bool follow_name(struct exporter *exporter, struct lane *lane,
+			const struct dstrace_stack *stack, const char *thread_name)
+{
+	size_t depth = lane->depth;
+	const struct track *track;
+
+	if (lane->track && (lane->track->thread_name == thread_name ||
+			    !strcmp(lane->track->thread_name, thread_name)))
+		return true;
+	if (!lane->track && stack->thread->tid > 0 && stack->thread->tid == stack->thread->pid)
+		describe_process(exporter, stack);
+	track = find_track(exporter, stack, thread_name);
+	if (!track) {
+		exporter->tracker.no_memory = true;
+		return false;
+	}
+	while (lane->track && lane->depth)
+		end_slice(exporter, lane, lane->item_time);
+	lane->track = track;
+	while (lane->depth < depth)
+		begin_slice(exporter, lane, stack, lane->item_time);
+	return true;
 }
 
 static void enter(void *context, const struct tracked_frame *tracked)
 {
-	const struct dstrace_location *location = tracked->frame->location;
-	struct exporter *exporter = context;
-	struct labels *names = &exporter->names;
-	char *packet, *to, *event = begin_event(exporter, tracked->stack, &packet);
+	const struct dstrace_stack *stack = tracked->stack;
+	struct lane *lane = find_lane(context, stack);
 
-	if (location->index >= names->room || !names->by_index[location->index]) {
-		const struct label *name = labels_add(names, location);
-
-		if (!name) {
-			exporter->tracker.no_memory = true;
-			return;
-		}
-		to = put_number(event, NAME_IID, location->index + 1);
-		to = wrap_field(to, NAME_NAME, mempcpy(to, name->text, name->length));
-		event = wrap_field(event, PACKET_INTERNED_DATA,
-				   wrap_field(event, INTERNED_EVENT_NAMES, to));
-	}
-	to = put_number(put_number(event, EVENT_TYPE, SLICE_BEGIN), EVENT_NAME_IID,
-			location->index + 1);
-	end_event(exporter, tracked->stack, packet, event, to);
+	if (!lane || !follow_name(context, lane, stack, stack->thread_name))
+		return;
+	if (!tracked->depth)
+		lane->first = stack->depth - 1;
+	begin_slice(context, lane, stack, time_of(context, lane, stack));
 }
 
 static void leave(void *context, const struct tracked_frame *tracked,
 		  enum dstrace_exit exit __attribute__((unused)))
 {
-	char *packet, *event = begin_event(context, tracked->stack, &packet);
+	const struct dstrace_stack *stack = tracked->stack;
+	struct lane *lane = find_lane(context, stack);
 
-	end_event(context, tracked->stack, packet, event, put_number(event, EVENT_TYPE, SLICE_END));
+	if (lane && follow_name(context, lane, stack, stack->thread_name))
+		end_slice(context, lane, time_of(context, lane, stack));
 }
 
-static void mark_gap(struct exporter *exporter, const struct dstrace_stack *stack,
-		     const struct dstrace_item *item)
+static void mark_loss(struct exporter *exporter, struct lane *lane,
+		      const struct dstrace_stack *stack, const struct dstrace_item *item,
+		      const char *text)
 {
-	char *packet, *event = begin_event(exporter, stack, &packet);
-	char *name = put_number(event, EVENT_TYPE, INSTANT);
-	char *to = stpcpy(stpcpy(name, "gap: "), dstrace_loss_name(item->loss));
+	char *packet, *event;
 
-	end_event(exporter, stack, packet, event, wrap_field(name, EVENT_NAME, to));
+	if (!follow_name(exporter, lane, stack,
+			 lane->depth ? stack->thread_name : item->thread_name))
+		return;
+	event = begin_event(exporter, lane, time_of(exporter, lane, stack), &packet);
+	end_event(exporter, lane, packet, event,
+		  put_string(put_number(event, EVENT_TYPE, INSTANT), EVENT_NAME, text));
 }
 
 static void take_item(void *context, const struct dstrace_item *item)
@@ -233,15 +341,22 @@ static void take_item(void *context, const struct dstrace_item *item)
 	struct exporter *exporter = context;
 	/* The tracker's first pass has made each stack, so it exists before its first item. */
 	const struct dstrace_stack *stack = dstrace_calls_stack(exporter->tracker.calls, item);
-	struct track *track = stack ? find_track(exporter, stack) : NULL;
+	struct lane *lane = stack ? find_lane(exporter, stack) : NULL;
+	char text[64];
 
-	if (!track)
+	/* The previous item may have had a new name, and no call. */
+	if (!lane || (lane->depth && !follow_name(exporter, lane, stack, stack->thread_name)))
 		return;
-	track->offset = exporter->branches - stack->branches;
-	if (item->type == DSTRACE_ITEM_BRANCHES)
+	lane->offset = exporter->branches - stack->branches;
+	lane->item_time = exporter->timed ? item->time : exporter->branches;
+	if (item->type == DSTRACE_ITEM_BRANCHES) {
+		if (!stack->branches && item->thread->overwritten)
+			mark_loss(exporter, lane, stack, item, CONVERSION_OVERWRITTEN);
 		exporter->branches += item->count;
-	else if (item->type == DSTRACE_ITEM_GAP)
-		mark_gap(exporter, stack, item);
+	} else if (item->type == DSTRACE_ITEM_GAP) {
+		(void)snprintf(text, sizeof(text), "gap: %s", dstrace_loss_name(item->loss));
+		mark_loss(exporter, lane, stack, item, text);
+	}
 }
 
 static int write_perfetto(struct conversion *conversion)
@@ -261,7 +376,8 @@ static int write_perfetto(struct conversion *conversion)
 	if (!exporter.timed)
 		cli_message("the trace has no times, so each branch is shown as 1 ns");
 	conversion_close_tracker(&exporter.tracker, &exporter.names);
-	free(exporter.tracks);
+	tdestroy(exporter.tracks, free);
+	free(exporter.lanes);
 	return err;
 }
 

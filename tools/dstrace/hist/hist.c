@@ -124,17 +124,10 @@ static bool key_fits_trace(const struct hist_request *request, const struct dstr
 	return request->by != (samples ? BY_EDGE : BY_DATA);
 }
 
-static void explain_counts(const struct hist_table *table, const struct dstrace_trace *trace)
+static void explain_counts(const struct hist_table *table)
 {
-	const struct dstrace_thread *thread;
-
-	for (size_t i = 0; (thread = dstrace_trace_thread(trace, i)); i++) {
-		if (thread->overwritten) {
-			cli_message(
-				"this is a flight recording: only the end of the run is counted");
-			break;
-		}
-	}
+	if (table->overwritten)
+		cli_message("this is a flight recording: only the end of the run is counted");
 	if (table->total)
 		return;
 	if (table->filter.tid_count || filter_has_patterns(&table->filter))
@@ -172,13 +165,13 @@ static bool print_result(void *context, struct dstrace_trace *trace)
 		if (request->json)
 			hist_print_json(&table, request->top, !err, &request->out);
 		else
-			hist_print_text(&table, request->top, &request->out);
+			hist_print_text(&table, request->top, !err, &request->out);
 		printed = output_finish(&request->out);
 	}
 	if (err)
 		cli_message("%s", error.message);
 	else
-		explain_counts(&table, trace);
+		explain_counts(&table);
 	hist_table_free(&table);
 	return printed && !err;
 }
@@ -199,7 +192,7 @@ static void refresh(void *context, struct dstrace_trace *trace)
 		top = screen.ws_row - SPARE_LINES;
 	hist_table_fill(&table, trace, &error);
 	output_printf(&request->out, CLEAR_SCREEN);
-	hist_print_text(&table, top, &request->out);
+	hist_print_text(&table, top, true, &request->out);
 	output_flush(&request->out);
 	request->refreshed = true;
 	hist_table_free(&table);

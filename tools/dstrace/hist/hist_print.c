@@ -119,19 +119,35 @@ static void print_latencies(const struct hist_page *page, const uint64_t *counts
 	}
 }
 
-void hist_print_text(const struct hist_table *table, size_t top, struct output *out)
+static void print_heading(const struct hist_page *page, const struct hist_table *table,
+			  bool complete)
 {
-	struct hist_page page = { out, terminal_palette(out->fd),
-				  snprintf(NULL, 0, "%" PRIu64, table->total) };
 	static const char *const nouns[2][2] = { { "branches", "branch" },
 						 { "samples", "sample" } };
+	struct output *out = page->out;
 
-	output_printf(out, "%s%" PRIu64 " %s by %s", page.palette->heading, table->total,
+	output_printf(out, "%s%" PRIu64 " %s by %s", page->palette->heading, table->total,
 		      nouns[table->samples][table->total == 1], hist_key_names[table->by]);
 	if (table->gaps)
 		output_printf(out, ", and %" PRIu64 " gap%s", table->gaps,
 			      plural(table->gaps, "s"));
-	output_printf(out, "%s\n", page.palette->plain);
+	if (table->without_address)
+		output_printf(out, "; %" PRIu64 " more had no address", table->without_address);
+	if (table->overwritten)
+		output_printf(out, "; the first %" PRIu64 " %ss were not kept", table->overwritten,
+			      table->lost_unit);
+	if (table->mappings_lost)
+		output_printf(out, "; mappings were lost, so names may be wrong");
+	output_printf(out, "%s%s\n", complete ? "" : "; the recording is cut or damaged",
+		      page->palette->plain);
+}
+
+void hist_print_text(const struct hist_table *table, size_t top, bool complete, struct output *out)
+{
+	struct hist_page page = { out, terminal_palette(out->fd),
+				  snprintf(NULL, 0, "%" PRIu64, table->total) };
+
+	print_heading(&page, table, complete);
 	for (size_t i = 0; i < table->count && i < top; i++) {
 		const struct hist_row *row = &table->rows[i];
 
@@ -221,6 +237,10 @@ void hist_print_json(const struct hist_table *table, size_t top, bool complete, 
 	json_string(&json, "unit", table->samples ? "samples" : "branches");
 	json_uint(&json, "total", table->total);
 	json_uint(&json, "gaps", table->gaps);
+	json_uint(&json, "overwritten", table->overwritten);
+	if (table->by == BY_DATA)
+		json_uint(&json, "without_address", table->without_address);
+	json_bool(&json, "mappings_lost", table->mappings_lost);
 	json_uint(&json, "distinct", table->count);
 	write_rows(&json, table, top);
 	write_latencies(&json, table->latencies);

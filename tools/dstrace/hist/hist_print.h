@@ -7,7 +7,7 @@
 #include "print/output.h"
 
 /* Each prints up to @top rows. */
-void hist_print_text(const struct hist_table *table, size_t top, struct output *out);
+void hist_print_text(const struct hist_table *table, size_t top, bool complete, struct output *out);
 void hist_print_json(const struct hist_table *table, size_t top, bool complete, struct output *out);
 
 #endif

@@ -147,8 +147,10 @@ static bool add_sample(struct hist_table *table, const struct dstrace_space *spa
 	if (!passes(table, &row.at))
 		return true;
 	if (table->by == BY_DATA) {
-		if (!(sample->flags & DSTRACE_SAMPLE_HAS_ADDRESS))
+		if (!(sample->flags & DSTRACE_SAMPLE_HAS_ADDRESS)) {
+			table->without_address++;
 			return true;
+		}
 		row.at.address = sample->address;
 		row.at.location = dstrace_symbols_find_data(table->symbols, space, sample->address);
 	}
@@ -169,7 +171,8 @@ static void note_gap(void *context, const struct dstrace_item *item)
 {
 	struct hist_table *table = context;
 
-	table->gaps++;
+	table->gaps += dstrace_loss_info(item->loss)->lost_data;
+	table->mappings_lost |= item->loss == DSTRACE_LOSS_LOG_FULL;
 	if (item->cause)
 		warn(table, item->cause);
 }
@@ -225,14 +228,15 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 	const struct dstrace_thread *thread;
 
 	table->samples = input_backend(trace)->has_samples;
+	table->lost_unit = input_backend(trace)->lost;
 	count = table->samples ? count_samples : count_branches;
 	if (!err && !table->filter.tid_count)
 		err = count(table, trace, NULL, error);
-	for (size_t i = 0; table->filter.tid_count && !err; i++) {
-		thread = dstrace_trace_thread(trace, i);
-		if (!thread)
-			break;
-		if (filter_thread(&table->filter, thread))
+	for (size_t i = 0; (thread = dstrace_trace_thread(trace, i)); i++) {
+		if (!filter_thread(&table->filter, thread))
+			continue;
+		table->overwritten += thread->overwritten;
+		if (!err && table->filter.tid_count)
 			err = count(table, trace, thread, error);
 	}
 	merge_rows(table);

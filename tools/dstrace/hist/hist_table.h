@@ -39,8 +39,14 @@ struct hist_table {
 	size_t count;
 	size_t room;
 	uint64_t total;
-	uint64_t gaps;
 	uint64_t latencies[LATENCY_BUCKETS];
+
+	/* What the counts lack. */
+	uint64_t gaps;
+	uint64_t overwritten;
+	uint64_t without_address; /* samples, for BY_DATA */
+	const char *lost_unit;	  /* of @overwritten */
+	bool mappings_lost;
 
 	struct dstrace_symbols *symbols;
 	struct filter filter;

@@ -6,7 +6,7 @@
 
 struct thread_end {
 	struct dstrace_item item; /* the last with branches */
-	bool had_gap;
+	struct dstrace_item gap;  /* the last that lost branches */
 };
 
 static void take_item(void *context, const struct dstrace_item *item)
@@ -15,8 +15,8 @@ static void take_item(void *context, const struct dstrace_item *item)
 
 	if (item->type == DSTRACE_ITEM_BRANCHES)
 		end->item = *item;
-	else if (item->type == DSTRACE_ITEM_GAP)
-		end->had_gap = true;
+	else if (item->type == DSTRACE_ITEM_GAP && dstrace_loss_info(item->loss)->lost_data)
+		end->gap = *item;
 }
 
 /*
@@ -28,13 +28,17 @@ static struct backtrace_frame frame_at(const struct dstrace_stack *stack, size_t
 {
 	const struct dstrace_frame *frame = dstrace_stack_frame(stack, index);
 	const struct dstrace_frame *callee = dstrace_stack_frame(stack, index + 1);
+	struct backtrace_frame shown = { frame->address, frame->location, frame->entry,
+					 frame->guessed, frame->depth_guessed };
 
-	if (!callee && !stack->too_deep)
-		return (struct backtrace_frame){ ip, location, frame->entry };
-	if (callee && callee->site_location)
-		return (struct backtrace_frame){ callee->site, callee->site_location,
-						 frame->entry };
-	return (struct backtrace_frame){ frame->address, frame->location, frame->entry };
+	if (!callee && !stack->too_deep) {
+		shown.address = ip;
+		shown.location = location;
+	} else if (callee && callee->site_location) {
+		shown.address = callee->site;
+		shown.location = callee->site_location;
+	}
+	return shown;
 }
 
 static void print_stack(struct show *show, const struct thread_end *end,
@@ -47,7 +51,7 @@ static void print_stack(struct show *show, const struct thread_end *end,
 		.frames = frames,
 		.depth = stack->depth,
 		.too_deep = stack->too_deep,
-		.whole = !end->item.thread->overwritten && !end->had_gap,
+		.whole = stack->whole,
 	};
 
 	if (location && frames) {
@@ -73,11 +77,13 @@ void backtrace_print(struct show *show, const struct dstrace_thread *thread, uin
 	show->tracker.stays_at_stop = true;
 	call_tracker_run(&show->tracker, &options, show_first_error(show));
 	show->tracker.context = NULL;
-	if (!end.item.thread)
+	stack = end.item.thread ? dstrace_calls_stack(show->tracker.calls, &end.item) : NULL;
+	if (!stack || !stack->depth) {
+		/* The gap is why there is no stack. The last branches or the calls show it too. */
+		if (end.gap.thread && !show->options->last && !show->options->calls)
+			printer_print_item(&show->printer, &end.gap);
 		return;
-	stack = dstrace_calls_stack(show->tracker.calls, &end.item);
-	if (!stack || !stack->depth)
-		return;
+	}
 	print_stack(show, &end, stack, ip ?: stack->address);
 	/* No time was printed, so the branches that follow must print theirs. */
 	end.item.time = 0;

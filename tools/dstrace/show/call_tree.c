@@ -24,6 +24,7 @@ static void print_line(struct call_tree *tree, const struct call_line *line)
 	if (line->stack->cpu >= 0)
 		item.cpu = line->stack->cpu;
 	item.time = line->stack->time;
+	item.thread_name = line->thread_name;
 	printer->options->format->calls->call(printer, &item, line);
 	printer_note_printed(printer, &item);
 }
@@ -47,6 +48,7 @@ static struct call_line line_of(const struct tracked_frame *tracked)
 {
 	return (struct call_line){
 		.stack = tracked->stack,
+		.thread_name = tracked->stack->thread_name,
 		.frame = *tracked->frame,
 		.depth = tracked->depth,
 		.branches = tracked->stack->branches - tracked->frame->branches,
@@ -69,7 +71,9 @@ static bool repeats(const struct call_line *a, const struct call_line *b)
 {
 	return a->calls && a->stack == b->stack && a->depth == b->depth && a->exit == b->exit &&
 	       a->frame.address == b->frame.address && a->frame.site == b->frame.site &&
-	       a->frame.entry == b->frame.entry;
+	       a->frame.entry == b->frame.entry && a->thread_name == b->thread_name &&
+	       a->frame.too_deep == b->frame.too_deep &&
+	       a->frame.depth_guessed == b->frame.depth_guessed;
 }
 
 static void leave(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit)
@@ -79,7 +83,8 @@ static void leave(void *context, const struct tracked_frame *tracked, enum dstra
 
 	line.calls = 1;
 	line.exit = exit;
-	line.closes = tree->entry.stack != tracked->stack;
+	line.closes =
+		tree->entry.stack != tracked->stack || tree->entry.thread_name != line.thread_name;
 	if (line.closes) {
 		flush(tree);
 		print_line(tree, &line);

@@ -24,10 +24,19 @@ struct fold_line {
 struct fold {
 	size_t count;
 	size_t key_count;
+	uint64_t setting; /* counts the changes of name, mappings and CPU, which no loop may span */
 	struct fold_line lines[FOLD_WINDOW];
 	struct repeat_key keys[FOLD_WINDOW];
 	size_t line_of_key[FOLD_WINDOW];
 };
+
+static bool has_same_setting(const struct show *show, const struct dstrace_item *a,
+			     const struct dstrace_item *b)
+{
+	return a->thread_name == b->thread_name && a->space == b->space &&
+	       (a->cpu == b->cpu ||
+		!(dstrace_trace_info(show->trace)->flags & DSTRACE_TRACE_PER_CPU));
+}
 
 void fold_add(struct show *show, const struct dstrace_item *item,
 	      const struct dstrace_branch *branch, uint64_t last_target)
@@ -42,6 +51,8 @@ void fold_add(struct show *show, const struct dstrace_item *item,
 	if (fold->count == FOLD_WINDOW ||
 	    (fold->count && fold->lines[0].item.thread != item->thread))
 		fold_flush(show);
+	if (fold->count && !has_same_setting(show, &fold->lines[fold->count - 1].item, item))
+		fold->setting++;
 	fold->lines[fold->count] =
 		(struct fold_line){ .item = *item, .last_target = last_target, .rounds = 1 };
 	if (branch)
@@ -49,8 +60,8 @@ void fold_add(struct show *show, const struct dstrace_item *item,
 	if (!branch || !(branch->flags & DSTRACE_BRANCH_FROM_HIDDEN)) {
 		fold->line_of_key[fold->key_count] = fold->count;
 		fold->keys[fold->key_count++] =
-			branch ? (struct repeat_key){ branch->from, branch->to }
-			       : (struct repeat_key){ 0, fold->count };
+			branch ? (struct repeat_key){ branch->from, branch->to, fold->setting }
+			       : (struct repeat_key){ 0, fold->count, fold->setting };
 	}
 	fold->count++;
 }

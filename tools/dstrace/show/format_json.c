@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The JSON format of dstrace show: one document, with a line for each thread and each item. */
+#include <stdlib.h>
+
 #include "data_source.h"
 #include "print/json_location.h"
 #include "sample.h"
 
 /* Enough for an item's type, thread, CPU and time. */
-#define HEAD_ROOM 128
+#define HEAD_ROOM (256 + ESCAPED_SIZE(LABEL_NAME_MAX))
 
 /* Enough for a branch, without its head and its two labels. */
 #define BRANCH_ROOM 256
@@ -31,11 +33,39 @@ static void write_thread(struct json *json, const struct dstrace_thread *thread)
 	json_close(json);
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+	const struct dstrace_thread *const *a = left, *const *b = right;
+
+	return ((*a)->tid > (*b)->tid) - ((*a)->tid < (*b)->tid);
+}
+
+static void find_shared_ids(struct printer *printer, size_t count)
+{
+	const struct dstrace_thread **threads = calloc(count + 1, sizeof(struct dstrace_thread *));
+
+	if (!threads) {
+		printer->out.failure = ENOMEM;
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		threads[i] = dstrace_trace_thread(printer->trace, i);
+	qsort(threads, count, sizeof(struct dstrace_thread *), compare_ids);
+	for (size_t i = 1; i < count; i++) {
+		if (threads[i - 1]->tid != threads[i]->tid)
+			continue;
+		printer->threads[threads[i - 1]->index].shares_id = true;
+		printer->threads[threads[i]->index].shares_id = true;
+	}
+	free(threads);
+}
+
 static void begin(struct printer *printer)
 {
 	const struct dstrace_trace_info *info = dstrace_trace_info(printer->trace);
 	struct json *json = &document;
 
+	find_shared_ids(printer, info->threads);
 	json_begin_document(json, &printer->out, JSON_COMPACT);
 	json_string(json, "backend", printer->backend->name);
 	json_bool(json, "user", info->flags & DSTRACE_TRACE_USER);
@@ -57,10 +87,15 @@ static void end(struct printer *printer __attribute__((unused)), bool complete)
 }
 
 /* The members with which every item begins. */
-static void write_head(struct json *json, const char *type, const struct dstrace_item *item)
+static void write_head(struct json *json, const struct printer *printer, const char *type,
+		       const struct dstrace_item *item)
 {
 	json_string(json, "type", type);
 	json_int(json, "tid", item->thread->tid);
+	/* Otherwise the list of threads has the name. */
+	if (printer->threads[item->thread->index].shares_id ||
+	    strcmp(item->thread_name, item->thread->name) != 0)
+		json_string(json, "thread_name", item->thread_name);
 	if (item->cpu >= 0)
 		json_int(json, "cpu", item->cpu);
 }
@@ -73,10 +108,11 @@ static void write_time(struct json *json, const struct printer *printer,
 }
 
 /* Opens the object of an item, for the caller to close. Returns the writer. */
-static struct json *open_item(const char *type, const struct dstrace_item *item)
+static struct json *open_item(const struct printer *printer, const char *type,
+			      const struct dstrace_item *item)
 {
 	json_open(&document, NULL, JSON_OBJECT);
-	write_head(&document, type, item);
+	write_head(&document, printer, type, item);
 	return &document;
 }
 
@@ -171,7 +207,7 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 	struct branch_parts parts = { .head = head };
 	bool inlined = printer->options->inlined;
 
-	write_head(&members, "branch", item);
+	write_head(&members, printer, "branch", item);
 	write_time(&members, printer, item);
 	parts.head_length = members.to - head;
 	for (size_t i = 0; i < item->count; i++) {
@@ -191,7 +227,7 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 			write_branch(printer, &document, branch, &parts, true);
 			continue;
 		}
-		reserved = json_reserve(&document, HEAD_ROOM + parts.from->length +
+		reserved = json_reserve(&document, parts.head_length + parts.from->length +
 							   parts.to->length + BRANCH_ROOM);
 		write_branch(printer, &reserved, branch, &parts, false);
 		json_commit(&document, &reserved);
@@ -249,7 +285,7 @@ static void print_samples(struct printer *printer, const struct dstrace_item *it
 	struct sample_places places;
 
 	for (; sample < last && sample_find_places(printer, item, sample, &places); sample++) {
-		struct json *json = open_item("sample", item);
+		struct json *json = open_item(printer, "sample", item);
 
 		if (sample->flags & DSTRACE_SAMPLE_TIMED)
 			json_uint(json, "time_ns", sample->time);
@@ -269,20 +305,18 @@ static void print_samples(struct printer *printer, const struct dstrace_item *it
 	}
 }
 
-static void print_gap(struct printer *printer __attribute__((unused)),
-		      const struct dstrace_item *item)
+static void print_gap(struct printer *printer, const struct dstrace_item *item)
 {
-	struct json *json = open_item("gap", item);
+	struct json *json = open_item(printer, "gap", item);
 
 	json_string(json, "reason", dstrace_loss_name(item->loss));
 	json_uint(json, "lost", item->lost);
 	json_close(json);
 }
 
-static void print_switch(struct printer *printer __attribute__((unused)),
-			 const struct dstrace_item *item)
+static void print_switch(struct printer *printer, const struct dstrace_item *item)
 {
-	struct json *json = open_item("switch", item);
+	struct json *json = open_item(printer, "switch", item);
 
 	json_string(json, "direction", dstrace_sched_is_in(item->sched) ? "in" : "out");
 	json_string(json, "reason", dstrace_sched_name(item->sched));
@@ -300,7 +334,7 @@ static void print_ptwrite(struct printer *printer, const struct dstrace_item *it
 		printer->out.failure = ENOMEM;
 		return;
 	}
-	json = open_item("ptwrite", item);
+	json = open_item(printer, "ptwrite", item);
 	write_time(json, printer, item);
 	json_hex(json, "payload", item->payload);
 	open_address(json, "at", item->address, label);
@@ -336,10 +370,17 @@ static void write_address(struct printer *printer, const char *key, uint64_t add
 	json_close(&document);
 }
 
+/* A mark is left out where it does not hold. */
+static void write_mark(struct json *json, const char *key, bool holds)
+{
+	if (holds)
+		json_bool(json, key, true);
+}
+
 static void print_call(struct printer *printer, const struct dstrace_item *item,
 		       const struct call_line *line)
 {
-	struct json *json = open_item(line->closes ? "leave" : "enter", item);
+	struct json *json = open_item(printer, line->closes ? "leave" : "enter", item);
 	const struct dstrace_frame *frame = &line->frame;
 
 	json_uint(json, "depth", line->depth);
@@ -351,10 +392,13 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 			json_uint(json, "duration_ns", line->ns);
 		json_uint(json, "branches", line->branches);
 		json_string(json, "by", printer_exit_name(line->exit));
+		write_mark(json, "depth_guessed", frame->depth_guessed);
+		write_mark(json, "too_deep", frame->too_deep);
 	} else {
 		if (frame->site_location)
 			write_address(printer, "from", frame->site, frame->site_location);
 		json_string(json, "by", printer_entry_name(frame->entry));
+		write_mark(json, "guessed", frame->guessed);
 	}
 	json_close(json);
 }
@@ -362,15 +406,18 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 static void print_backtrace(struct printer *printer, const struct dstrace_item *item,
 			    const struct backtrace *backtrace)
 {
-	struct json *json = open_item("stack", item);
+	struct json *json = open_item(printer, "stack", item);
 
 	json_uint(json, "too_deep", backtrace->too_deep);
+	json_bool(json, "whole", backtrace->whole);
 	json_open(json, "frames", JSON_ARRAY);
 	for (size_t i = backtrace->depth; i--;) {
 		const struct backtrace_frame *frame = &backtrace->frames[i];
 
 		json_open(json, NULL, JSON_OBJECT);
 		json_string(json, "by", printer_entry_name(frame->entry));
+		write_mark(json, "guessed", frame->guessed);
+		write_mark(json, "depth_guessed", frame->depth_guessed);
 		write_address(printer, "at", frame->address, frame->location);
 		json_close(json);
 	}

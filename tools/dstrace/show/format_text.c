@@ -380,6 +380,11 @@ static void print_call_cost(struct printer *printer, const struct call_line *lin
 		output_printf(&printer->out, "%11s", duration);
 }
 
+static void print_note(struct output *out, const char *note)
+{
+	output_printf(out, "  %s(%s)%s", palette->note, note, palette->plain);
+}
+
 static void print_call(struct printer *printer, const struct dstrace_item *item,
 		       const struct call_line *line)
 {
@@ -402,8 +407,13 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 		output_printf(out, " %s×%s%s", palette->note, format_count(count, line->calls),
 			      palette->plain);
 	if (!closes && line->frame.entry > DSTRACE_ENTRY_CALL)
-		output_printf(out, "  %s(%s)%s", palette->note,
-			      printer_entry_name(line->frame.entry), palette->plain);
+		print_note(out, printer_entry_name(line->frame.entry));
+	if (!closes && line->frame.guessed)
+		print_note(out, "guessed");
+	if (line->frame.depth_guessed)
+		print_note(out, "depth guessed");
+	if (line->frame.too_deep)
+		print_note(out, "deeper calls not followed");
 	if (line->calls && line->exit != DSTRACE_EXIT_RETURN)
 		output_printf(out, "  %s(%s)%s", palette->alarm, printer_exit_name(line->exit),
 			      palette->plain);
@@ -421,9 +431,9 @@ static char *begin_frame_line(struct output *out, size_t number, bool repeated)
 	return output_reserve(out, LABEL_MAX);
 }
 
-/* The name has been written from @name to @end. @file and @note may be NULL. */
-static void end_frame_line(struct output *out, const char *name, char *end, const char *file,
-			   unsigned int line, const char *note)
+/* The name has been written from @name to @end. @file may be NULL. */
+static void end_frame_name(struct output *out, const char *name, char *end, const char *file,
+			   unsigned int line)
 {
 	size_t columns = count_columns(name, end);
 
@@ -434,9 +444,6 @@ static void end_frame_line(struct output *out, const char *name, char *end, cons
 			columns < FRAME_NAME_COLUMNS ? (int)(FRAME_NAME_COLUMNS - columns) : 0, "");
 		print_line_number(out, file, line);
 	}
-	if (note)
-		output_printf(out, "  %s(%s)%s", palette->note, note, palette->plain);
-	output_printf(out, "\n");
 }
 
 /* Prints a line for each inlined call and one for @frame, from @number on. Returns how many. */
@@ -455,7 +462,9 @@ static size_t print_frame(struct printer *printer, const struct backtrace_frame 
 	for (; call; call = call->outer) {
 		name = begin_frame_line(out, number + printed++, repeated);
 		end = put_name(name, call->function, escape_for_terminal);
-		end_frame_line(out, name, end, file, line, "inlined");
+		end_frame_name(out, name, end, file, line);
+		print_note(out, "inlined");
+		output_printf(out, "\n");
 		file = call->call_file;
 		line = call->call_line;
 	}
@@ -465,8 +474,14 @@ static size_t print_frame(struct printer *printer, const struct backtrace_frame 
 		end = put_hex(put_literal(end, " "), frame->address);
 	else if (location->function && !file)
 		end = put_hex(put_literal(end, "+"), location->function_offset);
-	end_frame_line(out, name, end, file, line,
-		       unusual_entry ? printer_entry_name(frame->entry) : NULL);
+	end_frame_name(out, name, end, file, line);
+	if (unusual_entry)
+		print_note(out, printer_entry_name(frame->entry));
+	if (frame->guessed)
+		print_note(out, "guessed");
+	if (frame->depth_guessed)
+		print_note(out, "depth guessed");
+	output_printf(out, "\n");
 	return printed;
 }
 
@@ -489,7 +504,9 @@ static size_t print_frames(struct printer *printer, const struct backtrace *back
 		return left;
 	}
 	for (size_t i = 0; i < left; i++)
-		keys[i].a = backtrace->frames[i].address;
+		keys[i] = (struct repeat_key){ backtrace->frames[i].address,
+					       backtrace->frames[i].guessed,
+					       backtrace->frames[i].depth_guessed };
 	for (size_t shown = 0; left && shown < most;) {
 		struct repeat repeat = repeat_at_end(keys, left);
 		size_t lines = 0;

@@ -13,6 +13,7 @@
 /* What has been printed of a thread. */
 struct printed_thread {
 	bool begun;
+	bool shares_id;	      /* with another thread; only JSON sets this */
 	uint64_t switched;    /* the time of its last switch, or 0 */
 	uint64_t last_target; /* where its last branch led, or 0 */
 };

@@ -12,6 +12,7 @@
 struct repeat_key {
 	uint64_t a;
 	uint64_t b;
+	uint64_t c;
 };
 
 struct repeat {

@@ -23,6 +23,7 @@ struct packet_count {
 /* A line of the call tree: the entry to a function, the exit from it, or both. */
 struct call_line {
 	const struct dstrace_stack *stack;
+	const char *thread_name; /* at that time */
 	struct dstrace_frame frame;
 	size_t depth;
 	uint64_t calls; /* that have ended; 0 on the line of an entry */
@@ -38,6 +39,8 @@ struct backtrace_frame {
 	uint64_t address;
 	const struct dstrace_location *location;
 	enum dstrace_entry entry;
+	bool guessed; /* this and the next are as in struct dstrace_frame */
+	bool depth_guessed;
 };
 
 /* The call stack at the end of a thread's trace. */
@@ -45,7 +48,7 @@ struct backtrace {
 	const struct backtrace_frame *frames; /* outermost first */
 	size_t depth;			      /* not 0 */
 	uint64_t too_deep;		      /* calls beyond the innermost frame */
-	bool whole; /* the trace began when the thread did, and has no gap */
+	bool whole;			      /* the outermost frame has no caller */
 };
 
 /* For --calls and --stack. A format that has these also obeys --inlined in its branches(). */

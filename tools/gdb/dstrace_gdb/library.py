@@ -23,6 +23,7 @@ TRACE_USER = 1
 ITEM_BRANCHES, ITEM_GAP = 0, 1
 FROM_HIDDEN, TO_HIDDEN = 1, 2
 ENTRY_UNSEEN = 0
+INSTRUCTIONS_THAT_LEAVE = 3, 4, 5  # jump, call and return
 ENTRY_NOTES = {2: "tail call", 3: "signal"}
 EXIT_NOTES = {1: "unwound"}
 
@@ -40,7 +41,8 @@ RecorderOptions = struct(
     size=c_size_t, kind=c_int, flags=c_int, last=c_uint64, buffer=c_uint64, period_us=c_int,
     ranges=c_void_p, range_count=c_size_t, stops=c_void_p, stop_count=c_size_t, pt_terms=c_char_p,
     only_pid=c_int, event=c_char_p, sample_period=c_uint64, min_latency=c_int, history=c_uint64)
-Thread = struct(size=c_size_t, index=c_size_t, pid=c_int, tid=c_int)
+Thread = struct(size=c_size_t, index=c_size_t, pid=c_int, tid=c_int, name=c_char_p,
+                overwritten=c_uint64)
 Branch = struct(source=c_uint64, target=c_uint64, flags=c_uint64)
 Item = struct(
     size=c_size_t, type=c_int, cpu=c_int, time=c_uint64, thread=c_void_p, thread_name=c_char_p,
@@ -51,9 +53,16 @@ SymbolsOptions = struct(size=c_size_t, warn=c_void_p, context=c_void_p)
 Location = struct(size=c_size_t, index=c_size_t, object=c_char_p, has_offset=ctypes.c_bool,
                   offset=c_uint64, function=c_char_p)
 Frame = struct(size=c_size_t, entry=c_int, address=c_uint64, location=POINTER(Location),
-               site=c_uint64, site_location=POINTER(Location))
-Enter = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, POINTER(Frame))
-Leave = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, POINTER(Frame), c_int)
+               site=c_uint64, site_location=POINTER(Location), time=c_uint64, branches=c_uint64,
+               guessed=ctypes.c_bool, depth_guessed=ctypes.c_bool, too_deep=ctypes.c_bool)
+Stack = struct(
+    size=c_size_t, index=c_size_t, thread=c_void_p, cpu=c_int, depth=c_size_t, too_deep=c_uint64,
+    time=c_uint64, branches=c_uint64, address=c_uint64, location=c_void_p, thread_name=c_char_p,
+    whole=ctypes.c_bool)
+Instruction = struct(size=c_size_t, kind=c_int, length=c_int)
+LossInfo = struct(size=c_size_t, name=c_char_p, explanation=c_char_p, lost_data=ctypes.c_bool)
+Enter = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Stack), POINTER(Frame))
+Leave = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Stack), POINTER(Frame), c_int)
 Observer = struct(size=c_size_t, enter=Enter, leave=Leave, context=c_void_p)
 
 
@@ -65,7 +74,10 @@ def library() -> ctypes.CDLL:
         raise gdb.GdbError(f"dstrace: {error}; install libdstrace1, or run make") from None
     loaded.dstrace_trace_thread.restype = POINTER(Thread)
     loaded.dstrace_symbols_find.restype = POINTER(Location)
-    loaded.dstrace_loss_name.restype = c_char_p
+    loaded.dstrace_loss_info.restype = POINTER(LossInfo)
+    loaded.dstrace_calls_instruction.restype = POINTER(Instruction)
+    loaded.dstrace_calls_stack.restype = POINTER(Stack)
+    loaded.dstrace_stack_frame.restype = POINTER(Frame)
     return loaded
 
 

@@ -5,15 +5,17 @@ import contextlib
 import itertools
 import os
 from collections.abc import Iterator
-from ctypes import POINTER, byref, c_uint64, c_void_p
+from ctypes import POINTER, byref, c_size_t, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
 import gdb
 
-from .library import (ENTRY_NOTES, ENTRY_UNSEEN, EXIT_NOTES, FROM_HIDDEN, ITEM_BRANCHES, ITEM_GAP,
-                      TO_HIDDEN, CursorOptions, Enter, Frame, Item, Leave, Observer, call, library,
-                      opened, sized, text)
+from .library import (ENTRY_NOTES, ENTRY_UNSEEN, EXIT_NOTES, FROM_HIDDEN, INSTRUCTIONS_THAT_LEAVE,
+                      ITEM_BRANCHES, ITEM_GAP, TO_HIDDEN, CursorOptions, Enter, Frame, Item, Leave,
+                      Observer, call, library, opened, sized, text)
+
+SYSCALL_LENGTH = 2
 
 
 def is_loaded(address: int, location: Any) -> bool:
@@ -48,8 +50,24 @@ def print_source(address: int) -> None:
 
 
 def describe_gap(item: Any) -> str:
-    cause = f": {text(item.cause)}" if item.cause else ""
-    return f"[gap: {text(library().dstrace_loss_name(item.loss))}{cause}]"
+    loss = library().dstrace_loss_info(item.loss).contents
+    cause = item.cause if loss.lost_data else loss.explanation
+    return f"[gap: {text(loss.name)}{f': {text(cause)}' if cause else ''}]"
+
+
+def describe_rename(old: bytes, new: bytes) -> str:
+    return f"[renamed from {text(old)} to {text(new)}]"
+
+
+@dataclass
+class Step:
+    """A branch, whose source is None if that is the kernel; or else a gap."""
+
+    thread_name: bytes
+    space: int = 0
+    source: int | None = None
+    target: int = 0
+    gap: str = ""
 
 
 @dataclass
@@ -60,7 +78,8 @@ class Call:
     times: int = 1
 
     def identity(self) -> tuple[int | None, ...]:
-        return self.depth, self.frame.address, self.frame.site, self.exit
+        frame = self.frame
+        return self.depth, frame.address, frame.site, frame.depth_guessed, frame.too_deep, self.exit
 
     def __str__(self) -> str:
         frame = self.frame
@@ -72,7 +91,9 @@ class Call:
         if frame.site_location:
             site = describe(frame.site, frame.site_location, after=frame.entry == ENTRY_UNSEEN)
             words.append(f"from {site}")
-        notes = ENTRY_NOTES.get(frame.entry), EXIT_NOTES.get(self.exit or 0)
+        notes = (ENTRY_NOTES.get(frame.entry), frame.guessed and "guessed",
+                 frame.depth_guessed and "depth guessed",
+                 frame.too_deep and "deeper calls not followed", EXIT_NOTES.get(self.exit or 0))
         words += [f"({note})" for note in notes if note]
         return f"{'*' if self.exit is None else ' '} {'  ' * self.depth}{' '.join(words)}"
 
@@ -95,11 +116,24 @@ class Path:
     def locate(self, space: int, address: int) -> Any:
         return library().dstrace_symbols_find(self.symbols, c_void_p(space), c_uint64(address))
 
-    def same_function(self, *places: tuple[int, int]) -> bool:
-        first, second = (self.locate(*place) for place in places)
-        return bool(first and second and first.contents.function == second.contents.function)
+    def goes_on(self, calls: c_void_p, was: tuple[int, int], here: tuple[int, int]) -> bool:
+        """Whether a thread that was at one place, and is back from the kernel, has only run on."""
+        first, second = self.locate(*was), self.locate(*here)
+        if not first or not second or first.contents.object != second.contents.object:
+            return False
+        if first.contents.function or second.contents.function:
+            return bool(first.contents.function == second.contents.function)
+        (space, address), target = was, here[1]
+        while address < target:
+            found = library().dstrace_calls_instruction(calls, c_void_p(space), c_uint64(address))
+            if not found or not found.contents.length:
+                return True
+            if found.contents.kind in INSTRUCTIONS_THAT_LEAVE:
+                return False
+            address += found.contents.length
+        return address in (target, target + SYSCALL_LENGTH)
 
-    def steps(self, count: int) -> list[str | tuple[int, int | None, int]]:
+    def steps(self, count: int, calls: c_void_p) -> list[Step]:
         """The last @count branches and gaps.
 
         A return from the kernel is left out if the thread resumes in the same function, as it
@@ -107,18 +141,19 @@ class Path:
         """
         window = 2 * count + 64
         while True:
-            steps: list[str | tuple[int, int | None, int]] = []
+            steps: list[Step] = []
             seen, was = 0, None
             for item in self.items(window):
+                name = item.thread_name
                 if item.type == ITEM_GAP:
-                    steps.append(describe_gap(item))
+                    steps.append(Step(name, gap=describe_gap(item)))
                 for branch in item.branches[:item.count] if item.type == ITEM_BRANCHES else ():
                     seen += 1
                     here = item.space, branch.source if branch.flags & TO_HIDDEN else branch.target
                     if not branch.flags & (FROM_HIDDEN | TO_HIDDEN):
-                        steps.append((item.space, branch.source, branch.target))
-                    elif branch.flags & FROM_HIDDEN and was and not self.same_function(was, here):
-                        steps.append((item.space, None, branch.target))
+                        steps.append(Step(name, item.space, branch.source, branch.target))
+                    elif branch.flags & FROM_HIDDEN and was and not self.goes_on(calls, was, here):
+                        steps.append(Step(name, item.space, None, branch.target))
                     was = here
             if len(steps) >= count or seen < window:
                 return steps[-count:]
@@ -130,29 +165,39 @@ class Path:
                 return "[kernel]"
             return describe(address, self.locate(space, address), with_addresses)
 
-        steps = self.steps(count)
-        for age, step in zip(range(len(steps), 0, -1), steps):
-            if not isinstance(step, str):
-                step = f"{place(step[0], step[1]):40} -> {place(step[0], step[2])}"
-            print(f"{age:4}  {step}")
+        with opened("calls", self.symbols) as calls:
+            steps = self.steps(count, calls)
         if not steps:
             print("No branch has been recorded.")
-        elif not isinstance(steps[-1], str):
-            space, source, _ = steps[-1]
-            if source is not None and is_loaded(source, self.locate(space, source)):
-                print_source(source)
+            return
+        if len(steps) < count and self.thread.contents.overwritten:
+            print("      [earlier branches were not kept]")
+        last = steps[0]
+        for age, step in zip(range(len(steps), 0, -1), steps):
+            if step.thread_name != last.thread_name:
+                print(f"      {describe_rename(last.thread_name, step.thread_name)}")
+            line = step.gap or (
+                f"{place(step.space, step.source):40} -> {place(step.space, step.target)}")
+            print(f"{age:4}  {line}")
+            last = step
+        if last.source is not None and is_loaded(last.source, self.locate(last.space, last.source)):
+            print_source(last.source)
 
-    def calls(self, window: int) -> list[Call | str]:
+    def calls(self, window: int) -> tuple[list[Call | str], bool]:
+        """The rows of the tree, and whether the calls that are open have no other callers."""
         rows: list[Call | str] = []
         stack: list[Call] = []
+        name, whole, seen = None, False, 0
 
-        def enter(_context: int, _stack: int, frame: Any) -> None:
+        def enter(_context: int, state: Any, frame: Any) -> None:
+            nonlocal whole
+            whole = state.contents.whole
             stack.append(Call(len(stack), Frame.from_buffer_copy(frame.contents)))
             rows.append(stack[-1])
 
-        def leave(_context: int, _stack: int, _frame: Any, how: int) -> None:
+        def leave(_context: int, _state: Any, frame: Any, how: int) -> None:
             ended = stack.pop()
-            ended.exit = how
+            ended.frame, ended.exit = Frame.from_buffer_copy(frame.contents), how
             before = rows[-2] if len(rows) > 1 and rows[-1] is ended else None
             if isinstance(before, Call) and before.identity() == ended.identity():
                 before.times += 1
@@ -161,16 +206,30 @@ class Path:
         # Two passes: the first learns from the returns which calls were open at the trace's start.
         observer = sized(Observer, enter=Enter(enter), leave=Leave(leave))
         with opened("calls", self.symbols) as calls:
-            for watcher in None, observer:
-                call("calls_rewind", calls, watcher)
-                for item in self.items(window):
-                    call("calls_feed", calls, byref(item))
-                    if watcher and item.type == ITEM_GAP:
-                        rows.append(describe_gap(item))
-        return rows
+            call("calls_rewind", calls, None)
+            for item in self.items(window):
+                call("calls_feed", calls, byref(item))
+            call("calls_rewind", calls, observer)
+            state = None
+            for item in self.items(window):
+                if name not in (None, item.thread_name):
+                    rows.append(describe_rename(name or b"", item.thread_name))
+                name = item.thread_name
+                seen += item.count
+                call("calls_feed", calls, byref(item))
+                if item.type == ITEM_GAP:
+                    rows.append(describe_gap(item))
+                state = library().dstrace_calls_stack(calls, byref(item))
+            # A frame can gain marks while it is open.
+            for index, row in enumerate(stack):
+                row.frame = Frame.from_buffer_copy(
+                    library().dstrace_stack_frame(state, c_size_t(index)).contents)
+        return rows, whole and seen < window
 
     def print_calls(self, count: int, window: int) -> None:
-        rows = self.calls(window)
+        rows, whole = self.calls(window)
+        if rows and not whole:
+            print("[any earlier callers are not in the trace]")
         skipping = False
         for index, row in enumerate(rows):
             shown = index >= len(rows) - count or (isinstance(row, Call) and row.exit is None)

@@ -37,7 +37,7 @@ static void return_from(struct stack *stack, size_t index)
 	/* What was taken for a call may have been a jump. */
 	while (end < stack->frames.count &&
 	       (stack->frames.at[end].shown.entry == DSTRACE_ENTRY_JUMP ||
-		stack->frames.at[end].guessed))
+		stack->frames.at[end].inexact))
 		end++;
 	stack_pop_to(stack, end, DSTRACE_EXIT_UNWOUND);
 	stack_pop_to(stack, index, DSTRACE_EXIT_RETURN);
@@ -45,7 +45,7 @@ static void return_from(struct stack *stack, size_t index)
 
 static bool returns_to(const struct frame *frame, uint64_t address)
 {
-	if (frame->guessed)
+	if (frame->inexact)
 		return address - frame->shown.site - SHORTEST_CALL <= LONGEST_CALL - SHORTEST_CALL;
 	return frame->return_address == address && frame->shown.entry != DSTRACE_ENTRY_SIGNAL;
 }
@@ -90,7 +90,7 @@ static void call(struct stack *stack, const struct end *from, const struct end *
 
 	if (!frame || !from)
 		return;
-	frame->guessed = !from->site.length;
+	frame->inexact = !from->site.length;
 	frame->return_address = from->address + from->site.length;
 }
 
@@ -107,13 +107,34 @@ static void tail_call(struct stack *stack, const struct end *from, const struct 
 	}
 	if (depth < stack->frames.count) {
 		struct dstrace_frame old = stack->frames.at[depth].shown;
-		struct end site = { old.site, { .location = old.site_location } };
+		struct end site = { old.site,
+				    { .location = old.site_location, .kind = from->site.kind } };
 
 		stack_pop_to(stack, depth, DSTRACE_EXIT_RETURN);
 		stack_push(stack, DSTRACE_ENTRY_JUMP, &site, to);
 	} else {
 		stack_push(stack, DSTRACE_ENTRY_JUMP, from, to);
 	}
+}
+
+/*
+ * Whether an outer call of the same function could be where @to lands, as well as the frame at
+ * @index. An exception is caught by the innermost of those that wait in one place.
+ */
+static bool has_rival(const struct stack *stack, size_t index, const struct end *to)
+{
+	const struct frame *frames = stack->frames.at;
+	bool after_setjmp = frames[index].setjmp_return == to->address;
+
+	if (index + 1 == stack->frames.count)
+		return false;
+	for (size_t i = 0; i < index; i++) {
+		if (after_setjmp ? frames[i].setjmp_return == to->address
+				 : frames[i].function == frames[index].function &&
+					   frames[i + 1].shown.site != frames[index + 1].shown.site)
+			return true;
+	}
+	return false;
 }
 
 /* longjmp, a landing pad, or code that several functions share. */
@@ -125,6 +146,8 @@ static void jump_into(struct stack *stack, const struct end *from, const struct 
 	bool leaps = !from->site.direct && (unwinds || is_named(to));
 	size_t depth = find_landing(stack, to, leaps ? 0 : start);
 
+	if (depth && unwinds && is_named(to) && has_rival(stack, depth - 1, to))
+		stack->frames.at[depth - 1].shown.depth_guessed = true;
 	if (depth)
 		stack_pop_to(stack, depth,
 			     depth > start ? DSTRACE_EXIT_RETURN : DSTRACE_EXIT_UNWOUND);
@@ -151,6 +174,8 @@ static void finish_binding(struct stack *stack, const struct end *to)
 	struct frame old = *stack_top(stack), *frame;
 	struct end site = { old.shown.site, { .location = old.shown.site_location } };
 
+	if (!old.shown.guessed)
+		site.site.kind = DSTRACE_INSTRUCTION_CALL;
 	stack_pop_to(stack, stack->frames.count - 1, DSTRACE_EXIT_RETURN);
 	frame = stack_push(stack, old.shown.entry, &site, to);
 	if (frame)
@@ -335,7 +360,7 @@ static void resume(struct stack *stack, const struct end *to)
 	struct frame *frame;
 
 	if (last.site.location != stack->shown.location && stack->shown.location->object) {
-		stack_restart(stack, to, DSTRACE_EXIT_UNWOUND);
+		stack_begin_program(stack, to);
 		return;
 	}
 	if (stack->before_signal && to->address - last.address >= RESTORER_LENGTH) {
@@ -346,7 +371,7 @@ static void resume(struct stack *stack, const struct end *to)
 	if (runs_on_to(stack, to) || stack->shown.too_deep)
 		return;
 	if (to->site.role == ROLE_START) {
-		stack_restart(stack, to, DSTRACE_EXIT_UNWOUND);
+		stack_begin_program(stack, to);
 	} else if (is_named(to) && !to->site.entry) {
 		/* sysenter returns to a landing pad, and a handler may change the context. */
 		last.site.direct = false;
@@ -417,6 +442,9 @@ void stack_take_branches(struct stack *stack, const struct dstrace_branch *branc
 {
 	struct sites *sites = &stack->calls->sites;
 
+	/* A return from the kernel may first end the frames of a program that made an exec. */
+	if (count && !(branches->flags & DSTRACE_BRANCH_FROM_HIDDEN))
+		stack->shown.thread_name = stack->next_name;
 	for (const struct dstrace_branch *branch = branches; branch < branches + count; branch++) {
 		struct end from = { branch->from, sites_find(sites, stack->space, branch->from) };
 		struct end to = { branch->to, sites_find(sites, stack->space, branch->to) };
@@ -435,5 +463,6 @@ void stack_take_branches(struct stack *stack, const struct dstrace_branch *branc
 			follow(stack, branch->flags, &from, &to);
 		stack->shown.address = to.address;
 		stack->shown.location = to.site.location;
+		stack->shown.thread_name = stack->next_name;
 	}
 }

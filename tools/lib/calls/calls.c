@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/loss.h"
 #include "calls/branches.h"
+#include "calls/start.h"
+#include "perf_read/trace.h"
 #include "symbols/symbols.h"
 
 static int cpu_of(const struct dstrace_item *item)
@@ -30,8 +32,35 @@ static struct stack *add_stack(struct dstrace_calls *calls, const struct dstrace
 		.index = calls->stacks.count,
 		.thread = item->thread,
 		.cpu = cpu_of(item),
+		.thread_name = item->thread_name,
 	};
 	return table_put(&calls->stacks, key_of(item), stack) ? stack : NULL;
+}
+
+/* A forked process goes on with the frames of its parent, which are not in its own trace. */
+static bool starts_with_no_frames(const struct dstrace_calls *calls,
+				  const struct dstrace_item *item)
+{
+	const struct dstrace_thread *thread = item->thread;
+	const struct machine *machine = &symbols_trace(calls->sites.symbols)->machine;
+
+	return !thread->overwritten &&
+	       !(thread->tid == thread->pid && machine->tasks.at[thread->index]->creator) &&
+	       was_traced_from_start(calls->sites.symbols, item);
+}
+
+static void take_branches(struct dstrace_calls *calls, struct stack *stack,
+			  const struct dstrace_item *item)
+{
+	if (!stack->begun)
+		stack->at_start = starts_with_no_frames(calls, item);
+	stack->begun = true;
+	if (calls->timed && item->time > stack->shown.time)
+		stack->shown.time = item->time;
+	stack->space = item->space;
+	stack->next_name = item->thread_name;
+	stack->shown.mappings_lost = calls->mappings_lost;
+	stack_take_branches(stack, item->branches, item->count);
 }
 
 int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *item,
@@ -44,12 +73,12 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 	stack->in_use = true;
 	if (item->type == DSTRACE_ITEM_GAP && loss_lost_data(item->loss)) {
 		stack_pop_to(stack, 0, DSTRACE_EXIT_CUT);
-	} else if (item->type == DSTRACE_ITEM_BRANCHES) {
-		if (calls->timed && item->time > stack->shown.time)
-			stack->shown.time = item->time;
-		stack->space = item->space;
-		stack_take_branches(stack, item->branches, item->count);
+		stack->begun = true;
+	} else if (item->type == DSTRACE_ITEM_BRANCHES && item->count) {
+		take_branches(calls, stack, item);
 	}
+	calls->mappings_lost |=
+		item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_LOG_FULL;
 	return calls->sites.no_memory ? dstrace_no_memory(error) : 0;
 }
 
@@ -68,6 +97,7 @@ static void rewind_stack(struct stack *stack)
 	stack->frames = (typeof(stack->frames)){ 0 };
 	stack->next_known = stack->shown.depth = 0;
 	stack->shown.too_deep = stack->shown.time = stack->shown.branches = 0;
+	stack->begun = false;
 	stack->in_use = stack->known.at;
 }
 
@@ -84,6 +114,7 @@ int dstrace_calls_rewind(struct dstrace_calls *calls, const struct dstrace_calls
 			calls->in_use.at[kept++] = stack;
 	}
 	calls->in_use.count = kept;
+	calls->mappings_lost = false;
 	calls->observer = (struct dstrace_calls_observer){ 0 };
 	if (!observer)
 		return 0;

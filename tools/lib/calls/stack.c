@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "calls/stack.h"
+#include "calls/start.h"
 
 /* Of one stack: 48 MiB. A program that switches coroutines would add to them without end. */
 #define CALLERS_MAX (1 << 20)
@@ -10,8 +11,10 @@ static struct frame *push(struct stack *stack, struct frame frame, const struct 
 
 	if (stack->frames.count == DSTRACE_CALLS_MAX_DEPTH) {
 		stack->shown.too_deep += frame.shown.entry == DSTRACE_ENTRY_CALL;
+		stack_top(stack)->shown.too_deep = true;
 		return NULL;
 	}
+	stack->shown.thread_name = stack->next_name;
 	frame.shown.size = sizeof(frame.shown);
 	frame.shown.address = to->address;
 	frame.shown.location = to->site.location;
@@ -34,6 +37,8 @@ struct frame *stack_push(struct stack *stack, enum dstrace_entry entry, const st
 {
 	struct frame frame = { .shown.entry = entry };
 
+	if (entry == DSTRACE_ENTRY_CALL || entry == DSTRACE_ENTRY_JUMP)
+		frame.shown.guessed = !from || from->site.kind == DSTRACE_INSTRUCTION_UNKNOWN;
 	if (from) {
 		frame.shown.site = from->address;
 		frame.shown.site_location = from->site.location;
@@ -52,6 +57,11 @@ void stack_pop_to(struct stack *stack, size_t depth, enum dstrace_exit exit)
 					exit);
 		stack->shown.depth = --stack->frames.count;
 	}
+}
+
+static bool starts_program(const struct end *at)
+{
+	return at->site.role == ROLE_START || is_entry_point(at->site.location);
 }
 
 void stack_restart(struct stack *stack, const struct end *at, enum dstrace_exit exit)
@@ -73,6 +83,9 @@ void stack_restart(struct stack *stack, const struct end *at, enum dstrace_exit 
 	/* Half of the stack is left for the calls that are to come. */
 	if (last - first > DSTRACE_CALLS_MAX_DEPTH / 2)
 		last = first + DSTRACE_CALLS_MAX_DEPTH / 2;
+	stack->shown.whole = last > first ? starts_program(&known[last - 1].end)
+					  : stack->at_start || starts_program(at);
+	stack->at_start = false;
 	while (last-- > first) {
 		push(stack, frame, &known[last].end);
 		frame.return_address = known[last].end.address;
@@ -80,6 +93,13 @@ void stack_restart(struct stack *stack, const struct end *at, enum dstrace_exit 
 		frame.shown.site_location = known[last].call;
 	}
 	push(stack, frame, at);
+}
+
+void stack_begin_program(struct stack *stack, const struct end *at)
+{
+	stack->shown.branches--;
+	stack_restart(stack, at, DSTRACE_EXIT_UNWOUND);
+	stack->shown.branches++;
 }
 
 void stack_reveal(struct stack *stack, const struct end *at, enum dstrace_exit exit)
@@ -95,5 +115,6 @@ void stack_reveal(struct stack *stack, const struct end *at, enum dstrace_exit e
 	if (stack->found.count < CALLERS_MAX && !array_add(&stack->found, caller))
 		sites->no_memory = true;
 	stack_pop_to(stack, 0, exit);
+	stack->shown.whole = starts_program(at);
 	stack_push(stack, DSTRACE_ENTRY_UNSEEN, NULL, at);
 }

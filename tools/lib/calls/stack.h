@@ -21,7 +21,7 @@ struct frame {
 	const void *function;
 	uint64_t return_address; /* 0 if unknown; for a signal, where the thread had last landed */
 	uint64_t setjmp_return;	 /* of the last that this frame called */
-	bool guessed;		 /* the instruction that entered it is unknown */
+	bool inexact;		 /* the length of the call is unknown, and so is @return_address */
 	bool is_setjmp;
 	bool binds; /* the dynamic linker's resolver, whose place the real callee takes */
 
@@ -44,6 +44,9 @@ struct stack {
 	struct dstrace_calls *calls;
 	const struct dstrace_space *space;
 	ARRAY(struct frame) frames;
+	const char *next_name; /* of the thread, in the item that is being fed */
+	bool begun;
+	bool at_start; /* of the thread, until the first stretch begins */
 	uint64_t stretch;
 	bool rooted;		/* it began at the start of a program, which has no callers */
 	uint64_t before_signal; /* @shown.address, from a handler's return up to sigreturn */
@@ -56,6 +59,7 @@ struct stack {
 struct dstrace_calls {
 	struct dstrace_calls_observer observer;
 	bool timed;
+	bool mappings_lost;
 	struct table stacks;
 	/* Fed in this pass, or with callers from the last. A pass may be of one thread in many. */
 	ARRAY(struct stack *) in_use;
@@ -78,6 +82,9 @@ void stack_pop_to(struct stack *stack, size_t depth, enum dstrace_exit exit);
 
 /* Leaves all frames, and begins a stretch at @at. */
 void stack_restart(struct stack *stack, const struct end *at, enum dstrace_exit exit);
+
+/* The same for the branch into a new program, which counts as that program's first. */
+void stack_begin_program(struct stack *stack, const struct end *at);
 
 /* Leaves all frames for their caller, which has not been seen before. */
 void stack_reveal(struct stack *stack, const struct end *at, enum dstrace_exit exit);

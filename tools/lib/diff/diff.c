@@ -316,6 +316,11 @@ static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
 		if (diff->no_memory || !pair_children(diff, &pair.result))
 			return dstrace_no_memory(error);
 	}
+	/* Damage inside a chunk is found only when that is read. */
+	for (int i = 0; i < 2 && !err; i++)
+		err = dstrace_trace_check(diff->scopes[i].run.trace, error);
+	if (err)
+		return err;
 	array_sort(&diff->pairs, compare_pairs);
 	return files_list(&diff->files) ? refuse_other_builds(diff, error)
 					: dstrace_no_memory(error);

@@ -25,6 +25,7 @@ struct dstrace_profile {
 	struct arena arena;
 	struct count_table ranges;
 	struct count_table branches;
+	struct count_table loose_ends;
 	bool no_memory;
 
 	/* The instructions of the file. */

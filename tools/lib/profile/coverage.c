@@ -18,6 +18,8 @@ struct level {
 	uint64_t count;
 };
 
+typedef ARRAY(struct level) levels_t;
+
 struct finding {
 	struct dstrace_coverage coverage;
 	uint64_t place; /* of a branch; for a line, the body that has its code */
@@ -35,8 +37,9 @@ struct line_row {
 struct survey {
 	struct dstrace_profile *profile;
 	struct image image;
-	ARRAY(struct level) levels;
-	struct table paths; /* by the address of libdw's name */
+	levels_t levels;
+	levels_t loose_ends; /* above 0 where code may have run more often */
+	struct table paths;  /* by the address of libdw's name */
 	struct table units_seen;
 	struct table headings; /* a struct line_row for each function, by its address */
 	const struct function *last_function;
@@ -44,21 +47,26 @@ struct survey {
 	ARRAY(struct finding) findings;
 };
 
-static bool build_levels(struct survey *survey)
+/* The first @skip bytes of each range do not count. */
+static bool build_levels(levels_t *levels, const struct dstrace_profile_count *ranges, size_t count,
+			 uint64_t skip)
 {
-	const struct dstrace_profile_info *info = &survey->profile->info;
-
-	for (size_t i = 0; i < info->range_count; i++) {
-		const struct dstrace_profile_count *range = &info->ranges[i];
-
-		if (!array_add(&survey->levels, ((struct level){ range->from, range->count })) ||
-		    !array_add(&survey->levels, ((struct level){ range->to + 1, -range->count })))
+	for (const struct dstrace_profile_count *range = ranges; count--; range++) {
+		if (!array_add(levels, ((struct level){ range->from + skip, range->count })) ||
+		    !array_add(levels, ((struct level){ range->to + 1, -range->count })))
 			return false;
 	}
-	array_sort(&survey->levels, compare_keys);
-	for (size_t i = 1; i < survey->levels.count; i++)
-		survey->levels.at[i].count += survey->levels.at[i - 1].count;
+	array_sort(levels, compare_keys);
+	for (size_t i = 1; i < levels->count; i++)
+		levels->at[i].count += levels->at[i - 1].count;
 	return true;
+}
+
+static bool may_lack_runs(const struct survey *survey, uint64_t offset)
+{
+	const struct level *level = array_floor(&survey->loose_ends, offset);
+
+	return survey->profile->info.incomplete || (level && level->count);
 }
 
 /* The highest count from @start up to @end, or that at @start if they are equal. */
@@ -103,7 +111,9 @@ static void add_heading(struct survey *survey, const struct line_row *entry,
 			const struct function *function, uint64_t calls)
 {
 	const struct line_row *heading = table_get(&survey->headings, function->start);
-	struct dstrace_coverage coverage = { .type = DSTRACE_COVERAGE_LINE, .count = calls };
+	struct dstrace_coverage coverage = { .type = DSTRACE_COVERAGE_LINE,
+					     .count = calls,
+					     .at_least = may_lack_runs(survey, entry->offset) };
 
 	if (heading)
 		add(survey, heading, survey->body, coverage);
@@ -149,6 +159,7 @@ static void add_branches(struct survey *survey, const struct line_row *row)
 			coverage.count += survey->profile->info.branches[i].count;
 		/* Only a run that went past the branch has its second byte. */
 		coverage.not_taken = peak(survey, block.last + 1, block.last + 1);
+		coverage.at_least = may_lack_runs(survey, block.last + 1);
 		add(survey, row, block.last, coverage);
 	}
 }
@@ -174,9 +185,9 @@ static void add_row(struct survey *survey, Dwarf_Die *unit, const struct line_ro
 	if (function != survey->last_function)
 		enter_function(survey, unit, row, function);
 	add(survey, row, survey->body,
-	    (struct dstrace_coverage){
-		    .type = DSTRACE_COVERAGE_LINE,
-		    .count = peak(survey, row->offset, row->offset + row->size) });
+	    (struct dstrace_coverage){ .type = DSTRACE_COVERAGE_LINE,
+				       .count = peak(survey, row->offset, row->offset + row->size),
+				       .at_least = may_lack_runs(survey, row->offset) });
 	if (row->size)
 		add_branches(survey, row);
 }
@@ -327,6 +338,7 @@ static void report_all(const struct survey *survey, dstrace_coverage_fn *report,
 			if (total.type == DSTRACE_COVERAGE_FUNCTION || next->place != place)
 				most = 0;
 			place = next->place;
+			total.at_least |= next->coverage.at_least;
 			if (next->coverage.count > most) {
 				total.count += next->coverage.count - most;
 				most = next->coverage.count;
@@ -339,12 +351,14 @@ static void report_all(const struct survey *survey, dstrace_coverage_fn *report,
 static int take_survey(struct survey *survey, struct dstrace_error *error)
 {
 	struct dstrace_profile *profile = survey->profile;
+	const struct dstrace_profile_info *info = &profile->info;
 	int err = image_open(&survey->image, profile->object, &profile->trace->machine, error);
 	uint64_t done = 0;
 
 	if (err)
 		return err;
-	if (!build_levels(survey))
+	if (!build_levels(&survey->levels, info->ranges, info->range_count, 0) ||
+	    !build_levels(&survey->loose_ends, info->loose_ends, info->loose_end_count, 1))
 		return dstrace_no_memory(error);
 	for (size_t i = 0; i < survey->image.lines.ranges.count; i++) {
 		struct unit_range *range = &survey->image.lines.ranges.at[i];
@@ -380,6 +394,7 @@ int dstrace_profile_cover(struct dstrace_profile *profile, dstrace_coverage_fn *
 	free(survey.units_seen.slots);
 	free(survey.headings.slots);
 	free(survey.levels.at);
+	free(survey.loose_ends.at);
 	image_close(&survey.image);
 	return err;
 }

@@ -58,7 +58,8 @@ static int open_code(struct dstrace_profile *profile, struct dstrace_error *erro
 static int fill(struct dstrace_profile *profile, struct dstrace_error *error)
 {
 	struct dstrace_profile_info *info = &profile->info;
-	int err = subject_find(profile->trace, profile->options.object, &profile->object, error);
+	const struct dstrace_trace *trace = profile->trace;
+	int err = subject_find(trace, profile->options.object, &profile->object, error);
 
 	if (!err)
 		err = open_code(profile, error);
@@ -66,7 +67,8 @@ static int fill(struct dstrace_profile *profile, struct dstrace_error *error)
 		err = profile_read_runs(profile, error);
 	if (err)
 		return err;
-	if (profile->no_memory || !sort_tally(&profile->ranges) || !sort_tally(&profile->branches))
+	if (profile->no_memory || !sort_tally(&profile->ranges) ||
+	    !sort_tally(&profile->branches) || !sort_tally(&profile->loose_ends))
 		return dstrace_no_memory(error);
 	info->size = sizeof(*info);
 	info->object = profile->object->path;
@@ -74,6 +76,14 @@ static int fill(struct dstrace_profile *profile, struct dstrace_error *error)
 	info->range_count = profile->ranges.sorted.count;
 	info->branches = profile->branches.sorted.at;
 	info->branch_count = profile->branches.sorted.count;
+	info->loose_ends = profile->loose_ends.sorted.at;
+	info->loose_end_count = profile->loose_ends.sorted.count;
+	info->filtered = trace->hardware.filtered ||
+			 (trace->info.flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)) ==
+				 DSTRACE_TRACE_KERNEL;
+	info->damaged = dstrace_trace_check(trace, NULL);
+	info->incomplete = info->gaps || info->overwritten || info->mappings_lost ||
+			   info->filtered || info->damaged;
 	return 0;
 }
 
@@ -110,6 +120,8 @@ void dstrace_profile_close(struct dstrace_profile *profile)
 	free(profile->ranges.sorted.at);
 	free(profile->branches.by_ends.slots);
 	free(profile->branches.sorted.at);
+	free(profile->loose_ends.by_ends.slots);
+	free(profile->loose_ends.sorted.at);
 	free(profile->blocks);
 	code_close(profile->code);
 	arena_free(&profile->arena);

@@ -7,6 +7,8 @@
  */
 #include "profile/runs.h"
 #include "base/error.h"
+#include "base/loss.h"
+#include "profile/faults.h"
 
 #define NOWHERE UINT64_MAX
 
@@ -111,11 +113,24 @@ static void finish(struct reading *reading, struct straight_run *run)
 	run->start = NOWHERE;
 }
 
-/* If a system call lies ahead, it was exit, exec or sigreturn. A fault leaves no such clue. */
+/*
+ * The run has no branch at its end. If a system call lies ahead, it was exit, exec or sigreturn,
+ * unless a fault came first. The trace does not tell which instruction that was.
+ */
 static void abandon(struct reading *reading, struct straight_run *run)
 {
-	if (run->start != NOWHERE)
-		advance(reading, run, stretch_at(reading, run->reached).system_call);
+	struct dstrace_profile *profile = reading->profile;
+	struct stretch ahead;
+
+	if (run->start == NOWHERE)
+		return;
+	ahead = stretch_at(reading, run->reached);
+	if (ahead.system_call != NOWHERE) {
+		ahead.last = ahead.system_call;
+		advance(reading, run, profile_first_fault(profile, run->reached, ahead.last));
+	}
+	if (run->reached < ahead.last)
+		profile_count(profile, &profile->loose_ends, run->reached, ahead.last);
 	finish(reading, run);
 }
 
@@ -223,9 +238,11 @@ static int read_items(struct reading *reading, struct dstrace_error *error)
 	while (!profile->no_memory && (result = dstrace_cursor_next(cursor, &item, error)) > 0) {
 		struct walker *walker = &reading->walkers[item->thread->index];
 
-		if (item->type == DSTRACE_ITEM_GAP) {
+		if (item->type == DSTRACE_ITEM_GAP && loss_lost_data(item->loss)) {
 			profile->info.gaps++;
 			finish_all(reading, walker, finish);
+		} else if (item->type == DSTRACE_ITEM_GAP) {
+			profile->info.mappings_lost |= item->loss == DSTRACE_LOSS_LOG_FULL;
 		} else if (item->type == DSTRACE_ITEM_BRANCHES) {
 			take_branches(reading, walker, item);
 		}

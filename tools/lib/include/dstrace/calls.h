@@ -57,6 +57,12 @@ struct dstrace_frame {
 	const struct dstrace_location *site_location;
 	uint64_t time; /* this and the next are the stack's, at the entry */
 	uint64_t branches;
+
+	bool guessed; /* the instruction that entered it is not at hand, and may have been a jump */
+	/* These two can become true while it is open. */
+	bool depth_guessed; /* a longjmp or an exception came to it, or to an outer call of its
+			       function */
+	bool too_deep;	    /* it made calls beyond DSTRACE_CALLS_MAX_DEPTH, which have no frames */
 };
 
 /* Each thread has one. Threads 0 and -1 have one for each CPU. */
@@ -71,6 +77,12 @@ struct dstrace_stack {
 	uint64_t branches; /* so far */
 	uint64_t address;  /* where the last of them led */
 	const struct dstrace_location *location;
+
+	/* At that time. The frames that an exec ends are left under the old name. */
+	const char *thread_name;
+	bool whole; /* frame 0 has no caller; this assumes that the items are fed from the first on
+		     */
+	bool mappings_lost; /* earlier in the recording, so names may be wrong */
 };
 
 struct dstrace_calls_observer {

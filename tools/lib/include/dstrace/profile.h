@@ -32,14 +32,27 @@ struct dstrace_profile_count {
 struct dstrace_profile_info {
 	size_t size;
 	const char *object; /* its path */
-	uint64_t gaps;
-	bool overwritten; /* a flight recorder did not keep the start */
+	uint64_t gaps;	    /* that lost branches */
+	bool overwritten;   /* a flight recorder did not keep the start */
 
 	/* Sorted: straight runs, with both ends, and branches taken inside the object. */
 	const struct dstrace_profile_count *ranges;
 	size_t range_count;
 	const struct dstrace_profile_count *branches;
 	size_t branch_count;
+
+	bool mappings_lost;
+	bool filtered; /* tracing was limited to address ranges, or to the kernel */
+	bool damaged;
+	bool incomplete; /* for any of these reasons, or for gaps or overwriting: any count may be
+			    too low */
+
+	/*
+	 * Sorted: where a thread ended, or left by a signal, somewhere in straight code. The
+	 * instruction at @from is counted. Those after it, up to @to, may have run too.
+	 */
+	const struct dstrace_profile_count *loose_ends;
+	size_t loose_end_count;
 };
 
 enum dstrace_coverage_type {
@@ -56,6 +69,7 @@ struct dstrace_coverage {
 	const char *function; /* of DSTRACE_COVERAGE_FUNCTION alone */
 	uint64_t count;	      /* how often it was called, was taken, or ran */
 	uint64_t not_taken;
+	bool at_least; /* the trace may lack runs of it, so 0 does not mean that it never ran */
 };
 
 typedef void dstrace_coverage_fn(void *context, const struct dstrace_coverage *coverage);
