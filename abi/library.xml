@@ -228,6 +228,7 @@
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_DIFF_JOINED_LATE' value='1'/>
       <enumerator name='DSTRACE_DIFF_MAPPINGS_LOST' value='2'/>
+      <enumerator name='DSTRACE_DIFF_FILTERED' value='4'/>
     </enum-decl>
     <enum-decl name='dstrace_diff_outcome' id='e434f4a3'>
       <underlying-type type-id='9cac1fee'/>

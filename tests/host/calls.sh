@@ -316,6 +316,7 @@ test_perfetto() {
 	record_crash -- "$JOURNEY" loop
 	expect_status 0 dstrace export --format perfetto -o trace
 	protoc --decode_raw <trace >fields
+	expect_match fields 'no times: each branch'
 	expect_equal "$(grep -cx '    9: 1' fields)" "$(paths | wc -l)"
 	expect_equal "$(grep -cx '    9: 2' fields)" "$(paths | wc -l)"
 }

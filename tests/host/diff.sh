@@ -261,6 +261,15 @@ test_what_makes_it_uncertain() {
 	expect_status 0 dstrace diff whole dstrace.data
 	expect_match out '^Uncertain: dstrace.data began while the program was running'
 	expect_no_match out 'Uncertain: whole'
+
+	{
+		printf 'task 10 10 0\nexec sample\n'
+		map_line sample
+		branch_lines sample
+	} | compose_cpu_wide
+	expect_status 0 dstrace diff whole dstrace.data
+	expect_match out '^Uncertain: dstrace.data began while'
+	expect_match out '^Left out .*\[kernel\]'
 }
 
 test_trouble() {

@@ -174,6 +174,17 @@ test_an_incomplete_trace_proves_no_zero() {
 	expect_match <(dstrace export --format autofdo) '^# The trace has 1 gap'
 }
 
+test_a_trace_of_address_ranges() {
+	gcc -g -nostdlib -static -x c - -o code <<<'void outside(void) {} void _start(void) { outside(); }'
+	# PSB, PSBEND, MODE.Exec, TIP.PGE to 0x401000 and TIP.PGD, with the first range in RTIT_CTL.
+	printf '\x02\x82%.0s' {1..8} >packets
+	printf '\x02\x23\x99\x01\xd1\x00\x10\x40\0\0\0\0\0\x01' >>packets
+	printf '%s\n' 'task 10 10 0' 'exec code' "$(map_line code)" 'pt 4096 packets' | compose_pt 1 0x100000000
+	dstrace export --format lcov >info 2>err
+	expect_match info '^# Not all addresses were traced'
+	expect_no_match info '^FNDA:0'
+}
+
 test_lines_before_a_fault() {
 	needs_emulation
 	cat >fault.c <<-'END'

@@ -82,7 +82,7 @@ test_perfetto() {
 		part == "track" && /^    1:/ { uuid = $2 } part == "track" && $1 == "5:" { thread[uuid] = $2 }
 		part == "names" && $1 == "1:" { iid = $2 } part == "names" && $2 == "\"step\"" { step = iid }
 		part == "event" && /^    9:/ { type = $2 } part == "event" && /^    10:/ { name = $2 }
-		part == "event" && /^    11:/ { open[$2] += type == 1 ? 1 : -1; if (step && name == step) print thread[$2] }
+		part == "event" && /^    11:/ { open[$2] += (type == 1) - (type == 2); if (step && name == step) print thread[$2] }
 		END { for (track in open) if (open[track]) print "unbalanced" }' fields >steps
 	expect_equal "$(uniq -c steps | xargs)" '10 renamed 20 second'
 }

@@ -121,6 +121,8 @@ static void print_run_doubts(struct comparison *comparison, int i)
 	if (doubts.others & DSTRACE_DIFF_MAPPINGS_LOST)
 		print_doubt(out, name,
 			    "has lost mappings, so branches may be put in the wrong file");
+	if (doubts.others & DSTRACE_DIFF_FILTERED)
+		print_doubt(out, name, "has only the branches in some address ranges");
 	if (doubts.handlers) {
 		output_printf(out, "Not compared: %" PRIu64 " run%s of a signal handler in ",
 			      doubts.handlers, plural(doubts.handlers, "s"));

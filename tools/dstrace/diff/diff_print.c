@@ -168,6 +168,7 @@ static void write_side(struct json *json, const char *key, const struct dstrace_
 	json_uint(json, "handlers", side->handlers);
 	json_bool(json, "joined_late", pair->doubts[i] & DSTRACE_DIFF_JOINED_LATE);
 	json_bool(json, "mappings_lost", pair->doubts[i] & DSTRACE_DIFF_MAPPINGS_LOST);
+	json_bool(json, "filtered", pair->doubts[i] & DSTRACE_DIFF_FILTERED);
 	write_location(json, "goes_to", side->goes_to);
 	if (side->next.from)
 		write_branch(json, "next", &side->next);

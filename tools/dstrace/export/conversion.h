@@ -8,8 +8,8 @@
 #include "common/call_tracker.h"
 #include "print/labels.h"
 
-/* In the place of calls that are too deep for a format, and of a start that a flight recorder lost.
- */
+/* The marks that timelines and folded stacks share. */
+#define CONVERSION_DAMAGED     "[the recording is cut or damaged]"
 #define CONVERSION_TOO_DEEP    "[deeper calls]"
 #define CONVERSION_OVERWRITTEN "[the start was not kept]"
 

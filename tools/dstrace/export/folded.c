@@ -201,7 +201,7 @@ static int write_folded(struct conversion *conversion)
 		err = cli_no_memory(&conversion->error);
 	stack_tree_print(&folder.tree, &conversion->out);
 	if (err || dstrace_trace_check(conversion->trace, NULL))
-		output_printf(&conversion->out, "[the recording is cut or damaged] 0\n");
+		output_printf(&conversion->out, CONVERSION_DAMAGED " 0\n");
 	conversion_warn_of_gaps(folder.tracker.gaps);
 	if (folder.tree.count >= STACK_TREE_NODES)
 		cli_message("after %d different stacks, new ones are counted as [other stacks]",

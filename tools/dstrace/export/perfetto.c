@@ -322,9 +322,8 @@ static void leave(void *context, const struct tracked_frame *tracked,
 		end_slice(context, lane, time_of(context, lane, stack));
 }
 
-static void mark_loss(struct exporter *exporter, struct lane *lane,
-		      const struct dstrace_stack *stack, const struct dstrace_item *item,
-		      const char *text)
+static void mark(struct exporter *exporter, struct lane *lane, const struct dstrace_stack *stack,
+		 const struct dstrace_item *item, const char *text)
 {
 	char *packet, *event;
 
@@ -350,12 +349,17 @@ static void take_item(void *context, const struct dstrace_item *item)
 	lane->offset = exporter->branches - stack->branches;
 	lane->item_time = exporter->timed ? item->time : exporter->branches;
 	if (item->type == DSTRACE_ITEM_BRANCHES) {
+		if (!exporter->branches && !exporter->timed)
+			mark(exporter, lane, stack, item,
+			     "[no times: each branch is shown as 1 ns]");
+		if (!exporter->branches && dstrace_trace_check(exporter->tracker.trace, NULL))
+			mark(exporter, lane, stack, item, CONVERSION_DAMAGED);
 		if (!stack->branches && item->thread->overwritten)
-			mark_loss(exporter, lane, stack, item, CONVERSION_OVERWRITTEN);
+			mark(exporter, lane, stack, item, CONVERSION_OVERWRITTEN);
 		exporter->branches += item->count;
 	} else if (item->type == DSTRACE_ITEM_GAP) {
 		(void)snprintf(text, sizeof(text), "gap: %s", dstrace_loss_name(item->loss));
-		mark_loss(exporter, lane, stack, item, text);
+		mark(exporter, lane, stack, item, text);
 	}
 }
 

@@ -46,7 +46,7 @@ static bool starts_with_no_frames(const struct dstrace_calls *calls,
 
 	return !thread->overwritten &&
 	       !(thread->tid == thread->pid && machine->tasks.at[thread->index]->creator) &&
-	       was_traced_from_start(calls->sites.symbols, item);
+	       was_traced_from_start(calls->sites.symbols, item, item->branches->to);
 }
 
 static void take_branches(struct dstrace_calls *calls, struct stack *stack,

@@ -32,20 +32,34 @@ static bool follows_exec(const history_t *spaces, const struct dstrace_space *sp
 	return false;
 }
 
-bool was_traced_from_start(struct dstrace_symbols *symbols, const struct dstrace_item *first)
+/*
+ * perf makes up a fork for each task that was there before it, ahead of all trace data. But a chunk
+ * of BTS counts from its end, so a real fork can come first too.
+ */
+static bool is_new_in_foreign(const struct dstrace_trace *trace, const struct recorded_task *task,
+			      const struct dstrace_location *location)
+{
+	return task->creator &&
+	       ((trace->listed_steps.count && trace->listed_steps.at[0].position < task->born) ||
+		is_in_clone(location));
+}
+
+bool was_traced_from_start(struct dstrace_symbols *symbols, const struct dstrace_item *item,
+			   uint64_t address)
 {
 	const struct dstrace_trace *trace = symbols_trace(symbols);
-	const struct recorded_task *task = trace->machine.tasks.at[first->thread->index];
+	const struct recorded_task *task = trace->machine.tasks.at[item->thread->index];
 	const struct dstrace_location *location;
 
+	if (trace->foreign) {
+		location = dstrace_symbols_find(symbols, item->space, address);
+		return location &&
+		       (is_entry_point(location) || is_new_in_foreign(trace, task, location));
+	}
+	/* A thread may have begun on a CPU that was not traced. */
 	if (trace->info.flags & DSTRACE_TRACE_PER_CPU)
 		return false;
-	if (!trace->foreign)
-		return task->creator ||
-		       follows_exec(table_get(&trace->machine.spaces_by_pid, task->thread.pid),
-				    first->space);
-	/* perf makes up a fork for each task that was there before it, so only the code can tell.
-	 */
-	location = dstrace_symbols_find(symbols, first->space, first->branches->to);
-	return location && (is_entry_point(location) || (task->creator && is_in_clone(location)));
+	return task->creator ||
+	       follows_exec(table_get(&trace->machine.spaces_by_pid, task->thread.pid),
+			    item->space);
 }

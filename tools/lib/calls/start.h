@@ -9,9 +9,10 @@
 bool is_entry_point(const struct dstrace_location *location);
 
 /*
- * Whether tracing was on when the thread was created, or when it executed the program that it
- * runs in @first, its first item with branches. A flight recorder may not have kept that start.
+ * Whether tracing was on when the thread of @item was created, or executed its program. The thread
+ * is first seen at @address, in @item. A flight recorder may not have kept the start.
  */
-bool was_traced_from_start(struct dstrace_symbols *symbols, const struct dstrace_item *first);
+bool was_traced_from_start(struct dstrace_symbols *symbols, const struct dstrace_item *item,
+			   uint64_t address);
 
 #endif

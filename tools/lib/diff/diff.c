@@ -264,6 +264,8 @@ static int open_scopes(struct dstrace_diff *diff, struct dstrace_error *error)
 		scope->side = i;
 		scope->files = &diff->files;
 		diff->files.machines[i] = &scope->run.trace->machine;
+		if (scope->run.trace->info.flags & DSTRACE_TRACE_KERNEL)
+			diff->files.has_kernel = true;
 		err = dstrace_trace_check(scope->run.trace, error) ?: scope_open(scope, error);
 	}
 	if (err || subjects[0]->build == subjects[1]->build)

@@ -188,9 +188,13 @@ static int compare_shown(const void *left, const void *right)
 
 bool files_list(struct diff_files *files)
 {
+	const struct dstrace_diff_file kernel = { sizeof(kernel), "[kernel]",
+						  .treatment = DSTRACE_DIFF_RUNTIME };
 	struct dstrace_diff_file *listed;
 	size_t kept = 0;
 
+	if (files->has_kernel && !array_add(&files->listed, kernel))
+		return false;
 	for (size_t i = 0; i < files->all.count; i++) {
 		if (files->all.at[i]->ran && !array_add(&files->listed, files->all.at[i]->shown))
 			return false;

@@ -26,6 +26,7 @@ struct diff_file {
 struct diff_files {
 	const struct dstrace_diff_options *options;
 	const struct machine *machines[2];
+	bool has_kernel; /* a run traced that too */
 
 	/* The file that the options name, or else the main program. */
 	const struct diff_file *subjects[2];

@@ -130,6 +130,18 @@ static bool is_wanted(const struct diff_files *files, const struct place *from,
 	return is_compared(to) && !(is_stub(files, to) && from->file == to->file);
 }
 
+/* At the thread's first branch in user mode. */
+static void begin_path(struct path *path, const struct dstrace_item *item, uint64_t address)
+{
+	const struct dstrace_diff_run *run = &path->scope->run;
+
+	path->begun = true;
+	if (!item->thread->overwritten && !was_traced_from_start(run->symbols, item, address))
+		path->past.doubts |= DSTRACE_DIFF_JOINED_LATE;
+	if (run->trace->hardware.filtered)
+		path->past.doubts |= DSTRACE_DIFF_FILTERED;
+}
+
 static bool take_branches(struct path *path, const struct dstrace_item *item)
 {
 	struct diff_scope *scope = path->scope;
@@ -140,6 +152,8 @@ static bool take_branches(struct path *path, const struct dstrace_item *item)
 
 		if (branch_enters_kernel(branch))
 			continue;
+		if (!path->begun)
+			begin_path(path, item, branch->to);
 		if (!find_place(scope, item->space, branch->to, &to))
 			return false;
 		if (!branch_resumes(branch)) {
@@ -170,11 +184,6 @@ static void note_item(struct path *path, const struct dstrace_item *item)
 		path->depth = 0;
 	} else if (item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_LOG_FULL) {
 		path->past.doubts |= DSTRACE_DIFF_MAPPINGS_LOST;
-	} else if (item->type == DSTRACE_ITEM_BRANCHES && !path->begun) {
-		path->begun = true;
-		if (!item->thread->overwritten &&
-		    !was_traced_from_start(path->scope->run.symbols, item))
-			path->past.doubts |= DSTRACE_DIFF_JOINED_LATE;
 	}
 }
 

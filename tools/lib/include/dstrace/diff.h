@@ -56,6 +56,7 @@ enum dstrace_diff_outcome {
 enum dstrace_diff_doubts {
 	DSTRACE_DIFF_JOINED_LATE = 1 << 0, /* the thread was running before the trace began */
 	DSTRACE_DIFF_MAPPINGS_LOST = 1 << 1,
+	DSTRACE_DIFF_FILTERED = 1 << 2, /* only some address ranges were traced */
 };
 
 struct dstrace_diff_pair {
@@ -75,7 +76,7 @@ struct dstrace_diff_pair {
 
 enum dstrace_diff_treatment {
 	DSTRACE_DIFF_COMPARED,
-	DSTRACE_DIFF_RUNTIME,
+	DSTRACE_DIFF_RUNTIME,	  /* or "[kernel]" */
 	DSTRACE_DIFF_OTHER_BUILD, /* the other run has a different file of this name */
 	DSTRACE_DIFF_NOT_CHOSEN,  /* the options name another */
 };
