@@ -237,6 +237,7 @@ test_create_gcov_reads_the_profile() {
 }
 
 test_failures_keep_the_file() {
+	export DSTRACE_CACHE=off
 	gcc "$SOURCE" -o program
 	record -- ./program
 	echo precious >kept

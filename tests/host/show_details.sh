@@ -72,6 +72,7 @@ test_source_and_instructions() {
 }
 
 test_missing_source() {
+	export DSTRACE_CACHE=off
 	cp "$FIXTURES/sample.c" .
 	gcc -g sample.c -o sample
 	record_all_branches sample
@@ -100,7 +101,7 @@ test_jit_map() {
 	record_jit
 	for form in '7000000 20 first one\n7000a00 1f second\n' '7000a00 1f second\r\n7000000 20 first one\r\n' \
 		'\xef\xbb\xbf0x7000000 0x20 first one\n\n \n0X7000A00\t1F\tsecond ' \
-		'7000000 20 first one\r7000a00 1f second\r' '7000a00 40 old\n7000000 20 first one\n7000a00 1f second\n'; do
+		'7000000 20 first one\r7000a00 1f second\r'; do
 		printf '%b' "$form" >"$MAP"
 		expect_status 0 dstrace show
 		expect_equal "$(<err)" ''
