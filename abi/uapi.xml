@@ -9,6 +9,7 @@
     <elf-symbol name='type_dstrace_in_reason' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_attach' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_code' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_file' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_info' size='376' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_next' size='224' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -206,6 +207,7 @@
       <enumerator name='value_DSTRACE_F_START' value='512'/>
       <enumerator name='value_DSTRACE_F_SAVE_CODE' value='1024'/>
       <enumerator name='value_DSTRACE_F_DATA_MAPS' value='2048'/>
+      <enumerator name='value_DSTRACE_F_FILES' value='4096'/>
       <enumerator name='value_DSTRACE_MAX_RANGES' value='4'/>
       <enumerator name='value_DSTRACE_RANGE_STOP' value='1'/>
       <enumerator name='value_DSTRACE_RANGE_IN_FILE' value='2'/>
@@ -221,6 +223,7 @@
       <enumerator name='value_DSTRACE_IOC_STATUS' value='54538'/>
       <enumerator name='value_DSTRACE_IOC_CODE' value='54539'/>
       <enumerator name='value_DSTRACE_IOC_MISSING_HOOK' value='54540'/>
+      <enumerator name='value_DSTRACE_IOC_FILE' value='54541'/>
       <enumerator name='value_DSTRACE_ALL' value='0'/>
       <enumerator name='value_DSTRACE_IOC_START' value='54532'/>
       <enumerator name='value_DSTRACE_IOC_STOP' value='54533'/>
@@ -349,6 +352,41 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='page' type-id='d3130597' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_ioc_file' size-in-bits='512' is-struct='yes' visibility='default' id='a277a6c2'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='fd' type-id='3158a266' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='root' type-id='3158a266' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='major' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='minor' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='inode' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='time' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='file_size' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='modified' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='dropped_time' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_ioc_info' size-in-bits='3008' is-struct='yes' visibility='default' id='02687b88'>
@@ -697,6 +735,7 @@
     <var-decl name='type_dstrace_ioc_attach' type-id='739cfb39' mangled-name='type_dstrace_ioc_attach' visibility='default' elf-symbol-id='type_dstrace_ioc_attach'/>
     <var-decl name='type_dstrace_ioc_status' type-id='ba4e57de' mangled-name='type_dstrace_ioc_status' visibility='default' elf-symbol-id='type_dstrace_ioc_status'/>
     <var-decl name='type_dstrace_ioc_code' type-id='f4c701c1' mangled-name='type_dstrace_ioc_code' visibility='default' elf-symbol-id='type_dstrace_ioc_code'/>
+    <var-decl name='type_dstrace_ioc_file' type-id='a277a6c2' mangled-name='type_dstrace_ioc_file' visibility='default' elf-symbol-id='type_dstrace_ioc_file'/>
     <var-decl name='type_dstrace_ioc_next' type-id='22416ead' mangled-name='type_dstrace_ioc_next' visibility='default' elf-symbol-id='type_dstrace_ioc_next'/>
     <var-decl name='type_dstrace_region' type-id='f8d61973' mangled-name='type_dstrace_region' visibility='default' elf-symbol-id='type_dstrace_region'/>
     <var-decl name='type_dstrace_ring_state' type-id='2a19aa3e' mangled-name='type_dstrace_ring_state' visibility='default' elf-symbol-id='type_dstrace_ring_state'/>

@@ -3,6 +3,7 @@
 #ifndef DSTRACE_BASE_COMPAT_H
 #define DSTRACE_BASE_COMPAT_H
 
+#include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
@@ -113,6 +114,12 @@ static inline bool perf_context_has_pmu_of(const struct perf_event *event)
 #if KERNEL_VERSION(6, 3, 0) > LINUX_VERSION_CODE
 #define vm_flags_set(vma, bits)		((vma)->vm_flags |= (bits))
 #define vm_flags_clear(vma, bits)	((vma)->vm_flags &= ~(bits))
+#endif
+
+/* Before, a file that overlayfs had opened below itself had the overlay's path anyway. */
+#if KERNEL_VERSION(6, 7, 0) > LINUX_VERSION_CODE
+#define file_user_path(file)	(&(file)->f_path)
+#define inode_get_mtime(inode)	((inode)->i_mtime)
 #endif
 
 #if KERNEL_VERSION(6, 13, 0) > LINUX_VERSION_CODE

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks the request of DSTRACE_IOC_ATTACH, and turns it into a struct dstrace_attach_args. */
+#include <linux/capability.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
@@ -8,6 +9,7 @@
 #include "core/base/address.h"
 #include "core/device/attach_args.h"
 #include "core/device/code_copy.h"
+#include "core/device/file_queue.h"
 #include "core/device/follow.h"
 #include "core/device/session.h"
 
@@ -15,7 +17,7 @@
 			 DSTRACE_F_WHILE_PTRACED)
 #define KNOWN_FLAGS	(TASK_FLAGS | DSTRACE_F_USER | DSTRACE_F_KERNEL | DSTRACE_F_SWITCHES | \
 			 DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_OVERWRITE_LOG | DSTRACE_F_START | \
-			 DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS)
+			 DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS | DSTRACE_F_FILES)
 
 static int check_ring_size(const char *field, u32 size, struct dstrace_refusal *why)
 {
@@ -152,6 +154,22 @@ static u32 data_size_for(const struct dstrace_ioc_attach *request, u32 asked)
 	return max_t(u32, asked, PAGE_ALIGN(2 * batch));
 }
 
+static void queue_file(struct dstrace_sink *sink, struct file *file)
+{
+	struct dstrace_session *session = dstrace_config_of(sink->tracer)->owner;
+
+	dstrace_file_queue_add(session->files, file);
+}
+
+/*
+ * A debugger could have its task open the same files. Those of every task on a CPU need what
+ * /proc/PID/map_files needs.
+ */
+static bool gets_files(const struct dstrace_ioc_attach *request)
+{
+	return (request->flags & DSTRACE_F_FILES) && (request->tid >= 0 || capable(CAP_SYS_ADMIN));
+}
+
 static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
 		      struct dstrace_attach_args *args)
 {
@@ -180,6 +198,7 @@ static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_
 			.owner		= session,
 			.forked		= flags & DSTRACE_F_FOLLOW ? dstrace_follow : NULL,
 			.code		= flags & DSTRACE_F_SAVE_CODE ? dstrace_queue_code : NULL,
+			.mapped		= gets_files(request) ? queue_file : NULL,
 		},
 		.spec = {
 			.backend	= dstrace_backend_of(request->unit),

@@ -14,6 +14,7 @@
 #include "core/device/attach.h"
 #include "core/device/code_queue.h"
 #include "core/device/device.h"
+#include "core/device/file_queue.h"
 #include "core/device/session.h"
 #include "selftest/ds_selftest.h"
 
@@ -183,6 +184,18 @@ static int ioctl_code(struct dstrace_session *session, void __user *argument)
 	return dstrace_dequeue_code(session, &code) ?: copy_out(argument, &code, sizeof(code));
 }
 
+static int ioctl_file(struct dstrace_session *session, void __user *argument)
+{
+	struct dstrace_ioc_file file;
+	int err = copy_in(&file, sizeof(file), sizeof(file), argument);
+
+	if (err)
+		return err;
+	if (file.reserved)
+		return -EINVAL;
+	return dstrace_file_queue_take(READ_ONCE(session->files), &file, argument);
+}
+
 static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct dstrace_session *session = file->private_data;
@@ -202,6 +215,8 @@ static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long
 		return ioctl_status(session, (void __user *)argument);
 	case DSTRACE_IOC_CODE:
 		return ioctl_code(session, (void __user *)argument);
+	case DSTRACE_IOC_FILE:
+		return ioctl_file(session, (void __user *)argument);
 	case DSTRACE_IOC_START:
 	case DSTRACE_IOC_STOP:
 	case DSTRACE_IOC_FLUSH:

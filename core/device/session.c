@@ -14,6 +14,7 @@
 
 #include "core/base/word.h"
 #include "core/device/code_queue.h"
+#include "core/device/file_queue.h"
 #include "core/device/new_task.h"
 #include "core/device/ring_sink.h"
 #include "core/device/session.h"
@@ -48,6 +49,7 @@ static void free_session(struct kref *kref)
 	struct dstrace_session *session = container_of(kref, struct dstrace_session, kref);
 
 	dstrace_free_code_queue(session);
+	dstrace_file_queue_close(session->files);
 	xa_destroy(&session->members);
 	put_pid_ns(session->pid_ns);
 	put_pid(session->opener);
@@ -162,7 +164,11 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_at
 	if (session->count >= DSTRACE_MAX_TRACERS)
 		return dstrace_refuse(why, -ENOSPC, "one trace can hold at most %d threads at once",
 				      DSTRACE_MAX_TRACERS);
-	if (args->config.code && dstrace_make_code_queue(session, &spec->quota))
+	if (args->config.mapped && !session->files)
+		/* Pairs with the READ_ONCE() of those who do not hold the mutex. */
+		smp_store_release(&session->files, dstrace_file_queue_create(&session->reader));
+	if ((args->config.mapped && !session->files) ||
+	    (args->config.code && dstrace_make_code_queue(session, &spec->quota)))
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 
 	actual.reader = &session->reader;
@@ -329,7 +335,8 @@ bool dstrace_session_readable(struct dstrace_session *session)
 	bool readable;
 
 	xa_lock(&session->members);
-	readable = xa_marked(&session->members, UNANNOUNCED) || READ_ONCE(session->code_pages);
+	readable = xa_marked(&session->members, UNANNOUNCED) || READ_ONCE(session->code_pages) ||
+		   !dstrace_file_queue_is_empty(READ_ONCE(session->files));
 	xa_for_each(&session->members, id, member) {
 		dstrace_rings_wake(member->rings);
 		readable |= dstrace_rings_readable(member->rings);

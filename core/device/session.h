@@ -31,6 +31,7 @@ struct dstrace_session {
 	wait_queue_head_t reader;
 	wait_queue_head_t memory;	/* new tasks wait here for a release */
 	atomic_t missed;
+	struct dstrace_file_queue *files;	/* set once, under the mutex */
 
 	raw_spinlock_t queue_lock;	/* for these three; taken with interrupts off */
 	struct list_head new_tasks;

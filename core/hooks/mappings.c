@@ -3,7 +3,7 @@
  * Logging the mappings that a traced task makes. The probe runs in that task, so the tracers to
  * tell are those that reside on this CPU.
  *
- * The probe cannot sleep, and under PREEMPT_RT file_path() can. There the probe only records each
+ * The probe cannot sleep, and under PREEMPT_RT d_path() can. There the probe only records each
  * mapping, and task work logs them, in order, before the task returns to user mode.
  */
 #include <linux/file.h>
@@ -13,6 +13,7 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
+#include "core/base/compat.h"
 #include "core/base/task_work.h"
 #include "core/hooks/jit_code.h"
 #include "core/hooks/mappings.h"
@@ -65,7 +66,7 @@ static const char *name_of(struct vm_area_struct *vma)
 
 static const char *path_of(const struct mapping *mapping, char *buffer)
 {
-	const char *path = mapping->name ?: file_path(mapping->file, buffer, PATH_MAX);
+	const char *path = mapping->name ?: d_path(file_user_path(mapping->file), buffer, PATH_MAX);
 
 	return IS_ERR(path) ? "[path too long]" : path;
 }
@@ -126,11 +127,24 @@ static void log_record(struct dstrace_tracer *tracer, void *argument)
 	struct dstrace_log_map *map = argument;
 
 	dstrace_log(tracer, current, &map->header);
+	/* The reader has to find a JIT compiler's map of names while the task still lives. */
+	if (tracer->config.mapped && (map->prot & PROT_EXEC) && !*map->path)
+		dstrace_notify(tracer);
+}
+
+static void offer_file(struct dstrace_tracer *tracer, void *argument)
+{
+	const struct mapping *mapping = argument;
+
+	if (tracer->config.mapped && wants_mapping(tracer, mapping->flags & VM_EXEC))
+		tracer->config.mapped(tracer->sink, mapping->file);
 }
 
 static void log_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
 {
 	describe_mapping(mapping, map);
+	if (mapping->file && S_ISREG(file_inode(mapping->file)->i_mode))
+		dstrace_visit_residents(offer_file, (void *)mapping);
 	/* The other threads' branches so far belong to whatever was mapped here before. */
 	dstrace_mark_threads(false);
 	dstrace_update_residents(wants_record, log_record, map);

@@ -12,6 +12,7 @@
 
 struct dstrace_sink;
 struct dstrace_tracer;
+struct file;
 struct mm_struct;
 struct page;
 struct pid;
@@ -136,6 +137,7 @@ struct dstrace_code {
  * @owner: the front end's; a second request with this owner and target gets -EEXIST
  * @forked: if set, told of each new thread or child of @task, with interrupts off
  * @code: if set, offered each page of such code; says whether it takes more
+ * @mapped: if set, told of each regular file before its mapping is logged, with interrupts off
  *
  * What the pointers name, @task aside, must outlive the tracer.
  */
@@ -166,6 +168,7 @@ struct dstrace_config {
 	void *owner;
 	void (*forked)(struct dstrace_sink *sink, struct task_struct *child);
 	bool (*code)(struct dstrace_sink *sink, const struct dstrace_code *code);
+	void (*mapped)(struct dstrace_sink *sink, struct file *file);
 };
 
 /* These may sleep. */

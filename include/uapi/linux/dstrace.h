@@ -200,6 +200,7 @@ struct dstrace_ioc_missing_hook {
 #define DSTRACE_F_START		(1U << 9)	/* at once; else it is made stopped */
 #define DSTRACE_F_SAVE_CODE	(1U << 10)	/* see DSTRACE_IOC_CODE */
 #define DSTRACE_F_DATA_MAPS	(1U << 11)	/* log mappings that are not executable too */
+#define DSTRACE_F_FILES		(1U << 12)	/* see DSTRACE_IOC_FILE */
 
 #define DSTRACE_MAX_RANGES	4
 #define DSTRACE_RANGE_STOP	(1U << 0)	/* stop on reaching it; else trace only within */
@@ -272,6 +273,21 @@ struct dstrace_ioc_code {
 	__aligned_u64 page;		/* in: where its 4096 bytes go */
 };
 
+/* The next file that a task has mapped. Both descriptors are O_PATH, and the caller's to close. */
+struct dstrace_ioc_file {
+	__u32 size;
+	__u32 reserved;
+	__s32 fd;			/* or -1 */
+	__s32 root;			/* the task's root folder, or -1 */
+	__u32 major;			/* these three are as in struct dstrace_log_map */
+	__u32 minor;
+	__aligned_u64 inode;
+	__aligned_u64 time;		/* just before the mapping was logged; 0: there is none */
+	__aligned_u64 file_size;	/* at that time */
+	__aligned_u64 modified;		/* likewise: its mtime, in ns */
+	__aligned_u64 dropped_time;	/* of the latest file that found no room, or 0 */
+};
+
 /* Each tracer is announced once, whether attached or followed. */
 struct dstrace_ioc_next {
 	__u32 size;
@@ -293,6 +309,7 @@ struct dstrace_ioc_next {
 #define DSTRACE_IOC_STATUS	_IO(DSTRACE_IOC_MAGIC, 10)	/* struct dstrace_ioc_status */
 #define DSTRACE_IOC_CODE	_IO(DSTRACE_IOC_MAGIC, 11)	/* struct dstrace_ioc_code */
 #define DSTRACE_IOC_MISSING_HOOK _IO(DSTRACE_IOC_MAGIC, 12)	/* dstrace_ioc_missing_hook */
+#define DSTRACE_IOC_FILE	_IO(DSTRACE_IOC_MAGIC, 13)	/* struct dstrace_ioc_file */
 
 /* The argument of these is a tracer's id, or DSTRACE_ALL. */
 #define DSTRACE_ALL		0
