@@ -1,5 +1,6 @@
 <abi-corpus version='2.1'>
   <elf-variable-symbols>
+    <elf-symbol name='function_dstrace_cache_visit' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_calls_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_calls_feed' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_calls_finish' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -31,6 +32,7 @@
     <elf-symbol name='function_dstrace_kind_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_loss_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_loss_name' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_parse_size' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_cover' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -56,6 +58,8 @@
     <elf-symbol name='function_dstrace_symbols_find_data' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_inlined' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_symbols_source' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_trace_archive' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_check' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_count_packets' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -65,6 +69,7 @@
     <elf-symbol name='function_dstrace_trace_open_fd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_open_raw_pt' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_set_decoding' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_trace_set_sysroot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_thread' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_version' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -76,6 +81,7 @@
     <elf-symbol name='function_dstrace_writer_flush' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_fork' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_gap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_writer_keep_files' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_kernel_symbols' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_mmap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -89,10 +95,13 @@
     <elf-symbol name='type_bts_struct' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ability' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_access' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_archive' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_backend_info' size='928' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_backend_state' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_branch' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_branch_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_cache_entry' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_cache_request' size='4176' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_calls_observer' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -119,7 +128,7 @@
     <elf-symbol name='type_dstrace_inlined' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_item' size='136' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_item' size='144' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_item_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_kind_info' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_launch' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -142,6 +151,8 @@
     <elf-symbol name='type_dstrace_sample_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sched' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_selftest_result' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_source' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_source_state' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_stack' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_symbols_options' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_thread' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -169,6 +180,9 @@
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='256' id='16dc656a'>
       <subrange length='32' type-id='f0981eeb' id='ae5bde82'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='32768' id='d16c6df4'>
+      <subrange length='4096' type-id='f0981eeb' id='bc1b5ddc'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
       <subrange length='64' type-id='f0981eeb' id='b10be967'/>
@@ -333,6 +347,13 @@
       <enumerator name='DSTRACE_SCHED_IN_NEW' value='66'/>
       <enumerator name='DSTRACE_SCHED_IN_SCHEDULED' value='67'/>
     </enum-decl>
+    <enum-decl name='dstrace_source_state' id='82626b64'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_SOURCE_GOOD' value='0'/>
+      <enumerator name='DSTRACE_SOURCE_DOUBTFUL' value='1'/>
+      <enumerator name='DSTRACE_SOURCE_CHANGED' value='2'/>
+      <enumerator name='DSTRACE_SOURCE_MISSING' value='3'/>
+    </enum-decl>
     <enum-decl name='dstrace_trace_flags' id='1b5723a4'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_TRACE_USER' value='1'/>
@@ -380,6 +401,26 @@
         <var-decl name='value' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_archive' size-in-bits='384' is-struct='yes' visibility='default' id='2b942b00'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='warn' type-id='8102f025' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='with_source' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='files' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='missing' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_backend_info' size-in-bits='7424' is-struct='yes' visibility='default' id='9bd78617'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -412,6 +453,58 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='flags' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_cache_entry' size-in-bits='320' is-struct='yes' visibility='default' id='da2570f3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='used' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_cache_request' size-in-bits='33408' is-struct='yes' visibility='default' id='95787b12'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='prune' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='keep_bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='report' type-id='bdecdb5d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='path' type-id='d16c6df4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='33088'>
+        <var-decl name='limit' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='33152'>
+        <var-decl name='bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='33216'>
+        <var-decl name='entries' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='33280'>
+        <var-decl name='removed_bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='33344'>
+        <var-decl name='removed_entries' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_calls_observer' size-in-bits='256' is-struct='yes' visibility='default' id='3e4974c2'>
@@ -729,7 +822,7 @@
         <var-decl name='text' type-id='e3204322' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_item' size-in-bits='1088' is-struct='yes' visibility='default' id='24388231'>
+    <class-decl name='dstrace_item' size-in-bits='1152' is-struct='yes' visibility='default' id='24388231'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -783,6 +876,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1024'>
         <var-decl name='event' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='mappings_lost' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_kind_info' size-in-bits='384' is-struct='yes' visibility='default' id='17503401'>
@@ -1212,6 +1308,23 @@
         <var-decl name='skipped' type-id='f0981eec' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_source' size-in-bits='320' is-struct='yes' visibility='default' id='e7581967'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='state' type-id='82626b64' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='text' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='text_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_stack' size-in-bits='768' is-struct='yes' visibility='default' id='f47d192a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -1392,12 +1505,14 @@
         <var-decl name='to' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
+    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
     <typedef-decl name='__pid_t' type-id='95e97e5e' id='3629bad8'/>
     <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
     <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
     <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
     <typedef-decl name='dstrace_coverage_fn' type-id='d68a3f0c' id='a76e5d5e'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
     <typedef-decl name='pid_t' type-id='3629bad8' id='587f89d2'/>
     <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
@@ -1427,6 +1542,7 @@
     </array-type-def>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
+    <pointer-type-def type-id='7824737e' size-in-bits='64' id='99cc2e08'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <qualified-type-def type-id='26a90f95' const='yes' id='57de658a'/>
     <pointer-type-def type-id='57de658a' size-in-bits='64' id='f319fae0'/>
@@ -1441,6 +1557,8 @@
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
     <qualified-type-def type-id='01f4e5c2' const='yes' id='7244e767'/>
     <pointer-type-def type-id='7244e767' size-in-bits='64' id='2f781e37'/>
+    <qualified-type-def type-id='da2570f3' const='yes' id='cbf46df0'/>
+    <pointer-type-def type-id='cbf46df0' size-in-bits='64' id='ebc8ee2e'/>
     <qualified-type-def type-id='4bb282b7' const='yes' id='e44e9fdc'/>
     <pointer-type-def type-id='e44e9fdc' size-in-bits='64' id='5dc5d042'/>
     <qualified-type-def type-id='3e4974c2' const='yes' id='c5849e6b'/>
@@ -1521,6 +1639,9 @@
     <pointer-type-def type-id='30d30beb' size-in-bits='64' id='a813ce37'/>
     <qualified-type-def type-id='402f84b0' const='yes' id='b55025e5'/>
     <pointer-type-def type-id='b55025e5' size-in-bits='64' id='3c2b84dd'/>
+    <qualified-type-def type-id='e7581967' const='yes' id='2613cea2'/>
+    <pointer-type-def type-id='2613cea2' size-in-bits='64' id='792e2018'/>
+    <pointer-type-def type-id='72f9ad96' size-in-bits='64' id='de5bffb0'/>
     <qualified-type-def type-id='a1c45334' const='yes' id='3d4f5eb3'/>
     <pointer-type-def type-id='3d4f5eb3' size-in-bits='64' id='1cf1eadb'/>
     <qualified-type-def type-id='f47d192a' const='yes' id='ec1c3609'/>
@@ -1543,7 +1664,9 @@
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
     <pointer-type-def type-id='ad21464d' size-in-bits='64' id='84589cf9'/>
+    <pointer-type-def type-id='2b942b00' size-in-bits='64' id='d3199776'/>
     <pointer-type-def type-id='9bd78617' size-in-bits='64' id='95098eaf'/>
+    <pointer-type-def type-id='95787b12' size-in-bits='64' id='065d7fc0'/>
     <pointer-type-def type-id='4bb282b7' size-in-bits='64' id='ba6e511f'/>
     <pointer-type-def type-id='ba6e511f' size-in-bits='64' id='b0a9d66f'/>
     <pointer-type-def type-id='a76e5d5e' size-in-bits='64' id='59603535'/>
@@ -1580,6 +1703,7 @@
     <pointer-type-def type-id='213fc1e4' size-in-bits='64' id='d32282c6'/>
     <pointer-type-def type-id='24fb461b' size-in-bits='64' id='7dce298f'/>
     <pointer-type-def type-id='76d35f39' size-in-bits='64' id='337f221d'/>
+    <pointer-type-def type-id='be3e009b' size-in-bits='64' id='f3e15ebf'/>
     <pointer-type-def type-id='4dc8f4be' size-in-bits='64' id='110c6648'/>
     <pointer-type-def type-id='6ea10465' size-in-bits='64' id='afcf28e9'/>
     <pointer-type-def type-id='7cbabd14' size-in-bits='64' id='f286a0f6'/>
@@ -1596,10 +1720,12 @@
     <pointer-type-def type-id='17e74f1d' size-in-bits='64' id='cd009a09'/>
     <pointer-type-def type-id='b27bd938' size-in-bits='64' id='51a5f20a'/>
     <pointer-type-def type-id='47068c76' size-in-bits='64' id='5d98da58'/>
+    <pointer-type-def type-id='f2b4eaf9' size-in-bits='64' id='e7a0b90d'/>
     <pointer-type-def type-id='3984418e' size-in-bits='64' id='fd824600'/>
     <pointer-type-def type-id='c1ac5493' size-in-bits='64' id='2a7a184f'/>
     <pointer-type-def type-id='b3f13df6' size-in-bits='64' id='0c550608'/>
     <pointer-type-def type-id='5655fc26' size-in-bits='64' id='87144318'/>
+    <pointer-type-def type-id='8874f6c0' size-in-bits='64' id='baf32722'/>
     <pointer-type-def type-id='bd8c12d8' size-in-bits='64' id='9cb8306a'/>
     <pointer-type-def type-id='51af9275' size-in-bits='64' id='ec31ba61'/>
     <pointer-type-def type-id='4f59ad07' size-in-bits='64' id='785d2dab'/>
@@ -1618,6 +1744,7 @@
     <pointer-type-def type-id='564397cd' size-in-bits='64' id='df42c3e1'/>
     <pointer-type-def type-id='ff10d2db' size-in-bits='64' id='f974a15f'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
+    <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
     <pointer-type-def type-id='ee076206' size-in-bits='64' id='953b12f8'/>
     <pointer-type-def type-id='9545383b' size-in-bits='64' id='107832b7'/>
@@ -1633,6 +1760,7 @@
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
     <pointer-type-def type-id='b82c546b' size-in-bits='64' id='b06bf047'/>
+    <pointer-type-def type-id='af723701' size-in-bits='64' id='bdecdb5d'/>
     <pointer-type-def type-id='a0a57bf8' size-in-bits='64' id='9d360b42'/>
     <pointer-type-def type-id='b9bcbc49' size-in-bits='64' id='c61cb7dd'/>
     <pointer-type-def type-id='e159282d' size-in-bits='64' id='51457369'/>
@@ -1685,6 +1813,11 @@
     <var-decl name='type_dstrace_edge' type-id='d48a1913' mangled-name='type_dstrace_edge' visibility='default' elf-symbol-id='type_dstrace_edge'/>
     <var-decl name='type_dstrace_edges_options' type-id='c0f9b57d' mangled-name='type_dstrace_edges_options' visibility='default' elf-symbol-id='type_dstrace_edges_options'/>
     <var-decl name='type_dstrace_feedback_options' type-id='7cc3beb4' mangled-name='type_dstrace_feedback_options' visibility='default' elf-symbol-id='type_dstrace_feedback_options'/>
+    <var-decl name='type_dstrace_archive' type-id='2b942b00' mangled-name='type_dstrace_archive' visibility='default' elf-symbol-id='type_dstrace_archive'/>
+    <var-decl name='type_dstrace_source_state' type-id='82626b64' mangled-name='type_dstrace_source_state' visibility='default' elf-symbol-id='type_dstrace_source_state'/>
+    <var-decl name='type_dstrace_source' type-id='e7581967' mangled-name='type_dstrace_source' visibility='default' elf-symbol-id='type_dstrace_source'/>
+    <var-decl name='type_dstrace_cache_entry' type-id='da2570f3' mangled-name='type_dstrace_cache_entry' visibility='default' elf-symbol-id='type_dstrace_cache_entry'/>
+    <var-decl name='type_dstrace_cache_request' type-id='95787b12' mangled-name='type_dstrace_cache_request' visibility='default' elf-symbol-id='type_dstrace_cache_request'/>
     <var-decl name='type_dstrace_profile_options' type-id='3e2ad5c6' mangled-name='type_dstrace_profile_options' visibility='default' elf-symbol-id='type_dstrace_profile_options'/>
     <var-decl name='type_dstrace_profile_count' type-id='406b9d97' mangled-name='type_dstrace_profile_count' visibility='default' elf-symbol-id='type_dstrace_profile_count'/>
     <var-decl name='type_dstrace_profile_info' type-id='c98c39e4' mangled-name='type_dstrace_profile_info' visibility='default' elf-symbol-id='type_dstrace_profile_info'/>
@@ -1748,6 +1881,12 @@
     <var-decl name='function_dstrace_feedback_stop' type-id='d37f63ac' mangled-name='function_dstrace_feedback_stop' visibility='default' elf-symbol-id='function_dstrace_feedback_stop'/>
     <var-decl name='function_dstrace_feedback_reset' type-id='68464ed4' mangled-name='function_dstrace_feedback_reset' visibility='default' elf-symbol-id='function_dstrace_feedback_reset'/>
     <var-decl name='function_dstrace_feedback_close' type-id='68464ed4' mangled-name='function_dstrace_feedback_close' visibility='default' elf-symbol-id='function_dstrace_feedback_close'/>
+    <var-decl name='function_dstrace_writer_keep_files' type-id='d831e64c' mangled-name='function_dstrace_writer_keep_files' visibility='default' elf-symbol-id='function_dstrace_writer_keep_files'/>
+    <var-decl name='function_dstrace_trace_set_sysroot' type-id='e7a0b90d' mangled-name='function_dstrace_trace_set_sysroot' visibility='default' elf-symbol-id='function_dstrace_trace_set_sysroot'/>
+    <var-decl name='function_dstrace_trace_archive' type-id='baf32722' mangled-name='function_dstrace_trace_archive' visibility='default' elf-symbol-id='function_dstrace_trace_archive'/>
+    <var-decl name='function_dstrace_symbols_source' type-id='de5bffb0' mangled-name='function_dstrace_symbols_source' visibility='default' elf-symbol-id='function_dstrace_symbols_source'/>
+    <var-decl name='function_dstrace_cache_visit' type-id='f3e15ebf' mangled-name='function_dstrace_cache_visit' visibility='default' elf-symbol-id='function_dstrace_cache_visit'/>
+    <var-decl name='function_dstrace_parse_size' type-id='99cc2e08' mangled-name='function_dstrace_parse_size' visibility='default' elf-symbol-id='function_dstrace_parse_size'/>
     <var-decl name='function_dstrace_profile_open' type-id='87144318' mangled-name='function_dstrace_profile_open' visibility='default' elf-symbol-id='function_dstrace_profile_open'/>
     <var-decl name='function_dstrace_profile_info' type-id='ebbe7b2d' mangled-name='function_dstrace_profile_info' visibility='default' elf-symbol-id='function_dstrace_profile_info'/>
     <var-decl name='function_dstrace_profile_cover' type-id='b0a2c620' mangled-name='function_dstrace_profile_cover' visibility='default' elf-symbol-id='function_dstrace_profile_cover'/>
@@ -1801,6 +1940,11 @@
     <var-decl name='function_dstrace_writer_gap' type-id='56916163' mangled-name='function_dstrace_writer_gap' visibility='default' elf-symbol-id='function_dstrace_writer_gap'/>
     <var-decl name='function_dstrace_writer_overwritten' type-id='88b3d4ac' mangled-name='function_dstrace_writer_overwritten' visibility='default' elf-symbol-id='function_dstrace_writer_overwritten'/>
     <var-decl name='macros' type-id='2eb02025' mangled-name='macros' visibility='default' elf-symbol-id='macros'/>
+    <function-type size-in-bits='64' id='7824737e'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='c894953d'/>
+    </function-type>
     <function-type size-in-bits='64' id='403dbc71'>
       <return type-id='80f4b756'/>
     </function-type>
@@ -1867,6 +2011,11 @@
     <function-type size-in-bits='64' id='30d30beb'>
       <parameter type-id='574ce019'/>
       <return type-id='22d50cd2'/>
+    </function-type>
+    <function-type size-in-bits='64' id='72f9ad96'>
+      <parameter type-id='81a9c7bb'/>
+      <parameter type-id='326b8b5e'/>
+      <return type-id='792e2018'/>
     </function-type>
     <function-type size-in-bits='64' id='ab1a7f6e'>
       <parameter type-id='5dc5d042'/>
@@ -1939,6 +2088,11 @@
     </function-type>
     <function-type size-in-bits='64' id='76d35f39'>
       <parameter type-id='308aecaa'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='be3e009b'>
+      <parameter type-id='065d7fc0'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -2039,6 +2193,12 @@
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='f2b4eaf9'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='3984418e'>
       <parameter type-id='852c70cf'/>
       <parameter type-id='39ddd23e'/>
@@ -2063,6 +2223,13 @@
       <parameter type-id='852c70cf'/>
       <parameter type-id='f4eb516d'/>
       <parameter type-id='35f4f6df'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='8874f6c0'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='d3199776'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -2243,6 +2410,11 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='9c313c2d'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='af723701'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='ebc8ee2e'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='d68a3f0c'>

@@ -31,6 +31,7 @@ _dstrace_value() {
 	-b | --backend) _dstrace_offer auto bts pt pebs emu ;;
 	-e | --event) _dstrace_offer instructions branches loads stores ;;
 	-p | --pid) _pids ;;
+	--sysroot) _filedir -d ;;
 	--by) _dstrace_offer function edge line addr data ;;
 	--color) _dstrace_offer auto always never ;;
 	--decoder) _dstrace_offer fast libipt ;;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any bytes as a JIT compiler's map. What a search finds must hold the address, and have a name. */
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "fuzzer.h"
 #include "symbols/perf_map.h"
@@ -19,14 +17,8 @@ static void search(const struct functions *functions, uint64_t address, bool mus
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct functions functions = { 0 };
-	char path[32];
-	int fd;
 
-	(void)snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-	REQUIRE(write(fd, data, size) == (ssize_t)size && !close(fd));
-	functions_add_perf_map(&functions, getpid(), NULL);
-	unlink(path);
+	functions_add_perf_map(&functions, (const char *)data, size, "the map", NULL);
 	for (size_t i = 0; i < functions.list.count; i++) {
 		search(&functions, functions.list.at[i].start, true);
 		search(&functions, functions.list.at[i].end - 1, false);

@@ -113,20 +113,23 @@ expect_one_warning_and_no_names() {
 }
 
 test_changed_program() {
+	export DSTRACE_CACHE=off
 	build_sample sample
 	record_all_branches sample $BASE
 	build_sample sample -O0
-	expect_one_warning_and_no_names '/sample has changed.*build id'
+	expect_one_warning_and_no_names '/sample has changed since it was recorded'
 }
 
 test_changed_program_without_build_id() {
+	export DSTRACE_CACHE=off
 	build_sample sample -Wl,--build-id=none
 	record_all_branches sample $BASE
 	build_sample sample -O0 -Wl,--build-id=none
-	expect_one_warning_and_no_names '/sample is newer than the recording'
+	expect_one_warning_and_no_names '/sample has changed since it was recorded'
 }
 
 test_missing_program() {
+	export DSTRACE_CACHE=off
 	build_sample sample
 	record_all_branches sample $BASE
 	rm sample

@@ -50,3 +50,13 @@ HYPERVISORS := $(addprefix $(B)/tests/,hypervisor kvm-guest)
 TEST_PROGRAMS += $(HYPERVISORS)
 $(HYPERVISORS): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-fno-pie -no-pie)
+
+TEST_PROGRAMS += $(B)/tests/named-jit $(B)/tests/stages-split
+$(B)/tests/named-jit: tests/programs/named-jit.c
+	$(call build-workload,-fPIE -pie)
+
+# Stripped, with its names in stages-split.debug.
+$(B)/tests/stages-split: $(B)/tests/stages
+	$(call say,STRIP,$@)
+	$(Q)objcopy --only-keep-debug $< $@.debug
+	$(Q)objcopy --strip-all --add-gnu-debuglink=$@.debug $< $@

@@ -5,7 +5,7 @@ VERSION := 0.2.0
 LIBDSTRACE := $(B)/lib/libdstrace.a
 LIBDSTRACE_SHARED := $(B)/lib/libdstrace.so.1
 # What a program that links $(LIBDSTRACE) needs too.
-LIBDSTRACE_LIBS := -lipt -lZydis -liberty -ldw -lelf -lzstd -lz -pthread
+LIBDSTRACE_LIBS := -lipt -lZydis -liberty -ldw -lelf -lmd -lzstd -lz -pthread
 
 lib_objects := $(call objects,$(wildcard tools/lib/*.c tools/lib/*/*.c))
 

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+
+#include <dstrace/files.h>
 
 #include "cli.h"
 #include "escape.h"
@@ -159,29 +162,13 @@ size_t cli_limit(const char *option, const char *text)
 	return count < SIZE_MAX ? count : SIZE_MAX;
 }
 
-/* The power of two that a suffix such as k or MiB stands for, or -1. */
-static int suffix_shift(const char *suffix)
-{
-	static const char prefixes[] = "kmgt";
-	const char *prefix;
-
-	if (!*suffix || !strcasecmp(suffix, "b"))
-		return 0;
-	prefix = strchr(prefixes, tolower((unsigned char)*suffix++));
-	if (!prefix || (*suffix && strcasecmp(suffix, "b") != 0 && strcasecmp(suffix, "ib") != 0))
-		return -1;
-	return 10 * (prefix - prefixes + 1);
-}
-
 uint64_t cli_size(const char *option, const char *text)
 {
 	uint64_t size;
-	const char *suffix = parse_positive(text, &size);
-	int shift = suffix ? suffix_shift(suffix) : -1;
 
-	if (shift < 0 || size > UINT64_MAX >> shift)
+	if (!dstrace_parse_size(text, &size))
 		cli_usage_error("%s takes a size such as 64k, 4M or 1GiB, not '%s'", option, text);
-	return size << shift;
+	return size;
 }
 
 bool cli_format_is_json(const char *text)
@@ -195,6 +182,16 @@ void cli_expect_no_operand(int argc, char **argv, const char *advice)
 {
 	if (optind < argc)
 		cli_usage_error("unexpected argument '%s'%s", argv[optind], advice);
+}
+
+void cli_refuse_to_replace(const char *path, const char *input)
+{
+	struct stat a, b;
+
+	if (!strcmp(input, "-"))
+		input = "/dev/stdin";
+	if (!stat(path, &a) && !stat(input, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+		cli_usage_error("-o %s would replace the input; name another file", path);
 }
 
 void cli_add_choice(struct cli_choices *choices, const char *name)

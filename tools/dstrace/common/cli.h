@@ -67,6 +67,9 @@ bool cli_format_is_json(const char *text);
 /* A word that is left after the options is a usage error, whose message ends with @advice. */
 void cli_expect_no_operand(int argc, char **argv, const char *advice);
 
+/* It is a usage error if the output at @path is @input, which may be "-". */
+void cli_refuse_to_replace(const char *path, const char *input);
+
 /* Names for a message, in the form "a, b or c". It starts as all zeros. */
 struct cli_choices {
 	char text[256];

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <dstrace/files.h>
+
 #include "input.h"
 
 /* Moves @text past the number. */
@@ -75,7 +77,9 @@ int input_set_decoding(const struct input *input, struct dstrace_trace *trace,
 	struct dstrace_decoding decoding = input->decoding;
 
 	decoding.size = sizeof(decoding);
-	return dstrace_trace_set_decoding(trace, &decoding, error);
+	return dstrace_trace_set_decoding(trace, &decoding, error)
+		       ?: input->sysroot ? dstrace_trace_set_sysroot(trace, input->sysroot, error)
+					 : 0;
 }
 
 void input_option(struct input *input, int option, char *argument)
@@ -88,6 +92,8 @@ void input_option(struct input *input, int option, char *argument)
 		set_cpu(&input->raw, argument);
 	else if (option == INPUT_DECODER)
 		input->decoding.decoder = parse_decoder(argument);
+	else if (option == INPUT_SYSROOT)
+		input->sysroot = argument;
 	else if (option == INPUT_JOBS)
 		input->decoding.jobs = cli_count_up_to("--jobs", argument, DSTRACE_JOBS_MAX);
 	else
@@ -104,6 +110,9 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code)
 		cli_usage_error("name the trace with -i or with --raw-pt, not both");
 	if (!input->raw_path && (input->images || input->raw.cpu_family))
 		cli_usage_error("--image and --pt-cpu go with --raw-pt; a recording has its own");
+	if (input->raw_path && input->sysroot)
+		cli_usage_error(
+			"--sysroot goes with a recording; with --raw-pt, name each --image");
 	if (input->raw_path && !input->images && needs_code)
 		cli_usage_error("--raw-pt needs the code that ran: add --image ELF[@BASE]");
 	input->raw.size = sizeof(input->raw);

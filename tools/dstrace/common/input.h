@@ -14,11 +14,17 @@ enum {
 	INPUT_CPU,
 	INPUT_DECODER,
 	INPUT_JOBS,
+	INPUT_SYSROOT,
 	INPUT_OPTIONS_END,
 };
 
 /* clang-format off */
+#define SYSROOT_OPTION { "sysroot", required_argument, NULL, INPUT_SYSROOT }
+#define SYSROOT_HELP \
+	"  --sysroot DIR      the recorded machine's files are below this folder\n"
+
 #define INPUT_OPTIONS \
+	SYSROOT_OPTION, \
 	{ "input", required_argument, NULL, 'i' }, \
 	{ "raw-pt", required_argument, NULL, INPUT_RAW_PT }, \
 	{ "image", required_argument, NULL, INPUT_IMAGE }, \
@@ -28,6 +34,7 @@ enum {
 
 #define INPUT_HELP \
 	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING "), or - for standard input\n" \
+	SYSROOT_HELP \
 	"  --raw-pt FILE      instead, bare Processor Trace from another tool\n" \
 	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated\n" \
 	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n" \
@@ -39,6 +46,7 @@ enum {
 struct input {
 	const char *recording;
 	const char *raw_path;
+	const char *sysroot;
 	struct dstrace_image *images;
 	struct dstrace_raw_pt raw;
 	struct dstrace_decoding decoding;
@@ -47,7 +55,7 @@ struct input {
 /* Takes one of INPUT_OPTIONS. A bad @argument is a usage error. */
 void input_option(struct input *input, int option, char *argument);
 
-/* Applies --decoder and --jobs to a trace that input_open() did not open. */
+/* Applies --decoder, --jobs and --sysroot to a trace that input_open() did not open. */
 int input_set_decoding(const struct input *input, struct dstrace_trace *trace,
 		       struct dstrace_error *error);
 

@@ -26,12 +26,16 @@ static void print_run(struct show *show, const struct dstrace_space *space, uint
 			printer->out.failure = ENOMEM;
 			return;
 		}
-		if (!instruction->length)
+		if (!instruction->length) {
+			ops->instruction(printer, address,
+					 "(the code from here on is not at hand)");
 			return;
+		}
 		if (show->options->source && location->file &&
 		    (!shown || shown->line != location->line || shown->file != location->file)) {
 			ops->source_line(printer, location,
-					 source_files_line(&show->sources, location));
+					 source_files_line(&show->sources, printer->labels.symbols,
+							   location));
 			shown = location;
 		}
 		if (show->options->assembly)

@@ -1,114 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads each source file once, and keeps its lines for --source. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
+/* Finds the lines in each source file once, for --source. */
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "common/array.h"
-#include "common/cli.h"
+#include "print/labels.h"
 #include "source_files.h"
 
-#define LARGEST_FILE (32 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct source_file {
-	char *path;
-	char **lines;
+	const struct dstrace_source *source;
+	size_t *starts; /* of its lines */
 	size_t count;
 	size_t room;
 };
 
-static int compare_paths(const void *left, const void *right)
+static int compare_sources(const void *left, const void *right)
 {
-	return strcmp(((const struct source_file *)left)->path,
-		      ((const struct source_file *)right)->path);
+	uintptr_t a = (uintptr_t)((const struct source_file *)left)->source;
+	uintptr_t b = (uintptr_t)((const struct source_file *)right)->source;
+
+	return (a > b) - (a < b);
 }
 
-/*
- * Returns NULL, or why it cannot read the file. Debug information can name any path, such as a
- * device's.
- */
-static const char *read_lines(struct source_file *file)
+static void find_lines(struct source_file *file)
 {
-	struct stat status;
-	char *line = NULL;
-	size_t size = 0;
-	FILE *stream;
+	const struct dstrace_source *source = file->source;
+	size_t at = strlen(BYTE_ORDER_MARK);
 
-	if (stat(file->path, &status))
-		return strerror(errno);
-	if (!S_ISREG(status.st_mode) || !status.st_size || status.st_size > LARGEST_FILE)
-		return "it is no plain file of 1 byte to 32 MiB";
-	stream = fopen(file->path, "re");
-	if (!stream)
-		return strerror(errno);
-	while (getline(&line, &size, stream) > 0) {
-		char **lines = array_grow(file->lines, &file->room, file->count, sizeof(*lines));
+	if (source->text_size < at || memcmp(source->text, BYTE_ORDER_MARK, at) != 0)
+		at = 0;
+	while (at < source->text_size) {
+		size_t *starts =
+			array_grow(file->starts, &file->room, file->count, sizeof(*starts));
+		const char *end = memchr(source->text + at, '\n', source->text_size - at);
 
-		if (!lines)
-			break;
-		file->lines = lines;
-		line[strcspn(line, "\r\n")] = '\0';
-		for (char *tab = line; (tab = strchr(tab, '\t'));)
-			*tab = ' ';
-		lines[file->count++] = strdup(line + strspn(line, " "));
+		if (!starts)
+			return;
+		file->starts = starts;
+		starts[file->count++] = at;
+		at = end ? (size_t)(end + 1 - source->text) : source->text_size;
 	}
-	free(line);
-	(void)fclose(stream);
-	return NULL;
 }
 
 static void free_file(void *node)
 {
-	struct source_file *file = node;
-
-	if (!file)
-		return;
-	while (file->count)
-		free(file->lines[--file->count]);
-	free(file->lines);
-	free(file->path);
-	free(file);
+	free(((struct source_file *)node)->starts);
+	free(node);
 }
 
-static struct source_file *find_file(void **files, char *path)
+static const struct source_file *find_file(void **files, const struct dstrace_source *source)
 {
 	struct source_file *const *found =
-		tfind(&(struct source_file){ .path = path }, files, compare_paths);
-	struct source_file *file;
-	const char *problem;
+		tfind(&(struct source_file){ .source = source }, files, compare_sources);
+	struct source_file *file = found ? NULL : calloc(1, sizeof(*file));
 
-	if (found)
-		return *found;
-	file = calloc(1, sizeof(*file));
-	if (file)
-		file->path = strdup(path);
-	if (!file || !file->path || !tsearch(file, files, compare_paths)) {
-		free_file(file);
-		return NULL;
-	}
-	problem = read_lines(file);
-	/* Libraries built elsewhere have hundreds of relative paths, so those get no warning. */
-	if (problem && *path == '/')
-		cli_message("cannot read %s: %s. Its lines are shown as numbers.", path, problem);
-	return file;
+	if (!file)
+		return found ? *found : NULL;
+	file->source = source;
+	find_lines(file);
+	if (tsearch(file, files, compare_sources))
+		return file;
+	free_file(file);
+	return NULL;
 }
 
-const char *source_files_line(void **files, const struct dstrace_location *location)
+static void copy_line(char *to, size_t room, const struct source_file *file, size_t index)
 {
-	bool relative =
-		*location->file != '/' && location->directory && *location->directory == '/';
-	const struct source_file *file;
-	char path[PATH_MAX];
+	const char *from = file->source->text + file->starts[index];
+	const char *end = file->source->text + file->source->text_size;
 
-	(void)snprintf(path, sizeof(path), "%s%s%s", relative ? location->directory : "",
-		       relative ? "/" : "", location->file);
-	file = find_file(files, path);
-	return file && location->line <= file->count ? file->lines[location->line - 1] : NULL;
+	while (from < end && (*from == ' ' || *from == '\t'))
+		from++;
+	for (; from < end && --room && *from != '\r' && *from != '\n'; from++)
+		*to++ = *from == '\t' ? ' ' : *from;
+	*to = '\0';
+}
+
+const char *source_files_line(void **files, struct dstrace_symbols *symbols,
+			      const struct dstrace_location *location)
+{
+	static char line[2 * LABEL_NAME_MAX];
+	const struct dstrace_source *source = dstrace_symbols_source(symbols, location);
+	const struct source_file *file = source ? find_file(files, source) : NULL;
+	char *to = line;
+
+	if (source && source->state == DSTRACE_SOURCE_CHANGED)
+		return "(the file has changed)";
+	if (!file || location->line > file->count)
+		return NULL;
+	if (source->state == DSTRACE_SOURCE_DOUBTFUL)
+		to = stpcpy(to, "(perhaps changed) ");
+	copy_line(to, line + sizeof(line) - to, file, location->line - 1);
+	return line;
 }
 
 void source_files_free(void *files)

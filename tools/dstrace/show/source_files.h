@@ -3,10 +3,14 @@
 #ifndef SOURCE_FILES_H
 #define SOURCE_FILES_H
 
-#include <dstrace/symbols.h>
+#include <dstrace/files.h>
 
-/* The line of @location, without its indentation; or NULL. An unreadable file is named once. */
-const char *source_files_line(void **files, const struct dstrace_location *location);
+/*
+ * The line of @location without its indentation, which says so if it may not be what was compiled;
+ * or NULL. It lasts until the next call.
+ */
+const char *source_files_line(void **files, struct dstrace_symbols *symbols,
+			      const struct dstrace_location *location);
 
 void source_files_free(void *files);
 

@@ -38,11 +38,10 @@ void build_id_from_notes(struct build_id *id, const void *notes, size_t size, si
 static void build_id_from_range(struct build_id *id, Elf *elf, uint64_t offset, uint64_t size,
 				uint64_t alignment)
 {
-	size_t file_size;
-	const char *file = elf_rawfile(elf, &file_size);
+	Elf_Data *notes = elf_getdata_rawchunk(elf, offset, size, ELF_T_BYTE);
 
-	if (file && offset <= file_size && size <= file_size - offset)
-		build_id_from_notes(id, file + offset, size, alignment == 8 ? 8 : 4);
+	if (notes)
+		build_id_from_notes(id, notes->d_buf, notes->d_size, alignment == 8 ? 8 : 4);
 }
 
 /* Sections come first, because the segments of a debug file describe another file. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "live/mapped_files.h"
 #include "live/ranges.h"
 #include "live/running.h"
 #include "live/sizes.h"
@@ -130,6 +131,8 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 				    "a recorder cannot attach to its own process; "
 				    "dstrace_recorder_attach_self() traces one thread of it");
 
+	files_ask(recorder);
+	files_read_early(writer, process);
 	result = ranges_resolve(&recorder->options, NULL, process, &recorder->settings, error);
 	for (int pass = 0; pass < MAX_PASSES && quiet < QUIET_PASSES && result >= 0; pass++) {
 		result = attach_pass(recorder, process, &tids, error);
@@ -158,6 +161,7 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 	result = ranges_resolve(&recorder->options, NULL, getpid(), &recorder->settings, error);
 	if (result)
 		return result;
+	files_ask(recorder);
 	request = recorder_request(recorder, 1);
 	/* Follow no child: it would pause for this reader, which may be in wait() for it. */
 	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS);
@@ -187,8 +191,8 @@ static int attach_other_cpus(struct dstrace_recorder *recorder,
 {
 	struct dstrace_ioc_attach request = {
 		.unit = DSTRACE_UNIT_NONE,
-		.flags = traced->flags &
-			 (DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS),
+		.flags = traced->flags & (DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_SAVE_CODE |
+					  DSTRACE_F_DATA_MAPS | DSTRACE_F_FILES),
 		.tid = -1,
 		.data_size = DSTRACE_MIN_RING_SIZE,
 		.log_size = traced->log_size,
@@ -216,6 +220,8 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 	result = ranges_resolve(&recorder->options, NULL, 0, &recorder->settings, error);
 	if (result)
 		return result;
+	files_ask(recorder);
+	files_read_early(writer, EVERY_PROCESS);
 	request = recorder_request(recorder, count);
 	request.tid = -1;
 	result = attach_other_cpus(recorder, &request, cpus, count, why);

@@ -81,6 +81,7 @@ bool backlog_collect(struct backlog *backlog, struct rings *rings)
 	uint64_t tail = ring_tail(&rings->log), head = ring_head(&rings->log);
 	size_t size = head - tail;
 
+	backlog->new_size = size;
 	if (!size)
 		return true;
 	if (backlog->log_size + size > backlog->log_room) {

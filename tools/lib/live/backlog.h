@@ -14,6 +14,7 @@ struct backlog {
 	char *log;
 	size_t log_size;
 	size_t log_room;
+	size_t new_size; /* of the records at its end that were last collected */
 	char *data;
 	bool stopped; /* it has reached a stop range */
 	bool crashed;

@@ -12,6 +12,7 @@
 #include "base/binary.h"
 #include "base/procfs.h"
 #include "emu/files.h"
+#include "keep/mapped_file.h"
 #include "live/code_files.h"
 
 static int try_program(const char *path, void *found)
@@ -82,6 +83,16 @@ static const char *library_path(char *line)
 	return arrow ? arrow + strlen(" => ") : line + strspn(line, "\t ");
 }
 
+static int visit_path(const char *path, file_visitor *visit, void *context)
+{
+	struct part file;
+	int result =
+		part_open(&file, OUR_ROOT, path, NULL) ? 0 : visit(&file, OUR_ROOT, path, context);
+
+	part_close(&file);
+	return result;
+}
+
 int visit_command_files(const char *command, file_visitor *visit, void *context)
 {
 	char program[PATH_MAX], line[2 * PATH_MAX];
@@ -93,12 +104,12 @@ int visit_command_files(const char *command, file_visitor *visit, void *context)
 		snprintf(program, sizeof(program), "%s", command);
 	else if (search_path(command, try_program, program))
 		return 0;
-	result = visit(program, context);
+	result = visit_path(program, visit, context);
 	list = result ? NULL : list_libraries(program, &lister);
 	while (list && !result && fgets(line, sizeof(line), list)) {
 		const char *path = library_path(line);
 
-		result = path ? visit(path, context) : 0;
+		result = path ? visit_path(path, visit, context) : 0;
 	}
 	if (list)
 		fclose(list);
@@ -108,6 +119,8 @@ int visit_command_files(const char *command, file_visitor *visit, void *context)
 }
 
 struct file_visit {
+	pid_t pid;
+	int root;
 	file_visitor *visit;
 	void *context;
 };
@@ -115,11 +128,24 @@ struct file_visit {
 static int visit_mapped_file(const struct dstrace_writer_mapping *mapping, void *argument)
 {
 	struct file_visit *visit = argument;
+	struct stat status;
+	struct part file;
+	int result;
 
-	return mapping->path[0] == '/' ? visit->visit(mapping->path, visit->context) : 0;
+	if (mapping->path[0] != '/' || mapped_file_open(&file, &status, visit->pid, mapping,
+							INT64_MAX, &(struct neighbours){ 0 }))
+		return 0;
+	result = visit->visit(&file, visit->root, mapping->path, visit->context);
+	part_close(&file);
+	return result;
 }
 
 int visit_process_files(pid_t pid, file_visitor *visit, void *context)
 {
-	return visit_mappings(pid, visit_mapped_file, &(struct file_visit){ visit, context });
+	struct file_visit files = { pid, task_root_open(pid), visit, context };
+	int result = visit_mappings(pid, visit_mapped_file, &files);
+
+	if (files.root != OUR_ROOT)
+		close(files.root);
+	return result;
 }

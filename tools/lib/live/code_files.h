@@ -3,10 +3,10 @@
 #ifndef DSTRACE_LIVE_CODE_FILES_H
 #define DSTRACE_LIVE_CODE_FILES_H
 
-#include <sys/types.h>
+#include "store/part.h"
 
 /* Each calls @visit with paths until that returns non-zero, and returns that. */
-typedef int file_visitor(const char *path, void *context);
+typedef int file_visitor(const struct part *file, int root, const char *path, void *context);
 
 int visit_command_files(const char *command, file_visitor *visit, void *context);
 int visit_process_files(pid_t pid, file_visitor *visit, void *context);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "live/flight.h"
 #include "live/log_compact.h"
+#include "live/mapped_files.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
 
@@ -92,6 +93,8 @@ static bool pump_tracer(struct dstrace_recorder *recorder, size_t index)
 
 	if (!backlog_collect(backlog, &tracer->rings))
 		return false;
+	files_notice(recorder, backlog->log + backlog->log_size - backlog->new_size,
+		     backlog->new_size);
 	flight->newest = MAX(flight->newest, backlog->newest);
 	flight->replaceable_bytes += backlog->replaceable_bytes;
 	backlog->replaceable_bytes = 0;

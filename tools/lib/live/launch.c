@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/caller.h"
+#include "live/mapped_files.h"
 #include "live/ranges.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
@@ -101,6 +102,7 @@ static int run_command(struct dstrace_recorder *recorder, struct dstrace_launch 
 			: 0;
 	if (result)
 		return result;
+	files_ask(recorder);
 	request = recorder_request(recorder, 1);
 	if (pipe2(report, O_CLOEXEC))
 		return dstrace_fail(error, -errno, "cannot make a pipe: %s", strerror(errno));

@@ -118,18 +118,7 @@ static int on_switch_out(struct merge *merge, struct feed *feed, const struct ds
 static int on_map(struct merge *merge, const struct dstrace_origin *at,
 		  const struct dstrace_log_map *map)
 {
-	struct dstrace_writer_mapping mapping = {
-		.size = sizeof(mapping),
-		.start = map->start,
-		.length = map->length,
-		.offset = map->offset,
-		.major = map->major,
-		.minor = map->minor,
-		.inode = map->inode,
-		.prot = map->prot,
-		.flags = map->flags,
-		.path = map->path,
-	};
+	struct dstrace_writer_mapping mapping = logged_mapping(map);
 
 	return dstrace_writer_mmap(merge->writer, at, &mapping, merge->error);
 }

@@ -54,4 +54,20 @@ static inline const struct dstrace_log_header *log_record(const char *log, size_
 	return (const struct dstrace_log_header *)(log + offset);
 }
 
+static inline struct dstrace_writer_mapping logged_mapping(const struct dstrace_log_map *map)
+{
+	return (struct dstrace_writer_mapping){
+		.size = sizeof(struct dstrace_writer_mapping),
+		.start = map->start,
+		.length = map->length,
+		.offset = map->offset,
+		.major = map->major,
+		.minor = map->minor,
+		.inode = map->inode,
+		.prot = map->prot,
+		.flags = map->flags,
+		.path = map->path,
+	};
+}
+
 #endif

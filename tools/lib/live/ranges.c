@@ -12,9 +12,10 @@
 #include "base/binary.h"
 #include "base/error.h"
 #include "base/kernel_address.h"
+#include "keep/mapped_file.h"
 #include "live/code_files.h"
 #include "live/ranges.h"
-#include "symbols/debug_file.h"
+#include "store/debug_file.h"
 
 struct function_search {
 	const char *name;
@@ -68,15 +69,15 @@ static bool find_offset(Elf *elf, uint64_t address, uint64_t *offset)
 	return false;
 }
 
-static int take_symbol(struct function_search *search, const char *path, const GElf_Sym *symbol,
-		       uint64_t offset)
+static int take_symbol(struct function_search *search, const struct part *file, const char *path,
+		       const GElf_Sym *symbol, uint64_t offset)
 {
 	if (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
 		return dstrace_fail(search->error, -EINVAL,
 				    "%s is chosen at run time among several functions of %s; "
 				    "name the one that 'dstrace show' prints",
 				    search->name, path);
-	search->range->fd = open(path, O_PATH | O_CLOEXEC);
+	search->range->fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 	if (search->range->fd < 0)
 		return dstrace_fail(search->error, -errno, "cannot open %s: %s", path,
 				    strerror(errno));
@@ -87,23 +88,52 @@ static int take_symbol(struct function_search *search, const char *path, const G
 }
 
 /* 1 if the function is there. */
-static int search_file(const char *path, void *argument)
+static int search_file(const struct part *file, int root, const char *path, void *argument)
 {
 	struct function_search *search = argument;
-	struct stat status;
-	Elf *elf = binary_open(path, &status), *debug = NULL;
+	struct mapped_part mapped, debug = { 0 };
+	struct part debug_file;
 	uint64_t offset;
 	GElf_Sym symbol;
-	bool found = find_symbol(elf, search, &symbol);
+	bool found;
 
-	if (elf && !found) {
-		debug = debug_file_open(elf, path);
-		found = find_symbol(debug, search, &symbol);
+	if (part_map_elf(file, &mapped))
+		return 0;
+	found = find_symbol(mapped.elf, search, &symbol);
+	if (!found && debug_file_find(mapped.elf, root, path, &debug_file)) {
+		part_map_elf(&debug_file, &debug);
+		part_close(&debug_file);
+		found = find_symbol(debug.elf, search, &symbol);
 	}
-	found = found && find_offset(elf, symbol.st_value, &offset);
-	elf_end(debug);
-	elf_end(elf);
-	return found ? take_symbol(search, path, &symbol, offset) : 0;
+	found = found && find_offset(mapped.elf, symbol.st_value, &offset);
+	part_unmap(&debug);
+	part_unmap(&mapped);
+	return found ? take_symbol(search, file, path, &symbol, offset) : 0;
+}
+
+/* A whole path is first taken to be as the process sees it. */
+static int search_named_file(const char *path, pid_t pid, struct function_search *search)
+{
+	int root = pid && *path == '/' ? task_root_open(pid) : OUR_ROOT;
+	struct part file;
+	int result = part_open(&file, root, path, NULL);
+
+	if (result && root != OUR_ROOT) {
+		close(root);
+		root = OUR_ROOT;
+		result = part_open(&file, root, path, NULL);
+	}
+	if (!result)
+		result = search_file(&file, root, path, search);
+	else if (result == -ENOEXEC)
+		result = 0;
+	else
+		dstrace_describe(search->error, result, "cannot read %s: %s", path,
+				 strerror(-result));
+	part_close(&file);
+	if (root != OUR_ROOT)
+		close(root);
+	return result;
 }
 
 /* A function reaches to the next symbol. Those of modules are in no order. */
@@ -159,10 +189,8 @@ static int resolve(const char *text, const char *command, pid_t pid, bool kernel
 						  "the range %s is empty; END is the first address "
 						  "after it",
 						  text);
-	if (file && access(file, R_OK))
-		return dstrace_fail(error, -errno, "cannot read %s: %s", file, strerror(errno));
 	if (file)
-		found = search_file(file, &search);
+		found = search_named_file(file, pid, &search);
 	else if (command)
 		found = visit_command_files(command, search_file, &search);
 	else if (pid)

@@ -46,6 +46,7 @@ struct dstrace_recorder {
 	ARRAY(struct mapped_tracer *) sealed;
 	struct flight flight;
 	struct merge merge;
+	bool keeps_files; /* it has a writer for good, unlike a debugger's */
 
 	pid_t debugged; /* the process whose tracees these are; or 0 */
 	char untraced_reason[DSTRACE_TEXT_SIZE];

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "live/mapped_files.h"
 #include "live/tracers.h"
 
 void mapped_tracer_free(struct mapped_tracer *tracer)
@@ -51,6 +52,7 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 	if (result)
 		return result;
 
+	files_collect(recorder);
 	recorder->status.untraced = next.missed;
 	snprintf(recorder->untraced_reason, sizeof(recorder->untraced_reason), "%s",
 		 next.missed_reason[0] || !next.missed ? next.missed_reason

@@ -1,11 +1,28 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include "model/object_file.h"
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
+#include <sys/vfs.h>
+
+#include "base/clock.h"
 #include "base/error.h"
 #include "model/finder.h"
+#include "model/object_file.h"
+#include "store/debug_file.h"
 
 static const char *consequence(const struct machine *machine)
 {
 	return machine->needs_code ? "Its code is shown as gaps" : "Its code is shown as offsets";
+}
+
+static const char *gain(const struct machine *machine)
+{
+	return machine->needs_code ? "its branches" : "names";
+}
+
+static int sysroot_of(const struct machine *machine)
+{
+	return machine->finder ? machine->finder->sysroot : OUR_ROOT;
 }
 
 static bool has_build_id(Elf *elf, const struct build_id *wanted)
@@ -16,34 +33,143 @@ static bool has_build_id(Elf *elf, const struct build_id *wanted)
 	return build_id_equal(&id, wanted);
 }
 
-static bool is_later(const struct timespec *a, const struct timespec *b)
+static bool has_digest(const struct part *part, Elf *elf, const struct digest *wanted)
 {
-	return a->tv_sec != b->tv_sec ? a->tv_sec > b->tv_sec : a->tv_nsec > b->tv_nsec;
+	struct file_id id;
+
+	return !file_id_read(&id, part, elf) && digest_equal(&id.digest, wanted);
 }
 
-static int open_file(struct object_file *file, const struct object *object,
-		     const struct machine *machine, struct dstrace_error *error)
+static bool has_id(const struct object *object)
 {
-	const char *gain = machine->needs_code ? "its branches" : "names";
-	struct stat status;
+	return object->build_id.size || digest_is_set(&object->proof.digest);
+}
 
-	file->elf = binary_open(object->path, &status);
-	if (!file->elf)
-		return dstrace_fail(error, -errno, "cannot read %s: %s. %s.", object->path,
-				    errno == ENOEXEC ? "it is no ELF file" : strerror(errno),
-				    consequence(machine));
-	if (object->build_id.size && !has_build_id(file->elf, &object->build_id))
+/* Maps @part, which @opened says is open, or else closes it. -ESTALE if it is another build. */
+static int try_part(struct object_file *file, struct part *part, int opened,
+		    const struct object *object)
+{
+	int err = opened ?: part_map_elf(part, &file->mapped);
+
+	file->elf = file->mapped.elf;
+	if (!err && ((object->build_id.size && !has_build_id(file->elf, &object->build_id)) ||
+		     (digest_is_set(&object->proof.digest) &&
+		      !has_digest(part, file->elf, &object->proof.digest))))
+		err = -ESTALE;
+	if (err) {
+		object_file_close(file);
+		part_close(part);
+	}
+	return err;
+}
+
+static bool is_another_inode(const struct part *part, const struct stat *status,
+			     const struct file_proof *proof)
+{
+	long generation = 0;
+	struct statfs system;
+
+	/* There a mapping can have the inode of the file below. */
+	if (!proof->inode || fstatfs(part->fd, &system) || system.f_type == OVERLAYFS_SUPER_MAGIC)
+		return false;
+	return status->st_ino != proof->inode ||
+	       (proof->generation && !ioctl(part->fd, FS_IOC_GETVERSION, &generation) &&
+		(uint32_t)generation != (uint32_t)proof->generation);
+}
+
+/* For an object with no id, whose file at the recorded path is open. */
+static int check_circumstances(const struct part *part, const struct stat *status,
+			       const struct object *object, const struct machine *machine,
+			       struct dstrace_error *error)
+{
+	const struct finder *finder = machine->finder;
+
+	if (!finder || !finder->recorded.tv_sec || finder->sysroot != OUR_ROOT)
+		return 0;
+	if (object->proof.noted)
 		return dstrace_fail(
 			error, -ESTALE,
-			"%s has changed since it was recorded: its build id differs. %s; put the recorded build back for %s.",
-			object->path, consequence(machine), gain);
-	if (!object->build_id.size && machine->finder && machine->finder->recorded.tv_sec &&
-	    is_later(&status.st_mtim, &machine->finder->recorded))
+			"%s could not be read as a program when it was recorded, so it may be another one now. %s; if it is the same, add --sysroot / for %s.",
+			object->path, consequence(machine), gain(machine));
+	if (time_is_later(&status->st_mtim, &finder->recorded))
 		return dstrace_fail(
 			error, -ESTALE,
 			"%s is newer than the recording, which has no build id for it. %s; record again for %s.",
-			object->path, consequence(machine), gain);
+			object->path, consequence(machine), gain(machine));
+	if (is_another_inode(part, status, &object->proof))
+		return dstrace_fail(
+			error, -ESTALE,
+			"%s is not the file that was mapped, and the recording has no build id for it. %s; if it is a copy of that, add --sysroot / for %s.",
+			object->path, consequence(machine), gain(machine));
 	return 0;
+}
+
+static int open_at_path(struct object_file *file, struct part *part, int root,
+			const struct object *object, const struct machine *machine,
+			struct dstrace_error *error)
+{
+	struct stat status;
+	int err = try_part(file, part, part_open(part, root, object->path, &status), object);
+
+	if (err == -ESTALE)
+		return dstrace_fail(
+			error, err,
+			"%s has changed since it was recorded, and no copy was kept. %s; put the recorded build back for %s.",
+			object->path, consequence(machine), gain(machine));
+	if (err)
+		return dstrace_fail(error, err, "cannot read %s%s: %s. %s.", object->path,
+				    root == OUR_ROOT ? "" : " in the sysroot",
+				    err == -ENOEXEC ? "it is no ELF file" : strerror(-err),
+				    consequence(machine));
+	err = has_id(object) ? 0 : check_circumstances(part, &status, object, machine, error);
+	if (err) {
+		object_file_close(file);
+		part_close(part);
+	} else {
+		file->built = status.st_mtim;
+	}
+	return err;
+}
+
+/* Kept copies come first, since the file at the path could be rebuilt while we have it mapped. */
+static int search(struct object_file *file, struct part *part, const struct object *object,
+		  const struct machine *machine, struct dstrace_error *error)
+{
+	struct dstrace_error problem = DSTRACE_ERROR_INIT;
+	int root = sysroot_of(machine);
+	bool damaged = false;
+
+	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
+		int opened = finder_open_kept(machine->finder, place, object, MEMBER_PROGRAM, part);
+
+		damaged |= opened == -EBADMSG;
+		if (!try_part(file, part, opened, object))
+			return 0;
+	}
+	if (!open_at_path(file, part, root, object, machine, &problem))
+		return 0;
+	if (has_id(object) &&
+	    ((root != OUR_ROOT && !open_at_path(file, part, OUR_ROOT, object, machine, NULL)) ||
+	     !try_part(file, part, finder_open_perfs(object, "elf", part), object)))
+		return 0;
+	if (damaged)
+		return dstrace_fail(
+			error, -EBADMSG,
+			"the archive's copy of %s is damaged. %s; copy the archive again.",
+			object->path, consequence(machine));
+	return dstrace_fail(error, problem.code, "%s", problem.message);
+}
+
+int object_file_find(struct object_file *file, struct part *part, const struct object *object,
+		     const struct machine *machine, struct dstrace_error *error)
+{
+	int err;
+
+	*file = (struct object_file){ 0 };
+	err = search(file, part, object, machine, error);
+	file->unproven =
+		!err && !has_id(object) && machine->finder && machine->finder->recorded.tv_sec;
+	return err;
 }
 
 /* Takes over @memory, which may be NULL. */
@@ -60,9 +186,11 @@ static bool try_vdso(struct object_file *file, void *memory, size_t size, const 
 static int open_vdso(struct object_file *file, const struct object *object,
 		     const struct machine *machine, struct dstrace_error *error)
 {
+	struct part part;
 	size_t size;
 	void *copy;
 
+	*file = (struct object_file){ 0 };
 	for (size_t i = 0; i < machine->vdso_images.count; i++) {
 		const struct bytes *saved = &machine->vdso_images.at[i];
 
@@ -72,10 +200,18 @@ static int open_vdso(struct object_file *file, const struct object *object,
 				     &object->build_id))
 			return 0;
 	}
-	/* perf saves no image, but it may have recorded on this kernel. */
+	/* perf puts no image in its file, but it may have recorded on this kernel. */
 	copy = binary_copy_vdso(&size);
 	if (try_vdso(file, copy, size, &object->build_id))
 		return 0;
+	if (object->build_id.size &&
+	    (!try_part(file, &part,
+		       finder_open_kept(machine->finder, 0, object, MEMBER_PROGRAM, &part),
+		       object) ||
+	     !try_part(file, &part, finder_open_perfs(object, "vdso", &part), object))) {
+		part_close(&part);
+		return 0;
+	}
 	return dstrace_fail(error, -ESTALE, "the recording has no copy of its %s. %s.",
 			    object->path, consequence(machine));
 }
@@ -83,17 +219,69 @@ static int open_vdso(struct object_file *file, const struct object *object,
 int object_file_open(struct object_file *file, const struct object *object,
 		     const struct machine *machine, struct dstrace_error *error)
 {
-	int err =
-		(object->kind == OBJECT_VDSO ? open_vdso : open_file)(file, object, machine, error);
+	struct part part;
+	int err;
 
-	if (err)
-		object_file_close(file);
+	if (object->kind == OBJECT_VDSO)
+		return open_vdso(file, object, machine, error);
+	err = object_file_find(file, &part, object, machine, error);
+	if (!err)
+		part_close(&part);
 	return err;
 }
 
 void object_file_close(struct object_file *file)
 {
-	elf_end(file->elf);
+	if (file->memory)
+		elf_end(file->elf);
 	free(file->memory);
+	part_unmap(&file->mapped);
 	*file = (struct object_file){ 0 };
+}
+
+/* Keeps @debug, which @opened says is open, only if it is of @elf and has debug information. */
+static bool try_debug(struct part *debug, int opened, Elf *elf)
+{
+	struct mapped_part mapped = { 0 };
+	bool fits = !opened && !part_map_elf(debug, &mapped) &&
+		    (debug_section(mapped.elf, ".debug_info") ||
+		     (debug_section(mapped.elf, ".symtab") && !debug_section(elf, ".symtab"))) &&
+		    debug_file_fits(elf, debug);
+
+	part_unmap(&mapped);
+	if (!fits)
+		part_close(debug);
+	return fits;
+}
+
+bool object_debug_find(struct part *debug, Elf *elf, const struct object *object,
+		       const struct machine *machine)
+{
+	int root = sysroot_of(machine);
+
+	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
+		if (try_debug(debug,
+			      finder_open_kept(machine->finder, place, object, MEMBER_DEBUG, debug),
+			      elf))
+			return true;
+	}
+	/* The last three may be the same build before it was stripped. */
+	return debug_file_find(elf, root, object->path, debug) ||
+	       try_debug(debug, finder_open_perfs(object, "debug", debug), elf) ||
+	       (object->kind == OBJECT_FILE &&
+		try_debug(debug, part_open(debug, root, object->path, NULL), elf)) ||
+	       try_debug(debug, finder_open_perfs(object, "elf", debug), elf);
+}
+
+struct mapped_part object_debug_open(Elf *elf, const struct object *object,
+				     const struct machine *machine)
+{
+	struct mapped_part mapped = { 0 };
+	struct part part;
+
+	if (object_debug_find(&part, elf, object, machine)) {
+		part_map_elf(&part, &mapped);
+		part_close(&part);
+	}
+	return mapped;
 }

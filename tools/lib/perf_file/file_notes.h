@@ -8,6 +8,9 @@
 /* A struct note_file. The MMAP2 record of that file comes next. */
 #define NOTE_FILE ((enum note_kind)FIRST_FILE_NOTE)
 
+/* A size, then the next part of a zstd stream, which has the lines of the process's JIT map. */
+#define NOTE_JIT_MAP ((enum note_kind)(FIRST_FILE_NOTE + 1))
+
 struct note_file {
 	uint8_t digest[16]; /* all zeros if the recorder could not read the file */
 };

@@ -10,7 +10,7 @@ int file_notes_load(struct dstrace_trace *trace, struct record *record, const st
 		    struct dstrace_error *error);
 
 /* What the recording tells of the file in @record, an MMAP2 whose body is @mmap. */
-struct file_proof file_notes_proof(const struct dstrace_trace *trace, const struct record *record,
+struct file_proof file_notes_proof(struct dstrace_trace *trace, const struct record *record,
 				   const struct mmap2_record *mmap);
 
 #endif

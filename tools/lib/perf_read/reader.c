@@ -13,6 +13,15 @@
 #include "perf_read/reader.h"
 #include "perf_read/unpack_stream.h"
 
+static int take_archive(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct records *records = &trace->records;
+	int err = archive_open(&trace->finder.archive, records->fd, &records->file_size);
+
+	return err ? dstrace_fail(error, err, "cannot read %s: %s", records->name, strerror(-err))
+		   : 0;
+}
+
 static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error *error)
 {
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
@@ -34,10 +43,11 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 	trace->records.file_size = is_pipe ? 0 : status.st_size;
 	err = unpack_stream(&trace->records, is_pipe, raw, &problem);
 	err = trace_note_damage(trace, err, &problem, error);
+	if (!err && !raw)
+		err = take_archive(trace, error);
 	if (!err && !trace->records.file_size)
 		return dstrace_fail(error, -ENODATA,
 				    "%s is empty. Make a recording with 'dstrace record'.", name);
-	trace->machine.finder = &trace->finder;
 	/* With raw PT the caller has chosen the images, whatever their age. */
 	if (!raw)
 		trace->finder.recorded = status.st_mtim;
@@ -153,6 +163,8 @@ int reader_open_fd(int fd, const char *name, bool raw, struct dstrace_trace **re
 	*result = trace;
 	if (!trace)
 		return dstrace_no_memory(error);
+	finder_open(&trace->finder);
+	trace->machine.finder = &trace->finder;
 	trace->info.size = sizeof(trace->info);
 	trace->problem.size = sizeof(trace->problem);
 	trace->records.name = memcpy(trace + 1, name, strlen(name) + 1);

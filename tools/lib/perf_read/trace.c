@@ -42,6 +42,7 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 	pt_decoder_close(trace->spare.decoder);
 	code_close(trace->code);
 	machine_clear(&trace->machine);
+	finder_close(&trace->finder);
 	free(trace->event_fields.slots);
 	free(trace->sampled_events.at);
 	free(trace->sampled.slots);
@@ -74,6 +75,22 @@ int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace
 		return dstrace_fail(error, -EINVAL, "%u jobs are too many: the most is %d",
 				    decoding.jobs, DSTRACE_JOBS_MAX);
 	trace->decoding = decoding;
+	return 0;
+}
+
+int dstrace_trace_set_sysroot(struct dstrace_trace *trace, const char *path,
+			      struct dstrace_error *error)
+{
+	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return dstrace_fail(
+			error, -errno,
+			"cannot open the sysroot %s: %s. Name the folder that stands for the recorded machine's /.",
+			path, strerror(errno));
+	if (trace->finder.sysroot != OUR_ROOT)
+		close(trace->finder.sysroot);
+	trace->finder.sysroot = fd;
 	return 0;
 }
 

@@ -64,7 +64,8 @@ struct dstrace_trace {
 	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
 	struct finder finder;
-	uint64_t noted_mapping; /* the offset of the MMAP2 record whose file has @noted_digest */
+	uint64_t mappings_lost; /* the position from which mappings may be missing, or 0 */
+	bool has_noted_digest;	/* for the next MMAP2 record */
 	struct digest noted_digest;
 
 	struct pt_hardware hardware;

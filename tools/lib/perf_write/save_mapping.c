@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <errno.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/uio.h>
-#include <sys/vfs.h>
 
-#include "base/array.h"
-#include "base/table.h"
+#include "keep/mapped_file.h"
+#include "perf_file/file_notes.h"
 #include "perf_write/save_mapping.h"
-
-#define DELETED " (deleted)"
 
 /* A vDSO of the other width differs from ours, so it comes from the process, if that lives. */
 static void *copy_their_vdso(pid_t pid, const struct dstrace_writer_mapping *mapping, size_t *size)
@@ -60,57 +57,6 @@ static const struct build_id *save_vdso(struct sink *sink, struct saved_files *f
 	return id;
 }
 
-/*
- * Devices are not compared: on btrfs, 9p and overlayfs, stat() reports another
- * one than the kernel has in the mapping. On overlayfs the inode can differ
- * too, and there a file counts if it has not changed since recording began.
- */
-static bool is_mapped_file(const struct saved_files *files, const struct stat *status,
-			   const struct dstrace_writer_mapping *mapping)
-{
-	const struct timespec *changed = &status->st_ctim, *started = &files->started;
-	struct statfs system;
-
-	if (status->st_ino == mapping->inode)
-		return true;
-	if (statfs(mapping->path, &system) || system.f_type != OVERLAYFS_SUPER_MAGIC)
-		return false;
-	return changed->tv_sec != started->tv_sec ? changed->tv_sec < started->tv_sec
-						  : changed->tv_nsec < started->tv_nsec;
-}
-
-/* An inode number comes back when a program is built again. */
-static bool is_unchanged(const struct stat *now, const struct stat *then)
-{
-	return now->st_dev == then->st_dev && now->st_ino == then->st_ino &&
-	       now->st_size == then->st_size && now->st_ctim.tv_sec == then->st_ctim.tv_sec &&
-	       now->st_ctim.tv_nsec == then->st_ctim.tv_nsec;
-}
-
-/* False if the path no longer leads to the file that was mapped. */
-static bool identify_file(struct saved_files *files, const struct dstrace_writer_mapping *mapping,
-			  struct build_id *id)
-{
-	struct known_file *known;
-	struct stat status;
-
-	if (stat(mapping->path, &status))
-		return errno != ENOENT;
-	known = &files->files[hash_number(status.st_ino) % ARRAY_SIZE(files->files)];
-	if (!is_unchanged(&status, &known->status)) {
-		Elf *elf = binary_open(mapping->path, &status);
-
-		*known = (struct known_file){ .status = status };
-		if (elf)
-			build_id_from_binary(&known->build_id, elf);
-		elf_end(elf);
-	}
-	if (!is_mapped_file(files, &status, mapping))
-		return false;
-	*id = known->build_id;
-	return true;
-}
-
 static bool says_deleted(const char *path)
 {
 	size_t length = strlen(path);
@@ -120,7 +66,7 @@ static bool says_deleted(const char *path)
 
 void saved_files_begin(struct saved_files *files)
 {
-	clock_gettime(CLOCK_REALTIME_COARSE, &files->started);
+	files->keeper = keeper_open();
 }
 
 void save_mapping(struct sink *sink, struct saved_files *files, const struct dstrace_origin *at,
@@ -135,12 +81,21 @@ void save_mapping(struct sink *sink, struct saved_files *files, const struct dst
 	uint16_t misc = PERF_RECORD_MISC_USER |
 			(mapping->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
 	struct build_id id = { 0 };
+	struct note_file note = { 0 };
+	struct identity identity;
 	char marked[PATH_MAX];
 
+	if (!files->keeper) {
+		sink->failure = -ENOMEM;
+		return;
+	}
+	identity = keeper_identify(files->keeper, at, mapping);
 	if (!strcmp(path, PATH_VDSO)) {
 		id = *save_vdso(sink, files, at->pid, mapping);
-	} else if (*path == '/' && strcmp(path, PATH_ANONYMOUS) != 0 && !says_deleted(path) &&
-		   !identify_file(files, mapping, &id)) {
+	} else if (identity.verdict == FILE_KNOWN) {
+		id = identity.id.build_id;
+		memcpy(note.digest, identity.id.digest.bytes, sizeof(note.digest));
+	} else if (identity.verdict == FILE_GONE && !says_deleted(path)) {
 		/* The kernel's mark keeps every reader from the file that is there now. */
 		(void)snprintf(marked, sizeof(marked), "%s" DELETED, path);
 		path = marked;
@@ -154,6 +109,52 @@ void save_mapping(struct sink *sink, struct saved_files *files, const struct dst
 		record.minor = mapping->minor;
 		record.inode = mapping->inode;
 	}
+	if (mapping_has_file(mapping)) {
+		sink_index_next(sink);
+		sink_put_note(sink, at, NOTE_FILE, &note, sizeof(note));
+	}
 	sink_index_next(sink);
 	sink_put_event(sink, at, PERF_RECORD_MMAP2, misc, &record, sizeof(record), path);
+}
+
+static void put_jit_map(struct sink *sink, const struct jit_names *names)
+{
+	struct dstrace_origin at = { .pid = names->pid, .tid = names->pid, .cpu = -1 };
+	struct {
+		uint64_t size;
+		char bytes[32 << 10];
+	} note;
+
+	for (size_t done = 0; done < names->size; done += note.size) {
+		note.size = MIN(names->size - done, sizeof(note.bytes));
+		memset(note.bytes, 0, sink_padded(note.size));
+		memcpy(note.bytes, (const char *)names->packed + done, note.size);
+		sink_index_next(sink);
+		sink_put_note(sink, &at, NOTE_JIT_MAP, &note,
+			      sizeof(note.size) + sink_padded(note.size));
+	}
+}
+
+void saved_files_put_ended(struct saved_files *files, struct sink *sink)
+{
+	struct jit_watch *jits = keeper_jits(files->keeper);
+
+	for (size_t i = 0; i < jits->ended.count; i++) {
+		put_jit_map(sink, &jits->ended.at[i]);
+		free(jits->ended.at[i].packed);
+	}
+	jits->ended.count = 0;
+}
+
+void saved_files_finish(struct saved_files *files, struct sink *sink)
+{
+	if (!files->keeper)
+		return;
+	jit_watch_poll(keeper_jits(files->keeper), true);
+	saved_files_put_ended(files, sink);
+}
+
+void saved_files_free(struct saved_files *files)
+{
+	keeper_close(files->keeper);
 }

@@ -1,24 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * Recording what was mapped, with its build id, so that a reader can name the code on any machine.
+ * Recording what was mapped, with its build id and digest, so that a reader can tell that very file
+ * on any machine; and the maps of JIT compilers.
  */
 #ifndef DSTRACE_PERF_WRITE_SAVE_MAPPING_H
 #define DSTRACE_PERF_WRITE_SAVE_MAPPING_H
 
-#include <time.h>
-
-#include "base/binary.h"
+#include "keep/keeper.h"
 #include "perf_write/sink.h"
 
-struct known_file {
-	struct stat status;
-	struct build_id build_id;
-};
-
-/* What has been read already. It starts as all zeros, but for @started. */
+/* It starts as all zeros. */
 struct saved_files {
-	struct timespec started; /* by the clock that stamps files */
-	struct known_file files[256];
+	struct keeper *keeper; /* NULL if there was no memory for it */
 	struct build_id vdso64;
 	struct build_id vdso32;
 };
@@ -28,16 +21,13 @@ void saved_files_begin(struct saved_files *files);
 void save_mapping(struct sink *sink, struct saved_files *files, const struct dstrace_origin *at,
 		  const struct dstrace_writer_mapping *mapping);
 
-/* Puts the notes that have to wait for the end of the trace. */
-static inline void saved_files_finish(struct saved_files *files, struct sink *sink)
-{
-	(void)files;
-	(void)sink;
-}
+/* Puts the maps of the JIT compilers that have been found to have ended. */
+void saved_files_put_ended(struct saved_files *files, struct sink *sink);
 
-static inline void saved_files_free(struct saved_files *files)
-{
-	(void)files;
-}
+/* Puts the maps of all. */
+void saved_files_finish(struct saved_files *files, struct sink *sink);
+
+/* Waits until the files are in the cache. */
+void saved_files_free(struct saved_files *files);
 
 #endif

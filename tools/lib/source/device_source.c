@@ -126,6 +126,11 @@ static bool next_code(const struct source *source, struct dstrace_ioc_code *requ
 	return !ioctl(source->fd, DSTRACE_IOC_CODE, request) && request->address;
 }
 
+static bool next_file(const struct source *source, struct dstrace_ioc_file *file)
+{
+	return !ioctl(source->fd, DSTRACE_IOC_FILE, file);
+}
+
 static int execute(const struct source *source, char *const *argv)
 {
 	/*
@@ -152,4 +157,5 @@ const struct source_ops device_source = {
 	.attach = attach,
 	.control = control,
 	.next_code = next_code,
+	.next_file = next_file,
 };

@@ -69,6 +69,8 @@ struct source_ops {
 		       struct dstrace_error *error);
 	/* A saved page that is in no log. False if there is none. */
 	bool (*next_code)(const struct source *source, struct dstrace_ioc_code *request);
+	/* As DSTRACE_IOC_FILE. False if that fails. */
+	bool (*next_file)(const struct source *source, struct dstrace_ioc_file *file);
 };
 
 /* Opens the source that @options->flags ask for. */

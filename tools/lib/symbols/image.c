@@ -2,21 +2,21 @@
 #include <gelf.h>
 
 #include "base/error.h"
-#include "symbols/debug_file.h"
 #include "symbols/image.h"
 #include "symbols/plt.h"
 
-static int load_names(struct image *image, const char *path, struct dstrace_error *error)
+static int load_names(struct image *image, const struct machine *machine,
+		      struct dstrace_error *error)
 {
 	if (!functions_add_symbols(&image->functions, image->file.elf) ||
 	    !lines_open(&image->lines, image->file.elf))
 		return dstrace_no_memory(error);
 	if (!image->lines.ranges.count)
-		image->debug = debug_file_open(image->file.elf, path);
-	if (image->debug) {
+		image->debug = object_debug_open(image->file.elf, image->object, machine);
+	if (image->debug.elf) {
 		lines_close(&image->lines);
-		if (!functions_add_symbols(&image->functions, image->debug) ||
-		    !lines_open(&image->lines, image->debug))
+		if (!functions_add_symbols(&image->functions, image->debug.elf) ||
+		    !lines_open(&image->lines, image->debug.elf))
 			return dstrace_no_memory(error);
 	}
 	functions_sort(&image->functions);
@@ -28,7 +28,8 @@ int image_open(struct image *image, const struct object *object, const struct ma
 {
 	int err = object_file_open(&image->file, object, machine, error);
 
-	return err ? err : load_names(image, object->path, error);
+	image->object = object;
+	return err ? err : load_names(image, machine, error);
 }
 
 bool image_address(const struct image *image, uint64_t offset, uint64_t *address)
@@ -49,7 +50,7 @@ void image_close(struct image *image)
 {
 	lines_close(&image->lines);
 	functions_free(&image->functions);
-	elf_end(image->debug);
+	part_unmap(&image->debug);
 	object_file_close(&image->file);
 	*image = (struct image){ 0 };
 }

@@ -11,8 +11,9 @@
 
 /* It starts as all zeros, and then has no names. */
 struct image {
+	const struct object *object;
 	struct object_file file;
-	Elf *debug;
+	struct mapped_part debug;
 	struct functions functions;
 	struct lines lines;
 };

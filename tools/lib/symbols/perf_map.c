@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <ctype.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 #include "base/error.h"
 #include "base/search.h"
 #include "symbols/perf_map.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define PERHAPS		"perhaps "
 #define BLANKS		" \t\r\n"
 
 static bool take_hex(const char **text, uint64_t *value)
@@ -49,6 +49,43 @@ static int compare_lines(const void *left, const void *right)
 	return compare_keys(a, b) ?: (a->line > b->line) - (a->line < b->line);
 }
 
+static bool mark_doubtful(struct functions *functions, struct function *function)
+{
+	size_t size = strlen(PERHAPS) + strlen(function->name) + 1;
+	char *name = arena_alloc(&functions->names, size);
+
+	if (name) {
+		(void)snprintf(name, size, PERHAPS "%s", function->name);
+		function->name = name;
+	}
+	return name;
+}
+
+/* A map has no times, so where two functions have shared an address, either may have run. */
+static bool mark_overlaps(struct functions *functions)
+{
+	struct function *list = functions->list.at;
+	size_t count = functions->list.count, other = 0;
+	struct function farthest = { .name = "" }; /* of those so far, the last to end */
+	uint64_t second_end = 0;		   /* the same among those with another name */
+
+	for (size_t i = 0; i < count; i++) {
+		bool same = !strcmp(list[i].name, farthest.name);
+		bool overlaps = list[i].start < (same ? second_end : farthest.end);
+
+		while (other < count && (other <= i || !strcmp(list[other].name, list[i].name)))
+			other++;
+		overlaps |= other < count && list[other].start < list[i].end;
+		if (!same)
+			second_end = MAX(second_end, MIN(list[i].end, farthest.end));
+		if (list[i].end > farthest.end)
+			farthest = list[i];
+		if (overlaps && !mark_doubtful(functions, &list[i]))
+			return false;
+	}
+	return true;
+}
+
 /* Code is compiled again into the same place. Of equal starts, a search finds the last. */
 static int add_lines(struct functions *functions, FILE *file, const char *path,
 		     struct dstrace_error *error)
@@ -68,7 +105,7 @@ static int add_lines(struct functions *functions, FILE *file, const char *path,
 	}
 	free(line);
 	array_sort(&functions->list, compare_lines);
-	if (err == -ENOMEM)
+	if (err == -ENOMEM || !mark_overlaps(functions))
 		return dstrace_no_memory(error);
 	if (first_bad)
 		return dstrace_fail(
@@ -78,34 +115,14 @@ static int add_lines(struct functions *functions, FILE *file, const char *path,
 	return 0;
 }
 
-int functions_add_perf_map(struct functions *functions, pid_t pid, struct dstrace_error *error)
+int functions_add_perf_map(struct functions *functions, const char *text, size_t size,
+			   const char *path, struct dstrace_error *error)
 {
-	struct stat status;
-	char path[32];
-	FILE *file;
-	int fd, err;
+	FILE *file = size ? fmemopen((void *)text, size, "r") : NULL;
+	int err;
 
-	(void)snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
-	/* Anyone can put a pipe or a link there. */
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-	if (fd < 0 && errno == ENOENT)
-		return 0;
-	if (fd < 0)
-		return dstrace_fail(error, -errno, "cannot read %s: %s. Its names are not shown.",
-				    path, errno == ELOOP ? "it is a link" : strerror(errno));
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
-	    (status.st_uid && geteuid() && status.st_uid != geteuid())) {
-		close(fd);
-		return dstrace_fail(
-			error, -EPERM,
-			"%s is not a plain file of yours or of root's. Its names are not shown.",
-			path);
-	}
-	file = fdopen(fd, "r");
-	if (!file) {
-		close(fd);
-		return dstrace_no_memory(error);
-	}
+	if (!file)
+		return size ? dstrace_no_memory(error) : 0;
 	err = add_lines(functions, file, path, error);
 	(void)fclose(file);
 	return err;

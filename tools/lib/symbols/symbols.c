@@ -8,8 +8,9 @@
 #include "perf_read/trace.h"
 #include "symbols/demangle.h"
 #include "symbols/inlined.h"
+#include "symbols/jit_names.h"
 #include "symbols/kallsyms.h"
-#include "symbols/perf_map.h"
+#include "symbols/sources.h"
 #include "symbols/variables.h"
 
 #define RECENT_BITS 14
@@ -53,8 +54,15 @@ struct dstrace_symbols {
 	struct table jits;	     /* by pid */
 	struct table data_files;     /* of variables_find() */
 	struct table data_locations; /* by the index of the object, above the address in it */
+	struct table sources;	     /* of sources_find() */
 	struct recent recent[1 << RECENT_BITS];
 };
+
+static void warn(const struct dstrace_symbols *symbols, const struct dstrace_error *problem)
+{
+	if (problem->code && symbols->options.warn)
+		symbols->options.warn(symbols->options.context, problem->message);
+}
 
 static struct dstrace_location *new_location(struct dstrace_symbols *symbols, const char *object)
 {
@@ -128,8 +136,12 @@ static struct findings *open_findings(struct dstrace_symbols *symbols, const str
 		image_close(&findings->image);
 	if (err == -ENOMEM)
 		return NULL;
-	if (err && symbols->options.warn)
-		symbols->options.warn(symbols->options.context, error.message);
+	if (findings->image.file.unproven)
+		dstrace_describe(
+			&error, -ESTALE,
+			"the recording has no build id or digest of %s, so its names may be of another build.",
+			object->path);
+	warn(symbols, &error);
 	return findings;
 }
 
@@ -204,11 +216,10 @@ static struct jit *open_jit(struct dstrace_symbols *symbols, uint64_t pid)
 
 	if (!jit || !table_put(&symbols->jits, pid, jit))
 		return NULL;
-	err = functions_add_perf_map(&jit->functions, pid, &error);
+	err = functions_add_jit(&jit->functions, &symbols->trace->machine, pid, &error);
 	if (err == -ENOMEM)
 		return NULL;
-	if (err && symbols->options.warn)
-		symbols->options.warn(symbols->options.context, error.message);
+	warn(symbols, &error);
 	return jit;
 }
 
@@ -323,6 +334,19 @@ int dstrace_symbols_inlined(struct dstrace_symbols *symbols,
 	return 0;
 }
 
+const struct dstrace_source *dstrace_symbols_source(struct dstrace_symbols *symbols,
+						    const struct dstrace_location *location)
+{
+	struct dstrace_error warning = DSTRACE_ERROR_INIT;
+	struct symbol_place *place = place_of(location);
+
+	if (!place->source && location->file)
+		place->source = sources_find(&symbols->sources, place->image, place->address,
+					     location->file, &symbols->trace->machine, &warning);
+	warn(symbols, &warning);
+	return place->source;
+}
+
 const struct dstrace_trace *symbols_trace(const struct dstrace_symbols *symbols)
 {
 	return symbols->trace;
@@ -378,6 +402,7 @@ void dstrace_symbols_close(struct dstrace_symbols *symbols)
 	free(symbols->names.slots);
 	free(symbols->findings.slots);
 	functions_free(&symbols->kallsyms);
+	sources_free(&symbols->sources);
 	variables_free(&symbols->data_files);
 	free(symbols->data_locations.slots);
 	arena_free(&symbols->arena);

@@ -12,6 +12,7 @@ struct symbol_place {
 	uint64_t address;	   /* in @image */
 	bool inlined_known;
 	const struct dstrace_inlined *inlined;
+	const struct dstrace_source *source; /* once it was asked for */
 };
 
 static inline struct symbol_place *place_of(const struct dstrace_location *location)

@@ -7,7 +7,6 @@
 #include <gelf.h>
 
 #include "model/object_file.h"
-#include "symbols/debug_file.h"
 #include "symbols/functions.h"
 #include "symbols/variables.h"
 
@@ -51,16 +50,16 @@ static const struct dstrace_space *first_mapping(const struct dstrace_space *spa
 /* A file that is missing or is no ELF file has no variables. False if there is no memory. */
 static bool load(struct data_file *data, const struct object *object, const struct machine *machine)
 {
-	Elf *debug;
+	struct mapped_part debug;
 	bool loaded;
 
 	if (object_file_open(&data->file, object, machine, NULL))
 		return true;
-	debug = debug_file_open(data->file.elf, object->path);
+	debug = object_debug_open(data->file.elf, object, machine);
 	data->variables.of_data = true;
 	loaded = functions_add_symbols(&data->variables, data->file.elf) &&
-		 (!debug || functions_add_symbols(&data->variables, debug));
-	elf_end(debug);
+		 (!debug.elf || functions_add_symbols(&data->variables, debug.elf));
+	part_unmap(&debug);
 	functions_sort(&data->variables);
 	return loaded;
 }

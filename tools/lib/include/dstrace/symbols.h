@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * Names for the addresses in a trace. They come from the files that were
- * mapped, if those are still the same build, from their debug files, from
- * what the recording has saved, and from /tmp/perf-PID.map. The
- * network is never used.
+ * Names for the addresses in a trace. They come from the files that were mapped, as files.h finds
+ * them, from their debug files, and from what the recording has saved. The network is never used.
  */
 #ifndef DSTRACE_SYMBOLS_H
 #define DSTRACE_SYMBOLS_H

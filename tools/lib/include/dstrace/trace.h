@@ -122,6 +122,9 @@ struct dstrace_item {
 	/* DSTRACE_ITEM_SAMPLES, with @count and @space */
 	const struct dstrace_sample *samples;
 	const char *event; /* its name, which lasts as long as the trace */
+
+	/* Mappings were lost earlier in the recording, in any thread, so names may be wrong. */
+	bool mappings_lost;
 };
 
 /* An ELF program, library or core file. These come in arrays, so the layout is fixed. */
@@ -185,7 +188,10 @@ DSTRACE_API int dstrace_trace_open_raw_pt(const char *path, const struct dstrace
 /* Ends the life of all that came from @trace, which may be NULL. */
 DSTRACE_API void dstrace_trace_close(struct dstrace_trace *trace);
 
-/* Fails with -EBADMSG, naming the offset, if the open found the file cut or damaged. */
+/*
+ * Fails with -EBADMSG, naming the offset, if the file has been found cut or damaged. Damage to the
+ * trace itself is a gap to a cursor, and is found only when it is read: so call this after reading.
+ */
 DSTRACE_API int dstrace_trace_check(const struct dstrace_trace *trace, struct dstrace_error *error);
 
 DSTRACE_API const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace);

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "live/mapped_files.h"
+#include "perf_write/writer.h"
+
+static struct keeper *keeper_of(const struct dstrace_recorder *recorder)
+{
+	const struct dstrace_writer *writer = recorder->merge.writer;
+
+	return recorder->keeps_files && writer ? writer->files.keeper : NULL;
+}
+
+void files_ask(struct dstrace_recorder *recorder)
+{
+	recorder->keeps_files = true;
+	if (recorder->source.ops->next_file)
+		recorder->settings.flags |= DSTRACE_F_FILES;
+}
+
+struct early_reading {
+	struct keeper *keeper;
+	struct dstrace_origin at;
+};
+
+static int read_mapped_file(const struct dstrace_writer_mapping *mapping, void *argument)
+{
+	struct early_reading *reading = argument;
+
+	keeper_notice(reading->keeper, &reading->at, mapping);
+	return 0;
+}
+
+static void read_process(struct keeper *keeper, pid_t pid)
+{
+	struct dstrace_origin at = { sizeof(at), pid, pid, -1, clock_in_ns(CLOCK_MONOTONIC) };
+
+	visit_mappings(pid, read_mapped_file, &(struct early_reading){ keeper, at });
+}
+
+void files_read_early(struct dstrace_writer *writer, pid_t pid)
+{
+	struct keeper *keeper = writer->files.keeper;
+	id_list pids = { 0 };
+
+	if (keeper && pid != -1)
+		read_process(keeper, pid);
+	else if (keeper)
+		list_processes(&pids);
+	for (size_t i = 0; i < pids.count; i++)
+		read_process(keeper, pids.at[i]);
+	free(pids.at);
+}
+
+static void take_handed(const struct source *source, struct keeper *keeper)
+{
+	struct dstrace_ioc_file file = { .size = sizeof(file) };
+
+	while (source->ops->next_file && source->ops->next_file(source, &file)) {
+		keeper_take(keeper, &file);
+		if (!file.time)
+			break;
+	}
+}
+
+void files_collect(struct dstrace_recorder *recorder)
+{
+	struct keeper *keeper = keeper_of(recorder);
+	struct dstrace_writer *writer = recorder->merge.writer;
+
+	if (!keeper)
+		return;
+	take_handed(&recorder->source, keeper);
+	jit_watch_poll(keeper_jits(keeper), false);
+	if (!recorder->options.last)
+		saved_files_put_ended(&writer->files, &writer->sink);
+}
+
+void files_notice(struct dstrace_recorder *recorder, const char *log, size_t size)
+{
+	struct keeper *keeper = keeper_of(recorder);
+
+	if (!keeper || !size)
+		return;
+	keeper_expect_notices(keeper);
+	/* A file is handed over before its mapping is logged, but perhaps since we last asked. */
+	take_handed(&recorder->source, keeper);
+	for (size_t at = 0; at < size; at += log_record(log, at)->size) {
+		const struct dstrace_log_header *record = log_record(log, at);
+		struct dstrace_origin origin = { sizeof(origin), record->pid, record->tid, -1,
+						 record->time };
+		struct dstrace_writer_mapping mapping;
+
+		if (record->type != DSTRACE_LOG_MAP)
+			continue;
+		mapping = logged_mapping((const void *)record);
+		keeper_notice(keeper, &origin, &mapping);
+	}
+}
