@@ -78,6 +78,7 @@
     <elf-symbol name='function_dstrace_writer_commit' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_data' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_exit' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_writer_finish' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_flush' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_fork' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_gap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -87,6 +88,7 @@
     <elf-symbol name='function_dstrace_writer_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_open_fd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_overwritten' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_writer_status' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_switch' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_ptrace_bts' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_ptrace_bts_reap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -132,6 +134,7 @@
     <elf-symbol name='type_dstrace_item_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_kind_info' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_launch' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_limit' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_location' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -145,7 +148,7 @@
     <elf-symbol name='type_dstrace_pt_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_raw_pt' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_recorder_options' size='120' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_recorder_status' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_recorder_status' size='104' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_register' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -160,7 +163,8 @@
     <elf-symbol name='type_dstrace_trace_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_writer_mapping' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_writer_options' size='184' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_writer_options' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_writer_status' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_ptrace_bts_config' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
   <abi-instr address-size='64' path='probe.c' language='LANG_C11'>
@@ -289,6 +293,13 @@
       <enumerator name='DSTRACE_ITEM_SWITCH' value='2'/>
       <enumerator name='DSTRACE_ITEM_PTWRITE' value='3'/>
       <enumerator name='DSTRACE_ITEM_SAMPLES' value='4'/>
+    </enum-decl>
+    <enum-decl name='dstrace_limit' id='86932066'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_LIMIT_MAX_SIZE' value='1'/>
+      <enumerator name='DSTRACE_LIMIT_RLIMIT' value='2'/>
+      <enumerator name='DSTRACE_LIMIT_DISK' value='3'/>
+      <enumerator name='DSTRACE_LIMIT_QUOTA' value='4'/>
     </enum-decl>
     <enum-decl name='dstrace_loss' id='80c29d9c'>
       <underlying-type type-id='9cac1fee'/>
@@ -1224,7 +1235,7 @@
         <var-decl name='history' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_recorder_status' size-in-bits='768' is-struct='yes' visibility='default' id='419d2183'>
+    <class-decl name='dstrace_recorder_status' size-in-bits='832' is-struct='yes' visibility='default' id='419d2183'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1263,6 +1274,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
         <var-decl name='stopped_tid' type-id='587f89d2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='no_room' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_sample' size-in-bits='1536' is-struct='yes' visibility='default' id='402f84b0'>
@@ -1446,7 +1460,7 @@
         <var-decl name='path' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_writer_options' size-in-bits='1472' is-struct='yes' visibility='default' id='e8efaa30'>
+    <class-decl name='dstrace_writer_options' size-in-bits='1600' is-struct='yes' visibility='default' id='e8efaa30'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1473,6 +1487,35 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='896'>
         <var-decl name='pebs' type-id='616c2794' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1472'>
+        <var-decl name='max_size' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1536'>
+        <var-decl name='compress' type-id='c894953d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_writer_status' size-in-bits='384' is-struct='yes' visibility='default' id='dce312e0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='fd' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='limit' type-id='86932066' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='limit_reason' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='moved_to' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='rescued' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ptrace_bts_config' size-in-bits='128' is-struct='yes' visibility='default' id='17f4d8cb'>
@@ -1661,6 +1704,9 @@
     <pointer-type-def type-id='f13b8d85' size-in-bits='64' id='6fc00a7d'/>
     <qualified-type-def type-id='e8efaa30' const='yes' id='ba5f9ca5'/>
     <pointer-type-def type-id='ba5f9ca5' size-in-bits='64' id='f383751d'/>
+    <qualified-type-def type-id='dce312e0' const='yes' id='ad7587ef'/>
+    <pointer-type-def type-id='ad7587ef' size-in-bits='64' id='d504bb1f'/>
+    <pointer-type-def type-id='8513d7aa' size-in-bits='64' id='5a2cc39c'/>
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
     <pointer-type-def type-id='ad21464d' size-in-bits='64' id='84589cf9'/>
@@ -1847,6 +1893,8 @@
     <var-decl name='type_dstrace_decoding' type-id='6c8c04df' mangled-name='type_dstrace_decoding' visibility='default' elf-symbol-id='type_dstrace_decoding'/>
     <var-decl name='type_dstrace_cursor_options' type-id='34c372d5' mangled-name='type_dstrace_cursor_options' visibility='default' elf-symbol-id='type_dstrace_cursor_options'/>
     <var-decl name='type_dstrace_writer_options' type-id='e8efaa30' mangled-name='type_dstrace_writer_options' visibility='default' elf-symbol-id='type_dstrace_writer_options'/>
+    <var-decl name='type_dstrace_limit' type-id='86932066' mangled-name='type_dstrace_limit' visibility='default' elf-symbol-id='type_dstrace_limit'/>
+    <var-decl name='type_dstrace_writer_status' type-id='dce312e0' mangled-name='type_dstrace_writer_status' visibility='default' elf-symbol-id='type_dstrace_writer_status'/>
     <var-decl name='type_dstrace_origin' type-id='9781741c' mangled-name='type_dstrace_origin' visibility='default' elf-symbol-id='type_dstrace_origin'/>
     <var-decl name='type_dstrace_writer_mapping' type-id='e39e99f0' mangled-name='type_dstrace_writer_mapping' visibility='default' elf-symbol-id='type_dstrace_writer_mapping'/>
     <var-decl name='function_dstrace_version' type-id='e5f872ed' mangled-name='function_dstrace_version' visibility='default' elf-symbol-id='function_dstrace_version'/>
@@ -1928,6 +1976,8 @@
     <var-decl name='function_dstrace_writer_open_fd' type-id='f53faa23' mangled-name='function_dstrace_writer_open_fd' visibility='default' elf-symbol-id='function_dstrace_writer_open_fd'/>
     <var-decl name='function_dstrace_writer_commit' type-id='d831e64c' mangled-name='function_dstrace_writer_commit' visibility='default' elf-symbol-id='function_dstrace_writer_commit'/>
     <var-decl name='function_dstrace_writer_flush' type-id='d831e64c' mangled-name='function_dstrace_writer_flush' visibility='default' elf-symbol-id='function_dstrace_writer_flush'/>
+    <var-decl name='function_dstrace_writer_status' type-id='5a2cc39c' mangled-name='function_dstrace_writer_status' visibility='default' elf-symbol-id='function_dstrace_writer_status'/>
+    <var-decl name='function_dstrace_writer_finish' type-id='d831e64c' mangled-name='function_dstrace_writer_finish' visibility='default' elf-symbol-id='function_dstrace_writer_finish'/>
     <var-decl name='function_dstrace_writer_close' type-id='d831e64c' mangled-name='function_dstrace_writer_close' visibility='default' elf-symbol-id='function_dstrace_writer_close'/>
     <var-decl name='function_dstrace_writer_comm' type-id='785d2dab' mangled-name='function_dstrace_writer_comm' visibility='default' elf-symbol-id='function_dstrace_writer_comm'/>
     <var-decl name='function_dstrace_writer_fork' type-id='02f04948' mangled-name='function_dstrace_writer_fork' visibility='default' elf-symbol-id='function_dstrace_writer_fork'/>
@@ -2030,6 +2080,10 @@
     <function-type size-in-bits='64' id='42819261'>
       <parameter type-id='308aecaa'/>
       <return type-id='4dde01c9'/>
+    </function-type>
+    <function-type size-in-bits='64' id='8513d7aa'>
+      <parameter type-id='a4478be5'/>
+      <return type-id='d504bb1f'/>
     </function-type>
     <function-type size-in-bits='64' id='ad21464d'>
       <parameter type-id='789ae1fd'/>

@@ -89,7 +89,7 @@ test_a_chunk_that_claims_to_be_huge() {
 	at=$(LC_ALL=C grep -Poab '\x47\0{5}\x30\0' dstrace.data | tail -n 1 | cut -d : -f 1)
 	printf '\xff\xff\xff\xff\xff\xff\xff\x7f' | dd of=dstrace.data bs=1 seek=$((at + 8)) conv=notrunc status=none
 	show_within 512 1
-	expect_equal "$(<out)" '1 0x1 0x2'
+	expect_equal "$(<out)" $'1 0x1 0x2\n2 gap damaged 1'
 	expect_match err "damaged at offset $at"
 }
 

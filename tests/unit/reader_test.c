@@ -120,9 +120,10 @@ TEST_F(file, the_end_is_found_without_reading_the_middle)
 	EXPECT_EQ(0, seen.result);
 	EXPECT_EQ(15U, seen.branches);
 	EXPECT_EQ(6U, seen.first);
-	EXPECT_EQ(-EBADMSG, summarise(self->trace, NULL, 0).result);
+	EXPECT_EQ(0, dstrace_trace_check(self->trace, NULL));
 	seen = last_of(self->trace, 1, 0);
-	EXPECT_EQ(-EBADMSG, seen.result);
+	EXPECT_EQ(-EBADMSG, dstrace_trace_check(self->trace, NULL));
+	EXPECT_EQ(DSTRACE_LOSS_DAMAGED, seen.loss);
 	EXPECT_LT(8000U, seen.branches);
 }
 

@@ -37,7 +37,10 @@ struct summary {
 	uint64_t first; /* source */
 	uint64_t jumps; /* branches whose source does not count up from the one before */
 	uint64_t gaps;
-	uint64_t before_gap; /* branches before the last gap */
+	enum dstrace_loss loss; /* of the last gap */
+	uint64_t lost;		/* by all gaps */
+	uint64_t wrong;		/* branches that write_branches() never made for their thread */
+	uint64_t before_gap;	/* branches before the last gap */
 };
 
 /* Of all threads if @thread is NULL. */
@@ -56,9 +59,12 @@ static inline struct summary summarise(struct dstrace_trace *trace,
 	while (cursor && (seen.result = dstrace_cursor_next(cursor, &item, NULL)) > 0) {
 		if (item->type == DSTRACE_ITEM_GAP) {
 			seen.gaps++;
+			seen.loss = item->loss;
+			seen.lost += item->lost;
 			seen.before_gap = seen.branches;
 		}
 		for (size_t i = 0; i < item->count; i++) {
+			seen.wrong += item->branches[i].to != (uint64_t)item->thread->tid;
 			if (!seen.branches++)
 				seen.first = item->branches[i].from;
 			else

@@ -163,26 +163,117 @@ TEST_F(folder, options_from_a_later_version)
 	dstrace_writer_close(self->writer, NULL);
 }
 
-TEST_F(folder, a_full_disk_leaves_what_was_written)
+/* Writes for thread 1 until the room is gone, beside a thread that sleeps and one that has ended.
+ */
+static uint64_t fill(struct dstrace_writer *writer)
 {
-	const struct rlimit megabyte = { 1 << 20, 1 << 20 };
-	struct summary seen;
 	uint64_t next = 1;
 
-	ASSERT_NE(SIG_ERR, signal(SIGXFSZ, SIG_IGN));
+	if (dstrace_writer_commit(writer, NULL) ||
+	    dstrace_writer_comm(writer, THREAD(1), "busy", false, NULL) ||
+	    dstrace_writer_fork(writer, THREAD(2), 1, 1, NULL) ||
+	    dstrace_writer_fork(writer, THREAD(3), 1, 1, NULL) ||
+	    dstrace_writer_exit(writer, THREAD(3), NULL))
+		return 0;
+	while (next < 50000000 && !write_branches(writer, 1, next, 1000))
+		next += 1000;
+	return next;
+}
+
+static bool ends_for_room(struct dstrace_trace *trace, uint64_t taken)
+{
+	struct summary busy = summarise(trace, dstrace_trace_thread(trace, 0), 0);
+	struct summary asleep = summarise(trace, dstrace_trace_thread(trace, 1), 1);
+
+	return !dstrace_trace_check(trace, NULL) && busy.branches >= taken - 1 && !busy.jumps &&
+	       busy.gaps == 1 && busy.loss == DSTRACE_LOSS_NO_ROOM &&
+	       busy.before_gap == busy.branches && asleep.loss == DSTRACE_LOSS_NO_ROOM &&
+	       !summarise(trace, dstrace_trace_thread(trace, 2), 0).gaps;
+}
+
+TEST_F(folder, a_limit_on_files_leaves_a_whole_one)
+{
+	const struct rlimit megabyte = { 1 << 20, 1 << 20 };
+	uint64_t taken;
+
 	ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &megabyte));
 	ASSERT_EQ(0, dstrace_writer_open("file", &user_bts, &self->writer, NULL));
-	ASSERT_EQ(0, dstrace_writer_commit(self->writer, NULL));
-	while (!write_branches(self->writer, 1, next, 1000))
-		next += 1000;
+	taken = fill(self->writer);
 	EXPECT_EQ(-EFBIG, dstrace_writer_close(self->writer, &self->error));
-	EXPECT_NE(NULL, strstr(self->error.message, "Make room"));
-
+	EXPECT_NE(NULL, strstr(self->error.message, "ulimit -f"));
+	EXPECT_LT(40000U, taken);
 	ASSERT_EQ(0, dstrace_trace_open("file", &self->trace, NULL));
-	EXPECT_EQ(-EBADMSG, dstrace_trace_check(self->trace, NULL));
-	seen = summarise(self->trace, NULL, 0);
-	EXPECT_LT(43000U, seen.branches);
-	EXPECT_EQ(0U, seen.jumps);
+	EXPECT_TRUE(ends_for_room(self->trace, taken));
+}
+
+TEST_F(folder, no_size_is_exceeded)
+{
+	struct dstrace_writer_options options = user_bts;
+
+	for (options.max_size = 24000; options.max_size < 700000; options.max_size += 37123) {
+		uint64_t taken;
+
+		options.compress = !options.compress;
+		ASSERT_EQ(0, dstrace_writer_open("file", &options, &self->writer, NULL));
+		taken = fill(self->writer);
+		EXPECT_EQ(DSTRACE_LIMIT_MAX_SIZE, dstrace_writer_status(self->writer)->limit);
+		ASSERT_EQ(-EFBIG, dstrace_writer_close(self->writer, NULL));
+		EXPECT_GE((off_t)options.max_size, size_of("file"));
+		EXPECT_LT((off_t)options.max_size * 3 / 4, size_of("file"));
+		dstrace_trace_close(self->trace);
+		ASSERT_EQ(0, dstrace_trace_open("file", &self->trace, NULL));
+		EXPECT_TRUE(ends_for_room(self->trace, taken));
+	}
+}
+
+TEST_F(folder, there_is_room_to_end_every_thread)
+{
+	struct dstrace_writer_options options = user_bts;
+
+	options.max_size = 3 << 20;
+	for (int compress = 0; compress < 2; compress++) {
+		pid_t tid = 1;
+
+		options.compress = compress;
+		ASSERT_EQ(0, dstrace_writer_open("file", &options, &self->writer, NULL));
+		ASSERT_EQ(0, dstrace_writer_commit(self->writer, NULL));
+		while (!dstrace_writer_fork(self->writer, THREAD(tid), 1, 1, NULL) &&
+		       !write_branches(self->writer, tid, 1, 1))
+			tid++;
+		ASSERT_EQ(-EFBIG, dstrace_writer_close(self->writer, NULL));
+		EXPECT_GE(3 << 20, size_of("file"));
+		dstrace_trace_close(self->trace);
+		ASSERT_EQ(0, dstrace_trace_open("file", &self->trace, NULL));
+		EXPECT_EQ(dstrace_trace_info(self->trace)->threads,
+			  summarise(self->trace, NULL, 0).gaps);
+		EXPECT_EQ(0, dstrace_trace_check(self->trace, NULL));
+	}
+}
+
+TEST_F(folder, the_close_tells_where_a_replaced_recording_is)
+{
+	ASSERT_EQ(0, dstrace_writer_open("file", &user_bts, &self->writer, NULL));
+	ASSERT_EQ(0, dstrace_writer_commit(self->writer, NULL));
+	ASSERT_EQ(0, write_branches(self->writer, 1, 1, 4096));
+	ASSERT_TRUE(!unlink("file") && make_file("file", 1) && make_file("file.1", 2));
+	ASSERT_EQ(0, chdir("/"));
+	EXPECT_EQ(-ESTALE, dstrace_writer_close(self->writer, &self->error));
+	ASSERT_EQ(0, chdir(self->path));
+	EXPECT_NE(NULL, strstr(self->error.message, "/file.2."));
+	EXPECT_EQ(3, size_of("file") + size_of("file.1"));
+	ASSERT_EQ(0, dstrace_trace_open("file.2", &self->trace, NULL));
+	EXPECT_EQ(4096U, summarise(self->trace, NULL, 0).branches);
+}
+
+TEST_F(folder, a_file_that_is_overwritten_is_left_alone)
+{
+	ASSERT_EQ(0, dstrace_writer_open("file", &user_bts, &self->writer, NULL));
+	ASSERT_EQ(0, dstrace_writer_commit(self->writer, NULL));
+	ASSERT_TRUE(make_file("file", 1));
+	write_branches(self->writer, 1, 1, 4096);
+	EXPECT_EQ(-ESTALE, dstrace_writer_close(self->writer, &self->error));
+	EXPECT_NE(NULL, strstr(self->error.message, "overwritten"));
+	EXPECT_EQ(1, size_of("file"));
 }
 
 TEST_F(folder, a_replaced_file_gives_no_names)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "backend_bts/bts_cursor.h"
+#include "backend_bts/bts_read.h"
 #include "base/error.h"
 #include "decode/bts.h"
 #include "decode/bts_check.h"
@@ -9,27 +10,38 @@
 
 struct bts_cursor {
 	enum bts_zero zero;
+	size_t stride;		     /* from one record to the next in the file */
 	struct bts_checker *checker; /* NULL unless the CPU has an erratum */
 	size_t decoded;		     /* branches */
 	size_t checked;		     /* of those; the last was wrong if @wrong_source */
 	bool wrong_source;
 	struct dstrace_branch branches[BATCH_RECORDS];
+	struct bts_record from_samples[BATCH_RECORDS + 1];
 };
 
-static int view_records(struct dstrace_trace *trace, uint64_t offset, size_t count,
+static int view_records(struct dstrace_cursor *cursor, uint64_t offset, size_t count,
 			const struct bts_record **records, struct dstrace_error *error)
 {
+	struct bts_cursor *bts = cursor->state;
+	const struct branch_sample *samples;
 	const char *bytes = NULL;
-	int err = records_view(&trace->records, offset, count * sizeof(**records), &bytes, error);
+	int err = records_view(&cursor->trace->records, offset, count * bts->stride, &bytes, error);
 
 	*records = (const struct bts_record *)bytes;
-	return err;
+	if (err || bts->stride == sizeof(**records))
+		return err;
+	samples = (const struct branch_sample *)bytes;
+	for (size_t i = 0; i < count; i++)
+		bts->from_samples[i] = (struct bts_record){ samples[i].from, samples[i].to, 0 };
+	*records = bts->from_samples;
+	return 0;
 }
 
 static int count_back(struct dstrace_cursor *cursor, const struct step *step, uint64_t *wanted,
 		      struct dstrace_error *error)
 {
-	uint64_t left = step->data_size / sizeof(struct bts_record);
+	const struct bts_cursor *bts = cursor->state;
+	uint64_t left = step->data_size / bts->stride;
 
 	while (left && *wanted) {
 		size_t count = left < BATCH_RECORDS ? left : BATCH_RECORDS;
@@ -37,13 +49,13 @@ static int count_back(struct dstrace_cursor *cursor, const struct step *step, ui
 		int err;
 
 		left -= count;
-		err = view_records(cursor->trace, step->data_offset + left * sizeof(*records),
-				   count, &records, error);
+		err = view_records(cursor, step->data_offset + left * bts->stride, count, &records,
+				   error);
 		if (err)
 			return err;
 		left += bts_skip_to_last(records, count, wanted);
 	}
-	cursor->skip = left * sizeof(struct bts_record);
+	cursor->skip = left * bts->stride;
 	return 0;
 }
 
@@ -51,18 +63,18 @@ static int decode_batch(struct dstrace_cursor *cursor, struct bts_cursor *bts,
 			struct dstrace_error *error)
 {
 	struct step *step = &cursor->step;
-	uint64_t left = step->data_size / sizeof(struct bts_record);
+	uint64_t left = step->data_size / bts->stride;
 	bool more = left > BATCH_RECORDS;
 	size_t count = more ? BATCH_RECORDS : left;
 	const struct bts_record *records;
-	int err = view_records(cursor->trace, step->data_offset, count + more, &records, error);
+	int err = view_records(cursor, step->data_offset, count + more, &records, error);
 
 	if (err)
 		return err;
 	bts->decoded = bts_decode(records, count, more, bts->zero, bts->branches);
 	bts->checked = 0;
-	step->data_offset += count * sizeof(*records);
-	step->data_size -= count * sizeof(*records);
+	step->data_offset += count * bts->stride;
+	step->data_size -= count * bts->stride;
 	return 0;
 }
 
@@ -115,7 +127,7 @@ static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 				return err ? err : 1;
 			continue;
 		}
-		if (cursor->step.data_size >= sizeof(struct bts_record)) {
+		if (cursor->step.data_size >= bts->stride) {
 			err = decode_batch(cursor, bts, error);
 			if (err)
 				return err;
@@ -150,6 +162,8 @@ static int open_cursor(struct dstrace_cursor *cursor, struct dstrace_error *erro
 	cursor->state = bts;
 	if (!bts)
 		return dstrace_no_memory(error);
+	bts->stride =
+		bts_is_in_samples(trace) ? sizeof(struct branch_sample) : sizeof(struct bts_record);
 	bts->zero = meaning_of_zero(trace);
 	if (bts_needs_check(cpu->family, cpu->model, trace->info.flags)) {
 		if (trace_open_code(trace))

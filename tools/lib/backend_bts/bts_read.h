@@ -5,6 +5,12 @@
 
 #include "perf_read/trace.h"
 
+/* A compressed recording of ours has a struct branch_sample for each record. */
+static inline bool bts_is_in_samples(const struct dstrace_trace *trace)
+{
+	return trace->piped && !trace->foreign;
+}
+
 extern const struct read_ops bts_read_ops;
 
 #endif

@@ -29,17 +29,8 @@ static int load_setup(struct dstrace_trace *trace, struct dstrace_error *error)
 static int find_data(struct dstrace_trace *trace, struct record *record, struct step *step,
 		     uint32_t preamble UNUSED, struct dstrace_error *error)
 {
-	const struct records *records = &trace->records;
-	uint64_t left = records->end - record->next;
-
-	if (step->value % SAMPLE_RECORD_SIZE || (step->value > left && !records->cut))
-		return records_damaged(records, step->place, error);
 	step->type = DSTRACE_ITEM_SAMPLES;
-	step->reason = SAMPLE_RECORD_SIZE;
-	step->data_offset = record->next;
-	step->data_size = step->value < left ? step->value : left - left % SAMPLE_RECORD_SIZE;
-	record->next += step->value < left ? step->value : left;
-	return 0;
+	return native_find_samples(trace, record, step, 0, SAMPLE_RECORD_SIZE, error);
 }
 
 const struct read_ops pebs_read_ops = {

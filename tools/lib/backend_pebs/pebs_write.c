@@ -8,6 +8,9 @@
 #include "decode/pebs.h"
 #include "model/machine.h"
 
+/* The most that one damaged byte costs. */
+#define STEP_SAMPLES 64
+
 static int describe_event(struct dstrace_writer_options *options, struct trace_event *event,
 			  struct dstrace_error *error)
 {
@@ -19,6 +22,7 @@ static int describe_event(struct dstrace_writer_options *options, struct trace_e
 				    setup->format);
 	setup->name[sizeof(setup->name) - 1] = '\0';
 	event->name = setup->name;
+	event->stored_size = SAMPLE_RECORD_SIZE;
 	event->attr.type = PERF_TYPE_RAW;
 	event->attr.config = setup->event;
 	event->attr.config1 = setup->min_latency;
@@ -34,7 +38,7 @@ static int describe_event(struct dstrace_writer_options *options, struct trace_e
 
 static void put_start(struct dstrace_writer *writer)
 {
-	writer_put_begin(writer);
+	metadata_put_begin(&writer->metadata, &writer->sink);
 	sink_put_note(&writer->sink, NULL, NOTE_PEBS_SETUP, &writer->options.pebs,
 		      sizeof(writer->options.pebs));
 }
@@ -81,15 +85,19 @@ static void put_samples(struct dstrace_writer *writer, const struct dstrace_orig
 	}
 }
 
-static void put_data(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		     struct write_stream *stream, const void *data, size_t bytes)
+static size_t put_data(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		       struct write_stream *stream, const void *data, size_t bytes, size_t most)
 {
-	size_t count = bytes / writer->metadata.event.record_size;
+	size_t each = writer->metadata.event.record_size, count = MIN(most / each, STEP_SAMPLES);
+	struct note_step step = { .value = count * SAMPLE_RECORD_SIZE, .reason = count };
 
-	writer_put_step(writer, at, NOTE_DATA,
-			(struct note_step){ .value = count * SAMPLE_RECORD_SIZE });
-	put_samples(writer, at, stream->since, data, count);
-	stream->since = at->time;
+	if (writer_begin_step(writer, at, NOTE_DATA, step, step.value)) {
+		put_samples(writer, at, stream->since, data, count);
+		sink_end_step(&writer->sink);
+	}
+	if (count * each == bytes)
+		stream->since = at->time;
+	return count * each;
 }
 
 static void put_gap(struct dstrace_writer *writer, const struct dstrace_origin *at,

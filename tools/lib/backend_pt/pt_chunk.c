@@ -41,10 +41,11 @@ static void make_preamble(struct pt_chunk *chunk, bool first, uint64_t tsc)
 	chunk->preamble_size = to - chunk->preamble;
 }
 
-bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, const uint8_t *run, size_t size,
+bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, struct pt_run given,
 		   const struct tsc_clock *clock, uint64_t mapped)
 {
-	size_t start;
+	const uint8_t *run = given.bytes;
+	size_t size = given.size, start;
 
 	*chunk = (struct pt_chunk){ 0 };
 	if (carry->held) {
@@ -60,7 +61,7 @@ bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, const uint8_t
 	chunk->size = size - start;
 	if (!chunk->size)
 		carry->held = size < PSB_SIZE ? size : PSB_SIZE - 1;
-	else if (keep_whole_packets(chunk))
+	else if (given.ends_whole || keep_whole_packets(chunk))
 		carry->held = size - start - chunk->size;
 	else
 		return false;

@@ -20,6 +20,12 @@ struct pt_carry {
 	uint8_t bytes[PSB_SIZE];
 };
 
+struct pt_run {
+	const uint8_t *bytes;
+	size_t size;
+	bool ends_whole; /* it is known not to end inside a packet */
+};
+
 struct pt_chunk {
 	uint8_t preamble[PSB_SIZE + 8]; /* for perf alone */
 	size_t preamble_size;
@@ -29,7 +35,7 @@ struct pt_chunk {
 };
 
 /* @mapped is when mappings last changed. False if there is no memory. */
-bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, const uint8_t *run, size_t size,
+bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, struct pt_run given,
 		   const struct tsc_clock *clock, uint64_t mapped);
 
 #endif

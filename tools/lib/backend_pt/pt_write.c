@@ -12,7 +12,8 @@ static int describe_event(struct dstrace_writer_options *options, struct trace_e
 	const struct dstrace_pt_setup *setup = &options->pt;
 
 	event->name = "intel_pt//";
-	event->record_size = 1;
+	event->record_size = event->stored_size = 1;
+	event->in_chunks = true;
 	/* The preambles of chunks have TSC packets, even if the hardware made none. */
 	event->attr.config = (setup->rtit_ctl & PT_CONFIG_OPTIONS) | PT_CONFIG_TSC;
 	if (setup->tsc_khz)
@@ -41,28 +42,50 @@ static void put_start(struct dstrace_writer *writer)
 
 	info.common.tsc_bit = PT_CONFIG_TSC;
 	sink_put_plain(&writer->sink, RECORD_AUXTRACE_INFO, &info, sizeof(info));
-	writer_put_begin(writer);
+	metadata_put_begin(&writer->metadata, &writer->sink);
 	sink_put_note(&writer->sink, NULL, NOTE_PT_SETUP, setup, sizeof(*setup));
 }
 
-static void put_data(struct dstrace_writer *writer, const struct dstrace_origin *at,
-		     struct write_stream *stream, const void *data, size_t bytes)
+static void put_chunk(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		      struct write_stream *stream, const struct pt_chunk *chunk)
 {
+	struct note_step step = { .value = chunk->size,
+				  .reason = chunk->size,
+				  .preamble = chunk->preamble_size };
+	size_t used = chunk->preamble_size + chunk->size;
+
+	if (!writer_begin_chunk(writer, at, stream, step, sink_padded(used) - chunk->size))
+		return;
+	sink_put(&writer->sink, chunk->preamble, chunk->preamble_size);
+	sink_put(&writer->sink, chunk->bytes, chunk->size);
+	sink_put_zeros(&writer->sink, sink_padded(used) - used);
+	sink_end_step(&writer->sink);
+}
+
+/* If a chunk begins with a PSB, damage to the one before costs it nothing. */
+static struct pt_run choose_run(const uint8_t *data, size_t bytes, size_t most)
+{
+	size_t psb = most < bytes ? psb_last(data, most) : most;
+
+	if (!psb || psb == most)
+		return (struct pt_run){ data, most, false };
+	/* Only what follows the pattern tells whether a payload made its start. */
+	return (struct pt_run){ data, psb + psb_first(data + psb, bytes - psb), true };
+}
+
+static size_t put_data(struct dstrace_writer *writer, const struct dstrace_origin *at,
+		       struct write_stream *stream, const void *data, size_t bytes, size_t most)
+{
+	struct pt_run run = choose_run(data, bytes, most);
 	struct pt_chunk chunk;
 
-	if (!pt_chunk_make(&chunk, (struct pt_carry *)stream->state, data, bytes,
-			   &writer->metadata.event.clock, writer->mapped)) {
+	if (!pt_chunk_make(&chunk, (struct pt_carry *)stream->state, run,
+			   &writer->metadata.event.clock, writer->mapped))
 		writer->sink.failure = -ENOMEM;
-	} else if (chunk.size) {
-		struct note_step step = { .value = chunk.size, .preamble = chunk.preamble_size };
-		size_t used = chunk.preamble_size + chunk.size;
-
-		writer_begin_chunk(writer, at, stream, step, sink_padded(used) - chunk.size);
-		sink_put(&writer->sink, chunk.preamble, chunk.preamble_size);
-		sink_put(&writer->sink, chunk.bytes, chunk.size);
-		sink_put_zeros(&writer->sink, sink_padded(used) - used);
-	}
+	else if (chunk.size)
+		put_chunk(writer, at, stream, &chunk);
 	free(chunk.memory);
+	return run.size;
 }
 
 static void put_gap(struct dstrace_writer *writer, const struct dstrace_origin *at,

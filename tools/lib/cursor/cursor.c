@@ -46,8 +46,10 @@ int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace
 	int err = 0;
 
 	cursor->places.count = 0;
+	trace->records.skimming = !cursor->options.last;
 	for (size_t i = task->tails.count; i-- && !err;)
 		err = follow_chain(cursor, task->tails.at[i], &wanted, &cursor->damage);
+	trace->records.skimming = false;
 	if (err && err != -EBADMSG)
 		return dstrace_fail(error, err, "%s", cursor->damage.message);
 	cursor->place = wanted ? trace->first_place : cursor->places.at[cursor->places.count - 1];

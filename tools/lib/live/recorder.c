@@ -4,12 +4,14 @@
 
 #include "base/error.h"
 #include "live/flight.h"
+#include "live/flight_fit.h"
 #include "live/log_events.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
 #include "live/running.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
+#include "perf_write/writer.h"
 
 int recorder_create(const struct dstrace_recorder_options *options,
 		    struct dstrace_recorder **created, struct dstrace_error *error)
@@ -94,6 +96,7 @@ dstrace_recorder_status(const struct dstrace_recorder *recorder)
 static int merge_tracers(struct dstrace_recorder *recorder, struct mapped_tracer *const *tracers,
 			 size_t count, uint64_t until)
 {
+	struct dstrace_writer *writer = recorder->merge.writer;
 	struct feed **feeds = calloc(count + 1, sizeof(struct feed *));
 	int result;
 
@@ -102,8 +105,13 @@ static int merge_tracers(struct dstrace_recorder *recorder, struct mapped_tracer
 	for (size_t i = 0; i < count; i++)
 		feeds[i] = &tracers[i]->feed;
 	feeds[count] = &recorder->code.feed;
+	writer->pumped = true;
 	result = merge_feeds(&recorder->merge, feeds, count + 1, until);
 	free(feeds);
+	recorder->status.records -= writer->records_lost;
+	recorder->status.gaps -= MIN(writer->gaps_lost, recorder->status.gaps);
+	writer->records_lost = writer->gaps_lost = 0;
+	recorder->status.no_room = writer->out_of_room;
 	return result;
 }
 
@@ -126,6 +134,17 @@ static uint64_t fill_log(struct mapped_tracer *tracer)
 	return newest;
 }
 
+static bool is_behind(const struct dstrace_recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->tracers.count; i++) {
+		const struct mapped_tracer *tracer = recorder->tracers.at[i];
+
+		if (tracer->feed.data_end - tracer->feed.position > tracer->rings.data.size / 4 * 3)
+			return true;
+	}
+	return false;
+}
+
 /*
  * The rings cannot all be read at one instant, and a branch must not be written before the mapping
  * that it needs. With a single pass this could happen:
@@ -146,6 +165,7 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 	for (size_t i = 0; i < recorder->tracers.count; i++)
 		recorder->tracers.at[i]->feed.data_end =
 			ring_head(&recorder->tracers.at[i]->rings.data);
+	store_keep_up(&recorder->merge.writer->sink.store, is_behind(recorder));
 	result = recorder_collect(recorder, error);
 	until = recorder->code.newest;
 	for (size_t i = 0; i < recorder->tracers.count; i++) {
@@ -170,7 +190,7 @@ static int pump_streaming(struct dstrace_recorder *recorder, struct dstrace_erro
 			mapped_tracer_free(tracer);
 		}
 	}
-	if (recorder->status.stopped_tid)
+	if (recorder->status.stopped_tid || recorder->status.no_room)
 		recorder->source.ops->end(&recorder->source);
 	return result ?: dstrace_writer_flush(recorder->merge.writer, error);
 }
@@ -196,6 +216,8 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 	} while (!result && recorder->tracers.count);
 	/* The merge consumes the feeds, so a later pump must not cut them down. */
 	recorder->flight = (struct flight){ .passed = recorder->sealed.count };
+	if (!result && recorder->options.last)
+		flight_fit(recorder, writer);
 	if (!result)
 		result = merge_tracers(recorder, recorder->sealed.at, recorder->sealed.count,
 				       UINT64_MAX);

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "base/error.h"
+#include "base/frames.h"
 #include "model/code.h"
 #include "model/object_file.h"
 
@@ -79,7 +80,7 @@ static uint8_t *unpack(struct code *code, const struct code_copy *copy)
 	if (!bytes || !packed)
 		code->no_memory = true;
 	if (code->no_memory ||
-	    pread(code->fd, packed, copy->packed_size, copy->offset) !=
+	    frames_pread(code->fd, packed, copy->packed_size, copy->offset) !=
 		    (int64_t)copy->packed_size ||
 	    ZSTD_decompress(bytes, copy->size, packed, copy->packed_size) != copy->size) {
 		free(bytes);

@@ -51,12 +51,14 @@ static inline bool has_feature(const struct file_header *header, unsigned int bi
 enum {
 	RECORD_ATTR = 64, /* this and the next two stand in for the header of a pipe */
 	RECORD_BUILD_ID = 67,
+	RECORD_ROUND = 68, /* perf may deliver all that came before the previous one */
 	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
 	RECORD_COMPRESSED_PADDED = 83, /* the exact size comes first */
 	RECORD_TRACING_DATA = 66,      /* a size; that many bytes follow the record */
 	RECORD_AUXTRACE_INFO = 70,
 	RECORD_AUXTRACE = 71,
+	RECORD_AUXTRACE_ERROR = 72,
 	RECORD_TYPE_LIMIT = 128,
 };
 
@@ -181,6 +183,21 @@ struct auxtrace_record {
 	uint32_t reserved;
 };
 
+/* The first form of it. perf prints it among the branches. */
+struct auxtrace_error_record {
+	uint32_t type;
+	uint32_t code;
+	int32_t cpu;
+	int32_t pid;
+	int32_t tid;
+	uint32_t form;
+	uint64_t ip;
+	char message[64];
+};
+
+#define AUXTRACE_ERROR_ITRACE 1
+#define BTS_ERROR_LOST	      9
+
 /* Older headers lack these. */
 #define BRANCH_COUNTERS	  (1 << 19) /* PERF_SAMPLE_BRANCH_COUNTERS */
 #define MISC_FILTERED_OUT (1 << 15) /* PERF_RECORD_MISC_LOST_SAMPLES_BPF */
@@ -191,12 +208,25 @@ struct sample_id {
 	int32_t tid;
 	uint64_t time;
 	int32_t cpu;
-	uint32_t reserved;
+	uint32_t check; /* see seal.h */
 	uint64_t event_id;
 };
 
 #define SAMPLE_ID_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+
+/* A BTS record in our compressed files, with its header. An empty one is a RECORD_ROUND. */
+struct branch_sample {
+	struct perf_event_header header;
+	uint64_t event_id;
+	uint64_t from;
+	int32_t pid;
+	int32_t tid;
+	uint64_t time;
+	uint64_t to;
+	int32_t cpu;
+	uint32_t reserved;
+} __attribute__((packed));
 
 /* A PEBS sample in our files. */
 struct sample_record {
@@ -239,7 +269,7 @@ struct note {
 	int32_t tid;
 	uint64_t time;
 	int32_t cpu;
-	uint32_t reserved;
+	uint32_t check; /* see seal.h; 0 in a file that has no checksums */
 	uint64_t counter;
 	uint64_t counter_id;
 	uint32_t raw_size; /* of all that follows */
@@ -278,14 +308,20 @@ struct note_begin {
 	uint32_t cpu_family;
 	uint32_t cpu_model;
 	uint32_t cpu_stepping;
-	uint32_t reserved;
+	uint32_t check; /* of all between the file's header and this note */
 };
 
 struct note_step {
 	uint64_t previous; /* the offset of this thread's step before; 0 starts a chain */
 	uint64_t value;	   /* bytes of data, records lost or ns waited */
-	uint32_t reason;
+	uint32_t reason;   /* of a gap or a switch; in data with a span, how many records it has */
 	uint32_t preamble; /* bytes of the chunk, before the data, that are for perf alone */
+};
+
+/* May follow a struct note_step. The span is what comes after the note and belongs to it. */
+struct note_span {
+	uint32_t size;
+	uint32_t check;
 };
 
 /* Data goes on from that of the same thread. Each CPU has an idle task, and unknown ones. */
@@ -298,5 +334,8 @@ struct note_end {
 	uint64_t offset; /* its own */
 	uint64_t last_index;
 };
+
+#define END_NOTE_SIZE \
+	(sizeof(struct perf_event_header) + sizeof(struct note) + sizeof(struct note_end))
 
 #endif

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "base/error.h"
+#include "base/frames.h"
 #include "perf_file/records.h"
+#include "perf_file/seal.h"
 
 int records_damaged(const struct records *records, uint64_t offset, struct dstrace_error *error)
 {
@@ -21,15 +25,34 @@ int records_cut(const struct records *records, struct dstrace_error *error)
 		error, -EBADMSG,
 		"%s is cut short at offset %" PRIu64
 		": its recorder is still running, was killed or ran out of space, or the copy is incomplete.",
-		records->name, records->file_size);
+		records->name,
+		records->frames ? frames_file_size(records->frames) : records->file_size);
 	return -EBADMSG;
 }
 
-void records_unmap(struct records *records)
+static void drop_window(struct records *records)
 {
 	if (records->window)
 		munmap((void *)records->window, records->window_size);
 	records->window = NULL;
+}
+
+void records_unmap(struct records *records)
+{
+	drop_window(records);
+	frames_close(records->frames);
+	free(records->damage);
+	records->frames = NULL;
+	records->damage = NULL;
+}
+
+int records_open_frames(struct records *records, struct dstrace_error *error)
+{
+	if (!frames_open(records->fd, &records->frames))
+		return dstrace_no_memory(error);
+	if (records->frames)
+		records->file_size = frames_content_size(records->frames);
+	return 0;
 }
 
 static int move_window(struct records *records, uint64_t offset, struct dstrace_error *error)
@@ -39,7 +62,7 @@ static int move_window(struct records *records, uint64_t offset, struct dstrace_
 
 	if (size > 2 * RECORDS_VIEW_MAX)
 		size = 2 * RECORDS_VIEW_MAX;
-	records_unmap(records);
+	drop_window(records);
 	window = mmap(NULL, size, PROT_READ, MAP_PRIVATE, records->fd, start);
 	if (window == MAP_FAILED)
 		return dstrace_fail(error, -errno, "cannot map %s: %s", records->name,
@@ -55,6 +78,10 @@ int records_view(struct records *records, uint64_t offset, size_t size, const ch
 {
 	if (offset >= records->file_size || size > records->file_size - offset)
 		return records_cut(records, error);
+	if (records->frames) {
+		*bytes = frames_view(records->frames, offset, size);
+		return *bytes ? 0 : dstrace_no_memory(error);
+	}
 	if (!records->window || offset < records->window_offset ||
 	    offset + size > records->window_offset + records->window_size) {
 		int err = move_window(records, offset, error);
@@ -141,6 +168,33 @@ int records_read(struct records *records, uint64_t offset, struct record *record
 	if (header.type == RECORD_TRACING_DATA)
 		return skip_tracing_data(records, record, error);
 	return header.type == RECORD_AUXTRACE ? find_trace_data(records, record, error) : 0;
+}
+
+static bool is_sealed(const struct record *record)
+{
+	return record->type < RECORD_ATTR &&
+	       seal_holds(record->offset, record->body - sizeof(struct perf_event_header));
+}
+
+int records_read_sealed(struct records *records, uint64_t offset, struct record *record,
+			struct dstrace_error *error)
+{
+	int err = records_read(records, offset, record, error);
+
+	if (!err && records->sealed && !is_sealed(record))
+		return records_damaged(records, offset, error);
+	return err;
+}
+
+uint64_t records_find_sealed(struct records *records, uint64_t from, uint64_t to)
+{
+	struct record record;
+
+	for (uint64_t at = roundup(from, 8); at < to; at += 8) {
+		if (!records_read(records, at, &record, NULL) && is_sealed(&record))
+			return at;
+	}
+	return to;
 }
 
 bool record_take(struct record *record, void *to, size_t size)

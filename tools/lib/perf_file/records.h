@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * Access to the records of a file. Only a small window of it is mapped at a
- * time, so a pointer into the file lasts until the next call.
+ * time, so a pointer into the file lasts until the next call. In a file that we
+ * compressed, offsets and sizes are those of its content.
  */
 #ifndef DSTRACE_PERF_FILE_RECORDS_H
 #define DSTRACE_PERF_FILE_RECORDS_H
@@ -16,8 +17,13 @@ struct records {
 	int fd;
 	const char *name;
 	uint64_t file_size;
-	uint64_t end; /* of the records */
-	bool cut;     /* they would have gone on past @end */
+	uint64_t end;  /* of the records */
+	bool cut;      /* they would have gone on past @end */
+	bool sealed;   /* they have checksums */
+	bool skimming; /* only the links between steps are wanted, so data is not checked */
+
+	struct frames *frames; /* or NULL, unless we compressed it */
+	struct damage *damage; /* what a reader has found out about that; or NULL */
 
 	const char *window;
 	uint64_t window_offset;
@@ -53,6 +59,17 @@ int records_copy(struct records *records, uint64_t offset, void *to, size_t size
 int records_read(struct records *records, uint64_t offset, struct record *record,
 		 struct dstrace_error *error);
 
+/* The same, but if the file is sealed the record must be too. */
+int records_read_sealed(struct records *records, uint64_t offset, struct record *record,
+			struct dstrace_error *error);
+
+/* The offset of the first sealed record from @from on, or @to if none begins before that. */
+uint64_t records_find_sealed(struct records *records, uint64_t from, uint64_t to);
+
+/* From now on reads the content of the file, if we compressed it. */
+int records_open_frames(struct records *records, struct dstrace_error *error);
+
+/* Frees all but the descriptor. */
 void records_unmap(struct records *records);
 
 /* Each fills @error, and returns -EBADMSG. */

@@ -186,7 +186,7 @@ static int load_build_ids(struct dstrace_trace *trace, const struct file_section
 
 int features_finish(struct dstrace_trace *trace, struct dstrace_error *error)
 {
-	int err = trace->piped ? load_piped_build_ids(trace, error) : 0;
+	int err = trace->piped && trace->foreign ? load_piped_build_ids(trace, error) : 0;
 
 	if (!err && trace->records.cut)
 		return records_cut(&trace->records, error);

@@ -2,9 +2,13 @@
 #include <sys/param.h>
 
 #include "base/error.h"
+#include "base/frames.h"
 #include "perf_read/features.h"
 #include "perf_read/header.h"
 #include "perf_read/unpack_records.h"
+
+/* Where a recording of ours has further sealed records after its first. */
+#define NEAR_BEGIN 4096
 
 /* A pipe has no size, so only a last record that is incomplete shows a cut. */
 static bool ends_whole(struct records *records)
@@ -16,6 +20,17 @@ static bool ends_whole(struct records *records)
 			return false;
 	}
 	return true;
+}
+
+/* One that we compressed has a note at its end, unless that frame is there but damaged. */
+static bool is_finished(struct records *records)
+{
+	struct record record;
+	struct note note;
+
+	return (!records_read(records, records->end - END_NOTE_SIZE, &record, NULL) &&
+		record_take_note(&record, &note) && note.kind == NOTE_END) ||
+	       frames_met_damage(records->frames);
 }
 
 static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *error)
@@ -35,7 +50,7 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 	if (header->size == PIPE_HEADER_SIZE && size >= PIPE_HEADER_SIZE) {
 		*header = (struct file_header){ .data.offset = PIPE_HEADER_SIZE };
 		records->end = records->file_size;
-		records->cut = !ends_whole(records);
+		records->cut = records->frames ? !is_finished(records) : !ends_whole(records);
 		trace->piped = true;
 		return 0;
 	}
@@ -65,6 +80,8 @@ static bool is_compressed(struct dstrace_trace *trace)
 {
 	struct record feature;
 
+	if (trace->records.frames)
+		return false;
 	return trace->piped ? features_find(trace, FEATURE_COMPRESSED, &feature)
 			    : has_feature(&trace->header, FEATURE_COMPRESSED);
 }
@@ -108,27 +125,39 @@ static int find_body(struct dstrace_trace *trace, struct dstrace_error *error)
 	return records->cut ? records_cut(records, error) : no_branch_trace(trace, error);
 }
 
-static void read_written_kind(struct dstrace_trace *trace)
+/* Without its first note, one of ours would pass for a file of perf's, and not be checked. */
+static int read_begin_note(struct dstrace_trace *trace, struct dstrace_error *error)
 {
+	struct records *records = &trace->records;
+	uint64_t near = MIN(trace->body + NEAR_BEGIN, records->end);
 	struct note_begin begin;
 	struct record record;
 	struct note note;
 
-	if (!records_read(&trace->records, trace->body, &record, NULL) &&
-	    record_take_note(&record, &note) && note.kind == NOTE_BEGIN &&
-	    record_take(&record, &begin, sizeof(begin)))
-		trace->written_kind = begin.kind;
+	if (records_read(records, trace->body, &record, NULL) ||
+	    !record_take_note(&record, &note) || note.kind != NOTE_BEGIN ||
+	    !record_take(&record, &begin, sizeof(begin)))
+		return records_find_sealed(records, trace->body, near) < near
+			       ? records_damaged(records, trace->body, error)
+			       : 0;
+	trace->written_kind = begin.kind;
+	records->sealed = note.version == NOTE_VERSION && (note.check || begin.check);
+	if (begin.kind == DSTRACE_TRACE_BTS && trace->has_samples && trace->piped) {
+		/* They are branches to us, and samples only to perf. */
+		trace->has_samples = false;
+		trace->auxtrace.kind = AUXTRACE_BTS;
+		trace->auxtrace.pmu_type = PERF_TYPE_HARDWARE;
+	}
+	return records_read_sealed(records, trace->body, &record, error);
 }
 
 int header_load(struct dstrace_trace *trace, struct dstrace_error *error)
 {
-	int err = read_file_header(trace, error);
+	int err = records_open_frames(&trace->records, error) ?: read_file_header(trace, error);
 
 	if (!err && is_compressed(trace))
 		err = decompress(trace, error);
 	if (!err)
 		err = find_body(trace, error);
-	if (!err)
-		read_written_kind(trace);
-	return err;
+	return err ?: read_begin_note(trace, error);
 }

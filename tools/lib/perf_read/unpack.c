@@ -8,18 +8,12 @@
 #include "base/error.h"
 #include "perf_read/unpack.h"
 
-static const char *unpacker_folder(void)
+static int cannot_keep(const struct unpacker *unpacker, int code, const char *cause)
 {
-	const char *folder = secure_getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/var/tmp";
-}
-
-static int cannot_keep(const struct unpacker *unpacker, int code)
-{
-	return dstrace_fail(unpacker->error, -code,
-			    "cannot unpack %s in %s: %s. Set TMPDIR to another folder.",
-			    unpacker->records->name, unpacker_folder(), strerror(code));
+	return dstrace_fail(unpacker->error, code, "cannot unpack %s in %s: %s. %s.",
+			    unpacker->records->name, room_temporary_folder(),
+			    cause ?: strerror(-code),
+			    code == -EFBIG ? "Raise that limit" : "Set TMPDIR to another folder");
 }
 
 int unpacker_open(struct records *records, struct unpacker **opened, struct dstrace_error *error)
@@ -34,16 +28,17 @@ int unpacker_open(struct records *records, struct unpacker **opened, struct dstr
 	unpacker->error = error;
 	unpacker->fd = -1;
 	unpacker->zstd = ZSTD_createDCtx();
-	if (!unpacker->zstd || asprintf(&path, "%s/dstrace.XXXXXX", unpacker_folder()) < 0) {
+	if (!unpacker->zstd || asprintf(&path, "%s/dstrace.XXXXXX", room_temporary_folder()) < 0) {
 		unpacker_close(unpacker, -ENOMEM);
 		return dstrace_no_memory(error);
 	}
 	unpacker->fd = mkostemp(path, O_CLOEXEC);
-	err = unpacker->fd < 0 ? cannot_keep(unpacker, errno) : 0;
+	err = unpacker->fd < 0 ? cannot_keep(unpacker, -errno, NULL) : 0;
 	if (err) {
 		unpacker_close(unpacker, err);
 	} else {
 		unlink(path);
+		room_open(&unpacker->room, unpacker->fd, 0);
 		*opened = unpacker;
 	}
 	free(path);
@@ -52,12 +47,18 @@ int unpacker_open(struct records *records, struct unpacker **opened, struct dstr
 
 int unpacker_write(struct unpacker *unpacker, const void *bytes, size_t size)
 {
+	uint64_t end = unpacker->size + size;
+	char cause[128];
+
+	if (room_ask(&unpacker->room, unpacker->size, end) < end)
+		return cannot_keep(unpacker, room_explain(&unpacker->room, cause, sizeof(cause)),
+				   cause);
 	for (size_t at = 0; at < size;) {
 		ssize_t done = TEMP_FAILURE_RETRY(
 			pwrite(unpacker->fd, (const char *)bytes + at, size - at, unpacker->size));
 
 		if (done <= 0)
-			return cannot_keep(unpacker, done ? errno : ENOSPC);
+			return cannot_keep(unpacker, done ? -errno : -ENOSPC, NULL);
 		at += done;
 		unpacker->size += done;
 	}

@@ -8,6 +8,7 @@
 
 #include <zstd.h>
 
+#include "base/room.h"
 #include "perf_file/records.h"
 
 /* Room for a whole record, after what is left of the one before. */
@@ -18,6 +19,7 @@ struct unpacker {
 	struct dstrace_error *error;
 	ZSTD_DCtx *zstd;
 	int fd;
+	struct room room;
 	uint64_t size;
 	size_t buffered;
 	char buffer[UNPACK_BUFFER];

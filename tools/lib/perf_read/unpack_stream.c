@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/frames.h"
 #include "perf_read/unpack.h"
 #include "perf_read/unpack_stream.h"
 
@@ -52,12 +53,12 @@ static int read_chunk(struct packed_input *input, struct dstrace_error *error)
 	return 0;
 }
 
-/* pzstd begins with a frame that is to be skipped. */
+/* pzstd begins with a frame that is to be skipped. Our own frames are read where they are. */
 static bool is_zstd(const ZSTD_inBuffer *start)
 {
 	uint32_t magic = 0;
 
-	if (start->size >= sizeof(magic))
+	if (start->size >= sizeof(magic) && !frames_begin(start->src, start->size))
 		memcpy(&magic, start->src, sizeof(magic));
 	return magic == ZSTD_MAGICNUMBER ||
 	       (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
@@ -90,10 +91,10 @@ static int expand_chunk(struct unpacker *unpacker, ZSTD_inBuffer *chunk, size_t 
 
 static bool may_be_a_recording(const struct unpacker *unpacker)
 {
-	char magic[sizeof(FILE_MAGIC) - 1];
+	char start[sizeof(struct frame_label)];
 
-	return pread(unpacker->fd, magic, sizeof(magic), 0) != sizeof(magic) ||
-	       !memcmp(magic, FILE_MAGIC, sizeof(magic));
+	return pread(unpacker->fd, start, sizeof(start), 0) != sizeof(start) ||
+	       !memcmp(start, FILE_MAGIC, strlen(FILE_MAGIC)) || frames_begin(start, sizeof(start));
 }
 
 static int copy_input(struct packed_input *input, bool raw, struct dstrace_error *error)
@@ -121,12 +122,12 @@ static int copy_input(struct packed_input *input, bool raw, struct dstrace_error
 
 int unpack_stream(struct records *records, bool is_pipe, bool raw, struct dstrace_error *error)
 {
-	uint32_t magic;
+	char start[sizeof(struct frame_label)];
 	struct packed_input *input;
 	int err;
 
-	if (!is_pipe && pread(records->fd, &magic, sizeof(magic), 0) == sizeof(magic) &&
-	    !is_zstd(&(ZSTD_inBuffer){ &magic, sizeof(magic), 0 }))
+	if (!is_pipe && pread(records->fd, start, sizeof(start), 0) == sizeof(start) &&
+	    !is_zstd(&(ZSTD_inBuffer){ start, sizeof(start), 0 }))
 		return 0;
 	input = malloc(sizeof(*input));
 	if (!input)

@@ -10,10 +10,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/room.h"
 #include "perf_write/destination.h"
-
-/* A trace gives away the layout of a process, and much of its data. */
-#define FILE_MODE 0600
+#include "perf_write/rescue.h"
 
 static int refuse(const struct destination *to, int code, const char *cause,
 		  struct dstrace_error *error)
@@ -95,12 +94,21 @@ static int open_in_folder(struct destination *to, char *path, bool exists,
 	return err ? refuse(to, err, NULL, error) : 0;
 }
 
+static void remember_path(struct destination *to)
+{
+	char *here = *to->label == '/' ? NULL : getcwd(NULL, 0);
+
+	if (!here || snprintf(to->path, sizeof(to->path), "%s/%s", here, to->label) >= PATH_MAX)
+		memcpy(to->path, to->label, sizeof(to->path));
+	free(here);
+}
+
 int destination_open(struct destination *to, const char *path, struct dstrace_error *error)
 {
 	char real[PATH_MAX];
 	struct stat status;
 
-	*to = (struct destination){ .fd = -1, .folder = -1 };
+	*to = (struct destination){ .fd = -1, .folder = -1, .named = -1 };
 	(void)snprintf(to->label, sizeof(to->label), "%s", path);
 	if (stat(path, &status)) {
 		if (errno != ENOENT)
@@ -129,7 +137,9 @@ int destination_open_fd(struct destination *to, int fd, struct dstrace_error *er
 {
 	struct stat status;
 
-	*to = (struct destination){ .folder = -1, .regular = true, .label = "the recording" };
+	*to = (struct destination){
+		.folder = -1, .named = -1, .regular = true, .label = "the recording"
+	};
 	to->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if (to->fd < 0 || fstat(to->fd, &status))
 		return dstrace_fail(error, -errno, "cannot record to descriptor %d: %s", fd,
@@ -164,6 +174,8 @@ int destination_commit(struct destination *to, struct dstrace_error *error)
 		return 0;
 	if (!to->hidden_name[0] && link_hidden(to))
 		return refuse(to, errno, NULL, error);
+	remember_path(to);
+	to->named = openat(to->folder, to->hidden_name, O_PATH | O_CLOEXEC);
 	/* An empty file, as from mktemp, is not worth an earlier recording. */
 	keep = !fstatat(to->folder, to->name, &status, 0) && S_ISREG(status.st_mode) &&
 	       status.st_size;
@@ -181,10 +193,61 @@ int destination_commit(struct destination *to, struct dstrace_error *error)
 	return 0;
 }
 
+static bool leads_to(const char *path, int fd)
+{
+	struct stat there, ours;
+
+	return !stat(path, &there) && !fstat(fd, &ours) && there.st_dev == ours.st_dev &&
+	       there.st_ino == ours.st_ino;
+}
+
+/* NFS and FUSE rename a file that is removed while it is open, and remove it at the close. */
+static bool is_doomed(const char *path)
+{
+	const char *name = strrchr(path, '/');
+
+	return !name || !strncmp(name, "/.nfs", strlen("/.nfs")) ||
+	       !strncmp(name, "/.fuse_hidden", strlen("/.fuse_hidden"));
+}
+
+static bool find_new_name(struct destination *to)
+{
+	char link[32];
+
+	(void)snprintf(link, sizeof(link), "/proc/self/fd/%d", to->named);
+	return readlink(link, to->moved_to, sizeof(to->moved_to) - 1) > 0 &&
+	       leads_to(to->moved_to, to->fd) && !is_doomed(to->moved_to);
+}
+
+int destination_settle(struct destination *to, struct dstrace_error *error)
+{
+	char folder[PATH_MAX];
+	const char *name = basename(to->label);
+	int err;
+
+	if (!*to->path || leads_to(to->label, to->fd) || leads_to(to->path, to->fd) ||
+	    find_new_name(to))
+		return 0;
+	err = rescue_file(&to->fd, dirname(memcpy(folder, to->path, sizeof(folder))), name,
+			  to->moved_to);
+	if (err)
+		err = rescue_file(&to->fd, room_temporary_folder(), name, to->moved_to);
+	if (err || leads_to(to->path, to->fd))
+		to->moved_to[0] = '\0';
+	to->rescued = !err;
+	return err ? dstrace_fail(
+			     error, err,
+			     "%s was removed or replaced, and the recording cannot be kept beside it or in %s: %s. Choose another output file.",
+			     to->label, room_temporary_folder(), strerror(-err))
+		   : 0;
+}
+
 int destination_close(struct destination *to)
 {
 	int err = to->fd >= 0 && close(to->fd) ? -errno : 0;
 
+	if (to->named >= 0)
+		close(to->named);
 	if (!destination_committed(to)) {
 		if (to->hidden_name[0])
 			unlinkat(to->folder, to->hidden_name, 0);

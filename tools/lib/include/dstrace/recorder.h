@@ -5,7 +5,7 @@
  * Open a recorder and a writer for it, and give it one target. Then, whenever
  * its descriptor is readable, pump it. Finish it before closing the writer.
  * Traced tasks wait while their rings are full, and run on untraced once the
- * recorder is closed.
+ * recorder is closed, or once the recording has no more room.
  *
  * With DSTRACE_TRACE_EMULATED it needs no module, can only launch, and has a thread.
  * With DSTRACE_TRACE_PERF_EVENT it needs no module either, can launch or attach to a
@@ -75,6 +75,10 @@ struct dstrace_recorder_status {
 	uint64_t fatal_ip;
 
 	pid_t stopped_tid; /* the first thread to reach a stop, or 0 */
+
+	/* The trace has been ended because the file could grow no more; the writer's status says
+	 * why. */
+	uint64_t no_room; /* 0 or 1 */
 };
 
 /* What @options points to must outlive the recorder. */
@@ -136,7 +140,7 @@ DSTRACE_API int dstrace_recorder_fd(const struct dstrace_recorder *recorder);
 DSTRACE_API int dstrace_recorder_pump(struct dstrace_recorder *recorder,
 				      struct dstrace_writer *writer, struct dstrace_error *error);
 
-/* Stops tracing and writes all that is left. */
+/* Stops tracing and writes all that is left. With @last, if room is short, the newest of it. */
 DSTRACE_API int dstrace_recorder_finish(struct dstrace_recorder *recorder,
 					struct dstrace_writer *writer, struct dstrace_error *error);
 

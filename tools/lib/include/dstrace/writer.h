@@ -6,6 +6,11 @@
  * may be added from the open on, in the order in which they happened; times
  * are CLOCK_MONOTONIC in ns. Once a write has failed, every later call fails
  * in the same way, and what was written before stays readable.
+ *
+ * A recording never fills its disk. When it can grow no more, each live thread
+ * gets a DSTRACE_LOSS_NO_ROOM gap, and the close still makes a whole file. From
+ * then on calls fail with -ENOSPC, -EDQUOT or -EFBIG; but not once a recorder
+ * has pumped into the writer, since that ends its trace and says so itself.
  */
 #ifndef DSTRACE_WRITER_H
 #define DSTRACE_WRITER_H
@@ -24,6 +29,30 @@ struct dstrace_writer_options {
 	char *const *command_line; /* ends with NULL; may be NULL */
 	struct dstrace_pt_setup pt;
 	struct dstrace_pebs_setup pebs;
+	uint64_t max_size; /* of the file, in bytes; or 0 */
+	bool compress;	   /* with zstd; perf reads PT only after 'zstd -d' */
+};
+
+/* What keeps a recording from growing. */
+enum dstrace_limit {
+	DSTRACE_LIMIT_MAX_SIZE = 1,
+	DSTRACE_LIMIT_RLIMIT, /* RLIMIT_FSIZE */
+	DSTRACE_LIMIT_DISK,   /* a reserve stays free there */
+	DSTRACE_LIMIT_QUOTA,  /* likewise */
+};
+
+struct dstrace_writer_status {
+	size_t size;
+	uint64_t bytes; /* in the file */
+	int fd;		/* of the file, for dstrace_trace_open_fd(); it stays the writer's */
+
+	/* 0 and "", until something has been left out for lack of room. */
+	enum dstrace_limit limit;
+	const char *limit_reason; /* the cause and the fix */
+
+	/* After the finish: where the recording is, if that is not its path; or NULL. */
+	const char *moved_to;
+	bool rescued; /* it had been removed or replaced, and is now a new file */
 };
 
 /* Whom an event concerns, and where and when it happened. */
@@ -62,9 +91,20 @@ DSTRACE_API int dstrace_writer_commit(struct dstrace_writer *writer, struct dstr
 /* Makes everything so far readable, by perf too, should the recorder die. */
 DSTRACE_API int dstrace_writer_flush(struct dstrace_writer *writer, struct dstrace_error *error);
 
+/* Lasts until the next call for @writer. */
+DSTRACE_API const struct dstrace_writer_status *
+dstrace_writer_status(struct dstrace_writer *writer);
+
 /*
- * Adds the index and frees @writer, even on failure. A recording that was never
- * committed is discarded. @writer may be NULL.
+ * Adds the index to a committed recording, after which it takes no more events. If the file has
+ * been removed or replaced meanwhile, it is kept under a name that is free: see the status.
+ */
+DSTRACE_API int dstrace_writer_finish(struct dstrace_writer *writer, struct dstrace_error *error);
+
+/*
+ * Frees @writer, even on failure. A recording that was never committed is discarded. One that was
+ * not finished is finished now, and if it is then not at its path, -ESTALE says where it is.
+ * @writer may be NULL.
  */
 DSTRACE_API int dstrace_writer_close(struct dstrace_writer *writer, struct dstrace_error *error);
 
