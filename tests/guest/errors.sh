@@ -87,6 +87,8 @@ test_full_disk() {
 	expect_status 125 "${RECORD[@]}" -o small/file -- sh -c 'loops 100000 && echo finished'
 	expect_match err 'No space left'
 	expect_equal "$(<out)" finished
+	expect_status 0 dstrace show -i small/file --format raw
+	expect_match out 'gap no-room'
 }
 
 run_tests "$@"

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "meter.h"
+#include "output_file.h"
 #include "record.h"
 #include "record_options.h"
 #include "ring_source.h"
@@ -27,7 +30,11 @@ struct recording {
 	struct dstrace_recorder *recorder;
 	struct dstrace_writer *writer;
 	const struct dstrace_kind_info *backend;
-	int temporary;			       /* the recording, if no -o names a file for it */
+	int file;	     /* the recording; with -o FILE, only once it is finished */
+	char name[PATH_MAX]; /* where it is, for messages */
+	bool in_tmpdir;
+	bool lacked_space;
+	struct meter meter;
 	int pipe;			       /* with -o -: what was standard output */
 	const struct trace_consumer *consumer; /* or NULL */
 	int failure_status;
@@ -51,72 +58,44 @@ static void occupy_closed_streams(void)
 		close(fd);
 }
 
-/* For a whole trace, which may be too large for a memfd. */
-static int open_unlinked_file(struct dstrace_error *error)
+/* The library knows nothing of what the descriptor that it has been given is. */
+static void advise_on_tmpdir(const struct recording *recording)
 {
-	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
-	char *path = NULL;
-	int fd = asprintf(&path, "%s/dstrace.XXXXXX", folder) < 0 ? -1 : mkostemp(path, O_CLOEXEC);
-
-	if (fd < 0) {
-		error->code = -errno;
-		(void)snprintf(error->message, sizeof(error->message),
-			       "cannot keep the trace in %s: %s. Set TMPDIR to another folder.",
-			       folder, strerror(errno));
-	} else {
-		unlink(path);
-	}
-	free(path);
-	return fd;
+	if (recording->in_tmpdir)
+		cli_message("the trace is kept in %s; set TMPDIR to another folder",
+			    output_file_folder());
 }
 
 static int open_writer(struct recording *recording, char **argv)
 {
-	struct dstrace_writer_options settings = { .size = sizeof(settings), .command_line = argv };
-	bool whole = recording->consumer || recording->options.to_stdout;
+	const struct record_options *options = &recording->options;
+	struct dstrace_writer_options settings = {
+		.size = sizeof(settings),
+		.command_line = argv,
+		.max_size = options->max_size,
+		.compress = options->compress,
+	};
 
 	dstrace_recorder_describe(recording->recorder, &settings);
 	recording->backend = dstrace_kind_info(settings.kind);
-	if (recording->options.output)
-		return dstrace_writer_open(recording->options.output, &settings, &recording->writer,
+	(void)snprintf(recording->name, sizeof(recording->name), "%s",
+		       options->output
+			       ?: options->to_stdout ? "standard output"
+						     : "the recording");
+	if (options->output)
+		return dstrace_writer_open(options->output, &settings, &recording->writer,
 					   &recording->error);
-	recording->temporary = whole ? open_unlinked_file(&recording->error)
-				     : memfd_create("dstrace", MFD_CLOEXEC);
-	if (whole && recording->temporary < 0)
-		return recording->error.code;
-	return dstrace_writer_open_fd(recording->temporary, &settings, &recording->writer,
+	recording->file = options->to_stdout ? output_file_reopen(recording->pipe) : -1;
+	if (recording->file < 0 && (recording->consumer || options->to_stdout)) {
+		recording->file = output_file_temporary(&recording->error);
+		if (recording->file < 0)
+			return recording->error.code;
+		recording->in_tmpdir = true;
+	} else if (recording->file < 0) {
+		recording->file = memfd_create("dstrace", MFD_CLOEXEC);
+	}
+	return dstrace_writer_open_fd(recording->file, &settings, &recording->writer,
 				      &recording->error);
-}
-
-/* As under perf, the command then prints on standard error, and cannot spoil the recording. */
-static bool take_stdout(struct recording *recording)
-{
-	recording->pipe = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	if (recording->pipe < 0) {
-		cli_output_failed(errno);
-		return false;
-	}
-	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-		close(STDOUT_FILENO);
-	return true;
-}
-
-/* The file's header is written last, so nothing can be sent before the end. */
-static bool send_recording(const struct recording *recording)
-{
-	static char buffer[128 << 10];
-	FILE *out = fdopen(recording->pipe, "w");
-	ssize_t size = out ? 1 : -1;
-
-	for (off_t at = 0; size > 0; at += size) {
-		size = pread(recording->temporary, buffer, sizeof(buffer), at);
-		if (size > 0 && !fwrite(buffer, size, 1, out))
-			size = -1;
-	}
-	if (out && !fclose(out) && !size)
-		return true;
-	cli_output_failed(errno);
-	return false;
 }
 
 static int save_kernel_symbols(struct recording *recording)
@@ -198,10 +177,54 @@ static int start(struct recording *recording, char **argv)
 	return result ?: dstrace_writer_commit(recording->writer, error);
 }
 
+static void tell_of_room(struct recording *recording, const struct dstrace_writer_status *file)
+{
+	bool ended = dstrace_recorder_status(recording->recorder)->no_room;
+	bool on_disk = file->limit == DSTRACE_LIMIT_DISK || file->limit == DSTRACE_LIMIT_QUOTA;
+
+	if (!file->limit)
+		return;
+	if (ended)
+		cli_message("stopped tracing, and %s is whole up to there: %s", recording->name,
+			    file->limit_reason);
+	else if (recording->options.recorder.last)
+		cli_message("%s has only the newest part of what was kept: %s", recording->name,
+			    file->limit_reason);
+	else
+		cli_message("%s lacks some of its code or names: %s", recording->name,
+			    file->limit_reason);
+	if (on_disk)
+		advise_on_tmpdir(recording);
+	recording->lacked_space = ended && file->limit != DSTRACE_LIMIT_MAX_SIZE;
+}
+
+static int finish_file(struct recording *recording, struct dstrace_error *error)
+{
+	int result = dstrace_writer_finish(recording->writer, error);
+	const struct dstrace_writer_status *file = dstrace_writer_status(recording->writer);
+
+	if (file->moved_to)
+		cli_message("%s was %s while it was being written; the recording is in %s",
+			    recording->name, file->rescued ? "removed or replaced" : "moved",
+			    file->moved_to);
+	else if (file->rescued)
+		cli_message("%s was removed while it was being written, and has been put back",
+			    recording->name);
+	if (file->moved_to)
+		(void)snprintf(recording->name, sizeof(recording->name), "%s", file->moved_to);
+	if (error && !result)
+		tell_of_room(recording, file);
+	/* Whatever is at the path by the time that run reads it, this is what was recorded. */
+	if (recording->options.output)
+		recording->file = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	return result;
+}
+
 static int record_trace(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
-	int result = start(recording, argv), closed;
+	int result = start(recording, argv), finished = 0, closed;
+	bool started = !result;
 
 	if (!result && recording->warning.code)
 		cli_message("%s", recording->warning.message);
@@ -211,7 +234,14 @@ static int record_trace(struct recording *recording, char **argv)
 			 ?: supervisor_pump(&recording->supervisor, recording->recorder,
 					    recording->writer, error);
 	result = result ?: dstrace_recorder_finish(recording->recorder, recording->writer, error);
+	meter_clear(&recording->meter);
+	if (recording->writer)
+		finished = finish_file(recording, result ? NULL : error);
+	result = result ?: finished;
 	closed = dstrace_writer_close(recording->writer, result ? NULL : error);
+	/* Standard output may be the file itself. */
+	if (!started && recording->options.to_stdout && recording->writer)
+		return ftruncate(recording->file, 0) ? -errno : result;
 	return result ?: closed;
 }
 
@@ -222,9 +252,9 @@ static bool show_last_branches(struct recording *recording)
 	struct dstrace_trace *trace;
 	bool shown;
 
-	if (options->output ? dstrace_trace_open(options->output, &trace, &recording->error)
-			    : dstrace_trace_open_fd(recording->temporary, "the flight recording",
-						    &trace, &recording->error)) {
+	if (dstrace_trace_open_fd(recording->file,
+				  options->output ? recording->name : "the flight recording",
+				  &trace, &recording->error)) {
 		cli_message("%s", recording->error.message);
 		return false;
 	}
@@ -249,8 +279,17 @@ static bool report_recording(struct recording *recording)
 	cli_message("wrote %" PRIu64 " %s of %" PRIu64 " %s%s to %s", status->records,
 		    recording->backend->records, status->threads,
 		    recording->options.cpu_count ? "CPU" : "thread", plural(status->threads, "s"),
-		    recording->options.output ?: "standard output");
+		    recording->name);
+	if (recording->options.compress && recording->backend->needs_code)
+		cli_message("perf cannot read compressed PT; for perf, unpack it with 'zstd -d'");
 	return true;
+}
+
+static void show_size(void *context)
+{
+	struct recording *recording = context;
+
+	meter_update(&recording->meter, dstrace_writer_status(recording->writer)->bytes);
 }
 
 static void preview(void *context)
@@ -259,7 +298,7 @@ static void preview(void *context)
 	struct dstrace_trace *trace;
 
 	if (dstrace_writer_flush(recording->writer, NULL) ||
-	    dstrace_trace_open_fd(recording->temporary, "the recording", &trace, NULL))
+	    dstrace_trace_open_fd(recording->file, "the recording", &trace, NULL))
 		return;
 	recording->consumer->preview(recording->consumer->context, trace);
 	dstrace_trace_close(trace);
@@ -270,8 +309,7 @@ static bool pass_to_consumer(struct recording *recording)
 	struct dstrace_trace *trace;
 	bool taken;
 
-	if (dstrace_trace_open_fd(recording->temporary, "the recording", &trace,
-				  &recording->error)) {
+	if (dstrace_trace_open_fd(recording->file, "the recording", &trace, &recording->error)) {
 		cli_message("%s", recording->error.message);
 		return false;
 	}
@@ -292,10 +330,14 @@ static int record_and_finish(int argc, char **argv, bool (*finish)(struct record
 		recording.consumer = consumer;
 		recording.options.output = NULL;
 		recording.supervisor.tick = consumer->preview ? preview : NULL;
-		recording.supervisor.context = &recording;
 	}
+	if (!recording.supervisor.tick && !recording.options.recorder.last &&
+	    meter_begin(&recording.meter))
+		recording.supervisor.tick = show_size;
+	recording.supervisor.context = &recording;
 	recording.failure_status = recording.options.command ? EXIT_DSTRACE_FAILED : EXIT_FAILURE;
-	if (recording.options.to_stdout && !take_stdout(&recording))
+	recording.pipe = recording.options.to_stdout ? output_file_take_stdout() : 0;
+	if (recording.pipe < 0)
 		return recording.failure_status;
 	occupy_closed_streams();
 	if (!supervisor_begin(&recording.supervisor))
@@ -303,17 +345,22 @@ static int record_and_finish(int argc, char **argv, bool (*finish)(struct record
 
 	succeeded = !record_trace(&recording, argv);
 	if (succeeded) {
-		succeeded = (!recording.options.to_stdout || send_recording(&recording)) &&
+		succeeded = (!recording.options.to_stdout ||
+			     output_file_send(recording.file, recording.pipe,
+					      finish != report_recording)) &&
 			    finish(&recording);
 		summary_print_losses(dstrace_recorder_status(recording.recorder));
 	} else {
 		cli_message("%s", recording.error.message);
+		if (recording.error.code == -ENOSPC || recording.error.code == -EDQUOT)
+			advise_on_tmpdir(&recording);
 	}
 
-	/* After a failure the command is still running, and now runs on untraced. */
+	/* After a failure, or with no more room, the command is still running, and now runs on
+	 * untraced. */
 	dstrace_recorder_close(recording.recorder);
 	status = supervisor_exit_status(&recording.supervisor);
-	return succeeded ? status : recording.failure_status;
+	return succeeded && !recording.lacked_space ? status : recording.failure_status;
 }
 
 static int run(int argc, char **argv)
@@ -340,7 +387,9 @@ int record_for_consumer(int argc, char **argv, const struct trace_consumer *cons
 	"  -c, --count PERIOD   PEBS: sample one event in so many\n"                                  \
 	"  --min-latency N      PEBS: only loads that take more than N cycles\n"                      \
 	"  --kernel             the kernel's branches too; needs root\n"                              \
-	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"
+	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"                  \
+	"  --max-size SIZE      end the trace before the file is larger than this\n"                  \
+	"  -z, --compress       compress the recording with zstd\n"
 
 const struct command run_command = {
 	.name = "run",
@@ -369,7 +418,7 @@ const struct command record_command = {
 		"\n"
 		"Records every branch, with threads and children, in a file that 'dstrace show'\n"
 		"and perf can read. With -p or -C it ends on Ctrl-C or SIGTERM, and leaves what it\n"
-		"traced running.\n"
+		"traced running. It stops tracing before the disk is full.\n"
 		"\n"
 		"  -o, --output FILE    default " DEFAULT_RECORDING
 		"; an old one becomes FILE.old. With -,\n"
@@ -382,6 +431,7 @@ const struct command record_command = {
 		"\n"
 		"Examples:\n"
 		"  dstrace record -- ls -l\n"
+		"  dstrace record -z --max-size 2G -- ./server\n"
 		"  dstrace record --last 100000 -p \"$(pidof server)\"\n"
 		"  dstrace record -e loads -c 1000 --min-latency 30 -- ./server\n"
 		"  sudo dstrace record -C 0 --kernel -- sleep 1\n",

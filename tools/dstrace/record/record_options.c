@@ -29,6 +29,7 @@ enum {
 	PT_TERMS,
 	MIN_LATENCY,
 	REGISTERS,
+	MAX_SIZE,
 };
 
 static const struct option known[] = {
@@ -49,6 +50,8 @@ static const struct option known[] = {
 	{ "count", required_argument, NULL, 'c' },
 	{ "min-latency", required_argument, NULL, MIN_LATENCY },
 	{ "registers", no_argument, NULL, REGISTERS },
+	{ "max-size", required_argument, NULL, MAX_SIZE },
+	{ "compress", no_argument, NULL, 'z' },
 	{ 0 },
 };
 
@@ -135,6 +138,12 @@ static void parse_option(struct record_options *options, int option, bool is_rec
 		options->to_stdout = !strcmp(optarg, "-");
 		options->output = options->to_stdout ? NULL : optarg;
 		break;
+	case 'z':
+		options->compress = true;
+		break;
+	case MAX_SIZE:
+		options->max_size = cli_size("--max-size", optarg);
+		break;
 	case 'p':
 		options->pid = cli_count_up_to("-p", optarg, INT_MAX);
 		break;
@@ -214,7 +223,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 	options->show.format = show_format_default();
 	options->show.lines = DEFAULT_LAST;
 	options->output = is_record ? DEFAULT_RECORDING : NULL;
-	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:", known)) != -1)
+	while ((option = cli_next_option(argc, argv, "b:o:p:C:e:c:z", known)) != -1)
 		parse_option(options, option, is_record);
 	options->command = optind < argc ? argv + optind : NULL;
 	if (!is_record)

@@ -20,8 +20,10 @@ struct record_options {
 	bool emulated;
 	const char *output; /* or NULL */
 	bool to_stdout;
-	char **command; /* or NULL */
-	pid_t pid;	/* or 0 */
+	bool compress;
+	uint64_t max_size; /* or 0 */
+	char **command;	   /* or NULL */
+	pid_t pid;	   /* or 0 */
 	int cpus[MAX_CPUS];
 	size_t cpu_count;
 	const char *ranges[MAX_RANGES];

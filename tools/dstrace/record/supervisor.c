@@ -123,8 +123,9 @@ int supervisor_pump(struct supervisor *supervisor, struct dstrace_recorder *reco
 
 	for (;;) {
 		int result = dstrace_recorder_pump(recorder, writer, error);
+		const struct dstrace_recorder_status *status = dstrace_recorder_status(recorder);
 
-		if (result || (!supervisor->child && !dstrace_recorder_status(recorder)->live))
+		if (result || status->no_room || (!supervisor->child && !status->live))
 			return result;
 		if (poll(polled, 2, tick(supervisor)) > 0 && polled[0].revents)
 			take_signals(supervisor);

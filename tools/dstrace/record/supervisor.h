@@ -36,8 +36,8 @@ bool supervisor_begin(struct supervisor *supervisor);
 void supervisor_restore_signals(const struct supervisor *supervisor);
 
 /*
- * Copies the rings to @writer until the child ends. Without a child, it goes on until a signal
- * arrives or nothing is left to trace.
+ * Copies the rings to @writer until the child ends or the room runs out. Without a child, it goes
+ * on until a signal arrives or nothing is left to trace.
  */
 int supervisor_pump(struct supervisor *supervisor, struct dstrace_recorder *recorder,
 		    struct dstrace_writer *writer, struct dstrace_error *error);
