@@ -47,15 +47,15 @@ test_stop_in_an_interrupt_holds() {
 	expect_exact calls
 }
 
-# expect_hidden COMMAND...: which ends in "meltdown". The way back to user mode is about 20 branches.
+# expect_hidden [RECORD_OPTION...]: user code can read the kernel's way out, and nothing else of it.
 expect_hidden() {
-	expect_status 0 "$@"
-	(($(<out) < 40)) || fail "user code could read $(<out) branches of the kernel"
+	expect_status 0 "${RECORD[@]}" --drain-period off "$@" -- meltdown 8
+	expect_match out '^readable [1-9][0-9]* work 0$'
 }
 
 # With PTI. A system call of the program takes more than a thousand branches.
 test_kernel_trace_is_hidden_from_meltdown() {
-	expect_hidden "${RECORD[@]}" --kernel -- meltdown
+	expect_hidden --kernel
 	dstrace show >shown
 	expect_no_match <(dstrace show --format raw) gap
 	(($(grep -Ec -- '-> (__x64_|__ia32_|__se_|__do_)?sys_(newfstatat|statx|fstatat64) ' shown) >= 20))
@@ -65,12 +65,12 @@ test_finished_trace_is_hidden_from_meltdown() {
 	taskset -pc 1 $BASHPID
 	start_paced "${RECORD[@]}" -- stages
 	expect_status 0 "${RECORD[@]}" --kernel -o kernel.data -- onebranch
-	expect_equal "$(meltdown)" 0
+	expect_equal "$(meltdown)" 'readable 0 work 0'
 }
 
 # With PTI and no ring filter.
 test_unfiltered_trace_is_hidden_from_meltdown() {
-	expect_hidden "${RECORD[@]}" -- meltdown
+	expect_hidden
 }
 
 is_without_counters() {

@@ -25,6 +25,12 @@
 #define STATS_EXPOSED 0x500
 
 /*
+ * The same, less the kernel's way out: the branches since BTS was last turned on, if the CPU has
+ * not entered the kernel from user mode since then. No driver can hide those, and still trace them.
+ */
+#define STATS_EXPOSED_WORK 0x501
+
+/*
  * A second leaf, for the kernel. It imitates a VM entry and exit, between which a KVM guest ran a
  * loop in user mode at the address in ECX.
  */

@@ -38,6 +38,8 @@ void bts_set_debugctl(struct vcpu *cpu, u64 value)
 		violation(cpu, "IA32_DEBUGCTL has both TR and LBR, which this CPU forbids");
 		return;
 	}
+	if ((value ^ cpu->debugctl) & (DEBUGCTL_TR | DEBUGCTL_BTS))
+		cpu->bts.way_out = (struct way_out){ .open = enabled };
 	cpu->debugctl = value;
 	vcpu_set_job(cpu, JOB_BTS, enabled && !config.has[FAULT_DEAD]);
 }
@@ -51,6 +53,11 @@ static bool is_traced(const struct vcpu *cpu, const struct transfer *transfer)
 {
 	return traces_ring(cpu, transfer->to_ring) ||
 	       (config.has[QUIRK_EITHER_RING] && traces_ring(cpu, transfer->from_ring));
+}
+
+static bool is_within_kernel(u64 from, u64 to)
+{
+	return ring_of_code(from) == RING_KERNEL && ring_of_code(to) == RING_KERNEL;
 }
 
 static bool fits(const struct ds_buffer *buffer, u64 slot)
@@ -110,6 +117,8 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 	struct ds_buffer buffer;
 	u64 slot, end, index;
 
+	if (transfer->from_ring == RING_USER && transfer->to_ring == RING_KERNEL)
+		cpu->bts.way_out = (struct way_out){ .open = false };
 	if (!is_traced(cpu, transfer) || !ds_read_buffer(cpu, DS_BTS, &buffer))
 		return;
 	if ((++cpu->bts.branches % FLAKY_LOSES_ONE_IN == 0 && config.has[FAULT_FLAKY]) ||
@@ -129,6 +138,8 @@ void bts_store(struct vcpu *cpu, const struct transfer *transfer)
 	if (!write_record(cpu, transfer, slot, index))
 		return;
 	vcpu_count(cpu, STAT_BTS_RECORDS, 1);
+	if (cpu->bts.way_out.open && is_within_kernel(transfer->from, transfer->to))
+		cpu->bts.way_out.records++;
 
 	if (end == buffer.threshold)
 		reach_threshold(cpu);
@@ -155,8 +166,15 @@ u64 bts_exposed_records(struct vcpu *cpu)
 
 		if (guest_peek(cpu, at, &from, ds_field_size()) &&
 		    guest_peek(cpu, at + ds_field_size(), &to, ds_field_size()))
-			count += ring_of_code(from) == RING_KERNEL &&
-				 ring_of_code(to) == RING_KERNEL;
+			count += is_within_kernel(from, to);
 	}
 	return count;
+}
+
+u64 bts_exposed_work(struct vcpu *cpu)
+{
+	u64 exposed = bts_exposed_records(cpu);
+
+	/* There are fewer if the buffer is not mapped. */
+	return exposed > cpu->bts.way_out.records ? exposed - cpu->bts.way_out.records : 0;
 }

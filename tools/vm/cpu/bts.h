@@ -5,7 +5,14 @@
 
 #include "flow.h"
 
+/* See STATS_EXPOSED_WORK. */
+struct way_out {
+	bool open;
+	u64 records;
+};
+
 struct bts {
+	struct way_out way_out;
 	u64 branches; /* traced so far; decides which records a fault or an erratum affects */
 	u64 last_from, last_to;
 };
@@ -18,5 +25,6 @@ u64 bts_records_in_buffer(struct vcpu *cpu);
 
 /* Counts the kernel's branches in the BTS buffer that Meltdown could read under the current CR3. */
 u64 bts_exposed_records(struct vcpu *cpu);
+u64 bts_exposed_work(struct vcpu *cpu);
 
 #endif

@@ -31,6 +31,8 @@ u64 vcpu_read_statistic(struct vcpu *cpu, u32 subleaf)
 		return cpu->user_samples[subleaf - STATS_USER_SAMPLES];
 	if (subleaf - STATS_MISTAKEN < STATS_NR_COUNTERS)
 		return cpu->mistaken[subleaf - STATS_MISTAKEN];
+	if (subleaf == STATS_EXPOSED_WORK)
+		return bts_exposed_work(cpu);
 	return subleaf == STATS_EXPOSED ? bts_exposed_records(cpu) : 0;
 }
 
