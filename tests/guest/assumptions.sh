@@ -2,34 +2,35 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What docs/silicon.md lists and ds_selftest does not try. These are for scripts/hwtest, so they
-# need nothing of the virtual CPU and change no setting. SCALE makes their runs longer.
+# need nothing of the virtual CPU and change no setting. SCALE makes their runs longer, and
+# BRANCHES sets the length of the longest.
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-: "${SCALE:=1}"
+: "${SCALE:=1}" "${BRANCHES:=$((200000 * SCALE))}"
 RATE=/proc/sys/kernel/perf_event_max_sample_rate
 
-# expect_whole BRANCHES OPTION...: a long loop has no gap, and no branch too few.
+# expect_whole OPTION...: a long loop has no gap, and no branch too few.
 expect_whole() {
 	local counts
 
-	expect_status 0 "${RECORD[@]}" "${@:2}" -- loops "$1"
+	expect_status 0 "${RECORD[@]}" "$@" -- loops "$BRANCHES"
 	counts=$(dstrace show --format=raw |
 		awk '$2 == "gap" { gaps++ } $2 ~ /^0x[1-9]/ { n++ } END { print gaps + 0, n }')
 	expect_equal "${counts% *}" 0
-	((${counts#* } >= $1 * 9 / 10)) || fail "only ${counts#* } branches"
+	((${counts#* } >= BRANCHES * 9 / 10)) || fail "only ${counts#* } branches"
 }
 
 test_interrupt_is_in_time() {
-	expect_whole $((200000 * SCALE)) --drain-period off
+	expect_whole --drain-period off
 }
 
 test_small_ring_loses_nothing() {
-	expect_whole $((200000 * SCALE)) --drain-period off --buffer 16k
+	expect_whole --drain-period off --buffer 16k
 }
 
 test_restarts_lose_nothing() {
-	expect_whole $((200000 * SCALE)) --drain-period 1
+	expect_whole --drain-period 1
 }
 
 test_returns_from_the_kernel_are_kept() {

@@ -43,7 +43,7 @@ test_report() {
 # With every unit, and LBR.
 test_assumptions_hold() {
 	unload_for_this_test
-	SCALE=1 expect_status 0 "$HWTEST" --only assumptions <<<yes
+	SCALE=1 BRANCHES=60000 expect_status 0 "$HWTEST" --only assumptions <<<yes
 	expect_match hwtest-report.txt '^ok pt-perf/assumptions:interrupt_is_in_time$'
 	expect_match hwtest-report.txt '^not tried bts/assumptions:kvm_guest_stays_out: '
 	expect_match hwtest-report.txt '^PASSED: 13 tests$'

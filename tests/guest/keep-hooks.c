@@ -15,7 +15,7 @@ int main(void)
 	struct dstrace_ioc_attach request = {
 		.size = sizeof(request),
 		.unit = DSTRACE_UNIT_NONE,
-		.flags = DSTRACE_F_LOSSLESS,
+		.flags = DSTRACE_F_LOSSLESS | DSTRACE_F_SAVE_CODE,
 		.cpu = -1,
 		.data_size = DSTRACE_MIN_RING_SIZE,
 		.log_size = DSTRACE_MIN_RING_SIZE,
