@@ -14,11 +14,11 @@ define build-kselftest
 endef
 
 kselftests := $(addprefix $(KSELFTEST)/,$(device_tests) $(device_tests:=32) \
-	pt pebs pmu ptrace ptrace_preloaded stress sleep isolation allocations)
+	files pt pebs pmu ptrace ptrace_preloaded stress sleep isolation allocations)
 $(kselftests): $(wildcard selftest/kselftest/*.h) include/uapi/linux/dstrace.h \
 	| $(KERNEL_TOOLS)/kselftest_harness.h
 
-$(addprefix $(KSELFTEST)/,$(device_tests) pt pebs pmu isolation allocations): \
+$(addprefix $(KSELFTEST)/,$(device_tests) files pt pebs pmu isolation allocations): \
 	$(KSELFTEST)/%: selftest/kselftest/%.c
 	$(call build-kselftest)
 

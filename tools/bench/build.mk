@@ -5,6 +5,7 @@
 
 bench_topics := $(or $(T),$(basename $(notdir $(wildcard tools/bench/*.sh))))
 BENCH_PROGRAMS += $(B)/bench/naps $(B)/bench/in-place $(B)/tests/loops $(B)/tests/singlestep $(B)/tests/events
+BENCH_PROGRAMS += $(B)/tests/compose
 
 $(B)/bench/naps $(B)/bench/in-place: $(B)/bench/%: $(B)/obj/tools/bench/%.o
 	$(link)

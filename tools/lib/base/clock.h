@@ -22,6 +22,12 @@ static inline int64_t clock_in_ns(clockid_t clock)
 	return time_in_ns(&now);
 }
 
+/* A moment of CLOCK_MONOTONIC, by CLOCK_REALTIME, which stamps files. */
+static inline int64_t realtime_of(uint64_t time)
+{
+	return clock_in_ns(CLOCK_REALTIME) - clock_in_ns(CLOCK_MONOTONIC) + time;
+}
+
 static inline bool time_is_later(const struct timespec *a, const struct timespec *b)
 {
 	return a->tv_sec != b->tv_sec ? a->tv_sec > b->tv_sec : a->tv_nsec > b->tv_nsec;

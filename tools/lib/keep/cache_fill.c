@@ -92,7 +92,7 @@ static int end_member(const struct cache *cache, struct new_member *member, int 
 static int copy_member(struct cache_filler *filler, const char *key, const char *name,
 		       const struct part *part, const struct file_id *id)
 {
-	struct new_member member;
+	struct new_member member = { .fd = -1 };
 	struct file_id copied;
 	int err = make_room(filler, part->size) ?: begin_member(&filler->cache, key, name, &member);
 
@@ -108,7 +108,7 @@ static int copy_member(struct cache_filler *filler, const char *key, const char 
 
 static int put_path(struct cache_filler *filler, const char *key, const char *path)
 {
-	struct new_member member;
+	struct new_member member = { .fd = -1 };
 	int err = make_room(filler, strlen(path))
 			  ?: begin_member(&filler->cache, key, MEMBER_PATH, &member);
 
@@ -120,7 +120,7 @@ static int put_path(struct cache_filler *filler, const char *key, const char *pa
 static int put_sources(struct cache_filler *filler, const char *key, Elf *elf,
 		       const struct kept_file *file)
 {
-	struct new_member member;
+	struct new_member member = { .fd = -1 };
 	struct stat built;
 	FILE *out;
 	int err = fstat(file->part.fd, &built)

@@ -21,7 +21,7 @@ struct jit_process {
 	pid_t pid;
 	pid_t own_pid; /* in its own PID namespace */
 	uid_t owner;
-	int64_t started; /* by CLOCK_REALTIME; 0 if unknown */
+	int64_t started; /* by CLOCK_REALTIME; or when it first mapped code */
 	int tmp;	 /* O_PATH, or -1 */
 	struct part map;
 	struct part dump;
@@ -49,6 +49,7 @@ static pid_t read_own_pid(pid_t pid)
 	return pid;
 }
 
+/* By CLOCK_REALTIME; 0 if it has gone. */
 static int64_t read_start(pid_t pid)
 {
 	FILE *file = open_proc(pid, "stat");
@@ -86,7 +87,7 @@ static struct jit_process *watch_process(struct jit_watch *watch, const struct d
 		.pid = at->pid,
 		.own_pid = read_own_pid(at->pid),
 		.owner = read_status_number(at->pid, "Uid:"),
-		.started = read_start(at->pid),
+		.started = read_start(at->pid) ?: realtime_of(at->time),
 		.tmp = locate_in_root(root, "/tmp"),
 		.map.fd = -1,
 		.dump.fd = -1,
@@ -119,14 +120,20 @@ void jit_watch_notice(struct jit_watch *watch, const struct dstrace_origin *at,
 		      const struct dstrace_writer_mapping *mapping, int located)
 {
 	const uint64_t *finished = table_get(&watch->finished, at->pid);
+	bool is_late = finished && at->time <= *finished;
 	bool is_dump = mapping->path && is_jitdump_path(mapping->path);
 	struct jit_process *process;
 	struct stat status;
 
 	if (at->pid <= 0 || !(mapping->prot & PROT_EXEC) || !(is_dump || is_generated(mapping)) ||
-	    (finished && at->time <= *finished))
+	    (is_late && !is_dump))
 		return;
 	process = watch_process(watch, at);
+	/* Its map has been saved already. */
+	if (process && is_late && process->tmp >= 0) {
+		close(process->tmp);
+		process->tmp = -1;
+	}
 	if (process && is_dump && process->dump.fd < 0 &&
 	    (located < 0 || part_reopen(&process->dump, located, NULL)))
 		mapped_file_open(&process->dump, &status, at->tid, mapping, INT64_MAX,

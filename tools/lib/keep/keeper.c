@@ -212,11 +212,11 @@ static struct identity identify_by_path(struct keeper *keeper, struct inode_vers
 					const struct dstrace_origin *at,
 					const struct dstrace_writer_mapping *mapping)
 {
-	int64_t mapped_at = clock_in_ns(CLOCK_REALTIME) - (clock_in_ns(CLOCK_MONOTONIC) - at->time);
 	struct stat status;
 	struct part file;
-	int err = mapped_file_open(&file, &status, at->tid, mapping,
-				   MAX(mapped_at, keeper->started), &keeper->neighbours);
+	int err =
+		mapped_file_open(&file, &status, at->tid, mapping,
+				 MAX(realtime_of(at->time), keeper->started), &keeper->neighbours);
 
 	if (err)
 		return (struct identity){ .verdict = err == -ESTALE ? FILE_GONE : FILE_UNREADABLE };

@@ -31,7 +31,7 @@ struct keeper *keeper_open(void);
 void keeper_close(struct keeper *keeper);
 
 /* Takes over the descriptors that DSTRACE_IOC_FILE gave. Call it before the mapping is noticed. */
-void keeper_take(struct keeper *keeper, const struct dstrace_ioc_file *file);
+void keeper_take(struct keeper *keeper, const struct dstrace_ioc_file *given);
 
 /* Looks at a mapping now, and returns what its file is. */
 struct identity keeper_notice(struct keeper *keeper, const struct dstrace_origin *at,

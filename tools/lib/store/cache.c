@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <dirent.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -64,23 +63,32 @@ void cache_open(struct cache *cache, enum cache_place place)
 		open_own_folder(cache, place);
 }
 
-/* Makes @path and what is missing above it, but nothing in a folder of another user's. */
-static int make_folders(const char *path, bool anywhere)
+/* "sudo -E" keeps the HOME of the user who ran it, where root should make nothing. */
+static bool may_make_in(const struct stat *folder)
 {
-	char above[PATH_MAX];
-	struct stat status;
-	const char *parent;
-	int err;
+	return setting("DSTRACE_CACHE") || folder->st_uid == geteuid() ||
+	       (folder->st_mode & S_ISVTX);
+}
 
-	(void)snprintf(above, sizeof(above), "%s", path);
-	parent = dirname(above);
-	if (stat(parent, &status))
-		err = errno == ENOENT && strcmp(parent, path) != 0 ? make_folders(parent, anywhere)
-								   : -errno;
-	else /* "sudo -E" keeps the HOME of the user who ran it. */
-		err = anywhere || status.st_uid == geteuid() || (status.st_mode & S_ISVTX) ? 0
-											   : -EPERM;
-	return !err && mkdir(path, 0700) && errno != EEXIST ? -errno : err;
+/* Makes @path, and the folders above it that are missing. */
+static int make_folders(const char *path)
+{
+	struct stat above = { .st_uid = geteuid() };
+	char start[PATH_MAX];
+
+	for (const char *end = path; *end;) {
+		end = strchrnul(end + 1, '/');
+		(void)snprintf(start, sizeof(start), "%.*s", (int)(end - path), path);
+		if (!stat(start, &above))
+			continue;
+		if (errno != ENOENT)
+			return -errno;
+		if (!may_make_in(&above))
+			return -EPERM;
+		if ((mkdir(start, 0700) && errno != EEXIST) || stat(start, &above))
+			return -errno;
+	}
+	return 0;
 }
 
 static int create_place(struct cache *cache, enum cache_place place)
@@ -88,8 +96,7 @@ static int create_place(struct cache *cache, enum cache_place place)
 	int err = open_own_folder(cache, place);
 
 	if (err == -ENOENT)
-		err = make_folders(cache->path, setting("DSTRACE_CACHE"))
-			      ?: open_own_folder(cache, place);
+		err = make_folders(cache->path) ?: open_own_folder(cache, place);
 	/* This also finds a file system that is read-only. */
 	if (!err && fchmod(cache->fd, 0700)) {
 		err = -errno;
