@@ -70,6 +70,28 @@ test_pt_with_its_code() {
 	expect_no_match out gap
 }
 
+test_samples() {
+	both_ways "$PROGRAMS/compose-samples" 3 "$PROGRAMS/events" 401000 404000
+	expect_readers_alike 0
+	perf script -i plain -F tid,time,addr,weight,ip,sym,iregs >wanted
+	perf script -i packed -F tid,time,addr,weight,ip,sym,iregs >got
+	expect_same_file got wanted
+}
+
+test_an_archive_stays_compressed() {
+	local story
+
+	for story in long_bts long_pt; do
+		SAVED=1 both_ways $story
+		dstrace show -i plain --last 1000 >wanted
+		dstrace archive -i packed -o archive
+		cmp -n "$(wc -c <packed)" packed archive
+		rm -rf sample "$DSTRACE_CACHE"
+		expect_status 0 dstrace show -i archive --last 1000
+		expect_same_file out wanted
+	done
+}
+
 test_killed_recorder() {
 	both_ways long_bts die
 	expect_readers_alike 1

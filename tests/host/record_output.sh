@@ -93,6 +93,12 @@ test_run_shows_its_own_recording() {
 	expect_match err 'the recording is in /.*/file\.1$'
 }
 
+test_a_cache_that_is_too_small_is_only_a_warning() {
+	DSTRACE_CACHE=$PWD/cache DSTRACE_CACHE_SIZE=1k expect_status 0 "${RECORD[@]}" -- true
+	expect_equal "$(grep -vc 'dstrace: wrote' err)" 1
+	expect_match err cache
+}
+
 # expect_clean_stop FILE: the program ran on, and each thread that was alive says why it ends.
 expect_clean_stop() {
 	expect_equal "$(<out)" finished

@@ -127,6 +127,29 @@ TEST_F(file, the_end_is_found_without_reading_the_middle)
 	EXPECT_LT(8000U, seen.branches);
 }
 
+TEST_F(file, every_thread_knows_of_lost_mappings)
+{
+	struct dstrace_cursor_options options = { .size = sizeof(options), .last = 2 };
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+
+	ASSERT_EQ(0, write_branches(self->writer, 1, 1, 1));
+	ASSERT_EQ(0, dstrace_writer_gap(self->writer, THREAD(2), DSTRACE_LOSS_LOG_FULL, 0, NULL));
+	ASSERT_EQ(0, write_branches(self->writer, 1, 2, 1));
+	ASSERT_EQ(0, dstrace_writer_flush(self->writer, NULL));
+	for (int closed = 0; closed < 2; closed++) {
+		ASSERT_EQ(0, closed ? finish(self) : reopen(self));
+		for (size_t i = 0; !i || options.thread->tid != 1; i++)
+			options.thread = dstrace_trace_thread(self->trace, i);
+		ASSERT_EQ(0, dstrace_cursor_open(self->trace, &options, &cursor, NULL));
+		for (int after = 0; after < 2; after++) {
+			ASSERT_EQ(1, dstrace_cursor_next(cursor, &item, NULL));
+			EXPECT_EQ(after, item->mappings_lost);
+		}
+		dstrace_cursor_close(cursor);
+	}
+}
+
 /* 30 branches, and one of every other kind of record. */
 static bool write_story(struct dstrace_writer *writer)
 {

@@ -14,6 +14,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <dstrace/files.h>
+
 #include "meter.h"
 #include "output_file.h"
 #include "record.h"
@@ -111,6 +113,23 @@ static int save_kernel_symbols(struct recording *recording)
 	return 0;
 }
 
+/* A hash of the names in /proc/modules. The rest of each line changes all the time. */
+static uint64_t hash_modules(const struct recording *recording)
+{
+	bool traced = recording->options.recorder.flags & DSTRACE_TRACE_KERNEL;
+	FILE *modules = traced ? fopen("/proc/modules", "re") : NULL;
+	uint64_t hash = 0;
+	char name[64];
+
+	while (modules && fscanf(modules, "%63s%*[^\n]", name) == 1) {
+		for (const char *letter = name; *letter; letter++)
+			hash = hash * 257 + (unsigned char)*letter;
+	}
+	if (modules)
+		(void)fclose(modules);
+	return hash;
+}
+
 /* On a traced CPU, mapping the rings and writing them would add to the trace. */
 static void leave_traced_cpus(struct recording *recording)
 {
@@ -157,6 +176,7 @@ static int start(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
 	struct record_options *options = &recording->options;
+	uint64_t modules = hash_modules(recording);
 	int result = ring_source_open(options, &recording->recorder, error);
 
 	leave_traced_cpus(recording);
@@ -171,8 +191,12 @@ static int start(struct recording *recording, char **argv)
 						 recording->writer, error);
 	if (!result && options->command)
 		result = launch(recording);
-	/* A decoder needs the kernel's code as it is once the module's hooks have patched it. */
-	if (!result && recording->backend->needs_code)
+	/*
+	 * A decoder needs the kernel's code as it is once the module's hooks have patched it.
+	 * Others saved the symbols before any ring could fill, and lack only a module that has come
+	 * since.
+	 */
+	if (!result && (recording->backend->needs_code || modules != hash_modules(recording)))
 		result = save_kernel_symbols(recording);
 	return result ?: dstrace_writer_commit(recording->writer, error);
 }
@@ -224,6 +248,7 @@ static int record_trace(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
 	int result = start(recording, argv), finished = 0, closed;
+	struct dstrace_error not_kept = DSTRACE_ERROR_INIT;
 	bool started = !result;
 
 	if (!result && recording->warning.code)
@@ -237,6 +262,8 @@ static int record_trace(struct recording *recording, char **argv)
 	meter_clear(&recording->meter);
 	if (recording->writer)
 		finished = finish_file(recording, result ? NULL : error);
+	if (!result && dstrace_writer_keep_files(recording->writer, &not_kept))
+		cli_message("%s", not_kept.message);
 	result = result ?: finished;
 	closed = dstrace_writer_close(recording->writer, result ? NULL : error);
 	/* Standard output may be the file itself. */

@@ -23,21 +23,26 @@ static void warn(const struct archiver *archiver, const struct dstrace_error *pr
 		archiver->options.warn(archiver->options.context, problem->message);
 }
 
+/* The bytes of the file, and not its content, so that what we compressed stays so. */
 static int put_recording(struct archiver *archiver, struct dstrace_error *error)
 {
-	struct records *records = &archiver->trace->records;
+	const struct records *content = &archiver->trace->records;
+	struct records file = { .fd = content->fd,
+				.name = content->name,
+				.file_size = records_stored_size(content) };
+	int err = 0;
 
-	for (uint64_t at = 0; at < records->file_size && !archiver->writer.failure;
+	for (uint64_t at = 0; at < file.file_size && !err && !archiver->writer.failure;
 	     at += RECORDS_VIEW_MAX) {
-		size_t size = MIN(records->file_size - at, RECORDS_VIEW_MAX);
+		size_t size = MIN(file.file_size - at, RECORDS_VIEW_MAX);
 		const char *bytes;
-		int err = records_view(records, at, size, &bytes, error);
 
-		if (err)
-			return err;
-		archive_put_recording(&archiver->writer, bytes, size);
+		err = records_view(&file, at, size, &bytes, error);
+		if (!err)
+			archive_put_recording(&archiver->writer, bytes, size);
 	}
-	return 0;
+	records_unmap(&file);
+	return err;
 }
 
 /* For a member that we compose. NULL is a failure of the writer. */

@@ -104,6 +104,20 @@ bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *st
 	       (!step->previous && !trace->shared_streams);
 }
 
+/* An idle task has a stream on each CPU, and a step that damage took may have been in any. */
+static void drop_other_streams(struct pt_cursor *pt, const struct step *gap)
+{
+	for (size_t i = 0; i < pt->streams.room; i++) {
+		struct stream_decoding *other = pt->streams.slots[i].value;
+
+		if (other && other->step.place && other->step.tid == gap->tid) {
+			pt_stream_clear(&other->stream);
+			other->step = (struct step){ 0 };
+			other->begun = false;
+		}
+	}
+}
+
 /* Returns 1 if the step is an item itself. */
 static int take_step(struct dstrace_cursor *cursor, const struct step *step,
 		     struct dstrace_error *error)
@@ -116,6 +130,9 @@ static int take_step(struct dstrace_cursor *cursor, const struct step *step,
 		pt->waiting = *step;
 		return finish_stream(cursor, current, error);
 	}
+	if (step->type == DSTRACE_ITEM_GAP && step->reason == DSTRACE_LOSS_DAMAGED &&
+	    step->tid <= 0)
+		drop_other_streams(pt, step);
 	err = cursor_begin_step(cursor, step, error);
 	if (err || step->type != DSTRACE_ITEM_BRANCHES)
 		return err ? err : 1;

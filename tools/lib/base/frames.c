@@ -82,8 +82,8 @@ static bool next_label(int fd, uint64_t file_size, uint64_t from, uint64_t to,
 	return false;
 }
 
-/* Finds the last frame that begins at @offset or before, or else the first. */
-static struct frame_label find_frame(const struct frames *frames, uint64_t offset)
+/* Each probe gives up after @reach bytes with no label. */
+static struct frame_label bisect(const struct frames *frames, uint64_t offset, uint64_t reach)
 {
 	struct frame_label low = frames->first, label;
 	uint64_t high = frames->file_size;
@@ -99,13 +99,23 @@ static struct frame_label find_frame(const struct frames *frames, uint64_t offse
 	/* Most reading goes forward, so the next frame is tried first. */
 	for (uint64_t probe = frame_end(&low); !holds(&low, offset) && frame_end(&low) < high;
 	     probe = frame_end(&low) + (high - frame_end(&low)) / 2) {
-		if (next_label(frames->fd, frames->file_size, probe, high, &label) &&
+		if (next_label(frames->fd, frames->file_size, probe, MIN(high, probe + reach),
+			       &label) &&
 		    label.offset <= offset)
 			low = label;
 		else
 			high = probe;
 	}
 	return low;
+}
+
+/* Finds the last frame that begins at @offset or before, or else the first. */
+static struct frame_label find_frame(const struct frames *frames, uint64_t offset)
+{
+	/* A long stretch with no label is what an archive has added, unless it is damage. */
+	struct frame_label label = bisect(frames, offset, 2 * FRAME_STORED_MAX);
+
+	return holds(&label, offset) ? label : bisect(frames, offset, frames->file_size);
 }
 
 static bool unpack(struct frames *frames, const struct frame_label *label, char *to)
@@ -200,24 +210,23 @@ const char *frames_view(struct frames *frames, uint64_t offset, size_t size)
 	return frames->joined && copy(frames, offset, frames->joined, size) ? frames->joined : NULL;
 }
 
-bool frames_open(int fd, struct frames **frames)
+bool frames_open(int fd, uint64_t size, struct frames **frames)
 {
 	char start[sizeof(PIPE_START)] = "";
 	struct frame_label first;
-	struct stat status;
 	bool piped;
 
 	*frames = NULL;
-	if (fstat(fd, &status) || pread(fd, start, sizeof(start), 0) < 0)
+	if (pread(fd, start, sizeof(start), 0) < 0)
 		return true;
 	piped = !memcmp(start, PIPE_START, sizeof(start));
-	if (!next_label(fd, status.st_size, 0, piped ? FRAMES_PLAIN_MAX : 1, &first))
+	if (!next_label(fd, size, 0, piped ? FRAMES_PLAIN_MAX : 1, &first))
 		return true;
 	*frames = calloc(1, sizeof(**frames));
 	if (!*frames)
 		return false;
 	(*frames)->fd = fd;
-	(*frames)->file_size = status.st_size;
+	(*frames)->file_size = size;
 	(*frames)->first = first;
 	(*frames)->zstd = ZSTD_createDCtx();
 	if ((*frames)->zstd)
@@ -258,9 +267,10 @@ bool frames_met_damage(const struct frames *frames)
 ssize_t frames_pread(int fd, void *to, size_t size, uint64_t offset)
 {
 	struct frames *frames;
+	struct stat status;
 	bool copied;
 
-	if (!frames_open(fd, &frames))
+	if (fstat(fd, &status) || !frames_open(fd, status.st_size, &frames))
 		return -1;
 	if (!frames)
 		return pread(fd, to, size, offset);

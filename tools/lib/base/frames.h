@@ -42,9 +42,11 @@ bool frames_begin(const void *bytes, size_t size);
 
 struct frames;
 
-/* Sets @frames to NULL if the file has none. False if there is no memory. @fd stays the caller's.
+/*
+ * Of the first @size bytes of @fd, which stays the caller's. Sets @frames to NULL if they have
+ * none. False if there is no memory.
  */
-bool frames_open(int fd, struct frames **frames);
+bool frames_open(int fd, uint64_t size, struct frames **frames);
 void frames_close(struct frames *frames);
 
 /* The content ends with the last whole frame. */

@@ -5,6 +5,7 @@
  */
 #include "cursor/cursor.h"
 #include "base/error.h"
+#include "perf_read/steps.h"
 
 static bool is_wanted(const struct dstrace_cursor *cursor, const struct step *step)
 {
@@ -134,12 +135,16 @@ int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct ds
 int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		      struct dstrace_error *error)
 {
-	const struct machine *machine = &cursor->trace->machine;
+	struct dstrace_trace *trace = cursor->trace;
+	const struct machine *machine = &trace->machine;
 	const struct recorded_task *task = machine_task_at(machine, step->position, step->tid);
 	struct dstrace_item *item = &cursor->item;
 
 	if (!task)
 		return records_damaged(&cursor->trace->records, step->position, error);
+	/* A recording of dstrace 0.2 does not have this gap in its index. */
+	if (step->type == DSTRACE_ITEM_GAP && step->reason == DSTRACE_LOSS_LOG_FULL)
+		trace_lose_mappings(trace, step->position);
 	cursor->step = *step;
 	cursor->step.data_offset += cursor->skip;
 	cursor->step.data_size -= cursor->skip;
@@ -151,6 +156,7 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		.time = step->time,
 		.thread = &task->thread,
 		.thread_name = task_name_at(task, step->position),
+		.mappings_lost = trace->mappings_lost && step->position >= trace->mappings_lost,
 	};
 	switch (step->type) {
 	case DSTRACE_ITEM_BRANCHES:

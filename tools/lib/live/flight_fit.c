@@ -7,6 +7,9 @@
 /* What a record of a log may add to the file, with the chunk that it ends, beyond its own size. */
 #define BYTES_PER_LOG_RECORD 400
 
+/* The images that the writer saves when they are first mapped. */
+#define VDSO_BYTES (32 << 10)
+
 /* The guess for the logs is high, so they never get more than the rest of the room. */
 #define LEAST_DATA_SHARE 4
 
@@ -32,7 +35,7 @@ static void add_need(struct need *need, struct dstrace_writer *writer, const str
 static double measure(const struct dstrace_recorder *recorder, struct dstrace_writer *writer,
 		      bool closely, uint64_t *longest)
 {
-	struct need need = { 0 };
+	struct need need = { .logs = VDSO_BYTES };
 	uint64_t room;
 
 	add_need(&need, writer, &recorder->code.feed, closely);

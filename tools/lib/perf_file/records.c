@@ -19,14 +19,18 @@ int records_damaged(const struct records *records, uint64_t offset, struct dstra
 	return -EBADMSG;
 }
 
+uint64_t records_stored_size(const struct records *records)
+{
+	return records->frames ? frames_file_size(records->frames) : records->file_size;
+}
+
 int records_cut(const struct records *records, struct dstrace_error *error)
 {
 	dstrace_describe(
 		error, -EBADMSG,
 		"%s is cut short at offset %" PRIu64
 		": its recorder is still running, was killed or ran out of space, or the copy is incomplete.",
-		records->name,
-		records->frames ? frames_file_size(records->frames) : records->file_size);
+		records->name, records_stored_size(records));
 	return -EBADMSG;
 }
 
@@ -48,7 +52,7 @@ void records_unmap(struct records *records)
 
 int records_open_frames(struct records *records, struct dstrace_error *error)
 {
-	if (!frames_open(records->fd, &records->frames))
+	if (!frames_open(records->fd, records->file_size, &records->frames))
 		return dstrace_no_memory(error);
 	if (records->frames)
 		records->file_size = frames_content_size(records->frames);

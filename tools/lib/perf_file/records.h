@@ -69,6 +69,9 @@ uint64_t records_find_sealed(struct records *records, uint64_t from, uint64_t to
 /* From now on reads the content of the file, if we compressed it. */
 int records_open_frames(struct records *records, struct dstrace_error *error);
 
+/* The size of the recording in the file itself. */
+uint64_t records_stored_size(const struct records *records);
+
 /* Frees all but the descriptor. */
 void records_unmap(struct records *records);
 

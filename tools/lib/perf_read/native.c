@@ -109,6 +109,9 @@ static int load_note(struct dstrace_trace *trace, struct record *record, const s
 	struct recorded_task *task;
 	uint64_t number;
 
+	/* Only a log-full gap is indexed. */
+	if (note->kind == NOTE_GAP)
+		trace_lose_mappings(trace, record->offset);
 	if (note->kind != NOTE_TAIL && note->kind != NOTE_OVERWRITTEN)
 		return code_notes_load(trace, record, note, error)
 			       ?: file_notes_load(trace, record, note, error);
@@ -197,6 +200,8 @@ static int add_step(struct dstrace_trace *trace, const struct step *step,
 {
 	struct recorded_task *task = machine_task(&trace->machine, step->pid, step->tid);
 
+	if (step->type == DSTRACE_ITEM_GAP && step->reason == DSTRACE_LOSS_LOG_FULL)
+		trace_lose_mappings(trace, step->position);
 	if (task && step->previous && task->tails.count)
 		task->tails.count--;
 	return task && array_add(&task->tails, step->place) ? 0 : dstrace_no_memory(error);
@@ -233,8 +238,11 @@ static bool held_indexed_record(const struct hole *hole, offsets_t *index, bool 
 }
 
 /* A lost record may have changed any address space, so none is known from there on. */
-static bool forget_mappings(struct machine *machine, uint64_t position)
+static bool forget_mappings(struct dstrace_trace *trace, uint64_t position)
 {
+	struct machine *machine = &trace->machine;
+
+	trace_lose_mappings(trace, position);
 	for (size_t i = 0; i < machine->spaces_by_pid.room; i++) {
 		const struct table_slot *slot = &machine->spaces_by_pid.slots[i];
 
@@ -273,7 +281,7 @@ static int scan_on(struct dstrace_trace *trace, uint64_t *at, offsets_t *index,
 		}
 		err = add_gaps(trace, hole->start, hole->end, error);
 		if (!err && held_indexed_record(hole, index, has_index) &&
-		    !forget_mappings(&trace->machine, hole->start))
+		    !forget_mappings(trace, hole->start))
 			err = dstrace_no_memory(error);
 		if (!err)
 			*at = hole->end;

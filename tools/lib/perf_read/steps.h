@@ -10,6 +10,13 @@ static inline bool note_is_step(const struct note *note)
 	return note->kind == NOTE_DATA || note->kind == NOTE_GAP || note->kind == NOTE_SWITCH;
 }
 
+/* From @position on, items say that names may be wrong. */
+static inline void trace_lose_mappings(struct dstrace_trace *trace, uint64_t position)
+{
+	if (!trace->mappings_lost || position < trace->mappings_lost)
+		trace->mappings_lost = position ?: 1;
+}
+
 /*
  * Reads a record that is in no step's span, and takes its @note; the kind is 0 if it is no note.
  * A sample or a chunk that is on its own is damage, since passing over it would be a silent loss.

@@ -169,11 +169,14 @@ int store_rewrite_header(struct store *store, const void *bytes, size_t size)
 
 uint64_t store_room(struct store *store, uint64_t wanted)
 {
-	uint64_t growth = store->packing ? GROWTH_BYTES + wanted / GROWTH_SHARE : 0;
-	uint64_t start = store->size + growth;
-	uint64_t end = room_ask(&store->room, store->size, start + wanted);
+	uint64_t start = store->size + (store->packing ? GROWTH_BYTES : 0);
+	uint64_t most = wanted + (store->packing ? wanted / GROWTH_SHARE : 0);
+	uint64_t end = room_ask(&store->room, store->size, start + most);
+	uint64_t room = end > start ? end - start : 0;
 
-	return end > start ? end - start : 0;
+	if (room == most)
+		return wanted;
+	return store->packing ? room - room / GROWTH_SHARE : room;
 }
 
 uint64_t store_try_packing(struct store *store, const char *bytes, size_t size)

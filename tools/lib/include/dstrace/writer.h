@@ -134,7 +134,7 @@ DSTRACE_API int dstrace_writer_code(struct dstrace_writer *writer, const struct 
 				    struct dstrace_error *error);
 
 /*
- * Saves the symbols of the kernel and its modules; call it once, before any data.
+ * Saves the symbols of the kernel and its modules; call it before any data.
  * @root holds proc/ and sys/, and is "/" for the running kernel. -EPERM says that
  * the kernel hides its addresses; the recording can go on without them.
  *
