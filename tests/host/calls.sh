@@ -97,7 +97,9 @@ test_thunks() {
 	expect_no_match calls 'thunk|unwound'
 }
 
+# The cache would supply the names, from the same build before it was stripped.
 test_stripped_program() {
+	export DSTRACE_CACHE=off
 	strip -o journey "$JOURNEY"
 	record_crash -- ./journey signal-longjmp
 	dstrace show --stack >shown
@@ -107,6 +109,7 @@ test_stripped_program() {
 
 # The dynamic linker ends with a tail call into the program, whose first frames are still open.
 test_stripped_program_to_its_end() {
+	export DSTRACE_CACHE=off
 	needs_emulation
 	strip -o journey "$JOURNEY"
 	expect_status 0 dstrace record -b emu -- ./journey

@@ -225,6 +225,30 @@ test_other_builds_and_missing_files() {
 	expect_match out '^Uncertain: .*/gone.so.* is missing'
 }
 
+test_a_patched_library_is_another_build() {
+	build_engine libengine.so
+	build_user libengine.so
+	record_as before -- ./user
+	# The immediate of "sink = 2".
+	perl -0777 -pi -e 's/\xc7\x00\x02\x00\x00\x00/\xc7\x00\x03\x00\x00\x00/ or die' libengine.so
+	record_as after -- ./user
+	expect_status 2 dstrace diff before after
+	expect_match err 'different builds of .*/libengine.so'
+}
+
+test_sysroot() {
+	export DSTRACE_CACHE=off
+	build_engine libengine.so
+	build_user libengine.so
+	record_as one -- ./user
+	mkdir -p "root$PWD"
+	mv libengine.so "root$PWD"
+	expect_status 0 dstrace diff one one
+	expect_match out '^Uncertain: .*/libengine.so is missing'
+	expect_status 0 dstrace diff --sysroot root one one
+	expect_no_match out Uncertain
+}
+
 # generated NAME BASE TARGET: one branch in anonymous memory.
 generated() {
 	{

@@ -153,6 +153,19 @@ test_filters() {
 	expect_match err 'nothing in the trace matches'
 }
 
+test_lost_mappings_put_later_names_in_doubt() {
+	local options
+
+	printf '%s\n' 'task 10 11 0' '0x1 0x2' 'task 10 10 0' 'gap log-full 0' 'task 10 11 0' '0x3 0x4' '0x5 0x6' | compose
+	for options in '' '--last 1' --fold --calls --stack; do
+		# shellcheck disable=SC2086 # several words
+		dstrace show --tid 11 $options >shown
+		expect_equal "$options $(grep -c 'names below may be wrong' shown)" "$options 1"
+	done
+	expect_equal "$(query .mappings_lost | xargs)" 'null true true'
+	expect_match <(dstrace hist --tid 11) 'names may be wrong'
+}
+
 test_options_that_do_not_go_together() {
 	local options
 

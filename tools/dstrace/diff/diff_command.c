@@ -2,6 +2,8 @@
 /* dstrace diff: its options, and comparing two recordings. */
 #include <unistd.h>
 
+#include <dstrace/files.h>
+
 #include "common/input.h"
 #include "common/progress.h"
 #include "diff_command.h"
@@ -19,6 +21,7 @@ enum {
 
 struct diff_request {
 	struct dstrace_diff_options options;
+	const char *sysroot; /* or NULL */
 	bool json;
 };
 
@@ -33,7 +36,7 @@ static void parse_options(int argc, char **argv, struct diff_request *request,
 			  struct comparison *comparison)
 {
 	enum {
-		OBJECT = 256,
+		OBJECT = INPUT_OPTIONS_END,
 		ALL,
 		CONTEXT,
 		FORMAT
@@ -43,6 +46,7 @@ static void parse_options(int argc, char **argv, struct diff_request *request,
 		{ "all", no_argument, NULL, ALL },
 		{ "context", required_argument, NULL, CONTEXT },
 		{ "format", required_argument, NULL, FORMAT },
+		SYSROOT_OPTION,
 		TERMINAL_OPTIONS,
 		{ 0 },
 	};
@@ -54,6 +58,8 @@ static void parse_options(int argc, char **argv, struct diff_request *request,
 			continue;
 		if (option == OBJECT)
 			request->options.object = optarg;
+		else if (option == INPUT_SYSROOT)
+			request->sysroot = optarg;
 		else if (option == ALL)
 			request->options.all = true;
 		else if (option == CONTEXT)
@@ -74,7 +80,7 @@ static void parse_options(int argc, char **argv, struct diff_request *request,
 		cli_usage_error("choose --all or --object, not both");
 }
 
-static int compare(struct comparison *comparison, const struct dstrace_diff_options *options,
+static int compare(struct comparison *comparison, const struct diff_request *request,
 		   struct dstrace_error *error)
 {
 	struct dstrace_diff_run *runs = comparison->runs;
@@ -83,11 +89,14 @@ static int compare(struct comparison *comparison, const struct dstrace_diff_opti
 
 	for (int i = 0; i < 2 && !err; i++) {
 		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error);
+		if (!err && request->sysroot)
+			err = dstrace_trace_set_sysroot(runs[i].trace, request->sysroot, error);
 		if (!err)
 			err = input_open_symbols(runs[i].trace, &runs[i].symbols, error);
 	}
 	if (!err)
-		err = dstrace_diff_open(&runs[0], &runs[1], options, &comparison->diff, error);
+		err = dstrace_diff_open(&runs[0], &runs[1], &request->options, &comparison->diff,
+					error);
 	while (!err && (pair = dstrace_diff_pair(comparison->diff, comparison->pairs))) {
 		comparison->pairs++;
 		comparison->differing += pair->outcome != DSTRACE_DIFF_EQUAL;
@@ -127,7 +136,7 @@ static int run(int argc, char **argv)
 
 	parse_options(argc, argv, &request, &comparison);
 	progress_begin(-1);
-	if (compare(&comparison, &request.options, &error))
+	if (compare(&comparison, &request, &error))
 		cli_message("%s", error.message);
 	else
 		status = report(&comparison, request.json);
@@ -151,7 +160,7 @@ const struct command diff_command = {
 		"  --object FILE      compare only this program or library\n"
 		"  --all              compare everything, also the loader and the C library\n"
 		"  --context N        print the last N common branches (default 8)\n"
-		"  --format FORMAT    text (the default) or json\n" TERMINAL_HELP "\n"
+		"  --format FORMAT    text (the default) or json\n" SYSROOT_HELP TERMINAL_HELP "\n"
 		"Example:\n"
 		"  dstrace record -o good.data -- ./parse good.txt\n"
 		"  dstrace record -o bad.data -- ./parse bad.txt\n"

@@ -39,7 +39,7 @@ static const char *doubt_about(const struct dstrace_diff_file *file)
 		return NULL;
 	if (file->generated)
 		return "has no file, so its branches are compared, but not the code that took them";
-	return file->missing ? "is missing or has changed, so only offsets in it are compared"
+	return file->missing ? "is missing or may have changed, so only offsets in it are compared"
 			     : NULL;
 }
 

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/input.h"
@@ -40,16 +39,6 @@ static const struct export_format *find_format(const char *name)
 	cli_usage_error("choose a --format: %s", names.text);
 }
 
-static void refuse_to_replace(const char *path, const char *input)
-{
-	struct stat a, b;
-
-	if (!strcmp(input, "-"))
-		input = "/dev/stdin";
-	if (!stat(path, &a) && !stat(input, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-		cli_usage_error("-o %s would replace the input; name another file", path);
-}
-
 static void check_destination(const struct export_request *request)
 {
 	const struct input *input = &request->input;
@@ -61,9 +50,9 @@ static void check_destination(const struct export_request *request)
 					request->format->name);
 		return;
 	}
-	refuse_to_replace(request->path, input->raw_path ? input->raw_path : recording);
+	cli_refuse_to_replace(request->path, input->raw_path ? input->raw_path : recording);
 	for (size_t i = 0; i < input->raw.image_count; i++)
-		refuse_to_replace(request->path, input->images[i].path);
+		cli_refuse_to_replace(request->path, input->images[i].path);
 }
 
 static void parse_options(int argc, char **argv, struct export_request *request)

@@ -217,6 +217,25 @@ static int count_samples(struct hist_table *table, struct dstrace_trace *trace,
 	return result;
 }
 
+/* The gap may be in a thread that is not counted. */
+static bool ends_with_mappings_lost(struct dstrace_trace *trace,
+				    const struct dstrace_thread *thread)
+{
+	struct dstrace_cursor_options options = { .size = sizeof(options),
+						  .thread = thread,
+						  .last = 1 };
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+	bool lost = false;
+
+	if (dstrace_cursor_open(trace, &options, &cursor, NULL))
+		return false;
+	while (dstrace_cursor_next(cursor, &item, NULL) > 0)
+		lost = item->mappings_lost;
+	dstrace_cursor_close(cursor);
+	return lost;
+}
+
 int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 		    struct dstrace_error *error)
 {
@@ -236,8 +255,10 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 		if (!filter_thread(&table->filter, thread))
 			continue;
 		table->overwritten += thread->overwritten;
-		if (!err && table->filter.tid_count)
+		if (!err && table->filter.tid_count) {
 			err = count(table, trace, thread, error);
+			table->mappings_lost |= ends_with_mappings_lost(trace, thread);
+		}
 	}
 	merge_rows(table);
 	if (table->count)

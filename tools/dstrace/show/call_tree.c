@@ -25,6 +25,7 @@ static void print_line(struct call_tree *tree, const struct call_line *line)
 		item.cpu = line->stack->cpu;
 	item.time = line->stack->time;
 	item.thread_name = line->thread_name;
+	item.mappings_lost = line->mappings_lost;
 	printer->options->format->calls->call(printer, &item, line);
 	printer_note_printed(printer, &item);
 }
@@ -49,6 +50,7 @@ static struct call_line line_of(const struct tracked_frame *tracked)
 	return (struct call_line){
 		.stack = tracked->stack,
 		.thread_name = tracked->stack->thread_name,
+		.mappings_lost = tracked->stack->mappings_lost,
 		.frame = *tracked->frame,
 		.depth = tracked->depth,
 		.branches = tracked->stack->branches - tracked->frame->branches,
@@ -72,7 +74,7 @@ static bool repeats(const struct call_line *a, const struct call_line *b)
 	return a->calls && a->stack == b->stack && a->depth == b->depth && a->exit == b->exit &&
 	       a->frame.address == b->frame.address && a->frame.site == b->frame.site &&
 	       a->frame.entry == b->frame.entry && a->thread_name == b->thread_name &&
-	       a->frame.too_deep == b->frame.too_deep &&
+	       a->mappings_lost == b->mappings_lost && a->frame.too_deep == b->frame.too_deep &&
 	       a->frame.depth_guessed == b->frame.depth_guessed;
 }
 

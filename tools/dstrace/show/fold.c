@@ -34,6 +34,7 @@ static bool has_same_setting(const struct show *show, const struct dstrace_item 
 			     const struct dstrace_item *b)
 {
 	return a->thread_name == b->thread_name && a->space == b->space &&
+	       a->mappings_lost == b->mappings_lost &&
 	       (a->cpu == b->cpu ||
 		!(dstrace_trace_info(show->trace)->flags & DSTRACE_TRACE_PER_CPU));
 }

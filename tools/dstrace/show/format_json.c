@@ -96,6 +96,8 @@ static void write_head(struct json *json, const struct printer *printer, const c
 	if (printer->threads[item->thread->index].shares_id ||
 	    strcmp(item->thread_name, item->thread->name) != 0)
 		json_string(json, "thread_name", item->thread_name);
+	if (item->mappings_lost)
+		json_bool(json, "mappings_lost", true);
 	if (item->cpu >= 0)
 		json_int(json, "cpu", item->cpu);
 }

@@ -96,6 +96,16 @@ static void begin(struct printer *printer)
 		output_printf(&printer->out, "(emulated)\n");
 }
 
+/* The gap itself says so too. */
+static void print_doubt(struct output *out, const struct dstrace_item *item)
+{
+	if (item->mappings_lost &&
+	    !(item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_LOG_FULL))
+		output_printf(out,
+			      "  %s... mappings were lost earlier, so names below may be wrong%s\n",
+			      palette->alarm, palette->plain);
+}
+
 /* Names the thread of @item, unless the previous item had the same. Returns whether it did. */
 static bool print_heading(struct printer *printer, const struct dstrace_item *item)
 {
@@ -107,8 +117,11 @@ static bool print_heading(struct printer *printer, const struct dstrace_item *it
 	if (previous->thread) {
 		if (thread == previous->thread &&
 		    !strcmp(item->thread_name, previous->thread_name) &&
-		    (!per_cpu || item->cpu == previous->cpu))
+		    (!per_cpu || item->cpu == previous->cpu)) {
+			if (!previous->mappings_lost)
+				print_doubt(out, item);
 			return false;
+		}
 		output_printf(out, "\n");
 	}
 	output_printf(out, "%s", palette->heading);
@@ -119,6 +132,7 @@ static bool print_heading(struct printer *printer, const struct dstrace_item *it
 	if (thread->overwritten && !printer->threads[thread->index].begun)
 		output_printf(out, "  ... the first %" PRIu64 " %ss were not kept\n",
 			      thread->overwritten, printer->backend->lost);
+	print_doubt(out, item);
 	return true;
 }
 

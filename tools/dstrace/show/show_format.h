@@ -23,7 +23,8 @@ struct packet_count {
 /* A line of the call tree: the entry to a function, the exit from it, or both. */
 struct call_line {
 	const struct dstrace_stack *stack;
-	const char *thread_name; /* at that time */
+	const char *thread_name; /* this and the next are the stack's, at that time */
+	bool mappings_lost;
 	struct dstrace_frame frame;
 	size_t depth;
 	uint64_t calls; /* that have ended; 0 on the line of an entry */

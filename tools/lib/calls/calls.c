@@ -59,7 +59,7 @@ static void take_branches(struct dstrace_calls *calls, struct stack *stack,
 		stack->shown.time = item->time;
 	stack->space = item->space;
 	stack->next_name = item->thread_name;
-	stack->shown.mappings_lost = calls->mappings_lost;
+	stack->shown.mappings_lost = item->mappings_lost;
 	stack_take_branches(stack, item->branches, item->count);
 }
 
@@ -77,8 +77,6 @@ int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *i
 	} else if (item->type == DSTRACE_ITEM_BRANCHES && item->count) {
 		take_branches(calls, stack, item);
 	}
-	calls->mappings_lost |=
-		item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_LOG_FULL;
 	return calls->sites.no_memory ? dstrace_no_memory(error) : 0;
 }
 
@@ -114,7 +112,6 @@ int dstrace_calls_rewind(struct dstrace_calls *calls, const struct dstrace_calls
 			calls->in_use.at[kept++] = stack;
 	}
 	calls->in_use.count = kept;
-	calls->mappings_lost = false;
 	calls->observer = (struct dstrace_calls_observer){ 0 };
 	if (!observer)
 		return 0;

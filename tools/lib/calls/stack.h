@@ -59,7 +59,6 @@ struct stack {
 struct dstrace_calls {
 	struct dstrace_calls_observer observer;
 	bool timed;
-	bool mappings_lost;
 	struct table stacks;
 	/* Fed in this pass, or with callers from the last. A pass may be of one thread in many. */
 	ARRAY(struct stack *) in_use;

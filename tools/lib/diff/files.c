@@ -38,8 +38,10 @@ static void examine(struct diff_file *file, const struct machine *machine)
 	if (!object)
 		return;
 	file->build_id = object->build_id;
+	file->digest = object->proof.digest;
 	if (!file->shown.generated)
-		file->shown.missing = object_file_open(&file->content, object, machine, NULL);
+		file->shown.missing = object_file_open(&file->content, object, machine, NULL) ||
+				      file->content.unproven;
 	if (is_runtime(object, file->content.elf))
 		file->shown.treatment = DSTRACE_DIFF_RUNTIME;
 	if (!file->content.elf)
@@ -67,17 +69,21 @@ static bool have_same_bytes(Elf *a, Elf *b)
 
 static bool is_identified(const struct diff_file *file)
 {
-	return file->build_id.size || file->content.elf;
+	return file->build_id.size || digest_is_set(&file->digest) || file->content.elf;
 }
 
 static bool is_same_build(const struct diff_file *a, const struct diff_file *b)
 {
-	/* Such a file is marked as missing or as generated. */
-	if (!is_identified(a) || !is_identified(b))
-		return have_same_name(a->shown.path, b->shown.path);
+	/* A build id survives patching. */
+	if (digest_is_set(&a->digest) && digest_is_set(&b->digest))
+		return digest_equal(&a->digest, &b->digest) &&
+		       build_id_equal(&a->build_id, &b->build_id);
 	if (a->content.elf && b->content.elf)
 		return have_same_bytes(a->content.elf, b->content.elf);
-	return build_id_equal(&a->build_id, &b->build_id);
+	if (is_identified(a) && is_identified(b) && (a->build_id.size || b->build_id.size))
+		return build_id_equal(&a->build_id, &b->build_id);
+	/* One of them is marked as missing or as generated. */
+	return have_same_name(a->shown.path, b->shown.path);
 }
 
 static const struct diff_file *find_build(const struct diff_files *files,
@@ -126,6 +132,12 @@ static struct diff_file *identify(struct diff_files *files, int side, const stru
 	return table_put(&files->by_object, key, file) ? file : NULL;
 }
 
+static bool shares_an_id(const struct object *object, const struct diff_file *file)
+{
+	return (object->build_id.size && build_id_equal(&object->build_id, &file->build_id)) ||
+	       (digest_is_set(&file->digest) && digest_equal(&object->proof.digest, &file->digest));
+}
+
 /* Marks @file if the other run has a file of its name, and not this build. */
 static bool check_build(struct diff_files *files, struct diff_file *file)
 {
@@ -138,8 +150,7 @@ static bool check_build(struct diff_files *files, struct diff_file *file)
 			bool namesake = have_same_name(object->path, file->shown.path);
 			const struct diff_file *other;
 
-			if (!namesake && !(object->build_id.size &&
-					   build_id_equal(&object->build_id, &file->build_id)))
+			if (!namesake && !shares_an_id(object, file))
 				continue;
 			other = identify(files, !file->side, object);
 			if (!other || other->build == file->build)

@@ -15,6 +15,7 @@ struct diff_file {
 	bool judged; /* @shown has its treatment */
 	bool ran;
 	struct build_id build_id;
+	struct digest digest;
 	struct object_file content; /* open while there is no build id to compare */
 
 	/* These are 0 if the file is missing. */

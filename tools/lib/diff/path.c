@@ -182,9 +182,9 @@ static void note_item(struct path *path, const struct dstrace_item *item)
 		path->past.gaps++;
 		path->address = 0;
 		path->depth = 0;
-	} else if (item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_LOG_FULL) {
-		path->past.doubts |= DSTRACE_DIFF_MAPPINGS_LOST;
 	}
+	if (item->mappings_lost)
+		path->past.doubts |= DSTRACE_DIFF_MAPPINGS_LOST;
 }
 
 static void drop_given_hops(struct path *path)

@@ -86,7 +86,7 @@ struct dstrace_diff_file {
 	const char *path;
 	enum dstrace_diff_treatment treatment;
 	/* With either of these only offsets can be compared, whatever code was there. */
-	bool missing;	/* the file that ran is not at hand */
+	bool missing;	/* no file at hand is known to be the one that ran */
 	bool generated; /* it is memory with no file */
 };
 
