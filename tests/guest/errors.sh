@@ -91,4 +91,14 @@ test_full_disk() {
 	expect_match out 'gap no-room'
 }
 
+test_max_size_with_compression() {
+	expect_status 0 "${RECORD[@]}" -z --max-size 24k -- \
+		sh -c 'head -c 30000 /bin/sh | gzip >/dev/null && echo finished'
+	expect_match err 'stopped tracing'
+	expect_equal "$(<out)" finished
+	(($(wc -c <dstrace.data) <= 24 << 10))
+	expect_status 0 dstrace show --format raw --last 1
+	expect_match out 'gap no-room'
+}
+
 run_tests "$@"
