@@ -37,20 +37,35 @@ test_preempted_and_waiting() {
 	expect_match switches ' in resumed 1 [0-9]+ [1-9]'
 }
 
-# Its pages must come from the host again.
-# Read-ahead would bring in the whole of a small program before it ran.
+# Its pages must come from the host again. Read-ahead would bring in the whole of a small program
+# before it ran, and a recorder that was not stopped would read them first, to keep the file.
 test_page_fault() {
+	start_paced "${RECORD[@]}" --buffer 32M -- sh -c 'echo; read -r _; exec zstd --version'
+	kill -STOP "$started"
+	wait_for has_state "$started" T
 	echo 1 >/proc/sys/vm/drop_caches
-	expect_status 0 "${RECORD[@]}" -- zstd --version
+	echo >&"$pace"
+	wait_for has_state "$task" Z
+	kill -CONT "$started"
+	expect_exit "$started" 0
 	read_switches
 	expect_match switches ' out page-fault '
 }
 
+# The kernel names a task's system call only once the task has left its CPU.
+waits_in_a_read() {
+	[[ $(<"/proc/$task/syscall") == [03]' 0x0 '* ]]
+}
+
 # A sleep is never shorter than was asked.
 test_real_time() {
-	expect_status 0 "${RUN[@]}" --switches --format raw --last 1000 -- sleep 0.3
-	awk '$3 == "out" { out = $6 } $3 == "in" && out && $6 - out >= 250e6 { slept = 1 }
-		END { exit !slept }' err || fail "no sleep: $(grep switch err)"
+	start_paced "${RUN[@]}" --switches --format raw --last 1000 -- stages 10
+	wait_for waits_in_a_read
+	sleep 0.3
+	proceed 3
+	expect_exit "$started" 0
+	awk '$3 == "out" { out = $6 } $3 == "in" && out && $6 - out >= 300e6 { slept = 1 }
+		END { exit !slept }' paced.err || fail "no sleep: $(grep switch paced.err)"
 }
 
 run_tests "$@"
