@@ -35,6 +35,15 @@ test_equals_single_stepping() {
 	expect_same_file branches "$STEPS/migrate"
 }
 
+# With the kernel's own intel_pt. All three programs have their code at the same addresses.
+test_pt_without_times_spans_execs() {
+	"${PERF_RECORD[@]}" -e intel_pt//u become "$PROGRAMS/become" "$PROGRAMS/calls"
+	dstrace show -i perf.data --format raw | by-thread >branches
+	expect_no_match branches gap
+	expect_last_steps calls 9000
+	dstrace show -i perf.data | expect_calls wander 2
+}
+
 test_signals_and_faults() {
 	"${PERF_RECORD[@]}" -e intel_bts/drain_ms=1/u signals
 	expect_perf_steps signals

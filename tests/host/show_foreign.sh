@@ -46,6 +46,131 @@ test_gaps_in_pt() {
 		'7 0x1000,7 no-code,7 busy,8 0x1000,8 no-code,8 overflow,7 0x1000,7 no-code'
 }
 
+BASE=0x55550000
+
+# Of the composed BTS on the standard input: how many branches in a row lead into each file.
+expect_files() {
+	"$FIXTURES/compose-perf" script >perf.data
+	expect_status 0 dstrace show -i perf.data --format json
+	jq -r '.items[] | select(.from.address != "0x0") |
+		if .reason then "\(.reason):\(.lost)" else .to.object | split("/")[-1] end' out |
+		uniq -c >files
+	expect_equal "$(xargs <files)" "$*"
+}
+
+# visit FILE: a system call returns, and then the file's branches are taken.
+visit() {
+	echo '0x0 0x7000'
+	echo '0x0 0x7008'
+	branch_lines "$1" $BASE
+}
+
+# Leaves in $one and $two how many branches a visit takes.
+build_libraries() {
+	build_sample one
+	build_sample two -O0
+	cp one twin
+	one=$(branch_lines one | wc -l) two=$(branch_lines two | wc -l)
+}
+
+test_the_code_tells_which_library_was_mapped() {
+	build_libraries
+	for file in one two one; do
+		map_line $file $BASE
+		visit $file
+	done | sed '$a read' | expect_files "$one one $two two $one one"
+}
+
+test_what_nothing_tells_is_a_gap() {
+	build_libraries
+	{
+		map_line two $BASE
+		visit two
+		for file in one twin; do
+			map_line $file $BASE
+			visit $file
+		done
+		printf 'switch\n%s\nread\n' "$(visit twin)"
+	} | expect_files "$two two 2 remapped:$one $one twin"
+}
+
+test_a_switch_tells_which_library_was_mapped() {
+	build_libraries
+	for file in one twin; do
+		printf '%s\nswitch\n%s\nswitch\n' "$(map_line $file $BASE)" "$(visit $file)"
+	done | sed '$a read' | expect_files "$one one $one twin"
+}
+
+# Its record is in another buffer, which perf may have read earlier or later.
+test_a_switch_does_not_tell_when_another_thread_mapped() {
+	build_libraries
+	printf '%s\nswitch\n%s\nswitch\nother %s\nread\n' "$(map_line one $BASE)" "$(visit one)" \
+		"$(map_line twin $BASE)" | expect_files "1 remapped:$one"
+}
+
+# The two programs have the same code at the same addresses.
+test_an_entry_point_tells_where_an_exec_was() {
+	local file count=300
+
+	cp "$PROGRAMS/calls" one
+	cp one twin
+	grep -m $count '^0x' "$PROGRAMS/steps/calls" >steps
+	for file in one twin; do
+		printf 'exec %s\n%s\n0x0 %s\n' $file "$(map_line $file)" "$(address_of $file _start)"
+		cat steps
+	done | sed '$a read' | expect_files "$count one $count twin"
+	expect_equal "$(dstrace show -i perf.data | grep -o '^thread 7 (.*)' | xargs)" \
+		'thread 7 (one) thread 7 (twin)'
+}
+
+# Wherever the switches fall around the execs. Each program has the same code at the same place.
+test_switches_around_an_exec_change_nothing() {
+	local file where
+
+	for file in one two three; do
+		cp "$PROGRAMS/calls" $file
+	done
+	for where in 1 2 3 4; do
+		for file in one two three; do
+			printf 'exec %s\n%s\n0x0 %s\n' $file "$(map_line $file)" "$(address_of $file _start)"
+			grep -m 20 '^0x' "$PROGRAMS/steps/calls"
+		done | sed -e "$((23 + where))i switch" -e '$a read' |
+			expect_files '20 one 20 two 20 three'
+	done
+}
+
+# The area holds 170 branches. The last snapshot comes more than a lap after the one before.
+test_snapshots_of_bts_repeat_nothing() {
+	local branch
+
+	for branch in {1..900}; do
+		echo "$branch $branch"
+		((branch != 200 && branch != 250 && branch != 400 && branch != 900)) || echo snapshot 4096
+	done | "$FIXTURES/compose-perf" script >perf.data
+	dstrace show -i perf.data --format raw | awk '{ print $2 }' >found
+	{
+		printf '%#x\n' {31..200}
+		printf 'gap\n'
+		printf '%#x\n' {201..250}
+		printf 'gap\n'
+		printf '%#x\n' {251..400}
+		printf 'gap\n'
+		printf '%#x\n' {731..900}
+	} >wanted
+	expect_same_file found wanted
+}
+
+test_snapshots_of_pt_repeat_nothing() {
+	"$FIXTURES/compose-perf" pt_snapshots >perf.data
+	query .to.address -i perf.data >found
+	printf '%#x\n' {4096..4255} >wanted
+	expect_same_file found wanted
+}
+
+test_tracepoints_tell_the_threads_of_a_cpu() {
+	expect_in_every_form pt_tracepoints '.items[] | select(.type == "branch") | .tid' 7,8,9
+}
+
 test_a_damaged_mapping_costs_no_samples() {
 	"$FIXTURES/compose-perf" short_mapping >perf.data
 	expect_status 1 dstrace show -i perf.data --format raw

@@ -1,50 +1,38 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* perf's chunks of BTS are few and large, so one scan lists them all. */
+/*
+ * perf's chunks of BTS are few and large, and have no times. Each is cut into steps wherever the
+ * thread's mappings were replaced, as far as perf_read/eras.h can tell where that was.
+ */
+#include <sys/param.h>
+
 #include "backend_bts/bts_foreign.h"
 #include "base/error.h"
 #include "decode/bts.h"
 #include "perf_read/aux_losses.h"
+#include "perf_read/eras.h"
 #include "perf_read/listed.h"
-#include "perf_read/sideband.h"
+#include "perf_read/snapshots.h"
+
+#define RECORD_SIZE   sizeof(struct bts_record)
+#define BATCH_RECORDS 256
 
 /* The trace data of one thread. */
 struct bts_stream {
-	pid_t tid;
-	uint64_t read_to;
+	struct aux_data data;
 	struct losses losses;
+	struct snapshot last; /* chunk */
+	uint64_t arrived;     /* the last target in user mode */
+	struct step step;     /* the one being made: branches, or a gap for those in doubt */
 };
 
 struct bts_scan {
 	struct dstrace_trace *trace;
-	struct table streams; /* by tid */
-	uint64_t position;
+	struct timeline timeline;
+	struct eras *eras;
+	struct table streams;	 /* by tid */
+	ARRAY(uint64_t) offsets; /* of the chunks and the LOST records */
+	bool no_memory;
 };
-
-/* The functions that return bool fail only for lack of memory. */
-static bool add_step(struct bts_scan *scan, struct step step)
-{
-	step.position = scan->position;
-	return listed_add_step(scan->trace, step);
-}
-
-static bool add_gap(struct bts_scan *scan, pid_t tid, enum dstrace_loss reason)
-{
-	struct step gap = { .type = DSTRACE_ITEM_GAP, .tid = tid, .cpu = -1, .reason = reason };
-
-	return add_step(scan, gap);
-}
-
-/* Those up to @end in the stream. */
-static bool place_losses(struct bts_scan *scan, struct bts_stream *stream, uint64_t end)
-{
-	struct loss loss;
-
-	while (losses_take(&stream->losses, 0, end, &loss)) {
-		if (!add_gap(scan, stream->tid, loss.reason))
-			return false;
-	}
-	return true;
-}
 
 static struct bts_stream *find_stream(struct bts_scan *scan, pid_t tid)
 {
@@ -53,120 +41,274 @@ static struct bts_stream *find_stream(struct bts_scan *scan, pid_t tid)
 	if (stream)
 		return stream;
 	stream = arena_alloc(&scan->trace->machine.arena, sizeof(*stream));
-	if (!stream || !table_put(&scan->streams, tid, stream))
+	if (!stream || !table_put(&scan->streams, tid, stream)) {
+		scan->no_memory = true;
 		return NULL;
-	stream->tid = tid;
+	}
+	stream->data = (struct aux_data){
+		.stream = tid,
+		.tid = tid,
+		.unit = RECORD_SIZE,
+		.snapshot = scan->trace->auxtrace.snapshot,
+	};
+	stream->step = (struct step){ .tid = tid, .cpu = -1 };
 	return stream;
 }
 
-static bool add_chunk(struct bts_scan *scan, const struct record *record,
-		      const struct auxtrace_record *chunk)
+static void end_step(struct bts_scan *scan, struct bts_stream *stream)
 {
-	struct bts_stream *stream = find_stream(scan, chunk->tid);
-	struct step part = { .type = DSTRACE_ITEM_BRANCHES, .tid = chunk->tid, .cpu = chunk->cpu };
+	struct step *step = &stream->step;
+
+	if (step->data_size || step->value)
+		scan->no_memory |= !listed_add_step(scan->trace, *step);
+	*step = (struct step){ .tid = step->tid, .cpu = step->cpu, .position = step->position };
+}
+
+static void add_gap(struct bts_scan *scan, struct bts_stream *stream, enum dstrace_loss reason)
+{
+	struct step gap = { .type = DSTRACE_ITEM_GAP, .tid = -1, .cpu = -1, .reason = reason };
+
+	if (stream) {
+		end_step(scan, stream);
+		stream->data.joined = false;
+		stream->arrived = 0;
+		gap.tid = stream->step.tid;
+		gap.position = stream->step.position;
+	}
+	scan->no_memory |= !listed_add_step(scan->trace, gap);
+}
+
+/* Adds the @size bytes at @offset in the file. If they are IN_DOUBT, they are one record. */
+static void add_records(struct bts_scan *scan, struct bts_stream *stream, uint64_t offset,
+			uint64_t size, uint64_t position)
+{
+	struct step *step = &stream->step;
+
+	if (position == IN_DOUBT) {
+		if (step->data_size)
+			end_step(scan, stream);
+		step->type = DSTRACE_ITEM_GAP;
+		step->reason = DSTRACE_LOSS_REMAPPED;
+		step->value++;
+		return;
+	}
+	if (!step->data_size || step->position != position) {
+		end_step(scan, stream);
+		step->type = DSTRACE_ITEM_BRANCHES;
+		step->position = position;
+		step->data_offset = offset;
+	}
+	step->data_size = offset + size - step->data_offset;
+}
+
+static bool is_user(uint64_t address)
+{
+	return address && !is_kernel_address(address);
+}
+
+/* A return to where the last branch led ends an interrupt or a fault, which changes no mapping. */
+static struct sighting sight(struct bts_stream *stream, const struct bts_record *record)
+{
+	struct sighting sighting = { record->from, record->to, false };
+
+	if (is_user(record->to)) {
+		sighting.begins_run = !is_user(record->from) && record->to != stream->arrived;
+		stream->arrived = record->to;
+	}
+	return sighting;
+}
+
+enum reading {
+	PASS_OVER,
+	SEE,
+	PLACE,
+};
+
+static int read_part(struct bts_scan *scan, struct bts_stream *stream, struct file_section part,
+		     enum reading reading, struct dstrace_error *error)
+{
+	for (uint64_t done = 0; part.size - done >= RECORD_SIZE;) {
+		struct bts_record records[BATCH_RECORDS];
+		size_t count = MIN((part.size - done) / RECORD_SIZE, BATCH_RECORDS);
+		int err = records_copy(&scan->trace->records, part.offset + done, records,
+				       count * RECORD_SIZE, error);
+
+		if (err)
+			return err;
+		for (size_t i = 0; i < count; i++, done += RECORD_SIZE) {
+			struct sighting sighting = sight(stream, &records[i]);
+
+			if (reading == PASS_OVER || (!sighting.from && !sighting.to))
+				continue;
+			if (reading == SEE)
+				eras_see(scan->eras, sighting);
+			else
+				add_records(scan, stream, part.offset + done, RECORD_SIZE,
+					    eras_place(scan->eras, sighting));
+		}
+	}
+	return 0;
+}
+
+static int add_part(struct bts_scan *scan, struct bts_stream *stream, struct file_section part,
+		    struct dstrace_error *error)
+{
+	uint64_t position = eras_position(scan->eras), arrived = stream->arrived;
+	int err;
+
+	if (position != IN_DOUBT) {
+		add_records(scan, stream, part.offset, part.size, position);
+		return eras_are_ahead(scan->eras) ? read_part(scan, stream, part, PASS_OVER, error)
+						  : 0;
+	}
+	err = read_part(scan, stream, part, SEE, error);
+	eras_settle(scan->eras);
+	stream->arrived = arrived;
+	return err ?: read_part(scan, stream, part, PLACE, error);
+}
+
+/* Adds the bytes of @chunk from @start up to @end. */
+static int add_data(struct bts_scan *scan, struct bts_stream *stream, const struct snapshot *chunk,
+		    uint64_t start, uint64_t end, struct dstrace_error *error)
+{
+	int err = 0;
+
+	while (start < end && !err) {
+		struct file_section part = { .offset = chunk->data.offset + start };
+
+		stream->data.offset = chunk->stream_offset + start;
+		stream->data.size = end - start;
+		part.size = eras_begin_part(scan->eras, &stream->data);
+		err = add_part(scan, stream, part, error);
+		stream->data.joined = true;
+		start += part.size;
+	}
+	return err;
+}
+
+static int add_chunk(struct bts_scan *scan, const struct record *record,
+		     const struct auxtrace_record *header, struct dstrace_error *error)
+{
+	const struct snapshot chunk = { header->stream_offset,
+					{ record->data_offset, record->data_size } };
+	struct bts_stream *stream = find_stream(scan, header->tid);
 	uint64_t done = 0;
 	struct loss loss;
+	int err = 0;
 
 	if (!stream)
-		return false;
-	if (chunk->tid == -1)
+		return 0;
+	if (header->tid == -1)
 		scan->trace->info.flags |= DSTRACE_TRACE_PER_CPU;
-	/* Nothing says how one snapshot joins on to the one before. */
-	if (scan->trace->auxtrace.snapshot && stream->read_to &&
-	    !add_gap(scan, chunk->tid, DSTRACE_LOSS_OVERFLOW))
-		return false;
-	stream->read_to = chunk->stream_offset + record->data_size;
-
-	while (losses_take(&stream->losses, chunk->stream_offset, record->data_size, &loss)) {
-		uint64_t before = loss.offset - loss.offset % sizeof(struct bts_record);
-
-		if (before > done) {
-			part.data_offset = record->data_offset + done;
-			part.data_size = before - done;
-			done = before;
-			if (!add_step(scan, part))
-				return false;
-		}
-		if (!add_gap(scan, chunk->tid, loss.reason))
-			return false;
+	stream->step.cpu = header->cpu;
+	/* perf stops tracing while it takes a snapshot, so even two that overlap have a gap. */
+	if (stream->data.snapshot && stream->last.data.size) {
+		done = snapshot_overlap(&scan->trace->records, &stream->last, &chunk, RECORD_SIZE);
+		add_gap(scan, stream, DSTRACE_LOSS_OVERFLOW);
 	}
-	part.data_offset = record->data_offset + done;
-	part.data_size = record->data_size - done;
-	return add_step(scan, part);
+	stream->last = chunk;
+
+	while (!err && losses_take(&stream->losses, chunk.stream_offset, chunk.data.size, &loss)) {
+		uint64_t before = MAX(done, loss.offset - loss.offset % RECORD_SIZE);
+
+		err = add_data(scan, stream, &chunk, done, before, error);
+		add_gap(scan, stream, loss.reason);
+		done = before;
+	}
+	err = err ?: add_data(scan, stream, &chunk, done, chunk.data.size, error);
+	end_step(scan, stream);
+	return err;
 }
 
-/* The sample id that follows begins with the thread, if it has one. */
-static bool add_loss(struct bts_scan *scan, struct record *record, struct loss loss)
+static int add_listed(struct bts_scan *scan, uint64_t offset, struct dstrace_error *error)
 {
-	int32_t pid_and_tid[2] = { -1, -1 };
+	struct auxtrace_record header;
+	struct record record;
+	int err = records_read(&scan->trace->records, offset, &record, error);
+
+	if (err)
+		return err;
+	if (record.type == PERF_RECORD_LOST) {
+		add_gap(scan, NULL, DSTRACE_LOSS_LOG_FULL);
+		return 0;
+	}
+	if (!record_take(&record, &header, sizeof(header)))
+		return records_damaged(&scan->trace->records, offset, error);
+	return add_chunk(scan, &record, &header, error);
+}
+
+/* False if the record is damaged. */
+static bool note_loss(struct bts_scan *scan, struct record record)
+{
 	struct bts_stream *stream;
-
-	if (scan->trace->sample_id_fields & PERF_SAMPLE_TID)
-		record_take(record, pid_and_tid, sizeof(pid_and_tid));
-	stream = find_stream(scan, pid_and_tid[1]);
-	return stream && array_add(&stream->losses.list, loss) &&
-	       place_losses(scan, stream, stream->read_to);
-}
-
-static int scan_record(struct bts_scan *scan, struct record *record, struct dstrace_error *error)
-{
-	struct auxtrace_record chunk;
 	struct aux_record aux;
-	bool added = true;
+	struct moment moment;
 
-	switch (record->type) {
-	case RECORD_AUXTRACE:
-		if (!record_take(record, &chunk, sizeof(chunk)))
-			return records_damaged(&scan->trace->records, record->offset, error);
-		added = add_chunk(scan, record, &chunk);
-		break;
-	case PERF_RECORD_AUX:
-		if (!record_take(record, &aux, sizeof(aux)))
-			return records_damaged(&scan->trace->records, record->offset, error);
-		if (loss_after(&aux).reason)
-			added = add_loss(scan, record, loss_after(&aux));
-		break;
-	case PERF_RECORD_LOST:
-		added = add_gap(scan, -1, DSTRACE_LOSS_LOG_FULL);
-		break;
-	default:
-		/* A chunk may span an exec, so the code from before it has to stay. */
-		if (record->type == PERF_RECORD_COMM)
-			record->misc &= ~PERF_RECORD_MISC_COMM_EXEC;
-		return sideband_load(scan->trace, record, error);
+	if (!moment_of(scan->trace, &record, &moment) || !record_take(&record, &aux, sizeof(aux)))
+		return false;
+	if (loss_after(&aux).reason) {
+		stream = find_stream(scan, moment.tid);
+		scan->no_memory |= stream && !array_add(&stream->losses.list, loss_after(&aux));
 	}
-	return added ? 0 : dstrace_no_memory(error);
+	return true;
 }
 
-/* Places the losses whose data never came, and frees the streams. */
-static bool finish(struct bts_scan *scan)
+static int note_records(struct bts_scan *scan, struct dstrace_error *error)
 {
-	bool added = true;
+	struct records *records = &scan->trace->records;
+	struct record record;
 
+	for (uint64_t at = scan->trace->header.data.offset; at < records->end; at = record.next) {
+		int err = records_read(records, at, &record, error);
+
+		if (err)
+			return err;
+		if (record.type == RECORD_AUXTRACE || record.type == PERF_RECORD_LOST)
+			scan->no_memory |= !array_add(&scan->offsets, at);
+		if (record.type == PERF_RECORD_AUX && !note_loss(scan, record))
+			return records_damaged(records, at, error);
+		err = timeline_note(&scan->timeline, scan->trace, &record, error);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* Places the losses whose data never came, and frees the rest. */
+static void finish(struct bts_scan *scan)
+{
 	for (size_t i = 0; i < scan->streams.room; i++) {
 		struct bts_stream *stream = scan->streams.slots[i].value;
+		struct loss loss;
 
 		if (!stream)
 			continue;
-		added = added && place_losses(scan, stream, UINT64_MAX);
+		while (losses_take(&stream->losses, 0, UINT64_MAX, &loss))
+			add_gap(scan, stream, loss.reason);
 		free(stream->losses.list.at);
 	}
+	scan->no_memory |= !eras_close(scan->eras);
+	timeline_free(&scan->timeline);
 	free(scan->streams.slots);
-	return added;
+	free(scan->offsets.at);
 }
 
 int bts_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
-	struct bts_scan scan = { .trace = trace, .position = trace->header.data.offset };
-	struct record record;
-	int err = 0;
+	struct bts_scan scan = { .trace = trace };
+	/* What comes before any damage is still read. */
+	int err = note_records(&scan, error);
+	int later = timeline_load(&scan.timeline, trace, err ? NULL : error);
 
-	while (!err && scan.position < trace->records.end) {
-		err = records_read(&trace->records, scan.position, &record, error);
-		if (err)
-			break;
-		err = scan_record(&scan, &record, error);
-		scan.position = record.next;
+	if (later == -EBADMSG) {
+		err = err ?: later;
+		later = 0;
 	}
-	return finish(&scan) ? err : dstrace_no_memory(error);
+	scan.eras = eras_open(trace, &scan.timeline);
+	for (size_t i = 0; scan.eras && i < scan.offsets.count && !later; i++)
+		later = add_listed(&scan, scan.offsets.at[i], err ? NULL : error);
+	finish(&scan);
+	if (scan.no_memory || later == -ENOMEM)
+		return dstrace_no_memory(error);
+	return err ? err : later;
 }

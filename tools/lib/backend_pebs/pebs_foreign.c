@@ -40,7 +40,7 @@ static bool date(const struct dstrace_trace *trace, struct record *record, struc
 	if (!sample_take(trace, record, &full))
 		return false;
 	*moment = (struct moment){ full.sample.time, record->offset, record->type, full.pid,
-				   full.tid,	     full.cpu,	     false };
+				   full.tid,	     full.cpu,	     false,	   0 };
 	return true;
 }
 
@@ -132,7 +132,7 @@ static bool add_untold_loss(struct dstrace_trace *trace, const struct timeline *
 
 int pebs_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
-	struct timeline timeline = { .timed = true };
+	struct timeline timeline = {};
 	struct overruns overruns = { 0 };
 	int damage, err;
 

@@ -30,6 +30,8 @@ bool listed_add_step(struct dstrace_trace *trace, struct step step)
 			step.position = task->born;
 	}
 	step.pid = task->thread.pid;
+	if (step.type == DSTRACE_ITEM_BRANCHES && step.reason == STEP_HAS_NO_MAPPINGS)
+		step.pid = -1;
 	step.place = trace->listed_steps.count + 1;
 	if (task->tails.count)
 		step.previous = task->tails.at[--task->tails.count];

@@ -5,6 +5,9 @@
 
 #include "perf_read/trace.h"
 
+/* As the reason of a step of branches: it is of its thread, but in no address space. */
+#define STEP_HAS_NO_MAPPINGS 1
+
 /* Makes the list the source of steps. */
 void listed_begin(struct dstrace_trace *trace);
 

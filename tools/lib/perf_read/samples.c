@@ -150,3 +150,46 @@ bool sample_take(const struct dstrace_trace *trace, struct record *record, struc
 			(sample->time && trace->info.timed ? DSTRACE_SAMPLE_TIMED : 0);
 	return true;
 }
+
+/*
+ * Where sched_switch has the two threads, by the size of its data: under a 32-bit kernel, under a
+ * 64-bit one, and under one whose tracepoints also record lazy preemption.
+ */
+static const struct {
+	uint32_t size, previous, next;
+} switch_layouts[] = { { 60, 24, 52 }, { 68, 24, 56 }, { 76, 28, 64 } };
+
+bool sample_take_switch(const struct dstrace_trace *trace, struct record *record,
+			struct sched_switch *sample)
+{
+	const uint64_t needed =
+		PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
+	uint64_t values[LEADING_FIELDS] = { 0 }, frames = 0;
+	const uint64_t *fields;
+	pid_t previous;
+	uint32_t size;
+
+	/* With more than one event, perf gives each sample an identifier. */
+	if (!take(record, true, &values[IDENTIFIER]))
+		return false;
+	fields = table_get(&trace->event_fields, values[IDENTIFIER]);
+	if (!fields || (*fields & (needed | PERF_SAMPLE_READ)) != needed)
+		return false;
+	for (size_t i = IDENTIFIER + 1; i < LEADING_FIELDS; i++)
+		take(record, *fields & leading_bits[i], &values[i]);
+	if (!take(record, *fields & PERF_SAMPLE_CALLCHAIN, &frames) ||
+	    !record_skip(record, frames, sizeof(uint64_t)) ||
+	    !record_take(record, &size, sizeof(size)) || size > record->left)
+		return false;
+	*sample = (struct sched_switch){ values[TIME], (int32_t)values[CPU], (int32_t)values[TID],
+					 (int32_t)(values[TID] >> 32), -1 };
+	for (size_t i = 0; i < ARRAY_SIZE(switch_layouts); i++) {
+		if (switch_layouts[i].size != size)
+			continue;
+		memcpy(&previous, record->body + switch_layouts[i].previous, sizeof(previous));
+		memcpy(&sample->next_tid, record->body + switch_layouts[i].next, sizeof(pid_t));
+		/* A thread that has exited has lost the id in the sample. */
+		return previous == sample->tid || sample->tid == -1;
+	}
+	return false;
+}

@@ -24,4 +24,17 @@ struct full_sample {
 bool sample_take(const struct dstrace_trace *trace, struct record *record,
 		 struct full_sample *full);
 
+/* A sample of the tracepoint sched_switch. */
+struct sched_switch {
+	uint64_t time;
+	int cpu;
+	pid_t pid; /* this and @tid leave the CPU */
+	pid_t tid;
+	pid_t next_tid;
+};
+
+/* In a trace of branches. False if @record is a sample of anything else. */
+bool sample_take_switch(const struct dstrace_trace *trace, struct record *record,
+			struct sched_switch *sample);
+
 #endif
