@@ -5,8 +5,10 @@
  *
  * Streaming: STOP is on the last chunk that is free, so unread data is safe,
  * and INT is where the sink wants to hear from us.
- * Circular: there is no STOP. The MSRs give only an offset, so four INTs to a
- * lap let us count the laps.
+ * Circular: the MSRs give only a place in the tables, so those list the area's
+ * chunks several times over, and the place also tells the lap. Four INTs to a
+ * lap keep runs short. If they are all lost, STOP ends the run before the
+ * tables go round, so no byte goes uncounted.
  * Single-entry CPUs: the table holds one chunk, with both marks. The interrupt
  * comes a little before its end; we pad the rest and move on to the next.
  */
@@ -19,6 +21,7 @@
 #include "pt/output.h"
 
 #define INTERRUPTS_PER_LAP	4
+#define LEAST_LAPS		2U
 
 /* How early a single-entry CPU interrupts, at most; the same allowance as perf's. */
 #define SINGLE_ENTRY_MARGIN	512UL
@@ -28,9 +31,30 @@ static u64 physical_of(const struct dstrace_area *area, size_t offset)
 	return page_to_phys(vmalloc_to_page(area->base + offset));
 }
 
-static unsigned int lap_stride(const struct topa *topa)
+static unsigned int chunks_in(const struct dstrace_area *area)
 {
-	return max(topa->regions / INTERRUPTS_PER_LAP, 1U);
+	return area->size >> (PAGE_SHIFT + area->chunk_order);
+}
+
+/* The chunks from one INT of a circular area to the next. */
+static unsigned int lap_stride(const struct dstrace_area *area)
+{
+	return max(chunks_in(area) / INTERRUPTS_PER_LAP, 1U);
+}
+
+static size_t size_of_tables(const struct pt_output *output)
+{
+	return output->topa.regions * topa_region_size(&output->topa);
+}
+
+/* Leaves only the mark that a region has in every run. */
+static void reset_marks(struct pt_output *output, unsigned int region)
+{
+	const struct dstrace_area *area = &output->sink->area;
+
+	topa_unmark(&output->topa, region);
+	if (area->circular && output->topa.regions > 1 && (region + 1) % lap_stride(area) == 0)
+		topa_mark(&output->topa, region, TOPA_INT);
 }
 
 void pt_output_destroy(struct pt_output *output)
@@ -45,14 +69,17 @@ void pt_output_destroy(struct pt_output *output)
 int pt_output_init(struct pt_output *output, struct dstrace_sink *sink, bool single_entry)
 {
 	const struct dstrace_area *area = &sink->area;
-	unsigned int chunks = area->size >> (PAGE_SHIFT + area->chunk_order), i;
+	unsigned int chunks = chunks_in(area), i;
 	struct topa *topa = &output->topa;
 
 	output->sink = sink;
 	output->by_chunk = single_entry && chunks > 1;
 	topa->order = area->chunk_order;
-	topa->regions = output->by_chunk ? 1 : chunks;
 	topa->per_table = area->chunks_per_table ?: TOPA_REGIONS_PER_TABLE;
+	topa->regions = output->by_chunk ? 1 : chunks;
+	/* A table takes a page anyway, so fill it. */
+	if (area->circular && topa->regions > 1)
+		topa->regions *= max(topa->per_table / chunks, LEAST_LAPS);
 	topa->tables = kcalloc(topa_table_count(topa), sizeof(*topa->tables), GFP_KERNEL_ACCOUNT);
 	if (!topa->tables)
 		return -ENOMEM;
@@ -68,9 +95,8 @@ int pt_output_init(struct pt_output *output, struct dstrace_sink *sink, bool sin
 	topa_link(topa);
 
 	for (i = 0; i < topa->regions; i++) {
-		topa_set_region(topa, i, physical_of(area, i * topa_region_size(topa)));
-		if (area->circular && topa->regions > 1 && (i + 1) % lap_stride(topa) == 0)
-			topa_mark(topa, i, TOPA_INT);
+		topa_set_region(topa, i, physical_of(area, i % chunks * topa_region_size(topa)));
+		reset_marks(output, i);
 	}
 	return 0;
 }
@@ -86,12 +112,25 @@ static void trace_packets(const struct dstrace_sink *sink, size_t offset, size_t
 		trace_dstrace_batch(sink->tracer, sink->area.base, size - first);
 }
 
+static void advance(struct pt_output *output, size_t size)
+{
+	output->offset = (output->offset + size) %
+			 max(output->sink->area.size, size_of_tables(output));
+	output->sink->ops->commit(output->sink, size);
+}
+
 static void commit(struct pt_output *output, size_t size)
 {
+	size_t lap = output->sink->area.size, overwritten;
+
+	/* A sink takes at most a lap at a time. Only the last lap of a run is still there. */
+	for (; size > lap; size -= overwritten) {
+		overwritten = min(size - lap, lap);
+		advance(output, overwritten);
+	}
 	if (trace_dstrace_batch_enabled())
-		trace_packets(output->sink, output->offset, size);
-	output->offset = (output->offset + size) % output->sink->area.size;
-	output->sink->ops->commit(output->sink, size);
+		trace_packets(output->sink, output->offset % lap, size);
+	advance(output, size);
 }
 
 static size_t left_in_chunk(const struct pt_output *output)
@@ -111,8 +150,17 @@ static size_t whole_chunks(const struct pt_output *output, size_t limit)
 
 static unsigned int region_ending_at(const struct pt_output *output, size_t distance)
 {
-	return (output->offset + distance - 1) % output->sink->area.size /
+	return (output->offset + distance - 1) % size_of_tables(output) /
 	       topa_region_size(&output->topa);
+}
+
+/* Puts STOP on the last whole chunk within @room. */
+static void move_stop(struct pt_output *output, size_t room)
+{
+	reset_marks(output, output->stop_region);
+	output->to_stop = whole_chunks(output, room);
+	output->stop_region = region_ending_at(output, output->to_stop);
+	topa_mark(&output->topa, output->stop_region, TOPA_STOP);
 }
 
 static void begin_chunk(struct pt_output *output)
@@ -128,9 +176,11 @@ static void begin_chunk(struct pt_output *output)
 
 static void begin_circular(struct pt_output *output)
 {
-	size_t stride = lap_stride(&output->topa) * topa_region_size(&output->topa);
+	size_t stride = lap_stride(&output->sink->area) * topa_region_size(&output->topa);
 
-	output->to_stop = 0;
+	/* Only ds_selftest has an area of one chunk, to see the hardware wrap by itself. */
+	if (output->topa.regions > 1)
+		move_stop(output, size_of_tables(output));
 	output->to_interrupt = stride - output->offset % stride;
 }
 
@@ -141,13 +191,10 @@ static void begin_streaming(struct pt_output *output, size_t room)
 	/* Half the room is for the interrupt's skid, and the reader's delay. */
 	size_t budget = sink->ops->budget ? sink->ops->budget(sink, room / 2) : SIZE_MAX;
 
-	topa_unmark(topa, output->stop_region);
-	topa_unmark(topa, output->interrupt_region);
-	output->to_stop = whole_chunks(output, room);
+	reset_marks(output, output->interrupt_region);
+	move_stop(output, room);
 	output->to_interrupt = whole_chunks(output, clamp(budget, left_in_chunk(output), room));
-	output->stop_region = region_ending_at(output, output->to_stop);
 	output->interrupt_region = region_ending_at(output, output->to_interrupt);
-	topa_mark(topa, output->stop_region, TOPA_STOP);
 	topa_mark(topa, output->interrupt_region, TOPA_INT);
 }
 
@@ -177,7 +224,7 @@ int pt_output_begin(struct pt_output *output, struct topa_pointers *pointers)
 /* Gives the sink what was written. @stopped is the Stopped bit of IA32_RTIT_STATUS. */
 struct pt_run pt_output_end(struct pt_output *output, struct topa_pointers pointers, bool stopped)
 {
-	size_t circle = output->topa.regions * topa_region_size(&output->topa);
+	size_t circle = size_of_tables(output);
 	size_t before = offset_in_tables(output), after, written;
 	struct pt_run run = {};
 

@@ -11,7 +11,7 @@ struct pt_output {
 	struct dstrace_sink *sink;
 	struct topa topa;
 	bool by_chunk;		/* the tables hold only the chunk in use */
-	size_t offset;		/* in the sink's area */
+	size_t offset;		/* in the sink's area, counting on through the tables' laps */
 
 	/* Of the current run, counted from @offset. */
 	size_t to_stop;		/* 0 if there is no STOP */

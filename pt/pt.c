@@ -160,7 +160,7 @@ static int pt_start(struct dstrace_tracer *tracer)
 	      set_ranges(cpu, tracer, &control);
 	if (err)
 		return err;
-	if (!goes_on_here(cpu, tracer))
+	if (xchg(&tracer->resync, false) || !goes_on_here(cpu, tracer))
 		wrmsrq(MSR_IA32_RTIT_STATUS, 0);
 
 	tracer->status.control = control;
@@ -184,6 +184,15 @@ static void pt_stop(struct dstrace_tracer *tracer)
 		rdmsrq(MSR_IA32_RTIT_OUTPUT_BASE, cpu->current_values[OUTPUT_BASE]);
 }
 
+/* Whether a run that came to its STOP entry could have gone on, had we heard of it in time. */
+static bool interrupt_was_late(const struct dstrace_tracer *tracer)
+{
+	const struct pt_tracer *pt = tracer->backend_data;
+	struct dstrace_sink *sink = tracer->sink;
+
+	return sink->ops->room(sink) && (pt->output.by_chunk || sink->area.circular);
+}
+
 static bool pt_drain(struct dstrace_tracer *tracer)
 {
 	struct pt_cpu *cpu = this_cpu_ptr(&pt_cpu);
@@ -202,8 +211,7 @@ static bool pt_drain(struct dstrace_tracer *tracer)
 		dstrace_block(tracer, -EBUSY);
 	} else if (run.full) {
 		tracer->status.flags |= DSTRACE_STATUS_STOPPED;
-		dstrace_block(tracer, tracer->sink->ops->room(tracer->sink) && pt->output.by_chunk ?
-				      -EOVERFLOW : -ENOSPC);
+		dstrace_block(tracer, interrupt_was_late(tracer) ? -EOVERFLOW : -ENOSPC);
 	} else if (stopped) {
 		tracer->status.flags |= DSTRACE_STATUS_STOPPED;
 		dstrace_halt(tracer, DSTRACE_GAP_STOPPED);

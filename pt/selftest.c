@@ -237,11 +237,14 @@ static int pt_wrap_hardware(struct selftest_run *run)
 			    emit_laps, judge_wrapped);
 }
 
-/* Three tables, the last not full. A single-entry CPU is moved from chunk to chunk instead. */
+/*
+ * Two laps in three tables, the last not full. A single-entry CPU is moved from chunk to chunk
+ * instead.
+ */
 static int pt_wrap_chained(struct selftest_run *run)
 {
 	struct dstrace_area area = {
-		.size = 5 * PAGE_SIZE, .chunks_per_table = 2, .circular = true,
+		.size = 5 * PAGE_SIZE, .chunks_per_table = 4, .circular = true,
 	};
 
 	return with_capture(run, area, emit_laps, judge_wrapped);

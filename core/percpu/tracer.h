@@ -33,6 +33,7 @@ struct dstrace_tracer {
 	int cpu;			/* where it resides, or DSTRACE_NOWHERE */
 	bool started;			/* what the front end wants */
 	unsigned int starts;		/* counts the changes of that to true */
+	bool resync;			/* the next start must not depend on earlier data */
 
 	/* These belong to @cpu, or to the holder of @lock while there is none. */
 	struct list_head resident;

@@ -175,6 +175,7 @@ static const char *const fault_and_quirk_names[NR_FAULTS_AND_QUIRKS] = {
 	[FAULT_NOWRAP] = "fault=nowrap",
 	[FAULT_LATE_PMI] = "fault=late-pmi",
 	[FAULT_LOST_PMI] = "fault=lost-pmi",
+	[FAULT_LOST_USER_PMI] = "fault=lost-user-pmi",
 	[FAULT_PT_OVERFLOW] = "fault=pt-overflow",
 	[FAULT_LATE_PEBS_PMI] = "fault=late-pebs-pmi",
 	[FAULT_FLAKY] = "fault=flaky",
@@ -248,6 +249,7 @@ static void derive_pt_abilities(void)
 static bool suits_model(enum fault_or_quirk which)
 {
 	switch (which) {
+	case FAULT_LOST_USER_PMI:
 	case FAULT_PT_OVERFLOW:
 	case QUIRK_PTWRITE:
 		return config.model->pt.outputs;

@@ -84,6 +84,9 @@ void pmi_request(struct vcpu *cpu, enum pmi_source source)
 	skid->requests++;
 	if (has_fault(FAULT_LOST_PMI) && skid->requests % LOST_ONE_IN == 0)
 		return;
+	if (has_fault(FAULT_LOST_USER_PMI) && source == PMI_PT &&
+	    !(cpu->pt.registers.control & CTL_OS))
+		return;
 	skid->pending = true;
 	skid->output_left = source == PMI_PEBS
 				    ? LATE_PEBS_RECORDS
