@@ -14,6 +14,7 @@
 
 #include "bts/bts.h"
 #include "bts/debugctl.h"
+#include "bts/guest.h"
 #include "bts/meltdown.h"
 #include "bts/perf_sharing.h"
 #include "bts/records.h"
@@ -233,6 +234,22 @@ static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace
 	write_records(sink, run, end);
 }
 
+/* Passes on the records of a trace of the kernel, with a gap where a guest ran. */
+static void write_around_guest(struct dstrace_tracer *tracer, const struct dstrace_bts_record *first,
+			       const struct dstrace_bts_record *end)
+{
+	bool unfiltered = !has_ring_filter() || this_cpu_read(bts_cpu.disturbed);
+	typeof(write_records) *write =
+		!tracer->config.user && unfiltered ? write_kernel_records : write_records;
+	const struct dstrace_bts_record *after_guest = bts_guest_find(first, end);
+
+	if (after_guest) {
+		write(tracer->sink, first, after_guest);
+		dstrace_log_gap(tracer, DSTRACE_GAP_BUSY, 0);
+	}
+	write(tracer->sink, after_guest ?: first, end);
+}
+
 /*
  * BTS has no address filter, so stop ranges are applied here. Returns the size of the records up to
  * the first branch into one, or 0 if there is none.
@@ -276,10 +293,8 @@ static bool bts_drain(struct dstrace_tracer *tracer)
 	widened = size / slot_size * RECORD_SIZE;
 	stop = find_stop(tracer, first, widened);
 	size = stop ?: widened;
-	if (tracer->config.kernel && !tracer->config.user && (!has_ring_filter() || cpu->disturbed))
-		write_kernel_records(tracer->sink, first, first + size / RECORD_SIZE);
-	else if (tracer->config.kernel)
-		write_records(tracer->sink, first, first + size / RECORD_SIZE);
+	if (tracer->config.kernel)
+		write_around_guest(tracer, first, first + size / RECORD_SIZE);
 	else if (tracer->config.user)
 		write_user_records(tracer->sink, first, first + size / RECORD_SIZE);
 	bts_meltdown_wipe(widened);
@@ -319,6 +334,11 @@ static int bts_check(const struct dstrace_config *config, struct dstrace_refusal
 				      "a direct buffer needs room for a record, and serves only a CPU's kernel trace");
 	return (config->task ? dstrace_bts_check_task(config->task, why) : 0) ?:
 	       (stores_secrets(config) ? bts_meltdown_check(why) : 0);
+}
+
+static int bts_prepare(struct dstrace_tracer *tracer, struct dstrace_refusal *why)
+{
+	return tracer->config.kernel ? bts_guest_attach(why) : 0;
 }
 
 /* perf creates the event of ds/area.c even if it could not allocate the buffers. */
@@ -390,6 +410,7 @@ put_area:
 
 static void bts_free(void)
 {
+	bts_guest_detach();
 	cpuhp_remove_state(hotplug_state);
 	bts_set_users_known(false);
 	/* Wait for NMIs that saw the users as known: they could turn perf's BTS off as stale. */
@@ -403,6 +424,7 @@ struct dstrace_backend dstrace_bts_backend __ro_after_init = {
 	DSTRACE_BACKEND("BTS", &bts_selftest, bts_detect, bts_check, bts_claim, bts_free,
 			bts_start, bts_stop, bts_drain),
 	.traces_branches = true,
+	.prepare	= bts_prepare,
 	.mute		= bts_mute,
 	.stop_stale	= bts_stop_stale,
 	.leave_cpu	= dstrace_ds_leave_cpu,

@@ -70,4 +70,28 @@ test_lost_pmi() {
 	expect_match all '^dstrace: the trace has [0-9]+ gap'
 }
 
+# The ring of 16 KiB goes round several times between two drains.
+test_lap_of_lost_pmis() {
+	expect_status 0 dstrace record -b pt --buffer 4M -- migrate 1 400000
+	dstrace show --format raw --last 5000 | by-thread >wanted
+	load_auditor
+	expect_status 0 dstrace record -b pt --last 5000 --buffer 16k --drain-period off -- migrate 1 400000
+	wait_for grep -q '^pt traces 1' "$BOOKS"
+	cp "$BOOKS" books
+	rmmod auditor
+	expect_match books '^pt traces 1 exact 1 with gaps 0 kept [0-9]{6}'
+	dstrace show --format raw --last 5000 | by-thread >last
+	expect_same_file last wanted
+}
+
+# A VM exit turns BTS off until KVM writes IA32_DEBUGCTL back.
+test_guest_is_a_gap_in_a_kernel_trace() {
+	(cd "$ROOT" && insmod "${EXTRA:-${DSTRACE_MODULE%/*}/extra}/tests/modules/vmm.ko")
+	trap 'rmmod vmm' EXIT
+	expect_status 0 dstrace record -b bts --kernel --stop-on after_exit --last 20000 -- hypervisor
+	dstrace show --last 20000 | grep -B 1 -A 1 'gap (busy)' >around
+	expect_equal "$(grep -Eo 'enter_and_exit|gap|restore_debugctl' around | xargs)" \
+		'enter_and_exit gap restore_debugctl'
+}
+
 run_tests "$@"

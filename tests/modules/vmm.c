@@ -17,14 +17,30 @@ static u8 guest_pmu[16384];
 static struct perf_guest_switch_msr *(*get_msrs)(int *count, void *pmu);
 static struct dentry *entry;
 
+static noinline void restore_debugctl(u64 value)
+{
+	asm volatile("wrmsr" : : "c" (MSR_IA32_DEBUGCTLMSR), "a" ((u32)value), "d" (0) : "memory");
+}
+
+/* In a section of its own, as KVM's assembly is. */
+static noinline __section(".text.entry") void enter_and_exit(u32 address, u64 debugctl)
+{
+	u32 leaf = RUN_GUEST_CPUID_LEAF;
+
+	asm volatile("wrmsr" : : "c" (MSR_IA32_DEBUGCTLMSR), "a" (0), "d" (0) : "memory");
+	asm volatile("cpuid" : "+a" (leaf), "+c" (address) : : "ebx", "edx", "memory");
+	restore_debugctl(debugctl);
+}
+
 static long run_guest(struct file *file, unsigned int command, unsigned long address)
 {
-	u32 eax, ebx, ecx, edx;
+	u64 debugctl;
 	int count;
 
 	local_irq_disable();
 	get_msrs(&count, guest_pmu);
-	cpuid_count(RUN_GUEST_CPUID_LEAF, address, &eax, &ebx, &ecx, &edx);
+	rdmsrq(MSR_IA32_DEBUGCTLMSR, debugctl);
+	enter_and_exit(address, debugctl);
 	local_irq_enable();
 	return 0;
 }
