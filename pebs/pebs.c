@@ -9,7 +9,8 @@
  * read instead.
  *
  * The counter runs from the request to the release. A stopped tracer only
- * passes over its records.
+ * passes over its records. A counter of kernel mode also samples the code
+ * between a drain and the restart, and those records are part of the trace.
  */
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
@@ -18,6 +19,7 @@
 #include "core/base/compat.h"
 #include "core/base/probes.h"
 #include "core/base/word.h"
+#include "core/percpu/interrupt.h"
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
 #include "core/percpu/visit.h"
@@ -37,10 +39,21 @@
 /* More events than a working counter counts between its overflow and its reload. */
 #define MOST_SKID		4096
 
+/* One word, so that a drain can tell whether an NMI has changed it. */
+union pebs_progress {
+	struct {
+		u32 read;		/* bytes of perf's buffer */
+		u32 emptied;		/* how often perf has come to empty it */
+	};
+	u64 both;
+};
+
 struct pebs_cpu {
 	struct dstrace_tracer *tracer;	/* that is running here */
-	u64 read_up_to;			/* an address in perf's buffer, or 0 */
-	unsigned int emptied;		/* how often perf has come to empty it */
+	union pebs_progress progress;
+	bool awaits_restart;		/* a sampler of the kernel was the last to be drained */
+	struct pebs_taker drained;	/* for its records */
+	unsigned long dropped;		/* those that perf has thrown away since */
 	struct ds_fields perfs;		/* while a direct buffer is in use */
 };
 
@@ -154,37 +167,50 @@ static bool reload_if_stalled(const struct pebs_sampler *pebs)
 	return true;
 }
 
-/* With no @sink it only counts. Returns the number of records that the sink did not get. */
-static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink)
+/* Formats before 3 have no time. The others have the TSC, which drifts from the log's clock. */
+static void date_batch(struct dstrace_tracer *tracer)
 {
+	struct dstrace_log_clock mark = {
+		.header	= { .type = DSTRACE_LOG_MARK, .size = sizeof(mark) },
+		.tsc	= rdtsc_ordered(),
+	};
+
+	dstrace_log(tracer, NULL, &mark.header);
+}
+
+static u32 bytes_in_buffer(void)
+{
+	const struct debug_store *ds = dstrace_ds_area();
+	u64 end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
+
+	return end > ds->pebs_buffer_base ? end - ds->pebs_buffer_base : 0;
+}
+
+/* With no @tracer it only counts. Returns the number of records that no sink got. */
+static u64 take_records(const struct pebs_taker *taker, struct dstrace_tracer *tracer)
+{
+	const void *buffer = (void *)(unsigned long)dstrace_ds_area()->pebs_buffer_base;
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
-	struct pebs_sampler *pebs = tracer->backend_data;
-	struct debug_store *ds = dstrace_ds_area();
 	u64 copy[PEBS_MAX_RECORD_SIZE / sizeof(u64)];
-	/* First, so that it is no newer than the positions. */
-	unsigned int emptied = READ_ONCE(cpu->emptied);
-	unsigned long at = max_t(u64, READ_ONCE(cpu->read_up_to), ds->pebs_buffer_base);
-	unsigned long end = min(READ_ONCE(ds->pebs_index), ds->pebs_absolute_maximum);
-	struct perf_event *event = counter_here(pebs);
-	struct pebs_taker taker;
+	union pebs_progress old, new;
 	bool written = false;
 	u64 lost = 0, counting;
-	size_t size;
+	size_t at, size;
 
-	if (!event || end <= ds->pebs_buffer_base)
+	old.both = READ_ONCE(cpu->progress.both);
+	new = (union pebs_progress) { .read = bytes_in_buffer(), .emptied = old.emptied };
+	/* If the exchange fails, an NMI has counted these records and emptied the buffer. */
+	if (old.read >= new.read ||
+	    cmpxchg64_local(&cpu->progress.both, old.both, new.both) != old.both)
 		return 0;
-	make_taker(tracer, event, &taker);
-	reload_if_overrun(pebs, event, &taker);
-	if (at >= end)
-		return 0;
-	cpu->read_up_to = end;
-	counting = disable_counter(&taker);
+	counting = disable_counter(taker);
 
-	for (; (size = pebs_size_at(&taker, (void *)at, end - at)); at += size) {
-		enum pebs_verdict verdict = pebs_take(&taker, (void *)at, copy);
+	for (at = old.read; (size = pebs_size_at(taker, buffer + at, new.read - at)); at += size) {
+		enum pebs_verdict verdict = pebs_take(taker, buffer + at, copy);
 
 		/*
-		 * A user-mode trace must not get a record that changed while it was copied:
+		 * The record may have changed while it was copied, and then a user-mode trace
+		 * would even get the kernel's state:
 		 *
 		 *	pebs_take() checks the record
 		 *	an NMI makes perf empty the buffer
@@ -192,22 +218,45 @@ static u64 read_records(struct dstrace_tracer *tracer, struct dstrace_sink *sink
 		 *	pebs_take() copies the slot
 		 */
 		barrier();
-		if (verdict == PEBS_TAKEN && taker.user_only && READ_ONCE(cpu->emptied) != emptied)
+		if (verdict == PEBS_TAKEN && READ_ONCE(cpu->progress.emptied) != old.emptied)
 			verdict = PEBS_LOST;
-		if (verdict == PEBS_TAKEN && sink) {
-			trace_sample(tracer, &taker, copy);
-			sink->ops->write(sink, copy, taker.record_size);
+		if (verdict == PEBS_TAKEN && tracer) {
+			trace_sample(tracer, taker, copy);
+			tracer->sink->ops->write(tracer->sink, copy, taker->record_size);
 			written = true;
 		} else {
 			lost += verdict != PEBS_SKIPPED;
 		}
 	}
-	/* Formats before 3 have no time of their own, and the TSC of the others needs a bound. */
 	if (written)
-		dstrace_log_mark(tracer);
+		date_batch(tracer);
 	if (counting)
 		wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, counting);
 	return lost;
+}
+
+/* Gives the sink the tracer's new records, or with @only_count none. Returns the rest's number. */
+static u64 read_records(struct dstrace_tracer *tracer, bool only_count)
+{
+	struct pebs_sampler *pebs = tracer->backend_data;
+	struct perf_event *event = counter_here(pebs);
+	struct pebs_taker taker;
+
+	if (!event || !bytes_in_buffer())
+		return 0;
+	make_taker(tracer, event, &taker);
+	reload_if_overrun(pebs, event, &taker);
+	return take_records(&taker, only_count ? NULL : tracer);
+}
+
+/* The NMI in progress has drained the tracer, and will restart it after perf's handler. */
+static void read_if_interrupted(struct dstrace_tracer *tracer, void *unused)
+{
+	struct pebs_sampler *pebs = tracer->backend_data;
+
+	if (tracer->config.unit == DSTRACE_UNIT_PEBS && tracer->interrupted &&
+	    !tracer->config.direct && dstrace_wants_to_run(tracer))
+		pebs->missed += read_records(tracer, false);
 }
 
 /*
@@ -221,9 +270,14 @@ static void before_perf_drains(void)
 	struct pebs_sampler *pebs = tracer ? tracer->backend_data : NULL;
 
 	if (pebs && counter_here(pebs) && !dstrace_drain_here(DSTRACE_UNIT_PEBS))
-		pebs->missed += read_records(tracer, NULL);
-	WRITE_ONCE(cpu->emptied, cpu->emptied + 1);
-	WRITE_ONCE(cpu->read_up_to, 0);
+		pebs->missed += read_records(tracer, true);
+	/* The tracer may have left and been freed, so only its restart can claim the count. */
+	else if (!pebs && READ_ONCE(cpu->awaits_restart) && dstrace_cpu_is_locked())
+		cpu->dropped += take_records(&cpu->drained, NULL);
+	else if (!pebs && READ_ONCE(cpu->awaits_restart) && in_nmi())
+		dstrace_visit_residents(read_if_interrupted, NULL);
+	WRITE_ONCE(cpu->progress.both,
+		   ((union pebs_progress) { .emptied = cpu->progress.emptied + 1 }).both);
 }
 
 /*
@@ -301,28 +355,38 @@ static int pebs_start(struct dstrace_tracer *tracer)
 {
 	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
 	struct pebs_sampler *pebs = tracer->backend_data;
-	u64 index = READ_ONCE(dstrace_ds_area()->pebs_index);
+	const struct task_struct *task = tracer->config.task;
+	bool is_new = pebs->starts != READ_ONCE(tracer->starts);
+	union pebs_progress old, new;
+	unsigned long dropped;
 
 	if (tracer->config.direct) {
 		cpu->perfs = swap_fields(direct_fields(tracer->config.direct));
 		return 0;
 	}
 
-	/* The index can be lower only if perf emptied the buffer while ftrace was turned off. */
-	if (index < cpu->read_up_to)
-		cpu->read_up_to = 0;
-	if (pebs->starts != READ_ONCE(tracer->starts) && counter_here(pebs))
-		cpu->read_up_to = index;
+	old.both = READ_ONCE(cpu->progress.both);
+	new = (union pebs_progress) { .read = bytes_in_buffer(), .emptied = old.emptied };
+	/* There can be less only if perf emptied the buffer while ftrace was turned off. */
+	if (!is_new || !counter_here(pebs))
+		new.read = new.read < old.read ? 0 : old.read;
+	cmpxchg64_local(&cpu->progress.both, old.both, new.both);
 	/* After a new start, a counter that is still missing must be logged again. */
-	if (pebs->starts != READ_ONCE(tracer->starts)) {
+	if (is_new) {
+		pebs->starts = READ_ONCE(tracer->starts);
 		pebs->idle = false;
 		reload_if_stalled(pebs);
 	}
-	pebs->starts = READ_ONCE(tracer->starts);
 	/* perf throttles in the interrupt that we are now leaving. */
 	if (in_nmi() && counter_here(pebs))
 		log_idle_counter(tracer);
 	WRITE_ONCE(cpu->tracer, tracer);
+
+	/* A task that is being switched in is not current yet, and was not the last to run here. */
+	WRITE_ONCE(cpu->awaits_restart, false);
+	dropped = xchg(&cpu->dropped, 0);
+	if (dropped && !is_new && (!task || task == current))
+		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, dropped);
 	return 0;
 }
 
@@ -335,12 +399,26 @@ static void pebs_stop(struct dstrace_tracer *tracer)
 				(unsigned long)direct->base;
 }
 
+static void await_restart(const struct dstrace_tracer *tracer)
+{
+	const struct perf_event *event = counter_here(tracer->backend_data);
+	struct pebs_cpu *cpu = this_cpu_ptr(&pebs_cpu);
+
+	if (!event || !tracer->config.kernel || tracer->config.direct)
+		return;
+	make_taker(tracer, event, &cpu->drained);
+	/* An NMI reads both. */
+	barrier();
+	WRITE_ONCE(cpu->awaits_restart, true);
+}
+
 static bool pebs_drain(struct dstrace_tracer *tracer)
 {
 	struct pebs_sampler *pebs = tracer->backend_data;
 	u64 lost;
 
-	lost = tracer->config.direct ? 0 : read_records(tracer, tracer->sink);
+	lost = tracer->config.direct ? 0 : read_records(tracer, false);
+	await_restart(tracer);
 	this_cpu_write(pebs_cpu.tracer, NULL);
 	lost += xchg(&pebs->missed, 0);
 	if (!tracer->config.direct && reload_if_stalled(pebs))
@@ -476,7 +554,7 @@ static int pebs_claim(struct dstrace_refusal *why)
 	if (err)
 		goto put_area;
 	for_each_possible_cpu(cpu)
-		per_cpu(pebs_cpu.read_up_to, cpu) = 0;
+		per_cpu(pebs_cpu, cpu) = (struct pebs_cpu) {};
 
 	drain_probe.name = format == 0 ? "intel_pmu_drain_pebs_core" :
 			   format < PEBS_FIRST_ADAPTIVE_FORMAT ? "intel_pmu_drain_pebs_nhm" :

@@ -253,6 +253,27 @@ test_kernel_only_on_request() {
 	expect_match samples "\"at\":.\"address\":$KERNEL_ADDRESS,\"object\":\"\[kernel\]\",\"function\""
 }
 
+# The counter also samples each interrupt's way from our drain to perf's. The auditor warns if
+# fewer were kept or reported lost than the CPU stored.
+test_kernel_samples_are_all_accounted_for() {
+	load_auditor
+	expect_status 0 "$PROGRAMS/kselftest/pebs" -t a_cpu_is_sampled_in_the_kernel_too
+	wait_for grep -q '^pebs traces 1' "$BOOKS"
+	cp "$BOOKS" books
+	rmmod auditor
+	expect_match books '^pebs traces 1 .* kept [0-9]{4}'
+	dmesg >log
+	expect_no_match log 'auditor: PEBS'
+}
+
+# Under a time daemon the clocks drift apart too, only more slowly.
+test_times_follow_a_clock_that_drifts() {
+	expect_status 0 "${RECORD[@]}" -c 1000 -- skewed events 3000
+	read_samples
+	grep -o '"time_ns":[0-9]*' samples | cut -d : -f 2 | tail -n 40 >found
+	expect_equal "$(sort -nu found | wc -l)" 40
+}
+
 # sample_under PERF_ARGUMENT...: perf watches only the program, and ends with our recorder.
 sample_under() {
 	start_events 3000

@@ -37,6 +37,7 @@ struct meters {
 	u64 pt_bytes;
 	struct dstrace_tracer *sampler;	/* that is running */
 	struct dstrace_tracer *starting;
+	struct dstrace_tracer *drained;	/* the last, which may have been freed */
 	struct {
 		const struct perf_event *owner;
 		u64 samples;
@@ -149,19 +150,30 @@ static void begin_sampling(struct dstrace_tracer *tracer)
 	this_cpu_write(meters.sampler, tracer);
 }
 
+/* Whether it has been neither stopped nor switched out since its drain. */
+static bool goes_on(const struct dstrace_tracer *tracer)
+{
+	const struct pebs_sampler *sampler = tracer->backend_data;
+
+	return tracer == this_cpu_read(meters.drained) && sampler->starts == tracer->starts &&
+	       (!tracer->config.task || tracer->config.task == current);
+}
+
 /*
- * The trace begins somewhere inside pebs_start(), and a counter of the kernel's events
- * can sample the way there. So its books open at the unlock that follows. An NMI only
- * resumes a trace, and takes no lock.
+ * What a counter of the kernel's events samples between a drain and the restart is part of the
+ * trace. A new trace begins somewhere inside pebs_start(), so its books open at the unlock that
+ * follows.
  */
 static void on_pebs_start(void *argument, void *unused)
 {
 	struct dstrace_tracer *tracer = argument;
 
-	if (tracer->config.kernel && !in_nmi())
-		this_cpu_write(meters.starting, tracer);
-	else
+	if (!tracer->config.kernel)
 		begin_sampling(tracer);
+	else if (goes_on(tracer))
+		this_cpu_write(meters.sampler, tracer);
+	else
+		this_cpu_write(meters.starting, tracer);
 }
 
 static void on_unlock(void *unused, void *also_unused)
@@ -177,6 +189,7 @@ static void on_pebs_drain(void *tracer, void *unused)
 	read_counter_of(event_of(tracer));
 	this_cpu_write(meters.sampler, NULL);
 	this_cpu_write(meters.starting, NULL);
+	this_cpu_write(meters.drained, tracer);
 }
 
 static void on_counter_taken(void *argument, void *unused)
@@ -223,7 +236,7 @@ static bool is_balanced(const struct dstrace_config *config, const struct books 
 		return accounted <= books->produced;
 	if (books->dropped && !(books->gaps & BIT(DSTRACE_GAP_OVERFLOW)))
 		return false;
-	/* A counter of the kernel's events also runs between a drain and the next start. */
+	/* A counter of the kernel's events samples the first start and the last drain too. */
 	if (config->unit == DSTRACE_UNIT_PEBS && config->kernel)
 		return accounted >= books->produced;
 	/* Nobody can tell whose a mistaken record is, so it is reported as lost, and never kept. */

@@ -368,7 +368,7 @@ enum dstrace_log_type {
 	DSTRACE_LOG_FORK	= 9,	/* struct dstrace_log_fork */
 	DSTRACE_LOG_EXIT	= 10,	/* the header alone */
 	DSTRACE_LOG_FATAL	= 11,	/* struct dstrace_log_fatal */
-	DSTRACE_LOG_MARK	= 12,	/* the header alone: it dates a position */
+	DSTRACE_LOG_MARK	= 12,	/* it dates a position; see struct dstrace_log_clock */
 };
 
 struct dstrace_log_header {
@@ -387,6 +387,12 @@ struct dstrace_log_begin {
 	__u32 tsc_khz;
 	__u32 reserved;
 	char name[16];			/* of the traced task */
+};
+
+/* A MARK is the header alone, or this after a batch of PEBS records. */
+struct dstrace_log_clock {
+	struct dstrace_log_header header;
+	__aligned_u64 tsc;		/* at header.time */
 };
 
 enum dstrace_end_reason {
@@ -434,6 +440,9 @@ struct dstrace_log_reason {
 	__u32 reserved;
 	__aligned_u64 value;
 };
+
+/* As a path, with a prot of 0: what was logged for these addresses has gone. */
+#define DSTRACE_PATH_UNMAPPED	"[unmapped]"
 
 /* An executable mapping, or with DSTRACE_F_DATA_MAPS any. */
 struct dstrace_log_map {

@@ -30,6 +30,12 @@ static inline uint64_t tsc_from_ns(const struct tsc_clock *clock, uint64_t ns)
 	       (ns % clock->mult << clock->shift) / clock->mult;
 }
 
+/* Keeps the rate, and makes @tsc and @time one moment. */
+static inline void tsc_clock_set(struct tsc_clock *clock, uint64_t tsc, uint64_t time)
+{
+	clock->zero += time - tsc_to_ns(clock, tsc);
+}
+
 /*
  * @tsc and @time are one moment. It takes the largest shift at which @mult fits in perf's 32 bits.
  */
@@ -41,7 +47,7 @@ static inline struct tsc_clock tsc_clock_make(uint32_t tsc_khz, uint64_t tsc, ui
 		clock.shift--;
 		clock.mult = ((1000000ULL << clock.shift) + tsc_khz / 2) / tsc_khz;
 	} while (clock.mult > UINT32_MAX);
-	clock.zero = time - tsc_to_ns(&clock, tsc);
+	tsc_clock_set(&clock, tsc, time);
 	return clock;
 }
 

@@ -7,6 +7,7 @@
 #include "live/merge.h"
 #include "base/error.h"
 #include "live/log_events.h"
+#include "perf_write/writer.h"
 
 struct pending {
 	uint64_t time;
@@ -72,6 +73,11 @@ static int write_record(struct merge *merge, struct feed *feed)
 
 	feed->log += record->size;
 	feed->log_size -= record->size;
+	if (record->type == DSTRACE_LOG_MARK && record->size >= sizeof(struct dstrace_log_clock)) {
+		tsc_clock_set(&merge->writer->metadata.event.clock,
+			      ((const struct dstrace_log_clock *)record)->tsc, record->time);
+		feed->clocked = true;
+	}
 	return write_data(merge, feed, record->position, record->time)
 		       ?: merge_event(merge, feed, record);
 }
@@ -80,6 +86,9 @@ static int write_rest(struct merge *merge, struct feed *feed)
 {
 	uint64_t end = feed->data_end;
 
+	/* Samples wait for their mark, or none could be later than what is written so far. */
+	if (feed->clocked)
+		return 0;
 	if (feed->log_size && log_record(feed->log, 0)->position < end)
 		end = log_record(feed->log, 0)->position;
 	return write_data(merge, feed, end, merge->time);

@@ -23,6 +23,7 @@ struct feed {
 	bool log_only;
 	struct dstrace_origin task; /* whose branches come next */
 	bool has_run;
+	bool clocked; /* a mark with the TSC follows each batch of its data */
 };
 
 struct forked_task {
