@@ -11,6 +11,7 @@ struct guest_process {
 	struct pool *pool;
 	struct emu_tracer *first_tracer;
 	bool started;
+	pid_t pid; /* as the recorder knows it; 0 if no thread has been traced */
 };
 
 extern struct guest_process process;

@@ -12,6 +12,7 @@
 
 #include "base/maps_path.h"
 #include "guest.h"
+#include "guest_process.h"
 #include "imports.h"
 #include "maps.h"
 #include "stop_ranges.h"
@@ -49,10 +50,16 @@ static bool parse(char *line, struct map_record *record)
 	return modes[0] == 'r';
 }
 
+static void log_record(struct map_record *record)
+{
+	stops_map(&record->map, record->path);
+	thread_log_change(DSTRACE_LOG_MAP, &record->map.header,
+			  sizeof(record->map) + roundup(strlen(record->path) + 1, 8));
+}
+
 /* One mapping of the host may be several of the program's. */
 static void log_executable_parts(struct map_record *record, uint64_t start, uint64_t end)
 {
-	size_t size = sizeof(record->map) + roundup(strlen(record->path) + 1, 8);
 	const struct dstrace_log_map whole = record->map;
 
 	start = MAX(start, whole.start);
@@ -69,8 +76,7 @@ static void log_executable_parts(struct map_record *record, uint64_t start, uint
 		record->map.length = next - start;
 		record->map.offset = record->path[0] ? whole.offset + (start - whole.start) : 0;
 		record->map.prot = protection;
-		stops_map(&record->map, record->path);
-		thread_log(DSTRACE_LOG_MAP, &record->map.header, size);
+		log_record(record);
 	}
 }
 
@@ -83,14 +89,14 @@ void maps_log(uint64_t start, uint64_t length)
 	size_t room = 0;
 	FILE *maps;
 
-	if (!thread_tracer())
+	if (!process.pid || !pool_is_read(process.pool))
 		return;
 	/* That of the process is empty once its first thread has gone. */
 	maps = fopen("/proc/thread-self/maps", "re");
 	if (!maps) {
 		struct dstrace_log_reason gap = { .reason = DSTRACE_GAP_LOG_FULL, .value = 1 };
 
-		thread_log(DSTRACE_LOG_GAP, &gap.header, sizeof(gap));
+		thread_log_change(DSTRACE_LOG_GAP, &gap.header, sizeof(gap));
 		return;
 	}
 	while (getline(&line, &room, maps) > 0) {
@@ -99,6 +105,39 @@ void maps_log(uint64_t start, uint64_t length)
 	}
 	free(line);
 	fclose(maps);
+}
+
+static bool is_code(uint64_t address)
+{
+	return page_get_flags(address) & QEMU_PAGE_EXEC;
+}
+
+struct extent maps_find_code(uint64_t start, uint64_t length)
+{
+	struct extent code = { start, start + roundup(MIN(length, LARGEST_MAPPING), POOL_PAGE) };
+
+	/* The call will fail. */
+	if (start % POOL_PAGE || code.end < start)
+		return (struct extent){};
+	while (code.start < code.end && !is_code(code.start))
+		code.start += POOL_PAGE;
+	while (code.start < code.end && !is_code(code.end - POOL_PAGE))
+		code.end -= POOL_PAGE;
+	return code;
+}
+
+void maps_log_gone(struct extent code)
+{
+	for (uint64_t start = code.start, next; start < code.end; start = next) {
+		next = start + POOL_PAGE;
+		if (is_code(start))
+			continue;
+		while (next < code.end && !is_code(next))
+			next += POOL_PAGE;
+		log_record(&(struct map_record){
+			{ .start = start, .length = next - start, .flags = MAP_PRIVATE },
+			DSTRACE_PATH_UNMAPPED });
+	}
 }
 
 /*

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -13,11 +12,13 @@
 #include "guest.h"
 #include "guest_process.h"
 #include "maps.h"
+#include "names.h"
 #include "syscalls.h"
 #include "thread.h"
 #include "vcpus.h"
 
 #define MAX_ERRNO	 4095
+#define NO_CALL		 INT_MIN
 #define INSTRUCTION_SIZE 2 /* of SYSCALL, and of INT 0x80 */
 
 struct watched_call {
@@ -32,8 +33,7 @@ static __thread struct {
 	uint64_t args[5];
 	const struct watched_call *watched;
 	bool emulator_failed;
-	pid_t renaming; /* the thread whose comm file it has just opened */
-	int comm;
+	struct extent doomed[2]; /* code that it may unmap */
 } call;
 
 static bool failed(int64_t result)
@@ -110,25 +110,22 @@ static void after_exec(const uint64_t *args UNUSED, int64_t result)
 		call.emulator_failed = false;
 }
 
-static void before_clone(const uint64_t *args UNUSED)
+static void before_fork(const uint64_t *args UNUSED)
 {
-	thread_before_clone();
-}
-
-static void after_fork(const uint64_t *args UNUSED, int64_t result)
-{
-	if (!result)
-		vcpus_after_fork();
-	thread_after_clone(result, false);
+	thread_before_clone(false);
 }
 
 /* QEMU makes a fork of every vfork. */
-static void after_clone(const uint64_t *args, int64_t result)
+static void before_clone(const uint64_t *args)
 {
-	if ((args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM)
-		thread_after_clone(result, true);
-	else
-		after_fork(args, result);
+	thread_before_clone((args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM);
+}
+
+static void after_clone(const uint64_t *args UNUSED, int64_t result)
+{
+	if (!result)
+		vcpus_after_fork();
+	thread_after_clone(result);
 }
 
 static void log_if_executable(int64_t address, uint64_t length)
@@ -137,9 +134,49 @@ static void log_if_executable(int64_t address, uint64_t length)
 		maps_log(guest_word(address), length);
 }
 
+static void before_munmap(const uint64_t *args)
+{
+	call.doomed[0] = maps_find_code(args[0], args[1]);
+}
+
+/* The call does not say how long the segment is. */
+static void before_shmdt(const uint64_t *args)
+{
+	call.doomed[0] = (struct extent){ args[0], args[0] };
+	while (page_get_flags(call.doomed[0].end) & QEMU_PAGE_EXEC)
+		call.doomed[0].end += POOL_PAGE;
+}
+
+/* Even a call that fails may have unmapped something. */
+static void after_munmap(const uint64_t *args UNUSED, int64_t result UNUSED)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(call.doomed); i++) {
+		maps_log_gone(call.doomed[i]);
+		call.doomed[i] = (struct extent){};
+	}
+}
+
+static void before_mmap(const uint64_t *args)
+{
+	if (args[3] & MAP_FIXED)
+		before_munmap(args);
+}
+
 static void after_mmap(const uint64_t *args, int64_t result)
 {
+	after_munmap(args, result);
 	log_if_executable(result, args[1]);
+}
+
+/* The first mmap() of i386 has its arguments in memory. */
+static void before_old_mmap(const uint64_t *args)
+{
+	uint32_t words[ARRAY_SIZE(call.args)] = {};
+
+	copy_from_user(words, args[0], sizeof(words));
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		call.args[i] = words[i];
+	before_mmap(call.args);
 }
 
 static void after_mprotect(const uint64_t *args, int64_t result)
@@ -147,66 +184,52 @@ static void after_mprotect(const uint64_t *args, int64_t result)
 	log_if_executable(result ?: (int64_t)args[0], args[1]);
 }
 
-static void after_mremap(const uint64_t *args, int64_t result)
+static void before_mremap(const uint64_t *args)
 {
-	log_if_executable(result, args[2]);
+	before_munmap(args);
+	if (args[3] & MREMAP_FIXED)
+		call.doomed[1] = maps_find_code(args[4], args[2]);
 }
 
-static void log_name(pid_t tid, const char *name, int length)
+static void after_mremap(const uint64_t *args, int64_t result)
 {
-	struct dstrace_log_name record = { .tid = tid };
-
-	snprintf(record.name, sizeof(record.name), "%.*s", length, name);
-	thread_log(DSTRACE_LOG_RENAME, &record.header, sizeof(record));
+	after_munmap(args, result);
+	log_if_executable(result, args[2]);
 }
 
 static void after_prctl(const uint64_t *args, int64_t result)
 {
-	char name[16];
-
-	if (!result && args[0] == PR_SET_NAME && !prctl(PR_GET_NAME, name))
-		log_name(gettid(), name, sizeof(name));
+	if (!result)
+		names_after_prctl(args[0]);
 }
 
-/* pthread_setname_np() names another thread through its file in /proc. */
+static void after_open(const uint64_t *args, int64_t result)
+{
+	if (result >= 0)
+		names_after_open(args[0], args[1]);
+}
+
 static void after_openat(const uint64_t *args, int64_t result)
 {
-	static const char tasks[] = "/proc/self/task/";
-	char *path = result < 0 ? NULL : lock_user_string(args[1]);
-	pid_t tid;
-
-	call.renaming = 0;
-	if (!path || strncmp(path, tasks, strlen(tasks)) != 0)
-		return;
-	tid = strtol(path + strlen(tasks), &path, 10);
-	call.renaming = strcmp(path, "/comm") ? 0 : tid;
-	call.comm = result;
+	after_open(args + 1, result);
 }
 
 static void after_write(const uint64_t *args, int64_t result)
 {
-	if (call.renaming && (int)args[0] == call.comm && result > 0)
-		log_name(call.renaming, (const char *)guest_base + args[1], result);
-}
-
-static void after_close(const uint64_t *args UNUSED, int64_t result UNUSED)
-{
-	call.renaming = 0;
+	if (result >= 0)
+		names_after_write(args[0]);
 }
 
 static const struct watched_call watched_calls[] = {
-	{ 11, 59, before_execve, after_exec },
-	{ 358, 322, before_execveat, after_exec },
-	{ 120, 56, before_clone, after_clone },
-	{ 2, 57, before_clone, after_fork },
-	{ 190, 58, before_clone, after_fork }, /* vfork */
-	{ 192, 9, NULL, after_mmap },
-	{ 125, 10, NULL, after_mprotect },
-	{ 163, 25, NULL, after_mremap },
-	{ 172, 157, NULL, after_prctl },
-	{ 295, 257, NULL, after_openat },
-	{ 4, 1, NULL, after_write },
-	{ 6, 3, NULL, after_close },
+	{ 11, 59, before_execve, after_exec },	 { 358, 322, before_execveat, after_exec },
+	{ 120, 56, before_clone, after_clone },	 { 2, 57, before_fork, after_clone },
+	{ 190, 58, before_fork, after_clone }, /* vfork */
+	{ 192, 9, before_mmap, after_mmap },	 { 90, NO_CALL, before_old_mmap, after_mmap },
+	{ 91, 11, before_munmap, after_munmap }, { 398, 67, before_shmdt, after_munmap },
+	{ 125, 10, NULL, after_mprotect },	 { 163, 25, before_mremap, after_mremap },
+	{ 172, 157, NULL, after_prctl },	 { 5, 2, NULL, after_open },
+	{ 295, 257, NULL, after_openat },	 { 4, 1, NULL, after_write },
+	{ 146, 20, NULL, after_write }, /* writev */
 };
 
 static void on_call(uint64_t id UNUSED, unsigned int cpu UNUSED, int64_t number, uint64_t a0,

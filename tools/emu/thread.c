@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "emu/ids.h"
 #include "guest.h"
 #include "guest_process.h"
 #include "thread.h"
@@ -14,6 +16,8 @@ struct thread {
 
 	struct emu_tracer *parent;  /* or NULL */
 	uint32_t parent_fork_count; /* before ours */
+	struct birth *birth;	    /* the parent fills it in: @own_birth, or shared memory */
+	struct birth own_birth;
 	uint64_t first_address;
 	struct thread *unborn; /* during a clone */
 };
@@ -38,6 +42,8 @@ static void use_tracer(struct thread *thread, struct emu_tracer *tracer)
 {
 	self = thread;
 	thread->tracer = tracer;
+	if (tracer)
+		process.pid = tracer->pid;
 	*guest_spare() = destination(thread);
 }
 
@@ -76,7 +82,12 @@ static void wait_for_fork_record(struct thread *thread)
 	while (parent && shared_load(&parent->fork_count) == thread->parent_fork_count &&
 	       pool_is_read(process.pool))
 		shared_wait(&parent->fork_count, thread->parent_fork_count, LIVENESS_PERIOD_US);
-	use_tracer(thread, parent ? tracer_claim(process.pool) : NULL);
+	/* A parent that was killed has left no ids. Nor has one that found the recorder gone. */
+	if (parent && shared_load(&thread->birth->tid) <= 0) {
+		pool_miss(process.pool, MISS_NO_ID);
+		parent = NULL;
+	}
+	use_tracer(thread, parent ? tracer_claim(process.pool, thread->birth) : NULL);
 }
 
 /* A new thread has a copy of its parent's registers, and so finds what was prepared for it. */
@@ -126,6 +137,14 @@ void thread_log(enum dstrace_log_type type, struct dstrace_log_header *record, s
 		tracer_log(process.pool, self->tracer, type, record, size);
 }
 
+void thread_log_change(enum dstrace_log_type type, struct dstrace_log_header *record, size_t size)
+{
+	struct emu_tracer *own = thread_tracer();
+
+	if (process.pid)
+		tracers_log_change(process.pool, process.pid, own, type, record, size);
+}
+
 void thread_stop(void)
 {
 	struct dstrace_log_reason gap = { .reason = DSTRACE_GAP_STOPPED };
@@ -138,10 +157,21 @@ void thread_stop(void)
 	use_tracer(self, NULL);
 }
 
-void thread_before_clone(void)
+static struct birth *new_shared_birth(void)
+{
+	struct birth *birth = mmap(NULL, sizeof(*birth), PROT_READ | PROT_WRITE,
+				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (birth == MAP_FAILED)
+		errx(EXIT_OWN_FAILURE, "dstrace is out of memory");
+	return birth;
+}
+
+void thread_before_clone(bool same_process)
 {
 	struct thread *child = new_thread();
 
+	child->birth = same_process ? &child->own_birth : new_shared_birth();
 	child->parent = thread_tracer();
 	child->parent_fork_count = child->parent ? shared_load(&child->parent->fork_count) : 0;
 	child->first_address = guest_read(GUEST_IP);
@@ -150,25 +180,40 @@ void thread_before_clone(void)
 	*guest_spare() = &child->stand_in;
 }
 
-void thread_after_clone(int64_t result, bool same_process)
+/* Logs the fork, and lets the child go on. */
+static void announce(struct emu_tracer *parent, struct birth *birth, pid_t id, bool same_process)
+{
+	pid_t tid = ids_translate(process.pool, parent, id);
+	struct dstrace_log_fork fork = {
+		.child_pid = same_process ? parent->pid : tid,
+		.child_tid = tid,
+	};
+
+	if (tid > 0)
+		thread_log(DSTRACE_LOG_FORK, &fork.header, sizeof(fork));
+	*birth = (struct birth){ fork.child_pid, 0, id, parent->nested };
+	shared_store(&birth->tid, tid);
+	__atomic_fetch_add(&parent->fork_count, 1, __ATOMIC_SEQ_CST);
+	shared_wake(&parent->fork_count);
+}
+
+void thread_after_clone(int64_t result)
 {
 	struct thread *parent = current(), *child = parent->unborn;
-	struct dstrace_log_fork fork = {
-		.child_pid = same_process ? getpid() : result,
-		.child_tid = result,
-	};
+	struct birth *birth = child->birth;
+	bool same_process = birth == &child->own_birth;
 
 	if (!result) {
 		free(parent);
+		process.pid = 0;
 		wait_for_fork_record(child);
-		return;
+	} else {
+		use_tracer(parent, parent->tracer);
+		if (result > 0 && parent->tracer)
+			announce(parent->tracer, birth, result, same_process);
+		if (result < 0 || !same_process)
+			free(child);
 	}
-	use_tracer(parent, parent->tracer);
-	if (result < 0 || !same_process)
-		free(child);
-	if (result > 0 && parent->tracer) {
-		thread_log(DSTRACE_LOG_FORK, &fork.header, sizeof(fork));
-		__atomic_fetch_add(&parent->tracer->fork_count, 1, __ATOMIC_SEQ_CST);
-		shared_wake(&parent->tracer->fork_count);
-	}
+	if (!same_process)
+		munmap(birth, sizeof(*birth));
 }

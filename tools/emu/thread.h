@@ -23,11 +23,14 @@ void thread_resumes_at(uint64_t address);
 
 void thread_log(enum dstrace_log_type type, struct dstrace_log_header *record, size_t size);
 
+/* Logs a change that holds for the whole process from now on, even if this thread is untraced. */
+void thread_log_change(enum dstrace_log_type type, struct dstrace_log_header *record, size_t size);
+
 /* It has reached a stop: its trace ends here, and those of the others within a step. */
 void thread_stop(void);
 
 /* Around a system call that makes a thread or a process. */
-void thread_before_clone(void);
-void thread_after_clone(int64_t result, bool same_process);
+void thread_before_clone(bool same_process);
+void thread_after_clone(int64_t result);
 
 #endif

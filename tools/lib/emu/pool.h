@@ -33,6 +33,7 @@ enum pool_miss {
 	MISS_FOREIGN,
 	MISS_NO_QEMU,
 	MISS_NO_ACCESS,
+	MISS_NO_ID,
 };
 
 struct pool_stop {
@@ -59,6 +60,7 @@ struct pool {
 	uint32_t doorbell; /* a futex */
 	uint32_t used;	   /* no tracer from here on has ever been claimed */
 	uint32_t missed;
+	bool has_questions;  /* for ids_answer() */
 	enum pool_miss miss; /* the latest */
 };
 

@@ -51,20 +51,94 @@ static void append(struct pool *pool, struct emu_tracer *tracer, enum dstrace_lo
 		.pid = tracer->pid,
 		.tid = tracer->tid,
 		.time = now.tv_sec * 1000000000ULL + now.tv_nsec,
-		.position = tracer->control.data.head,
+		.position = shared_load(&tracer->control.data.head),
 	};
+	tracer->dated = record->position;
 	memcpy(log + at, record, first);
 	memcpy(log, (char *)record + first, size - first);
 	shared_store(&tracer->control.log.head, head + size);
 }
 
-void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
-		struct dstrace_log_header *record, size_t size)
+static bool is_live(struct emu_tracer *tracer)
+{
+	return shared_load(&tracer->state) >= TRACER_NEW && !shared_load(&tracer->control.ended);
+}
+
+static bool belongs_to(struct emu_tracer *tracer, pid_t pid)
+{
+	return is_live(tracer) && tracer->pid == pid;
+}
+
+/*
+ * Locks the log, with room for @size more. False if nobody reads it, or if the tracer is no longer
+ * one of process @pid. It never waits with the lock held, which would stall tracers_reap().
+ */
+static bool lock_log(struct pool *pool, struct emu_tracer *tracer, pid_t pid, size_t size)
 {
 	struct dstrace_ring_state *log = &tracer->control.log;
 
-	if (wait_for_room(pool, tracer, log, POOL_LOG_SIZE, log->head + size + FINAL_RECORDS_SIZE))
-		append(pool, tracer, type, record, size);
+	for (;;) {
+		uint64_t used;
+		bool live;
+
+		shared_mutex_lock(&tracer->logging);
+		live = belongs_to(tracer, pid);
+		used = log->head + size + FINAL_RECORDS_SIZE - shared_load(&log->tail);
+		if (used > POOL_LOG_SIZE / 2)
+			pool_call_recorder(pool);
+		if (live && used <= POOL_LOG_SIZE)
+			return true;
+		if (live)
+			shared_store(&tracer->control.waiting, 1);
+		pthread_mutex_unlock(&tracer->logging);
+		if (!live || !pool_is_read(pool))
+			return false;
+		pool_call_recorder(pool);
+		shared_wait(&tracer->control.waiting, 1, RETRY_US);
+	}
+}
+
+void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
+		struct dstrace_log_header *record, size_t size)
+{
+	if (!lock_log(pool, tracer, tracer->pid, size))
+		return;
+	append(pool, tracer, type, record, size);
+	pthread_mutex_unlock(&tracer->logging);
+}
+
+static void mark_threads(struct pool *pool, pid_t pid, const struct emu_tracer *except)
+{
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
+		struct emu_tracer *tracer = pool_tracer(pool, i);
+		struct dstrace_log_header mark;
+
+		if (tracer == except || !belongs_to(tracer, pid) ||
+		    !lock_log(pool, tracer, pid, sizeof(mark)))
+			continue;
+		if (tracer->dated != shared_load(&tracer->control.data.head))
+			append(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
+		pthread_mutex_unlock(&tracer->logging);
+	}
+}
+
+void tracers_log_change(struct pool *pool, pid_t pid, struct emu_tracer *own,
+			enum dstrace_log_type type, struct dstrace_log_header *record, size_t size)
+{
+	mark_threads(pool, pid, own);
+	if (own) {
+		tracer_log(pool, own, type, record, size);
+		return;
+	}
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
+		struct emu_tracer *tracer = pool_tracer(pool, i);
+
+		if (belongs_to(tracer, pid) && lock_log(pool, tracer, pid, size)) {
+			append(pool, tracer, type, record, size);
+			pthread_mutex_unlock(&tracer->logging);
+			return;
+		}
+	}
 }
 
 bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer)
@@ -127,7 +201,7 @@ static int64_t take_any(struct pool *pool)
 	return -1;
 }
 
-struct emu_tracer *tracer_claim(struct pool *pool)
+struct emu_tracer *tracer_claim(struct pool *pool, const struct birth *birth)
 {
 	struct dstrace_log_begin begin = {};
 	int64_t index = take_any(pool);
@@ -139,16 +213,21 @@ struct emu_tracer *tracer_claim(struct pool *pool)
 		return NULL;
 	}
 	tracer = pool_tracer(pool, index);
-	if (!tracer->has_mutex)
+	if (!tracer->has_mutex) {
 		shared_mutex_init(&tracer->owner);
+		shared_mutex_init(&tracer->logging);
+	}
 	tracer->has_mutex = true;
 	shared_mutex_lock(&tracer->owner);
 
 	tracer->control = (struct dstrace_control_page){ .size = sizeof(tracer->control) };
 	tracer->limit = 0;
 	tracer->index = index;
-	tracer->pid = getpid();
-	tracer->tid = gettid();
+	tracer->pid = birth->pid;
+	tracer->tid = birth->tid;
+	/* The first task of a namespace has the id 1 there, and another for its parent. */
+	tracer->nested = birth->parent_is_nested || birth->tid_for_parent != gettid();
+	tracer->question = 0;
 	tracer->outcome = OUTCOME_EXITED;
 	prctl(PR_GET_NAME, begin.name);
 	append(pool, tracer, DSTRACE_LOG_BEGIN, &begin.header, sizeof(begin));
@@ -178,7 +257,7 @@ void tracer_cancel_exec(struct emu_tracer *tracer)
 
 bool tracer_resume(struct pool *pool, struct emu_tracer *tracer)
 {
-	struct dstrace_log_name exec = { .tid = gettid() };
+	struct dstrace_log_name exec = { .tid = tracer->pid };
 
 	if (!pool_open_rings(pool, tracer->index))
 		return false;
@@ -199,6 +278,7 @@ void tracer_finish(struct pool *pool, struct emu_tracer *tracer)
 	struct dstrace_log_reason end = { .reason = DSTRACE_END_EXITED };
 	struct dstrace_log_header exited;
 
+	shared_mutex_lock(&tracer->logging);
 	if (tracer->outcome == OUTCOME_PRIVILEGED) {
 		end.reason = DSTRACE_END_PRIVILEGED;
 	} else if (tracer->outcome == OUTCOME_NATIVE) {
@@ -211,13 +291,9 @@ void tracer_finish(struct pool *pool, struct emu_tracer *tracer)
 
 	__atomic_fetch_add(&tracer->fork_count, 1, __ATOMIC_SEQ_CST);
 	shared_store(&tracer->control.ended, 1);
+	pthread_mutex_unlock(&tracer->logging);
 	pthread_mutex_unlock(&tracer->owner);
 	pool_call_recorder(pool);
-}
-
-static bool is_live(struct emu_tracer *tracer)
-{
-	return shared_load(&tracer->state) >= TRACER_NEW && !shared_load(&tracer->control.ended);
 }
 
 static bool is_in_exec(const struct emu_tracer *tracer)

@@ -22,6 +22,7 @@
 #include "base/error.h"
 #include "emu/exec.h"
 #include "emu/files.h"
+#include "emu/ids.h"
 #include "source/emu_source.h"
 
 /* Of address space; only what is written to takes memory. */
@@ -44,6 +45,7 @@ static const char *const misses[] = {
 	[MISS_NO_QEMU] = "a 32-bit program needs qemu-i386 in PATH, from the package qemu-user",
 	[MISS_NO_ACCESS] =
 		"no emulator could start for its exec, as after a change of user or root",
+	[MISS_NO_ID] = "its parent was killed while it forked",
 };
 
 static uint64_t now_us(void)
@@ -75,6 +77,7 @@ static void *run_notifier(void *argument)
 			eventfd_write(emulation->event, 1);
 			pumped = now;
 		}
+		ids_answer(pool);
 		shared_wait(&pool->doorbell, 0,
 			    MIN(period ?: LIVENESS_PERIOD_US, LIVENESS_PERIOD_US));
 	}
@@ -232,6 +235,7 @@ static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *ran
 static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
 			char why[DSTRACE_TEXT_SIZE])
 {
+	const struct birth birth = { getpid(), gettid(), gettid(), false };
 	struct emulation *emulation = source->state;
 
 	for (uint32_t i = 0; i < request->range_count; i++) {
@@ -244,7 +248,7 @@ static int attach_child(const struct source *source, const struct dstrace_ioc_at
 		}
 	}
 	emulation->pool->stop_count = request->range_count;
-	emulation->command = tracer_claim(emulation->pool);
+	emulation->command = tracer_claim(emulation->pool, &birth);
 	if (emulation->command)
 		return 0;
 	snprintf(why, DSTRACE_TEXT_SIZE, "cannot trace the command: %s", misses[MISS_NO_ROOM]);
