@@ -22,7 +22,8 @@ dstrace-y += $(addprefix core/base/, \
 dstrace-y += $(addprefix core/percpu/, \
 	interrupt.o log.o pmi.o resident.o tracepoints.o tracer.o unit.o visit.o)
 dstrace-y += $(addprefix core/hooks/, \
-	cpu.o groups.o jit_code.o kprobe_check.o mappings.o pause.o ranges.o sideband.o task.o)
+	cpu.o groups.o jit_code.o kprobe_check.o mapping_log.o mappings.o pause.o ranges.o \
+	sideband.o task.o)
 dstrace-y += $(addprefix core/handle/, control.o lifecycle.o)
 dstrace-y += $(addprefix core/device/, \
 	attach.o attach_args.o code_copy.o code_queue.o device.o file_queue.o follow.o \
@@ -30,7 +31,8 @@ dstrace-y += $(addprefix core/device/, \
 dstrace-y += $(addprefix ds/, api.o area.o buffer.o private_area.o)
 dstrace-y += $(addprefix selftest/, capture.o ds_selftest.o ladder.o)
 dstrace-y += $(addprefix bts/, \
-	api.o bts.o debugctl.o meltdown.o perf_sharing.o records.o selftest.o selftest_api.o)
+	api.o bts.o debugctl.o guest.o meltdown.o perf_sharing.o records.o selftest.o \
+	selftest_api.o)
 dstrace-y += $(addprefix bts/oops/, history.o record.o report.o)
 dstrace-y += $(addprefix bts/pmu/, aux_output.o pmu.o)
 dstrace-y += $(addprefix pebs/, adaptive.o api.o counter.o pebs.o records.o selftest.o)

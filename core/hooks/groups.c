@@ -7,6 +7,7 @@
 #include "core/hooks/groups.h"
 #include "core/hooks/jit_code.h"
 #include "core/hooks/kprobe_check.h"
+#include "core/hooks/mapping_log.h"
 #include "core/hooks/mappings.h"
 #include "core/hooks/pause.h"
 #include "core/hooks/sideband.h"
@@ -22,6 +23,7 @@ static const struct dstrace_hook_group *const groups[NR_HOOKS] = {
 	[HOOK_SIDEBAND]		= &dstrace_sideband_hooks,
 	[HOOK_KPROBE_CHECK]	= &dstrace_kprobe_check_hooks,
 	[HOOK_MMAP]		= &dstrace_mmap_hooks,
+	[HOOK_DATA_MAPS]	= &dstrace_data_map_hooks,
 	[HOOK_PAUSE]		= &dstrace_pause_hooks,
 	[HOOK_MUNMAP]		= &dstrace_munmap_hooks,
 	[HOOK_MM_RELEASE]	= &dstrace_mm_release_hooks,
@@ -38,6 +40,7 @@ unsigned long dstrace_hooks_for(const struct dstrace_config *config)
 {
 	return (config->caller_scheduled ? BASIC_HOOKS : FOLLOWING_HOOKS) |
 	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->code ? CODE_HOOKS : 0) |
+	       (config->data_maps ? BIT(HOOK_DATA_MAPS) : 0) |
 	       (config->pauses ? BIT(HOOK_PAUSE) : 0) |
 	       (trace_dstrace_branch_enabled() ? BIT(HOOK_MM_RELEASE) : 0);
 }

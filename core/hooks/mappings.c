@@ -1,43 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Logging the mappings that a traced task makes. The probe runs in that task, so the tracers to
- * tell are those that reside on this CPU.
+ * Seeing every change to a task's mappings. Each probe runs in the task that makes the change.
  *
- * The probe cannot sleep, and under PREEMPT_RT d_path() can. There the probe only records each
- * mapping, and task work logs them, in order, before the task returns to user mode.
+ *	perf_event_mmap()	a mapping is made or grows, or its protection changes
+ *	vm_area_free()		one is gone, or has merged with its neighbor
+ *	mremap()		one is about to move or grow, which the kernel reports nowhere
+ *
+ * A probe cannot sleep, and under PREEMPT_RT d_path() can. There the probe only records each
+ * mapping, and task work logs them, in order, before the task returns to user mode. On any kernel,
+ * task work also looks at what an mremap() has done.
  */
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/percpu.h>
+#include <linux/sched/task_stack.h>
 #include <linux/slab.h>
+#include <asm/syscall.h>
 
-#include "core/base/compat.h"
 #include "core/base/task_work.h"
 #include "core/hooks/jit_code.h"
+#include "core/hooks/mapping_log.h"
 #include "core/hooks/mappings.h"
 #include "core/hooks/ranges.h"
-#include "core/percpu/interrupt.h"
-#include "core/percpu/log.h"
-#include "core/percpu/visit.h"
 
-#define MAP_RECORD_MAX	(sizeof(struct dstrace_log_map) + PATH_MAX)
+#define FOR_DEVICE	"tracing through /dev/dstrace"
 
 /* An exec makes about ten mappings, but mprotect() makes one for each VMA that it covers. */
 #define MAX_POSTPONED_BY_TASK	256
-#define MAX_POSTPONED		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 8 * MAX_POSTPONED_BY_TASK : 1)
+#define MAX_POSTPONED		((IS_ENABLED(CONFIG_PREEMPT_RT) ? 8 : 1) * MAX_POSTPONED_BY_TASK)
 
-struct mapping {
-	unsigned long start, end, pgoff;
-	vm_flags_t flags;
-	struct file *file;
-	const char *name;	/* if there is no file */
-	bool is_fixed_code;
+enum change {
+	MAPPED,
+	MAPPED_FIXED_CODE,
+	REMAPPED,		/* to the mapping's addresses */
+	REMAPPED_ANYWHERE,	/* to as many addresses, from the one that the call returns */
 };
 
 struct postponed {
-	struct mapping mapping;
+	struct dstrace_mapping mapping;
+	enum change change;
 	struct task_struct *task;
 	unsigned int rank;		/* among those of its task */
 	struct list_head node;
@@ -64,97 +67,60 @@ static const char *name_of(struct vm_area_struct *vma)
 	return vma->vm_start <= mm->start_stack && vma->vm_end >= mm->start_stack ? "[stack]" : "";
 }
 
-static const char *path_of(const struct mapping *mapping, char *buffer)
+static enum dstrace_audience audience_of(const struct vm_area_struct *vma)
 {
-	const char *path = mapping->name ?: d_path(file_user_path(mapping->file), buffer, PATH_MAX);
-
-	return IS_ERR(path) ? "[path too long]" : path;
+	return vma->vm_flags & VM_EXEC ? DSTRACE_FOR_ALL_MAPS : DSTRACE_FOR_DATA_MAPS;
 }
 
-static void describe_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
+static struct dstrace_mapping mapping_of(struct vm_area_struct *vma)
 {
-	const char *path = path_of(mapping, map->path);
-	size_t length = strlen(path);
-	size_t padded = ALIGN(length + 1, 8);
-
-	*map = (struct dstrace_log_map) {
-		.header	= { .type = DSTRACE_LOG_MAP, .size = sizeof(*map) + padded },
-		.start	= mapping->start,
-		.length	= mapping->end - mapping->start,
-		.prot	= (mapping->flags & VM_EXEC ? PROT_EXEC : 0) |
-			  (mapping->flags & VM_READ ? PROT_READ : 0) |
-			  (mapping->flags & VM_WRITE ? PROT_WRITE : 0),
-		.flags	= mapping->flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE,
+	return (struct dstrace_mapping) {
+		.start		= vma->vm_start,
+		.end		= vma->vm_end,
+		.pgoff		= vma->vm_pgoff,
+		.flags		= vma->vm_flags,
+		.file		= vma->vm_file,
+		.name		= name_of(vma),
+		.audience	= audience_of(vma),
 	};
-	if (mapping->file) {
-		struct inode *inode = file_inode(mapping->file);
-
-		map->offset = (u64)mapping->pgoff << PAGE_SHIFT;
-		map->inode = inode->i_ino;
-		map->major = MAJOR(inode->i_sb->s_dev);
-		map->minor = MINOR(inode->i_sb->s_dev);
-	}
-	memmove(map->path, path, length);
-	memset(map->path + length, 0, padded - length);
 }
 
-static bool wants_mapping(const struct dstrace_tracer *tracer, bool executable)
+static enum change change_of(struct vm_area_struct *vma)
 {
-	return tracer->config.mappings && (executable || tracer->config.data_maps);
+	return dstrace_is_fixed_code(vma) ? MAPPED_FIXED_CODE : MAPPED;
 }
 
-static bool wants_vma(const struct dstrace_tracer *tracer, void *argument)
+static void log_mapped(const struct dstrace_mapping *mapping, enum change change,
+		       struct dstrace_log_map *record)
 {
-	const struct vm_area_struct *vma = argument;
-
-	return wants_mapping(tracer, vma->vm_flags & VM_EXEC);
-}
-
-static bool wants_record(const struct dstrace_tracer *tracer, void *argument)
-{
-	const struct dstrace_log_map *map = argument;
-
-	return wants_mapping(tracer, map->prot & PROT_EXEC);
-}
-
-static bool wants_any_mapping(const struct dstrace_tracer *tracer, void *unused)
-{
-	return tracer->config.mappings;
-}
-
-static void log_record(struct dstrace_tracer *tracer, void *argument)
-{
-	struct dstrace_log_map *map = argument;
-
-	dstrace_log(tracer, current, &map->header);
-	/* The reader has to find a JIT compiler's map of names while the task still lives. */
-	if (tracer->config.mapped && (map->prot & PROT_EXEC) && !*map->path)
-		dstrace_notify(tracer);
-}
-
-static void offer_file(struct dstrace_tracer *tracer, void *argument)
-{
-	const struct mapping *mapping = argument;
-
-	if (tracer->config.mapped && wants_mapping(tracer, mapping->flags & VM_EXEC))
-		tracer->config.mapped(tracer->sink, mapping->file);
-}
-
-static void log_mapping(const struct mapping *mapping, struct dstrace_log_map *map)
-{
-	describe_mapping(mapping, map);
-	if (mapping->file && S_ISREG(file_inode(mapping->file)->i_mode))
-		dstrace_visit_residents(offer_file, (void *)mapping);
-	/* The other threads' branches so far belong to whatever was mapped here before. */
-	dstrace_mark_threads(false);
-	dstrace_update_residents(wants_record, log_record, map);
-	if (mapping->is_fixed_code)
+	dstrace_log_mapping(mapping, record);
+	if (change == MAPPED_FIXED_CODE)
 		dstrace_save_code(mapping->start, mapping->end);
 }
 
-static void log_loss(struct dstrace_tracer *tracer, void *unused)
+/* With the lock held, what is logged is true now, whatever other threads have done meanwhile. */
+static void log_remapped(const struct postponed *entry, struct dstrace_log_map *record)
 {
-	dstrace_log_gap(tracer, DSTRACE_GAP_LOG_FULL, 1);
+	unsigned long start = entry->mapping.start, end = entry->mapping.end;
+	struct vm_area_struct *vma;
+	struct vma_iterator vmi;
+
+	if (entry->change == REMAPPED_ANYWHERE) {
+		start = syscall_get_return_value(current, current_pt_regs());
+		end += start;
+	}
+	if (IS_ERR_VALUE(start) || start >= end)
+		return;
+	mmap_read_lock(current->mm);
+	vma_iter_init(&vmi, current->mm, start);
+	for_each_vma_range(vmi, vma, end) {
+		struct dstrace_mapping mapping = mapping_of(vma);
+
+		dstrace_ranges_mapped(vma);
+		if (dstrace_has_audience(mapping.audience))
+			log_mapped(&mapping, change_of(vma), record);
+	}
+	mmap_read_unlock(current->mm);
 }
 
 static struct postponed *take_oldest_of_current(void)
@@ -178,28 +144,36 @@ static void free_entry(struct postponed *entry)
 	clear_bit_unlock(entry - postponed, postponed_in_use);
 }
 
+static void log_postponed(const struct postponed *entry, struct dstrace_log_map *record)
+{
+	if (!record)
+		dstrace_log_lost_mapping(entry->mapping.audience);
+	else if (entry->change == REMAPPED || entry->change == REMAPPED_ANYWHERE)
+		log_remapped(entry, record);
+	else
+		log_mapped(&entry->mapping, entry->change, record);
+}
+
 /*
  * Call from task work. Work that may wait for long calls this first, so that it does not keep
  * entries of the shared array from other tasks.
  */
 void dstrace_log_postponed_mappings(void)
 {
-	struct dstrace_log_map *map = NULL;
+	struct dstrace_log_map *record = NULL;
 	struct postponed *entry;
 
-	while (IS_ENABLED(CONFIG_PREEMPT_RT) && (entry = take_oldest_of_current())) {
-		map = map ?: kmalloc(MAP_RECORD_MAX, GFP_KERNEL);
-		/* If the task is exiting, its traces have ended. */
-		if (map && current->mm)
-			log_mapping(&entry->mapping, map);
-		else if (current->mm)
-			dstrace_update_residents(wants_any_mapping, log_loss, NULL);
+	while ((entry = take_oldest_of_current())) {
+		record = record ?: kmalloc(DSTRACE_MAP_RECORD_MAX, GFP_KERNEL);
+		/* If the task is exiting, it has no address space any more. */
+		if (current->mm)
+			log_postponed(entry, record);
 		if (entry->mapping.file)
 			fput(entry->mapping.file);
 		if (entry->rank)
 			free_entry(entry);
 	}
-	kfree(map);
+	kfree(record);
 }
 
 static void log_in_task(struct dstrace_task_work *work)
@@ -219,7 +193,17 @@ static unsigned int next_rank(void)
 	return 0;
 }
 
-static bool postpone(const struct mapping *mapping)
+static bool has_postponed(void)
+{
+	bool has;
+
+	raw_spin_lock(&unlogged_lock);
+	has = next_rank();
+	raw_spin_unlock(&unlogged_lock);
+	return has;
+}
+
+static void postpone(const struct dstrace_mapping *mapping, enum change change)
 {
 	unsigned int index, rank;
 	struct postponed *entry;
@@ -231,7 +215,7 @@ static bool postpone(const struct mapping *mapping)
 	if (index >= MAX_POSTPONED || rank >= MAX_POSTPONED_BY_TASK)
 		goto unlock;
 	entry = &postponed[index];
-	*entry = (struct postponed) { *mapping, current, rank, .work.run = log_in_task };
+	*entry = (struct postponed) { *mapping, change, current, rank, .work.run = log_in_task };
 	done = rank || dstrace_task_work_add(current, &entry->work);
 	if (!done)
 		goto unlock;
@@ -241,44 +225,104 @@ static bool postpone(const struct mapping *mapping)
 		get_file(mapping->file);
 unlock:
 	raw_spin_unlock(&unlogged_lock);
-	return done;
+	if (!done)
+		dstrace_log_lost_mapping(mapping->audience);
 }
 
 static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
-	struct mapping mapping;
+	struct dstrace_mapping mapping;
 
 	if (vma->vm_mm != current->mm)
 		return 0;
-	/* Another thread may be traced, even if this one is not. */
 	dstrace_ranges_mapped(vma);
-	if (!dstrace_cpu_is_traced() || !dstrace_any_resident(wants_vma, vma))
+	if (!dstrace_has_audience(audience_of(vma)))
 		return 0;
 
-	mapping = (struct mapping) {
-		.start		= vma->vm_start,
-		.end		= vma->vm_end,
-		.pgoff		= vma->vm_pgoff,
-		.flags		= vma->vm_flags,
-		.file		= vma->vm_file,
-		.name		= name_of(vma),
-		.is_fixed_code	= dstrace_is_fixed_code(vma),
-	};
-	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
-		log_mapping(&mapping, this_cpu_ptr(map_records));
-	else if (!postpone(&mapping))
-		dstrace_update_residents(wants_any_mapping, log_loss, NULL);
+	mapping = mapping_of(vma);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		postpone(&mapping, change_of(vma));
+	else
+		log_mapped(&mapping, change_of(vma), this_cpu_ptr(map_records));
 	return 0;
 }
 
-static struct dstrace_probe mmap_probe = {
-	"perf_event_mmap", "tracing through /dev/dstrace", .on_entry = on_mmap
+/* At once if possible, because another thread may be given these addresses next. */
+static void log_unmapped(unsigned long start, unsigned long end, enum dstrace_audience audience)
+{
+	struct dstrace_mapping mapping = {
+		.start = start, .end = end, .name = DSTRACE_PATH_UNMAPPED, .audience = audience,
+	};
+
+	if (start >= end || !dstrace_has_audience(audience))
+		return;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && has_postponed())
+		postpone(&mapping, MAPPED);
+	else
+		dstrace_log_mapping(&mapping, this_cpu_ptr(map_records));
+}
+
+/* The caller holds the mmap lock, and the tree already has whatever takes the place of @gone. */
+static int on_vma_free(struct kprobe *probe, struct pt_regs *regs)
+{
+	const struct vm_area_struct *gone = (void *)regs_get_kernel_argument(regs, 0);
+	unsigned long start = gone->vm_start, end = gone->vm_end;
+	struct vm_area_struct *vma;
+	struct vma_iterator vmi;
+
+	if (!current->mm || gone->vm_mm != current->mm || start >= end ||
+	    !dstrace_has_audience(audience_of(gone)))
+		return 0;
+	vma_iter_init(&vmi, current->mm, start);
+	for_each_vma_range(vmi, vma, end) {
+		log_unmapped(start, vma->vm_start, audience_of(gone));
+		/* The others are told of the data itself. */
+		if (gone->vm_flags & ~vma->vm_flags & VM_EXEC)
+			log_unmapped(max(start, vma->vm_start), min(end, vma->vm_end),
+				     DSTRACE_FOR_CODE_MAPS);
+		start = vma->vm_end;
+	}
+	log_unmapped(start, end, audience_of(gone));
+	return 0;
+}
+
+static int on_mremap(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct dstrace_mapping mapping = { .audience = DSTRACE_FOR_ALL_MAPS };
+	union {
+		unsigned long all[6];
+		struct {
+			unsigned long old_start, old_size, new_size, flags, new_start;
+		};
+	} call;
+
+	syscall_get_arguments(current, current_pt_regs(), call.all);
+	/* Shrinking only unmaps. */
+	if ((call.new_size <= call.old_size && !(call.flags & (MREMAP_FIXED | MREMAP_DONTUNMAP))) ||
+	    !dstrace_has_audience(mapping.audience))
+		return 0;
+	/* A move of several mappings to a fixed place can fail after some have moved. */
+	mapping.start = call.flags & MREMAP_FIXED ? call.new_start : 0;
+	mapping.end = mapping.start + call.new_size;
+	postpone(&mapping, call.flags & MREMAP_FIXED ? REMAPPED : REMAPPED_ANYWHERE);
+	return 0;
+}
+
+static struct dstrace_probe probes[] = {
+	{ "perf_event_mmap", FOR_DEVICE, .on_entry = on_mmap },
+	{ "vm_area_free", FOR_DEVICE, .on_entry = on_vma_free },
+#ifdef CONFIG_X86_64
+	{ "__x64_sys_mremap", FOR_DEVICE, .on_entry = on_mremap },
+#endif
+#if defined(CONFIG_X86_32) || defined(CONFIG_IA32_EMULATION)
+	{ "__ia32_sys_mremap", FOR_DEVICE, .on_entry = on_mremap },
+#endif
 };
 
 static int alloc_records(struct dstrace_refusal *why)
 {
-	map_records = __alloc_percpu(MAP_RECORD_MAX, __alignof__(struct dstrace_log_map));
+	map_records = __alloc_percpu(DSTRACE_MAP_RECORD_MAX, __alignof__(struct dstrace_log_map));
 	return map_records ? 0 : dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
 }
 
@@ -288,8 +332,8 @@ static void free_records(void)
 }
 
 const struct dstrace_hook_group dstrace_mmap_hooks = {
-	.probes		= &mmap_probe,
-	.count		= 1,
+	.probes		= probes,
+	.count		= ARRAY_SIZE(probes),
 	.setup		= alloc_records,
 	.teardown	= free_records,
 };

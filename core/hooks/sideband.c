@@ -2,7 +2,8 @@
 /*
  * What a task does that a reader of its branches must know: exec, fork, names
  * and death. Each probe runs in that task, so the tracers to tell are those that
- * reside on this CPU. A stopped tracer is told too, since it may start later.
+ * reside on this CPU; only a name can come from another thread. A stopped
+ * tracer is told too, since it may start later.
  */
 #include <linux/binfmts.h>
 #include <linux/sched/signal.h>
@@ -13,6 +14,7 @@
 #include "core/hooks/pause.h"
 #include "core/hooks/ranges.h"
 #include "core/hooks/sideband.h"
+#include "core/hooks/task.h"
 #include "core/percpu/log.h"
 #include "core/percpu/resident.h"
 #include "core/percpu/visit.h"
@@ -31,7 +33,7 @@ static void log_name(struct dstrace_tracer *tracer, enum dstrace_log_type type,
 	};
 
 	strscpy_pad(record.name, name, sizeof(record.name));
-	dstrace_log(tracer, current, &record.header);
+	dstrace_log(tracer, NULL, &record.header);
 }
 
 static bool gains_privilege(const struct linux_binprm *bprm)
@@ -96,15 +98,27 @@ static void log_rename(struct dstrace_tracer *tracer, void *argument)
 {
 	struct rename *rename = argument;
 
-	log_name(tracer, DSTRACE_LOG_RENAME, rename->task, rename->name);
+	if (!tracer->ended)
+		log_name(tracer, DSTRACE_LOG_RENAME, rename->task, rename->name);
 }
 
 static void on_rename(void *unused, struct task_struct *task, const char *name)
 {
 	struct rename rename = { task, name };
+	struct dstrace_tracer *tracer;
 
-	if (!current->in_execve && same_thread_group(task, current))
-		dstrace_update_residents(NULL, log_rename, &rename);
+	if (current->in_execve || !same_thread_group(task, current))
+		return;
+	/* It may be running on another CPU, and its branches so far belong to the old name. */
+	if (task != current) {
+		dstrace_mark_threads(false);
+		rcu_read_lock();
+		hlist_for_each_entry_rcu(tracer, dstrace_task_bucket(task), binding)
+			if (tracer->config.task == task && !tracer->config.caller_scheduled)
+				dstrace_update(tracer, log_rename, &rename);
+		rcu_read_unlock();
+	}
+	dstrace_update_residents(NULL, log_rename, &rename);
 }
 
 static void log_fork(struct dstrace_tracer *tracer, void *child)

@@ -135,6 +135,52 @@ TEST(another_counters_records_stay_out)
 	EXPECT_EQ(NULL, take_log(&pebs, DSTRACE_LOG_GAP));
 }
 
+/* With several interrupts. tests/modules/auditor.c knows whether every sample is accounted for. */
+TEST(a_cpu_is_sampled_in_the_kernel_too)
+{
+	struct dstrace_ioc_info info = info_of(DSTRACE_UNIT_PEBS);
+	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_KERNEL, RING);
+	struct tracer pebs;
+
+	move_to(0);
+	request.tid = -1;
+	request.cpu = 0;
+	request.unit = DSTRACE_UNIT_PEBS;
+	request.event = info.pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
+	request.sample_period = 3 * PERIOD;
+	pebs = new_tracer(request);
+	command(&pebs, DSTRACE_IOC_START);
+	spin(50 * ROUNDS);
+	command(&pebs, DSTRACE_IOC_END);
+	command(&pebs, DSTRACE_IOC_RELEASE);
+	EXPECT_GT(pebs.control->data.head / info.record_size, 50 * SAMPLES / 3);
+}
+
+/* The path of the last mapping in the log that covers @address, or NULL. */
+static const char *logged_at(const struct tracer *tracer, const void *address)
+{
+	const struct dstrace_log_map *map;
+	const char *path = NULL;
+
+	tracer->control->log.tail = 0;
+	while ((map = take_log(tracer, DSTRACE_LOG_MAP)))
+		path = (uintptr_t)address - map->start < map->length ? map->path : path;
+	return path;
+}
+
+TEST(moved_data_is_logged_at_both_places)
+{
+	struct tracer pebs = new_sampler(DSTRACE_F_DATA_MAPS, RING);
+	int file = open(beside_me("../loops"), O_RDONLY);
+	char *old = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, file, 0);
+	char *new = mmap(NULL, 3 * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	MUST(mremap(old, PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, new) == new);
+	EXPECT_STREQ(DSTRACE_PATH_UNMAPPED, logged_at(&pebs, old));
+	EXPECT_STREQ("loops", basename(logged_at(&pebs, new + PAGE)));
+	EXPECT_STREQ("", logged_at(&pebs, new + 2 * PAGE));
+}
+
 TEST(data_mappings_are_logged_only_on_request)
 {
 	struct tracer bts = new_tracer(plain_request(0, RING)),

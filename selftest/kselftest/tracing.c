@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the rings hold after known branches. */
+#include <pthread.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -410,6 +411,64 @@ TEST(a_watermark_of_the_whole_ring_is_reached)
 	tracer = new_tracer(request);
 	trace_climb(&tracer, 0, 3000);
 	EXPECT_EQ(SIGUSR1, sigtimedwait(&signals, NULL, &(struct timespec){ .tv_sec = 10 }));
+}
+
+static void *map_and_move_code(void *place)
+{
+	void *code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	MUST(mremap(code, PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, place) == place);
+	return code;
+}
+
+static int map_and_move_in_child(void *place)
+{
+	return !map_and_move_code(place);
+}
+
+static bool next_map_is(const struct tracer *tracer, uint64_t length, const char *path)
+{
+	const struct dstrace_log_map *map = expect_log(tracer, DSTRACE_LOG_MAP);
+
+	return map->length == length && !strcmp(map->path, path) && !map->prot == !!*path &&
+	       map->header.pid == getpid() && map->header.tid == gettid();
+}
+
+TEST(mappings_of_untraced_tasks_are_logged)
+{
+	static char stack[16 * PAGE] __attribute__((aligned(16)));
+	struct tracer tracer = new_tracer(plain_request(0, SMALL));
+	char *place = (char *)0x20000000;
+	pthread_t thread;
+
+	MUST(!pthread_create(&thread, NULL, map_and_move_code, place) &&
+	     !pthread_join(thread, NULL));
+	wait_for(clone(map_and_move_in_child, stack + sizeof(stack), CLONE_VM | CLONE_VFORK,
+		       place + 4 * PAGE));
+	for (int i = 0; i < 2; i++) {
+		EXPECT_TRUE(next_map_is(&tracer, PAGE, ""));
+		EXPECT_TRUE(next_map_is(&tracer, PAGE, DSTRACE_PATH_UNMAPPED));
+		EXPECT_TRUE(next_map_is(&tracer, 2 * PAGE, ""));
+	}
+	EXPECT_EQ(NULL, take_log(&tracer, DSTRACE_LOG_MAP));
+}
+
+static void *rename_thread(void *thread)
+{
+	MUST(!pthread_setname_np(*(pthread_t *)thread, "renamed"));
+	return NULL;
+}
+
+TEST(a_name_from_an_untraced_thread_is_logged)
+{
+	struct tracer tracer = new_tracer(plain_request(0, SMALL));
+	pthread_t self = pthread_self(), thread;
+	const struct dstrace_log_name *name;
+
+	MUST(!pthread_create(&thread, NULL, rename_thread, &self) && !pthread_join(thread, NULL));
+	name = expect_log(&tracer, DSTRACE_LOG_RENAME);
+	EXPECT_STREQ("renamed", name->name);
+	EXPECT_EQ(gettid(), name->tid);
 }
 
 /* NOLINTEND(bugprone-suspicious-semicolon) */

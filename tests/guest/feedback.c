@@ -66,6 +66,21 @@ static void run_generated_code(void)
 	((void (*)(void))code)();
 }
 
+static void *load_library(void *unused __attribute__((unused)))
+{
+	return dlsym(dlopen("libz.so.1", RTLD_NOW), "zlibCompileFlags");
+}
+
+static void call_library_of_another_thread(void)
+{
+	pthread_t thread;
+	void *function;
+
+	pthread_create(&thread, NULL, load_library, NULL);
+	pthread_join(thread, &function);
+	((unsigned long (*)(void))function)();
+}
+
 static void print_error(void)
 {
 	printf("error %d %s\n", error.code, error.message);
@@ -109,6 +124,8 @@ static void trace(const char *input)
 		disturb();
 	else if (*input == 'g')
 		run_generated_code();
+	else if (*input == 't')
+		call_library_of_another_thread();
 	if (dstrace_feedback_stop(feedback, &error)) {
 		print_error();
 		return;
@@ -120,7 +137,7 @@ static void trace(const char *input)
 	putchar('\n');
 }
 
-/* An input is sROUNDS, fSKIP, d or g; after a "+" it comes with no reset. "misuse" is none. */
+/* An input is sROUNDS, fSKIP, d, g or t; after a "+" it comes with no reset. "misuse" is none. */
 int main(int argc, char **argv)
 {
 	struct dstrace_feedback_options options = {

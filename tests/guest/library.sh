@@ -89,6 +89,12 @@ test_generated_code() {
 	expect_equal "${maps[2]}" "${maps[0]}"
 }
 
+test_library_that_another_thread_loads() {
+	bitmaps t t
+	expect_no_match bitmaps 'error|^$'
+	expect_equal "${maps[0]}" "${maps[1]}"
+}
+
 test_misuse_is_refused() {
 	bitmaps s9 misuse s9
 	expect_match <(echo "${maps[1]}") 'stopped already'

@@ -9,7 +9,9 @@
 #include "backends/choose.h"
 #include "backends/list.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/loss.h"
+#include "base/procfs.h"
 #include "feedback/bitmap.h"
 #include "live/rings.h"
 #include "live/self_decoder.h"
@@ -32,6 +34,8 @@ struct dstrace_feedback {
 	uint64_t position;	/* in the data ring */
 	enum dstrace_loss loss; /* the first of this input, or 0 */
 	const char *cause;
+	bool needs_code;
+	bool lacks_mappings; /* the log had no room for some */
 };
 
 static int check_backend(const struct backend *backend, struct dstrace_error *error)
@@ -75,6 +79,7 @@ static int attach(struct dstrace_feedback *feedback, const struct dstrace_feedba
 	if (result)
 		return result;
 	feedback->ops = backend->self_decoder;
+	feedback->needs_code = backend->info.needs_code;
 	feedback->ops->ask(&asked);
 	result = backend_configure(backend, &asked, info, &request, error);
 	if (result)
@@ -168,14 +173,26 @@ static bool take_record(struct dstrace_feedback *feedback, const struct dstrace_
 		return false;
 	if (record->type == DSTRACE_LOG_MAP)
 		return feedback->ops->map(feedback->decoder, (const void *)record);
-	/*
-	 * Some gaps lose no branch. A mapping that a full log has missed shows once its code runs.
-	 */
+	if (record->type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_LOG_FULL &&
+	    feedback->needs_code) {
+		note_loss(feedback, DSTRACE_LOSS_LOG_FULL,
+			  "too much code was mapped since the last stop");
+		feedback->lacks_mappings = true;
+	}
 	if (record->type == DSTRACE_LOG_GAP && loss_lost_data(loss_of_gap(gap->reason))) {
 		note_loss(feedback, loss_of_gap(gap->reason), NULL);
 		feedback->ops->skip_gap(feedback->decoder);
 	}
 	return true;
+}
+
+static int relearn_mapping(const struct dstrace_writer_mapping *mapping, void *argument)
+{
+	struct dstrace_feedback *feedback = argument;
+	union map_record record;
+
+	make_map_record(&record, mapping);
+	return !feedback->ops->map(feedback->decoder, &record.map);
 }
 
 static bool empty_rings(struct dstrace_feedback *feedback)
@@ -192,6 +209,9 @@ static bool empty_rings(struct dstrace_feedback *feedback)
 	}
 	done = done && count_up_to(feedback, ring_head(&rings->data));
 	rings_consume(rings, feedback->position, tail);
+	if (done && feedback->lacks_mappings)
+		done = !visit_mappings(feedback->tid, relearn_mapping, feedback);
+	feedback->lacks_mappings = !done;
 	return done;
 }
 
