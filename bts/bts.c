@@ -235,7 +235,8 @@ static void write_kernel_records(struct dstrace_sink *sink, const struct dstrace
 }
 
 /* Passes on the records of a trace of the kernel, with a gap where a guest ran. */
-static void write_around_guest(struct dstrace_tracer *tracer, const struct dstrace_bts_record *first,
+static void write_around_guest(struct dstrace_tracer *tracer,
+			       const struct dstrace_bts_record *first,
 			       const struct dstrace_bts_record *end)
 {
 	bool unfiltered = !has_ring_filter() || this_cpu_read(bts_cpu.disturbed);

@@ -182,7 +182,7 @@ static bool tell_tracers_of(struct task_struct *task, void *notice)
 		if (tracer->config.task != task || !is_listening(tracer, notice) ||
 		    reader_is_told(notice, tracer))
 			continue;
-		/* The file is offered in this task. A tracer cannot be released without its lock. */
+		/* The file must be offered in this task. The lock keeps the sink alive. */
 		raw_spin_lock_irqsave(&tracer->lock, flags);
 		offer_file(tracer, notice);
 		raw_spin_unlock_irqrestore(&tracer->lock, flags);

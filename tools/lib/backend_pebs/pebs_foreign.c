@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "perf_read/listed.h"
 #include "perf_read/samples.h"
+#include "perf_read/steps.h"
 #include "perf_read/timeline.h"
 
 /*
@@ -106,6 +107,9 @@ static int add_step(struct dstrace_trace *trace, const struct moment *moment, ui
 		step.data_offset = record.offset;
 		step.data_size = step.reason = record.next - record.offset;
 	}
+	/* Mappings share the ring with the samples. */
+	if (record.type == PERF_RECORD_LOST)
+		trace_lose_mappings(trace, position);
 	step.value = count_lost(record);
 	return machine_task(&trace->machine, moment->pid, moment->tid) &&
 			       listed_add_step(trace, step)

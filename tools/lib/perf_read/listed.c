@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* The place of a step is its number in the list, from 1. */
 #include "perf_read/listed.h"
+#include "perf_read/steps.h"
 
 static int read_step(struct dstrace_trace *trace, uint64_t *place, struct step *step,
 		     struct dstrace_error *error __attribute__((unused)))
@@ -29,6 +30,8 @@ bool listed_add_step(struct dstrace_trace *trace, struct step step)
 		if (step.position < task->born)
 			step.position = task->born;
 	}
+	if (step.type == DSTRACE_ITEM_GAP && step.reason == DSTRACE_LOSS_LOG_FULL)
+		trace_lose_mappings(trace, step.position);
 	step.pid = task->thread.pid;
 	if (step.type == DSTRACE_ITEM_BRANCHES && step.reason == STEP_HAS_NO_MAPPINGS)
 		step.pid = -1;
