@@ -119,6 +119,16 @@ test_cut_file() {
 	done
 }
 
+# These are kept for good. Never make them anew.
+test_fixtures() {
+	local kind
+
+	for kind in bts pt; do
+		expect_status 0 dstrace show -i "$FIXTURES/$kind-z.data" --switches --format raw
+		expect_same_file out "$FIXTURES/$kind-z.raw"
+	done
+}
+
 test_the_command() {
 	local crash=$ROOT/build/examples/crash
 

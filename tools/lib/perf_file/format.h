@@ -259,9 +259,6 @@ struct sample_record {
 #define NOTE_EVENT_ID  0x65636172747364 /* "dstrace" */
 #define NOTE_VERSION   1
 
-/* In the first note, where branches are samples. A reader of version 1 would find only damage. */
-#define NOTE_VERSION_LATEST 2
-
 /*
  * A note is a raw sample of a dummy event. It also carries a counter that stays
  * at zero, because perf drops a sample whose counter has not moved.
