@@ -182,23 +182,33 @@ static void log_in_task(struct dstrace_task_work *work)
 	free_entry(container_of(work, struct postponed, work));
 }
 
-/* With unlogged_lock held. */
-static unsigned int next_rank(void)
+/* With unlogged_lock held, like the next. */
+static const struct postponed *newest_of_current(void)
 {
 	struct postponed *entry;
 
 	list_for_each_entry_reverse(entry, &unlogged, node)
 		if (entry->task == current)
-			return entry->rank + 1;
-	return 0;
+			return entry;
+	return NULL;
 }
 
+static unsigned int next_rank(void)
+{
+	const struct postponed *newest = newest_of_current();
+
+	return newest ? newest->rank + 1 : 0;
+}
+
+/* An mremap() in progress does not count: what it maps comes after what it unmaps. */
 static bool has_postponed(void)
 {
+	const struct postponed *newest;
 	bool has;
 
 	raw_spin_lock(&unlogged_lock);
-	has = next_rank();
+	newest = newest_of_current();
+	has = newest && newest->change != REMAPPED && newest->change != REMAPPED_ANYWHERE;
 	raw_spin_unlock(&unlogged_lock);
 	return has;
 }
