@@ -185,6 +185,23 @@ test_perfs_cache() {
 	expect_places
 }
 
+# With -z perf records no build ids, but it has each file's inode.
+test_perfs_recording_without_build_ids() {
+	gcc -g -O1 "$FIXTURES/sample.c" -o sample
+	perf record -q -z -N -e cpu-clock:u -o perf.data ./sample 100000000 || skip "perf cannot record here"
+	expect_status 0 dstrace hist -i perf.data
+	expect_match out triangle
+	expect_equal "$(grep -c 'may be of another build' err)" 1
+	[[ $(stat -fc %T .) != overlayfs ]] || return 0
+
+	gcc -g -O1 -Dtriangle=other "$FIXTURES/sample.c" -o other
+	mv other sample
+	touch -d 2001-01-01 sample
+	expect_status 0 dstrace hist -i perf.data
+	expect_no_match out other
+	expect_match err '/sample is not the file that was mapped'
+}
+
 test_sysroot() {
 	export DSTRACE_CACHE=off
 	record_sample

@@ -45,6 +45,7 @@ struct dstrace_symbols {
 	struct arena arena;
 	struct table findings; /* by the index of the object */
 	size_t locations;
+	bool told_of_unproven;
 	struct dstrace_location *unmapped;
 	struct dstrace_location *somewhere_in_kernel;
 	bool kallsyms_read;
@@ -136,11 +137,13 @@ static struct findings *open_findings(struct dstrace_symbols *symbols, const str
 		image_close(&findings->image);
 	if (err == -ENOMEM)
 		return NULL;
-	if (findings->image.file.unproven)
+	/* Where one file has none, most have none. */
+	if (findings->image.file.unproven && !symbols->told_of_unproven)
 		dstrace_describe(
 			&error, -ESTALE,
-			"the recording has no build id or digest of %s, so its names may be of another build.",
+			"the recording has no build id of %s, so its names may be of another build; likewise for any other such file. perf records them with --buildid-mmap.",
 			object->path);
+	symbols->told_of_unproven |= findings->image.file.unproven;
 	warn(symbols, &error);
 	return findings;
 }
