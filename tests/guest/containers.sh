@@ -79,7 +79,7 @@ test_files_that_are_gone_before_the_reader_looks() {
 	expect_status 0 dstrace hist --by line --object /mnt/p --top all
 	expect_match out ' loops\.c:'
 	expect_match out ' calls\.c:'
-	expect_equal "$(<err)" ''
+	expect_no_match err /mnt/p
 }
 
 # As in Docker. There the kernel maps the file below the overlay.

@@ -189,9 +189,11 @@ test_vdso() {
 		compose
 	expect_equal "$(query '.to | "\(.object) \(.function)"')" "[vdso] time"
 
-	# The names come from the copy in the recording, not from this machine's vDSO.
+	# Damage to the recording's copy must not become a name.
 	LC_ALL=C sed -Ei 's/(__vdso_|\x00)time\x00/\1tame\x00/g' dstrace.data
-	expect_equal "$(query .to.function)" tame
+	expect_status 1 dstrace show
+	expect_match err damaged
+	expect_no_match out tame
 }
 
 test_vdso_of_a_32_bit_process() {

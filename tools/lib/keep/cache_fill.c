@@ -114,7 +114,7 @@ static int put_path(struct cache_filler *filler, const char *key, const char *pa
 
 	return err
 		       ?: end_member(&filler->cache, &member,
-				     dprintf(member.fd, "%s", path) < 0 ? -errno : 0);
+				     write(member.fd, path, strlen(path)) < 0 ? -errno : 0);
 }
 
 static int put_sources(struct cache_filler *filler, const char *key, Elf *elf,

@@ -212,12 +212,15 @@ static struct identity identify_by_path(struct keeper *keeper, struct inode_vers
 					const struct dstrace_origin *at,
 					const struct dstrace_writer_mapping *mapping)
 {
+	int64_t mapped_at = realtime_of(at->time);
 	struct stat status;
 	struct part file;
-	int err =
-		mapped_file_open(&file, &status, at->tid, mapping,
-				 MAX(realtime_of(at->time), keeper->started), &keeper->neighbours);
+	int err;
 
+	/* One from before the recording is still mapped, or was made up by the writer's caller. */
+	if (mapped_at < keeper->started)
+		mapped_at = INT64_MAX;
+	err = mapped_file_open(&file, &status, at->tid, mapping, mapped_at, &keeper->neighbours);
 	if (err)
 		return (struct identity){ .verdict = err == -ESTALE ? FILE_GONE : FILE_UNREADABLE };
 	return identify(keeper, inode, file, &status, -1, at->tid, mapping->path);

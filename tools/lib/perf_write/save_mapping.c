@@ -95,8 +95,12 @@ void save_mapping(struct sink *sink, struct saved_files *files, const struct dst
 	} else if (identity.verdict == FILE_KNOWN) {
 		id = identity.id.build_id;
 		memcpy(note.digest, identity.id.digest.bytes, sizeof(note.digest));
-	} else if (identity.verdict == FILE_GONE && !says_deleted(path)) {
-		/* The kernel's mark keeps every reader from the file that is there now. */
+	} else if (identity.verdict == FILE_GONE && (mapping->prot & PROT_EXEC) &&
+		   !says_deleted(path)) {
+		/*
+		 * The kernel's mark keeps every reader from the file that is there now. A file of
+		 * data gets none, since it is usual to write to one.
+		 */
 		(void)snprintf(marked, sizeof(marked), "%s" DELETED, path);
 		path = marked;
 	}
