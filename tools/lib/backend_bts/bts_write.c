@@ -30,6 +30,8 @@ static void put_start(struct dstrace_writer *writer)
 
 	if (writer->metadata.event.in_chunks)
 		sink_put_plain(&writer->sink, RECORD_AUXTRACE_INFO, &info, sizeof(info));
+	else
+		writer->sink.version = NOTE_VERSION_LATEST;
 	metadata_put_begin(&writer->metadata, &writer->sink);
 }
 

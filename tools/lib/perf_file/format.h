@@ -259,6 +259,9 @@ struct sample_record {
 #define NOTE_EVENT_ID  0x65636172747364 /* "dstrace" */
 #define NOTE_VERSION   1
 
+/* Of a file whose branches are samples, in which a reader of version 1 would find only damage. */
+#define NOTE_VERSION_LATEST 2
+
 /*
  * A note is a raw sample of a dummy event. It also carries a counter that stays
  * at zero, because perf drops a sample whose counter has not moved.

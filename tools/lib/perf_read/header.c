@@ -141,7 +141,7 @@ static int read_begin_note(struct dstrace_trace *trace, struct dstrace_error *er
 			       ? records_damaged(records, trace->body, error)
 			       : 0;
 	trace->written_kind = begin.kind;
-	records->sealed = note.version == NOTE_VERSION && (note.check || begin.check);
+	records->sealed = note.version <= NOTE_VERSION_LATEST && (note.check || begin.check);
 	if (begin.kind == DSTRACE_TRACE_BTS && trace->has_samples && trace->piped) {
 		/* They are branches to us, and samples only to perf. */
 		trace->has_samples = false;

@@ -72,11 +72,11 @@ static int load_records(struct dstrace_trace *trace, struct dstrace_error *error
 	if (records_read(&trace->records, trace->body, &record, NULL) ||
 	    !record_take_note(&record, &note) || note.kind != NOTE_BEGIN)
 		return load_foreign(trace, error);
-	if (note.version != NOTE_VERSION)
+	if (!note.version || note.version > NOTE_VERSION_LATEST)
 		return dstrace_fail(
 			error, -ENOTSUP,
-			"%s has format version %u, and this dstrace reads version %u. Upgrade dstrace.",
-			trace->records.name, note.version, NOTE_VERSION);
+			"%s has format version %u, and this dstrace reads up to %u. Upgrade dstrace.",
+			trace->records.name, note.version, NOTE_VERSION_LATEST);
 	return native_load(trace, &record, error);
 }
 

@@ -163,7 +163,7 @@ static char *begin_note(struct sink *sink, const struct dstrace_origin *at, enum
 		.cpu = at ? sink_cpu(sink, at->cpu) : -1,
 		.counter_id = NOTE_EVENT_ID,
 		.raw_size = sizeof(note) - offsetof(struct note, version) + size,
-		.version = NOTE_VERSION,
+		.version = sink->version,
 		.kind = kind,
 	};
 	char *record;

@@ -16,12 +16,13 @@
 
 struct sink {
 	struct store store;
-	int failure;	/* a negative errno */
-	bool full;	/* a record has been left out */
-	uint64_t owed;	/* the most that the writer will put to end the file */
-	bool paying;	/* it is putting some of that, which needs no more room */
-	uint64_t clock; /* the last time given to a record that perf must keep in order */
-	int last_cpu;	/* the highest that a record names */
+	int failure;	  /* a negative errno */
+	bool full;	  /* a record has been left out */
+	uint64_t owed;	  /* the most that the writer will put to end the file */
+	bool paying;	  /* it is putting some of that, which needs no more room */
+	uint64_t clock;	  /* the last time given to a record that perf must keep in order */
+	uint16_t version; /* of the notes */
+	int last_cpu;	  /* the highest that a record names */
 
 	uint64_t written;
 	size_t buffered;

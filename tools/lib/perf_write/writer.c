@@ -156,6 +156,7 @@ int writer_open(const struct backend *backend, const char *path, int fd,
 	if (!writer)
 		return dstrace_no_memory(error);
 	writer->backend = backend;
+	writer->sink.version = NOTE_VERSION;
 	writer->shortage.size = sizeof(writer->shortage);
 	writer->options = *options;
 	writer->options.command_line = NULL;
