@@ -188,7 +188,8 @@ test_perfs_cache() {
 # With -z perf records no build ids, but it has each file's inode.
 test_perfs_recording_without_build_ids() {
 	gcc -g -O1 "$FIXTURES/sample.c" -o sample
-	perf record -q -z -N -e cpu-clock:u -o perf.data ./sample 100000000 || skip "perf cannot record here"
+	perf record -q -z -N -e cpu-clock:u -o perf.data sh -c './sample 100000000; true' ||
+		skip "perf cannot record here"
 	expect_status 0 dstrace hist -i perf.data
 	expect_match out triangle
 	expect_equal "$(grep -c 'may be of another build' err)" 1

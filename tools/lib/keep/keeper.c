@@ -173,7 +173,7 @@ static struct identity identify(struct keeper *keeper, struct inode_versions *in
 		identity.verdict =
 			file_id_of_part(&identity.id, &file) ? FILE_UNREADABLE : FILE_KNOWN;
 		if (is_written_since(&file, status))
-			identity.verdict = FILE_GONE;
+			identity.verdict = FILE_WRITTEN;
 		inode->identity = identity;
 	}
 	if (!known && identity.verdict == FILE_KNOWN) {
@@ -221,8 +221,10 @@ static struct identity identify_by_path(struct keeper *keeper, struct inode_vers
 	if (mapped_at < keeper->started)
 		mapped_at = INT64_MAX;
 	err = mapped_file_open(&file, &status, at->tid, mapping, mapped_at, &keeper->neighbours);
+	if (err == -ESTALE)
+		return (struct identity){ .verdict = FILE_WRITTEN };
 	if (err)
-		return (struct identity){ .verdict = err == -ESTALE ? FILE_GONE : FILE_UNREADABLE };
+		return (struct identity){ .verdict = err == -ENOENT ? FILE_GONE : FILE_UNREADABLE };
 	return identify(keeper, inode, file, &status, -1, at->tid, mapping->path);
 }
 

@@ -14,6 +14,7 @@
 enum file_verdict {
 	FILE_KNOWN,
 	FILE_UNREADABLE, /* or no ELF file */
+	FILE_WRITTEN,	 /* since it was mapped */
 	FILE_GONE,	 /* or replaced */
 };
 

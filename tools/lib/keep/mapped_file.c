@@ -22,7 +22,7 @@ struct search {
 	struct part *file;
 	struct stat *status;
 	const struct dstrace_writer_mapping *mapping;
-	int failure; /* -ESTALE, unless a candidate could not be read */
+	int failure; /* -ENOENT, unless a candidate could not be read */
 };
 
 int task_root_open(pid_t tid)
@@ -127,7 +127,7 @@ int mapped_file_open(struct part *file, struct stat *status, pid_t tid,
 		     const struct dstrace_writer_mapping *mapping, int64_t mapped_at,
 		     struct neighbours *neighbours)
 {
-	struct search search = { file, status, mapping, -ESTALE };
+	struct search search = { file, status, mapping, -ENOENT };
 
 	if (!find(&search, tid, neighbours))
 		return search.failure;

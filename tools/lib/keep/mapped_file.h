@@ -19,8 +19,8 @@ struct neighbours {
 };
 
 /*
- * Gives -ESTALE if the file is gone, or may have been written since @mapped_at, in ns of
- * CLOCK_REALTIME.
+ * Gives -ENOENT if the file is gone, and -ESTALE if it may have been written since @mapped_at, in
+ * ns of CLOCK_REALTIME.
  */
 int mapped_file_open(struct part *file, struct stat *status, pid_t tid,
 		     const struct dstrace_writer_mapping *mapping, int64_t mapped_at,

@@ -64,6 +64,13 @@ static bool says_deleted(const char *path)
 	return length >= strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED);
 }
 
+/* It is usual to write to a file of data. */
+static bool is_lost(const struct identity *identity, const struct dstrace_writer_mapping *mapping)
+{
+	return identity->verdict == FILE_GONE ||
+	       (identity->verdict == FILE_WRITTEN && (mapping->prot & PROT_EXEC));
+}
+
 void saved_files_begin(struct saved_files *files)
 {
 	files->keeper = keeper_open();
@@ -95,12 +102,8 @@ void save_mapping(struct sink *sink, struct saved_files *files, const struct dst
 	} else if (identity.verdict == FILE_KNOWN) {
 		id = identity.id.build_id;
 		memcpy(note.digest, identity.id.digest.bytes, sizeof(note.digest));
-	} else if (identity.verdict == FILE_GONE && (mapping->prot & PROT_EXEC) &&
-		   !says_deleted(path)) {
-		/*
-		 * The kernel's mark keeps every reader from the file that is there now. A file of
-		 * data gets none, since it is usual to write to one.
-		 */
+	} else if (is_lost(&identity, mapping) && !says_deleted(path)) {
+		/* The kernel's mark keeps every reader from the file that is there now. */
 		(void)snprintf(marked, sizeof(marked), "%s" DELETED, path);
 		path = marked;
 	}
