@@ -142,7 +142,7 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 
 	if (!task)
 		return records_damaged(&cursor->trace->records, step->position, error);
-	/* A recording of dstrace 0.2 does not have this gap in its index. */
+	/* A recording of dstrace 0.1 does not have this gap in its index. */
 	if (step->type == DSTRACE_ITEM_GAP && step->reason == DSTRACE_LOSS_LOG_FULL)
 		trace_lose_mappings(trace, step->position);
 	cursor->step = *step;
