@@ -22,11 +22,12 @@ dstrace-y += $(addprefix core/base/, \
 dstrace-y += $(addprefix core/percpu/, \
 	interrupt.o log.o pmi.o resident.o tracepoints.o tracer.o unit.o visit.o)
 dstrace-y += $(addprefix core/hooks/, \
-	cpu.o groups.o jit_code.o kprobe_check.o mapping_log.o mappings.o pause.o ranges.o \
-	sideband.o task.o)
+	code_pages.o code_scan.o code_views.o code_watch.o code_windows.o code_writes.o cpu.o \
+	groups.o jit_code.o kernel_text.o kprobe_check.o mapping_log.o mappings.o pause.o \
+	ranges.o sideband.o task.o)
 dstrace-y += $(addprefix core/handle/, control.o lifecycle.o)
 dstrace-y += $(addprefix core/device/, \
-	attach.o attach_args.o code_copy.o code_queue.o device.o file_queue.o follow.o \
+	attach.o attach_args.o code_queue.o device.o file_queue.o follow.o \
 	new_task.o quota.o ring_sink.o rings.o session.o)
 dstrace-y += $(addprefix ds/, api.o area.o buffer.o private_area.o)
 dstrace-y += $(addprefix selftest/, capture.o ds_selftest.o ladder.o)

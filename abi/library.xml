@@ -323,6 +323,8 @@
       <enumerator name='DSTRACE_LOSS_MISMATCH' value='66'/>
       <enumerator name='DSTRACE_LOSS_WRONG_SOURCE' value='67'/>
       <enumerator name='DSTRACE_LOSS_DAMAGED' value='68'/>
+      <enumerator name='DSTRACE_LOSS_REWRITTEN' value='69'/>
+      <enumerator name='DSTRACE_LOSS_LOOP' value='70'/>
     </enum-decl>
     <enum-decl name='dstrace_register' id='4f5ee83e'>
       <underlying-type type-id='9cac1fee'/>

@@ -2,13 +2,14 @@
   <elf-variable-symbols>
     <elf-symbol name='macros' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_bts_record' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_code_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_control_page' size='320' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_end_reason' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_event' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_gap_reason' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_in_reason' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_attach' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_ioc_code' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_code' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_file' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_info' size='376' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -68,6 +69,15 @@
     <array-type-def dimensions='1' type-id='08238f59' size-in-bits='768' id='c8ae4779'>
       <subrange length='4' type-id='f0981eeb' id='16fe7105'/>
     </array-type-def>
+    <enum-decl name='dstrace_code_kind' id='dfb9504d'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_CODE_NONE' value='0'/>
+      <enumerator name='DSTRACE_CODE_COPY' value='1'/>
+      <enumerator name='DSTRACE_CODE_DOUBT' value='2'/>
+      <enumerator name='DSTRACE_CODE_GONE' value='3'/>
+      <enumerator name='DSTRACE_CODE_LOST' value='4'/>
+      <enumerator name='DSTRACE_CODE_LOADED' value='5'/>
+    </enum-decl>
     <enum-decl name='dstrace_end_reason' id='406220e9'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_END_REQUESTED' value='0'/>
@@ -209,6 +219,7 @@
       <enumerator name='value_DSTRACE_F_SAVE_CODE' value='1024'/>
       <enumerator name='value_DSTRACE_F_DATA_MAPS' value='2048'/>
       <enumerator name='value_DSTRACE_F_FILES' value='4096'/>
+      <enumerator name='value_DSTRACE_F_KERNEL_CODE' value='8192'/>
       <enumerator name='value_DSTRACE_MAX_RANGES' value='4'/>
       <enumerator name='value_DSTRACE_RANGE_STOP' value='1'/>
       <enumerator name='value_DSTRACE_RANGE_IN_FILE' value='2'/>
@@ -332,7 +343,7 @@
         <var-decl name='sample_period' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_ioc_code' size-in-bits='320' is-struct='yes' visibility='default' id='f4c701c1'>
+    <class-decl name='dstrace_ioc_code' size-in-bits='448' is-struct='yes' visibility='default' id='f4c701c1'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
       </data-member>
@@ -353,6 +364,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='page' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='kind' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='length' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_ioc_file' size-in-bits='512' is-struct='yes' visibility='default' id='a277a6c2'>
@@ -743,6 +760,7 @@
     <var-decl name='type_dstrace_ioc_range' type-id='08238f59' mangled-name='type_dstrace_ioc_range' visibility='default' elf-symbol-id='type_dstrace_ioc_range'/>
     <var-decl name='type_dstrace_ioc_attach' type-id='739cfb39' mangled-name='type_dstrace_ioc_attach' visibility='default' elf-symbol-id='type_dstrace_ioc_attach'/>
     <var-decl name='type_dstrace_ioc_status' type-id='ba4e57de' mangled-name='type_dstrace_ioc_status' visibility='default' elf-symbol-id='type_dstrace_ioc_status'/>
+    <var-decl name='type_dstrace_code_kind' type-id='dfb9504d' mangled-name='type_dstrace_code_kind' visibility='default' elf-symbol-id='type_dstrace_code_kind'/>
     <var-decl name='type_dstrace_ioc_code' type-id='f4c701c1' mangled-name='type_dstrace_ioc_code' visibility='default' elf-symbol-id='type_dstrace_ioc_code'/>
     <var-decl name='type_dstrace_ioc_file' type-id='a277a6c2' mangled-name='type_dstrace_ioc_file' visibility='default' elf-symbol-id='type_dstrace_ioc_file'/>
     <var-decl name='type_dstrace_ioc_next' type-id='22416ead' mangled-name='type_dstrace_ioc_next' visibility='default' elf-symbol-id='type_dstrace_ioc_next'/>

@@ -6,6 +6,7 @@
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
@@ -116,6 +117,35 @@ static inline bool perf_context_has_pmu_of(const struct perf_event *event)
 #define vm_flags_clear(vma, bits)	((vma)->vm_flags &= ~(bits))
 #endif
 
+#if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE
+#define pmdp_get_lockless(pmd)		READ_ONCE(*(pmd))
+#endif
+
+#if KERNEL_VERSION(6, 5, 0) > LINUX_VERSION_CODE
+#define get_user_pages_remote(mm, start, count, flags, pages, locked) \
+	get_user_pages_remote(mm, start, count, flags, pages, NULL, locked)
+#endif
+
+/* Where the code of @module is, or with @init the code that is freed once it has run. */
+static inline unsigned long dstrace_module_text(const struct module *module, bool init,
+						size_t *size)
+{
+#if !defined(CONFIG_MODULES)
+	*size = 0;
+	return 0;
+#elif KERNEL_VERSION(6, 4, 0) > LINUX_VERSION_CODE
+	const struct module_layout *layout = init ? &module->init_layout : &module->core_layout;
+
+	*size = layout->text_size;
+	return (unsigned long)layout->base;
+#else
+	const struct module_memory *memory = &module->mem[init ? MOD_INIT_TEXT : MOD_TEXT];
+
+	*size = memory->size;
+	return (unsigned long)memory->base;
+#endif
+}
+
 /* Before, a file that overlayfs had opened below itself had the overlay's path anyway. */
 #if KERNEL_VERSION(6, 7, 0) > LINUX_VERSION_CODE
 #define file_user_path(file)	(&(file)->f_path)
@@ -139,12 +169,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define wrmsrq_safe		wrmsrl_safe
 #endif
 
-/* The tracepoint sched_process_exit has moved from after exit_mm() to before it. */
+/* The tracepoint sched_process_exit has gained a parameter. */
 #if KERNEL_VERSION(6, 16, 0) > LINUX_VERSION_CODE
-#define EXIT_PROBE_HAS_MM	false
 #define EXIT_PROBE_PARAMETERS	struct task_struct *task
 #else
-#define EXIT_PROBE_HAS_MM	true
 #define EXIT_PROBE_PARAMETERS	struct task_struct *task, bool group_dead
 #endif
 

@@ -5,19 +5,21 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/security.h>
 
 #include "core/base/address.h"
 #include "core/device/attach_args.h"
-#include "core/device/code_copy.h"
+#include "core/device/code_queue.h"
 #include "core/device/file_queue.h"
 #include "core/device/follow.h"
 #include "core/device/session.h"
 
 #define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \
 			 DSTRACE_F_WHILE_PTRACED)
+#define CODE_FLAGS	(DSTRACE_F_SAVE_CODE | DSTRACE_F_KERNEL_CODE)
 #define KNOWN_FLAGS	(TASK_FLAGS | DSTRACE_F_USER | DSTRACE_F_KERNEL | DSTRACE_F_SWITCHES | \
 			 DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_OVERWRITE_LOG | DSTRACE_F_START | \
-			 DSTRACE_F_SAVE_CODE | DSTRACE_F_DATA_MAPS | DSTRACE_F_FILES)
+			 CODE_FLAGS | DSTRACE_F_DATA_MAPS | DSTRACE_F_FILES)
 
 static int check_ring_size(const char *field, u32 size, struct dstrace_refusal *why)
 {
@@ -39,6 +41,8 @@ static const char *find_contradiction(const struct dstrace_ioc_attach *request)
 		return "this module does not know one of the flags";
 	if (!backend->no_hardware && !(flags & (DSTRACE_F_USER | DSTRACE_F_KERNEL)))
 		return "ask for user branches, kernel ones or both";
+	if ((flags & DSTRACE_F_KERNEL_CODE) && !(flags & DSTRACE_F_KERNEL))
+		return "KERNEL_CODE needs a trace of the kernel";
 	if (!(request->tid >= 0 && request->cpu == -1) &&
 	    !(request->tid == -1 && request->cpu >= 0))
 		return "name either a tid or a cpu, and set the other to -1";
@@ -170,6 +174,12 @@ static bool gets_files(const struct dstrace_ioc_attach *request)
 	return (request->flags & DSTRACE_F_FILES) && (request->tid >= 0 || capable(CAP_SYS_ADMIN));
 }
 
+static bool may_read_kcore(void)
+{
+	return ns_capable_noaudit(&init_user_ns, CAP_SYS_RAWIO) &&
+	       !security_locked_down(LOCKDOWN_KCORE);
+}
+
 static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_attach *request,
 		      struct dstrace_attach_args *args)
 {
@@ -197,7 +207,10 @@ static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_
 			.min_latency	= request->min_latency,
 			.owner		= session,
 			.forked		= flags & DSTRACE_F_FOLLOW ? dstrace_follow : NULL,
-			.code		= flags & DSTRACE_F_SAVE_CODE ? dstrace_queue_code : NULL,
+			.code		= flags & CODE_FLAGS ? dstrace_queue_code : NULL,
+			.user_code	= flags & DSTRACE_F_SAVE_CODE,
+			.kernel_code	= flags & DSTRACE_F_KERNEL_CODE,
+			.kernel_bytes	= (flags & CODE_FLAGS) == CODE_FLAGS && may_read_kcore(),
 			.mapped		= gets_files(request) ? queue_file : NULL,
 		},
 		.spec = {

@@ -1,22 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The pages of code that wait for a descriptor's reader. They can be far larger
- * than a log ring, so they have a queue of their own. A page that finds no room
- * is dropped, and the decoder shows a gap where it would have needed it.
+ * The records about code that wait for a descriptor's reader. Their pages can be far larger than a
+ * log ring, so they have a queue of their own.
+ *
+ * A copy that finds no room is refused, and its sender tries again. Other records cannot wait, so
+ * entries are kept for them. If those run out too, one last record says that nothing known so far
+ * can be trusted, and no copy is taken until the reader has that.
  */
-#include <linux/highmem.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "core/base/compat.h"
 #include "core/device/code_queue.h"
 
 #define MAX_QUEUED_PAGES	(SZ_64M / PAGE_SIZE)
+/* Patching every function of the kernel makes two doubts for each of its pages. */
+#define MIN_ENTRIES		4096
+#define ENTRIES_PER_PAGE	2
+
+struct entry {
+	struct list_head node;		/* queued, or free */
+	struct dstrace_code code;
+	u64 time;
+};
+
+/* Under the session's queue_lock. */
+struct dstrace_code_queue {
+	struct dstrace_session *session;
+	struct dstrace_quota quota;
+	struct work_struct wake;
+	struct list_head queued;
+	struct list_head free;
+	size_t pages_left;
+	size_t untouched;		/* so many entries are in neither list yet */
+	struct entry loss;
+	struct entry entries[];
+};
+
+static void wake_reader(struct work_struct *work)
+{
+	struct dstrace_code_queue *queue = container_of(work, struct dstrace_code_queue, wake);
+
+	wake_up_interruptible_all(&queue->session->reader);
+}
 
 /* With the session's mutex held. */
 int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrace_quota *quota)
 {
-	size_t count = quota->cred ? min(quota->limit, MAX_QUEUED_PAGES) : MAX_QUEUED_PAGES;
+	size_t pages = quota->cred ? min(quota->limit, MAX_QUEUED_PAGES) : MAX_QUEUED_PAGES;
+	size_t count = max_t(size_t, MIN_ENTRIES, ENTRIES_PER_PAGE * pages);
 	struct dstrace_code_queue *queue;
 
 	if (session->code)
@@ -24,9 +57,15 @@ int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrac
 	queue = kvmalloc(struct_size(queue, entries, count), GFP_KERNEL_ACCOUNT);
 	if (!queue)
 		return -ENOMEM;
-	mutex_init(&queue->page_mutex);
+	queue->session = session;
+	queue->quota = *quota;
+	get_cred(quota->cred);
+	INIT_WORK(&queue->wake, wake_reader);
 	INIT_LIST_HEAD(&queue->queued);
 	INIT_LIST_HEAD(&queue->free);
+	INIT_LIST_HEAD(&queue->loss.node);
+	queue->loss.code = (struct dstrace_code) { DSTRACE_CODE_LOST, -1 };
+	queue->pages_left = pages;
 	queue->untouched = count;
 
 	raw_spin_lock_irq(&session->queue_lock);
@@ -35,107 +74,119 @@ int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrac
 	return 0;
 }
 
-/* With interrupts off. */
-struct dstrace_code_entry *dstrace_code_entry_get(struct dstrace_session *session)
+static bool charge_page(struct dstrace_code_queue *queue)
 {
+	if (!queue->pages_left || dstrace_quota_charge(&queue->quota, PAGE_SIZE, NULL))
+		return false;
+	queue->pages_left--;
+	return true;
+}
+
+/* Returns NULL if there is nothing to add. */
+static struct entry *fill_entry(struct dstrace_code_queue *queue, const struct dstrace_code *code)
+{
+	struct entry *entry = list_first_entry_or_null(&queue->free, struct entry, node);
+	bool is_copy = code->kind == DSTRACE_CODE_COPY, lost = !list_empty(&queue->loss.node);
+
+	if (!entry && !queue->untouched)
+		return is_copy || lost ? NULL : &queue->loss;
+	if (is_copy && (lost || !charge_page(queue)))
+		return NULL;
+
+	if (entry)
+		list_del(&entry->node);
+	else
+		entry = &queue->entries[--queue->untouched];
+	entry->code = *code;
+	if (is_copy)
+		get_page(code->page);
+	return entry;
+}
+
+/* The config.code of a session's tracers. */
+bool dstrace_queue_code(void *owner, const struct dstrace_code *code)
+{
+	struct dstrace_session *session = owner;
 	struct dstrace_code_queue *queue = session->code;
-	struct dstrace_code_entry *code;
+	struct entry *entry;
 
 	raw_spin_lock(&session->queue_lock);
-	code = list_first_entry_or_null(&queue->free, struct dstrace_code_entry, node);
-	if (code)
-		list_del(&code->node);
-	else if (queue->untouched)
-		code = &queue->entries[--queue->untouched];
+	entry = fill_entry(queue, code);
+	if (entry) {
+		entry->time = ktime_get_mono_fast_ns();
+		list_add_tail(&entry->node, &queue->queued);
+		if (!session->code_records++)
+			queue_work(system_dfl_wq, &queue->wake);
+	}
 	raw_spin_unlock(&session->queue_lock);
-	return code;
+	return entry;
 }
 
-void dstrace_code_entry_free(struct dstrace_session *session, struct dstrace_code_entry *code)
+/* False if the queue is empty. The caller gets the reference to the page. */
+static bool dequeue(struct dstrace_session *session, struct entry *taken)
 {
-	unsigned long flags;
-
-	raw_spin_lock_irqsave(&session->queue_lock, flags);
-	list_add(&code->node, &session->code->free);
-	raw_spin_unlock_irqrestore(&session->queue_lock, flags);
-}
-
-void dstrace_code_entry_put(struct dstrace_code_entry *code)
-{
-	if (!refcount_dec_and_test(&code->users))
-		return;
-	dstrace_quota_uncharge(&code->quota, PAGE_SIZE);
-	dstrace_code_entry_free(code->session, code);
-}
-
-static struct dstrace_code_entry *dequeue(struct dstrace_session *session)
-{
-	struct dstrace_code_entry *code = NULL;
+	struct dstrace_code_queue *queue;
+	struct entry *entry = NULL;
 
 	raw_spin_lock_irq(&session->queue_lock);
-	if (session->code_pages) {
-		code = list_first_entry(&session->code->queued, struct dstrace_code_entry, node);
-		list_del(&code->node);
-		session->code_pages--;
+	queue = session->code;
+	if (session->code_records) {
+		entry = list_first_entry(&queue->queued, struct entry, node);
+		list_del_init(&entry->node);
+		session->code_records--;
+		*taken = *entry;
+		if (entry != &queue->loss)
+			list_add(&entry->node, &queue->free);
+		queue->pages_left += !!taken->code.page;
 	}
 	raw_spin_unlock_irq(&session->queue_lock);
-	return code;
+	if (entry && taken->code.page)
+		dstrace_quota_uncharge(&queue->quota, PAGE_SIZE);
+	return entry;
 }
 
-/*
- * Fills @bytes and @request, unless the page was dropped. If the page is still the task's own, the
- * mutex keeps the task in its task work, so the page cannot change.
- */
-static void read_entry(struct dstrace_code_entry *code, void *bytes,
-		       struct dstrace_ioc_code *request)
-{
-	struct mutex *mutex = &code->session->code->page_mutex;
-
-	mutex_lock(mutex);
-	if (code->page) {
-		request->pid = code->pid;
-		request->tid = code->tid;
-		request->time = code->time;
-		request->address = code->address;
-		memcpy_from_page(bytes, code->page, 0, PAGE_SIZE);
-		put_page(code->page);
-		code->page = NULL;
-	}
-	mutex_unlock(mutex);
-}
-
-/* Leaves @request's address 0 if there is none. */
+/* A caller whose struct has no room for the kind gets only the copies. */
 int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_code *request)
 {
-	struct dstrace_code_entry *code;
-	void *bytes;
-	int err = 0;
+	void __user *bytes = u64_to_user_ptr(request->page);
+	struct entry entry;
+	unsigned long left;
 
 	request->address = 0;
-	if (!READ_ONCE(session->code_pages))
-		return 0;
-	bytes = kmalloc(PAGE_SIZE, GFP_KERNEL);
-	if (!bytes)
-		return -ENOMEM;
-	while (!request->address && (code = dequeue(session))) {
-		read_entry(code, bytes, request);
-		dstrace_code_entry_put(code);
+	request->kind = DSTRACE_CODE_NONE;
+	while (dequeue(session, &entry)) {
+		struct page *page = entry.code.page;
+
+		if (request->size < sizeof(*request) && !page)
+			continue;
+		request->kind = entry.code.kind;
+		request->pid = entry.code.pid;
+		request->tid = entry.code.pid;
+		request->time = entry.time;
+		request->address = entry.code.address;
+		if (entry.code.pid == -1 && entry.code.address)
+			request->address = (s64)(long)entry.code.address;
+		request->length = entry.code.length;
+		if (!page)
+			return 0;
+		left = copy_to_user(bytes, page_address(page), PAGE_SIZE);
+		put_page(page);
+		return left ? -EFAULT : 0;
 	}
-	if (request->address && copy_to_user(u64_to_user_ptr(request->page), bytes, PAGE_SIZE))
-		err = -EFAULT;
-	kfree(bytes);
-	return err;
+	return 0;
 }
 
-/* For the session's last reference. Each pending task work has one, so none is left. */
+/* For the session's last reference, when its tracers have gone. */
 void dstrace_free_code_queue(struct dstrace_session *session)
 {
-	struct dstrace_code_entry *code;
+	struct entry entry;
 
-	while ((code = dequeue(session))) {
-		if (code->page)
-			put_page(code->page);
-		dstrace_code_entry_put(code);
-	}
+	if (!session->code)
+		return;
+	cancel_work_sync(&session->code->wake);
+	while (dequeue(session, &entry))
+		if (entry.code.page)
+			put_page(entry.code.page);
+	put_cred(session->code->quota.cred);
 	kvfree(session->code);
 }

@@ -175,7 +175,7 @@ static int ioctl_status(struct dstrace_session *session, void __user *argument)
 static int ioctl_code(struct dstrace_session *session, void __user *argument)
 {
 	struct dstrace_ioc_code code;
-	int err = copy_in(&code, sizeof(code), sizeof(code), argument);
+	int err = copy_in(&code, sizeof(code), offsetofend(typeof(code), page), argument);
 
 	if (err)
 		return err;

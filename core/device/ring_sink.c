@@ -87,6 +87,7 @@ static bool append_to_log(struct dstrace_rings *rings, struct dstrace_log_header
 	if (dstrace_ring_room(&rings->log) < record->size + reserve)
 		return false;
 	record->position = rings->data.head;
+	rings->dated = record->position;
 	dstrace_ring_write(&rings->log, record, record->size);
 	return true;
 }
@@ -176,6 +177,13 @@ static bool append_after_losses(struct dstrace_rings *rings, struct dstrace_log_
 	return append_to_log(rings, record, reserve);
 }
 
+/* With kprobes disarmed, an unknown number of mappings, execs and writes to code go unseen. */
+static void check_kprobes(struct dstrace_rings *rings)
+{
+	if (!dstrace_kprobes_are_armed())
+		lose(rings, DSTRACE_GAP_LOG_FULL, 0);
+}
+
 static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *record)
 {
 	struct dstrace_log_reason *detail = (struct dstrace_log_reason *)record;
@@ -194,21 +202,23 @@ static void rings_log(struct dstrace_sink *sink, struct dstrace_log_header *reco
 			detail->reason = DSTRACE_OUT_PAUSED;
 		fallthrough;
 	case DSTRACE_LOG_SWITCH_IN:
+		if (record->type == DSTRACE_LOG_SWITCH_IN)
+			check_kprobes(rings);
 		if (!append_after_losses(rings, record, RESERVE_FOR_MAPS(rings)))
 			lose(rings, DSTRACE_GAP_SWITCHES, 1);
 		break;
 	case DSTRACE_LOG_END:
-		/*
-		 * With kprobes disarmed, an unknown number of mappings and execs were not logged.
-		 */
-		if (!dstrace_kprobes_are_armed())
-			lose(rings, DSTRACE_GAP_LOG_FULL, 0);
+		check_kprobes(rings);
 		append_after_losses(rings, record, 0);
 		/* Each pairs with an acquire of the flag: the heads are final. */
 		smp_store_release(&rings->control->ended, 1);
 		smp_store_release(&rings->ended, true);	/* see above */
 		dstrace_notify(sink->tracer);
 		return;
+	case DSTRACE_LOG_MARK:
+		if (rings->dated == rings->data.head && record->size == sizeof(*record))
+			break;
+		fallthrough;
 	default:
 		if (!append_after_losses(rings, record, RESERVE_FOR_END))
 			lose(rings, DSTRACE_GAP_LOG_FULL, 1);

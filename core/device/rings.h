@@ -43,6 +43,8 @@ struct dstrace_rings {
 	struct dstrace_ring data;
 	struct dstrace_ring log;
 
+	u64 dated;				/* the position in the newest log record */
+
 	/* Losses that the log has had no room for. */
 	unsigned long unlogged;
 	unsigned long uncounted;

@@ -335,7 +335,7 @@ bool dstrace_session_readable(struct dstrace_session *session)
 	bool readable;
 
 	xa_lock(&session->members);
-	readable = xa_marked(&session->members, UNANNOUNCED) || READ_ONCE(session->code_pages) ||
+	readable = xa_marked(&session->members, UNANNOUNCED) || READ_ONCE(session->code_records) ||
 		   !dstrace_file_queue_is_empty(READ_ONCE(session->files));
 	xa_for_each(&session->members, id, member) {
 		dstrace_rings_wake(member->rings);

@@ -36,7 +36,7 @@ struct dstrace_session {
 	raw_spinlock_t queue_lock;	/* for these three; taken with interrupts off */
 	struct list_head new_tasks;
 	struct dstrace_code_queue *code;
-	unsigned int code_pages;
+	unsigned int code_records;
 
 	struct mutex mutex;		/* guards the rest; never under mmap_lock */
 	struct xarray members;		/* read under its own lock, or the mutex */

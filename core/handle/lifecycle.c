@@ -17,8 +17,11 @@
 #include <linux/workqueue.h>
 
 #include "core/handle/lifecycle.h"
+#include "core/hooks/code_watch.h"
 #include "core/hooks/cpu.h"
 #include "core/hooks/groups.h"
+#include "core/hooks/jit_code.h"
+#include "core/hooks/kernel_text.h"
 #include "core/hooks/ranges.h"
 #include "core/hooks/task.h"
 #include "core/percpu/log.h"
@@ -36,7 +39,8 @@ static DEFINE_MUTEX(tracer_mutex);
 /* Attaches each of the core's hooks that can be. Returns them, for dstrace_hooks_release(). */
 unsigned long dstrace_hooks_try_all(void)
 {
-	unsigned long all = DEVICE_HOOKS | CODE_HOOKS | BIT(HOOK_PAUSE), held = 0;
+	unsigned long all = DEVICE_HOOKS | CODE_HOOKS | BIT(HOOK_PAUSE) | BIT(HOOK_KERNEL_TEXT);
+	unsigned long held = 0;
 	unsigned int i;
 
 	mutex_lock(&tracer_mutex);
@@ -286,6 +290,8 @@ struct dstrace_tracer *dstrace_create_tracer(const struct dstrace_config *config
 	mutex_unlock(&tracer_mutex);
 
 	dstrace_ranges_find(tracer);
+	dstrace_watch_kernel(tracer);
+	dstrace_watch_code(tracer);
 	return tracer;
 
 unprepare:
@@ -318,6 +324,8 @@ void dstrace_finish(struct dstrace_tracer *tracer)
 void dstrace_release(struct dstrace_tracer *tracer)
 {
 	dstrace_finish(tracer);
+	dstrace_unwatch_code(tracer);
+	dstrace_unwatch_kernel(tracer);
 
 	mutex_lock(&tracer_mutex);
 	if (tracer->config.task)
@@ -388,5 +396,6 @@ void __init dstrace_tracers_init(void)
 void dstrace_tracers_exit(void)
 {
 	flush_work(&reap_work);
+	dstrace_watches_exit();
 	dstrace_power_exit();
 }

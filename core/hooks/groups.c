@@ -3,9 +3,11 @@
  * Which groups of hooks a tracer needs. A group is attached for the first tracer that needs it
  * and detached after the last, so a module with no tracer hooks nothing.
  */
+#include "core/hooks/code_writes.h"
 #include "core/hooks/cpu.h"
 #include "core/hooks/groups.h"
 #include "core/hooks/jit_code.h"
+#include "core/hooks/kernel_text.h"
 #include "core/hooks/kprobe_check.h"
 #include "core/hooks/mapping_log.h"
 #include "core/hooks/mappings.h"
@@ -25,7 +27,9 @@ static const struct dstrace_hook_group *const groups[NR_HOOKS] = {
 	[HOOK_MMAP]		= &dstrace_mmap_hooks,
 	[HOOK_DATA_MAPS]	= &dstrace_data_map_hooks,
 	[HOOK_PAUSE]		= &dstrace_pause_hooks,
-	[HOOK_MUNMAP]		= &dstrace_munmap_hooks,
+	[HOOK_CODE_WRITES]	= &dstrace_code_write_hooks,
+	[HOOK_NEW_PROCESS]	= &dstrace_new_process_hooks,
+	[HOOK_KERNEL_TEXT]	= &dstrace_kernel_text_hooks,
 	[HOOK_MM_RELEASE]	= &dstrace_mm_release_hooks,
 };
 
@@ -39,7 +43,8 @@ static unsigned int users[NR_HOOKS];
 unsigned long dstrace_hooks_for(const struct dstrace_config *config)
 {
 	return (config->caller_scheduled ? BASIC_HOOKS : FOLLOWING_HOOKS) |
-	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->code ? CODE_HOOKS : 0) |
+	       (config->mappings ? BIT(HOOK_MMAP) : 0) | (config->user_code ? CODE_HOOKS : 0) |
+	       (config->kernel_code ? BIT(HOOK_KERNEL_TEXT) : 0) |
 	       (config->data_maps ? BIT(HOOK_DATA_MAPS) : 0) |
 	       (config->pauses ? BIT(HOOK_PAUSE) : 0) |
 	       (trace_dstrace_branch_enabled() ? BIT(HOOK_MM_RELEASE) : 0);

@@ -1,137 +1,245 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Decides when to save code that no file holds, such as a JIT's, and offers its pages to the
- * tracers that set config.code. A Processor Trace cannot be decoded without the instructions, and
- * they may be gone by the time the reader wants them.
+ * A Processor Trace cannot be decoded without the very instructions that ran. Those of a JIT are in
+ * no file, and any process can patch its code. So each traced process gets a watch, which sends the
+ * reader every version of such pages, and says when it cannot tell which one is running:
  *
- * Read-only code is offered when it becomes executable. Writable code is offered at the last
- * moment: before munmap(), exec or exit. The probes cannot sleep, so a page that is not in memory
- * is left out.
+ *	code_writes.c	the probes that see a change coming
+ *	code_windows.c	the time until that change is over
+ *	code_scan.c	copying the pages then
+ *	code_views.c	finding the code that is written through another mapping
+ *	code_watch.c	the list of watches
+ *	code_pages.c	page tables
  *
- * The probes at exec and exit also drain the last branches for scripts, which may read the code.
+ * This file makes a watch for a new tracer, an exec and, under the trace of a CPU, a fork. The
+ * probe at exec and exit also drains the last branches for scripts, which may read the code.
  */
-#include <linux/fs.h>
-#include <linux/mm.h>
+#include <linux/binfmts.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
+#include <linux/slab.h>
 
 #include "core/base/compat.h"
+#include "core/hooks/code_views.h"
+#include "core/hooks/code_windows.h"
+#include "core/hooks/code_writes.h"
 #include "core/hooks/jit_code.h"
 #include "core/percpu/log.h"
 #include "core/percpu/tracepoints.h"
 #include "core/percpu/visit.h"
 
-/* The most to scan of one mapping. JITs reserve much, and fill it from the start. */
-#define MAX_SCAN	SZ_256M
-/* The most to scan in one probe, which cannot be preempted. A task can reserve any amount. */
-#define MAX_TOTAL_SCAN	SZ_2G
+/* The probes cannot allocate. So many new processes can be on their way to user mode. */
+#define MAX_NEW_PROCESSES	1024
 
-#define SYS_MUNMAP	(IS_ENABLED(CONFIG_X86_32) ? "__ia32_sys_munmap" : "__x64_sys_munmap")
+struct adoption {
+	struct task_struct *task;
+	struct mm_struct *mm;
+	struct dstrace_watch *made;
+};
 
-/* A JIT that maps its code twice uses a memfd. The vDSO has a name. */
-static bool is_fileless_code(struct vm_area_struct *vma)
+static struct dstrace_task_work adoptions[MAX_NEW_PROCESSES];
+static DECLARE_BITMAP(adoptions_in_use, MAX_NEW_PROCESSES);
+
+static void dispose(struct dstrace_watch *watch)
 {
-	if (!(vma->vm_flags & VM_EXEC))
-		return false;
-	if (vma->vm_file)
-		return (vma->vm_flags & VM_MAYSHARE) && !file_inode(vma->vm_file)->i_nlink;
-	return vma_is_anonymous(vma);
+	dstrace_windows_destroy(watch);
+	if (watch->notified)
+		mmu_notifier_unregister(&watch->notifier, watch->mm);
+	dstrace_drop_views(watch);
+	xa_destroy(&watch->hashes);
+	put_pid(watch->process);
+	mmdrop(watch->mm);
 }
 
-static bool can_change(const struct vm_area_struct *vma)
+static struct dstrace_watch *new_watch(const struct dstrace_tracer *tracer,
+				       const struct adoption *adoption, s32 pid)
 {
-	return vma->vm_flags & (VM_WRITE | VM_MAYSHARE);
+	struct dstrace_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
+
+	if (!watch)
+		return NULL;
+	mmgrab(adoption->mm);
+	watch->mm = adoption->mm;
+	watch->process = get_task_pid(adoption->task, PIDTYPE_TGID);
+	watch->pid = pid;
+	watch->owner = tracer->config.owner;
+	watch->send = tracer->config.code;
+	watch->notifier.ops = &dstrace_code_notifier_ops;
+	watch->dispose = dispose;
+	kref_init(&watch->kref);
+	raw_spin_lock_init(&watch->lock);
+	mutex_init(&watch->mutex);
+	xa_init(&watch->hashes);
+	INIT_LIST_HEAD(&watch->views);
+	dstrace_windows_init(watch);
+	return watch;
+}
+
+static bool is_watched(const struct adoption *adoption, void *owner, s32 pid)
+{
+	struct dstrace_watch *watch;
+	bool found = false;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(watch, dstrace_watch_bucket(adoption->mm), node)
+		found |= watch->mm == adoption->mm && watch->owner == owner && watch->pid == pid;
+	rcu_read_unlock();
+	return found;
+}
+
+/* Unwatched, the process could patch its code unseen. The log's gap makes the reader wary. */
+static void log_loss(struct dstrace_tracer *tracer, void *unused)
+{
+	if (tracer->config.user_code && !tracer->ended)
+		dstrace_log_gap(tracer, DSTRACE_GAP_LOG_FULL, 0);
+}
+
+/* Makes at most one watch, which the caller must scan. */
+static void offer(struct dstrace_tracer *tracer, void *argument)
+{
+	const struct dstrace_config *config = &tracer->config;
+	struct adoption *adoption = argument;
+	struct dstrace_watch *watch;
+	s32 pid;
+
+	if (adoption->made || (config->task && config->task != adoption->task) ||
+	    (config->only_mm && config->only_mm != adoption->mm) ||
+	    (!config->task && tracer->backend->no_hardware))
+		return;
+	pid = dstrace_log_id(tracer, adoption->task, PIDTYPE_TGID);
+	if (pid <= 0 || is_watched(adoption, config->owner, pid))
+		return;
+	watch = new_watch(tracer, adoption, pid);
+	if (!watch)
+		dstrace_update(tracer, log_loss, NULL);
+	else if (dstrace_watch_list(watch))
+		adoption->made = watch;
+	else
+		dstrace_watch_put(watch);
+}
+
+/* Has @task watched for @tracer, or for every tracer that sees it if that is NULL. */
+static void adopt(struct task_struct *task, struct dstrace_tracer *tracer)
+{
+	struct adoption adoption = { task, get_task_mm(task) };
+
+	if (!adoption.mm)
+		return;
+	do {
+		adoption.made = NULL;
+		if (tracer)
+			offer(tracer, &adoption);
+		else
+			dstrace_visit_code_tracers(offer, &adoption);
+		if (adoption.made) {
+			dstrace_scan_process(adoption.made);
+			dstrace_watch_put(adoption.made);
+		}
+	} while (adoption.made && !tracer);
+	mmput(adoption.mm);
+}
+
+/* Returns a thread of the first process from the number @pid on, with a reference; or NULL. */
+static struct task_struct *next_process(struct pid_namespace *namespace, int *pid)
+{
+	struct task_struct *found = NULL, *leader, *thread;
+	struct pid *entry;
+
+	rcu_read_lock();
+	while (!found && (entry = find_ge_pid(*pid, namespace))) {
+		*pid = pid_nr_ns(entry, namespace) + 1;
+		leader = pid_task(entry, PIDTYPE_TGID);
+		if (!leader || (leader->flags & PF_KTHREAD))
+			continue;
+		for_each_thread(leader, thread)
+			if (!found && READ_ONCE(thread->mm))
+				found = get_task_struct(thread);
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+void dstrace_watch_code(struct dstrace_tracer *tracer)
+{
+	struct task_struct *task;
+	int pid = 1;
+
+	if (!tracer->config.user_code)
+		return;
+	dstrace_watch_add_tracer(tracer);
+	if (tracer->config.task) {
+		adopt(tracer->config.task, tracer);
+		return;
+	}
+	while (!tracer->backend->no_hardware &&
+	       (task = next_process(tracer->config.pid_ns ?: &init_pid_ns, &pid))) {
+		adopt(task, tracer);
+		put_task_struct(task);
+		cond_resched();
+	}
+}
+
+void dstrace_unwatch_code(struct dstrace_tracer *tracer)
+{
+	if (tracer->config.user_code)
+		dstrace_watch_remove_tracer(tracer);
+}
+
+static void adopt_in_task(struct dstrace_task_work *work)
+{
+	clear_bit_unlock(work - adoptions, adoptions_in_use);
+	adopt(current, NULL);
+}
+
+static void adopt_later(struct task_struct *task)
+{
+	unsigned int index;
+
+	do {
+		index = find_first_zero_bit(adoptions_in_use, MAX_NEW_PROCESSES);
+		if (index == MAX_NEW_PROCESSES) {
+			dstrace_update_residents(NULL, log_loss, NULL);
+			return;
+		}
+	} while (test_and_set_bit_lock(index, adoptions_in_use));
+	adoptions[index].run = adopt_in_task;
+	if (!dstrace_task_work_add(task, &adoptions[index]))
+		clear_bit_unlock(index, adoptions_in_use);
 }
 
 static bool wants_code(const struct dstrace_tracer *tracer, void *unused)
 {
-	return tracer->config.code;
+	return tracer->config.user_code;
 }
 
-static void offer_page(struct dstrace_tracer *tracer, void *argument)
+static bool wants_all_code(const struct dstrace_tracer *tracer, void *unused)
 {
-	struct dstrace_code *code = argument;
-
-	if (!tracer->config.code)
-		return;
-	dstrace_log_stamp(tracer, current, &code->header);
-	code->wanted |= tracer->config.code(tracer->sink, code);
+	return tracer->config.user_code && !tracer->config.task;
 }
 
-/* Returns the number of bytes scanned. */
-static size_t copy_pages(unsigned long start, unsigned long end)
-{
-	struct dstrace_code code = { .wanted = true };
-	unsigned long flags;
-
-	end = min(end, start + MAX_SCAN);
-	for (code.address = start; code.wanted && code.address < end; code.address += PAGE_SIZE) {
-		/*
-		 * With interrupts off, whoever unmaps the page waits for this CPU's TLB flush. So
-		 * the put_page() here is never the last.
-		 */
-		local_irq_save(flags);
-		if (get_user_pages_fast_only(code.address, 1, 0, &code.page) == 1) {
-			code.wanted = false;
-			dstrace_visit_residents(offer_page, &code);
-			put_page(code.page);
-		}
-		local_irq_restore(flags);
-	}
-	return code.address - start;
-}
-
-/* Whether @vma is read-only JIT code, which is saved as soon as it is mapped. */
-bool dstrace_is_fixed_code(struct vm_area_struct *vma)
-{
-	return is_fileless_code(vma) && !can_change(vma);
-}
-
-/* Call this after the mapping is logged. */
-void dstrace_save_code(unsigned long start, unsigned long end)
+static void after_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		       struct linux_binprm *bprm)
 {
 	if (dstrace_any_resident(wants_code, NULL))
-		copy_pages(start, end);
+		adopt_later(current);
 }
 
-static void copy_before_unmap(unsigned long start, unsigned long end)
+/* A child that is followed gets its watch with its tracer. */
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
-	struct vma_iterator vmi;
-	size_t scanned = 0;
-
-	if (!mm || start >= end || !dstrace_any_resident(wants_code, NULL) ||
-	    !mmap_read_trylock(mm))
-		return;
-	vma_iter_init(&vmi, mm, start);
-	for_each_vma_range(vmi, vma, end) {
-		if (!is_fileless_code(vma) || !can_change(vma))
-			continue;
-		/* The branches that ran this code must be dated before its copy. */
-		if (!scanned)
-			dstrace_mark_threads(true);
-		scanned += copy_pages(max(start, vma->vm_start), min(end, vma->vm_end));
-		if (scanned >= MAX_TOTAL_SCAN)
-			break;
-	}
-	mmap_read_unlock(mm);
+	if (thread_group_leader(child) && dstrace_any_resident(wants_all_code, NULL))
+		adopt_later(child);
 }
 
-static int on_munmap(struct kprobe *probe, struct pt_regs *regs)
+static void end_watches(void)
 {
-	const struct pt_regs *call = (void *)regs_get_kernel_argument(regs, 0);
-	unsigned long start = IS_ENABLED(CONFIG_X86_32) ? call->bx : call->di;
-	unsigned long length = IS_ENABLED(CONFIG_X86_32) ? call->cx : call->si;
+	struct dstrace_watch *watch;
 
-	copy_before_unmap(start & PAGE_MASK, start + length);
-	return 0;
-}
-
-void dstrace_save_code_at_exit(void)
-{
-	if (!atomic_read(&current->signal->live))
-		copy_before_unmap(0, TASK_SIZE_MAX);
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(watch, dstrace_watch_bucket(current->mm), node)
+		if (watch->mm == current->mm && watch->process == task_tgid(current))
+			dstrace_watch_end(watch);
+	rcu_read_unlock();
 }
 
 /* A script may read the instruction at a branch, so it must see the last ones while it can. */
@@ -151,7 +259,7 @@ static int on_exec(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (!(current->flags & PF_EXITING)) {
 		drain_for_scripts();
-		copy_before_unmap(0, TASK_SIZE_MAX);
+		end_watches();
 	}
 	return 0;
 }
@@ -160,26 +268,27 @@ static int on_exit(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (current->flags & PF_EXITING) {
 		drain_for_scripts();
-		if (!EXIT_PROBE_HAS_MM)
-			dstrace_save_code_at_exit();
+		if (!atomic_read(&current->signal->live))
+			end_watches();
 	}
 	return 0;
 }
 
-static struct dstrace_probe munmap_probe = {
-	SYS_MUNMAP, "saving JIT code at munmap()", .optional = true, .on_entry = on_munmap
+static struct dstrace_probe new_process_probes[] = {
+	{ "sched_process_exec", "watching JIT code", .on_tracepoint = after_exec },
+	{ "sched_process_fork", "watching JIT code", .on_tracepoint = on_fork },
 };
 
 static struct dstrace_probe mm_probes[] = {
-	{ MM_RELEASE, "saving JIT code, and scripts' last branches, at exec",
+	{ MM_RELEASE, "ending the watch on JIT code, and scripts' last branches, at exec",
 	  .former_name = FORMER_EXEC_MM_RELEASE, .optional = true, .on_entry = on_exec },
-	{ MM_RELEASE, "saving JIT code, and scripts' last branches, at exit",
+	{ MM_RELEASE, "ending the watch on JIT code, and scripts' last branches, at exit",
 	  .former_name = FORMER_EXIT_MM_RELEASE, .optional = true, .on_entry = on_exit },
 };
 
-const struct dstrace_hook_group dstrace_munmap_hooks = {
-	.probes	= &munmap_probe,
-	.count	= 1,
+const struct dstrace_hook_group dstrace_new_process_hooks = {
+	.probes	= new_process_probes,
+	.count	= ARRAY_SIZE(new_process_probes),
 };
 
 const struct dstrace_hook_group dstrace_mm_release_hooks = {

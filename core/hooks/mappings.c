@@ -20,7 +20,7 @@
 #include <asm/syscall.h>
 
 #include "core/base/task_work.h"
-#include "core/hooks/jit_code.h"
+#include "core/hooks/code_writes.h"
 #include "core/hooks/mapping_log.h"
 #include "core/hooks/mappings.h"
 #include "core/hooks/ranges.h"
@@ -33,7 +33,6 @@
 
 enum change {
 	MAPPED,
-	MAPPED_FIXED_CODE,
 	REMAPPED,		/* to the mapping's addresses */
 	REMAPPED_ANYWHERE,	/* to as many addresses, from the one that the call returns */
 };
@@ -85,19 +84,6 @@ static struct dstrace_mapping mapping_of(struct vm_area_struct *vma)
 	};
 }
 
-static enum change change_of(struct vm_area_struct *vma)
-{
-	return dstrace_is_fixed_code(vma) ? MAPPED_FIXED_CODE : MAPPED;
-}
-
-static void log_mapped(const struct dstrace_mapping *mapping, enum change change,
-		       struct dstrace_log_map *record)
-{
-	dstrace_log_mapping(mapping, record);
-	if (change == MAPPED_FIXED_CODE)
-		dstrace_save_code(mapping->start, mapping->end);
-}
-
 /* With the lock held, what is logged is true now, whatever other threads have done meanwhile. */
 static void log_remapped(const struct postponed *entry, struct dstrace_log_map *record)
 {
@@ -118,7 +104,8 @@ static void log_remapped(const struct postponed *entry, struct dstrace_log_map *
 
 		dstrace_ranges_mapped(vma);
 		if (dstrace_has_audience(mapping.audience))
-			log_mapped(&mapping, change_of(vma), record);
+			dstrace_log_mapping(&mapping, record);
+		dstrace_code_mapped(vma);
 	}
 	mmap_read_unlock(current->mm);
 }
@@ -151,7 +138,7 @@ static void log_postponed(const struct postponed *entry, struct dstrace_log_map 
 	else if (entry->change == REMAPPED || entry->change == REMAPPED_ANYWHERE)
 		log_remapped(entry, record);
 	else
-		log_mapped(&entry->mapping, entry->change, record);
+		dstrace_log_mapping(&entry->mapping, record);
 }
 
 /*
@@ -247,14 +234,15 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 	if (vma->vm_mm != current->mm)
 		return 0;
 	dstrace_ranges_mapped(vma);
+	dstrace_code_mapped(vma);
 	if (!dstrace_has_audience(audience_of(vma)))
 		return 0;
 
 	mapping = mapping_of(vma);
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		postpone(&mapping, change_of(vma));
+		postpone(&mapping, MAPPED);
 	else
-		log_mapped(&mapping, change_of(vma), this_cpu_ptr(map_records));
+		dstrace_log_mapping(&mapping, this_cpu_ptr(map_records));
 	return 0;
 }
 

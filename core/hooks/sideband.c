@@ -10,7 +10,6 @@
 #include <linux/sched/task_stack.h>
 
 #include "core/base/compat.h"
-#include "core/hooks/jit_code.h"
 #include "core/hooks/pause.h"
 #include "core/hooks/ranges.h"
 #include "core/hooks/sideband.h"
@@ -172,8 +171,6 @@ static void log_exit(struct dstrace_tracer *tracer, void *unused)
 
 static void on_exit(void *unused, EXIT_PROBE_PARAMETERS)
 {
-	if (EXIT_PROBE_HAS_MM)
-		dstrace_save_code_at_exit();
 	dstrace_update_residents(NULL, log_exit, NULL);
 }
 

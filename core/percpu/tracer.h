@@ -28,6 +28,9 @@ struct dstrace_tracer {
 	u64 range_addresses[DSTRACE_MAX_RANGES];
 	unsigned long hooks;		/* the groups that it uses */
 	struct hlist_node binding;	/* among the tracers of its target */
+	struct list_head code_node;	/* among those with config.user_code */
+	struct list_head undated_node;	/* among those of them without config.switches */
+	struct list_head text_node;	/* among those with config.kernel_code */
 
 	raw_spinlock_t lock;		/* guards a change of @cpu */
 	int cpu;			/* where it resides, or DSTRACE_NOWHERE */

@@ -98,6 +98,35 @@ void dstrace_mark_threads(bool this_one_too)
 	preempt_enable();
 }
 
+/* The same for the threads of any process, the current one included. */
+void dstrace_mark_address_space(struct mm_struct *mm)
+{
+	preempt_disable();
+	if (!irqs_disabled())
+		smp_call_function_many(mm_cpumask(mm), mark_sibling, mm, 1);
+	mark_sibling(mm);
+	preempt_enable();
+}
+
+static bool decodes_kernel(const struct dstrace_tracer *tracer, void *unused)
+{
+	return tracer->config.kernel_bytes;
+}
+
+static void mark_kernel_traces(void *unused)
+{
+	dstrace_update_residents(decodes_kernel, log_mark, NULL);
+}
+
+/* The same for every trace whose reader decodes the kernel's code. */
+void dstrace_mark_cpus(void)
+{
+	if (irqs_disabled())
+		mark_kernel_traces(NULL);
+	else
+		on_each_cpu(mark_kernel_traces, NULL, 1);
+}
+
 /* For hooks in perf, which can run in an NMI that came while this CPU was locked. */
 static bool visit_unless_busy(dstrace_change_t *visit, enum dstrace_unit unit)
 {

@@ -100,12 +100,13 @@ struct dstrace_range {
 	unsigned long inode;
 };
 
-/* A page of code that no file holds, as it is at header.time. */
+/* As in struct dstrace_ioc_code. */
 struct dstrace_code {
-	struct dstrace_log_header header;
+	enum dstrace_code_kind kind;
+	s32 pid;
 	unsigned long address;
-	struct page *page;
-	bool wanted;
+	unsigned long length;
+	struct page *page;	/* of a copy; the taker gets a reference of its own */
 };
 
 /**
@@ -119,7 +120,10 @@ struct dstrace_code {
  * @user: record user-mode branches
  * @kernel: record kernel branches
  * @switches: log switches in and out
- * @mappings: log executable mappings; ranges in files and @code need this
+ * @mappings: log executable mappings; ranges in files need this
+ * @user_code: tell @code of each version of the code that no file holds
+ * @kernel_code: tell @code where the kernel loads code
+ * @kernel_bytes: with that, also of each version of the pages that the kernel changes
  * @data_maps: log mappings that are not executable too
  * @pauses: the sink may make @task wait for its reader
  * @start_on_exec: start when @task next executes a program
@@ -136,7 +140,7 @@ struct dstrace_code {
  * @min_latency: PEBS: of the loads to count, or 0
  * @owner: the front end's; a second request with this owner and target gets -EEXIST
  * @forked: if set, told of each new thread or child of @task, with interrupts off
- * @code: if set, offered each page of such code; says whether it takes more
+ * @code: takes each record about code, for @owner and with interrupts off; false if it has no room
  * @mapped: if set, told of each regular file before its mapping is logged, with interrupts off
  *
  * What the pointers name, @task aside, must outlive the tracer.
@@ -151,6 +155,9 @@ struct dstrace_config {
 	bool kernel;
 	bool switches;
 	bool mappings;
+	bool user_code;
+	bool kernel_code;
+	bool kernel_bytes;
 	bool data_maps;
 	bool pauses;
 	bool start_on_exec;
@@ -167,7 +174,7 @@ struct dstrace_config {
 	u32 min_latency;
 	void *owner;
 	void (*forked)(struct dstrace_sink *sink, struct task_struct *child);
-	bool (*code)(struct dstrace_sink *sink, const struct dstrace_code *code);
+	bool (*code)(void *owner, const struct dstrace_code *code);
 	void (*mapped)(struct dstrace_sink *sink, struct file *file);
 };
 

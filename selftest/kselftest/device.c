@@ -3,6 +3,8 @@
 #include <cpuid.h>
 
 #include "harness.h"
+#include <stddef.h>
+
 #include "reader.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
@@ -14,7 +16,7 @@ _Static_assert(sizeof(struct dstrace_ioc_info) == 376, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_selftest) == 32, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_attach) == 192, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_status) == 152, "ABI");
-_Static_assert(sizeof(struct dstrace_ioc_code) == 40, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_code) == 56, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_next) == 224, "ABI");
 _Static_assert(sizeof(struct dstrace_control_page) == 320, "ABI");
 _Static_assert(sizeof(struct dstrace_log_header) == 32, "ABI");
@@ -75,6 +77,8 @@ TEST(structs_are_size_tagged)
 		argument.size = 0;
 		EXPECT_EQ(-EINVAL, RESULT(ioctl(device, call, &argument)));
 		argument.size = known - 1;
+		if (call == DSTRACE_IOC_CODE)
+			argument.size = offsetof(struct dstrace_ioc_code, kind) - 1;
 		EXPECT_EQ(-EINVAL, RESULT(ioctl(device, call, &argument)));
 		argument.size = PAGE + 1;
 		EXPECT_EQ(-E2BIG, RESULT(ioctl(device, call, &argument)));
@@ -141,7 +145,7 @@ TEST(each_reserved_bit_is_refused)
 {
 	int device = open_device();
 
-	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_F_DATA_MAPS)
+	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_F_KERNEL_CODE)
 		EXPECT_REFUSED(EINVAL, "flags", r.flags |= bit);
 	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_RANGE_IN_FILE)
 		EXPECT_REFUSED(EINVAL, "unknown flag", RANGE(PAGE, 1, DSTRACE_RANGE_STOP | bit, 0));

@@ -180,6 +180,18 @@ test_jit_code_is_right_or_a_gap() {
 	done
 }
 
+# A function has at most the calls that it had, and any fewer come with a gap.
+test_rewritten_code_is_right_or_a_gap() {
+	local calls
+
+	expect_status 0 "${RECORD[@]}" -- rewrite store alias hotpatch poke
+	dstrace show >shown
+	calls=$(awk '$1 != "[kernel]" && /-> first / { a++ } $1 != "[kernel]" && /-> second / { b++ }
+		END { print (a <= 200 && b <= 40) (a + b == 240) }' shown)
+	[[ $calls == 11 ]] || expect_match shown 'gap .rewritten'
+	expect_match <(echo "$calls") ^1
+}
+
 test_range_in_a_library() {
 	expect_status 0 "${RECORD[@]}" --range qsort_r -- "$PROGRAMS/sort"
 	dstrace show | awk '/->/ && $1 !~ /^\[/ { sub(/\+.*/, "", $1); print $1 }' | sort -u >sources

@@ -103,15 +103,56 @@ test_jit_code_outlives_the_program() {
 	expect_exact jit
 }
 
+# targets: each run of calls of the functions that rewrite.c jumps to, and each gap.
+targets() {
+	dstrace show "$@" | awk '/[*][*][*] gap/ { print "gap" }
+		/-> (first|second) / && $1 != "[kernel]" { sub(/.*-> /, ""); print $1 }' | uniq -c |
+		awk '{ print $2 == "gap" ? $2 : $1 " " $2 }' | paste -sd ' '
+}
+
+# expect_rounds COUNT [SHOW_OPTION...]: of rewrite.c, whose ways run into each other.
+expect_rounds() {
+	local wanted='30 first 10 second' i
+
+	for ((i = 1; i < $1; i++)); do
+		wanted+=' 50 first 10 second'
+	done
+	expect_equal "$(targets "${@:2}")" "$wanted 20 first"
+}
+
+test_rewritten_code_is_exact() {
+	local ways=(store straddle huge flip thread read alias child write relocate hotpatch poke debugger discard text)
+
+	expect_status 0 "${RECORD[@]}" -- rewrite "${ways[@]}" fork store
+	expect_rounds $((${#ways[@]} + 1))
+	dstrace hist >counts
+	expect_match counts "^ *$((50 * ${#ways[@]} + 50)) .* first "
+}
+
+test_rewritten_code_in_a_flight_recorder_and_a_running_process() {
+	start_paced rewrite wait store alias
+	start_recorder --last 100000 -p "$task"
+	proceed 1
+	expect_exit "$recorder" 0
+	expect_rounds 2
+}
+
+test_code_that_is_rewritten_too_often_is_a_gap() {
+	expect_status 0 "${RECORD[@]}" -- rewrite often
+	targets >found
+	expect_match found '^(gap )?([0-9]+ first )?(gap )?(([1-9]|10) second ?)?(gap ?)?([0-9]+ first)?( gap)?$'
+	[[ $(<found) == *gap* ]] || expect_rounds 1
+}
+
 test_range_of_a_function() {
 	local start size
 
 	read -r start size _ < <(nm -S "$PROGRAMS/calls" | grep ' fibonacci$')
 	expect_status 0 "${RECORD[@]}" --range fibonacci -- calls
 	read_trace
-	while read -r from to; do
-		((from - 16#$start < 0 || from - 16#$start >= 16#$size)) || echo "$from $to"
-	done < <(grep '^0x' "$STEPS/calls") >wanted
+	# The addresses have one width, so they compare as strings.
+	awk -v start="$(printf 0x%x $((16#$start)))" -v end="$(printf 0x%x $((16#$start + 16#$size)))" \
+		'/^0x/ && $1 "" >= start "" && $1 "" < end ""' "$STEPS/calls" >wanted
 	grep '^0x' branches >found
 	expect_same_file found wanted
 }
@@ -204,6 +245,27 @@ test_kernel_trace_of_a_running_process() {
 	expect_exit "$recorder" 0
 	dstrace show >shown
 	expect_match shown 'bare\.h:[0-9]+ +-> entry_SYSCALL_64 '
+	expect_no_match shown '[*]{3} gap'
+}
+
+# The probe turns a NOP into a call.
+test_kernel_is_patched_during_the_trace() {
+	local tracing=/sys/kernel/tracing
+
+	[[ -e $tracing/events ]] || mount -t tracefs none $tracing
+	start_paced stages
+	start_recorder --kernel -p "$task"
+	echo 'p:patched ksys_read' >$tracing/kprobe_events
+	echo 1 >$tracing/events/kprobes/patched/enable
+	# A module's load waits for the copies of all that has been patched.
+	load_auditor
+	proceed 3
+	expect_exit "$recorder" 0
+	rmmod auditor
+	echo 0 >$tracing/events/kprobes/patched/enable
+	echo >$tracing/kprobe_events
+	dstrace show >shown
+	expect_match shown '-> kprobe_trace_func '
 	expect_no_match shown '[*]{3} gap'
 }
 

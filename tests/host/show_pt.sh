@@ -126,7 +126,9 @@ test_endless_loop() {
 	decode psb end mode pge:after
 	expect_flow 0x0:after
 	decode psb end mode pge:after fup:spin pgd
-	expect_flow 0x0:after after:spin
+	expect_flow 0x0:after after:spin gap:loop
+	decode psb end mode pge:after fup:spin tip:function tip:leave pgd
+	expect_flow 0x0:after after:spin gap:loop spin:function function:leave
 	decode psb end mode pge:after tnt:1 pgd pge:function tip:leave pgd
 	expect_flow 0x0:after gap:mismatch 0x0:function function:leave
 }
@@ -194,11 +196,12 @@ test_each_packet_dates_its_own_branch() {
 }
 
 test_changed_or_missing_program() {
+	export DSTRACE_CACHE=off
 	build_flow
 	packets "${START[@]}" tnt:11 tip:leave pgd pge:_start tnt:11 >trace.pt
 	echo 'pt 99 trace.pt' | record_flow
 	build_flow 0 -Wl,--build-id=0x1234
-	for cause in 'build id differs' 'No such file'; do
+	for cause in 'has changed' 'No such file'; do
 		expect_status 0 dstrace show --format raw
 		expect_flow 0x0:_start gap:no-code 0x0:_start gap:no-code
 		expect_status 0 dstrace show
@@ -225,6 +228,51 @@ test_generated_code() {
 	expect_status 0 dstrace show --format raw
 	expect_flow 0x0:0x7000 gap:no-code
 	expect_match err 'anonymous memory'
+}
+
+# rewritten SCRIPT: its lines are joined by commas. "run" enters code at 0x7000, which jumps.
+rewritten() {
+	local script="task 10 10 0,exec jit,$1"
+
+	printf '\xeb\x01\x90\x0f\x05' >one
+	printf '\xeb\x02\x90\x90\x0f\x05' >two
+	packets psb end mode pge:0x7000 pgd >packets.pt
+	tr , '\n' <<<"${script//run/pt 99 packets.pt}" | compose_pt
+	dstrace show --format raw 2>err | sed '/ 0x0 0x7000$/d' >out
+}
+
+test_versions_of_code() {
+	local map='map 0x7000 4096 0' one=0x7000:0x7003 two=0x7000:0x7004
+
+	rewritten "$map,version 0x7000 one,run,doubt 0x7000 4096,run,version 0x7000 two,run,run"
+	expect_flow $one gap:rewritten $two $two
+	expect_match <(dstrace hist --by edge 2>&1) '^ *2 .*0x7004'
+	# With no warning, it changed at some time since it was last known.
+	rewritten "$map,version 0x7000 one,run,version 0x7000 two,run"
+	expect_flow gap:rewritten $two
+	rewritten "$map,version 0x7000 one,run,$map,run,version 0x7000 two,run"
+	expect_flow $one gap:rewritten $two
+	rewritten "$map,version 0x7000 one,doubt 0x7005 4,run,doubt 0x7001 1,run"
+	expect_flow $one gap:rewritten
+	rewritten "$map,version 0x7000 one,doubt 0 0x100000000,run,version 0x7000 two,run,lost 0 0,run"
+	expect_flow gap:rewritten $two gap:rewritten
+}
+
+test_patched_file() {
+	local one=0x7000:0x7003 map
+
+	printf '\xeb\x01\x90\x0f\x05' >one
+	gcc -nostdlib -static "$FIXTURES/flow.S" -o flow
+	map="map 0x7000 4096 $(stat -c %s flow) $PWD/flow"
+	cat one >>flow
+	rewritten "$map,run,doubt 0x7000 4096,version 0x7000 two,task 11 11 0,fork 10 10,run,task 10 10 0,run"
+	expect_flow $one $one 0x7000:0x7004
+	rewritten "$map,doubt 0x7000 4096,version 0x7000 two,doubt 0x7000 4096,gone 0x7000 4096,run"
+	expect_flow $one
+	rewritten "$map,doubt 0x7000 4096,version 0x7000 two,exec again,$map,run"
+	expect_flow $one
+	rewritten "$map,run,unlisted 0 0,run,$map,run"
+	expect_flow $one gap:no-code $one
 }
 
 # With no timestamps from the hardware, too.
@@ -261,6 +309,33 @@ test_kernel_code_comes_from_kcore() {
 	expect_match err 'cannot read /proc/kcore'
 }
 
+test_kernel_is_patched_and_loads_code() {
+	local script
+
+	build_flow $((KERNEL - 0x401000))
+	mkdir -p root/proc
+	gcc -nostdlib -static -Wl,-Ttext=$KERNEL "$FIXTURES/flow.S" -o root/proc/kcore
+	printf '%x T _text\n%x T old_name\n%x T _etext\n' $KERNEL $((AT[function])) \
+		$((AT[astray] + 1)) >root/proc/kallsyms
+	packets "${START[@]}" tnt:11 tip:leave fup:leave pgd >trace.pt
+	printf '\x90\x0f\x1f\x44\x00\x00\x74\x01\x90\x74\x01\x90\x90\x90\x90\x90\x90\x0f\x05' >patched
+	packets "${START[@]}" tnt:10 pgd >later.pt
+	script="kernel root,time $((1 << 62)),task 10 10 0,pt 99 trace.pt,task -1 -1 0,doubt ${AT[call]} 5"
+	script+=",task 10 10 0,pt 99 trace.pt,task -1 -1 0,version $KERNEL patched,task 10 10 0,pt 99 later.pt"
+	tr , '\n' <<<"$script" | compose_pt 3
+	expect_status 0 dstrace show --format raw
+	expect_flow "${ROUND[@]}" over:leave gap:rewritten back:over
+	expect_match <(dstrace show) old_name
+
+	tr , '\n' <<<"$script,loaded ${AT[function]} 4" | compose_pt 3
+	expect_no_match <(dstrace show) old_name
+	# A patch that came before the copy was complete may be in it.
+	tr , '\n' <<<"${script/time */time 1},task 10 10 0,pt 99 trace.pt,task -1 -1 0,doubt ${AT[call]} 5" |
+		compose_pt 3
+	expect_status 0 dstrace show --format raw
+	expect_flow gap:rewritten
+}
+
 test_user_code_around_a_missing_kernel() {
 	build_flow
 	decode "${START[@]}" fup:function "tip:$KERNEL" tnt:0101 "tip:$((KERNEL + 9))" tip:function tnt:11
@@ -278,6 +353,7 @@ test_image_with_a_base() {
 }
 
 test_core_file() {
+	export DSTRACE_CACHE=off
 	build_flow
 	packets "${START[@]}" tnt:11 >trace.pt
 	# With 0x37 the core has the code; with 0x33, only the file's name and first page.
@@ -291,7 +367,7 @@ test_core_file() {
 	expect_flow 0x0:_start "${ROUND[@]}"
 	expect_status 0 dstrace show --raw-pt trace.pt --image core33 --format raw
 	expect_flow 0x0:_start gap:no-code
-	expect_match err 'build id differs'
+	expect_match err 'has changed'
 }
 
 # BDM70: a PSB+ has a FUP although tracing is off. Its address must not be the base of the next.

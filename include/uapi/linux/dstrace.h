@@ -201,6 +201,7 @@ struct dstrace_ioc_missing_hook {
 #define DSTRACE_F_SAVE_CODE	(1U << 10)	/* see DSTRACE_IOC_CODE */
 #define DSTRACE_F_DATA_MAPS	(1U << 11)	/* log mappings that are not executable too */
 #define DSTRACE_F_FILES		(1U << 12)	/* see DSTRACE_IOC_FILE */
+#define DSTRACE_F_KERNEL_CODE	(1U << 13)	/* tell of changes to it, by DSTRACE_IOC_CODE */
 
 #define DSTRACE_MAX_RANGES	4
 #define DSTRACE_RANGE_STOP	(1U << 0)	/* stop on reaching it; else trace only within */
@@ -262,15 +263,27 @@ struct dstrace_ioc_status {
 	__aligned_u64 cr3_match;
 };
 
-/* The next saved page of executable memory that no file holds. */
+/* Each holds from its time on. Process -1 is the kernel. */
+enum dstrace_code_kind {
+	DSTRACE_CODE_NONE	= 0,	/* the queue is empty */
+	DSTRACE_CODE_COPY	= 1,	/* a page, as it is now */
+	DSTRACE_CODE_DOUBT	= 2,	/* may be changing; beyond a page, what has been copied */
+	DSTRACE_CODE_GONE	= 3,	/* the page is what is mapped there again, if anything */
+	DSTRACE_CODE_LOST	= 4,	/* records were lost, so all copies so far are in doubt */
+	DSTRACE_CODE_LOADED	= 5,	/* the kernel has new code there */
+};
+
+/* The next record about code that no file holds. A struct without @kind gets only the copies. */
 struct dstrace_ioc_code {
 	__u32 size;
 	__u32 reserved;
 	__s32 pid;
 	__s32 tid;
 	__aligned_u64 time;
-	__aligned_u64 address;		/* 0: there is none */
-	__aligned_u64 page;		/* in: where its 4096 bytes go */
+	__aligned_u64 address;		/* 0 if there is none */
+	__aligned_u64 page;		/* in: where the 4096 bytes of a copy go */
+	__aligned_u64 kind;		/* enum dstrace_code_kind */
+	__aligned_u64 length;
 };
 
 /* The next file that a task has mapped. Both descriptors are O_PATH, and the caller's to close. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "backend_pt/pt_self.h"
@@ -37,13 +38,16 @@ static void identify_vdso(struct build_id *id)
 }
 
 static bool add_mapping(struct pt_self *pt, uint64_t start, uint64_t length, uint64_t offset,
-			const char *path)
+			uint32_t prot, const char *path)
 {
 	struct mapping mapping = { start, start + length, .kind = OBJECT_ANONYMOUS, .path = path };
 
+	mapping.unmaps = !prot && !strcmp(path, DSTRACE_PATH_UNMAPPED);
 	if (*path == '/') {
 		mapping.kind = OBJECT_FILE;
 		mapping.offset = offset;
+		mapping.writable = prot & PROT_WRITE;
+		mapping.patched = mapping_may_be_patched(pt->view.space, &mapping);
 	} else if (!strcmp(path, VDSO)) {
 		mapping.kind = OBJECT_VDSO;
 		identify_vdso(&mapping.build_id);
@@ -56,12 +60,13 @@ static bool add_mapping(struct pt_self *pt, uint64_t start, uint64_t length, uin
 
 static int add_listed(const struct dstrace_writer_mapping *mapping, void *pt)
 {
-	return !add_mapping(pt, mapping->start, mapping->length, mapping->offset, mapping->path);
+	return !add_mapping(pt, mapping->start, mapping->length, mapping->offset, mapping->prot,
+			    mapping->path);
 }
 
 static bool take_map(void *pt, const struct dstrace_log_map *map)
 {
-	return add_mapping(pt, map->start, map->length, map->offset, map->path);
+	return add_mapping(pt, map->start, map->length, map->offset, map->prot, map->path);
 }
 
 static void ask(struct dstrace_recorder_options *options)
@@ -87,8 +92,7 @@ static void *open_decoder(const struct dstrace_ioc_info *info)
 	if (!pt)
 		return NULL;
 	pt->machine.needs_code = true;
-	pt->machine.unmapped_advice = "code ran that another thread has mapped since the open, "
-				      "or /proc is not mounted. Load libraries first.";
+	pt->machine.unmapped_advice = "code ran whose mapping is not known. Is /proc mounted?";
 	pt->view.pid = getpid();
 	pt->hardware.cpu = (struct pt_cpu){ pcv_intel, info->family, info->model, info->stepping };
 	pt->code = code_open(&pt->machine, -1);

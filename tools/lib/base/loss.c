@@ -88,6 +88,12 @@ static const struct loss_row *row_of(enum dstrace_loss reason)
 	case DSTRACE_LOSS_DAMAGED:
 		return ROW("damaged", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			   "this part of the file is damaged");
+	case DSTRACE_LOSS_REWRITTEN:
+		return ROW("rewritten", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "code may have been changed while it ran here");
+	case DSTRACE_LOSS_LOOP:
+		return ROW("loop", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "PT does not count the rounds of a loop of direct jumps");
 	}
 	return ROW("unknown", NOT_LOGGED, LOST_DATA, UNCOUNTED, "a later dstrace knows why");
 }

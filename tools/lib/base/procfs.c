@@ -14,9 +14,6 @@
 
 #define PF_IO_WORKER 0x10
 
-/* Of one mapping, as in the module. JITs reserve much and fill it from the start. */
-#define MAX_SCAN (256 << 20)
-
 static FILE *open_proc(pid_t tid, const char *name)
 {
 	char path[64];
@@ -177,12 +174,32 @@ bool mapping_is_fileless(const struct dstrace_writer_mapping *mapping)
 			       : !strncmp(mapping->path, "/memfd:", strlen("/memfd:"));
 }
 
-int open_memory(pid_t tid, int access)
+static int open_with(pid_t tid, const char *name, int access)
 {
 	char path[64];
 
-	snprintf(path, sizeof(path), "/proc/%d/mem", tid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
 	return open(path, access | O_CLOEXEC);
+}
+
+int open_memory(pid_t tid, int access)
+{
+	return open_with(tid, "mem", access);
+}
+
+int open_pagemap(pid_t tid)
+{
+	return open_with(tid, "pagemap", O_RDONLY);
+}
+
+void clear_soft_dirty(pid_t tid)
+{
+	int fd = open_with(tid, "clear_refs", O_WRONLY);
+
+	if (fd < 0)
+		return;
+	(void)!write(fd, "4", 1);
+	close(fd);
 }
 
 int visit_pages(pid_t tid, const struct dstrace_writer_mapping *mapping, page_visitor *visit,
@@ -194,7 +211,8 @@ int visit_pages(pid_t tid, const struct dstrace_writer_mapping *mapping, page_vi
 
 	if (memory < 0)
 		return 0;
-	for (uint64_t at = 0; !result && at < MIN(mapping->length, MAX_SCAN); at += sizeof(page)) {
+	for (uint64_t at = 0; !result && at < MIN(mapping->length, MOST_CODE_OF_A_MAPPING);
+	     at += sizeof(page)) {
 		if (pread(memory, page, sizeof(page), mapping->start + at) == sizeof(page) &&
 		    memcmp(page, zeros, sizeof(page)) != 0)
 			result = visit(mapping->start + at, page, context);

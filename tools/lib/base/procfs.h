@@ -10,6 +10,9 @@
 
 #define THREAD_NAME_SIZE 64
 
+/* That is read through /proc. JITs reserve much, and fill it from the start. */
+#define MOST_CODE_OF_A_MAPPING (256 << 20)
+
 typedef ARRAY(pid_t) id_list;
 
 int list_processes(id_list *pids);
@@ -42,5 +45,10 @@ bool mapping_is_fileless(const struct dstrace_writer_mapping *mapping);
 
 /* A descriptor of /proc/TID/mem, or -1. */
 int open_memory(pid_t tid, int access);
+/* Likewise, of /proc/TID/pagemap. */
+int open_pagemap(pid_t tid);
+
+/* From now on, pagemap shows which pages of the process have been written. */
+void clear_soft_dirty(pid_t tid);
 
 #endif

@@ -7,8 +7,7 @@
 
 struct cached {
 	struct block block;
-	const struct dstrace_space *space;
-	uint64_t position;
+	struct code_view view;
 	uint8_t bits;
 };
 
@@ -93,6 +92,7 @@ static struct block decode(const struct fetch *fetch, uint64_t address, unsigned
 						    ? BLOCK_NO_CODE
 						    : BLOCK_NO_INSTRUCTION;
 			block.missing = fetch->missing;
+			block.in_doubt = fetch->in_doubt;
 			return block;
 		}
 		block.last = block.next;
@@ -120,13 +120,12 @@ const struct block *blocks_find(struct blocks *blocks, const struct code_view *v
 	struct cached *cached = &blocks->cached[(address ^ address >> 15) % CACHED_BLOCKS];
 	struct fetch fetch;
 
-	if (cached->block.start == address && cached->space == view->space &&
+	if (cached->block.start == address && cached->view.space == view->space &&
 	    cached->bits == bits &&
-	    (!cached->block.transient || cached->position == view->position))
+	    (!cached->block.transient || code_same_moment(&cached->view, view)))
 		return &cached->block;
 	if (!code_fetch(blocks->code, view, address, &fetch))
 		return NULL;
-	*cached =
-		(struct cached){ decode(&fetch, address, bits), view->space, view->position, bits };
+	*cached = (struct cached){ decode(&fetch, address, bits), *view, bits };
 	return &cached->block;
 }

@@ -32,7 +32,8 @@ struct block {
 		const char *missing; /* BLOCK_NO_CODE: as in struct fetch */
 	};
 	enum block_end end;
-	bool transient; /* as in struct fetch */
+	bool transient; /* these two are as in struct fetch */
+	bool in_doubt;
 };
 
 /* Whether what follows it can run next, with no branch in a user-mode trace. */

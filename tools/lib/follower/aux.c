@@ -79,6 +79,7 @@ void aux_take(struct task *task, const struct aux_chunk *chunk)
 	uint64_t start, end = chunk->position + chunk->size;
 	size_t size = find_rest(task, chunk, &start);
 
+	task->sent_until = follower.time;
 	/* A restart has dropped it. */
 	if (end < task->aux_tail)
 		return;

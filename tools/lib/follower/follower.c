@@ -15,6 +15,7 @@
 #include "follower/clock.h"
 #include "follower/follower.h"
 #include "follower/report.h"
+#include "follower/rewrites.h"
 #include "follower/stops.h"
 #include "follower/translate.h"
 
@@ -96,8 +97,10 @@ static bool catch_up(void)
 	do {
 		now = clock_now();
 	} while (stops_collect());
+	rewrites_look();
 	if (!translate_records(now))
 		return false;
+	rewrites_settle(now);
 	stops_answer();
 	return true;
 }
@@ -125,6 +128,7 @@ static void finish(void)
 			events_disable(&follower.tasks.at[i]->events);
 	}
 	follower.ending = true;
+	rewrites_look();
 	translate_records(clock_now());
 	stops_let_go();
 	report_flush();

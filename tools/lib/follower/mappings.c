@@ -8,6 +8,7 @@
 #include "follower/clock.h"
 #include "follower/mappings.h"
 #include "follower/report.h"
+#include "follower/rewrites.h"
 
 /*
  * How long to wait for a running thread's PERF_RECORD_AUX. Its pacer forces one, unless it is in
@@ -31,11 +32,6 @@ static struct {
 	const struct queued *record;
 	ARRAY(struct code_record) pages;
 } copy;
-
-static bool saves_code(void)
-{
-	return follower.request.flags & DSTRACE_F_SAVE_CODE;
-}
 
 static struct dstrace_writer_mapping mapping_of(const struct queued *record)
 {
@@ -61,10 +57,10 @@ static bool brings_guest(const struct dstrace_writer_mapping *mapping)
 	       !strncmp(mapping->path, VCPU_FILE, strlen(VCPU_FILE));
 }
 
-static bool has_code_to_save(const struct dstrace_writer_mapping *mapping, bool writable)
+static bool has_code_to_save(const struct dstrace_writer_mapping *mapping)
 {
 	return saves_code() && (mapping->prot & PROT_EXEC) && mapping_is_fileless(mapping) &&
-	       mapping_is_writable(mapping) == writable;
+	       !mapping_is_writable(mapping);
 }
 
 static int copy_page(uint64_t address, const char page[CODE_PAGE_SIZE],
@@ -81,7 +77,7 @@ static void copy_code(const struct task *task, const struct dstrace_writer_mappi
 {
 	copy.record = NULL;
 	copy.pages.count = 0;
-	if (has_code_to_save(mapping, false))
+	if (has_code_to_save(mapping))
 		visit_pages(task->tid, mapping, copy_page, NULL);
 }
 
@@ -112,7 +108,7 @@ static void check_copy(const struct queued *record)
 		if (later->header.type != PERF_RECORD_MMAP2)
 			continue;
 		mapping = mapping_of(later);
-		if (!has_code_to_save(&mapping, false))
+		if (!has_code_to_save(&mapping))
 			discard_pages(mapping.start, mapping.length);
 	}
 }
@@ -156,6 +152,7 @@ static void add_mapping(struct task *task, const struct dstrace_writer_mapping *
 		need(process_add(process, mapping) ? process : NULL);
 	if (log && (is_code || (follower.request.flags & DSTRACE_F_DATA_MAPS)))
 		report_mapping(task, mapping);
+	rewrites_map(task, mapping);
 	for (size_t i = 0; i < copy.pages.count; i++) {
 		const struct code_record *page = &copy.pages.at[i];
 
@@ -257,24 +254,4 @@ static int read_mapping(const struct dstrace_writer_mapping *mapping, void *argu
 void mappings_read(struct task *task, bool log)
 {
 	visit_maps(task->tid, true, read_mapping, &(struct maps_reading){ task, log });
-}
-
-static int save_page(uint64_t address, const char page[CODE_PAGE_SIZE], void *task)
-{
-	report_page(task, address, page);
-	return 0;
-}
-
-static int save_writable(const struct dstrace_writer_mapping *mapping, void *argument)
-{
-	struct task *task = argument;
-
-	return has_code_to_save(mapping, true) ? visit_pages(task->tid, mapping, save_page, task)
-					       : 0;
-}
-
-void mappings_save_writable(struct task *task)
-{
-	if (saves_code())
-		visit_mappings(task->tid, save_writable, task);
 }

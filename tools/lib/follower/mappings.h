@@ -11,7 +11,4 @@ bool mappings_take(const struct queued *record);
 /* Learns the mappings of the task's process from /proc, and may log them too. */
 void mappings_read(struct task *task, bool log);
 
-/* Logs the code that can have been written at any time. */
-void mappings_save_writable(struct task *task);
-
 #endif

@@ -6,7 +6,7 @@
 
 static bool inherit(struct process *process, const struct process *parent)
 {
-	bool copied = true;
+	bool copied = watched_inherit(&process->watched, &parent->watched);
 
 	for (size_t i = 0; copied && i < parent->regions.count; i++)
 		copied = array_add(&process->regions, parent->regions.at[i]);
@@ -36,6 +36,7 @@ void process_empty(struct process *process)
 {
 	free(process->regions.at);
 	free(process->checksums.slots);
+	watched_clear(&process->watched);
 	*process = (struct process){ .pid = process->pid, .users = process->users };
 }
 

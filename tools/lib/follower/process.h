@@ -5,8 +5,7 @@
 
 #include <dstrace/writer.h>
 
-#include "base/array.h"
-#include "base/table.h"
+#include "follower/watched.h"
 
 struct region {
 	uint64_t start;
@@ -23,7 +22,9 @@ struct process {
 	unsigned int users;
 	ARRAY(struct region) regions;
 	struct table checksums; /* of saved pages, by address */
-	bool has_guest;		/* it has mapped a virtual CPU of KVM */
+	struct watched watched;
+	uint64_t round; /* of the last visit to each process */
+	bool has_guest; /* it has mapped a virtual CPU of KVM */
 };
 
 /* These return NULL or false if there is no memory. @parent may be NULL. */

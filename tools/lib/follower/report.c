@@ -115,3 +115,18 @@ void report_page(const struct task *task, uint64_t address, const char page[CODE
 	memcpy(record.bytes, page, sizeof(record.bytes));
 	report_record(task, &record.header);
 }
+
+void report_change(const struct task *task, enum dstrace_code_kind kind, uint64_t address,
+		   const char *page)
+{
+	struct code_record record = {
+		.header = { .type = LOG_CODE_CHANGE, .size = code_change_size(kind) },
+		.address = address,
+		.length = CODE_PAGE_SIZE,
+		.kind = kind,
+	};
+
+	if (page)
+		memcpy(record.bytes, page, sizeof(record.bytes));
+	report_record(task, &record.header);
+}

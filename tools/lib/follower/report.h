@@ -23,6 +23,10 @@ void report_name(const struct task *task, enum dstrace_log_type type, pid_t tid,
 void report_mapping(const struct task *task, const struct dstrace_writer_mapping *mapping);
 void report_page(const struct task *task, uint64_t address, const char page[CODE_PAGE_SIZE]);
 
+/* Of one page. Only a copy has the bytes of a @page. */
+void report_change(const struct task *task, enum dstrace_code_kind kind, uint64_t address,
+		   const char *page);
+
 /* A gap of unknown size is left out if it follows one of the same reason, with no data between. */
 void report_gap(struct task *task, uint32_t reason, uint64_t lost);
 

@@ -197,8 +197,6 @@ static void on_exit_stop(struct task *task)
 {
 	struct dstrace_log_header exit = LOG_HEADER(DSTRACE_LOG_EXIT, exit);
 
-	if (task->id && WIFSTOPPED(task->status) && task->process->users == 1)
-		mappings_save_writable(task);
 	if (task->id)
 		report_record(task, &exit);
 	detach(task, DSTRACE_END_EXITED);

@@ -30,6 +30,7 @@ struct task {
 	uint64_t ready_since;  /* when it left its CPU with more to do; or 0 */
 	uint64_t aux_tail;     /* what comes before has been sent or dropped */
 	uint64_t aux_trusted;  /* the buffer may have been full from here on; or 0 */
+	uint64_t sent_until;   /* the time of its last AUX record */
 	uint32_t last_gap;     /* its reason plus 1, until data follows */
 	struct queued *newest; /* in the queue, from its trace ring */
 };
@@ -46,6 +47,11 @@ struct follower {
 };
 
 extern struct follower follower;
+
+static inline bool saves_code(void)
+{
+	return follower.request.flags & DSTRACE_F_SAVE_CODE;
+}
 
 /* Without memory the follower gives up, which the recorder reports. */
 void *need(void *memory);

@@ -69,6 +69,8 @@ static void take_note(struct backlog *backlog, const struct dstrace_log_header *
 
 	backlog->stopped |= record->type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_STOPPED;
 	backlog->crashed |= record->type == DSTRACE_LOG_FATAL;
+	if (record->type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_LOG_FULL)
+		backlog->lost_mappings_of = record->pid ?: -1;
 	if (record->tid > 0)
 		backlog->tid = record->tid;
 	backlog->newest = record->time;

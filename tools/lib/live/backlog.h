@@ -18,6 +18,7 @@ struct backlog {
 	char *data;
 	bool stopped; /* it has reached a stop range */
 	bool crashed;
+	pid_t lost_mappings_of;	  /* or 0; the caller may set it back to 0 */
 	pid_t tid;		  /* of the newest record, since an exec can change it */
 	uint64_t newest;	  /* the time of that */
 	size_t replaceable_bytes; /* of records, which the caller may set back to 0 */

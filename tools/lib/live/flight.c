@@ -55,7 +55,7 @@ static bool compact(struct dstrace_recorder *recorder, uint64_t until)
 					     tracer->rings.control ? ring_tail(&tracer->rings.data)
 								   : tracer->feed.position };
 	}
-	logs[count] = (struct kept_log){ (char *)code->records.at, code->feed.log_size, 0 };
+	logs[count] = (struct kept_log){ code->records.at, code->feed.log_size, 0 };
 	compacted = compact_logs(logs, count + 1, until);
 
 	code->feed.log_size = flight->compacted_bytes = logs[count].size;

@@ -34,7 +34,7 @@ typedef ARRAY(struct entry) entry_list;
 bool is_replaceable(const struct dstrace_log_header *record)
 {
 	return record->type == DSTRACE_LOG_MAP || record->type == DSTRACE_LOG_RENAME ||
-	       record->type == LOG_CODE;
+	       record->type == LOG_CODE || record->type == LOG_CODE_CHANGE;
 }
 
 static void name_subject(struct entry *entry, uint64_t interval)
@@ -51,6 +51,12 @@ static void name_subject(struct entry *entry, uint64_t interval)
 		entry->subject.start = ((const struct dstrace_log_name *)record)->tid;
 	} else if (entry->record->type == LOG_CODE) {
 		entry->subject.start = ((const struct code_record *)record)->address;
+	} else if (entry->record->type == LOG_CODE_CHANGE) {
+		const struct code_record *change = record;
+
+		entry->subject.start = change->address;
+		entry->subject.length = change->length;
+		entry->subject.type |= (uint64_t)(change->kind == DSTRACE_CODE_LOADED) << 16;
 	}
 }
 

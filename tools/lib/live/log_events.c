@@ -5,6 +5,8 @@
 #include "base/log.h"
 #include "base/loss.h"
 #include "live/log_events.h"
+#include "perf_write/save_memory.h"
+#include "perf_write/writer.h"
 
 static const enum dstrace_sched in_reasons[] = {
 	[DSTRACE_IN_STARTED] = DSTRACE_SCHED_IN_RESUMED,
@@ -70,7 +72,7 @@ static int on_begin(struct merge *merge, struct feed *feed, const struct dstrace
 	return write_name(merge, at, begin->name, false);
 }
 
-static int on_end(struct merge *merge, const struct feed *feed, const struct dstrace_origin *at,
+static int on_end(struct merge *merge, const struct dstrace_origin *at,
 		  enum dstrace_end_reason reason)
 {
 	if (reason == DSTRACE_END_UNTRACEABLE)
@@ -81,13 +83,7 @@ static int on_end(struct merge *merge, const struct feed *feed, const struct dst
 		return dstrace_writer_gap(merge->writer, at, DSTRACE_LOSS_PRIVILEGED, 0,
 					  merge->error);
 	}
-	if (reason != DSTRACE_END_REQUESTED || !merge->saves_code || feed->traced_cpu >= 0)
-		return 0;
-	for (size_t i = 0; i < merge->survivors.count; i++) {
-		if (merge->survivors.at[i].pid == at->pid)
-			return 0;
-	}
-	return array_add(&merge->survivors, *at) ? 0 : dstrace_no_memory(merge->error);
+	return 0;
 }
 
 static int on_switch_in(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
@@ -121,6 +117,44 @@ static int on_map(struct merge *merge, const struct dstrace_origin *at,
 	struct dstrace_writer_mapping mapping = logged_mapping(map);
 
 	return dstrace_writer_mmap(merge->writer, at, &mapping, merge->error);
+}
+
+/* What was mapped before may have been replaced, and PT must not be decoded with it. */
+static int on_gap(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
+		  const struct dstrace_log_reason *gap)
+{
+	int result = write_gap(merge, at, loss_of_gap(gap->reason), gap->value);
+	struct dstrace_origin whose = *at;
+
+	if (gap->reason != DSTRACE_GAP_LOG_FULL || !merge->saves_code)
+		return result;
+	if (feed->traced_cpu >= 0)
+		whose.pid = whose.tid = -1;
+	save_code_range(&merge->writer->sink, &whose, NOTE_MAPPINGS_LOST, 0, 0);
+	/* With no count, the module was blind, and has missed writes to code too. */
+	if (!gap->value)
+		save_code_range(&merge->writer->sink, at, NOTE_CODE_LOST, 0, 0);
+	feed->lost_mappings = true;
+	return result;
+}
+
+/* A failure stays in the sink, for the next write to report. */
+static void on_code_change(struct merge *merge, const struct code_record *code)
+{
+	static const enum code_note_kind notes[] = {
+		[DSTRACE_CODE_DOUBT] = NOTE_CODE_DOUBT,
+		[DSTRACE_CODE_GONE] = NOTE_CODE_GONE,
+		[DSTRACE_CODE_LOST] = NOTE_CODE_LOST,
+		[DSTRACE_CODE_LOADED] = NOTE_KERNEL_LOADED,
+	};
+	struct dstrace_origin at = { .pid = code->header.pid, .tid = code->header.tid, .cpu = -1 };
+	struct sink *sink = &merge->writer->sink;
+
+	at = merge_origin(merge, &at, code->header.time);
+	if (code->kind == DSTRACE_CODE_COPY)
+		save_code_version(sink, &at, code->address, code->bytes);
+	else if (code->kind < ARRAY_SIZE(notes) && notes[code->kind])
+		save_code_range(sink, &at, notes[code->kind], code->address, code->length);
 }
 
 static int on_fork(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
@@ -161,8 +195,14 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	const struct dstrace_log_name *name = (const void *)record;
 	const struct code_record *code = (const void *)record;
 	struct dstrace_origin at;
-	int result = change_task(merge, feed, record);
+	int result;
 
+	/* It is about a process, or the kernel, and says nothing of whose data comes next. */
+	if (record->type == LOG_CODE_CHANGE) {
+		on_code_change(merge, code);
+		return 0;
+	}
+	result = change_task(merge, feed, record);
 	if (result)
 		return result;
 	at = merge_origin(merge, &feed->task, record->time);
@@ -171,7 +211,7 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	case DSTRACE_LOG_BEGIN:
 		return on_begin(merge, feed, &at, (const void *)record);
 	case DSTRACE_LOG_END:
-		return on_end(merge, feed, &at, reason->reason);
+		return on_end(merge, &at, reason->reason);
 	case LOG_CODE:
 		return dstrace_writer_code(merge->writer, &at, code->address, code->bytes,
 					   sizeof(code->bytes), merge->error);
@@ -180,7 +220,7 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	case DSTRACE_LOG_SWITCH_OUT:
 		return on_switch_out(merge, feed, &at, reason);
 	case DSTRACE_LOG_GAP:
-		return write_gap(merge, &at, loss_of_gap(reason->reason), reason->value);
+		return on_gap(merge, feed, &at, reason);
 	case DSTRACE_LOG_MAP:
 		return on_map(merge, &at, (const void *)record);
 	case DSTRACE_LOG_EXEC:

@@ -23,7 +23,8 @@ struct feed {
 	bool log_only;
 	struct dstrace_origin task; /* whose branches come next */
 	bool has_run;
-	bool clocked; /* a mark with the TSC follows each batch of its data */
+	bool clocked;	    /* a mark with the TSC follows each batch of its data */
+	bool lost_mappings; /* until the recorder has listed them again */
 };
 
 struct forked_task {
@@ -40,8 +41,7 @@ struct merge {
 	ARRAY(struct forked_task) unseen; /* forked, but with no tracer yet */
 	bool data_maps;			  /* mappings of data are wanted too */
 	bool saves_code;
-	ARRAY(struct dstrace_origin)
-	survivors; /* a thread of each process that outlived its trace */
+	bool source_has_all_code; /* also that of a process which was running before */
 };
 
 /*

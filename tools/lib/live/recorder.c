@@ -8,7 +8,6 @@
 #include "live/log_events.h"
 #include "live/ranges.h"
 #include "live/recorder.h"
-#include "live/running.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
 #include "perf_write/writer.h"
@@ -57,7 +56,6 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 	source_close(&recorder->source);
 	ranges_close(&recorder->settings);
 	free(recorder->code.records.at);
-	free(recorder->merge.survivors.at);
 	free(recorder->tracers.at);
 	free(recorder->sealed.at);
 	free(recorder->merge.unseen.at);
@@ -221,9 +219,6 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 	if (!result)
 		result = merge_tracers(recorder, recorder->sealed.at, recorder->sealed.count,
 				       UINT64_MAX);
-	if (!result && recorder->merge.saves_code)
-		result = write_surviving_code(&recorder->merge,
-					      recorder->options.flags & DSTRACE_TRACE_PER_CPU);
 	if (!result && recorder->status.untraced)
 		result = merge_untraced(&recorder->merge);
 	return result;

@@ -39,8 +39,8 @@ static int write_mappings(struct merge *merge, const struct dstrace_origin *task
 	struct listing listing = { merge, task, 0 };
 	int result = visit_maps(task->tid, merge->data_maps, write_mapping, &listing);
 
-	if (!result && merge->saves_code)
-		result = code_write_live(merge, task, false);
+	if (!result && merge->saves_code && !merge->source_has_all_code)
+		result = code_write_fixed(merge, task);
 	return result ?: listing.count;
 }
 
@@ -75,24 +75,6 @@ int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time)
 				      strerror(-result));
 	for (size_t i = 0; i < pids.count && !result; i++)
 		result = write_process(merge, pids.at[i], time);
-	free(pids.at);
-	return result;
-}
-
-int write_surviving_code(struct merge *merge, bool of_every_process)
-{
-	id_list pids = {};
-	int result = 0;
-
-	if (of_every_process)
-		list_processes(&pids);
-	for (size_t i = 0; i < pids.count && !result; i++) {
-		struct dstrace_origin task = { .pid = pids.at[i], .tid = pids.at[i], .cpu = -1 };
-
-		result = code_write_live(merge, &task, true);
-	}
-	for (size_t i = 0; i < merge->survivors.count && !result; i++)
-		result = code_write_live(merge, &merge->survivors.at[i], true);
 	free(pids.at);
 	return result;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The names, mappings and code of tasks that run before the trace begins, or after it ends. */
+/* The names, mappings and code of tasks that run before the trace begins. */
 #ifndef DSTRACE_LIVE_RUNNING_H
 #define DSTRACE_LIVE_RUNNING_H
 
@@ -9,8 +9,5 @@
 
 /* Writes what /proc says of @pid, or of EVERY_PROCESS, dated from @time on. */
 int write_running_tasks(struct merge *merge, pid_t pid, uint64_t time);
-
-/* Writes the writable code of processes that outlive the trace. */
-int write_surviving_code(struct merge *merge, bool of_every_process);
 
 #endif

@@ -9,15 +9,18 @@
 
 /* It starts as all zeros, and ends with free(records.at). */
 struct saved_code {
-	ARRAY(struct code_record) records;
-	struct feed feed; /* the records that are still to be written */
+	ARRAY(char) records; /* a log */
+	struct feed feed;    /* the records that are still to be written */
 	uint64_t newest;
 };
 
-/* Takes the pages that @source has saved. */
+/* Takes what @source has to tell of code. */
 int code_collect(struct saved_code *code, const struct source *source, struct dstrace_error *error);
 
-/* Copies a live process's code that no file holds: what can be written, or what cannot. */
-int code_write_live(struct merge *merge, const struct dstrace_origin *task, bool writable);
+/* Logs the present mappings of @pid, or of all processes if that is -1, after some were lost. */
+int code_relist(struct saved_code *code, pid_t pid, struct dstrace_error *error);
+
+/* Copies a live process's code that no file holds, and that cannot be written. */
+int code_write_fixed(struct merge *merge, const struct dstrace_origin *task);
 
 #endif

@@ -37,6 +37,40 @@ static int add_tracer(struct dstrace_recorder *recorder, const struct dstrace_io
 	return 0;
 }
 
+/* The follower lists them itself. */
+static int relist_lost_mappings(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	bool all_listed = false;
+	int result = 0;
+
+	for (size_t i = 0; i < recorder->tracers.count && !result; i++) {
+		struct mapped_tracer *tracer = recorder->tracers.at[i];
+		pid_t pid = tracer->backlog.lost_mappings_of ?: tracer->feed.task.pid;
+
+		if ((tracer->feed.lost_mappings || tracer->backlog.lost_mappings_of) &&
+		    !all_listed) {
+			all_listed = tracer->feed.traced_cpu >= 0;
+			result = code_relist(&recorder->code, all_listed ? -1 : pid, error);
+		}
+		tracer->feed.lost_mappings = false;
+		tracer->backlog.lost_mappings_of = 0;
+	}
+	return result;
+}
+
+static int collect_code(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	struct merge *merge = &recorder->merge;
+	int result = 0;
+
+	merge->source_has_all_code = recorder->source.ops->next_code;
+	if (merge->saves_code || (recorder->options.flags & DSTRACE_TRACE_KERNEL))
+		result = code_collect(&recorder->code, &recorder->source, error);
+	if (!result && merge->saves_code && merge->source_has_all_code)
+		result = relist_lost_mappings(recorder, error);
+	return result;
+}
+
 int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *error)
 {
 	struct dstrace_ioc_next next;
@@ -47,8 +81,7 @@ int recorder_collect(struct dstrace_recorder *recorder, struct dstrace_error *er
 		if (!result && next.id)
 			result = add_tracer(recorder, &next, error);
 	} while (!result && next.id);
-	if (!result && recorder->merge.saves_code)
-		result = code_collect(&recorder->code, &recorder->source, error);
+	result = result ?: collect_code(recorder, error);
 	if (result)
 		return result;
 

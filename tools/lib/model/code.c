@@ -36,6 +36,7 @@ struct span {
 	const uint8_t *bytes;
 	size_t size;
 	const char *missing;
+	bool in_doubt;
 };
 
 static struct opened_object *open_object(struct code *code, const struct object *object)
@@ -111,8 +112,9 @@ static struct span read_copy(struct code *code, const struct code_copy *copy, ui
 	return (struct span){ .bytes = slot->bytes + address, .size = copy->size - address };
 }
 
-static struct span read_span(struct code *code, const struct code_view *view, uint64_t address,
-			     bool *transient)
+/* What is there if no version says otherwise. */
+static struct span read_mapped(struct code *code, const struct code_view *view, uint64_t address,
+			       bool *transient)
 {
 	const struct machine *machine = code->machine;
 	const struct dstrace_space *mapping = space_find(machine->dumped, address);
@@ -125,6 +127,8 @@ static struct span read_span(struct code *code, const struct code_view *view, ui
 			"the recording has no copy of kernel code that ran, which is shown as gaps. 'dstrace record' saves it where /proc/kcore is readable.");
 	if (!mapping)
 		return (struct span){ .missing = machine->unmapped_advice };
+	if (mapping->object->patched)
+		return (struct span){ .in_doubt = true };
 	if (mapping->object->kind != OBJECT_ANONYMOUS)
 		return read_file(code, mapping, address);
 	*transient = true;
@@ -132,6 +136,30 @@ static struct span read_span(struct code *code, const struct code_view *view, ui
 		code, machine_copy_at(machine, view->position, view->pid, mapping->object, address),
 		address,
 		"the recording has no copy of code that ran in anonymous memory, which is shown as gaps.");
+}
+
+static struct span read_span(struct code *code, const struct code_view *view, uint64_t address,
+			     bool *transient)
+{
+	struct code_state state =
+		versions_find(&code->machine->versions, view->position,
+			      is_kernel_address(address) ? -1 : view->pid, address);
+	struct span span = { .in_doubt = !state.certain };
+
+	*transient |= state.transient;
+	if (state.certain)
+		span = state.copy ? read_copy(code, state.copy, address, NULL)
+				  : read_mapped(code, view, address, transient);
+	if (span.size > state.certain)
+		span.size = state.certain;
+	return span;
+}
+
+struct code_view code_simplify_view(const struct code *code, const struct code_view *view)
+{
+	return (struct code_view){ view->space, view->pid,
+				   versions_unchanged_since(&code->machine->versions,
+							    view->position) };
 }
 
 bool code_fetch(struct code *code, const struct code_view *view, uint64_t address,
@@ -144,13 +172,12 @@ bool code_fetch(struct code *code, const struct code_view *view, uint64_t addres
 	fetch->transient = false;
 	while (fetch->size < sizeof(fetch->bytes)) {
 		struct span span = read_span(code, view, address, &fetch->transient);
-		size_t size = CODE_PAGE_SIZE - address % CODE_PAGE_SIZE;
+		size_t size = span.size;
 
 		fetch->missing = span.missing;
+		fetch->in_doubt = span.in_doubt;
 		if (!span.size)
 			break;
-		if (size > span.size)
-			size = span.size;
 		if (size > sizeof(fetch->bytes) - fetch->size)
 			size = sizeof(fetch->bytes) - fetch->size;
 		memcpy(fetch->bytes + fetch->size, span.bytes, size);

@@ -103,6 +103,27 @@ bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
 			  (struct change){ position, space });
 }
 
+bool machine_begin_process(struct machine *machine, uint64_t position, pid_t pid,
+			   const struct dstrace_space *space)
+{
+	return machine_set_space(machine, position, pid, space) &&
+	       versions_restart(&machine->versions, position, pid);
+}
+
+bool machine_forget_mappings(struct machine *machine, uint64_t position, pid_t pid)
+{
+	if (pid != -1)
+		return machine_set_space(machine, position, pid, NULL);
+	for (size_t i = 0; i < machine->spaces_by_pid.room; i++) {
+		history_t *history = machine->spaces_by_pid.slots[i].value;
+
+		if (value_at(history, position) &&
+		    !array_add(history, ((struct change){ position, NULL })))
+			return false;
+	}
+	return true;
+}
+
 static uint64_t hash_path(const char *path)
 {
 	uint64_t hash = 0;
@@ -121,6 +142,7 @@ static const struct object *find_object(struct machine *machine, const struct ma
 
 	for (object = unique ? NULL : first; object; object = object->same_hash) {
 		if (object->kind == mapping->kind && !strcmp(object->path, mapping->path) &&
+		    object->patched == mapping->patched &&
 		    build_id_equal(&object->build_id, &mapping->build_id) &&
 		    file_proof_equal(&object->proof, &mapping->proof))
 			return object;
@@ -135,6 +157,7 @@ static const struct object *find_object(struct machine *machine, const struct ma
 		.build_id = mapping->build_id,
 		.proof = mapping->proof,
 		.writable = mapping->writable,
+		.patched = mapping->patched,
 		.same_hash = first,
 	};
 	return object->path && (unique || table_put(&machine->objects_by_hash, hash, object))
@@ -142,14 +165,27 @@ static const struct object *find_object(struct machine *machine, const struct ma
 		       : NULL;
 }
 
+/* A private mapping that mprotect() has made writable is split from the rest for good. */
+bool mapping_may_be_patched(const struct dstrace_space *space, const struct mapping *mapping)
+{
+	const struct dstrace_space *old = space_find(space, mapping->start);
+
+	if (mapping->writable)
+		return true;
+	if (!old || strcmp(old->object->path, mapping->path) != 0 ||
+	    old->offset - old->start != mapping->offset - mapping->start)
+		return false;
+	return old->object->patched || old->start < mapping->start;
+}
+
 bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 		 const struct mapping *mapping)
 {
-	const struct object *object = find_object(machine, mapping);
+	const struct object *object = mapping->unmaps ? NULL : find_object(machine, mapping);
 	bool kernel = mapping->kind == OBJECT_KERNEL;
 	const struct dstrace_space *space;
 
-	if (!object || machine->mappings == MACHINE_MOST_MAPPINGS)
+	if ((!object && !mapping->unmaps) || machine->mappings == MACHINE_MOST_MAPPINGS)
 		return false;
 	machine->mappings++;
 	space = kernel ? machine->kernel : machine_space_at(machine, position, pid);
@@ -157,10 +193,27 @@ bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 			  mapping->offset);
 	if (!space)
 		return false;
-	if (!kernel)
-		return machine_set_space(machine, position, pid, space);
-	machine->kernel = space;
-	return true;
+	if (kernel) {
+		machine->kernel = space;
+		return true;
+	}
+	return machine_set_space(machine, position, pid, space) &&
+	       (!machine->needs_code ||
+		versions_map(&machine->versions, position, pid, mapping->start, mapping->end));
+}
+
+bool machine_load_kernel_code(struct machine *machine, uint64_t start, uint64_t end)
+{
+	struct mapping loaded = { start, end, .kind = OBJECT_KERNEL, .path = "[kernel]" };
+	const struct dstrace_space *known = space_find(machine->kernel_loads, start);
+
+	if (known && known == space_find(machine->kernel_loads, end - 1))
+		return true;
+	if (!machine_map(machine, 0, -1, &loaded))
+		return false;
+	machine->kernel_loads = space_map(&machine->arena, machine->kernel_loads, start, end,
+					  space_find(machine->kernel, start)->object, 0);
+	return machine->kernel_loads;
 }
 
 bool machine_map_dumped(struct machine *machine, const struct mapping *mapping)
@@ -179,7 +232,7 @@ bool machine_add_copy(struct machine *machine, const struct code_copy *given)
 	uint64_t last = (given->address + given->size - 1) / CODE_PAGE_SIZE;
 	struct code_copy *copy = arena_alloc(&machine->arena, sizeof(*copy));
 
-	if (!copy)
+	if (!copy || !versions_note_change(&machine->versions, given->position))
 		return false;
 	*copy = *given;
 	for (uint64_t page = copy->address / CODE_PAGE_SIZE; page <= last; page++) {
@@ -263,6 +316,7 @@ void machine_clear(struct machine *machine)
 	free(machine->copies_by_page.slots);
 	free(machine->vdso_images.at);
 	free(machine->kallsyms.at);
+	versions_free(&machine->versions);
 	arena_free(&machine->arena);
 	*machine = (struct machine){ .finder = machine->finder, .needs_code = machine->needs_code };
 }

@@ -12,6 +12,7 @@
 #include "base/digest.h"
 #include "base/table.h"
 #include "model/space.h"
+#include "model/versions.h"
 
 enum object_kind {
 	OBJECT_FILE,
@@ -28,19 +29,8 @@ struct object {
 	struct build_id build_id;
 	struct file_proof proof;
 	bool writable; /* anonymous memory alone */
+	bool patched;  /* a file's code that may have been changed, and nothing says how */
 	struct object *same_hash;
-};
-
-#define CODE_PAGE_SIZE 4096
-
-/* Code that the recording holds, compressed. */
-struct code_copy {
-	uint64_t position;
-	pid_t pid; /* -1 is the kernel */
-	uint64_t address;
-	uint32_t size;
-	uint32_t packed_size;
-	uint64_t offset; /* in the recording */
 };
 
 /* A copy that has some of a page, and what was mapped there when it was taken. */
@@ -84,13 +74,16 @@ struct machine {
 	struct table objects_by_hash;
 	size_t objects;
 	const struct dstrace_space *kernel;
+	const struct dstrace_space *kernel_loads; /* where code came during the trace */
+	uint64_t kernel_copied; /* the time when the copy of its code was complete, or 0 */
 	ARRAY(struct bytes) vdso_images;
 	ARRAY(struct bytes) kallsyms; /* the parts of a zstd stream */
 
 	struct finder *finder; /* of the mapped files; may be NULL, and outlasts machine_clear() */
 	bool needs_code;       /* decoding reads it */
-	const char *unmapped_advice;	    /* for code that ran where nothing is mapped, or NULL */
-	struct table copies_by_page;	    /* the newest struct copied_page */
+	const char *unmapped_advice; /* for code that ran where nothing is mapped, or NULL */
+	struct table copies_by_page; /* the newest struct copied_page */
+	struct versions versions;
 	const struct dstrace_space *dumped; /* code in a core file, which outranks mappings */
 };
 
@@ -109,7 +102,12 @@ struct mapping {
 	struct build_id build_id;
 	struct file_proof proof;
 	bool writable;
+	bool patched;
+	bool unmaps; /* it leaves a hole */
 };
+
+/* With no record of writes: whether a file's code, as it comes to @space, may have been changed. */
+bool mapping_may_be_patched(const struct dstrace_space *space, const struct mapping *mapping);
 
 /*
  * While building. NULL and false say that there is no memory, or that a limit is reached.
@@ -125,6 +123,13 @@ bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
 bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 		 const struct mapping *mapping);
 bool machine_map_dumped(struct machine *machine, const struct mapping *mapping);
+/* After a fork or an exec. */
+bool machine_begin_process(struct machine *machine, uint64_t position, pid_t pid,
+			   const struct dstrace_space *space);
+/* Of one process, or of all if @pid is -1. */
+bool machine_forget_mappings(struct machine *machine, uint64_t position, pid_t pid);
+/* Names are the same for a whole recording, so neither the old code nor the new has any there. */
+bool machine_load_kernel_code(struct machine *machine, uint64_t start, uint64_t end);
 bool machine_add_copy(struct machine *machine, const struct code_copy *copy);
 
 /* Gives @id to the objects at @path that have none. */

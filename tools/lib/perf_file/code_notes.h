@@ -14,4 +14,20 @@ struct note_code {
 	uint32_t packed_size;
 };
 
+/* But for the last, these hold for the data that follows them. */
+enum code_note_kind {
+	NOTE_CODE_VERSION = FIRST_CODE_NOTE, /* struct note_code, of one page */
+	NOTE_CODE_DOUBT,		     /* struct note_range: it may be changing */
+	NOTE_CODE_GONE,			     /* the same: the page is what is mapped there again */
+	NOTE_CODE_LOST,			     /* the same, empty: all versions so far are in doubt */
+	NOTE_MAPPINGS_LOST, /* the same, empty: those of the process are, or of all for -1 */
+	NOTE_KERNEL_LOADED, /* the same: the kernel's symbols do not hold there */
+	NOTE_KERNEL_COPIED, /* the time when the copy of the kernel's code was complete */
+};
+
+struct note_range {
+	uint64_t address;
+	uint64_t size;
+};
+
 #endif

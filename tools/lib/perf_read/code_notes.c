@@ -20,28 +20,95 @@ static int load_bytes(struct dstrace_trace *trace, struct record *record, enum n
 	return 0;
 }
 
+static bool add_version(struct machine *machine, const struct code_copy *given)
+{
+	struct code_copy *copy = arena_alloc(&machine->arena, sizeof(*copy));
+
+	if (copy)
+		*copy = *given;
+	return copy &&
+	       versions_add(&machine->versions, copy->position, copy->pid, copy->address, copy);
+}
+
 static int load_copy(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		     struct dstrace_error *error)
 {
 	struct code_copy copy = { .position = record->offset, .pid = note->pid };
+	bool is_version = note->kind == NOTE_CODE_VERSION;
 	struct note_code code;
 
 	if (!record_take(record, &code, sizeof(code)) || code.packed_size > record->left ||
-	    !code.packed_size || !code.size || code.size > CODE_NOTE_BYTES)
+	    !code.packed_size || !code.size || code.size > CODE_NOTE_BYTES ||
+	    (is_version && (code.size != CODE_PAGE_SIZE || code.address % CODE_PAGE_SIZE)))
 		return records_damaged(&trace->records, record->offset, error);
 	copy.address = code.address;
 	copy.size = code.size;
 	copy.packed_size = code.packed_size;
 	copy.offset = record->next - record->left;
-	return machine_add_copy(&trace->machine, &copy) ? 0 : dstrace_no_memory(error);
+	if (!(is_version ? add_version : machine_add_copy)(&trace->machine, &copy))
+		return dstrace_no_memory(error);
+	return 0;
+}
+
+static bool add_range(struct machine *machine, uint64_t position, const struct note *note,
+		      struct note_range range)
+{
+	struct versions *versions = &machine->versions;
+
+	switch (note->kind) {
+	case NOTE_CODE_DOUBT:
+		if (note->pid == -1 && note->time < machine->kernel_copied &&
+		    !versions_doubt_kernel_copy(versions, range.address, range.size))
+			return false;
+		return versions_doubt(versions, position, note->pid, range.address, range.size);
+	case NOTE_CODE_GONE:
+		return versions_add(versions, position, note->pid, range.address, NULL);
+	case NOTE_CODE_LOST:
+		return versions_lose(versions, position);
+	case NOTE_MAPPINGS_LOST:
+		return machine_forget_mappings(machine, position, note->pid);
+	default:
+		return machine_load_kernel_code(machine, range.address, range.address + range.size);
+	}
+}
+
+static int load_range(struct dstrace_trace *trace, struct record *record, const struct note *note,
+		      struct dstrace_error *error)
+{
+	bool is_empty = note->kind == NOTE_CODE_LOST || note->kind == NOTE_MAPPINGS_LOST;
+	struct note_range range;
+
+	if (!record_take(record, &range, sizeof(range)) ||
+	    (!is_empty && range.address + range.size <= range.address))
+		return records_damaged(&trace->records, record->offset, error);
+	if (!add_range(&trace->machine, record->offset, note, range))
+		return dstrace_no_memory(error);
+	return 0;
 }
 
 int code_notes_load(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		    struct dstrace_error *error)
 {
-	if (note->kind == NOTE_CODE)
+	uint64_t *copied = &trace->machine.kernel_copied;
+
+	switch (note->kind) {
+	case NOTE_CODE:
+	case NOTE_CODE_VERSION:
 		return load_copy(trace, record, note, error);
-	if (note->kind == NOTE_VDSO || note->kind == NOTE_KALLSYMS)
+	case NOTE_VDSO:
+	case NOTE_KALLSYMS:
 		return load_bytes(trace, record, note->kind, error);
-	return 0;
+	case NOTE_CODE_DOUBT:
+	case NOTE_CODE_GONE:
+	case NOTE_CODE_LOST:
+	case NOTE_MAPPINGS_LOST:
+	case NOTE_KERNEL_LOADED:
+		return load_range(trace, record, note, error);
+	case NOTE_KERNEL_COPIED:
+		if (!record_take(record, copied, sizeof(*copied)))
+			return records_damaged(&trace->records, record->offset, error);
+		return 0;
+	default:
+		return 0;
+	}
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <linux/dstrace.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
@@ -14,7 +15,7 @@ static int load_comm(struct machine *machine, struct record *record)
 	if (!record_take(record, &comm, sizeof(comm)) || !record_string(record))
 		return -EBADMSG;
 	if ((record->misc & PERF_RECORD_MISC_COMM_EXEC) &&
-	    !machine_set_space(machine, record->offset, comm.pid, NULL))
+	    !machine_begin_process(machine, record->offset, comm.pid, NULL))
 		return -ENOMEM;
 	return machine_name(machine, record->offset, comm.pid, comm.tid, record_string(record))
 		       ? 0
@@ -35,7 +36,7 @@ static int load_fork(struct machine *machine, struct record *record)
 	/* perf makes up a fork for each task that was there before it, and marks it so. */
 	if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC))
 		inherited = machine_space_at(machine, record->offset, fork.parent_pid);
-	return machine_set_space(machine, record->offset, fork.pid, inherited) ? 0 : -ENOMEM;
+	return machine_begin_process(machine, record->offset, fork.pid, inherited) ? 0 : -ENOMEM;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -99,6 +100,11 @@ static int load_mmap(struct dstrace_trace *trace, struct record *record)
 		mapping.path = "[vdso32]";
 	if (extended && (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
 		build_id_set(&mapping.build_id, mmap.build_id, mmap.build_id_size);
+	mapping.unmaps = extended && !mmap.prot && !strcmp(mapping.path, DSTRACE_PATH_UNMAPPED);
+	if (trace->foreign && machine->needs_code && mapping.kind == OBJECT_FILE &&
+	    !(record->misc & PERF_RECORD_MISC_MMAP_DATA))
+		mapping.patched = mapping_may_be_patched(
+			machine_space_at(machine, record->offset, mmap.range.pid), &mapping);
 	return machine_map(machine, record->offset, mmap.range.pid, &mapping) ? 0 : -ENOMEM;
 }
 

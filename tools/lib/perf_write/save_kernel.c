@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <zstd.h>
 
 #include "base/array.h"
@@ -214,12 +215,26 @@ static int save_from(struct sink *sink, const char *root, int kcore, bool with_c
 	return 0;
 }
 
+/* Code that was patched before this moment may be in the copy, and may not. */
+static void save_time_of_copy(struct sink *sink)
+{
+	struct timespec now;
+	uint64_t time;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	time = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	sink_index_next(sink);
+	sink_put_note(sink, NULL, (unsigned int)NOTE_KERNEL_COPIED, &time, sizeof(time));
+}
+
 int save_kernel(struct sink *sink, const char *root, bool with_code, struct dstrace_error *error)
 {
 	FILE *kcore = with_code ? open_under(root, "proc/kcore") : NULL;
 	int err = save_from(sink, root, kcore ? fileno(kcore) : -1, with_code, error);
 
-	if (kcore)
-		(void)fclose(kcore);
+	if (!kcore)
+		return err;
+	(void)fclose(kcore);
+	save_time_of_copy(sink);
 	return err;
 }

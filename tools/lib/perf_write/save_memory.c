@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "perf_file/code_notes.h"
+#include "base/log.h"
 #include "perf_write/save_memory.h"
 
 struct packed_code {
@@ -14,8 +14,8 @@ struct packed_code {
 	char bytes[ZSTD_COMPRESSBOUND(CODE_NOTE_BYTES) + 8];
 };
 
-void save_memory(struct sink *sink, const struct dstrace_origin *at, uint64_t address,
-		 const char *bytes, size_t size)
+static void save_packed(struct sink *sink, const struct dstrace_origin *at, unsigned int kind,
+			uint64_t address, const char *bytes, size_t size)
 {
 	struct packed_code *packed = malloc(sizeof(*packed));
 	ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -38,11 +38,30 @@ void save_memory(struct sink *sink, const struct dstrace_origin *at, uint64_t ad
 		packed->note = (struct note_code){ address + done, part, length };
 		memset(packed->bytes + length, 0, 8);
 		sink_index_next(sink);
-		sink_put_note(sink, at, NOTE_CODE, packed,
-			      sizeof(packed->note) + sink_padded(length));
+		sink_put_note(sink, at, kind, packed, sizeof(packed->note) + sink_padded(length));
 	}
 	ZSTD_freeCCtx(context);
 	free(packed);
+}
+
+void save_memory(struct sink *sink, const struct dstrace_origin *at, uint64_t address,
+		 const char *bytes, size_t size)
+{
+	save_packed(sink, at, NOTE_CODE, address, bytes, size);
+}
+
+void save_code_version(struct sink *sink, const struct dstrace_origin *at, uint64_t address,
+		       const char *page)
+{
+	save_packed(sink, at, NOTE_CODE_VERSION, address, page, CODE_PAGE_SIZE);
+}
+
+void save_code_range(struct sink *sink, const struct dstrace_origin *at, enum code_note_kind kind,
+		     uint64_t address, uint64_t size)
+{
+	sink_index_next(sink);
+	sink_put_note(sink, at, (unsigned int)kind, &(struct note_range){ address, size },
+		      sizeof(struct note_range));
 }
 
 static bool find_segment(int kcore, uint64_t address, Elf64_Phdr *segment)

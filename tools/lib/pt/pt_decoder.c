@@ -6,6 +6,7 @@
 
 struct pt_decoder {
 	struct pt_pass_shared shared;
+	struct code *code;
 	struct blocks *blocks;
 
 	struct pt_state *state;
@@ -112,14 +113,14 @@ void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 {
 	decoder->state = state;
 	decoder->rest = *piece;
-	decoder->shared.view = *view;
+	decoder->shared.view = code_simplify_view(decoder->code, view);
 	decoder->counting = counting;
 }
 
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
 			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS])
 {
-	decoder->shared.view = *view;
+	decoder->shared.view = code_simplify_view(decoder->code, view);
 	return flush_if_full(decoder)
 		       ?: pt_count_ahead(&decoder->shared, decoder->passes, piece, counted);
 }
@@ -141,6 +142,7 @@ struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
 	shared = &decoder->shared;
 	shared->tally = options->tally;
 	shared->timed = options->timed;
+	decoder->code = options->code;
 	decoder->blocks = blocks_open(options->code);
 	shared->flow = pt_flow_open(options->hardware, decoder->blocks);
 	if (!options->libipt_only)

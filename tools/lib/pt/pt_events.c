@@ -70,6 +70,11 @@ static bool event_place(const struct pt_event *event, uint64_t *place)
 	return true;
 }
 
+bool events_interrupts_at(const struct pt_events *events, uint64_t *place)
+{
+	return events->held.type != ptev_exec_mode && event_place(&events->held, place);
+}
+
 /* A decoder may start at any PSB, so nothing after one depends on what came before. */
 static void forget_past(struct pt_state *state)
 {
@@ -83,6 +88,13 @@ static void take_placed_event(struct pt_events *events, uint64_t place)
 	const struct pt_event *event = &events->held;
 	struct pt_state *state = events->path->state;
 
+	/* The gap ends the batch, and the event is taken in the next. */
+	if (events->in_loop) {
+		events->in_loop = false;
+		path_prove(events->path);
+		path_lose(events->path, DSTRACE_LOSS_LOOP, NULL);
+		return;
+	}
 	events->holding = false;
 	if (event->type == ptev_async_disabled) {
 		take_disable(events, place, place, true);
@@ -224,6 +236,7 @@ bool events_take(struct pt_events *events)
 		if (!ip_unknown && place != state->ip)
 			return false;
 		take_placed_event(events, place);
+		return true;
 	} else if (!ip_unknown) {
 		return false;
 	} else if (event->type == ptev_ptwrite) {

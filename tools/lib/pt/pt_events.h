@@ -15,11 +15,15 @@ struct pt_events {
 	struct pt_path *path;
 	bool holding;
 	struct pt_event held;
+	bool in_loop;	   /* it has interrupted a loop whose rounds are not known */
 	uint8_t next_bits; /* for after the next TIP, or 0 */
 };
 
 /* Nothing may be held yet. It holds @event if that bears on the path. */
 void events_add(struct pt_events *events, const struct pt_event *event);
+
+/* Whether the held event is an interrupt or the like, and if so where it struck. */
+bool events_interrupts_at(const struct pt_events *events, uint64_t *place);
 
 /* Takes the held event if that needs no walk. */
 bool events_take(struct pt_events *events);

@@ -13,6 +13,9 @@
 #include "pt/pt_flow.h"
 #include "pt/pt_query.h"
 
+/* In blocks. */
+#define LONGEST_LOOP 64
+
 struct pt_flow {
 	struct blocks *blocks;
 	struct code_view view;
@@ -21,6 +24,36 @@ struct pt_flow {
 	struct pt_events events;
 	bool ended;
 };
+
+/* Whether direct jumps alone lead from @place back to it. No packet counts such rounds. */
+static bool is_in_silent_loop(struct pt_flow *flow, uint64_t place)
+{
+	unsigned int bits = pt_state_bits(flow->path.state);
+	uint64_t ip = place;
+
+	for (unsigned int i = 0; i < LONGEST_LOOP; i++) {
+		const struct block *block = blocks_find(flow->blocks, &flow->view, ip, bits);
+
+		if (block && i && block->end >= BLOCK_GOES_ON && block->start <= place &&
+		    place <= block->last)
+			return true;
+		if (!block || (block->end != BLOCK_JUMP && block->end != BLOCK_GOES_ON))
+			break;
+		ip = block->end == BLOCK_JUMP ? block->target : block->next;
+	}
+	return false;
+}
+
+static void add_event(struct pt_flow *flow, const struct pt_event *event)
+{
+	const struct pt_state *state = flow->path.state;
+	uint64_t place;
+
+	events_add(&flow->events, event);
+	flow->events.in_loop = flow->events.holding && state->enabled && !state->lost &&
+			       events_interrupts_at(&flow->events, &place) &&
+			       is_in_silent_loop(flow, place);
+}
 
 static void fetch_event(struct pt_flow *flow)
 {
@@ -32,7 +65,7 @@ static void fetch_event(struct pt_flow *flow)
 	/* libipt 2.0 gives a PTWRITE no time, and a mode one from before its TIP.PGE. */
 	if (!event.has_tsc || event.type == ptev_exec_mode)
 		event.tsc = query_time(&flow->query);
-	events_add(&flow->events, &event);
+	add_event(flow, &event);
 }
 
 /* False, with the status as it was, if something else comes next. */
@@ -153,7 +186,8 @@ static bool follow_block(struct pt_flow *flow, const struct block *block)
 	switch (block->end) {
 	case BLOCK_NO_CODE:
 		path_prove(path);
-		path_lose(path, DSTRACE_LOSS_NO_CODE, block->missing);
+		path_lose(path, block->in_doubt ? DSTRACE_LOSS_REWRITTEN : DSTRACE_LOSS_NO_CODE,
+			  block->missing);
 		return true;
 	case BLOCK_NO_INSTRUCTION:
 		return false;
@@ -266,7 +300,9 @@ bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const stru
 {
 	reset(flow, state, view);
 	flow->query.status = 0;
-	events_add(&flow->events, event);
+	add_event(flow, event);
+	if (flow->events.in_loop)
+		return false;
 	path_begin_batch(&flow->path, batch);
 	while (flow->events.holding && !events_take(&flow->events)) {
 		if (walk(flow) || state->lost || batch->count >= PT_BATCH_BRANCHES / 2)

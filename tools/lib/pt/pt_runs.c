@@ -17,7 +17,7 @@
 struct code_scope {
 	struct code_view view;
 	unsigned int bits;
-	bool transient; /* it holds only at the position of @view */
+	bool transient; /* it holds only at the moment of @view */
 	uint32_t root;	/* a node that has no block */
 	struct table nodes;
 	struct code_scope *older;
@@ -268,7 +268,7 @@ uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned in
 	uint64_t key = (uintptr_t)view->space + bits / 16;
 	struct code_scope *scope = table_get(&runs->scopes, key);
 
-	if (!scope || (scope->transient && scope->view.position != view->position)) {
+	if (!scope || (scope->transient && !code_same_moment(&scope->view, view))) {
 		scope = calloc(1, sizeof(*scope));
 		if (!scope)
 			return 0;

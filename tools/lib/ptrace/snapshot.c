@@ -135,16 +135,10 @@ static int write_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 		.writer = writer,
 		.error = error,
 		.record_size = recorder->merge.record_size,
+		.saves_code = recorder->merge.saves_code,
 	};
 	int result = merge_copies(recorder, tid, &merge);
 
-	if (!result && recorder->merge.saves_code && recorder->tracers.count) {
-		struct dstrace_origin task = { .pid = recorder->debugged,
-					       .tid = recorder->tracers.at[0]->backlog.tid,
-					       .cpu = -1 };
-
-		result = code_write_live(&merge, &task, true);
-	}
 	free(merge.unseen.at);
 	return result;
 }

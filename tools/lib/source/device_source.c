@@ -79,6 +79,8 @@ static int attach(const struct source *source, const struct dstrace_ioc_attach *
 	strcpy(why, "the module refused the request"); /* NOLINT(*.strcpy): it fits */
 	whole.size = sizeof(whole);
 	whole.refusal = (uintptr_t)why;
+	if (whole.flags & DSTRACE_F_KERNEL)
+		whole.flags |= DSTRACE_F_KERNEL_CODE;
 	return ioctl(source->fd, DSTRACE_IOC_ATTACH, &whole) ? -errno : 0;
 }
 
@@ -123,7 +125,7 @@ static int control(const struct source *source, unsigned long command, struct ds
 
 static bool next_code(const struct source *source, struct dstrace_ioc_code *request)
 {
-	return !ioctl(source->fd, DSTRACE_IOC_CODE, request) && request->address;
+	return !ioctl(source->fd, DSTRACE_IOC_CODE, request) && request->kind;
 }
 
 static bool next_file(const struct source *source, struct dstrace_ioc_file *file)

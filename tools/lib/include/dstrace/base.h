@@ -75,6 +75,8 @@ enum dstrace_loss {
 	DSTRACE_LOSS_MISMATCH,	   /* the packets do not fit the code */
 	DSTRACE_LOSS_WRONG_SOURCE, /* an erratum has spoilt a BTS record beyond repair */
 	DSTRACE_LOSS_DAMAGED,	   /* the data in the file does not match its checksum */
+	DSTRACE_LOSS_REWRITTEN,	   /* code ran while it was being changed */
+	DSTRACE_LOSS_LOOP,	   /* PT does not count the rounds of a loop of direct jumps */
 };
 
 /* How Processor Trace was set up, and on what. The layout is fixed. */

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The page table entries of a process's code.
+ *
+ * A read-only entry in a writable mapping is an ordinary state, which fork() and soft-dirty
+ * tracking also leave behind: the next write faults, and the kernel makes the entry writable again.
+ * So a process cannot tell that its pages are protected, and nothing has to be undone.
+ */
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <asm/invpcid.h>
+#include <asm/special_insns.h>
+
+#include "core/base/compat.h"
+#include "core/hooks/code_pages.h"
+
+struct walk {
+	struct dstrace_chunk *chunk;
+	struct vm_area_struct *vma;
+	unsigned long first;	/* the address of the chunk's first page, in this address space */
+};
+
+/* Whether @vma has ordinary pages, and faults that we see. */
+bool dstrace_is_plain_memory(struct vm_area_struct *vma)
+{
+	return !(vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_HUGETLB)) &&
+	       (!vma->vm_file || !(vma->vm_flags & VM_MAYSHARE) ||
+		S_ISREG(file_inode(vma->vm_file)->i_mode));
+}
+
+/*
+ * Whether @vma runs the very pages of a file that is being used as memory, so that they can be
+ * written through other mappings. A JIT that maps its code twice does that, mostly with a memfd.
+ */
+bool dstrace_is_shared_code(struct vm_area_struct *vma)
+{
+	struct inode *inode;
+
+	if (!vma->vm_file || !(vma->vm_flags & VM_EXEC) || !dstrace_is_plain_memory(vma))
+		return false;
+	inode = file_inode(vma->vm_file);
+	if (vma->vm_flags & VM_SHARED)
+		return true;
+	return !inode->i_nlink &&
+	       ((vma->vm_flags & VM_MAYSHARE) || inode->i_sb->s_magic == TMPFS_MAGIC);
+}
+
+/* A private mapping has an anon_vma once it has had a page of its own. */
+static bool may_have_own_code(struct vm_area_struct *vma)
+{
+	return dstrace_is_shared_code(vma) ||
+	       ((vma->vm_flags & VM_EXEC) && vma->anon_vma && dstrace_is_plain_memory(vma));
+}
+
+/* Sets @next to the end of what the entry covers, or of the hole if there is none. */
+static pmd_t peek_pmd(struct mm_struct *mm, unsigned long address, unsigned long end,
+		      unsigned long *next)
+{
+	pgd_t *pgd = pgd_offset(mm, address);
+	p4d_t *p4d;
+	pud_t *pud;
+
+	*next = pgd_addr_end(address, end);
+	if (pgd_none(*pgd))
+		return __pmd(0);
+	p4d = p4d_offset(pgd, address);
+	*next = p4d_addr_end(address, *next);
+	if (p4d_none(*p4d))
+		return __pmd(0);
+	pud = pud_offset(p4d, address);
+	*next = pud_addr_end(address, *next);
+	if (!pud_present(*pud) || pud_leaf(*pud))
+		return __pmd(0);
+	*next = pmd_addr_end(address, *next);
+	return pmdp_get_lockless(pmd_offset(pud, address));
+}
+
+/* One write makes all of a huge entry writable, so it is split into small ones. */
+static void walk_vma(struct walk *walk, unsigned long start, unsigned long end, pte_fn_t visit)
+{
+	struct mm_struct *mm = walk->vma->vm_mm;
+	unsigned long address, next;
+	struct page *page;
+	pmd_t pmd;
+
+	end = min(end, walk->vma->vm_end);
+	for (address = max(start, walk->vma->vm_start); address < end; address = next) {
+		pmd = peek_pmd(mm, address, end, &next);
+		if (pmd_present(pmd) && pmd_leaf(pmd)) {
+			if (get_user_pages_remote(mm, address, 1, FOLL_SPLIT_PMD, &page, NULL) == 1)
+				put_page(page);
+			pmd = peek_pmd(mm, address, end, &next);
+		}
+		if (pmd_present(pmd) && !pmd_leaf(pmd))
+			apply_to_page_range(mm, address, next - address, visit, walk);
+	}
+}
+
+static int protect_entry(pte_t *entry, unsigned long address, void *argument)
+{
+	struct walk *walk = argument;
+	unsigned int index = (address - walk->first) >> PAGE_SHIFT;
+	pte_t pte = ptep_get(entry);
+
+	if (pte_present(pte) && pte_write(pte) && !test_bit(index, walk->chunk->spared)) {
+		ptep_set_wrprotect(walk->vma->vm_mm, address, entry);
+		__set_bit(index, walk->chunk->written);
+	}
+	return 0;
+}
+
+/* With interrupts off. Under PTI a process has two PCIDs, so this flushes those of all. */
+static void flush_here(void *unused)
+{
+	unsigned long cr4;
+
+	if (cpu_feature_enabled(X86_FEATURE_INVPCID)) {
+		invpcid_flush_all_nonglobals();
+		return;
+	}
+	cr4 = native_read_cr4();
+	asm volatile("mov %0, %%cr4; mov %1, %%cr4"
+		     : : "r"(cr4 ^ X86_CR4_PGE), "r"(cr4) : "memory");
+}
+
+/* The kernel exports no flush. A CPU that comes to @mm later finds the new generation. */
+static void flush_address_space(struct mm_struct *mm)
+{
+	atomic64_inc_return(&mm->context.tlb_gen);
+	on_each_cpu_mask(mm_cpumask(mm), flush_here, NULL, true);
+}
+
+/**
+ * dstrace_protect_chunk() - make the next write to each page of a chunk fault
+ * @chunk: the pages; this fills in its @written
+ * @mm: the address space of the writer
+ * @shift: the chunk's addresses less the writer's
+ *
+ * Return: 0 or -EINTR.
+ */
+int dstrace_protect_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm, unsigned long shift)
+{
+	struct walk walk = { .chunk = chunk, .first = chunk->start - shift };
+	unsigned long end = chunk->end - shift;
+	struct vma_iterator vmi;
+
+	if (mmap_read_lock_killable(mm))
+		return -EINTR;
+	vma_iter_init(&vmi, mm, walk.first);
+	for_each_vma_range(vmi, walk.vma, end) {
+		vm_flags_t flags = walk.vma->vm_flags;
+
+		if ((flags & VM_WRITE) && (flags & (VM_EXEC | VM_SHARED)) &&
+		    dstrace_is_plain_memory(walk.vma))
+			walk_vma(&walk, walk.first, end, protect_entry);
+	}
+	if (!bitmap_empty(chunk->written, DSTRACE_CHUNK_PAGES))
+		flush_address_space(mm);
+	mmap_read_unlock(mm);
+	return 0;
+}
+
+static int get_entry(pte_t *entry, unsigned long address, void *argument)
+{
+	struct walk *walk = argument;
+	unsigned int index = (address - walk->first) >> PAGE_SHIFT;
+	bool shared = dstrace_is_shared_code(walk->vma);
+	struct dstrace_chunk *chunk = walk->chunk;
+	pte_t pte = ptep_get(entry);
+	struct page *page;
+
+	if (!pte_present(pte)) {
+		if (!pte_none(pte))
+			__set_bit(index, chunk->absent);
+		return 0;
+	}
+	/* The zero page is special. */
+	if (pte_special(pte) || !pfn_valid(pte_pfn(pte)))
+		return 0;
+	page = pte_page(pte);
+	if (!shared && !folio_test_anon(page_folio(page)))
+		return 0;
+	get_page(page);
+	chunk->pages[index] = page;
+	if (!vma_is_anonymous(walk->vma))
+		__set_bit(index, chunk->over_file);
+	return 0;
+}
+
+/* Fills in the chunk's @pages, @absent and @over_file. */
+int dstrace_get_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm)
+{
+	struct walk walk = { .chunk = chunk, .first = chunk->start };
+	struct vma_iterator vmi;
+
+	if (mmap_read_lock_killable(mm))
+		return -EINTR;
+	vma_iter_init(&vmi, mm, chunk->start);
+	for_each_vma_range(vmi, walk.vma, chunk->end) {
+		unsigned long start = max(chunk->start, walk.vma->vm_start);
+		unsigned long end = min(chunk->end, walk.vma->vm_end);
+
+		if (dstrace_is_shared_code(walk.vma))
+			bitmap_set(chunk->absent, (start - chunk->start) >> PAGE_SHIFT,
+				   (end - start) >> PAGE_SHIFT);
+		if (may_have_own_code(walk.vma))
+			walk_vma(&walk, start, end, get_entry);
+	}
+	mmap_read_unlock(mm);
+	return 0;
+}
+
+void dstrace_put_chunk(struct dstrace_chunk *chunk)
+{
+	unsigned int i;
+
+	for (i = 0; i < DSTRACE_CHUNK_PAGES; i++)
+		if (chunk->pages[i])
+			put_page(chunk->pages[i]);
+}
+
+/* Skips what cannot have code of its own, since a JIT reserves far more than it uses. */
+unsigned long dstrace_next_code(struct mm_struct *mm, unsigned long start, unsigned long end)
+{
+	unsigned long address, next, found = end;
+	struct vm_area_struct *vma;
+	struct vma_iterator vmi;
+
+	if (mmap_read_lock_killable(mm))
+		return start;
+	vma_iter_init(&vmi, mm, start);
+	for_each_vma_range(vmi, vma, end) {
+		unsigned long limit = may_have_own_code(vma) ? min(end, vma->vm_end) : 0;
+
+		for (address = max(start, vma->vm_start); address < limit; address = next) {
+			if (!pmd_none(peek_pmd(mm, address, limit, &next))) {
+				found = address;
+				goto unlock;
+			}
+		}
+	}
+unlock:
+	mmap_read_unlock(mm);
+	return found;
+}
