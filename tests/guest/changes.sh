@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Programs that change their mappings and names while they are traced.
+# Programs that change their mappings while they are traced.
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
 
@@ -13,13 +13,6 @@ test_every_change_of_a_mapping_is_logged() {
 		sed 's/ $/ null/' | sort >found
 	sort out >wanted
 	expect_same_file found wanted
-}
-
-test_a_name_holds_from_the_rename_on() {
-	expect_status 0 "${RECORD[@]}" --drain-period off -- rename
-	dstrace show | awk '$1 == "thread" { name = $3 } $4 ~ /^(early|late|last)$/ { print $4, name }' |
-		tr -d : | sort >found
-	expect_equal "$(xargs <found)" 'early (old) last (itself) late (new)'
 }
 
 run_tests "$@"

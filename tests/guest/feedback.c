@@ -68,7 +68,7 @@ static void run_generated_code(void)
 
 static void *load_library(void *unused __attribute__((unused)))
 {
-	return dlsym(dlopen("libz.so.1", RTLD_NOW), "zlibCompileFlags");
+	return dlsym(dlopen("libm.so.6", RTLD_NOW), "fegetround");
 }
 
 static void call_library_of_another_thread(void)
@@ -78,7 +78,7 @@ static void call_library_of_another_thread(void)
 
 	pthread_create(&thread, NULL, load_library, NULL);
 	pthread_join(thread, &function);
-	((unsigned long (*)(void))function)();
+	((int (*)(void))function)();
 }
 
 static void print_error(void)

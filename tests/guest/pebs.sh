@@ -270,8 +270,9 @@ test_kernel_samples_are_all_accounted_for() {
 test_times_follow_a_clock_that_drifts() {
 	expect_status 0 "${RECORD[@]}" -c 1000 -- skewed events 3000
 	read_samples
-	grep -o '"time_ns":[0-9]*' samples | cut -d : -f 2 | tail -n 40 >found
-	expect_equal "$(sort -nu found | wc -l)" 40
+	grep '"function":"do_rounds"' samples | grep -o '"time_ns":[0-9]*' >found
+	has_lines found 40
+	expect_equal "$(uniq -d found)" ''
 }
 
 # sample_under PERF_ARGUMENT...: perf watches only the program, and ends with our recorder.

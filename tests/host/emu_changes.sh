@@ -52,4 +52,12 @@ test_tasks_in_pid_namespaces_have_our_ids() {
 	expect_same_file found wanted
 }
 
+test_a_mapping_has_the_path_of_its_mount_namespace() {
+	needs_namespaces
+	mkdir inside
+	emulate 0 -- unshare --mount sh -c \
+		"mount -t tmpfs none inside && cp $PROGRAMS/onebranch inside && exec inside/onebranch"
+	expect_equal "$(branches .to.object | tail -n 1 | sed 's/ (deleted)$//')" "$PWD/inside/onebranch"
+}
+
 run_tests "$@"
