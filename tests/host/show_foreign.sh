@@ -178,6 +178,12 @@ test_a_damaged_mapping_costs_no_samples() {
 	expect_equal "$(xargs <out)" '7 0x1 7 0x2'
 }
 
+test_a_damaged_offset_costs_no_branches() {
+	"$FIXTURES/compose-perf" bts_at_the_end >perf.data
+	expect_status 0 dstrace show -i perf.data --format raw
+	expect_equal "$(xargs <out)" '7 0x1 0x2 7 0x3 0x4'
+}
+
 test_a_pipe_that_ends_inside_a_chunk() {
 	local form
 

@@ -210,7 +210,8 @@ uint64_t eras_begin_part(struct eras *eras, const struct aux_data *data)
 	if (eras->list.count > 1)
 		proof_prepare(&eras->proof);
 	size = window.end - data->offset;
-	return size < data->size ? size - size % data->unit : data->size;
+	/* Less than a record is left only if the offset is damaged. */
+	return size >= data->unit && size < data->size ? size - size % data->unit : data->size;
 }
 
 uint64_t eras_position(const struct eras *eras)
