@@ -14,7 +14,7 @@ SKIPPED=77
 
 # Keeps what tests record out of the user's own cache of files.
 OWN_CACHE=${TMPDIR:-/tmp}/dstrace-test-files.$$.$RANDOM
-export DSTRACE_CACHE=$OWN_CACHE
+[[ ${DSTRACE_CACHE-} == off ]] || export DSTRACE_CACHE=$OWN_CACHE
 
 # Composed recordings name process 10. perf would look for their files in the mount namespace of
 # the real one, which is not ours in a chroot under "unshare -m".

@@ -42,8 +42,8 @@ test_none_is_missing() {
 }
 
 test_others_go_on_without_a_hook() {
-	load_without mm_exit_exec_release exec_mm_release exit_mm_release __x64_sys_munmap \
-		dequeue_signal intel_pmu_drain_pebs_icl
+	load_without mm_exit_exec_release exec_mm_release exit_mm_release dequeue_signal \
+		intel_pmu_drain_pebs_icl
 	ask
 	expect_reported mm_exit_exec_releasX 'JIT code'
 	expect_reported dequeue_signaX 'stopping or freezing'

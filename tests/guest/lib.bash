@@ -21,7 +21,7 @@ fi
 PATH=$ROOT/build/bin:/usr/bin:/usr/sbin:$PROGRAMS
 LC_ALL=C
 # The test files of one boot of dstrace-vm share a cache, in memory.
-[[ ${HOME-} != /run ]] || DSTRACE_CACHE=/run/dstrace-files
+[[ ${HOME-} != /run || $DSTRACE_CACHE == off ]] || DSTRACE_CACHE=/run/dstrace-files
 # Only a test that is failing waits this long.
 PATIENCE=120
 ulimit -c 0

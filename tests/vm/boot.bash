@@ -15,13 +15,15 @@ trap 'rm -rf "$GUEST"' EXIT
 GUEST_FUNCTIONS=(in_guest load_msr record)
 
 # boot SERIES [OPTION...]: also leaves stdout, stderr, status, console and stats in $GUEST.
+# As in tests/guest/boots, there is ASLR only with ASLR=on.
 boot() (
-	local folder status=0
+	local folder personality=() status=0
 
+	[[ ${ASLR-} == on ]] || personality=(setarch -R)
 	cd "$GUEST" || exit
 	folder=$("$ROOT/scripts/fetch-kernel" "$1") || exit
 	dstrace-vm --no-module --hardening off --timeout 300 --console console --stats stats \
-		--kernel "$@" -- setarch -R env PATH="$PROGRAMS:$PATH" KERNEL="$folder" \
+		--kernel "$@" -- "${personality[@]}" env PATH="$PROGRAMS:$PATH" KERNEL="$folder" \
 		bash -c "$(declare -f "${GUEST_FUNCTIONS[@]}"); in_guest" >stdout 2>stderr || status=$?
 	echo $status >status
 )

@@ -26,5 +26,6 @@ cat >"$GUEST/qemu-system-x86_64" <<-END
 	exec $(command -v qemu-system-x86_64) "\${@/#tcg,/tcg,tb-size=16,}"
 END
 chmod +x "$GUEST/qemu-system-x86_64"
-PATH=$GUEST:$PATH boot 6.1
+# With ASLR, each start of perf is translated anew.
+ASLR=on PATH=$GUEST:$PATH boot 6.1
 run_tests "$@"
