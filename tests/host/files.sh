@@ -75,13 +75,51 @@ test_times_and_build_ids_are_no_proof() {
 	[[ ! -e cache ]]
 }
 
+# GNU ld gives these two the same build id.
+test_builds_that_differ_only_in_a_name() {
+	local name
+
+	for name in aaaa zzzz; do
+		gcc -O1 -Dtriangle=$name "$FIXTURES/sample.c" -o sample
+		record_all_branches sample $BASE
+		mv dstrace.data $name.data
+	done
+	expect_equal "$(places -i aaaa.data | grep -Eo 'aaaa|zzzz' | sort -u)" aaaa
+	expect_equal "$(places -i zzzz.data | grep -Eo 'aaaa|zzzz' | sort -u)" zzzz
+	DSTRACE_CACHE=off expect_no_names 'has changed' -i aaaa.data
+}
+
+test_debug_file_that_came_later() {
+	record_sample
+	objcopy --only-keep-debug sample whole.debug
+	strip -g whole.debug -o sample.debug
+	objcopy --strip-all --add-gnu-debuglink=sample.debug sample
+	record_all_branches sample $BASE
+	mv whole.debug sample.debug
+	expect_places
+	record_all_branches sample $BASE
+	rm sample.debug
+	expect_places
+}
+
+test_others_program_gets_no_private_file_kept() {
+	((EUID == 0)) || skip "only root can give a file away"
+	install -m 600 "$FIXTURES/sample.c" .
+	gcc -g sample.c -o sample
+	chown 65534 sample
+	record_all_branches sample $BASE
+	dstrace archive --source
+	cat cache/*/* dstrace.archive >kept
+	expect_no_match kept 'give a number"'
+}
+
 test_stripped_copy_does_not_hide_the_whole_one() {
 	record_sample
 	mv sample whole
-	strip whole -o sample
+	strip -g whole -o sample
 	record_all_branches sample $BASE
 	expect_places
-	rm -r cache
+	strip whole -o sample
 	record_all_branches sample $BASE
 	cp whole sample
 	expect_places
@@ -108,9 +146,12 @@ test_debug_file_is_kept() {
 test_damaged_copy_is_not_used() {
 	record_sample $NO_BUILD_ID
 	sed -i s/triangle/triangel/g cache/*/program
-	expect_places
-	rm sample
+	mv sample moved
 	expect_no_names 'cannot read .*/sample: No such file'
+	mv moved sample
+	record_all_branches sample $BASE
+	rm sample
+	expect_places
 }
 
 test_file_that_was_unreadable_gets_no_names_later() {
@@ -203,6 +244,16 @@ test_perfs_recording_without_build_ids() {
 	expect_match err '/sample is not the file that was mapped'
 }
 
+# The server waits for the recorder to read its ring, so the recorder must not wait for the file.
+test_file_that_a_traced_process_serves() {
+	needs_emulation
+	{ [[ -w /dev/fuse ]] && unshare --mount true; } || skip "cannot mount through FUSE here"
+	build_sample sample
+	mkdir mounted
+	expect_status 0 unshare --mount dstrace record -b emu -z --buffer 64k -- "$FIXTURES/slow-fuse" "$PWD/mounted" sample
+	expect_status 0 dstrace archive -o /dev/null
+}
+
 test_sysroot() {
 	export DSTRACE_CACHE=off
 	record_sample
@@ -255,6 +306,10 @@ test_source_that_was_edited_before_the_recording() {
 	record_all_branches sample $BASE
 	expect_source '\(perhaps changed\) ' 'has changed since the program was built'
 	DSTRACE_CACHE=off expect_source '\(perhaps changed\) ' 'has changed since the program was built'
+
+	cp "$FIXTURES/sample.c" .
+	record_sample
+	expect_source 'for \(' ''
 }
 
 # As clang does, this gives the assembler the file's MD5.

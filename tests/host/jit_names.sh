@@ -69,6 +69,24 @@ test_address_that_two_functions_had() {
 	expect_equal "$(ends)" 'perhaps outer,perhaps new'
 }
 
+test_map_that_is_written_anew() {
+	needs_emulation
+	# shellcheck disable=SC2016
+	dstrace record -b emu -- sh -c '
+		mkfifo pace said
+		"$0" map old <pace >said &
+		exec 3>pace
+		read -r pid <said
+		echo "$pid" >pid
+		until ls -l /proc/$PPID/fd | grep -q "perf-$pid.map"; do :; done
+		sed -i s/old/new/ "/tmp/perf-$pid.map"
+		echo >&3
+		wait' "$PROGRAMS/named-jit"
+	rm "/tmp/perf-$(<pid).map"
+	dstrace hist --object '[jit]' >out
+	expect_match out '^ *100 .* perhaps new '
+}
+
 test_running_jit() {
 	local kind last
 

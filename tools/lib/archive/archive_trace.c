@@ -76,8 +76,9 @@ static void map_sources(struct archiver *archiver, const struct object *object,
 	struct part part;
 	FILE *out;
 
-	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
-		if (!finder_open_kept(finder, place, object, MEMBER_SOURCES, &part)) {
+	/* An archive's list comes last, since it may lack the text. */
+	for (unsigned int place = 1; place <= KEPT_PLACES; place++) {
+		if (!finder_open_kept(finder, place % KEPT_PLACES, object, MEMBER_SOURCES, &part)) {
 			part_map(&part, list);
 			part_close(&part);
 			return;
@@ -86,8 +87,10 @@ static void map_sources(struct archiver *archiver, const struct object *object,
 	out = begin_member(archiver);
 	if (!out)
 		return;
-	source_list_write(out, dwarf, finder->sysroot,
-			  file->built.tv_sec ? &file->built : &finder->recorded);
+	source_list_write(
+		out, dwarf, finder->sysroot,
+		&(struct stat){ .st_uid = -1,
+				.st_mtim = file->built.tv_sec ? file->built : finder->recorded });
 	if (!fflush(out))
 		part_map(&(struct part){ fileno(out), 0, ftello(out) }, list);
 	(void)fclose(out);

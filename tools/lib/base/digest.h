@@ -17,6 +17,14 @@ static inline bool digest_equal(const struct digest *a, const struct digest *b)
 	return !memcmp(a, b, sizeof(*a));
 }
 
+/* In the digest of a program, the first half stands for its code. See store/file_id.h. */
+#define CODE_DIGEST_SIZE 8
+
+static inline bool digest_has_same_code(const struct digest *a, const struct digest *b)
+{
+	return !memcmp(a, b, CODE_DIGEST_SIZE);
+}
+
 static inline bool digest_is_set(const struct digest *digest)
 {
 	return !digest_equal(digest, &(struct digest){ 0 });
@@ -25,15 +33,16 @@ static inline bool digest_is_set(const struct digest *digest)
 /* What tells a file from others at the same path, beside its build id. */
 struct file_proof {
 	bool noted;	      /* the recorder looked for the file, and set @digest if it found it */
-	struct digest digest; /* of its code if it has a build id, and else of all of it */
+	struct digest digest; /* see store/file_id.h */
 	uint64_t inode;	      /* these two are all that perf and dstrace 0.1 record; or 0 */
 	uint64_t generation;
+	uint64_t ticket; /* of a later note that has the digest; or 0 */
 };
 
 static inline bool file_proof_equal(const struct file_proof *a, const struct file_proof *b)
 {
 	return a->noted == b->noted && digest_equal(&a->digest, &b->digest) &&
-	       a->inode == b->inode && a->generation == b->generation;
+	       a->inode == b->inode && a->generation == b->generation && a->ticket == b->ticket;
 }
 
 #endif

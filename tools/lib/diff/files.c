@@ -76,7 +76,7 @@ static bool is_same_build(const struct diff_file *a, const struct diff_file *b)
 {
 	/* A build id survives patching. */
 	if (digest_is_set(&a->digest) && digest_is_set(&b->digest))
-		return digest_equal(&a->digest, &b->digest) &&
+		return digest_has_same_code(&a->digest, &b->digest) &&
 		       build_id_equal(&a->build_id, &b->build_id);
 	if (a->content.elf && b->content.elf)
 		return have_same_bytes(a->content.elf, b->content.elf);
@@ -135,7 +135,8 @@ static struct diff_file *identify(struct diff_files *files, int side, const stru
 static bool shares_an_id(const struct object *object, const struct diff_file *file)
 {
 	return (object->build_id.size && build_id_equal(&object->build_id, &file->build_id)) ||
-	       (digest_is_set(&file->digest) && digest_equal(&object->proof.digest, &file->digest));
+	       (digest_is_set(&file->digest) &&
+		digest_has_same_code(&object->proof.digest, &file->digest));
 }
 
 /* Marks @file if the other run has a file of its name, and not this build. */

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "keep/cache_fill.h"
 #include "store/cache_prune.h"
@@ -48,16 +49,16 @@ static int make_room(struct cache_filler *filler, uint64_t size)
 
 	if (size > filler->limit)
 		return -EDQUOT;
+	if (!fstatvfs(filler->cache.fd, &system) && system.f_blocks &&
+	    (uint64_t)system.f_bavail * system.f_frsize <
+		    size + MIN((uint64_t)system.f_blocks * system.f_frsize / 20, MOST_RESERVE))
+		return -ENOSPC;
 	if (!filler->measured || filler->bytes + size > filler->limit)
 		err = cache_prune(&filler->cache, filler->limit - size, &filler->started,
 				  &filler->bytes);
 	filler->measured = !err;
 	if (err || filler->bytes + size > filler->limit)
 		return err ?: -EDQUOT;
-	if (!fstatvfs(filler->cache.fd, &system) && system.f_blocks &&
-	    (uint64_t)system.f_bavail * system.f_frsize <
-		    size + MIN((uint64_t)system.f_blocks * system.f_frsize / 20, MOST_RESERVE))
-		return -ENOSPC;
 	filler->bytes += size;
 	return 0;
 }
@@ -133,7 +134,7 @@ static int put_sources(struct cache_filler *filler, const char *key, Elf *elf,
 	if (!out)
 		return end_member(&filler->cache, &member, -errno);
 	if (elf)
-		source_list_write(out, elf, file->root, &built.st_mtim);
+		source_list_write(out, elf, file->root, &built);
 	err = fflush(out) || ferror(out) ? -ENOSPC : make_room(filler, ftello(out));
 	(void)fclose(out);
 	return end_member(&filler->cache, &member, err);
@@ -149,26 +150,58 @@ static uint64_t member_size(const struct cache *cache, const char *key, const ch
 	return size;
 }
 
-/* A file has the same key before and after it is stripped, so the larger one is kept. */
+/* A file has the same key with and without its DWARF, so the larger one is kept. */
 static bool has_program(const struct cache *cache, const char *key, const struct kept_file *file)
 {
 	return member_size(cache, key, MEMBER_PROGRAM) > file->part.size;
 }
 
-/* The debug file that the entry lacks. One may have been installed since it was made. */
+static bool has_dwarf(const struct part *part)
+{
+	Elf *elf = elf_begin(part->fd, ELF_C_READ, NULL);
+	bool found = elf && debug_section(elf, ".debug_info");
+
+	elf_end(elf);
+	return found;
+}
+
+/* A debug file that says more than the entry does. One may have been installed since. */
 static bool find_new_debug(const struct cache *cache, const char *key, const struct kept_file *file,
 			   struct part *debug)
 {
+	struct part kept;
+	bool has_one = !cache_open_member(cache, key, MEMBER_DEBUG, &kept);
+	bool found, complete = has_dwarf(has_one ? &kept : &file->part);
 	Elf *elf;
-	bool found;
 
-	if (member_size(cache, key, MEMBER_DEBUG))
+	part_close(&kept);
+	if (complete)
 		return false;
 	elf = elf_begin(file->part.fd, ELF_C_READ, NULL);
-	found = elf && !debug_section(elf, ".debug_info") &&
-		debug_file_find(elf, file->root, file->path, debug);
+	found = elf && debug_file_find(elf, file->root, file->path, debug);
 	elf_end(elf);
-	return found;
+	if (found && has_one && !has_dwarf(debug))
+		part_close(debug);
+	return found && debug->fd >= 0;
+}
+
+/* A list that doubts a source is made again once the program has been built again. */
+static bool has_sources(const struct cache *cache, const char *key, const struct kept_file *file)
+{
+	struct mapped_part list = { 0 };
+	struct listed_source source;
+	struct stat listed, program;
+	struct part part;
+	bool good = !cache_open_member(cache, key, MEMBER_SOURCES, &part);
+
+	if (good && !fstat(part.fd, &listed) && !fstat(file->part.fd, &program) &&
+	    !time_is_later(&listed.st_mtim, &program.st_mtim))
+		part_map(&part, &list);
+	for (size_t at = 0; good && source_list_next(&list, &at, &source);)
+		good = !source.header.is_newer;
+	part_unmap(&list);
+	part_close(&part);
+	return good;
 }
 
 bool cache_is_filled(struct cache_filler *filler, const struct kept_file *file)
@@ -180,8 +213,7 @@ bool cache_is_filled(struct cache_filler *filler, const struct kept_file *file)
 	if (!open_cache(filler))
 		return true;
 	file_id_key(&file->id, key);
-	filled = has_program(&filler->cache, key, file) &&
-		 member_size(&filler->cache, key, MEMBER_SOURCES) &&
+	filled = has_program(&filler->cache, key, file) && has_sources(&filler->cache, key, file) &&
 		 !find_new_debug(&filler->cache, key, file, &debug);
 	part_close(&debug);
 	return filled;
@@ -222,7 +254,7 @@ static int fill_entry(struct cache_filler *filler, const struct kept_file *file)
 		part_close(&debug);
 		added = true;
 	}
-	if (!err && (added || !member_size(cache, key, MEMBER_SOURCES)))
+	if (!err && (added || !has_sources(cache, key, file)))
 		err = list_sources(filler, key, file);
 	return err;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * Copies files into the cache, with their debug files and sources. It has a thread of its own,
- * since the rings must be read meanwhile.
+ * since other files must be identified meanwhile.
  */
 #ifndef DSTRACE_KEEP_COPIER_H
 #define DSTRACE_KEEP_COPIER_H

@@ -97,14 +97,21 @@ static struct jit_process *watch_process(struct jit_watch *watch, const struct d
 	return process;
 }
 
-/* As early as it can, since a script may remove the map as soon as the process has ended. */
-static void open_map(struct jit_process *process)
+/* False if there is none. */
+static bool open_map(struct jit_process *process, struct part *map)
 {
 	struct stat status;
+	int err = process->tmp < 0 ? -ENOENT
+				   : jit_map_open(map, process->tmp, process->own_pid,
+						  process->owner, &status);
+	int64_t user = err == -EPERM ? read_status_number(process->pid, "Uid:") : -1;
 
-	if (process->map.fd < 0 && process->tmp >= 0)
-		jit_map_open(&process->map, process->tmp, process->own_pid, process->owner,
-			     &status);
+	/* A daemon may have changed its user since. */
+	if (user >= 0) {
+		process->owner = user;
+		err = jit_map_open(map, process->tmp, process->own_pid, process->owner, &status);
+	}
+	return !err;
 }
 
 static bool is_generated(const struct dstrace_writer_mapping *mapping)
@@ -140,29 +147,40 @@ void jit_watch_notice(struct jit_watch *watch, const struct dstrace_origin *at,
 				 &(struct neighbours){ 0 });
 }
 
-static void put_map(const struct part *map, FILE *out)
+/* Returns its inode, or 0. */
+static ino_t put_map(const struct jit_process *process, const struct part *map, ino_t except,
+		     FILE *out)
 {
 	char buffer[32 << 10];
+	struct stat status;
 	ssize_t size;
 
-	for (off_t at = 0;
-	     at < LARGEST_JIT_MAP && (size = pread(map->fd, buffer, sizeof(buffer), at)) > 0;
+	if (map->fd < 0 || fstat(map->fd, &status))
+		return 0;
+	/* An earlier process with this id may have left it. */
+	if (status.st_ino == except ||
+	    time_in_ns(&status.st_mtim) + CLOCK_SLACK_NS < process->started)
+		return status.st_ino;
+	for (off_t at = 0; ftello(out) < LARGEST_JIT_MAP &&
+			   (size = pread(map->fd, buffer, sizeof(buffer), at)) > 0;
 	     at += size)
 		(void)fwrite(buffer, 1, size, out);
 	(void)fputc('\n', out);
+	return status.st_ino;
 }
 
 /* Returns whether the recording should have the result, even if that is empty. */
 static bool put_names(struct jit_process *process, FILE *out)
 {
+	ino_t first = put_map(process, &process->map, 0, out);
+	bool found = first || process->own_pid != process->pid;
 	struct stat status;
-	bool found = process->own_pid != process->pid;
+	struct part last;
 
-	open_map(process);
-	if (process->map.fd >= 0 && !fstat(process->map.fd, &status)) {
-		/* An earlier process with this id may have left it. */
-		if (time_in_ns(&status.st_mtim) + CLOCK_SLACK_NS >= process->started)
-			put_map(&process->map, out);
+	/* Some tools remove the map and write it anew. */
+	if (open_map(process, &last)) {
+		put_map(process, &last, first, out);
+		part_close(&last);
 		found = true;
 	}
 	if (process->dump.fd >= 0 && !fstat(process->dump.fd, &status)) {
@@ -231,7 +249,9 @@ void jit_watch_poll(struct jit_watch *watch, bool all)
 		struct jit_process *process = watch->watched.at[i];
 
 		if (!all && (!kill(process->pid, 0) || errno != ESRCH)) {
-			open_map(process);
+			/* Early, since a script may remove it as soon as the process has ended. */
+			if (process->map.fd < 0)
+				open_map(process, &process->map);
 			continue;
 		}
 		save_names(watch, process);

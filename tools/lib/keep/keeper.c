@@ -63,7 +63,7 @@ struct keeper *keeper_open(void)
 	return NULL;
 }
 
-static void close_handed(struct dstrace_ioc_file *file)
+void handed_file_close(struct dstrace_ioc_file *file)
 {
 	if (file->fd >= 0)
 		close(file->fd);
@@ -80,7 +80,7 @@ void keeper_close(struct keeper *keeper)
 		const struct inode_versions *inode = keeper->inodes.slots[i].value;
 
 		for (struct version *at = inode ? inode->newest : NULL; at; at = at->older)
-			close_handed(&at->handed);
+			handed_file_close(&at->handed);
 	}
 	jit_watch_free(&keeper->jits);
 	copier_close(keeper->copier);
@@ -135,7 +135,7 @@ void keeper_take(struct keeper *keeper, const struct dstrace_ioc_file *given)
 
 	keeper->dropped_time = MAX(keeper->dropped_time, file.dropped_time);
 	if (!version) {
-		close_handed(&file);
+		handed_file_close(&file);
 		return;
 	}
 	version->identity.verdict = FILE_GONE;
@@ -205,7 +205,7 @@ static void identify_handed(struct keeper *keeper, struct inode_versions *inode,
 		version->is_handed = false;
 		part_close(&file);
 	}
-	close_handed(handed);
+	handed_file_close(handed);
 }
 
 static struct identity identify_by_path(struct keeper *keeper, struct inode_versions *inode,
@@ -263,7 +263,7 @@ struct identity keeper_notice(struct keeper *keeper, const struct dstrace_origin
 	jit_watch_notice(&keeper->jits, at, mapping, version ? version->handed.fd : -1);
 	if (!inode || !mapping_has_file(mapping)) {
 		if (version)
-			close_handed(&version->handed);
+			handed_file_close(&version->handed);
 		return identity;
 	}
 	if (version && version->handed.fd >= 0)

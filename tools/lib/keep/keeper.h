@@ -31,6 +31,8 @@ struct keeper *keeper_open(void);
 /* Waits for the copies. @keeper may be NULL. */
 void keeper_close(struct keeper *keeper);
 
+void handed_file_close(struct dstrace_ioc_file *file);
+
 /* Takes over the descriptors that DSTRACE_IOC_FILE gave. Call it before the mapping is noticed. */
 void keeper_take(struct keeper *keeper, const struct dstrace_ioc_file *given);
 

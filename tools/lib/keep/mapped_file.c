@@ -58,7 +58,8 @@ static bool try_path(struct search *search, int root, const char *path, enum mat
 
 	if (!err && matches(search, match))
 		return true;
-	if (err == -EACCES && path == search->mapping->path)
+	if (err && err != -ENOENT && err != -ENOTDIR && err != -ENOEXEC &&
+	    path == search->mapping->path)
 		search->failure = err;
 	part_close(search->file);
 	return false;

@@ -5,7 +5,7 @@
 #include "live/mapped_files.h"
 #include "perf_write/writer.h"
 
-static struct keeper *keeper_of(const struct dstrace_recorder *recorder)
+static struct keeper_thread *keeper_of(const struct dstrace_recorder *recorder)
 {
 	const struct dstrace_writer *writer = recorder->merge.writer;
 
@@ -20,7 +20,7 @@ void files_ask(struct dstrace_recorder *recorder)
 }
 
 struct early_reading {
-	struct keeper *keeper;
+	struct keeper_thread *keeper;
 	struct dstrace_origin at;
 };
 
@@ -28,11 +28,11 @@ static int read_mapped_file(const struct dstrace_writer_mapping *mapping, void *
 {
 	struct early_reading *reading = argument;
 
-	keeper_notice(reading->keeper, &reading->at, mapping);
+	keeper_thread_notice(reading->keeper, &reading->at, mapping);
 	return 0;
 }
 
-static void read_process(struct keeper *keeper, pid_t pid)
+static void read_process(struct keeper_thread *keeper, pid_t pid)
 {
 	struct dstrace_origin at = { sizeof(at), pid, pid, -1, clock_in_ns(CLOCK_MONOTONIC) };
 
@@ -41,7 +41,7 @@ static void read_process(struct keeper *keeper, pid_t pid)
 
 void files_read_early(struct dstrace_writer *writer, pid_t pid)
 {
-	struct keeper *keeper = writer->files.keeper;
+	struct keeper_thread *keeper = writer->files.keeper;
 	id_list pids = { 0 };
 
 	if (keeper && pid != -1)
@@ -51,14 +51,17 @@ void files_read_early(struct dstrace_writer *writer, pid_t pid)
 	for (size_t i = 0; i < pids.count; i++)
 		read_process(keeper, pids.at[i]);
 	free(pids.at);
+	if (keeper)
+		keeper_thread_wait(keeper, false, NULL);
 }
 
-static void take_handed(const struct source *source, struct keeper *keeper)
+static void take_handed(const struct source *source, struct keeper_thread *keeper)
 {
 	struct dstrace_ioc_file file = { .size = sizeof(file) };
 
 	while (source->ops->next_file && source->ops->next_file(source, &file)) {
-		keeper_take(keeper, &file);
+		if (file.time || file.dropped_time)
+			keeper_thread_take(keeper, &file);
 		if (!file.time)
 			break;
 	}
@@ -66,24 +69,24 @@ static void take_handed(const struct source *source, struct keeper *keeper)
 
 void files_collect(struct dstrace_recorder *recorder)
 {
-	struct keeper *keeper = keeper_of(recorder);
+	struct keeper_thread *keeper = keeper_of(recorder);
 	struct dstrace_writer *writer = recorder->merge.writer;
 
 	if (!keeper)
 		return;
-	take_handed(&recorder->source, keeper);
-	jit_watch_poll(keeper_jits(keeper), false);
 	if (!recorder->options.last)
-		saved_files_put_ended(&writer->files, &writer->sink);
+		saved_files_put_news(&writer->files, &writer->sink);
+	keeper_thread_poll(keeper, false);
+	take_handed(&recorder->source, keeper);
 }
 
 void files_notice(struct dstrace_recorder *recorder, const char *log, size_t size)
 {
-	struct keeper *keeper = keeper_of(recorder);
+	struct keeper_thread *keeper = keeper_of(recorder);
 
 	if (!keeper || !size)
 		return;
-	keeper_expect_notices(keeper);
+	keeper_thread_expect_notices(keeper);
 	/* A file is handed over before its mapping is logged, but perhaps since we last asked. */
 	take_handed(&recorder->source, keeper);
 	for (size_t at = 0; at < size; at += log_record(log, at)->size) {
@@ -95,6 +98,6 @@ void files_notice(struct dstrace_recorder *recorder, const char *log, size_t siz
 		if (record->type != DSTRACE_LOG_MAP)
 			continue;
 		mapping = logged_mapping((const void *)record);
-		keeper_notice(keeper, &origin, &mapping);
+		keeper_thread_notice(keeper, &origin, &mapping);
 	}
 }

@@ -53,6 +53,17 @@ int finder_open_kept(const struct finder *finder, unsigned int place, const stru
 	return cache_open_member(&finder->caches[place - 1], key, member, part);
 }
 
+void finder_remove_kept(const struct finder *finder, unsigned int place,
+			const struct object *object)
+{
+	char key[FILE_KEY_SIZE], name[PATH_MAX];
+
+	object_key(object, key);
+	(void)snprintf(name, sizeof(name), "%s/" MEMBER_PROGRAM, key);
+	if (place)
+		unlinkat(finder->caches[place - 1].fd, name, 0);
+}
+
 int finder_open_perfs(const struct object *object, const char *name, struct part *part)
 {
 	/* perf may have recorded no size, so try those of SHA-1, MD5 and xxHash. */

@@ -36,6 +36,10 @@ void object_key(const struct object *object, char key[FILE_KEY_SIZE]);
 int finder_open_kept(const struct finder *finder, unsigned int place, const struct object *object,
 		     const char *member, struct part *part);
 
+/* Removes the program from a cache, if it is there under its exact key. */
+void finder_remove_kept(const struct finder *finder, unsigned int place,
+			const struct object *object);
+
 /* @name is "elf" or "debug" in the object's folder of perf's cache. */
 int finder_open_perfs(const struct object *object, const char *name, struct part *part);
 

@@ -33,11 +33,12 @@ static bool has_build_id(Elf *elf, const struct build_id *wanted)
 	return build_id_equal(&id, wanted);
 }
 
-static bool has_digest(const struct part *part, Elf *elf, const struct digest *wanted)
+static bool has_digest(const struct part *part, Elf *elf, const struct object *object)
 {
 	struct file_id id;
 
-	return !file_id_read(&id, part, elf) && digest_equal(&id.digest, wanted);
+	return !file_id_read(&id, part, elf) &&
+	       file_id_fits(&id, &(struct file_id){ object->build_id, object->proof.digest });
 }
 
 static bool has_id(const struct object *object)
@@ -52,9 +53,9 @@ static int try_part(struct object_file *file, struct part *part, int opened,
 	int err = opened ?: part_map_elf(part, &file->mapped);
 
 	file->elf = file->mapped.elf;
-	if (!err && ((object->build_id.size && !has_build_id(file->elf, &object->build_id)) ||
-		     (digest_is_set(&object->proof.digest) &&
-		      !has_digest(part, file->elf, &object->proof.digest))))
+	if (!err &&
+	    ((object->build_id.size && !has_build_id(file->elf, &object->build_id)) ||
+	     (digest_is_set(&object->proof.digest) && !has_digest(part, file->elf, object))))
 		err = -ESTALE;
 	if (err) {
 		object_file_close(file);
@@ -131,28 +132,49 @@ static int open_at_path(struct object_file *file, struct part *part, int root,
 	return err;
 }
 
-/* Kept copies come first, since the file at the path could be rebuilt while we have it mapped. */
+/* -EBADMSG if the archive has a damaged copy. */
+static int open_kept(struct object_file *file, struct part *part, unsigned int place,
+		     const struct object *object, const struct machine *machine)
+{
+	int opened = finder_open_kept(machine->finder, place, object, MEMBER_PROGRAM, part);
+	int err = try_part(file, part, opened, object);
+
+	/* So that the next recording keeps it again. */
+	if (!opened && (err == -ESTALE || err == -ENOEXEC))
+		finder_remove_kept(machine->finder, place, object);
+	return err;
+}
+
+static bool open_cached(struct object_file *file, struct part *part, const struct object *object,
+			const struct machine *machine)
+{
+	for (unsigned int place = 1; place < KEPT_PLACES; place++) {
+		if (!open_kept(file, part, place, object, machine))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * With a digest the cache comes before the path, where the file could be rebuilt while we have it
+ * mapped. With none it comes after, since it may have several files with that build id.
+ */
 static int search(struct object_file *file, struct part *part, const struct object *object,
 		  const struct machine *machine, struct dstrace_error *error)
 {
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
-	int root = sysroot_of(machine);
-	bool damaged = false;
+	bool exact = digest_is_set(&object->proof.digest);
+	int root = sysroot_of(machine), archived = open_kept(file, part, 0, object, machine);
 
-	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
-		int opened = finder_open_kept(machine->finder, place, object, MEMBER_PROGRAM, part);
-
-		damaged |= opened == -EBADMSG;
-		if (!try_part(file, part, opened, object))
-			return 0;
-	}
-	if (!open_at_path(file, part, root, object, machine, &problem))
+	if (!archived || (exact && open_cached(file, part, object, machine)) ||
+	    !open_at_path(file, part, root, object, machine, &problem) ||
+	    (!exact && open_cached(file, part, object, machine)))
 		return 0;
 	if (has_id(object) &&
 	    ((root != OUR_ROOT && !open_at_path(file, part, OUR_ROOT, object, machine, NULL)) ||
 	     !try_part(file, part, finder_open_perfs(object, "elf", part), object)))
 		return 0;
-	if (damaged)
+	if (archived == -EBADMSG)
 		return dstrace_fail(
 			error, -EBADMSG,
 			"the archive's copy of %s is damaged. %s; copy the archive again.",
@@ -239,38 +261,44 @@ void object_file_close(struct object_file *file)
 	*file = (struct object_file){ 0 };
 }
 
-/* Keeps @debug, which @opened says is open, only if it is of @elf and has debug information. */
-static bool try_debug(struct part *debug, int opened, Elf *elf)
+/* Keeps @debug, which @opened says is open, only if it is of @elf and has that @section. */
+static bool try_debug(struct part *debug, int opened, Elf *elf, const char *section)
 {
 	struct mapped_part mapped = { 0 };
 	bool fits = !opened && !part_map_elf(debug, &mapped) &&
-		    (debug_section(mapped.elf, ".debug_info") ||
-		     (debug_section(mapped.elf, ".symtab") && !debug_section(elf, ".symtab"))) &&
-		    debug_file_fits(elf, debug);
+		    debug_section(mapped.elf, section) && debug_file_fits(elf, debug);
 
 	part_unmap(&mapped);
-	if (!fits)
+	if (!fits && !opened)
 		part_close(debug);
 	return fits;
+}
+
+static bool find_debug_with(struct part *debug, Elf *elf, const struct object *object,
+			    const struct machine *machine, const char *section)
+{
+	int root = sysroot_of(machine);
+
+	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
+		int opened = finder_open_kept(machine->finder, place, object, MEMBER_DEBUG, debug);
+
+		if (try_debug(debug, opened, elf, section))
+			return true;
+	}
+	/* The last two may be the same build before it was stripped. */
+	return try_debug(debug, !debug_file_find(elf, root, object->path, debug), elf, section) ||
+	       try_debug(debug, finder_open_perfs(object, "debug", debug), elf, section) ||
+	       (object->kind == OBJECT_FILE &&
+		try_debug(debug, part_open(debug, root, object->path, NULL), elf, section)) ||
+	       try_debug(debug, finder_open_perfs(object, "elf", debug), elf, section);
 }
 
 bool object_debug_find(struct part *debug, Elf *elf, const struct object *object,
 		       const struct machine *machine)
 {
-	int root = sysroot_of(machine);
-
-	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
-		if (try_debug(debug,
-			      finder_open_kept(machine->finder, place, object, MEMBER_DEBUG, debug),
-			      elf))
-			return true;
-	}
-	/* The last three may be the same build before it was stripped. */
-	return debug_file_find(elf, root, object->path, debug) ||
-	       try_debug(debug, finder_open_perfs(object, "debug", debug), elf) ||
-	       (object->kind == OBJECT_FILE &&
-		try_debug(debug, part_open(debug, root, object->path, NULL), elf)) ||
-	       try_debug(debug, finder_open_perfs(object, "elf", debug), elf);
+	return find_debug_with(debug, elf, object, machine, ".debug_info") ||
+	       (!debug_section(elf, ".symtab") &&
+		find_debug_with(debug, elf, object, machine, ".symtab"));
 }
 
 struct mapped_part object_debug_open(Elf *elf, const struct object *object,

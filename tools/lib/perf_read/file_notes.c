@@ -24,28 +24,58 @@ static int load_jit_part(struct dstrace_trace *trace, struct record *record, pid
 	return dstrace_no_memory(error);
 }
 
+static int load_late_file(struct dstrace_trace *trace, struct record *record,
+			  struct dstrace_error *error)
+{
+	const struct table *objects = &trace->machine.objects_by_hash;
+	struct note_late_file note;
+
+	if (!record_take(record, &note, sizeof(note)) || !note.file.ticket)
+		return records_damaged(&trace->records, record->offset, error);
+	for (size_t i = 0; i < objects->room; i++) {
+		for (struct object *object = objects->slots[i].value; object;
+		     object = object->same_hash) {
+			if (object->proof.ticket != note.file.ticket)
+				continue;
+			build_id_set(&object->build_id, note.build_id, note.build_id_size);
+			memcpy(&object->proof.digest, note.file.digest, sizeof(note.file.digest));
+			object->proof.ticket = 0;
+		}
+	}
+	return 0;
+}
+
+static int load_file(struct dstrace_trace *trace, struct record *record,
+		     struct dstrace_error *error)
+{
+	struct note_file note;
+
+	if (!record_take(record, &note, sizeof(note)))
+		return records_damaged(&trace->records, record->offset, error);
+	trace->next_proof = (struct file_proof){ .noted = true, .ticket = note.ticket };
+	memcpy(&trace->next_proof.digest, note.digest, sizeof(note.digest));
+	trace->finder.saves_jit_maps = true;
+	return 0;
+}
+
 int file_notes_load(struct dstrace_trace *trace, struct record *record, const struct note *note,
 		    struct dstrace_error *error)
 {
-	if (note->kind == NOTE_JIT_MAP)
-		return load_jit_part(trace, record, note->pid, error);
-	if (note->kind != NOTE_FILE)
-		return 0;
-	if (!record_take(record, &trace->noted_digest, sizeof(trace->noted_digest)))
-		return records_damaged(&trace->records, record->offset, error);
-	trace->has_noted_digest = true;
-	trace->finder.saves_jit_maps = true;
-	return 0;
+	if (note->kind == NOTE_FILE)
+		return load_file(trace, record, error);
+	if (note->kind == NOTE_LATE_FILE)
+		return load_late_file(trace, record, error);
+	return note->kind == NOTE_JIT_MAP ? load_jit_part(trace, record, note->pid, error) : 0;
 }
 
 struct file_proof file_notes_proof(struct dstrace_trace *trace, const struct record *record,
 				   const struct mmap2_record *mmap)
 {
-	bool noted = trace->has_noted_digest;
+	struct file_proof noted = trace->next_proof;
 
-	trace->has_noted_digest = false;
-	if (noted)
-		return (struct file_proof){ .noted = true, .digest = trace->noted_digest };
+	trace->next_proof.noted = false;
+	if (noted.noted)
+		return noted;
 	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 		return (struct file_proof){ 0 };
 	return (struct file_proof){ .inode = mmap->inode, .generation = mmap->generation };

@@ -64,9 +64,8 @@ struct dstrace_trace {
 	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
 	struct finder finder;
-	uint64_t mappings_lost; /* the position from which mappings may be missing, or 0 */
-	bool has_noted_digest;	/* for the next MMAP2 record */
-	struct digest noted_digest;
+	uint64_t mappings_lost;	      /* the position from which mappings may be missing, or 0 */
+	struct file_proof next_proof; /* for the next MMAP2 record, if it is noted */
 
 	struct pt_hardware hardware;
 	struct dstrace_decoding decoding;

@@ -230,8 +230,13 @@ int destination_settle(struct destination *to, struct dstrace_error *error)
 		return 0;
 	err = rescue_file(&to->fd, dirname(memcpy(folder, to->path, sizeof(folder))), name,
 			  to->moved_to);
-	if (err)
+	if (err && err != RESCUE_PARTIAL)
 		err = rescue_file(&to->fd, room_temporary_folder(), name, to->moved_to);
+	if (err == RESCUE_PARTIAL)
+		return dstrace_fail(
+			error, -ENOSPC,
+			"%s was removed or replaced, and the disk had room only for the start of the recording, which is in %s.",
+			to->label, to->moved_to);
 	if (err || leads_to(to->path, to->fd))
 		to->moved_to[0] = '\0';
 	to->rescued = !err;

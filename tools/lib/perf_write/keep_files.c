@@ -7,6 +7,6 @@
 
 int dstrace_writer_keep_files(struct dstrace_writer *writer, struct dstrace_error *error)
 {
-	return writer->files.keeper ? keeper_wait(writer->files.keeper, error)
+	return writer->files.keeper ? keeper_thread_wait(writer->files.keeper, true, error)
 				    : dstrace_no_memory(error);
 }

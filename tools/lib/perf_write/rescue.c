@@ -54,7 +54,7 @@ static int copy_file(int from, int to)
 		ssize_t done = TEMP_FAILURE_RETRY(sendfile(to, from, &at, COPY_BYTES));
 
 		if (done <= 0)
-			return done ? -errno : -EIO;
+			return moves && at ? RESCUE_PARTIAL : done ? -errno : -EIO;
 		if (moves)
 			free_range(from, at - done, done);
 	}
@@ -71,7 +71,8 @@ int rescue_file(int *fd, const char *folder, const char *name, char path[PATH_MA
 		close(*fd);
 		*fd = copy;
 	} else if (copy >= 0) {
-		unlink(path);
+		if (err != RESCUE_PARTIAL)
+			unlink(path);
 		close(copy);
 	}
 	return err;

@@ -3,6 +3,7 @@
 #ifndef DSTRACE_PERF_WRITE_RESCUE_H
 #define DSTRACE_PERF_WRITE_RESCUE_H
 
+#include <errno.h>
 #include <limits.h>
 
 /* A trace gives away the layout of a process, and much of its data. */
@@ -13,5 +14,8 @@
  * Then replaces @fd with that file, and sets @path. Returns 0 or a negative errno.
  */
 int rescue_file(int *fd, const char *folder, const char *name, char path[PATH_MAX]);
+
+/* From rescue_file(): the original has given up its start, which is now only in the copy. */
+#define RESCUE_PARTIAL (-EINPROGRESS)
 
 #endif

@@ -73,7 +73,7 @@ static bool is_lost(const struct identity *identity, const struct dstrace_writer
 
 void saved_files_begin(struct saved_files *files)
 {
-	files->keeper = keeper_open();
+	files->keeper = keeper_thread_open();
 }
 
 void save_mapping(struct sink *sink, struct saved_files *files, const struct dstrace_origin *at,
@@ -96,7 +96,7 @@ void save_mapping(struct sink *sink, struct saved_files *files, const struct dst
 		sink->failure = -ENOMEM;
 		return;
 	}
-	identity = keeper_identify(files->keeper, at, mapping);
+	note.ticket = keeper_thread_identify(files->keeper, at, mapping, &identity);
 	if (!strcmp(path, PATH_VDSO)) {
 		id = *save_vdso(sink, files, at->pid, mapping);
 	} else if (identity.verdict == FILE_KNOWN) {
@@ -142,26 +142,42 @@ static void put_jit_map(struct sink *sink, const struct jit_names *names)
 	}
 }
 
-void saved_files_put_ended(struct saved_files *files, struct sink *sink)
+static void put_late_file(struct sink *sink, const struct late_identity *late)
 {
-	struct jit_watch *jits = keeper_jits(files->keeper);
+	const struct file_id *id = &late->identity.id;
+	struct note_late_file note = { .file.ticket = late->ticket,
+				       .build_id_size = id->build_id.size };
 
-	for (size_t i = 0; i < jits->ended.count; i++) {
-		put_jit_map(sink, &jits->ended.at[i]);
-		free(jits->ended.at[i].packed);
+	memcpy(note.file.digest, id->digest.bytes, sizeof(note.file.digest));
+	memcpy(note.build_id, id->build_id.bytes, sizeof(note.build_id));
+	sink_index_next(sink);
+	sink_put_note(sink, NULL, NOTE_LATE_FILE, &note, sizeof(note));
+}
+
+void saved_files_put_news(struct saved_files *files, struct sink *sink)
+{
+	struct late_identity late;
+	struct jit_names names;
+
+	while (keeper_thread_next_late(files->keeper, &late)) {
+		if (late.identity.verdict == FILE_KNOWN)
+			put_late_file(sink, &late);
 	}
-	jits->ended.count = 0;
+	while (keeper_thread_next_names(files->keeper, &names)) {
+		put_jit_map(sink, &names);
+		free(names.packed);
+	}
 }
 
 void saved_files_finish(struct saved_files *files, struct sink *sink)
 {
 	if (!files->keeper)
 		return;
-	jit_watch_poll(keeper_jits(files->keeper), true);
-	saved_files_put_ended(files, sink);
+	keeper_thread_poll(files->keeper, true);
+	saved_files_put_news(files, sink);
 }
 
 void saved_files_free(struct saved_files *files)
 {
-	keeper_close(files->keeper);
+	keeper_thread_close(files->keeper);
 }

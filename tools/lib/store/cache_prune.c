@@ -90,14 +90,11 @@ static int list_entries(const struct cache *cache, struct entries *entries)
 	return err;
 }
 
-static int remove_oldest(const struct cache *cache, struct entries *entries, uint64_t most,
-			 const struct timespec *spared)
+static int remove_oldest(const struct cache *cache, struct entries *entries, uint64_t most)
 {
 	while (entries->list.count && (entries->bytes > most || !most)) {
 		const struct cache_entry *entry = &entries->list.at[entries->list.count - 1];
 
-		if (spared && !time_is_later(spared, &entry->used))
-			break;
 		visit_members(cache, entry->key, true);
 		/* Another recorder may be adding to it, or removing it too. */
 		if (unlinkat(cache->fd, entry->key, AT_REMOVEDIR) && errno != ENOENT &&
@@ -113,8 +110,15 @@ int cache_prune(const struct cache *cache, uint64_t most, const struct timespec 
 		uint64_t *left)
 {
 	struct entries entries = { 0 };
-	int err = list_entries(cache, &entries) ?: remove_oldest(cache, &entries, most, spared);
+	int err = list_entries(cache, &entries);
+	uint64_t spared_bytes = 0;
 
+	for (size_t i = 0; spared && i < entries.list.count; i++)
+		spared_bytes += time_is_later(spared, &entries.list.at[i].used)
+					? 0
+					: entries.list.at[i].bytes;
+	if (!err && spared_bytes <= most)
+		err = remove_oldest(cache, &entries, most);
 	*left = entries.bytes;
 	free(entries.list.at);
 	return err;
@@ -146,7 +150,7 @@ static int visit_cache(const struct cache *cache, struct dstrace_cache_request *
 	uint64_t bytes = entries.bytes, count = entries.list.count;
 
 	if (!err && request->prune)
-		err = remove_oldest(cache, &entries, request->keep_bytes, NULL);
+		err = remove_oldest(cache, &entries, request->keep_bytes);
 	for (size_t i = 0; !err && request->report && i < entries.list.count; i++)
 		report_entry(cache, &entries.list.at[i], request);
 	request->bytes += entries.bytes;

@@ -69,9 +69,37 @@ static int hash_code(XXH3_state_t *state, const struct part *part, Elf *elf)
 	return err;
 }
 
+/* A sum, since "strip -g" keeps the functions but may reorder them. */
+static uint64_t hash_symbols(Elf *elf)
+{
+	uint64_t sum = 0;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		Elf_Data *symbols, *names;
+		GElf_Sym symbol;
+		GElf_Shdr table;
+
+		if (!gelf_getshdr(section, &table) || table.sh_type != SHT_SYMTAB)
+			continue;
+		symbols = elf_getdata(section, NULL);
+		names = elf_getdata(elf_getscn(elf, table.sh_link), NULL);
+		for (int i = 0; names && names->d_buf && gelf_getsym(symbols, i, &symbol); i++) {
+			const char *name = (const char *)names->d_buf + symbol.st_name;
+
+			if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+			    symbol.st_name < names->d_size)
+				sum += XXH3_64bits_withSeed(
+					name, strnlen(name, names->d_size - symbol.st_name),
+					symbol.st_value);
+		}
+	}
+	return sum;
+}
+
 int file_id_read(struct file_id *id, const struct part *part, Elf *elf)
 {
 	XXH3_state_t state = { 0 };
+	uint64_t names;
 	int err;
 
 	build_id_from_binary(&id->build_id, elf);
@@ -80,7 +108,26 @@ int file_id_read(struct file_id *id, const struct part *part, Elf *elf)
 	XXH3_128bits_reset(&state);
 	err = hash_code(&state, part, elf);
 	id->digest = from_hash(XXH3_128bits_digest(&state));
+	names = hash_symbols(elf);
+	memcpy(id->digest.bytes + CODE_DIGEST_SIZE, &names, sizeof(names));
 	return err;
+}
+
+static bool has_symbols(const struct file_id *id)
+{
+	uint64_t names;
+
+	memcpy(&names, id->digest.bytes + CODE_DIGEST_SIZE, sizeof(names));
+	return names;
+}
+
+bool file_id_fits(const struct file_id *found, const struct file_id *wanted)
+{
+	if (!build_id_equal(&found->build_id, &wanted->build_id))
+		return false;
+	return has_symbols(found) && has_symbols(wanted)
+		       ? digest_equal(&found->digest, &wanted->digest)
+		       : digest_has_same_code(&found->digest, &wanted->digest);
 }
 
 int file_id_of_part(struct file_id *id, const struct part *part)

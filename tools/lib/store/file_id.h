@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * Telling one program or library from every other. A build id alone does not: it survives a patch
- * of the code, and can be set by hand. So a file is known by its build id and a digest of its code,
- * which stripping leaves alone; or, if it has no build id, by a digest of all of it.
+ * of the code, and GNU ld leaves the symbol table out of it. So a file is known by its build id and
+ * a digest. Half of that is of its code, which stripping leaves alone, and half of its functions'
+ * symbols, or zeros if it has none. A file with no build id has a digest of all of it.
  */
 #ifndef DSTRACE_STORE_FILE_ID_H
 #define DSTRACE_STORE_FILE_ID_H
@@ -29,6 +30,9 @@ static inline bool file_id_equal(const struct file_id *a, const struct file_id *
 {
 	return build_id_equal(&a->build_id, &b->build_id) && digest_equal(&a->digest, &b->digest);
 }
+
+/* Whether @found is @wanted, perhaps before or after it was stripped. */
+bool file_id_fits(const struct file_id *found, const struct file_id *wanted);
 
 /* The name of the file in the cache and in an archive. */
 void file_id_key(const struct file_id *id, char key[FILE_KEY_SIZE]);

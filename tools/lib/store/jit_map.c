@@ -87,7 +87,8 @@ static void put_function(const struct part *dump, uint64_t at, uint64_t address,
 	char name[LONGEST_NAME + 1] = "";
 
 	at += sizeof(struct jitdump_load);
-	if (part_read(dump, at, name, MIN(dump->size - at, LONGEST_NAME)))
+	if (ftello(map) + sizeof(name) + 64 > LARGEST_JIT_MAP ||
+	    part_read(dump, at, name, MIN(dump->size - at, LONGEST_NAME)))
 		return;
 	for (char *end = name; (end = strpbrk(end, "\r\n"));)
 		*end = ' ';

@@ -10,8 +10,8 @@
 
 #include "store/part.h"
 
-/* Of a map. Larger ones are not saved. */
-#define LARGEST_JIT_MAP (1 << 30)
+/* Of the lines of one process. The rest is left out. */
+#define LARGEST_JIT_MAP (256 << 20)
 
 /*
  * Opens the map of @pid in the folder @tmp. Anyone can put a pipe or a link there, so it must be a

@@ -15,7 +15,7 @@
 struct lister {
 	FILE *out;
 	int root;
-	const struct timespec *built;
+	const struct stat *program;
 	struct table seen; /* by a hash of the path */
 	uint64_t text_bytes;
 };
@@ -62,6 +62,15 @@ void source_list_put(FILE *out, const struct listed_source *source)
 	(void)fwrite(source->text, 1, source->header.text_size, out);
 }
 
+/* Root records others' programs, which can name any file. In a container root is another too. */
+static bool may_list(const struct lister *lister, int root, const struct stat *source)
+{
+	uid_t owner = lister->program->st_uid;
+
+	return (source->st_mode & S_IROTH) ||
+	       (root == lister->root && (owner == source->st_uid || owner == geteuid()));
+}
+
 static void list_file(struct lister *lister, int root, const char *path)
 {
 	struct listed_source source = { .header.path_size = strlen(path) + 1, .path = path };
@@ -74,10 +83,14 @@ static void list_file(struct lister *lister, int root, const char *path)
 	if (*path != '/' || table_get(&lister->seen, key) ||
 	    !table_put(&lister->seen, key, lister) || source_read(root, path, &status, &text))
 		return;
+	if (!may_list(lister, root, &status)) {
+		free(text);
+		return;
+	}
 	lister->text_bytes += status.st_size;
 	source.header.digest = digest_of(text, status.st_size);
 	source.header.text_size = lister->text_bytes <= MOST_TEXT ? status.st_size : 0;
-	source.header.is_newer = source_is_newer(&status, lister->built);
+	source.header.is_newer = source_is_newer(&status, &lister->program->st_mtim);
 	source.text = text;
 	source_list_put(lister->out, &source);
 	free(text);
@@ -117,9 +130,9 @@ static void list_unit(struct lister *lister, Dwarf_Die *unit)
 	}
 }
 
-void source_list_write(FILE *out, Elf *elf, int root, const struct timespec *built)
+void source_list_write(FILE *out, Elf *elf, int root, const struct stat *program)
 {
-	struct lister lister = { .out = out, .root = root, .built = built };
+	struct lister lister = { .out = out, .root = root, .program = program };
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;

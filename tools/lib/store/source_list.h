@@ -37,8 +37,11 @@ int source_read(int root, const char *path, struct stat *status, char **text);
 /* Whether a file was written, or put in its place, after @time. */
 bool source_is_newer(const struct stat *status, const struct timespec *time);
 
-/* Lists the files, under @root or ours, that the DWARF in @elf names. Failures stay in @out. */
-void source_list_write(FILE *out, Elf *elf, int root, const struct timespec *built);
+/*
+ * Lists the files, under @root or ours, that the DWARF in @elf names. @program is the status of the
+ * program's file, and only sources that its owner could read are listed. Failures stay in @out.
+ */
+void source_list_write(FILE *out, Elf *elf, int root, const struct stat *program);
 
 void source_list_put(FILE *out, const struct listed_source *source);
 

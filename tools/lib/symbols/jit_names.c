@@ -30,7 +30,7 @@ static bool expand_part(FILE *out, ZSTD_DCtx *context, const struct bytes *part,
 		ZSTD_outBuffer output = { buffer, sizeof(buffer), 0 };
 
 		*missing = ZSTD_decompressStream(context, &output, &input);
-		if (ZSTD_isError(*missing) || ftello(out) > LARGEST_JIT_MAP)
+		if (ZSTD_isError(*missing) || ftello(out) > 2 * LARGEST_JIT_MAP)
 			return false;
 		(void)fwrite(buffer, 1, output.pos, out);
 	}
