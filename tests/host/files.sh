@@ -94,6 +94,7 @@ test_debug_file_that_came_later() {
 	objcopy --only-keep-debug sample whole.debug
 	strip -g whole.debug -o sample.debug
 	objcopy --strip-all --add-gnu-debuglink=sample.debug sample
+	rm -r cache
 	record_all_branches sample $BASE
 	mv whole.debug sample.debug
 	expect_places
