@@ -8,8 +8,8 @@
  * kernel maps. The index stays where it is, so the sink and the threshold see nothing of this.
  *
  * That leaves the way out: the branches from there to user mode. An NMI returns without notifiers,
- * but our handlers drain the buffer and restart BTS last, so it too leaves only its way out. Neither
- * path tells anything of anyone's data.
+ * but our handlers drain the buffer and restart BTS last, so it too leaves only its way out.
+ * Neither path tells anything of anyone's data.
  *
  * Nothing hides a record from the core's other thread, which MDS lets read every store anyway.
  */
