@@ -12,6 +12,7 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
+#include <linux/hash.h>
 #include <linux/kref.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -21,6 +22,7 @@
 #include "core/device/file_queue.h"
 
 #define QUEUE_SIZE	256
+#define INODE_HASH_BITS	9
 
 /* One state of one file. It has no padding. */
 struct file_version {
@@ -49,6 +51,7 @@ struct dstrace_file_queue {
 	raw_spinlock_t lock;		/* for the rest */
 	unsigned int head, tail;
 	u64 dropped_time;
+	unsigned int newest[1 << INODE_HASH_BITS];	/* the index of an entry, by its inode */
 	struct queued_file entries[QUEUE_SIZE];	/* those that were read stay, as a memory */
 };
 
@@ -102,17 +105,11 @@ static void finish_in_task(struct dstrace_task_work *work)
 /* Every program maps libc again. Only the newest entry of an inode counts, as for the reader. */
 static bool is_known(const struct dstrace_file_queue *queue, const struct file_version *version)
 {
-	unsigned int age;
+	unsigned int index = queue->newest[hash_64(version->inode, INODE_HASH_BITS)];
+	const struct queued_file *entry = &queue->entries[index % QUEUE_SIZE];
 
-	for (age = 1; age <= QUEUE_SIZE; age++) {
-		const struct queued_file *entry = &queue->entries[(queue->head - age) % QUEUE_SIZE];
-
-		if (entry->version.inode == version->inode &&
-		    entry->version.device == version->device)
-			return !memcmp(&entry->version, version, sizeof(*version)) &&
-			       (!entry->is_recent || age <= queue->head - queue->tail);
-	}
-	return false;
+	return !memcmp(&entry->version, version, sizeof(*version)) &&
+	       (!entry->is_recent || index - queue->tail < queue->head - queue->tail);
 }
 
 /* With interrupts off, in the task that maps @file, before the mapping is logged. */
@@ -145,6 +142,7 @@ void dstrace_file_queue_add(struct dstrace_file_queue *queue, struct file *file)
 	entry->is_recent = abs(ktime_get_real_seconds() - modified.tv_sec) <= 2;
 	entry->time = now;
 	entry->file = get_file(file);
+	queue->newest[hash_64(version.inode, INODE_HASH_BITS)] = queue->head;
 	WRITE_ONCE(queue->head, queue->head + 1);
 	goto unlock;
 drop:
