@@ -87,7 +87,8 @@ struct dstrace_watch {
 	struct list_head views;
 	struct dstrace_recent_page recent[DSTRACE_RECENT_PAGES];
 	u64 closing_ns;			/* what the last store's window took to close */
-	ktime_t trap_credit;
+	s64 trap_credit_ns;
+	ktime_t credited;		/* until then, or busy with a trap */
 	bool notified;
 	struct mmu_notifier notifier;
 

@@ -18,9 +18,9 @@
 #include "core/hooks/code_scan.h"
 #include "core/hooks/code_windows.h"
 
-/* A trap and its copy take some 20 us, and 4 KiB. There are a burst of them, and then a few. */
-#define TRAP_BURST		256
+/* A trap costs a fault and a copy of 4 KiB. Each is earned by this much time with none. */
 #define TRAP_PERIOD_NS		(4 * NSEC_PER_MSEC)
+#define FULL_CREDIT_NS		(256 * TRAP_PERIOD_NS)
 
 /* The timer's delay doubles for a page that is written again at once, as one with data is. */
 #define LEAST_DELAY_NS		(100 * NSEC_PER_USEC)
@@ -230,10 +230,13 @@ static void close_window(struct dstrace_window *window)
 	struct dstrace_change *change = &window->change;
 	struct mm_struct *unused_mm = NULL;
 	ktime_t began = ktime_get();
+	bool was_trapped = window->trap;
 	unsigned long reached;
 
 	drop_trap(window);
 	reached = scan(window, change->doubted);
+	if (was_trapped)
+		watch->credited = ktime_get();
 	if (change->store) {
 		recent_page(window)->closed = ktime_get();
 		watch->closing_ns = min_t(u64, ktime_get() - began, MOST_CLOSING_NS);
@@ -332,14 +335,15 @@ static void on_trap(struct perf_event *event, struct perf_sample_data *data, str
 static bool set_trap(struct dstrace_window *window)
 {
 	struct dstrace_watch *watch = window->watch;
-	ktime_t now = ktime_get();
-	ktime_t credit = max_t(ktime_t, watch->trap_credit, now - TRAP_BURST * TRAP_PERIOD_NS);
+	s64 rest = max_t(s64, window->opened - watch->credited, 0);
 	struct perf_event_attr attr;
 	struct perf_event *trap;
 
-	if (credit + TRAP_PERIOD_NS > now)
+	watch->credited += rest;
+	watch->trap_credit_ns = min_t(s64, watch->trap_credit_ns + rest, FULL_CREDIT_NS);
+	if (watch->trap_credit_ns < TRAP_PERIOD_NS)
 		return false;
-	watch->trap_credit = credit + TRAP_PERIOD_NS;
+	watch->trap_credit_ns -= TRAP_PERIOD_NS;
 	ptrace_breakpoint_init(&attr);
 	attr.bp_addr = window->change.store;
 	attr.bp_len = HW_BREAKPOINT_LEN_1;
@@ -451,7 +455,7 @@ void dstrace_windows_init(struct dstrace_watch *watch)
 		window->work.run = go_on_in_task;
 	}
 	watch->windows->change = whole_process(watch, true);
-	watch->trap_credit = KTIME_MIN;
+	watch->trap_credit_ns = FULL_CREDIT_NS;
 	hrtimer_setup(&watch->timer, on_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_HARD);
 	INIT_WORK(&watch->work, close_in_worker);
 }

@@ -121,7 +121,7 @@ static void store_whole(void)
 /* More stores than the module follows one by one. */
 static void store_often(void)
 {
-	for (int i = 0; i < 100; i++)
+	for (int i = 0; i < 60; i++)
 		store();
 }
 
