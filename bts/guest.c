@@ -16,7 +16,13 @@
 /* More code than KVM runs on its way into a guest without taking a branch. */
 #define LONGEST_STRAIGHT_CODE	1024
 
-static DEFINE_PER_CPU(bool, entering_guest);
+enum entry_state {
+	NO_ENTRY,
+	ENTERING,
+	ENTERING_OR_BACK,	/* an NMI has drained since the hook, and found no break */
+};
+
+static DEFINE_PER_CPU(enum entry_state, entry_state);
 static bool attached;
 
 static bool stores_kernel_branches(const struct dstrace_tracer *tracer, void *unused)
@@ -30,7 +36,7 @@ static int before_vm_entry(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (dstrace_cpu_is_traced() && dstrace_any_resident(stores_kernel_branches, NULL)) {
 		dstrace_drain_here(DSTRACE_UNIT_BTS);
-		this_cpu_write(entering_guest, true);
+		this_cpu_write(entry_state, ENTERING);
 	}
 	return 0;
 }
@@ -39,20 +45,22 @@ static int before_vm_entry(struct kprobe *probe, struct pt_regs *regs)
 const struct dstrace_bts_record *bts_guest_find(const struct dstrace_bts_record *first,
 						const struct dstrace_bts_record *end)
 {
+	enum entry_state state = this_cpu_read(entry_state);
 	const struct dstrace_bts_record *record;
 
-	if (!this_cpu_read(entering_guest))
+	if (state == NO_ENTRY)
 		return NULL;
-	this_cpu_write(entering_guest, false);
+	this_cpu_write(entry_state, NO_ENTRY);
 	for (record = first + 1; record < end; record++)
 		if (record->from - record[-1].to > LONGEST_STRAIGHT_CODE)
 			return record;
 	/* An NMI may have come before the entry, or have been the reason for the exit. */
 	if (in_nmi()) {
-		this_cpu_write(entering_guest, true);
+		this_cpu_write(entry_state, ENTERING_OR_BACK);
 		return NULL;
 	}
-	return first;
+	/* With no break and no NMI, BTS has stayed off since the exit. */
+	return state == ENTERING ? end : first;
 }
 
 /* KVM calls one or the other before each entry. */

@@ -19,6 +19,8 @@
 
 /* Any further readers get the record in each of their tracers. */
 #define MAX_TOLD	8
+/* A CPU's tracer gets the record for so many other processes, and a gap for the rest. */
+#define MAX_SHARERS	8
 
 struct notice {
 	enum dstrace_audience audience;
@@ -29,51 +31,13 @@ struct notice {
 		const void *owner;
 		const struct signal_struct *process;
 	} told[MAX_TOLD];
+	unsigned int sharer_count;		/* may be one more than there is room for */
+	struct task_struct *sharers[MAX_SHARERS];
 };
 
-typedef bool task_visitor_t(struct task_struct *task, void *argument);
+typedef bool tracer_visitor_t(struct dstrace_tracer *tracer, struct notice *notice);
 
 static bool data_maps_are_wanted;
-
-static bool visit_threads(struct task_struct *process, task_visitor_t *visit, void *argument)
-{
-	struct task_struct *thread;
-
-	for_each_thread(process, thread) {
-		const struct mm_struct *mm = READ_ONCE(thread->mm);
-
-		/* A thread that has exited has none. */
-		if (mm && mm != current->mm)
-			break;
-		if (mm && thread != current && visit(thread, argument))
-			return true;
-	}
-	return false;
-}
-
-static bool visit_other_processes(task_visitor_t *visit, void *argument)
-{
-	struct task_struct *process;
-
-	/* The search is long, and as a rule the threads are the only users. */
-	if (atomic_read(&current->mm->mm_users) <= atomic_read(&current->signal->live))
-		return false;
-	for_each_process(process)
-		if (!same_thread_group(process, current) && visit_threads(process, visit, argument))
-			return true;
-	return false;
-}
-
-/* Calls @visit for the other tasks that use our address space, until it returns true. */
-static bool visit_sharers(task_visitor_t *visit, void *argument)
-{
-	bool found;
-
-	rcu_read_lock();
-	found = visit_threads(current, visit, argument) || visit_other_processes(visit, argument);
-	rcu_read_unlock();
-	return found;
-}
 
 static bool is_listening(const struct dstrace_tracer *tracer, void *argument)
 {
@@ -84,24 +48,41 @@ static bool is_listening(const struct dstrace_tracer *tracer, void *argument)
 	       (tracer->config.data_maps ? DSTRACE_FOR_DATA_MAPS : DSTRACE_FOR_CODE_MAPS);
 }
 
-static bool has_listener(struct task_struct *task, void *notice)
+/*
+ * Calls @visit for the listening tracers of the other tasks that use our address space, until it
+ * returns true. It searches the tracers, since anyone can make any number of tasks.
+ */
+static bool visit_sharers(tracer_visitor_t *visit, struct notice *notice)
 {
 	struct dstrace_tracer *tracer;
+	bool found = false;
+	unsigned int i;
 
-	hlist_for_each_entry_rcu(tracer, dstrace_task_bucket(task), binding)
-		if (tracer->config.task == task && is_listening(tracer, notice))
-			return true;
-	return false;
+	if (atomic_read(&current->mm->mm_users) == 1)
+		return false;
+	rcu_read_lock();
+	for (i = 0; !found && i < BIT(DSTRACE_TASK_HASH_BITS); i++)
+		hlist_for_each_entry_rcu(tracer, dstrace_task_bucket_at(i), binding)
+			if (is_listening(tracer, notice) && tracer->config.task != current &&
+			    READ_ONCE(tracer->config.task->mm) == current->mm)
+				found = found || visit(tracer, notice);
+	rcu_read_unlock();
+	return found;
 }
 
-/* Every process on the machine comes here for each mapping, and most leave at the first test. */
+static bool stop_at_first(struct dstrace_tracer *tracer, struct notice *notice)
+{
+	return true;
+}
+
+/* Every process on the machine comes here, for each of its mappings. */
 bool dstrace_has_audience(enum dstrace_audience audience)
 {
 	struct notice notice = { .audience = audience };
 
 	if (audience == DSTRACE_FOR_DATA_MAPS && !READ_ONCE(data_maps_are_wanted))
 		return false;
-	return dstrace_any_resident(is_listening, &notice) || visit_sharers(has_listener, &notice);
+	return dstrace_any_resident(is_listening, &notice) || visit_sharers(stop_at_first, &notice);
 }
 
 static const struct signal_struct *process_of(const struct dstrace_tracer *tracer)
@@ -120,18 +101,49 @@ static bool reader_is_told(const struct notice *notice, const struct dstrace_tra
 	return false;
 }
 
-/* A CPU's tracer logs a change once for each task of another process that it affects. */
-struct cpu_notice {
-	struct dstrace_tracer *tracer;
-	struct dstrace_log_map *record;
-};
-
-static bool log_for_task(struct task_struct *task, void *argument)
+static bool listens_to_cpu(const struct dstrace_tracer *tracer, void *notice)
 {
-	const struct cpu_notice *notice = argument;
+	return !tracer->config.task && is_listening(tracer, notice);
+}
 
-	dstrace_log(notice->tracer, task, &notice->record->header);
-	return false;
+/* A thread of @process that has not exited, or NULL. */
+static struct task_struct *live_thread(struct task_struct *process)
+{
+	struct task_struct *thread;
+
+	for_each_thread(process, thread)
+		if (READ_ONCE(thread->mm))
+			return thread;
+	return NULL;
+}
+
+/* Under RCU. A CPU's tracer follows every process, so it is told of each that the change is in. */
+static void find_sharers(struct notice *notice)
+{
+	struct task_struct *process, *thread;
+
+	/* The search is long, and as a rule the threads are the only users. */
+	if (atomic_read(&current->mm->mm_users) <= atomic_read(&current->signal->live) ||
+	    !dstrace_any_resident(listens_to_cpu, notice))
+		return;
+	for_each_process(process) {
+		thread = same_thread_group(process, current) ? NULL : live_thread(process);
+		if (!thread || READ_ONCE(thread->mm) != current->mm)
+			continue;
+		if (notice->sharer_count++ == MAX_SHARERS)
+			return;
+		notice->sharers[notice->sharer_count - 1] = thread;
+	}
+}
+
+static void tell_of_sharers(struct dstrace_tracer *tracer, const struct notice *notice)
+{
+	unsigned int i;
+
+	if (notice->sharer_count > MAX_SHARERS)
+		dstrace_log_gap(tracer, DSTRACE_GAP_LOG_FULL, 0);
+	for (i = 0; i < min_t(unsigned int, notice->sharer_count, MAX_SHARERS); i++)
+		dstrace_log(tracer, notice->sharers[i], &notice->record->header);
 }
 
 static void tell(struct dstrace_tracer *tracer, void *argument)
@@ -145,14 +157,9 @@ static void tell(struct dstrace_tracer *tracer, void *argument)
 		dstrace_log_gap(tracer, DSTRACE_GAP_LOG_FULL, 1);
 		return;
 	}
-	if (!tracer->config.task) {
-		struct cpu_notice other = { tracer, notice->record };
-
-		/* Our own record comes last, as it also says whose branches follow. */
-		rcu_read_lock();
-		visit_other_processes(log_for_task, &other);
-		rcu_read_unlock();
-	}
+	/* Our own record comes last, as it also says whose branches follow. */
+	if (!tracer->config.task)
+		tell_of_sharers(tracer, notice);
 	dstrace_log(tracer, NULL, &notice->record->header);
 	/* The reader has to find a JIT compiler's map of names while the task still lives. */
 	if (tracer->config.mapped && (notice->record->prot & PROT_EXEC) && !*notice->record->path)
@@ -173,21 +180,17 @@ static void offer_file(struct dstrace_tracer *tracer, void *argument)
 		tracer->config.mapped(tracer->sink, file);
 }
 
-static bool tell_tracers_of(struct task_struct *task, void *notice)
+static bool tell_from_afar(struct dstrace_tracer *tracer, struct notice *notice)
 {
-	struct dstrace_tracer *tracer;
 	unsigned long flags;
 
-	hlist_for_each_entry_rcu(tracer, dstrace_task_bucket(task), binding) {
-		if (tracer->config.task != task || !is_listening(tracer, notice) ||
-		    reader_is_told(notice, tracer))
-			continue;
-		/* The file must be offered in this task. The lock keeps the sink alive. */
-		raw_spin_lock_irqsave(&tracer->lock, flags);
-		offer_file(tracer, notice);
-		raw_spin_unlock_irqrestore(&tracer->lock, flags);
-		dstrace_update(tracer, tell, notice);
-	}
+	if (reader_is_told(notice, tracer))
+		return false;
+	/* The file must be offered in this task. The lock keeps the sink alive. */
+	raw_spin_lock_irqsave(&tracer->lock, flags);
+	offer_file(tracer, notice);
+	raw_spin_unlock_irqrestore(&tracer->lock, flags);
+	dstrace_update(tracer, tell, notice);
 	return false;
 }
 
@@ -196,8 +199,11 @@ static void publish(struct notice *notice)
 	dstrace_visit_residents(offer_file, notice);
 	/* The other threads' branches so far belong to whatever was mapped here before. */
 	dstrace_mark_threads(false);
+	rcu_read_lock();
+	find_sharers(notice);
 	dstrace_update_residents(is_listening, tell, notice);
-	visit_sharers(tell_tracers_of, notice);
+	rcu_read_unlock();
+	visit_sharers(tell_from_afar, notice);
 }
 
 static const char *path_of(const struct dstrace_mapping *mapping, char *buffer)

@@ -6,15 +6,15 @@
  *	vm_area_free()		one is gone, or has merged with its neighbor
  *	mremap()		one is about to move or grow, which the kernel reports nowhere
  *
- * A probe cannot sleep, and under PREEMPT_RT d_path() can. There the probe only records each
- * mapping, and task work logs them, in order, before the task returns to user mode. On any kernel,
- * task work also looks at what an mremap() has done.
+ * A probe cannot sleep, and under PREEMPT_RT d_path() can. There the probe only notes the addresses
+ * of a mapping, as it does for mremap() on any kernel. Before the task returns to user mode, task
+ * work logs what they hold by then, so that no later change by another thread is undone in the log.
  */
-#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/percpu.h>
+#include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 #include <asm/syscall.h>
@@ -28,22 +28,23 @@
 #define FOR_DEVICE	"tracing through /dev/dstrace"
 
 /* An exec makes about ten mappings, but mprotect() makes one for each VMA that it covers. */
-#define MAX_POSTPONED_BY_TASK	256
-#define MAX_POSTPONED		((IS_ENABLED(CONFIG_PREEMPT_RT) ? 8 : 1) * MAX_POSTPONED_BY_TASK)
+#define MAX_POSTPONED_BY_MM	256
+#define MAX_POSTPONED		(8 * MAX_POSTPONED_BY_MM)
 
 enum change {
 	MAPPED,
-	REMAPPED,		/* to the mapping's addresses */
+	REMAPPED,
 	REMAPPED_ANYWHERE,	/* to as many addresses, from the one that the call returns */
 };
 
 struct postponed {
-	struct dstrace_mapping mapping;
+	unsigned long start, end;
 	enum change change;
+	bool is_first;			/* of its task */
 	struct task_struct *task;
-	unsigned int rank;		/* among those of its task */
+	const struct mm_struct *mm;	/* only to compare */
 	struct list_head node;
-	struct dstrace_task_work work;	/* in use if the rank is 0 */
+	struct dstrace_task_work work;	/* in use in the first */
 };
 
 static struct dstrace_log_map __percpu *map_records;
@@ -84,30 +85,31 @@ static struct dstrace_mapping mapping_of(struct vm_area_struct *vma)
 	};
 }
 
-/* With the lock held, what is logged is true now, whatever other threads have done meanwhile. */
-static void log_remapped(const struct postponed *entry, struct dstrace_log_map *record)
+/* False if the task was killed first. */
+static bool log_range(unsigned long start, unsigned long end, bool remapped,
+		      struct dstrace_log_map *record)
 {
-	unsigned long start = entry->mapping.start, end = entry->mapping.end;
 	struct vm_area_struct *vma;
 	struct vma_iterator vmi;
 
-	if (entry->change == REMAPPED_ANYWHERE) {
-		start = syscall_get_return_value(current, current_pt_regs());
-		end += start;
-	}
-	if (IS_ERR_VALUE(start) || start >= end)
-		return;
-	mmap_read_lock(current->mm);
+	if (mmap_read_lock_killable(current->mm))
+		return false;
 	vma_iter_init(&vmi, current->mm, start);
 	for_each_vma_range(vmi, vma, end) {
 		struct dstrace_mapping mapping = mapping_of(vma);
 
-		dstrace_ranges_mapped(vma);
+		if (fatal_signal_pending(current))
+			break;
+		if (remapped)
+			dstrace_ranges_mapped(vma);
 		if (dstrace_has_audience(mapping.audience))
 			dstrace_log_mapping(&mapping, record);
-		dstrace_code_mapped(vma);
+		if (remapped)
+			dstrace_code_mapped(vma);
+		cond_resched();
 	}
 	mmap_read_unlock(current->mm);
+	return !vma;
 }
 
 static struct postponed *take_oldest_of_current(void)
@@ -133,12 +135,17 @@ static void free_entry(struct postponed *entry)
 
 static void log_postponed(const struct postponed *entry, struct dstrace_log_map *record)
 {
-	if (!record)
-		dstrace_log_lost_mapping(entry->mapping.audience);
-	else if (entry->change == REMAPPED || entry->change == REMAPPED_ANYWHERE)
-		log_remapped(entry, record);
-	else
-		dstrace_log_mapping(&entry->mapping, record);
+	unsigned long result = syscall_get_return_value(current, current_pt_regs());
+	unsigned long base = entry->change == REMAPPED_ANYWHERE ? result : 0;
+	unsigned long start = base + entry->start, end = base + entry->end;
+
+	if (IS_ERR_VALUE(base) || start >= end || (entry->change == REMAPPED && result == -EINVAL))
+		return;
+	if (record && log_range(start, end, entry->change != MAPPED, record))
+		return;
+	/* After a kill, only another process with this address space could still run the code. */
+	if (!record || atomic_read(&current->mm->mm_users) > get_nr_threads(current))
+		dstrace_log_lost_mapping(DSTRACE_FOR_ALL_MAPS);
 }
 
 /*
@@ -155,9 +162,7 @@ void dstrace_log_postponed_mappings(void)
 		/* If the task is exiting, it has no address space any more. */
 		if (current->mm)
 			log_postponed(entry, record);
-		if (entry->mapping.file)
-			fput(entry->mapping.file);
-		if (entry->rank)
+		if (!entry->is_first)
 			free_entry(entry);
 	}
 	kfree(record);
@@ -169,61 +174,33 @@ static void log_in_task(struct dstrace_task_work *work)
 	free_entry(container_of(work, struct postponed, work));
 }
 
-/* With unlogged_lock held, like the next. */
-static const struct postponed *newest_of_current(void)
+static void postpone(unsigned long start, unsigned long end, enum change change)
 {
+	unsigned int index, of_mm = 0;
+	bool is_first = true, done = false;
 	struct postponed *entry;
 
-	list_for_each_entry_reverse(entry, &unlogged, node)
-		if (entry->task == current)
-			return entry;
-	return NULL;
-}
-
-static unsigned int next_rank(void)
-{
-	const struct postponed *newest = newest_of_current();
-
-	return newest ? newest->rank + 1 : 0;
-}
-
-/* An mremap() in progress does not count: what it maps comes after what it unmaps. */
-static bool has_postponed(void)
-{
-	const struct postponed *newest;
-	bool has;
-
 	raw_spin_lock(&unlogged_lock);
-	newest = newest_of_current();
-	has = newest && newest->change != REMAPPED && newest->change != REMAPPED_ANYWHERE;
-	raw_spin_unlock(&unlogged_lock);
-	return has;
-}
-
-static void postpone(const struct dstrace_mapping *mapping, enum change change)
-{
-	unsigned int index, rank;
-	struct postponed *entry;
-	bool done = false;
-
-	raw_spin_lock(&unlogged_lock);
+	list_for_each_entry(entry, &unlogged, node) {
+		of_mm += entry->mm == current->mm;
+		is_first &= entry->task != current;
+	}
 	index = find_first_zero_bit(postponed_in_use, MAX_POSTPONED);
-	rank = next_rank();
-	if (index >= MAX_POSTPONED || rank >= MAX_POSTPONED_BY_TASK)
+	if (index >= MAX_POSTPONED || of_mm >= MAX_POSTPONED_BY_MM)
 		goto unlock;
 	entry = &postponed[index];
-	*entry = (struct postponed) { *mapping, change, current, rank, .work.run = log_in_task };
-	done = rank || dstrace_task_work_add(current, &entry->work);
+	*entry = (struct postponed) {
+		start, end, change, is_first, current, current->mm, .work.run = log_in_task
+	};
+	done = !is_first || dstrace_task_work_add(current, &entry->work);
 	if (!done)
 		goto unlock;
 	set_bit(index, postponed_in_use);
 	list_add_tail(&entry->node, &unlogged);
-	if (mapping->file)
-		get_file(mapping->file);
 unlock:
 	raw_spin_unlock(&unlogged_lock);
 	if (!done)
-		dstrace_log_lost_mapping(mapping->audience);
+		dstrace_log_lost_mapping(DSTRACE_FOR_ALL_MAPS);
 }
 
 static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
@@ -240,24 +217,19 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 
 	mapping = mapping_of(vma);
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		postpone(&mapping, MAPPED);
+		postpone(mapping.start, mapping.end, MAPPED);
 	else
 		dstrace_log_mapping(&mapping, this_cpu_ptr(map_records));
 	return 0;
 }
 
-/* At once if possible, because another thread may be given these addresses next. */
 static void log_unmapped(unsigned long start, unsigned long end, enum dstrace_audience audience)
 {
 	struct dstrace_mapping mapping = {
 		.start = start, .end = end, .name = DSTRACE_PATH_UNMAPPED, .audience = audience,
 	};
 
-	if (start >= end || !dstrace_has_audience(audience))
-		return;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && has_postponed())
-		postpone(&mapping, MAPPED);
-	else
+	if (start < end && dstrace_has_audience(audience))
 		dstrace_log_mapping(&mapping, this_cpu_ptr(map_records));
 }
 
@@ -287,7 +259,6 @@ static int on_vma_free(struct kprobe *probe, struct pt_regs *regs)
 
 static int on_mremap(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct dstrace_mapping mapping = { .audience = DSTRACE_FOR_ALL_MAPS };
 	union {
 		unsigned long all[6];
 		struct {
@@ -298,12 +269,13 @@ static int on_mremap(struct kprobe *probe, struct pt_regs *regs)
 	syscall_get_arguments(current, current_pt_regs(), call.all);
 	/* Shrinking only unmaps. */
 	if ((call.new_size <= call.old_size && !(call.flags & (MREMAP_FIXED | MREMAP_DONTUNMAP))) ||
-	    !dstrace_has_audience(mapping.audience))
+	    !dstrace_has_audience(DSTRACE_FOR_ALL_MAPS))
 		return 0;
 	/* A move of several mappings to a fixed place can fail after some have moved. */
-	mapping.start = call.flags & MREMAP_FIXED ? call.new_start : 0;
-	mapping.end = mapping.start + call.new_size;
-	postpone(&mapping, call.flags & MREMAP_FIXED ? REMAPPED : REMAPPED_ANYWHERE);
+	if (call.flags & MREMAP_FIXED)
+		postpone(call.new_start, call.new_start + call.new_size, REMAPPED);
+	else
+		postpone(0, call.new_size, REMAPPED_ANYWHERE);
 	return 0;
 }
 

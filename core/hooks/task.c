@@ -16,11 +16,16 @@
 #include "core/percpu/log.h"
 #include "core/percpu/resident.h"
 
-static DEFINE_HASHTABLE(traced_tasks, 10);
+static DEFINE_HASHTABLE(traced_tasks, DSTRACE_TASK_HASH_BITS);
 
 struct hlist_head *dstrace_task_bucket(const struct task_struct *task)
 {
 	return &traced_tasks[hash_ptr(task, HASH_BITS(traced_tasks))];
+}
+
+struct hlist_head *dstrace_task_bucket_at(unsigned int index)
+{
+	return &traced_tasks[index];
 }
 
 static enum dstrace_out_reason why_it_leaves(struct task_struct *task, bool preempt,

@@ -11,6 +11,10 @@ extern const struct dstrace_hook_group dstrace_switch_hooks;
 /* An RCU list that has the tracers of @task, and perhaps of other tasks. */
 struct hlist_head *dstrace_task_bucket(const struct task_struct *task);
 
+/* Each of those lists, by a number of so many bits. */
+#define DSTRACE_TASK_HASH_BITS	10
+struct hlist_head *dstrace_task_bucket_at(unsigned int index);
+
 /* Under tracer_mutex. */
 int dstrace_task_bind(struct dstrace_tracer *tracer, struct dstrace_refusal *why);
 void dstrace_task_unbind(struct dstrace_tracer *tracer);
