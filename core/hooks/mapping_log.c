@@ -180,6 +180,13 @@ static void offer_file(struct dstrace_tracer *tracer, void *argument)
 		tracer->config.mapped(tracer->sink, file);
 }
 
+/* With the unit stopped: an interrupt cannot drain it while the CPU is locked. */
+static void tell_resident(struct dstrace_tracer *tracer, void *notice)
+{
+	offer_file(tracer, notice);
+	tell(tracer, notice);
+}
+
 static bool tell_from_afar(struct dstrace_tracer *tracer, struct notice *notice)
 {
 	unsigned long flags;
@@ -196,12 +203,11 @@ static bool tell_from_afar(struct dstrace_tracer *tracer, struct notice *notice)
 
 static void publish(struct notice *notice)
 {
-	dstrace_visit_residents(offer_file, notice);
 	/* The other threads' branches so far belong to whatever was mapped here before. */
 	dstrace_mark_threads(false);
 	rcu_read_lock();
 	find_sharers(notice);
-	dstrace_update_residents(is_listening, tell, notice);
+	dstrace_update_residents(is_listening, tell_resident, notice);
 	rcu_read_unlock();
 	visit_sharers(tell_from_afar, notice);
 }
