@@ -209,6 +209,8 @@ static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_
 			.forked		= flags & DSTRACE_F_FOLLOW ? dstrace_follow : NULL,
 			.code		= flags & CODE_FLAGS ? dstrace_queue_code : NULL,
 			.user_code	= flags & DSTRACE_F_SAVE_CODE,
+			.user_bytes	= request->tid >= 0 ||
+					  ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE),
 			.kernel_code	= flags & DSTRACE_F_KERNEL_CODE,
 			.kernel_bytes	= (flags & CODE_FLAGS) == CODE_FLAGS && may_read_kcore(),
 			.mapped		= gets_files(request) ? queue_file : NULL,

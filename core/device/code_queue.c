@@ -119,7 +119,7 @@ bool dstrace_queue_code(void *owner, const struct dstrace_code *code)
 			queue_work(system_dfl_wq, &queue->wake);
 	}
 	raw_spin_unlock(&session->queue_lock);
-	return entry;
+	return entry && entry != &queue->loss;
 }
 
 /* False if the queue is empty. The caller gets the reference to the page. */

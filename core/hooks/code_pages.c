@@ -7,6 +7,7 @@
  * So a process cannot tell that its pages are protected, and nothing has to be undone.
  */
 #include <linux/fs.h>
+#include <linux/highmem.h>
 #include <linux/magic.h>
 #include <asm/invpcid.h>
 #include <asm/special_insns.h>
@@ -52,9 +53,15 @@ static bool may_have_own_code(struct vm_area_struct *vma)
 	       ((vma->vm_flags & VM_EXEC) && vma->anon_vma && dstrace_is_plain_memory(vma));
 }
 
+static bool may_write_code(struct vm_area_struct *vma)
+{
+	return (vma->vm_flags & VM_WRITE) && (vma->vm_flags & (VM_EXEC | VM_SHARED)) &&
+	       dstrace_is_plain_memory(vma);
+}
+
 /* Sets @next to the end of what the entry covers, or of the hole if there is none. */
-static pmd_t peek_pmd(struct mm_struct *mm, unsigned long address, unsigned long end,
-		      unsigned long *next)
+static pmd_t *find_pmd(struct mm_struct *mm, unsigned long address, unsigned long end,
+		       unsigned long *next)
 {
 	pgd_t *pgd = pgd_offset(mm, address);
 	p4d_t *p4d;
@@ -62,17 +69,44 @@ static pmd_t peek_pmd(struct mm_struct *mm, unsigned long address, unsigned long
 
 	*next = pgd_addr_end(address, end);
 	if (pgd_none(*pgd))
-		return __pmd(0);
+		return NULL;
 	p4d = p4d_offset(pgd, address);
 	*next = p4d_addr_end(address, *next);
 	if (p4d_none(*p4d))
-		return __pmd(0);
+		return NULL;
 	pud = pud_offset(p4d, address);
 	*next = pud_addr_end(address, *next);
 	if (!pud_present(*pud) || pud_leaf(*pud))
-		return __pmd(0);
+		return NULL;
 	*next = pmd_addr_end(address, *next);
-	return pmdp_get_lockless(pmd_offset(pud, address));
+	return pmd_offset(pud, address);
+}
+
+/*
+ * The kernel exports no walk that leaves a missing table alone. The mmap lock does not keep a table
+ * in its place, but one that has been taken out is freed only after a grace period.
+ */
+static void walk_table(struct walk *walk, pmd_t *entry, unsigned long address, unsigned long end,
+		       pte_fn_t visit)
+{
+	spinlock_t *lock;	/* of the table */
+	pte_t *table;
+	pmd_t pmd;
+
+	rcu_read_lock();
+	pmd = pmdp_get_lockless(entry);
+	if (pmd_present(pmd) && !pmd_leaf(pmd)) {
+		lock = pte_lockptr(walk->vma->vm_mm, &pmd);
+		spin_lock(lock);
+		if (pmd_pfn(pmd) == pmd_pfn(pmdp_get_lockless(entry))) {
+			table = kmap_local_page(pmd_page(pmd));
+			for (; address < end; address += PAGE_SIZE)
+				visit(table + pte_index(address), address, walk);
+			kunmap_local(table);
+		}
+		spin_unlock(lock);
+	}
+	rcu_read_unlock();
 }
 
 /* One write makes all of a huge entry writable, so it is split into small ones. */
@@ -81,18 +115,17 @@ static void walk_vma(struct walk *walk, unsigned long start, unsigned long end, 
 	struct mm_struct *mm = walk->vma->vm_mm;
 	unsigned long address, next;
 	struct page *page;
-	pmd_t pmd;
+	pmd_t *entry;
 
 	end = min(end, walk->vma->vm_end);
 	for (address = max(start, walk->vma->vm_start); address < end; address = next) {
-		pmd = peek_pmd(mm, address, end, &next);
-		if (pmd_present(pmd) && pmd_leaf(pmd)) {
-			if (get_user_pages_remote(mm, address, 1, FOLL_SPLIT_PMD, &page, NULL) == 1)
-				put_page(page);
-			pmd = peek_pmd(mm, address, end, &next);
-		}
-		if (pmd_present(pmd) && !pmd_leaf(pmd))
-			apply_to_page_range(mm, address, next - address, visit, walk);
+		entry = find_pmd(mm, address, end, &next);
+		if (!entry)
+			continue;
+		if (pmd_leaf(pmdp_get_lockless(entry)) &&
+		    get_user_pages_remote(mm, address, 1, FOLL_SPLIT_PMD, &page, NULL) == 1)
+			put_page(page);
+		walk_table(walk, entry, address, next, visit);
 	}
 }
 
@@ -147,14 +180,10 @@ int dstrace_protect_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm, uns
 	if (mmap_read_lock_killable(mm))
 		return -EINTR;
 	vma_iter_init(&vmi, mm, walk.first);
-	for_each_vma_range(vmi, walk.vma, end) {
-		vm_flags_t flags = walk.vma->vm_flags;
-
-		if ((flags & VM_WRITE) && (flags & (VM_EXEC | VM_SHARED)) &&
-		    dstrace_is_plain_memory(walk.vma))
+	for_each_vma_range(vmi, walk.vma, end)
+		if (may_write_code(walk.vma))
 			walk_vma(&walk, walk.first, end, protect_entry);
-	}
-	if (!bitmap_empty(chunk->written, DSTRACE_CHUNK_PAGES))
+	if (chunk->must_flush || !bitmap_empty(chunk->written, DSTRACE_CHUNK_PAGES))
 		flush_address_space(mm);
 	mmap_read_unlock(mm);
 	return 0;
@@ -187,7 +216,7 @@ static int get_entry(pte_t *entry, unsigned long address, void *argument)
 	return 0;
 }
 
-/* Fills in the chunk's @pages, @absent and @over_file. */
+/* Fills in the chunk's @pages, @absent, @shared and @over_file. */
 int dstrace_get_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm)
 {
 	struct walk walk = { .chunk = chunk, .first = chunk->start };
@@ -201,7 +230,7 @@ int dstrace_get_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm)
 		unsigned long end = min(chunk->end, walk.vma->vm_end);
 
 		if (dstrace_is_shared_code(walk.vma))
-			bitmap_set(chunk->absent, (start - chunk->start) >> PAGE_SHIFT,
+			bitmap_set(chunk->shared, (start - chunk->start) >> PAGE_SHIFT,
 				   (end - start) >> PAGE_SHIFT);
 		if (may_have_own_code(walk.vma))
 			walk_vma(&walk, start, end, get_entry);
@@ -219,8 +248,9 @@ void dstrace_put_chunk(struct dstrace_chunk *chunk)
 			put_page(chunk->pages[i]);
 }
 
-/* Skips what cannot have code of its own, since a JIT reserves far more than it uses. */
-unsigned long dstrace_next_code(struct mm_struct *mm, unsigned long start, unsigned long end)
+/* Skips what cannot have code of its own, or with @writer write to any. JITs reserve much. */
+unsigned long dstrace_next_code(struct mm_struct *mm, unsigned long start, unsigned long end,
+				bool writer)
 {
 	unsigned long address, next, found = end;
 	struct vm_area_struct *vma;
@@ -230,10 +260,14 @@ unsigned long dstrace_next_code(struct mm_struct *mm, unsigned long start, unsig
 		return start;
 	vma_iter_init(&vmi, mm, start);
 	for_each_vma_range(vmi, vma, end) {
-		unsigned long limit = may_have_own_code(vma) ? min(end, vma->vm_end) : 0;
+		unsigned long limit = min(end, vma->vm_end);
 
+		if (!(writer ? may_write_code(vma) : may_have_own_code(vma)))
+			continue;
 		for (address = max(start, vma->vm_start); address < limit; address = next) {
-			if (!pmd_none(peek_pmd(mm, address, limit, &next))) {
+			pmd_t *entry = find_pmd(mm, address, limit, &next);
+
+			if (entry && !pmd_none(pmdp_get_lockless(entry))) {
 				found = address;
 				goto unlock;
 			}

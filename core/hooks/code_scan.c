@@ -14,6 +14,7 @@
 #include <linux/once.h>
 #include <linux/random.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/siphash.h>
 #include <linux/slab.h>
 
@@ -22,7 +23,9 @@
 #include "core/hooks/code_views.h"
 
 /* In place of a hash: the reader has something for this page, and it may be out of date. */
-#define STALE	xa_mk_value(0)
+#define STALE		xa_mk_value(0)
+/* Likewise: it could change unseen, and the reader has been told to doubt it. */
+#define UNWATCHED	xa_mk_value(2)
 
 struct scan {
 	struct dstrace_watch *watch;
@@ -106,6 +109,14 @@ static int remember(struct dstrace_watch *watch, unsigned long address, void *ha
 	return xa_err(xa_store(&watch->hashes, address >> PAGE_SHIFT, hash, GFP_KERNEL_ACCOUNT));
 }
 
+/* A device writes to a pinned page with no fault. */
+static bool can_vouch_for(struct scan *scan, unsigned int index, unsigned long address)
+{
+	return scan->watch->may_copy &&
+	       !folio_maybe_dma_pinned(page_folio(scan->chunk.pages[index])) &&
+	       (!test_bit(index, scan->chunk.shared) || dstrace_is_viewed(scan->watch, address));
+}
+
 static int copy_page_of(struct scan *scan, unsigned int index, void *known, bool doubted)
 {
 	unsigned long address = scan->chunk.start + index * PAGE_SIZE;
@@ -114,9 +125,9 @@ static int copy_page_of(struct scan *scan, unsigned int index, void *known, bool
 	void *hash;
 	int err;
 
-	/* A device may be writing to it, with no fault. */
-	if (folio_maybe_dma_pinned(page_folio(page)))
-		return -EAGAIN;
+	if (!can_vouch_for(scan, index, address))
+		return known == UNWATCHED ? 0 : send(scan, DSTRACE_CODE_DOUBT, address, NULL) ?:
+						remember(scan->watch, address, UNWATCHED);
 	if (!scan->copy)
 		scan->copy = alloc_page(GFP_KERNEL | __GFP_NOWARN);
 	if (!scan->copy)
@@ -153,14 +164,18 @@ static int scan_page(struct scan *scan, unsigned int index)
 	if (test_bit(index, scan->chunk.spared))
 		return 0;
 	if (scan->chunk.pages[index]) {
-		if (in_core || !known || known == STALE || test_bit(index, scan->chunk.written))
+		if (in_core || !known || known == STALE || known == UNWATCHED ||
+		    test_bit(index, scan->chunk.written))
 			return copy_page_of(scan, index, known, doubted);
 		return 0;
 	}
 	if (!in_core || !told)
 		return 0;
+	/* A page that is being moved comes back with no fault. */
+	if (scan->change->brief && test_bit(index, scan->chunk.absent))
+		return -EAGAIN;
 	/* It cannot run without a fault, which will have it copied. */
-	if (test_bit(index, scan->chunk.absent))
+	if (test_bit(index, scan->chunk.absent) || test_bit(index, scan->chunk.shared))
 		return remember(scan->watch, address, STALE);
 	err = send(scan, DSTRACE_CODE_GONE, address, NULL);
 	if (!err)
@@ -181,6 +196,8 @@ static unsigned long scan_chunk(struct scan *scan, unsigned long start, unsigned
 	chunk->end = end;
 	scan->marked = false;
 	spare_open_pages(scan);
+	chunk->must_flush = scan->change->doubted &&
+			    bitmap_empty(chunk->spared, DSTRACE_CHUNK_PAGES);
 	if (mmget_not_zero(writer)) {
 		err = dstrace_protect_chunk(chunk, writer, scan->change->shift);
 		mmput(writer);
@@ -199,15 +216,19 @@ static unsigned long scan_chunk(struct scan *scan, unsigned long start, unsigned
 
 static unsigned long skip_holes(struct scan *scan, unsigned long address, unsigned long end)
 {
-	struct dstrace_watch *watch = scan->watch;
-	unsigned long index = address >> PAGE_SHIFT;
+	unsigned long index = address >> PAGE_SHIFT, shift = scan->change->shift;
+	struct mm_struct *writer = scan->change->mm;
 
-	/* A writer at other addresses may have entries where the watched process has none. */
-	if (address == end || scan->change->mm != watch->mm || scan->change->shift)
-		return address;
-	if (xa_find(&watch->hashes, &index, (end >> PAGE_SHIFT) - 1, XA_PRESENT))
+	if (address < end &&
+	    xa_find(&scan->watch->hashes, &index, (end >> PAGE_SHIFT) - 1, XA_PRESENT))
 		end = index << PAGE_SHIFT;
-	return end == address ? end : dstrace_next_code(watch->mm, address, end);
+	if (address < end)
+		end = dstrace_next_code(scan->watch->mm, address, end, false);
+	if (address < end && mmget_not_zero(writer)) {
+		end = dstrace_next_code(writer, address - shift, end - shift, true) + shift;
+		mmput(writer);
+	}
+	return end;
 }
 
 /**
@@ -235,7 +256,7 @@ unsigned long dstrace_scan_window(struct dstrace_window *window)
 	while (address < change->reach.end && !READ_ONCE(window->watch->ended)) {
 		end = address + min(change->reach.end - address, DSTRACE_CHUNK_SIZE);
 		address = scan_chunk(scan, address, end);
-		if (address < end)
+		if (address < end || fatal_signal_pending(current))
 			break;
 		address = skip_holes(scan, address, change->reach.end);
 		cond_resched();

@@ -4,10 +4,14 @@
  * only the file then, so each executable mapping of such a file is listed under it.
  */
 #include <linux/hashtable.h>
+#include <linux/magic.h>
 #include <linux/slab.h>
 
 #include "core/hooks/code_pages.h"
 #include "core/hooks/code_views.h"
+
+/* Of one watch. A probe walks them all. */
+#define MAX_VIEWS	512
 
 static DEFINE_HASHTABLE(views, 6);
 static DEFINE_MUTEX(views_mutex);
@@ -45,6 +49,50 @@ static void drop_view(struct dstrace_view *view)
 	kfree_rcu(view, rcu);
 }
 
+static void drop_list(struct list_head *list)
+{
+	struct dstrace_view *view, *next;
+
+	list_for_each_entry_safe(view, next, list, sibling)
+		drop_view(view);
+}
+
+/* Most other file systems write to their pages in a way that we do not see. */
+static bool can_view(struct vm_area_struct *vma)
+{
+	unsigned long magic;
+
+	if (!dstrace_is_shared_code(vma))
+		return false;
+	magic = vma->vm_file->f_mapping->host->i_sb->s_magic;
+	return magic == TMPFS_MAGIC || magic == EXT4_SUPER_MAGIC;
+}
+
+/* With the mmap lock held. Nothing tells of the end of a mapping that never ran. */
+static unsigned int drop_unmapped(struct dstrace_watch *watch)
+{
+	struct dstrace_view *view, *next;
+	unsigned int left = 0;
+
+	list_for_each_entry_safe(view, next, &watch->views, sibling) {
+		if (find_vma_intersection(watch->mm, view->span.start, view->span.end))
+			left++;
+		else
+			drop_view(view);
+	}
+	return left;
+}
+
+bool dstrace_is_viewed(const struct dstrace_watch *watch, unsigned long address)
+{
+	const struct dstrace_view *view;
+
+	list_for_each_entry(view, &watch->views, sibling)
+		if (dstrace_span_has(view->span, address))
+			return true;
+	return false;
+}
+
 static bool overlap(struct dstrace_span a, struct dstrace_span b)
 {
 	return a.start < b.end && b.start < a.end;
@@ -57,34 +105,38 @@ int dstrace_renew_views(struct dstrace_watch *watch, struct dstrace_span span)
 	struct dstrace_view *view, *next;
 	struct vm_area_struct *vma;
 	struct vma_iterator vmi;
+	unsigned int count, replaced = 0;
 	LIST_HEAD(added);
 	int err = 0;
 
+	if (mmap_read_lock_killable(watch->mm))
+		return -EINTR;
+	count = drop_unmapped(watch);
 	list_for_each_entry(view, &watch->views, sibling) {
 		if (overlap(view->span, span)) {
+			replaced++;
 			wider.start = min(wider.start, view->span.start);
 			wider.end = max(wider.end, view->span.end);
 		}
 	}
-	if (mmap_read_lock_killable(watch->mm))
-		return -EINTR;
 	vma_iter_init(&vmi, watch->mm, wider.start);
 	for_each_vma_range(vmi, vma, wider.end)
-		if (!err && dstrace_is_shared_code(vma))
+		if (!err && can_view(vma) && count++ < MAX_VIEWS + replaced)
 			err = add_view(watch, vma, &added);
 	mmap_read_unlock(watch->mm);
+	if (err) {
+		drop_list(&added);
+		return err;
+	}
 
 	list_for_each_entry_safe(view, next, &watch->views, sibling)
-		if (!err && overlap(view->span, span))
+		if (overlap(view->span, span))
 			drop_view(view);
 	list_splice(&added, &watch->views);
-	return err;
+	return 0;
 }
 
 void dstrace_drop_views(struct dstrace_watch *watch)
 {
-	struct dstrace_view *view, *next;
-
-	list_for_each_entry_safe(view, next, &watch->views, sibling)
-		drop_view(view);
+	drop_list(&watch->views);
 }

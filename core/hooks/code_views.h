@@ -20,6 +20,7 @@ struct hlist_head *dstrace_view_bucket(const struct address_space *file);
 
 /* With the watch's mutex held, or its last reference. */
 int dstrace_renew_views(struct dstrace_watch *watch, struct dstrace_span span);
+bool dstrace_is_viewed(const struct dstrace_watch *watch, unsigned long address);
 void dstrace_drop_views(struct dstrace_watch *watch);
 
 #endif /* DSTRACE_HOOKS_CODE_VIEWS_H */

@@ -35,6 +35,7 @@ enum dstrace_window_state {
  * @doubted: the reader has been told not to trust @core. If not, it is only checked.
  * @remaps: the mappings of @core may be new
  * @brief: the pages are only moved, which is safe to look at before it is over
+ * @by_debugger: the current task is writing to the process with its leave
  * @store: if not 0, the address in @mm that a user instruction is about to write
  */
 struct dstrace_change {
@@ -44,6 +45,7 @@ struct dstrace_change {
 	bool doubted;
 	bool remaps;
 	bool brief;
+	bool by_debugger;
 	unsigned long store;
 };
 
@@ -53,6 +55,7 @@ struct dstrace_window {
 	struct dstrace_watch *watch;
 	enum dstrace_window_state state;
 	struct task_struct *task;	/* that opened it, until its task work starts */
+	bool stranger;			/* that task must not be made to wait for the process */
 	struct dstrace_task_work work;
 	struct perf_event *trap;	/* fires once the store has been made */
 	unsigned long ip;		/* of that instruction */
@@ -70,6 +73,7 @@ struct dstrace_watch {
 	struct mm_struct *mm;
 	struct pid *process;
 	s32 pid;			/* as the reader numbers it */
+	bool may_copy;			/* if not, the reader gets only doubts */
 	void *owner;
 	bool (*send)(void *owner, const struct dstrace_code *code);
 	struct kref kref;

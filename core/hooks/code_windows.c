@@ -17,6 +17,7 @@
 #include "core/base/compat.h"
 #include "core/hooks/code_scan.h"
 #include "core/hooks/code_windows.h"
+#include "core/percpu/visit.h"
 
 /* A trap costs a fault and a copy of 4 KiB. Each is earned by this much time with none. */
 #define TRAP_PERIOD_NS		(4 * NSEC_PER_MSEC)
@@ -26,6 +27,8 @@
 #define LEAST_DELAY_NS		(100 * NSEC_PER_USEC)
 #define MOST_DELAY_NS		(100 * NSEC_PER_MSEC)
 #define MOST_CLOSING_NS		NSEC_PER_MSEC
+/* A stranger's store gets no trap, and its delay does not grow. */
+#define STRANGER_DELAY_NS	(2 * NSEC_PER_MSEC)
 /* A signal can keep an instruction from being run again, and so its trap from coming. */
 #define TRAP_TIMEOUT_NS		(250 * NSEC_PER_MSEC)
 /* For a change whose end we cannot see, and for a reader with no room. */
@@ -113,7 +116,8 @@ static bool extend_window(struct dstrace_watch *watch, const struct dstrace_chan
 	return false;
 }
 
-static bool take_window(struct dstrace_watch *watch, const struct dstrace_change *change)
+static bool take_window(struct dstrace_watch *watch, const struct dstrace_change *change,
+			bool stranger)
 {
 	struct dstrace_window *window;
 
@@ -123,8 +127,9 @@ static bool take_window(struct dstrace_watch *watch, const struct dstrace_change
 		mmgrab(change->mm);
 		window->change = *change;
 		window->task = current;
+		window->stranger = stranger;
 		window->opened = ktime_get();
-		if (!hand_to_task(window))
+		if ((stranger && change->brief) || !hand_to_task(window))
 			wait_until(window,
 				   window->opened + (change->brief ? LEAST_DELAY_NS : PATIENCE_NS));
 		return true;
@@ -142,30 +147,49 @@ static void doubt_everything(struct dstrace_watch *watch)
 	wait_until(window, ktime_get() + PATIENCE_NS);
 }
 
+static bool traces_for(const struct dstrace_tracer *tracer, void *owner)
+{
+	return tracer->config.task && tracer->config.owner == owner;
+}
+
+/* Closing takes the process's mmap lock, which it can hold for ever. Only its own may wait. */
+static bool is_stranger(struct dstrace_watch *watch, const struct dstrace_change *change)
+{
+	return current->mm != watch->mm && !change->by_debugger &&
+	       !dstrace_any_resident(traces_for, watch->owner);
+}
+
 /**
  * dstrace_open_window() - take notice of a change that the current task is about to make
  * @watch: of the process whose code may change
- * @change: what it is
+ * @given: what it is
  *
  * Under RCU, or with a reference. It does not sleep.
  */
-void dstrace_open_window(struct dstrace_watch *watch, const struct dstrace_change *change)
+void dstrace_open_window(struct dstrace_watch *watch, const struct dstrace_change *given)
 {
+	struct dstrace_change change = *given;
+	bool stranger, untold = false;
 	unsigned long flags;
-	bool is_news;
 
 	if (READ_ONCE(watch->ended) || READ_ONCE(watch->closer) == current)
 		return;
+	/* Whatever its fault makes writable stays so until a worker comes. */
+	stranger = is_stranger(watch, &change);
+	if (stranger && change.mm != watch->mm) {
+		change.core = change.reach;
+		change.doubted = true;
+	}
 	/* What has run so far is not in doubt. */
-	if (change->doubted)
+	if (change.doubted)
 		dstrace_watch_mark(watch);
 
 	raw_spin_lock_irqsave(&watch->lock, flags);
 	if (!watch->ended) {
-		is_news = change->doubted && !is_in_doubt(watch, change->core);
-		if (is_news)
-			dstrace_watch_send(watch, DSTRACE_CODE_DOUBT, change->core, NULL);
-		if (!extend_window(watch, change) && !take_window(watch, change))
+		if (change.doubted && !is_in_doubt(watch, change.core))
+			untold = !dstrace_watch_send(watch, DSTRACE_CODE_DOUBT, change.core, NULL);
+		if ((!extend_window(watch, &change) && !take_window(watch, &change, stranger)) ||
+		    untold)
 			doubt_everything(watch);
 	}
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
@@ -175,6 +199,18 @@ static struct dstrace_recent_page *recent_page(struct dstrace_window *window)
 {
 	return &window->watch->recent[(window->change.core.start >> PAGE_SHIFT) %
 				      DSTRACE_RECENT_PAGES];
+}
+
+/* Registering a notifier takes every lock that a fault can hold. */
+static bool wait_for_faults(struct mm_struct *mm)
+{
+	static const struct mmu_notifier_ops no_ops;
+	struct mmu_notifier notifier = { .ops = &no_ops };
+
+	if (mmu_notifier_register(&notifier, mm))
+		return false;
+	mmu_notifier_unregister(&notifier, mm);
+	return true;
 }
 
 /* Returns the first page that it could not deal with. */
@@ -190,7 +226,11 @@ static unsigned long scan(struct dstrace_window *window, bool resync)
 		return reached;
 	}
 	WRITE_ONCE(watch->closer, current);
-	reached = dstrace_scan_window(window);
+	/* No task work says when the faults that the first window stands for are over. */
+	if (window == watch->windows && !wait_for_faults(watch->mm))
+		reached = window->change.reach.start;
+	else
+		reached = dstrace_scan_window(window);
 	WRITE_ONCE(watch->closer, NULL);
 	mmput(watch->mm);
 	return reached;
@@ -210,6 +250,7 @@ static void doubt_from(struct dstrace_window *window, unsigned long address)
 	change->core = rest;
 	change->reach = rest;
 	change->doubted = true;
+	change->brief = false;
 }
 
 static void drop_trap(struct dstrace_window *window)
@@ -411,13 +452,25 @@ static void wait_for_store(struct dstrace_window *window)
 	raw_spin_unlock_irq(&watch->lock);
 }
 
+static void leave_to_worker(struct dstrace_window *window)
+{
+	raw_spin_lock_irq(&window->watch->lock);
+	window->task = NULL;
+	wait_until(window, ktime_get() + (window->change.store ? STRANGER_DELAY_NS : 0));
+	raw_spin_unlock_irq(&window->watch->lock);
+}
+
 static void go_on_in_task(struct dstrace_task_work *work)
 {
 	struct dstrace_window *window = container_of(work, struct dstrace_window, work);
 	struct dstrace_watch *watch = window->watch;
 	bool waits;
 
-	mutex_lock(&watch->mutex);
+	if (window->stranger || mutex_lock_killable(&watch->mutex)) {
+		leave_to_worker(window);
+		dstrace_watch_put(watch);
+		return;
+	}
 	raw_spin_lock_irq(&watch->lock);
 	waits = window->task && window->change.store && current->mm;
 	window->task = NULL;
@@ -440,6 +493,9 @@ void dstrace_scan_process(struct dstrace_watch *watch)
 
 	mutex_lock(&watch->mutex);
 	rest.core.start = scan(&window, false);
+	/* Registering the notifier has waited for the faults that no probe of ours saw begin. */
+	if (watch->notified)
+		rest.core.start = scan(&window, false);
 	mutex_unlock(&watch->mutex);
 	rest.reach = rest.core;
 	if (rest.core.start < rest.core.end)

@@ -117,6 +117,7 @@ static int on_remote_access(struct kprobe *probe, struct pt_regs *regs)
 	struct dstrace_change change = { ARGUMENT(regs, 0), 0, span, span, .doubted = true };
 	struct vm_area_struct *vma;
 
+	change.by_debugger = true;
 	if (!(flags & FOLL_FORCE) || !(flags & (FOLL_WRITE | FOLL_SPLIT_PMD)))
 		return 0;
 	/* The caller holds the mmap lock. */
@@ -176,7 +177,8 @@ static int on_invalidate(struct mmu_notifier *notifier, const struct mmu_notifie
 		return 0;
 	change.core.start = first << PAGE_SHIFT;
 	change.core.end = PAGE_ALIGN(min(range->end, TASK_SIZE_MAX));
-	change.reach = change.core;
+	/* khugepaged makes all of its range present and writable. */
+	change.reach = (struct dstrace_span) { range->start & PAGE_MASK, change.core.end };
 	change.remaps = range->event == MMU_NOTIFY_UNMAP;
 	dstrace_open_window(watch, &change);
 	return 0;

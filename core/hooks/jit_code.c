@@ -62,6 +62,7 @@ static struct dstrace_watch *new_watch(const struct dstrace_tracer *tracer,
 	watch->mm = adoption->mm;
 	watch->process = get_task_pid(adoption->task, PIDTYPE_TGID);
 	watch->pid = pid;
+	watch->may_copy = tracer->config.user_bytes;
 	watch->owner = tracer->config.owner;
 	watch->send = tracer->config.code;
 	watch->notifier.ops = &dstrace_code_notifier_ops;

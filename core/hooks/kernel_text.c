@@ -17,6 +17,7 @@
 #define DIRTY_BITS	14
 #define MAX_DIRTY	BIT(DIRTY_BITS)
 #define REST_JIFFIES	1
+#define RETRY_JIFFIES	(HZ / 20)
 /* A longer write is new code, and no patch. */
 #define LONGEST_PATCH	16
 
@@ -130,7 +131,7 @@ static void copy_dirty_pages(struct work_struct *work)
 	}
 	raw_spin_unlock_irq(&text_lock);
 	if (!done)
-		queue_delayed_work(system_highpri_wq, to_delayed_work(work), REST_JIFFIES);
+		queue_delayed_work(system_highpri_wq, to_delayed_work(work), RETRY_JIFFIES);
 }
 
 static DECLARE_DELAYED_WORK(copy_work, copy_dirty_pages);
@@ -226,12 +227,13 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 /* After the notifiers that patch the module. */
 static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = -1 };
 
-static struct dstrace_tracer *find_owned(struct list_head *list, const void *owner)
+static struct dstrace_tracer *find_alike(struct list_head *list, const struct dstrace_tracer *model)
 {
 	struct dstrace_tracer *tracer;
 
 	list_for_each_entry(tracer, list, text_node)
-		if (tracer->config.owner == owner)
+		if (tracer->config.owner == model->config.owner &&
+		    tracer->config.kernel_bytes == model->config.kernel_bytes)
 			return tracer;
 	return NULL;
 }
@@ -242,7 +244,7 @@ void dstrace_watch_kernel(struct dstrace_tracer *tracer)
 		return;
 	raw_spin_lock_irq(&text_lock);
 	list_add(&tracer->text_node,
-		 find_owned(&readers, tracer->config.owner) ? &other_tracers : &readers);
+		 find_alike(&readers, tracer) ? &other_tracers : &readers);
 	raw_spin_unlock_irq(&text_lock);
 }
 
@@ -254,8 +256,8 @@ void dstrace_unwatch_kernel(struct dstrace_tracer *tracer)
 		return;
 	raw_spin_lock_irq(&text_lock);
 	list_del(&tracer->text_node);
-	if (!find_owned(&readers, tracer->config.owner))
-		heir = find_owned(&other_tracers, tracer->config.owner);
+	if (!find_alike(&readers, tracer))
+		heir = find_alike(&other_tracers, tracer);
 	if (heir)
 		list_move(&heir->text_node, &readers);
 	raw_spin_unlock_irq(&text_lock);

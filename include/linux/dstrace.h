@@ -122,6 +122,7 @@ struct dstrace_code {
  * @switches: log switches in and out
  * @mappings: log executable mappings; ranges in files need this
  * @user_code: tell @code of each version of the code that no file holds
+ * @user_bytes: with that, the owner may have copies; if not, all such code stays in doubt
  * @kernel_code: tell @code where the kernel loads code
  * @kernel_bytes: with that, also of each version of the pages that the kernel changes
  * @data_maps: log mappings that are not executable too
@@ -156,6 +157,7 @@ struct dstrace_config {
 	bool switches;
 	bool mappings;
 	bool user_code;
+	bool user_bytes;
 	bool kernel_code;
 	bool kernel_bytes;
 	bool data_maps;

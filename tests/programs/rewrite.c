@@ -257,7 +257,7 @@ int main(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
 		const char *mode =
-			strcmp(argv[i], "wait") && strcmp(argv[i], "fork") ? "" : argv[i++];
+			!strcmp(argv[i], "wait") || !strcmp(argv[i], "fork") ? argv[i++] : "";
 		const struct way *way = find_way(argv[i] ?: "");
 
 		way->make();

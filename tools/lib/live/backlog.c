@@ -110,8 +110,8 @@ static void start_feed(struct backlog *backlog, uint64_t oldest, size_t record_s
 	feed->log = backlog->log;
 	feed->log_size = backlog->log_size;
 	feed->position = oldest;
-	if (feed->traced_cpu < 0)
-		feed->overwritten = oldest / record_size;
+	/* What a CPU has lost is put down to the first thread that is left. */
+	feed->overwritten = oldest / record_size;
 	feed->has_run |= oldest > 0;
 }
 
