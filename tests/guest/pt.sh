@@ -258,10 +258,10 @@ test_kernel_is_patched_during_the_trace() {
 	echo 'p:patched ksys_read' >$tracing/kprobe_events
 	echo 1 >$tracing/events/kprobes/patched/enable
 	# A module's load waits for the copies of all that has been patched.
-	load_auditor
+	(cd "$ROOT" && insmod "${DSTRACE_MODULE%/*}/extra/tests/modules/vmm.ko")
 	proceed 3
 	expect_exit "$recorder" 0
-	rmmod auditor
+	rmmod vmm
 	echo 0 >$tracing/events/kprobes/patched/enable
 	echo >$tracing/kprobe_events
 	dstrace show >shown
