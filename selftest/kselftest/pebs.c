@@ -2,6 +2,7 @@
 /* PEBS through the device, alone and beside BTS on one task. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <linux/perf_event.h>
@@ -244,16 +245,32 @@ static void *add_a_rival_event(void *nothing)
 	return nothing;
 }
 
-/* Our kprobe on munmap() walks the mappings in its range, even if the call then fails. */
+/* It has no name any more, but a path of 2,000 folders. */
+static int open_deep_file(void)
+{
+	char top[] = "/dev/shm/dstrace.XXXXXX";
+	int fd;
+
+	MUST(mkdtemp(top) && !chdir(top));
+	for (int i = 0; i < 2000; i++)
+		MUST(!mkdir("a", 0700) && !chdir("a"));
+	fd = open(".", O_TMPFILE | O_RDWR, 0600);
+	for (int i = 0; i < 2000; i++)
+		MUST(!chdir("..") && !rmdir("a"));
+	MUST(fd >= 0 && !chdir("/") && !rmdir(top));
+	return fd;
+}
+
+/* Our kprobe for a new mapping spends long on such a path. */
 TEST(samples_survive_a_drain_by_perf_inside_a_kprobe)
 {
+	int deep = open_deep_file();
+	void *at = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE, deep, 0);
 	struct tracer pebs;
 	pthread_t rival;
 
-	for (int i = 0; i < 2000; i++)
-		MUST(mmap(NULL, PAGE, i % 2, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
 	move_to(0);
-	pebs = new_sampler(DSTRACE_F_START | DSTRACE_F_SAVE_CODE, 4 * RING);
+	pebs = new_sampler(DSTRACE_F_START, 4 * RING);
 	for (int try = 0; try < 8; try++) {
 		rival_is_ready = rival_is_wanted = rival_has_come = false;
 		MUST(!pthread_create(&rival, NULL, add_a_rival_event, NULL));
@@ -262,7 +279,7 @@ TEST(samples_survive_a_drain_by_perf_inside_a_kprobe)
 		spin(ROUNDS);
 		rival_is_wanted = true;
 		while (!rival_has_come)
-			munmap((void *)1, LONG_MAX);
+			MUST(mmap(at, PAGE, PROT_EXEC, MAP_PRIVATE | MAP_FIXED, deep, 0) == at);
 		MUST(!pthread_join(rival, NULL));
 		EXPECT_TRUE(is_about(take_in_spin(&pebs), SAMPLES));
 	}

@@ -455,7 +455,7 @@ struct dstrace_log_reason {
 };
 
 /* As a path, with a prot of 0: what was logged for these addresses has gone. */
-# define DSTRACE_PATH_UNMAPPED	"[unmapped]"
+#define DSTRACE_PATH_UNMAPPED	"[unmapped]"
 
 /* An executable mapping, or with DSTRACE_F_DATA_MAPS any. */
 struct dstrace_log_map {

@@ -240,8 +240,9 @@ static int change_state(struct dstrace_feedback *feedback, bool started,
 	if (feedback->started == started)
 		return dstrace_fail(error, -EINVAL, "this feedback is %s already",
 				    started ? "started" : "stopped");
-	result = feedback->source.ops->control(
-		&feedback->source, started ? DSTRACE_IOC_START : DSTRACE_IOC_STOP, error);
+	result = feedback->source.ops->control(&feedback->source,
+					       started ? DSTRACE_IOC_START : DSTRACE_IOC_STOP,
+					       DSTRACE_ALL, error);
 	if (!result)
 		feedback->started = started;
 	return result;

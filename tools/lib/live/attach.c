@@ -172,7 +172,9 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 	/* All this comes before the start, to keep it out of the trace. */
 	result = recorder_collect(recorder, error);
 	result = result ?: write_prologue(recorder, getpid(), writer, error);
-	return result ?: recorder->source.ops->control(&recorder->source, DSTRACE_IOC_START, error);
+	return result
+		       ?: recorder->source.ops->control(&recorder->source, DSTRACE_IOC_START,
+							DSTRACE_ALL, error);
 }
 
 static bool is_listed(const int *cpus, size_t count, int cpu)
@@ -208,6 +210,20 @@ static int attach_other_cpus(struct dstrace_recorder *recorder,
 	return result;
 }
 
+static int start_cpus(struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; i < recorder->tracers.count && !result; i++) {
+		const struct mapped_tracer *tracer = recorder->tracers.at[i];
+
+		if (!tracer->feed.log_only)
+			result = recorder->source.ops->control(&recorder->source, DSTRACE_IOC_START,
+							       tracer->rings.id, error);
+	}
+	return result;
+}
+
 int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *cpus, size_t count,
 				 struct dstrace_writer *writer, struct dstrace_error *error)
 {
@@ -225,8 +241,6 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 	request = recorder_request(recorder, count);
 	request.tid = -1;
 	result = attach_other_cpus(recorder, &request, cpus, count, why);
-
-	request.flags |= DSTRACE_F_START;
 	for (size_t i = 0; i < count && !result; i++) {
 		request.cpu = cpus[i];
 		if (!is_listed(cpus, i, cpus[i]))
@@ -235,5 +249,7 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 	if (result)
 		return dstrace_fail(error, result, "%s", why);
 	result = recorder_collect(recorder, error);
-	return result ?: write_prologue(recorder, EVERY_PROCESS, writer, error);
+	/* Before the start, or a process could leave branches and exit with its mappings unread. */
+	result = result ?: write_prologue(recorder, EVERY_PROCESS, writer, error);
+	return result ?: start_cpus(recorder, error);
 }

@@ -157,7 +157,7 @@ int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 	if (memory < 0)
 		return dstrace_fail(error, -errno, "cannot make a file in memory: %s",
 				    strerror(errno));
-	recorder->source.ops->control(&recorder->source, DSTRACE_IOC_FLUSH, NULL);
+	recorder->source.ops->control(&recorder->source, DSTRACE_IOC_FLUSH, DSTRACE_ALL, NULL);
 	dstrace_recorder_describe(recorder, &options);
 
 	result = dstrace_recorder_pump(recorder, NULL, error);

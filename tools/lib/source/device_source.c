@@ -114,9 +114,10 @@ static int join(const struct source *source, const struct dstrace_ioc_attach *re
 	return seizure.result;
 }
 
-static int control(const struct source *source, unsigned long command, struct dstrace_error *error)
+static int control(const struct source *source, unsigned long command, uint32_t id,
+		   struct dstrace_error *error)
 {
-	if (ioctl(source->fd, command, (unsigned long)DSTRACE_ALL))
+	if (ioctl(source->fd, command, (unsigned long)id))
 		return dstrace_fail(error, -errno, "cannot %s tracing: %s",
 				    command == DSTRACE_IOC_START ? "start" : "stop",
 				    strerror(errno));

@@ -64,8 +64,8 @@ struct source_ops {
 	/* The caller, its tracee or a CPU. */
 	int (*attach)(const struct source *source, const struct dstrace_ioc_attach *request,
 		      char why[DSTRACE_TEXT_SIZE]);
-	/* With @attach: DSTRACE_IOC_START, _STOP or _FLUSH, for every tracer. */
-	int (*control)(const struct source *source, unsigned long command,
+	/* With @attach: DSTRACE_IOC_START, _STOP or _FLUSH, for a tracer or DSTRACE_ALL. */
+	int (*control)(const struct source *source, unsigned long command, uint32_t id,
 		       struct dstrace_error *error);
 	/* A saved page that is in no log. False if there is none. */
 	bool (*next_code)(const struct source *source, struct dstrace_ioc_code *request);
