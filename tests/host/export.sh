@@ -151,14 +151,15 @@ test_interrupts_signals_gaps_and_ends() {
 		'00-10:1 12-20:1'
 }
 
-# expect_no_false_zero TRACEFILE: it has no 0 at all, says why, and is still fit for genhtml.
+# expect_no_false_zero TRACEFILE: each 0 is marked, and genhtml does not call it covered.
 expect_no_false_zero() {
 	expect_match "$1" '^# Incomplete: '
 	expect_match "$1" '^TN:incomplete$'
 	expect_match "$1" '^# Line [0-9]+: not known$'
-	expect_no_match "$1" '^(DA:.*,0|FNDA:0,.*|BRDA:.*,[-0])$'
+	expect_equal "$(grep -c '^DA:.*,0$' "$1")" "$(grep -Ec '^# Line [0-9]+: not known$' "$1")"
 	expect_status 0 genhtml --branch-coverage -o html "$1"
 	expect_equal "$(cat err)" ''
+	expect_match out 'lines\.+: [0-9]{1,2}\.[0-9]%'
 }
 
 test_an_incomplete_trace_proves_no_zero() {
@@ -182,7 +183,7 @@ test_a_trace_of_address_ranges() {
 	printf '%s\n' 'task 10 10 0' 'exec code' "$(map_line code)" 'pt 4096 packets' | compose_pt 1 0x100000000
 	dstrace export --format lcov >info 2>err
 	expect_match info '^# Not all addresses were traced'
-	expect_no_match info '^FNDA:0'
+	expect_equal "$(grep -c '^FNDA:0' info)" "$(grep -c '^# The function at line 1: not known' info)"
 }
 
 test_lines_before_a_fault() {

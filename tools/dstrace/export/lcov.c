@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * An lcov tracefile: a record for each source file, with its functions, branches and lines. The
- * format has no count for "not known", so a comment stands in for a 0 that the trace cannot prove.
+ * format has no count for "not known", so a comment marks a 0 that the trace cannot prove.
  */
 #include <inttypes.h>
 
@@ -54,7 +54,10 @@ static void end_record(struct tracefile *tracefile)
 	tracefile->branch_line = 0;
 }
 
-/* Writes a comment if @count may be too low. Returns whether the count is to be written too. */
+/*
+ * Writes a comment if @count may be too low. Returns whether the count is to be written too. An
+ * incomplete trace keeps its zeros, since without them its coverage would read as 100%.
+ */
 static bool vouch_for(struct tracefile *tracefile, const struct dstrace_coverage *coverage,
 		      uint64_t count, const char *what)
 {
@@ -63,7 +66,7 @@ static bool vouch_for(struct tracefile *tracefile, const struct dstrace_coverage
 	if (!count || !tracefile->incomplete)
 		output_printf(tracefile->out, "# %s %u: %s\n", what, coverage->line,
 			      count ? "may have run more often" : "not known");
-	return count;
+	return count || tracefile->incomplete;
 }
 
 /* Each conditional branch is a block with two ways out, of which gcov too puts the jump second. */
