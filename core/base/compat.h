@@ -118,7 +118,7 @@ static inline bool perf_context_has_pmu_of(const struct perf_event *event)
 #endif
 
 #if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE
-#define pmdp_get_lockless(pmd)		READ_ONCE(*(pmd))
+#define pmdp_get_lockless(pmd)	({ pmd_t value_ = pmd_read_atomic(pmd); barrier(); value_; })
 #endif
 
 #if KERNEL_VERSION(6, 5, 0) > LINUX_VERSION_CODE
@@ -167,6 +167,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define rdmsrq_safe		rdmsrl_safe
 #define wrmsrq			wrmsrl
 #define wrmsrq_safe		wrmsrl_safe
+#endif
+
+#ifndef CONFIG_RSEQ
+#define task_rseq_area(task)	((void)(task), 0UL)
+#elif KERNEL_VERSION(6, 19, 0) > LINUX_VERSION_CODE
+#define task_rseq_area(task)	((unsigned long)(task)->rseq)
+#else
+#define task_rseq_area(task)	((unsigned long)(task)->rseq.usrptr)
 #endif
 
 /* The tracepoint sched_process_exit has gained a parameter. */

@@ -9,6 +9,7 @@
 #include <linux/fs.h>
 #include <linux/highmem.h>
 #include <linux/magic.h>
+#include <linux/mm_inline.h>
 #include <asm/invpcid.h>
 #include <asm/special_insns.h>
 
@@ -90,11 +91,15 @@ static void walk_table(struct walk *walk, pmd_t *entry, unsigned long address, u
 		       pte_fn_t visit)
 {
 	spinlock_t *lock;	/* of the table */
+	unsigned long flags;
 	pte_t *table;
 	pmd_t pmd;
 
 	rcu_read_lock();
+	/* Under PAE, only this keeps the two halves of the entry from being of two tables. */
+	local_irq_save(flags);
 	pmd = pmdp_get_lockless(entry);
+	local_irq_restore(flags);
 	if (pmd_present(pmd) && !pmd_leaf(pmd)) {
 		lock = pte_lockptr(walk->vma->vm_mm, &pmd);
 		spin_lock(lock);
@@ -179,12 +184,15 @@ int dstrace_protect_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm, uns
 
 	if (mmap_read_lock_killable(mm))
 		return -EINTR;
+	/* So that userfaultfd does not take an entry that we have protected to be flushed. */
+	inc_tlb_flush_pending(mm);
 	vma_iter_init(&vmi, mm, walk.first);
 	for_each_vma_range(vmi, walk.vma, end)
 		if (may_write_code(walk.vma))
 			walk_vma(&walk, walk.first, end, protect_entry);
 	if (chunk->must_flush || !bitmap_empty(chunk->written, DSTRACE_CHUNK_PAGES))
 		flush_address_space(mm);
+	dec_tlb_flush_pending(mm);
 	mmap_read_unlock(mm);
 	return 0;
 }

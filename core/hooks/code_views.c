@@ -21,6 +21,17 @@ struct hlist_head *dstrace_view_bucket(const struct address_space *file)
 	return &views[hash_ptr(file, HASH_BITS(views))];
 }
 
+static bool is_listed(const struct dstrace_watch *watch, const struct dstrace_view *new)
+{
+	const struct dstrace_view *old;
+
+	list_for_each_entry(old, &watch->views, sibling)
+		if (old->file == new->file && old->first == new->first &&
+		    old->span.start == new->span.start && old->span.end >= new->span.end)
+			return true;
+	return false;
+}
+
 static int add_view(struct dstrace_watch *watch, struct vm_area_struct *vma, struct list_head *list)
 {
 	struct dstrace_view *view = kmalloc(sizeof(*view), GFP_KERNEL_ACCOUNT);
@@ -35,8 +46,13 @@ static int add_view(struct dstrace_watch *watch, struct vm_area_struct *vma, str
 	hlist_add_head_rcu(&view->node, dstrace_view_bucket(file));
 	mutex_unlock(&views_mutex);
 
-	/* Whoever has these pages mapped for writing must fault again, now that we would see it. */
-	unmap_mapping_range(file, (loff_t)vma->vm_pgoff << PAGE_SHIFT, span.end - span.start, 0);
+	/*
+	 * Whoever has these pages mapped for writing must fault again, now that we would see it.
+	 * Only once: this makes other watches of the file renew their views in turn.
+	 */
+	if (!is_listed(watch, view))
+		unmap_mapping_range(file, (loff_t)vma->vm_pgoff << PAGE_SHIFT,
+				    span.end - span.start, 0);
 	return 0;
 }
 

@@ -50,6 +50,9 @@ bool dstrace_watch_list(struct dstrace_watch *watch)
 	return is_new;
 }
 
+static void free_dead_watches(struct work_struct *work);
+static DECLARE_DELAYED_WORK(free_work, free_dead_watches);
+
 static void free_dead_watches(struct work_struct *work)
 {
 	struct llist_node *dead = llist_del_all(&dead_watches);
@@ -58,17 +61,21 @@ static void free_dead_watches(struct work_struct *work)
 	/* A probe that found a watch before its end may still be using its address space. */
 	synchronize_rcu();
 	llist_for_each_entry_safe(watch, next, dead, dead) {
+		/* Its worker may be waiting for its process, which must not hold up the others. */
+		if (work_busy(&watch->work) & WORK_BUSY_RUNNING) {
+			llist_add(&watch->dead, &dead_watches);
+			queue_delayed_work(system_long_wq, &free_work, HZ);
+			continue;
+		}
 		watch->dispose(watch);
 		kfree_rcu(watch, rcu);
 	}
 }
 
-static DECLARE_WORK(free_work, free_dead_watches);
-
 static void release_watch(struct kref *kref)
 {
 	llist_add(&container_of(kref, struct dstrace_watch, kref)->dead, &dead_watches);
-	queue_work(system_long_wq, &free_work);
+	mod_delayed_work(system_long_wq, &free_work, 0);
 }
 
 void dstrace_watch_put(struct dstrace_watch *watch)
@@ -227,5 +234,6 @@ void dstrace_watch_remove_tracer(struct dstrace_tracer *tracer)
 
 void dstrace_watches_exit(void)
 {
-	flush_work(&free_work);
+	while (flush_delayed_work(&free_work) || delayed_work_pending(&free_work))
+		cond_resched();
 }

@@ -116,6 +116,18 @@ static bool extend_window(struct dstrace_watch *watch, const struct dstrace_chan
 	return false;
 }
 
+/*
+ * The kernel writes a thread's rseq area after all task work. If task work protected that page
+ * again, the fault would queue more, and the thread would never get back to user mode.
+ */
+static bool writes_rseq_area(const struct dstrace_change *change)
+{
+	unsigned long area = task_rseq_area(current);
+
+	return area && change->doubted && !change->store && change->mm == current->mm &&
+	       dstrace_span_has(change->core, area + change->shift);
+}
+
 static bool take_window(struct dstrace_watch *watch, const struct dstrace_change *change,
 			bool stranger)
 {
@@ -129,7 +141,8 @@ static bool take_window(struct dstrace_watch *watch, const struct dstrace_change
 		window->task = current;
 		window->stranger = stranger;
 		window->opened = ktime_get();
-		if ((stranger && change->brief) || !hand_to_task(window))
+		if ((stranger && change->brief) || writes_rseq_area(change) ||
+		    !hand_to_task(window))
 			wait_until(window,
 				   window->opened + (change->brief ? LEAST_DELAY_NS : PATIENCE_NS));
 		return true;
@@ -380,6 +393,9 @@ static bool set_trap(struct dstrace_window *window)
 	struct perf_event_attr attr;
 	struct perf_event *trap;
 
+	/* The trap would end a debugger's block step, or keep a debug register over a stop. */
+	if (test_thread_flag(TIF_BLOCKSTEP) || signal_pending(current))
+		return false;
 	watch->credited += rest;
 	watch->trap_credit_ns = min_t(s64, watch->trap_credit_ns + rest, FULL_CREDIT_NS);
 	if (watch->trap_credit_ns < TRAP_PERIOD_NS)

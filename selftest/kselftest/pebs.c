@@ -278,8 +278,11 @@ TEST(samples_survive_a_drain_by_perf_inside_a_kprobe)
 			switch_out();
 		spin(ROUNDS);
 		rival_is_wanted = true;
-		while (!rival_has_come)
+		while (!rival_has_come) {
 			MUST(mmap(at, PAGE, PROT_EXEC, MAP_PRIVATE | MAP_FIXED, deep, 0) == at);
+			/* The paths would fill the log. */
+			pebs.control->log.tail = pebs.control->log.head;
+		}
 		MUST(!pthread_join(rival, NULL));
 		EXPECT_TRUE(is_about(take_in_spin(&pebs), SAMPLES));
 	}

@@ -144,6 +144,12 @@ test_code_that_is_rewritten_too_often_is_a_gap() {
 	[[ $(<found) == *gap* ]] || expect_rounds 1
 }
 
+test_thread_with_an_executable_stack() {
+	start "${RECORD[@]}" -- execstack 2>err
+	expect_exit "$started" 0
+	expect_finishers 1
+}
+
 test_range_of_a_function() {
 	local start size
 

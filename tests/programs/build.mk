@@ -60,3 +60,7 @@ $(B)/tests/stages-split: $(B)/tests/stages
 	$(call say,STRIP,$@)
 	$(Q)objcopy --only-keep-debug $< $@.debug
 	$(Q)objcopy --strip-all --add-gnu-debuglink=$@.debug $< $@
+
+TEST_PROGRAMS += $(B)/tests/execstack
+$(B)/tests/execstack: tests/programs/execstack.c
+	$(call build-workload,-z execstack)
