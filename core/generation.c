@@ -324,7 +324,9 @@ void dstrace_identify(const struct dstrace_cpu_id *id, struct dstrace_abilities 
 		abilities->field_size = dtes64 || !id->kernel_is_32_bit ? 8 : 4;
 		abilities->bts_record_size = 3 * abilities->field_size;
 		abilities->debugctl = *abilities->generation->debugctl;
-		if (!(id->leaf_1_ecx & LEAF_1_ECX_DS_CPL)) {
+		/* Not every record that the filter has spoilt can be told from a true one. */
+		if (!(id->leaf_1_ecx & LEAF_1_ECX_DS_CPL) ||
+		    abilities->generation->wrong_source == DSTRACE_WRONG_AT_FILTERED_RING) {
 			abilities->debugctl.off_kernel = 0;
 			abilities->debugctl.off_user = 0;
 		}

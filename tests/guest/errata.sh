@@ -19,10 +19,11 @@ test_sandy_bridge() {
 	done
 }
 
-# Every return from the kernel is wrong, and passes for a branch of the program.
+# With the ring filter on, a return from an interrupt to the head of a loop passes for one more round.
 test_core_2() {
 	expect_exact signals
 	expect_exact forkexec
+	expect_exact loops 0 --buffer 8k
 }
 
 run_tests "$@"

@@ -41,6 +41,9 @@ static struct dstrace_abilities check(struct __test_metadata *_metadata, struct 
 {
 	struct dstrace_abilities cpu;
 
+	/* Its ring filter has an erratum. */
+	if (wanted.debugctl == &core && !strcmp(wanted.generation, "Core 2"))
+		wanted.debugctl = &unfiltered;
 	memset(&cpu, 0xff, sizeof(cpu));
 	dstrace_identify(&id, &cpu);
 	if (strcmp(wanted.generation, cpu.generation ? cpu.generation->name : "") != 0 ||

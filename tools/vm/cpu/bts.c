@@ -82,7 +82,8 @@ static u64 wrong_source(const struct bts *bts, const struct transfer *transfer)
 
 /*
  * The source to record. With QUIRK_WRONG_FROM it is wrong at each return from the kernel on Core 2
- * (erratum AR62), and for some branches within user code on later models (AAJ122).
+ * while the ring filter is on (erratum AR62), and for some branches within user code on later
+ * models (AAJ122).
  */
 static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
 {
@@ -91,7 +92,10 @@ static u64 source_of(const struct vcpu *cpu, const struct transfer *transfer)
 	if (!config.has[QUIRK_WRONG_FROM] || transfer->to_ring != RING_USER)
 		return transfer->from;
 	if (config.model->lbr_excludes_bts)
-		return transfer->from_ring == RING_KERNEL ? bts->last_from : transfer->from;
+		return transfer->from_ring == RING_KERNEL &&
+				       cpu->debugctl & (DEBUGCTL_OFF_OS | DEBUGCTL_OFF_USR)
+			       ? bts->last_from
+			       : transfer->from;
 	if (transfer->from_ring == RING_KERNEL || bts->branches % WRONG_FROM_ONE_IN)
 		return transfer->from;
 	return wrong_source(bts, transfer);
