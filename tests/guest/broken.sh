@@ -71,16 +71,17 @@ test_lost_pmi() {
 }
 
 # The ring of 16 KiB goes round several times between two drains.
+# Returns from interrupts count towards --last, and differ from run to run.
 test_lap_of_lost_pmis() {
 	expect_status 0 dstrace record -b pt --buffer 4M -- migrate 1 400000
-	dstrace show --format raw --last 5000 | by-thread >wanted
+	dstrace show --format raw --last 5000 | by-thread | tail -n 4000 >wanted
 	load_auditor
 	expect_status 0 dstrace record -b pt --last 5000 --buffer 16k --drain-period off -- migrate 1 400000
 	wait_for grep -q '^pt traces 1' "$BOOKS"
 	cp "$BOOKS" books
 	rmmod auditor
 	expect_match books '^pt traces 1 exact 1 with gaps 0 kept [0-9]{6}'
-	dstrace show --format raw --last 5000 | by-thread >last
+	dstrace show --format raw --last 5000 | by-thread | tail -n 4000 >last
 	expect_same_file last wanted
 }
 
