@@ -10,8 +10,6 @@
 . "$ROOT/tests/fixtures/lib.sh"
 
 WORKLOADS='loops calls corners signals wildjump onebranch calls32 corners32 signals32 threads forkexec migrate'
-# The guest ran this machine's files, but under other inode numbers, and perf noted no build ids.
-AS_HERE=(--sysroot /)
 
 # perf is slow to start, so one recording has all the workloads.
 in_guest() {
@@ -62,8 +60,8 @@ test_per_cpu_equals_single_stepping() {
 	perf script -f -i "$all" --itrace=e --show-task-events |
 		sed -En 's/.*COMM exec: ([a-z0-9]+):([0-9]+).*/\1 \2/p' |
 		grep -Ew "^(${WORKLOADS// /|})" | awk '!seen[$1]++' >firsts
-	dstrace show "${AS_HERE[@]}" -i "$all" --format raw >whole
-	dstrace show "${AS_HERE[@]}" -i "$all" --format raw --last 100000000 >threadwise
+	dstrace show -i "$all" --format raw >whole
+	dstrace show -i "$all" --format raw --last 100000000 >threadwise
 	expect_no_match whole gap
 	for name in $WORKLOADS; do
 		read -r first next < <(awk -v name="$name" 'found && !next_id { next_id = $2 }
@@ -81,12 +79,12 @@ test_per_cpu_equals_single_stepping() {
 test_libraries_and_times_agree_with_perf() {
 	local shell
 
-	dstrace show "${AS_HERE[@]}" -i "$GUEST/all.data" --format json >all.json
+	dstrace show -i "$GUEST/all.data" --format json >all.json
 	shell=$(grep -m 1 '"branch"' all.json | sed 's/,$//' | jq .tid)
 	perf script -f -i "$GUEST/all.data" --itrace=be --ns -F tid,time,ip,addr,flags >perf.out
 	expect_no_match perf.out 'instruction trace error'
 	awk -v tid="$shell" '$1 == tid && !/tr (end|strt)/ { print "0x" $(NF - 2), "0x" $NF }' perf.out >wanted
-	dstrace show "${AS_HERE[@]}" -i "$GUEST/all.data" --format raw | grep "^$shell " | by_thread >got
+	dstrace show -i "$GUEST/all.data" --format raw | grep "^$shell " | by_thread >got
 	expect_same_file got wanted
 	awk '/tr strt/ { sub(/\./, "", $2); printf "%d %.0f\n", $1, $2 }' perf.out | sort >wanted
 	sed -En 's/.*"tid":([0-9]+).*"time_ns":([0-9]+),"from":\{"address":"0x0".*/\1 \2/p' all.json | sort >got
@@ -97,11 +95,11 @@ test_decoders_agree() {
 	local name
 
 	for name in all short filter; do
-		dstrace show "${AS_HERE[@]}" -i "$GUEST/$name.data" --format raw --decoder libipt >wanted
-		dstrace show "${AS_HERE[@]}" -i "$GUEST/$name.data" --format raw >got
+		dstrace show -i "$GUEST/$name.data" --format raw --decoder libipt >wanted
+		dstrace show -i "$GUEST/$name.data" --format raw >got
 		expect_same_file got wanted
-		dstrace hist "${AS_HERE[@]}" -i "$GUEST/$name.data" --by edge --top all --decoder libipt >wanted
-		dstrace hist "${AS_HERE[@]}" -i "$GUEST/$name.data" --by edge --top all --jobs 3 >got
+		dstrace hist -i "$GUEST/$name.data" --by edge --top all --decoder libipt >wanted
+		dstrace hist -i "$GUEST/$name.data" --by edge --top all --jobs 3 >got
 		expect_same_file got wanted
 	done
 }
@@ -113,9 +111,9 @@ test_address_filter() {
 	stepped corners | while read -r from to; do
 		((from < start || from >= start + size)) || echo "$from $to"
 	done >wanted
-	dstrace show "${AS_HERE[@]}" -i "$GUEST/filter.data" --format raw | by_thread >got
+	dstrace show -i "$GUEST/filter.data" --format raw | by_thread >got
 	expect_same_file got wanted
-	dstrace show "${AS_HERE[@]}" -i "$GUEST/filter.data" >text
+	dstrace show -i "$GUEST/filter.data" >text
 	expect_match text '^  \[untraced\] +-> run\+0x'
 }
 
@@ -123,9 +121,9 @@ test_last_is_the_end_of_the_whole() {
 	cp "$GUEST/short.pt" packets
 	rewrite calls 301 packets
 	for file in dstrace.data "$GUEST/short.data" "$GUEST/all.data"; do
-		dstrace show "${AS_HERE[@]}" -i "$file" --format raw | sort -s -n -k1,1 | tac >all
+		dstrace show -i "$file" --format raw | sort -s -n -k1,1 | tac >all
 		for count in 1 7 1000 20000; do
-			dstrace show "${AS_HERE[@]}" -i "$file" --format raw --last $count | sort -s -n -k1,1 | tac >got
+			dstrace show -i "$file" --format raw --last $count | sort -s -n -k1,1 | tac >got
 			awk -v count=$count 'seen[$1]++ < count' all >wanted
 			expect_same_file got wanted
 		done
@@ -133,7 +131,7 @@ test_last_is_the_end_of_the_whole() {
 }
 
 test_runs_of_any_size() {
-	expect_steps calls "${AS_HERE[@]}" -i "$GUEST/short.data"
+	expect_steps calls -i "$GUEST/short.data"
 	cp "$GUEST/short.pt" packets
 	expect_steps calls --raw-pt packets --image "$PROGRAMS/calls" --pt-cpu 6/94
 	for size in 10000000 4096 1 13; do

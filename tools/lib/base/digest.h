@@ -34,7 +34,8 @@ static inline bool digest_is_set(const struct digest *digest)
 struct file_proof {
 	bool noted;	      /* the recorder looked for the file, and set @digest if it found it */
 	struct digest digest; /* see store/file_id.h */
-	uint64_t inode;	      /* these two are all that perf and dstrace 0.1 record; or 0 */
+	uint64_t device;      /* these three are all that perf and dstrace 0.1 record; or 0 */
+	uint64_t inode;
 	uint64_t generation;
 	uint64_t ticket; /* of a later note that has the digest; or 0 */
 };
@@ -42,7 +43,8 @@ struct file_proof {
 static inline bool file_proof_equal(const struct file_proof *a, const struct file_proof *b)
 {
 	return a->noted == b->noted && digest_equal(&a->digest, &b->digest) &&
-	       a->inode == b->inode && a->generation == b->generation && a->ticket == b->ticket;
+	       a->device == b->device && a->inode == b->inode && a->generation == b->generation &&
+	       a->ticket == b->ticket;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <sys/ioctl.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include "base/clock.h"
@@ -70,6 +71,9 @@ static bool is_another_inode(const struct part *part, const struct stat *status,
 	long generation = 0;
 	struct statfs system;
 
+	/* A guest or a container that was lent our files numbers them in its own way. */
+	if (!major(proof->device) && proof->device != status->st_dev)
+		return false;
 	/* There a mapping can have the inode of the file below. */
 	if (!proof->inode || fstatfs(part->fd, &system) || system.f_type == OVERLAYFS_SUPER_MAGIC)
 		return false;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include "perf_read/file_notes.h"
+#include <sys/sysmacros.h>
+
 #include "base/error.h"
 #include "perf_file/file_notes.h"
+#include "perf_read/file_notes.h"
 
 static int load_jit_part(struct dstrace_trace *trace, struct record *record, pid_t pid,
 			 struct dstrace_error *error)
@@ -78,5 +80,7 @@ struct file_proof file_notes_proof(struct dstrace_trace *trace, const struct rec
 		return noted;
 	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 		return (struct file_proof){ 0 };
-	return (struct file_proof){ .inode = mmap->inode, .generation = mmap->generation };
+	return (struct file_proof){ .device = makedev(mmap->major, mmap->minor),
+				    .inode = mmap->inode,
+				    .generation = mmap->generation };
 }
