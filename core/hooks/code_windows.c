@@ -293,7 +293,7 @@ static void close_window(struct dstrace_window *window)
 		watch->credited = ktime_get();
 	if (change->store) {
 		recent_page(window)->closed = ktime_get();
-		watch->closing_ns = min_t(u64, ktime_get() - began, MOST_CLOSING_NS);
+		watch->closing_ns = ktime_get() - began;
 	}
 
 	raw_spin_lock_irq(&watch->lock);
@@ -397,6 +397,8 @@ static bool set_trap(struct dstrace_window *window)
 	if (test_thread_flag(TIF_BLOCKSTEP) || signal_pending(current))
 		return false;
 	watch->credited += rest;
+	/* On a slow kernel, the way from one trap to the next fault must not earn another. */
+	rest -= min_t(s64, rest, watch->closing_ns);
 	watch->trap_credit_ns = min_t(s64, watch->trap_credit_ns + rest, FULL_CREDIT_NS);
 	if (watch->trap_credit_ns < TRAP_PERIOD_NS)
 		return false;
@@ -419,10 +421,12 @@ static bool set_trap(struct dstrace_window *window)
 static u64 choose_delay(struct dstrace_window *window)
 {
 	struct dstrace_recent_page *recent = recent_page(window);
-	u64 least = max_t(u64, LEAST_DELAY_NS, 2 * window->watch->closing_ns);
+	u64 closing = window->watch->closing_ns;
+	u64 least = max_t(u64, LEAST_DELAY_NS, 2 * min_t(u64, closing, MOST_CLOSING_NS));
 
+	/* On a slow kernel the way back to the store is slow too, and "at once" is that long. */
 	if (recent->address == window->change.core.start &&
-	    window->opened < recent->closed + 2 * recent->delay_ns)
+	    window->opened < recent->closed + 2 * recent->delay_ns + 4 * closing)
 		recent->delay_ns = clamp_t(u64, 2 * recent->delay_ns, least, MOST_DELAY_NS);
 	else
 		recent->delay_ns = least;
