@@ -38,7 +38,7 @@ measure_keeping() {
 
 cat /usr/bin/python3 /usr/bin/perl >input
 measure_keeping gzip gzip -c input
-measure_keeping python3 "$PYTHON" "$ROOT/tools/bench/workload.py" 300
+measure_keeping python3 "$PYTHON" "$ROOT/tools/bench/workload.py" 20
 measure_keeping gdb gdb -nx -batch -ex 'python print(1)'
 
 for size in 1 10; do
