@@ -115,11 +115,16 @@ test_kernel_entries_and_exits() {
 	expect_match "$GUEST/signals" "^$KERNEL_ADDRESS $BARE_ADDRESS$"
 }
 
-# Both files have the index and seven slots.
+# Both files have the index and seven slots. Interrupts change where the wrapped index ends up,
+# but not the first and last branch: those are next to a WRMSR, with interrupts off.
 test_btint_stops_the_wrap() {
+	local index
+
 	expect_equal "$(wc -l <"$GUEST/linear") $(wc -l <"$GUEST/circular")" '8 8'
 	expect_match "$GUEST/linear" '^index 7$'
-	expect_match "$GUEST/circular" '^index [0-6]$'
+	expect_equal "$(sed -n 2p "$GUEST/linear")" "$(sed -n 2p "$GUEST/calls")"
+	index=$(sed -n 's/^index //p' "$GUEST/circular")
+	expect_equal "$(sed -n "$((index + 1))p" "$GUEST/circular")" "$(tail -n 1 "$GUEST/calls")"
 }
 
 # No driver claims it.
