@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <time.h>
 #include <x86intrin.h>
 
+#include "base/clock.h"
 #include "follower/clock.h"
 
 #define READINGS 16
 
 uint64_t clock_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+	return clock_in_ns(CLOCK_MONOTONIC);
 }
 
 /* Of several readings, the one that was least disturbed. */

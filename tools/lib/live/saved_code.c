@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/procfs.h"
 #include "live/log_events.h"
@@ -78,12 +78,8 @@ static int log_mapping(const struct dstrace_writer_mapping *mapping, void *argum
 
 static int relist_process(struct saved_code *code, pid_t pid)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return visit_mappings(
-		pid, log_mapping,
-		&(struct relisting){ code, pid, now.tv_sec * 1000000000ULL + now.tv_nsec });
+	return visit_mappings(pid, log_mapping,
+			      &(struct relisting){ code, pid, clock_in_ns(CLOCK_MONOTONIC) });
 }
 
 int code_relist(struct saved_code *code, pid_t pid, struct dstrace_error *error)

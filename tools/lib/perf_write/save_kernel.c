@@ -2,11 +2,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <zstd.h>
 
 #include "base/array.h"
 #include "base/binary.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/kernel_address.h"
 #include "base/search.h"
@@ -218,11 +218,8 @@ static int save_from(struct sink *sink, const char *root, int kcore, bool with_c
 /* Code that was patched before this moment may be in the copy, and may not. */
 static void save_time_of_copy(struct sink *sink)
 {
-	struct timespec now;
-	uint64_t time;
+	uint64_t time = clock_in_ns(CLOCK_MONOTONIC);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	time = now.tv_sec * 1000000000ULL + now.tv_nsec;
 	sink_index_next(sink);
 	sink_put_note(sink, NULL, (unsigned int)NOTE_KERNEL_COPIED, &time, sizeof(time));
 }

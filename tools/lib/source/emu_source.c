@@ -19,6 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "emu/exec.h"
 #include "emu/files.h"
@@ -50,10 +51,7 @@ static const char *const misses[] = {
 
 static uint64_t now_us(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000ULL + now.tv_nsec / 1000;
+	return clock_in_ns(CLOCK_MONOTONIC) / 1000;
 }
 
 static void *run_notifier(void *argument)
