@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The pool is the memory that a recorder shares with all its emulators: a header, a control page
- * for each tracer, then the rings of each. It is one sparse file, which an emulator maps whole and
- * closes, so threads and forks need no descriptor.
+ * The pool is the memory that a recorder shares with all its translators: a header, a step and a
+ * control page for each tracer, then the rings of each. It is one sparse file, which a translator
+ * maps whole and closes, so threads and forks need no descriptor.
  *
- * The recorder, and each traced thread, holds a robust mutex in it. The kernel releases that when
- * its holder dies, even by SIGKILL, which is how the other side finds out.
+ * pool.c and tracer.c are also compiled into the translator, which has no C library. They may call
+ * only what tools/emu/base/libc.c has, and errno does not exist there.
  */
 #ifndef DSTRACE_EMU_POOL_H
 #define DSTRACE_EMU_POOL_H
@@ -17,23 +17,26 @@
 #include <dstrace/base.h>
 
 #define POOL_PAGE     4096UL
-#define POOL_LOG_SIZE (16 * POOL_PAGE)
-/* Room is granted a step at a time: whole pages, and whole records. */
-#define POOL_STEP (3 * POOL_PAGE)
-
-struct emu_files {
-	char qemu_64[PATH_MAX];
-	char qemu_32[PATH_MAX]; /* "" if there is none */
-	char plugin[PATH_MAX];
-};
+#define POOL_LOG_SIZE (64 * POOL_PAGE)
+/* The most events that translated code writes before it hands them to the data ring, in bytes. */
+#define POOL_STEP (4 * POOL_PAGE)
 
 /* Why a task ran untraced. */
 enum pool_miss {
-	MISS_NO_ROOM,
-	MISS_FOREIGN,
-	MISS_NO_QEMU,
-	MISS_NO_ACCESS,
-	MISS_NO_ID,
+	MISS_NO_ROOM,	   /* for its rings */
+	MISS_FOREIGN,	   /* its program is unreadable, or neither x86 ELF nor a script */
+	MISS_NO_ACCESS,	   /* the translator was out of an exec's reach */
+	MISS_NO_ID,	   /* its parent was killed while it forked */
+	MISS_NO_MEMORY,	   /* for the translator */
+	MISS_INSTRUCTION,  /* a far branch, a transaction, or one with 16-bit operands */
+	MISS_SEGMENT,	   /* it uses the segment register that the translator needs */
+	MISS_UNREADABLE,   /* code that may be executed but not read */
+	MISS_PTRACE,	   /* a traced program debugs it */
+	MISS_SINGLE_STEP,  /* it has set the trap flag */
+	MISS_SYSTEM_CALL,  /* one that cannot work under a translator */
+	MISS_OUR_MEMORY,   /* it maps over the translator's memory, or changes that */
+	MISS_RSEQ,	   /* a restartable sequence that cannot be translated */
+	MISS_STUCK_THREAD, /* another thread did not leave the code cache */
 };
 
 struct pool_stop {
@@ -48,13 +51,14 @@ struct pool {
 	uint32_t capacity; /* in tracers */
 	uint32_t data_size;
 	bool overwrite;
-	struct emu_files files;
 	char path[64]; /* where the recorder has it open */
 	ino_t inode;
+	char image_path[64]; /* likewise, the translator as a program */
+	ino_t image_inode;
 	uint32_t stop_count;
 	struct pool_stop stops[DSTRACE_MAX_RANGES];
 
-	pthread_mutex_t recorder;
+	pthread_mutex_t recorder; /* robust, so the kernel marks it when the recorder dies */
 	uint32_t closed;
 	uint32_t stopped;  /* a thread has reached a stop */
 	uint32_t doorbell; /* a futex */
@@ -64,10 +68,11 @@ struct pool {
 	enum pool_miss miss; /* the latest */
 };
 
-/* Where the parts of tracer @index lie in the file. */
+/* Where the parts of tracer @index lie in the file. Its step is just before its control page. */
 static inline size_t pool_control_offset(uint32_t index)
 {
-	return (sizeof(struct pool) / POOL_PAGE + 1 + index) * POOL_PAGE;
+	return (sizeof(struct pool) / POOL_PAGE + 1) * POOL_PAGE + POOL_STEP +
+	       index * (POOL_STEP + POOL_PAGE);
 }
 
 static inline size_t pool_rings_size(const struct pool *pool)
@@ -90,23 +95,17 @@ static inline size_t pool_size(const struct pool *pool)
 	return pool_data_offset(pool, pool->capacity);
 }
 
-/* NULL with errno set on failure. Rings cannot be touched before pool_open_rings(). */
-struct pool *pool_map(int fd);
+/* Near @hint, or NULL on failure. Rings cannot be touched before pool_open_rings(). */
+struct pool *pool_map(int fd, void *hint);
 bool pool_open_rings(struct pool *pool, uint32_t index);
 
-/* A new descriptor, which survives an exec; or -1. */
-int pool_reopen(const struct pool *pool);
-
-/* False once the recorder has finished, or died. */
+/* False once the recorder has finished, or died. It makes no system call. */
 bool pool_is_read(struct pool *pool);
 
 void pool_call_recorder(struct pool *pool);
 void pool_miss(struct pool *pool, enum pool_miss why);
 
-/* Robust mutexes and futexes, between processes. */
-void shared_mutex_init(pthread_mutex_t *mutex);
-void shared_mutex_lock(pthread_mutex_t *mutex);
-bool shared_mutex_trylock(pthread_mutex_t *mutex);
+/* Futexes, between processes. */
 void shared_wake(uint32_t *word);
 /* While @word is @value, and for less than a second. */
 void shared_wait(uint32_t *word, uint32_t value, uint32_t timeout_us);

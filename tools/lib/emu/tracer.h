@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The tracer of one emulated thread. The thread claims it, and keeps it across its execs. Only the
- * holder of the mutex @owner may write to it: the thread, or after its death tracers_reap(). But
- * the other threads of its process add marks to its log, so that has a mutex of its own. The
- * recorder frees it once it has ended and been read.
+ * The tracer of one translated thread, which keeps it across its execs. Translated code writes
+ * events to the tracer's step. Whoever holds the tracer's lock may copy them on to the data ring,
+ * which always has room for them: the thread, another that marks its log, or after its death the
+ * recorder. So no branch is lost however a thread dies. The recorder frees a tracer once it has
+ * ended and been read.
  */
 #ifndef DSTRACE_EMU_TRACER_H
 #define DSTRACE_EMU_TRACER_H
-
-#include <signal.h>
 
 #include "emu/pool.h"
 
@@ -22,37 +21,44 @@ enum tracer_state {
 	TRACER_ANNOUNCED,
 };
 
-/* Why @owner was released, which happens at an exec as well as at an exit. */
+/* What it means that the thread is no longer heard from. */
 enum tracer_outcome {
 	OUTCOME_EXITED,
-	OUTCOME_EMULATED, /* a new emulator is about to take over */
-	OUTCOME_PRIVILEGED,
-	OUTCOME_NATIVE,
+	OUTCOME_EMULATED,   /* it is in an exec, and a new translator will take over */
+	OUTCOME_PRIVILEGED, /* it is in an exec that runs natively, or past it */
+	OUTCOME_NATIVE,	    /* likewise, or it has left the translator; see @miss */
+	OUTCOME_DETACHED,   /* it has left the translator because the trace is over */
+};
+
+/* What translated code reaches through its segment register, whose base is this struct. */
+struct emu_slots {
+	/* The next event goes this far from the struct. It counts up to 0, where the step is full. */
+	int32_t index;
+	uint32_t exit;
+	uint64_t words[7]; /* the translator's own */
 };
 
 struct emu_tracer {
+	union {
+		struct emu_slots slots;
+		char cache_lines[128];
+	};
 	struct dstrace_control_page control;
-	/* While the data's head is below @limit, the next record goes to @origin + head. */
-	uint64_t limit;
-	uintptr_t origin;
 
-	pthread_mutex_t owner;
-	pthread_mutex_t logging;
+	uint32_t lock;	/* a futex */
+	int32_t copied; /* the step is in the ring up to this index */
 	uint64_t dated; /* the position of the log's last record */
-	bool has_mutex;
 	enum tracer_state state;
 	uint32_t index;
-	pid_t pid; /* both in the recorder's PID namespace */
+	pid_t claimer; /* the process that claimed it, until it begins */
+	pid_t pid;     /* all three in the recorder's PID namespace */
 	pid_t tid;
 	bool nested;	   /* the thread is in another */
 	uint32_t question; /* a futex: an id for ids_answer() to translate, or 0 */
 	pid_t answer;
-	uint32_t fork_count; /* a futex: it moves when a fork is logged, and at the end */
 
 	enum tracer_outcome outcome;
 	enum pool_miss miss; /* with OUTCOME_NATIVE */
-	char name[16];	     /* with OUTCOME_EMULATED: for the new program */
-	sigset_t blocked;    /* likewise */
 };
 
 static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
@@ -64,38 +70,40 @@ static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
 struct birth {
 	pid_t pid;
 	pid_t tid;
-	pid_t tid_for_parent; /* in the parent's PID namespace */
-	bool parent_is_nested;
+	bool nested;
+	char name[16];
 };
 
-/* For the calling thread. NULL if it must run untraced. */
-struct emu_tracer *tracer_claim(struct pool *pool, const struct birth *birth);
-
-/* Around an exec, once the outcome is set. The second is for when it has failed. */
-void tracer_begin_exec(struct emu_tracer *tracer);
-void tracer_cancel_exec(struct emu_tracer *tracer);
+/*
+ * For a task that process @claimer is about to make or become. Its rings are open, and its step is
+ * empty. NULL if the task must run untraced, which has been counted as a miss.
+ */
+struct emu_tracer *tracer_claim(struct pool *pool, pid_t claimer);
+/* Then one of these. The first logs BEGIN, shows it to the recorder and wakes @tracer->state. */
+void tracer_begin(struct pool *pool, struct emu_tracer *tracer, const struct birth *birth);
+void tracer_unclaim(struct emu_tracer *tracer);
 
 /* After an exec: takes the tracer over, ends those of the old threads, and logs the exec. */
-bool tracer_resume(struct pool *pool, struct emu_tracer *tracer);
-
-/* Raises the limit, and waits for the reader if need be. False if nobody reads any more. */
-bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer);
-
-/* Fills in the rest of the header. @size is a multiple of 8. It may wait too. */
-void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
-		struct dstrace_log_header *record, size_t size);
+bool tracer_resume(struct pool *pool, struct emu_tracer *tracer, const char name[16]);
 
 /*
- * Logs a change to process @pid, after dating the branches that its threads have taken so far. It
- * goes to the log of @own, or if that is NULL to that of any thread.
+ * For its thread: copies the step to the ring and empties it, and waits for the reader if need be.
+ * False if the trace is over, as after a stop. The step is emptied even then, and its later events
+ * are never copied.
  */
-void tracers_log_change(struct pool *pool, pid_t pid, struct emu_tracer *own,
-			enum dstrace_log_type type, struct dstrace_log_header *record, size_t size);
+bool tracer_next_step(struct pool *pool, struct emu_tracer *tracer);
 
-/* Ends it, and lets go of @owner. */
+/*
+ * Copies the step so far, and adds a record at that position. It fills in the rest of the header.
+ * @size is a multiple of 8. It may wait, and any thread that has the rings open may call it.
+ */
+void tracer_log(struct pool *pool, struct emu_tracer *tracer, unsigned int type,
+		struct dstrace_log_header *record, size_t size);
+
+/* Dates the branches that the thread has taken so far, if some have no date. For any thread too. */
+void tracer_mark(struct pool *pool, struct emu_tracer *tracer);
+
+/* Copies the step, logs the end as its outcome says, and ends it. Its thread must not touch it again. */
 void tracer_finish(struct pool *pool, struct emu_tracer *tracer);
-
-/* Finishes the tracers whose threads have gone: those of @pid, or with 0 all. */
-void tracers_reap(struct pool *pool, pid_t pid);
 
 #endif

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the translator knows of the address space, of each process in it, and of each thread. */
+#ifndef DSTRACE_EMU_BASE_STATE_H
+#define DSTRACE_EMU_BASE_STATE_H
+
+#include <signal.h>
+
+#include "base/lock.h"
+#include "emu/tracer.h"
+
+/* In the order of a signal frame's. */
+struct regs {
+	uint64_t r8, r9, r10, r11, r12, r13, r14, r15;
+	uint64_t rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp, rip, rflags;
+};
+
+/* The kernel's struct sigaction. */
+struct action {
+	uint64_t handler;
+	uint64_t flags;
+	uint64_t restorer;
+	uint64_t mask;
+};
+
+/* The kernel's struct ucontext. */
+struct context {
+	uint64_t flags;
+	uint64_t link;
+	stack_t stack;
+	struct regs regs;
+	uint16_t cs, gs, fs, ss;
+	uint64_t error, trap, old_mask, cr2;
+	uint64_t fpstate;
+	uint64_t reserved[8];
+	uint64_t mask;
+};
+
+/* With AMX, which is the largest so far, it has 11,012 bytes. */
+#define FPSTATE_ROOM (16 << 10)
+
+/* A signal that has arrived, and waits for the program's state to be whole. */
+struct held_signal {
+	siginfo_t info;
+	struct context context;
+	char fpstate[FPSTATE_ROOM] __attribute__((aligned(64)));
+};
+
+/* Threads that share their signal handlers. After a vfork, two processes share the address space. */
+struct process {
+	struct action actions[64]; /* the program's, for the signals in @caught; signal 1 is first */
+	uint64_t caught;
+	uint32_t leaving; /* a futex: an enum leaving */
+	enum tracer_outcome outcome;
+	enum pool_miss miss;
+	struct thread *leader; /* of the leaving */
+	uint32_t users;
+};
+
+struct thread {
+	/* base/switch.S knows where these are. */
+	struct regs regs; /* the program's */
+	uint64_t own_stack;
+	uint32_t holding; /* the number of the signal in @held, or 0 */
+	uint32_t inside;  /* it may run, or is running, code of the cache */
+
+	struct emu_slots *slots;
+	struct emu_tracer *tracer; /* a thread that has none runs natively */
+	struct process *process;
+	struct thread *next;
+	pid_t pid; /* as the program knows them */
+	pid_t tid;
+	bool in_kernel; /* as far as the journal tells */
+
+	uint64_t blocked; /* the signals of ALWAYS_CAUGHT that the program has blocked */
+	stack_t alternate; /* the program's stack for signals */
+	uint64_t waiting_mask; /* of the system call that has just been interrupted */
+	bool has_waiting_mask;
+	bool probing; /* it has been sent to an address that holds no code, to fault there */
+	bool in_decoder;
+	uint32_t poked;
+	uint32_t parked;
+	uint32_t gone; /* its memory may be freed, once the task no longer exists */
+	uint64_t rseq;
+	uint32_t rseq_signature;
+
+	/* A mapping that is freed with the thread; an exec after a vfork would leak it otherwise. */
+	void *scratch;
+	size_t scratch_size;
+
+	uint64_t vectors[32] __attribute__((aligned(16))); /* XMM0 to XMM15, while Zydis runs */
+	struct held_signal held;
+};
+
+struct space {
+	bool wide; /* the program is a 64-bit one */
+	bool has_fsgsbase;
+	struct pool *pool;
+	uint64_t image; /* the translator's own code and data */
+	uint64_t image_size;
+	uint64_t reserved; /* bytes of address space that are ours, the pool and the image too */
+
+	struct lock lock; /* for the rest, for the processes, and for all of cache/ */
+	struct thread *threads;
+};
+
+extern struct space space;
+
+/* The rest of our memory goes above the image, at these distances, if there is room. */
+#define ZONES_DISTANCE	 (1ULL << 30)
+#define THREADS_DISTANCE (4ULL << 30)
+#define POOL_DISTANCE	 (16ULL << 30)
+
+#endif

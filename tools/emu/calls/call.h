@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A system call of the program's, as the handlers in this folder see it. */
+#ifndef DSTRACE_EMU_CALLS_CALL_H
+#define DSTRACE_EMU_CALLS_CALL_H
+
+#include "base/state.h"
+
+/* While a handler runs, @thread->regs are those before the instruction. */
+struct call {
+	struct thread *thread;
+	bool compat; /* it is INT 0x80, with i386's numbers and structs */
+	long number;
+	uint64_t args[6]; /* a handler may change these and the number; the registers stay */
+	uint64_t resume;  /* the address of the next instruction */
+};
+
+/* A signal came first, or the kernel wants a restart. The call will be made again. */
+#define CALL_ABORTED (-512L)
+/* The handler has set all of @thread->regs. */
+#define CALL_REPLACED (-513L)
+
+/* Returns the program's result, or one of those two. It may also call leave(). */
+typedef long call_handler(struct call *call);
+
+/*
+ * Makes the call in the program's name: its seccomp filters apply, and a signal interrupts it.
+ * Returns the result or CALL_ABORTED, which a handler passes on after undoing what it has done.
+ */
+long call_kernel(const struct call *call);
+
+/* For the arguments of a call with 64-bit pointers, which a 32-bit program could not reach. */
+static inline long call_kernel_64(struct call call, long number)
+{
+	call.compat = false;
+	call.number = number;
+	return call_kernel(&call);
+}
+
+#endif
