@@ -20,7 +20,7 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2
 USER_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude/uapi -Itools/lib/include
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 
-# Empty on i386, which gets neither of the QEMU plugins.
+# Empty on i386, which gets neither the translator nor the virtual CPU.
 IS_64_BIT := $(filter __x86_64__,$(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null))
 
 # Each build.mk adds what it makes to one of these.
@@ -72,7 +72,7 @@ test-programs: check-programs $(GUEST_PROGRAMS)
 # For targets that install packages first. It uses every core, unless -j says otherwise.
 submake = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 
-TEST_PACKAGES := build emu vm deb test
+TEST_PACKAGES := build vm deb test
 
 demo:
 	@scripts/install-packages build vm demo

@@ -18,7 +18,7 @@ $(B)/bench/pt-edges: $(call objects,tools/bench/pt-edges.c) $(B)/lib/libdstrace.
 
 .PHONY: bench
 bench:
-	@scripts/install-packages build emu vm bench
+	@scripts/install-packages build vm bench
 	+@$(submake) all $(BENCH_PROGRAMS)
 	@status=0; for topic in $(bench_topics); do \
 		test -x tools/bench/$$topic.sh || { echo "There is no tools/bench/$$topic.sh." >&2; exit 2; }; \

@@ -1,57 +1,93 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The emulated flight recorder, beside a native run and the other ways that need no hardware.
+# What -b emu costs real programs, beside a native run and Valgrind with no tool.
+#
+# ONLY='gzip xz' chooses among the workloads, "start" and "memory". RUNS is how many times each
+# command is timed. QUICK=1 leaves out Valgrind and streaming.
 
 # shellcheck source=tools/bench/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-FLIGHT=(dstrace run -b emu --format raw --)
-STEPPED_BRANCHES=100000
-RECORDED_BRANCHES=20000
-EMULATED_BRANCHES=200000000
+export DSTRACE_CACHE=$SCRATCH/cache
+FLIGHT=(dstrace run -b emu --)
+STREAM=(dstrace record -b emu --)
+VALGRIND=(valgrind -q --tool=none --trace-children=yes)
+: "${RUNS:=3}"
 
-# seconds RUNS COMMAND...: the best of that many, by the wall clock.
+is_chosen() {
+	[[ ! ${ONLY-} || " $ONLY " == *" $1 "* ]]
+}
+
+# seconds COMMAND...: the best of $RUNS, by the wall clock. Its output is left in ./out.
 seconds() {
 	local run start
 
-	for ((run = 0; run < $1; run++)); do
+	for ((run = 0; run < RUNS; run++)); do
+		rm -f dstrace.data
 		start=$EPOCHREALTIME
-		"${@:2}" >/dev/null 2>err || { cat err >&2 && return 1; }
+		"$@" >out 2>err || { cat err >&2 && return 1; }
 		echo "$start $EPOCHREALTIME"
 	done | awk 'NR == 1 || $2 - $1 < best { best = $2 - $1 } END { printf "%.6f\n", best }'
 }
 
-# per_branch BRANCHES COMMAND...: the seconds that each adds to "loops", without the start.
-per_branch() {
-	local long short
+# workload NAME TARGET COMMAND...
+workload() {
+	local command=("${@:3}") native flight stream peer branches gaps
 
-	long=$(seconds 2 "${@:2}" "$ROOT/build/tests/loops" "$1")
-	short=$(seconds 2 "${@:2}" "$ROOT/build/tests/loops" 2)
-	echo "(($long - $short) / $1)"
+	is_chosen "$1" || return 0
+	native=$(seconds "${command[@]}")
+	mv out native
+	flight=$(seconds "${FLIGHT[@]}" "${command[@]}")
+	cmp out native
+	figure "$1, times its native $(calculate "int($native * 1000)") ms" \
+		"$(calculate "$flight / $native")" '<=' "$2"
+	[[ ! ${QUICK-} ]] || return 0
+
+	peer=$(seconds "${VALGRIND[@]}" "${command[@]}")
+	figure '  under Valgrind' "$(calculate "$peer / $native")"
+	stream=$(seconds "${STREAM[@]}" "${command[@]}")
+	figure '  streaming, times the flight recorder' "$(calculate "$stream / $flight")" '<=' 1.5
+	read -r branches gaps < <(dstrace hist --top 1 --format json | jq -r '"\(.total) \(.gaps)"')
+	figure "  bytes a branch, for $(calculate "$branches / 10 ^ 6") million" \
+		"$(awk "BEGIN { printf \"%.2f\", $(wc -c <dstrace.data) / $branches }")" '<=' 1
+	figure '  gaps' "$gaps" '<=' 0
+}
+
+# peak ROUNDS RECORDER...: the MiB of the larger of dstrace and the program.
+peak() {
+	command time -f %M -o peak "${@:2}" /usr/bin/python3 "$ROOT/tools/bench/workload.py" "$1" 2>err
+	rm -f dstrace.data
+	calculate "$(<peak) / 1024"
+}
+
+# memory LABEL RECORDER...
+memory() {
+	local short long
+
+	short=$(peak 20 "${@:2}")
+	long=$(peak 200 "${@:2}")
+	figure "peak MiB of $1, on python3" "$short"
+	figure '  times that at ten times the length' "$(calculate "$long / $short")" '<=' 1.1
 }
 
 cat /usr/bin/python3 /usr/bin/perl >input
-native=$(seconds 5 gzip -c input)
-plain=$(seconds 5 qemu-x86_64 "$(command -v gzip)" -c input)
-traced=$(seconds 5 "${FLIGHT[@]}" gzip -c input)
-figure 'gzip, times its native time' "$(calculate "$traced / $native")" '<=' 5
-figure '  under qemu-user alone' "$(calculate "$plain / $native")"
+workload gzip 2 gzip -c input
+workload xz 2.5 xz -T2 -2 --block-size=1MiB -c input
+workload sqlite3 4 sqlite3 :memory: ".read $ROOT/tools/bench/workload.sql"
+workload python3 4 /usr/bin/python3 "$ROOT/tools/bench/workload.py" 200
+workload node 5 node "$ROOT/tools/bench/workload.js" 150
+workload gcc 15 gcc -O2 -c "$ROOT/tests/programs/sort.c" -o object
+# shellcheck disable=SC2016 # for the inner shell
+workload bash 15 bash -c 'for i in {1..30}; do echo "$i b a" | tr " " "\n" | sort | head -n 1; done'
 
-start=$(seconds 5 "${FLIGHT[@]}" true)
-figure 'ms to run "true"' "$(calculate "$start * 1000")" '<=' 300
-start=$(seconds 5 dstrace run -b emu -- true)
-figure '  and to name its branches' "$(calculate "$start * 1000")" '<=' 300
-
-emulated=$(per_branch $EMULATED_BRANCHES "${FLIGHT[@]}")
-stepped=$(per_branch $STEPPED_BRANCHES singlestep --)
-recorded=$(per_branch $RECORDED_BRANCHES gdb -nx -batch -ex starti -ex 'record full' \
-	-ex 'set record full insn-number-max unlimited' -ex continue --args)
-figure 'times the speed of single-stepping' "$(calculate "int($stepped / $emulated)")" '>=' 1000
-figure "times the speed of GDB's record full" "$(calculate "int($recorded / $emulated)")" '>=' 1000
-
-for millions in 1 1000; do
-	command time -f %M -o peak.$millions "${FLIGHT[@]}" loops $((millions * 1000000)) 2>err
-done
-figure 'peak MiB, 1 million branches' "$(calculate "$(<peak.1) / 1024")"
-figure '  MiB more at 1,000 million' "$(calculate "($(<peak.1000) - $(<peak.1)) / 1024")" '<=' 1
+if is_chosen start; then
+	start=$(seconds dstrace run -b emu --format raw -- true)
+	figure 'ms to run "true"' "$(calculate "$start * 1000")" '<=' 300
+	start=$(seconds "${FLIGHT[@]}" true)
+	figure '  and to name its branches' "$(calculate "$start * 1000")" '<=' 300
+fi
+if is_chosen memory; then
+	memory 'the flight recorder' "${FLIGHT[@]}"
+	memory streaming "${STREAM[@]}"
+fi
