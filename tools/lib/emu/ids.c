@@ -47,8 +47,36 @@ pid_t ids_innermost(const char *folder)
 	return ids.levels ? ids.at_level[ids.levels - 1] : -1;
 }
 
-/* The task in @list that has @id at @level, and @parent unless that is 0. Or 0. */
-static pid_t search(const char *list, size_t level, pid_t id, pid_t parent)
+struct wanted {
+	struct pool *pool;
+	pid_t id;
+	size_t level;
+	bool deeper;  /* @id is the innermost, beyond @level */
+	pid_t parent; /* or 0 for any */
+};
+
+static bool has_tracer(struct pool *pool, pid_t pid)
+{
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
+		if (tracer_is_live(pool_tracer(pool, i)) && pool_tracer(pool, i)->pid == pid)
+			return true;
+	}
+	return false;
+}
+
+static bool is_wanted(const struct task_ids *ids, const struct wanted *wanted)
+{
+	if (ids->levels <= wanted->level || (wanted->parent && ids->parent != wanted->parent))
+		return false;
+	if (!wanted->deeper)
+		return ids->at_level[wanted->level] == wanted->id;
+	/* Earlier children may have the same id, each in a namespace of its own. */
+	return ids->levels > wanted->level + 1 && ids->at_level[ids->levels - 1] == wanted->id &&
+	       !has_tracer(wanted->pool, ids->at_level[0]) && !process_has_died(ids->at_level[0]);
+}
+
+/* Returns 0 if @list has no such task. */
+static pid_t search(const char *list, const struct wanted *wanted)
 {
 	DIR *tasks = opendir(list);
 	const struct dirent *entry;
@@ -62,8 +90,7 @@ static pid_t search(const char *list, size_t level, pid_t id, pid_t parent)
 			continue;
 		(void)snprintf(folder, sizeof(folder), "%s/%s", list, entry->d_name);
 		ids = read_ids(folder);
-		if (ids.levels > level && ids.at_level[level] == id &&
-		    (!parent || ids.parent == parent))
+		if (is_wanted(&ids, wanted))
 			found = ids.at_level[0];
 	}
 	if (tasks)
@@ -71,17 +98,22 @@ static pid_t search(const char *list, size_t level, pid_t id, pid_t parent)
 	return found;
 }
 
-static pid_t look_up(const struct emu_tracer *asker, pid_t id)
+static pid_t look_up(struct pool *pool, const struct emu_tracer *asker, pid_t id)
 {
+	struct wanted wanted = { pool, id, .deeper = asker->asks_from_deeper };
 	char folder[64];
 	size_t levels;
+	pid_t thread;
 
 	(void)snprintf(folder, sizeof(folder), "/proc/%d", asker->tid);
 	levels = read_ids(folder).levels;
 	if (!levels)
 		return -1;
+	wanted.level = levels - 1;
 	(void)snprintf(folder, sizeof(folder), "/proc/%d/task", asker->pid);
-	return search(folder, levels - 1, id, 0) ?: search("/proc", levels - 1, id, asker->pid) ?: -1;
+	thread = search(folder, &wanted);
+	wanted.parent = asker->pid;
+	return thread ?: search("/proc", &wanted) ?: -1;
 }
 
 void ids_answer(struct pool *pool)
@@ -94,21 +126,8 @@ void ids_answer(struct pool *pool)
 
 		if (!id)
 			continue;
-		tracer->answer = look_up(tracer, id);
+		tracer->answer = look_up(pool, tracer, id);
 		shared_store(&tracer->question, 0);
 		shared_wake(&tracer->question);
 	}
-}
-
-pid_t ids_translate(struct pool *pool, struct emu_tracer *tracer, pid_t id)
-{
-	if (!tracer->nested)
-		return id;
-	tracer->answer = -1;
-	shared_store(&tracer->question, id);
-	shared_store(&pool->has_questions, true);
-	pool_call_recorder(pool);
-	while (shared_load(&tracer->question) && pool_is_read(pool))
-		shared_wait(&tracer->question, id, LIVENESS_PERIOD_US);
-	return tracer->answer;
 }

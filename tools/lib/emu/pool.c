@@ -1,54 +1,52 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/futex.h>
+#include <stddef.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "emu/pool.h"
 
+/* On i386, SYS_mmap takes its arguments in memory. */
+#ifndef SYS_mmap2
+#define SYS_mmap2 SYS_mmap
+#endif
+
 /* Unused rings stay inaccessible, or a program's mlockall() would allocate them all. */
-struct pool *pool_map(int fd)
+struct pool *pool_map(int fd, void *hint)
 {
+	const long sizes = offsetof(struct pool, overwrite);
 	struct pool header, *pool;
 
-	if (pread(fd, &header, sizeof(header), 0) != sizeof(header))
+	if (syscall(SYS_pread64, fd, &header, sizes, 0L, 0L) != sizes)
 		return NULL;
-	pool = mmap(NULL, pool_size(&header), PROT_NONE, MAP_SHARED, fd, 0);
+	pool = (struct pool *)syscall(SYS_mmap2, hint, pool_size(&header), (long)PROT_NONE,
+				      (long)MAP_SHARED, (long)fd, 0L);
 	if (pool == MAP_FAILED)
 		return NULL;
-	madvise(pool, pool_size(&header), MADV_DONTDUMP);
-	if (mprotect(pool, pool_data_offset(&header, 0), PROT_READ | PROT_WRITE) == 0)
+	syscall(SYS_madvise, pool, pool_size(&header), MADV_DONTDUMP);
+	if (!syscall(SYS_mprotect, pool, pool_data_offset(&header, 0),
+		     (long)PROT_READ | PROT_WRITE))
 		return pool;
-	munmap(pool, pool_size(&header));
+	syscall(SYS_munmap, pool, pool_size(&header));
 	return NULL;
 }
 
 bool pool_open_rings(struct pool *pool, uint32_t index)
 {
-	return !mprotect((char *)pool + pool_data_offset(pool, index), pool_rings_size(pool),
-			 PROT_READ | PROT_WRITE);
+	return !syscall(SYS_mprotect, (char *)pool + pool_data_offset(pool, index),
+			pool_rings_size(pool), (long)PROT_READ | PROT_WRITE);
 }
 
-int pool_reopen(const struct pool *pool)
+/* A robust mutex begins with its futex, where the kernel clears the id of a holder that dies. */
+bool pool_has_recorder(struct pool *pool)
 {
-	struct stat file;
-
-	/* In another PID namespace the path may name something else. */
-	if (stat(pool->path, &file) || file.st_ino != pool->inode)
-		return -1;
-	return open(pool->path, O_RDWR);
+	return shared_load((uint32_t *)&pool->recorder) & FUTEX_TID_MASK;
 }
 
 bool pool_is_read(struct pool *pool)
 {
-	if (!shared_load(&pool->closed) && shared_mutex_trylock(&pool->recorder)) {
-		shared_store(&pool->closed, true);
-		pthread_mutex_unlock(&pool->recorder);
-	}
-	return !shared_load(&pool->closed);
+	return !shared_load(&pool->closed) && pool_has_recorder(pool);
 }
 
 void pool_call_recorder(struct pool *pool)
@@ -61,30 +59,6 @@ void pool_miss(struct pool *pool, enum pool_miss why)
 {
 	shared_store(&pool->miss, why);
 	__atomic_fetch_add(&pool->missed, 1, __ATOMIC_SEQ_CST);
-}
-
-void shared_mutex_init(pthread_mutex_t *mutex)
-{
-	pthread_mutexattr_t attributes;
-
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-	pthread_mutex_init(mutex, &attributes);
-	pthread_mutexattr_destroy(&attributes);
-}
-
-void shared_mutex_lock(pthread_mutex_t *mutex)
-{
-	if (pthread_mutex_lock(mutex) == EOWNERDEAD)
-		pthread_mutex_consistent(mutex);
-}
-
-bool shared_mutex_trylock(pthread_mutex_t *mutex)
-{
-	int result = pthread_mutex_trylock(mutex);
-
-	return !(result == EOWNERDEAD ? pthread_mutex_consistent(mutex) : result);
 }
 
 void shared_wake(uint32_t *word)

@@ -4,8 +4,8 @@
  * control page for each tracer, then the rings of each. It is one sparse file, which a translator
  * maps whole and closes, so threads and forks need no descriptor.
  *
- * pool.c and tracer.c are also compiled into the translator, which has no C library. They may call
- * only what tools/emu/base/libc.c has, and errno does not exist there.
+ * pool.c, tracer.c and ids_ask.c are also compiled into the translator, which has no C library.
+ * They may call only what tools/emu/base/libc.c has, and errno does not exist there.
  */
 #ifndef DSTRACE_EMU_POOL_H
 #define DSTRACE_EMU_POOL_H
@@ -50,6 +50,7 @@ struct pool_stop {
 struct pool {
 	uint32_t capacity; /* in tracers */
 	uint32_t data_size;
+	uint32_t step_size; /* the part of a step that is used: less, for a small ring */
 	bool overwrite;
 	char path[64]; /* where the recorder has it open */
 	ino_t inode;
@@ -101,6 +102,8 @@ bool pool_open_rings(struct pool *pool, uint32_t index);
 
 /* False once the recorder has finished, or died. It makes no system call. */
 bool pool_is_read(struct pool *pool);
+/* This stays true a little longer, while the recorder ends the tracers. */
+bool pool_has_recorder(struct pool *pool);
 
 void pool_call_recorder(struct pool *pool);
 void pool_miss(struct pool *pool, enum pool_miss why);

@@ -1,174 +1,255 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <errno.h>
+/*
+ * A holder of the lock can be killed at any instruction. So each change becomes visible by one
+ * store, and whoever takes the lock from the dead just goes on from there.
+ */
+#include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "emu/journal.h"
 #include "emu/tracer.h"
 
-/* The log always keeps room for EXIT and END, so that tracers_reap() never waits. */
+/* The log always keeps room for EXIT and END, so that ending a tracer never waits. */
 #define FINAL_RECORDS_SIZE (2 * sizeof(struct dstrace_log_reason))
 #define RETRY_US	   1000
+#define LOCK_RETRY_US	   50
+/* A stream is dated after so many bytes of events, for the recorder to interleave the threads. */
+#define MARK_PERIOD (16 * POOL_STEP)
 
-/* Until the reader has moved @ring's tail far enough that @end fits. */
-static bool wait_for_room(struct pool *pool, struct emu_tracer *tracer,
-			  struct dstrace_ring_state *ring, size_t size, uint64_t end)
+static uint64_t read_clock(void)
 {
-	if (end - shared_load(&ring->tail) > size / 2)
-		pool_call_recorder(pool);
-	while (end - shared_load(&ring->tail) > size) {
-		if (!pool_is_read(pool))
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+bool process_has_died(pid_t pid)
+{
+	struct pollfd process = { .events = POLLIN };
+
+	/* Unlike kill(), this needs no permission. */
+	if (syscall(SYS_getpgid, pid) < 0)
+		return true;
+	process.fd = syscall(SYS_pidfd_open, pid, 0);
+	if (process.fd < 0)
+		return false;
+	syscall(SYS_poll, &process, 1, 0);
+	syscall(SYS_close, process.fd);
+	return process.revents & POLLIN;
+}
+
+bool tracer_take_lock(struct emu_tracer *tracer, int32_t from, int32_t holder)
+{
+	return __atomic_compare_exchange_n(&tracer->lock, &from, holder, false, __ATOMIC_SEQ_CST,
+					   __ATOMIC_SEQ_CST);
+}
+
+void tracer_unlock(struct emu_tracer *tracer)
+{
+	__atomic_store_n(&tracer->lock, HOLDER_NONE, __ATOMIC_RELEASE);
+}
+
+/*
+ * The lock is held for a microsecond and seldom wanted twice, so nobody wakes a waiter. After an
+ * exec, the old threads of process @holder are dead. False if the recorder has gone.
+ */
+static bool lock(struct pool *pool, struct emu_tracer *tracer, int32_t holder, bool after_exec)
+{
+	while (!tracer_take_lock(tracer, HOLDER_NONE, holder)) {
+		int32_t seen = shared_load(&tracer->lock);
+		bool dead = after_exec && (seen == holder || seen == HOLDER_THREAD);
+
+		if (seen == HOLDER_NONE)
+			continue;
+		if ((dead || (seen > 0 && process_has_died(seen))) &&
+		    tracer_take_lock(tracer, seen, holder))
+			break;
+		if (!pool_has_recorder(pool))
 			return false;
-		/*
-		 * We store the flag and then load the tail. rings_consume() stores the tail and
-		 * then loads the flag. So we see the room, or it wakes us.
-		 */
-		shared_store(&tracer->control.waiting, 1);
-		pool_call_recorder(pool);
-		if (end - shared_load(&ring->tail) > size)
-			shared_wait(&tracer->control.waiting, 1, LIVENESS_PERIOD_US);
+		shared_wait((uint32_t *)&tracer->lock, seen, LOCK_RETRY_US);
 	}
 	return true;
 }
 
-static void append(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
-		   struct dstrace_log_header *record, size_t size)
+static void put_in_ring(char *ring, size_t ring_size, uint64_t position, const void *bytes,
+			size_t size)
 {
-	char *log = (char *)pool + pool_log_offset(pool, tracer->index);
-	uint64_t head = tracer->control.log.head;
-	size_t at = head % POOL_LOG_SIZE, first = MIN(size, POOL_LOG_SIZE - at);
-	struct timespec now;
+	size_t at = position % ring_size, first = MIN(size, ring_size - at);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	memcpy(ring + at, bytes, first);
+	memcpy(ring, (const char *)bytes + first, size - first);
+}
+
+static void put_events(struct pool *pool, struct emu_tracer *tracer, const void *events,
+		       size_t size)
+{
+	struct dstrace_ring_state *data = &tracer->control.data;
+	uint64_t end = data->head + size;
+
+	/* The tail moves first: backlog_seal() reads it again after it has copied the ring. */
+	if (pool->overwrite && end > data->tail + pool->data_size)
+		shared_store(&data->tail, end - pool->data_size);
+	put_in_ring((char *)pool + pool_data_offset(pool, tracer->index), pool->data_size,
+		    data->head, events, size);
+	__atomic_store_n(&data->head, end, __ATOMIC_RELEASE);
+}
+
+/* The position that the thread has reached, in its step. */
+static uint64_t reached(struct emu_tracer *tracer)
+{
+	int32_t index = shared_load(&tracer->slots.index);
+
+	return shared_load(&tracer->origin) + MIN(index, 0);
+}
+
+static void copy_step(struct pool *pool, struct emu_tracer *tracer)
+{
+	uint64_t head = tracer->control.data.head, end = reached(tracer);
+
+	if (end > head && !shared_load(&tracer->muted))
+		put_events(pool, tracer, (char *)tracer - (tracer->origin - head), end - head);
+}
+
+/* Between the two stores, the thread seems not to have reached the head, so nothing is copied. */
+static void empty_step(struct pool *pool, struct emu_tracer *tracer)
+{
+	__atomic_store_n(&tracer->slots.index, -(int32_t)pool->step_size, __ATOMIC_RELEASE);
+	__atomic_store_n(&tracer->origin, tracer->control.data.head + pool->step_size,
+			 __ATOMIC_RELEASE);
+}
+
+static void fill_header(struct emu_tracer *tracer, unsigned int type,
+			struct dstrace_log_header *record, size_t size)
+{
 	*record = (struct dstrace_log_header){
 		.type = type,
 		.size = size,
 		.cpu = sched_getcpu(),
 		.pid = tracer->pid,
 		.tid = tracer->tid,
-		.time = now.tv_sec * 1000000000ULL + now.tv_nsec,
-		.position = shared_load(&tracer->control.data.head),
+		.time = read_clock(),
+		.position = tracer->control.data.head,
 	};
-	tracer->dated = record->position;
-	memcpy(log + at, record, first);
-	memcpy(log, (char *)record + first, size - first);
-	shared_store(&tracer->control.log.head, head + size);
 }
 
-static bool is_live(struct emu_tracer *tracer)
-{
-	return shared_load(&tracer->state) >= TRACER_NEW && !shared_load(&tracer->control.ended);
-}
-
-static bool belongs_to(struct emu_tracer *tracer, pid_t pid)
-{
-	return is_live(tracer) && tracer->pid == pid;
-}
-
-/*
- * Locks the log, with room for @size more. False if nobody reads it, or if the tracer is no longer
- * one of process @pid. It never waits with the lock held, which would stall tracers_reap().
- */
-static bool lock_log(struct pool *pool, struct emu_tracer *tracer, pid_t pid, size_t size)
+static void put_records(struct pool *pool, struct emu_tracer *tracer, const void *records,
+			size_t size)
 {
 	struct dstrace_ring_state *log = &tracer->control.log;
 
-	for (;;) {
-		uint64_t used;
-		bool live;
-
-		shared_mutex_lock(&tracer->logging);
-		live = belongs_to(tracer, pid);
-		used = log->head + size + FINAL_RECORDS_SIZE - shared_load(&log->tail);
-		if (used > POOL_LOG_SIZE / 2)
-			pool_call_recorder(pool);
-		if (live && used <= POOL_LOG_SIZE)
-			return true;
-		if (live)
-			shared_store(&tracer->control.waiting, 1);
-		pthread_mutex_unlock(&tracer->logging);
-		if (!live || !pool_is_read(pool))
-			return false;
-		pool_call_recorder(pool);
-		shared_wait(&tracer->control.waiting, 1, RETRY_US);
-	}
+	put_in_ring((char *)pool + pool_log_offset(pool, tracer->index), POOL_LOG_SIZE, log->head,
+		    records, size);
+	shared_store(&log->head, log->head + size);
+	shared_store(&tracer->dated, tracer->control.data.head);
 }
 
-void tracer_log(struct pool *pool, struct emu_tracer *tracer, enum dstrace_log_type type,
+/* The recorder is called each time that a head passes a quarter of its ring. */
+static bool passes_quarter(uint64_t from, uint64_t to, size_t ring_size)
+{
+	return from / (ring_size / 4) != to / (ring_size / 4);
+}
+
+/*
+ * Waits a while, unless the reader has moved the tail of @ring to @needed. We store the flag and
+ * then load the tail. rings_consume() stores the tail and then loads the flag. So we see the room,
+ * or it wakes us.
+ */
+static void wait_for_reader(struct pool *pool, struct emu_tracer *tracer,
+			    struct dstrace_ring_state *ring, uint64_t needed)
+{
+	shared_store(&tracer->control.waiting, 1);
+	pool_call_recorder(pool);
+	if (shared_load(&ring->tail) < needed)
+		shared_wait(&tracer->control.waiting, 1, LIVENESS_PERIOD_US);
+}
+
+/* Takes the lock, with room for @size more in the log. False if the tracer or the trace is over. */
+static bool lock_log(struct pool *pool, struct emu_tracer *tracer, size_t size)
+{
+	struct dstrace_ring_state *log = &tracer->control.log;
+	pid_t self = syscall(SYS_getpid);
+
+	while (pool_is_read(pool) && lock(pool, tracer, self, false)) {
+		uint64_t end = log->head + size + FINAL_RECORDS_SIZE;
+		bool live = tracer_is_live(tracer);
+
+		if (live && end <= shared_load(&log->tail) + POOL_LOG_SIZE)
+			return true;
+		tracer_unlock(tracer);
+		if (!live)
+			break;
+		wait_for_reader(pool, tracer, log, end - POOL_LOG_SIZE);
+	}
+	return false;
+}
+
+void tracer_log(struct pool *pool, struct emu_tracer *tracer, unsigned int type,
 		struct dstrace_log_header *record, size_t size)
 {
-	if (!lock_log(pool, tracer, tracer->pid, size))
+	uint64_t head;
+
+	if (!lock_log(pool, tracer, size))
 		return;
-	append(pool, tracer, type, record, size);
-	pthread_mutex_unlock(&tracer->logging);
+	head = tracer->control.log.head;
+	copy_step(pool, tracer);
+	fill_header(tracer, type, record, size);
+	put_records(pool, tracer, record, size);
+	tracer_unlock(tracer);
+	/* The recorder must open a mapped file before it is deleted or rebuilt. */
+	if (type == DSTRACE_LOG_MAP || type == DSTRACE_LOG_GAP ||
+	    passes_quarter(head, head + size, POOL_LOG_SIZE))
+		pool_call_recorder(pool);
 }
 
-static void mark_threads(struct pool *pool, pid_t pid, const struct emu_tracer *except)
+void tracer_mark(struct pool *pool, struct emu_tracer *tracer)
 {
-	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
-		struct emu_tracer *tracer = pool_tracer(pool, i);
-		struct dstrace_log_header mark;
-
-		if (tracer == except || !belongs_to(tracer, pid) ||
-		    !lock_log(pool, tracer, pid, sizeof(mark)))
-			continue;
-		if (tracer->dated != shared_load(&tracer->control.data.head))
-			append(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
-		pthread_mutex_unlock(&tracer->logging);
-	}
-}
-
-void tracers_log_change(struct pool *pool, pid_t pid, struct emu_tracer *own,
-			enum dstrace_log_type type, struct dstrace_log_header *record, size_t size)
-{
-	mark_threads(pool, pid, own);
-	if (own) {
-		tracer_log(pool, own, type, record, size);
-		return;
-	}
-	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
-		struct emu_tracer *tracer = pool_tracer(pool, i);
-
-		if (belongs_to(tracer, pid) && lock_log(pool, tracer, pid, size)) {
-			append(pool, tracer, type, record, size);
-			pthread_mutex_unlock(&tracer->logging);
-			return;
-		}
-	}
-}
-
-bool tracer_make_room(struct pool *pool, struct emu_tracer *tracer)
-{
-	struct dstrace_ring_state *data = &tracer->control.data;
-	uint64_t lap = data->head - data->head % pool->data_size;
-	uint64_t limit = data->head - data->head % POOL_STEP + POOL_STEP;
 	struct dstrace_log_header mark;
 
-	/*
-	 * Once any thread has reached a stop, no thread may overwrite the branches that led there.
-	 */
-	if (shared_load(&pool->stopped))
-		return false;
-	if (!pool->overwrite) {
+	/* While the step is being emptied this is unequal too, which does no harm. */
+	if (reached(tracer) != shared_load(&tracer->dated) && !shared_load(&tracer->muted))
 		tracer_log(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
-		if (!wait_for_room(pool, tracer, data, pool->data_size, limit))
-			return false;
-	} else if (limit > pool->data_size) {
-		shared_store(&data->tail, limit - pool->data_size);
+}
+
+/* Until the next step fits, with the time that follows it. */
+static void wait_for_room(struct pool *pool, struct emu_tracer *tracer)
+{
+	struct dstrace_ring_state *data = &tracer->control.data;
+	uint64_t end = tracer->origin + sizeof(uint64_t);
+
+	if (tracer->origin - shared_load(&tracer->dated) > MARK_PERIOD)
+		tracer_mark(pool, tracer);
+	if (passes_quarter(end - pool->step_size - sizeof(uint64_t), end, pool->data_size))
+		pool_call_recorder(pool);
+	while (end > shared_load(&data->tail) + pool->data_size && pool_is_read(pool))
+		wait_for_reader(pool, tracer, data, end - pool->data_size);
+}
+
+bool tracer_next_step(struct pool *pool, struct emu_tracer *tracer)
+{
+	uint64_t now = make_event(event_tag(EVENT_NOTE, false, 0, NOTE_TIME), read_clock());
+	bool locked = lock(pool, tracer, HOLDER_THREAD, false);
+
+	if (!locked || tracer->control.ended)
+		shared_store(&tracer->muted, true);
+	if (!tracer->muted) {
+		copy_step(pool, tracer);
+		put_events(pool, tracer, &now, sizeof(now));
 	}
-	/*
-	 * We store the tail and then load @closed. The recorder stores @closed and then loads the
-	 * tail. So it skips what we are about to overwrite, or we stop here.
-	 */
-	if (shared_load(&pool->closed))
-		return false;
-	tracer->origin = (uintptr_t)pool + pool_data_offset(pool, tracer->index) - lap;
-	tracer->limit = limit;
-	return true;
+	empty_step(pool, tracer);
+	if (locked)
+		tracer_unlock(tracer);
+	if (!pool->overwrite && !tracer->muted)
+		wait_for_room(pool, tracer);
+	/* Once any thread has reached a stop, none may overwrite the branches that led there. */
+	if (shared_load(&pool->stopped) || !pool_is_read(pool))
+		shared_store(&tracer->muted, true);
+	return !tracer->muted;
 }
 
 static bool take(struct emu_tracer *tracer)
@@ -196,124 +277,142 @@ static int64_t take_any(struct pool *pool)
 			any_ended |= shared_load(&pool_tracer(pool, i)->control.ended);
 		}
 		if (any_ended)
-			usleep(RETRY_US);
+			shared_wait(&pool->closed, false, RETRY_US);
 	}
 	return -1;
 }
 
-struct emu_tracer *tracer_claim(struct pool *pool, const struct birth *birth)
+struct emu_tracer *tracer_claim(struct pool *pool, pid_t claimer)
 {
-	struct dstrace_log_begin begin = {};
 	int64_t index = take_any(pool);
-	struct emu_tracer *tracer;
+	struct emu_tracer *tracer = index < 0 ? NULL : pool_tracer(pool, index);
 
-	if (index < 0 || !pool_open_rings(pool, index)) {
+	if (tracer && !pool_open_rings(pool, index)) {
+		tracer_unclaim(tracer);
+		tracer = NULL;
+	}
+	if (!tracer) {
 		if (pool_is_read(pool))
 			pool_miss(pool, MISS_NO_ROOM);
 		return NULL;
 	}
-	tracer = pool_tracer(pool, index);
-	if (!tracer->has_mutex) {
-		shared_mutex_init(&tracer->owner);
-		shared_mutex_init(&tracer->logging);
-	}
-	tracer->has_mutex = true;
-	shared_mutex_lock(&tracer->owner);
-
-	tracer->control = (struct dstrace_control_page){ .size = sizeof(tracer->control) };
-	tracer->limit = 0;
+	shared_store(&tracer->claimer, claimer);
+	memset(&tracer->slots, 0, sizeof(tracer->slots));
+	memset(&tracer->control, 0, sizeof(tracer->control));
+	tracer->control.size = sizeof(tracer->control);
 	tracer->index = index;
-	tracer->pid = birth->pid;
-	tracer->tid = birth->tid;
-	/* The first task of a namespace has the id 1 there, and another for its parent. */
-	tracer->nested = birth->parent_is_nested || birth->tid_for_parent != gettid();
+	tracer->log_end = 0;
+	tracer->muted = false;
 	tracer->question = 0;
 	tracer->outcome = OUTCOME_EXITED;
-	prctl(PR_GET_NAME, begin.name);
-	append(pool, tracer, DSTRACE_LOG_BEGIN, &begin.header, sizeof(begin));
-	shared_store(&tracer->state, TRACER_NEW);
-	pool_call_recorder(pool);
+	empty_step(pool, tracer);
 	return tracer;
 }
 
-/* An exec gives a later thread the first one's id, and the kernel would not free its mutex. */
-static bool lets_go_for_exec(const struct emu_tracer *tracer)
+void tracer_begin(struct pool *pool, struct emu_tracer *tracer, const struct birth *birth)
 {
-	return tracer->outcome != OUTCOME_EXITED && tracer->tid != tracer->pid;
+	struct dstrace_log_begin begin = {};
+
+	tracer->pid = birth->pid;
+	tracer->tid = birth->tid;
+	tracer->nested = birth->nested;
+	memcpy(begin.name, birth->name, sizeof(begin.name));
+	fill_header(tracer, DSTRACE_LOG_BEGIN, &begin.header, sizeof(begin));
+	put_records(pool, tracer, &begin, sizeof(begin));
+	shared_store(&tracer->state, TRACER_NEW);
+	shared_wake((uint32_t *)&tracer->state);
+	pool_call_recorder(pool);
 }
 
-void tracer_begin_exec(struct emu_tracer *tracer)
+void tracer_unclaim(struct emu_tracer *tracer)
 {
-	if (lets_go_for_exec(tracer))
-		pthread_mutex_unlock(&tracer->owner);
+	shared_store(&tracer->claimer, 0);
+	shared_store(&tracer->state, TRACER_FREE);
+	shared_wake((uint32_t *)&tracer->state);
 }
 
-void tracer_cancel_exec(struct emu_tracer *tracer)
+static void log_end(struct pool *pool, struct emu_tracer *tracer, enum tracer_outcome outcome)
 {
-	if (lets_go_for_exec(tracer))
-		shared_mutex_lock(&tracer->owner);
-	tracer->outcome = OUTCOME_EXITED;
+	static const enum dstrace_end_reason reasons[] = {
+		[OUTCOME_EXITED] = DSTRACE_END_EXITED,
+		[OUTCOME_EMULATED] = DSTRACE_END_EXITED,
+		[OUTCOME_PRIVILEGED] = DSTRACE_END_PRIVILEGED,
+		[OUTCOME_NATIVE] = DSTRACE_END_UNTRACEABLE,
+		[OUTCOME_DETACHED] = DSTRACE_END_REQUESTED,
+	};
+	struct {
+		struct dstrace_log_header exit;
+		struct dstrace_log_reason end;
+	} last = { .end.reason = reasons[outcome] };
+	size_t size = last.end.reason == DSTRACE_END_EXITED ? sizeof(last) : sizeof(last.end);
+
+	copy_step(pool, tracer);
+	fill_header(tracer, DSTRACE_LOG_EXIT, &last.exit, sizeof(last.exit));
+	fill_header(tracer, DSTRACE_LOG_END, &last.end.header, sizeof(last.end));
+	if (outcome == OUTCOME_NATIVE)
+		pool_miss(pool, tracer->miss);
+	shared_store(&tracer->log_end, tracer->control.log.head + size);
+	put_records(pool, tracer, (char *)(&last + 1) - size, size);
 }
 
-bool tracer_resume(struct pool *pool, struct emu_tracer *tracer)
+void tracer_end(struct pool *pool, struct emu_tracer *tracer, enum tracer_outcome outcome)
 {
-	struct dstrace_log_name exec = { .tid = tracer->pid };
-
-	if (!pool_open_rings(pool, tracer->index))
-		return false;
-	shared_mutex_lock(&tracer->owner);
-	tracer->outcome = OUTCOME_EXITED;
-	tracer->limit = 0;
-	/* First, so that their last branches are still named after the old program. */
-	tracers_reap(pool, tracer->pid);
-
-	tracer->tid = exec.tid;
-	memcpy(exec.name, tracer->name, sizeof(exec.name));
-	tracer_log(pool, tracer, DSTRACE_LOG_EXEC, &exec.header, sizeof(exec));
-	return true;
+	if (tracer_is_live(tracer)) {
+		if (tracer->log_end != tracer->control.log.head)
+			log_end(pool, tracer, outcome);
+		shared_store(&tracer->control.ended, 1);
+	}
+	tracer_unlock(tracer);
+	pool_call_recorder(pool);
 }
 
 void tracer_finish(struct pool *pool, struct emu_tracer *tracer)
 {
-	struct dstrace_log_reason end = { .reason = DSTRACE_END_EXITED };
-	struct dstrace_log_header exited;
-
-	shared_mutex_lock(&tracer->logging);
-	if (tracer->outcome == OUTCOME_PRIVILEGED) {
-		end.reason = DSTRACE_END_PRIVILEGED;
-	} else if (tracer->outcome == OUTCOME_NATIVE) {
-		end.reason = DSTRACE_END_UNTRACEABLE;
-		pool_miss(pool, tracer->miss);
-	} else {
-		append(pool, tracer, DSTRACE_LOG_EXIT, &exited, sizeof(exited));
-	}
-	append(pool, tracer, DSTRACE_LOG_END, &end.header, sizeof(end));
-
-	__atomic_fetch_add(&tracer->fork_count, 1, __ATOMIC_SEQ_CST);
-	shared_store(&tracer->control.ended, 1);
-	pthread_mutex_unlock(&tracer->logging);
-	pthread_mutex_unlock(&tracer->owner);
-	pool_call_recorder(pool);
+	if (lock(pool, tracer, syscall(SYS_getpid), false))
+		tracer_end(pool, tracer, tracer->outcome);
 }
 
-static bool is_in_exec(const struct emu_tracer *tracer)
+static bool belongs_to(struct emu_tracer *tracer, pid_t pid)
 {
-	if (tracer->outcome == OUTCOME_EMULATED)
-		return !kill(tracer->pid, 0) || errno != ESRCH;
-	return lets_go_for_exec(tracer) && (!tgkill(tracer->pid, tracer->tid, 0) || errno != ESRCH);
+	return tracer_is_live(tracer) && tracer->pid == pid;
 }
 
-void tracers_reap(struct pool *pool, pid_t pid)
+static void end_old_threads(struct pool *pool, struct emu_tracer *survivor, pid_t self)
 {
 	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
-		struct emu_tracer *tracer = pool_tracer(pool, i);
+		struct emu_tracer *old = pool_tracer(pool, i);
 
-		if (!is_live(tracer) || (pid && tracer->pid != pid) ||
-		    !shared_mutex_trylock(&tracer->owner))
+		if (old == survivor || !belongs_to(old, survivor->pid) ||
+		    !pool_open_rings(pool, i) || !lock(pool, old, self, true))
 			continue;
-		if (is_live(tracer) && !is_in_exec(tracer) && pool_open_rings(pool, i))
-			tracer_finish(pool, tracer);
+		if (belongs_to(old, survivor->pid))
+			tracer_end(pool, old, OUTCOME_EXITED);
 		else
-			pthread_mutex_unlock(&tracer->owner);
+			tracer_unlock(old);
 	}
+}
+
+bool tracer_resume(struct pool *pool, struct emu_tracer *tracer, const char name[16])
+{
+	struct dstrace_log_name exec = { .tid = tracer->pid };
+	pid_t self = syscall(SYS_getpid);
+
+	if (!pool_open_rings(pool, tracer->index))
+		return false;
+	/* First, so that their last branches are still named after the old program. */
+	end_old_threads(pool, tracer, self);
+	if (!lock(pool, tracer, self, true))
+		return false;
+	tracer_unlock(tracer);
+	/* Likewise, and under the thread's old id. */
+	tracer_mark(pool, tracer);
+	if (!lock(pool, tracer, self, false))
+		return false;
+	tracer->tid = exec.tid;
+	tracer->outcome = OUTCOME_EXITED;
+	tracer_unlock(tracer);
+
+	memcpy(exec.name, name, sizeof(exec.name));
+	tracer_log(pool, tracer, DSTRACE_LOG_EXEC, &exec.header, sizeof(exec));
+	return tracer_is_live(tracer) && pool_is_read(pool);
 }

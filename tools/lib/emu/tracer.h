@@ -30,9 +30,16 @@ enum tracer_outcome {
 	OUTCOME_DETACHED,   /* it has left the translator because the trace is over */
 };
 
+enum holder {
+	HOLDER_RECORDER = -2,
+	HOLDER_THREAD = -1, /* the tracer's own */
+	HOLDER_NONE = 0,
+};
+
 /* What translated code reaches through its segment register, whose base is this struct. */
 struct emu_slots {
-	/* The next event goes this far from the struct. It counts up to 0, where the step is full. */
+	/* The next event goes this far from the struct. It counts up to 0, where the step is full.
+	 */
 	int32_t index;
 	uint32_t exit;
 	uint64_t words[7]; /* the translator's own */
@@ -45,9 +52,11 @@ struct emu_tracer {
 	};
 	struct dstrace_control_page control;
 
-	uint32_t lock;	/* a futex */
-	int32_t copied; /* the step is in the ring up to this index */
-	uint64_t dated; /* the position of the log's last record */
+	int32_t lock;	  /* an enum holder, or a process by its own id */
+	bool muted;	  /* the trace is over, so the step is no longer copied */
+	uint64_t origin;  /* the position in the data ring where the step will end */
+	uint64_t dated;	  /* the position of the log's last record */
+	uint64_t log_end; /* the log's head once END is in it */
 	enum tracer_state state;
 	uint32_t index;
 	pid_t claimer; /* the process that claimed it, until it begins */
@@ -55,6 +64,7 @@ struct emu_tracer {
 	pid_t tid;
 	bool nested;	   /* the thread is in another */
 	uint32_t question; /* a futex: an id for ids_answer() to translate, or 0 */
+	bool asks_from_deeper;
 	pid_t answer;
 
 	enum tracer_outcome outcome;
@@ -64,6 +74,11 @@ struct emu_tracer {
 static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
 {
 	return (struct emu_tracer *)((char *)pool + pool_control_offset(index));
+}
+
+static inline bool tracer_is_live(struct emu_tracer *tracer)
+{
+	return shared_load(&tracer->state) >= TRACER_NEW && !shared_load(&tracer->control.ended);
 }
 
 /* A new task, as the recorder knows it. */
@@ -103,7 +118,18 @@ void tracer_log(struct pool *pool, struct emu_tracer *tracer, unsigned int type,
 /* Dates the branches that the thread has taken so far, if some have no date. For any thread too. */
 void tracer_mark(struct pool *pool, struct emu_tracer *tracer);
 
-/* Copies the step, logs the end as its outcome says, and ends it. Its thread must not touch it again. */
+/* Copies the step, logs the end as its outcome says, and ends it. Its thread must not touch it
+ * again. */
 void tracer_finish(struct pool *pool, struct emu_tracer *tracer);
+
+/* The rest is for the recorder. This takes the lock if @from holds it, and never waits. */
+bool tracer_take_lock(struct emu_tracer *tracer, int32_t from, int32_t holder);
+void tracer_unlock(struct emu_tracer *tracer);
+
+/* As tracer_finish(), for the holder of the lock. It unlocks. */
+void tracer_end(struct pool *pool, struct emu_tracer *tracer, enum tracer_outcome outcome);
+
+/* All its threads have, though its parent may not have waited for it yet. */
+bool process_has_died(pid_t pid);
 
 #endif

@@ -46,7 +46,8 @@ void rings_unmap(struct rings *rings)
 	if (rings->data.base)
 		munmap((void *)rings->data.base, 2 * rings->data.size);
 	if (rings->control)
-		munmap(rings->control, CONTROL_SIZE);
+		munmap((char *)rings->control - (uintptr_t)rings->control % CONTROL_SIZE,
+		       CONTROL_SIZE);
 	if (rings->id)
 		rings->source.ops->release(&rings->source, rings->id);
 	*rings = (struct rings){};

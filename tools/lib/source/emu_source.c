@@ -2,9 +2,9 @@
 /*
  * docs/emulation.md describes the whole.
  *
- * An emulator can only wake a futex, but the recorder's caller polls a descriptor. So a thread, the
- * notifier, waits on the futex and writes to an eventfd. It also ends the tracers of threads that
- * have died.
+ * A translator can only wake a futex, but the recorder's caller polls a descriptor. So a thread,
+ * the notifier, waits on the futex and writes to an eventfd. It also ends the tracers of threads
+ * that have died.
  */
 #include <fcntl.h>
 #include <semaphore.h>
@@ -14,6 +14,7 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -21,9 +22,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "emu/exec.h"
-#include "emu/files.h"
 #include "emu/ids.h"
+#include "emu/image.h"
+#include "emu/launch.h"
+#include "emu/reap.h"
 #include "source/emu_source.h"
 
 /* Of address space; only what is written to takes memory. */
@@ -32,6 +34,7 @@
 struct emulation {
 	struct pool *pool;
 	int memory;
+	int image;
 	int event;
 	uint32_t period_us;
 	pthread_t notifier;
@@ -43,10 +46,24 @@ struct emulation {
 static const char *const misses[] = {
 	[MISS_NO_ROOM] = "there was no room for more rings; a smaller --buffer makes some",
 	[MISS_FOREIGN] = "its program is unreadable, or is neither x86 ELF nor a #! script",
-	[MISS_NO_QEMU] = "a 32-bit program needs qemu-i386 in PATH, from the package qemu-user",
-	[MISS_NO_ACCESS] =
-		"no emulator could start for its exec, as after a change of user or root",
+	[MISS_NO_ACCESS] = "its exec could not reach the translator, as after a change of user or "
+			   "root; start dstrace after that change",
 	[MISS_NO_ID] = "its parent was killed while it forked",
+	[MISS_NO_MEMORY] = "there was no memory for the translator; raise 'ulimit -v'",
+	[MISS_INSTRUCTION] = "it reached a far branch, a transaction or a 16-bit branch, which "
+			     "only the hardware can trace",
+	[MISS_SEGMENT] = "it uses the segment register that the translator needs (GS, or FS in "
+			 "32-bit code); only the hardware can trace that",
+	[MISS_UNREADABLE] = "it ran code that may not be read; map that with PROT_READ too",
+	[MISS_PTRACE] = "another traced program debugs it; trace it without the debugger",
+	[MISS_SINGLE_STEP] = "it set the trap flag; only the hardware can trace that",
+	[MISS_SYSTEM_CALL] = "it made a system call that cannot work under the translator; only "
+			     "the hardware can trace that",
+	[MISS_OUR_MEMORY] = "it mapped over the translator's memory, or changed that; the next run "
+			    "puts the translator elsewhere",
+	[MISS_RSEQ] = "it has a restartable sequence that cannot be translated; try "
+		      "GLIBC_TUNABLES=glibc.pthread.rseq=0",
+	[MISS_STUCK_THREAD] = "one of its threads did not answer the translator in time; try again",
 };
 
 static uint64_t now_us(void)
@@ -61,13 +78,13 @@ static void *run_notifier(void *argument)
 	uint64_t reaped = now_us(), pumped = reaped;
 	struct pool *pool = emulation->pool;
 
-	shared_mutex_lock(&pool->recorder);
+	pthread_mutex_lock(&pool->recorder);
 	sem_post(&emulation->notifier_ready);
 	while (!shared_load(&pool->closed)) {
 		uint64_t now = now_us();
 
 		if (now - reaped >= LIVENESS_PERIOD_US) {
-			tracers_reap(pool, 0);
+			reap_dead(pool);
 			reaped = now;
 		}
 		if (__atomic_exchange_n(&pool->doorbell, 0, __ATOMIC_SEQ_CST) ||
@@ -79,6 +96,7 @@ static void *run_notifier(void *argument)
 		shared_wait(&pool->doorbell, 0,
 			    MIN(period ?: LIVENESS_PERIOD_US, LIVENESS_PERIOD_US));
 	}
+	reap_all(pool);
 	pthread_mutex_unlock(&pool->recorder);
 	return NULL;
 }
@@ -112,7 +130,7 @@ static int next_tracer(const struct source *source, struct dstrace_ioc_next *nex
 	eventfd_read(source->fd, &calls);
 	*next = (struct dstrace_ioc_next){
 		.size = sizeof(*next),
-		.unit = DSTRACE_UNIT_BTS,
+		.unit = DSTRACE_UNIT_PT,
 		.cpu = -1,
 		.data_size = pool->data_size,
 		.log_size = POOL_LOG_SIZE,
@@ -145,10 +163,10 @@ static void *map_region(const struct source *source, uint32_t id, enum dstrace_r
 	char *ring;
 
 	if (region == DSTRACE_REGION_CONTROL) {
-		void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-				  pool_control_offset(id - 1));
+		struct emu_tracer *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+					       pool_control_offset(id - 1));
 
-		return page == MAP_FAILED ? NULL : page;
+		return page == MAP_FAILED ? NULL : &page->control;
 	}
 	offset = region == DSTRACE_REGION_DATA ? pool_data_offset(emulation->pool, id - 1)
 					       : pool_log_offset(emulation->pool, id - 1);
@@ -180,7 +198,7 @@ static void release_tracer(const struct source *source, uint32_t id)
 		  pool_data_offset(pool, id - 1), pool_rings_size(pool));
 	/* Reuse it only once it has ended, since its thread may still be writing to it. */
 	if (!shared_load(&pool->closed) && shared_load(&tracer->control.ended))
-		shared_store(&tracer->state, TRACER_FREE);
+		tracer_unclaim(tracer);
 }
 
 static void end_tracers(const struct source *source)
@@ -194,10 +212,6 @@ static void end_tracers(const struct source *source)
 	pool_call_recorder(pool);
 	pthread_join(emulation->notifier, NULL);
 	emulation->has_notifier = false;
-
-	tracers_reap(pool, 0);
-	for (uint32_t i = 0; i < shared_load(&pool->used); i++)
-		shared_store(&pool_tracer(pool, i)->control.ended, 1);
 }
 
 static void close_emulation(const struct source *source)
@@ -209,6 +223,8 @@ static void close_emulation(const struct source *source)
 		munmap(emulation->pool, pool_size(emulation->pool));
 	if (emulation->memory >= 0)
 		close(emulation->memory);
+	if (emulation->image >= 0)
+		close(emulation->image);
 	if (emulation->event >= 0)
 		close(emulation->event);
 	free(emulation);
@@ -233,7 +249,7 @@ static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *ran
 static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
 			char why[DSTRACE_TEXT_SIZE])
 {
-	const struct birth birth = { getpid(), gettid(), gettid(), false };
+	struct birth birth = { .pid = getpid(), .tid = gettid() };
 	struct emulation *emulation = source->state;
 
 	for (uint32_t i = 0; i < request->range_count; i++) {
@@ -246,18 +262,22 @@ static int attach_child(const struct source *source, const struct dstrace_ioc_at
 		}
 	}
 	emulation->pool->stop_count = request->range_count;
-	emulation->command = tracer_claim(emulation->pool, &birth);
-	if (emulation->command)
-		return 0;
-	snprintf(why, DSTRACE_TEXT_SIZE, "cannot trace the command: %s", misses[MISS_NO_ROOM]);
-	return -ENOMEM;
+	emulation->command = tracer_claim(emulation->pool, birth.pid);
+	if (!emulation->command) {
+		snprintf(why, DSTRACE_TEXT_SIZE, "cannot trace the command: %s",
+			 misses[MISS_NO_ROOM]);
+		return -ENOMEM;
+	}
+	prctl(PR_GET_NAME, birth.name);
+	tracer_begin(emulation->pool, emulation->command, &birth);
+	return 0;
 }
 
 static int execute(const struct source *source, char *const *argv)
 {
 	const struct emulation *emulation = source->state;
 
-	return exec_command(emulation->pool, emulation->command, argv);
+	return launch_command(emulation->pool, emulation->command, argv);
 }
 
 static int join(const struct source *source UNUSED, const struct dstrace_ioc_attach *request UNUSED,
@@ -278,26 +298,34 @@ static int check_options(const struct dstrace_recorder_options *options,
 				    "takes the hardware, or the virtual CPU of dstrace-vm",
 				    options->flags & DSTRACE_TRACE_KERNEL ? "the kernel" : "a CPU");
 	if (options->range_count)
-		return dstrace_fail(
-			error, -EOPNOTSUPP,
-			"emulation records every branch, as BTS does; only the hardware "
-			"of Processor Trace can keep to a --range");
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation records every branch; only the hardware "
+				    "of Processor Trace can keep to a --range");
+	if (options->pt_terms)
+		return dstrace_fail(error, -EOPNOTSUPP,
+				    "emulation has no PT settings; leave them out, or use the "
+				    "hardware");
 	return 0;
 }
 
-/* The plugin writes BTS records, and nothing else. */
+/* The journal becomes PT, whose TSC counts nanoseconds. */
 static int describe(const struct source *source UNUSED, const struct backend *backend,
 		    struct dstrace_ioc_info *info, struct dstrace_error *error)
 {
-	if (backend->unit != DSTRACE_UNIT_BTS)
+	uint64_t now = clock_in_ns(CLOCK_MONOTONIC);
+
+	if (backend->unit != DSTRACE_UNIT_PT)
 		return dstrace_fail(error, -EOPNOTSUPP,
-				    "emulation records branches as BTS does, and cannot do %s; "
+				    "emulation records branches, and cannot do %s; "
 				    "that needs the hardware",
 				    backend->info.name);
 	*info = (struct dstrace_ioc_info){
 		.unit = backend->unit,
 		.state = DSTRACE_STATE_READY,
-		.record_size = sizeof(struct dstrace_bts_record),
+		.record_size = sizeof(uint64_t),
+		.tsc_khz = 1000000,
+		.tsc = now,
+		.time = now,
 	};
 	return 0;
 }
@@ -312,22 +340,31 @@ static uint32_t choose_capacity(const struct pool *header)
 	getrlimit(RLIMIT_FSIZE, &file);
 	room = MIN(LARGEST_POOL, MIN(space.rlim_cur / 8, file.rlim_cur));
 	room -= MIN(room, pool_control_offset(0));
-	return MIN(DSTRACE_MAX_TRACERS, room / (pool_rings_size(header) + POOL_PAGE));
+	return MIN(DSTRACE_MAX_TRACERS, room / (pool_rings_size(header) + POOL_STEP + POOL_PAGE));
+}
+
+static void init_robust(pthread_mutex_t *mutex)
+{
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(mutex, &attributes);
+	pthread_mutexattr_destroy(&attributes);
 }
 
 static int make_pool(struct emulation *emulation, const struct dstrace_ioc_attach *request,
 		     struct dstrace_error *error)
 {
-	/* The step that is being filled comes on top of what must be kept. */
 	struct pool header = {
-		.data_size = roundup(request->data_size, POOL_STEP) + POOL_STEP,
+		.data_size = request->data_size,
+		.step_size = MIN(POOL_STEP, request->data_size / 4),
 		.overwrite = request->flags & DSTRACE_F_OVERWRITE_DATA,
 	};
-	int result = emu_find_files(&header.files, error), fd = emulation->memory;
+	int result, fd = emulation->memory;
 	struct stat file;
 
-	if (result)
-		return result;
 	header.capacity = choose_capacity(&header);
 	if (!header.capacity)
 		return dstrace_fail(error, -ENOMEM,
@@ -339,14 +376,17 @@ static int make_pool(struct emulation *emulation, const struct dstrace_ioc_attac
 		return dstrace_fail(error, -errno, "emulation needs /proc: cannot reach %s: %s",
 				    header.path, strerror(errno));
 	header.inode = file.st_ino;
+	result = image_make(&header, &emulation->image, error);
+	if (result)
+		return result;
 
 	if (!ftruncate(fd, pool_size(&header)) &&
 	    pwrite(fd, &header, sizeof(header), 0) == sizeof(header))
-		emulation->pool = pool_map(fd);
+		emulation->pool = pool_map(fd, NULL);
 	if (!emulation->pool)
 		return dstrace_fail(error, -errno, "cannot make the trace buffers: %s",
 				    strerror(errno));
-	shared_mutex_init(&emulation->pool->recorder);
+	init_robust(&emulation->pool->recorder);
 	return 0;
 }
 
@@ -368,7 +408,10 @@ static int open_emulation(struct source *source, struct dstrace_recorder_options
 
 	if (!emulation)
 		return result ?: dstrace_no_memory(error);
-	options->kind = options->kind ?: DSTRACE_TRACE_BTS;
+	/* To ask for BTS is to ask for branches. */
+	if (!options->kind || options->kind == DSTRACE_TRACE_BTS)
+		options->kind = DSTRACE_TRACE_PT;
+	emulation->image = -1;
 	emulation->memory = memfd_create("dstrace-emu", MFD_CLOEXEC);
 	emulation->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	*source = (struct source){ .fd = emulation->event, .state = emulation };

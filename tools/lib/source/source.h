@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * A source makes tracers and fills their rings, in the layout of <linux/dstrace.h>. There are
- * three: the module, the kernel's own perf drivers, and QEMU.
+ * three: the module, the kernel's own perf drivers, and the translator.
  */
 #ifndef DSTRACE_SOURCE_SOURCE_H
 #define DSTRACE_SOURCE_SOURCE_H
@@ -20,7 +20,7 @@ struct source {
 	void *state;		      /* private to @ops */
 };
 
-/* Of DSTRACE_REGION_CONTROL, in every source. */
+/* Of DSTRACE_REGION_CONTROL, in every source. The struct need not be at the start of this page. */
 #define CONTROL_SIZE 4096
 
 /* What join() returns when it may not ptrace the thread. */
