@@ -1,217 +1,116 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <errno.h>
 #include <fcntl.h>
-#include <paths.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "emu/exec.h"
-#include "emu/files.h"
 
-#define HIDDEN_BIT 0x80
-
-/* The plugin keeps a pointer in a register of MPX. */
-#define CPU_MODEL "max,mpx=off"
-/* More than QEMU's options and the #! lines can add to a command line. */
-#define ADDED_WORDS (16 + 2 * MAX_SCRIPTS)
-
-/* What QEMU and its libraries read before the plugin is loaded. */
-static const char *const qemu_variables[] = {
-	"QEMU_", "LD_", "GLIBC_TUNABLES=", "MALLOC_", "G_", "GNUTLS_", "P11_KIT_", "NETTLE_",
-};
-
-static bool is_qemu_variable(const char *variable, int hidden_bit)
+void exec_name(struct handover *handover, const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(qemu_variables); i++) {
-		if (variable[0] == (char)(qemu_variables[i][0] | hidden_bit) &&
-		    !strncmp(variable + 1, qemu_variables[i] + 1, strlen(qemu_variables[i]) - 1))
-			return true;
-	}
-	return false;
+	const char *name = path;
+
+	while (strchr(name, '/'))
+		name = strchr(name, '/') + 1;
+	memset(handover->name, 0, sizeof(handover->name));
+	for (size_t i = 0; name[i] && i < sizeof(handover->name) - 1; i++)
+		handover->name[i] = name[i];
 }
 
-void exec_reveal_variable(char *variable)
+/* In another PID namespace, or under another root, the path may name something else. */
+bool is_recorder_file(const char *path, uint64_t inode)
 {
-	if (is_qemu_variable(variable, HIDDEN_BIT))
-		variable[0] ^= (char)HIDDEN_BIT;
+	struct statx file;
+
+	return !syscall(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &file) && file.stx_ino == inode;
 }
 
-static size_t count_words(char *const *words)
-{
-	size_t count = 0;
-
-	while (words[count])
-		count++;
-	return count;
-}
-
-/* One allocation: the pointers, then the strings. */
-static char **hide_qemu_variables(char *const *envp)
-{
-	size_t count = count_words(envp), size = (count + 1) * sizeof(char *);
-	char **copy, *text;
-
-	for (size_t i = 0; i < count; i++)
-		size += strlen(envp[i]) + 1;
-	copy = calloc(1, size);
-	if (!copy)
-		return NULL;
-	text = (char *)(copy + count + 1);
-	for (size_t i = 0; i < count; i++) {
-		copy[i] = text;
-		text = mempcpy(text, envp[i], strlen(envp[i]) + 1);
-		if (is_qemu_variable(envp[i], 0))
-			copy[i][0] ^= (char)HIDDEN_BIT;
-	}
-	return copy;
-}
-
-static const char *qemu_for(const struct pool *pool, const struct program *program)
-{
-	return program->kind == PROGRAM_32 ? pool->files.qemu_32 : pool->files.qemu_64;
-}
-
-/* Appends the arguments as the kernel would have made them. */
-static void add_arguments(const char **word, const struct exec_call *call)
-{
-	const struct program *program = &call->program;
-
-	for (size_t i = program->script_count; i--;) {
-		*word++ = program->scripts[i].interpreter;
-		if (program->scripts[i].argument)
-			*word++ = program->scripts[i].argument;
-	}
-	*word++ = program->script_count ? call->path : call->argv[0] ?: "";
-	for (size_t i = 1; call->argv[0] && call->argv[i]; i++)
-		*word++ = call->argv[i];
-}
-
-static void run_qemu(const char *qemu, const char *plugin, const char *elf,
-		     const struct exec_call *call)
-{
-	const char *options[] = { qemu, "-cpu", CPU_MODEL, "-L", "/", "-plugin", plugin, "-0" };
-	const char **argv = calloc(count_words(call->argv) + ADDED_WORDS, sizeof(char *));
-	char **envp = hide_qemu_variables(call->envp);
-
-	if (argv && envp) {
-		const char **rest = mempcpy(argv, options, sizeof(options));
-
-		/* argv[0] is the value of -0, and the file stands in its place. */
-		add_arguments(rest + 1, call);
-		rest[0] = rest[1];
-		rest[1] = elf;
-		execve(qemu, (char *const *)argv, envp);
-	}
-	free(argv);
-	free(envp);
-}
-
-/* In QEMU's options a comma is written twice. */
-static void name_plugin(char *option, const char *path, int fd, uint32_t index)
-{
-	option = stpcpy(option, "file=");
-	for (; *path; path++) {
-		if (*path == ',')
-			*option++ = ',';
-		*option++ = *path;
-	}
-	sprintf(option, ",pool=%d,tracer=%u", fd, index);
-}
-
-static bool leave_to_kernel(struct emu_tracer *tracer, enum pool_miss why)
+static void leave_to_kernel(struct emu_tracer *tracer, enum pool_miss why)
 {
 	tracer->miss = why;
-	tracer->outcome = OUTCOME_NATIVE;
+	shared_store(&tracer->outcome, OUTCOME_NATIVE);
+}
+
+bool exec_prepare(struct exec *exec, struct pool *pool, struct emu_tracer *tracer, int folder,
+		  const char *path)
+{
+	exec->pipe = -1;
+	exec->handover.tracer = tracer->index;
+	exec->kind = program_examine(&exec->handover.program, folder, path);
+	if (!pool_is_read(pool) || shared_load(&pool->stopped)) {
+		if (exec->kind == PROGRAM_LOADABLE)
+			syscall(SYS_close, exec->handover.program.fd);
+		shared_store(&tracer->outcome, OUTCOME_DETACHED);
+	} else if (exec->kind == PROGRAM_LOADABLE) {
+		shared_store(&tracer->outcome, OUTCOME_EMULATED);
+		return true;
+	} else if (exec->kind == PROGRAM_PRIVILEGED) {
+		shared_store(&tracer->outcome, OUTCOME_PRIVILEGED);
+	} else {
+		leave_to_kernel(tracer, MISS_FOREIGN);
+	}
 	return false;
 }
 
-bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call *call)
+/* After the first slash, "./" is a 1 and "/" a 0, from the lowest bit up. Neither leads anywhere.
+ */
+static void spell_descriptor(char *to, unsigned int fd, const char *path)
 {
-	program_examine(&call->program, call->path);
-	if (call->program.kind == PROGRAM_PRIVILEGED) {
-		tracer->outcome = OUTCOME_PRIVILEGED;
-		return false;
+	*to++ = '/';
+	for (; fd; fd >>= 1) {
+		if (fd & 1)
+			*to++ = '.';
+		*to++ = '/';
 	}
-	if (call->program.kind == PROGRAM_OTHER)
-		return leave_to_kernel(tracer, MISS_FOREIGN);
-	if (!*qemu_for(pool, &call->program))
-		return leave_to_kernel(tracer, MISS_NO_QEMU);
-	if (!pool_is_read(pool) || access(pool->files.plugin, R_OK))
-		return leave_to_kernel(tracer, MISS_NO_ACCESS);
-	tracer->outcome = OUTCOME_EMULATED;
-	return true;
+	memcpy(to, path + 1, strlen(path));
 }
 
-void exec_emulator(struct pool *pool, struct emu_tracer *tracer, const struct exec_call *call,
-		   const sigset_t *blocked)
+static int spelt_descriptor(const char *path)
 {
-	char elf[PATH_MAX], plugin[2 * PATH_MAX + 64];
-	int fd = pool_reopen(pool), nameless = -1;
+	unsigned int fd = 0, bit = 1;
 
-	/* QEMU answers /proc/self/exe from this path, whatever the program does meanwhile. */
-	if (!realpath(call->program.path, elf)) {
-		nameless = open(call->program.path, O_RDONLY);
-		snprintf(elf, sizeof(elf), "/proc/self/fd/%d", nameless);
+	for (path++; *path == '.' || *path == '/'; path++) {
+		if (*path == '.')
+			fd |= bit;
+		else
+			bit <<= 1;
 	}
-	if (fd >= 0 && !access(elf, R_OK)) {
-		snprintf(tracer->name, sizeof(tracer->name), "%s", basename(call->path));
-		tracer->blocked = *blocked;
-		name_plugin(plugin, pool->files.plugin, fd, tracer->index);
-		run_qemu(qemu_for(pool, &call->program), plugin, elf, call);
-	}
-	if (nameless >= 0)
-		close(nameless);
-	if (fd >= 0)
-		close(fd);
+	return fd;
+}
+
+bool exec_hand_over(struct exec *exec, const struct pool *pool)
+{
+	long size = offsetof(struct handover, path) + strlen(exec->handover.path) + 1, written;
+	int ends[2];
+
+	if (!is_recorder_file(pool->image_path, pool->image_inode) ||
+	    syscall(SYS_pipe2, ends, O_NONBLOCK))
+		return false;
+	exec->pipe = ends[0];
+	written = syscall(SYS_write, ends[1], &exec->handover, size);
+	syscall(SYS_close, ends[1]);
+	spell_descriptor(exec->image_path, exec->pipe, pool->image_path);
+	return written == size;
+}
+
+void exec_give_up(struct exec *exec, struct emu_tracer *tracer)
+{
+	if (exec->pipe >= 0)
+		syscall(SYS_close, exec->pipe);
+	syscall(SYS_close, exec->handover.program.fd);
 	leave_to_kernel(tracer, MISS_NO_ACCESS);
 }
 
-struct command_line {
-	struct pool *pool;
-	struct emu_tracer *tracer;
-	char *const *argv;
-};
-
-static int execute_file(const struct command_line *command, const char *path, char *const *argv)
+bool exec_take_over(struct handover *handover, const char *image_path)
 {
-	struct exec_call call = { .path = path, .argv = argv, .envp = environ };
-	sigset_t all, blocked;
+	int fd = spelt_descriptor(image_path);
+	long size;
 
-	if (exec_prepare(command->pool, command->tracer, &call)) {
-		sigfillset(&all);
-		sigprocmask(SIG_SETMASK, &all, &blocked);
-		exec_emulator(command->pool, command->tracer, &call, &blocked);
-		sigprocmask(SIG_SETMASK, &blocked, NULL);
-	}
-	execv(path, argv);
-	tracer_cancel_exec(command->tracer);
-	return -errno;
-}
-
-/* As for execvp(), a file of no known format is a shell script. */
-static int attempt_command(const char *path, void *context)
-{
-	const struct command_line *command = context;
-	int result = execute_file(command, path, command->argv);
-	size_t count = count_words(command->argv);
-	const char **argv = result == -ENOEXEC ? calloc(count + 2, sizeof(char *)) : NULL;
-
-	if (!argv)
-		return result;
-	memcpy(argv + 1, command->argv, count * sizeof(char *));
-	argv[0] = _PATH_BSHELL;
-	argv[1] = path;
-	result = execute_file(command, _PATH_BSHELL, (char *const *)argv);
-	free(argv);
-	return result;
-}
-
-int exec_command(struct pool *pool, struct emu_tracer *tracer, char *const *argv)
-{
-	struct command_line command = { pool, tracer, argv };
-
-	return search_path(argv[0], attempt_command, &command);
+	/* Somebody has executed /proc/PID/exe of a traced process, or the like. */
+	if (syscall(SYS_fcntl, fd, F_GETFL) != (O_RDONLY | O_NONBLOCK))
+		return false;
+	size = syscall(SYS_read, fd, handover, sizeof(*handover));
+	syscall(SYS_close, fd);
+	return size > (long)offsetof(struct handover, path);
 }

@@ -1,40 +1,67 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Replacing a process with an emulator, for the recorder's command and for each exec in it. */
+/*
+ * Turning an exec of a program into one of the translator, for the recorder's command and for each
+ * exec in it. This is also compiled into the translator; see pool.h.
+ *
+ * The arguments and the environment go to the kernel as they are. All else waits in a pipe, and the
+ * spelling of the translator's path tells which descriptor that is.
+ */
 #ifndef DSTRACE_EMU_EXEC_H
 #define DSTRACE_EMU_EXEC_H
-
-#include <signal.h>
 
 #include "emu/program.h"
 #include "emu/tracer.h"
 
-struct exec_call {
-	const char *path;
-	char *const *argv;
-	char *const *envp;
-	struct program program;
+/*
+ * An exec with this for its arguments always fails. Since Linux 6.8 the file is opened first, so
+ * any error but EFAULT is the one that the real exec would give.
+ */
+#define UNREADABLE_ARGUMENTS (-POOL_PAGE)
+
+#define EXEC_PATH_SIZE 160
+
+/* RLIMIT_AS or RLIMIT_DATA, as the program knows it. */
+struct own_limit {
+	uint64_t soft;
+	uint64_t hard;
 };
 
-/*
- * Examines the program, sets the tracer's outcome, and tells whether to call
- * exec_emulator(). If not, the caller leaves the exec to the kernel.
- */
-bool exec_prepare(struct pool *pool, struct emu_tracer *tracer, struct exec_call *call);
+struct handover {
+	uint32_t tracer;
+	bool has_limits; /* if not, those of the kernel are the program's */
+	struct own_limit limits[2];
+	char name[16];
+	struct program program;
+	char path[PATH_MAX + 32]; /* for AT_EXECFN */
+};
+
+struct exec {
+	struct handover handover;
+	enum program_kind kind;
+	int pipe;
+	char image_path[EXEC_PATH_SIZE];
+};
+
+/* Sets the name that a program gets from @path. */
+void exec_name(struct handover *handover, const char *path);
 
 /*
- * The caller has blocked all signals, and the program is to start with @blocked.
- * If this returns, go on as after a false exec_prepare().
+ * Examines the program, which @folder and @path lead to, and sets the tracer's outcome. If it
+ * returns true, call exec_hand_over(). If not, leave the exec to the kernel.
  */
-void exec_emulator(struct pool *pool, struct emu_tracer *tracer, const struct exec_call *call,
-		   const sigset_t *blocked);
+bool exec_prepare(struct exec *exec, struct pool *pool, struct emu_tracer *tracer, int folder,
+		  const char *path);
 
-/* All of that, in the place of execvp(). It returns only a negative errno. */
-int exec_command(struct pool *pool, struct emu_tracer *tracer, char *const *argv);
+/* If it returns true, execute @exec->image_path. Call exec_give_up() if either fails. */
+bool exec_hand_over(struct exec *exec, const struct pool *pool);
 
-/*
- * A variable that would act on QEMU itself, such as LD_PRELOAD, reaches it with
- * the top bit of its first byte set. This undoes that, in place.
- */
-void exec_reveal_variable(char *variable);
+/* Then go on as after a false exec_prepare(). */
+void exec_give_up(struct exec *exec, struct emu_tracer *tracer);
+
+/* For the new translator, which was executed as @image_path. */
+bool exec_take_over(struct handover *handover, const char *image_path);
+
+/* Whether @path, which is under /proc, is the recorder's file with that inode. */
+bool is_recorder_file(const char *path, uint64_t inode);
 
 #endif

@@ -1,9 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Finding programs: QEMU, its plugin, and the user's command. */
+/* Finding programs: the parts of the translator, and the user's command. */
 #ifndef DSTRACE_EMU_FILES_H
 #define DSTRACE_EMU_FILES_H
 
-#include "emu/pool.h"
+#include <limits.h>
+
+#include <dstrace/base.h>
+
+struct emu_files {
+	char translator[PATH_MAX];
+	char decoder[PATH_MAX]; /* the libZydis that this process uses */
+};
 
 int emu_find_files(struct emu_files *files, struct dstrace_error *error);
 
