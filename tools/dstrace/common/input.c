@@ -143,6 +143,14 @@ const struct dstrace_kind_info *input_backend(const struct dstrace_trace *trace)
 	return dstrace_kind_info(dstrace_trace_info(trace)->kind);
 }
 
+const char *input_lost_unit(const struct dstrace_trace *trace)
+{
+	/* What emulation overwrites has not become PT yet. */
+	if (dstrace_trace_info(trace)->flags & DSTRACE_TRACE_EMULATED)
+		return "record";
+	return input_backend(trace)->lost;
+}
+
 bool input_require_branches(const struct dstrace_trace *trace)
 {
 	if (!input_backend(trace)->has_samples)

@@ -69,6 +69,9 @@ int input_open_symbols(struct dstrace_trace *trace, struct dstrace_symbols **sym
 /* What the library knows of the backend that made @trace. Never NULL. */
 const struct dstrace_kind_info *input_backend(const struct dstrace_trace *trace);
 
+/* What a thread's @overwritten counts. */
+const char *input_lost_unit(const struct dstrace_trace *trace);
+
 /* False, after a message, for a trace of samples. */
 bool input_require_branches(const struct dstrace_trace *trace);
 

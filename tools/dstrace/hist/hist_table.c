@@ -247,7 +247,7 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 	const struct dstrace_thread *thread;
 
 	table->samples = input_backend(trace)->has_samples;
-	table->lost_unit = input_backend(trace)->lost;
+	table->lost_unit = input_lost_unit(trace);
 	count = table->samples ? count_samples : count_branches;
 	if (!err && !table->filter.tid_count)
 		err = count(table, trace, NULL, error);

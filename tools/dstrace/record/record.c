@@ -303,10 +303,12 @@ static bool report_recording(struct recording *recording)
 {
 	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
 
-	cli_message("wrote %" PRIu64 " %s of %" PRIu64 " %s%s to %s", status->records,
-		    recording->backend->records, status->threads,
-		    recording->options.cpu_count ? "CPU" : "thread", plural(status->threads, "s"),
-		    recording->name);
+	cli_message("wrote %" PRIu64 " %s of %" PRIu64 " %s%s to %s",
+		    status->branches ?: status->records,
+		    status->branches ? dstrace_kind_info(DSTRACE_TRACE_BTS)->records
+				     : recording->backend->records,
+		    status->threads, recording->options.cpu_count ? "CPU" : "thread",
+		    plural(status->threads, "s"), recording->name);
 	if (recording->options.compress && recording->backend->needs_code)
 		cli_message("perf cannot read compressed PT; for perf, unpack it with 'zstd -d'");
 	return true;

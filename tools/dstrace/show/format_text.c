@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/clock.h"
+#include "common/input.h"
 #include "data_source.h"
 #include "print/numbers.h"
 #include "repeats.h"
@@ -131,7 +132,7 @@ static bool print_heading(struct printer *printer, const struct dstrace_item *it
 	output_printf(out, ":%s\n", palette->plain);
 	if (thread->overwritten && !printer->threads[thread->index].begun)
 		output_printf(out, "  ... the first %" PRIu64 " %ss were not kept\n",
-			      thread->overwritten, printer->backend->lost);
+			      thread->overwritten, input_lost_unit(printer->trace));
 	print_doubt(out, item);
 	return true;
 }

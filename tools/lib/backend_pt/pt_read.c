@@ -33,6 +33,7 @@ static int load_setup(struct dstrace_trace *trace, struct dstrace_error *error)
 	trace->hardware.tsc = setup.tsc;
 	trace->hardware.filtered = setup.rtit_ctl & PT_CONFIG_FILTERS;
 	trace->hardware.stops_logged = true;
+	trace->hardware.tells_rounds = trace->info.flags & DSTRACE_TRACE_EMULATED;
 	return 0;
 }
 

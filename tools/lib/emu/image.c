@@ -175,7 +175,7 @@ int image_make(struct pool *header, struct image_files *files, struct dstrace_er
 	return 0;
 }
 
-void image_close(const struct image_files *files)
+void image_close_files(const struct image_files *files)
 {
 	if (files->program >= 0)
 		close(files->program);
@@ -189,6 +189,6 @@ int dstrace_check_emulator(struct dstrace_error *error)
 	struct image_files files;
 	int result = image_make(&header, &files, error);
 
-	image_close(&files);
+	image_close_files(&files);
 	return result;
 }

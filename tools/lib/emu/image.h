@@ -21,7 +21,7 @@ struct image_files {
 
 /* It needs @header's path and inode, and sets those of the image. Close @files even if it fails. */
 int image_make(struct pool *header, struct image_files *files, struct dstrace_error *error);
-void image_close(const struct image_files *files);
+void image_close_files(const struct image_files *files);
 
 /* A random place that is free in most programs, and that sanitizers take for the program's own. */
 uint64_t image_choose_base(void);

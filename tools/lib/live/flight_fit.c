@@ -19,12 +19,29 @@ struct need {
 	uint64_t longest; /* of the tracers' data, as it is in memory */
 };
 
-static void add_need(struct need *need, struct dstrace_writer *writer, const struct feed *feed,
+static uint64_t estimate_journal(const struct merge *merge, const struct feed *feed, size_t count)
+{
+	const uint64_t *events = (const uint64_t *)feed->data;
+	struct pt_encoding encoding = {};
+	struct pt_encoded encoded;
+	uint64_t size = 0;
+
+	for (size_t done = 0; done < count; done += encoded.events) {
+		encoded = pt_encode(&encoding, events + done, count - done, 0, merge->encoded);
+		size += writer_estimate(merge->writer, (const char *)merge->encoded, encoded.size);
+	}
+	return size;
+}
+
+static void add_need(struct need *need, const struct merge *merge, const struct feed *feed,
 		     bool closely)
 {
 	uint64_t size = feed->data_end - feed->position;
 
-	need->data += writer_estimate(writer, closely ? feed->data : NULL, size);
+	if (closely && merge->encoded)
+		need->data += estimate_journal(merge, feed, size / sizeof(uint64_t));
+	else
+		need->data += writer_estimate(merge->writer, closely ? feed->data : NULL, size);
 	need->longest = MAX(need->longest, size);
 	need->logs += feed->log_size;
 	for (size_t at = 0; at < feed->log_size; at += log_record(feed->log, at)->size)
@@ -38,9 +55,9 @@ static double measure(const struct dstrace_recorder *recorder, struct dstrace_wr
 	struct need need = { .logs = VDSO_BYTES };
 	uint64_t room;
 
-	add_need(&need, writer, &recorder->code.feed, closely);
+	add_need(&need, &recorder->merge, &recorder->code.feed, closely);
 	for (size_t i = 0; i < recorder->sealed.count; i++)
-		add_need(&need, writer, &recorder->sealed.at[i]->feed, closely);
+		add_need(&need, &recorder->merge, &recorder->sealed.at[i]->feed, closely);
 	room = writer_room(writer, need.data + need.logs);
 	*longest = need.longest;
 	room = MAX(room - MIN(room, need.logs), room / LEAST_DATA_SHARE);

@@ -151,6 +151,10 @@ static void on_code_change(struct merge *merge, const struct code_record *code)
 	struct sink *sink = &merge->writer->sink;
 
 	at = merge_origin(merge, &at, code->header.time);
+	/* A page that changes unannounced has been in doubt for long. A translator sees it at once.
+	 */
+	if (merge->encoded && (code->kind == DSTRACE_CODE_COPY || code->kind == DSTRACE_CODE_GONE))
+		save_code_range(sink, &at, NOTE_CODE_DOUBT, code->address, CODE_PAGE_SIZE);
 	if (code->kind == DSTRACE_CODE_COPY)
 		save_code_version(sink, &at, code->address, code->bytes);
 	else if (code->kind < ARRAY_SIZE(notes) && notes[code->kind])

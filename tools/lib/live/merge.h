@@ -8,6 +8,7 @@
 #include <dstrace/recorder.h>
 
 #include "base/array.h"
+#include "pt/pt_encode.h"
 
 /* A feed is what is still to be written of one tracer, from its rings or from a copy of them. */
 struct feed {
@@ -23,8 +24,9 @@ struct feed {
 	bool log_only;
 	struct dstrace_origin task; /* whose branches come next */
 	bool has_run;
-	bool clocked;	    /* a mark with the TSC follows each batch of its data */
-	bool lost_mappings; /* until the recorder has listed them again */
+	bool clocked;		     /* a mark with the TSC follows each batch of its data */
+	bool lost_mappings;	     /* until the recorder has listed them again */
+	struct pt_encoding encoding; /* if the data is a journal */
 };
 
 struct forked_task {
@@ -40,6 +42,7 @@ struct merge {
 	uint64_t time;			  /* of the last event written */
 	ARRAY(struct forked_task) unseen; /* forked, but with no tracer yet */
 	bool data_maps;			  /* mappings of data are wanted too */
+	uint8_t *encoded; /* PT_ENCODED_MAX bytes if the data are journals; else NULL */
 	bool saves_code;
 	bool source_has_all_code; /* also that of a process which was running before */
 };

@@ -33,9 +33,14 @@ int recorder_prepare(struct dstrace_recorder *recorder, struct dstrace_error *er
 	struct dstrace_ioc_attach request;
 	int result;
 
-	recorder->needs =
-		recorder->backend->record->ring_needs(&recorder->info, &recorder->settings);
+	recorder->needs = recorder_ring_needs(recorder);
 	recorder->merge.record_size = recorder->info.record_size;
+	if (source->ops->writes_journal) {
+		recorder->merge.record_size = 1;
+		recorder->merge.encoded = malloc(PT_ENCODED_MAX);
+		if (!recorder->merge.encoded)
+			return dstrace_no_memory(error);
+	}
 	recorder->merge.saves_code = recorder->settings.flags & DSTRACE_F_SAVE_CODE;
 	recorder->merge.data_maps = recorder->settings.flags & DSTRACE_F_DATA_MAPS;
 	result = recorder_check_sizes(recorder, error);
@@ -59,6 +64,7 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 	free(recorder->tracers.at);
 	free(recorder->sealed.at);
 	free(recorder->merge.unseen.at);
+	free(recorder->merge.encoded);
 	free(recorder);
 }
 
@@ -110,6 +116,8 @@ static int merge_tracers(struct dstrace_recorder *recorder, struct mapped_tracer
 	recorder->status.gaps -= MIN(writer->gaps_lost, recorder->status.gaps);
 	writer->records_lost = writer->gaps_lost = 0;
 	recorder->status.no_room = writer->out_of_room;
+	if (writer->out_of_room)
+		recorder->status.branches = 0;
 	return result;
 }
 

@@ -17,6 +17,29 @@
 #define TASK_LOG    (128 * KIB)
 #define SYSTEM_LOG  (2 * MIB)
 
+/* In a journal a branch is one event, but a system call is five, and long straight code has some.
+ */
+#define MOST_JOURNAL_PER_BRANCH	 (6 * sizeof(uint64_t))
+#define USUAL_JOURNAL_PER_BRANCH (2 * sizeof(uint64_t))
+/* A smaller ring has short steps, which slow the program down. */
+#define LEAST_FAST_JOURNAL (64 * KIB)
+
+struct ring_needs recorder_ring_needs(const struct dstrace_recorder *recorder)
+{
+	uint64_t history =
+		MIN(recorder->options.history, DSTRACE_MAX_RING_SIZE / USUAL_JOURNAL_PER_BRANCH);
+
+	if (!recorder->source.ops->writes_journal)
+		return recorder->backend->record->ring_needs(&recorder->info, &recorder->settings);
+	return (struct ring_needs){
+		.per_item = MOST_JOURNAL_PER_BRANCH,
+		.lead_in = 2 * MOST_JOURNAL_PER_BRANCH,
+		.least_streaming = USER_DATA,
+		.usual_flight =
+			MAX(LEAST_FAST_JOURNAL, roundup(history * USUAL_JOURNAL_PER_BRANCH, PAGE)),
+	};
+}
+
 static uint64_t ring_for(const struct dstrace_recorder *recorder, uint64_t branches)
 {
 	return branches ? roundup(branches * recorder->needs.per_item + recorder->needs.lead_in,
@@ -61,7 +84,8 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	const struct dstrace_recorder_options *options = &recorder->options;
 	bool system = options->flags & (DSTRACE_TRACE_KERNEL | DSTRACE_TRACE_PER_CPU);
 	/* Most of the limit is left for the tasks that are yet to come. */
-	uint64_t share = lockable_memory() / (2 * targets + 6) / PAGE * PAGE;
+	uint64_t lockable = recorder->source.ops->writes_journal ? MOST_LOCKED : lockable_memory();
+	uint64_t share = lockable / (2 * targets + 6) / PAGE * PAGE;
 	uint64_t least = MAX(SMALLEST_DATA, options->last ? ring_for(recorder, options->last)
 							  : recorder->needs.least_streaming);
 	uint64_t data, log = share / 8 / PAGE * PAGE;
@@ -83,7 +107,7 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	request.data_size = data;
 	/* A size that was asked for holds for new tasks too, unless the limit forbids. */
 	request.min_data_size =
-		options->buffer && lockable_memory() == MOST_LOCKED ? data : MIN(least, data);
+		options->buffer && lockable == MOST_LOCKED ? data : MIN(least, data);
 	request.log_size = MAX(DSTRACE_MIN_RING_SIZE, MIN(log, system ? SYSTEM_LOG : TASK_LOG));
 
 	if (options->flags & DSTRACE_TRACE_USER)

@@ -5,6 +5,8 @@
 
 #include "live/recorder_state.h"
 
+struct ring_needs recorder_ring_needs(const struct dstrace_recorder *recorder);
+
 int recorder_check_sizes(const struct dstrace_recorder *recorder, struct dstrace_error *error);
 
 /* The request for each of @targets tasks or CPUs. The caller fills in which one. */

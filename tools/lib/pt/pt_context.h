@@ -17,6 +17,7 @@ struct pt_hardware {
 	uint8_t nonturbo_ratio;
 	bool filtered;	   /* by address */
 	bool stops_logged; /* the recording has a gap of its own for each TraceStop */
+	bool tells_rounds; /* of a loop of direct branches, as only emulation does */
 	struct tsc_clock clock;
 	uint64_t tsc; /* any value from that time, for the bits that packets lack */
 };

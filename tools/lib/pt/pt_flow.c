@@ -51,6 +51,7 @@ static void add_event(struct pt_flow *flow, const struct pt_event *event)
 
 	events_add(&flow->events, event);
 	flow->events.in_loop = flow->events.holding && state->enabled && !state->lost &&
+			       !flow->events.hardware->tells_rounds &&
 			       events_interrupts_at(&flow->events, &place) &&
 			       is_in_silent_loop(flow, place);
 }

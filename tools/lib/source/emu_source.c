@@ -34,7 +34,7 @@
 struct emulation {
 	struct pool *pool;
 	int memory;
-	int image;
+	struct image_files image;
 	int event;
 	uint32_t period_us;
 	pthread_t notifier;
@@ -223,8 +223,7 @@ static void close_emulation(const struct source *source)
 		munmap(emulation->pool, pool_size(emulation->pool));
 	if (emulation->memory >= 0)
 		close(emulation->memory);
-	if (emulation->image >= 0)
-		close(emulation->image);
+	image_close_files(&emulation->image);
 	if (emulation->event >= 0)
 		close(emulation->event);
 	free(emulation);
@@ -411,7 +410,7 @@ static int open_emulation(struct source *source, struct dstrace_recorder_options
 	/* To ask for BTS is to ask for branches. */
 	if (!options->kind || options->kind == DSTRACE_TRACE_BTS)
 		options->kind = DSTRACE_TRACE_PT;
-	emulation->image = -1;
+	emulation->image = NO_IMAGE_FILES;
 	emulation->memory = memfd_create("dstrace-emu", MFD_CLOEXEC);
 	emulation->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	*source = (struct source){ .fd = emulation->event, .state = emulation };
@@ -434,5 +433,6 @@ const struct source_ops emu_source = {
 	.wake = wake_task,
 	.release = release_tracer,
 	.end = end_tracers,
+	.writes_journal = true,
 	.begin = begin,
 };

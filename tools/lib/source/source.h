@@ -56,6 +56,10 @@ struct source_ops {
 	/* Ends every tracer; their rings stay. */
 	void (*end)(const struct source *source);
 
+	/* Its data rings hold emu/journal.h, which the recorder turns into PT. They are not locked.
+	 */
+	bool writes_journal;
+
 	/* The rest are NULL in a source that lacks them. */
 
 	/* Gets ready for tracers such as @request asks for. */

@@ -48,7 +48,7 @@ enum dstrace_trace_flags {
 	DSTRACE_TRACE_USER = 1 << 0,
 	DSTRACE_TRACE_KERNEL = 1 << 1,
 	DSTRACE_TRACE_PER_CPU = 1 << 2,
-	DSTRACE_TRACE_EMULATED = 1 << 3,   /* by QEMU, with no tracing hardware */
+	DSTRACE_TRACE_EMULATED = 1 << 3,   /* by a translator, with no tracing hardware */
 	DSTRACE_TRACE_PERF_EVENT = 1 << 4, /* for a recorder alone: use the kernel's own drivers */
 };
 

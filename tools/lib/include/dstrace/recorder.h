@@ -7,9 +7,9 @@
  * Traced tasks wait while their rings are full, and run on untraced once the
  * recorder is closed, or once the recording has no more room.
  *
- * With DSTRACE_TRACE_EMULATED it needs no module, can only launch, and has a thread.
- * With DSTRACE_TRACE_PERF_EVENT it needs no module either, can launch or attach to a
- * process, and has a process that ptraces the target.
+ * With DSTRACE_TRACE_EMULATED it needs no module, has a thread, and writes PT even if asked for
+ * BTS. With DSTRACE_TRACE_PERF_EVENT it needs no module either, can launch or attach to a process,
+ * and has a process that ptraces the target.
  */
 #ifndef DSTRACE_RECORDER_H
 #define DSTRACE_RECORDER_H
@@ -79,6 +79,9 @@ struct dstrace_recorder_status {
 	/* The trace has been ended because the file could grow no more; the writer's status says
 	 * why. */
 	uint64_t no_room; /* 0 or 1 */
+
+	/* In an emulated recording, unless @no_room; else 0. */
+	uint64_t branches;
 };
 
 /* What @options points to must outlive the recorder. */

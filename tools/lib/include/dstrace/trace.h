@@ -29,9 +29,13 @@ struct dstrace_thread {
 	size_t size;
 	size_t index;
 	pid_t pid;
-	pid_t tid;	      /* 0 is the idle task, and -1 unknown */
-	const char *name;     /* the last that it had, or "" */
-	uint64_t overwritten; /* records, or bytes of PT, that a flight recorder did not keep */
+	pid_t tid;	  /* 0 is the idle task, and -1 unknown */
+	const char *name; /* the last that it had, or "" */
+	/*
+	 * Records, or bytes of the hardware's PT, that a flight recorder did not keep. Emulation
+	 * has a record for each branch, and a few others.
+	 */
+	uint64_t overwritten;
 };
 
 /* A user-mode trace has 0 for each kernel address. These tell that from a null pointer. */
