@@ -46,10 +46,14 @@ $(B)/libraries-found:
 	$(Q)CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' CFLAGS='$(CFLAGS)' scripts/install-packages --check build
 	@mkdir -p $(@D) && touch $@
 
-$(B)/obj/%.o: %.c | $(B)/libraries-found
+define compile
 	$(call say,CC,$<)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP -c $< -o $@
+endef
+
+$(B)/obj/%.o: %.c | $(B)/libraries-found
+	$(compile)
 
 # The recipe of a program or a shared object.
 define link

@@ -57,6 +57,7 @@ lint/format:
 
 TIDY_FLAGS = -std=gnu11 $(USER_CPPFLAGS) $(HARNESS_CPPFLAGS) -iquote tools/lib \
 	-DDSTRACE_VERSION='"$(VERSION)"'
+lint/tidy/tools/emu/%: TIDY_FLAGS := -iquote tools/emu $(TIDY_FLAGS)
 lint/tidy/tools/lib/%: TIDY_FLAGS += -iquote . -idirafter include
 lint/tidy/tests/unit/% lint/tidy/tests/fuzz/%: TIDY_FLAGS += -iquote . -Itests/unit/shim -Iinclude
 

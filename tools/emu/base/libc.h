@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The few functions of a C library that the translator has, for itself, for Zydis and for the files
- * that it shares with libdstrace: memcpy, mempcpy, memmove, memset, memcmp, strlen, strcmp, strncmp,
- * strchr, syscall, clock_gettime and sched_getcpu.
+ * that it shares with libdstrace: memcpy, mempcpy, memmove, memset, memcmp, strlen, strcmp,
+ * strncmp, strchr, syscall, clock_gettime and sched_getcpu.
  */
 #ifndef DSTRACE_EMU_BASE_LIBC_H
 #define DSTRACE_EMU_BASE_LIBC_H

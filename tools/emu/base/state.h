@@ -41,15 +41,18 @@ struct context {
 /* A signal that has arrived, and waits for the program's state to be whole. */
 struct held_signal {
 	siginfo_t info;
+	bool forced; /* the program's own instruction has raised it */
+	bool has_stale_vectors;
 	struct context context;
 	char fpstate[FPSTATE_ROOM] __attribute__((aligned(64)));
 };
 
-/* Threads that share their signal handlers. After a vfork, two processes share the address space. */
+/* Threads that share their signal handlers. After a vfork, two processes share the address space.
+ */
 struct process {
-	struct action actions[64]; /* the program's, for the signals in @caught; signal 1 is first */
-	uint64_t caught;
-	uint32_t leaving; /* a futex: an enum leaving */
+	struct action actions[64]; /* the program's; signal 1 is first */
+	uint64_t caught;	   /* the kernel has our handler for these */
+	uint32_t leaving;	   /* a futex: an enum leaving */
 	enum tracer_outcome outcome;
 	enum pool_miss miss;
 	struct thread *leader; /* of the leaving */
@@ -69,21 +72,24 @@ struct thread {
 	struct thread *next;
 	pid_t pid; /* as the program knows them */
 	pid_t tid;
-	bool in_kernel; /* as far as the journal tells */
+	pid_t traced_tid; /* that of @tracer, which goes to another task once this one has died */
+	bool in_kernel;	  /* as far as the journal tells */
+	bool in_exec;
+	char *low; /* a page that the program's system calls can reach, for their arguments */
 
-	uint64_t blocked; /* the signals of ALWAYS_CAUGHT that the program has blocked */
-	stack_t alternate; /* the program's stack for signals */
+	uint64_t blocked;      /* the signals of ALWAYS_CAUGHT that the program has blocked */
+	stack_t alternate;     /* the program's stack for signals */
 	uint64_t waiting_mask; /* of the system call that has just been interrupted */
 	bool has_waiting_mask;
 	bool probing; /* it has been sent to an address that holds no code, to fault there */
 	bool in_decoder;
-	uint32_t poked;
 	uint32_t parked;
-	uint32_t gone; /* its memory may be freed, once the task no longer exists */
+	bool in_vfork; /* its parent frees it */
 	uint64_t rseq;
 	uint32_t rseq_signature;
 
-	/* A mapping that is freed with the thread; an exec after a vfork would leak it otherwise. */
+	/* A mapping that is freed with the thread; an exec after a vfork would leak it otherwise.
+	 */
 	void *scratch;
 	size_t scratch_size;
 
@@ -99,11 +105,26 @@ struct space {
 	uint64_t image_size;
 	uint64_t reserved; /* bytes of address space that are ours, the pool and the image too */
 
+	bool attached; /* the program ran before we came */
+
 	struct lock lock; /* for the rest, for the processes, and for all of cache/ */
 	struct thread *threads;
 };
 
-extern struct space space;
+extern struct space space __attribute__((visibility("hidden")));
+
+#define FLAG_TRAP 0x100
+
+/* The selectors of Linux for user mode. */
+#define CODE_64_SELECTOR 0x33
+#define CODE_32_SELECTOR 0x23
+#define DATA_SELECTOR	 0x2b
+
+/* Cuts an address or a register down to the program's width. */
+static inline uint64_t guest_word(uint64_t value)
+{
+	return space.wide ? value : (uint32_t)value;
+}
 
 /* The rest of our memory goes above the image, at these distances, if there is room. */
 #define ZONES_DISTANCE	 (1ULL << 30)

@@ -12,6 +12,7 @@ struct call {
 	long number;
 	uint64_t args[6]; /* a handler may change these and the number; the registers stay */
 	uint64_t resume;  /* the address of the next instruction */
+	bool must_leave;  /* once the call is complete, for lack of memory */
 };
 
 /* A signal came first, or the kernel wants a restart. The call will be made again. */
@@ -27,6 +28,17 @@ typedef long call_handler(struct call *call);
  * Returns the result or CALL_ABORTED, which a handler passes on after undoing what it has done.
  */
 long call_kernel(const struct call *call);
+
+/* Sets @regs as they are after the instruction. */
+static inline void call_complete(const struct call *call, struct regs *regs, long result)
+{
+	regs->rax = guest_word(result);
+	regs->rip = call->resume;
+	if (!call->compat) {
+		regs->rcx = call->resume;
+		regs->r11 = regs->rflags;
+	}
+}
 
 /* For the arguments of a call with 64-bit pointers, which a 32-bit program could not reach. */
 static inline long call_kernel_64(struct call call, long number)

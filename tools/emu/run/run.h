@@ -3,7 +3,7 @@
 #ifndef DSTRACE_EMU_RUN_RUN_H
 #define DSTRACE_EMU_RUN_RUN_H
 
-#include "base/state.h"
+#include "base/thread.h"
 
 /*
  * Once in an address space, when the first five fields of @space and vdso_clock are set and the
@@ -11,13 +11,11 @@
  */
 bool run_prepare(void);
 
-/* With no tracer yet, and not yet listed. NULL if there is no memory. */
-struct thread *thread_create(void);
-
 /*
  * The caller becomes @thread, whose @regs, @tracer and perhaps @rseq are set, and has blocked all
- * signals. The program goes on with the signals of @mask blocked, and with the vector registers, the
- * handlers and the signal stack as they are now. The first thread to come here logs the mappings.
+ * signals. The program goes on with the signals of @mask blocked, and with the vector registers,
+ * the handlers and the signal stack as they are now. The first thread to come here logs the
+ * mappings.
  */
 NORETURN void run_thread(struct thread *thread, uint64_t mask);
 

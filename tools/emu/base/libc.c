@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/libc.h"
+#include "base/state.h"
+
+/* The recorder binds the imports of Zydis to these. */
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Linux keeps the number of the CPU in the limit of this segment. */
+#define CPU_SELECTOR 0x7b
+
+struct space space;
+uint64_t vdso_clock;
+
+EXPORTED void *memcpy(void *to, const void *from, size_t size)
+{
+	void *start = to;
+
+	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+	return start;
+}
+
+void *mempcpy(void *to, const void *from, size_t size)
+{
+	return (char *)memcpy(to, from, size) + size;
+}
+
+EXPORTED void *memmove(void *to, const void *from, size_t size)
+{
+	if ((uintptr_t)to - (uintptr_t)from >= size)
+		return memcpy(to, from, size);
+	for (; size >= sizeof(long); size -= sizeof(long))
+		((long *)((char *)to + size))[-1] = ((const long *)((const char *)from + size))[-1];
+	while (size--)
+		((char *)to)[size] = ((const char *)from)[size];
+	return to;
+}
+
+EXPORTED void *memset(void *to, int value, size_t size)
+{
+	void *start = to;
+
+	__asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(value) : "memory");
+	return start;
+}
+
+EXPORTED int memcmp(const void *first, const void *second, size_t size)
+{
+	const unsigned char *a = first, *b = second;
+
+	for (size_t i = 0; i < size; i++) {
+		if (a[i] != b[i])
+			return a[i] - b[i];
+	}
+	return 0;
+}
+
+EXPORTED size_t strlen(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length])
+		length++;
+	return length;
+}
+
+int strncmp(const char *a, const char *b, size_t most)
+{
+	for (; most && *a && *a == *b; most--, a++)
+		b++;
+	return most ? (unsigned char)*a - (unsigned char)*b : 0;
+}
+
+int strcmp(const char *a, const char *b)
+{
+	return strncmp(a, b, SIZE_MAX);
+}
+
+char *strchr(const char *text, int wanted)
+{
+	while (*text && *text != (char)wanted)
+		text++;
+	return *text == (char)wanted ? (char *)text : NULL;
+}
+
+long syscall(long number, ...)
+{
+	long args[6], result;
+	va_list list;
+
+	va_start(list, number);
+	for (size_t i = 0; i < 6; i++)
+		args[i] = va_arg(list, long);
+	va_end(list);
+	result = sys_call(number, args[0], args[1], args[2], args[3], args[4], args[5]);
+	return failed(result) ? -1 : result;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+	int (*quick)(clockid_t, struct timespec *) = (void *)vdso_clock;
+
+	return quick ? quick(clock, now) : sys(clock_gettime, clock, now);
+}
+
+int sched_getcpu(void)
+{
+	unsigned int limit = 0;
+
+	__asm__ volatile("lsl %1, %0" : "+r"(limit) : "r"(CPU_SELECTOR) : "cc");
+	return limit & 0xfff;
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec now = {};
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+uint64_t parse_number(const char **text, unsigned int radix)
+{
+	for (uint64_t number = 0;; ++*text) {
+		unsigned int digit = **text >= 'a' ? **text - 'a' + 10 : **text - '0';
+
+		if (digit >= radix || (**text > '9' && **text < 'a'))
+			return number;
+		number = number * radix + digit;
+	}
+}
+
+char *put_number(char *to, uint64_t number)
+{
+	char *end = to + 1;
+
+	for (uint64_t rest = number; rest >= 10; rest /= 10)
+		end++;
+	*end = '\0';
+	for (char *at = end; at > to; number /= 10)
+		*--at = '0' + number % 10;
+	return end;
+}
+
+char *put_text(char *to, const char *text)
+{
+	return (char *)mempcpy(to, text, strlen(text) + 1) - 1;
+}

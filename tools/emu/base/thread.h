@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The memory of a thread, and its place in the list. */
+#ifndef DSTRACE_EMU_BASE_THREAD_H
+#define DSTRACE_EMU_BASE_THREAD_H
+
+#include "base/state.h"
+
+#define OWN_STACK_SIZE	  (64 << 10)
+#define SIGNAL_STACK_SIZE (32 << 10)
+
+#define for_each_thread(each) for (struct thread *each = space.threads; each; each = each->next)
+
+/* A new address each time, far from the program's memory, with room for a thread. */
+uint64_t thread_next_hint(void);
+
+/* With no tracer yet, and not yet listed. NULL if there is no memory. */
+struct thread *thread_create(void);
+/* With the lock. */
+void thread_list(struct thread *thread);
+/* With the lock. It leaves the block of thread_memory(), on which the caller may be running. */
+void thread_unlist(struct thread *thread);
+void thread_free(struct thread *thread);
+
+/* In the thread itself: its ids, its signal stack and its segment. False if there is no memory. */
+bool thread_settle(struct thread *thread);
+/* Gives the program its segment register back. */
+void thread_unsettle(void);
+
+/* With the lock: whether @thread->tracer is still the thread's, in this address space. */
+bool thread_is_traced(const struct thread *thread);
+
+/* An i386 system call of our own. */
+long sys_32(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
+
+/* Each block has the thread's stack, the stack for signals, struct thread and then a spare page. */
+#define THREAD_SIZE (OWN_STACK_SIZE + SIGNAL_STACK_SIZE + page_up(sizeof(struct thread)) + PAGE)
+
+static inline char *thread_memory(const struct thread *thread)
+{
+	return (char *)thread - SIGNAL_STACK_SIZE - OWN_STACK_SIZE;
+}
+
+static inline void *thread_stack_top(const struct thread *thread)
+{
+	return thread_memory(thread) + OWN_STACK_SIZE;
+}
+
+static inline stack_t thread_signal_stack(const struct thread *thread)
+{
+	return (stack_t){ .ss_sp = thread_stack_top(thread), .ss_size = SIGNAL_STACK_SIZE };
+}
+
+static inline struct thread *thread_of_signal_stack(const stack_t *stack)
+{
+	return (struct thread *)((char *)stack->ss_sp + SIGNAL_STACK_SIZE);
+}
+
+static inline uint64_t *thread_slot(const struct thread *thread, unsigned int offset)
+{
+	return (uint64_t *)((char *)thread->slots + offset);
+}
+
+#endif

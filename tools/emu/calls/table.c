@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The system calls that the translator must know of. All others go to the kernel as they are. */
+#include "calls/table.h"
+#include "base/notes.h"
+#include "calls/clone.h"
+#include "calls/exec.h"
+#include "calls/memory.h"
+#include "calls/signal_calls.h"
+#include "calls/waits.h"
+#include "signals/leave.h"
+
+#define NONE	     (-1)
+#define NUMBER_COUNT 512
+
+static long call_unsupported(struct call *call)
+{
+	leave(call->thread, MISS_SYSTEM_CALL);
+}
+
+static const struct row {
+	int16_t number_64;
+	int16_t number_32;
+	call_handler *handler;
+} rows[] = {
+	{ SYS_rt_sigaction, 174, call_rt_sigaction },
+	{ NONE, 67, call_old_sigaction },
+	{ NONE, 48, call_old_signal },
+	{ SYS_rt_sigprocmask, 175, call_rt_sigprocmask },
+	{ NONE, 126, call_old_sigprocmask },
+	{ NONE, 68, call_unsupported }, /* sgetmask */
+	{ NONE, 69, call_unsupported }, /* ssetmask */
+	{ SYS_sigaltstack, 186, call_sigaltstack },
+	{ SYS_rt_sigreturn, 173, call_rt_sigreturn },
+	{ NONE, 119, call_old_sigreturn },
+
+	{ SYS_rt_sigsuspend, 179, call_rt_sigsuspend },
+	{ NONE, 72, call_old_sigsuspend },
+	{ SYS_ppoll, 309, call_ppoll },
+	{ NONE, 414, call_ppoll },
+	{ SYS_pselect6, 308, call_pselect },
+	{ NONE, 413, call_pselect },
+	{ SYS_io_pgetevents, 385, call_pselect },
+	{ NONE, 416, call_pselect },
+	{ SYS_epoll_pwait, 319, call_epoll_pwait },
+	{ SYS_epoll_pwait2, 441, call_epoll_pwait },
+	{ SYS_io_uring_enter, 426, call_io_uring_enter },
+	{ SYS_rt_sigtimedwait, 177, call_sigtimedwait },
+	{ NONE, 421, call_sigtimedwait },
+
+	{ SYS_mmap, 192, call_mmap },
+	{ NONE, 90, call_old_mmap },
+	{ SYS_munmap, 91, call_munmap },
+	{ SYS_mprotect, 125, call_mprotect },
+	{ SYS_pkey_mprotect, 380, call_mprotect },
+	{ SYS_mremap, 163, call_mremap },
+	{ SYS_madvise, 219, call_madvise },
+	{ SYS_remap_file_pages, 257, call_remap_file_pages },
+	{ SYS_shmat, 397, call_shmat },
+	{ SYS_shmdt, 398, call_shmdt },
+	{ NONE, 117, call_ipc },
+
+	{ SYS_fork, 2, call_fork },
+	{ SYS_vfork, 190, call_vfork },
+	{ SYS_clone, 120, call_clone },
+	{ SYS_clone3, 435, call_clone3 },
+	{ SYS_exit, 1, call_exit },
+	{ SYS_exit_group, 252, call_exit_group },
+	{ SYS_rseq, 386, call_rseq },
+	{ SYS_execve, 11, call_execve },
+	{ SYS_execveat, 358, call_execveat },
+};
+
+/* By whether a call is i386's, and its number: 1 more than its row, or 0. */
+static uint8_t row_of[2][NUMBER_COUNT];
+
+void calls_prepare(void)
+{
+	for (size_t i = 0; i < sizeof(rows) / sizeof(*rows); i++) {
+		if (rows[i].number_64 != NONE)
+			row_of[false][rows[i].number_64] = i + 1;
+		if (rows[i].number_32 != NONE)
+			row_of[true][rows[i].number_32] = i + 1;
+	}
+}
+
+static long dispatch(struct call *call)
+{
+	uint32_t number = call->number;
+	size_t row = number < NUMBER_COUNT ? row_of[call->compat][number] : 0;
+	call_handler *handler = row ? rows[row - 1].handler : NULL;
+
+	if (!handler)
+		return call_kernel(call);
+	/* A 64-bit program can make i386's calls too, but the handlers expect a 32-bit one then. */
+	if (call->compat && space.wide && handler != call_exit && handler != call_exit_group)
+		return call_unsupported(call);
+	return handler(call);
+}
+
+void calls_make(struct thread *thread, bool compat, unsigned int length)
+{
+	struct regs *regs = &thread->regs;
+	struct call call = {
+		.thread = thread,
+		.compat = compat,
+		.number = regs->rax,
+		.args = { regs->rdi, regs->rsi, regs->rdx, regs->r10, regs->r8, regs->r9 },
+		.resume = regs->rip + length,
+	};
+	const uint32_t narrow[] = {
+		regs->rbx, regs->rcx, regs->rdx, regs->rsi, regs->rdi, regs->rbp
+	};
+	long result;
+
+	for (size_t i = 0; compat && i < 6; i++)
+		call.args[i] = narrow[i];
+	journal_enter_kernel(thread, NOTE_TRAP);
+	result = dispatch(&call);
+	if (result != CALL_ABORTED && result != CALL_REPLACED)
+		call_complete(&call, regs, result);
+	if (call.must_leave)
+		leave(thread, MISS_NO_MEMORY);
+}

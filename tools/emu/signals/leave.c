@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Signal handlers belong to the whole process, and a translated thread cannot live with the
+ * program's, nor a native one with ours. So the threads gather first, and then all leave together.
+ */
+#include <limits.h>
+#include <sys/resource.h>
+
+#include "base/libc.h"
+#include "base/notes.h"
+#include "base/switch.h"
+#include "base/thread.h"
+#include "cache/zones.h"
+#include "signals/actions.h"
+#include "signals/catch.h"
+#include "signals/leave.h"
+#include "signals/masks.h"
+#include "signals/poke.h"
+
+/* A thread can be out of reach for any length of time, as in a vfork. It leaves when it can. */
+#define PATIENCE_NS 2000000000ULL
+#define NAP_NS	    100000
+
+enum leaving {
+	STAYING,
+	GATHERING,
+	RELEASED
+};
+enum parking {
+	RUNNING,
+	PARKED,
+	DEPARTED
+};
+
+/* One rt_sigreturn sets registers, mask and signal stack at once. It needs a signal's FPU state. */
+static void hold_any_signal(struct thread *thread)
+{
+	uint64_t mask;
+
+	if (!mask_block_first(thread, UINT64_MAX, &mask)) {
+		held_complete(thread);
+		return;
+	}
+	/* With the lock, our handler is sure to be there for as long as it takes. */
+	lock(&space.lock);
+	if (thread->process->leaving != RELEASED && !poke(thread->pid, thread->tid, POKE_ONLY)) {
+		mask_set(~BIT_OF(POKE_SIGNAL));
+		mask_set(UINT64_MAX);
+	}
+	unlock(&space.lock);
+	thread->held.context.mask = mask;
+}
+
+/* With the lock. */
+static void end_trace(struct thread *thread, enum tracer_outcome outcome, enum pool_miss why)
+{
+	if (!thread->tracer)
+		return;
+	thread->tracer->outcome = outcome;
+	thread->tracer->miss = why;
+	tracer_finish(space.pool, thread->tracer);
+	thread->tracer = NULL;
+}
+
+static bool others_have_reached(const struct thread *self, enum parking wanted)
+{
+	bool all = true;
+
+	lock(&space.lock);
+	for_each_thread(thread) {
+		if (thread != self && thread->process == self->process &&
+		    shared_load(&thread->parked) < wanted)
+			all = false;
+	}
+	unlock(&space.lock);
+	return all;
+}
+
+static bool wait_for_others(const struct thread *self, enum parking wanted)
+{
+	for (uint64_t since = now_ns(); !others_have_reached(self, wanted);) {
+		if (now_ns() - since > PATIENCE_NS)
+			return false;
+		sys(nanosleep, &(struct timespec){ .tv_nsec = NAP_NS });
+	}
+	return true;
+}
+
+/* With the lock. The image and the stacks stay, since the threads are running on them. */
+static void give_memory_back(const struct thread *self)
+{
+	for_each_thread(thread) {
+		if (thread->process != self->process)
+			return;
+	}
+	for (enum zone_name name = 0; name < ZONE_COUNT; name++)
+		zone_empty(&zones[name]);
+	sys(munmap, space.pool, pool_size(space.pool));
+}
+
+static void release_all(struct thread *thread)
+{
+	struct process *process = thread->process;
+	bool all_are_here = wait_for_others(thread, PARKED);
+
+	lock(&space.lock);
+	/* This discards the pokes that are still pending. */
+	sys(rt_sigaction, POKE_SIGNAL, &(struct action){ .handler = IGNORE_HANDLER }, 0,
+	    sizeof(uint64_t));
+	for (int signal = 1; signal <= SIGNAL_COUNT; signal++) {
+		if (process->caught & BIT_OF(signal))
+			action_restore(thread, signal);
+	}
+	if (all_are_here)
+		give_memory_back(thread);
+	shared_store(&process->leaving, RELEASED);
+	unlock(&space.lock);
+	sys(futex, &process->leaving, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+/* Returns once the process has its own handlers again. The first to come says why. */
+static void gather(struct thread *thread, enum tracer_outcome outcome, enum pool_miss why)
+{
+	struct process *process = thread->process;
+	bool leads;
+
+	lock(&space.lock);
+	leads = process->leaving == STAYING;
+	if (leads) {
+		process->outcome = outcome;
+		process->miss = why;
+		shared_store(&process->leaving, GATHERING);
+		for_each_thread(other) {
+			if (other != thread && other->process == process &&
+			    shared_load(&other->tid))
+				poke(other->pid, other->tid, POKE_ONLY);
+		}
+	}
+	end_trace(thread, process->outcome, process->miss);
+	shared_store(&thread->parked, PARKED);
+	unlock(&space.lock);
+
+	if (leads)
+		release_all(thread);
+	while (shared_load(&process->leaving) != RELEASED)
+		sys(futex, &process->leaving, FUTEX_WAIT_PRIVATE, GATHERING);
+}
+
+static NORETURN void depart(struct thread *thread)
+{
+	struct context *context = &thread->held.context;
+	uint16_t cs = space.wide ? CODE_64_SELECTOR : CODE_32_SELECTOR;
+
+	thread_unsettle();
+	context->mask |= thread->blocked;
+	if (thread->holding && !is_poke(&thread->held.info))
+		signal_again(thread, &thread->held.info);
+	if (!thread->holding) {
+		sys(sigaltstack, &thread->alternate);
+		mask_set(context->mask);
+		shared_store(&thread->parked, DEPARTED);
+		enter_by_iret(thread, thread->regs.rip, cs, thread->regs.rflags);
+	}
+	context->regs = thread->regs;
+	context->cs = cs;
+	context->fpstate = (uintptr_t)thread->held.fpstate;
+	/* rt_sigreturn would keep our stack if it could not set the program's. */
+	context->stack =
+		thread->alternate.ss_size ? thread->alternate : (stack_t){ .ss_flags = SS_DISABLE };
+	shared_store(&thread->parked, DEPARTED);
+	resume_context(context);
+}
+
+static NORETURN void leave_as(struct thread *thread, enum tracer_outcome outcome,
+			      enum pool_miss why)
+{
+	shared_store(&thread->inside, false);
+	if (thread->tracer)
+		journal_enter_kernel(thread, NOTE_INTERRUPT);
+	hold_any_signal(thread);
+	gather(thread, outcome, why);
+	depart(thread);
+}
+
+void leave(struct thread *thread, enum pool_miss why)
+{
+	leave_as(thread, OUTCOME_NATIVE, why);
+}
+
+void leave_quietly(struct thread *thread)
+{
+	leave_as(thread, OUTCOME_DETACHED, 0);
+}
+
+static bool may_dump_core(void)
+{
+	struct rlimit limit = {};
+
+	sys(prlimit64, 0, RLIMIT_CORE, 0, &limit);
+	return limit.rlim_cur;
+}
+
+/* The other threads must be native by the time of a core dump, or it would show them in our code.
+ */
+void leave_and_die(struct thread *thread)
+{
+	struct dstrace_log_fatal fatal = { .signal = thread->holding, .ip = thread->regs.rip };
+
+	journal_enter_kernel(thread, NOTE_INTERRUPT);
+	tracer_log(space.pool, thread->tracer, DSTRACE_LOG_FATAL, &fatal.header, sizeof(fatal));
+	if (may_dump_core()) {
+		gather(thread, OUTCOME_EXITED, 0);
+		wait_for_others(thread, DEPARTED);
+	}
+	lock(&space.lock);
+	end_trace(thread, OUTCOME_EXITED, 0);
+	sys(rt_sigaction, fatal.signal, &(struct action){ .handler = DEFAULT_HANDLER }, 0,
+	    sizeof(uint64_t));
+	unlock(&space.lock);
+	/* No other signal may come first. */
+	thread->held.context.mask = ~BIT_OF(fatal.signal);
+	thread->blocked = 0;
+	depart(thread);
+}

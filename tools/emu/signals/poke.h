@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A poke is a signal that brings a thread back to the translator. The program never sees it. */
+#ifndef DSTRACE_EMU_SIGNALS_POKE_H
+#define DSTRACE_EMU_SIGNALS_POKE_H
+
+#include "base/state.h"
+
+/* One of ALWAYS_CAUGHT. */
+#define POKE_SIGNAL SIGILL
+/* In si_errno, which is otherwise 0. Another process may send one, with SI_QUEUE. */
+#define POKE_MARK 0x64737472
+
+static inline bool is_poke(const siginfo_t *info)
+{
+	return info->si_signo == POKE_SIGNAL && info->si_code == SI_QUEUE &&
+	       info->si_errno == POKE_MARK;
+}
+
+/* With @why, the thread's process leaves for that enum pool_miss. 0 or a negative errno. */
+#define POKE_ONLY (-1)
+static inline long poke(pid_t pid, pid_t tid, int why)
+{
+	siginfo_t info = { .si_signo = POKE_SIGNAL, .si_errno = POKE_MARK, .si_code = SI_QUEUE };
+
+	info.si_int = why;
+	return sys(rt_tgsigqueueinfo, pid, tid, POKE_SIGNAL, &info);
+}
+
+#endif
