@@ -87,6 +87,21 @@ char *strchr(const char *text, int wanted)
 	return *text == (char)wanted ? (char *)text : NULL;
 }
 
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the compiler of Zydis has chosen these names. */
+EXPORTED NORETURN void __stack_chk_fail(void);
+EXPORTED NORETURN void __assert_fail(void);
+
+void __stack_chk_fail(void)
+{
+	__builtin_trap();
+}
+
+void __assert_fail(void)
+{
+	__builtin_trap();
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
 long syscall(long number, ...)
 {
 	long args[6], result;
