@@ -144,10 +144,10 @@ TEST(data_and_forks_see_the_same)
 		before = replay();
 		switches = count_events(DSTRACE_LOG_SWITCH_IN, 0);
 		late = count_events(DSTRACE_LOG_MAP, until);
-		ASSERT_TRUE(compact_logs(logs, LOGS, until));
+		ASSERT_TRUE(compact_logs(logs, LOGS, until, false));
 		ASSERT_EQ(before, replay());
 		ASSERT_EQ(late, count_events(DSTRACE_LOG_MAP, until));
-		ASSERT_TRUE(compact_logs(logs, LOGS, EVENTS));
+		ASSERT_TRUE(compact_logs(logs, LOGS, EVENTS, false));
 		ASSERT_EQ(before, replay());
 		ASSERT_EQ(switches, count_events(DSTRACE_LOG_SWITCH_IN, 0));
 	}
@@ -156,7 +156,7 @@ TEST(data_and_forks_see_the_same)
 TEST(with_no_data_two_of_each_subject_are_left)
 {
 	make_logs(1ULL << 40);
-	ASSERT_TRUE(compact_logs(logs, LOGS, EVENTS));
+	ASSERT_TRUE(compact_logs(logs, LOGS, EVENTS, false));
 	EXPECT_EQ((size_t)PIDS * PAGES * (PAGES + 1), count_events(DSTRACE_LOG_MAP, 0));
 	EXPECT_EQ((size_t)2 * PIDS * PAGES, count_events(DSTRACE_LOG_RENAME, 0));
 	EXPECT_EQ((size_t)2 * PIDS * PAGES, count_events(LOG_CODE, 0));

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/libc.h"
+#include "base/offer.h"
 #include "cache/changes.h"
 #include "cache/flush.h"
 #include "cache/fragments.h"
@@ -46,6 +47,7 @@ static void log_mapping(struct thread *thread, union map_record *record)
 	struct dstrace_log_map *map = &record->map;
 
 	stops_map(map);
+	offer_file(thread->tracer, map);
 	log_change_locked(thread, DSTRACE_LOG_MAP, &map->header,
 			  sizeof(*map) + roundup(strlen(map->path) + 1, 8));
 }

@@ -34,6 +34,7 @@ static int load_setup(struct dstrace_trace *trace, struct dstrace_error *error)
 	trace->hardware.filtered = setup.rtit_ctl & PT_CONFIG_FILTERS;
 	trace->hardware.stops_logged = true;
 	trace->hardware.tells_rounds = trace->info.flags & DSTRACE_TRACE_EMULATED;
+	trace->machine.versions.end_at_mappings = trace->info.flags & DSTRACE_TRACE_EMULATED;
 	return 0;
 }
 

@@ -116,18 +116,13 @@ static pid_t look_up(struct pool *pool, const struct emu_tracer *asker, pid_t id
 	return thread ?: search("/proc", &wanted) ?: -1;
 }
 
-void ids_answer(struct pool *pool)
+void ids_answer(struct pool *pool, struct emu_tracer *tracer)
 {
-	if (!__atomic_exchange_n(&pool->has_questions, false, __ATOMIC_SEQ_CST))
-		return;
-	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
-		struct emu_tracer *tracer = pool_tracer(pool, i);
-		pid_t id = shared_load(&tracer->question);
+	pid_t id = shared_load(&tracer->question);
 
-		if (!id)
-			continue;
-		tracer->answer = look_up(pool, tracer, id);
-		shared_store(&tracer->question, 0);
-		shared_wake(&tracer->question);
-	}
+	if (!id)
+		return;
+	tracer->answer = look_up(pool, tracer, id);
+	shared_store(&tracer->question, 0);
+	shared_wake(&tracer->question);
 }

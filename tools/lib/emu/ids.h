@@ -5,8 +5,8 @@
 
 #include "emu/ids_ask.h"
 
-/* Answers all who wait in ids_translate(). */
-void ids_answer(struct pool *pool);
+/* Answers @tracer, if it waits in ids_translate(). */
+void ids_answer(struct pool *pool, struct emu_tracer *tracer);
 
 /* The id that the task with this folder in /proc has in its own namespace, or -1. */
 pid_t ids_innermost(const char *folder);

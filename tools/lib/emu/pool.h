@@ -21,6 +21,8 @@
 /* The most events that translated code writes before it hands them to the data ring, in bytes. */
 #define POOL_STEP (4 * POOL_PAGE)
 
+#define POOL_KNOWN_FILES 256
+
 /* Why a task ran untraced. */
 enum pool_miss {
 	MISS_NO_ROOM,	   /* for its rings */
@@ -65,8 +67,11 @@ struct pool {
 	uint32_t doorbell; /* a futex */
 	uint32_t used;	   /* no tracer from here on has ever been claimed */
 	uint32_t missed;
-	bool has_questions;  /* for ids_answer() */
+	bool has_questions;  /* for ids_answer() or handover_answer() */
 	enum pool_miss miss; /* the latest */
+
+	uint64_t known_files[POOL_KNOWN_FILES]; /* hashes of some that have been handed over */
+	uint64_t dropped_time;			/* of the latest that could not be */
 };
 
 /* Where the parts of tracer @index lie in the file. Its step is just before its control page. */

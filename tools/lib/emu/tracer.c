@@ -11,7 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "emu/journal.h"
 #include "emu/tracer.h"
 
 /* The log always keeps room for EXIT and END, so that ending a tracer never waits. */
@@ -201,7 +200,7 @@ void tracer_log(struct pool *pool, struct emu_tracer *tracer, unsigned int type,
 	fill_header(tracer, type, record, size);
 	put_records(pool, tracer, record, size);
 	tracer_unlock(tracer);
-	/* The recorder must open a mapped file before it is deleted or rebuilt. */
+	/* The recorder must look at a mapping while it lasts, and end the trace at a stop. */
 	if (type == DSTRACE_LOG_MAP || type == DSTRACE_LOG_GAP ||
 	    passes_quarter(head, head + size, POOL_LOG_SIZE))
 		pool_call_recorder(pool);
@@ -216,15 +215,15 @@ void tracer_mark(struct pool *pool, struct emu_tracer *tracer)
 		tracer_log(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
 }
 
-/* Until the next step fits, with the time that follows it. */
+/* Until the next step fits. */
 static void wait_for_room(struct pool *pool, struct emu_tracer *tracer)
 {
 	struct dstrace_ring_state *data = &tracer->control.data;
-	uint64_t end = tracer->origin + sizeof(uint64_t);
+	uint64_t end = tracer->origin;
 
 	if (tracer->origin - shared_load(&tracer->dated) > MARK_PERIOD)
 		tracer_mark(pool, tracer);
-	if (passes_quarter(end - pool->step_size - sizeof(uint64_t), end, pool->data_size))
+	if (passes_quarter(end - pool->step_size, end, pool->data_size))
 		pool_call_recorder(pool);
 	while (end > shared_load(&data->tail) + pool->data_size && pool_is_read(pool))
 		wait_for_reader(pool, tracer, data, end - pool->data_size);
@@ -232,15 +231,11 @@ static void wait_for_room(struct pool *pool, struct emu_tracer *tracer)
 
 bool tracer_next_step(struct pool *pool, struct emu_tracer *tracer)
 {
-	uint64_t now = make_event(event_tag(EVENT_NOTE, false, 0, NOTE_TIME), read_clock());
 	bool locked = lock(pool, tracer, HOLDER_THREAD, false);
 
 	if (!locked || tracer->control.ended)
 		shared_store(&tracer->muted, true);
-	if (!tracer->muted) {
-		copy_step(pool, tracer);
-		put_events(pool, tracer, &now, sizeof(now));
-	}
+	copy_step(pool, tracer);
 	empty_step(pool, tracer);
 	if (locked)
 		tracer_unlock(tracer);

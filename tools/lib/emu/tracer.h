@@ -45,6 +45,16 @@ struct emu_slots {
 	uint64_t words[7]; /* the translator's own */
 };
 
+/* A file that the thread has mapped; see emu/handover.h. */
+struct file_offer {
+	uint32_t waiting; /* a futex */
+	uint32_t major;
+	uint32_t minor;
+	uint64_t inode;
+	uint64_t time;
+	char path[3072];
+};
+
 struct emu_tracer {
 	union {
 		struct emu_slots slots;
@@ -69,7 +79,10 @@ struct emu_tracer {
 
 	enum tracer_outcome outcome;
 	enum pool_miss miss; /* with OUTCOME_NATIVE */
+	struct file_offer offer;
 };
+
+_Static_assert(sizeof(struct emu_tracer) <= POOL_PAGE, "a tracer has one page");
 
 static inline struct emu_tracer *pool_tracer(struct pool *pool, uint32_t index)
 {

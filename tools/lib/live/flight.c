@@ -56,7 +56,7 @@ static bool compact(struct dstrace_recorder *recorder, uint64_t until)
 								   : tracer->feed.position };
 	}
 	logs[count] = (struct kept_log){ code->records.at, code->feed.log_size, 0 };
-	compacted = compact_logs(logs, count + 1, until);
+	compacted = compact_logs(logs, count + 1, until, recorder->source.ops->writes_journal);
 
 	code->feed.log_size = flight->compacted_bytes = logs[count].size;
 	for (size_t i = 0; i < count; i++) {

@@ -8,7 +8,8 @@
  *   - the last, which is in force for the data that follows;
  *   - the first, because a copy of code can also serve the data before it.
  *
- * Those in between are dropped.
+ * Those in between are dropped. In an emulated recording a mapping ends the versions of its pages,
+ * so those that came earlier in its interval are dropped too.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -91,7 +92,13 @@ static int by_time(const void *left, const void *right)
 
 static int compare_subjects(const struct entry *a, const struct entry *b)
 {
-	return memcmp(&a->subject, &b->subject, sizeof(a->subject));
+	const uint64_t *left = (const void *)&a->subject, *right = (const void *)&b->subject;
+
+	for (size_t i = 0; i < sizeof(a->subject) / sizeof(*left); i++) {
+		if (left[i] != right[i])
+			return left[i] < right[i] ? -1 : 1;
+	}
+	return 0;
 }
 
 static int by_subject(const void *left, const void *right)
@@ -115,6 +122,37 @@ static void mark_replaced(entry_list *list)
 	}
 }
 
+/* The first of the entries, which are sorted by subject, that is not before @wanted. */
+static struct entry *find_subject(const entry_list *list, const struct entry *wanted)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_subjects(&list->at[middle], wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return list->at + low;
+}
+
+static void mark_versions_ended_by(const entry_list *list, const struct entry *map)
+{
+	struct entry first = *map, beyond;
+
+	first.subject.type = LOG_CODE_CHANGE;
+	first.subject.length = 0;
+	beyond = first;
+	beyond.subject.start += map->subject.length;
+	for (struct entry *at = find_subject(list, &first), *end = find_subject(list, &beyond);
+	     at < end; at++) {
+		if (!at->opens && by_time(at, map) < 0)
+			at->record->type = LOG_DROPPED;
+	}
+}
+
 static void close_up(struct kept_log *log)
 {
 	size_t kept = 0, size;
@@ -131,7 +169,7 @@ static void close_up(struct kept_log *log)
 	log->size = kept;
 }
 
-bool compact_logs(struct kept_log *logs, size_t count, uint64_t until)
+bool compact_logs(struct kept_log *logs, size_t count, uint64_t until, bool emulated)
 {
 	entry_list list = {};
 	bool listed = true;
@@ -140,6 +178,10 @@ bool compact_logs(struct kept_log *logs, size_t count, uint64_t until)
 		listed = list_entries(&list, &logs[i], until);
 	if (listed)
 		mark_replaced(&list);
+	for (size_t i = 0; i < list.count && listed && emulated; i++) {
+		if (list.at[i].record->type == DSTRACE_LOG_MAP)
+			mark_versions_ended_by(&list, &list.at[i]);
+	}
 	for (size_t i = 0; i < count && listed; i++)
 		close_up(&logs[i]);
 	free(list.at);

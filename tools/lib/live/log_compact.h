@@ -19,6 +19,6 @@ bool is_replaceable(const struct dstrace_log_header *record);
  * @logs are all that will be merged, and are complete up to the time @until.
  * False, with no change, if there is no memory.
  */
-bool compact_logs(struct kept_log *logs, size_t count, uint64_t until);
+bool compact_logs(struct kept_log *logs, size_t count, uint64_t until, bool emulated);
 
 #endif

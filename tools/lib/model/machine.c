@@ -318,5 +318,8 @@ void machine_clear(struct machine *machine)
 	free(machine->kallsyms.at);
 	versions_free(&machine->versions);
 	arena_free(&machine->arena);
-	*machine = (struct machine){ .finder = machine->finder, .needs_code = machine->needs_code };
+	*machine =
+		(struct machine){ .finder = machine->finder,
+				  .needs_code = machine->needs_code,
+				  .versions.end_at_mappings = machine->versions.end_at_mappings };
 }

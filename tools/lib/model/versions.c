@@ -78,19 +78,6 @@ bool versions_restart(struct versions *versions, uint64_t position, pid_t pid)
 	return true;
 }
 
-bool versions_map(struct versions *versions, uint64_t position, pid_t pid, uint64_t start,
-		  uint64_t end)
-{
-	struct process_versions *process = get_process(versions, pid);
-	struct mapped_range range = { position, start, end };
-
-	if (!process ||
-	    (process->mapped.count < RECENT_MAPPINGS && !array_add(&process->mapped, range)))
-		return false;
-	process->mapped.at[process->mappings++ % RECENT_MAPPINGS] = range;
-	return true;
-}
-
 static version_list *get_page(struct versions *versions, struct process_versions *process,
 			      uint64_t number)
 {
@@ -125,8 +112,21 @@ static bool add_doubt(struct versions *versions, version_list *page, uint64_t po
 	return array_add(page, doubt) && versions_note_change(versions, doubt.position);
 }
 
-static bool doubt_known_pages(struct versions *versions, const struct table *pages,
-			      uint64_t position, uint64_t first, uint64_t last)
+static bool doubt_page(struct versions *versions, version_list *page, uint64_t position)
+{
+	return add_doubt(versions, page, position, 0, CODE_PAGE_SIZE);
+}
+
+static bool end_page(struct versions *versions, version_list *page, uint64_t position)
+{
+	return (!newest(page).copy && !newest(page).doubt_end) ||
+	       (array_add(page, ((struct version){ .position = position })) &&
+		versions_note_change(versions, position));
+}
+
+static bool change_known_pages(struct versions *versions, const struct table *pages,
+			       uint64_t position, uint64_t first, uint64_t last,
+			       bool (*change)(struct versions *, version_list *, uint64_t position))
 {
 	bool is_short = last - first < pages->room;
 
@@ -134,11 +134,25 @@ static bool doubt_known_pages(struct versions *versions, const struct table *pag
 		uint64_t number = is_short ? first + i : pages->slots[i].key;
 		version_list *page = is_short ? table_get(pages, number) : pages->slots[i].value;
 
-		if (page && number >= first && number <= last &&
-		    !add_doubt(versions, page, position, 0, CODE_PAGE_SIZE))
+		if (page && number >= first && number <= last && !change(versions, page, position))
 			return false;
 	}
 	return true;
+}
+
+bool versions_map(struct versions *versions, uint64_t position, pid_t pid, uint64_t start,
+		  uint64_t end)
+{
+	struct process_versions *process = get_process(versions, pid);
+	struct mapped_range range = { position, start, end };
+
+	if (!process ||
+	    (process->mapped.count < RECENT_MAPPINGS && !array_add(&process->mapped, range)))
+		return false;
+	process->mapped.at[process->mappings++ % RECENT_MAPPINGS] = range;
+	return !versions->end_at_mappings ||
+	       change_known_pages(versions, &process->pages, position, start / CODE_PAGE_SIZE,
+				  (end - 1) / CODE_PAGE_SIZE, end_page);
 }
 
 bool versions_doubt(struct versions *versions, uint64_t position, pid_t pid, uint64_t address,
@@ -150,7 +164,8 @@ bool versions_doubt(struct versions *versions, uint64_t position, pid_t pid, uin
 	version_list *page;
 
 	if (process && first != last)
-		return doubt_known_pages(versions, &process->pages, position, first, last);
+		return change_known_pages(versions, &process->pages, position, first, last,
+					  doubt_page);
 	page = get_page(versions, process, first);
 	return page && add_doubt(versions, page, position, start, start + size);
 }

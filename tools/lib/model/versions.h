@@ -36,6 +36,7 @@ struct versions {
 	struct table processes; /* by pid: the newest struct process_versions */
 	struct table pages;	/* the numbers of those that have a version, in any process */
 	moment_list changes;	/* at which any code changed, in order */
+	bool end_at_mappings;	/* as in an emulated recording, which tells of no page that goes */
 	moment_list losses;	/* at which all that was known was lost */
 };
 

@@ -261,6 +261,9 @@ static void tell_time(struct encoder *encoder)
 	const uint64_t *last = MIN(encoder->end, encoder->next + LONGEST_SILENCE);
 	const uint64_t *event = encoder->next;
 
+	/* Before an entry to the kernel it is of no use: the return has a time. */
+	if (event < last && event_kind(*event) == EVENT_NOTE)
+		return;
 	while (event < last && is_silent(*event) && event_kind(*event) != EVENT_NOTE)
 		event++;
 	encoder->next = emit_branches(&encoder->out, encoder->next, MIN(event + 1, last));

@@ -3,8 +3,8 @@
  * docs/emulation.md describes the whole.
  *
  * A translator can only wake a futex, but the recorder's caller polls a descriptor. So a thread,
- * the notifier, waits on the futex and writes to an eventfd. It also ends the tracers of threads
- * that have died.
+ * the notifier, waits on the futex and writes to an eventfd. It also answers their questions, and
+ * ends the tracers of threads that have died.
  */
 #include <fcntl.h>
 #include <semaphore.h>
@@ -22,6 +22,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "emu/handover.h"
 #include "emu/ids.h"
 #include "emu/image.h"
 #include "emu/launch.h"
@@ -40,6 +41,7 @@ struct emulation {
 	pthread_t notifier;
 	bool has_notifier;
 	sem_t notifier_ready;
+	struct handover handover;
 	struct emu_tracer *command; /* in the child alone */
 };
 
@@ -71,6 +73,18 @@ static uint64_t now_us(void)
 	return clock_in_ns(CLOCK_MONOTONIC) / 1000;
 }
 
+static void answer_questions(struct emulation *emulation)
+{
+	struct pool *pool = emulation->pool;
+
+	if (!__atomic_exchange_n(&pool->has_questions, false, __ATOMIC_SEQ_CST))
+		return;
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
+		ids_answer(pool, pool_tracer(pool, i));
+		handover_answer(&emulation->handover, pool, pool_tracer(pool, i));
+	}
+}
+
 static void *run_notifier(void *argument)
 {
 	struct emulation *emulation = argument;
@@ -92,7 +106,7 @@ static void *run_notifier(void *argument)
 			eventfd_write(emulation->event, 1);
 			pumped = now;
 		}
-		ids_answer(pool);
+		answer_questions(emulation);
 		shared_wait(&pool->doorbell, 0,
 			    MIN(period ?: LIVENESS_PERIOD_US, LIVENESS_PERIOD_US));
 	}
@@ -152,6 +166,14 @@ static int next_tracer(const struct source *source, struct dstrace_ioc_next *nex
 		next->tid = tracer->tid;
 	}
 	return 0;
+}
+
+static bool next_file(const struct source *source, struct dstrace_ioc_file *file)
+{
+	struct emulation *emulation = source->state;
+
+	handover_next(&emulation->handover, emulation->pool, file);
+	return true;
 }
 
 static void *map_region(const struct source *source, uint32_t id, enum dstrace_region region,
@@ -219,6 +241,7 @@ static void close_emulation(const struct source *source)
 	struct emulation *emulation = source->state;
 
 	end_tracers(source);
+	handover_close(&emulation->handover);
 	if (emulation->pool)
 		munmap(emulation->pool, pool_size(emulation->pool));
 	if (emulation->memory >= 0)
@@ -435,4 +458,5 @@ const struct source_ops emu_source = {
 	.end = end_tracers,
 	.writes_journal = true,
 	.begin = begin,
+	.next_file = next_file,
 };
