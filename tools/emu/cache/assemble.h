@@ -14,6 +14,7 @@
 #include "cache/zones.h"
 
 #define JUMP_SIZE 5
+#define CALL_SIZE 5
 
 #define OP_STORE 0x89
 #define OP_LOAD	 0x8b

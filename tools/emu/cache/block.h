@@ -4,26 +4,10 @@
 #ifndef DSTRACE_EMU_CACHE_BLOCK_H
 #define DSTRACE_EMU_CACHE_BLOCK_H
 
-#include "base/state.h"
+#include "cache/form.h"
 #include "emu/journal.h"
 
 #define BLOCK_INSTRUCTIONS 64
-
-enum insn_kind {
-	INSN_PLAIN,
-	INSN_CONDITIONAL,
-	INSN_LOOP, /* or JRCXZ; they have no form with a long displacement */
-	/* These end a block. */
-	INSN_JUMP,
-	INSN_CALL,
-	INSN_INDIRECT_JUMP,
-	INSN_INDIRECT_CALL,
-	INSN_RETURN,
-	INSN_SYSCALL,
-	INSN_INT_80,
-	INSN_INT3,
-	INSN_INT1,
-};
 
 struct insn {
 	int64_t operand; /* a branch's target, a RIP-relative address, or what RET pops besides */
@@ -40,7 +24,7 @@ struct insn {
 	bool rip_relative : 1;
 	bool sets_reg : 1; /* a MOV or LEA that leaves nothing of the old value in @reg */
 	bool uses_stolen : 1;
-	bool may_write_code : 1; /* only known in a checked block */
+	bool may_write_code : 1;
 };
 
 struct block {

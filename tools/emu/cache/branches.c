@@ -4,7 +4,6 @@
 #include "base/notes.h"
 #include "cache/assemble.h"
 
-#define CALL_SIZE	  5
 #define OP_MOVSXD	  0x63
 #define OP_XCHG		  0x87
 #define OP_STORE_CONSTANT 0xc7
