@@ -5,8 +5,10 @@
 #include "base/sys.h"
 #include "base/zone.h"
 
-/* Short programs stay with small pages, which cost less to clear and to fork. */
-#define FIRST_GROWTH (2UL << 20)
+#define GROWTH (2UL << 20)
+/* Pages cost much less in batches than with a fault each. */
+#define SMALLEST_BATCH (4 * PAGE)
+#define LARGEST_BATCH  (64 * PAGE)
 
 void *map_own(uint64_t address, size_t size, int protection, int flags)
 {
@@ -19,23 +21,34 @@ void *map_own(uint64_t address, size_t size, int protection, int flags)
 	return (void *)memory;
 }
 
-bool zone_has_room(struct zone *zone, size_t size)
+static bool grow(struct zone *zone, size_t needed)
 {
-	size_t needed = zone_used(zone) + size, growth;
+	size_t growth;
 	uint8_t *end = zone->base + zone->mapped;
 
-	if (needed <= zone->mapped)
-		return true;
 	if (needed > zone->most)
 		return false;
-	growth = MIN(roundup(needed - zone->mapped, FIRST_GROWTH), zone->most - zone->mapped);
+	growth = MIN(roundup(needed - zone->mapped, GROWTH), zone->most - zone->mapped);
 	if (map_own((uint64_t)end, growth,
 		    PROT_READ | PROT_WRITE | (zone->executable ? PROT_EXEC : 0),
 		    MAP_FIXED_NOREPLACE) != end)
 		return false;
-	if (zone->mapped)
-		sys(madvise, end, growth, MADV_HUGEPAGE);
 	zone->mapped += growth;
+	return true;
+}
+
+bool zone_has_room(struct zone *zone, size_t size)
+{
+	size_t used = zone_used(zone), batch;
+
+	if (used + size > zone->mapped && !grow(zone, used + size))
+		return false;
+	if (used > MAX(zone->warm, PAGE)) {
+		batch = MIN(MAX(used / 8, SMALLEST_BATCH), LARGEST_BATCH);
+		zone->warm = MIN(page_up(used + batch), zone->mapped);
+		sys(madvise, zone->base + page_up(used), zone->warm - page_up(used),
+		    MADV_POPULATE_WRITE);
+	}
 	return true;
 }
 
@@ -44,5 +57,5 @@ void zone_empty(struct zone *zone)
 	if (zone->mapped)
 		sys(munmap, zone->base, zone->mapped);
 	zone->next = zone->base;
-	zone->mapped = 0;
+	zone->mapped = zone->warm = 0;
 }

@@ -11,6 +11,7 @@ struct zone {
 	uint8_t *base;
 	uint8_t *next; /* the first free byte */
 	size_t mapped;
+	size_t warm; /* bytes that have their pages */
 	size_t most;
 	bool executable;
 };

@@ -19,12 +19,12 @@ struct insn {
 	uint8_t reg;   /* with the bit from REX or VEX */
 	uint8_t vvvv;
 	uint8_t segment; /* the prefix for FS or GS, or 0 */
-	bool rex_b : 1, rex_x : 1, rex_w : 1;
-	bool short_address : 1;
-	bool rip_relative : 1;
-	bool sets_reg : 1; /* a MOV or LEA that leaves nothing of the old value in @reg */
-	bool uses_stolen : 1;
-	bool may_write_code : 1;
+	bool rex_b, rex_x, rex_w;
+	bool short_address;
+	bool rip_relative;
+	bool sets_reg; /* a MOV or LEA that leaves nothing of the old value in @reg */
+	bool uses_stolen;
+	bool may_write_code;
 };
 
 struct block {

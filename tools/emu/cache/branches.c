@@ -277,7 +277,7 @@ static void put_trap(const struct place *place, const struct insn *insn, enum ex
 	struct point point = { place->pc, 0, pass_tag(place->not_taken), place->state };
 
 	point_before(place, 0);
-	put_jump(CODE, exit_add((struct exit){ point, kind, insn->length, false }));
+	put_jump(CODE, exit_add((struct exit){ point, kind, insn->length }));
 }
 
 void put_branch(struct place *place, const struct insn *insn)

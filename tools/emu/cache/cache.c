@@ -92,10 +92,20 @@ static uint64_t *table_entry(uint64_t pc)
 	return (uint64_t *)zones[ZONE_TABLE].base + (uint16_t)pc;
 }
 
+/* Another thread may have come through @exit too, and linked it. */
+static bool is_unlinked(const struct exit *exit)
+{
+	const uint8_t *place = CODE->base + exit->point.offset;
+	int32_t distance;
+
+	memcpy(&distance, place, sizeof(distance));
+	return zone_holds(COLD, (uintptr_t)(place + sizeof(distance) + distance));
+}
+
 /* The code that must come between @exit and the fragment, if any. It runs on into what follows. */
 static uint8_t *put_approach(const struct exit *exit, const struct fragment *fragment, uint64_t pc)
 {
-	if (exit && exit->kind == EXIT_TAKEN && !exit->linked)
+	if (exit && exit->kind == EXIT_TAKEN && is_unlinked(exit))
 		return put_taken(exit);
 	if (exit && exit->kind == EXIT_LOOKUP && !(fragment && fragment->has_landing))
 		return put_landing(pc, (uint8_t *)*table_entry(pc) ?: exit_shared(EXIT_LOOKUP));
@@ -108,8 +118,7 @@ static void link_exit(struct exit *exit, struct fragment *fragment, uint8_t *app
 		fragment->has_landing = true;
 		__atomic_store_n(table_entry(fragment->start), (uintptr_t)approach,
 				 __ATOMIC_RELEASE);
-	} else if ((exit->kind == EXIT_TAKEN || exit->kind == EXIT_JUMP) && !exit->linked) {
-		exit->linked = true;
+	} else if ((exit->kind == EXIT_TAKEN || exit->kind == EXIT_JUMP) && is_unlinked(exit)) {
 		patch_displacement(CODE->base + exit->point.offset,
 				   approach ?: fragment_entry(fragment));
 	}

@@ -24,7 +24,6 @@ struct exit {
 	struct point point;
 	uint8_t kind;
 	uint8_t length; /* of an instruction that enters the kernel */
-	bool linked;
 };
 
 /* Writes the gate, and the exits that all code shares. */
