@@ -22,6 +22,7 @@
 #define SLOT_RSP     32
 #define SLOT_NEXT    40 /* where enter_cache() jumps */
 #define SLOT_THREAD  48
+#define SLOT_RSEQ    56 /* the address of the pointer in its struct rseq */
 
 /* How the ways into the program's code return. */
 #define LEFT_BY_EXIT   0

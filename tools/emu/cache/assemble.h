@@ -16,11 +16,14 @@
 #define JUMP_SIZE 5
 #define CALL_SIZE 5
 
-#define OP_STORE 0x89
-#define OP_LOAD	 0x8b
-#define OP_LEA	 0x8d
-#define OP_JRCXZ 0xe3
-#define OP_JUMP	 0xe9
+#define OP_MOVSXD	  0x63
+#define OP_XCHG		  0x87
+#define OP_STORE_CONSTANT 0xc7
+#define OP_STORE	  0x89
+#define OP_LOAD		  0x8b
+#define OP_LEA		  0x8d
+#define OP_JRCXZ	  0xe3
+#define OP_JUMP		  0xe9
 
 #define PREFIX_FS      0x64
 #define PREFIX_GS      0x65

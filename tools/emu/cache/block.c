@@ -78,7 +78,7 @@ static bool is_refused(const struct thread *thread, uint64_t pc, const struct in
 {
 	if (insn->kind >= INSN_FOREIGN)
 		*why = insn->kind == INSN_FOREIGN ? MISS_INSTRUCTION : MISS_SEGMENT;
-	else if (rseq_begins(thread, pc, insn))
+	else if (!rseq_notice(thread, pc, insn))
 		*why = MISS_RSEQ;
 	else
 		return false;

@@ -4,10 +4,6 @@
 #include "base/notes.h"
 #include "cache/assemble.h"
 
-#define OP_MOVSXD	  0x63
-#define OP_XCHG		  0x87
-#define OP_STORE_CONSTANT 0xc7
-
 void point_before(const struct place *place, uint16_t state)
 {
 	point_add(place->pc, pass_tag(place->not_taken), place->state | state);

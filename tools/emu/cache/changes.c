@@ -9,6 +9,7 @@
 #include "cache/fragments.h"
 #include "cache/log.h"
 #include "cache/maps.h"
+#include "cache/rseq.h"
 #include "cache/stops.h"
 #include "cache/zones.h"
 
@@ -65,6 +66,7 @@ bool change_unmapped(struct thread *thread, uint64_t start, uint64_t end)
 		last = MIN(end, region->end);
 	if (!switch_off(thread, start, last, FRAGMENT_DEAD) || !regions_set(start, last, 0))
 		return false;
+	rseq_forget(start, last);
 	memset(&record, 0, sizeof(record.map) + 2 * sizeof(DSTRACE_PATH_UNMAPPED));
 	record.map.start = start;
 	record.map.length = last - start;

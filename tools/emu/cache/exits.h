@@ -12,6 +12,7 @@ enum exit_kind {
 	EXIT_TAKEN,  /* nor is a conditional one, which also lacks the code that records it */
 	EXIT_DEAD,   /* the fragment has been switched off */
 	EXIT_STALE,  /* the program's code is no longer what the fragment was made from */
+	EXIT_ABORT,  /* of a restartable sequence */
 	EXIT_SYSCALL,
 	EXIT_INT_80,
 	EXIT_INT3,

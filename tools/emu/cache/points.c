@@ -63,14 +63,14 @@ uint64_t point_recover(struct thread *thread, const struct point *point)
 	if (point->state & FLAGS_IN_AX)
 		regs->rflags = (regs->rflags & ~(FLAG_OVERFLOW | FLAGS_OF_LAHF)) |
 			       (regs->rax >> 8 & FLAGS_OF_LAHF) | (regs->rax & 1) * FLAG_OVERFLOW;
-	if (point->state & SCRATCH_SAVED)
-		*scratch = *thread_slot(thread, SLOT_SCRATCH);
 	if (point->state & RCX_SAVED)
 		regs->rcx = *thread_slot(thread, SLOT_RCX);
 	if (point->state & RCX_SWAPPED)
 		regs->rcx = *stolen;
 	if (point->state & STOLEN_SAVED)
 		*stolen = *thread_slot(thread, SLOT_STOLEN);
+	if (point->state & SCRATCH_SAVED)
+		*scratch = *thread_slot(thread, SLOT_SCRATCH);
 	/* What 32-bit code leaves in the upper halves is undefined. */
 	for (unsigned int number = 0; !space.wide && number < R8; number++)
 		*reg_of(regs, number) = (uint32_t)*reg_of(regs, number);

@@ -3,7 +3,7 @@
 #include "cache/translate.h"
 #include "base/notes.h"
 #include "cache/assemble.h"
-#include "cache/branches.h"
+#include "cache/rseq.h"
 
 /* A check stops at a conditional branch once it has this many bytes, since the rest may not run. */
 #define WORTHWHILE_CHECK 32
@@ -60,12 +60,14 @@ static void put_rip_relative(const struct place *place, const struct insn *insn)
 		return;
 	}
 	if ((uint64_t)insn->operand <= INT32_MAX && !insn->rex_x && insn->length < 15) {
+		rseq_guard(place, 0, insn->length + 1);
 		put_absolute(place, insn);
 		return;
 	}
 	put_save(base, SLOT_SCRATCH);
 	point_before(place, SCRATCH(base));
 	put_constant(base, next);
+	rseq_guard(place, SCRATCH(base), insn->length);
 	modrm = copy(place, insn) + insn->modrm;
 	*modrm = 0x80 | (*modrm & 0x38) | (base & 7);
 	if (is_own_base)
@@ -122,8 +124,10 @@ static size_t end_of_check(const struct block *block, size_t first)
 	}
 }
 
-static bool needs_stolen(const struct insn *insn)
+static bool needs_stolen(const struct place *place, const struct insn *insn)
 {
+	if (rseq_abort_address(place->pc))
+		return true;
 	if (insn->kind == INSN_PLAIN && insn->rip_relative && choose_base(insn) == R11)
 		return true;
 	return insn->uses_stolen && (insn->kind == INSN_PLAIN || insn->kind == INSN_INDIRECT_JUMP ||
@@ -143,7 +147,7 @@ void translate_block(const struct block *block, uint32_t number)
 			trusted = end_of_check(block, i);
 			put_check(&place, trusted - insn->offset, number);
 		}
-		if (place.state && needs_stolen(insn)) {
+		if (place.state && needs_stolen(&place, insn)) {
 			point_before(&place, 0);
 			put_restore(STOLEN, SLOT_STOLEN);
 			place.state = 0;
@@ -153,6 +157,7 @@ void translate_block(const struct block *block, uint32_t number)
 		} else if (insn->rip_relative) {
 			put_rip_relative(&place, insn);
 		} else {
+			rseq_guard(&place, 0, insn->length);
 			if (CODE->next != end_of_copies)
 				point_before(&place, PC_MOVES);
 			end_of_copies = copy(&place, insn) + insn->length;

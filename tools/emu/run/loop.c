@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "cache/cache.h"
 #include "cache/flush.h"
+#include "cache/rseq.h"
 #include "calls/table.h"
 #include "signals/deliver.h"
 #include "signals/leave.h"
@@ -85,6 +86,7 @@ static bool come_out(struct thread *thread, const struct point *point)
 			   (point->state & (PC_IN_SCRATCH | PC_IN_JOURNAL) ||
 			    event_address(*journal_event(thread, 1)) == thread->regs.rip);
 
+	rseq_interrupt(thread);
 	if (event_address(event) == thread->regs.rip) {
 		if (!is_recorded)
 			journal_add(thread, event);
@@ -103,9 +105,9 @@ static bool come_out(struct thread *thread, const struct point *point)
 
 static void trap(struct thread *thread, const struct exit *exit)
 {
-	/* With a signal held, the instruction has not been reached yet. */
 	uint64_t mask;
 
+	/* With a signal held, the instruction has not been reached yet. */
 	if (!mask_block_first(thread, ~BIT_OF(SIGTRAP), &mask)) {
 		mask_set(mask);
 		return;
@@ -130,6 +132,7 @@ static int enter(struct thread *thread, const uint8_t *code)
 
 	*thread_slot(thread, SLOT_STOLEN) = *stolen;
 	*thread_slot(thread, SLOT_NEXT) = (uintptr_t)code;
+	*thread_slot(thread, SLOT_RSEQ) = rseq_pointer(thread);
 	*stolen = (int64_t)thread->slots->index;
 	regs->rflags &= ~FLAG_RESUME;
 	result = space.wide
@@ -162,9 +165,11 @@ static struct origin run_cache(struct thread *thread, const uint8_t *code)
 	}
 	origin.exit = exit_numbered(thread->slots->exit);
 	exit = *origin.exit;
-	if (come_out(thread, &exit.point) && exit.kind < EXIT_SYSCALL)
+	if (come_out(thread, &exit.point) && exit.kind < EXIT_ABORT)
 		return origin;
-	if (exit.kind >= EXIT_INT3)
+	if (exit.kind == EXIT_ABORT)
+		rseq_abort(thread);
+	else if (exit.kind >= EXIT_INT3)
 		trap(thread, &exit);
 	else if (exit.kind >= EXIT_SYSCALL && !shared_load(&thread->holding))
 		calls_make(thread, exit.kind == EXIT_INT_80, exit.length);

@@ -3,6 +3,7 @@
 #include "base/notes.h"
 #include "base/switch.h"
 #include "base/thread.h"
+#include "cache/rseq.h"
 #include "signals/actions.h"
 #include "signals/catch.h"
 #include "signals/frame.h"
@@ -114,6 +115,7 @@ void signals_deliver(struct thread *thread)
 		return;
 	}
 	journal_enter_kernel(thread, NOTE_INTERRUPT);
+	rseq_abort(thread);
 	if ((space.wide ? frame_push_64 : frame_push_32)(thread, &action, mask)) {
 		begin_handler(thread, &action, present);
 		return;

@@ -10,6 +10,7 @@
 #include "base/notes.h"
 #include "base/switch.h"
 #include "base/thread.h"
+#include "cache/rseq.h"
 #include "cache/zones.h"
 #include "signals/actions.h"
 #include "signals/catch.h"
@@ -177,6 +178,7 @@ static NORETURN void leave_as(struct thread *thread, enum tracer_outcome outcome
 	shared_store(&thread->inside, false);
 	if (thread->tracer)
 		journal_enter_kernel(thread, NOTE_INTERRUPT);
+	rseq_abort(thread);
 	hold_any_signal(thread);
 	gather(thread, outcome, why);
 	depart(thread);
