@@ -49,7 +49,7 @@ $(filter lint/sparse/%,$(lint_checks)): lint/sparse/%:
 lint/layers/module: lint/sparse/6.1
 	$(Q)scripts/check-layers scripts/layers/module $(B)/lint/6.1/kmod/6.1
 
-lint/layers/library lint/layers/command: lint/layers/%: all
+lint/layers/library lint/layers/command lint/layers/translator: lint/layers/%: all
 	$(Q)scripts/check-layers scripts/layers/$* $(B)/obj
 
 lint/format:
