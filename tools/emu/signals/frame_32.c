@@ -4,7 +4,7 @@
 
 #include "base/guest.h"
 #include "signals/catch.h"
-#include "signals/frame.h"
+#include "signals/frame_32.h"
 #include "signals/masks.h"
 #include "signals/stacks.h"
 

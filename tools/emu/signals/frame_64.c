@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "signals/frame_64.h"
 #include "base/guest.h"
 #include "signals/catch.h"
-#include "signals/frame.h"
 #include "signals/masks.h"
 #include "signals/stacks.h"
 
