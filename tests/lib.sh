@@ -44,11 +44,11 @@ needs() {
 }
 
 can_emulate() {
-	[[ $(qemu-x86_64 --version 2>/dev/null) == *' version 7.2.'* ]]
+	[[ $HOSTTYPE == x86_64 ]]
 }
 
 needs_emulation() {
-	can_emulate || skip "-b emu needs the qemu-user of QEMU 7.2; later ones load no plugin"
+	can_emulate || skip "-b emu needs a 64-bit dstrace"
 }
 
 # expect_status STATUS COMMAND...: leaves the command's output in ./out and ./err.

@@ -4,22 +4,8 @@
 # A program under the emulated backend behaves as it does alone, and stays traced.
 # shellcheck disable=SC2016 # for the traced shells to expand
 
-# shellcheck source=tests/host/emu.bash
-. "$(dirname "$0")/emu.bash"
-
-# expect_as_native [WRAPPER...] -- COMMAND...: the same output and status, with no gap.
-expect_as_native() {
-	local wrapper=() status=0
-
-	while [[ $1 != -- ]]; do
-		wrapper+=("$1")
-		shift
-	done
-	"${wrapper[@]}" env "${@:2}" >native 2>native.err || status=$?
-	expect_status $status "${wrapper[@]}" "$ROOT/build/bin/dstrace" record -b emu --last 50 "$@"
-	expect_same_file out native
-	expect_no_match err 'untraced|privilege|gap|qemu'
-}
+# shellcheck source=tests/host/emu_native.bash
+. "$(dirname "$0")/emu_native.bash"
 
 make_script() {
 	printf '%b\n' "$2" >"$1"
@@ -44,7 +30,7 @@ test_wide_swaps_keep_the_flags() {
 }
 
 test_environment() {
-	local settings=(env -i Z=1 QEMU_STRACE=1 'QEMU_SET_ENV=A=b,c=d' G_SLICE=help 'A= b,' EMPTY=)
+	local settings=(env -i Z=1 'TWICE=A=b,c=d' 'A= b,' EMPTY=)
 
 	expect_as_native "${settings[@]}" -- env
 	expect_as_native "${settings[@]}" -- env env
@@ -107,6 +93,25 @@ test_failed_exec_has_its_errno() {
 	expect_status 126 dstrace run -b emu -- ./unexecutable
 }
 
+test_errors_that_are_not_of_the_path() {
+	expect_as_native -- "$PROGRAMS/antics" exec-wrongly /bin/true
+	expect_match out E2BIG
+	cp /bin/true busy
+	expect_as_native -- sh -c "exec 7>>busy; exec $PROGRAMS/antics exec ./busy"
+}
+
+test_exec_by_descriptor() {
+	cp "$PROGRAMS/introspect" program
+	make_script script '#!./program name'
+	ln -s program link
+	expect_as_native -- "$PROGRAMS/antics" exec-at program name
+	expect_match out '^/dev/fd/[0-9]+/program program'
+	expect_as_native -- "$PROGRAMS/antics" exec-at script
+	expect_match out ENOENT
+	expect_as_native -- "$PROGRAMS/antics" exec-at link name
+	expect_match out ELOOP
+}
+
 test_other_ways_to_exec() {
 	expect_as_native -- "$PROGRAMS/antics" spawn echo spawned
 	expect_thread echo
@@ -120,20 +125,10 @@ test_other_ways_to_exec() {
 	expect_match shown 'run\+.*-> \?\? 0xbad0000'
 }
 
-# Sets $user to a wrapper that runs the copy in this folder without privilege.
-become_ordinary() {
-	mkdir -p 'a, b/bin' 'a, b/lib'
-	cp "$ROOT/build/bin/dstrace" 'a, b/bin'
-	cp "$ROOT/build/lib/dstrace-emu.so" 'a, b/lib'
-	chmod -R a+rwX .
-	user=()
-	((EUID)) || user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-}
-
 test_privileged_program_runs_natively() {
 	become_ordinary
 	[[ -u /usr/bin/mount ]] || skip "mount is not setuid here"
-	expect_status 0 "${user[@]}" 'a, b/bin/dstrace' record -b emu -- sh -c 'mount --version; /bin/true'
+	expect_status 0 "${user[@]}" "$DSTRACE" record -b emu -- sh -c 'mount --version; /bin/true'
 	expect_match out util-linux
 	expect_match err 'trace of 1 task ended at an exec that gained privilege'
 	dstrace show --format raw >lines
@@ -142,23 +137,20 @@ test_privileged_program_runs_natively() {
 }
 
 test_exec_that_cannot_be_followed_is_a_gap() {
-	mkdir only-64
-	ln -s "$(command -v qemu-x86_64)" only-64
+	become_ordinary
+	cp "$PROGRAMS/antics" /bin/echo .
+	chmod 111 echo
 	for way in exec exec-in-thread; do
-		expect_status 0 env PATH="$PWD/only-64" "$ROOT/build/bin/dstrace" record -b emu -- \
-			"$PROGRAMS/antics" $way "$PROGRAMS/loops32"
-		expect_match err 'ran untraced: .*qemu-i386'
+		expect_status 0 "${user[@]}" "$DSTRACE" record -b emu -- ./antics $way ./echo native
+		expect_equal "$(cat out)" native
+		expect_match err 'ran untraced: .*unreadable'
 		dstrace show --format raw >lines
 		expect_match lines ' gap untraced '
 	done
 }
 
-test_huge_reservation_fails_instead_of_using_up_memory() {
-	"$PROGRAMS/antics" reserve
-	# Should the guard break, QEMU runs into this limit and not the machine's.
-	ulimit -d 1000000
-	emulate 1 --last 5 -- "$PROGRAMS/antics" reserve
-	expect_equal "$(wc -l <err)" 1
+test_huge_reservation() {
+	expect_as_native -- sh -c "$PROGRAMS/antics reserve; echo \$?"
 }
 
 # It fills the smallest ring many times after each wait.
@@ -197,7 +189,8 @@ test_auto_falls_back_and_says_so() {
 
 	expect_status 0 dstrace info
 	expect_match out '^emu: +available'
-	expect_status 1 env PATH=/no/where "$ROOT/build/bin/dstrace" info --format json
+	install -Dt bin "$DSTRACE"
+	expect_status 1 bin/dstrace info --format json
 	expect_equal "$(jq .backends.emu.available out)" false
 }
 
@@ -206,15 +199,18 @@ test_refusals() {
 	expect_match err 'to trace the kernel takes the hardware'
 	expect_status 1 dstrace record -b emu -C 0
 	expect_match err 'to trace a CPU takes the hardware'
-	expect_status 1 dstrace record -b emu -p $$
-	expect_match err 'cannot join a running process'
 	[[ ! -e dstrace.data ]]
+}
 
-	expect_status 125 env PATH="$PWD" "$ROOT/build/bin/dstrace" run -b emu -- /bin/true
-	expect_match err 'package qemu-user.*no qemu-x86_64 in PATH'
-	cp /bin/true qemu-x86_64
-	expect_status 125 env PATH="$PWD" "$ROOT/build/bin/dstrace" run -b emu -- /bin/true
-	expect_match err 'needs QEMU 7.2.*is another version'
+test_translator_that_cannot_be_linked() {
+	install -Dt bin "$DSTRACE"
+	mkdir lib
+	head -c 5000 "$ROOT/build/lib/dstrace-emu.so" >lib/dstrace-emu.so
+	expect_status 125 bin/dstrace run -b emu -- true
+	expect_match err 'dstrace-emu.so is damaged.*install it again'
+	sed 's/ZydisDecoderInit/ZydisDecoderOnce/' "$ROOT/build/lib/dstrace-emu.so" >lib/dstrace-emu.so
+	expect_status 125 bin/dstrace run -b emu -- true
+	expect_match err 'needs ZydisDecoderOnce, which .*libZydis.* does not have'
 }
 
 EACH_TEST=needs_emulation run_tests "$@"

@@ -12,7 +12,7 @@ make_here() {
 	make -s -C "$ROOT" -o installable "DESTDIR=$PWD/the root" "$@"
 }
 
-test_command_finds_its_plugin_after_a_move() {
+test_command_finds_its_translator_after_a_move() {
 	needs_emulation
 	make_here install 'PREFIX=/opt/my tools é' LIBDIR=/elsewhere
 	mv 'the root/opt/my tools é' moved
@@ -25,7 +25,7 @@ test_command_finds_its_plugin_after_a_move() {
 	expect_match err 'needs dstrace-emu.so'
 }
 
-test_library_finds_the_plugin_from_any_usual_folder() {
+test_library_finds_the_translator_from_any_usual_folder() {
 	local folder
 
 	needs_emulation

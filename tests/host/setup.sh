@@ -26,7 +26,7 @@ test_demo_installs_only_its_own() {
 	expect_status 0 "$ROOT/scripts/install-packages" build vm demo
 	expect_match err '^Installing .*qemu-system-x86'
 	expect_match installed '^libipt-dev$'
-	expect_no_match installed 'clang|lintian|linux-perf|qemu-user'
+	expect_no_match installed 'clang|lintian|linux-perf'
 }
 
 test_optional_package_stops_no_other() {

@@ -120,6 +120,50 @@ static int execute_from_memory(void)
 	return fexecve(copy, words, environ);
 }
 
+static void report(long result)
+{
+	puts(result ? strerrorname_np(errno) : "done");
+}
+
+static int execute_wrongly(void)
+{
+	static char huge[1 << 20];
+	char *const *volatile nowhere = (char *const *)16;
+
+	memset(huge, 'x', sizeof(huge) - 1);
+	report(execve(words[0], nowhere, environ));
+	report(execve(words[0], words, nowhere));
+	report(execve((const char *)nowhere, words, environ));
+	report(execl(words[0], huge, NULL));
+	report(execv(huge, words));
+	report(execveat(-1, "relative", words, environ, 0));
+	report(execveat(AT_FDCWD, words[0], words, environ, 1));
+	report(execveat(AT_FDCWD, "", words, environ, 0));
+	printf("next descriptor: %d\n", dup(0));
+	return 0;
+}
+
+/* Each way in a child of its own. */
+static int execute_at(void)
+{
+	for (int way = 0; way < 5; way++) {
+		int closes = way % 2 ? O_CLOEXEC : 0;
+
+		if (fork()) {
+			status_of_child();
+			continue;
+		}
+		if (way < 2)
+			report(execveat(open(".", O_PATH | closes), words[0], words, environ, 0));
+		else if (way < 4)
+			report(fexecve(open(words[0], O_PATH | closes), words, environ));
+		else
+			report(execveat(AT_FDCWD, words[0], words, environ, AT_SYMLINK_NOFOLLOW));
+		break;
+	}
+	return 0;
+}
+
 static int close_all_and_execute(void)
 {
 	closefrom(3);
@@ -143,7 +187,7 @@ static void *abort_after_first(void *unused __attribute__((unused)))
 {
 	char state = 0;
 
-	/* A join returns while the emulator is still ending the thread. */
+	/* A join returns before the thread has quite ended. */
 	pthread_join(first_thread, NULL);
 	while (state != 'Z') {
 		char path[64];
@@ -239,6 +283,8 @@ int main(int argc, char **argv)
 		{ "exec", execute },
 		{ "exec-in-thread", execute_in_thread },
 		{ "exec-from-memory", execute_from_memory },
+		{ "exec-wrongly", execute_wrongly },
+		{ "exec-at", execute_at },
 		{ "close-and-exec", close_all_and_execute },
 		{ "spawn", spawn },
 		{ "threads-around-fork", threads_around_fork },

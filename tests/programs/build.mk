@@ -64,3 +64,15 @@ $(B)/tests/stages-split: $(B)/tests/stages
 TEST_PROGRAMS += $(B)/tests/execstack
 $(B)/tests/execstack: tests/programs/execstack.c
 	$(call build-workload,-z execstack)
+
+# Programs that look at their own process, or restrict it, for each way of loading one.
+SELF_AWARE := $(addprefix $(B)/tests/,introspect confined)
+TEST_PROGRAMS += $(SELF_AWARE) $(SELF_AWARE:=32) $(B)/tests/introspect-static $(B)/tests/introspect-lone
+$(SELF_AWARE): $(B)/tests/%: tests/programs/%.c
+	$(call build-workload,-fPIE -pie)
+$(SELF_AWARE:=32): $(B)/tests/%32: tests/programs/%.c
+	$(call build-workload,-m32 -fPIE -pie)
+$(B)/tests/introspect-static: tests/programs/introspect.c
+	$(call build-workload,-static -z execstack)
+$(B)/tests/introspect-lone: tests/programs/introspect.c
+	$(call build-workload,-fPIE -static-pie -z max-page-size=0x200000)

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "base/lock.h"
+#include "emu/exec_limits.h"
 #include "emu/tracer.h"
 
 /* In the order of a signal frame's. */
@@ -57,6 +58,7 @@ struct process {
 	enum pool_miss miss;
 	struct thread *leader; /* of the leaving */
 	uint32_t users;
+	struct own_limits limits;
 };
 
 struct thread {
@@ -85,13 +87,9 @@ struct thread {
 	bool in_decoder;
 	uint32_t parked;
 	bool in_vfork; /* its parent frees it */
+	bool strict; /* see calls/seccomp.h */
 	uint64_t rseq;
 	uint32_t rseq_signature;
-
-	/* A mapping that is freed with the thread; an exec after a vfork would leak it otherwise.
-	 */
-	void *scratch;
-	size_t scratch_size;
 
 	uint64_t vectors[32] __attribute__((aligned(16))); /* XMM0 to XMM15, while Zydis runs */
 	struct held_signal held;
@@ -103,7 +101,10 @@ struct space {
 	struct pool *pool;
 	uint64_t image; /* the translator's own code and data */
 	uint64_t image_size;
-	uint64_t reserved; /* bytes of address space that are ours, the pool and the image too */
+	struct own_limits first_limits; /* for the first process */
+	bool limited; /* some process keeps its own limits */
+	bool filtered; /* some thread has added a seccomp filter */
+	bool writes_to_proc; /* some thread has opened its comm or its mem to write */
 
 	bool attached; /* the program ran before we came */
 

@@ -58,6 +58,18 @@ name sys_call
 name sys_call_return
 	ret
 
+name sys_call_32
+	push %rbx
+	push %rbp
+	mov %rdi, %rax
+	mov %rsi, %r11
+	load_args_32
+	int $0x80
+name sys_call_32_return
+	pop %rbp
+	pop %rbx
+	ret
+
 /* Signals have a stack of their own, so the stack pointer is free to walk through struct regs. */
 name enter_cache
 	save_own

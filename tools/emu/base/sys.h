@@ -17,6 +17,10 @@ long sys_call(long number, long a, long b, long c, long d, long e, long f);
 /* A seccomp filter sees this address for each of them. */
 extern const char sys_call_return[];
 
+/* The same with i386's numbers. */
+long sys_call_32(long number, const uint64_t args[6]);
+extern const char sys_call_32_return[];
+
 /* sys(read, fd, buffer, size): the result, or a negative errno. */
 #define sys(...) sys_padded(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define sys_padded(name, a, b, c, d, e, f, ...) \

@@ -11,9 +11,6 @@
 /* The last of a thread's three entries in the GDT. The kernel hands them out from the first. */
 #define OUR_GDT_ENTRY 14
 
-/* Of a 32-bit program's thread: a second mapping of its step and its slots, and the page @low. */
-#define LOW_SIZE (POOL_STEP + 2 * PAGE)
-
 _Static_assert(offsetof(struct thread, regs.rsp) == THREAD_RSP, "see switch.h");
 _Static_assert(offsetof(struct thread, own_stack) == THREAD_OWN_STACK, "see switch.h");
 _Static_assert(offsetof(struct thread, holding) == THREAD_HOLDING, "see switch.h");
@@ -69,8 +66,6 @@ void thread_unlist(struct thread *thread)
 		if (!--thread->process->users)
 			sys(munmap, thread->process, sizeof(*thread->process));
 	}
-	if (thread->scratch)
-		sys(munmap, thread->scratch, thread->scratch_size);
 	if (!space.wide)
 		sys(munmap, thread->low + PAGE - LOW_SIZE, LOW_SIZE);
 }
@@ -85,7 +80,7 @@ long sys_32(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 {
 	const uint64_t args[6] = { a, b, c, d };
 
-	return call_32(&(const uint32_t){ 0 }, number, args);
+	return sys_call_32(number, args);
 }
 
 /* 32-bit code reaches only the first 4 GiB, and takes a segment's base from a descriptor. */

@@ -35,6 +35,9 @@ long sys_32(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
 /* Each block has the thread's stack, the stack for signals, struct thread and then a spare page. */
 #define THREAD_SIZE (OWN_STACK_SIZE + SIGNAL_STACK_SIZE + page_up(sizeof(struct thread)) + PAGE)
 
+/* Of a 32-bit program's thread: a second mapping of its step and its slots, and the page @low. */
+#define LOW_SIZE (POOL_STEP + 2 * PAGE)
+
 static inline char *thread_memory(const struct thread *thread)
 {
 	return (char *)thread - SIGNAL_STACK_SIZE - OWN_STACK_SIZE;

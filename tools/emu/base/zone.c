@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "base/sys.h"
+#include "base/state.h"
 #include "base/zone.h"
 
 #define GROWTH (2UL << 20)
@@ -10,11 +10,27 @@
 #define SMALLEST_BATCH (4 * PAGE)
 #define LARGEST_BATCH  (64 * PAGE)
 
+/* Our memory comes on top of the program's limits; see cache/footprint.h. */
+static void raise_limits(size_t size)
+{
+	for (enum own_limit_kind kind = 0; kind < LIMIT_KINDS; kind++) {
+		struct own_limit limit;
+
+		if (sys(prlimit64, 0, limit_resource(kind), NULL, &limit))
+			continue;
+		limit.soft += MIN(page_up(size), limit.hard - limit.soft);
+		sys(prlimit64, 0, limit_resource(kind), &limit, NULL);
+	}
+}
+
 void *map_own(uint64_t address, size_t size, int protection, int flags)
 {
-	long memory = sys(mmap, address, size, protection,
-			  flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+	long memory;
 
+	if (space.limited)
+		raise_limits(size);
+	memory = sys(mmap, address, size, protection,
+		     flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 	if (failed(memory))
 		return NULL;
 	sys(madvise, memory, size, MADV_DONTDUMP);

@@ -43,7 +43,6 @@ static void place(enum zone_name first, enum zone_name end, uint64_t hint, int f
 		zones[name].base = zones[name].next = (uint8_t *)hint;
 		hint += roundup(zones[name].most, HUGE_PAGE);
 	}
-	space.reserved += size;
 }
 
 void zones_place(void)

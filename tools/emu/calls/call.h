@@ -40,12 +40,10 @@ static inline void call_complete(const struct call *call, struct regs *regs, lon
 	}
 }
 
-/* For the arguments of a call with 64-bit pointers, which a 32-bit program could not reach. */
-static inline long call_kernel_64(struct call call, long number)
-{
-	call.compat = false;
-	call.number = number;
-	return call_kernel(&call);
-}
+/*
+ * For a call that we answer ourselves: 0 if the program's seccomp filters let it through. It is made
+ * with a bad address for argument @pointer, and so has no effect.
+ */
+long call_filters(const struct call *call, int pointer);
 
 #endif

@@ -4,14 +4,17 @@
  * filters apply, and the kernel gives the error. After a vfork this runs in the parent's memory.
  */
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 
 #include "base/guest.h"
 #include "base/libc.h"
+#include "cache/footprint.h"
 #include "calls/exec.h"
+#include "calls/proc_exe.h"
+#include "calls/proc_path.h"
 #include "emu/exec.h"
 #include "signals/actions.h"
+#include "signals/poke.h"
 
 /* The arguments of execveat(). Those of execve() are the middle three. */
 enum {
@@ -35,24 +38,6 @@ static uint64_t *argument(struct call *call, const struct request *request, int 
 	return &call->args[request->at ? which : which - PATH];
 }
 
-/* Where a 32-bit call can reach it too. 0 if there is no memory. */
-static uint64_t place_path(const struct call *call, const char *path)
-{
-	struct thread *thread = call->thread;
-	long page;
-
-	if (!call->compat)
-		return (uint64_t)path;
-	page = sys(mmap, 0, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT,
-		   -1);
-	if (failed(page))
-		return 0;
-	thread->scratch = (void *)page;
-	thread->scratch_size = PAGE;
-	put_text(thread->scratch, path);
-	return page;
-}
-
 /* Executes @path, or with NULL the program's own. */
 static long attempt(const struct request *request, const char *path)
 {
@@ -61,22 +46,15 @@ static long attempt(const struct request *request, const char *path)
 	long result;
 
 	if (path) {
-		uint64_t placed = place_path(&call, path);
-
-		if (!placed)
-			return -ENOMEM;
-		*argument(&call, request, PATH) = placed;
+		put_text(thread->low, path);
+		*argument(&call, request, PATH) = (uint64_t)thread->low;
 		if (request->at)
 			call.args[FLAGS] &= ~AT_SYMLINK_NOFOLLOW;
 	}
+	await_pokes(thread->tracer);
 	signals_before_exec(thread);
 	result = call_kernel(&call);
 	signals_after_failed_exec(thread);
-	if (path && call.compat) {
-		sys(munmap, thread->scratch, thread->scratch_size);
-		thread->scratch = NULL;
-		thread->scratch_size = 0;
-	}
 	return result;
 }
 
@@ -84,8 +62,7 @@ static long check_file(const struct request *request)
 {
 	struct call call = *request->call;
 
-	*argument(&call, request, ARGUMENTS) =
-		call.compat ? (uint32_t)UNREADABLE_ARGUMENTS : UNREADABLE_ARGUMENTS;
+	*argument(&call, request, ARGUMENTS) = guest_word(UNREADABLE_ARGUMENTS);
 	return call_kernel(&call);
 }
 
@@ -111,10 +88,10 @@ static void name_after_file(struct exec *exec)
 {
 	static const char deleted[] = " (deleted)";
 	const long tail = sizeof(deleted) - 1;
-	char link[32], path[PATH_MAX];
+	char link[DESCRIPTOR_LINK_SIZE], path[PATH_MAX];
 	long size;
 
-	put_number(put_text(link, "/proc/self/fd/"), exec->handover.program.fd);
+	name_descriptor(link, exec->handover.program.fd);
 	size = sys(readlinkat, AT_FDCWD, link, path, sizeof(path) - 1);
 	if (failed(size))
 		return;
@@ -145,16 +122,48 @@ static bool name_program(struct exec *exec, const struct request *request)
 	return true;
 }
 
-static bool prepare(struct exec *exec, const struct request *request)
+/* @file leads to the program, and is the request's own path unless that is empty or misleads. */
+static long execute_file(const struct request *request, const char *file, bool misleads)
 {
-	const char *path = request->path;
-	char link[32];
+	struct thread *thread = request->call->thread;
+	struct exec exec;
+	long result = 0;
 
-	if (!*path && (request->flags & AT_EMPTY_PATH)) {
-		put_number(put_text(link, "/proc/self/fd/"), (unsigned int)request->folder);
-		path = link;
+	exec.handover.limits = thread->process->limits;
+	exec.handover.filtered = space.filtered;
+	exec.handover.writes_to_proc = space.writes_to_proc;
+	if (exec_prepare(&exec, space.pool, thread->tracer, request->folder, file)) {
+		if (name_program(&exec, request) && exec_hand_over(&exec, space.pool))
+			result = attempt(request, exec.image_path);
+		exec_give_up(&exec, thread->tracer);
 	}
-	return exec_prepare(exec, space.pool, request->call->thread->tracer, request->folder, path);
+	/* After a bad address or too many arguments, the next attempt is all but sure to fail too. */
+	if (result != CALL_ABORTED) {
+		bool will_run = exec.kind != PROGRAM_UNKNOWN && result != -EFAULT && result != -E2BIG;
+
+		footprint_apply(&thread->process->limits, will_run ? HARD_TOO : 0);
+		result = attempt(request, misleads ? file : NULL);
+		footprint_refresh(thread);
+	}
+	shared_store(&thread->tracer->outcome, OUTCOME_EXITED);
+	return result;
+}
+
+static long execute_request(const struct request *request)
+{
+	char link[DESCRIPTOR_LINK_SIZE];
+	struct exe_path found;
+	long result;
+
+	if (!request->path[0] && (request->flags & AT_EMPTY_PATH)) {
+		name_descriptor(link, request->folder);
+		return execute_file(request, link, false);
+	}
+	if (!exe_follow(&found, request->folder, request->path))
+		return execute_file(request, request->path, false);
+	result = execute_file(request, found.path, true);
+	exe_release(&found);
+	return result;
 }
 
 static bool is_refused_link(const struct request *request)
@@ -167,9 +176,7 @@ static bool is_refused_link(const struct request *request)
 
 static long execute(struct call *call, bool at)
 {
-	struct emu_tracer *tracer = call->thread->tracer;
 	struct request request;
-	struct exec exec;
 	long result;
 
 	request.call = call;
@@ -184,19 +191,7 @@ static long execute(struct call *call, bool at)
 		return result;
 	if (!guest_read_string(request.path, *argument(call, &request, PATH), PATH_MAX))
 		return -EFAULT;
-	if (is_refused_link(&request))
-		return -ELOOP;
-
-	exec.handover.has_limits = false;
-	if (prepare(&exec, &request)) {
-		if (name_program(&exec, &request) && exec_hand_over(&exec, space.pool))
-			result = attempt(&request, exec.image_path);
-		exec_give_up(&exec, tracer);
-	}
-	if (result != CALL_ABORTED)
-		result = attempt(&request, NULL);
-	shared_store(&tracer->outcome, OUTCOME_EXITED);
-	return result;
+	return is_refused_link(&request) ? -ELOOP : execute_request(&request);
 }
 
 long call_execve(struct call *call)

@@ -10,6 +10,7 @@
 
 #include "base/guest.h"
 #include "cache/changes.h"
+#include "cache/footprint.h"
 #include "cache/zones.h"
 #include "calls/memory.h"
 #include "signals/leave.h"
@@ -82,6 +83,7 @@ static long map(struct call *call, const uint64_t args[5])
 	struct range made;
 	long result;
 
+	footprint_refresh(call->thread);
 	if (!(args[3] & MAP_FIXED) && !(protection & PROT_EXEC))
 		return call_kernel(call);
 	if (!begin(call, replaced, (struct range){}, protection & PROT_EXEC))
@@ -133,6 +135,7 @@ long call_mprotect(struct call *call)
 	int protection = with_implied(call->args[2]);
 	long result;
 
+	footprint_refresh(call->thread);
 	if (!begin(call, range, (struct range){}, protection & PROT_EXEC))
 		return call_kernel(call);
 	result = call_kernel(call);
@@ -152,6 +155,7 @@ long call_mremap(struct call *call)
 	unsigned int traits = 0;
 	long result;
 
+	footprint_refresh(call->thread);
 	if (!begin(call, old,
 		   args[3] & MREMAP_FIXED ? range_of(args[4], args[2]) : (struct range){}, false))
 		return call_kernel(call);

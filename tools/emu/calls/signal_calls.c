@@ -14,10 +14,16 @@
 /* Those that a handler may change: the arithmetic ones, TF, DF and AC. */
 #define PROGRAMS_FLAGS 0x40dd5
 
+#define SIGNAL_32 48
+#define RT_SIGPROCMASK_32 175
+
 static long swap_action(const struct call *call, const struct action *action, struct action *old)
 {
 	int signal = call->args[0];
+	long refusal = call->number == SIGNAL_32 && call->compat ? 0 : call_filters(call, 1);
 
+	if (refusal)
+		return refusal;
 	if (signal < 1 || signal > SIGNAL_COUNT || (action && (BIT_OF(signal) & UNBLOCKABLE)))
 		return -EINVAL;
 	lock(&space.lock);
@@ -84,8 +90,9 @@ long call_old_signal(struct call *call)
 /* Each mask has @size bytes. */
 static long change_mask(struct call *call, size_t size)
 {
-	uint64_t given = call->args[1], wanted = call->args[2], mask = 0, real, old = 0;
+	uint64_t given = call->args[1], wanted = call->args[2], mask = 0, old;
 	struct thread *thread = call->thread;
+	uint64_t *real = (uint64_t *)thread->low;
 	int how = call->args[0];
 	long result;
 
@@ -96,14 +103,15 @@ static long change_mask(struct call *call, size_t size)
 		mask |= mask_change(SIG_BLOCK, 0) >> 32 << 32;
 	/* One of ALWAYS_CAUGHT that is pending comes again, and is then blocked for real once more.
 	 */
-	real = how == SIG_UNBLOCK ? mask : mask & ~ALWAYS_CAUGHT;
-	call->args[1] = given ? (uintptr_t)&real : 0;
-	call->args[2] = (uintptr_t)&old;
-	call->args[3] = sizeof(real);
-	result = call_kernel_64(*call, SYS_rt_sigprocmask);
+	real[0] = how == SIG_UNBLOCK ? mask : mask & ~ALWAYS_CAUGHT;
+	call->number = call->compat ? RT_SIGPROCMASK_32 : SYS_rt_sigprocmask;
+	call->args[1] = given ? (uintptr_t)&real[0] : 0;
+	call->args[2] = (uintptr_t)&real[1];
+	call->args[3] = sizeof(*real);
+	result = call_kernel(call);
 	if (result)
 		return result;
-	old |= thread->blocked;
+	old = real[1] | thread->blocked;
 	if (given && how == SIG_UNBLOCK)
 		thread->blocked &= ~mask;
 	else if (given)
@@ -125,9 +133,11 @@ long call_sigaltstack(struct call *call)
 {
 	uint64_t given = call->args[0], wanted = call->args[1], sp = call->thread->regs.rsp;
 	stack_t stack, old = alternate_describe(call->thread, sp);
+	long result = call_filters(call, 0);
 	uint32_t narrow[3];
-	long result;
 
+	if (result)
+		return result;
 	if (given && !(call->compat ? guest_read(narrow, given, sizeof(narrow))
 				    : guest_read(&stack, given, sizeof(stack))))
 		return -EFAULT;

@@ -4,7 +4,14 @@
 #include "base/notes.h"
 #include "calls/clone.h"
 #include "calls/exec.h"
+#include "calls/limits.h"
+#include "calls/limits_locked.h"
 #include "calls/memory.h"
+#include "calls/prctl.h"
+#include "calls/proc.h"
+#include "calls/proc_maps.h"
+#include "calls/ptrace.h"
+#include "calls/seccomp.h"
 #include "calls/signal_calls.h"
 #include "calls/waits.h"
 #include "signals/leave.h"
@@ -68,6 +75,39 @@ static const struct row {
 	{ SYS_rseq, 386, call_rseq },
 	{ SYS_execve, 11, call_execve },
 	{ SYS_execveat, 358, call_execveat },
+
+	{ SYS_prlimit64, 340, call_prlimit },
+	{ SYS_setrlimit, 75, call_setrlimit },
+	{ SYS_getrlimit, 191, call_getrlimit },
+	{ NONE, 76, call_old_getrlimit },
+	{ SYS_brk, 45, call_brk },
+	{ SYS_mlockall, 152, call_mlockall },
+	{ SYS_prctl, 172, call_prctl },
+	{ SYS_arch_prctl, NONE, call_arch_prctl },
+	{ SYS_seccomp, 354, call_seccomp },
+	{ SYS_ptrace, 26, call_ptrace },
+
+	{ SYS_readlink, 85, call_readlink },
+	{ SYS_readlinkat, 305, call_readlinkat },
+	{ SYS_stat, 106, call_with_path },
+	{ NONE, 195, call_with_path },
+	{ SYS_access, 33, call_with_path },
+	{ SYS_newfstatat, 300, call_fstatat },
+	{ SYS_faccessat2, 439, call_fstatat },
+	{ SYS_faccessat, 307, call_faccessat },
+	{ SYS_statx, 383, call_statx },
+	{ SYS_open, 5, call_open },
+	{ SYS_creat, 8, call_creat },
+	{ SYS_openat, 295, call_openat },
+	{ SYS_openat2, 437, call_openat2 },
+	{ SYS_read, 3, call_read },
+	{ SYS_readv, 145, call_readv },
+	{ SYS_pread64, 180, call_pread },
+	{ SYS_write, 4, call_write },
+	{ SYS_writev, 146, call_write },
+	{ SYS_pwrite64, 181, call_write },
+	{ SYS_pwritev, 334, call_write },
+	{ SYS_pwritev2, 379, call_write },
 };
 
 /* By whether a call is i386's, and its number: 1 more than its row, or 0. */
@@ -89,6 +129,8 @@ static long dispatch(struct call *call)
 	size_t row = number < NUMBER_COUNT ? row_of[call->compat][number] : 0;
 	call_handler *handler = row ? rows[row - 1].handler : NULL;
 
+	if (call->thread->strict)
+		strict_check(call);
 	if (!handler)
 		return call_kernel(call);
 	/* A 64-bit program can make i386's calls too, but the handlers expect a 32-bit one then. */

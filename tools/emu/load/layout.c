@@ -10,6 +10,7 @@
 
 #include "base/libc.h"
 #include "base/state.h"
+#include "calls/proc_exe.h"
 #include "load/layout.h"
 #include "load/vdso.h"
 
@@ -157,6 +158,7 @@ bool layout_announce(const struct layout *layout, int fd)
 
 	if (!sys(prctl, PR_SET_MM, PR_SET_MM_MAP, &map, sizeof(map)))
 		return true;
+	exe_remember(fd);
 	map.exe_fd = -1;
 	return !sys(prctl, PR_SET_MM, PR_SET_MM_MAP, &map, sizeof(map));
 }

@@ -10,12 +10,13 @@
 #include <sys/stat.h>
 
 #include "base/libc.h"
+#include "base/thread.h"
+#include "cache/footprint.h"
 #include "emu/image_facts.h"
 #include "load/layout.h"
 #include "run/run.h"
 
 #define FIRST_FLAGS	  0x202
-#define USER_DATA_SEGMENT 0x2b
 #define CANNOT_EXECUTE	  126
 
 /* In the file, where the recorder can write to it. */
@@ -52,6 +53,7 @@ static NORETURN void run_natively(const struct handover *handover, const struct 
 		tracer->miss = why;
 		shared_store(&tracer->outcome, OUTCOME_NATIVE);
 	}
+	footprint_apply(&handover->limits, HARD_TOO);
 	sys(fcntl, fd, F_SETFD, FD_CLOEXEC);
 	sys(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
 	if (handover->program.words.count || leads_to(handover->path, fd))
@@ -93,6 +95,10 @@ void load_program(const uint64_t *pointer)
 	space.image = emu_facts.base;
 	space.image_size = emu_facts.size;
 	space.has_fsgsbase = auxv_get(&old, AT_HWCAP2) & HWCAP2_FSGSBASE;
+	space.first_limits = handover.limits;
+	space.limited = handover.limits.kept;
+	space.filtered = handover.filtered;
+	space.writes_to_proc = handover.writes_to_proc;
 	space.pool = open_pool();
 	if (!space.pool || !layout_map(&layout, &old, &handover))
 		run_natively(&handover, &old, mask, MISS_NO_MEMORY);
@@ -109,8 +115,6 @@ void load_program(const uint64_t *pointer)
 
 	sys(close, handover.program.fd);
 	layout_finish(&layout, &old, &handover);
-	if (!space.wide)
-		__asm__ volatile("mov %0, %%ds; mov %0, %%es" : : "r"(USER_DATA_SEGMENT));
 	thread->regs = (struct regs){
 		.rip = layout.entry,
 		.rsp = layout.stack.pointer,

@@ -3,8 +3,10 @@
 #include <sys/param.h>
 
 #include "base/libc.h"
-#include "load/entry.h"
+#include "base/sys.h"
 #include "load/segments.h"
+
+#define MMAP2_32 192
 
 #define for_each_load(at, elf)                                                                  \
 	for (const Elf64_Phdr *at = (elf)->segments; at < (elf)->segments + (elf)->count; at++) \
@@ -30,18 +32,13 @@ static struct extent measure(const struct elf_file *elf)
 	return extent;
 }
 
+/* The kernel places a mapping as for a 32-bit program only if a 32-bit system call asks. */
 uint64_t find_room(bool wide, uint64_t size, int fd)
 {
-	long address;
+	int flags = MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0);
+	long address = wide ? sys(mmap, 0, size, PROT_NONE, flags, fd)
+			    : sys_call_32(MMAP2_32, (uint64_t[]){ 0, size, PROT_NONE, flags, fd, 0 });
 
-	if (wide) {
-		address = sys(mmap, 0, size, PROT_NONE, MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0),
-			      fd);
-	} else {
-		address = reserve_low(size, fd);
-		if (failed((int32_t)address))
-			return 0;
-	}
 	if (failed(address))
 		return 0;
 	sys(munmap, address, size);

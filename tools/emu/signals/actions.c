@@ -56,10 +56,12 @@ struct process *process_create(const struct process *model)
 		map_own(thread_next_hint(), sizeof(*process), PROT_READ | PROT_WRITE, 0);
 
 	if (process && model) {
-		*process = (struct process){ .caught = model->caught };
+		*process = (struct process){ .caught = model->caught, .limits = model->limits };
 		for (int i = 0; i < SIGNAL_COUNT; i++)
 			process->actions[i] = model->actions[i];
 	}
+	if (process && !model)
+		process->limits = space.first_limits;
 	for (int signal = 1; process && !model && signal <= SIGNAL_COUNT; signal++) {
 		struct action *action = &process->actions[signal - 1];
 

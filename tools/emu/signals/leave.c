@@ -4,6 +4,8 @@
  * program's, nor a native one with ours. So the threads gather first, and then all leave together.
  */
 #include <limits.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "base/libc.h"
@@ -11,6 +13,7 @@
 #include "base/switch.h"
 #include "base/thread.h"
 #include "cache/rseq.h"
+#include "cache/footprint.h"
 #include "cache/zones.h"
 #include "signals/actions.h"
 #include "signals/catch.h"
@@ -57,8 +60,9 @@ static void end_trace(struct thread *thread, enum tracer_outcome outcome, enum p
 {
 	if (!thread->tracer)
 		return;
-	thread->tracer->outcome = outcome;
 	thread->tracer->miss = why;
+	shared_store(&thread->tracer->outcome, outcome);
+	await_pokes(thread->tracer);
 	tracer_finish(space.pool, thread->tracer);
 	thread->tracer = NULL;
 }
@@ -88,15 +92,16 @@ static bool wait_for_others(const struct thread *self, enum parking wanted)
 }
 
 /* With the lock. The image and the stacks stay, since the threads are running on them. */
-static void give_memory_back(const struct thread *self)
+static bool give_memory_back(const struct thread *self)
 {
 	for_each_thread(thread) {
 		if (thread->process != self->process)
-			return;
+			return false;
 	}
 	for (enum zone_name name = 0; name < ZONE_COUNT; name++)
 		zone_empty(&zones[name]);
 	sys(munmap, space.pool, pool_size(space.pool));
+	return true;
 }
 
 static void release_all(struct thread *thread)
@@ -112,8 +117,11 @@ static void release_all(struct thread *thread)
 		if (process->caught & BIT_OF(signal))
 			action_restore(thread, signal);
 	}
-	if (all_are_here)
-		give_memory_back(thread);
+	/* The child of a vfork takes no more memory, and its exec leaves ours behind. */
+	if ((all_are_here && give_memory_back(thread)) || thread->in_vfork)
+		footprint_apply(&process->limits, HARD_TOO);
+	else
+		footprint_apply(&process->limits, HARD_TOO | WITH_OURS);
 	shared_store(&process->leaving, RELEASED);
 	unlock(&space.lock);
 	sys(futex, &process->leaving, FUTEX_WAKE_PRIVATE, INT_MAX);
@@ -147,6 +155,14 @@ static void gather(struct thread *thread, enum tracer_outcome outcome, enum pool
 		sys(futex, &process->leaving, FUTEX_WAIT_PRIVATE, GATHERING);
 }
 
+/* No call of ours may follow but rt_sigreturn; see calls/seccomp.h. */
+static void finish_departure(struct thread *thread)
+{
+	if (thread->strict)
+		sys(prctl, PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
+	shared_store(&thread->parked, DEPARTED);
+}
+
 static NORETURN void depart(struct thread *thread)
 {
 	struct context *context = &thread->held.context;
@@ -159,7 +175,7 @@ static NORETURN void depart(struct thread *thread)
 	if (!thread->holding) {
 		sys(sigaltstack, &thread->alternate);
 		mask_set(context->mask);
-		shared_store(&thread->parked, DEPARTED);
+		finish_departure(thread);
 		enter_by_iret(thread, thread->regs.rip, cs, thread->regs.rflags);
 	}
 	context->regs = thread->regs;
@@ -168,7 +184,7 @@ static NORETURN void depart(struct thread *thread)
 	/* rt_sigreturn would keep our stack if it could not set the program's. */
 	context->stack =
 		thread->alternate.ss_size ? thread->alternate : (stack_t){ .ss_flags = SS_DISABLE };
-	shared_store(&thread->parked, DEPARTED);
+	finish_departure(thread);
 	resume_context(context);
 }
 

@@ -26,4 +26,16 @@ static inline long poke(pid_t pid, pid_t tid, int why)
 	return sys(rt_tgsigqueueinfo, pid, tid, POKE_SIGNAL, &info);
 }
 
+/*
+ * Where there is no handler a poke would kill. So another process counts itself in @tracer->pokers,
+ * and pokes only if the outcome is still OUTCOME_EXITED. The thread sets another and then calls this,
+ * after which each poke is pending or has come.
+ */
+static inline void await_pokes(struct emu_tracer *tracer)
+{
+	/* One may have been killed meanwhile. */
+	for (int naps = 0; shared_load(&tracer->pokers) && naps < 2000; naps++)
+		sys(nanosleep, &(struct timespec){ .tv_nsec = 1000000 });
+}
+
 #endif

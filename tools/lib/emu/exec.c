@@ -7,6 +7,10 @@
 
 #include "emu/exec.h"
 
+/* These are newer than the headers of Debian 12. */
+#define GET_MDWE 66
+#define MDWE_REFUSE_EXEC_GAIN 1
+
 void exec_name(struct handover *handover, const char *path)
 {
 	const char *name = path;
@@ -32,6 +36,12 @@ static void leave_to_kernel(struct emu_tracer *tracer, enum pool_miss why)
 	shared_store(&tracer->outcome, OUTCOME_NATIVE);
 }
 
+/* It is writable and executable. The kernel would notice only when it is too late to fail. */
+static bool refuses_image(void)
+{
+	return syscall(SYS_prctl, GET_MDWE, 0L, 0L, 0L, 0L) == MDWE_REFUSE_EXEC_GAIN;
+}
+
 bool exec_prepare(struct exec *exec, struct pool *pool, struct emu_tracer *tracer, int folder,
 		  const char *path)
 {
@@ -42,6 +52,9 @@ bool exec_prepare(struct exec *exec, struct pool *pool, struct emu_tracer *trace
 		if (exec->kind == PROGRAM_LOADABLE)
 			syscall(SYS_close, exec->handover.program.fd);
 		shared_store(&tracer->outcome, OUTCOME_DETACHED);
+	} else if (exec->kind == PROGRAM_LOADABLE && refuses_image()) {
+		syscall(SYS_close, exec->handover.program.fd);
+		leave_to_kernel(tracer, MISS_SYSTEM_CALL);
 	} else if (exec->kind == PROGRAM_LOADABLE) {
 		shared_store(&tracer->outcome, OUTCOME_EMULATED);
 		return true;

@@ -9,6 +9,7 @@
 #ifndef DSTRACE_EMU_EXEC_H
 #define DSTRACE_EMU_EXEC_H
 
+#include "emu/exec_limits.h"
 #include "emu/program.h"
 #include "emu/tracer.h"
 
@@ -20,16 +21,11 @@
 
 #define EXEC_PATH_SIZE 160
 
-/* RLIMIT_AS or RLIMIT_DATA, as the program knows it. */
-struct own_limit {
-	uint64_t soft;
-	uint64_t hard;
-};
-
 struct handover {
 	uint32_t tracer;
-	bool has_limits; /* if not, those of the kernel are the program's */
-	struct own_limit limits[2];
+	struct own_limits limits;
+	bool filtered; /* as in struct space */
+	bool writes_to_proc;
 	char name[16];
 	struct program program;
 	char path[PATH_MAX + 32]; /* for AT_EXECFN */

@@ -237,6 +237,7 @@ static int link_parts(struct image *image, struct dstrace_error *error)
 		result = open_part(image, part, error);
 	if (result)
 		return result;
+	image->size += POOL_PAGE;
 	bytes = mmap(NULL, image->size, PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 	if (bytes == MAP_FAILED)

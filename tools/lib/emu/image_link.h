@@ -25,7 +25,7 @@ struct image_part {
 struct image {
 	uint64_t base;
 	uint64_t entry;
-	char *bytes; /* the first page is empty, for headers */
+	char *bytes; /* the first page is spare, for headers; so is the last, for the translator */
 	size_t size;
 	size_t filled; /* all is zero from here on */
 	struct emu_files files;

@@ -17,6 +17,14 @@ struct command_line {
 	char *const *argv;
 };
 
+static void keep_limits(struct own_limits *limits)
+{
+	for (enum own_limit_kind kind = 0; kind < LIMIT_KINDS; kind++) {
+		syscall(SYS_prlimit64, 0, limit_resource(kind), NULL, &limits->of[kind]);
+		limits->kept |= limits->of[kind].soft != NO_LIMIT;
+	}
+}
+
 static int execute_file(const struct command_line *command, const char *path, char *const *argv)
 {
 	struct exec exec = {};
@@ -26,6 +34,7 @@ static int execute_file(const struct command_line *command, const char *path, ch
 	if (syscall(SYS_execve, path, UNREADABLE_ARGUMENTS, NULL) && errno != EFAULT)
 		return -errno;
 	memcpy(exec.handover.path, path, strlen(path));
+	keep_limits(&exec.handover.limits);
 	exec_name(&exec.handover, path);
 	if (exec_prepare(&exec, command->pool, command->tracer, AT_FDCWD, path)) {
 		if (exec_hand_over(&exec, command->pool))
