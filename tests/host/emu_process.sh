@@ -35,6 +35,12 @@ test_addresses_are_random() {
 	done
 }
 
+test_vdso_of_32_bits_is_recorded() {
+	emulate 0 --last 1000 -- "$PROGRAMS/sysenter32"
+	expect_equal "$(grep -c -- '-> __kernel_vsyscall ' shown)" 10
+	expect_no_match shown 'gap|\?\?'
+}
+
 test_maps_hide_the_translator() {
 	needs_fixed_addresses
 	for kind in '' 32; do
@@ -90,12 +96,13 @@ test_limits_outlast_the_translator() {
 }
 
 test_memory_is_locked() {
+	needs_fixed_addresses
 	become_ordinary
 	cp "$PROGRAMS/introspect" .
 	for limit in "$(ulimit -l)" 64 0; do
-		expect_as_native "${user[@]}" -- sh -c "ulimit -l $limit; ./introspect lock"
+		expect_as_native "${user[@]}" "${FIXED[@]}" -- sh -c "ulimit -l $limit; ./introspect lock"
 	done
-	expect_as_native -- ./introspect lock
+	expect_as_native "${FIXED[@]}" -- ./introspect lock
 }
 
 test_filters_judge_the_program_alone() {

@@ -26,20 +26,20 @@
 #define NEXT_ADDRESS eip
 #endif
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define RETURN(verdict) BPF_STMT(BPF_RET, verdict)
+#define LOAD(field)	   BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define RETURN(verdict)	   BPF_STMT(BPF_RET, verdict)
 #define IF(value, verdict) BPF_JUMP(BPF_JMP | BPF_JEQ, value, 0, 1), RETURN(verdict)
 
 #define KILL	      SECCOMP_RET_KILL_PROCESS
 #define ALLOW	      SECCOMP_RET_ALLOW
 #define REFUSE(error) (SECCOMP_RET_ERRNO | (error))
 
-#define install(...)                                                                         \
-	do {                                                                                 \
-		struct sock_filter rules[] = { LOAD(arch),                                   \
+#define install(...)                                                                            \
+	do {                                                                                    \
+		struct sock_filter rules[] = { LOAD(arch),                                      \
 					       BPF_JUMP(BPF_JMP | BPF_JEQ, ARCHITECTURE, 1, 0), \
-					       RETURN(KILL), LOAD(nr), __VA_ARGS__ };        \
-		install_rules(rules, sizeof(rules) / sizeof(rules[0]));                      \
+					       RETURN(KILL), LOAD(nr), __VA_ARGS__ };           \
+		install_rules(rules, sizeof(rules) / sizeof(rules[0]));                         \
 	} while (0)
 
 static char **words;

@@ -37,9 +37,9 @@ static size_t read_all(int fd, size_t size, char how)
 	do {
 		struct iovec parts[] = { { NULL, 0 }, { text + total, size } };
 
-		got = how == 'p' ? pread(fd, text + total, size, total) :
-		      how == 'v' ? readv(fd, parts, 2) :
-				   read(fd, text + total, size);
+		got = how == 'p'   ? pread(fd, text + total, size, total)
+		      : how == 'v' ? readv(fd, parts, 2)
+				   : read(fd, text + total, size);
 		total += got;
 	} while (got > 0);
 	if (got)
@@ -60,7 +60,7 @@ static size_t read_file(const char *path)
 static int start(void)
 {
 	char **after = environ;
-	ElfW(auxv_t) *auxv, *entry;
+	ElfW(auxv_t) * auxv, *entry;
 	struct timespec now;
 
 	while (*after++)

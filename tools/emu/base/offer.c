@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -19,7 +20,7 @@ static uint64_t key_of(const struct dstrace_log_map *map)
 	struct stat file;
 	uint64_t key = 0;
 
-	if (failed(sys(stat, map->path, &file)) || file.st_ino != map->inode ||
+	if (failed(sys(newfstatat, AT_FDCWD, map->path, &file)) || file.st_ino != map->inode ||
 	    clock_gettime(CLOCK_REALTIME, &now) || now.tv_sec - file.st_ctim.tv_sec < SETTLING_S)
 		return 0;
 	const uint64_t parts[] = { map->major, map->minor, map->inode, file.st_ctim.tv_sec,

@@ -87,7 +87,7 @@ struct thread {
 	bool in_decoder;
 	uint32_t parked;
 	bool in_vfork; /* its parent frees it */
-	bool strict; /* see calls/seccomp.h */
+	bool strict;   /* see calls/seccomp.h */
 	uint64_t rseq;
 	uint32_t rseq_signature;
 
@@ -102,9 +102,9 @@ struct space {
 	uint64_t image; /* the translator's own code and data */
 	uint64_t image_size;
 	struct own_limits first_limits; /* for the first process */
-	bool limited; /* some process keeps its own limits */
-	bool filtered; /* some thread has added a seccomp filter */
-	bool writes_to_proc; /* some thread has opened its comm or its mem to write */
+	bool limited;			/* some process keeps its own limits */
+	bool filtered;			/* some thread has added a seccomp filter */
+	bool writes_to_proc;		/* some thread has opened its comm or its mem to write */
 
 	bool attached; /* the program ran before we came */
 

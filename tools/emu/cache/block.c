@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cache/block.h"
+#include "base/vdso_32.h"
 #include "cache/assemble.h"
 #include "cache/rseq.h"
 #include "cache/shapes.h"
@@ -56,6 +57,8 @@ static void describe(const struct form *form, const uint8_t *bytes, uint64_t pc,
 		writes = WRITES_STACK;
 	insn->may_write_code = writes > (is_on_stack ? WRITES_NOTHING : WRITES_STACK);
 
+	if (pc == vdso_32.fast_call && pc)
+		insn->kind = INSN_INT_80;
 	if (insn->rip_relative)
 		insn->operand = next + read_signed(bytes + form->modrm + 1, 4);
 	else if (insn->kind == INSN_RETURN)

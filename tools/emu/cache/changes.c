@@ -4,6 +4,7 @@
 
 #include "base/libc.h"
 #include "base/offer.h"
+#include "base/vdso_32.h"
 #include "cache/changes.h"
 #include "cache/flush.h"
 #include "cache/fragments.h"
@@ -115,6 +116,8 @@ static void take_mapping(union map_record *record, void *context)
 	listing->has_room &= regions_set(map->start, end, traits_of(map) | listing->traits);
 	if (map->path[0] != '/' && strcmp(map->path, "[vdso]") != 0)
 		memset(map->path, 0, sizeof(uint64_t));
+	if (!space.wide && !strcmp(map->path, "[vdso]") && (map->prot & PROT_READ))
+		vdso_32_find(map->start, end);
 	log_mapping(listing->thread, record);
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * RLIMIT_AS and RLIMIT_DATA count our memory too. So the program's values are kept in struct process,
- * and the kernel's soft limits are those plus what we take. Its hard limits stay high, since our part
- * grows, and map_own() makes room for that.
+ * RLIMIT_AS and RLIMIT_DATA count our memory too. So the program's values are kept in struct
+ * process, and the kernel's soft limits are those plus what we take. Its hard limits stay high,
+ * since our part grows, and map_own() makes room for that.
  */
 #ifndef DSTRACE_EMU_CACHE_FOOTPRINT_H
 #define DSTRACE_EMU_CACHE_FOOTPRINT_H

@@ -79,6 +79,7 @@ bool overlaps_ours(uint64_t start, uint64_t end)
 		return false;
 	for_each_thread(thread) {
 		if (overlaps(start, end, thread_memory(thread), THREAD_SIZE) ||
+		    overlaps(start, end, thread->process, sizeof(*thread->process)) ||
 		    (!space.wide &&
 		     overlaps(start, end, thread->low - PAGE - POOL_STEP, POOL_STEP + 2 * PAGE)))
 			return true;

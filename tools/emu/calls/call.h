@@ -41,8 +41,8 @@ static inline void call_complete(const struct call *call, struct regs *regs, lon
 }
 
 /*
- * For a call that we answer ourselves: 0 if the program's seccomp filters let it through. It is made
- * with a bad address for argument @pointer, and so has no effect.
+ * For a call that we answer ourselves: 0 if the program's seccomp filters let it through. It is
+ * made with a bad address for argument @pointer, and so has no effect.
  */
 long call_filters(const struct call *call, int pointer);
 

@@ -137,9 +137,11 @@ static long execute_file(const struct request *request, const char *file, bool m
 			result = attempt(request, exec.image_path);
 		exec_give_up(&exec, thread->tracer);
 	}
-	/* After a bad address or too many arguments, the next attempt is all but sure to fail too. */
+	/* After a bad address or too many arguments, the next attempt is all but sure to fail too.
+	 */
 	if (result != CALL_ABORTED) {
-		bool will_run = exec.kind != PROGRAM_UNKNOWN && result != -EFAULT && result != -E2BIG;
+		bool will_run =
+			exec.kind != PROGRAM_UNKNOWN && result != -EFAULT && result != -E2BIG;
 
 		footprint_apply(&thread->process->limits, will_run ? HARD_TOO : 0);
 		result = attempt(request, misleads ? file : NULL);

@@ -9,9 +9,9 @@
 
 static enum own_limit_kind kind_of(uint32_t resource)
 {
-	return resource == RLIMIT_AS ? LIMIT_SPACE :
-	       resource == RLIMIT_DATA ? LIMIT_DATA :
-					 LIMIT_KINDS;
+	return resource == RLIMIT_AS	 ? LIMIT_SPACE
+	       : resource == RLIMIT_DATA ? LIMIT_DATA
+					 : LIMIT_KINDS;
 }
 
 /* The kernel is asked to raise its own, from one byte less, so that it checks the privilege. */
@@ -104,8 +104,8 @@ long call_setrlimit(struct call *call)
 	result = call_filters(call, 1);
 	if (result)
 		return result;
-	if (call->compat ? !guest_read(narrow, call->args[1], sizeof(narrow)) :
-			   !guest_read(&new, call->args[1], sizeof(new)))
+	if (call->compat ? !guest_read(narrow, call->args[1], sizeof(narrow))
+			 : !guest_read(&new, call->args[1], sizeof(new)))
 		return -EFAULT;
 	if (call->compat)
 		new = (struct own_limit){ widen(narrow[0]), widen(narrow[1]) };
@@ -124,8 +124,8 @@ static long get(struct call *call, uint32_t most)
 	exchange(call->thread, kind, NULL, &limit);
 	narrow[0] = MIN(limit.soft, most);
 	narrow[1] = MIN(limit.hard, most);
-	if (call->compat ? !guest_write(call->args[1], narrow, sizeof(narrow)) :
-			   !guest_write(call->args[1], &limit, sizeof(limit)))
+	if (call->compat ? !guest_write(call->args[1], narrow, sizeof(narrow))
+			 : !guest_write(call->args[1], &limit, sizeof(limit)))
 		return -EFAULT;
 	return 0;
 }

@@ -54,7 +54,8 @@ long call_mlockall(struct call *call)
 	if (total > limit.soft && !may_exceed(limit.soft))
 		return call_kernel(call);
 
-	/* With no flag left the kernel refuses it, but only once the seccomp filters have agreed. */
+	/* With no flag left the kernel refuses it, but only once the seccomp filters have agreed.
+	 */
 	call->args[0] &= ~MCL_CURRENT;
 	result = call_kernel(call);
 	if (result && (result != -EINVAL || (flags & MCL_FUTURE)))

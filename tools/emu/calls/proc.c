@@ -14,7 +14,10 @@
 #include "calls/ptrace.h"
 
 /* Which argument is the path. If it is the second, the first is a folder. */
-enum path_place { PATH_FIRST, PATH_SECOND };
+enum path_place {
+	PATH_FIRST,
+	PATH_SECOND
+};
 
 static int folder_of(const struct call *call, enum path_place place)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Only a privileged process can change its /proc/PID/exe. In any other that link leads to the image,
- * so a page of the program's file stays mapped at the end of the image, and stands in for it.
+ * Only a privileged process can change its /proc/PID/exe. In any other that link leads to the
+ * image, so a page of the program's file stays mapped at the end of the image, and stands in for
+ * it.
  */
 #ifndef DSTRACE_EMU_CALLS_PROC_EXE_H
 #define DSTRACE_EMU_CALLS_PROC_EXE_H

@@ -97,8 +97,8 @@ static long refill(struct listing *listing, char *queue, size_t wanted, bool pos
 			at->ready = at->size;
 			break;
 		}
-		got = positioned ? sys(pread64, listing->fd, end, PAGE, at->taken) :
-				   sys(read, listing->fd, end, PAGE);
+		got = positioned ? sys(pread64, listing->fd, end, PAGE, at->taken)
+				 : sys(read, listing->fd, end, PAGE);
 		if (got <= 0)
 			return at->ready ? 0 : got;
 		at->taken += got;

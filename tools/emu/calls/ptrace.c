@@ -89,7 +89,7 @@ void ptrace_set_free(struct thread *thread, pid_t id, enum pool_miss why)
 	struct target target;
 	bool poked = false;
 
-	while (now_ns() - since < PATIENCE_NS) {
+	while (now_ns() - since < PATIENCE_NS && !shared_load(&thread->holding)) {
 		struct emu_tracer *tracer = find_tracer(recorded);
 
 		if (!look_at(&target, id) || target.pid == thread->pid)

@@ -24,12 +24,45 @@
 #define PREAMBLE_ROOM 128
 #define FILTER_ROOM   page_up((PREAMBLE_ROOM + BPF_MAXINSNS + 2) * sizeof(struct sock_filter))
 
-enum { EXIT_32 = 1, READ_32 = 3, WRITE_32 = 4, SIGRETURN_32 = 119 };
-enum { RT_SIGACTION_32 = 174, MMAP2_32 = 192, SET_THREAD_AREA_32 = 243 };
+enum {
+	EXIT_32 = 1,
+	READ_32 = 3,
+	WRITE_32 = 4,
+	SIGRETURN_32 = 119
+};
+enum {
+	RT_SIGACTION_32 = 174,
+	MMAP2_32 = 192,
+	SET_THREAD_AREA_32 = 243
+};
 
 /* All that the translator calls for itself. It never executes a program past the filters. */
 static const uint32_t own_calls[] = {
-SYS_arch_prctl, SYS_brk, SYS_clock_gettime, SYS_close, SYS_exit_group, SYS_faccessat, SYS_faccessat2, SYS_fcntl, SYS_fgetxattr, SYS_fstat, SYS_fstatfs, SYS_futex, SYS_getegid, SYS_geteuid, SYS_getpgid, SYS_getpid, SYS_getppid, SYS_gettid, SYS_lseek, SYS_madvise, SYS_memfd_create, SYS_mlock2, SYS_mmap, SYS_mprotect, SYS_mremap, SYS_munlockall, SYS_munmap, SYS_nanosleep, SYS_newfstatat, SYS_openat, SYS_personality, SYS_pidfd_open, SYS_pipe2, SYS_poll, SYS_prctl, SYS_pread64, SYS_prlimit64, SYS_read, SYS_readlinkat, SYS_restart_syscall, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_tgsigqueueinfo, SYS_sched_yield, SYS_sigaltstack, SYS_statx, SYS_tgkill, SYS_uname, SYS_write,
+	SYS_arch_prctl,	   SYS_brk,
+	SYS_clock_gettime, SYS_close,
+	SYS_exit_group,	   SYS_faccessat,
+	SYS_faccessat2,	   SYS_fcntl,
+	SYS_fgetxattr,	   SYS_fstat,
+	SYS_fstatfs,	   SYS_futex,
+	SYS_getegid,	   SYS_geteuid,
+	SYS_getpgid,	   SYS_getpid,
+	SYS_getppid,	   SYS_gettid,
+	SYS_lseek,	   SYS_madvise,
+	SYS_memfd_create,  SYS_mlock2,
+	SYS_mmap,	   SYS_mprotect,
+	SYS_mremap,	   SYS_munlockall,
+	SYS_munmap,	   SYS_nanosleep,
+	SYS_newfstatat,	   SYS_openat,
+	SYS_personality,   SYS_pidfd_open,
+	SYS_pipe2,	   SYS_poll,
+	SYS_prctl,	   SYS_pread64,
+	SYS_prlimit64,	   SYS_read,
+	SYS_readlinkat,	   SYS_restart_syscall,
+	SYS_rt_sigaction,  SYS_rt_sigprocmask,
+	SYS_rt_sigreturn,  SYS_rt_tgsigqueueinfo,
+	SYS_sched_yield,   SYS_sigaltstack,
+	SYS_statx,	   SYS_tgkill,
+	SYS_uname,	   SYS_write,
 };
 
 /* Other numbers never look at the address, so the kernel can still remember the verdict on them. */
@@ -85,8 +118,8 @@ static long add_filter(struct call *call)
 	long result;
 
 	if (!guest_read(&length, call->args[2], sizeof(length)) ||
-	    !guest_read(&address, call->args[2] + word, word) || !length ||
-	    length > BPF_MAXINSNS || !address)
+	    !guest_read(&address, call->args[2] + word, word) || !length || length > BPF_MAXINSNS ||
+	    !address)
 		return call_kernel(call);
 	memory = map_own(0, FILTER_ROOM, PROT_READ | PROT_WRITE, call->compat ? MAP_32BIT : 0);
 	if (!memory)

@@ -14,7 +14,7 @@
 /* Those that a handler may change: the arithmetic ones, TF, DF and AC. */
 #define PROGRAMS_FLAGS 0x40dd5
 
-#define SIGNAL_32 48
+#define SIGNAL_32	  48
 #define RT_SIGPROCMASK_32 175
 
 static long swap_action(const struct call *call, const struct action *action, struct action *old)

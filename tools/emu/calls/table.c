@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The system calls that the translator must know of. All others go to the kernel as they are. */
 #include "calls/table.h"
+#include "base/guest.h"
 #include "base/notes.h"
+#include "base/vdso_32.h"
 #include "calls/clone.h"
 #include "calls/exec.h"
 #include "calls/limits.h"
@@ -156,6 +158,10 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 
 	for (size_t i = 0; compat && i < 6; i++)
 		call.args[i] = narrow[i];
+	if (vdso_32.fast_call && regs->rip == vdso_32.fast_call) {
+		guest_read(&call.args[5], regs->rsp, sizeof(uint32_t));
+		call.resume += INT_80_LENGTH;
+	}
 	journal_enter_kernel(thread, NOTE_TRAP);
 	result = dispatch(&call);
 	if (result != CALL_ABORTED && result != CALL_REPLACED)

@@ -99,6 +99,17 @@ static bool map_files(struct layout *layout, const struct elf_file *program,
 	return mapped;
 }
 
+static void announce_vdso(struct stack *stack, const struct vdso *vdso)
+{
+	if (space.wide == vdso->narrow || guest_word(vdso->code) != vdso->code) {
+		auxv_remove(stack, AT_SYSINFO_EHDR);
+		return;
+	}
+	auxv_set(stack, AT_SYSINFO_EHDR, vdso->code);
+	if (vdso->narrow)
+		auxv_prepend(stack, AT_SYSINFO, vdso->code + ((Elf32_Ehdr *)vdso->code)->e_entry);
+}
+
 bool layout_map(struct layout *layout, const struct stack *old, const struct handover *handover)
 {
 	struct vdso vdso = { .code = auxv_get(old, AT_SYSINFO_EHDR) };
@@ -116,17 +127,16 @@ bool layout_map(struct layout *layout, const struct stack *old, const struct han
 	/* Such a program is older than the bit that forbids execution. */
 	if (!space.wide && !elf_segment(&program, PT_GNU_STACK))
 		sys(personality, sys(personality, GET_PERSONALITY) | READ_IMPLIES_EXEC);
-	if (space.wide && !places.random)
+	if (!space.wide)
+		vdso_exchange(&vdso);
+	else if (!places.random)
 		vdso_lift(&vdso);
 	if (!map_files(layout, &program, &places))
 		return false;
 	vdso_put_down(&vdso);
-	layout->vdso = vdso.code;
+	layout->vdso = vdso.narrow ? 0 : vdso.code;
 
-	if (space.wide)
-		auxv_set(stack, AT_SYSINFO_EHDR, vdso.code);
-	else
-		auxv_remove(stack, AT_SYSINFO_EHDR);
+	announce_vdso(stack, &vdso);
 	auxv_set(stack, AT_PHDR, layout->program.table);
 	auxv_set(stack, AT_PHENT, space.wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr));
 	auxv_set(stack, AT_PHNUM, program.count);

@@ -16,8 +16,8 @@
 #include "load/layout.h"
 #include "run/run.h"
 
-#define FIRST_FLAGS	  0x202
-#define CANNOT_EXECUTE	  126
+#define FIRST_FLAGS    0x202
+#define CANNOT_EXECUTE 126
 
 /* In the file, where the recorder can write to it. */
 __attribute__((visibility("default"), section(".data"))) struct image_facts emu_facts;

@@ -36,8 +36,9 @@ static struct extent measure(const struct elf_file *elf)
 uint64_t find_room(bool wide, uint64_t size, int fd)
 {
 	int flags = MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0);
-	long address = wide ? sys(mmap, 0, size, PROT_NONE, flags, fd)
-			    : sys_call_32(MMAP2_32, (uint64_t[]){ 0, size, PROT_NONE, flags, fd, 0 });
+	long address =
+		wide ? sys(mmap, 0, size, PROT_NONE, flags, fd)
+		     : sys_call_32(MMAP2_32, (uint64_t[]){ 0, size, PROT_NONE, flags, fd, 0 });
 
 	if (failed(address))
 		return 0;

@@ -53,6 +53,12 @@ void auxv_remove(struct stack *stack, uint64_t type)
 			(--stack->auxv_count - i) * sizeof(stack->auxv[0]));
 }
 
+void auxv_prepend(struct stack *stack, uint64_t type, uint64_t value)
+{
+	memmove(&stack->auxv[1], &stack->auxv[0], stack->auxv_count++ * sizeof(stack->auxv[0]));
+	stack->auxv[0] = (Elf64_auxv_t){ type, { value } };
+}
+
 static char *put_word(char *to, uint64_t word)
 {
 	return mempcpy(to, &word, word_size());

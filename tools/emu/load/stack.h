@@ -33,6 +33,8 @@ uint64_t auxv_get(const struct stack *stack, uint64_t type);
 /* Only if it is there. */
 void auxv_set(struct stack *stack, uint64_t type, uint64_t value);
 void auxv_remove(struct stack *stack, uint64_t type);
+/* There is room for one. */
+void auxv_prepend(struct stack *stack, uint64_t type, uint64_t value);
 /* As the program will have it. Returns the size. */
 size_t auxv_write(void *to, const struct stack *stack);
 

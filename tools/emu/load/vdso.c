@@ -1,41 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
+#include <asm/prctl.h>
 #include <sys/mman.h>
 
 #include "base/libc.h"
 #include "base/state.h"
+#include "cache/maps.h"
 #include "load/segments.h"
 #include "load/vdso.h"
 
 #define LIFTED_DISTANCE (1 << 20)
 
+static void take_piece(union map_record *record, void *context)
+{
+	const struct dstrace_log_map *map = &record->map;
+	struct vdso *vdso = context;
+
+	if (!strcmp(map->path, "[vdso]"))
+		vdso->code = map->start;
+	else if (strncmp(map->path, "[vvar", strlen("[vvar")) != 0)
+		return;
+	if (!vdso->count)
+		vdso->start = map->start;
+	if (vdso->count < MAX_VDSO_PIECES)
+		vdso->sizes[vdso->count++] = map->length;
+	vdso->size = map->start + map->length - vdso->start;
+}
+
 static void find_pieces(struct vdso *vdso)
 {
-	long fd = sys(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY), size;
-	char text[PAGE];
-
-	if (failed(fd))
-		return;
-	size = sys(read, fd, text, sizeof(text) - 1);
-	sys(close, fd);
-	text[failed(size) ? 0 : size] = '\0';
-	for (const char *at = text, *end; (end = strchr(at, '\n')); at = end + 1) {
-		const char *name = strchr(at, '[');
-		uint64_t start;
-
-		if (!name || name > end ||
-		    (strncmp(name, "[vvar", 5) != 0 && strncmp(name, "[vdso", 5) != 0))
-			continue;
-		if (vdso->count == sizeof(vdso->sizes) / sizeof(vdso->sizes[0])) {
-			vdso->count = 0;
-			return;
-		}
-		start = parse_number(&at, 16);
-		at++;
-		if (!vdso->count)
-			vdso->start = start;
-		vdso->sizes[vdso->count++] = parse_number(&at, 16) - start;
-	}
+	vdso->count = 0;
+	maps_visit(0, UINT64_MAX, take_piece, vdso);
 }
 
 static void move(struct vdso *vdso, uint64_t to)
@@ -61,13 +55,24 @@ void vdso_lift(struct vdso *vdso)
 		move(vdso, space.image - LIFTED_DISTANCE);
 }
 
+/* A process can have only one. */
+void vdso_exchange(struct vdso *vdso)
+{
+	find_pieces(vdso);
+	if (!vdso->count || sys(munmap, vdso->start, vdso->size))
+		return;
+	*vdso = (struct vdso){};
+	if (!failed(sys(arch_prctl, ARCH_MAP_VDSO_32, 0)))
+		find_pieces(vdso);
+	vdso->narrow = vdso->count;
+}
+
 void vdso_put_down(struct vdso *vdso)
 {
-	uint64_t size = 0, room;
+	uint64_t room = 0;
 
-	for (size_t i = 0; i < vdso->count; i++)
-		size += vdso->sizes[i];
-	room = size ? find_room(true, size, -1) : 0;
+	if (vdso->count && space.wide != vdso->narrow)
+		room = find_room(space.wide, vdso->size, -1);
 	if (room)
 		move(vdso, room);
 }

@@ -6,21 +6,28 @@
 #ifndef DSTRACE_EMU_LOAD_VDSO_H
 #define DSTRACE_EMU_LOAD_VDSO_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-struct vdso {
-	uint64_t code; /* for AT_SYSINFO_EHDR, or 0 */
+#define MAX_VDSO_PIECES 8
 
-	/* While it is lifted: the code and the pages of data before it, one mapping after another.
-	 */
+struct vdso {
+	uint64_t code; /* or 0 */
+	bool narrow;   /* it is the one for 32-bit programs */
+
+	/* Until it is put down: the code and the pages of data before it, a mapping each. */
 	uint64_t start;
-	uint64_t sizes[4];
+	uint64_t size;
+	uint64_t sizes[MAX_VDSO_PIECES];
 	size_t count;
 };
 
-/* Where the kernel does not allow it, these do nothing. */
+/* One of these before the program is mapped, if the kernel allows. The second is for a 32-bit one.
+ */
 void vdso_lift(struct vdso *vdso);
+void vdso_exchange(struct vdso *vdso);
+
 void vdso_put_down(struct vdso *vdso);
 
 #endif

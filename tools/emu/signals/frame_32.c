@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/guest.h"
+#include "base/vdso_32.h"
 #include "signals/catch.h"
 #include "signals/frame_32.h"
 #include "signals/masks.h"
@@ -209,7 +210,9 @@ bool frame_push_32(struct thread *thread, const struct action *action, uint64_t 
 	uint64_t bottom, top = frame_top(thread, action, &bottom);
 	uint32_t fpstate = ((top - size) & -64) - sizeof(struct x87_state);
 	uint32_t sp = fpstate - (has_info ? sizeof(struct info_frame) : sizeof(struct plain_frame));
-	uint32_t restorer = action->flags & FLAG_RESTORER ? action->restorer : 0;
+	uint32_t restorer = action->flags & FLAG_RESTORER ? action->restorer
+			    : has_info			  ? vdso_32.rt_sigreturn
+							  : vdso_32.sigreturn;
 	struct machine_32 machine = narrow_machine(thread, fpstate, mask);
 	struct regs before = thread->regs;
 

@@ -28,8 +28,8 @@ static inline long poke(pid_t pid, pid_t tid, int why)
 
 /*
  * Where there is no handler a poke would kill. So another process counts itself in @tracer->pokers,
- * and pokes only if the outcome is still OUTCOME_EXITED. The thread sets another and then calls this,
- * after which each poke is pending or has come.
+ * and pokes only if the outcome is still OUTCOME_EXITED. The thread sets another and then calls
+ * this, after which each poke is pending or has come.
  */
 static inline void await_pokes(struct emu_tracer *tracer)
 {

@@ -8,7 +8,7 @@
 #include "emu/exec.h"
 
 /* These are newer than the headers of Debian 12. */
-#define GET_MDWE 66
+#define GET_MDWE	      66
 #define MDWE_REFUSE_EXEC_GAIN 1
 
 void exec_name(struct handover *handover, const char *path)

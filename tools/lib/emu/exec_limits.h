@@ -9,7 +9,11 @@
 
 #define NO_LIMIT UINT64_MAX
 
-enum own_limit_kind { LIMIT_SPACE, LIMIT_DATA, LIMIT_KINDS };
+enum own_limit_kind {
+	LIMIT_SPACE,
+	LIMIT_DATA,
+	LIMIT_KINDS
+};
 
 struct own_limit {
 	uint64_t soft;

@@ -10,8 +10,9 @@
 #include "keep/mapped_file.h"
 #include "perf_file/file_notes.h"
 #include "perf_write/save_mapping.h"
+#include "perf_write/vdso32.h"
 
-/* A vDSO of the other width differs from ours, so it comes from the process, if that lives. */
+/* A vDSO of the other width differs from ours, so it comes from the kernel or the process. */
 static void *copy_their_vdso(pid_t pid, const struct dstrace_writer_mapping *mapping, size_t *size)
 {
 	struct iovec theirs = { (void *)(uintptr_t)mapping->start, mapping->length };
@@ -22,7 +23,8 @@ static void *copy_their_vdso(pid_t pid, const struct dstrace_writer_mapping *map
 		return NULL;
 	ours.iov_base = malloc(ours.iov_len);
 	if (ours.iov_base &&
-	    process_vm_readv(pid, &ours, 1, &theirs, 1, 0) == (ssize_t)ours.iov_len) {
+	    (process_vm_readv(pid, &ours, 1, &theirs, 1, 0) == (ssize_t)ours.iov_len ||
+	     vdso32_fetch(ours.iov_base, ours.iov_len))) {
 		*size = binary_image_size(ours.iov_base);
 		if (*size && *size <= ours.iov_len)
 			return ours.iov_base;
