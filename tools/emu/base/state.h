@@ -114,7 +114,8 @@ struct space {
 
 extern struct space space __attribute__((visibility("hidden")));
 
-#define FLAG_TRAP 0x100
+#define FLAG_TRAP      0x100
+#define FLAG_ALIGNMENT 0x40000
 
 /* The selectors of Linux for user mode. */
 #define CODE_64_SELECTOR 0x33

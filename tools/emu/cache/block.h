@@ -32,6 +32,7 @@ struct block {
 	size_t size;
 	size_t count;
 	bool checked; /* the code may change at any time, with no system call */
+	bool aligned; /* its checks must not trip the alignment check of the CPU */
 	struct insn insns[BLOCK_INSTRUCTIONS];
 	uint8_t bytes[MOST_DISTANCE + 16];
 };

@@ -17,6 +17,9 @@
 /* An event has no room for more, which only five levels of page tables can give. */
 #define HIGHEST_CODE (1ULL << 47)
 
+/* A check has faulted because the program had the alignment flag set. */
+static bool aligns_always;
+
 static const struct region *executable_at(uint64_t address)
 {
 	const struct region *region = region_after(address);
@@ -56,6 +59,7 @@ static struct way_on read_block(struct thread *thread, struct block *block, unsi
 		wanted = LONGEST_INSTRUCTION;
 	}
 	block->checked = *traits & (REGION_WRITABLE | REGION_ALIASED);
+	block->aligned = aligns_always || (thread->regs.rflags & FLAG_ALIGNMENT);
 	wanted -= guest_copy(block->bytes, (void *)block->start, wanted);
 	if (wanted)
 		way.why = MISS_INSTRUCTION;
@@ -214,4 +218,13 @@ struct way_on cache_find(struct thread *thread, struct origin origin)
 	thread->inside = way.code != NULL;
 	unlock(&space.lock);
 	return way;
+}
+
+void cache_align_checks(struct thread *thread)
+{
+	lock(&space.lock);
+	if (!aligns_always)
+		cache_flush(thread);
+	aligns_always = true;
+	unlock(&space.lock);
 }

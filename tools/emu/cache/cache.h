@@ -28,6 +28,9 @@ struct way_on {
 /* For @thread->regs.rip. */
 struct way_on cache_find(struct thread *thread, struct origin origin);
 
+/* From now on, fragments compare their code a byte at a time. */
+void cache_align_checks(struct thread *thread);
+
 /* Decodes the block at @block->start once more. False if it has gone. */
 bool cache_read_block(struct thread *thread, struct block *block);
 

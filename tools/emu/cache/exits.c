@@ -37,13 +37,14 @@ static void add_shared(enum exit_kind kind, uint16_t state)
 
 void exits_begin(void)
 {
+	/* The gate's address is aligned, since the program may have the CPU check that. */
+	put(COLD, (uintptr_t)(space.wide ? gate_with_gs : gate_with_fs), 8);
 	gate = COLD->next;
 	/* JMP FAR to the next instruction, which is 64-bit code. */
 	if (!space.wide)
 		put(COLD, 0xea | (uintptr_t)(gate + 7) << 8 | (uint64_t)CODE_64_SELECTOR << 40, 7);
-	/* JMP [RIP], and that address. */
-	put(COLD, 0x25ff, 6);
-	put(COLD, (uintptr_t)(space.wide ? gate_with_gs : gate_with_fs), 8);
+	put(COLD, 0x25ff, 2); /* JMP [RIP + ...] */
+	put_displacement(COLD, COLD->base);
 
 	add_shared(EXIT_FULL, RCX_SWAPPED | PC_IN_JOURNAL);
 	add_shared(EXIT_LOOKUP, RCX_SAVED | SCRATCH(TARGET) | PC_IN_SCRATCH);

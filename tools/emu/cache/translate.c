@@ -84,7 +84,7 @@ static void put_check(const struct place *place, size_t size, uint32_t number)
 	const uint8_t *bytes = place->block->bytes + (place->pc - place->block->start);
 	struct point point = { place->pc, number, pass_tag(place->not_taken), place->state | busy };
 	uint8_t *stale = exit_add((struct exit){ .point = point, .kind = EXIT_STALE });
-	size_t width = size < 4 ? 1 : 4;
+	size_t width = size < 4 || place->block->aligned ? 1 : 4;
 
 	point_before(place, 0);
 	put_save(RAX, SLOT_SCRATCH);

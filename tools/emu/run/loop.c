@@ -161,6 +161,11 @@ static struct origin run_cache(struct thread *thread, const uint8_t *code)
 		 */
 		if (is_single_step(thread) && (thread->regs.rflags & FLAG_TRAP))
 			drop_held_signal(thread);
+		if ((exit.point.state & FLAGS_IN_AX) && thread->holding == SIGBUS &&
+		    thread->held.forced && thread->held.info.si_code == BUS_ADRALN) {
+			drop_held_signal(thread);
+			cache_align_checks(thread);
+		}
 		return origin;
 	}
 	origin.exit = exit_numbered(thread->slots->exit);

@@ -107,6 +107,8 @@ void catch_signal(int signal, siginfo_t *info, struct context *context)
 	struct held_signal *held = &thread->held;
 	bool forced = is_forced(info, context);
 
+	/* The kernel leaves the program's alignment flag set. */
+	__builtin_ia32_writeeflags_u64(PLAIN_FLAGS);
 	if (forced && is_at(context, guest_copy_move)) {
 		context->regs.rip = (uintptr_t)guest_copy_moved;
 		return;
