@@ -148,7 +148,7 @@
     <elf-symbol name='type_dstrace_pt_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_raw_pt' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_recorder_options' size='120' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_recorder_status' size='104' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_recorder_status' size='112' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_register' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1237,7 +1237,7 @@
         <var-decl name='history' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_recorder_status' size-in-bits='832' is-struct='yes' visibility='default' id='419d2183'>
+    <class-decl name='dstrace_recorder_status' size-in-bits='896' is-struct='yes' visibility='default' id='419d2183'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1279,6 +1279,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='768'>
         <var-decl name='no_room' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='branches' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_sample' size-in-bits='1536' is-struct='yes' visibility='default' id='402f84b0'>

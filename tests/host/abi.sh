@@ -108,7 +108,7 @@ test_a_recorder_keeps_to_the_sizes_of_its_caller() {
 		}
 	EOF
 	# BTS, untouched; E2BIG; ENOENT twice; EINVAL.
-	expect_equal "$(./caller)" '1 77 -7 -2 2 -22'
+	expect_equal "$(./caller)" '2 77 -7 -2 2 -22'
 }
 
 test_each_header_stands_alone_in_c_and_cxx() {

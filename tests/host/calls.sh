@@ -198,7 +198,7 @@ test_missing_callers_are_marked() {
 	expect_match stacks '^parting;_start;.*;main;check '
 	expect_no_match <(gdb_prints 'path.print_calls(1, 1000000)') 'earlier callers'
 
-	record_crash --last 100 -- "$JOURNEY" loop
+	record_crash --last 100 --buffer 8k -- "$JOURNEY" loop
 	dstrace export --format folded >stacks
 	expect_line stacks 'journey;[the start was not kept] 0'
 	expect_match stacks '^journey;\[unknown callers\];travel;spin '
@@ -256,7 +256,8 @@ test_gdb_shows_a_handler_that_has_no_name() {
 
 test_tree_as_text() {
 	record_crash -- "$JOURNEY" loop
-	dstrace show --calls --function spin | tail -n 3 | sed -E 's/ +from journey\.c:[0-9]+$//' >got
+	dstrace show --calls --function spin | tail -n 3 |
+		sed -E 's/ +from journey\.c:[0-9]+$//; s/^(.{11}) +[0-9.]+ [num]?s  /\1  /; s/^(.{11}) {11}/\1/' >got
 	printf '%s\n' '             spin {' '      1,205    step ×1,205' '      3,615  } spin' >wanted
 	expect_same_file got wanted
 }
@@ -282,14 +283,18 @@ test_run_prints_the_stack_and_folds() {
 	expect_no_match err 'call stack'
 }
 
+untimed_branches() {
+	grep -e ' -> ' | grep -v '^  \[kernel\]' | sed -E 's/ +[0-9]+\.[0-9]{9} s$//'
+}
+
 test_folding_loses_no_branch() {
 	needs_emulation
 	expect_status 0 dstrace record -b emu -- "$PROGRAMS/calls32"
-	dstrace show | grep -e ' -> ' | grep -v '^  \[kernel\]' >wanted
+	dstrace show | untimed_branches >wanted
 	dstrace show --fold >folded
 	expect_match folded '^×'
 	perl -CSD -0777 -pe 's/^\x{d7}([\d,]+).*\n((?:\| .*\n)+)/($2 x ($1 =~ tr|,||dr))/gme; s/^\|/ /gm' folded |
-		grep -e ' -> ' | grep -v '^  \[kernel\]' >got
+		untimed_branches >got
 	expect_same_file got wanted
 }
 
@@ -319,9 +324,12 @@ test_perfetto() {
 	record_crash -- "$JOURNEY" loop
 	expect_status 0 dstrace export --format perfetto -o trace
 	protoc --decode_raw <trace >fields
-	expect_match fields 'no times: each branch'
+	expect_no_match fields 'no times: each branch'
 	expect_equal "$(grep -cx '    9: 1' fields)" "$(paths | wc -l)"
 	expect_equal "$(grep -cx '    9: 2' fields)" "$(paths | wc -l)"
+
+	dstrace export -i "$ROOT/tests/fixtures/emu.data" --format perfetto | protoc --decode_raw >fields
+	expect_match fields 'no times: each branch'
 }
 
 test_perfetto_by_its_specification() {
@@ -335,7 +343,7 @@ test_perfetto_by_its_specification() {
 	expect_match decoded '^ +process_name: "journey"$'
 	slices <decoded >calls
 	expect_equal "$(grep -c ';main;travel;spin;step ' calls)" 1205
-	expect_equal "$(awk '/;spin / { print $3 - $2 }' calls)" 3615
+	(($(awk '/;spin / { print $3 - $2 }' calls) >= 2 * 1205)) || fail "spin is shorter than its calls"
 }
 
 run_tests "$@"

@@ -135,16 +135,18 @@ test_the_command() {
 	needs_emulation
 	dstrace record -b emu -z -o - -- "$PROGRAMS/loops" 1000 | cat >sent
 	dstrace show -i sent --format raw >ours
-	cat sent | perf_branches - be >theirs
+	zstd -d <sent >unpacked
+	perf_branches unpacked be | grep -v ' 0x0$' >theirs
 	expect_same_file ours theirs
 	expect_equal "$(<perf.err)" ''
 
 	expect_status 139 dstrace run -b emu -z -o kept -- "$crash"
 	expect_match err 'crash\.c:.*-> .*0x414141414141'
-	perf_branches kept be | tail -n 2 >theirs
+	zstd -d <kept >unpacked
+	perf_branches unpacked be | tail -n 2 >theirs
 	expect_match theirs 0x414141414141
 
-	expect_status 0 dstrace record -b emu -z --max-size 64k -- "$PROGRAMS/loops" 100000000
+	expect_status 0 dstrace record -b emu -z --max-size 64k -- "$PROGRAMS/chatty" 300000
 	(($(wc -c <dstrace.data) <= 64 << 10))
 	dstrace show --format raw --last 1 >end
 	expect_match end 'gap no-room'

@@ -57,28 +57,31 @@ test_flight_recorder_forgets_replaced_mappings() {
 }
 
 test_flight_recorder_cuts_down_tasks_that_ended_long_ago() {
-	local counts
+	local counts taken all
 
-	expect_status 0 dstrace run -b emu --last 100 -o dstrace.data -- "$PROGRAMS/antics" busy-tasks 150
-	(($(stat -c %s dstrace.data) < 80 << 20)) || fail "kept $(stat -c %s dstrace.data) bytes"
+	emulate 0 -- "$PROGRAMS/antics" busy-tasks 2
+	taken=$(dstrace show --format raw | cut -d ' ' -f 1 | sort | uniq -c | sort -n | awk 'NR == 2 { print $1 }')
+	expect_status 0 dstrace run -b emu --last 100 -o dstrace.data -- "$PROGRAMS/antics" busy-tasks 280
 	dstrace show --last 1 --format json | jq -r '.threads[] | "\(.tid) \(.overwritten)"' >threads
 	dstrace show --format raw |
 		awk 'NR == FNR { kept[$1]++; next } { print kept[$1], kept[$1] + $2 }' - threads >kept
 	mapfile -t counts < <(cut -d ' ' -f 1 kept)
-	expect_equal "${#counts[@]}" 152
+	expect_equal "${#counts[@]}" 282
 	((counts[1] >= 20000)) || fail "the child that crashed has ${counts[1]} branches"
-	((counts[3] >= 100 && counts[3] < 1000)) || fail "an early thread has ${counts[3]} branches"
-	((counts[151] >= 20000)) || fail "the last thread has ${counts[151]} branches"
-	# These two took the same branches.
-	expect_equal "$(sed -n '4s/.* //p' kept)" "$(sed -n '152s/.* //p' kept)"
+	((counts[3] >= 100 && counts[3] <= 1024)) || fail "an early thread has ${counts[3]} branches"
+	((counts[281] >= 20000)) || fail "the last thread has ${counts[281]} branches"
+	# What was not kept is counted in records: the branches, and a few notes.
+	for all in $(sed -n '4s/.* //p; 282s/.* //p' kept); do
+		((all > taken - 100 && all < taken + taken / 100)) || fail "$all records for $taken branches"
+	done
 }
 
 test_crash_is_explained() {
-	ulimit -c "$(ulimit -Hc)"
+	ulimit -c 0
 	expect_status 139 dstrace run -b emu -- "$ROOT/build/examples/crash"
 	expect_match err 'leave\+0x[0-9a-f]+ +crash.c:[0-9]+ +-> \?\? 0x414141414141$'
 	expect_match err 'killed by SIGSEGV at 0x414141414141, where no code is mapped'
-	expect_no_match err qemu
+	expect_no_match err '[0-9] s$'
 	expect_equal "$(echo *)" 'err out'
 
 	expect_status 139 dstrace run -b emu -- "$PROGRAMS/antics" non-canonical
@@ -95,6 +98,46 @@ test_flight_recorder_with_a_device_as_output() {
 	expect_status 2 dstrace run -b emu -o /dev/zero -- touch ran
 	expect_match err 'names a device; give a file'
 	expect_equal "$(echo *)" 'err out'
+}
+
+# Processor Trace of the hardware cannot count such rounds.
+test_a_loop_of_direct_jumps_shows_each_round() {
+	gcc -g -O1 -xc - -o scan <<-'EOF'
+		#include <sys/mman.h>
+		int main(void)
+		{
+			volatile char *at = mmap(0, 3 << 12, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+			munmap((char *)at + (2 << 12), 1 << 12);
+			for (;;)
+				*at++;
+		}
+	EOF
+	emulate 139 -- ./scan
+	expect_no_match shown gap
+	expect_equal "$(grep -c '^  main.* -> main' shown)" 8192
+	expect_equal "$(perf script -i dstrace.data --itrace=b -F ip,sym,addr | grep -c 'main.*=>.*main')" 8192
+}
+
+test_a_program_that_is_deleted_at_once_keeps_its_code() {
+	local options
+
+	for options in --buffer=1M --last=100000; do
+		# shellcheck disable=SC2016 # for the inner shell
+		DSTRACE_CACHE=$PWD/cache$options emulate 0 $options -- sh -c \
+			'for from; do cp "$from" brief; ./brief; rm brief; done' - "$PROGRAMS"/{onebranch,loops,calls}
+		expect_no_match shown gap
+		expect_match shown 'fibonacci'
+	done
+}
+
+test_a_call_has_its_real_duration() {
+	local slept
+
+	emulate 0 -- sleep 0.2
+	slept=$(dstrace show --calls --format json |
+		jq '[.. | objects | select(.type == "leave") | .duration_ns] | max')
+	((slept >= 200000000)) || fail "the longest call took $slept ns"
 }
 
 test_each_handler_is_entered_from_the_kernel() {
@@ -127,7 +170,7 @@ test_perf_reads_the_same_branches() {
 	emulate 0 -- ls /
 	dstrace show --format raw | awk '$2 != "0x0" { print $2, $3 }' >ours
 	perf script -i dstrace.data --itrace=b -F ip,addr |
-		awk '$1 != "0" { print "0x" $1, "0x" $3 }' >theirs
+		awk '$1 != "0" && $3 != "0" { print "0x" $1, "0x" $3 }' >theirs
 	expect_same_file ours theirs
 	perf script -i dstrace.data --itrace=b -F comm,ip,sym >named
 	expect_match named '^ *ls .*readdir'

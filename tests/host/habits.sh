@@ -145,7 +145,7 @@ test_standard_output() {
 	expect_match said '^spoken$'
 	expect_match said 'wrote [0-9]+ branches .* to standard output'
 	dstrace show -i sent.data --format raw >ours
-	perf_branches sent.data be >theirs
+	perf_branches sent.data be | grep -v ' 0x0$' >theirs
 	expect_same_file ours theirs
 
 	expect_status 139 dstrace run -b emu -o - -- "$CRASH"

@@ -10,8 +10,8 @@
 EACH_TEST=needs_emulation
 RECORD=(dstrace record -b emu)
 CRASH=$ROOT/build/examples/crash
-# 24 MB of trace, and then a sign of life.
-LONG=(sh -c '"$0" 1000000 && echo finished' "$PROGRAMS/loops")
+# 20 MB of trace, and then a sign of life.
+LONG=(sh -c '"$0" 1500000 && echo finished' "$PROGRAMS/chatty")
 
 # expect_told_file: the file that ./err names is whole, and has what it is said to have.
 expect_told_file() {
@@ -106,8 +106,8 @@ expect_clean_stop() {
 	expect_told_file
 	expect_equal "$(awk '{ last[$1] = $2 " " $3 } END { for (tid in last) print last[tid] }' shown)" \
 		$'gap no-room\ngap no-room'
-	perf script -i "$1" --itrace=b -F ip >theirs 2>perf.err
-	expect_equal "$(grep -vc 'trace error' theirs)" "$(grep -vc ' gap ' shown)"
+	perf script -i "$1" --itrace=b -F ip,addr >theirs 2>perf.err
+	expect_equal "$(grep -Evc 'trace error|=> +0$' theirs)" "$(grep -vc ' gap ' shown)"
 }
 
 test_max_size() {

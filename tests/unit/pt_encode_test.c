@@ -278,7 +278,7 @@ static struct dstrace_trace *record(size_t first, struct dstrace_recorder_status
 		.overwritten = first,
 		.traced_cpu = -1,
 	};
-	struct merge merge = { .status = status, .record_size = 1, .encoded = encoded };
+	struct merge merge = { .status = status, .encoded = encoded };
 	int fd = memfd_create("recording", 0);
 	int err = dstrace_writer_open_fd(fd, &options, &merge.writer, NULL)
 			  ?: merge_feeds(&merge, &(struct feed *){ &feed }, 1, UINT64_MAX);

@@ -288,6 +288,9 @@ static bool show_last_branches(struct recording *recording)
 	options->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->supervisor.child;
 	if (options->show.format->for_people && !recording->backend->has_samples) {
 		options->show.fold = true;
+		/* So few branches seldom span two of emulation's times. */
+		options->show.hides_times =
+			dstrace_trace_info(trace)->flags & DSTRACE_TRACE_EMULATED;
 		options->show.last = options->show.lines ? FOLD_WINDOW / 2 : options->show.last;
 		options->show.final_stack = status->stopped_tid || status->fatal_signal;
 		options->show.final_ip = status->stopped_tid ? 0 : status->fatal_ip;

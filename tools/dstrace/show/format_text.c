@@ -160,6 +160,7 @@ static char *put_time(const struct printer *printer, const struct dstrace_item *
 		      size_t columns)
 {
 	if (!dstrace_trace_info(printer->trace)->timed || !item->time ||
+	    printer->options->hides_times ||
 	    (item->time == printer->previous.time && item->thread == printer->previous.thread))
 		return to;
 	to = put_spaces(to, columns, HALF_COLUMNS);

@@ -10,7 +10,8 @@ struct show_options {
 	uint64_t last; /* branches of each thread, a thread at a time; 0 for all, in time order */
 	bool switches;
 	bool registers;
-	pid_t final_tid; /* with @last, the thread to print after all others; 0 for none */
+	bool hides_times; /* of branches, in text */
+	pid_t final_tid;  /* with @last, the thread to print after all others; 0 for none */
 	struct filter filter;
 
 	/* These need a format with call_ops. */

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "live/flight_fit.h"
+#include "live/journals.h"
 #include "perf_write/writer.h"
 
 /* What a record of a log may add to the file, with the chunk that it ends, beyond its own size. */
@@ -19,27 +20,13 @@ struct need {
 	uint64_t longest; /* of the tracers' data, as it is in memory */
 };
 
-static uint64_t estimate_journal(const struct merge *merge, const struct feed *feed, size_t count)
-{
-	const uint64_t *events = (const uint64_t *)feed->data;
-	struct pt_encoding encoding = {};
-	struct pt_encoded encoded;
-	uint64_t size = 0;
-
-	for (size_t done = 0; done < count; done += encoded.events) {
-		encoded = pt_encode(&encoding, events + done, count - done, 0, merge->encoded);
-		size += writer_estimate(merge->writer, (const char *)merge->encoded, encoded.size);
-	}
-	return size;
-}
-
 static void add_need(struct need *need, const struct merge *merge, const struct feed *feed,
 		     bool closely)
 {
 	uint64_t size = feed->data_end - feed->position;
 
 	if (closely && merge->encoded)
-		need->data += estimate_journal(merge, feed, size / sizeof(uint64_t));
+		need->data += journal_estimate(merge, feed);
 	else
 		need->data += writer_estimate(merge->writer, closely ? feed->data : NULL, size);
 	need->longest = MAX(need->longest, size);

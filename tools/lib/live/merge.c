@@ -4,12 +4,10 @@
  * are merged by time. Trace data has no times: it is written just before the first log record whose
  * position lies after it, with that record's time.
  */
-#include <sys/param.h>
-
-#include "base/clock.h"
-#include "base/error.h"
-#include "live/log_events.h"
 #include "live/merge.h"
+#include "base/error.h"
+#include "live/journals.h"
+#include "live/log_events.h"
 #include "perf_write/writer.h"
 
 struct pending {
@@ -47,47 +45,6 @@ static bool list_records(pending_list *list, struct feed *feed, uint64_t until)
 	return true;
 }
 
-static int write_bytes(struct merge *merge, const struct dstrace_origin *at, const void *bytes,
-		       size_t size)
-{
-	merge->status->records += size / merge->record_size;
-	return dstrace_writer_data(merge->writer, at, bytes, size, merge->error);
-}
-
-static int write_journal(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
-			 size_t size, uint64_t time)
-{
-	const uint64_t *events = (const uint64_t *)feed->data, *end = events + size / sizeof(*end);
-	int result = 0;
-
-	while (events < end && !result) {
-		struct pt_encoded encoded =
-			pt_encode(&feed->encoding, events, end - events,
-				  time ?: (uint64_t)clock_in_ns(CLOCK_MONOTONIC), merge->encoded);
-
-		events += encoded.events;
-		merge->status->branches += encoded.branches;
-		result = write_bytes(merge, at, merge->encoded, encoded.size);
-	}
-	return result;
-}
-
-/* After these records the writer may begin a new stream, and perf has no other end for the old. */
-static int date_journal(struct merge *merge, struct feed *feed,
-			const struct dstrace_log_header *record)
-{
-	bool ends = record->type == DSTRACE_LOG_EXIT || record->type == DSTRACE_LOG_END ||
-		    record->type == DSTRACE_LOG_EXEC || record->type == DSTRACE_LOG_GAP;
-	size_t size = ends ? pt_encode_end(&feed->encoding, merge->encoded) : 0;
-	struct dstrace_origin at;
-
-	feed->encoding.time = MAX(feed->encoding.time, record->time);
-	if (!size)
-		return 0;
-	at = merge_origin(merge, &feed->task, record->time);
-	return write_bytes(merge, &at, merge->encoded, size);
-}
-
 /* @time is that of the record which follows, or 0. */
 static int write_data(struct merge *merge, struct feed *feed, uint64_t end, uint64_t time)
 {
@@ -106,8 +63,12 @@ static int write_data(struct merge *merge, struct feed *feed, uint64_t end, uint
 		feed->overwritten = 0;
 		feed->encoding.was_cut = true;
 	}
-	result = merge->encoded ? write_journal(merge, feed, &at, size, time)
-				: write_bytes(merge, &at, feed->data, size);
+	if (merge->encoded) {
+		result = journal_write(merge, feed, &at, size, time);
+	} else {
+		result = dstrace_writer_data(merge->writer, &at, feed->data, size, merge->error);
+		merge->status->records += size / merge->record_size;
+	}
 	feed->data += size;
 	feed->position = end;
 	return result;
@@ -125,7 +86,7 @@ static int write_record(struct merge *merge, struct feed *feed)
 		feed->clocked = true;
 	}
 	return write_data(merge, feed, record->position, record->time)
-		       ?: (merge->encoded ? date_journal(merge, feed, record) : 0) ?: merge_event(merge, feed, record);
+		       ?: (merge->encoded ? journal_reach(merge, feed, record) : 0) ?: merge_event(merge, feed, record);
 }
 
 static int write_rest(struct merge *merge, struct feed *feed)

@@ -36,7 +36,6 @@ int recorder_prepare(struct dstrace_recorder *recorder, struct dstrace_error *er
 	recorder->needs = recorder_ring_needs(recorder);
 	recorder->merge.record_size = recorder->info.record_size;
 	if (source->ops->writes_journal) {
-		recorder->merge.record_size = 1;
 		recorder->merge.encoded = malloc(PT_ENCODED_MAX);
 		if (!recorder->merge.encoded)
 			return dstrace_no_memory(error);
@@ -116,8 +115,6 @@ static int merge_tracers(struct dstrace_recorder *recorder, struct mapped_tracer
 	recorder->status.gaps -= MIN(writer->gaps_lost, recorder->status.gaps);
 	writer->records_lost = writer->gaps_lost = 0;
 	recorder->status.no_room = writer->out_of_room;
-	if (writer->out_of_room)
-		recorder->status.branches = 0;
 	return result;
 }
 

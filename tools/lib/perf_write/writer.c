@@ -56,7 +56,7 @@ void writer_note_shortage(struct dstrace_writer *writer)
 	dstrace_describe(&writer->shortage, code, "%s. %s.", cause, fix);
 }
 
-static void end_trace(struct dstrace_writer *writer)
+void writer_end_trace(struct dstrace_writer *writer)
 {
 	if (!writer->out_of_room)
 		writer_note_shortage(writer);
@@ -70,7 +70,7 @@ static int status(struct dstrace_writer *writer, struct dstrace_error *error)
 	bool full = code == -ENOSPC || code == -EDQUOT || code == -EFBIG;
 
 	if (writer->sink.full)
-		end_trace(writer);
+		writer_end_trace(writer);
 	if (code == STORE_OVERWRITTEN)
 		return dstrace_fail(
 			error, code,
@@ -129,7 +129,7 @@ static int begin_file(struct dstrace_writer *writer, const char *path, int fd,
 		metadata_begin(&writer->metadata, sink, &writer->options, command_line);
 		count_owed(writer);
 		if (sink_room(sink, LEAST_TO_BEGIN) < LEAST_TO_BEGIN)
-			end_trace(writer);
+			writer_end_trace(writer);
 		else
 			writer->backend->write->put_start(writer);
 		err = status(writer, error) ?: dstrace_writer_flush(writer, error);
@@ -300,8 +300,15 @@ static size_t admit_step(struct dstrace_writer *writer, const struct dstrace_ori
 
 	if (room >= STEP_OVERHEAD + least)
 		return room - STEP_OVERHEAD;
-	end_trace(writer);
+	writer_end_trace(writer);
 	return 0;
+}
+
+bool writer_has_room(struct dstrace_writer *writer, const struct dstrace_origin *at, size_t bytes)
+{
+	uint64_t wanted = writer_estimate(writer, NULL, bytes);
+
+	return find_chain(writer, at) && writer_room(writer, wanted) >= wanted;
 }
 
 uint64_t writer_estimate(struct dstrace_writer *writer, const char *data, size_t bytes)

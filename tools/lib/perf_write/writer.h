@@ -72,6 +72,12 @@ int writer_open(const struct backend *backend, const char *path, int fd,
 /* How many of @wanted more bytes of the file the trace may take. */
 uint64_t writer_room(struct dstrace_writer *writer, uint64_t wanted);
 
+/* Whether the thread can still write all of so many @bytes of PT. */
+bool writer_has_room(struct dstrace_writer *writer, const struct dstrace_origin *at, size_t bytes);
+
+/* For lack of room. */
+void writer_end_trace(struct dstrace_writer *writer);
+
 /* How many of those @bytes of data would take: at most, or with the @data itself a safe guess. */
 uint64_t writer_estimate(struct dstrace_writer *writer, const char *data, size_t bytes);
 

@@ -80,8 +80,7 @@ struct dstrace_recorder_status {
 	 * why. */
 	uint64_t no_room; /* 0 or 1 */
 
-	/* In an emulated recording, unless @no_room; else 0. */
-	uint64_t branches;
+	uint64_t branches; /* given to the writer, under emulation; else 0 */
 };
 
 /* What @options points to must outlive the recorder. */
