@@ -116,7 +116,7 @@ test_a_loop_of_direct_jumps_shows_each_round() {
 	emulate 139 -- ./scan
 	expect_no_match shown gap
 	expect_equal "$(grep -c '^  main.* -> main' shown)" 8192
-	expect_equal "$(perf script -i dstrace.data --itrace=b -F ip,sym,addr | grep -c 'main.*=>.*main')" 8192
+	expect_equal "$(perf script -i dstrace.data --itrace=b -F ip,sym,addr | grep -c ' main =>.* main$')" 8192
 }
 
 test_a_program_that_is_deleted_at_once_keeps_its_code() {
