@@ -3,12 +3,14 @@
  * A call that concerns code runs with the lock held, so no thread translates meanwhile. Any other
  * runs without, since it may wait for a thread of the program's, as with userfaultfd.
  */
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/shm.h>
 
 #include "base/guest.h"
+#include "base/libc.h"
 #include "cache/changes.h"
 #include "cache/footprint.h"
 #include "cache/zones.h"
@@ -68,12 +70,20 @@ static int with_implied(int protection)
 	return protection | (implied ? PROT_EXEC : 0);
 }
 
-/* A private mapping shows what is written to its file, until it has a copy of the page. */
+/*
+ * A private mapping shows what is written to its file, until it has a copy of the page. And readers
+ * take code from no other files than ELF.
+ */
 static unsigned int traits_of_file(int flags, int fd)
 {
-	if ((flags & MAP_ANONYMOUS) || (sys(fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+	char magic[SELFMAG] = "";
+
+	if (flags & MAP_ANONYMOUS)
 		return 0;
-	return REGION_ALIASED | REGION_SAVED;
+	if ((sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+		return REGION_ALIASED | REGION_SAVED;
+	sys(pread64, fd, magic, sizeof(magic), 0);
+	return memcmp(magic, ELFMAG, SELFMAG) != 0 ? REGION_SAVED : 0;
 }
 
 static long map(struct call *call, const uint64_t args[5])

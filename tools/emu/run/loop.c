@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Between two rounds of the loop, @thread->regs are the program's and the journal is up to date. */
 #include "run/loop.h"
+#include "base/guest.h"
 #include "base/notes.h"
 #include "base/switch.h"
 #include "base/thread.h"
@@ -192,6 +193,30 @@ static NORETURN void stop(struct thread *thread)
 	leave_quietly(thread);
 }
 
+/*
+ * In 32-bit code, setcontext() loads FS with what getcontext() has read there: our selector, or
+ * from a signal frame 0. That MOV is left out.
+ */
+static bool skips_idle_load(struct thread *thread)
+{
+	const uint8_t move_to_segment = 0x8e, fs_from_register = 0xe0;
+	struct regs *regs = &thread->regs;
+	const uint16_t values[] = { regs->rax, regs->rcx, regs->rdx, regs->rbx };
+	uint8_t bytes[2], source;
+	uint16_t ours;
+
+	if (space.wide || !guest_read(bytes, regs->rip, sizeof(bytes)))
+		return false;
+	__asm__("mov %%fs, %0" : "=r"(ours));
+	source = bytes[1] - fs_from_register;
+	if (bytes[0] != move_to_segment || source > RBX ||
+	    (values[source] && values[source] != ours))
+		return false;
+	regs->rip += sizeof(bytes);
+	journal_add(thread, make_event(pass_tag(0), regs->rip));
+	return true;
+}
+
 void run_loop(struct thread *thread)
 {
 	for (struct origin origin = {};;) {
@@ -217,7 +242,7 @@ void run_loop(struct thread *thread)
 			probe(thread, way.why);
 		else if (way.verdict == VERDICT_STOP)
 			stop(thread);
-		else
+		else if (way.why != MISS_SEGMENT || !skips_idle_load(thread))
 			leave(thread, way.why);
 	}
 }

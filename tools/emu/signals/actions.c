@@ -72,13 +72,25 @@ struct process *process_create(const struct process *model)
 	return process;
 }
 
+/* As the kernel would, were it told to ignore the signal. Only a blocked one stays pending. */
+static void discard_pending(int signal)
+{
+	uint64_t set = BIT_OF(signal) & mask_change(SIG_BLOCK, 0);
+
+	while (set && sys(rt_sigtimedwait, &set, 0, &(struct timespec){}, sizeof(set)) > 0)
+		;
+}
+
 void action_swap(struct process *process, int signal, const struct action *action,
 		 struct action *old)
 {
 	if (old)
 		*old = process->actions[signal - 1];
-	if (action)
-		install(process, signal, *action);
+	if (!action)
+		return;
+	install(process, signal, *action);
+	if (action->handler == IGNORE_HANDLER && (BIT_OF(signal) & ALWAYS_CAUGHT))
+		discard_pending(signal);
 }
 
 void actions_clear(struct process *process)

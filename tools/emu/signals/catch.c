@@ -94,11 +94,13 @@ static void turn_back(struct thread *thread, struct context *context)
 	}
 }
 
+/* After a fault in a restartable sequence, the kernel has moved on to its way out. */
 static bool is_own_fault(const struct thread *thread, const struct context *context)
 {
 	return !thread->probing && !zone_holds(&zones[ZONE_CODE], context->regs.rip) &&
-	       !is_after_call(context) && !is_at(context, load_context_return) &&
-	       !is_at(context, raise_int3_return) && !is_at(context, raise_int1_return);
+	       !zone_holds(&zones[ZONE_COLD], context->regs.rip) && !is_after_call(context) &&
+	       !is_at(context, load_context_return) && !is_at(context, raise_int3_return) &&
+	       !is_at(context, raise_int1_return);
 }
 
 void catch_signal(int signal, siginfo_t *info, struct context *context)

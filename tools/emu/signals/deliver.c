@@ -84,6 +84,18 @@ static void mend_addresses(struct thread *thread)
 		held->info.si_addr = (void *)thread->regs.rip;
 }
 
+/* One that was sent to the process goes back there, where another thread may want it. */
+static void keep_pending(const struct thread *thread)
+{
+	const siginfo_t *info = &thread->held.info;
+
+	mask_change(SIG_BLOCK, BIT_OF(info->si_signo));
+	if (info->si_code == SI_USER || info->si_code == SI_QUEUE)
+		sys(rt_sigqueueinfo, thread->tid, info->si_signo, info);
+	else
+		signal_again(thread, info);
+}
+
 void signals_deliver(struct thread *thread)
 {
 	struct held_signal *held = &thread->held;
@@ -110,7 +122,9 @@ void signals_deliver(struct thread *thread)
 		leave_and_die(thread);
 	if (is_blocked || action.handler <= IGNORE_HANDLER) {
 		/* The kernel keeps it until the mask changes, or applies an action that is new. */
-		if (is_blocked || !(bit & DUMPS_CORE))
+		if (is_blocked)
+			keep_pending(thread);
+		else if (!(bit & DUMPS_CORE))
 			signal_again(thread, &held->info);
 		release(thread, real | (is_blocked ? bit : 0));
 		return;
