@@ -235,7 +235,8 @@ void leave_and_die(struct thread *thread)
 	sys(rt_sigaction, fatal.signal, &(struct action){ .handler = DEFAULT_HANDLER }, 0,
 	    sizeof(uint64_t));
 	unlock(&space.lock);
-	/* No other signal may come first. */
+	/* It must not come before the thread has the program's registers, nor after any other. */
+	mask_set(UINT64_MAX);
 	thread->held.context.mask = ~BIT_OF(fatal.signal);
 	thread->blocked = 0;
 	depart(thread);
