@@ -90,7 +90,7 @@ static struct silence find_silence(const struct encoder *encoder)
 /* Whether a decoder may get to the present place before the end of @silence. */
 static bool is_ambiguous(const struct encoder *encoder, const struct silence *silence)
 {
-	uint64_t start = silence->start, place = encoder->out.ip;
+	uint64_t start = silence->start, place = encoder->out.walk.ip;
 
 	for (const uint64_t *event = silence->first; event < encoder->next; event++) {
 		uint64_t end;
@@ -120,13 +120,13 @@ static void spell_out(struct encoder *encoder, const struct silence *silence)
 		start = event_address(*event);
 	}
 	/* To a decoder these are interrupts, which push nothing. */
-	encoder->out.depth = 0;
+	walk_forget_calls(&encoder->out.walk);
 }
 
 static void note_place(struct encoder *encoder)
 {
 	encoder->placed = encoder->next;
-	encoder->placed_ip = encoder->out.ip;
+	encoder->placed_ip = encoder->out.walk.ip;
 }
 
 /* Before a FUP of the present place. perf does not walk to that of a PSB+, and so falls behind. */
@@ -170,12 +170,13 @@ static void put_psb(struct encoder *encoder)
 	if (state->enabled)
 		prepare_place(encoder);
 	emit_bytes(out, PSB_BYTES, PSB_SIZE);
-	out->last_ip = out->depth = 0;
+	out->last_ip = 0;
+	walk_forget_calls(&out->walk);
 	state->told_mode = false;
 	put_time(encoder);
 	if (state->enabled) {
 		put_mode(encoder);
-		emit_address(out, PACKET_FUP, out->ip);
+		emit_address(out, PACKET_FUP, out->walk.ip);
 	}
 	emit_bytes(out, "\x02\x23", 2);
 	state->begun = true;
@@ -194,7 +195,7 @@ static void disable(struct encoder *encoder, bool interrupted)
 		return;
 	if (interrupted) {
 		prepare_place(encoder);
-		emit_address(&encoder->out, PACKET_FUP, encoder->out.ip);
+		emit_address(&encoder->out, PACKET_FUP, encoder->out.walk.ip);
 	}
 	emit_bytes(&encoder->out, &(uint8_t){ PACKET_TIP_PGD }, 1);
 	encoder->state->enabled = encoder->state->perf_lags = false;
@@ -228,9 +229,9 @@ static void resume(struct encoder *encoder, uint64_t event)
 	state->is_32_bit = event_is_32_bit(event);
 	if (!state->told_mode || state->told_32_bit != state->is_32_bit)
 		put_mode(encoder);
-	encoder->out.ip = take_address(state, event);
-	emit_address(&encoder->out, PACKET_TIP_PGE, encoder->out.ip);
-	encoder->out.branches++;
+	encoder->out.walk.ip = take_address(state, event);
+	emit_address(&encoder->out, PACKET_TIP_PGE, encoder->out.walk.ip);
+	encoder->out.walk.branches++;
 	state->enabled = true;
 	note_place(encoder);
 }
@@ -250,7 +251,7 @@ static void begin_midway(struct encoder *encoder)
 	state->time = MAX(state->time, time);
 	state->is_32_bit = event_is_32_bit(event);
 	state->enabled = true;
-	encoder->out.ip = take_address(state, event);
+	encoder->out.walk.ip = take_address(state, event);
 	note_place(encoder);
 	put_psb(encoder);
 }
@@ -280,10 +281,10 @@ static void take_wild_event(struct encoder *encoder)
 	emit_branches(&encoder->out, &passed, &passed + 1);
 	if (event_kind(event) != EVENT_PASS) {
 		emit_address(&encoder->out, PACKET_TIP, target);
-		encoder->out.branches++;
+		encoder->out.walk.branches++;
 	}
-	encoder->out.ip = target;
-	encoder->out.depth = 0;
+	encoder->out.walk.ip = target;
+	walk_forget_calls(&encoder->out.walk);
 	note_place(encoder);
 }
 
@@ -329,14 +330,15 @@ static void advance(struct encoder *encoder)
 	} else if (state->has_high_bits) {
 		take_wild_event(encoder);
 	} else if (event_kind(event) == EVENT_PASS && !event_not_taken(event) &&
-		   !((event ^ encoder->out.ip) & ADDRESS_MASK)) {
+		   !((event ^ encoder->out.walk.ip) & ADDRESS_MASK)) {
 		/* It goes nowhere, and so a wild address keeps its high bits. */
 		encoder->next++;
 	} else if (encoder->next - encoder->placed > MOST_EVENTS_UNPLACED) {
 		put_psb(encoder);
 	} else {
-		encoder->next = emit_branches(&encoder->out, encoder->next,
-					      MIN(encoder->end, encoder->next + EMIT_MOST_EVENTS));
+		encoder->next =
+			emit_branches(&encoder->out, encoder->next,
+				      MIN(encoder->end, encoder->next + GATHER_MOST_EVENTS));
 	}
 }
 
@@ -349,7 +351,7 @@ struct pt_encoded pt_encode(struct pt_encoding *encoding, const uint64_t *events
 		.end = events + count,
 		.latest = time,
 		.counted = bytes,
-		.out = { .to = bytes, .ip = encoding->ip, .last_ip = encoding->last_ip },
+		.out = { .to = bytes, .walk.ip = encoding->ip, .last_ip = encoding->last_ip },
 	};
 
 	note_place(&encoder);
@@ -361,18 +363,18 @@ struct pt_encoded pt_encode(struct pt_encoding *encoding, const uint64_t *events
 		put_psb(&encoder);
 		put_psb(&encoder);
 	}
-	encoding->ip = encoder.out.ip;
+	encoding->ip = encoder.out.walk.ip;
 	encoding->last_ip = encoder.out.last_ip;
 	encoding->since_psb += encoder.out.to - encoder.counted;
 	return (struct pt_encoded){ encoder.next - events, encoder.out.to - bytes,
-				    encoder.out.branches };
+				    encoder.out.walk.branches };
 }
 
 size_t pt_encode_end(struct pt_encoding *encoding, uint8_t bytes[PT_ENCODED_MAX])
 {
 	struct encoder encoder = {
 		.state = encoding,
-		.out = { .to = bytes, .ip = encoding->ip, .last_ip = encoding->last_ip },
+		.out = { .to = bytes, .walk.ip = encoding->ip, .last_ip = encoding->last_ip },
 	};
 
 	disable(&encoder, true);
