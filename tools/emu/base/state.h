@@ -90,6 +90,7 @@ struct thread {
 	bool strict;   /* see calls/seccomp.h */
 	uint64_t rseq;
 	uint32_t rseq_signature;
+	uint64_t unknown_sequence; /* a descriptor to look at, or 0 */
 
 	uint64_t vectors[32] __attribute__((aligned(16))); /* XMM0 to XMM15, while Zydis runs */
 	struct held_signal held;

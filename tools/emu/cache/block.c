@@ -2,7 +2,6 @@
 #include "cache/block.h"
 #include "base/vdso_32.h"
 #include "cache/assemble.h"
-#include "cache/rseq.h"
 #include "cache/shapes.h"
 
 /* Code that is this near to the stack pointer is taken to be on the stack. */
@@ -76,18 +75,6 @@ static bool fits(const struct block *block, const struct insn *insn, unsigned in
 	       !(insn->kind == INSN_CALL && insn->length != CALL_SIZE && block->count);
 }
 
-static bool is_refused(const struct thread *thread, uint64_t pc, const struct insn *insn,
-		       enum pool_miss *why)
-{
-	if (insn->kind >= INSN_FOREIGN)
-		*why = insn->kind == INSN_FOREIGN ? MISS_INSTRUCTION : MISS_SEGMENT;
-	else if (!rseq_notice(thread, pc, insn))
-		*why = MISS_RSEQ;
-	else
-		return false;
-	return true;
-}
-
 bool block_decode(struct thread *thread, struct block *block, size_t fetched, size_t limit,
 		  enum pool_miss *why)
 {
@@ -102,8 +89,10 @@ bool block_decode(struct thread *thread, struct block *block, size_t fetched, si
 		uint64_t pc = block->start + block->size;
 
 		describe(&form, block->bytes + block->size, pc, is_on_stack, insn);
-		if (is_refused(thread, pc, insn, why))
+		if (insn->kind >= INSN_FOREIGN) {
+			*why = insn->kind == INSN_FOREIGN ? MISS_INSTRUCTION : MISS_SEGMENT;
 			return block->count;
+		}
 		if (!fits(block, insn, &conditionals))
 			break;
 		insn->offset = block->size;

@@ -9,6 +9,7 @@
 #include "cache/changes.h"
 #include "cache/flush.h"
 #include "cache/fragments.h"
+#include "cache/rseq.h"
 #include "cache/stops.h"
 #include "cache/translate.h"
 #include "cache/versions.h"
@@ -151,18 +152,28 @@ static struct fragment *build(struct fragment *fragment, const struct block *blo
 	return fragment;
 }
 
-/* VERDICT_RUN with no code says that the cache is full. */
+static struct way_on after_news(enum rseq_news news)
+{
+	return (struct way_on){ news & RSEQ_TOO_MANY ? VERDICT_LEAVE : VERDICT_RUN, NULL,
+				MISS_RSEQ };
+}
+
+/* VERDICT_RUN with no code says that the cache must be flushed. */
 static struct way_on try_to_find(struct thread *thread, struct exit *exit)
 {
 	struct way_on way = { .verdict = VERDICT_RUN };
 	struct block block;
 	struct fragment *fragment;
 	unsigned int traits = 0;
+	enum rseq_news news;
 	bool is_live;
 
 	block.start = thread->regs.rip;
 	if (cache_generation() & 1 || !zones_have_room())
 		return way;
+	news = rseq_catch_up(thread);
+	if (news)
+		return after_news(news);
 	/* Asleep and not dead, so that a new version of its page still waits for those who run it.
 	 */
 	if (exit && exit->kind == EXIT_STALE &&
@@ -175,6 +186,9 @@ static struct way_on try_to_find(struct thread *thread, struct exit *exit)
 	is_live = fragment && fragment->life == FRAGMENT_LIVE;
 	if (!is_live) {
 		way = read_block(thread, &block, &traits);
+		news = way.verdict == VERDICT_RUN ? rseq_search(thread, &block) : RSEQ_AS_KNOWN;
+		if (news)
+			return after_news(news);
 		if (way.verdict != VERDICT_RUN ||
 		    ((traits & REGION_SAVED) && !versions_save(thread, &block)))
 			return way;
@@ -190,7 +204,7 @@ static const uint8_t *find_quickly(struct thread *thread, struct origin origin)
 	const struct exit *exit;
 
 	shared_store(&thread->inside, true);
-	if (cache_generation() & 1)
+	if (cache_generation() & 1 || thread->unknown_sequence)
 		return NULL;
 	exit = origin.generation == cache_generation() ? origin.exit : NULL;
 	if (exit && exit->kind > EXIT_LOOKUP)

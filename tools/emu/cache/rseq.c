@@ -4,11 +4,13 @@
 #include "base/guest.h"
 #include "base/notes.h"
 #include "cache/assemble.h"
+#include "cache/fragments.h"
 #include "cache/rseq.h"
 
-#define MOST_SEQUENCES 1024
-/* From the instruction that names the descriptor to the sequence's first. */
-#define FARTHEST_START 256
+#define MOST_SEQUENCES	 1024
+#define LONGEST_SEQUENCE (64 << 10)
+#define OP_ADD_TO_EAX	 0x05
+#define OP_ADD		 0x81
 /* A descriptor is in the same file. Most other constants need not be tried, at the cost of a fault.
  */
 #define NEAR   (256ULL << 20)
@@ -32,39 +34,92 @@ static struct sequence *find(uint64_t pc)
 	return NULL;
 }
 
-static bool names_descriptor(const struct thread *thread, uint64_t pc, const struct insn *insn,
-			     struct rseq_cs *descriptor)
+static bool has_fragments(uint64_t start, uint64_t end)
 {
-	bool has_constant = insn->opcode == OP_STORE_CONSTANT || (insn->opcode & 0xf8) == 0xb8;
-	uint32_t signature;
-
-	return (insn->rip_relative ? insn->opcode == OP_LEA : has_constant) &&
-	       insn->operand % sizeof(*descriptor) == 0 && insn->operand - pc + NEAR < 2 * NEAR &&
-	       insn->operand >= LOWEST &&
-	       guest_read(descriptor, insn->operand, sizeof(*descriptor)) && !descriptor->version &&
-	       descriptor->start_ip - pc < FARTHEST_START &&
-	       guest_read(&signature, descriptor->abort_ip - sizeof(signature),
-			  sizeof(signature)) &&
-	       signature == thread->rseq_signature;
+	for (uint64_t at = page_down(start) - PAGE; at < end; at += PAGE) {
+		for_each_fragment(fragment, page_find(at)) {
+			if (fragment->life != FRAGMENT_DEAD && fragment->start < end &&
+			    fragment->start + fragment->size > start)
+				return true;
+		}
+	}
+	return false;
 }
 
-bool rseq_notice(const struct thread *thread, uint64_t pc, const struct insn *insn)
+/* The signature before the abort address tells a descriptor from other data. */
+static enum rseq_news try_address(const struct thread *thread, uint64_t address)
 {
 	struct sequence *sequence = sequences;
 	struct rseq_cs descriptor;
+	uint32_t signature;
 
-	if (!thread->rseq || !names_descriptor(thread, pc, insn, &descriptor) ||
-	    find(descriptor.start_ip))
-		return true;
+	if (!guest_read(&descriptor, address, sizeof(descriptor)) || descriptor.version ||
+	    descriptor.post_commit_offset - 1 >= LONGEST_SEQUENCE ||
+	    descriptor.abort_ip - descriptor.start_ip + NEAR >= 2 * NEAR ||
+	    descriptor.abort_ip < PAGE ||
+	    !guest_read(&signature, descriptor.abort_ip - sizeof(signature), sizeof(signature)) ||
+	    signature != thread->rseq_signature || find(descriptor.start_ip))
+		return RSEQ_AS_KNOWN;
 	while (sequence < sequences + count && sequence->size)
 		sequence++;
 	if (sequence == sequences + MOST_SEQUENCES)
-		return false;
-	*sequence = (struct sequence){ descriptor.start_ip, 0, descriptor.abort_ip,
-				       thread->rseq_signature };
+		return RSEQ_TOO_MANY;
+	*sequence = (struct sequence){ descriptor.start_ip, 0, descriptor.abort_ip, signature };
 	shared_store(&sequence->size, descriptor.post_commit_offset);
 	shared_store(&count, count + (sequence == sequences + count));
-	return true;
+	return has_fragments(sequence->start, sequence->start + sequence->size)
+		       ? RSEQ_TRANSLATED_ALREADY
+		       : RSEQ_AS_KNOWN;
+}
+
+static enum rseq_news try_value(const struct thread *thread, uint64_t pc, uint64_t value)
+{
+	value = guest_word(value);
+	if (value % sizeof(struct rseq_cs) || value - pc + NEAR >= 2 * NEAR || value < LOWEST)
+		return RSEQ_AS_KNOWN;
+	return try_address(thread, value);
+}
+
+/* The address that @insn makes, or 0. 32-bit code adds to its own address twice to get there. */
+static uint64_t address_in(const struct block *block, const struct insn *insn, uint64_t regs[R8])
+{
+	const uint8_t *modrm = block->bytes + insn->offset + insn->modrm;
+	int32_t displacement;
+
+	if (insn->rip_relative)
+		return insn->opcode == OP_LEA ? insn->operand : 0;
+	if (insn->opcode == OP_STORE_CONSTANT || (insn->opcode & 0xf8) == 0xb8)
+		return insn->operand;
+	if (space.wide)
+		return 0;
+	if (insn->opcode == OP_ADD_TO_EAX)
+		regs[RAX] += insn->operand;
+	else if (insn->opcode == OP_ADD && (*modrm & 0xf8) == 0xc0)
+		regs[*modrm & 7] += insn->operand;
+	if (insn->opcode != OP_LEA || *modrm >> 6 != 2)
+		return 0;
+	memcpy(&displacement, modrm + 1, sizeof(displacement));
+	return regs[*modrm & 7] + displacement;
+}
+
+enum rseq_news rseq_search(struct thread *thread, const struct block *block)
+{
+	const struct regs *now = &thread->regs;
+	uint64_t regs[] = { now->rax, now->rcx, now->rdx, now->rbx,
+			    now->rsp, now->rbp, now->rsi, now->rdi };
+	enum rseq_news news = RSEQ_AS_KNOWN;
+
+	for (size_t i = 0; thread->rseq && i < block->count; i++)
+		news |= try_value(thread, block->start, address_in(block, &block->insns[i], regs));
+	return news;
+}
+
+enum rseq_news rseq_catch_up(struct thread *thread)
+{
+	uint64_t descriptor = thread->unknown_sequence;
+
+	thread->unknown_sequence = 0;
+	return descriptor ? try_address(thread, descriptor) : RSEQ_AS_KNOWN;
 }
 
 void rseq_forget(uint64_t start, uint64_t end)
@@ -117,14 +172,15 @@ void rseq_guard(const struct place *place, uint16_t state, size_t length)
 					.abort_ip = (uintptr_t)abort };
 }
 
-void rseq_interrupt(const struct thread *thread)
+void rseq_interrupt(struct thread *thread)
 {
 	uint64_t place = thread->rseq + offsetof(struct rseq, rseq_cs), descriptor;
 
-	if (thread->rseq && shared_load(&count) &&
-	    guest_read(&descriptor, place, sizeof(descriptor)) &&
-	    (zone_holds(&zones[ZONE_LITERALS], descriptor) || find(thread->regs.rip)))
-		guest_write(place, &(uint64_t){ 0 }, sizeof(descriptor));
+	if (!thread->rseq || !guest_read(&descriptor, place, sizeof(descriptor)) || !descriptor)
+		return;
+	if (!zone_holds(&zones[ZONE_LITERALS], descriptor))
+		thread->unknown_sequence = descriptor;
+	guest_write(place, &(uint64_t){ 0 }, sizeof(descriptor));
 }
 
 void rseq_abort(struct thread *thread)

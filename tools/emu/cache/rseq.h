@@ -10,9 +10,16 @@
 
 #include "cache/branches.h"
 
-/* Notes the sequence whose descriptor @insn names, if any. False if there are too many. With the
- * lock. */
-bool rseq_notice(const struct thread *thread, uint64_t pc, const struct insn *insn);
+enum rseq_news {
+	RSEQ_AS_KNOWN,
+	RSEQ_TRANSLATED_ALREADY, /* a new sequence has fragments, so the cache must be flushed */
+	RSEQ_TOO_MANY,
+};
+
+/* Notes the sequences whose descriptors @block names, before it first runs. With the lock. */
+enum rseq_news rseq_search(struct thread *thread, const struct block *block);
+/* Notes one that no block has named, but that the thread was found to have used. With the lock. */
+enum rseq_news rseq_catch_up(struct thread *thread);
 /* With the lock. */
 void rseq_forget(uint64_t start, uint64_t end);
 
@@ -32,6 +39,6 @@ uint64_t rseq_pointer(struct thread *thread);
 void rseq_abort(struct thread *thread);
 
 /* Each time that a thread comes out of the cache, where it may sleep or see the cache flushed. */
-void rseq_interrupt(const struct thread *thread);
+void rseq_interrupt(struct thread *thread);
 
 #endif
