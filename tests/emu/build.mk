@@ -35,6 +35,10 @@ $(EMU_TESTS)/exceptions: tests/emu/programs/exceptions.cc
 	@mkdir -p $(@D)
 	$(Q)$(CXX) -std=gnu++17 -Wall -Wextra -Werror -O1 -g -fnon-call-exceptions $< -o $@
 
+emu_test_programs += $(EMU_TESTS)/corners
+$(EMU_TESTS)/corners: tests/emu/corners/corners.c
+	$(call build-workload,-pthread)
+
 TEST_PROGRAMS += $(emu_test_programs)
 
 .PHONY: test-emu

@@ -6,23 +6,49 @@
 
 #include "base/sys.h"
 
-/* 0 is free, 1 held, and 2 held with waiters. */
+/* Above these two bits is the page of the holder's stack pointer. */
+#define LOCK_HELD   1U
+#define LOCK_WANTED 2U
+
 struct lock {
 	uint32_t state;
 };
 
+static inline uint32_t lock_state_for(uint64_t sp)
+{
+	return sp / PAGE << 2 | LOCK_HELD;
+}
+
 static inline void lock(struct lock *lock)
 {
-	if (__sync_bool_compare_and_swap(&lock->state, 0, 1))
-		return;
-	while (__atomic_exchange_n(&lock->state, 2, __ATOMIC_ACQUIRE))
-		sys(futex, &lock->state, FUTEX_WAIT_PRIVATE, 2);
+	uint32_t mine = lock_state_for((uintptr_t)__builtin_frame_address(0)), seen;
+
+	while ((seen = __sync_val_compare_and_swap(&lock->state, 0, mine))) {
+		if (!__sync_bool_compare_and_swap(&lock->state, seen, seen | LOCK_WANTED))
+			continue;
+		sys(futex, &lock->state, FUTEX_WAIT_PRIVATE, seen | LOCK_WANTED);
+		/* Others may still be waiting. */
+		mine |= LOCK_WANTED;
+	}
 }
 
 static inline void unlock(struct lock *lock)
 {
-	if (__atomic_exchange_n(&lock->state, 0, __ATOMIC_RELEASE) == 2)
+	if (__atomic_exchange_n(&lock->state, 0, __ATOMIC_RELEASE) & LOCK_WANTED)
 		sys(futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
+}
+
+/* Locks after a task with this stack may have been killed. True if it had the lock. */
+static inline bool lock_after_death(struct lock *wanted, const void *stack, uint64_t size)
+{
+	uint32_t seen = __atomic_load_n(&wanted->state, __ATOMIC_ACQUIRE);
+
+	if (seen && seen - lock_state_for((uintptr_t)stack) < size / PAGE << 2)
+		return true;
+	/* It may have died before it could wake the next. */
+	sys(futex, &wanted->state, FUTEX_WAKE_PRIVATE, 1);
+	lock(wanted);
+	return false;
 }
 
 #endif

@@ -183,3 +183,9 @@ bool change_anything(struct thread *thread)
 		region->traits |= REGION_SAVED;
 	return change_rewritten(thread, 0, UINT64_MAX);
 }
+
+bool change_start_over(struct thread *thread)
+{
+	zone_empty(&zones[ZONE_REGIONS]);
+	return cache_flush(thread) && change_mapped(thread, 0, UINT64_MAX, REGION_SAVED, -1);
+}

@@ -11,6 +11,7 @@
 #include "base/guest.h"
 #include "base/switch.h"
 #include "base/thread.h"
+#include "cache/changes.h"
 #include "cache/flush.h"
 #include "cache/versions.h"
 #include "calls/clone.h"
@@ -190,9 +191,12 @@ static long make_task(struct call *call, uint64_t flags, uint64_t sp)
 		announce(&plan, tracer, result);
 
 	if (failed(result) || (flags & (CLONE_VM | CLONE_VFORK)) != CLONE_VM) {
-		if (flags & CLONE_VM)
-			lock(&space.lock);
+		bool died_in_change =
+			(flags & CLONE_VM) &&
+			lock_after_death(&space.lock, thread_memory(child), OWN_STACK_SIZE);
+
 		thread_free(child);
+		call->must_leave = died_in_change && !change_start_over(parent);
 		unlock(&space.lock);
 	}
 	mask_set(mask);

@@ -7,6 +7,7 @@
 #include "base/libc.h"
 #include "cache/zones.h"
 #include "calls/proc_maps.h"
+#include "calls/waits.h"
 
 #define LISTINGS 8
 /* Where read() would go on. */
@@ -177,7 +178,7 @@ static long read_listing(struct call *call, uint64_t to, size_t room, uint64_t p
 long call_read(struct call *call)
 {
 	if (!find(call->args[0]))
-		return call_kernel(call);
+		return read_without_poke(call);
 	return read_listing(call, call->args[1], call->args[2], OWN_POSITION);
 }
 

@@ -5,6 +5,7 @@
  */
 #include <linux/io_uring.h>
 #include <string.h>
+#include <sys/signalfd.h>
 
 #include "base/guest.h"
 #include "calls/waits.h"
@@ -106,4 +107,24 @@ long call_sigtimedwait(struct call *call)
 		call->args[0] = (uintptr_t)copy;
 	}
 	return call_kernel(call);
+}
+
+long read_without_poke(struct call *call)
+{
+	const long size = sizeof(struct signalfd_siginfo);
+	long result = call_kernel(call);
+	siginfo_t info;
+
+	if (result % size || !is_poke_due(call->thread))
+		return result;
+	for (long at = 0; at < result; at += size) {
+		char *record = (char *)call->args[1] + at;
+
+		/* The fields that mark a poke are at the same places in both structs. */
+		if (!guest_read(&info, (uintptr_t)record, sizeof(info)) || !is_poke(&info))
+			continue;
+		guest_copy(record, record + size, result - size - at);
+		return result - size ?: CALL_ABORTED;
+	}
+	return result;
 }

@@ -10,5 +10,7 @@ call_handler call_rt_sigsuspend, call_old_sigsuspend, call_ppoll, call_epoll_pwa
 call_handler call_pselect;
 call_handler call_io_uring_enter;
 call_handler call_sigtimedwait;
+/* For read(), which takes a poke if its descriptor is a signalfd for that signal. */
+call_handler read_without_poke;
 
 #endif

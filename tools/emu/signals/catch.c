@@ -103,6 +103,22 @@ static bool is_own_fault(const struct thread *thread, const struct context *cont
 	       !is_at(context, raise_int1_return);
 }
 
+/* From the end of a delivery until the program has its own mask again. */
+static bool is_handing_back(const struct context *context)
+{
+	return (context->mask | UNBLOCKABLE) == ALL_BUT_FAULTS;
+}
+
+/* With too many signals queued, the kernel sends a poke without what marks it as one. */
+static void mend_poke(const struct thread *thread, siginfo_t *info, const struct context *context)
+{
+	bool is_its_own = (context->mask | UNBLOCKABLE) == ~BIT_OF(POKE_SIGNAL);
+
+	if (info->si_signo == POKE_SIGNAL && info->si_code == SI_USER && !info->si_pid &&
+	    (is_its_own || is_poke_due(thread)))
+		*info = poke_info(POKE_ONLY);
+}
+
 void catch_signal(int signal, siginfo_t *info, struct context *context)
 {
 	struct thread *thread = thread_of_signal_stack(&context->stack);
@@ -121,7 +137,8 @@ void catch_signal(int signal, siginfo_t *info, struct context *context)
 		    sizeof(uint64_t));
 		return;
 	}
-	if (thread->holding) {
+	mend_poke(thread, info, context);
+	if (thread->holding || (!forced && is_handing_back(context))) {
 		context->mask |= BIT_OF(signal);
 		signal_again(thread, info);
 		return;

@@ -16,13 +16,26 @@ static inline bool is_poke(const siginfo_t *info)
 	       info->si_errno == POKE_MARK;
 }
 
-/* With @why, the thread's process leaves for that enum pool_miss. 0 or a negative errno. */
-#define POKE_ONLY (-1)
-static inline long poke(pid_t pid, pid_t tid, int why)
+/* Once the process is to leave, its threads are poked. */
+static inline bool is_poke_due(const struct thread *thread)
+{
+	return shared_load(&thread->process->leaving) || !pool_is_read(space.pool);
+}
+
+static inline siginfo_t poke_info(int why)
 {
 	siginfo_t info = { .si_signo = POKE_SIGNAL, .si_errno = POKE_MARK, .si_code = SI_QUEUE };
 
 	info.si_int = why;
+	return info;
+}
+
+/* With @why, the thread's process leaves for that enum pool_miss. 0 or a negative errno. */
+#define POKE_ONLY (-1)
+static inline long poke(pid_t pid, pid_t tid, int why)
+{
+	siginfo_t info = poke_info(why);
+
 	return sys(rt_tgsigqueueinfo, pid, tid, POKE_SIGNAL, &info);
 }
 

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Programs that meet the translator at a bad moment. The argument names one. */
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PAGE 4096
+
+static atomic_int reader_id;
+static int descriptor;
+static atomic_int wrong_masks;
+
+/* The translator leaves at a far return. */
+static void go_native(void)
+{
+	__asm__ volatile("sub $128, %%rsp; mov %%cs, %%eax; push %%rax\n"
+			 "lea 1f(%%rip), %%rax; push %%rax; lretq\n"
+			 "1: add $128, %%rsp"
+			 :
+			 :
+			 : "rax", "cc", "memory");
+}
+
+static void do_nothing(int signal)
+{
+	(void)signal;
+}
+
+static void wait_until_reader_sleeps(void)
+{
+	char path[64], text[256] = "";
+
+	while (!reader_id)
+		sched_yield();
+	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", reader_id);
+	while (strncmp(text, "0 ", 2) != 0) {
+		FILE *file = fopen(path, "re");
+
+		if (!file || !fgets(text, sizeof(text), file))
+			exit(2);
+		fclose(file);
+	}
+}
+
+static void *read_signal(void *unused)
+{
+	struct signalfd_siginfo info = {};
+	ssize_t size;
+
+	reader_id = gettid();
+	size = read(descriptor, &info, sizeof(info));
+	printf("%zd bytes, signal %u\n", size, info.ssi_signo);
+	return unused;
+}
+
+static void leave_beside_a_reader(bool reads_all)
+{
+	pthread_t reader;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	if (reads_all)
+		sigfillset(&set);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	descriptor = signalfd(-1, &set, 0);
+	pthread_create(&reader, NULL, read_signal, NULL);
+	wait_until_reader_sleeps();
+	go_native();
+	kill(getpid(), SIGUSR1);
+	pthread_join(reader, NULL);
+}
+
+static void signalfd_of_all(void)
+{
+	leave_beside_a_reader(true);
+}
+
+static void no_room_for_signals(void)
+{
+	setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){});
+	leave_beside_a_reader(false);
+}
+
+static void look_at_mask(int signal)
+{
+	sigset_t mask;
+
+	(void)signal;
+	sigprocmask(SIG_BLOCK, NULL, &mask);
+	wrong_masks += sigismember(&mask, SIGUSR2);
+}
+
+/* A timer sends SIGSEGV, so that it comes at any point of the delivery of another signal. */
+static void sent_faults(void)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGSEGV };
+	timer_t timer;
+
+	signal(SIGSEGV, do_nothing);
+	signal(SIGUSR1, look_at_mask);
+	timer_create(CLOCK_MONOTONIC, &event, &timer);
+	for (int i = 0; i < 30000; i++) {
+		timer_settime(timer, 0,
+			      &(struct itimerspec){ .it_value.tv_nsec = 1 + i % 200 * 100 }, NULL);
+		raise(SIGUSR1);
+	}
+	printf("%d handlers had a wrong mask\n", wrong_masks);
+}
+
+/* The translator has its lock for most of the time. */
+static int protect_for_ever(void *page)
+{
+	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 2000 }, NULL);
+	for (;;)
+		mprotect(page, PAGE, PROT_READ | PROT_EXEC);
+	return 0;
+}
+
+static void killed_after_vfork(void)
+{
+	static char stack[16 * PAGE] __attribute__((aligned(16)));
+	void *page = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int killed = 0, status;
+
+	for (int i = 0; i < 30; i++) {
+		clone(protect_for_ever, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
+		      page);
+		killed += wait(&status) > 0 && WTERMSIG(status) == SIGALRM;
+	}
+	printf("%d were killed\n", killed);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} cases[] = {
+		{ "signalfd_of_all", signalfd_of_all },
+		{ "no_room_for_signals", no_room_for_signals },
+		{ "sent_faults", sent_faults },
+		{ "killed_after_vfork", killed_after_vfork },
+	};
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	signal(SIGALRM, SIG_DFL);
+	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+		if (!strcmp(argv[1], cases[i].name)) {
+			cases[i].run();
+			return 0;
+		}
+	}
+	return 2;
+}
