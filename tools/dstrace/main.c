@@ -11,6 +11,7 @@
 #include "hist/hist.h"
 #include "info.h"
 #include "record/record.h"
+#include "record/run.h"
 #include "selftest.h"
 #include "show/show_command.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The commands "dstrace record" and "dstrace run", and recording for another command. */
+/* The command "dstrace record", and recording for another command. */
 #ifndef RECORD_H
 #define RECORD_H
 
@@ -17,9 +17,8 @@ struct trace_consumer {
 };
 
 /* Takes the options of record, and returns its exit status. */
-int record_for_consumer(int argc, char **argv, const struct trace_consumer *consumer);
+int record_for_consumer(int argc, char **argv, const struct trace_consumer *reader);
 
-extern const struct command run_command;
 extern const struct command record_command;
 
 #endif

@@ -15,6 +15,19 @@
 #define MAX_CPUS   8192
 #define MAX_RANGES 4
 
+#define RECORD_OPTIONS_HELP                                                                           \
+	"  -b, --backend NAME   auto (the default), pt, bts, pebs, or emu, which needs no hardware\n" \
+	"  --stop-on FUNCTION   end the trace when any thread gets there\n"                           \
+	"  --range FUNCTION     PT: trace only there; also FUNCTION@FILE or START-END\n"              \
+	"  --pt TERMS           PT: settings as perf has them, such as cyc,psb_period=2\n"            \
+	"  -e, --event EVENT    PEBS: instructions (the default), branches, loads, stores, rNNNN\n"   \
+	"  -c, --count PERIOD   PEBS: sample one event in so many\n"                                  \
+	"  --min-latency N      PEBS: only loads that take more than N cycles\n"                      \
+	"  --kernel             the kernel's branches too; needs root\n"                              \
+	"  --buffer SIZE        the ring of each thread or CPU, such as 64k or 4M\n"                  \
+	"  --max-size SIZE      end the trace before the file is larger than this\n"                  \
+	"  -z, --compress       compress the recording with zstd\n"
+
 struct record_options {
 	struct dstrace_recorder_options recorder;
 	bool emulated;

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* dstrace run: records with a flight recorder, and prints how the command ended. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "recording.h"
+#include "run.h"
+#include "show/fold.h"
+#include "show/show.h"
+#include "summary.h"
+
+static bool show_last_branches(struct recording *recording)
+{
+	const struct dstrace_recorder_status *status = dstrace_recorder_status(recording->recorder);
+	struct record_options *options = &recording->options;
+	struct dstrace_trace *trace = recording_read_back(
+		recording, options->output ? recording->name : "the flight recording");
+	bool shown;
+
+	if (!trace)
+		return false;
+	options->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->supervisor.child;
+	if (options->show.format->for_people && !recording->backend->has_samples) {
+		options->show.fold = true;
+		/* So few branches seldom span two of emulation's times. */
+		options->show.hides_times =
+			dstrace_trace_info(trace)->flags & DSTRACE_TRACE_EMULATED;
+		options->show.last = options->show.lines ? FOLD_WINDOW / 2 : options->show.last;
+		options->show.final_stack = status->stopped_tid || status->fatal_signal;
+		options->show.final_ip = status->stopped_tid ? 0 : status->fatal_ip;
+	}
+	shown = show_trace(trace, &options->show, STDERR_FILENO) == EXIT_SUCCESS;
+	if (options->show.format->for_people)
+		summary_print_crash(status, trace);
+	dstrace_trace_close(trace);
+	return shown;
+}
+
+static int run(int argc, char **argv)
+{
+	static struct recording recording = { .reads_back = true };
+
+	record_options_parse(&recording.options, argc, argv, false);
+	if (!recording_prepare(&recording))
+		return recording.failure_status;
+	return recording_make(&recording, argv, show_last_branches);
+}
+
+const struct command run_command = {
+	.name = "run",
+	.summary = "run a command, and print its last branches",
+	.help = "Usage: dstrace run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+		"\n"
+		"Runs COMMAND under a flight recorder. When it ends, however it ends, prints the\n"
+		"last branches of each thread on standard error, and exits with its status.\n"
+		"Loops are folded, and after a crash the call stack comes first.\n"
+		"\n"
+		"  --last N             how many branches of each thread (default: 20 lines)\n"
+		"  --format FORMAT      text (the default), raw or json\n"
+		"  --switches           also when and why each thread left a CPU and came back\n"
+		"  --registers          also the registers of each sample\n"
+		"  -o, --output FILE    keep the recording too\n" RECORD_OPTIONS_HELP "\n"
+		"Examples:\n"
+		"  dstrace run -- ./crash\n"
+		"  dstrace run --last 200 -o crash.data -- ./server --port 8080\n",
+	.run = run,
+};
