@@ -119,7 +119,9 @@ static void print_trace(struct show *show)
 
 	if (format->begin)
 		format->begin(&show->printer);
-	if (show->options->last || show->options->calls || show->options->stacks) {
+	if (show->options->view) {
+		show->options->view(show, show->options->view_context);
+	} else if (show->options->last || show->options->calls || show->options->stacks) {
 		print_each_thread(show, false);
 		print_each_thread(show, true);
 	} else {
@@ -148,7 +150,7 @@ static int report_outcome(const struct show *show)
 	else if (!show->printer.previous.thread && show->filtered)
 		cli_message(
 			"nothing in the trace matches; a part of a name needs wildcards, as in '*part*'");
-	else if (!show->printer.previous.thread)
+	else if (!show->printer.previous.thread && !show->options->view)
 		cli_message("no %s were recorded",
 			    show->printer.backend->has_samples ? "samples" : "branches");
 	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -5,6 +5,8 @@
 
 #include "common/filter.h"
 
+struct show;
+
 struct show_options {
 	const struct show_format *format;
 	uint64_t last; /* branches of each thread, a thread at a time; 0 for all, in time order */
@@ -28,6 +30,10 @@ struct show_options {
 	size_t lines; /* of each thread's branches, once folded; 0 for all */
 	bool source;
 	bool assembly;
+
+	/* Prints in place of the views of show, with the state that they have. May be NULL. */
+	void (*view)(struct show *show, void *context);
+	void *view_context;
 };
 
 /* Whether a batch of branches can be printed whole, and need not be taken apart. */
