@@ -37,4 +37,9 @@ test_parent_outlives_a_killed_child_of_vfork() {
 	expect_no_match err untraced
 }
 
+test_handler_that_is_set_during_a_vfork() {
+	expect_output handler_set_during_vfork 'nothing is blocked'
+	expect_no_match err untraced
+}
+
 run_tests "$@"

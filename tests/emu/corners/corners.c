@@ -19,6 +19,12 @@
 
 #define PAGE 4096
 
+enum {
+	CHILD_RUNS = 1,
+	SIGNAL_IS_SENT
+};
+
+static atomic_int stage;
 static atomic_int reader_id;
 static int descriptor;
 static atomic_int wrong_masks;
@@ -121,6 +127,13 @@ static void sent_faults(void)
 	printf("%d handlers had a wrong mask\n", wrong_masks);
 }
 
+static void run_as_vfork(int (*child)(void *), void *argument)
+{
+	static char stack[16 * PAGE] __attribute__((aligned(16)));
+
+	clone(child, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, argument);
+}
+
 /* The translator has its lock for most of the time. */
 static int protect_for_ever(void *page)
 {
@@ -132,16 +145,44 @@ static int protect_for_ever(void *page)
 
 static void killed_after_vfork(void)
 {
-	static char stack[16 * PAGE] __attribute__((aligned(16)));
 	void *page = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int killed = 0, status;
 
 	for (int i = 0; i < 30; i++) {
-		clone(protect_for_ever, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
-		      page);
+		run_as_vfork(protect_for_ever, page);
 		killed += wait(&status) > 0 && WTERMSIG(status) == SIGALRM;
 	}
 	printf("%d were killed\n", killed);
+}
+
+static int wait_for_the_signal(void *unused)
+{
+	(void)unused;
+	for (stage = CHILD_RUNS; stage != SIGNAL_IS_SENT;)
+		sched_yield();
+	return 0;
+}
+
+static void *handle_and_send(void *unused)
+{
+	while (stage != CHILD_RUNS)
+		sched_yield();
+	signal(SIGUSR1, do_nothing);
+	tgkill(getpid(), getpid(), SIGUSR1);
+	stage = SIGNAL_IS_SENT;
+	return unused;
+}
+
+static void handler_set_during_vfork(void)
+{
+	pthread_t sender;
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	pthread_create(&sender, NULL, handle_and_send, NULL);
+	run_as_vfork(wait_for_the_signal, NULL);
+	sigprocmask(SIG_BLOCK, NULL, &mask);
+	puts(sigisemptyset(&mask) ? "nothing is blocked" : "signals are blocked");
 }
 
 int main(int argc, char **argv)
@@ -154,6 +195,7 @@ int main(int argc, char **argv)
 		{ "no_room_for_signals", no_room_for_signals },
 		{ "sent_faults", sent_faults },
 		{ "killed_after_vfork", killed_after_vfork },
+		{ "handler_set_during_vfork", handler_set_during_vfork },
 	};
 	sigset_t none;
 

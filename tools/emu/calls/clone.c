@@ -168,15 +168,15 @@ static long make_task(struct call *call, uint64_t flags, uint64_t sp)
 	uint64_t mask, blocked = flags & CLONE_VFORK ? parent->process->caught : UINT64_MAX;
 	struct emu_tracer *tracer;
 	struct birth_plan plan;
+	bool is_first;
 	long result;
 
 	child = prepare_child(call, flags, sp);
 	if (!child)
 		leave(parent, MISS_NO_ROOM);
 	tracer = child->tracer;
-	result = mask_block_first(parent, blocked, &mask) && !parent->process->leaving
-			 ? 0
-			 : CALL_ABORTED;
+	is_first = mask_block_first(parent, blocked, &mask);
+	result = is_first && !parent->process->leaving ? 0 : CALL_ABORTED;
 	plan_of(child)->mask = mask;
 	plan = *plan_of(child);
 	/* A copy of the address space must not catch another thread in the middle of a change. */
@@ -200,6 +200,9 @@ static long make_task(struct call *call, uint64_t flags, uint64_t sp)
 		unlock(&space.lock);
 	}
 	mask_set(mask);
+	/* A signal that has got a handler meanwhile was not blocked, and has found our mask. */
+	if (is_first && shared_load(&parent->holding))
+		parent->held.context.mask = mask;
 	return result;
 }
 
