@@ -67,9 +67,12 @@ void fold_add(struct show *show, const struct dstrace_item *item,
 	fold->count++;
 }
 
-static void mark_loops(struct fold *fold)
+/* From the end, until there are @wanted lines. Returns how many keys are left before those. */
+static size_t mark_loops(struct fold *fold, size_t wanted)
 {
-	for (size_t end = fold->key_count; end;) {
+	size_t end = fold->key_count;
+
+	for (size_t lines = 0; end && lines < wanted;) {
 		struct repeat repeat = repeat_at_end(fold->keys, end);
 		size_t start = end - repeat.rounds * repeat.length;
 
@@ -82,8 +85,10 @@ static void mark_loops(struct fold *fold)
 			fold->lines[shown].opens = true;
 			fold->lines[shown].longer = start < repeat.length;
 		}
+		lines += repeat.length;
 		end = start;
 	}
+	return end;
 }
 
 /* Where the last @wanted lines begin. A loop is not cut. */
@@ -98,6 +103,16 @@ static size_t find_start(const struct fold *fold, size_t wanted)
 	return start;
 }
 
+bool fold_has_enough(struct show *show)
+{
+	struct fold *fold = show->fold;
+
+	if (!fold || mark_loops(fold, show->options->lines) >= REPEAT_REACH)
+		return fold;
+	fold->count = fold->key_count = 0;
+	return false;
+}
+
 void fold_flush(struct show *show)
 {
 	struct printer *printer = &show->printer;
@@ -105,7 +120,7 @@ void fold_flush(struct show *show)
 
 	if (!fold)
 		return;
-	mark_loops(fold);
+	mark_loops(fold, show->options->lines ?: SIZE_MAX);
 	for (size_t i = find_start(fold, show->options->lines ?: SIZE_MAX); i < fold->count; i++) {
 		const struct fold_line *line = &fold->lines[i];
 

@@ -11,6 +11,8 @@
 /* Keeps a branch, or with NULL another type of item, for fold_flush() to print. */
 void fold_add(struct show *show, const struct dstrace_item *item,
 	      const struct dstrace_branch *branch, uint64_t last_target);
+/* Whether earlier branches could not change the last lines. If they could, it forgets all. */
+bool fold_has_enough(struct show *show);
 void fold_flush(struct show *show);
 
 #endif

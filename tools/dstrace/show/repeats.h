@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 #define LONGEST_ROUND 32
+/* Keys further than this before a repetition have no say in it. */
+#define REPEAT_REACH (4 * LONGEST_ROUND)
 
 /* What must be equal for two branches, or two frames, to count as the same. */
 struct repeat_key {

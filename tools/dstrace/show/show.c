@@ -12,6 +12,9 @@
 #include "show.h"
 #include "source_files.h"
 
+/* The last lines of most threads need no more branches than this, and PT is slow to decode. */
+#define SHORT_END 512
+
 static void take_each_branch(struct show *show, const struct dstrace_item *item)
 {
 	uint64_t *last_target = &show->printer.threads[item->thread->index].last_target;
@@ -61,6 +64,31 @@ static void take_item(struct show *show, const struct dstrace_item *item)
 		printer_print_item(&show->printer, item);
 }
 
+static void take_items(struct show *show, const struct dstrace_cursor_options *options)
+{
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+
+	if (show->printer.out.failure ||
+	    dstrace_cursor_open(show->trace, options, &cursor, show_first_error(show)))
+		return;
+	while (!show->printer.out.failure &&
+	       dstrace_cursor_next(cursor, &item, show_first_error(show)) > 0) {
+		progress_update(cursor);
+		take_item(show, item);
+	}
+	dstrace_cursor_close(cursor);
+}
+
+static bool take_short_end(struct show *show, struct dstrace_cursor_options options)
+{
+	if (!show->options->fold || !show->options->lines || options.last <= SHORT_END)
+		return false;
+	options.last = SHORT_END;
+	take_items(show, &options);
+	return fold_has_enough(show);
+}
+
 /* Of one thread, or of all if @thread is NULL. */
 static void print_items(struct show *show, const struct dstrace_thread *thread)
 {
@@ -71,23 +99,14 @@ static void print_items(struct show *show, const struct dstrace_thread *thread)
 		.switches = show->options->switches,
 		.untimed = show->options->format->untimed,
 	};
-	const struct dstrace_item *item;
-	struct dstrace_cursor *cursor;
 
 	if (show->options->calls) {
 		call_tree_print(show, &options);
 		return;
 	}
-	if (show->printer.out.failure ||
-	    dstrace_cursor_open(show->trace, &options, &cursor, show_first_error(show)))
-		return;
-	while (!show->printer.out.failure &&
-	       dstrace_cursor_next(cursor, &item, show_first_error(show)) > 0) {
-		progress_update(cursor);
-		take_item(show, item);
-	}
+	if (!take_short_end(show, options))
+		take_items(show, &options);
 	fold_flush(show);
-	dstrace_cursor_close(cursor);
 }
 
 static void print_thread(struct show *show, const struct dstrace_thread *thread, bool final)

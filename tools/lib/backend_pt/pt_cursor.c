@@ -7,7 +7,9 @@
 #include "backend_pt/pt_edges.h"
 #include "base/error.h"
 
-#define FIRST_WINDOW_BYTES (4 << 10)
+/* One that holds no PSB costs next to nothing, so small ones grow slowly. */
+#define FIRST_WINDOW_BYTES 512
+#define SMALL_WINDOW_BYTES (4 << 10)
 
 /* Moves the next part of the batch, if it has one, into the item. */
 static bool take_from_batch(struct dstrace_cursor *cursor)
@@ -146,7 +148,7 @@ static int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *e
 		count = count_branches(cursor);
 		if (!more || pt_of(cursor)->unbroken > last)
 			break;
-		window *= 4;
+		window *= window < SMALL_WINDOW_BYTES ? 2 : 4;
 	}
 	more = pt_cursor_restart(cursor, window, error);
 	if (more < 0)

@@ -139,6 +139,10 @@ static inline wide size_t take_block(struct journal_walk *walk, struct gathered 
 	struct block_kinds kinds;
 	size_t count;
 
+	/* Another CPU has just written them. */
+#pragma GCC unroll 8
+	for (size_t i = 0; i < BLOCK; i += 8)
+		__builtin_prefetch(events + 4 * BLOCK + i);
 	kinds.high = kinds.middle = kinds.low = 0;
 	sort_half(&kinds, events, 0);
 	sort_half(&kinds, events, BLOCK / 2);
