@@ -42,4 +42,9 @@ test_handler_that_is_set_during_a_vfork() {
 	expect_no_match err untraced
 }
 
+test_bad_pointer_with_sigsegv_pending() {
+	expect_output bad_pointer_with_segv_pending refused
+	expect_no_match err untraced
+}
+
 run_tests "$@"

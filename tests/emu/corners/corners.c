@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Programs that meet the translator at a bad moment. The argument names one. */
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -185,6 +186,19 @@ static void handler_set_during_vfork(void)
 	puts(sigisemptyset(&mask) ? "nothing is blocked" : "signals are blocked");
 }
 
+static void bad_pointer_with_segv_pending(void)
+{
+	sigset_t set;
+	long result;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGSEGV);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	raise(SIGSEGV);
+	result = syscall(SYS_rt_sigaction, SIGUSR1, 1L, NULL, sizeof(long));
+	puts(result && errno == EFAULT ? "refused" : "accepted");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -196,6 +210,7 @@ int main(int argc, char **argv)
 		{ "sent_faults", sent_faults },
 		{ "killed_after_vfork", killed_after_vfork },
 		{ "handler_set_during_vfork", handler_set_during_vfork },
+		{ "bad_pointer_with_segv_pending", bad_pointer_with_segv_pending },
 	};
 	sigset_t none;
 

@@ -105,6 +105,7 @@ struct space {
 	struct own_limits first_limits; /* for the first process */
 	bool limited;			/* some process keeps its own limits */
 	bool filtered;			/* some thread has added a seccomp filter */
+	bool may_block_faults;		/* a SIGSEGV or SIGBUS was sent, and may be pending */
 	bool writes_to_proc;		/* some thread has opened its comm or its mem to write */
 
 	bool attached; /* the program ran before we came */

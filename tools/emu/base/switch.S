@@ -254,7 +254,7 @@ name raise_int1
 name raise_int1_return
 	ret
 
-name guest_copy
+name copy_until_fault
 	mov %rdx, %rcx
 name guest_copy_move
 	rep movsb

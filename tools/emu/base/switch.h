@@ -72,7 +72,8 @@ void raise_int3(void);
 void raise_int1(void);
 extern const char raise_int3_return[], raise_int1_return[];
 
-/* The one instruction of guest_copy() that may fault, and the next. */
+/* As guest_copy(); then its one instruction that may fault, and the next. */
+size_t copy_until_fault(void *to, const void *from, size_t size);
 extern const char guest_copy_move[], guest_copy_moved[];
 
 void save_vectors(uint64_t vectors[32]);

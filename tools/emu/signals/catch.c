@@ -137,6 +137,8 @@ void catch_signal(int signal, siginfo_t *info, struct context *context)
 		    sizeof(uint64_t));
 		return;
 	}
+	if (!forced && !(BIT_OF(signal) & ALL_BUT_FAULTS))
+		space.may_block_faults = true;
 	mend_poke(thread, info, context);
 	if (thread->holding || (!forced && is_handing_back(context))) {
 		context->mask |= BIT_OF(signal);
