@@ -16,6 +16,20 @@ test_equals_bts() {
 	done
 }
 
+# The loader does the kernel's work, and this kernel is not the host's.
+test_exec_is_as_in_this_kernel() {
+	local fixed=(setarch -R env -i DSTRACE_CACHE=off) dstrace=$ROOT/build/bin/dstrace
+
+	for program in "$PROGRAMS"/introspect{,32}; do
+		"${fixed[@]}" "$program" start >native
+		expect_status 0 "${fixed[@]}" "$dstrace" record -b emu --last 5 -- "$program" start
+		expect_same_file out native
+	done
+	cp /bin/true busy
+	expect_status 0 dstrace record -b emu --last 5 -- antics exec ./busy 7>>busy
+	expect_equal "$(cat out)" ETXTBSY
+}
+
 test_auto_emulates_only_without_the_device() {
 	expect_status 0 dstrace run -- onebranch
 	expect_no_match err emulat

@@ -49,6 +49,20 @@ test_maps_hide_the_translator() {
 	expect_as_native -- sh -c 'grep -c . /proc/$$/maps; true'
 }
 
+test_figures_leave_the_translator_out() {
+	needs_fixed_addresses
+	become_ordinary
+	cp "$PROGRAMS"/introspect{,32} .
+	for kind in '' 32; do
+		expect_as_native "${user[@]}" "${FIXED[@]}" -- ./introspect$kind figures
+	done
+	expect_as_native "${FIXED[@]}" -- ./introspect figures
+}
+
+test_new_child_is_already_its_program() {
+	expect_as_native -- "$PROGRAMS/introspect" child
+}
+
 test_exe_is_the_program() {
 	become_ordinary
 	cp "$PROGRAMS"/introspect{,32} .

@@ -149,6 +149,17 @@ test_exec_that_cannot_be_followed_is_a_gap() {
 	done
 }
 
+test_exec_that_drops_privilege_is_followed() {
+	((!EUID)) || skip "it needs root"
+	expect_as_native -- setpriv --reuid 65534 --inh-caps -all id -u
+	expect_thread id
+}
+
+test_exec_with_no_descriptors_is_a_gap() {
+	expect_native_output -- prlimit --nofile=4 /bin/echo few
+	expect_match err "ran untraced: .*'ulimit -n'"
+}
+
 test_huge_reservation() {
 	expect_as_native -- sh -c "$PROGRAMS/antics reserve; echo \$?"
 }

@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,17 +93,80 @@ static int maps(void)
 	int fd = open("/proc/self/maps", O_RDONLY);
 	pthread_t thread;
 
-	for (int i = 0; i < 100; i++)
-		mmap(NULL, 4096, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	for (int i = 0; i < 100; i++) {
+		if (mmap(NULL, 4096, i % 2 * PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+		    MAP_FAILED)
+			return 1;
+	}
 	pthread_create(&thread, NULL, rest, NULL);
 	printf("first read: %zd\n", read(fd, text, 8192));
 	for (const char *how = "rpv"; *how; how++) {
 		lseek(fd, 0, SEEK_SET);
 		fwrite(text, 1, read_all(fd, *how == 'r' ? 7 : 1000, *how), stdout);
 	}
+	printf("end: %ld\n", (long)lseek(fd, 0, SEEK_CUR));
+	printf("back: %ld\n", (long)lseek(fd, -300, SEEK_CUR));
+	fwrite(text, 1, read_all(fd, 100, 'r'), stdout);
+	fwrite(text, 1, pread(fd, text, 50, 2000), stdout);
 	read_file("/proc/thread-self/smaps");
 	for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n"))
 		puts(strchr(line, '-') || !strncmp(line, "Size", 4) ? line : "");
+	return 0;
+}
+
+static void ignore(int signal __attribute__((unused)))
+{
+}
+
+/* The fields of a file that has one line, by their numbers up to a 0. */
+static void show_fields(const char *path, const int *wanted)
+{
+	int number = 1;
+
+	read_file(path);
+	for (char *field = strtok(text, " "); field; field = strtok(NULL, " "), number++) {
+		if (number == *wanted)
+			printf("%s %d: %s\n", path, *wanted++, field);
+	}
+}
+
+static int figures(void)
+{
+	sigset_t blocked = {};
+
+	signal(SIGUSR1, ignore);
+	signal(SIGFPE, SIG_IGN);
+	sigaddset(&blocked, SIGBUS);
+	sigprocmask(SIG_BLOCK, &blocked, NULL);
+	setrlimit(RLIMIT_AS, &(struct rlimit){ 300 * MIB, 400 * MIB });
+	fwrite(text, 1, read_file("/proc/self/limits"), stdout);
+	read_file("/proc/self/status");
+	for (const char *key = "VmSize VmData SigBlk SigIgn SigCgt "; *key; key += 7) {
+		char *line = memmem(text, strlen(text), key, 6);
+
+		printf("%.*s\n", (int)strcspn(line, "\n"), line);
+	}
+	show_fields("/proc/self/stat", (int[]){ 2, 23, 26, 27, 28, 32, 33, 34, 45, 47, 48, 51, 0 });
+	show_fields("/proc/self/statm", (int[]){ 1, 6, 0 });
+	return 0;
+}
+
+/* Whether a child that has only just started seems to run the translator. */
+static int child(void)
+{
+	for (int i = 0; i < 10; i++) {
+		char link[32], target[PATH_MAX] = "";
+		pid_t id;
+
+		if (posix_spawn(&id, "/bin/sleep", NULL, NULL, (char *[]){ "sleep", "999", NULL },
+				NULL))
+			return 1;
+		snprintf(link, sizeof(link), "/proc/%d/exe", id);
+		readlink(link, target, sizeof(target) - 1);
+		printf("%d\n", !!strstr(target, "memfd"));
+		kill(id, SIGKILL);
+		wait(NULL);
+	}
 	return 0;
 }
 
@@ -205,8 +270,9 @@ int main(int argc, char **argv)
 		const char *name;
 		int (*run)(void);
 	} views[] = {
-		{ "start", start },   { "maps", maps },	    { "exe", exe },	{ "name", name },
-		{ "limits", limits }, { "lock", lock_all }, { "patch", patch },
+		{ "start", start }, { "maps", maps },	    { "exe", exe },
+		{ "name", name },   { "limits", limits },   { "lock", lock_all },
+		{ "patch", patch }, { "figures", figures }, { "child", child },
 	};
 
 	words = argv + 2;

@@ -161,6 +161,16 @@ char *put_number(char *to, uint64_t number)
 	return end;
 }
 
+char *put_hex(char *to, uint64_t number, int least_digits)
+{
+	for (int digit = 15; digit >= 0; digit--) {
+		if (number >> 4 * digit || digit < least_digits)
+			*to++ = "0123456789abcdef"[number >> 4 * digit & 15];
+	}
+	*to = '\0';
+	return to;
+}
+
 char *put_text(char *to, const char *text)
 {
 	return (char *)mempcpy(to, text, strlen(text) + 1) - 1;

@@ -19,6 +19,7 @@ uint64_t now_ns(void);
 uint64_t parse_number(const char **text, unsigned int radix);
 /* Each returns the new end, where it has put a NUL. */
 char *put_number(char *to, uint64_t number);
+char *put_hex(char *to, uint64_t number, int least_digits);
 char *put_text(char *to, const char *text);
 
 #endif

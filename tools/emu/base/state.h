@@ -106,6 +106,8 @@ struct space {
 	bool limited;			/* some process keeps its own limits */
 	bool filtered;			/* some thread has added a seccomp filter */
 	bool may_block_faults;		/* a SIGSEGV or SIGBUS was sent, and may be pending */
+	bool keeps_exe;			/* see calls/proc_exe.h */
+	bool locks_future;		/* mlockall() has had MCL_FUTURE */
 	bool writes_to_proc;		/* some thread has opened its comm or its mem to write */
 
 	bool attached; /* the program ran before we came */

@@ -33,6 +33,8 @@ void *map_own(uint64_t address, size_t size, int protection, int flags)
 		     flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 	if (failed(memory))
 		return NULL;
+	if (space.locks_future)
+		sys(munlock, memory, size);
 	sys(madvise, memory, size, MADV_DONTDUMP);
 	return (void *)memory;
 }

@@ -5,8 +5,7 @@
 #include "cache/footprint.h"
 #include "cache/zones.h"
 
-/* Shared memory is not data. */
-static uint64_t our_part(enum own_limit_kind kind)
+uint64_t footprint_size(enum own_limit_kind kind)
 {
 	uint64_t size = space.image_size + page_up(sizeof(struct process));
 	uint64_t low = space.wide ? 0 : kind == LIMIT_DATA ? PAGE : LOW_SIZE;
@@ -15,7 +14,8 @@ static uint64_t our_part(enum own_limit_kind kind)
 		size += zones[name].mapped;
 	for_each_thread(thread)
 		size += THREAD_SIZE + low;
-	return kind == LIMIT_SPACE ? size + pool_size(space.pool) : size;
+	return kind == LIMIT_SPACE ? size + pool_size(space.pool)
+				   : size - (space.keeps_exe ? PAGE : 0);
 }
 
 static uint64_t add(uint64_t limit, uint64_t more)
@@ -26,7 +26,7 @@ static uint64_t add(uint64_t limit, uint64_t more)
 void footprint_apply(const struct own_limits *limits, unsigned int flags)
 {
 	for (enum own_limit_kind kind = 0; limits->kept && kind < LIMIT_KINDS; kind++) {
-		uint64_t ours = flags & WITH_OURS ? our_part(kind) : 0;
+		uint64_t ours = flags & WITH_OURS ? footprint_size(kind) : 0;
 		struct own_limit real;
 
 		if (sys(prlimit64, 0, limit_resource(kind), NULL, &real))

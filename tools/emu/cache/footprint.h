@@ -14,6 +14,9 @@ enum footprint_flags {
 	HARD_TOO = 1 << 1,  /* which cannot be undone */
 };
 
+/* With the lock: how many of the bytes that such a limit counts are ours. */
+uint64_t footprint_size(enum own_limit_kind kind);
+
 /* Sets the kernel's limits, if @limits are kept. */
 void footprint_apply(const struct own_limits *limits, unsigned int flags);
 

@@ -4,12 +4,12 @@
  * filters apply, and the kernel gives the error. After a vfork this runs in the parent's memory.
  */
 #include <fcntl.h>
-#include <sys/utsname.h>
 
 #include "base/guest.h"
 #include "base/libc.h"
 #include "cache/footprint.h"
 #include "calls/exec.h"
+#include "calls/exec_quirks.h"
 #include "calls/proc_exe.h"
 #include "calls/proc_path.h"
 #include "emu/exec.h"
@@ -71,36 +71,6 @@ static bool uses_folder(const struct request *request)
 	return request->folder != AT_FDCWD && request->path[0] != '/';
 }
 
-/* Since Linux 6.14 a program that is run by its descriptor is named after its file. */
-static bool kernel_names_after_file(void)
-{
-	struct utsname system;
-	const char *at = system.release;
-	uint64_t major;
-
-	sys(uname, &system);
-	major = parse_number(&at, 10);
-	at++;
-	return major > 6 || (major == 6 && parse_number(&at, 10) >= 14);
-}
-
-static void name_after_file(struct exec *exec)
-{
-	static const char deleted[] = " (deleted)";
-	const long tail = sizeof(deleted) - 1;
-	char link[DESCRIPTOR_LINK_SIZE], path[PATH_MAX];
-	long size;
-
-	name_descriptor(link, exec->handover.program.fd);
-	size = sys(readlinkat, AT_FDCWD, link, path, sizeof(path) - 1);
-	if (failed(size))
-		return;
-	if (size > tail && !memcmp(path + size - tail, deleted, tail))
-		size -= tail;
-	path[size] = '\0';
-	exec_name(&exec->handover, path);
-}
-
 /* False if the exec must fail, because an interpreter could not open its script. */
 static bool name_program(struct exec *exec, const struct request *request)
 {
@@ -117,8 +87,8 @@ static bool name_program(struct exec *exec, const struct request *request)
 	}
 	put_text(end, request->path);
 	exec_name(handover, handover->path);
-	if (!request->path[0] && kernel_names_after_file())
-		name_after_file(exec);
+	if (!request->path[0])
+		name_after_file(handover);
 	return true;
 }
 
@@ -133,7 +103,9 @@ static long execute_file(const struct request *request, const char *file, bool m
 	exec.handover.filtered = space.filtered;
 	exec.handover.writes_to_proc = space.writes_to_proc;
 	if (exec_prepare(&exec, space.pool, thread->tracer, request->folder, file)) {
-		if (name_program(&exec, request) && exec_hand_over(&exec, space.pool))
+		if (!name_program(&exec, request) || is_being_written(exec.handover.program.fd))
+			exec.kind = PROGRAM_UNKNOWN;
+		else if (exec_hand_over(&exec, space.pool))
 			result = attempt(request, exec.image_path);
 		exec_give_up(&exec, thread->tracer);
 	}

@@ -5,7 +5,7 @@
 #include "base/guest.h"
 #include "cache/footprint.h"
 #include "calls/limits.h"
-#include "calls/ptrace.h"
+#include "calls/peers.h"
 
 static enum own_limit_kind kind_of(uint32_t resource)
 {
@@ -75,7 +75,7 @@ long call_prlimit(struct call *call)
 		return call_kernel(call);
 	if (!is_own(call->thread, call->args[0])) {
 		if (from)
-			ptrace_set_free(call->thread, call->args[0], MISS_SYSTEM_CALL);
+			peer_set_free(call->thread, call->args[0], MISS_SYSTEM_CALL);
 		return call_kernel(call);
 	}
 	result = call_filters(call, from ? 2 : 3);

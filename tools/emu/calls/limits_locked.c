@@ -44,6 +44,8 @@ long call_mlockall(struct call *call)
 	bool is_listed;
 	long result;
 
+	if (flags & MCL_FUTURE)
+		space.locks_future = true;
 	if (!(flags & MCL_CURRENT) || (flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT)))
 		return call_kernel(call);
 	lock(&space.lock);

@@ -7,11 +7,13 @@
 #include "base/libc.h"
 #include "calls/memory.h"
 #include "calls/names.h"
+#include "calls/peers.h"
 #include "calls/proc.h"
 #include "calls/proc_exe.h"
-#include "calls/proc_maps.h"
+#include "calls/proc_listing.h"
 #include "calls/proc_path.h"
-#include "calls/ptrace.h"
+
+#define PROC "/proc/"
 
 /* Which argument is the path. If it is the second, the first is a folder. */
 enum path_place {
@@ -24,20 +26,26 @@ static int folder_of(const struct call *call, enum path_place place)
 	return place == PATH_SECOND ? (int)call->args[0] : AT_FDCWD;
 }
 
-/* Its last part, which is empty if it cannot be read. */
+/* Returns its last part, which is empty if it cannot be read. */
 static const char *read_path(char path[PATH_MAX], const struct call *call, enum path_place place)
 {
-	return guest_read_string(path, call->args[place], PATH_MAX) ? path_last_part(path) : "";
+	const char *id = path + strlen(PROC);
+
+	if (!guest_read_string(path, call->args[place], PATH_MAX))
+		return "";
+	if (!strncmp(path, PROC, strlen(PROC)))
+		peer_await_program(call->thread, parse_number(&id, 10));
+	return path_last_part(path);
 }
 
 static long read_any_link(struct call *call, enum path_place place)
 {
 	char path[PATH_MAX], target[PATH_MAX];
+	bool is_exe = !strcmp(read_path(path, call, place), "exe");
 	long result = call_kernel(call);
 	size_t size;
 
-	if (result <= 0 || strcmp(read_path(path, call, place), "exe") != 0 ||
-	    !exe_read_link(target, folder_of(call, place), path))
+	if (result <= 0 || !is_exe || !exe_read_link(target, folder_of(call, place), path))
 		return result;
 	/* A caller may count on the zeros that it has put in its buffer. */
 	size = MIN(strlen(target), (uint32_t)call->args[place + 2]);
@@ -101,7 +109,7 @@ long call_faccessat(struct call *call)
 	return examine(call, PATH_SECOND, 0);
 }
 
-static bool is_listing(const char *name)
+static bool lists_mappings(const char *name)
 {
 	return !strcmp(name, "maps") || !strcmp(name, "smaps") || !strcmp(name, "numa_maps");
 }
@@ -117,12 +125,14 @@ static void note_opened(struct thread *thread, int fd)
 
 	if (!task_file_identify(&file, fd))
 		return;
-	if (is_listing(file.name))
-		listing_opened(fd, file.own);
+	if (lists_mappings(file.name))
+		listing_opened(fd, file.own, NO_FIGURES, file.id);
+	else if (file.own && figures_in(file.name))
+		listing_opened(fd, true, figures_in(file.name), file.id);
 	else if (file.own)
 		shared_store(&space.writes_to_proc, true);
 	else if (!strcmp(file.name, "mem"))
-		ptrace_set_free(thread, file.id, MISS_PTRACE);
+		peer_set_free(thread, file.id, MISS_PTRACE);
 }
 
 static long open_file(struct call *call, enum path_place place, uint64_t flags)
@@ -135,7 +145,7 @@ static long open_file(struct call *call, enum path_place place, uint64_t flags)
 	if (!strcmp(name, "exe") && !(flags & O_NOFOLLOW))
 		return writes ? call_kernel(call) : call_following(call, place, path);
 	result = call_kernel(call);
-	if (result >= 0 && (writes ? changes_task(name) : is_listing(name)))
+	if (result >= 0 && (writes ? changes_task(name) : lists_mappings(name) || figures_in(name)))
 		note_opened(call->thread, result);
 	return result;
 }

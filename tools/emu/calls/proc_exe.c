@@ -22,25 +22,14 @@ static uint64_t page_address(void)
 void exe_remember(int fd)
 {
 	sys(fstat, fd, &own_file);
-	sys(mmap, page_address(), PAGE, PROT_NONE, MAP_SHARED | MAP_FIXED, fd);
-}
-
-static char *put_hex(char *to, uint64_t number)
-{
-	int shift = 0;
-
-	while (number >> shift >> 4)
-		shift += 4;
-	for (; shift >= 0; shift -= 4)
-		*to++ = "0123456789abcdef"[number >> shift & 15];
-	*to = '\0';
-	return to;
+	space.keeps_exe =
+		!failed(sys(mmap, page_address(), PAGE, PROT_NONE, MAP_SHARED | MAP_FIXED, fd));
 }
 
 static void put_entry(char *to)
 {
-	to = put_hex(put_text(to, "map_files/"), page_address());
-	put_hex(put_text(to, "-"), page_address() + PAGE);
+	to = put_hex(put_text(to, "map_files/"), page_address(), 1);
+	put_hex(put_text(to, "-"), page_address() + PAGE, 1);
 }
 
 /* The folder of a thread has no map_files, but that of its process is two levels up. */

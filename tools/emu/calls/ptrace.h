@@ -8,7 +8,4 @@
 
 long call_ptrace(struct call *call);
 
-/* If thread @id is of another traced process, this makes that process leave, and waits for it. */
-void ptrace_set_free(struct thread *thread, pid_t id, enum pool_miss why);
-
 #endif

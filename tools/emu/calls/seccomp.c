@@ -63,6 +63,7 @@ static const uint32_t own_calls[] = {
 	SYS_mmap,
 	SYS_mprotect,
 	SYS_mremap,
+	SYS_munlock,
 	SYS_munlockall,
 	SYS_munmap,
 	SYS_nanosleep,

@@ -11,7 +11,7 @@
 #include "calls/memory.h"
 #include "calls/prctl.h"
 #include "calls/proc.h"
-#include "calls/proc_maps.h"
+#include "calls/proc_listing.h"
 #include "calls/ptrace.h"
 #include "calls/seccomp.h"
 #include "calls/signal_calls.h"
@@ -105,6 +105,8 @@ static const struct row {
 	{ SYS_read, 3, call_read },
 	{ SYS_readv, 145, call_readv },
 	{ SYS_pread64, 180, call_pread },
+	{ SYS_lseek, 19, call_lseek },
+	{ NONE, 140, call_llseek },
 	{ SYS_write, 4, call_write },
 	{ SYS_writev, 146, call_write },
 	{ SYS_pwrite64, 181, call_write },

@@ -6,6 +6,7 @@
  */
 #include <asm/hwcap2.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -41,15 +42,13 @@ static bool leads_to(const char *path, int fd)
 }
 
 static NORETURN void run_natively(const struct handover *handover, const struct stack *old,
-				  uint64_t mask, enum pool_miss why)
+				  uint64_t mask, struct emu_tracer *tracer, enum pool_miss why)
 {
 	char **arguments = (char **)old->pointer + 1;
 	char **environment = arguments + old->argument_count + 1;
 	int fd = handover->program.fd;
 
-	if (space.pool) {
-		struct emu_tracer *tracer = pool_tracer(space.pool, handover->tracer);
-
+	if (tracer) {
 		tracer->miss = why;
 		shared_store(&tracer->outcome, OUTCOME_NATIVE);
 	}
@@ -63,24 +62,23 @@ static NORETURN void run_natively(const struct handover *handover, const struct 
 	give_up("dstrace: the program can be run neither under emulation nor natively\n");
 }
 
-static struct pool *open_pool(void)
+/* With no room for the pool, the tracer's own page is enough to say so. */
+static struct emu_tracer *map_pool(const struct handover *handover)
 {
-	struct pool *pool;
-	long fd;
+	long page;
 
-	if (!is_recorder_file(emu_facts.pool_path, emu_facts.pool_inode))
-		return NULL;
-	fd = sys(openat, AT_FDCWD, emu_facts.pool_path, O_RDWR | O_CLOEXEC);
-	if (failed(fd))
-		return NULL;
-	pool = pool_map(fd, (void *)(space.image + POOL_DISTANCE));
-	sys(close, fd);
-	return pool;
+	space.pool = pool_map(handover->pool, (void *)(space.image + POOL_DISTANCE));
+	page = space.pool ? (long)pool_tracer(space.pool, handover->tracer)
+			  : sys(mmap, 0, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, handover->pool,
+				pool_control_offset(handover->tracer));
+	sys(close, handover->pool);
+	return failed(page) ? NULL : (struct emu_tracer *)page;
 }
 
 void load_program(const uint64_t *pointer)
 {
 	uint64_t all = ~0ULL, mask;
+	struct emu_tracer *tracer;
 	struct handover handover;
 	struct thread *thread;
 	struct layout layout;
@@ -99,22 +97,24 @@ void load_program(const uint64_t *pointer)
 	space.limited = handover.limits.kept;
 	space.filtered = handover.filtered;
 	space.writes_to_proc = handover.writes_to_proc;
-	space.pool = open_pool();
+	tracer = map_pool(&handover);
 	if (!space.pool || !layout_map(&layout, &old, &handover))
-		run_natively(&handover, &old, mask, MISS_NO_MEMORY);
+		run_natively(&handover, &old, mask, tracer, MISS_NO_MEMORY);
 	if (layout.vdso && emu_facts.clock_offset)
 		vdso_clock = layout.vdso + emu_facts.clock_offset;
 	if (!layout_announce(&layout, handover.program.fd))
-		run_natively(&handover, &old, mask, MISS_SYSTEM_CALL);
+		run_natively(&handover, &old, mask, tracer, MISS_SYSTEM_CALL);
 	thread = run_prepare() ? thread_create() : NULL;
 	if (!thread)
-		run_natively(&handover, &old, mask, MISS_NO_MEMORY);
-	thread->tracer = pool_tracer(space.pool, handover.tracer);
-	if (!tracer_resume(space.pool, thread->tracer, handover.name))
-		run_natively(&handover, &old, mask, MISS_NO_ROOM);
+		run_natively(&handover, &old, mask, tracer, MISS_NO_MEMORY);
+	thread->tracer = tracer;
+	shared_store(&tracer->loading, true);
+	if (!tracer_resume(space.pool, tracer, handover.name))
+		run_natively(&handover, &old, mask, tracer, MISS_NO_ROOM);
 
 	sys(close, handover.program.fd);
 	layout_finish(&layout, &old, &handover);
+	shared_store(&tracer->loading, false);
 	thread->regs = (struct regs){
 		.rip = layout.entry,
 		.rsp = layout.stack.pointer,

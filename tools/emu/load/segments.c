@@ -8,9 +8,11 @@
 
 #define MMAP2_32 192
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares @at. */
 #define for_each_load(at, elf)                                                                  \
 	for (const Elf64_Phdr *at = (elf)->segments; at < (elf)->segments + (elf)->count; at++) \
 		if (at->p_type == PT_LOAD)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The pages that a file takes, before it is moved. */
 struct extent {

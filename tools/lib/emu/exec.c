@@ -36,6 +36,18 @@ static void leave_to_kernel(struct emu_tracer *tracer, enum pool_miss why)
 	shared_store(&tracer->outcome, OUTCOME_NATIVE);
 }
 
+/* Four: the program's, the pool's and those of a pipe. */
+static bool has_descriptors(void)
+{
+	int ends[4], count = 0;
+
+	while (count < 4 && !syscall(SYS_pipe2, ends + count, O_CLOEXEC))
+		count += 2;
+	for (int i = 0; i < count; i++)
+		syscall(SYS_close, ends[i]);
+	return count == 4;
+}
+
 /* It is writable and executable. The kernel would notice only when it is too late to fail. */
 static bool refuses_image(void)
 {
@@ -45,7 +57,7 @@ static bool refuses_image(void)
 bool exec_prepare(struct exec *exec, struct pool *pool, struct emu_tracer *tracer, int folder,
 		  const char *path)
 {
-	exec->pipe = -1;
+	exec->pipe = exec->handover.pool = -1;
 	exec->handover.tracer = tracer->index;
 	exec->kind = program_examine(&exec->handover.program, folder, path);
 	if (!pool_is_read(pool) || shared_load(&pool->stopped)) {
@@ -61,7 +73,7 @@ bool exec_prepare(struct exec *exec, struct pool *pool, struct emu_tracer *trace
 	} else if (exec->kind == PROGRAM_PRIVILEGED) {
 		shared_store(&tracer->outcome, OUTCOME_PRIVILEGED);
 	} else {
-		leave_to_kernel(tracer, MISS_FOREIGN);
+		leave_to_kernel(tracer, has_descriptors() ? MISS_FOREIGN : MISS_NO_DESCRIPTORS);
 	}
 	return false;
 }
@@ -76,7 +88,8 @@ static void spell_descriptor(char *to, unsigned int fd, const char *path)
 			*to++ = '.';
 		*to++ = '/';
 	}
-	memcpy(to, path + 1, strlen(path));
+	while (*path)
+		*to++ = *++path;
 }
 
 static int spelt_descriptor(const char *path)
@@ -92,27 +105,39 @@ static int spelt_descriptor(const char *path)
 	return fd;
 }
 
+static int open_pool(const struct pool *pool)
+{
+	return is_recorder_file(pool->path, pool->inode)
+		       ? syscall(SYS_openat, AT_FDCWD, pool->path, O_RDWR)
+		       : -1;
+}
+
 bool exec_hand_over(struct exec *exec, const struct pool *pool)
 {
-	long size = offsetof(struct handover, path) + strlen(exec->handover.path) + 1, written;
+	long size = offsetof(struct handover, path) + strlen(exec->handover.path) + 1;
 	int ends[2];
+	bool sent;
 
 	if (!is_recorder_file(pool->image_path, pool->image_inode) ||
 	    syscall(SYS_pipe2, ends, O_NONBLOCK))
 		return false;
 	exec->pipe = ends[0];
-	written = syscall(SYS_write, ends[1], &exec->handover, size);
+	exec->handover.pool = open_pool(pool);
+	sent = exec->handover.pool >= 0 &&
+	       syscall(SYS_write, ends[1], &exec->handover, size) == size;
 	syscall(SYS_close, ends[1]);
 	spell_descriptor(exec->image_path, exec->pipe, pool->image_path);
-	return written == size;
+	return sent;
 }
 
 void exec_give_up(struct exec *exec, struct emu_tracer *tracer)
 {
 	if (exec->pipe >= 0)
 		syscall(SYS_close, exec->pipe);
+	if (exec->handover.pool >= 0)
+		syscall(SYS_close, exec->handover.pool);
 	syscall(SYS_close, exec->handover.program.fd);
-	leave_to_kernel(tracer, MISS_NO_ACCESS);
+	leave_to_kernel(tracer, has_descriptors() ? MISS_NO_ACCESS : MISS_NO_DESCRIPTORS);
 }
 
 bool exec_take_over(struct handover *handover, const char *image_path)

@@ -23,6 +23,7 @@
 
 struct handover {
 	uint32_t tracer;
+	int pool; /* opened ahead, since an exec may take privilege away */
 	struct own_limits limits;
 	bool filtered; /* as in struct space */
 	bool writes_to_proc;

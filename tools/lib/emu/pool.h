@@ -25,20 +25,21 @@
 
 /* Why a task ran untraced. */
 enum pool_miss {
-	MISS_NO_ROOM,	   /* for its rings */
-	MISS_FOREIGN,	   /* its program is unreadable, or neither x86 ELF nor a script */
-	MISS_NO_ACCESS,	   /* the translator was out of an exec's reach */
-	MISS_NO_ID,	   /* its parent was killed while it forked */
-	MISS_NO_MEMORY,	   /* for the translator */
-	MISS_INSTRUCTION,  /* a far branch, a transaction, or one with 16-bit operands */
-	MISS_SEGMENT,	   /* it uses the segment register that the translator needs */
-	MISS_UNREADABLE,   /* code that may be executed but not read */
-	MISS_PTRACE,	   /* a traced program debugs it */
-	MISS_SINGLE_STEP,  /* it has set the trap flag */
-	MISS_SYSTEM_CALL,  /* one that cannot work under a translator */
-	MISS_OUR_MEMORY,   /* it maps over the translator's memory, or changes that */
-	MISS_RSEQ,	   /* a restartable sequence that cannot be translated */
-	MISS_STUCK_THREAD, /* another thread did not leave the code cache */
+	MISS_NO_ROOM,	     /* for its rings */
+	MISS_FOREIGN,	     /* its program is unreadable, or neither x86 ELF nor a script */
+	MISS_NO_ACCESS,	     /* the translator was out of an exec's reach */
+	MISS_NO_DESCRIPTORS, /* for an exec */
+	MISS_NO_ID,	     /* its parent was killed while it forked */
+	MISS_NO_MEMORY,	     /* for the translator */
+	MISS_INSTRUCTION,    /* a far branch, a transaction, or one with 16-bit operands */
+	MISS_SEGMENT,	     /* it uses the segment register that the translator needs */
+	MISS_UNREADABLE,     /* code that may be executed but not read */
+	MISS_PTRACE,	     /* a traced program debugs it */
+	MISS_SINGLE_STEP,    /* it has set the trap flag */
+	MISS_SYSTEM_CALL,    /* one that cannot work under a translator */
+	MISS_OUR_MEMORY,     /* it maps over the translator's memory, or changes that */
+	MISS_RSEQ,	     /* a restartable sequence that cannot be translated */
+	MISS_STUCK_THREAD,   /* another thread did not leave the code cache */
 };
 
 struct pool_stop {

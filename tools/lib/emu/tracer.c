@@ -298,7 +298,8 @@ struct emu_tracer *tracer_claim(struct pool *pool, pid_t claimer)
 	tracer->index = index;
 	tracer->log_end = 0;
 	tracer->muted = false;
-	tracer->question = 0;
+	tracer->question = tracer->pokers = 0;
+	tracer->loading = false;
 	tracer->outcome = OUTCOME_EXITED;
 	empty_step(pool, tracer);
 	return tracer;

@@ -77,6 +77,7 @@ struct emu_tracer {
 	bool asks_from_deeper;
 	pid_t answer;
 
+	bool loading;	 /* it is past tracer_resume(), but its stack is not yet the program's */
 	uint32_t pokers; /* other processes that are about to send the thread a signal of ours */
 	enum tracer_outcome outcome;
 	enum pool_miss miss; /* with OUTCOME_NATIVE */

@@ -50,6 +50,8 @@ static const char *const misses[] = {
 	[MISS_FOREIGN] = "its program is unreadable, or is neither x86 ELF nor a #! script",
 	[MISS_NO_ACCESS] = "its exec could not reach the translator, as after a change of user or "
 			   "root; start dstrace after that change",
+	[MISS_NO_DESCRIPTORS] =
+		"its exec needed four free descriptors for the translator; raise 'ulimit -n'",
 	[MISS_NO_ID] = "its parent was killed while it forked",
 	[MISS_NO_MEMORY] = "there was no memory for the translator; raise 'ulimit -v'",
 	[MISS_INSTRUCTION] = "it reached a far branch, a transaction or a 16-bit branch, which "
