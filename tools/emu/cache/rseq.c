@@ -77,6 +77,9 @@ static enum rseq_news try_value(const struct thread *thread, uint64_t pc, uint64
 	value = guest_word(value);
 	if (value % sizeof(struct rseq_cs) || value - pc + NEAR >= 2 * NEAR || value < LOWEST)
 		return RSEQ_AS_KNOWN;
+	/* To read a constant such as 0xfff00000 would make the stack grow down to it. */
+	if (!space.wide && sys(mincore, page_down(value), 1, &(char){ 0 }) == -ENOMEM)
+		return RSEQ_AS_KNOWN;
 	return try_address(thread, value);
 }
 

@@ -59,6 +59,7 @@ static const uint32_t own_calls[] = {
 	SYS_lseek,
 	SYS_madvise,
 	SYS_memfd_create,
+	SYS_mincore,
 	SYS_mlock2,
 	SYS_mmap,
 	SYS_mprotect,
