@@ -37,6 +37,10 @@ test_parent_outlives_a_killed_child_of_vfork() {
 	expect_no_match err untraced
 }
 
+test_child_of_vfork_outlives_its_parent() {
+	expect_output orphan_of_vfork xxxx
+}
+
 test_handler_that_is_set_during_a_vfork() {
 	expect_output handler_set_during_vfork 'nothing is blocked'
 	expect_no_match err untraced

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -156,6 +157,53 @@ static void killed_after_vfork(void)
 	printf("%d were killed\n", killed);
 }
 
+#define MUCH_CODE (16 << 20)
+
+/* The call takes long, the translator has its lock for it, and a kill takes effect within it. */
+static void *map_much_code(void *unused)
+{
+	while (stage != CHILD_RUNS)
+		sched_yield();
+	for (;; munmap(unused, MUCH_CODE)) {
+		unused = mmap(NULL, MUCH_CODE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	}
+	return unused;
+}
+
+static int kill_parent(void *page)
+{
+	pid_t parent = getppid();
+
+	/* The first rounds are only there to be translated, which takes the lock too. */
+	for (volatile int round = 0; round < 3; round++) {
+		stage = (round == 2) * CHILD_RUNS;
+		usleep(2000);
+		kill(parent, (round == 2) * SIGKILL);
+	}
+	while (getppid() == parent)
+		sched_yield();
+	mprotect(page, PAGE, PROT_READ | PROT_EXEC);
+	return write(STDOUT_FILENO, "x", 1) != 1;
+}
+
+static void orphan_of_vfork(void)
+{
+	void *page = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	pthread_t thread;
+
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	for (int i = 0; i < 4; i++) {
+		if (!fork()) {
+			pthread_create(&thread, NULL, map_much_code, NULL);
+			run_as_vfork(kill_parent, page);
+		}
+		while (wait(NULL) > 0)
+			;
+	}
+	puts("");
+}
+
 static int wait_for_the_signal(void *unused)
 {
 	(void)unused;
@@ -209,6 +257,7 @@ int main(int argc, char **argv)
 		{ "no_room_for_signals", no_room_for_signals },
 		{ "sent_faults", sent_faults },
 		{ "killed_after_vfork", killed_after_vfork },
+		{ "orphan_of_vfork", orphan_of_vfork },
 		{ "handler_set_during_vfork", handler_set_during_vfork },
 		{ "bad_pointer_with_segv_pending", bad_pointer_with_segv_pending },
 	};

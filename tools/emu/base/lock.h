@@ -3,6 +3,7 @@
 #define DSTRACE_EMU_BASE_LOCK_H
 
 #include <linux/futex.h>
+#include <time.h>
 
 #include "base/sys.h"
 
@@ -12,7 +13,20 @@
 
 struct lock {
 	uint32_t state;
+	int32_t home; /* the process whose memory this is, once it has had a child in there; or 0 */
+	bool is_orphaned; /* its holder died, so what it guards may be half changed */
 };
+
+/* A child of vfork lives on if its parent is killed, perhaps with the lock held. */
+static inline void lock_wait(struct lock *lock, uint32_t seen)
+{
+	const struct timespec patience = { .tv_nsec = 200000000 };
+
+	if (sys(futex, &lock->state, FUTEX_WAIT_PRIVATE, seen, &patience) == -ETIMEDOUT &&
+	    lock->home && sys(getpid) != lock->home && sys(getppid) != lock->home && sys(getppid) &&
+	    __sync_bool_compare_and_swap(&lock->state, seen, 0))
+		lock->is_orphaned = true;
+}
 
 static inline uint32_t lock_state_for(uint64_t sp)
 {
@@ -26,7 +40,7 @@ static inline void lock(struct lock *lock)
 	while ((seen = __sync_val_compare_and_swap(&lock->state, 0, mine))) {
 		if (!__sync_bool_compare_and_swap(&lock->state, seen, seen | LOCK_WANTED))
 			continue;
-		sys(futex, &lock->state, FUTEX_WAIT_PRIVATE, seen | LOCK_WANTED);
+		lock_wait(lock, seen | LOCK_WANTED);
 		/* Others may still be waiting. */
 		mine |= LOCK_WANTED;
 	}

@@ -145,6 +145,8 @@ static struct thread *prepare_child(const struct call *call, uint64_t flags, uin
 
 	lock(&space.lock);
 	free_the_dead(parent);
+	if ((flags & (CLONE_VM | CLONE_THREAD)) == CLONE_VM && !space.lock.home)
+		space.lock.home = parent->pid;
 	child->process = flags & CLONE_SIGHAND ? parent->process
 			 : child->tracer       ? process_create(parent->process)
 					       : NULL;

@@ -229,6 +229,8 @@ void run_loop(struct thread *thread)
 		if (shared_load(&thread->process->leaving) || shared_load(&space.pool->stopped) ||
 		    !pool_is_read(space.pool))
 			leave_quietly(thread);
+		if (space.lock.is_orphaned)
+			leave(thread, MISS_STUCK_THREAD);
 		if (thread->regs.rflags & FLAG_TRAP)
 			leave(thread, MISS_SINGLE_STEP);
 		/* Before the search, so that a new version of the code comes after the return to
