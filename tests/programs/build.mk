@@ -76,3 +76,14 @@ $(B)/tests/introspect-static: tests/programs/introspect.c
 	$(call build-workload,-static -z execstack)
 $(B)/tests/introspect-lone: tests/programs/introspect.c
 	$(call build-workload,-fPIE -static-pie -z max-page-size=0x200000)
+
+# For the tests of moments. Bound at once, so that no lazy binding comes among their branches.
+MOMENT_TOOLS := $(addprefix $(B)/tests/,list-moments look)
+TEST_PROGRAMS += $(MOMENT_TOOLS) $(B)/tests/mishaps $(B)/tests/mishaps32
+$(B)/tests/mishaps: tests/programs/mishaps.c
+	$(call build-workload,-fPIE -pie -z now)
+$(B)/tests/mishaps32: tests/programs/mishaps.c
+	$(call build-workload,-m32 -fPIE -pie -z now)
+$(MOMENT_TOOLS): private LDLIBS += $(LIBDSTRACE_LIBS)
+$(MOMENT_TOOLS): $(B)/tests/%: $(B)/obj/tests/programs/%.o $(B)/lib/libdstrace.a
+	$(link)

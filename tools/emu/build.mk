@@ -2,7 +2,7 @@
 
 TRANSLATOR := $(B)/lib/dstrace-emu.so
 # What it shares with the library is compiled a second time, with no C library.
-emu_shared := $(patsubst %,$(B)/obj/tools/emu/shared/%.o,pool tracer ids_ask program exec)
+emu_shared := $(patsubst %,$(B)/obj/tools/emu/shared/%.o,pool tracer ids_ask program exec capture)
 emu_objects := $(call objects,$(wildcard tools/emu/*/*.c)) $(emu_shared) \
 	$(patsubst %.S,$(B)/obj/%.o,$(wildcard tools/emu/*/*.S))
 
@@ -13,6 +13,9 @@ $(emu_objects): USER_CPPFLAGS += -iquote tools/emu -iquote tools/lib -U_FORTIFY_
 $(B)/obj/tools/emu/base/libc.o: USER_CFLAGS += -fno-builtin -fno-tree-loop-distribute-patterns
 
 $(B)/obj/tools/emu/shared/%.o: tools/lib/emu/%.c | $(B)/libraries-found
+	$(compile)
+
+$(B)/obj/tools/emu/shared/%.o: tools/lib/capture/%.c | $(B)/libraries-found
 	$(compile)
 
 $(B)/obj/tools/emu/%.o: tools/emu/%.S

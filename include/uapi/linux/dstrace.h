@@ -202,6 +202,7 @@ struct dstrace_ioc_missing_hook {
 #define DSTRACE_F_DATA_MAPS	(1U << 11)	/* log mappings that are not executable too */
 #define DSTRACE_F_FILES		(1U << 12)	/* see DSTRACE_IOC_FILE */
 #define DSTRACE_F_KERNEL_CODE	(1U << 13)	/* tell of changes to it, by DSTRACE_IOC_CODE */
+#define DSTRACE_F_MOMENTS	(1U << 14)	/* see struct dstrace_log_moment; not for a CPU */
 
 #define DSTRACE_MAX_RANGES	4
 #define DSTRACE_RANGE_STOP	(1U << 0)	/* stop on reaching it; else trace only within */
@@ -382,6 +383,8 @@ enum dstrace_log_type {
 	DSTRACE_LOG_EXIT	= 10,	/* the header alone */
 	DSTRACE_LOG_FATAL	= 11,	/* struct dstrace_log_fatal */
 	DSTRACE_LOG_MARK	= 12,	/* it dates a position; see struct dstrace_log_clock */
+	DSTRACE_LOG_STACK	= 13,	/* struct dstrace_log_stack */
+	DSTRACE_LOG_MOMENT	= 14,	/* struct dstrace_log_moment */
 };
 
 struct dstrace_log_header {
@@ -490,6 +493,60 @@ struct dstrace_log_fatal {
 	__u32 signal;
 	__u32 reserved;
 	__aligned_u64 ip;
+};
+
+enum dstrace_occasion {
+	DSTRACE_AT_FAULT	= 1,	/* an instruction's signal goes to a handler */
+	DSTRACE_AT_FATAL	= 2,	/* a DSTRACE_LOG_FATAL follows */
+	DSTRACE_AT_LOOK		= 3,	/* the reader has asked */
+	DSTRACE_AT_STOP		= 4,	/* only an emulator logs this */
+	DSTRACE_AT_EXIT		= 5,	/* the process ends */
+};
+
+#define DSTRACE_MOMENT_F_32_BIT		(1U << 0)
+#define DSTRACE_MOMENT_F_READABLE	(1U << 1)	/* @address is */
+#define DSTRACE_MOMENT_F_UNREADABLE	(1U << 2)
+
+/* AX, BX, CX, DX, SI, DI, BP, SP, IP, FLAGS, then R8 to R15. */
+#define DSTRACE_MOMENT_REGISTERS	18
+
+/* The most that is copied of a stack: the thread's own, or one whose top is not known. */
+#define DSTRACE_MAX_STACK_COPY		(16 << 20)
+#define DSTRACE_MAX_FOREIGN_COPY	(256 << 10)
+/* Some programs fault all the time. After so many faults, a thread copies only so much. */
+#define DSTRACE_RARE_FAULTS		2
+#define DSTRACE_MAX_FAULT_COPY		(8 << 10)
+
+/* The state of the thread in user mode. */
+struct dstrace_log_moment {
+	struct dstrace_log_header header;
+	__u32 occasion;			/* enum dstrace_occasion */
+	__u32 flags;			/* DSTRACE_MOMENT_F_* */
+	__s32 signal;			/* or 0 */
+	__s32 code;			/* its si_code */
+	__aligned_u64 address;		/* its si_addr, if an instruction raised it */
+	__aligned_u64 faults;		/* how many the thread has had, with this one */
+	__s32 status;			/* at an exit, as wait() gives it */
+	__s32 owner;			/* of the mutex that it waits for; the module leaves it 0 */
+	__aligned_u64 stack_top;	/* of the thread's own stack, or 0 */
+	__aligned_u64 call;		/* 1 more than the system call that it is in, or 0 */
+	__aligned_u64 arguments[6];
+	__aligned_u64 registers[DSTRACE_MOMENT_REGISTERS];
+	__u32 register_mask;		/* a bit for each that is known */
+	__u8 instruction_size;		/* at a signal: so many bytes from IP on follow */
+	__u8 instruction[19];
+};
+
+/*
+ * Part of the stack, for the next moment if that has the same position. The parts come in rising
+ * order: those of the stack in use, and then those of the one that a signal interrupted.
+ */
+struct dstrace_log_stack {
+	struct dstrace_log_header header;
+	__aligned_u64 address;
+	__u32 occasion;			/* of that moment */
+	__u32 reserved;
+	__u8 bytes[];			/* at most 4096 */
 };
 
 #endif /* _UAPI_LINUX_DSTRACE_H */

@@ -34,6 +34,8 @@ void printer_print_item(struct printer *printer, const struct dstrace_item *item
 	case DSTRACE_ITEM_SAMPLES:
 		format->samples(printer, item);
 		break;
+	case DSTRACE_ITEM_MOMENT:
+		break;
 	}
 	printer_note_printed(printer, item);
 }

@@ -91,6 +91,8 @@ struct thread {
 	uint64_t rseq;
 	uint32_t rseq_signature;
 	uint64_t unknown_sequence; /* a descriptor to look at, or 0 */
+	uint64_t stack_top;	   /* its first stack pointer; 0 if that is not known */
+	uint64_t faults;	   /* that have gone to its handlers */
 
 	uint64_t vectors[32] __attribute__((aligned(16))); /* XMM0 to XMM15, while Zydis runs */
 	struct held_signal held;

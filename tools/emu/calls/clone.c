@@ -19,6 +19,7 @@
 #include "signals/actions.h"
 #include "signals/leave.h"
 #include "signals/masks.h"
+#include "signals/moments.h"
 
 void (*task_main)(struct thread *thread);
 
@@ -133,6 +134,7 @@ static struct thread *prepare_child(const struct call *call, uint64_t flags, uin
 	child->regs = parent->regs;
 	call_complete(call, &child->regs, 0);
 	child->regs.rsp = sp ?: parent->regs.rsp;
+	child->stack_top = sp ?: parent->stack_top;
 	child->blocked = parent->blocked;
 	child->in_vfork = flags & CLONE_VFORK;
 	if ((flags & (CLONE_VM | CLONE_VFORK)) != CLONE_VM)
@@ -252,6 +254,7 @@ static long end_task(struct call *call, bool is_whole_process)
 		return CALL_ABORTED;
 	}
 	lock(&space.lock);
+	moment_log_exit(thread, (call->args[0] & 0xff) << 8, is_whole_process);
 	tracer_finish(space.pool, thread->tracer);
 	thread->tracer = NULL;
 	if (!is_whole_process && !thread->in_vfork)

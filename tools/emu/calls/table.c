@@ -17,6 +17,7 @@
 #include "calls/signal_calls.h"
 #include "calls/waits.h"
 #include "signals/leave.h"
+#include "signals/moments.h"
 
 #define NONE	     (-1)
 #define NUMBER_COUNT 512
@@ -165,7 +166,9 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 		call.resume += INT_80_LENGTH;
 	}
 	journal_enter_kernel(thread, NOTE_TRAP);
+	moment_enter_call(thread, call.number, call.args, call.resume);
 	result = dispatch(&call);
+	moment_leave_call(thread, result == CALL_ABORTED);
 	if (result != CALL_ABORTED && result != CALL_REPLACED)
 		call_complete(&call, regs, result);
 	if (call.must_leave)

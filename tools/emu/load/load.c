@@ -120,5 +120,6 @@ void load_program(const uint64_t *pointer)
 		.rsp = layout.stack.pointer,
 		.rflags = FIRST_FLAGS,
 	};
+	thread->stack_top = thread->regs.rsp;
 	run_thread(thread, mask);
 }

@@ -12,6 +12,7 @@
 #include "signals/deliver.h"
 #include "signals/leave.h"
 #include "signals/masks.h"
+#include "signals/moments.h"
 
 #define FLAG_RESUME 0x10000
 
@@ -187,6 +188,7 @@ static NORETURN void stop(struct thread *thread)
 	struct dstrace_log_reason gap = { .reason = DSTRACE_GAP_STOPPED };
 
 	journal_enter_kernel(thread, NOTE_INTERRUPT);
+	moment_log(thread, DSTRACE_AT_STOP);
 	tracer_log(space.pool, thread->tracer, DSTRACE_LOG_GAP, &gap.header, sizeof(gap));
 	shared_store(&space.pool->stopped, true);
 	pool_call_recorder(space.pool);
@@ -236,6 +238,7 @@ void run_loop(struct thread *thread)
 		/* Before the search, so that a new version of the code comes after the return to
 		 * it. */
 		journal_resume(thread);
+		moment_answer_look(thread);
 		way = cache_find(thread, origin);
 		origin.exit = NULL;
 		if (way.verdict == VERDICT_RUN)

@@ -10,6 +10,7 @@
 #include "signals/frame_64.h"
 #include "signals/leave.h"
 #include "signals/masks.h"
+#include "signals/moments.h"
 #include "signals/poke.h"
 
 #define FLAG_DIRECTION 0x400
@@ -130,6 +131,8 @@ void signals_deliver(struct thread *thread)
 		return;
 	}
 	journal_enter_kernel(thread, NOTE_INTERRUPT);
+	if (held->forced && thread->holding != SIGSYS)
+		moment_log(thread, DSTRACE_AT_FAULT);
 	rseq_abort(thread);
 	if ((space.wide ? frame_push_64 : frame_push_32)(thread, &action, mask)) {
 		begin_handler(thread, &action, present);

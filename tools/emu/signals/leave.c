@@ -19,6 +19,7 @@
 #include "signals/catch.h"
 #include "signals/leave.h"
 #include "signals/masks.h"
+#include "signals/moments.h"
 #include "signals/poke.h"
 
 /* A thread can be out of reach for any length of time, as in a vfork. It leaves when it can. */
@@ -225,7 +226,11 @@ void leave_and_die(struct thread *thread)
 	struct dstrace_log_fatal fatal = { .signal = thread->holding, .ip = thread->regs.rip };
 
 	journal_enter_kernel(thread, NOTE_INTERRUPT);
+	moment_log(thread, DSTRACE_AT_FATAL);
 	tracer_log(space.pool, thread->tracer, DSTRACE_LOG_FATAL, &fatal.header, sizeof(fatal));
+	lock(&space.lock);
+	moment_log_exit(thread, fatal.signal, true);
+	unlock(&space.lock);
 	if (may_dump_core()) {
 		gather(thread, OUTCOME_EXITED, 0);
 		wait_for_others(thread, DEPARTED);

@@ -4,11 +4,7 @@
 #define DSTRACE_EMU_SIGNALS_POKE_H
 
 #include "base/state.h"
-
-/* One of ALWAYS_CAUGHT. */
-#define POKE_SIGNAL SIGILL
-/* In si_errno, which is otherwise 0. Another process may send one, with SI_QUEUE. */
-#define POKE_MARK 0x64737472
+#include "emu/poke_mark.h"
 
 static inline bool is_poke(const siginfo_t *info)
 {
@@ -22,16 +18,7 @@ static inline bool is_poke_due(const struct thread *thread)
 	return shared_load(&thread->process->leaving) || !pool_is_read(space.pool);
 }
 
-static inline siginfo_t poke_info(int why)
-{
-	siginfo_t info = { .si_signo = POKE_SIGNAL, .si_errno = POKE_MARK, .si_code = SI_QUEUE };
-
-	info.si_int = why;
-	return info;
-}
-
 /* With @why, the thread's process leaves for that enum pool_miss. 0 or a negative errno. */
-#define POKE_ONLY (-1)
 static inline long poke(pid_t pid, pid_t tid, int why)
 {
 	siginfo_t info = poke_info(why);

@@ -101,7 +101,7 @@ bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *st
 {
 	/* A new chain is another thread with the same id. */
 	return (step->type == DSTRACE_ITEM_GAP && loss_lost_data(step->reason)) ||
-	       (!step->previous && !trace->shared_streams);
+	       (!step->previous && !trace->shared_streams && step->type != DSTRACE_ITEM_MOMENT);
 }
 
 /* An idle task has a stream on each CPU, and a step that damage took may have been in any. */

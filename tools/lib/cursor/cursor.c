@@ -40,6 +40,14 @@ static int follow_chain(struct dstrace_cursor *cursor, uint64_t place, uint64_t 
 	return 0;
 }
 
+static void begin_moments(struct dstrace_cursor *cursor, uint64_t position)
+{
+	cursor->held.place = 0;
+	if (cursor->options.moments)
+		cursor->moments =
+			moments_from(&cursor->trace->moments, cursor->options.thread, position);
+}
+
 int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace_error *error)
 {
 	struct dstrace_trace *trace = cursor->trace;
@@ -54,6 +62,7 @@ int cursor_rewind(struct dstrace_cursor *cursor, uint64_t wanted, struct dstrace
 	if (err && err != -EBADMSG)
 		return dstrace_fail(error, err, "%s", cursor->damage.message);
 	cursor->place = wanted ? trace->first_place : cursor->places.at[cursor->places.count - 1];
+	begin_moments(cursor, wanted ? 0 : cursor->place);
 	return !wanted;
 }
 
@@ -92,8 +101,11 @@ int dstrace_cursor_open(struct dstrace_trace *trace, const struct dstrace_cursor
 	cursor->place = trace->first_place;
 	cursor->damage.size = sizeof(cursor->damage);
 	err = dstrace_copy_struct(&cursor->options, sizeof(cursor->options), options, error);
-	if (!err)
-		err = check_options(cursor, error) ?: cursor->ops->open(cursor, error);
+	err = err ?: check_options(cursor, error);
+	if (!err) {
+		begin_moments(cursor, 0);
+		err = cursor->ops->open(cursor, error);
+	}
 	if (err)
 		dstrace_cursor_close(cursor);
 	else
@@ -110,7 +122,7 @@ void dstrace_cursor_close(struct dstrace_cursor *cursor)
 	free(cursor);
 }
 
-int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error)
+static int read_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error)
 {
 	struct dstrace_trace *trace = cursor->trace;
 	int found;
@@ -130,6 +142,37 @@ int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct ds
 		found = trace->read_step(trace, &cursor->place, step, error);
 	} while (found > 0 && !is_wanted(cursor, step));
 	return found;
+}
+
+int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct dstrace_error *error)
+{
+	const struct recorded_moment *moment;
+	int found = 1;
+
+	if (cursor->held.place)
+		*step = cursor->held;
+	else
+		found = read_step(cursor, step, error);
+	cursor->held.place = 0;
+	if (found < 0 || cursor->moments.next == cursor->moments.end)
+		return found;
+	moment = *cursor->moments.next;
+	if (found && step->position <= moment->position)
+		return found;
+	if (found)
+		cursor->held = *step;
+	cursor->moments.next++;
+	*step = (struct step){
+		.type = DSTRACE_ITEM_MOMENT,
+		.pid = moment->pid,
+		.tid = moment->tid,
+		.cpu = moment->cpu,
+		.time = moment->moment.time,
+		.position = moment->position,
+		.place = moment->position,
+		.stream = stream_key(moment->tid, moment->cpu),
+	};
+	return 1;
 }
 
 int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
@@ -170,6 +213,10 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 	case DSTRACE_ITEM_SWITCH:
 		item->sched = step->reason;
 		item->wait_ns = step->value;
+		break;
+	case DSTRACE_ITEM_MOMENT:
+		item->moment = &cursor->moments.next[-1]->moment;
+		item->space = item->moment->space;
 		break;
 	case DSTRACE_ITEM_PTWRITE:
 		break;

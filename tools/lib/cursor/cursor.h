@@ -14,6 +14,8 @@ struct dstrace_cursor {
 	ARRAY(uint64_t) places;	     /* for one thread: the steps still to come, last first */
 	uint64_t skip;		     /* bytes of the first step's data */
 	struct dstrace_error damage; /* met on the way back, and told at the end */
+	struct moment_run moments;   /* still to come */
+	struct step held;	     /* behind some of those; its place is 0 if there is none */
 
 	struct step step; /* with the data that is left */
 	struct dstrace_item item;

@@ -215,6 +215,16 @@ void tracer_mark(struct pool *pool, struct emu_tracer *tracer)
 		tracer_log(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
 }
 
+bool tracer_try_flush(struct pool *pool, struct emu_tracer *tracer)
+{
+	if (!tracer_take_lock(tracer, HOLDER_NONE, HOLDER_RECORDER))
+		return false;
+	if (tracer_is_live(tracer))
+		copy_step(pool, tracer);
+	tracer_unlock(tracer);
+	return true;
+}
+
 /* Until the next step fits. */
 static void wait_for_room(struct pool *pool, struct emu_tracer *tracer)
 {
@@ -300,6 +310,7 @@ struct emu_tracer *tracer_claim(struct pool *pool, pid_t claimer)
 	tracer->muted = false;
 	tracer->question = tracer->pokers = 0;
 	tracer->loading = false;
+	tracer->look_due = tracer->calls = 0;
 	tracer->outcome = OUTCOME_EXITED;
 	empty_step(pool, tracer);
 	return tracer;
@@ -405,6 +416,7 @@ bool tracer_resume(struct pool *pool, struct emu_tracer *tracer, const char name
 	if (!lock(pool, tracer, self, false))
 		return false;
 	tracer->tid = exec.tid;
+	shared_store(&tracer->calls, (tracer->calls | 1) + 1);
 	tracer->outcome = OUTCOME_EXITED;
 	tracer_unlock(tracer);
 

@@ -82,6 +82,10 @@ struct emu_tracer {
 	enum tracer_outcome outcome;
 	enum pool_miss miss; /* with OUTCOME_NATIVE */
 	struct file_offer offer;
+
+	uint32_t look_due; /* the recorder wants the thread to log a look */
+	uint32_t calls;	   /* counts up before and after each system call, so it is odd in one */
+	struct dstrace_log_moment in_call;
 };
 
 _Static_assert(sizeof(struct emu_tracer) <= POOL_PAGE, "a tracer has one page");
@@ -140,6 +144,9 @@ void tracer_finish(struct pool *pool, struct emu_tracer *tracer);
 /* The rest is for the recorder. This takes the lock if @from holds it, and never waits. */
 bool tracer_take_lock(struct emu_tracer *tracer, int32_t from, int32_t holder);
 void tracer_unlock(struct emu_tracer *tracer);
+
+/* Copies the step so far to the ring. False if the lock is taken. */
+bool tracer_try_flush(struct pool *pool, struct emu_tracer *tracer);
 
 /* As tracer_finish(), for the holder of the lock. It unlocks. */
 void tracer_end(struct pool *pool, struct emu_tracer *tracer, enum tracer_outcome outcome);

@@ -4,6 +4,7 @@
 
 #include "live/backlog.h"
 #include "live/log_compact.h"
+#include "live/log_moments.h"
 
 /* Such a record only describes the trace data around it, so it can go once that is overwritten. */
 static bool expires_with_data(const struct dstrace_log_header *record)
@@ -16,24 +17,44 @@ static bool expires_with_data(const struct dstrace_log_header *record)
 	       record->type == DSTRACE_LOG_MARK;
 }
 
+static bool is_fault(const struct dstrace_log_header *record)
+{
+	return record->type == DSTRACE_LOG_MOMENT &&
+	       ((const struct dstrace_log_moment *)record)->occasion == DSTRACE_AT_FAULT;
+}
+
+/* For a record before the latest faults. An old fault loses its stack, and then goes with its data.
+ */
+static bool is_of_old_fault(const struct dstrace_log_header *record, uint64_t oldest)
+{
+	if (record->type == DSTRACE_LOG_STACK)
+		return ((const struct dstrace_log_stack *)record)->occasion == DSTRACE_AT_FAULT;
+	return is_fault(record) && record->position < oldest;
+}
+
 /*
  * Drops expired records. The last switch in before @oldest stays, to name the thread of that data.
  */
 static void prune(struct backlog *backlog, uint64_t oldest)
 {
 	size_t kept = 0, last_in = SIZE_MAX, size;
+	size_t faults = 0;
 
 	for (size_t at = 0; at < backlog->log_size; at += log_record(backlog->log, at)->size) {
 		const struct dstrace_log_header *record = log_record(backlog->log, at);
 
 		if (record->position < oldest && record->type == DSTRACE_LOG_SWITCH_IN)
 			last_in = at;
+		faults += is_fault(record);
 	}
 	for (size_t at = 0; at < backlog->log_size; at += size) {
 		const struct dstrace_log_header *record = log_record(backlog->log, at);
+		bool is_old = faults > FAULTS_WITH_STACKS && is_of_old_fault(record, oldest);
 
 		size = record->size;
-		if (record->position < oldest && at != last_in && expires_with_data(record))
+		faults -= is_fault(record);
+		if (is_old ||
+		    (record->position < oldest && at != last_in && expires_with_data(record)))
 			continue;
 		memmove(backlog->log + kept, record, size);
 		kept += size;
@@ -69,6 +90,9 @@ static void take_note(struct backlog *backlog, const struct dstrace_log_header *
 
 	backlog->stopped |= record->type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_STOPPED;
 	backlog->crashed |= record->type == DSTRACE_LOG_FATAL;
+	if (record->type == DSTRACE_LOG_MOMENT &&
+	    ((const struct dstrace_log_moment *)record)->occasion == DSTRACE_AT_LOOK)
+		backlog->looked = record->time;
 	if (record->type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_LOG_FULL)
 		backlog->lost_mappings_of = record->pid ?: -1;
 	if (record->tid > 0)

@@ -21,6 +21,7 @@ struct backlog {
 	pid_t lost_mappings_of;	  /* or 0; the caller may set it back to 0 */
 	pid_t tid;		  /* of the newest record, since an exec can change it */
 	uint64_t newest;	  /* the time of that */
+	uint64_t looked;	  /* the time of its latest look */
 	size_t replaceable_bytes; /* of records, which the caller may set back to 0 */
 };
 

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/loss.h"
 #include "live/log_events.h"
+#include "live/log_moments.h"
 #include "perf_write/save_memory.h"
 #include "perf_write/writer.h"
 
@@ -123,9 +124,12 @@ static int on_map(struct merge *merge, const struct dstrace_origin *at,
 static int on_gap(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
 		  const struct dstrace_log_reason *gap)
 {
-	int result = write_gap(merge, at, loss_of_gap(gap->reason), gap->value);
 	struct dstrace_origin whose = *at;
+	int result;
 
+	if (gap->reason == DSTRACE_GAP_STOPPED)
+		merge_stop(merge, feed, at);
+	result = write_gap(merge, at, loss_of_gap(gap->reason), gap->value);
 	if (gap->reason != DSTRACE_GAP_LOG_FULL || !merge->saves_code)
 		return result;
 	if (feed->traced_cpu >= 0)
@@ -206,6 +210,8 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 		on_code_change(merge, code);
 		return 0;
 	}
+	if (record->type == DSTRACE_LOG_STACK)
+		return merge_stack(merge, feed, (const void *)record);
 	result = change_task(merge, feed, record);
 	if (result)
 		return result;
@@ -215,6 +221,7 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	case DSTRACE_LOG_BEGIN:
 		return on_begin(merge, feed, &at, (const void *)record);
 	case DSTRACE_LOG_END:
+		merge_held_faults(merge, feed);
 		return on_end(merge, &at, reason->reason);
 	case LOG_CODE:
 		return dstrace_writer_code(merge->writer, &at, code->address, code->bytes,
@@ -237,7 +244,10 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 		if (feed->traced_cpu >= 0 && !feed->log_only)
 			return 0;
 		return dstrace_writer_exit(merge->writer, &at, merge->error);
+	case DSTRACE_LOG_MOMENT:
+		return merge_moment(merge, feed, &at, (const void *)record);
 	case DSTRACE_LOG_FATAL:
+		merge_fatal(merge, feed, &at, (const void *)record);
 		merge->status->fatal_pid = at.pid;
 		merge->status->fatal_tid = at.tid;
 		merge->status->fatal_signal = ((const struct dstrace_log_fatal *)record)->signal;

@@ -24,14 +24,24 @@ struct feed {
 	bool log_only;
 	struct dstrace_origin task; /* whose branches come next */
 	bool has_run;
-	bool clocked;		     /* a mark with the TSC follows each batch of its data */
-	bool lost_mappings;	     /* until the recorder has listed them again */
-	struct pt_encoding encoding; /* if the data is a journal */
+	bool clocked;		      /* a mark with the TSC follows each batch of its data */
+	bool lost_mappings;	      /* until the recorder has listed them again */
+	struct pt_encoding encoding;  /* if the data is a journal */
+	struct feed_moments *moments; /* what is held back of those; or NULL */
+	uint32_t last_occasion;
+	uint64_t looked; /* the time of its latest look */
 };
 
 struct forked_task {
 	pid_t pid;
 	pid_t tid;
+};
+
+/* A thread in a PID namespace below the recorder's. */
+struct inner_id {
+	pid_t pid;
+	pid_t tid;
+	pid_t inner;
 };
 
 struct merge {
@@ -41,6 +51,7 @@ struct merge {
 	size_t record_size;
 	uint64_t time;			  /* of the last event written */
 	ARRAY(struct forked_task) unseen; /* forked, but with no tracer yet */
+	ARRAY(struct inner_id) inner_ids; /* of the threads that have been looked at */
 	bool data_maps;			  /* mappings of data are wanted too */
 	uint8_t *encoded; /* PT_ENCODED_MAX bytes if the data are journals; else NULL */
 	bool saves_code;

@@ -63,6 +63,7 @@ void dstrace_recorder_close(struct dstrace_recorder *recorder)
 	free(recorder->tracers.at);
 	free(recorder->sealed.at);
 	free(recorder->merge.unseen.at);
+	free(recorder->merge.inner_ids.at);
 	free(recorder->merge.encoded);
 	free(recorder);
 }

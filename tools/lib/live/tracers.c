@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "live/log_moments.h"
 #include "live/mapped_files.h"
 #include "live/tracers.h"
 
@@ -9,6 +10,7 @@ void mapped_tracer_free(struct mapped_tracer *tracer)
 {
 	rings_unmap(&tracer->rings);
 	backlog_free(&tracer->backlog);
+	feed_free_moments(&tracer->feed);
 	free(tracer);
 }
 

@@ -301,8 +301,9 @@ enum note_kind {
 	NOTE_PEBS_SETUP,  /* struct dstrace_pebs_setup; follows NOTE_BEGIN */
 
 	/* Each of these begins a range of 16 kinds. */
-	FIRST_CODE_NOTE = 32, /* in code_notes.h */
-	FIRST_FILE_NOTE = 48, /* in file_notes.h */
+	FIRST_CODE_NOTE = 32,	/* in code_notes.h */
+	FIRST_FILE_NOTE = 48,	/* in file_notes.h */
+	FIRST_MOMENT_NOTE = 64, /* in moment_notes.h */
 };
 
 struct note_begin {

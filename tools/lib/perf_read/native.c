@@ -112,6 +112,8 @@ static int load_note(struct dstrace_trace *trace, struct record *record, const s
 	/* Only a log-full gap is indexed. */
 	if (note->kind == NOTE_GAP)
 		trace_lose_mappings(trace, record->offset);
+	if (note->kind == NOTE_MOMENT)
+		return moments_load(trace, record, note, error);
 	if (note->kind != NOTE_TAIL && note->kind != NOTE_OVERWRITTEN)
 		return code_notes_load(trace, record, note, error)
 			       ?: file_notes_load(trace, record, note, error);
@@ -341,7 +343,8 @@ int native_read_setup(struct dstrace_trace *trace, enum note_kind kind, void *se
 	return err;
 }
 
-int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error)
+static int load_notes(struct dstrace_trace *trace, struct record *begin,
+		      struct dstrace_error *error)
 {
 	struct note_begin body;
 	offsets_t index = { 0 };
@@ -363,6 +366,7 @@ int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrac
 			return err;
 		}
 		machine_clear(&trace->machine);
+		moments_clear(&trace->moments);
 	}
 	/*
 	 * A limit is reached, or memory is out. A scan finds the steps that come before that point.
@@ -374,4 +378,11 @@ int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrac
 	scan_err = scan(trace, &index, error);
 	free(index.at);
 	return scan_err ? scan_err : err;
+}
+
+int native_load(struct dstrace_trace *trace, struct record *begin, struct dstrace_error *error)
+{
+	int err = load_notes(trace, begin, error);
+
+	return moments_settle(trace) ? err : dstrace_no_memory(error);
 }

@@ -41,6 +41,7 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 		return;
 	pt_decoder_close(trace->spare.decoder);
 	code_close(trace->code);
+	moments_clear(&trace->moments);
 	machine_clear(&trace->machine);
 	finder_close(&trace->finder);
 	free(trace->event_fields.slots);

@@ -18,6 +18,7 @@
 #include "model/code.h"
 #include "model/finder.h"
 #include "perf_file/records.h"
+#include "perf_read/moment_list.h"
 #include "pt/pt_stream.h"
 
 struct step {
@@ -64,6 +65,7 @@ struct dstrace_trace {
 	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
 	struct finder finder;
+	struct moment_list moments;
 	uint64_t mappings_lost;	      /* the position from which mappings may be missing, or 0 */
 	struct file_proof next_proof; /* for the next MMAP2 record, if it is noted */
 

@@ -15,6 +15,7 @@
 #include "base/loss.h"
 #include "perf_write/save_kernel.h"
 #include "perf_write/save_memory.h"
+#include "perf_write/save_moment.h"
 #include "perf_write/writer.h"
 
 #define KNOWN_FLAGS \
@@ -618,6 +619,26 @@ int dstrace_writer_gap(struct dstrace_writer *writer, const struct dstrace_origi
 		put_gap(writer, &at, reason, lost);
 	else
 		writer->gaps_lost += loss_is_counted(reason);
+	return status(writer, error);
+}
+
+int dstrace_writer_moment(struct dstrace_writer *writer, const struct dstrace_origin *origin,
+			  const struct dstrace_moment *given,
+			  const struct dstrace_stack_part *stack, size_t parts,
+			  struct dstrace_error *error)
+{
+	struct dstrace_moment moment;
+	struct dstrace_origin at;
+	int err = admit(writer, &at, origin, error)
+			  ?: dstrace_copy_struct(&moment, sizeof(moment), given, error);
+
+	if (err)
+		return err;
+	if (moment.kind < DSTRACE_MOMENT_FAULT || moment.kind > DSTRACE_MOMENT_EXIT)
+		return dstrace_fail(error, -EINVAL,
+				    "there is no moment of kind %u: see enum dstrace_moment_kind",
+				    moment.kind);
+	save_moment(&writer->sink, &at, sink_offset(&writer->sink), &moment, stack, parts);
 	return status(writer, error);
 }
 

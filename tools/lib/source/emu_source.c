@@ -26,6 +26,7 @@
 #include "emu/ids.h"
 #include "emu/image.h"
 #include "emu/launch.h"
+#include "emu/peek.h"
 #include "emu/reap.h"
 #include "source/emu_source.h"
 
@@ -176,6 +177,23 @@ static bool next_file(const struct source *source, struct dstrace_ioc_file *file
 
 	handover_next(&emulation->handover, emulation->pool, file);
 	return true;
+}
+
+static bool peek(const struct source *source, uint32_t id, struct dstrace_log_moment *moment)
+{
+	struct pool *pool = ((struct emulation *)source->state)->pool;
+
+	return peek_at_call(pool, pool_tracer(pool, id - 1), moment);
+}
+
+static bool look(const struct source *source, uint32_t id, enum look_request request)
+{
+	struct emu_tracer *tracer = pool_tracer(((struct emulation *)source->state)->pool, id - 1);
+
+	if (request == LOOK_WAKE)
+		return peek_by_poke(tracer);
+	return __atomic_exchange_n(&tracer->look_due, request == LOOK_ASK, __ATOMIC_SEQ_CST) ||
+	       request == LOOK_ASK;
 }
 
 static void *map_region(const struct source *source, uint32_t id, enum dstrace_region region,
@@ -461,4 +479,6 @@ const struct source_ops emu_source = {
 	.writes_journal = true,
 	.begin = begin,
 	.next_file = next_file,
+	.peek = peek,
+	.look = look,
 };

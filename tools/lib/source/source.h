@@ -26,6 +26,12 @@ struct source {
 /* What join() returns when it may not ptrace the thread. */
 #define SOURCE_NO_PTRACE (-ECHILD)
 
+enum look_request {
+	LOOK_ASK,      /* the thread is to log a look, when it next runs */
+	LOOK_WAKE,     /* the same, though it is blocked */
+	LOOK_WITHDRAW, /* that request */
+};
+
 struct source_ops {
 	/* Refuses what it can never do. It may settle @options->kind. */
 	int (*open)(struct source *source, struct dstrace_recorder_options *options,
@@ -75,6 +81,10 @@ struct source_ops {
 	bool (*next_code)(const struct source *source, struct dstrace_ioc_code *request);
 	/* As DSTRACE_IOC_FILE. False if that fails. */
 	bool (*next_file)(const struct source *source, struct dstrace_ioc_file *file);
+	/* The state of a tracer's thread, with all its data in the ring. False if it is running. */
+	bool (*peek)(const struct source *source, uint32_t id, struct dstrace_log_moment *moment);
+	/* False if that cannot be done, or it is too late to withdraw. */
+	bool (*look)(const struct source *source, uint32_t id, enum look_request request);
 };
 
 /* Opens the source that @options->flags ask for. */

@@ -7,6 +7,7 @@
 #define DSTRACE_MOMENTS_H
 
 #include <dstrace/trace.h>
+#include <dstrace/writer.h>
 
 /* The values of these enums are stored in recordings. */
 
@@ -43,9 +44,9 @@ struct dstrace_moment {
 	uint32_t register_mask; /* a bit for each of @registers that is known */
 	uint64_t registers[DSTRACE_REG_COUNT];
 
-	int signal; /* or 0 */
-	int code;   /* its si_code */
-	bool has_address;
+	int signal;	  /* or 0 */
+	int code;	  /* its si_code */
+	bool has_address; /* of the access that raised SIGSEGV or SIGBUS */
 	uint64_t address;
 	enum dstrace_memory memory;
 	int status; /* as wait() gives it */
@@ -53,6 +54,9 @@ struct dstrace_moment {
 	int64_t call; /* the system call that it is blocked in, or -1 */
 	uint64_t arguments[6];
 	pid_t waits_for; /* the owner of the pthread mutex that it is blocked on, or 0 */
+
+	uint64_t faults; /* of a FAULT: it is the thread's nth. A recording may lack some before it.
+			  */
 };
 
 /* A frame of the real stack. These come in arrays, so the layout is fixed. */
@@ -62,7 +66,17 @@ struct dstrace_real_frame {
 	uint64_t is_exact; /* 1 if it was interrupted there; else @address is just after a call */
 };
 
-/* In the order of the recording. NULL past the last. */
+/* These come in arrays, so the layout is fixed. */
+struct dstrace_stack_part {
+	uint64_t address;
+	uint64_t size;
+	const void *bytes;
+};
+
+/*
+ * In the order in which they happened. NULL past the last. A flight recorder keeps moments whose
+ * branches it has overwritten; a cursor gives those before the thread's first branch.
+ */
 DSTRACE_API const struct dstrace_moment *dstrace_trace_moment(const struct dstrace_trace *trace,
 							      size_t index);
 
@@ -70,5 +84,12 @@ DSTRACE_API const struct dstrace_moment *dstrace_trace_moment(const struct dstra
 DSTRACE_API size_t dstrace_moment_read(struct dstrace_trace *trace,
 				       const struct dstrace_moment *moment, uint64_t address,
 				       void *bytes, size_t size);
+
+/* Adds a moment after the data so far. Its thread and time are those of @at. */
+DSTRACE_API int dstrace_writer_moment(struct dstrace_writer *writer,
+				      const struct dstrace_origin *at,
+				      const struct dstrace_moment *moment,
+				      const struct dstrace_stack_part *stack, size_t parts,
+				      struct dstrace_error *error);
 
 #endif

@@ -142,6 +142,13 @@ DSTRACE_API int dstrace_recorder_fd(const struct dstrace_recorder *recorder);
 DSTRACE_API int dstrace_recorder_pump(struct dstrace_recorder *recorder,
 				      struct dstrace_writer *writer, struct dstrace_error *error);
 
+/*
+ * Adds a DSTRACE_MOMENT_LOOK of each traced thread, and pumps. The threads go on as before. It
+ * waits up to 5 s for those that must answer; of one that does not, no registers are known.
+ */
+DSTRACE_API int dstrace_recorder_look(struct dstrace_recorder *recorder,
+				      struct dstrace_writer *writer, struct dstrace_error *error);
+
 /* Stops tracing and writes all that is left. With @last, if room is short, the newest of it. */
 DSTRACE_API int dstrace_recorder_finish(struct dstrace_recorder *recorder,
 					struct dstrace_writer *writer, struct dstrace_error *error);

@@ -12,6 +12,7 @@
 
 struct dstrace_trace;
 struct dstrace_cursor;
+struct dstrace_moment;
 
 /* The mappings of a process at one moment. NULL has none. */
 struct dstrace_space;
@@ -93,6 +94,7 @@ enum dstrace_item_type {
 	DSTRACE_ITEM_SWITCH,
 	DSTRACE_ITEM_PTWRITE,
 	DSTRACE_ITEM_SAMPLES,
+	DSTRACE_ITEM_MOMENT, /* only for a cursor that asks */
 };
 
 struct dstrace_item {
@@ -129,6 +131,9 @@ struct dstrace_item {
 
 	/* Mappings were lost earlier in the recording, in any thread, so names may be wrong. */
 	bool mappings_lost;
+
+	/* DSTRACE_ITEM_MOMENT, with @space; see <dstrace/moments.h>. */
+	const struct dstrace_moment *moment;
 };
 
 /* An ELF program, library or core file. These come in arrays, so the layout is fixed. */
@@ -170,6 +175,10 @@ struct dstrace_cursor_options {
 	bool switches;
 	/* Items need only rough times, which is faster for PT that has MTC or CYC packets. */
 	bool untimed;
+	/* Has no effect. It fills what older callers have as padding. */
+	bool unused[6];
+	/* Include moments, each at its place among the branches. */
+	bool moments;
 };
 
 /*
