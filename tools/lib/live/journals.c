@@ -21,7 +21,6 @@ static int write_encoded(struct merge *merge, const struct dstrace_origin *at, s
 	return dstrace_writer_data(merge->writer, at, merge->encoded, size, merge->error);
 }
 
-/* perf shows a thread's last direct branches only if the stream has an end. */
 static int end_stream(struct merge *merge, struct feed *feed, uint64_t time)
 {
 	size_t size = pt_encode_end(&feed->encoding, merge->encoded);

@@ -62,21 +62,20 @@ struct silence {
 	const uint64_t *first; /* it may begin with branches that were not taken */
 	uint64_t start;	       /* the address before it */
 	size_t branches;
-	bool is_all; /* there has been no packet since the place was last named */
 };
 
 static struct silence find_silence(const struct encoder *encoder)
 {
-	struct silence silence = { encoder->next, encoder->placed_ip, 0, true };
+	struct silence silence = { encoder->next, encoder->placed_ip, 0 };
 	const uint64_t *before;
 
-	while (silence.first > encoder->placed && silence.is_all) {
-		uint64_t event = silence.first[-1];
+	while (silence.first > encoder->placed && is_silent(silence.first[-1])) {
+		uint64_t event = *--silence.first;
 
-		silence.is_all = is_silent(event) && !event_not_taken(event);
-		silence.first -= is_silent(event);
 		silence.branches +=
 			event_kind(event) == EVENT_JUMP || event_kind(event) == EVENT_CALL;
+		if (event_not_taken(event))
+			break;
 	}
 	for (before = silence.first; before > encoder->placed; before--) {
 		if (event_kind(before[-1]) != EVENT_NOTE) {
@@ -129,20 +128,14 @@ static void note_place(struct encoder *encoder)
 	encoder->placed_ip = encoder->out.walk.ip;
 }
 
-/* Before a FUP of the present place. perf does not walk to that of a PSB+, and so falls behind. */
+/* Before a FUP of the present place. */
 static void prepare_place(struct encoder *encoder)
 {
 	struct silence silence = find_silence(encoder);
-	struct pt_encoding *state = encoder->state;
 
-	state->perf_lags &= silence.is_all;
-	if (silence.branches && (state->perf_lags || silence.branches > LONGEST_SILENCE ||
-				 is_ambiguous(encoder, &silence))) {
+	if (silence.branches > LONGEST_SILENCE ||
+	    (silence.branches && is_ambiguous(encoder, &silence)))
 		spell_out(encoder, &silence);
-		state->perf_lags = false;
-	} else if (silence.branches) {
-		state->perf_lags = true;
-	}
 	note_place(encoder);
 }
 
@@ -176,6 +169,8 @@ static void put_psb(struct encoder *encoder)
 	put_time(encoder);
 	if (state->enabled) {
 		put_mode(encoder);
+		/* perf would complete a shorter address from one before the PSB. */
+		out->last_ip = ~out->walk.ip;
 		emit_address(out, PACKET_FUP, out->walk.ip);
 	}
 	emit_bytes(out, "\x02\x23", 2);
@@ -198,7 +193,7 @@ static void disable(struct encoder *encoder, bool interrupted)
 		emit_address(&encoder->out, PACKET_FUP, encoder->out.walk.ip);
 	}
 	emit_bytes(&encoder->out, &(uint8_t){ PACKET_TIP_PGD }, 1);
-	encoder->state->enabled = encoder->state->perf_lags = false;
+	encoder->state->enabled = false;
 }
 
 static uint64_t time_of(const struct encoder *encoder, uint64_t event)

@@ -22,7 +22,6 @@ struct pt_encoding {
 	bool is_32_bit;
 	bool told_32_bit; /* by the last MODE packet */
 	bool told_mode;	  /* there has been one since the last PSB */
-	bool perf_lags;	  /* only direct branches have come since before the last PSB */
 	bool has_high_bits;
 	uint16_t high_bits; /* of the next event */
 	uint64_t ip;
