@@ -35,6 +35,11 @@ test_emu() {
 	expect_as_ever emu
 }
 
+# Its program patches itself, and faults in a loop of one direct jump.
+test_emu_as_pt() {
+	expect_as_ever emu-pt
+}
+
 test_findings_of_the_fuzzers() {
 	local folder
 
