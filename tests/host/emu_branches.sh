@@ -56,6 +56,27 @@ test_flight_recorder_forgets_replaced_mappings() {
 	expect_no_match shown '\?\?'
 }
 
+# Each round runs new code at a new address. All of them would take 2 MB.
+test_flight_recorder_forgets_code_that_has_gone() {
+	gcc -xc - -o jit <<-'EOF'
+		#include <sys/mman.h>
+		int main(void)
+		{
+			for (char *page = (char *)(1 << 28); page < (char *)(1 << 28) + 8000 * 4096; page += 4096) {
+				mmap(page, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+				*page = 0xc3;
+				((void (*)(void))page)();
+				munmap(page, 4096);
+			}
+			__builtin_trap();
+		}
+	EOF
+	emulate 132 --last 100 --buffer 8k -- ./jit
+	expect_no_match shown gap
+	expect_match shown '-> \?\? 0x11f3f000'
+	(($(stat -c %s dstrace.data) < 800 << 10)) || fail "kept $(stat -c %s dstrace.data) bytes"
+}
+
 test_flight_recorder_cuts_down_tasks_that_ended_long_ago() {
 	local counts taken all
 
@@ -166,12 +187,20 @@ test_tracers_are_used_again() {
 	expect_no_match err untraced
 }
 
-test_perf_reads_the_same_branches() {
-	emulate 0 -- ls /
+expect_same_in_perf() {
 	dstrace show --format raw | awk '$2 != "0x0" { print $2, $3 }' >ours
-	perf script -i dstrace.data --itrace=b -F ip,addr |
+	perf script -i dstrace.data --itrace=be -F ip,addr |
 		awk '$1 != "0" && $3 != "0" { print "0x" $1, "0x" $3 }' >theirs
 	expect_same_file ours theirs
+}
+
+test_perf_reads_the_same_branches() {
+	# Its loop has a low address, and the last target that a packet names a high one.
+	gcc -no-pie -xc - -o low <<<'int rand(void); int main(void) { rand(); for (int i = 0; i < 9000; i++); }'
+	emulate 0 -- ./low
+	expect_same_in_perf
+	emulate 0 -- ls /
+	expect_same_in_perf
 	perf script -i dstrace.data --itrace=b -F comm,ip,sym >named
 	expect_match named '^ *ls .*readdir'
 }

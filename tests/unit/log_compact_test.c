@@ -162,6 +162,46 @@ TEST(with_no_data_two_of_each_subject_are_left)
 	EXPECT_EQ((size_t)2 * PIDS * PAGES, count_events(LOG_CODE, 0));
 }
 
+TEST(an_emulated_mapping_ends_the_earlier_versions_of_its_pages)
+{
+	static const struct {
+		uint16_t type;
+		uint64_t position, start, length;
+		bool stays;
+	} script[] = {
+		{ LOG_CODE_CHANGE, 0, 0x1000, 0x1000, true }, /* data comes before its end */
+		{ DSTRACE_LOG_MARK, 8, 0, 0, true },
+		{ LOG_CODE_CHANGE, 8, 0x1000, 0x1000, false },
+		{ LOG_CODE_CHANGE, 8, 0x2000, 0x1000, false },
+		{ LOG_CODE_CHANGE, 8, 0x3000, 0x1000, true },
+		{ DSTRACE_LOG_MAP, 8, 0x1000, 0x2000, true },
+		{ LOG_CODE_CHANGE, 8, 0x2000, 0x1000, true },
+	};
+	struct change {
+		struct dstrace_log_header header;
+		uint64_t start, length, kind;
+		char rest_of_a_mapping[64];
+	} changes[ARRAY_SIZE(script)];
+	struct kept_log log = { (char *)changes, sizeof(changes), 0 };
+	size_t times[ARRAY_SIZE(script)], count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(script); i++)
+		changes[i] = (struct change){ { script[i].type, sizeof(*changes), .time = i,
+						script[i].position },
+					      script[i].start,
+					      script[i].length,
+					      DSTRACE_CODE_DOUBT,
+					      "" };
+	ASSERT_TRUE(compact_logs(&log, 1, UINT64_MAX, true));
+	for (size_t i = 0; i < ARRAY_SIZE(script); i++) {
+		if (script[i].stays)
+			times[count++] = i;
+	}
+	ASSERT_EQ(count * sizeof(*changes), log.size);
+	for (size_t i = 0; i < count; i++)
+		EXPECT_EQ(times[i], changes[i].header.time);
+}
+
 /* NOLINTEND(bugprone-suspicious-semicolon) */
 
 TEST_HARNESS_MAIN

@@ -9,7 +9,8 @@
  *   - the first, because a copy of code can also serve the data before it.
  *
  * Those in between are dropped. In an emulated recording a mapping ends the versions of its pages,
- * so those that came earlier in its interval are dropped too.
+ * so those that came earlier in its interval are dropped too, and so is a mapping that came and
+ * went.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -153,6 +154,53 @@ static void mark_versions_ended_by(const entry_list *list, const struct entry *m
 	}
 }
 
+static bool is_hole(const struct entry *map)
+{
+	return !strcmp(((const struct dstrace_log_map *)map->record)->path, DSTRACE_PATH_UNMAPPED);
+}
+
+static uint64_t end_of(const struct entry *map)
+{
+	return map->subject.start + map->subject.length;
+}
+
+/* Whether they differ only in their ranges. */
+static bool are_alike(const struct entry *a, const struct entry *b)
+{
+	return a->subject.interval == b->subject.interval && a->subject.type == b->subject.type &&
+	       a->subject.pid == b->subject.pid;
+}
+
+/* A translator logs a mapping only where there is none. So one that has gone again left no trace.
+ */
+static void mark_passing_mappings(const entry_list *list)
+{
+	const struct entry *end = list->at + list->count, *next;
+	uint64_t reach = 0;
+
+	for (const struct entry *first = list->at; first < end; first = next) {
+		bool goes_on;
+
+		for (next = first; next < end && !compare_subjects(first, next);)
+			next++;
+		goes_on = next < end && are_alike(first, next);
+		if (first->record->type == DSTRACE_LOG_MAP && !first->opens && !is_hole(first) &&
+		    is_hole(next - 1) && reach <= first->subject.start &&
+		    (!goes_on || next->subject.start >= end_of(first)))
+			first->record->type = next[-1].record->type = LOG_DROPPED;
+		reach = goes_on ? MAX(reach, end_of(first)) : 0;
+	}
+}
+
+static void mark_ended(const entry_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->at[i].record->type == DSTRACE_LOG_MAP)
+			mark_versions_ended_by(list, &list->at[i]);
+	}
+	mark_passing_mappings(list);
+}
+
 static void close_up(struct kept_log *log)
 {
 	size_t kept = 0, size;
@@ -178,10 +226,8 @@ bool compact_logs(struct kept_log *logs, size_t count, uint64_t until, bool emul
 		listed = list_entries(&list, &logs[i], until);
 	if (listed)
 		mark_replaced(&list);
-	for (size_t i = 0; i < list.count && listed && emulated; i++) {
-		if (list.at[i].record->type == DSTRACE_LOG_MAP)
-			mark_versions_ended_by(&list, &list.at[i]);
-	}
+	if (listed && emulated)
+		mark_ended(&list);
 	for (size_t i = 0; i < count && listed; i++)
 		close_up(&logs[i]);
 	free(list.at);
