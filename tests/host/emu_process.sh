@@ -46,7 +46,7 @@ test_maps_hide_the_translator() {
 	for kind in '' 32; do
 		expect_as_native "${FIXED[@]}" -- "$PROGRAMS/introspect$kind" maps
 	done
-	expect_as_native -- sh -c 'grep -c . /proc/$$/maps; true'
+	expect_as_native "${FIXED[@]}" -- sh -c 'cat /proc/$$/maps; true'
 }
 
 test_figures_leave_the_translator_out() {
@@ -139,7 +139,7 @@ test_filters_pass_the_translators_calls() {
 		--exclude-dir=attach | grep -vE '^(execve|execveat|mmap2)$' | sort -u >made
 	sed -n '/ own_calls\[\]/,/;/p' "$ROOT/tools/emu/calls/seccomp.c" | grep -oP 'SYS_\K\w+' |
 		grep -vE '^(restart_syscall|rt_sigreturn)$' | sort >listed
-	expect_same_file listed made
+	cmp -s listed made || fail "own_calls in tools/emu/calls/seccomp.c is out of date: $(diff listed made)"
 }
 
 test_what_cannot_be_translated_runs_natively() {
@@ -175,8 +175,8 @@ test_gdb() {
 	needs gdb
 	needs_ptrace
 	expect_native_output -- sh -c "gdb -nx -batch -ex 'break in_thread' -ex run -ex 'bt 2' \
-		--args $PROGRAMS/antics threads 1 | grep '^#'"
-	expect_match out 'in_thread'
+		--args $PROGRAMS/antics threads 1 | grep -oE '^#.*(in_thread|pass_by)' | sed 's/0x[^ ]*//'"
+	expect_match out '^#1 .*pass_by'
 }
 
 test_strace() {

@@ -161,9 +161,7 @@ static int attach(void)
 		spin(flag);
 	while (!*flag)
 		usleep(1000);
-	show("attach", ptrace(PTRACE_ATTACH, child, 0, 0));
-	if (!errno)
-		waitpid(child, NULL, 0);
+	show("attach", ptrace(PTRACE_ATTACH, child, 0, 0) ?: waitpid(child, NULL, 0));
 	show("registers", ptrace(PTRACE_GETREGS, child, 0, &regs));
 	next = (const char *)regs.NEXT_ADDRESS;
 	printf("in its loop: %d\n", next >= spin_start && next < spin_end);
