@@ -25,7 +25,7 @@ installer := install uninstall install-dkms uninstall-dkms
 
 $(foreach name,B VERSION DESTDIR PREFIX LIBDIR INCLUDEDIR DATADIR DKMSDIR UDEVDIR MODULE_SOURCES, \
 	$(eval $(installer) deb: private export DSTRACE_$(name) = $$($(name))))
-plugins := $(PRELOAD) $(if $(IS_64_BIT),$(EMU_PLUGIN))
+plugins := $(PRELOAD) $(if $(IS_64_BIT),$(TRANSLATOR))
 install: private export DSTRACE_COMMAND = $(command_$(LINK))
 install: private export DSTRACE_PLUGINS = $(plugins)
 

@@ -162,7 +162,8 @@ static int child(void)
 				NULL))
 			return 1;
 		snprintf(link, sizeof(link), "/proc/%d/exe", id);
-		readlink(link, target, sizeof(target) - 1);
+		if (readlink(link, target, sizeof(target) - 1) < 0)
+			return 1;
 		printf("%d\n", !!strstr(target, "memfd"));
 		kill(id, SIGKILL);
 		wait(NULL);

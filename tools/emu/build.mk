@@ -8,8 +8,9 @@ emu_objects := $(call objects,$(wildcard tools/emu/*/*.c)) $(emu_shared) \
 
 # It runs between two instructions of a program, whose vector registers and TLS it must leave alone.
 $(emu_objects): USER_CFLAGS += -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-stack-protector \
-	-fcf-protection=none -fno-sanitize=all -fno-profile-arcs -fno-strict-aliasing -fno-lto
-$(emu_objects): USER_CPPFLAGS += -iquote tools/emu -iquote tools/lib -U_FORTIFY_SOURCE
+	-fcf-protection=none -fno-sanitize=all -fno-profile-arcs -fno-strict-aliasing -fno-lto \
+	-Wp,-U_FORTIFY_SOURCE
+$(emu_objects): USER_CPPFLAGS += -iquote tools/emu -iquote tools/lib
 $(B)/obj/tools/emu/base/libc.o: USER_CFLAGS += -fno-builtin -fno-tree-loop-distribute-patterns
 
 $(B)/obj/tools/emu/shared/%.o: tools/lib/emu/%.c | $(B)/libraries-found
