@@ -7,7 +7,7 @@ BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump s
 	nullcall stages dawdle events ptwrite unwind jit wideswap remap become
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32 wideswap32
 LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places \
-	crash-kernel watchful meltdown sleepers waiter unpace movecode rename skewed rewrite chatty
+	crash-kernel watchful meltdown sleepers waiter unpace movecode rename skewed rewrite attachee chatty
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 
@@ -76,3 +76,7 @@ $(B)/tests/introspect-static: tests/programs/introspect.c
 	$(call build-workload,-static -z execstack)
 $(B)/tests/introspect-lone: tests/programs/introspect.c
 	$(call build-workload,-fPIE -static-pie -z max-page-size=0x200000)
+
+TEST_PROGRAMS += $(B)/tests/die-at-ptrace.so
+$(B)/tests/die-at-ptrace.so: tests/programs/die-at-ptrace.c
+	$(call build-workload,-fPIC -shared)

@@ -13,6 +13,8 @@
 /* Linux keeps the number of the CPU in the limit of this segment. */
 #define CPU_SELECTOR 0x7b
 
+#define GLANCE_NS 100000
+
 struct space space;
 uint64_t vdso_clock;
 
@@ -102,6 +104,33 @@ void __assert_fail(void)
 }
 /* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
+void nap(long ns)
+{
+	sys(ppoll, NULL, 0, &(struct timespec){ .tv_nsec = ns });
+}
+
+static long wait_until(uint32_t *word, uint32_t value, int flags, uint64_t until)
+{
+	const struct timespec time = { until / 1000000000, until % 1000000000 };
+	const struct futex_waitv waiter = { value, (uintptr_t)word, FUTEX_32 | flags, 0 };
+	long result = sys(futex_waitv, &waiter, 1, 0, &time, CLOCK_MONOTONIC);
+
+	/* It is as new as Linux 5.16. */
+	if (result != -ENOSYS && result != -EPERM)
+		return result;
+	while (shared_load(word) == value && now_ns() < until)
+		nap(GLANCE_NS);
+	return shared_load(word) == value ? -ETIMEDOUT : 0;
+}
+
+/* FUTEX_WAIT takes the deadline only if it is interrupted, as by a recorder that detaches. */
+long wait_while(uint32_t *word, uint32_t value, int flags, long ns)
+{
+	return space.attached ? wait_until(word, value, flags, now_ns() + ns)
+			      : sys(futex, word, FUTEX_WAIT | flags, value,
+				    &(struct timespec){ .tv_nsec = ns });
+}
+
 long syscall(long number, ...)
 {
 	long args[6], result;
@@ -111,7 +140,11 @@ long syscall(long number, ...)
 	for (size_t i = 0; i < 6; i++)
 		args[i] = va_arg(list, long);
 	va_end(list);
-	result = sys_call(number, args[0], args[1], args[2], args[3], args[4], args[5]);
+	if (number == SYS_futex && (int)args[1] == FUTEX_WAIT)
+		result = wait_while((uint32_t *)args[0], args[2], 0,
+				    ((struct timespec *)args[3])->tv_nsec);
+	else
+		result = sys_call(number, args[0], args[1], args[2], args[3], args[4], args[5]);
 	return failed(result) ? -1 : result;
 }
 

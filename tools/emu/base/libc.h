@@ -15,6 +15,14 @@ extern uint64_t vdso_clock;
 
 uint64_t now_ns(void);
 
+/*
+ * The kernel keeps one deadline for a thread, which nanosleep(), poll() and FUTEX_WAIT overwrite.
+ * These leave it to the program's call; see signals/cut.h. @ns is less than a second.
+ */
+void nap(long ns);
+/* 0 or a negative errno. @flags is FUTEX_PRIVATE_FLAG or 0. It may return for no reason. */
+long wait_while(uint32_t *word, uint32_t value, int flags, long ns);
+
 /* Moves @text past the digits. */
 uint64_t parse_number(const char **text, unsigned int radix);
 /* Each returns the new end, where it has put a NUL. */

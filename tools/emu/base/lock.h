@@ -3,8 +3,8 @@
 #define DSTRACE_EMU_BASE_LOCK_H
 
 #include <linux/futex.h>
-#include <time.h>
 
+#include "base/libc.h"
 #include "base/sys.h"
 
 /* Above these two bits is the page of the holder's stack pointer. */
@@ -20,9 +20,9 @@ struct lock {
 /* A child of vfork lives on if its parent is killed, perhaps with the lock held. */
 static inline void lock_wait(struct lock *lock, uint32_t seen)
 {
-	const struct timespec patience = { .tv_nsec = 200000000 };
+	const long patience_ns = 200000000;
 
-	if (sys(futex, &lock->state, FUTEX_WAIT_PRIVATE, seen, &patience) == -ETIMEDOUT &&
+	if (wait_while(&lock->state, seen, FUTEX_PRIVATE_FLAG, patience_ns) == -ETIMEDOUT &&
 	    lock->home && sys(getpid) != lock->home && sys(getppid) != lock->home && sys(getppid) &&
 	    __sync_bool_compare_and_swap(&lock->state, seen, 0))
 		lock->is_orphaned = true;

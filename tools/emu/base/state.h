@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "base/lock.h"
+#include "emu/attach_door.h"
 #include "emu/exec_limits.h"
 #include "emu/tracer.h"
 
@@ -86,8 +87,10 @@ struct thread {
 	bool probing; /* it has been sent to an address that holds no code, to fault there */
 	bool in_decoder;
 	uint32_t parked;
-	bool in_vfork; /* its parent frees it */
-	bool strict;   /* see calls/seccomp.h */
+	bool in_vfork;		       /* its parent frees it */
+	bool strict;		       /* see calls/seccomp.h */
+	enum cut cut;		       /* see signals/cut.h */
+	const struct way_out *way_out; /* if it has left by one */
 	uint64_t rseq;
 	uint32_t rseq_signature;
 	uint64_t unknown_sequence; /* a descriptor to look at, or 0 */
@@ -110,7 +113,8 @@ struct space {
 	bool locks_future;		/* mlockall() has had MCL_FUTURE */
 	bool writes_to_proc;		/* some thread has opened its comm or its mem to write */
 
-	bool attached; /* the program ran before we came */
+	bool attached;	  /* the program ran before we came */
+	uint32_t awaited; /* a futex: how many of its threads have yet to settle */
 
 	struct lock lock; /* for the rest, for the processes, and for all of cache/ */
 	struct thread *threads;

@@ -198,6 +198,28 @@ name signal_restorer
 	mov $__NR_rt_sigreturn, %eax
 	jmp .Lown_syscall
 
+/* In struct way_out. */
+#define WAY_RSP	  144
+#define WAY_MASK  160
+#define WAY_TAKEN 168
+
+/* A handler that runs after the call sees the registers that a function must preserve. */
+name take_way_out
+	mov %rdi, %rsp
+	pop_regs
+	lea WAY_MASK - THREAD_RSP(%rsp), %rsi
+	mov WAY_RSP - WAY_MASK(%rsi), %rsp
+	mov $2, %edi /* SIG_SETMASK */
+	xor %edx, %edx
+	mov $8, %r10d
+	mov $__NR_rt_sigprocmask, %eax
+	syscall
+name way_out_return
+	lea -WAY_MASK(%rsi), %rsp
+	pop_regs
+	movl $1, WAY_TAKEN - THREAD_RSP(%rsp)
+	iretq
+
 name clone_on_stack
 	save_own
 	mov %rcx, %r12

@@ -84,11 +84,6 @@ static bool may_wait(struct thread *thread, uint64_t since)
 	return now_ns() - since < PATIENCE_NS && !shared_load(&thread->holding);
 }
 
-static void nap(void)
-{
-	sys(nanosleep, &(struct timespec){ .tv_nsec = NAP_NS });
-}
-
 void peer_set_free(struct thread *thread, pid_t id, enum pool_miss why)
 {
 	pid_t recorded = id > 0 ? recorded_id(thread, id) : -1;
@@ -106,7 +101,7 @@ void peer_set_free(struct thread *thread, pid_t id, enum pool_miss why)
 		if (!target.can_run || (poked && target.pid != last_freed) ||
 		    (!tracer && !(target.blocks_all && target.pid == last_freed)))
 			return;
-		nap();
+		nap(NAP_NS);
 	}
 }
 
@@ -125,5 +120,5 @@ void peer_await_program(struct thread *thread, pid_t id)
 
 	for (uint64_t since = now_ns(); is_loading(recorded) && look_at(&target, id) &&
 					target.can_run && may_wait(thread, since);)
-		nap();
+		nap(NAP_NS);
 }

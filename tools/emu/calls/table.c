@@ -166,6 +166,8 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 	}
 	journal_enter_kernel(thread, NOTE_TRAP);
 	result = dispatch(&call);
+	if (result != CALL_ABORTED)
+		thread->cut = CUT_NONE;
 	if (result != CALL_ABORTED && result != CALL_REPLACED)
 		call_complete(&call, regs, result);
 	if (call.must_leave)

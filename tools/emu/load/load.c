@@ -50,7 +50,9 @@ static NORETURN void run_natively(const struct handover *handover, const struct 
 
 	if (tracer) {
 		tracer->miss = why;
-		shared_store(&tracer->outcome, OUTCOME_NATIVE);
+		shared_store(&tracer->outcome, space.pool && !pool_is_read(space.pool)
+						       ? OUTCOME_DETACHED
+						       : OUTCOME_NATIVE);
 	}
 	footprint_apply(&handover->limits, HARD_TOO);
 	sys(fcntl, fd, F_SETFD, FD_CLOEXEC);

@@ -19,6 +19,17 @@ bool run_prepare(void)
 	return cache_flush(NULL);
 }
 
+/* A thread that went ahead could leave again, with no thought of those that are not yet listed. */
+static void wait_for_all(void)
+{
+	uint32_t left = __atomic_sub_fetch(&space.awaited, 1, __ATOMIC_SEQ_CST);
+
+	if (!left)
+		sys(futex, &space.awaited, FUTEX_WAKE_PRIVATE, INT_MAX);
+	for (; left; left = shared_load(&space.awaited))
+		sys(futex, &space.awaited, FUTEX_WAIT_PRIVATE, left);
+}
+
 static void begin(struct thread *thread)
 {
 	bool has_room;
@@ -35,6 +46,8 @@ static void begin(struct thread *thread)
 		has_room &=
 			change_mapped(thread, 0, UINT64_MAX, space.attached ? REGION_SAVED : 0, -1);
 	unlock(&space.lock);
+	if (space.attached)
+		wait_for_all();
 
 	mask_set(thread->waiting_mask & ~ALWAYS_CAUGHT);
 	if (!has_room)

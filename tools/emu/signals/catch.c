@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "cache/zones.h"
 #include "signals/catch.h"
+#include "signals/cut.h"
 #include "signals/masks.h"
 #include "signals/poke.h"
 
@@ -85,7 +86,12 @@ static void turn_back(struct thread *thread, struct context *context)
 		return_from_cache(thread, context, LEFT_BY_SIGNAL);
 	} else if (restarts) {
 		context->regs.rax = ABORTED;
+		if (space.wide && is_at(context, call_64_return))
+			cut_note_failed(thread);
 	} else if (is_within(context, call_64_window, call_64_return)) {
+		/* SYSCALL has put its return address there. */
+		if (space.wide && context->regs.rcx == (uintptr_t)call_64_return)
+			cut_note_rewound(thread);
 		context->regs.rip = (uintptr_t)call_64_abort;
 	} else if (is_within(context, call_32_window, call_32_return)) {
 		context->regs.rip = (uintptr_t)call_32_abort;
@@ -154,6 +160,7 @@ void catch_signal(int signal, siginfo_t *info, struct context *context)
 	thread->holding = signal;
 	context->mask |= ALL_BUT_FAULTS;
 	turn_back(thread, context);
+	cut_keep_deadline(thread, context);
 }
 
 void held_complete(struct thread *thread)

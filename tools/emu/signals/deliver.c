@@ -6,6 +6,7 @@
 #include "cache/rseq.h"
 #include "signals/actions.h"
 #include "signals/catch.h"
+#include "signals/cut.h"
 #include "signals/frame_32.h"
 #include "signals/frame_64.h"
 #include "signals/leave.h"
@@ -131,6 +132,7 @@ void signals_deliver(struct thread *thread)
 	}
 	journal_enter_kernel(thread, NOTE_INTERRUPT);
 	rseq_abort(thread);
+	cut_interrupt(thread, &action);
 	if ((space.wide ? frame_push_64 : frame_push_32)(thread, &action, mask)) {
 		begin_handler(thread, &action, present);
 		return;

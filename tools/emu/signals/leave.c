@@ -5,6 +5,7 @@
  */
 #include <limits.h>
 #include <linux/seccomp.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -12,6 +13,7 @@
 #include "base/notes.h"
 #include "base/switch.h"
 #include "base/thread.h"
+#include "base/way_out.h"
 #include "cache/footprint.h"
 #include "cache/rseq.h"
 #include "cache/zones.h"
@@ -23,7 +25,7 @@
 
 /* A thread can be out of reach for any length of time, as in a vfork. It leaves when it can. */
 #define PATIENCE_NS 2000000000ULL
-#define NAP_NS	    100000
+#define NAP_NS	    200000
 
 enum leaving {
 	STAYING,
@@ -36,6 +38,12 @@ enum parking {
 	DEPARTED
 };
 
+/* Seccomp might refuse its call. */
+static bool has_way_out(const struct thread *thread)
+{
+	return space.wide && !thread->strict && !space.filtered;
+}
+
 /* One rt_sigreturn sets registers, mask and signal stack at once. It needs a signal's FPU state. */
 static void hold_any_signal(struct thread *thread)
 {
@@ -47,7 +55,8 @@ static void hold_any_signal(struct thread *thread)
 	}
 	/* With the lock, our handler is sure to be there for as long as it takes. */
 	lock(&space.lock);
-	if (thread->process->leaving != RELEASED && !poke(thread->pid, thread->tid, POKE_ONLY)) {
+	if (thread->process->leaving != RELEASED && !(thread->cut && has_way_out(thread)) &&
+	    !poke(thread->pid, thread->tid, POKE_ONLY)) {
 		mask_set(~BIT_OF(POKE_SIGNAL));
 		mask_set(UINT64_MAX);
 	}
@@ -67,31 +76,41 @@ static void end_trace(struct thread *thread, enum tracer_outcome outcome, enum p
 	thread->tracer = NULL;
 }
 
-static bool others_have_reached(const struct thread *self, enum parking wanted)
+static size_t count_before(const struct thread *self, enum parking wanted)
 {
-	bool all = true;
+	size_t count = 0;
 
 	lock(&space.lock);
 	for_each_thread(thread) {
 		if (thread != self && thread->process == self->process &&
 		    shared_load(&thread->parked) < wanted)
-			all = false;
+			count++;
 	}
 	unlock(&space.lock);
-	return all;
+	return count;
 }
 
 static bool wait_for_others(const struct thread *self, enum parking wanted)
 {
-	for (uint64_t since = now_ns(); !others_have_reached(self, wanted);) {
-		if (now_ns() - since > PATIENCE_NS)
+	size_t count, fewest = SIZE_MAX;
+
+	/* Time in which we are stopped does not count. */
+	for (unsigned int naps = 0; (count = count_before(self, wanted)); naps++) {
+		if (count < fewest) {
+			fewest = count;
+			naps = 0;
+		}
+		if (naps > PATIENCE_NS / NAP_NS)
 			return false;
-		sys(nanosleep, &(struct timespec){ .tv_nsec = NAP_NS });
+		nap(NAP_NS);
 	}
 	return true;
 }
 
-/* With the lock. The image and the stacks stay, since the threads are running on them. */
+/*
+ * With the lock. The image and the stacks stay, since the threads are running on them; a recorder
+ * that has attached takes those away. No child gets them meanwhile.
+ */
 static bool give_memory_back(const struct thread *self)
 {
 	for_each_thread(thread) {
@@ -101,6 +120,11 @@ static bool give_memory_back(const struct thread *self)
 	for (enum zone_name name = 0; name < ZONE_COUNT; name++)
 		zone_empty(&zones[name]);
 	sys(munmap, space.pool, pool_size(space.pool));
+	space.pool = NULL;
+	sys(madvise, space.image, space.image_size, MADV_DONTFORK);
+	sys(madvise, self->process, sizeof(*self->process), MADV_DONTFORK);
+	for_each_thread(thread)
+		sys(madvise, thread_memory(thread), THREAD_SIZE, MADV_DONTFORK);
 	return true;
 }
 
@@ -163,6 +187,18 @@ static void finish_departure(struct thread *thread)
 	shared_store(&thread->parked, DEPARTED);
 }
 
+/* A recorder that is watching puts it back in the call that was cut. */
+static NORETURN void depart_by_way_out(struct thread *thread, uint64_t mask)
+{
+	struct way_out way = way_out_make(&thread->regs, CODE_64_SELECTOR, mask);
+
+	way.cut = thread->cut;
+	thread->way_out = &way;
+	sys(sigaltstack, &thread->alternate);
+	finish_departure(thread);
+	take_way_out(&way);
+}
+
 static NORETURN void depart(struct thread *thread)
 {
 	struct context *context = &thread->held.context;
@@ -172,6 +208,8 @@ static NORETURN void depart(struct thread *thread)
 	context->mask |= thread->blocked;
 	if (thread->holding && !is_poke(&thread->held.info))
 		signal_again(thread, &thread->held.info);
+	if (has_way_out(thread) && (thread->cut || !thread->holding))
+		depart_by_way_out(thread, context->mask);
 	if (!thread->holding) {
 		sys(sigaltstack, &thread->alternate);
 		mask_set(context->mask);
@@ -202,7 +240,8 @@ static NORETURN void leave_as(struct thread *thread, enum tracer_outcome outcome
 
 void leave(struct thread *thread, enum pool_miss why)
 {
-	leave_as(thread, OUTCOME_NATIVE, why);
+	/* Once the trace is over there are no more rings, for instance, and that is no loss. */
+	leave_as(thread, pool_is_read(space.pool) ? OUTCOME_NATIVE : OUTCOME_DETACHED, why);
 }
 
 void leave_quietly(struct thread *thread)
@@ -239,5 +278,6 @@ void leave_and_die(struct thread *thread)
 	mask_set(UINT64_MAX);
 	thread->held.context.mask = ~BIT_OF(fatal.signal);
 	thread->blocked = 0;
+	thread->cut = CUT_NONE;
 	depart(thread);
 }

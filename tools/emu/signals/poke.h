@@ -3,12 +3,8 @@
 #ifndef DSTRACE_EMU_SIGNALS_POKE_H
 #define DSTRACE_EMU_SIGNALS_POKE_H
 
+#include "base/libc.h"
 #include "base/state.h"
-
-/* One of ALWAYS_CAUGHT. */
-#define POKE_SIGNAL SIGILL
-/* In si_errno, which is otherwise 0. Another process may send one, with SI_QUEUE. */
-#define POKE_MARK 0x64737472
 
 static inline bool is_poke(const siginfo_t *info)
 {
@@ -31,7 +27,6 @@ static inline siginfo_t poke_info(int why)
 }
 
 /* With @why, the thread's process leaves for that enum pool_miss. 0 or a negative errno. */
-#define POKE_ONLY (-1)
 static inline long poke(pid_t pid, pid_t tid, int why)
 {
 	siginfo_t info = poke_info(why);
@@ -48,7 +43,7 @@ static inline void await_pokes(struct emu_tracer *tracer)
 {
 	/* One may have been killed meanwhile. */
 	for (int naps = 0; shared_load(&tracer->pokers) && naps < 2000; naps++)
-		sys(nanosleep, &(struct timespec){ .tv_nsec = 1000000 });
+		nap(1000000);
 }
 
 #endif

@@ -119,6 +119,13 @@ bool thread_is_dead(pid_t tid)
 	return !read_status(tid, "State:", state, sizeof(state)) || strchr("ZX", state[0]);
 }
 
+bool thread_is_stopped(pid_t tid)
+{
+	char state[256];
+
+	return read_status(tid, "State:", state, sizeof(state)) && state[0] == 'T';
+}
+
 static bool parse_mapping(char *line, struct dstrace_writer_mapping *mapping)
 {
 	char rights[5];

@@ -25,6 +25,7 @@ bool status_has_signal(pid_t tid, const char *label, int signal);
 /* False if there is no such thread. */
 bool read_thread_name(pid_t tid, char name[THREAD_NAME_SIZE]);
 bool thread_is_dead(pid_t tid);
+bool thread_is_stopped(pid_t tid);
 /* Such a thread of io_uring runs no user code. */
 bool thread_is_io_worker(pid_t tid);
 

@@ -17,7 +17,6 @@
 #include "emu/image_facts.h"
 
 #define LOWEST_BASE 0x7e8000000000ULL
-#define BASE_STEP   (1ULL << 30)
 #define BASE_COUNT  128
 
 #ifndef MFD_EXEC
@@ -36,7 +35,7 @@ uint64_t image_choose_base(void)
 
 	if (getrandom(&random, sizeof(random), GRND_NONBLOCK) != sizeof(random))
 		random = getpid();
-	return LOWEST_BASE + random % BASE_COUNT * BASE_STEP;
+	return LOWEST_BASE + random % BASE_COUNT * IMAGE_ALIGNMENT;
 }
 
 static uint64_t find_clock(void)
@@ -119,7 +118,8 @@ static int make_file(int *fd, const void *bytes, size_t size, struct dstrace_err
 	return 0;
 }
 
-static int make_loader(const struct pool *header, int *fd, struct dstrace_error *error)
+static int make_loader(const struct pool *header, struct image_files *files,
+		       struct dstrace_error *error)
 {
 	struct headers headers;
 	struct image image;
@@ -133,7 +133,8 @@ static int make_loader(const struct pool *header, int *fd, struct dstrace_error 
 					     .p_filesz = image.filled,
 					     .p_memsz = image.size });
 	memcpy(image.bytes, &headers, sizeof(headers));
-	result = make_file(fd, image.bytes, image.filled, error);
+	files->base = image.base;
+	result = make_file(&files->loader, image.bytes, image.filled, error);
 	image_free(&image);
 	return result;
 }
@@ -155,7 +156,7 @@ int image_make(struct pool *header, struct image_files *files, struct dstrace_er
 	int result;
 
 	*files = NO_IMAGE_FILES;
-	result = make_loader(header, &files->loader, error);
+	result = make_loader(header, files, error);
 	if (result)
 		return result;
 	name_file(program.loader, header, files->loader);

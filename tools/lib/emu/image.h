@@ -15,13 +15,16 @@
 struct image_files {
 	int program;
 	int loader;
+	uint64_t base; /* where it is linked */
 };
 
-#define NO_IMAGE_FILES ((struct image_files){ -1, -1 })
+#define NO_IMAGE_FILES ((struct image_files){ -1, -1, 0 })
 
 /* It needs @header's path and inode, and sets those of the image. Close @files even if it fails. */
 int image_make(struct pool *header, struct image_files *files, struct dstrace_error *error);
 void image_close_files(const struct image_files *files);
+
+#define IMAGE_ALIGNMENT (1ULL << 30)
 
 /* A random place that is free in most programs, and that sanitizers take for the program's own. */
 uint64_t image_choose_base(void);

@@ -42,6 +42,11 @@ enum pool_miss {
 	MISS_STUCK_THREAD,   /* another thread did not leave the code cache */
 };
 
+/* The signal that brings a thread back to the translator; see tools/emu/signals/poke.h. */
+#define POKE_SIGNAL SIGILL
+#define POKE_MARK   0x64737472 /* in si_errno, with SI_QUEUE */
+#define POKE_ONLY   (-1)       /* in si_int, in the place of an enum pool_miss */
+
 struct pool_stop {
 	uint64_t start; /* an offset in the file; with no @path, an address */
 	uint64_t size;

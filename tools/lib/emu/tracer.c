@@ -38,7 +38,7 @@ bool process_has_died(pid_t pid)
 	process.fd = syscall(SYS_pidfd_open, pid, 0);
 	if (process.fd < 0)
 		return false;
-	syscall(SYS_poll, &process, 1, 0);
+	syscall(SYS_ppoll, &process, 1, &(struct timespec){}, NULL, 0L);
 	syscall(SYS_close, process.fd);
 	return process.revents & POLLIN;
 }

@@ -144,7 +144,10 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 	if (!recorder->tracers.count)
 		return dstrace_fail(error, -ESRCH, "process %d has exited", pid);
 	recorder_remind(recorder);
-	return write_prologue(recorder, process, writer, error);
+	/* A translator logs the mappings itself, and knows which are its own. */
+	return recorder->source.ops->writes_journal
+		       ? 0
+		       : write_prologue(recorder, process, writer, error);
 }
 
 int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstrace_writer *writer,

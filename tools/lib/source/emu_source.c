@@ -22,6 +22,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "emu/attach.h"
 #include "emu/handover.h"
 #include "emu/ids.h"
 #include "emu/image.h"
@@ -42,6 +43,7 @@ struct emulation {
 	bool has_notifier;
 	sem_t notifier_ready;
 	struct handover handover;
+	struct attachments attached;
 	struct emu_tracer *command; /* in the child alone */
 };
 
@@ -232,6 +234,7 @@ static void end_tracers(const struct source *source)
 
 	if (!emulation->has_notifier)
 		return;
+	detach_all(&emulation->attached);
 	shared_store(&pool->closed, true);
 	pool_call_recorder(pool);
 	pthread_join(emulation->notifier, NULL);
@@ -270,12 +273,9 @@ static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *ran
 	return true;
 }
 
-static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
-			char why[DSTRACE_TEXT_SIZE])
+static int set_stops(struct emulation *emulation, const struct dstrace_ioc_attach *request,
+		     char why[DSTRACE_TEXT_SIZE])
 {
-	struct birth birth = { .pid = getpid(), .tid = gettid() };
-	struct emulation *emulation = source->state;
-
 	for (uint32_t i = 0; i < request->range_count; i++) {
 		if (!set_stop(&emulation->pool->stops[i], &request->ranges[i])) {
 			int cause = errno;
@@ -286,6 +286,18 @@ static int attach_child(const struct source *source, const struct dstrace_ioc_at
 		}
 	}
 	emulation->pool->stop_count = request->range_count;
+	return 0;
+}
+
+static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
+			char why[DSTRACE_TEXT_SIZE])
+{
+	struct birth birth = { .pid = getpid(), .tid = gettid() };
+	struct emulation *emulation = source->state;
+	int result = set_stops(emulation, request, why);
+
+	if (result)
+		return result;
 	emulation->command = tracer_claim(emulation->pool, birth.pid);
 	if (!emulation->command) {
 		snprintf(why, DSTRACE_TEXT_SIZE, "cannot trace the command: %s",
@@ -304,13 +316,17 @@ static int execute(const struct source *source, char *const *argv)
 	return launch_command(emulation->pool, emulation->command, argv);
 }
 
-static int join(const struct source *source UNUSED, const struct dstrace_ioc_attach *request UNUSED,
+static int join(const struct source *source, const struct dstrace_ioc_attach *request,
 		char why[DSTRACE_TEXT_SIZE])
 {
-	snprintf(why, DSTRACE_TEXT_SIZE,
-		 "emulation cannot join a running process; start the program "
-		 "with 'dstrace record -- COMMAND'");
-	return -EOPNOTSUPP;
+	struct emulation *emulation = source->state;
+	struct attachments *attached = &emulation->attached;
+
+	attached->pool = emulation->pool;
+	attached->pool_fd = emulation->memory;
+	attached->base = emulation->image.base;
+	return (attached->pids.count ? 0 : set_stops(emulation, request, why))
+		       ?: attach_process(attached, request->tid, why);
 }
 
 static int check_options(const struct dstrace_recorder_options *options,

@@ -1,0 +1,311 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# -p under the emulated backend. ATTACHES=1000 makes the cases that repeat do so that often.
+
+# shellcheck source=tests/host/emu.bash
+. "$(dirname "$0")/emu.bash"
+
+: "${ATTACHES:=10}"
+
+end_all() {
+	# shellcheck disable=SC2046 # a list of ids
+	kill -KILL $(jobs -p) "${child-}" 2>/dev/null || true
+}
+
+# start COMMAND...: an attachee. Sets $target.
+start() {
+	needs_emulation
+	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope ||
+		skip "kernel.yama.ptrace_scope forbids attaching"
+	trap end_all EXIT
+	rm -f questions answers
+	mkfifo questions answers
+	"$@" <questions >answers &
+	target=$!
+	exec {questions}>questions {answers}<answers
+	hear ready
+}
+
+hear() {
+	read -r -t 120 -u "$answers" heard || {
+		kill -KILL "$target" || true
+		wait "$target" || fail "the program hangs, or has ended with status $?"
+	}
+	# shellcheck disable=SC2053 # a pattern
+	[[ $heard == $1 ]] || fail "the program says: $heard"
+}
+
+ask() {
+	echo "${1-}" >&"$questions"
+	hear "${2-ok}"
+}
+
+# attach [OPTION...]: sets $recorder.
+attach() {
+	local line
+
+	[[ -p messages ]] || mkfifo messages
+	dstrace record -b emu -p "$target" "$@" 2>messages &
+	recorder=$!
+	exec {messages}<messages
+	read -r -u "$messages" line
+	[[ $line == *'recording; press'* ]] || fail "$line"
+}
+
+detach() {
+	kill -TERM "$recorder"
+	await_recorder
+}
+
+await_recorder() {
+	cat <&"$messages" >err
+	exec {messages}<&-
+	wait "$recorder" || fail "dstrace failed: $(cat err)"
+}
+
+# What a translator would leave behind in a process, through one of its threads.
+state_of() {
+	awk '$2 ~ /x/ || /dstrace/ || $1 ~ /^7e[89a]/' "/proc/$1/maps"
+	grep -E '^(SigCgt|SigIgn|TracerPid)' "/proc/$1/status"
+	ls "/proc/$1/fd"
+}
+
+expect_as_before() {
+	state_of "${1-$target}" >after || hear "no complaint"
+	expect_same_file after before
+}
+
+# The calls of answer() in the recording, which is one for each question.
+expect_answers() {
+	dstrace show --format json >trace
+	expect_equal "$(jq '[.items[] | select(.to.function == "answer" and .from.function == "serve")] |
+		length' trace)" "$1"
+	expect_equal "$(jq '[.items[] | select(.type == "gap")] | length' trace)" 0
+}
+
+# all_sleep: each thread waits in a system call.
+all_sleep() {
+	! grep -q '^State:.[^SZ]' "/proc/$target"/task/*/status
+}
+
+start_busy() {
+	start "$PROGRAMS/attachee" busy
+	ask
+	state_of "$target" >before
+}
+
+test_records_only_while_attached() {
+	start "$PROGRAMS/attachee"
+	ask
+	cat "/proc/$target/maps" >maps
+	state_of "$target" >before
+	attach
+	ask
+	ask
+	detach
+	expect_as_before
+	expect_same_file <(cat "/proc/$target/maps") maps
+	ask
+	expect_answers 2
+}
+
+test_again_and_again_under_load() {
+	start_busy
+	for ((round = 0; round < ATTACHES; round++)); do
+		attach --last 100
+		((round % 2)) || ask
+		detach
+		expect_no_match err untraced
+		expect_as_before
+	done
+	ask
+}
+
+# The program runs on, and the next recorder clears away what is left.
+test_recorder_is_killed() {
+	start_busy
+	for ((round = 0; round < ATTACHES; round++)); do
+		attach --last 100
+		kill -KILL "$recorder"
+		wait "$recorder" || true
+		exec {messages}<&-
+		ask
+	done
+	attach --last 100
+	detach
+	expect_as_before
+}
+
+# Until it gets through both attaching and detaching. DIE_WITH=working takes minutes.
+test_recorder_dies_between_any_two_steps() {
+	local status=137 step=0
+
+	start "$PROGRAMS/attachee" "${DIE_WITH-sleeper}"
+	[[ -v DIE_WITH ]] || wait_until all_sleep
+	ask mark
+	state_of "$target" >before
+	mkfifo messages
+	while ((status == 137)); do
+		step=$((step + 1))
+		DIE_AT=$step LD_PRELOAD=$PROGRAMS/die-at-ptrace.so \
+			ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 \
+			dstrace record -b emu --last 100 -p "$target" 2>messages &
+		recorder=$! status=0
+		{
+			! read -r || kill -TERM "$recorder"
+			cat
+		} <messages >err
+		wait "$recorder" 2>/dev/null || status=$?
+		ask
+		# Or the next would begin with clearing away.
+		attach --last 100
+		detach
+	done
+	expect_equal "$status" 0
+	((step > 30))
+	expect_as_before
+	[[ -v DIE_WITH ]] || ask wake
+}
+
+test_sleep_keeps_its_deadline() {
+	start "$PROGRAMS/attachee" sleeper
+	wait_until all_sleep
+	ask mark
+	for _ in 1 2 3; do
+		attach
+		ask
+		detach
+	done
+	attach
+	kill -KILL "$recorder"
+	wait "$recorder" || true
+	ask
+	ask wake
+}
+
+test_stopped_process_stays_stopped() {
+	start "$PROGRAMS/attachee" sleeper
+	wait_until all_sleep
+	ask mark
+	state_of "$target" >before
+	kill -STOP "$target"
+	wait_until is_stopped
+	attach
+	detach
+	wait_until is_stopped
+	expect_as_before
+
+	attach
+	kill -CONT "$target"
+	ask
+	kill -STOP "$target"
+	wait_until is_stopped
+	detach
+	wait_until is_stopped
+	expect_as_before
+	kill -CONT "$target"
+	ask wake
+	expect_answers 1
+}
+
+is_stopped() {
+	! grep -q '^State:.[^T]' "/proc/$target"/task/*/status
+}
+
+test_first_thread_has_ended() {
+	local tid
+
+	start "$PROGRAMS/attachee" headless
+	wait_until grep -q '^State:.Z' "/proc/$target/status"
+	tid=$(find "/proc/$target/task" -mindepth 1 -maxdepth 1 ! -name "$target" -printf %f)
+	state_of "$tid" >before
+	attach
+	ask
+	detach
+	expect_as_before "$tid"
+	ask
+	expect_answers 1
+}
+
+test_child_is_left_clean_too() {
+	start "$PROGRAMS/attachee"
+	state_of "$target" >before
+	attach
+	ask fork '[0-9]*'
+	child=$heard
+	detach
+	expect_as_before
+	expect_as_before "$child"
+}
+
+test_process_ends_while_attached() {
+	start "$PROGRAMS/attachee"
+	attach
+	echo exit >&"$questions"
+	wait "$target"
+	await_recorder
+}
+
+test_stop_on() {
+	start "$PROGRAMS/attachee"
+	state_of "$target" >before
+	attach --stop-on answer
+	ask
+	await_recorder
+	expect_match err 'reached a stop'
+	expect_as_before
+	ask
+}
+
+test_another_user_in_other_namespaces() {
+	unshare --pid --fork --mount-proc true 2>/dev/null || skip "cannot make namespaces"
+	((EUID == 0)) || skip "needs root"
+	chmod 755 .
+	cp "$PROGRAMS/attachee" .
+	start unshare --pid --kill-child --mount-proc \
+		setpriv --reuid 65534 --regid 65534 --clear-groups --pdeathsig keep ./attachee
+	target=$(pgrep -P "$target")
+	state_of "$target" >before
+	attach
+	ask
+	detach
+	expect_as_before
+	ask
+	expect_answers 1
+}
+
+# expect_refusal REGEX
+expect_refusal() {
+	state_of "$target" >before
+	expect_status 1 dstrace record -b emu -p "$target"
+	expect_match err "$1"
+	expect_as_before
+	ask
+}
+
+test_refuses_what_it_would_harm() {
+	start "$PROGRAMS/attachee" gs
+	expect_refusal 'it uses GS'
+	start "$PROGRAMS/attachee" strict-filter
+	expect_refusal 'seccomp may forbid it sigaltstack\(\)|has a seccomp filter'
+	start prlimit --as=200000000 "$PROGRAMS/attachee"
+	expect_refusal 'raise its limit'
+	start "$PROGRAMS/attachee"
+	attach -o first.data
+	expect_refusal 'another dstrace is emulating it'
+	detach
+}
+
+test_filter_that_does_no_harm() {
+	((EUID == 0)) || skip "needs root"
+	grep -q '^Seccomp:.0' /proc/self/status || skip "a process with a filter may not read any"
+	start "$PROGRAMS/attachee" mild-filter
+	attach
+	ask
+	detach
+	ask
+	expect_answers 1
+}
+
+run_tests "$@"

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A system call that we have cut short, to attach or with a signal that the program must not see.
+ * The program's registers are then those before the call, which goes on as if nothing had happened.
+ */
+#ifndef DSTRACE_EMU_SIGNALS_CUT_H
+#define DSTRACE_EMU_SIGNALS_CUT_H
+
+#include "base/state.h"
+
+/* For our handler. The call has failed with EINTR, or the kernel has stepped back to it. */
+void cut_note_failed(struct thread *thread);
+void cut_note_rewound(struct thread *thread);
+
+/* For our handler too: it returns from there if rt_sigreturn would lose a deadline. */
+void cut_keep_deadline(struct thread *thread, const struct context *context);
+
+/* Before the program's handler runs: fails the call, if the kernel would have. */
+void cut_interrupt(struct thread *thread, const struct action *action);
+
+#endif
