@@ -37,8 +37,7 @@ test_tasks() {
 }
 
 test_machine() {
-	behaves 64 machine
-	behaves 32 features_of_the_cpu clocks rseq_is_registered io_uring
+	in_both_widths machine
 }
 
 test_code_that_changes() {

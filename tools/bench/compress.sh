@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What -z saves and costs, against a plain recording of the same run under emulation.
+# What -z saves and costs, against a plain recording of the same run. Emulation gives PT, and the
+# virtual CPU BTS.
 
 # shellcheck source=tools/bench/lib.bash
 . "$(dirname "$0")/lib.bash"
@@ -28,14 +29,14 @@ peak() {
 	calculate "$(<peak) / 1024"
 }
 
-for name in python3-3 gzip-10; do
+for name in python3-30 gzip-100; do
 	read -ra command < <(workload "${name%-*}" "${name#*-}")
 	plain=$(seconds 2 dstrace record -b emu -o plain -- "${command[@]}")
 	packed=$(seconds 2 dstrace record -b emu -o packed -z -- "${command[@]}")
 	rm ./*.old
 	megabytes=$(($(wc -c <plain) / 1000000))
 	figure "${name%-*}: MB of a plain recording" $megabytes
-	figure '  times smaller with -z' "$(calculate "$(wc -c <plain) / $(wc -c <packed)")" '>=' 10
+	figure '  times smaller with -z' "$(calculate "$(wc -c <plain) / $(wc -c <packed)")" '>=' 2
 	figure '  times as long to record' "$(calculate "$packed / $plain")" '<=' 3
 	figure '  MB of it that are recorded and compressed in a second' "$(calculate "int($megabytes / $packed)")"
 	figure '  times as long for show --last 100' "$(against_plain ten_times dstrace show --last 100)" '<=' 1.2
@@ -43,7 +44,7 @@ for name in python3-3 gzip-10; do
 	figure '  times as long for hist' "$(against_plain dstrace hist)"
 done
 
-read -ra command < <(workload gzip 1)
+read -ra command < <(workload gzip 10)
 dstrace record -b emu -o short -z -- "${command[@]}" 2>err
 figure 'gzip with -z: times as many branches in the long run' \
 	"$(calculate "$(dstrace hist -i packed --format json | jq .total) / $(dstrace hist -i short --format json | jq .total)")" '>=' 9
@@ -51,4 +52,12 @@ for reader in 'show --format raw' 'show --last 100' 'hist'; do
 	read -ra command <<<"$reader"
 	figure "  times the peak memory for $reader" \
 		"$(calculate "$(peak dstrace "${command[@]}" -i packed) / $(peak dstrace "${command[@]}" -i short)")" '<=' 1.2
+done
+
+for name in python3 gzip; do
+	read -ra command < <(workload $name 1)
+	dstrace-vm -- sh -ec 'dstrace record -b bts -o plain -- "$@"
+		dstrace record -b bts -o packed -z -- "$@"' - "${command[@]}" 2>err
+	figure "$name with BTS: times smaller with -z" \
+		"$(calculate "$(wc -c <plain) / $(wc -c <packed)")" '>=' 10
 done
