@@ -18,11 +18,14 @@ behaviours := $(addprefix $(EMU_TESTS)/behaviour,64 32 -static -static32)
 behaviours += $(if $(shell command -v musl-gcc),$(EMU_TESTS)/behaviour-musl)
 emu_test_programs += $(behaviours)
 
+# A static one cannot load libraries, as races.c does.
+is_static = $(findstring -static,$(@F))
 $(EMU_TESTS)/behaviour-musl: private CC := musl-gcc
 $(behaviours): tests/emu/behaviour/main.c $(wildcard tests/emu/behaviour/*.[ch])
 	$(call build-workload,-pthread -msse2 -mno-red-zone -fno-omit-frame-pointer -z now \
 		$(if $(filter %32,$@),-m32 -idirafter /usr/include/x86_64-linux-gnu) \
-		$(if $(findstring -static,$(@F)),-static) $(filter-out $<,$(filter %.c,$^)))
+		$(if $(is_static),-static) \
+		$(filter-out $< $(if $(is_static),%/races.c),$(filter %.c,$^)))
 
 sanitized := $(addprefix $(EMU_TESTS)/sanitized-,address thread undefined)
 emu_test_programs += $(sanitized) $(EMU_TESTS)/exceptions

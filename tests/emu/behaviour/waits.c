@@ -79,6 +79,21 @@ CASE(taking_a_faults_signal)
 	take_with_no_handler(SIGSEGV);
 }
 
+THREAD(wait_for_segv)
+{
+	sigset_t set = set_of(SIGSEGV);
+
+	EXPECT(sigwaitinfo(&set, NULL) == SIGSEGV);
+	return NULL;
+}
+
+CASE(faults_signal_for_whichever_thread_wants_it)
+{
+	change_mask(SIG_BLOCK, SIGSEGV);
+	kill(getpid(), SIGSEGV);
+	join(start_thread(wait_for_segv, NULL));
+}
+
 HANDLER(feed_the_reader)
 {
 	if (++handled == 10)

@@ -223,6 +223,8 @@ struct way_on cache_find(struct thread *thread, struct origin origin)
 	if (way.code)
 		return way;
 	__atomic_store_n(&thread->inside, false, __ATOMIC_RELEASE);
+	/* With userfaultfd the page may wait for another thread, which needs the lock. */
+	guest_read(&(char){ 0 }, thread->regs.rip, 1);
 	lock(&space.lock);
 	way = try_to_find(thread, origin.generation == cache_generation() ? origin.exit : NULL);
 	if (way.verdict == VERDICT_RUN && !way.code && cache_flush(thread))
