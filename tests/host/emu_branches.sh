@@ -73,7 +73,7 @@ test_flight_recorder_forgets_code_that_has_gone() {
 	EOF
 	emulate 132 --last 100 --buffer 8k -- ./jit
 	expect_no_match shown gap
-	expect_match shown '-> \?\? 0x11f3f000'
+	expect_match shown '-> \[anonymous\] 0x11f3f000'
 	(($(stat -c %s dstrace.data) < 800 << 10)) || fail "kept $(stat -c %s dstrace.data) bytes"
 }
 
@@ -92,7 +92,7 @@ test_flight_recorder_cuts_down_tasks_that_ended_long_ago() {
 	((counts[3] >= 100 && counts[3] <= 1024)) || fail "an early thread has ${counts[3]} branches"
 	((counts[281] >= 20000)) || fail "the last thread has ${counts[281]} branches"
 	# What was not kept is counted in records: the branches, and a few notes.
-	for all in $(sed -n '4s/.* //p; 282s/.* //p' kept); do
+	sed -n '4s/.* //p; 282s/.* //p' kept | while read -r all; do
 		((all > taken - 100 && all < taken + taken / 100)) || fail "$all records for $taken branches"
 	done
 }

@@ -165,8 +165,7 @@ TEST(with_no_data_two_of_each_subject_are_left)
 TEST(an_emulated_mapping_ends_the_earlier_versions_of_its_pages)
 {
 	static const struct {
-		uint16_t type;
-		uint64_t position, start, length;
+		uint64_t type, position, start, length;
 		bool stays;
 	} script[] = {
 		{ LOG_CODE_CHANGE, 0, 0x1000, 0x1000, true }, /* data comes before its end */
