@@ -122,7 +122,7 @@ static void print_text(struct output *out, const struct machine_report *report)
 	if (report->no_emulator.code)
 		output_printf(out, "emu:      unavailable: %s\n", report->no_emulator.message);
 	else
-		output_printf(out, "emu:      available, for commands that dstrace starts\n");
+		output_printf(out, "emu:      available\n");
 }
 
 static void write_string_or_null(struct json *json, const char *key, const char *text)

@@ -56,8 +56,7 @@ struct source_ops {
 	/* Ends every tracer; their rings stay. */
 	void (*end)(const struct source *source);
 
-	/* Its data rings hold emu/journal.h, which the recorder turns into PT. They are not locked.
-	 */
+	/* Its data rings are not locked, and hold journals, which the recorder turns into PT. */
 	bool writes_journal;
 
 	/* The rest are NULL in a source that lacks them. */

@@ -7,9 +7,9 @@
  * Traced tasks wait while their rings are full, and run on untraced once the
  * recorder is closed, or once the recording has no more room.
  *
- * With DSTRACE_TRACE_EMULATED it needs no module, has a thread, and writes PT even if asked for
- * BTS. With DSTRACE_TRACE_PERF_EVENT it needs no module either, can launch or attach to a process,
- * and has a process that ptraces the target.
+ * With either of these two flags it needs no module, and can launch or attach to a process:
+ * - with DSTRACE_TRACE_EMULATED it has a thread, and writes PT even if asked for BTS;
+ * - with DSTRACE_TRACE_PERF_EVENT it has a process that ptraces the target.
  */
 #ifndef DSTRACE_RECORDER_H
 #define DSTRACE_RECORDER_H
