@@ -89,6 +89,12 @@ all_sleep() {
 	! grep -q '^State:.[^SZ]' "/proc/$target"/task/*/status
 }
 
+# It checks how much of its sleep is left, which the kernel tells only from inside the call.
+wake_sleeper() {
+	wait_until all_sleep
+	ask wake
+}
+
 start_busy() {
 	start "$PROGRAMS/attachee" busy
 	ask
@@ -165,7 +171,7 @@ test_recorder_dies_between_any_two_steps() {
 	expect_equal "$status" 0
 	((step > 30))
 	expect_as_before
-	[[ -v DIE_WITH ]] || ask wake
+	[[ -v DIE_WITH ]] || wake_sleeper
 }
 
 test_sleep_keeps_its_deadline() {
@@ -181,7 +187,7 @@ test_sleep_keeps_its_deadline() {
 	kill -KILL "$recorder"
 	wait "$recorder" || true
 	ask
-	ask wake
+	wake_sleeper
 }
 
 test_stopped_process_stays_stopped() {
@@ -205,7 +211,7 @@ test_stopped_process_stays_stopped() {
 	wait_until is_stopped
 	expect_as_before
 	kill -CONT "$target"
-	ask wake
+	wake_sleeper
 	expect_answers 1
 }
 

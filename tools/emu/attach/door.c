@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the threads of a running process do for a recorder that attaches, or has detached. */
+/*
+ * What the threads of a running process do for a recorder that attaches, or has detached. The first
+ * visitor stops at each system call, so the number of those does not grow with that of threads.
+ */
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include "base/libc.h"
 #include "base/way_out.h"
+#include "cache/maps.h"
 #include "cache/zones.h"
 #include "emu/exec.h"
 #include "emu/image_facts.h"
@@ -19,10 +24,7 @@ static struct {
 	struct visitor visitor;
 } first;
 
-static struct visitor *visitor_numbered(uint32_t index)
-{
-	return (struct visitor *)door_visitor(&emu_door, index);
-}
+static char *row; /* the memory of all their threads */
 
 static void report(enum report what, long value)
 {
@@ -74,6 +76,13 @@ static bool has_proc(void)
 	return !failed(fd);
 }
 
+static bool open_rings(void)
+{
+	return !sys(mprotect, (char *)space.pool + pool_data_offset(space.pool, 0),
+		    shared_load(&space.pool->used) * pool_rings_size(space.pool),
+		    PROT_READ | PROT_WRITE);
+}
+
 static enum failure make_all(void)
 {
 	space.image = emu_facts.base;
@@ -89,16 +98,8 @@ static enum failure make_all(void)
 		return FAILURE_NO_POOL;
 	if (!has_proc())
 		return FAILURE_NO_PROC;
-	if (!run_prepare())
-		return FAILURE_NO_MEMORY;
-	for (uint32_t i = 0; i < emu_door.count; i++) {
-		struct visitor *visitor = visitor_numbered(i);
-
-		visitor->thread = (uintptr_t)thread_create();
-		if (!visitor->thread || !pool_open_rings(space.pool, visitor->tracer))
-			return FAILURE_NO_MEMORY;
-	}
-	return FAILURE_NONE;
+	row = thread_map_row(emu_door.count);
+	return row && run_prepare() && open_rings() ? FAILURE_NONE : FAILURE_NO_MEMORY;
 }
 
 static void free_shared(void)
@@ -112,22 +113,20 @@ static void free_shared(void)
 
 static void unmake_all(void)
 {
-	for (uint32_t i = 0; i < emu_door.count; i++) {
-		struct visitor *visitor = visitor_numbered(i);
-
-		if (visitor->thread)
-			thread_free((struct thread *)visitor->thread);
-		visitor->thread = 0;
-	}
+	if (row)
+		sys(munmap, row, emu_door.count * THREAD_STRIDE);
+	row = NULL;
 	free_shared();
 }
 
 static NORETURN void arrive(struct visitor *visitor)
 {
-	struct thread *thread = (struct thread *)visitor->thread;
+	struct thread *thread;
 
 	if (!shared_load(&emu_door.committed))
 		take_way_out(&visitor->way);
+	thread = thread_make_in(row + visitor->number * THREAD_STRIDE);
+	sys(munmap, thread_memory(thread) + THREAD_SIZE, THREAD_STRIDE - THREAD_SIZE);
 	thread->regs = way_out_regs(&visitor->way);
 	thread->cut = visitor->way.cut;
 	thread->rseq = visitor->rseq;
@@ -161,15 +160,40 @@ static bool is_in_use(void)
 	return false;
 }
 
+static void add_length(union map_record *record, void *sum)
+{
+	*(uint64_t *)sum += record->map.length;
+}
+
+/* At once, if they are all that is mapped where they belong. */
+static void free_threads(void)
+{
+	const uint64_t start = space.image + THREADS_DISTANCE,
+		       size = POOL_DISTANCE - THREADS_DISTANCE;
+	uint64_t ours = page_up(sizeof(struct process)), mapped = 0;
+	bool are_there = space.threads && (uintptr_t)space.threads->process - start < size;
+
+	for_each_thread(thread) {
+		are_there &= (uintptr_t)thread - start < size &&
+			     thread->process == space.threads->process;
+		ours += THREAD_SIZE;
+	}
+	if (are_there && maps_visit(start, start + size, add_length, &mapped) && mapped == ours &&
+	    !sys(munmap, start, size))
+		space.threads = NULL;
+	while (space.threads)
+		thread_free(space.threads);
+}
+
 /* All threads are native. The recorder then unmaps the image. */
 static NORETURN void sweep(struct visitor *visitor)
 {
 	bool in_use = is_in_use();
 
-	while (!in_use && space.threads)
-		thread_free(space.threads);
-	if (!in_use)
+	if (!in_use) {
+		free_threads();
 		free_shared();
+	}
 	report(REPORT_DONE, in_use ? FAILURE_IN_USE : FAILURE_NONE);
 	take_way_out(&visitor->way);
 }

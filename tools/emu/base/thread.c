@@ -16,14 +16,33 @@ _Static_assert(offsetof(struct thread, own_stack) == THREAD_OWN_STACK, "see swit
 _Static_assert(offsetof(struct thread, holding) == THREAD_HOLDING, "see switch.h");
 _Static_assert(offsetof(struct context, regs) == CONTEXT_REGS, "see switch.h");
 
-uint64_t thread_next_hint(void)
+static uint64_t take_hints(uint32_t count)
 {
-	static uint32_t count;
-	const uint64_t stride = THREAD_SIZE + PAGE;
+	static uint32_t taken;
 
 	return space.image + THREADS_DISTANCE +
-	       __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED) %
-		       ((POOL_DISTANCE - THREADS_DISTANCE) / stride) * stride;
+	       __atomic_fetch_add(&taken, count, __ATOMIC_RELAXED) %
+		       ((POOL_DISTANCE - THREADS_DISTANCE) / THREAD_STRIDE) * THREAD_STRIDE;
+}
+
+uint64_t thread_next_hint(void)
+{
+	return take_hints(1);
+}
+
+char *thread_map_row(uint32_t count)
+{
+	return map_own(take_hints(count), count * THREAD_STRIDE, PROT_READ | PROT_WRITE, 0);
+}
+
+struct thread *thread_make_in(char *memory)
+{
+	struct thread *thread = (struct thread *)(memory + OWN_STACK_SIZE + SIGNAL_STACK_SIZE);
+
+	thread->low = memory + THREAD_SIZE - PAGE;
+	thread->in_kernel = true;
+	thread->alternate.ss_flags = SS_DISABLE;
+	return thread;
 }
 
 struct thread *thread_create(void)
@@ -33,10 +52,7 @@ struct thread *thread_create(void)
 
 	if (!memory)
 		return NULL;
-	thread = (struct thread *)(memory + OWN_STACK_SIZE + SIGNAL_STACK_SIZE);
-	thread->low = memory + THREAD_SIZE - PAGE;
-	thread->in_kernel = true;
-	thread->alternate.ss_flags = SS_DISABLE;
+	thread = thread_make_in(memory);
 	if (space.wide)
 		return thread;
 	low = map_own(0, LOW_SIZE, PROT_READ | PROT_WRITE, MAP_32BIT);

@@ -15,6 +15,9 @@ uint64_t thread_next_hint(void);
 
 /* With no tracer yet, and not yet listed. NULL if there is no memory. */
 struct thread *thread_create(void);
+/* The same in two steps, for many threads of a 64-bit program, each THREAD_STRIDE from the last. */
+char *thread_map_row(uint32_t count);
+struct thread *thread_make_in(char *memory);
 /* With the lock. */
 void thread_list(struct thread *thread);
 /* With the lock. It leaves the block of thread_memory(), on which the caller may be running. */
@@ -34,6 +37,8 @@ long sys_32(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
 
 /* Each block has the thread's stack, the stack for signals, struct thread and then a spare page. */
 #define THREAD_SIZE (OWN_STACK_SIZE + SIGNAL_STACK_SIZE + page_up(sizeof(struct thread)) + PAGE)
+/* With a hole, where the next one's stack would overflow. */
+#define THREAD_STRIDE (THREAD_SIZE + PAGE)
 
 /* Of a 32-bit program's thread: a second mapping of its step and its slots, and the page @low. */
 #define LOW_SIZE (POOL_STEP + 2 * PAGE)

@@ -107,6 +107,17 @@ static bool wait_for_others(const struct thread *self, enum parking wanted)
 	return true;
 }
 
+/* A recorder that detaches watches the rest, from one call to the next. @pid is as it knows us. */
+static void wait_for_escort(pid_t pid)
+{
+	struct pool *pool = space.pool;
+
+	while (pid && shared_load(&pool->escorted) == pid && pool_has_recorder(pool)) {
+		shared_store(&pool->gathered, pid);
+		nap(NAP_NS);
+	}
+}
+
 /*
  * With the lock. The image and the stacks stay, since the threads are running on them; a recorder
  * that has attached takes those away. No child gets them meanwhile.
@@ -119,8 +130,6 @@ static bool give_memory_back(const struct thread *self)
 	}
 	for (enum zone_name name = 0; name < ZONE_COUNT; name++)
 		zone_empty(&zones[name]);
-	sys(munmap, space.pool, pool_size(space.pool));
-	space.pool = NULL;
 	sys(madvise, space.image, space.image_size, MADV_DONTFORK);
 	sys(madvise, self->process, sizeof(*self->process), MADV_DONTFORK);
 	for_each_thread(thread)
@@ -128,10 +137,10 @@ static bool give_memory_back(const struct thread *self)
 	return true;
 }
 
-static void release_all(struct thread *thread)
+static void release_all(struct thread *thread, pid_t recorded_pid)
 {
 	struct process *process = thread->process;
-	bool all_are_here = wait_for_others(thread, PARKED);
+	bool all_are_here = wait_for_others(thread, PARKED), is_alone;
 
 	lock(&space.lock);
 	/* This discards the pokes that are still pending. */
@@ -141,8 +150,14 @@ static void release_all(struct thread *thread)
 		if (process->caught & BIT_OF(signal))
 			action_restore(thread, signal);
 	}
+	is_alone = all_are_here && give_memory_back(thread);
+	wait_for_escort(recorded_pid);
+	if (is_alone) {
+		sys(munmap, space.pool, pool_size(space.pool));
+		space.pool = NULL;
+	}
 	/* The child of a vfork takes no more memory, and its exec leaves ours behind. */
-	if ((all_are_here && give_memory_back(thread)) || thread->in_vfork)
+	if (is_alone || thread->in_vfork)
 		footprint_apply(&process->limits, HARD_TOO);
 	else
 		footprint_apply(&process->limits, HARD_TOO | WITH_OURS);
@@ -155,6 +170,7 @@ static void release_all(struct thread *thread)
 static void gather(struct thread *thread, enum tracer_outcome outcome, enum pool_miss why)
 {
 	struct process *process = thread->process;
+	pid_t recorded_pid = thread->tracer ? thread->tracer->pid : 0;
 	bool leads;
 
 	lock(&space.lock);
@@ -174,7 +190,7 @@ static void gather(struct thread *thread, enum tracer_outcome outcome, enum pool
 	unlock(&space.lock);
 
 	if (leads)
-		release_all(thread);
+		release_all(thread, recorded_pid);
 	while (shared_load(&process->leaving) != RELEASED)
 		sys(futex, &process->leaving, FUTEX_WAIT_PRIVATE, GATHERING);
 }

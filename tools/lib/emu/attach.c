@@ -88,7 +88,7 @@ static int clear_away(struct freeze *freeze, struct survey *survey, struct joini
 	}
 	if (!survey->images.count)
 		return 0;
-	result = undo_translation(freeze, survey) ?: undo_mappings(freeze, survey);
+	result = undo_translation(freeze, survey, NULL) ?: undo_mappings(freeze, survey);
 	if (result && result != -EBUSY)
 		return result;
 	survey_free(survey);
@@ -239,7 +239,7 @@ static int detach_frozen(struct freeze *freeze, void *context)
 	int result = take_survey(&survey, freeze, attachments);
 
 	close_pool(attachments->pool);
-	result = result ?: undo_translation(freeze, &survey) ?: undo_mappings(freeze, &survey);
+	result = result ?: undo_translation(freeze, &survey, attachments->pool) ?: undo_mappings(freeze, &survey);
 	survey_free(&survey);
 	return result;
 }
@@ -267,10 +267,14 @@ static void list_children(struct attachments *attachments)
 
 void detach_all(struct attachments *attachments)
 {
+	if (attachments->pids.count)
+		shared_store(&attachments->pool->detaching, true);
 	for (size_t i = 0; i < attachments->pids.count; i++) {
 		detach_process(attachments, attachments->pids.at[i]);
 		list_children(attachments);
 	}
+	if (attachments->pids.count)
+		shared_store(&attachments->pool->detaching, false);
 	free(attachments->pids.at);
 	attachments->pids = (id_list){};
 }

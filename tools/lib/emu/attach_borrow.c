@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
@@ -184,8 +183,7 @@ static int call_from_stub(struct loan *loan, const struct survey *survey, long n
 	int result;
 
 	/* A recorder that was killed has left it there. */
-	for_each_tracee(thread, loan->freeze)
-	{
+	for_each_tracee(thread, loan->freeze) {
 		if (thread->regs.rip - place < sizeof(stub))
 			return -EAGAIN;
 	}
@@ -229,7 +227,7 @@ int loan_send(struct loan *loan, const struct door *door, uint64_t function, uin
 	regs.r12 = function;
 	regs.rbx = address;
 	return memory_write(loan->freeze->memory, address, &loan->visitor,
-			    offsetof(struct visitor, thread))
+			    sizeof(loan->visitor))
 		       ?: divert(loan, regs) ?: remove_stub(loan);
 }
 

@@ -48,8 +48,7 @@ const char *check_process(const struct freeze *freeze, const struct survey *surv
 			  bool *may_use_socket, char *room, size_t size)
 {
 	*may_use_socket = true;
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		const char *call, *reason = check_thread(thread);
 		enum filter_verdict verdict = filter_examine(thread, &call);
 

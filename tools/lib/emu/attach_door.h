@@ -36,7 +36,7 @@ struct visitor {
 	uint64_t rseq;
 	uint32_t rseq_signature;
 	uint32_t tracer;
-	uint64_t thread; /* the translator's own; the recorder writes only the rest */
+	uint32_t number; /* from 0 */
 } __attribute__((aligned(16)));
 
 /* The first visitor is in the image. The others follow that, each at the end of so many bytes. */
@@ -79,18 +79,11 @@ struct door {
 
 	/* The recorder sets the rest. */
 	uint64_t vdso;
-	uint64_t others; /* the start of their rooms */
-	uint32_t count;	 /* of all visitors */
+	uint32_t count; /* of all visitors */
 	uint8_t has_fsgsbase;
 	uint8_t writes_to_proc; /* it has its comm or its mem open */
 	uint8_t may_use_socket;
 	uint8_t committed; /* all have been sent. Until then, one that gets to run turns back. */
 };
-
-static inline uint64_t door_visitor(const struct door *door, uint32_t index)
-{
-	return index ? door->others + (uint64_t)index * VISITOR_ROOM - sizeof(struct visitor)
-		     : door->first;
-}
 
 #endif

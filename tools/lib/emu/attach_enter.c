@@ -39,6 +39,7 @@ struct entry {
 	struct loan *loans; /* one for each thread */
 	size_t claimed;
 	struct door *door; /* in our copy of the image */
+	uint64_t others;   /* the rooms of the visitors but the first */
 	uint64_t size;
 };
 
@@ -82,12 +83,12 @@ static void fill_door(struct entry *entry)
 	struct image_facts *facts = in_image(image, door->facts);
 
 	door->vdso = entry->survey->vdso.start;
-	door->others = image->base + roundup(image->size, POOL_PAGE);
+	entry->others = image->base + roundup(image->size, POOL_PAGE);
 	door->count = entry->freeze->threads.count;
 	door->has_fsgsbase = !!(getauxval(AT_HWCAP2) & HAS_FSGSBASE);
 	door->writes_to_proc = has_proc_file_open(entry->freeze->threads.at[0].tid);
 	door->may_use_socket = entry->entering->may_use_socket;
-	facts->size = door->others + (door->count - 1ULL) * VISITOR_ROOM - image->base;
+	facts->size = entry->others + (door->count - 1ULL) * VISITOR_ROOM - image->base;
 	entry->size = facts->size;
 	entry->door = door;
 	entry->entering->awaited = door->awaited;
@@ -103,8 +104,7 @@ static int claim_tracers(struct entry *entry)
 		return refuse(entry, -ENOMEM,
 			      "there is no room for the rings of all its threads; a smaller "
 			      "--buffer makes some");
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		struct loan *loan = &entry->loans[entry->claimed];
 		int result = loan_begin(loan, freeze, thread);
 		struct emu_tracer *tracer = result ? NULL : tracer_claim(pool, getpid());
@@ -112,21 +112,9 @@ static int claim_tracers(struct entry *entry)
 		if (!tracer)
 			return result ?: -ENOMEM;
 		loan->visitor.tracer = tracer->index;
-		entry->claimed++;
+		loan->visitor.number = entry->claimed++;
 	}
 	return 0;
-}
-
-static int write_image(const struct entry *entry)
-{
-	const struct image *image = entry->entering->image;
-	int memory = entry->freeze->memory;
-	int result = memory_write(memory, image->base, image->bytes, image->filled);
-
-	for (size_t i = 1; i < entry->claimed && !result; i++)
-		result = memory_write(memory, door_visitor(entry->door, i),
-				      &entry->loans[i].visitor, sizeof(struct visitor));
-	return result;
 }
 
 /* This reaches across users and namespaces. If it fails, the process tries the pool's path. */
@@ -154,9 +142,10 @@ static void send_pool(const struct entry *entry, int their_socket)
 
 static int prepare(struct entry *entry)
 {
+	const struct image *image = entry->entering->image;
 	struct loan *first = &entry->loans[0];
 	enum report report = REPORT_SOCKET;
-	int result = write_image(entry);
+	int result = memory_write(entry->freeze->memory, image->base, image->bytes, image->filled);
 	uint64_t value = 0;
 
 	result = result ?: loan_send(first, entry->door, entry->door->prepare, entry->door->first);
@@ -167,7 +156,7 @@ static int prepare(struct entry *entry)
 	}
 	if (result || !value)
 		return result;
-	result = loan_unmap(first, entry->survey, entry->entering->image->base, entry->size);
+	result = loan_unmap(first, entry->survey, image->base, entry->size);
 	return result ?: refuse(entry, -ENOMEM, failures[MIN(value, FAILURE_NO_PROC)]);
 }
 
@@ -223,7 +212,7 @@ static int commit(struct entry *entry)
 
 	for (size_t i = 1; i < entry->claimed && !result; i++)
 		result = loan_send(&entry->loans[i], entry->door, entry->door->arrive,
-				   door_visitor(entry->door, i));
+				   entry->others + i * VISITOR_ROOM - sizeof(struct visitor));
 	if (result)
 		return result;
 	begin_tracers(entry);

@@ -75,7 +75,7 @@ static void resume(struct tracee *thread, enum standing standing, uintptr_t sign
 	thread->standing = standing;
 	if (standing == TRACEE_HALTING)
 		tracee_request(thread, PTRACE_INTERRUPT, 0, NULL);
-	tracee_request(thread, standing == TRACEE_HALTING ? PTRACE_CONT : PTRACE_SYSCALL, 0,
+	tracee_request(thread, standing == TRACEE_STEPPING ? PTRACE_SYSCALL : PTRACE_CONT, 0,
 		       (void *)signal);
 }
 
@@ -91,8 +91,7 @@ void tracee_halt(struct tracee *thread)
 
 static struct tracee *find(const struct freeze *freeze, pid_t tid)
 {
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		if (thread->tid == tid && thread->standing != TRACEE_GONE)
 			return thread;
 	}
@@ -101,7 +100,8 @@ static struct tracee *find(const struct freeze *freeze, pid_t tid)
 
 static bool is_running(const struct tracee *thread)
 {
-	return thread->standing == TRACEE_HALTING || thread->standing == TRACEE_STEPPING;
+	return thread->standing == TRACEE_HALTING || thread->standing == TRACEE_FREE ||
+	       thread->standing == TRACEE_STEPPING;
 }
 
 /* Calls such as epoll_wait() fail at any stop, though no handler has run. close() has happened. */
@@ -126,8 +126,8 @@ static bool take_stop(struct tracee *thread, int status)
 		resume(thread, thread->standing, status);
 		return false;
 	}
-	if (is_held && thread->standing == TRACEE_STEPPING) {
-		tracee_step(thread);
+	if (is_held && thread->standing != TRACEE_HALTING) {
+		resume(thread, thread->standing, 0);
 		return false;
 	}
 	if (tracee_request(thread, PTRACE_GETREGS, 0, &thread->regs))
@@ -142,8 +142,7 @@ static bool take_stop(struct tracee *thread, int status)
 /* A first thread that ends before the others is not reported. */
 static struct tracee *find_dead(const struct freeze *freeze)
 {
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		if (is_running(thread) && thread_is_dead(thread->tid)) {
 			thread->standing = TRACEE_GONE;
 			return thread;
@@ -157,55 +156,77 @@ static void nap(long ns)
 	nanosleep(&(struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND }, NULL);
 }
 
-int freeze_wait(struct freeze *freeze, struct tracee **changed)
+static long pause_after(int64_t waited)
+{
+	return MIN(SHORTEST_NAP_NS + waited / 4, LONGEST_NAP_NS);
+}
+
+/* Returns whether there was any of @tid, or with 0 of any thread. @changed may then be NULL. */
+static int take_news(struct freeze *freeze, pid_t tid, struct tracee **changed)
+{
+	siginfo_t info = {};
+
+	*changed = NULL;
+	if (waitid(tid ? P_PID : P_ALL, tid, &info, WEXITED | WSTOPPED | WNOWAIT | OUR_TRACEES) ||
+	    !info.si_pid)
+		return false;
+	*changed = find(freeze, info.si_pid);
+	if (info.si_code == CLD_TRAPPED) {
+		if (!*changed || info.si_status >> 8 == PTRACE_EVENT_EXEC)
+			return -EAGAIN;
+		if (!take_stop(*changed, info.si_status))
+			*changed = NULL;
+		return true;
+	}
+	/* The status of the process is for its parent. */
+	if (info.si_pid == freeze->pid)
+		return -ESRCH;
+	waitid(P_PID, info.si_pid, &info, WEXITED | OUR_TRACEES);
+	if (*changed)
+		(*changed)->standing = TRACEE_GONE;
+	return true;
+}
+
+static int wait_for_change(struct freeze *freeze, pid_t tid, struct tracee **changed)
 {
 	for (int64_t waited = 0; waited < STOP_PATIENCE_NS;) {
-		long pause = MIN(SHORTEST_NAP_NS + waited / 4, LONGEST_NAP_NS);
-		siginfo_t info = {};
+		int result = take_news(freeze, tid, changed);
 
-		if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOWAIT | OUR_TRACEES) ||
-		    !info.si_pid) {
-			*changed = pause == LONGEST_NAP_NS ? find_dead(freeze) : NULL;
-			if (*changed)
-				return 0;
-			nap(pause);
-			waited += pause;
-			continue;
-		}
-		*changed = find(freeze, info.si_pid);
-		if (info.si_code == CLD_TRAPPED) {
-			if (!*changed || info.si_status >> 8 == PTRACE_EVENT_EXEC)
-				return -EAGAIN;
-			if (take_stop(*changed, info.si_status))
-				return 0;
-			continue;
-		}
-		/* The status of the process is for its parent. */
-		if (info.si_pid == freeze->pid)
-			return -ESRCH;
-		waitid(P_PID, info.si_pid, &info, WEXITED | OUR_TRACEES);
-		if (*changed) {
-			(*changed)->standing = TRACEE_GONE;
-			return 0;
+		if (!result && pause_after(waited) == LONGEST_NAP_NS)
+			*changed = find_dead(freeze);
+		if (result < 0 || *changed)
+			return MIN(result, 0);
+		if (!result) {
+			nap(pause_after(waited));
+			waited += pause_after(waited);
 		}
 	}
 	return -EAGAIN;
 }
 
+int freeze_wait(struct freeze *freeze, struct tracee **changed)
+{
+	return wait_for_change(freeze, 0, changed);
+}
+
 int freeze_wait_for(struct freeze *freeze, struct tracee *thread)
 {
 	struct tracee *changed;
-	int result = freeze_wait(freeze, &changed);
 
-	return result ?: changed != thread || thread->standing == TRACEE_GONE ? -ESRCH : 0;
+	return wait_for_change(freeze, thread->tid, &changed)
+		       ?: thread->standing == TRACEE_GONE ? -ESRCH
+							  : 0;
 }
 
 /* Returns whether it has. */
 static int seize(struct freeze *freeze, pid_t tid)
 {
 	struct tracee thread = { .tid = tid, .standing = TRACEE_HALTING };
-	long result = tracee_request(&thread, PTRACE_SEIZE, 0, (void *)OPTIONS);
+	long result;
 
+	freeze->is_seizing = true;
+	result = tracee_request(&thread, PTRACE_SEIZE, 0, (void *)OPTIONS);
+	freeze->is_seizing = false;
 	if (result == -ESRCH || (result && thread_is_dead(tid)))
 		return false;
 	/* One of ours has made an exec, and has a new id. */
@@ -222,18 +243,18 @@ static int hold_seized(struct freeze *freeze)
 	struct tracee *changed;
 	size_t kept = 0;
 
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		while (is_running(thread)) {
 			int result = freeze_wait(freeze, &changed);
 
 			if (result)
 				return result;
-			changed->first_cut = registers_cut(&changed->regs);
+			if (!changed->was_held)
+				changed->first_cut = registers_cut(&changed->regs);
+			changed->was_held = true;
 		}
 	}
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		if (thread->standing != TRACEE_GONE)
 			freeze->threads.at[kept++] = *thread;
 	}
@@ -284,6 +305,33 @@ int freeze_all(struct freeze *freeze)
 	return freeze->memory < 0 ? FREEZE_DENIED : 0;
 }
 
+int freeze_run_until(struct freeze *freeze, const pid_t *word, pid_t value)
+{
+	int64_t since = clock_in_ns(CLOCK_MONOTONIC), waited = 0;
+	struct tracee *changed;
+
+	for_each_tracee(thread, freeze)
+		resume(thread, TRACEE_FREE, 0);
+	while (__atomic_load_n(word, __ATOMIC_SEQ_CST) != value && waited < STOP_PATIENCE_NS) {
+		int result = take_news(freeze, 0, &changed);
+
+		if (result < 0)
+			return result;
+		if (result)
+			since = clock_in_ns(CLOCK_MONOTONIC);
+		else
+			nap(pause_after(waited));
+		waited = clock_in_ns(CLOCK_MONOTONIC) - since;
+	}
+	for_each_tracee(thread, freeze) {
+		if (thread->standing != TRACEE_FREE)
+			continue;
+		thread->standing = TRACEE_HALTING;
+		tracee_request(thread, PTRACE_INTERRUPT, 0, NULL);
+	}
+	return freeze_all(freeze);
+}
+
 struct attempt {
 	struct freeze freeze;
 	int (*work)(struct freeze *freeze, void *context);
@@ -304,12 +352,14 @@ static void *run_attempt(void *argument)
 }
 
 /* An exec waits until the threads that it has killed are reaped, and PTRACE_SEIZE waits for it. */
-static void reap_threads(pid_t pid)
+static void reap_threads(const struct freeze *freeze)
 {
+	pid_t pid = freeze->pid;
 	id_list tids = {};
 	siginfo_t info;
 
-	list_threads(pid, &tids);
+	if (freeze->is_seizing)
+		list_threads(pid, &tids);
 	for (size_t i = 0; i < tids.count; i++) {
 		if (tids.at[i] != pid && thread_is_dead(tids.at[i]))
 			waitid(P_PID, tids.at[i], &info, WEXITED | WNOHANG | __WALL);
@@ -331,7 +381,7 @@ static int make_attempt(struct attempt *attempt)
 	pthread_attr_destroy(&attributes);
 	if (code)
 		return -ENOMEM;
-	for (;; reap_threads(attempt->freeze.pid)) {
+	for (;; reap_threads(&attempt->freeze)) {
 		int64_t until = clock_in_ns(CLOCK_REALTIME) + NS_PER_SECOND / 10;
 
 		if (!pthread_timedjoin_np(

@@ -29,6 +29,7 @@ struct registers {
 enum standing {
 	TRACEE_HALTING,
 	TRACEE_HELD, /* where the kernel delivers signals, and restarts calls */
+	TRACEE_FREE,
 	TRACEE_STEPPING,
 	TRACEE_AT_CALL, /* at the start or the end of a system call */
 	TRACEE_GONE,
@@ -38,13 +39,15 @@ struct tracee {
 	pid_t tid;
 	enum standing standing;
 	struct registers regs; /* at its last stop */
-	enum cut first_cut;    /* when it was first held */
+	bool was_held;
+	enum cut first_cut; /* when it was first held */
 };
 
 struct freeze {
 	pid_t pid;
 	ARRAY(struct tracee) threads;
 	int memory;
+	_Atomic bool is_seizing;
 };
 
 #define for_each_tracee(each, freeze)                    \
@@ -64,6 +67,9 @@ int freeze_all(struct freeze *freeze);
 /* Each lets a thread that has stopped go on: to its next system call, or only to be held. */
 void tracee_step(struct tracee *thread);
 void tracee_halt(struct tracee *thread);
+
+/* Lets all run until @word is @value or some seconds have passed, and holds them again. */
+int freeze_run_until(struct freeze *freeze, const pid_t *word, pid_t value);
 
 /* Until some thread has stopped or gone. */
 int freeze_wait(struct freeze *freeze, struct tracee **changed);

@@ -7,7 +7,7 @@
 #include "emu/attach_borrow.h"
 #include "emu/attach_filter.h"
 #include "emu/attach_undo.h"
-#include "emu/pool.h"
+#include "emu/tracer.h"
 
 /* One that blocks the signal is in the translator's own code, and sees that the trace is over. */
 static void poke(const struct freeze *freeze, const struct tracee *thread)
@@ -84,8 +84,7 @@ static int escort(struct freeze *freeze, const struct survey *survey)
 	struct tracee *changed;
 	int result;
 
-	for_each_tracee(thread, freeze)
-	{
+	for_each_tracee(thread, freeze) {
 		result = lead_on(freeze, survey, thread);
 		if (result < 0)
 			return result;
@@ -109,17 +108,42 @@ static size_t count_inside(const struct freeze *freeze, const struct survey *sur
 {
 	size_t count = 0;
 
-	for_each_tracee(thread, freeze) count += survey_is_inside(survey, &thread->regs);
+	for_each_tracee(thread, freeze)
+		count += survey_is_inside(survey, &thread->regs);
 	return count;
 }
 
-int undo_translation(struct freeze *freeze, const struct survey *survey)
+static bool has_live_tracer(struct pool *pool, pid_t pid)
+{
+	for (uint32_t i = 0; i < shared_load(&pool->used); i++) {
+		if (tracer_is_live(pool_tracer(pool, i)) && pool_tracer(pool, i)->pid == pid)
+			return true;
+	}
+	return false;
+}
+
+/* They take turns at a lock to gather, which would be slow with a stop at each call. */
+static int let_gather(struct freeze *freeze, struct pool *pool)
+{
+	int result;
+
+	shared_store(&pool->gathered, 0);
+	shared_store(&pool->escorted, freeze->pid);
+	result = freeze_run_until(freeze, &pool->gathered, freeze->pid);
+	shared_store(&pool->escorted, 0);
+	return result;
+}
+
+int undo_translation(struct freeze *freeze, const struct survey *survey, struct pool *pool)
 {
 	int result = 0;
 
 	/* Once any thread is out, the handlers are the program's, and a poke would kill it. */
 	if (count_inside(freeze, survey) == freeze->threads.count) {
-		for_each_tracee(thread, freeze) poke(freeze, thread);
+		for_each_tracee(thread, freeze)
+			poke(freeze, thread);
+		if (pool && has_live_tracer(pool, freeze->pid))
+			result = let_gather(freeze, pool);
 	}
 	while (!result && count_inside(freeze, survey))
 		result = escort(freeze, survey) ?: freeze_all(freeze);

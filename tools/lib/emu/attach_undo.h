@@ -4,9 +4,11 @@
 #define DSTRACE_EMU_ATTACH_UNDO_H
 
 #include "emu/attach_survey.h"
+#include "emu/pool.h"
 
-/* Lets each thread run until it has left the translator, and holds it there. */
-int undo_translation(struct freeze *freeze, const struct survey *survey);
+/* Runs each thread until it has left the translator, and holds it. @pool is NULL unless it is ours.
+ */
+int undo_translation(struct freeze *freeze, const struct survey *survey, struct pool *pool);
 
 /* Then unmaps all of ours, unless seccomp forbids that. -EBUSY if some of it is still in use. */
 int undo_mappings(struct freeze *freeze, const struct survey *survey);

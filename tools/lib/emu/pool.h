@@ -69,6 +69,9 @@ struct pool {
 
 	pthread_mutex_t recorder; /* robust, so the kernel marks it when the recorder dies */
 	uint32_t closed;
+	bool detaching;	   /* it is closed, but the recorder stays to lead its processes out */
+	pid_t escorted;	   /* this one waits for the recorder once its threads have gathered */
+	pid_t gathered;	   /* and says so here */
 	uint32_t stopped;  /* a thread has reached a stop */
 	uint32_t doorbell; /* a futex */
 	uint32_t used;	   /* no tracer from here on has ever been claimed */

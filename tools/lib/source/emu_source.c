@@ -98,7 +98,7 @@ static void *run_notifier(void *argument)
 
 	pthread_mutex_lock(&pool->recorder);
 	sem_post(&emulation->notifier_ready);
-	while (!shared_load(&pool->closed)) {
+	while (!shared_load(&pool->closed) || shared_load(&pool->detaching)) {
 		uint64_t now = now_us();
 
 		if (now - reaped >= LIVENESS_PERIOD_US) {
