@@ -7,7 +7,7 @@ BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump s
 	nullcall stages dawdle events ptwrite unwind jit wideswap remap become
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32 wideswap32
 LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places \
-	crash-kernel watchful meltdown sleepers waiter unpace movecode rename skewed rewrite chatty
+	crash-kernel watchful meltdown sleepers waiter unpace movecode rename skewed rewrite attachee chatty
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 
@@ -87,3 +87,6 @@ $(B)/tests/mishaps32: tests/programs/mishaps.c
 $(MOMENT_TOOLS): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(MOMENT_TOOLS): $(B)/tests/%: $(B)/obj/tests/programs/%.o $(B)/lib/libdstrace.a
 	$(link)
+TEST_PROGRAMS += $(B)/tests/die-at-ptrace.so
+$(B)/tests/die-at-ptrace.so: tests/programs/die-at-ptrace.c
+	$(call build-workload,-fPIC -shared)

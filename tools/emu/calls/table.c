@@ -169,6 +169,8 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 	moment_enter_call(thread, call.number, call.args, call.resume);
 	result = dispatch(&call);
 	moment_leave_call(thread, result == CALL_ABORTED);
+	if (result != CALL_ABORTED)
+		thread->cut = CUT_NONE;
 	if (result != CALL_ABORTED && result != CALL_REPLACED)
 		call_complete(&call, regs, result);
 	if (call.must_leave)

@@ -6,6 +6,7 @@
 #include "cache/rseq.h"
 #include "signals/actions.h"
 #include "signals/catch.h"
+#include "signals/cut.h"
 #include "signals/frame_32.h"
 #include "signals/frame_64.h"
 #include "signals/leave.h"
@@ -134,6 +135,7 @@ void signals_deliver(struct thread *thread)
 	if (held->forced && thread->holding != SIGSYS)
 		moment_log(thread, DSTRACE_AT_FAULT);
 	rseq_abort(thread);
+	cut_interrupt(thread, &action);
 	if ((space.wide ? frame_push_64 : frame_push_32)(thread, &action, mask)) {
 		begin_handler(thread, &action, present);
 		return;

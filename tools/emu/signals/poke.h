@@ -3,6 +3,7 @@
 #ifndef DSTRACE_EMU_SIGNALS_POKE_H
 #define DSTRACE_EMU_SIGNALS_POKE_H
 
+#include "base/libc.h"
 #include "base/state.h"
 #include "emu/poke_mark.h"
 
@@ -35,7 +36,7 @@ static inline void await_pokes(struct emu_tracer *tracer)
 {
 	/* One may have been killed meanwhile. */
 	for (int naps = 0; shared_load(&tracer->pokers) && naps < 2000; naps++)
-		sys(nanosleep, &(struct timespec){ .tv_nsec = 1000000 });
+		nap(1000000);
 }
 
 #endif
