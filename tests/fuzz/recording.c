@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <dstrace/edges.h>
+#include <dstrace/moments.h>
 #include <dstrace/symbols.h>
 
 #include "fuzzer.h"
@@ -35,11 +36,19 @@ static void name_first_address(struct dstrace_symbols *symbols, const struct dst
 		REQUIRE(dstrace_symbols_find_data(symbols, item->space, item->samples[0].address));
 }
 
+static void read_stack(struct dstrace_trace *trace, const struct dstrace_moment *moment)
+{
+	char bytes[256];
+
+	REQUIRE(dstrace_moment_read(trace, moment, moment->registers[DSTRACE_REG_SP], bytes,
+				    sizeof(bytes)) <= sizeof(bytes));
+}
+
 static void read_items(struct dstrace_trace *trace, struct dstrace_symbols *symbols,
 		       const struct dstrace_thread *thread)
 {
-	struct dstrace_cursor_options options = { sizeof(options), thread, thread ? 5 : 0, true,
-						  0 };
+	struct dstrace_cursor_options options = { sizeof(options), thread, thread ? 5 : 0,
+						  .switches = true, .moments = true };
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;
@@ -51,6 +60,8 @@ static void read_items(struct dstrace_trace *trace, struct dstrace_symbols *symb
 			break;
 		REQUIRE(strlen(item->thread_name) <= USHRT_MAX);
 		name_first_address(symbols, item);
+		if (item->type == DSTRACE_ITEM_MOMENT)
+			read_stack(trace, item->moment);
 	}
 	check(result, &error);
 	dstrace_cursor_close(cursor);

@@ -120,7 +120,7 @@ static void take_branch(struct account *account, struct dstrace_symbols *symbols
 static void read_thread(struct account *account, struct dstrace_trace *trace,
 			const struct dstrace_thread *thread, uint64_t last)
 {
-	struct dstrace_cursor_options options = { sizeof(options), thread, last, false, false };
+	struct dstrace_cursor_options options = { sizeof(options), thread, .last = last };
 	const struct dstrace_symbols_options quiet = { .size = sizeof(quiet) };
 	struct dstrace_symbols *symbols = NULL;
 	struct dstrace_cursor *cursor = NULL;
