@@ -39,11 +39,16 @@ $(B)/tests/libipt-branches: $(call objects,tests/programs/libipt-branches.c)
 	$(link)
 
 # Unoptimised, so that each line has its own code.
-PLAIN_PROGRAMS := $(addprefix $(B)/tests/,covered parting debugged)
+PLAIN_PROGRAMS := $(addprefix $(B)/tests/,covered parting debugged stuck)
 TEST_PROGRAMS += $(PLAIN_PROGRAMS)
 
 $(PLAIN_PROGRAMS): $(B)/tests/%: tests/programs/%.c
 	$(call build-workload,-O0 -fPIE -pie)
+
+# With no frame pointers.
+TEST_PROGRAMS += $(B)/tests/lapse $(B)/tests/lapse32
+$(B)/tests/lapse $(B)/tests/lapse32: tests/programs/lapse.c
+	$(call build-workload,-O2 -fPIE -pie $(if $(filter %32,$@),-m32))
 
 # At addresses that fit in the 32 bits of a CPUID subleaf, or of a guest.
 HYPERVISORS := $(addprefix $(B)/tests/,hypervisor kvm-guest)

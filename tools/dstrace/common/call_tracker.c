@@ -58,9 +58,6 @@ static int feed_item(struct call_tracker *tracker, const struct dstrace_item *it
 	bool branches = item->type == DSTRACE_ITEM_BRANCHES;
 	int err;
 
-	if (item->type == DSTRACE_ITEM_GAP && item->loss == DSTRACE_LOSS_STOPPED &&
-	    tracker->stays_at_stop)
-		return 0;
 	if (item->type == DSTRACE_ITEM_GAP && item->cause)
 		cli_warn_once(NULL, item->cause);
 	if (item->type == DSTRACE_ITEM_GAP && dstrace_loss_info(item->loss)->lost_data)

@@ -27,7 +27,6 @@ struct call_tracker {
 	bool enters_deeper; /* the first frame beyond @max_depth is passed on, to stand for the rest
 			     */
 	uint64_t look_ahead; /* branches that the first pass reads; 0 for all */
-	bool stays_at_stop;  /* the gap that --stop-on makes leaves the frames open */
 	void *context;
 	void (*enter)(void *context, const struct tracked_frame *tracked);
 	void (*leave)(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit);

@@ -16,6 +16,9 @@
 #define STACK_LINES	  16
 #define DEFAULT_PERIOD_US 10000
 #define MAX_PERIOD_MS	  60000
+#define MAX_TIMEOUT_S	  1e9
+/* How long run -p watches, which is enough to see a loop. */
+#define GLANCE_MS 250
 
 enum {
 	LAST = 256,
@@ -30,6 +33,7 @@ enum {
 	MIN_LATENCY,
 	REGISTERS,
 	MAX_SIZE,
+	TIMEOUT,
 };
 
 static const struct option known[] = {
@@ -51,6 +55,7 @@ static const struct option known[] = {
 	{ "min-latency", required_argument, NULL, MIN_LATENCY },
 	{ "registers", no_argument, NULL, REGISTERS },
 	{ "max-size", required_argument, NULL, MAX_SIZE },
+	{ "timeout", required_argument, NULL, TIMEOUT },
 	{ "compress", no_argument, NULL, 'z' },
 	{ 0 },
 };
@@ -111,6 +116,26 @@ static void parse_cpus(struct record_options *options, const char *list)
 	options->recorder.flags |= DSTRACE_TRACE_PER_CPU;
 }
 
+static int64_t parse_timeout(const char *text)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = { { "", 1 }, { "ms", 0.001 }, { "s", 1 }, { "m", 60 }, { "h", 3600 } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; i < sizeof(units) / sizeof(units[0]); i++) {
+		double seconds = number * units[i].seconds;
+
+		if (!strcmp(unit, units[i].name) && seconds >= 0.001 && seconds <= MAX_TIMEOUT_S)
+			return (int64_t)(seconds * 1000 + 0.5);
+	}
+	cli_usage_error(
+		"--timeout takes a time of 1 ms or more, such as 10, 0.5, 200ms or 5m, not '%s'",
+		text);
+}
+
 static void add_range(struct record_options *options, const char **list, size_t *count)
 {
 	if (options->recorder.range_count + options->recorder.stop_count == MAX_RANGES)
@@ -120,8 +145,8 @@ static void add_range(struct record_options *options, const char **list, size_t 
 
 static void parse_option(struct record_options *options, int option, bool is_record)
 {
-	if (!is_record && (option == 'p' || option == 'C' || option == PERIOD))
-		cli_usage_error("-p, -C and --drain-period belong to 'dstrace record'");
+	if (!is_record && (option == 'C' || option == PERIOD))
+		cli_usage_error("-C and --drain-period belong to 'dstrace record'");
 	if (is_record && (option == FORMAT || option == SWITCHES))
 		cli_usage_error("--format and --switches belong to 'dstrace show'; "
 				"a recording always has the switches");
@@ -143,6 +168,9 @@ static void parse_option(struct record_options *options, int option, bool is_rec
 		break;
 	case MAX_SIZE:
 		options->max_size = cli_size("--max-size", optarg);
+		break;
+	case TIMEOUT:
+		options->timeout_ms = parse_timeout(optarg);
 		break;
 	case 'p':
 		options->pid = cli_count_up_to("-p", optarg, INT_MAX);
@@ -232,6 +260,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 	options->show.frames = STACK_LINES;
 	if (!is_record && options->show.format->for_people)
 		options->recorder.history = HISTORY;
+	if (!is_record && options->pid && !options->timeout_ms)
+		options->timeout_ms = GLANCE_MS;
 
 	if (options->cpu_count) {
 		options->recorder.only_pid = options->pid;
@@ -242,6 +272,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 	if (options->pid && options->command)
 		cli_usage_error("-p does not go with a command");
 	if (!options->command && !options->pid && !options->cpu_count)
-		cli_usage_error(is_record ? "name what to trace: -- COMMAND, -p PID or -C CPUS"
-					  : "name the command to run, as in: dstrace run -- ls");
+		cli_usage_error(
+			is_record
+				? "name what to trace: -- COMMAND, -p PID or -C CPUS"
+				: "name the command to run, as in: dstrace run -- ls; or give -p PID");
 }

@@ -18,6 +18,8 @@
 #define RECORD_OPTIONS_HELP                                                                           \
 	"  -b, --backend NAME   auto (the default), pt, bts, pebs, or emu, which needs no hardware\n" \
 	"  --stop-on FUNCTION   end the trace when any thread gets there\n"                           \
+	"  --timeout TIME       after 10, 200ms or 5m, note where each thread is and end\n"           \
+	"                       COMMAND; the exit status is then 124\n"                               \
 	"  --range FUNCTION     PT: trace only there; also FUNCTION@FILE or START-END\n"              \
 	"  --pt TERMS           PT: settings as perf has them, such as cyc,psb_period=2\n"            \
 	"  -e, --event EVENT    PEBS: instructions (the default), branches, loads, stores, rNNNN\n"   \
@@ -34,9 +36,10 @@ struct record_options {
 	const char *output; /* or NULL */
 	bool to_stdout;
 	bool compress;
-	uint64_t max_size; /* or 0 */
-	char **command;	   /* or NULL */
-	pid_t pid;	   /* or 0 */
+	uint64_t max_size;  /* or 0 */
+	int64_t timeout_ms; /* or 0 */
+	char **command;	    /* or NULL */
+	pid_t pid;	    /* or 0 */
 	int cpus[MAX_CPUS];
 	size_t cpu_count;
 	const char *ranges[MAX_RANGES];

@@ -43,6 +43,8 @@ bool recording_prepare(struct recording *recording)
 	    meter_begin(&recording->meter))
 		recording->supervisor.tick = show_size;
 	recording->supervisor.context = recording;
+	recording->supervisor.timeout_ms = recording->options.timeout_ms;
+	recording->supervisor.traces_cpus = recording->options.cpu_count;
 	recording->failure_status = recording->options.command ? EXIT_DSTRACE_FAILED : EXIT_FAILURE;
 	recording->pipe = recording->options.to_stdout ? output_file_take_stdout() : 0;
 	if (recording->pipe < 0)
@@ -60,7 +62,7 @@ static int record_trace(struct recording *recording, char **argv)
 
 	if (!result && recording->warning.code)
 		cli_message("%s", recording->warning.message);
-	if (!result && !recording->options.command)
+	if (!result && !recording->options.command && !recording->options.timeout_ms)
 		cli_message("recording; press Ctrl-C to stop");
 	result = result
 			 ?: supervisor_pump(&recording->supervisor, recording->recorder,

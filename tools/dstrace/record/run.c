@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "interrupted.h"
 #include "recording.h"
 #include "run.h"
 #include "show/fold.h"
@@ -19,6 +20,11 @@ static bool show_last_branches(struct recording *recording)
 
 	if (!trace)
 		return false;
+	if (interrupted_applies(recording)) {
+		shown = interrupted_print(recording, trace);
+		dstrace_trace_close(trace);
+		return shown;
+	}
 	options->show.final_tid = status->stopped_tid ?: status->fatal_tid ?: recording->supervisor.child;
 	if (options->show.format->for_people && !recording->backend->has_samples) {
 		options->show.fold = true;
@@ -41,6 +47,7 @@ static int run(int argc, char **argv)
 	static struct recording recording = { .reads_back = true };
 
 	record_options_parse(&recording.options, argc, argv, false);
+	interrupted_watch(&recording);
 	if (!recording_prepare(&recording))
 		return recording.failure_status;
 	return recording_make(&recording, argv, show_last_branches);
@@ -49,12 +56,14 @@ static int run(int argc, char **argv)
 const struct command run_command = {
 	.name = "run",
 	.summary = "run a command, and print its last branches",
-	.help = "Usage: dstrace run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+	.help = "Usage: dstrace run [OPTIONS] (-- COMMAND [ARGUMENT...] | -p PID)\n"
 		"\n"
 		"Runs COMMAND under a flight recorder. When it ends, however it ends, prints the\n"
 		"last branches of each thread on standard error, and exits with its status.\n"
 		"Loops are folded, and after a crash the call stack comes first.\n"
+		"Ctrl-C, SIGTERM or --timeout prints where each thread is, and who waits for whom.\n"
 		"\n"
+		"  -p, --pid PID        print that for a running process, and leave it as it was\n"
 		"  --last N             how many branches of each thread (default: 20 lines)\n"
 		"  --format FORMAT      text (the default), raw or json\n"
 		"  --switches           also when and why each thread left a CPU and came back\n"

@@ -2,6 +2,7 @@
 /* The JSON format of dstrace show: one document, with a line for each thread and each item. */
 #include <stdlib.h>
 
+#include "backtrace_cause.h"
 #include "data_source.h"
 #include "print/json_location.h"
 #include "sample.h"
@@ -405,21 +406,42 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 	json_close(json);
 }
 
+static void write_signal(struct json *json, const struct dstrace_moment *moment)
+{
+	char name[SIGNAL_NAME_ROOM];
+
+	json_open(json, "signal", JSON_OBJECT);
+	json_string(json, "name", cause_signal_name(name, moment->signal));
+	if (moment->has_address) {
+		json_hex(json, "address", moment->address);
+		json_string(json, "memory", cause_memory_name(moment->memory));
+	}
+	json_close(json);
+}
+
 static void print_backtrace(struct printer *printer, const struct dstrace_item *item,
 			    const struct backtrace *backtrace)
 {
 	struct json *json = open_item(printer, "stack", item);
 
 	json_uint(json, "too_deep", backtrace->too_deep);
-	json_bool(json, "whole", backtrace->whole);
+	json_bool(json, "whole", backtrace->end == DSTRACE_UNWIND_WHOLE);
+	if (backtrace->moment && backtrace->moment->kind == DSTRACE_MOMENT_FATAL)
+		write_signal(json, backtrace->moment);
 	json_open(json, "frames", JSON_ARRAY);
-	for (size_t i = backtrace->depth; i--;) {
+	for (size_t i = 0; i < backtrace->depth; i++) {
 		const struct backtrace_frame *frame = &backtrace->frames[i];
 
 		json_open(json, NULL, JSON_OBJECT);
 		json_string(json, "by", printer_entry_name(frame->entry));
 		write_mark(json, "guessed", frame->guessed);
 		write_mark(json, "depth_guessed", frame->depth_guessed);
+		write_mark(json, "from_stack", frame->from_memory);
+		write_mark(json, "inexact", frame->inexact);
+		write_mark(json, "disputed", frame->disputed);
+		write_mark(json, "too_deep", backtrace->too_deep && i == backtrace->inner);
+		if (frame->fault)
+			write_signal(json, frame->fault);
 		write_address(printer, "at", frame->address, frame->location);
 		json_close(json);
 	}

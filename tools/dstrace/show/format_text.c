@@ -2,13 +2,13 @@
 /* The text format of dstrace show: aligned columns with names, for a person. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "backtrace_cause.h"
+#include "backtrace_text.h"
 #include "common/clock.h"
 #include "common/input.h"
 #include "data_source.h"
 #include "print/numbers.h"
-#include "repeats.h"
 #include "sample.h"
 
 /* A branch's line has two halves, its source and its target. Each has a function, then a line. */
@@ -17,7 +17,6 @@
 
 #define SAMPLE_CODE_COLUMNS 56
 #define REGISTERS_PER_LINE  4
-#define FRAME_NAME_COLUMNS  40
 
 /* Deeper levels of the call tree start again at the left, after their number. */
 #define TREE_LEVELS 40
@@ -440,67 +439,6 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 	output_printf(out, "\n");
 }
 
-/* Prints a backtrace's line up to the name, and returns room for that. */
-static char *begin_frame_line(struct output *out, size_t number, bool repeated)
-{
-	output_printf(out, "%c #%-3zu %s", repeated ? '|' : ' ', number, palette->function);
-	return output_reserve(out, LABEL_MAX);
-}
-
-/* The name has been written from @name to @end. @file may be NULL. */
-static void end_frame_name(struct output *out, const char *name, char *end, const char *file,
-			   unsigned int line)
-{
-	size_t columns = count_columns(name, end);
-
-	output_commit(out, stpcpy(end, palette->plain));
-	if (file) {
-		output_printf(
-			out, "%*s ",
-			columns < FRAME_NAME_COLUMNS ? (int)(FRAME_NAME_COLUMNS - columns) : 0, "");
-		print_line_number(out, file, line);
-	}
-}
-
-/* Prints a line for each inlined call and one for @frame, from @number on. Returns how many. */
-static size_t print_frame(struct printer *printer, const struct backtrace_frame *frame,
-			  size_t number, bool repeated)
-{
-	const struct dstrace_location *location = frame->location;
-	const struct dstrace_inlined *call = printer_inlined(printer, location);
-	bool unusual_entry = frame->entry > DSTRACE_ENTRY_CALL && location->object;
-	struct output *out = &printer->out;
-	const char *file = location->file;
-	unsigned int line = location->line;
-	size_t printed = 0;
-	char *name, *end;
-
-	for (; call; call = call->outer) {
-		name = begin_frame_line(out, number + printed++, repeated);
-		end = put_name(name, call->function, escape_for_terminal);
-		end_frame_name(out, name, end, file, line);
-		print_note(out, "inlined");
-		output_printf(out, "\n");
-		file = call->call_file;
-		line = call->call_line;
-	}
-	name = begin_frame_line(out, number + printed++, repeated);
-	end = put_function(name, location);
-	if (needs_address(location))
-		end = put_hex(put_literal(end, " "), frame->address);
-	else if (location->function && !file)
-		end = put_hex(put_literal(end, "+"), location->function_offset);
-	end_frame_name(out, name, end, file, line);
-	if (unusual_entry)
-		print_note(out, printer_entry_name(frame->entry));
-	if (frame->guessed)
-		print_note(out, "guessed");
-	if (frame->depth_guessed)
-		print_note(out, "depth guessed");
-	output_printf(out, "\n");
-	return printed;
-}
-
 static void print_rounds(struct output *out, size_t rounds, bool or_more)
 {
 	char count[COUNT_ROOM];
@@ -509,56 +447,22 @@ static void print_rounds(struct output *out, size_t rounds, bool or_more)
 		      or_more ? " or more" : "", palette->plain);
 }
 
-/* Innermost first, with recursion folded. Returns how many frames it had to leave out. */
-static size_t print_frames(struct printer *printer, const struct backtrace *backtrace)
-{
-	size_t left = backtrace->depth, most = printer->options->frames ?: SIZE_MAX, number = 0;
-	struct repeat_key *keys = calloc(left, sizeof(*keys));
-
-	if (!keys) {
-		printer->out.failure = ENOMEM;
-		return left;
-	}
-	for (size_t i = 0; i < left; i++)
-		keys[i] = (struct repeat_key){ backtrace->frames[i].address,
-					       backtrace->frames[i].guessed,
-					       backtrace->frames[i].depth_guessed };
-	for (size_t shown = 0; left && shown < most;) {
-		struct repeat repeat = repeat_at_end(keys, left);
-		size_t lines = 0;
-
-		if (repeat.rounds > 1)
-			print_rounds(&printer->out, repeat.rounds, false);
-		for (size_t i = 1; i <= repeat.length; i++)
-			lines += print_frame(printer, &backtrace->frames[left - i], number + lines,
-					     repeat.rounds > 1);
-		number += lines * repeat.rounds;
-		left -= repeat.length * repeat.rounds;
-		shown += repeat.length;
-	}
-	free(keys);
-	return left;
-}
-
 static void print_backtrace(struct printer *printer, const struct dstrace_item *item,
 			    const struct backtrace *backtrace)
 {
+	const struct dstrace_moment *moment = backtrace->moment;
 	struct output *out = &printer->out;
-	char count[COUNT_ROOM];
-	size_t left;
 
 	print_heading(printer, item);
+	/* A report ends with this. */
+	if (printer->options->stacks &&
+	    (backtrace->fault || (moment && moment->kind == DSTRACE_MOMENT_FATAL))) {
+		output_printf(out, "  it ");
+		cause_print(printer, backtrace->fault, moment);
+	}
 	output_printf(out, "  call stack, innermost first:\n");
-	if (backtrace->too_deep)
-		output_printf(out, "  ... %s calls were too deep to follow\n",
-			      format_count(count, backtrace->too_deep));
-	left = print_frames(printer, backtrace);
-	if (left)
-		output_printf(out, "  ... and %s more; 'dstrace show --stack' prints them all\n",
-			      format_count(count, left));
-	else if (!backtrace->whole)
-		output_printf(out, "  ... earlier callers are not in the trace\n");
-	if (printer->options->last)
+	backtrace_text_print(printer, backtrace);
+	if (printer->options->last && !backtrace->brief)
 		output_printf(out, "  last branches, oldest first:\n");
 }
 

@@ -16,6 +16,8 @@ struct printed_thread {
 	bool shares_id;	      /* with another thread; only JSON sets this */
 	uint64_t switched;    /* the time of its last switch, or 0 */
 	uint64_t last_target; /* where its last branch led, or 0 */
+	const struct dstrace_moment
+		*open_fault; /* its stack ends in the handler of this; or NULL */
 };
 
 struct printer {

@@ -10,6 +10,7 @@
 #define SHOW_FORMAT_H
 
 #include <dstrace/calls.h>
+#include <dstrace/unwind.h>
 
 #include "print/output.h"
 
@@ -42,14 +43,27 @@ struct backtrace_frame {
 	enum dstrace_entry entry;
 	bool guessed; /* this and the next are as in struct dstrace_frame */
 	bool depth_guessed;
+	bool from_memory; /* the trace lacks it, and @address may be the last byte of a call */
+	bool inexact;	  /* a signal came somewhere between @address and the next branch */
+	bool disputed;	  /* the first frame of the trace that the real stack contradicts */
+	const struct dstrace_moment *fault; /* that interrupted it; or NULL */
+	/* As a real stack would give it, for comparing. NULL if it has left by a tail call. */
+	const struct dstrace_location *real_place;
 };
 
-/* The call stack at the end of a thread's trace. */
+/* The call stack at one place in a thread's trace. */
 struct backtrace {
-	const struct backtrace_frame *frames; /* outermost first */
-	size_t depth;			      /* not 0 */
-	uint64_t too_deep;		      /* calls beyond the innermost frame */
-	bool whole;			      /* the outermost frame has no caller */
+	struct backtrace_frame *frames; /* innermost first */
+	size_t depth;			/* not 0 */
+	uint64_t too_deep;		/* calls that have no frames */
+	size_t inner;			/* the frames that lie inside those calls */
+	enum dstrace_unwind_end end;
+	const struct dstrace_moment *moment; /* of the innermost frame; or NULL */
+	const struct dstrace_moment *fault;  /* the outermost that a frame has; or NULL */
+
+	/* For text. */
+	size_t lines; /* 0 for any number */
+	bool brief;   /* the system's frames are folded, and long names are cut */
 };
 
 /* For --calls and --stack. A format that has these also obeys --inlined in its branches(). */

@@ -5,10 +5,14 @@
  * where it came back. If that is further along the same straight code, the run
  * goes on. If not, a signal handler has begun, and the run waits for its return.
  */
-#include "profile/runs.h"
+#include <signal.h>
+
+#include <dstrace/moments.h>
+
 #include "base/error.h"
 #include "base/loss.h"
 #include "profile/faults.h"
+#include "profile/runs.h"
 
 #define NOWHERE UINT64_MAX
 
@@ -26,6 +30,7 @@ struct stretch {
 struct straight_run {
 	uint64_t start; /* NOWHERE outside the object */
 	uint64_t reached;
+	bool faulted; /* at @reached, so it got no further */
 };
 
 struct walker {
@@ -97,6 +102,7 @@ static bool advance(struct reading *reading, struct straight_run *run, uint64_t 
 	    offset > stretch_at(reading, run->start).last)
 		return false;
 	run->reached = offset;
+	run->faulted = false;
 	return true;
 }
 
@@ -115,15 +121,17 @@ static void finish(struct reading *reading, struct straight_run *run)
 
 /*
  * The run has no branch at its end. If a system call lies ahead, it was exit, exec or sigreturn,
- * unless a fault came first. The trace does not tell which instruction that was.
+ * unless a fault came first. Only a moment tells which instruction that was.
  */
 static void abandon(struct reading *reading, struct straight_run *run)
 {
 	struct dstrace_profile *profile = reading->profile;
 	struct stretch ahead;
 
-	if (run->start == NOWHERE)
+	if (run->start == NOWHERE || run->faulted) {
+		finish(reading, run);
 		return;
+	}
 	ahead = stretch_at(reading, run->reached);
 	if (ahead.system_call != NOWHERE) {
 		ahead.last = ahead.system_call;
@@ -170,7 +178,7 @@ static void resume(struct reading *reading, struct walker *walker, uint64_t to)
 	}
 	if (walker->run.start != NOWHERE)
 		set_aside(reading, walker);
-	walker->run = (struct straight_run){ to, to };
+	walker->run = (struct straight_run){ to, to, false };
 }
 
 static void take_branch(struct reading *reading, struct walker *walker,
@@ -190,7 +198,7 @@ static void take_branch(struct reading *reading, struct walker *walker,
 	/* With no run that leads here, as after a gap, only the branch itself is known. */
 	if (!advance(reading, &walker->run, from)) {
 		finish(reading, &walker->run);
-		walker->run = (struct straight_run){ from, from };
+		walker->run = (struct straight_run){ from, from, false };
 	}
 	if (branch_enters_kernel(branch))
 		return;
@@ -200,7 +208,7 @@ static void take_branch(struct reading *reading, struct walker *walker,
 	if (walker->run.start == start)
 		*memo = (struct memo){ space, start,	   branch->from, branch->to,
 				       to,    range_count, branch_count };
-	walker->run = (struct straight_run){ to, to };
+	walker->run = (struct straight_run){ to, to, false };
 }
 
 static void take_branches(struct reading *reading, struct walker *walker,
@@ -221,13 +229,25 @@ static void take_branches(struct reading *reading, struct walker *walker,
 			++*memo->range_count;
 		if (memo->branch_count)
 			++*memo->branch_count;
-		walker->run = (struct straight_run){ memo->next_start, memo->next_start };
+		walker->run = (struct straight_run){ memo->next_start, memo->next_start, false };
 	}
+}
+
+/* A signal that was sent, or a trap, comes before an instruction that may never run. */
+static void take_moment(struct reading *reading, struct walker *walker,
+			const struct dstrace_moment *moment)
+{
+	uint64_t ip = offset_of(reading->profile, moment->space, moment->registers[DSTRACE_REG_IP]);
+	bool raised = moment->signal == SIGSEGV || moment->signal == SIGBUS ||
+		      moment->signal == SIGFPE || moment->signal == SIGILL;
+
+	if (raised && moment->code > 0 && advance(reading, &walker->run, ip))
+		walker->run.faulted = true;
 }
 
 static int read_items(struct reading *reading, struct dstrace_error *error)
 {
-	const struct dstrace_cursor_options options = { .size = sizeof(options) };
+	const struct dstrace_cursor_options options = { .size = sizeof(options), .moments = true };
 	struct dstrace_profile *profile = reading->profile;
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;
@@ -245,6 +265,8 @@ static int read_items(struct reading *reading, struct dstrace_error *error)
 			profile->info.mappings_lost |= item->loss == DSTRACE_LOSS_LOG_FULL;
 		} else if (item->type == DSTRACE_ITEM_BRANCHES) {
 			take_branches(reading, walker, item);
+		} else if (item->type == DSTRACE_ITEM_MOMENT) {
+			take_moment(reading, walker, item->moment);
 		}
 		if (profile->options.progress)
 			profile->options.progress(profile->options.context, cursor);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "live/log_moments.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
 
@@ -121,6 +122,8 @@ static int merge_copies(struct dstrace_recorder *recorder, pid_t tid, struct mer
 	}
 	result = filled ? merge_feeds(merge, feeds, count + 1, UINT64_MAX)
 			: dstrace_no_memory(merge->error);
+	for (size_t i = 0; copies && i < count; i++)
+		merge_held_faults(merge, &copies[i]);
 	free(feeds);
 	free(copies);
 	return result;
@@ -135,7 +138,10 @@ static int write_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 		.writer = writer,
 		.error = error,
 		.record_size = recorder->merge.record_size,
+		.inner_ids = recorder->merge.inner_ids,
+		.encoded = recorder->merge.encoded,
 		.saves_code = recorder->merge.saves_code,
+		.source_has_all_code = recorder->merge.source_has_all_code,
 	};
 	int result = merge_copies(recorder, tid, &merge);
 
@@ -151,13 +157,15 @@ int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 	int memory, result, closed;
 
 	*trace = NULL;
-	if (!suits_a_debugger(recorder))
-		return refuse_recorder(error);
+	if (!recorder->options.last || recorder->options.flags & DSTRACE_TRACE_PER_CPU)
+		return dstrace_fail(error, -EINVAL, "a snapshot needs a flight recorder of tasks");
 	memory = memfd_create("dstrace", MFD_CLOEXEC);
 	if (memory < 0)
 		return dstrace_fail(error, -errno, "cannot make a file in memory: %s",
 				    strerror(errno));
-	recorder->source.ops->control(&recorder->source, DSTRACE_IOC_FLUSH, DSTRACE_ALL, NULL);
+	if (recorder->source.ops->control)
+		recorder->source.ops->control(&recorder->source, DSTRACE_IOC_FLUSH, DSTRACE_ALL,
+					      NULL);
 	dstrace_recorder_describe(recorder, &options);
 
 	result = dstrace_recorder_pump(recorder, NULL, error);

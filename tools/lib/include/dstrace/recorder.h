@@ -130,7 +130,7 @@ DSTRACE_API int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, 
 DSTRACE_API int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
 					    struct dstrace_error *error);
 
-/* What such a recorder holds of a stopped or ended thread, or with 0 of all. Tracing goes on. */
+/* What a flight recorder holds of a stopped or ended thread, or with 0 of all. Tracing goes on. */
 DSTRACE_API int dstrace_recorder_snapshot(struct dstrace_recorder *recorder, pid_t tid,
 					  struct dstrace_trace **trace,
 					  struct dstrace_error *error);

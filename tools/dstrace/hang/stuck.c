@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+
+#include "common/clock.h"
+#include "show/backtrace.h"
+#include "show/backtrace_frames.h"
+#include "stuck.h"
+#include "system_calls.h"
+
+/* One interrupt can cause two looks. The first came before the program could react to it. */
+#define SAME_INTERRUPT_NS (NS_PER_SECOND / 4)
+/* What was seen so long before the newest look, or had ended by then, is of an earlier interrupt.
+ */
+#define LONGEST_LOOK_NS	 (5ULL * NS_PER_SECOND)
+#define LONGEST_DYING_NS NS_PER_SECOND
+
+/* What the moments say of one thread. */
+struct sighting {
+	const struct dstrace_moment *look;
+	uint64_t last_look; /* its time */
+	const struct dstrace_moment *exit;
+};
+
+static bool has_registers(const struct dstrace_moment *moment)
+{
+	return moment && moment->register_mask & 1 << DSTRACE_REG_IP;
+}
+
+static void take_look(struct sighting *sighting, const struct dstrace_moment *moment)
+{
+	if (!has_registers(sighting->look) ||
+	    moment->time - sighting->look->time > SAME_INTERRUPT_NS)
+		sighting->look = moment;
+	sighting->last_look = moment->time;
+}
+
+/* Returns the time of the newest look that was answered, or 0. */
+static uint64_t read_moments(const struct dstrace_trace *trace, struct sighting *sightings)
+{
+	const struct dstrace_moment *moment;
+	uint64_t newest = 0;
+
+	for (size_t i = 0; (moment = dstrace_trace_moment(trace, i)); i++) {
+		if (moment->kind == DSTRACE_MOMENT_EXIT)
+			sightings[moment->thread->index].exit = moment;
+		if (moment->kind != DSTRACE_MOMENT_LOOK)
+			continue;
+		take_look(&sightings[moment->thread->index], moment);
+		if (has_registers(moment))
+			newest = MAX(newest, moment->time);
+	}
+	return newest;
+}
+
+static void find_call(struct show *show, struct stuck_thread *stuck, const struct recent *recent)
+{
+	const struct dstrace_moment *moment = stuck->moment;
+	bool is_32_bit = moment && moment->is_32_bit;
+
+	stuck->call = moment ? moment->call : -1;
+	stuck->in_call = stuck->call >= 0;
+	if (!stuck->in_call && !has_registers(moment))
+		stuck->in_call = recent_system_call(show, recent, &stuck->call, &is_32_bit);
+	stuck->call_name = system_call_name(stuck->call, is_32_bit);
+	stuck->descriptor = -1;
+	if (moment && moment->call >= 0 && stuck->call_name &&
+	    system_call_takes_descriptor(stuck->call_name))
+		stuck->descriptor = (int)moment->arguments[0];
+}
+
+static void find_loop(struct show *show, struct stuck_thread *stuck, struct recent *recent,
+		      struct thread_walk *walk)
+{
+	struct loop loop;
+
+	if (stuck->in_call && !(stuck->call_name && system_call_naps(stuck->call_name)))
+		return;
+	/* A thread that spins on after the look soon overwrites the branches before it. */
+	if (recent->count < RECENT_BRANCHES && stuck->thread->overwritten && walk->until) {
+		walk->until = NULL;
+		recent->count = 0;
+		backtrace_walk(show, walk);
+	}
+	if (!walk->stack)
+		return;
+	loop = recent_loop(show, recent, walk->stack);
+	for (size_t i = 0; loop.location && i < stuck->backtrace.depth; i++) {
+		if (stuck->backtrace.frames[i].location->function == loop.location->function) {
+			stuck->loop = loop;
+			stuck->loop_frame = i;
+			return;
+		}
+	}
+}
+
+static void examine(struct show *show, struct stuck_thread *stuck, struct recent *recent)
+{
+	struct thread_walk walk = { .thread = stuck->thread,
+				    .until = stuck->moment,
+				    .take = recent_take,
+				    .context = recent };
+	struct backtrace_sources sources = { .thread = stuck->thread };
+
+	recent->count = 0;
+	backtrace_walk(show, &walk);
+	sources.stack = walk.stack;
+	sources.space = walk.item.space;
+	sources.moment = has_registers(stuck->moment) ? stuck->moment : NULL;
+	backtrace_gather(show, &sources, &stuck->backtrace);
+	find_call(show, stuck, recent);
+	find_loop(show, stuck, recent, &walk);
+}
+
+static bool was_there(const struct sighting *sighting, int signal, uint64_t newest)
+{
+	const struct dstrace_moment *exit = sighting->exit;
+
+	if (exit && exit->time + LONGEST_DYING_NS < newest)
+		return false;
+	if (sighting->look)
+		return sighting->last_look + LONGEST_LOOK_NS >= newest;
+	return exit && WIFSIGNALED(exit->status) && WTERMSIG(exit->status) == signal;
+}
+
+struct stuck_threads stuck_find(struct show *show, int signal)
+{
+	size_t count = dstrace_trace_info(show->trace)->threads;
+	struct sighting *sightings = calloc(count + 1, sizeof(*sightings));
+	struct stuck_threads found = { .at = calloc(count + 1, sizeof(*found.at)) };
+	struct recent *recent = malloc(sizeof(*recent));
+	uint64_t newest = 0;
+
+	if (sightings && found.at && recent)
+		newest = read_moments(show->trace, sightings);
+	else
+		show->printer.out.failure = ENOMEM;
+	for (size_t i = 0; i < count && !show->printer.out.failure; i++) {
+		struct stuck_thread *stuck = &found.at[found.count];
+
+		if (!was_there(&sightings[i], signal, newest))
+			continue;
+		stuck->thread = dstrace_trace_thread(show->trace, i);
+		stuck->moment = sightings[i].look;
+		examine(show, stuck, recent);
+		found.count++;
+	}
+	free(recent);
+	free(sightings);
+	return found;
+}
+
+/* The trace and a real stack differ in tail calls, so those do not count. */
+static size_t next_real(const struct backtrace *backtrace, size_t index)
+{
+	while (index < backtrace->depth && !backtrace->frames[index].real_place)
+		index++;
+	return index;
+}
+
+bool stuck_alike(const struct stuck_thread *a, const struct stuck_thread *b)
+{
+	const struct backtrace *x = &a->backtrace, *y = &b->backtrace;
+	const struct dstrace_location *loop = a->loop.location, *other = b->loop.location;
+	size_t i = next_real(x, loop ? a->loop_frame + 1 : 0);
+	size_t j = next_real(y, other ? b->loop_frame + 1 : 0);
+
+	if (a->in_call != b->in_call || a->call != b->call || a->descriptor != b->descriptor ||
+	    !loop != !other || has_registers(a->moment) != has_registers(b->moment))
+		return false;
+	if (loop &&
+	    (loop->function != other->function || a->loop.first_line != b->loop.first_line ||
+	     a->loop.last_line != b->loop.last_line))
+		return false;
+	for (; i < x->depth && j < y->depth; i = next_real(x, i + 1), j = next_real(y, j + 1)) {
+		const struct dstrace_location *place = x->frames[i].real_place;
+
+		/* Code with no name and no file has one location for all its addresses. */
+		if (place != y->frames[j].real_place ||
+		    (!place->has_offset && x->frames[i].address != y->frames[j].address))
+			return false;
+	}
+	return i >= x->depth && j >= y->depth && x->end == y->end && x->too_deep == y->too_deep;
+}
+
+void stuck_free(struct stuck_threads *threads)
+{
+	for (size_t i = 0; i < threads->count; i++)
+		free(threads->at[i].backtrace.frames);
+	free(threads->at);
+}
