@@ -160,6 +160,19 @@ CASE(patched_by_writing_its_file)
 	}
 }
 
+CASE(patched_by_writing_a_file_that_was_opened_to_read)
+{
+	int file = make_file("written", 0);
+
+	map_place(READ_EXECUTE, MAP_PRIVATE, open("written", O_RDONLY));
+	unlink("written");
+	FOR_EACH_VERSION
+	{
+		write_version(file, 0, number);
+		expect_version(PLACE, number);
+	}
+}
+
 CASE(patched_through_proc)
 {
 	int memory = open("/proc/self/mem", O_RDWR);

@@ -50,6 +50,9 @@ static struct way_on read_block(struct thread *thread, struct block *block, unsi
 	const struct region *region = discover(thread, block->start);
 	size_t in_page = PAGE - block->start % PAGE, limit, wanted;
 
+	/* The kernel takes a call into [vsyscall] for a system call. */
+	if ((int64_t)block->start < 0)
+		way.why = MISS_SYSTEM_CALL;
 	limit = MIN(in_page, stops_distance(block->start));
 	if (!region || !limit)
 		return region ? (struct way_on){ .verdict = VERDICT_STOP } : way;

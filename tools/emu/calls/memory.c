@@ -71,8 +71,8 @@ static int with_implied(int protection)
 }
 
 /*
- * A private mapping shows what is written to its file, until it has a copy of the page. And readers
- * take code from no other files than ELF.
+ * A private mapping shows what is written to its file, until it has a copy of the page. A file that
+ * is not ELF is likely a JIT's, and readers take no code from it.
  */
 static unsigned int traits_of_file(int flags, int fd)
 {
@@ -83,7 +83,7 @@ static unsigned int traits_of_file(int flags, int fd)
 	if ((sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
 		return REGION_ALIASED | REGION_SAVED;
 	sys(pread64, fd, magic, sizeof(magic), 0);
-	return memcmp(magic, ELFMAG, SELFMAG) != 0 ? REGION_SAVED : 0;
+	return memcmp(magic, ELFMAG, SELFMAG) != 0 ? REGION_ALIASED | REGION_SAVED : 0;
 }
 
 static long map(struct call *call, const uint64_t args[5])
