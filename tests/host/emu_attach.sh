@@ -101,6 +101,22 @@ start_busy() {
 	state_of "$target" >before
 }
 
+test_is_the_default_with_no_hardware() {
+	[[ ! -e /dev/dstrace ]] || skip "the module is loaded"
+	! compgen -G '/sys/bus/event_source/devices/intel_*' >/dev/null || skip "there is hardware"
+	start sh -c 'echo ready; read -r _'
+	mkfifo messages
+	dstrace record -p "$target" 2>messages &
+	recorder=$!
+	exec {messages}<messages
+	read -r -u "$messages" heard
+	[[ $heard == 'dstrace: emulating, because '* ]] || fail "$heard"
+	read -r -u "$messages" heard
+	echo >&"$questions"
+	wait "$recorder"
+	expect_equal "$(dstrace show --last 1 | head -n 1)" '(emulated)'
+}
+
 test_records_only_while_attached() {
 	start "$PROGRAMS/attachee"
 	ask

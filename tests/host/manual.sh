@@ -11,7 +11,7 @@ test_quoted_messages_exist() {
 	local message
 
 	# A long message is several literals in a row.
-	(cd "$ROOT" && cat {core,core/*,ds,bts,bts/*,pebs,pt}/*.c tools/dstrace/{,*/}*.c tools/lib/*/*.c scripts/*.mk) |
+	(cd "$ROOT" && cat {core,core/*,ds,bts,bts/*,pebs,pt}/*.c tools/dstrace/{,*/}*.c tools/{lib,emu}/*/*.c scripts/*.mk) |
 		perl -0777 -pe 's{/\*.*?\*/}{}gs; s/"\s*\n\s*"//g' >sources
 	awk -F '|' '/^\| `/ { print $2 }' "$ROOT/docs/troubleshooting.md" | grep -o '`[^`]*`' >messages
 	(($(wc -l <messages) > 30)) || fail "only $(wc -l <messages) messages"

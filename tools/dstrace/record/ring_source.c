@@ -11,10 +11,10 @@
 
 static bool may_emulate(const struct record_options *options)
 {
-	return !options->recorder.kind && options->command &&
-	       options->recorder.flags == DSTRACE_TRACE_USER && !options->recorder.range_count &&
-	       !options->recorder.pt_terms && !options->recorder.event &&
-	       !options->recorder.sample_period && !options->recorder.min_latency;
+	return !options->recorder.kind && options->recorder.flags == DSTRACE_TRACE_USER &&
+	       !options->recorder.range_count && !options->recorder.pt_terms &&
+	       !options->recorder.event && !options->recorder.sample_period &&
+	       !options->recorder.min_latency;
 }
 
 /* As opposed to a bad request, which every source would refuse. */
@@ -84,7 +84,7 @@ static int emulate_instead(const struct record_options *options, const struct ds
 	bool would_help = why.code != -EOPNOTSUPP && !why.message[length];
 
 	snprintf(why.message + length, sizeof(why.message) - length, "%s",
-		 would_help ? ". It would add speed, -p, -C and --kernel" : "");
+		 would_help ? ". It would add speed, -C and --kernel" : "");
 	add_reason(&why, driver);
 	cli_message("%s%s", result ? "" : "emulating, because ", why.message);
 	return result;
