@@ -32,6 +32,7 @@ _dstrace_value() {
 	-e | --event) _dstrace_offer instructions branches loads stores ;;
 	-p | --pid) _pids ;;
 	--sysroot) _filedir -d ;;
+	--gdb) _filedir ;;
 	--by) _dstrace_offer function edge line addr data ;;
 	--color) _dstrace_offer auto always never ;;
 	--decoder) _dstrace_offer fast libipt ;;

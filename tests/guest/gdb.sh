@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The extension, in Debian's GDB. That is slow to start here, so there is one session.
+# The extension, in Debian's GDB. That is slow to start here, so there is one session, and one
+# of "dstrace gdb".
 # With BTS it is for Sandy Bridge, on which GDB's own recording is refused.
 
 # shellcheck source=tests/guest/lib.bash
 . "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/replay.bash
+. "$ROOT/tests/replay.bash"
 
 # debug <COMMANDS: what is printed after a line "@NAME" goes to the file NAME. The session has
 # an ordinary user's limit on locked memory. GDB takes a program of another width only after
@@ -31,7 +34,7 @@ expect_stepped() {
 	expect_same_file "$1.branches" "$2"
 }
 
-line_of() {
+line_in() {
 	grep -n -m 1 -F "$2" "$ROOT/$1" | cut -d: -f1
 }
 
@@ -149,9 +152,9 @@ test_session() {
 	expect_stepped whole "$STEPS/wildjump"
 	expect_no_match whole kernel
 	expect_stepped narrow "$STEPS/wildjump32"
-	expect_match wrapped "^ +wander from run.*:$(line_of tests/programs/wildjump.c 'wander(')$"
+	expect_match wrapped "^ +wander from run.*:$(line_in tests/programs/wildjump.c 'wander(')$"
 
-	jump=$(line_of examples/crash.c 'jmp *')
+	jump=$(line_in examples/crash.c 'jmp *')
 	expect_match crash '^0x0000414141414141 in \?\? \(\)'
 	expect_match smashed "^ +1  leave\+[0-9]+ at crash.c:$jump +-> 0x414141414141$"
 	expect_match smashed "^$jump\s.*jmp \*"
@@ -177,6 +180,11 @@ test_session() {
 
 	expect_match child "^Thread $(sed -n 's/.* fork to child process \([0-9]*\).*/\1/p' fork | tail -n 1):$"
 	expect_match child '^ +1  .* -> '
+}
+
+test_recording() {
+	expect_status 139 "${RECORD[@]}" -- "$REPLAYED-O0" surprises
+	expect_tour dstrace.data
 }
 
 run_tests "$@"

@@ -95,3 +95,10 @@ $(MOMENT_TOOLS): $(B)/tests/%: $(B)/obj/tests/programs/%.o $(B)/lib/libdstrace.a
 TEST_PROGRAMS += $(B)/tests/die-at-ptrace.so
 $(B)/tests/die-at-ptrace.so: tests/programs/die-at-ptrace.c
 	$(call build-workload,-fPIC -shared)
+
+
+TEST_PROGRAMS += $(addprefix $(B)/tests/replayed,-O0 -O2 -32)
+$(B)/tests/replayed-O%: tests/programs/replayed.c
+	$(call build-workload,-O$* -fPIE -pie)
+$(B)/tests/replayed-32: tests/programs/replayed.c
+	$(call build-workload,-O0 -m32 -fPIE -pie)

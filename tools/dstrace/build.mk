@@ -17,6 +17,9 @@ $(call objects,tools/dstrace/hang/system_calls.c) lint/tidy/tools/dstrace/hang/s
 $(call objects,tools/dstrace/hang/system_calls.c): private USER_CPPFLAGS += -iquote $(B)/obj
 lint/tidy/tools/dstrace/hang/%: TIDY_FLAGS += -iquote $(B)/obj
 
+# It holds a copy of the script.
+$(call objects,tools/dstrace/gdb/launch.c): tools/gdb/dstrace-replay.py
+
 $(B)/bin/dstrace: private LDLIBS += $(LIBDSTRACE_LIBS)
 $(B)/bin/dstrace: $(dstrace_objects) $(B)/lib/libdstrace.a
 	$(link)

@@ -8,6 +8,7 @@
 #include "export/export.h"
 #include "files/archive.h"
 #include "files/cache.h"
+#include "gdb/gdb_command.h"
 #include "hist/hist.h"
 #include "info.h"
 #include "record/record.h"
@@ -16,9 +17,9 @@
 #include "show/show_command.h"
 
 static const struct command *const commands[] = {
-	&run_command,  &record_command,	 &show_command,	 &hist_command, &export_command,
-	&diff_command, &archive_command, &cache_command, &info_command, &selftest_command,
-	NULL,
+	&run_command,	 &record_command, &show_command,     &hist_command,
+	&export_command, &diff_command,	  &gdb_command,	     &archive_command,
+	&cache_command,	 &info_command,	  &selftest_command, NULL,
 };
 
 static int print_help(void)

@@ -73,6 +73,17 @@ static void leave_decoder(struct dstrace_cursor *cursor)
 	pt->decoder = NULL;
 }
 
+/* After a piece of the wanted thread. PT tells where packets stopped, though no branch does. */
+static void note_last_address(struct dstrace_cursor *cursor)
+{
+	const struct pt_work *work = &pt_of(cursor)->work;
+	const struct pt_state *state = work->state;
+
+	if (state && work->piece.size && cursor->options.thread == cursor->item.thread)
+		cursor->last_address =
+			state->enabled || state->lost || state->left_range ? 0 : state->ip;
+}
+
 static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	struct pt_cursor *pt = pt_of(cursor);
@@ -87,6 +98,7 @@ static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 			return dstrace_no_memory(error);
 		if (result)
 			continue;
+		note_last_address(cursor);
 		result = pt_cursor_next_work(cursor, &work, error);
 		if (result <= 0)
 			leave_decoder(cursor);

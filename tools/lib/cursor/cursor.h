@@ -19,7 +19,8 @@ struct dstrace_cursor {
 
 	struct step step; /* with the data that is left */
 	struct dstrace_item item;
-	void *state; /* the backend's */
+	uint64_t last_address; /* for dstrace_cursor_last_address() */
+	void *state;	       /* the backend's */
 };
 
 /* What a cursor needs from a backend. It calls next() once for each batch, not for each branch. */

@@ -52,7 +52,8 @@ static struct recorded_task *add_task(struct machine *machine, uint64_t born, pi
 	};
 	task->born = born;
 	if (!array_add(&machine->tasks, task) ||
-	    !add_change(machine, &machine->tasks_by_tid, tid, (struct change){ born, task }))
+	    !add_change(machine, &machine->tasks_by_tid, tid,
+			(struct change){ born, .value = task }))
 		return NULL;
 	return task;
 }
@@ -71,7 +72,7 @@ struct recorded_task *machine_task(struct machine *machine, pid_t pid, pid_t tid
 static bool rename_task(struct recorded_task *task, uint64_t position, const char *name)
 {
 	task->thread.name = name;
-	return array_add(&task->names, ((struct change){ position, name }));
+	return array_add(&task->names, ((struct change){ position, .value = name }));
 }
 
 bool machine_name(struct machine *machine, uint64_t position, pid_t pid, pid_t tid,
@@ -100,13 +101,14 @@ bool machine_set_space(struct machine *machine, uint64_t position, pid_t pid,
 		       const struct dstrace_space *space)
 {
 	return add_change(machine, &machine->spaces_by_pid, pid,
-			  (struct change){ position, space });
+			  (struct change){ position, .value = space });
 }
 
 bool machine_begin_process(struct machine *machine, uint64_t position, pid_t pid,
 			   const struct dstrace_space *space)
 {
-	return machine_set_space(machine, position, pid, space) &&
+	return add_change(machine, &machine->spaces_by_pid, pid,
+			  (struct change){ position, space, true }) &&
 	       versions_restart(&machine->versions, position, pid);
 }
 
@@ -118,7 +120,7 @@ bool machine_forget_mappings(struct machine *machine, uint64_t position, pid_t p
 		history_t *history = machine->spaces_by_pid.slots[i].value;
 
 		if (value_at(history, position) &&
-		    !array_add(history, ((struct change){ position, NULL })))
+		    !array_add(history, ((struct change){ position, .value = NULL })))
 			return false;
 	}
 	return true;

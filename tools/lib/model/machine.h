@@ -43,6 +43,7 @@ struct copied_page {
 struct change {
 	uint64_t position;
 	const void *value;
+	bool begins; /* of a space: a fork or an exec made it */
 };
 
 typedef ARRAY(struct change) history_t;

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where a trace leaves a doubt, the callers become unknown. Later returns may show them again. */
+#include <string.h>
+
+#include "callers.h"
+
+#define DEEPEST_SEARCH 65536
+#define NEAR_SEARCH    64
+
+struct change callers_forget(const struct frame *top)
+{
+	return (struct change){ .frame = frame_new(NULL, FRAME_UNKNOWN, 0, top->depth - 1) };
+}
+
+static const char *symbol_at(const struct crossing *crossing, uint64_t address)
+{
+	const struct dstrace_location *location =
+		dstrace_symbols_find(crossing->symbols, crossing->space, address);
+
+	return location && location->symbol ? location->symbol : "";
+}
+
+/* The cold part of a function is NAME.cold. */
+static bool is_same_function(const char *a, const char *b)
+{
+	const char *cold_a = strstr(a, ".cold"), *cold_b = strstr(b, ".cold");
+	size_t length = cold_a ? (size_t)(cold_a - a) : strlen(a);
+
+	return length && length == (cold_b ? (size_t)(cold_b - b) : strlen(b)) &&
+	       !memcmp(a, b, length);
+}
+
+/*
+ * longjmp and exceptions land in a function that is on the stack. Of several calls of it that wait
+ * in one place, an exception comes to the innermost.
+ */
+static struct change land(const struct crossing *crossing, bool throws)
+{
+	const char *function = symbol_at(crossing, crossing->to);
+	const struct frame *found = NULL;
+	struct change change = { 0 };
+	uint32_t pops = 0;
+
+	for (const struct frame *frame = crossing->top; frame->outer && pops < DEEPEST_SEARCH;
+	     frame = frame->outer) {
+		pops++;
+		if (frame->kind == FRAME_UNKNOWN ||
+		    !is_same_function(function, symbol_at(crossing, frame->address - 1)))
+			continue;
+		if (found && (!throws || found->address != frame->address))
+			return callers_forget(crossing->top);
+		if (!found)
+			change.pops = pops;
+		found = frame;
+	}
+	return found ? change : callers_forget(crossing->top);
+}
+
+/* How many frames end if the branch is the return of one of the innermost. Or 0. */
+static uint32_t find_return(const struct crossing *crossing)
+{
+	uint32_t pops = 0;
+
+	for (const struct frame *frame = crossing->top; frame->outer && pops < NEAR_SEARCH;
+	     frame = frame->outer) {
+		pops++;
+		if (frame->kind == FRAME_CALLED && frame->address == crossing->to)
+			return pops;
+	}
+	return 0;
+}
+
+static struct change stray_return(const struct crossing *crossing)
+{
+	struct frame *top = crossing->top;
+	uint32_t pops = find_return(crossing);
+
+	/* A handler's frame lasts until its sigreturn. */
+	if (top->kind == FRAME_SIGNAL)
+		return (struct change){ 0 };
+	if (pops || (top->kind == FRAME_UNKNOWN && top->outer))
+		return (struct change){ .pops = pops };
+	if (top->kind == FRAME_UNKNOWN)
+		frame_reveal(top, crossing->to);
+	/* Or else the return address was changed, by a retpoline or by a bug. */
+	return (struct change){ .pops = 1 };
+}
+
+static struct change leave_unknown_code(const struct crossing *crossing)
+{
+	struct frame *top = crossing->top;
+	uint32_t pops = find_return(crossing);
+
+	if (!pops && top->kind == FRAME_UNKNOWN && top->outer)
+		return (struct change){ 0 };
+	return (struct change){ .pops = pops, .unknown = !pops };
+}
+
+struct change callers_cross(const struct crossing *crossing)
+{
+	enum effect effect = crossing->run->effect;
+	bool throws;
+
+	if (effect == EFFECT_RETURN)
+		return stray_return(crossing);
+	if (effect == EFFECT_UNKNOWN)
+		return leave_unknown_code(crossing);
+	throws = strstr(symbol_at(crossing, crossing->run->last), "_Unwind_");
+	if (effect == EFFECT_LEAP || throws)
+		return land(crossing, throws);
+	return callers_forget(crossing->top);
+}

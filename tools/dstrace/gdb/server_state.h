@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the server share. */
+#ifndef GDB_SERVER_STATE_H
+#define GDB_SERVER_STATE_H
+
+#include "link.h"
+#include "session.h"
+
+typedef LIST(uint64_t) addresses_t;
+
+/* It starts as all zeros. */
+struct server {
+	struct session *session;
+	struct link link;
+	struct link script;   /* its descriptors are -1 until there is one */
+	struct thread *shown; /* whose registers GDB reads */
+	struct thread *moving;
+	addresses_t breakpoints;
+
+	/* What the script has told of the command that GDB is running. */
+	bool stepping;
+	addresses_t users;   /* the breakpoints that the user has set */
+	addresses_t useless; /* GDB's own, at which it would need data */
+};
+
+#endif
