@@ -193,6 +193,13 @@ static void leave_handler(struct reader *reader, uint64_t syscall, uint64_t to)
 							      !is_function(reader, to) });
 }
 
+static bool is_in_unknown_code(struct reader *reader)
+{
+	uint32_t number = find_run(reader, reader->reached);
+
+	return reader->runs->all.at[number].effect == EFFECT_UNKNOWN;
+}
+
 static void leave_kernel(struct reader *reader, uint64_t to)
 {
 	uint64_t syscall;
@@ -209,8 +216,7 @@ static void leave_kernel(struct reader *reader, uint64_t to)
 	}
 	if (syscall) {
 		leave_handler(reader, syscall, to);
-	} else if (reader->runs->all.at[find_run(reader, reader->reached)].effect ==
-		   EFFECT_UNKNOWN) {
+	} else if (is_in_unknown_code(reader)) {
 		/* Without its code, this may be a signal or not. */
 		take_branch(reader, reader->reached, to);
 	} else {

@@ -39,7 +39,7 @@ static bool is_of_note(const struct journey *journey, struct marks *marks, uint3
 	const struct run *run = &runs->all.at[number];
 
 	if (number >= marks->room)
-		marks->at = must_grow(marks->at, &marks->room, runs->all.count / 2, 1);
+		marks->at = must_grow(marks->at, &marks->room, number, 1);
 	if (marks->at[number] == MARK_UNSEEN)
 		marks->at[number] =
 			run->effect == EFFECT_GAP || has_breakpoint(journey, run) ||
