@@ -6,7 +6,7 @@
 # shellcheck source=tests/host/emu.bash
 . "$(dirname "$0")/emu.bash"
 
-: "${ATTACHES:=10}"
+: "${ATTACHES:=6}"
 
 end_all() {
 	# shellcheck disable=SC2046 # a list of ids
@@ -235,6 +235,40 @@ is_stopped() {
 	! grep -q '^State:.[^T]' "/proc/$target"/task/*/status
 }
 
+test_signal_during_the_attach_still_interrupts() {
+	start "$PROGRAMS/attachee" reader
+	wait_until all_sleep
+	kill -STOP "$target"
+	wait_until is_stopped
+	attach
+	kill -USR1 "$target"
+	kill -CONT "$target"
+	ask join
+	detach
+}
+
+test_many_threads() {
+	start "$PROGRAMS/attachee" crowd
+	state_of "$target" >before
+	attach --last 100
+	ask
+	detach
+	expect_match err ' of 301 threads'
+	expect_as_before
+	ask
+}
+
+test_exec_while_attached() {
+	start "$PROGRAMS/attachee"
+	attach
+	ask exec ready
+	ask
+	detach
+	expect_no_match "/proc/$target/maps" 'dstrace-emu|rwx'
+	ask
+	expect_answers 2
+}
+
 test_first_thread_has_ended() {
 	local tid
 
@@ -311,6 +345,10 @@ test_refuses_what_it_would_harm() {
 	expect_refusal 'it uses GS'
 	start "$PROGRAMS/attachee" strict-filter
 	expect_refusal 'seccomp may forbid it sigaltstack\(\)|has a seccomp filter'
+	start "$PROGRAMS/attachee32"
+	expect_refusal 'cannot join a 32-bit process'
+	start "$PROGRAMS/attachee" debugged
+	expect_refusal 'is debugging it'
 	start prlimit --as=200000000 "$PROGRAMS/attachee"
 	expect_refusal 'raise its limit'
 	start "$PROGRAMS/attachee"

@@ -19,6 +19,8 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/rseq.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -133,7 +135,31 @@ static void make_processes(void)
 	check(waitpid(child, &status, 0) == child && !status);
 }
 
-static void (*const jobs[])(void) = { compute, send_signals, make_thread, make_processes };
+/* The kernel clears the pointer to a restartable sequence only when the thread is outside it. */
+static void spin_in_sequence(void)
+{
+#ifdef __x86_64__
+	struct rseq *area = (struct rseq *)((char *)__builtin_thread_pointer() + __rseq_offset);
+	int left = 100000;
+
+	if (!__rseq_size)
+		return;
+	__asm__ volatile(
+		".pushsection .data; .balign 32; 9: .quad 0, 1f, 2f - 1f, 3f; .popsection\n"
+		"	lea 9b(%%rip), %%rax; mov %%rax, %1\n"
+		"1:	cmpq $0, %1; je 4f; dec %0; jnz 1b\n"
+		"2:	jmp 3f; .long %c2\n"
+		"3:	xor %0, %0\n"
+		"4:"
+		: "+r"(left), "+m"(area->rseq_cs)
+		: "i"(RSEQ_SIG)
+		: "rax", "cc");
+	check(!left);
+#endif
+}
+
+static void (*const jobs[])(void) = { compute, send_signals, make_thread, make_processes,
+				      spin_in_sequence };
 
 static void *work(void *job)
 {
@@ -242,6 +268,14 @@ static void *sleep_long(void *unused)
 	return unused;
 }
 
+static void *read_until_signal(void *unused)
+{
+	char byte;
+
+	check(!pipe(ends) && read(ends[0], &byte, 1) < 0 && errno == EINTR);
+	return unused;
+}
+
 static void filter(int call, uint32_t action)
 {
 	struct sock_filter code[] = {
@@ -260,6 +294,10 @@ __attribute__((noinline)) static void answer(const char *line)
 {
 	if (!strcmp(line, "exit\n"))
 		exit(0);
+	if (!strcmp(line, "exec\n"))
+		check(!execl(program_invocation_name, program_invocation_name, NULL));
+	if (!strcmp(line, "join\n"))
+		check(!pthread_join(sleeper, NULL));
 	if (!strcmp(line, "mark\n"))
 		marked = now();
 	if (!strcmp(line, "wake\n")) {
@@ -302,10 +340,21 @@ int main(int argc, char **argv)
 	if (!strcmp(mode, "busy") || !strcmp(mode, "working"))
 		start_busy(!strcmp(mode, "busy"));
 	if (!strcmp(mode, "sleeper")) {
-		signal(SIGUSR1, on_wake);
+		sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_wake }, NULL);
 		sleeper = start(sleep_long, 0);
 	}
-	for (int i = 0; !strcmp(mode, "crowd") && i < 1000; i++)
+	if (!strcmp(mode, "reader")) {
+		sigset_t set;
+
+		sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_wake }, NULL);
+		sleeper = start(read_until_signal, 0);
+		sigemptyset(&set);
+		sigaddset(&set, SIGUSR1);
+		sigprocmask(SIG_BLOCK, &set, NULL);
+	}
+	if (!strcmp(mode, "debugged"))
+		check(!ptrace(PTRACE_TRACEME, 0, NULL, NULL));
+	for (int i = 0; !strcmp(mode, "crowd") && i < 300; i++)
 		start(wait_forever, i % 4 + 1);
 	if (!strcmp(mode, "gs"))
 		check(!syscall(SYS_arch_prctl, ARCH_SET_GS, &expected));

@@ -77,6 +77,10 @@ $(B)/tests/introspect-static: tests/programs/introspect.c
 $(B)/tests/introspect-lone: tests/programs/introspect.c
 	$(call build-workload,-fPIE -static-pie -z max-page-size=0x200000)
 
+TEST_PROGRAMS += $(B)/tests/attachee32
+$(B)/tests/attachee32: tests/programs/attachee.c
+	$(call build-workload,-m32)
+
 TEST_PROGRAMS += $(B)/tests/die-at-ptrace.so
 $(B)/tests/die-at-ptrace.so: tests/programs/die-at-ptrace.c
 	$(call build-workload,-fPIC -shared)

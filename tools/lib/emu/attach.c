@@ -246,12 +246,19 @@ static int detach_frozen(struct freeze *freeze, void *context)
 
 static void detach_process(struct attachments *attachments, pid_t pid)
 {
-	for (int i = 0; i < SWEEP_ATTEMPTS && has_our_image(attachments, pid); i++) {
-		if (freeze_process(pid, detach_frozen, attachments) != -EBUSY)
-			break;
-		usleep(NAP_US << i);
-	}
+	int result =
+		has_our_image(attachments, pid) ? freeze_once(pid, detach_frozen, attachments) : 0;
+
+	/* Whatever keeps a thread from stopping may be waiting for us to read its rings. */
 	close_pool(attachments->pool);
+	if (result == -EAGAIN)
+		result = freeze_process(pid, detach_frozen, attachments);
+	for (int i = 0; i < SWEEP_ATTEMPTS && result == -EBUSY; i++) {
+		usleep(NAP_US << i);
+		result = has_our_image(attachments, pid)
+				 ? freeze_process(pid, detach_frozen, attachments)
+				 : 0;
+	}
 }
 
 /* A tracer that has been freed still tells whose it was. */

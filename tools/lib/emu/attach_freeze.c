@@ -334,7 +334,7 @@ int freeze_run_until(struct freeze *freeze, const pid_t *word, pid_t value)
 
 struct attempt {
 	struct freeze freeze;
-	int (*work)(struct freeze *freeze, void *context);
+	frozen_work *work;
 	void *context;
 	pid_t tracer;
 	int result;
@@ -398,13 +398,17 @@ static int make_attempt(struct attempt *attempt)
 	return attempt->result;
 }
 
-int freeze_process(pid_t pid, int (*work)(struct freeze *freeze, void *context), void *context)
+int freeze_once(pid_t pid, frozen_work *work, void *context)
+{
+	return make_attempt(&(struct attempt){ { .pid = pid, .memory = -1 }, work, context, 0, 0 });
+}
+
+int freeze_process(pid_t pid, frozen_work *work, void *context)
 {
 	int64_t since = clock_in_ns(CLOCK_MONOTONIC);
 
 	for (;;) {
-		struct attempt attempt = { { .pid = pid, .memory = -1 }, work, context, 0, 0 };
-		int result = make_attempt(&attempt);
+		int result = freeze_once(pid, work, context);
 		int64_t spent = clock_in_ns(CLOCK_MONOTONIC) - since;
 
 		if (result != -EAGAIN || spent > WHOLE_PATIENCE_NS)

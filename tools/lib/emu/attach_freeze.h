@@ -54,12 +54,17 @@ struct freeze {
 	for (struct tracee *each = (freeze)->threads.at; \
 	     each < (freeze)->threads.at + (freeze)->threads.count; each++)
 
+typedef int frozen_work(struct freeze *freeze, void *context);
+
+/* Calls @work with all threads held, and returns its result; -EAGAIN if a thread does not stop. */
+int freeze_once(pid_t pid, frozen_work *work, void *context);
+
 /*
- * Calls @work with all threads held, and returns its result. After -EAGAIN it lets the process run
+ * The same, but after -EAGAIN it lets the process run
  * and tries again, for some seconds. All that follows is for @work, and gives 0 or a negative
  * errno.
  */
-int freeze_process(pid_t pid, int (*work)(struct freeze *freeze, void *context), void *context);
+int freeze_process(pid_t pid, frozen_work *work, void *context);
 
 /* Holds the threads that are new, and forgets those that have gone. */
 int freeze_all(struct freeze *freeze);
