@@ -21,8 +21,9 @@ judge() {
 		((!status)) || fail "$(<err)"
 		read -r base _ _ _ signals _ _ found _ states _ <out
 		cat out
-		# What follows a way out of the cache may be beyond the reach of -s.
-		[[ $* =~ -c|-s\ 0 ]] || ((signals > states && found * 4 >= states * 3)) || fail 'too few'
+		# Only with these options may no piece be walked to its end.
+		[[ $* =~ -[ck]|-s\ 0 ]] || ((states && signals > states && found * 4 >= states * 3)) ||
+			fail "the signals have missed too many of the program's instructions"
 		expect_no_gap
 
 		# A jump to an address that is not canonical faults at once, but is recorded.
@@ -35,11 +36,11 @@ judge() {
 }
 
 test_file() {
-	judge '1 21' 64 -n 60 -s 150
+	judge '1 21' 64 -n 40 -s 400
 }
 
 test_file_32() {
-	judge 4 32 -n 60 -s 150
+	judge 4 32 -n 40 -s 400
 }
 
 test_writable() {

@@ -23,7 +23,7 @@
 #include "stepper.h"
 
 #define MOST_PIECES 5000
-#define MOST_STEPS  1000
+#define MOST_STEPS  2000
 
 struct state {
 	struct context context;
@@ -299,6 +299,7 @@ static void make_files(void)
 		first_data[i] = random_word();
 }
 
+/* The states that it counts are those of the pieces that were walked to their end. */
 static void write_results(const char *round)
 {
 	unsigned int states = 0, seen = 0;
@@ -309,6 +310,8 @@ static void write_results(const char *round)
 	if (!out || fclose(out))
 		err(1, "cannot write the branches");
 	for (unsigned int i = 0; i < piece_count; i++) {
+		if (pieces[i].steps > most_steps)
+			continue;
 		for (const struct state *state = pieces[i].states; state; state = state->next) {
 			states++;
 			seen += state->seen_translated;
