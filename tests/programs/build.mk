@@ -92,6 +92,10 @@ $(B)/tests/mishaps32: tests/programs/mishaps.c
 $(MOMENT_TOOLS): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(MOMENT_TOOLS): $(B)/tests/%: $(B)/obj/tests/programs/%.o $(B)/lib/libdstrace.a
 	$(link)
+TEST_PROGRAMS += $(B)/tests/attachee32
+$(B)/tests/attachee32: tests/programs/attachee.c
+	$(call build-workload,-m32)
+
 TEST_PROGRAMS += $(B)/tests/die-at-ptrace.so
 $(B)/tests/die-at-ptrace.so: tests/programs/die-at-ptrace.c
 	$(call build-workload,-fPIC -shared)
