@@ -27,19 +27,21 @@ test_sigkill() {
 }
 
 test_one_branch() {
-	expect_status 0 "${RUN[@]}" -- onebranch
+	expect_status 0 "${RUN[@]}" --last 20 -- onebranch
 	expect_match err '_start +onebranch.* -> _start\+0x4 '
 }
 
 test_call_through_null() {
 	expect_status 139 "${RUN[@]}" -- nullcall
 	tail -n 2 err >end
-	expect_match end 'run\+.*nullcall\.c:10 +-> \?\? 0x0$'
+	expect_match end 'run +nullcall\.c:10 .*-> \?\? 0x0]$'
 	expect_match end 'killed by SIGSEGV at 0x0, where no code is mapped'
 }
 
 test_smashed_pointer() {
-	expect_status 139 "${RUN[@]}" -o kept -- "$ROOT/build/examples/crash"
+	expect_status 139 "${RUN[@]}" -- "$ROOT/build/examples/crash"
+	expect_match err 'leave +crash\.c:[0-9]+ .*-> \?\? 0x41414141(4141)?]$'
+	expect_status 139 "${RUN[@]}" --last 20 -o kept -- "$ROOT/build/examples/crash"
 	expect_match err 'leave\+0x.* crash\.c:[0-9]+ +-> \?\? 0x41414141(4141)?$'
 	expect_match err '^  #3 +main +crash\.c:'
 	# Where a trace has times, a listing's first line has one.
@@ -57,7 +59,7 @@ test_stack_after_signals_and_longjmp() {
 	expect_status 139 "${RUN[@]}" -- journey signal-longjmp
 	expect_equal "$(awk '$1 ~ /^#[0-3]$/ { print $2 }' err | xargs)" 'poke arrive travel main'
 	expect_status 139 "${RUN[@]}" -- journey loop
-	expect_match err '^×1,204$'
+	expect_match err '^×1,205$'
 }
 
 test_record_keeps_the_last() {

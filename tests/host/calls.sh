@@ -267,6 +267,8 @@ test_run_prints_the_stack_and_folds() {
 	expect_status 139 dstrace run -b emu -- "$JOURNEY" loop
 	expect_match err '^  #0 +poke +journey\.c:[0-9]+  \(inlined\)$'
 	expect_match err '^  #3 +main '
+	expect_line err '×1,205'
+	expect_status 139 dstrace run -b emu --switches -- "$JOURNEY" loop
 	expect_line err '×1,204'
 	expect_equal "$(grep -c '^| ' err) $(grep -c -- ' -> ' err)" '3 20'
 	tail -n 2 err >end

@@ -100,13 +100,13 @@ test_flight_recorder_cuts_down_tasks_that_ended_long_ago() {
 test_crash_is_explained() {
 	ulimit -c 0
 	expect_status 139 dstrace run -b emu -- "$ROOT/build/examples/crash"
-	expect_match err 'leave\+0x[0-9a-f]+ +crash.c:[0-9]+ +-> \?\? 0x414141414141$'
+	expect_match err 'leave +crash.c:[0-9]+ .*-> \?\? 0x414141414141]$'
 	expect_match err 'killed by SIGSEGV at 0x414141414141, where no code is mapped'
 	expect_no_match err '[0-9] s$'
 	expect_equal "$(echo *)" 'err out'
 
 	expect_status 139 dstrace run -b emu -- "$PROGRAMS/antics" non-canonical
-	expect_match err '-> \?\? 0x4141414141414141$'
+	expect_match err '-> \?\? 0x4141414141414141]$'
 	expect_status 134 dstrace run -b emu -- sh -c 'kill -ABRT $$'
 	expect_match err 'killed by SIGABRT at 0x[0-9a-f]+ in .*kill'
 	expect_status 134 dstrace run -b emu -- "$PROGRAMS/antics" abort-leaderless

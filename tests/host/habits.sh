@@ -77,7 +77,7 @@ test_a_name_cannot_add_a_line_to_a_message() {
 	cp "$CRASH" $'a\ndstrace: ok'
 	expect_status 139 dstrace run -b emu -- $'./a\ndstrace: ok'
 	expect_match err '^dstrace: thread [0-9]+ \(a\\x0adstrace: ok\) was killed'
-	expect_match err 'crash\.c:[0-9]+ +-> \?\? 0x414141414141'
+	expect_match err 'crash\.c:[0-9]+ .*-> \?\? 0x414141414141'
 }
 
 test_no_color() {

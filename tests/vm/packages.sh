@@ -130,7 +130,7 @@ use_packages() {
 
 # expect_crash_explained FILE
 expect_crash_explained() {
-	expect_match "$1" 'leave\+0x[0-9a-f]+ +crash\.c:[0-9]+ +-> \?\? 0x414141414141'
+	expect_match "$1" 'leave +crash\.c:[0-9]+ .*-> \?\? 0x414141414141'
 }
 
 test_1_packages_are_lintian_clean() {

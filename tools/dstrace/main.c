@@ -33,7 +33,7 @@ static int print_help(void)
 		printf("  %-10s %s\n", (*command)->name, (*command)->summary);
 	printf("\n"
 	       "Examples:\n"
-	       "  dstrace run -- ./crash       print the branches that led to a crash\n"
+	       "  dstrace run -- ./crash       print the steps that led to a crash\n"
 	       "  dstrace record -- ls -l      record every branch in " DEFAULT_RECORDING "\n"
 	       "  dstrace show --last 20       print the end of that recording\n"
 	       "\n"

@@ -51,13 +51,20 @@ static int compare_warnings(const void *left, const void *right)
 	return strcmp(left, right);
 }
 
+static bool warnings_muted;
+
+void cli_mute_warnings(bool muted)
+{
+	warnings_muted = muted;
+}
+
 /* The decoder and the symbol lookup each warn of the same missing file. */
 void cli_warn_once(void *context __attribute__((unused)), const char *message)
 {
 	static void *given;
 	char *copy;
 
-	if (tfind(message, &given, compare_warnings))
+	if (warnings_muted || tfind(message, &given, compare_warnings))
 		return;
 	cli_message("%s", message);
 	copy = strdup(message);

@@ -29,6 +29,9 @@ void cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Prints @message unless it has been printed before. It fits the library's callbacks. */
 void cli_warn_once(void *context, const char *message);
 
+/* While @muted, cli_warn_once() prints nothing. */
+void cli_mute_warnings(bool muted);
+
 /* Fills @error, which may be NULL, as the library would, and returns -ENOMEM. */
 int cli_no_memory(struct dstrace_error *error);
 

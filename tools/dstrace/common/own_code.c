@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Nothing in a binary says whose code it is, so this goes by where and how things are named. */
 #include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "own_code.h"
@@ -31,8 +33,9 @@ static const char *const system_sources[] = {
 	NULL,
 };
 
-#define RUST_LIBRARY \
-	"@(std|core|alloc|test|__rustc|panic_unwind|panic_abort|hashbrown|gimli|addr2line)"
+#define RUST_LIBRARY                                                        \
+	"@(std|core|alloc|test|__rustc|panic_unwind|panic_abort|hashbrown|" \
+	"gimli|addr2line|rustc_demangle|miniz_oxide|adler?(2)|object|memchr)"
 
 static const char *const system_functions[] = {
 	/* C keeps these names for its implementation. */
@@ -70,6 +73,14 @@ bool is_system_source(const char *file)
 	return matches(system_sources, file);
 }
 
+bool is_system_unit(const struct dstrace_location *location)
+{
+	char folder[PATH_MAX];
+
+	(void)snprintf(folder, sizeof(folder), "%s/", location->directory ?: "");
+	return is_system_source(folder);
+}
+
 bool is_system_function(const struct dstrace_location *location)
 {
 	/* The patterns need only the start, and their cost grows quickly with the length. */
@@ -83,6 +94,8 @@ bool is_system_function(const struct dstrace_location *location)
 
 bool is_system_code(const struct dstrace_location *location)
 {
-	return is_system_object(location->object) ||
-	       (location->file ? is_system_source(location->file) : is_system_function(location));
+	if (is_system_object(location->object))
+		return true;
+	return location->file ? is_system_source(location->file) || is_system_unit(location)
+			      : is_system_function(location);
 }

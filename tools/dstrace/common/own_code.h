@@ -17,10 +17,13 @@ bool is_runtime_object(const char *object);
 /* Whether @file, of a location or an inlined call, is an installed header or a toolchain's. */
 bool is_system_source(const char *file);
 
+/* Whether @location is in a unit that came ready-built with the toolchain, or is a crate's. */
+bool is_system_unit(const struct dstrace_location *location);
+
 /* For code without source lines: whether its name is that of a stub or of a standard library. */
 bool is_system_function(const struct dstrace_location *location);
 
-/* Judges by all three. Own code may still have been inlined into it, or it into own code. */
+/* Judges by all of these. Own code may still have been inlined into it, or it into own code. */
 bool is_system_code(const struct dstrace_location *location);
 
 #endif

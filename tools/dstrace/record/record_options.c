@@ -12,7 +12,13 @@
 
 #define DEFAULT_LAST 20
 /* Branches of each thread that run keeps if it can, for the call stack and for folding loops. */
-#define HISTORY		  20000
+#define HISTORY 20000
+/*
+ * The report must see past the unwinder or a panic, to the program's own steps. The hardware's
+ * rings are locked in memory, while those of emulation cost only what is written to them.
+ */
+#define REPORT_HISTORY	  80000
+#define EMULATED_HISTORY  500000
 #define STACK_LINES	  16
 #define DEFAULT_PERIOD_US 10000
 #define MAX_PERIOD_MS	  60000
@@ -236,6 +242,17 @@ static const char *flight_output(const char *path)
 	return NULL;
 }
 
+static void choose_history(struct record_options *options)
+{
+	const struct show_options *show = &options->show;
+
+	options->wants_report = show->lines && !show->switches && !show->registers &&
+				!options->recorder.range_count &&
+				!(options->recorder.flags & DSTRACE_TRACE_KERNEL);
+	options->recorder.history = options->wants_report ? REPORT_HISTORY : HISTORY;
+	options->emulated_history = options->wants_report ? EMULATED_HISTORY : 0;
+}
+
 void record_options_parse(struct record_options *options, int argc, char **argv, bool is_record)
 {
 	int option;
@@ -259,7 +276,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 	options->show.last = options->recorder.last;
 	options->show.frames = STACK_LINES;
 	if (!is_record && options->show.format->for_people)
-		options->recorder.history = HISTORY;
+		choose_history(options);
 	if (!is_record && options->pid && !options->timeout_ms)
 		options->timeout_ms = GLANCE_MS;
 

@@ -45,6 +45,8 @@ struct record_options {
 	const char *ranges[MAX_RANGES];
 	const char *stops[MAX_RANGES];
 	struct show_options show;
+	bool wants_report;	   /* no option asks for a list of branches */
+	uint64_t emulated_history; /* in place of the recorder's, if not 0 */
 };
 
 /* Reads the options of run, or with @is_record those of record. A bad one is a usage error. */

@@ -36,6 +36,8 @@ static int open_with(const struct record_options *options, unsigned int flag,
 	struct dstrace_recorder_options wanted = options->recorder;
 
 	wanted.flags |= flag;
+	if (flag == DSTRACE_TRACE_EMULATED && options->emulated_history)
+		wanted.history = options->emulated_history;
 	return dstrace_recorder_open(&wanted, recorder, error);
 }
 

@@ -7,8 +7,24 @@
 #include "common/progress.h"
 #include "packets.h"
 #include "print/terminal.h"
+#include "report/report.h"
 #include "show.h"
 #include "show_command.h"
+
+enum request {
+	REQUEST_ITEMS,
+	REQUEST_PACKETS,
+	REQUEST_REPORT,
+};
+
+static void check_report(const struct show_options *options, bool packets)
+{
+	if (packets || options->last || options->calls || options->stacks || options->switches ||
+	    options->registers || options->filter.tid_count || !show_is_plain(options) ||
+	    !options->format->for_people)
+		cli_usage_error(
+			"--report chooses by itself what to print, and is only text; leave out the other options");
+}
 
 static void check_options(const struct show_options *options, bool packets)
 {
@@ -28,14 +44,15 @@ static void check_options(const struct show_options *options, bool packets)
 		show_format_require_listing(options->format);
 }
 
-/* Returns whether packets are asked for. */
-static bool parse_options(int argc, char **argv, struct input *input, struct show_options *options)
+static enum request parse_options(int argc, char **argv, struct input *input,
+				  struct show_options *options)
 {
 	enum {
 		LAST = INPUT_OPTIONS_END,
 		SWITCHES,
 		REGISTERS,
 		PACKETS,
+		REPORT,
 		CALLS,
 		DEPTH,
 		STACK,
@@ -51,6 +68,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 		{ "switches", no_argument, NULL, SWITCHES },
 		{ "registers", no_argument, NULL, REGISTERS },
 		{ "packets", no_argument, NULL, PACKETS },
+		{ "report", no_argument, NULL, REPORT },
 		{ "format", required_argument, NULL, FORMAT },
 		{ "calls", no_argument, NULL, CALLS },
 		{ "depth", required_argument, NULL, DEPTH },
@@ -63,7 +81,7 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 		TERMINAL_OPTIONS,
 		{ 0 },
 	};
-	bool packets = false;
+	bool packets = false, report = false;
 	int option;
 
 	while ((option = cli_next_option(argc, argv, "i:", known)) != -1) {
@@ -75,6 +93,8 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 			options->registers = true;
 		else if (option == PACKETS)
 			packets = true;
+		else if (option == REPORT)
+			report = true;
 		else if (option == FORMAT)
 			options->format = show_format_parse(optarg);
 		else if (option == CALLS)
@@ -99,8 +119,10 @@ static bool parse_options(int argc, char **argv, struct input *input, struct sho
 	if (packets && (options->last || options->switches))
 		cli_usage_error(
 			"--packets counts the whole trace, and goes with neither --last nor --switches");
+	if (report)
+		check_report(options, packets);
 	check_options(options, packets);
-	return packets;
+	return report ? REQUEST_REPORT : packets ? REQUEST_PACKETS : REQUEST_ITEMS;
 }
 
 static bool options_fit_trace(const struct dstrace_trace *trace, const struct show_options *options)
@@ -114,17 +136,22 @@ static int run(int argc, char **argv)
 {
 	struct show_options options = { .format = show_format_default() };
 	struct input input = { 0 };
-	bool packets = parse_options(argc, argv, &input, &options);
-	struct dstrace_trace *trace = input_open(&input, !packets);
+	enum request request = parse_options(argc, argv, &input, &options);
+	struct dstrace_trace *trace = input_open(&input, request != REQUEST_PACKETS);
 	int status = EXIT_FAILURE;
 
 	if (!trace)
 		return EXIT_FAILURE;
-	if (options_fit_trace(trace, &options)) {
+	if (request == REQUEST_REPORT ? input_require_branches(trace)
+				      : options_fit_trace(trace, &options)) {
 		terminal_begin_output();
 		progress_begin(STDOUT_FILENO);
-		status = packets ? packets_print(trace, options.format)
-				 : show_trace(trace, &options, STDOUT_FILENO);
+		if (request == REQUEST_PACKETS)
+			status = packets_print(trace, options.format);
+		else if (request == REQUEST_REPORT)
+			status = report_print(trace, NULL, STDOUT_FILENO);
+		else
+			status = show_trace(trace, &options, STDOUT_FILENO);
 	}
 	dstrace_trace_close(trace);
 	return status;
@@ -137,6 +164,7 @@ const struct command show_command = {
 		"\n"
 		"Prints a recording of dstrace, or of perf's intel_bts, intel_pt or samples, oldest first.\n"
 		"\n" INPUT_HELP
+		"  --report           what 'dstrace run' prints: how it ended, and the last steps\n"
 		"  --last N           only the last N branches of each thread, a thread at a time\n"
 		"  --calls            a call tree instead, with --depth N only its first N levels\n"
 		"  --stack            each thread's call stack at the end; branches only with --last\n"
@@ -150,6 +178,7 @@ const struct command show_command = {
 		"  --format FORMAT    text (the default), raw (thread, from, to) or json\n" FILTER_HELP
 			TERMINAL_HELP "\n"
 		"Examples:\n"
+		"  dstrace show --report\n"
 		"  dstrace show --last 20 --source\n"
 		"  dstrace show --calls --function main --depth 3\n"
 		"  dstrace show -i perf.data --format raw | wc -l\n"

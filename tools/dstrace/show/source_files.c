@@ -80,22 +80,32 @@ static void copy_line(char *to, size_t room, const struct source_file *file, siz
 	*to = '\0';
 }
 
-const char *source_files_line(void **files, struct dstrace_symbols *symbols,
-			      const struct dstrace_location *location)
+static const char *find_line(void **files, const struct dstrace_source *source, unsigned int number)
 {
 	static char line[2 * LABEL_NAME_MAX];
-	const struct dstrace_source *source = dstrace_symbols_source(symbols, location);
 	const struct source_file *file = source ? find_file(files, source) : NULL;
 	char *to = line;
 
 	if (source && source->state == DSTRACE_SOURCE_CHANGED)
 		return "(the file has changed)";
-	if (!file || location->line > file->count)
+	if (!file || !number || number > file->count)
 		return NULL;
 	if (source->state == DSTRACE_SOURCE_DOUBTFUL)
 		to = stpcpy(to, "(perhaps changed) ");
-	copy_line(to, line + sizeof(line) - to, file, location->line - 1);
+	copy_line(to, line + sizeof(line) - to, file, number - 1);
 	return line;
+}
+
+const char *source_files_line(void **files, struct dstrace_symbols *symbols,
+			      const struct dstrace_location *location)
+{
+	return find_line(files, dstrace_symbols_source(symbols, location), location->line);
+}
+
+const char *source_files_call(void **files, struct dstrace_symbols *symbols,
+			      const struct dstrace_location *location, const struct dstrace_inlined *call)
+{
+	return find_line(files, dstrace_symbols_call_source(symbols, location, call), call->call_line);
 }
 
 void source_files_free(void *files)

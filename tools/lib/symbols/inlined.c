@@ -81,7 +81,14 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 	*innermost = NULL;
 	if (!range || address >= range->end)
 		return true;
-	for (die = range->unit; descend(&die, address);) {
+	/* A large unit takes milliseconds to search, and the next address is often close by. */
+	if (!range->function.addr || dwarf_haspc(&range->function, address) <= 0) {
+		die = range->unit;
+		if (!descend(&die, address))
+			return true;
+		range->function = die;
+	}
+	for (die = range->function; descend(&die, address);) {
 		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
 		    !add_call(&range->unit, &die, arena, innermost))
 			return false;

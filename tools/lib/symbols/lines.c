@@ -7,7 +7,7 @@
 /* libdw finds a unit only through .debug_aranges, which clang leaves out. */
 bool lines_open(struct lines *lines, Elf *elf)
 {
-	struct unit_range range;
+	struct unit_range range = { 0 };
 	Dwarf_CU *unit = NULL;
 
 	lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
@@ -38,6 +38,51 @@ const char *lines_find(const struct lines *lines, uint64_t address, unsigned int
 		return NULL;
 	*line = number;
 	return dwarf_linesrc(row, NULL, NULL);
+}
+
+static uint64_t row_address(Dwarf_Lines *rows, size_t index)
+{
+	Dwarf_Addr address;
+
+	return dwarf_lineaddr(dwarf_onesrcline(rows, index), &address) ? UINT64_MAX : address;
+}
+
+static bool begins_statement(Dwarf_Line *row, int *number)
+{
+	bool begins, ends;
+
+	return !dwarf_linebeginstatement(row, &begins) && begins &&
+	       !dwarf_lineendsequence(row, &ends) && !ends && !dwarf_lineno(row, number) &&
+	       *number > 0;
+}
+
+const char *lines_statement(const struct lines *lines, uint64_t address, size_t index,
+			    unsigned int *line)
+{
+	struct unit_range *range = array_floor(&lines->ranges, address);
+	size_t first = 0, end;
+	Dwarf_Lines *rows;
+	int number;
+
+	if (!range || address >= range->end || dwarf_getsrclines(&range->unit, &rows, &end))
+		return NULL;
+	while (first < end) {
+		size_t middle = first + (end - first) / 2;
+
+		if (row_address(rows, middle) < address)
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	for (; row_address(rows, first) == address; first++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, first);
+
+		if (begins_statement(row, &number) && !index--) {
+			*line = number;
+			return dwarf_linesrc(row, NULL, NULL);
+		}
+	}
+	return NULL;
 }
 
 const char *lines_directory(const struct lines *lines, uint64_t address)

@@ -12,6 +12,7 @@ struct unit_range {
 	uint64_t start;
 	uint64_t end;
 	Dwarf_Die unit;
+	Dwarf_Die function; /* in which an address was last found; or all zeros */
 };
 
 /* It starts as all zeros. */
@@ -25,6 +26,10 @@ bool lines_open(struct lines *lines, Elf *elf);
 
 /* The source file, or NULL. */
 const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line);
+
+/* The same for one of the statements that begin exactly at @address. NULL past the last. */
+const char *lines_statement(const struct lines *lines, uint64_t address, size_t index,
+			    unsigned int *line);
 
 /* Where the file at @address was compiled, or NULL. */
 const char *lines_directory(const struct lines *lines, uint64_t address);

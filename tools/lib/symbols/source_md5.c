@@ -112,17 +112,29 @@ static const uint8_t *find_md5(struct header_reader *reader, size_t file)
 	return md5 && memcmp(md5, none, sizeof(none)) != 0 ? md5 : NULL;
 }
 
-const uint8_t *source_md5(const struct lines *lines, uint64_t address)
+static bool find_file(Dwarf_Die *unit, const char *name, size_t *file)
+{
+	Dwarf_Files *files;
+	size_t count;
+
+	if (dwarf_getsrcfiles(unit, &files, &count))
+		return false;
+	for (*file = 0; *file < count; ++*file) {
+		if (dwarf_filesrc(files, *file, NULL, NULL) == name)
+			return true;
+	}
+	return false;
+}
+
+const uint8_t *source_md5(const struct lines *lines, uint64_t address, const char *name)
 {
 	struct unit_range *range = array_floor(&lines->ranges, address);
-	Dwarf_Line *row = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
 	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
 	Dwarf_Word offset;
 	Elf_Data *data;
 	size_t file;
 
-	if (!row || dwarf_line_file(row, &files, &file) ||
+	if (!range || !find_file(&range->unit, name, &file) ||
 	    dwarf_formudata(dwarf_attr(&range->unit, DW_AT_stmt_list, &attribute), &offset))
 		return NULL;
 	/* libdw has decompressed it. */

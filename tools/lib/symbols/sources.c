@@ -167,11 +167,11 @@ static void judge(struct source_file *file, struct evidence *evidence,
 }
 
 static struct source_file *open_source(const struct image *image, uint64_t address,
-				       const char *path, const struct machine *machine,
+				       const char *name, const char *path, const struct machine *machine,
 				       struct dstrace_error *warning)
 {
 	struct source_file *file = calloc(1, sizeof(*file) + strlen(path) + 1);
-	struct evidence evidence = { .md5 = source_md5(&image->lines, address) };
+	struct evidence evidence = { .md5 = source_md5(&image->lines, address, name) };
 
 	if (!file)
 		return NULL;
@@ -203,7 +203,7 @@ const struct dstrace_source *sources_find(struct table *sources, const struct im
 	file = table_get(sources, key);
 	if (file)
 		return &file->source;
-	file = open_source(image, address, path, machine, warning);
+	file = open_source(image, address, name, path, machine, warning);
 	if (file && table_put(sources, key, file))
 		return &file->source;
 	if (file)

@@ -337,6 +337,34 @@ int dstrace_symbols_inlined(struct dstrace_symbols *symbols,
 	return 0;
 }
 
+int dstrace_symbols_statement(struct dstrace_symbols *symbols,
+			      const struct dstrace_location *location, size_t index,
+			      const struct dstrace_location **statement,
+			      struct dstrace_error *error)
+{
+	const struct symbol_place *place = place_of(location);
+	struct dstrace_location *found;
+	unsigned int line;
+	const char *file =
+		place->image ? lines_statement(&place->image->lines, place->address, index, &line)
+			     : NULL;
+
+	*statement = NULL;
+	if (!file)
+		return 0;
+	found = new_location(symbols, location->object);
+	if (!found)
+		return dstrace_no_memory(error);
+	found->file = file;
+	found->line = line;
+	found->directory = lines_directory(&place->image->lines, place->address);
+	place_of(found)->image = place->image;
+	place_of(found)->address = place->address;
+	place_of(found)->inlined_known = true;
+	*statement = found;
+	return 0;
+}
+
 const struct dstrace_source *dstrace_symbols_source(struct dstrace_symbols *symbols,
 						    const struct dstrace_location *location)
 {
@@ -348,6 +376,20 @@ const struct dstrace_source *dstrace_symbols_source(struct dstrace_symbols *symb
 					     location->file, &symbols->trace->machine, &warning);
 	warn(symbols, &warning);
 	return place->source;
+}
+
+const struct dstrace_source *dstrace_symbols_call_source(struct dstrace_symbols *symbols,
+							 const struct dstrace_location *location,
+							 const struct dstrace_inlined *call)
+{
+	struct dstrace_error warning = DSTRACE_ERROR_INIT;
+	const struct symbol_place *place = place_of(location);
+	const struct dstrace_source *source =
+		sources_find(&symbols->sources, place->image, place->address, call->call_file,
+			     &symbols->trace->machine, &warning);
+
+	warn(symbols, &warning);
+	return source;
 }
 
 const struct dstrace_trace *symbols_trace(const struct dstrace_symbols *symbols)

@@ -67,6 +67,16 @@ DSTRACE_API int dstrace_symbols_inlined(struct dstrace_symbols *symbols,
 					const struct dstrace_inlined **innermost,
 					struct dstrace_error *error);
 
+/*
+ * Optimised code can have several statements begin at one instruction, some with no code of their
+ * own. Gives one of those at @location, in order, or NULL past the last. Each call makes a new
+ * location, with a line but no function, which lasts as long as @symbols.
+ */
+DSTRACE_API int dstrace_symbols_statement(struct dstrace_symbols *symbols,
+					  const struct dstrace_location *location, size_t index,
+					  const struct dstrace_location **statement,
+					  struct dstrace_error *error);
+
 /* @symbols may be NULL. */
 DSTRACE_API void dstrace_symbols_close(struct dstrace_symbols *symbols);
 
