@@ -81,6 +81,42 @@ test_reverse_step_and_next() {
 	expect_match into "^at factorial:[^ ]+ factorial:$(line_of '/* recursion */')\+[^ ]+ tour:"
 }
 
+test_reverse_finish_of_an_outer_call() {
+	crash -- "$REPLAYED-O0"
+	replay <<-END
+		break replayed.c:$(line_of 'return 1;')
+		reverse-continue
+		@inner
+		bt
+		@moves
+		delete
+		up
+		reverse-finish
+		@outer
+		bt
+	END
+	expect_equal "$(functions inner)" 'factorial factorial factorial tour main'
+	expect_equal "$(functions outer)" 'factorial tour main'
+}
+
+test_next_over_a_longjmp() {
+	crash -- "$REPLAYED-O0" surprises
+	replay <<-END
+		break replayed.c:$(line_of '	give_up();')
+		reverse-continue
+		delete
+		@forward
+		next
+		@back
+		reverse-next
+		bt
+	END
+	expect_match forward 'A longjmp, .* has left the call'
+	expect_match forward 'if \(!setjmp'
+	expect_equal "$(functions back)" 'surprises main'
+	expect_match back '^[0-9]+\s+give_up\(\);'
+}
+
 test_tour() {
 	crash -- "$REPLAYED-O0" surprises
 	expect_tour dstrace.data
@@ -133,6 +169,36 @@ test_smashed_stack() {
 	replay <<<$'@stack\nbt'
 	expect_equal "$(functions stack)" 'crash smash main'
 	expect_match stack 'crash \(value=1\)'
+}
+
+test_exception_in_a_recursion() {
+	cat >thrown.cc <<-'END'
+		static int count;
+		struct Guard { ~Guard() { count++; } };
+		static void descend(int depth) { Guard guard; if (!depth) throw 1; descend(depth - 1); }
+		int main() {
+			try { descend(2); } catch (int) {}
+			return *(volatile int *)0;
+		}
+	END
+	g++ -g -o thrown thrown.cc
+	expect_live ./thrown <<<$'break Guard::~Guard\nwalk 3 continue'
+}
+
+test_call_through_null() {
+	gcc -g -xc -o null - <<<'int main(void) { void (*volatile nothing)(void) = 0; nothing(); }'
+	crash -- ./null
+	replay <<<$'@end\nbt\n@call\nreverse-stepi\nx/i $pc'
+	expect_equal "$(functions end)" '?? main'
+	expect_match call '<main\+[0-9]+>:\s+call +\*'
+}
+
+test_outer_variables_of_clang() {
+	needs clang
+	clang -g -o program "$ROOT/tests/programs/replayed.c"
+	crash -- ./program
+	replay <<<$'reverse-stepi\nup\n@outer\ninfo args'
+	expect_equal "$(xargs <outer)" 'argc = <unavailable> argv = <unavailable>'
 }
 
 test_callers_from_before_the_recording() {

@@ -26,10 +26,14 @@ FRAME_SIZE = 16
 FRAME_BASES = {8: 0xDEAD000080000000, 4: 0xD0000000}
 FRAME_REACH = 0x10000000
 
+# As in tools/dstrace/gdb/server_state.h.
+COMMANDS = dict(step=1, stepi=1, until=1, advance=1, next=2, nexti=2, finish=3) | {"continue": 0}
+
 PAST_THE_LAST = -1  # in the register that counts frames
 MOST_REAL_FRAMES = 200
 OUTERMOST = {"main", "_start", "clone", "clone3", "__clone", "__clone3"}
 START_SIZE = 64  # the most that _start takes
+FRAME_POINTERS = {"rbp": bytes.fromhex("554889e5"), "ebp": bytes.fromhex("5589e5")}  # push, mov
 USELESS_ALWAYS = r"shlib events|jit events"
 USELESS_IN_STEPS = USELESS_ALWAYS + r"|(?:longjmp|exception) master"
 
@@ -75,6 +79,19 @@ def function_start(address: int) -> int:
     while block and not block.is_static:
         start, block = block.start, block.superblock
     return start
+
+
+def frame_base_registers(address: int) -> list[str]:
+    """Those that LLVM finds variables by. GDB would call them optimised out, not unavailable."""
+    symtab = gdb.find_pc_line(address).symtab
+    if not symtab or "clang" not in (symtab.producer or ""):
+        return []
+    start = function_start(address)
+    code = bytes(gdb.selected_inferior().read_memory(start, 8)) if start else b""
+    for name, prologue in FRAME_POINTERS.items():
+        if prologue in code:
+            return ["sp", name]
+    return ["sp"]
 
 
 def physical_frames() -> Iterator[Any]:
@@ -134,6 +151,8 @@ class Replay:
 
     def is_outermost(self, frame: Any) -> bool:
         after_entry = frame.pc() - int(self.ask("entry:"), 16)
+        if frame.unwind_stop_reason() != gdb.FRAME_UNWIND_SAME_ID:
+            return True  # GDB has stopped at main
         return frame.name() in OUTERMOST or 0 <= after_entry < START_SIZE
 
     def uses_real_stack(self) -> bool:
@@ -165,6 +184,10 @@ class Replay:
             self.last_id = frame_id
         info = pending.create_unwind_info(frame_id)
         info.add_saved_register("pc", gdb.Value(caller.address).cast(pc.type))
+        if caller.address:
+            for name in frame_base_registers(caller.address - 1):
+                label = gdb.Value(self.base + (level + 1) * FRAME_SIZE)
+                info.add_saved_register(name, label.cast(pc.type))
         outer = level + 1 if caller.address else PAST_THE_LAST
         info.add_saved_register("dstrace_frame", gdb.Value(outer).cast(counter.type))
         return info
@@ -213,19 +236,20 @@ class Replay:
             quietly("tfind none")
             quietly("tfind start")
 
-    def tell_command(self, stepping: bool) -> None:
-        useless = USELESS_IN_STEPS if stepping else USELESS_ALWAYS
+    def tell_command(self, command: str, level: int = 0) -> None:
+        useless = USELESS_ALWAYS if command == "continue" else USELESS_IN_STEPS
         listing = quietly("maintenance info breakpoints")
         ours = re.findall(rf"^-\d+ +(?:{useless}) +keep +[yn] +0x(\w+)", listing, re.MULTILINE)
         users = [f"{place.address:x}" for each in api.breakpoints() for place in each.locations]
         lists = ("".join(word + "," for word in words) for words in (users, ours))
-        self.ask(f"command:{stepping:d}:" + ":".join(lists))
+        self.ask(f"command:{thread_id():x}:{level:x}:{COMMANDS[command]}:" + ":".join(lists))
 
-    def before_command(self, stepping: bool, needs_caller: bool) -> None:
-        self.tell_command(stepping)
-        self.patient = needs_caller
+    def before_command(self, command: str) -> None:
+        self.patient = command in ("finish", "until", "advance")  # these need a caller
         if self.uses_real_stack():
             self.leave_real_stack()
+        level = api.selected_frame().read_register("dstrace_frame") if command == "finish" else 0
+        self.tell_command(command, int(level))
 
     def leave_real_stack(self) -> None:
         """Keeps the selected frame, for "finish". The trace has no frames for these two types."""
@@ -251,7 +275,7 @@ class Replay:
         if self.patient and not self.moving:
             return
         self.before_stop_is_shown()
-        self.tell_command(False)
+        self.tell_command("continue")
         self.patient = True
         if self.cut_short:
             self.cut_short = False
@@ -412,7 +436,7 @@ class Hook(gdb.Command):
         elif session and event == "stop":
             session.before_stop_is_shown()
         elif session:
-            session.before_command(event != "continue", event in ("finish", "until", "advance"))
+            session.before_command(event)
 
 
 class Open(gdb.Command):
@@ -439,7 +463,7 @@ def add_hook(name: str, event: str) -> None:
 def install() -> None:
     Hook("dstrace-hook", gdb.COMMAND_OBSCURE)
     Open("dstrace-open", gdb.COMMAND_OBSCURE)
-    for command in "step next stepi nexti continue finish until advance stop quit".split():
+    for command in [*COMMANDS, "stop", "quit"]:
         add_hook("hook-" + command, command)
     add_hook("target hookpost-remote", "remote")
     gdb.unwinder.register_unwinder(None, Unwinder("dstrace"), replace=True)

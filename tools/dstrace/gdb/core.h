@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "must.h"
+#include "history/must.h"
 
 struct core_range {
 	uint64_t start;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * GDB talks to a server (server.c) that moves threads through their recorded histories (travel.c).
+ * GDB talks to a server (server.c) that moves threads through their recorded histories (history/).
  * Those have no stack pointer, so a script in GDB asks the server for the frames (script.c).
  */
 #include <limits.h>

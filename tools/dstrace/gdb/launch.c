@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "common/cli.h"
-#include "folder.h"
+#include "history/folder.h"
 #include "launch.h"
 #include "server.h"
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "history/must.h"
 #include "link.h"
-#include "must.h"
 
 #define ESCAPE	    '}'
 #define ESCAPE_MASK 0x20

@@ -64,7 +64,7 @@ static void tell_edge(struct server *server, const struct journey *journey)
 		link_say(link, "The flight recorder kept nothing earlier of thread %d.",
 			 thread->id);
 	}
-	if (!server->stepping && !journey->single_step && server->users.count &&
+	if (server->command == COMMAND_CONTINUE && !journey->single_step && server->users.count &&
 	    server->session->threads.count > 1)
 		link_say(link, "Only this thread has moved. Another may reach a breakpoint.");
 }
@@ -113,11 +113,15 @@ static void put_stop(const struct journey *journey, enum arrival arrival, FILE *
 
 void resume(struct server *server, enum direction direction, bool single_step, FILE *out)
 {
+	bool stepping = server->command != COMMAND_CONTINUE;
 	struct journey journey = {
 		.thread = server->moving,
 		.direction = direction,
 		.single_step = single_step,
-		.stays_in_call = server->stepping && direction == FORWARD,
+		.stays_in_call = stepping && direction == FORWARD,
+		.over_leaps = server->command == COMMAND_NEXT && direction == BACKWARD,
+		.deepest = server->command == COMMAND_FINISH ? server->finished_depth
+							     : thread_depth(server->moving),
 		.is_interrupted = is_interrupted,
 		.context = &server->link,
 	};
@@ -128,7 +132,7 @@ void resume(struct server *server, enum direction direction, bool single_step, F
 
 		if (users || !has(&server->useless, *address))
 			list_add(&journey.breakpoints,
-				 (struct breakpoint){ *address, server->stepping && !users });
+				 (struct breakpoint){ *address, stepping && !users });
 	}
 	server->session->threads_moved -= !thread_is_at_end(journey.thread);
 	arrival = travel(&journey);

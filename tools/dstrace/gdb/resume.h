@@ -3,8 +3,8 @@
 #ifndef GDB_RESUME_H
 #define GDB_RESUME_H
 
+#include "history/travel.h"
 #include "server_state.h"
-#include "travel.h"
 
 /* Moves @server->moving, and puts the stop reply. */
 void resume(struct server *server, enum direction direction, bool single_step, FILE *out);

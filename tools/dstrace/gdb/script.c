@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "folder.h"
+#include "history/folder.h"
 #include "memory.h"
 #include "registers.h"
 #include "resume.h"
@@ -102,7 +102,7 @@ static void tell_callers(struct server *server, char *request, FILE *out)
 		thread_read_whole(thread);
 		frame = find_frame(thread, level);
 	}
-	depth = thread_top(thread, thread->index)->depth + thread->depth_shift;
+	depth = thread_depth(thread);
 	(void)fprintf(
 		out, "%" PRIx64,
 		(uint64_t)(server->session->modules.is_32_bit ? FRAME_BASE_32 : FRAME_BASE_64) -
@@ -127,11 +127,16 @@ static void take_real_callers(struct server *server, char *request, FILE *out)
 	thread_add_real_callers(thread);
 }
 
-/* STEPPING:USERS:USELESS */
+/* THREAD:SELECTED-LEVEL:COMMAND:USERS:USELESS */
 static void take_command(struct server *server, char *request, FILE *out)
 {
+	const struct thread *thread = session_thread(server->session, take_number(&request));
+
 	(void)out;
-	server->stepping = take_number(&request);
+	if (!thread)
+		return;
+	server->finished_depth = thread_depth(thread) - (int)take_number(&request);
+	server->command = take_number(&request);
 	take_addresses(&request, &server->users);
 	take_addresses(&request, &server->useless);
 }

@@ -8,6 +8,14 @@
 
 typedef LIST(uint64_t) addresses_t;
 
+/* The script has these numbers too. */
+enum gdb_command {
+	COMMAND_CONTINUE,
+	COMMAND_STEP,
+	COMMAND_NEXT,
+	COMMAND_FINISH,
+};
+
 /* It starts as all zeros. */
 struct server {
 	struct session *session;
@@ -18,7 +26,8 @@ struct server {
 	addresses_t breakpoints;
 
 	/* What the script has told of the command that GDB is running. */
-	bool stepping;
+	enum gdb_command command;
+	int finished_depth;  /* of the frame that "finish" leaves */
 	addresses_t users;   /* the breakpoints that the user has set */
 	addresses_t useless; /* GDB's own, at which it would need data */
 };

@@ -4,7 +4,7 @@
 #define GDB_SESSION_H
 
 #include "core.h"
-#include "thread.h"
+#include "history/thread.h"
 
 /* It starts as all zeros. */
 struct session {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "folder.h"
+#include "history/folder.h"
 #include "link.h"
 #include "sources.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "modules.h"
+#include "history/modules.h"
 
 /* Writes them out. Puts rules for GDB's substitute-path: FROM and TO in hex, each before a ",". */
 void sources_restore(const struct modules *modules, FILE *out);

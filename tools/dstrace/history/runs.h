@@ -3,8 +3,8 @@
  * A run is a straight line of instructions, from where one branch led to the source of the next.
  * A thread's history is a list of their numbers. Each is decoded once.
  */
-#ifndef GDB_RUNS_H
-#define GDB_RUNS_H
+#ifndef HISTORY_RUNS_H
+#define HISTORY_RUNS_H
 
 #include "modules.h"
 

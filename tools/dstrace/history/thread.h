@@ -3,8 +3,8 @@
  * A thread and its place in its history. At first only the end of the history is read, so that GDB
  * starts at once. The whole takes its place when it is needed, or is read while GDB is idle.
  */
-#ifndef GDB_THREAD_H
-#define GDB_THREAD_H
+#ifndef HISTORY_THREAD_H
+#define HISTORY_THREAD_H
 
 #include "reader.h"
 
@@ -41,6 +41,11 @@ void thread_read_whole(struct thread *thread);
 /* These two last until another chunk of any thread is looked at. */
 const struct run *thread_run(const struct thread *thread, uint64_t index);
 struct frame *thread_top(const struct thread *thread, uint64_t index);
+
+static inline int thread_depth(const struct thread *thread)
+{
+	return thread_top(thread, thread->index)->depth + thread->depth_shift;
+}
 
 static inline bool thread_is_at_end(const struct thread *thread)
 {

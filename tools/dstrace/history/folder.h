@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A private folder for what GDB has to open by name. It is removed at the exit. */
-#ifndef GDB_FOLDER_H
-#define GDB_FOLDER_H
+#ifndef HISTORY_FOLDER_H
+#define HISTORY_FOLDER_H
 
 #include <dstrace/code.h>
 

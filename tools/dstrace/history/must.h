@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The server has one client and nothing to save, so it exits when memory or disk runs out. */
-#ifndef GDB_MUST_H
-#define GDB_MUST_H
+#ifndef HISTORY_MUST_H
+#define HISTORY_MUST_H
 
 #include <stddef.h>
 

@@ -105,7 +105,10 @@ static inline void take_branch(struct reader *reader, uint64_t from, uint64_t to
 		reader->top = top->outer;
 	} else if (run->effect != EFFECT_NONE) {
 		struct crossing crossing = { reader->symbols,
-					     reader->runs->views.at[reader->view].space, run, top,
+					     reader->runs->modules,
+					     reader->runs->views.at[reader->view].space,
+					     run,
+					     top,
 					     to };
 
 		change_stack(reader, callers_cross(&crossing));
@@ -309,13 +312,16 @@ static void find_end(struct reader *reader)
 {
 	const struct program *program = reader->runs->modules->program;
 	uint64_t last = reader->moment ? reader->moment->registers[DSTRACE_REG_IP] : 0;
+	bool known;
 
-	if (!last && program->end == UINT64_MAX)
+	if (!reader->moment && program->end == UINT64_MAX)
 		last = dstrace_cursor_last_address(reader->cursor);
-	if (reader->open && last && leads_to(reader, reader->reached, last)) {
+	/* A call through a null pointer ends at 0. */
+	known = last || reader->moment;
+	if (reader->open && known && leads_to(reader, reader->reached, last)) {
 		reader->reached = last;
 		reader->ends_exactly = true;
-	} else if (reader->after_gap && last && last == reader->reached) {
+	} else if (reader->after_gap && known && last == reader->reached) {
 		reader->ends_exactly = true;
 	} else if (reader->moment && reader->moment->kind == DSTRACE_MOMENT_FATAL) {
 		struct dstrace_view view = program_view(program, 0);

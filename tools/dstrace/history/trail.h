@@ -6,8 +6,8 @@
  * so a search for a breakpoint unpacks only those that can have one. Stacks are worked out again
  * when a chunk is loaded, from the stack at its start and the effect of each run.
  */
-#ifndef GDB_TRAIL_H
-#define GDB_TRAIL_H
+#ifndef HISTORY_TRAIL_H
+#define HISTORY_TRAIL_H
 
 #include "runs.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A program is the life of one process between two execs. GDB is shown one of them. */
-#ifndef GDB_PROGRAMS_H
-#define GDB_PROGRAMS_H
+#ifndef HISTORY_PROGRAMS_H
+#define HISTORY_PROGRAMS_H
 
 #include <dstrace/code.h>
 #include <dstrace/moments.h>

@@ -214,12 +214,8 @@ void modules_gather(struct modules *modules, const struct program *program)
 		take_space(modules, program_view(program, age).space);
 }
 
-size_t modules_read(const struct modules *modules, uint64_t address, void *bytes, size_t size)
+size_t module_read(const struct module *module, uint64_t address, void *bytes, size_t size)
 {
-	const struct module *module = find_listed(modules, address, address + 1);
-
-	if (!module)
-		return 0;
 	for_each_in(segment, &module->segments) {
 		uint64_t at = address - module->bias - segment->p_vaddr;
 
@@ -231,6 +227,13 @@ size_t modules_read(const struct modules *modules, uint64_t address, void *bytes
 		return size;
 	}
 	return 0;
+}
+
+size_t modules_read(const struct modules *modules, uint64_t address, void *bytes, size_t size)
+{
+	const struct module *module = find_listed(modules, address, address + 1);
+
+	return module ? module_read(module, address, bytes, size) : 0;
 }
 
 /* GDB may have followed a link. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What happens to a stack when that is no plain call or return. */
-#ifndef GDB_CALLERS_H
-#define GDB_CALLERS_H
+#ifndef HISTORY_CALLERS_H
+#define HISTORY_CALLERS_H
 
 #include <dstrace/symbols.h>
 
@@ -10,6 +10,7 @@
 /* A branch from the end of @run to @to, with the stack @top before it. */
 struct crossing {
 	struct dstrace_symbols *symbols;
+	struct modules *modules;
 	const struct dstrace_space *space;
 	const struct run *run;
 	struct frame *top;

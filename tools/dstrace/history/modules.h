@@ -3,8 +3,8 @@
  * A module is an ELF file at one load address. GDB is given all that the program ever had, so
  * that a breakpoint can be set in any. Of those that overlap, only one is listed at a time.
  */
-#ifndef GDB_MODULES_H
-#define GDB_MODULES_H
+#ifndef HISTORY_MODULES_H
+#define HISTORY_MODULES_H
 
 #include <gelf.h>
 
@@ -50,6 +50,7 @@ void modules_list(struct modules *modules, struct module *module, uint64_t addre
 
 /* Copies what no program can have changed: the read-only segments of the listed modules. */
 size_t modules_read(const struct modules *modules, uint64_t address, void *bytes, size_t size);
+size_t module_read(const struct module *module, uint64_t address, void *bytes, size_t size);
 
 /* Its first segment of that @type, or NULL. */
 const GElf_Phdr *module_segment(const struct module *module, uint32_t type);

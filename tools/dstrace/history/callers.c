@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "callers.h"
+#include "landing_pads.h"
 
 #define DEEPEST_SEARCH 65536
 #define NEAR_SEARCH    64
 
 struct change callers_forget(const struct frame *top)
 {
+	/* Below every frame that was there, so that it counts as having left them. */
+	while (top->outer)
+		top = top->outer;
 	return (struct change){ .frame = frame_new(NULL, FRAME_UNKNOWN, 0, top->depth - 1) };
 }
 
@@ -30,30 +34,42 @@ static bool is_same_function(const char *a, const char *b)
 	       !memcmp(a, b, length);
 }
 
-/*
- * longjmp and exceptions land in a function that is on the stack. Of several calls of it that wait
- * in one place, an exception comes to the innermost.
- */
-static struct change land(const struct crossing *crossing, bool throws)
+/* How many frames end if the branch takes an exception to its landing pad. Or 0. */
+static uint32_t find_catcher(const struct crossing *crossing)
 {
-	const char *function = symbol_at(crossing, crossing->to);
-	const struct frame *found = NULL;
-	struct change change = { 0 };
+	const struct module *module =
+		modules_find(crossing->modules, crossing->space, crossing->to);
 	uint32_t pops = 0;
 
-	for (const struct frame *frame = crossing->top; frame->outer && pops < DEEPEST_SEARCH;
-	     frame = frame->outer) {
+	for (const struct frame *frame = crossing->top;
+	     module && frame->outer && pops < DEEPEST_SEARCH; frame = frame->outer) {
+		uint64_t address = frame->address - (frame->kind == FRAME_CALLED);
+
 		pops++;
-		if (frame->kind == FRAME_UNKNOWN ||
+		if (address >= module->start && address < module->end &&
+		    landing_pad_of(module, address) == crossing->to)
+			return pops;
+	}
+	return 0;
+}
+
+/* The same for a longjmp, whose function must be on the stack just once. */
+static uint32_t find_function(const struct crossing *crossing)
+{
+	const char *function = symbol_at(crossing, crossing->to);
+	uint32_t pops = 0, found = 0;
+
+	for (const struct frame *frame = crossing->top; frame->outer; frame = frame->outer) {
+		if (++pops == DEEPEST_SEARCH)
+			return 0;
+		if (!frame->address ||
 		    !is_same_function(function, symbol_at(crossing, frame->address - 1)))
 			continue;
-		if (found && (!throws || found->address != frame->address))
-			return callers_forget(crossing->top);
-		if (!found)
-			change.pops = pops;
-		found = frame;
+		if (found)
+			return 0;
+		found = pops;
 	}
-	return found ? change : callers_forget(crossing->top);
+	return found;
 }
 
 /* How many frames end if the branch is the return of one of the innermost. Or 0. */
@@ -99,14 +115,14 @@ static struct change leave_unknown_code(const struct crossing *crossing)
 struct change callers_cross(const struct crossing *crossing)
 {
 	enum effect effect = crossing->run->effect;
-	bool throws;
+	uint32_t pops;
 
 	if (effect == EFFECT_RETURN)
 		return stray_return(crossing);
 	if (effect == EFFECT_UNKNOWN)
 		return leave_unknown_code(crossing);
-	throws = strstr(symbol_at(crossing, crossing->run->last), "_Unwind_");
-	if (effect == EFFECT_LEAP || throws)
-		return land(crossing, throws);
-	return callers_forget(crossing->top);
+	pops = find_catcher(crossing);
+	if (!pops && effect == EFFECT_LEAP)
+		pops = find_function(crossing);
+	return pops ? (struct change){ .pops = pops } : callers_forget(crossing->top);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads the branches of one thread into a trail, an item at a time. Kernel code is left out. */
-#ifndef GDB_READER_H
-#define GDB_READER_H
+#ifndef HISTORY_READER_H
+#define HISTORY_READER_H
 
 #include <dstrace/symbols.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Moves a thread through its history, by an instruction or up to a breakpoint. */
-#ifndef GDB_TRAVEL_H
-#define GDB_TRAVEL_H
+#ifndef HISTORY_TRAVEL_H
+#define HISTORY_TRAVEL_H
 
 #include "thread.h"
 
@@ -20,6 +20,8 @@ struct journey {
 	enum direction direction;
 	bool single_step;
 	bool stays_in_call; /* stop if a longjmp or an exception leaves the present frame */
+	bool over_leaps;    /* a step back into one of those goes on to the call that it left */
+	int deepest;	    /* where a breakpoint that ends a step counts, going back */
 	LIST(struct breakpoint) breakpoints;
 	bool (*is_interrupted)(void *context);
 	void *context;

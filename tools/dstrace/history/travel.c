@@ -96,11 +96,6 @@ static void skip_dull(struct journey *journey, struct marks *marks)
 	go_to_exit(journey, at);
 }
 
-static int depth_now(const struct thread *thread)
-{
-	return thread_top(thread, thread->index)->depth + thread->depth_shift;
-}
-
 static bool is_at_exit(const struct journey *journey)
 {
 	const struct run *run = thread_run(journey->thread, journey->thread->index);
@@ -175,12 +170,12 @@ static enum arrival step_once(struct journey *journey)
  * To go back out of a call, GDB breaks at the start of the function. In a recursion it would take
  * the first inner call for the right one.
  */
-static bool is_at_breakpoint(const struct journey *journey, int first_depth)
+static bool is_at_breakpoint(const struct journey *journey)
 {
 	for_each_in(breakpoint, &journey->breakpoints) {
 		if (breakpoint->address == journey->thread->pc &&
 		    (!breakpoint->ends_step || journey->direction == FORWARD ||
-		     depth_now(journey->thread) <= first_depth))
+		     thread_depth(journey->thread) <= journey->deepest))
 			return true;
 	}
 	return false;
@@ -189,7 +184,7 @@ static bool is_at_breakpoint(const struct journey *journey, int first_depth)
 static enum arrival go_on(struct journey *journey, struct marks *marks)
 {
 	struct thread *thread = journey->thread;
-	int first_depth = depth_now(thread);
+	int first_depth = thread_depth(thread);
 
 	for (unsigned int steps = 1;; steps++) {
 		bool leaves = is_at_exit(journey), leaping;
@@ -205,23 +200,55 @@ static enum arrival go_on(struct journey *journey, struct marks *marks)
 		if (arrival > ARRIVED_STEP_SIGNAL && arrival != ARRIVED_PAST_GAP)
 			return arrival;
 		journey->loss = 0;
-		if (is_at_breakpoint(journey, first_depth))
+		if (is_at_breakpoint(journey))
 			return ARRIVED_BREAKPOINT;
-		if (leaping && journey->stays_in_call && depth_now(thread) < first_depth)
+		if (leaping && journey->stays_in_call && thread_depth(thread) < first_depth)
 			return ARRIVED_UNWOUND;
 		if (steps % 4096 == 0 && journey->is_interrupted(journey->context))
 			return ARRIVED_INTERRUPTED;
 	}
 }
 
+/*
+ * If the thread has just stepped back into a longjmp or an exception that landed at @depth: sets a
+ * breakpoint at the call that was left so.
+ */
+static bool aim_at_call(struct journey *journey, int depth)
+{
+	const struct thread *thread = journey->thread;
+	const struct frame *frame = thread_top(thread, thread->index);
+	const struct run *here = thread_run(thread, thread->index);
+	bool found = false;
+
+	if (!leaps(here) || thread->pc != here->last)
+		return false;
+	while (frame && frame->depth + thread->depth_shift > depth + 1)
+		frame = frame->outer;
+	if (!frame || frame->kind != FRAME_CALLED || frame->depth + thread->depth_shift <= depth)
+		return false;
+	for_each_in(run, &thread->runs->all) {
+		if (found || run->effect != EFFECT_CALL ||
+		    run->last + run->length != frame->address)
+			continue;
+		list_add(&journey->breakpoints, (struct breakpoint){ run->last, true });
+		found = true;
+	}
+	journey->deepest = depth;
+	return found;
+}
+
 enum arrival travel(struct journey *journey)
 {
+	int depth = thread_depth(journey->thread);
 	struct marks marks = { 0 };
 	enum arrival arrival;
 
-	if (journey->single_step)
-		return step_once(journey);
+	if (journey->single_step) {
+		arrival = step_once(journey);
+		if (arrival != ARRIVED_STEP || !journey->over_leaps || !aim_at_call(journey, depth))
+			return arrival;
+	}
 	arrival = go_on(journey, &marks);
 	free(marks.at);
-	return arrival;
+	return journey->single_step && arrival == ARRIVED_BREAKPOINT ? ARRIVED_STEP : arrival;
 }
