@@ -24,6 +24,14 @@ start_stuck() {
 	read -r stuck forth back <ready
 }
 
+# expect_end STATUS
+expect_end() {
+	local status=0
+
+	wait "$job" || status=$?
+	expect_equal "$status" "$1"
+}
+
 # stuck_line COMMENT
 stuck_line() {
 	echo "stuck.c:$(grep -n "$1 \*/" "$ROOT/tests/programs/stuck.c" | cut -d : -f 1)"

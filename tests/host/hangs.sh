@@ -8,14 +8,6 @@
 # shellcheck source=tests/hangs.bash
 . "$ROOT/tests/hangs.bash"
 
-# expect_end STATUS
-expect_end() {
-	local status=0
-
-	wait "$job" || status=$?
-	expect_equal "$status" "$1"
-}
-
 test_sigterm_to_dstrace() {
 	needs_emulation
 	start_stuck dstrace run -b emu -- "$PROGRAMS/stuck"
@@ -24,6 +16,18 @@ test_sigterm_to_dstrace() {
 	expect_hang_report err
 	expect_loop err
 	expect_match err '^dstrace: interrupted by SIGTERM'
+}
+
+test_running_process_is_left_as_it_was() {
+	needs_emulation
+	start_stuck "$PROGRAMS/stuck"
+	grep -E '^(Sig(Blk|Ign|Cgt)|TracerPid)' "/proc/$stuck/status" >before
+	expect_status 0 dstrace run -b emu -p "$stuck"
+	expect_hang_report err
+	grep -E '^(Sig(Blk|Ign|Cgt)|TracerPid)' "/proc/$stuck/status" >after
+	expect_same_file after before
+	kill -TERM "$job"
+	expect_end 143
 }
 
 test_command_that_goes_on_is_still_traced() {

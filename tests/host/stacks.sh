@@ -75,6 +75,16 @@ test_the_trace_wins_over_a_smashed_stack() {
 	expect_match shown 'earlier callers are not in the trace, and the stack has no valid return address'
 }
 
+# The C++ runtime throws again and catches, in functions that have no names.
+test_uncaught_exception() {
+	needs_emulation
+	g++ -g -O2 -x c++ - -o uncaught <<<'int main() { throw 1; }'
+	expect_status 134 dstrace record -b emu -- ./uncaught
+	dstrace show --stack >shown
+	expect_match shown '^  #[0-9]+ +main'
+	expect_no_match shown disagrees
+}
+
 test_overflow_is_folded() {
 	ulimit -s 1024
 	crash 139 lapse overflow

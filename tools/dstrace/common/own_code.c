@@ -39,7 +39,7 @@ static const char *const system_sources[] = {
 
 static const char *const system_functions[] = {
 	/* C keeps these names for its implementation. */
-	"_[_A-Z]*",
+	"_@([_A-OQ-Z]|P[!y])*", /* but for Python, which takes _Py */
 	"_@(start|init|fini|exit|dl_*|int_*|nl_*|itoa*)",
 	"@(register_tm_clones|deregister_tm_clones|frame_dummy|call_init|call_fini)",
 	"@(abort|raise|gsignal|exit|pthread_*|start_thread|?(c|m|re)alloc|?(c)free|malloc_*)",

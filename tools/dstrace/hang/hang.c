@@ -9,7 +9,7 @@
 #include "waits.h"
 
 /* The stacks share a screen, unless there are so many that each would get too little. */
-#define SCREEN_LINES	   32
+#define SCREEN_LINES	   34
 #define HEADING_LINES	   2
 #define FEWEST_STACK_LINES 8
 #define MOST_STACK_LINES   24
@@ -71,14 +71,19 @@ static void print_members(struct output *out, const struct stuck_threads *thread
 static void print_loop(struct output *out, const struct loop *loop)
 {
 	output_printf(out, " in a loop of ");
+	if (!loop->location->function) {
+		print_name(out, basename(loop->location->object), escape_for_terminal);
+		output_printf(out, " at +0x%" PRIx64 "-0x%" PRIx64, loop->first, loop->last);
+		return;
+	}
 	print_name(out, loop->location->short_name, escape_for_terminal);
 	if (!loop->file)
 		return;
 	output_printf(out, " at ");
 	print_name(out, basename(loop->file), escape_for_terminal);
-	output_printf(out, ":%u", loop->first_line);
-	if (loop->last_line != loop->first_line)
-		output_printf(out, "-%u", loop->last_line);
+	output_printf(out, ":%" PRIu64, loop->first);
+	if (loop->last != loop->first)
+		output_printf(out, "-%" PRIu64, loop->last);
 }
 
 static void print_activity(struct output *out, const struct stuck_thread *stuck)

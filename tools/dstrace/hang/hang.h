@@ -5,7 +5,10 @@
 
 #include "show/show_state.h"
 
-/* @signal is the one that interrupted the command, or 0. False if it finds no thread. */
+/*
+ * @signal is the one that interrupted the command: -1 if none did, and 0 if that is unknown. False
+ * if it finds no thread.
+ */
 bool hang_print(struct show *show, int signal);
 
 #endif

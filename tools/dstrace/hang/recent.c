@@ -6,6 +6,8 @@
 #include "recent.h"
 
 #define FEWEST_ROUNDS 3
+/* Offsets further apart than this would not point anyone to the loop. */
+#define LONGEST_NAMELESS 4096
 /* How far back the number of a system call is looked for, in branches. */
 #define SETUP_BRANCHES 4
 #define LONGEST_RUN    256
@@ -51,14 +53,34 @@ static void add_line(struct show *show, struct loop *loop, const struct dstrace_
 		*loop = (struct loop){ location, file, line, line };
 	if (!file || !line || strcmp(file, loop->file) != 0)
 		return;
-	loop->first_line = MIN(loop->first_line ?: line, line);
-	loop->last_line = MAX(loop->last_line, line);
+	loop->first = MIN(loop->first ?: line, line);
+	loop->last = MAX(loop->last, line);
+}
+
+static void add_offset(struct loop *loop, const struct dstrace_location *location)
+{
+	if (!loop->location)
+		*loop = (struct loop){ .location = location, .first = location->offset };
+	loop->last = location->offset;
+}
+
+/* Without names, all the code of an object counts as one function. */
+static bool same_function(const struct dstrace_location *a, const struct dstrace_location *b)
+{
+	return a->function == b->function && a->object == b->object;
+}
+
+bool loop_holds(const struct loop *loop, const struct dstrace_location *location)
+{
+	return same_function(loop->location, location) &&
+	       (location->function ||
+		(location->offset >= loop->first && location->offset <= loop->last));
 }
 
 /* Lists the ends of the last @span branches that lie in @function, but for where the kernel came.
  */
 static size_t list_ends(struct show *show, const struct recent *recent, uint64_t span,
-			const char *function, uint64_t *ends)
+			const struct dstrace_location *function, uint64_t *ends)
 {
 	size_t count = 0;
 
@@ -70,7 +92,7 @@ static size_t list_ends(struct show *show, const struct recent *recent, uint64_t
 			const struct dstrace_location *location =
 				dstrace_symbols_find(show->tracker.symbols, recent->space, both[i]);
 
-			if (location && location->function == function)
+			if (location && same_function(location, function))
 				ends[count++] = both[i] << 1 | i;
 		}
 	}
@@ -78,7 +100,7 @@ static size_t list_ends(struct show *show, const struct recent *recent, uint64_t
 }
 
 static struct loop find_loop(struct show *show, const struct recent *recent, uint64_t span,
-			     const char *function)
+			     const struct dstrace_location *function)
 {
 	static uint64_t ends[2 * RECENT_BRANCHES];
 	size_t count = list_ends(show, recent, span, function, ends), end;
@@ -88,14 +110,21 @@ static struct loop find_loop(struct show *show, const struct recent *recent, uin
 
 	qsort(ends, count, sizeof(*ends), compare_addresses);
 	for (size_t i = 0; i < count; i = end) {
+		const struct dstrace_location *location;
+
 		for (end = i; end < count && ends[end] == ends[i];)
 			end++;
 		if (end - i < FEWEST_ROUNDS)
 			continue;
 		goes_on |= ends[i] == latest;
-		add_line(show, &loop,
-			 dstrace_symbols_find(show->tracker.symbols, recent->space, ends[i] >> 1));
+		location = dstrace_symbols_find(show->tracker.symbols, recent->space, ends[i] >> 1);
+		if (function->function)
+			add_line(show, &loop, location);
+		else
+			add_offset(&loop, location);
 	}
+	if (!function->function && loop.last - loop.first > LONGEST_NAMELESS)
+		goes_on = false;
 	/* If its latest branch is new, the function has left the loop. */
 	return goes_on ? loop : (struct loop){ 0 };
 }
@@ -114,8 +143,8 @@ struct loop recent_loop(struct show *show, const struct recent *recent,
 		/* It has been in one call throughout. */
 		if (callee && stack->branches - callee->branches >= kept)
 			continue;
-		if (frame->location->function)
-			loop = find_loop(show, recent, MIN(span, kept), frame->location->function);
+		if (frame->location->function || frame->location->has_offset)
+			loop = find_loop(show, recent, MIN(span, kept), frame->location);
 	}
 	return loop;
 }

@@ -17,9 +17,13 @@ struct recent {
 struct loop {
 	const struct dstrace_location *location; /* in its function; NULL if there is no loop */
 	const char *file;			 /* or NULL */
-	unsigned int first_line;
-	unsigned int last_line;
+	/* Lines; or where the function has no name, offsets in its object. */
+	uint64_t first;
+	uint64_t last;
 };
+
+/* Whether a frame at @location may be the one that runs @loop. */
+bool loop_holds(const struct loop *loop, const struct dstrace_location *location);
 
 /* @context is a struct recent. It fits struct thread_walk. */
 void recent_take(void *context, const struct dstrace_item *item);

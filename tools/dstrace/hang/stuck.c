@@ -16,6 +16,12 @@
 #define LONGEST_LOOK_NS	 (5ULL * NS_PER_SECOND)
 #define LONGEST_DYING_NS NS_PER_SECOND
 
+/* SYSCALL, or in 32-bit code SYSENTER and the INT 0x80 after it. */
+#define LONGEST_RESTART 4
+
+/* In 32-bit code the vDSO makes the call for the wrapper. */
+#define WRAPPER_FRAMES 2
+
 /* What the moments say of one thread. */
 struct sighting {
 	const struct dstrace_moment *look;
@@ -28,30 +34,86 @@ static bool has_registers(const struct dstrace_moment *moment)
 	return moment && moment->register_mask & 1 << DSTRACE_REG_IP;
 }
 
+/* One look may wake a thread, and the next find it about to make the same call again. */
+static bool is_restart_of(const struct dstrace_moment *call, const struct dstrace_moment *moment)
+{
+	return call->call >= 0 && moment->call < 0 &&
+	       call->registers[DSTRACE_REG_SP] == moment->registers[DSTRACE_REG_SP] &&
+	       call->registers[DSTRACE_REG_IP] - moment->registers[DSTRACE_REG_IP] <=
+		       LONGEST_RESTART;
+}
+
 static void take_look(struct sighting *sighting, const struct dstrace_moment *moment)
 {
-	if (!has_registers(sighting->look) ||
-	    moment->time - sighting->look->time > SAME_INTERRUPT_NS)
-		sighting->look = moment;
+	const struct dstrace_moment *kept = sighting->look;
+
 	sighting->last_look = moment->time;
+	if (!has_registers(kept) || (has_registers(moment) && !is_restart_of(kept, moment) &&
+				     moment->time - kept->time > SAME_INTERRUPT_NS))
+		sighting->look = moment;
+}
+
+/* It is for the whole process. An id may have been used before, by one that has its own exit. */
+static void take_exit(const struct dstrace_trace *trace, struct sighting *sightings,
+		      const struct dstrace_moment *exit)
+{
+	const struct dstrace_thread *thread = exit->thread;
+
+	for (size_t i = thread->index; thread->tid != thread->pid && i--;) {
+		if (dstrace_trace_thread(trace, i)->tid == exit->thread->pid)
+			thread = dstrace_trace_thread(trace, i);
+	}
+	sightings[thread->index].exit = exit;
+}
+
+/* Gives each thread the exit of its process, which its first thread has. */
+static void share_exits(const struct dstrace_trace *trace, struct sighting *sightings)
+{
+	const struct dstrace_thread *thread;
+
+	for (size_t i = 0; (thread = dstrace_trace_thread(trace, i)); i++) {
+		for (size_t j = i; thread->tid != thread->pid && !sightings[i].exit && j--;) {
+			const struct dstrace_thread *earlier = dstrace_trace_thread(trace, j);
+
+			if (earlier->pid == thread->pid) {
+				sightings[i].exit = sightings[j].exit;
+				break;
+			}
+		}
+	}
 }
 
 /* Returns the time of the newest look that was answered, or 0. */
-static uint64_t read_moments(const struct dstrace_trace *trace, struct sighting *sightings)
+static uint64_t read_moments(const struct dstrace_trace *trace, struct sighting *sightings,
+			     int signal)
 {
 	const struct dstrace_moment *moment;
 	uint64_t newest = 0;
 
 	for (size_t i = 0; (moment = dstrace_trace_moment(trace, i)); i++) {
 		if (moment->kind == DSTRACE_MOMENT_EXIT)
-			sightings[moment->thread->index].exit = moment;
-		if (moment->kind != DSTRACE_MOMENT_LOOK)
+			take_exit(trace, sightings, moment);
+		if (moment->kind != DSTRACE_MOMENT_LOOK ||
+		    (signal && moment->signal && moment->signal != signal))
 			continue;
 		take_look(&sightings[moment->thread->index], moment);
 		if (has_registers(moment))
 			newest = MAX(newest, moment->time);
 	}
+	share_exits(trace, sightings);
 	return newest;
+}
+
+/* After a stop the kernel goes on with a timed wait under another number. Its wrapper names it. */
+static const char *find_restarted(const struct backtrace *backtrace)
+{
+	const char *name = NULL;
+
+	for (size_t i = 0; i < MIN(backtrace->depth, WRAPPER_FRAMES) && !name; i++) {
+		if (backtrace->frames[i].location->symbol)
+			name = system_call_restarted_by(backtrace->frames[i].location->symbol);
+	}
+	return name;
 }
 
 static void find_call(struct show *show, struct stuck_thread *stuck, const struct recent *recent)
@@ -64,6 +126,8 @@ static void find_call(struct show *show, struct stuck_thread *stuck, const struc
 	if (!stuck->in_call && !has_registers(moment))
 		stuck->in_call = recent_system_call(show, recent, &stuck->call, &is_32_bit);
 	stuck->call_name = system_call_name(stuck->call, is_32_bit);
+	if (stuck->call_name && !strcmp(stuck->call_name, "restart_syscall"))
+		stuck->call_name = find_restarted(&stuck->backtrace) ?: stuck->call_name;
 	stuck->descriptor = -1;
 	if (moment && moment->call >= 0 && stuck->call_name &&
 	    system_call_takes_descriptor(stuck->call_name))
@@ -87,7 +151,7 @@ static void find_loop(struct show *show, struct stuck_thread *stuck, struct rece
 		return;
 	loop = recent_loop(show, recent, walk->stack);
 	for (size_t i = 0; loop.location && i < stuck->backtrace.depth; i++) {
-		if (stuck->backtrace.frames[i].location->function == loop.location->function) {
+		if (loop_holds(&loop, stuck->backtrace.frames[i].location)) {
 			stuck->loop = loop;
 			stuck->loop_frame = i;
 			return;
@@ -124,6 +188,11 @@ static bool was_there(const struct sighting *sighting, int signal, uint64_t newe
 	return exit && WIFSIGNALED(exit->status) && WTERMSIG(exit->status) == signal;
 }
 
+static bool had_ended(const struct stuck_thread *stuck)
+{
+	return stuck->call_name && !strcmp(stuck->call_name, "exit");
+}
+
 struct stuck_threads stuck_find(struct show *show, int signal)
 {
 	size_t count = dstrace_trace_info(show->trace)->threads;
@@ -133,7 +202,7 @@ struct stuck_threads stuck_find(struct show *show, int signal)
 	uint64_t newest = 0;
 
 	if (sightings && found.at && recent)
-		newest = read_moments(show->trace, sightings);
+		newest = read_moments(show->trace, sightings, signal);
 	else
 		show->printer.out.failure = ENOMEM;
 	for (size_t i = 0; i < count && !show->printer.out.failure; i++) {
@@ -141,10 +210,13 @@ struct stuck_threads stuck_find(struct show *show, int signal)
 
 		if (!was_there(&sightings[i], signal, newest))
 			continue;
-		stuck->thread = dstrace_trace_thread(show->trace, i);
-		stuck->moment = sightings[i].look;
+		*stuck = (struct stuck_thread){ .thread = dstrace_trace_thread(show->trace, i),
+						.moment = sightings[i].look };
 		examine(show, stuck, recent);
-		found.count++;
+		if (stuck->moment || !had_ended(stuck))
+			found.count++;
+		else
+			free(stuck->backtrace.frames);
 	}
 	free(recent);
 	free(sightings);
@@ -166,12 +238,12 @@ bool stuck_alike(const struct stuck_thread *a, const struct stuck_thread *b)
 	size_t i = next_real(x, loop ? a->loop_frame + 1 : 0);
 	size_t j = next_real(y, other ? b->loop_frame + 1 : 0);
 
-	if (a->in_call != b->in_call || a->call != b->call || a->descriptor != b->descriptor ||
+	if (a->in_call != b->in_call || a->call_name != b->call_name ||
+	    (!a->call_name && a->call != b->call) || a->descriptor != b->descriptor ||
 	    !loop != !other || has_registers(a->moment) != has_registers(b->moment))
 		return false;
-	if (loop &&
-	    (loop->function != other->function || a->loop.first_line != b->loop.first_line ||
-	     a->loop.last_line != b->loop.last_line))
+	if (loop && (loop->function != other->function || a->loop.first != b->loop.first ||
+		     a->loop.last != b->loop.last))
 		return false;
 	for (; i < x->depth && j < y->depth; i = next_real(x, i + 1), j = next_real(y, j + 1)) {
 		const struct dstrace_location *place = x->frames[i].real_place;

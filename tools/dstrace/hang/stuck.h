@@ -24,7 +24,7 @@ struct stuck_threads {
 };
 
 /*
- * @signal is the one that interrupted the command, or 0. Threads that it killed before the look
+ * @signal is as for hang_print(). Threads that it killed before the look
  * count too. Sets the output's failure if there is no memory.
  */
 struct stuck_threads stuck_find(struct show *show, int signal);

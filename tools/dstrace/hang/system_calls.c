@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fnmatch.h>
-#include <stddef.h>
+#include <string.h>
 
 #include "system_calls.h"
 
@@ -27,6 +27,17 @@ bool system_call_takes_descriptor(const char *name)
 	return !fnmatch(
 		"@(?(p)@(read|write)?(v|v2|64)|@(recv|send)*|accept*|connect|flock|fcntl*|ioctl|f?(data)sync)",
 		name, FNM_EXTMATCH);
+}
+
+const char *system_call_restarted_by(const char *symbol)
+{
+	static const char *const calls[] = { "clock_nanosleep", "nanosleep", "futex", "poll" };
+
+	for (size_t i = 0; i < sizeof(calls) / sizeof(calls[0]); i++) {
+		if (strstr(symbol, calls[i]))
+			return calls[i];
+	}
+	return NULL;
 }
 
 bool system_call_naps(const char *name)

@@ -12,7 +12,7 @@ static void view(struct show *show, void *context)
 	const struct recording *recording = context;
 	const struct supervisor *supervisor = &recording->supervisor;
 	struct output *out = &show->printer.out;
-	bool found = hang_print(show, supervisor->interrupt);
+	bool found = hang_print(show, supervisor->interrupt ?: -1);
 
 	if (!supervisor->child)
 		output_printf(out, "dstrace: process %d is left as it was", recording->options.pid);

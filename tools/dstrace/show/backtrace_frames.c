@@ -11,6 +11,7 @@
 #include "common/array.h"
 
 #define LONGEST_INSTRUCTION 15
+#define MOST_MISSING	    8
 #define LONGEST_RUN	    (64 << 10)
 
 struct gathering {
@@ -143,6 +144,40 @@ static bool agree(const struct backtrace_frame *frame, const struct dstrace_real
 	return !frame->inexact && real->address - frame->address <= LONGEST_INSTRUCTION;
 }
 
+static void reverse(struct backtrace_frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		struct backtrace_frame swapped = frames[i];
+
+		frames[i] = frames[count - 1 - i];
+		frames[count - 1 - i] = swapped;
+	}
+}
+
+/*
+ * In code without names, a trace can take an exception to have left more frames than it did. If
+ * frame @index comes a little after frame @at of @real, puts in those between. Returns how many.
+ */
+static size_t fill_in(struct gathering *gathering, size_t index,
+		      const struct dstrace_real_stack *real, size_t at)
+{
+	struct backtrace *backtrace = gathering->backtrace;
+	size_t traced = backtrace->depth - index, count = 0;
+
+	while (count <= MOST_MISSING && at + count < real->depth &&
+	       !agree(&backtrace->frames[index], &real->frames[at + count]))
+		count++;
+	if (!count || count > MOST_MISSING || at + count == real->depth)
+		return 0;
+	add_real(gathering, real, at, at + count);
+	if (gathering->failed)
+		return 0;
+	reverse(backtrace->frames + index, traced);
+	reverse(backtrace->frames + index + traced, count);
+	reverse(backtrace->frames + index, traced + count);
+	return count;
+}
+
 /* A return to nowhere leaves no return address, whatever lies on top of the stack. */
 static bool returned_wildly(struct gathering *gathering, size_t index)
 {
@@ -168,6 +203,7 @@ static void merge(struct gathering *gathering, size_t index, const struct dstrac
 	place_at(gathering, &backtrace->frames[index], address_of(&real->frames[at]));
 	while (++index < backtrace->depth) {
 		struct backtrace_frame *frame = &backtrace->frames[index];
+		size_t missing;
 
 		if (!frame->real_place)
 			continue;
@@ -177,6 +213,20 @@ static void merge(struct gathering *gathering, size_t index, const struct dstrac
 				backtrace->end = DSTRACE_UNWIND_BROKEN;
 			return;
 		}
+		/* What was guessed to be a call is now known to have been one, or else a jump. */
+		if (frame[-1].guessed && agreed && !frame->inexact) {
+			frame[-1].guessed = false;
+			if (!agree(frame, &real->frames[at])) {
+				frame[-1].entry = DSTRACE_ENTRY_JUMP;
+				frame->real_place = NULL;
+				at--;
+				continue;
+			}
+		}
+		missing = agreed ? fill_in(gathering, index, real, at) : 0;
+		index += missing;
+		at += missing;
+		frame = &backtrace->frames[index];
 		last_agreed = agree(frame, &real->frames[at]);
 		frame->disputed = agreed && !last_agreed;
 		agreed &= last_agreed;
