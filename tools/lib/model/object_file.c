@@ -121,10 +121,15 @@ static int open_at_path(struct object_file *file, struct part *part, int root,
 			error, err,
 			"%s has changed since it was recorded, and no copy was kept. %s; put the recorded build back for %s.",
 			object->path, consequence(machine), gain(machine));
+	/* A JIT's file, say. */
+	if (err == -ENOEXEC)
+		return dstrace_fail(error, err, "cannot read %s%s: it is no ELF file. %s%s.",
+				    object->path, root == OUR_ROOT ? "" : " in the sysroot",
+				    consequence(machine),
+				    machine->needs_code ? ", unless the recording has a copy" : "");
 	if (err)
 		return dstrace_fail(error, err, "cannot read %s%s: %s. %s.", object->path,
-				    root == OUR_ROOT ? "" : " in the sysroot",
-				    err == -ENOEXEC ? "it is no ELF file" : strerror(-err),
+				    root == OUR_ROOT ? "" : " in the sysroot", strerror(-err),
 				    consequence(machine));
 	err = has_id(object) ? 0 : check_circumstances(part, &status, object, machine, error);
 	if (err) {
