@@ -37,7 +37,8 @@ hear() {
 }
 
 ask() {
-	echo "${1-}" >&"$questions"
+	# If it has died, its last words tell more than a SIGPIPE.
+	(echo "${1-}" >&"$questions") || true
 	hear "${2-ok}"
 }
 
