@@ -33,6 +33,7 @@ run_both() {
 	local status=0 traced=0
 
 	"${BOUNDED[@]}" "$@" >native 2>native.err || status=$?
+	[[ -s native ]] || fail "natively it prints nothing, and exits with $status: $(tail native.err)"
 	"${BOUNDED[@]}" "${RECORD[@]}" -- "$@" >out 2>err || traced=$?
 	expect_same_file out native
 	((traced == status)) || fail "the status is $traced, and natively $status: $(tail err)"
