@@ -197,16 +197,17 @@ static void print_report(struct report *report)
 static void view(struct show *show, void *witness)
 {
 	struct report report = { .show = show, .story.show = show };
+	struct group *groups;
 
 	endings_find(&report.endings, show->trace, witness);
-	report.groups = calloc(report.endings.count + 1, sizeof(*report.groups));
-	if (!report.groups || report.endings.no_memory)
+	report.groups = groups = calloc(report.endings.count + 1, sizeof(*report.groups));
+	if (!groups || report.endings.no_memory)
 		show->printer.out.failure = ENOMEM;
 	else if (report.endings.command)
 		print_report(&report);
 	else
 		cli_message("no branches were recorded");
-	free(report.groups);
+	free(groups);
 	story_free(&report.story);
 	endings_free(&report.endings);
 }
