@@ -12,10 +12,11 @@
 #include "core/device/code_queue.h"
 #include "core/device/file_queue.h"
 #include "core/device/follow.h"
+#include "core/device/moments.h"
 #include "core/device/session.h"
 
 #define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \
-			 DSTRACE_F_WHILE_PTRACED)
+			 DSTRACE_F_WHILE_PTRACED | DSTRACE_F_MOMENTS)
 #define CODE_FLAGS	(DSTRACE_F_SAVE_CODE | DSTRACE_F_KERNEL_CODE)
 #define KNOWN_FLAGS	(TASK_FLAGS | DSTRACE_F_USER | DSTRACE_F_KERNEL | DSTRACE_F_SWITCHES | \
 			 DSTRACE_F_OVERWRITE_DATA | DSTRACE_F_OVERWRITE_LOG | DSTRACE_F_START | \
@@ -46,6 +47,8 @@ static const char *find_contradiction(const struct dstrace_ioc_attach *request)
 	if (!(request->tid >= 0 && request->cpu == -1) &&
 	    !(request->tid == -1 && request->cpu >= 0))
 		return "name either a tid or a cpu, and set the other to -1";
+	if (request->tid < 0 && (flags & DSTRACE_F_MOMENTS))
+		return "MOMENTS needs a task: a CPU runs some that the caller may not ptrace";
 	if (request->tid < 0 && ((flags & TASK_FLAGS) || request->signal))
 		return "a CPU cannot be paused, followed, signalled or started on exec";
 	if ((flags & DSTRACE_F_FOLLOW) && (flags & DSTRACE_F_WHILE_PTRACED))
@@ -214,6 +217,7 @@ static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_
 			.kernel_code	= flags & DSTRACE_F_KERNEL_CODE,
 			.kernel_bytes	= (flags & CODE_FLAGS) == CODE_FLAGS && may_read_kcore(),
 			.mapped		= gets_files(request) ? queue_file : NULL,
+			.moments	= flags & DSTRACE_F_MOMENTS ? &dstrace_moment_ops : NULL,
 		},
 		.spec = {
 			.backend	= dstrace_backend_of(request->unit),
@@ -224,6 +228,7 @@ static void fill_args(struct dstrace_session *session, const struct dstrace_ioc_
 			.overwrite_data	= flags & DSTRACE_F_OVERWRITE_DATA,
 			.overwrite_log	= flags & DSTRACE_F_OVERWRITE_LOG,
 			.signal		= request->signal,
+			.sees_undumpable = ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE),
 		},
 		.min_data_size	= data_size_for(request,
 						request->min_data_size ?: request->data_size),

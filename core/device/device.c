@@ -196,6 +196,14 @@ static int ioctl_file(struct dstrace_session *session, void __user *argument)
 	return dstrace_file_queue_take(READ_ONCE(session->files), &file, argument);
 }
 
+static int ioctl_look(struct dstrace_session *session, void __user *argument)
+{
+	struct dstrace_ioc_look look;
+
+	return copy_in(&look, sizeof(look), sizeof(look), argument) ?:
+	       dstrace_session_look(session, &look) ?: copy_out(argument, &look, sizeof(look));
+}
+
 static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct dstrace_session *session = file->private_data;
@@ -217,6 +225,8 @@ static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long
 		return ioctl_code(session, (void __user *)argument);
 	case DSTRACE_IOC_FILE:
 		return ioctl_file(session, (void __user *)argument);
+	case DSTRACE_IOC_LOOK:
+		return ioctl_look(session, (void __user *)argument);
 	case DSTRACE_IOC_START:
 	case DSTRACE_IOC_STOP:
 	case DSTRACE_IOC_FLUSH:

@@ -6,6 +6,7 @@
  * What is lost all the same is counted under its cause, and nothing that came
  * after the loss is written until its gap is in the log.
  */
+#include <linux/freezer.h>
 #include <linux/sched/signal.h>
 
 #include "core/base/word.h"
@@ -290,6 +291,32 @@ static void wait_for_reader(struct dstrace_rings *rings)
 	dstrace_pause(&rings->room, may_go_on, rings);
 	WRITE_ONCE(rings->control->waiting, 0);
 	WRITE_ONCE(rings->waiting, false);
+}
+
+static bool must_stop_waiting(void)
+{
+	return is_dying(current) || fatal_signal_pending(current) || freezing(current) ||
+	       (READ_ONCE(current->jobctl) & (JOBCTL_PENDING_MASK | JOBCTL_TRAP_FREEZE));
+}
+
+/*
+ * For task work that logs much. Returns whether half the log is free.
+ *
+ * dstrace_pause() would give way to the very signal that the work is for. With that pending, a stop
+ * or a freezer cannot wake the task either, so it looks for them now and then.
+ */
+bool dstrace_rings_await_room(struct dstrace_rings *rings)
+{
+	if (unread(&rings->log) > rings->log.size / 2 && rings->spec.pause) {
+		WRITE_ONCE(rings->waiting, true);
+		/* As in wait_for_reader(). */
+		smp_store_mb(rings->control->waiting, 1);
+		while (!may_go_on(rings) && !must_stop_waiting())
+			wait_event_killable_timeout(rings->room, may_go_on(rings), HZ / 10);
+		WRITE_ONCE(rings->control->waiting, 0);
+		WRITE_ONCE(rings->waiting, false);
+	}
+	return unread(&rings->log) <= rings->log.size / 2 && !READ_ONCE(rings->ended);
 }
 
 /* Signals at most once each time that the reader moves the tail or sends DSTRACE_IOC_WAKE. */

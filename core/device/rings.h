@@ -28,6 +28,27 @@ struct dstrace_rings_spec {
 	struct task_struct *pause;	/* the task, if it waits for its reader */
 	wait_queue_head_t *reader;	/* must outlive the tracer */
 	struct dstrace_quota quota;
+	bool sees_undumpable;		/* the reader may have such a task's moments too */
+};
+
+/* Only the task itself touches these, but for the first three. */
+struct dstrace_moments {
+	atomic_t look_due;
+	atomic_t queued;		/* @work is */
+	bool working;
+	struct dstrace_task_work work;
+
+	int raised;			/* the signal that @work is to prepare for, or 0 */
+	bool raised_by_fault;
+	unsigned long raised_address;
+	int prepared;			/* the signal that it has prepared for, or 0 */
+	unsigned long prepared_sp;
+	u32 prepared_flags;		/* DSTRACE_MOMENT_F_* */
+
+	u64 faults;
+	unsigned long alternate;	/* the stack that a signal last switched to, */
+	unsigned long alternate_size;
+	unsigned long interrupted;	/* and the stack pointer before that */
 };
 
 struct dstrace_rings {
@@ -61,6 +82,8 @@ struct dstrace_rings {
 	bool waiting;
 	struct dstrace_task_work work;
 	wait_queue_head_t room;
+
+	struct dstrace_moments moments;
 };
 
 struct dstrace_rings *dstrace_rings_create(const struct dstrace_rings_spec *spec,

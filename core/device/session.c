@@ -15,6 +15,7 @@
 #include "core/base/word.h"
 #include "core/device/code_queue.h"
 #include "core/device/file_queue.h"
+#include "core/device/moments.h"
 #include "core/device/new_task.h"
 #include "core/device/ring_sink.h"
 #include "core/device/session.h"
@@ -246,6 +247,18 @@ int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_s
 	}
 	mutex_unlock(&session->mutex);
 	return member ? 0 : -ENOENT;
+}
+
+int dstrace_session_look(struct dstrace_session *session, struct dstrace_ioc_look *look)
+{
+	struct dstrace_member *member;
+	int err;
+
+	mutex_lock(&session->mutex);
+	member = xa_load(&session->members, look->id);
+	err = member ? dstrace_look(member->rings, look) : -ENOENT;
+	mutex_unlock(&session->mutex);
+	return err;
 }
 
 static void wake_new_tasks(struct dstrace_session *session)

@@ -59,6 +59,7 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_at
 			struct dstrace_refusal *why);
 void dstrace_session_next(struct dstrace_session *session, struct dstrace_ioc_next *next);
 int dstrace_session_status(struct dstrace_session *session, struct dstrace_ioc_status *status);
+int dstrace_session_look(struct dstrace_session *session, struct dstrace_ioc_look *look);
 int dstrace_session_control(struct dstrace_session *session, unsigned int command,
 			    unsigned long id);
 struct dstrace_rings *dstrace_session_get_rings(struct dstrace_session *session, unsigned long id);

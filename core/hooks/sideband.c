@@ -8,6 +8,7 @@
 #include <linux/binfmts.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
+#include <linux/signal.h>
 
 #include "core/base/compat.h"
 #include "core/hooks/pause.h"
@@ -138,6 +139,43 @@ static void on_fork(void *unused, struct task_struct *parent, struct task_struct
 	dstrace_update_residents(NULL, log_fork, child);
 }
 
+static void tell_raised(struct dstrace_tracer *tracer, void *info)
+{
+	if (tracer->config.moments && !tracer->ended)
+		tracer->config.moments->raised(tracer->sink, info);
+}
+
+/* A fault and abort() both come this way, and task work can still run before the signal is taken. */
+static void on_raise(void *unused, int signal, struct kernel_siginfo *info,
+		     struct task_struct *task, int group, int result)
+{
+	if (task == current && in_task() && sig_kernel_coredump(signal) && info > SEND_SIG_PRIV &&
+	    !dstrace_cpu_is_locked())
+		dstrace_visit_residents(tell_raised, info);
+}
+
+struct delivery {
+	int signal;
+	struct kernel_siginfo *info;
+	struct k_sigaction *action;
+};
+
+static bool wants_delivery(const struct dstrace_tracer *tracer, void *argument)
+{
+	const struct dstrace_moment_ops *ops = tracer->config.moments;
+	struct delivery *delivery = argument;
+
+	return ops && !tracer->ended &&
+	       ops->delivering(tracer->sink, delivery->signal, delivery->info, delivery->action);
+}
+
+static void tell_delivered(struct dstrace_tracer *tracer, void *argument)
+{
+	struct delivery *delivery = argument;
+
+	tracer->config.moments->delivered(tracer->sink, delivery->info, delivery->action);
+}
+
 static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 		      struct k_sigaction *action)
 {
@@ -152,16 +190,30 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 		.ip	= ip < TASK_SIZE_MAX || IS_ENABLED(CONFIG_X86_32) ? ip : 0,
 	};
 
+	dstrace_update_residents(wants_delivery, tell_delivered,
+				 &(struct delivery) { signal, info, action });
 	if (sig_kernel_coredump(signal) && action->sa.sa_handler == SIG_DFL)
 		dstrace_update_residents(NULL, log_record, &record);
 	/* The signal of a fault does not come through dequeue_signal(). */
 	dstrace_pause_again();
 }
 
+/* As wait() will give it. */
+static int process_status(void)
+{
+	struct signal_struct *process = current->signal;
+
+	return READ_ONCE(process->flags) & SIGNAL_GROUP_EXIT ? process->group_exit_code :
+							       current->exit_code;
+}
+
 static void log_exit(struct dstrace_tracer *tracer, void *unused)
 {
 	struct dstrace_log_header record = { .type = DSTRACE_LOG_EXIT, .size = sizeof(record) };
 
+	/* Threads that end together may all see 0. */
+	if (tracer->config.moments && !atomic_read(&current->signal->live))
+		tracer->config.moments->exiting(tracer->sink, process_status());
 	if (tracer->config.task)
 		dstrace_log_switch_out(tracer, current, DSTRACE_OUT_EXITED);
 	dstrace_log(tracer, current, &record);
@@ -182,6 +234,8 @@ static struct dstrace_probe probes[] = {
 	{ "task_rename", "the new names of threads", .optional = true, .on_tracepoint = on_rename },
 	{ "signal_deliver", "the signal and address of a crash", .optional = true,
 	  .on_tracepoint = on_signal },
+	{ "signal_generate", "the whole stack of a crash", .optional = true,
+	  .on_tracepoint = on_raise },
 };
 
 const struct dstrace_hook_group dstrace_sideband_hooks = {

@@ -13,6 +13,8 @@
 struct dstrace_sink;
 struct dstrace_tracer;
 struct file;
+struct k_sigaction;
+struct kernel_siginfo;
 struct mm_struct;
 struct page;
 struct pid;
@@ -110,6 +112,24 @@ struct dstrace_code {
 };
 
 /**
+ * struct dstrace_moment_ops - what a front end is told, so that it can log its task's state
+ * @raised: the task has just got a signal of the kind that dumps core, in its own context
+ * @delivering: it takes a signal of any kind; returns whether @delivered is to follow
+ * @delivered: called for that signal with the unit stopped
+ * @exiting: its process is ending, and the unit is stopped
+ *
+ * All run in the task, with interrupts off.
+ */
+struct dstrace_moment_ops {
+	void (*raised)(struct dstrace_sink *sink, const struct kernel_siginfo *info);
+	bool (*delivering)(struct dstrace_sink *sink, int signal, const struct kernel_siginfo *info,
+			   const struct k_sigaction *action);
+	void (*delivered)(struct dstrace_sink *sink, const struct kernel_siginfo *info,
+			  const struct k_sigaction *action);
+	void (*exiting)(struct dstrace_sink *sink, int status);
+};
+
+/**
  * struct dstrace_config - what to trace, and how
  * @unit: which backend traces
  * @task: the target, or NULL for @cpu
@@ -143,6 +163,7 @@ struct dstrace_code {
  * @forked: if set, told of each new thread or child of @task, with interrupts off
  * @code: takes each record about code, for @owner and with interrupts off; false if it has no room
  * @mapped: if set, told of each regular file before its mapping is logged, with interrupts off
+ * @moments: if set, told of the signals of @task and of the end of its process
  *
  * What the pointers name, @task aside, must outlive the tracer.
  */
@@ -178,6 +199,7 @@ struct dstrace_config {
 	void (*forked)(struct dstrace_sink *sink, struct task_struct *child);
 	bool (*code)(void *owner, const struct dstrace_code *code);
 	void (*mapped)(struct dstrace_sink *sink, struct file *file);
+	const struct dstrace_moment_ops *moments;
 };
 
 /* These may sleep. */

@@ -324,6 +324,7 @@ struct dstrace_ioc_next {
 #define DSTRACE_IOC_CODE	_IO(DSTRACE_IOC_MAGIC, 11)	/* struct dstrace_ioc_code */
 #define DSTRACE_IOC_MISSING_HOOK _IO(DSTRACE_IOC_MAGIC, 12)	/* dstrace_ioc_missing_hook */
 #define DSTRACE_IOC_FILE	_IO(DSTRACE_IOC_MAGIC, 13)	/* struct dstrace_ioc_file */
+#define DSTRACE_IOC_LOOK	_IO(DSTRACE_IOC_MAGIC, 14)	/* struct dstrace_ioc_look */
 
 /* The argument of these is a tracer's id, or DSTRACE_ALL. */
 #define DSTRACE_ALL		0
@@ -506,6 +507,7 @@ enum dstrace_occasion {
 #define DSTRACE_MOMENT_F_32_BIT		(1U << 0)
 #define DSTRACE_MOMENT_F_READABLE	(1U << 1)	/* @address is */
 #define DSTRACE_MOMENT_F_UNREADABLE	(1U << 2)
+#define DSTRACE_MOMENT_F_STACK		(1U << 3)	/* the latest copy of a stack is its own */
 
 /* AX, BX, CX, DX, SI, DI, BP, SP, IP, FLAGS, then R8 to R15. */
 #define DSTRACE_MOMENT_REGISTERS	18
@@ -538,15 +540,30 @@ struct dstrace_log_moment {
 };
 
 /*
- * Part of the stack, for the next moment if that has the same position. The parts come in rising
- * order: those of the stack in use, and then those of the one that a signal interrupted.
+ * A piece of the copy of a stack, for a moment that is to come. The pieces come in rising order:
+ * those of the stack in use, and then those of the one that a signal interrupted.
  */
 struct dstrace_log_stack {
 	struct dstrace_log_header header;
 	__aligned_u64 address;
 	__u32 occasion;			/* of that moment */
-	__u32 reserved;
+	__u32 index;			/* 0 begins a new copy */
 	__u8 bytes[];			/* at most 4096 */
+};
+
+enum dstrace_look_step {
+	DSTRACE_LOOK_PEEK	= 0,	/* fill in @moment, if the task is on no CPU */
+	DSTRACE_LOOK_ASK	= 1,	/* have it log a moment and its stack, if it is on one */
+	DSTRACE_LOOK_WITHDRAW	= 2,	/* take that back, if it has not begun */
+};
+
+/* For a tracer with DSTRACE_F_MOMENTS. No step wakes or interrupts the task; each can get EAGAIN. */
+struct dstrace_ioc_look {
+	__u32 size;
+	__u32 id;			/* in */
+	__u32 step;			/* in: enum dstrace_look_step */
+	__u32 reserved;
+	struct dstrace_log_moment moment;
 };
 
 #endif /* _UAPI_LINUX_DSTRACE_H */

@@ -43,6 +43,7 @@ struct copying {
 	const struct capture *capture;
 	const struct dstrace_log_moment *moment;
 	const struct context_layout *layout;
+	uint32_t pieces;
 	uint64_t start;
 	uint64_t end;
 	uint64_t interrupted; /* the stack pointer before a switch to this stack, or 0 */
@@ -113,6 +114,7 @@ static size_t copy_piece(struct copying *copying, uint64_t address)
 		return 0;
 	find_frame(copying, &record.piece, size);
 	size = MIN(size, copying->end - address);
+	record.piece.index = copying->pieces++;
 	record.piece.header.type = DSTRACE_LOG_STACK;
 	record.piece.header.size = sizeof(record.piece) + size;
 	capture->log(capture->context, &record.piece.header);
@@ -132,29 +134,23 @@ static uint64_t pass_guard(const struct capture *capture, uint64_t start, uint64
 	return MIN(start, limit);
 }
 
-/* Returns the stack pointer that a signal interrupted, if this is an alternate stack; else 0. */
-static uint64_t copy_stack(const struct capture *capture, const struct dstrace_log_moment *moment,
-			   uint64_t pointer)
+static void copy_stack(struct copying *copying, uint64_t pointer)
 {
-	bool is_32_bit = moment->flags & DSTRACE_MOMENT_F_32_BIT;
+	const struct dstrace_log_moment *moment = copying->moment;
 	uint64_t top = roundup(moment->stack_top, sizeof(uint64_t));
 	bool is_own = top >= pointer && top - pointer < DEEPEST_STACK;
 	uint64_t most = is_own ? DSTRACE_MAX_STACK_COPY : DSTRACE_MAX_FOREIGN_COPY;
 	uint64_t start = (pointer - RED_ZONE) & ~(uint64_t)7;
 	uint64_t limit = is_own ? top : start + WIDEST_GUARD;
-	struct copying copying = { .capture = capture,
-				   .moment = moment,
-				   .layout = &layouts[is_32_bit] };
 
 	if (moment->occasion == DSTRACE_AT_FAULT && moment->faults > DSTRACE_RARE_FAULTS)
 		most = DSTRACE_MAX_FAULT_COPY;
-	copying.start = pass_guard(capture, start, limit);
-	if (copying.start == limit)
-		return 0;
-	copying.end = MIN(copying.start + most, is_own ? top : UINT64_MAX);
-	for (uint64_t at = copying.start, size = 1; at < copying.end && size; at += size)
-		size = copy_piece(&copying, at);
-	return copying.interrupted;
+	copying->start = pass_guard(copying->capture, start, limit);
+	if (copying->start == limit)
+		return;
+	copying->end = MIN(copying->start + most, is_own ? top : UINT64_MAX);
+	for (uint64_t at = copying->start, size = 1; at < copying->end && size; at += size)
+		size = copy_piece(copying, at);
 }
 
 static void examine_signal(const struct capture *capture, struct dstrace_log_moment *moment)
@@ -218,10 +214,16 @@ static pid_t find_owner(const struct capture *capture, const struct dstrace_log_
 
 void capture_moment(const struct capture *capture, struct dstrace_log_moment *moment)
 {
-	uint64_t interrupted = copy_stack(capture, moment, moment->registers[DSTRACE_REG_SP]);
+	struct copying copying = { .capture = capture,
+				   .moment = moment,
+				   .layout =
+					   &layouts[!!(moment->flags & DSTRACE_MOMENT_F_32_BIT)] };
 
-	if (interrupted)
-		copy_stack(capture, moment, interrupted);
+	copy_stack(&copying, moment->registers[DSTRACE_REG_SP]);
+	if (copying.interrupted)
+		copy_stack(&copying, copying.interrupted);
+	if (copying.pieces)
+		moment->flags |= DSTRACE_MOMENT_F_STACK;
 	examine_signal(capture, moment);
 	moment->owner = find_owner(capture, moment);
 }

@@ -14,6 +14,7 @@
 
 #include "follower/clock.h"
 #include "follower/follower.h"
+#include "follower/moments.h"
 #include "follower/report.h"
 #include "follower/rewrites.h"
 #include "follower/stops.h"
@@ -75,6 +76,10 @@ static bool take_command(void)
 
 	if (size != sizeof(command))
 		return size < 0 && errno == EAGAIN;
+	if (command.look) {
+		reply.result = moments_ask_look(command.look);
+		return send(SOCKET, &reply, sizeof(reply), MSG_NOSIGNAL) > 0;
+	}
 	if (!follower.tasks.count) {
 		follower.request = command.request;
 		reply.result = borrow_files(&follower.request, command.sender, reply.why);

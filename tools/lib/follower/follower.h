@@ -17,7 +17,8 @@
 /* It comes over a socket. When that is shut down, the trace ends. */
 struct follower_command {
 	struct dstrace_ioc_attach request;
-	pid_t sender; /* whose descriptors the ranges have */
+	pid_t sender;  /* whose descriptors the ranges have */
+	uint32_t look; /* if set, only this: the tracer whose task is to log a look */
 };
 
 struct follower_reply {

@@ -12,6 +12,7 @@
 #include "base/procfs.h"
 #include "follower/aux.h"
 #include "follower/mappings.h"
+#include "follower/moments.h"
 #include "follower/report.h"
 #include "follower/stops.h"
 #include "follower/tracee.h"
@@ -197,8 +198,10 @@ static void on_exit_stop(struct task *task)
 {
 	struct dstrace_log_header exit = LOG_HEADER(DSTRACE_LOG_EXIT, exit);
 
-	if (task->id)
+	if (task->id) {
+		moments_exit(task);
 		report_record(task, &exit);
+	}
 	detach(task, DSTRACE_END_EXITED);
 }
 
@@ -272,10 +275,12 @@ static void restart_call(struct task *task)
 static void on_signal(struct task *task, int signal)
 {
 	struct dstrace_log_fatal fatal = { LOG_HEADER(DSTRACE_LOG_FATAL, fatal), .signal = signal };
+	bool is_fatal = task->id && !follower.ending && tracee_dumps_core(task->tid, signal);
 
 	if (tracee_ignores(task->tid, signal))
 		restart_call(task);
-	if (task->id && !follower.ending && tracee_dumps_core(task->tid, signal)) {
+	moments_signal(task, signal, is_fatal);
+	if (is_fatal) {
 		fatal.ip = tracee_ip(task->tid);
 		report_record(task, &fatal.header);
 	}
@@ -287,6 +292,7 @@ static void resume(struct task *task)
 	bool group_stop = event_of(task) == PTRACE_EVENT_STOP && WSTOPSIG(task->status) != SIGTRAP;
 
 	task->waits = false;
+	moments_answer_look(task);
 	if (signal)
 		on_signal(task, signal);
 	/* A SIGCONT makes every thread report, also if none was stopped. */

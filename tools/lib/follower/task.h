@@ -22,6 +22,8 @@ struct task {
 	int status;
 	bool paced;   /* that stop is the pacer's */
 	bool listens; /* in a group stop */
+	bool looks;   /* it is to log a look at its next stop */
+	uint64_t faults;
 	uint64_t sleeps;
 	uint64_t restarted_sleep; /* the number of one that is a call's second try; or 0 */
 

@@ -167,7 +167,8 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 	files_ask(recorder);
 	request = recorder_request(recorder, 1);
 	/* Follow no child: it would pause for this reader, which may be in wait() for it. */
-	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS);
+	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_MOMENTS);
+	recorder->traces_self = true;
 	result = recorder->source.ops->attach(&recorder->source, &request, why);
 	if (result)
 		return dstrace_fail(error, result, "cannot trace this thread: %s", why);

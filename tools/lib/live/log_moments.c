@@ -20,8 +20,6 @@
 struct stack_copy {
 	struct dstrace_stack_part parts[MOST_PARTS]; /* their bytes follow each other in @bytes */
 	size_t part_count;
-	uint64_t position;
-	uint32_t occasion;
 	char *bytes;
 	size_t size;
 	size_t room;
@@ -52,16 +50,6 @@ static void forget_stack(struct stack_copy *stack)
 	*stack = (struct stack_copy){};
 }
 
-/* The signal for which a stack was copied may never have been delivered. */
-static void forget_if_stale(struct stack_copy *stack, uint64_t position, uint32_t occasion)
-{
-	if (stack->position != position ||
-	    (stack->occasion == DSTRACE_AT_LOOK) != (occasion == DSTRACE_AT_LOOK))
-		forget_stack(stack);
-	stack->position = position;
-	stack->occasion = occasion;
-}
-
 int merge_stack(struct merge *merge, struct feed *feed, const struct dstrace_log_stack *piece)
 {
 	size_t size = piece->header.size - sizeof(*piece);
@@ -73,7 +61,8 @@ int merge_stack(struct merge *merge, struct feed *feed, const struct dstrace_log
 	if (!moments_of(feed))
 		return dstrace_no_memory(merge->error);
 	stack = &feed->moments->next;
-	forget_if_stale(stack, piece->header.position, piece->occasion);
+	if (!piece->index)
+		forget_stack(stack);
 	last = stack->part_count ? &stack->parts[stack->part_count - 1] : NULL;
 	if (!last || last->address + last->size != piece->address) {
 		if (stack->part_count == MOST_PARTS)
@@ -163,8 +152,7 @@ int merge_moment(struct merge *merge, struct feed *feed, const struct dstrace_or
 		return 0;
 	if (logged->occasion == DSTRACE_AT_FAULT && !moments_of(feed))
 		return dstrace_no_memory(merge->error);
-	if (feed->moments) {
-		forget_if_stale(&feed->moments->next, logged->header.position, logged->occasion);
+	if (feed->moments && (logged->flags & DSTRACE_MOMENT_F_STACK)) {
 		held.stack = feed->moments->next;
 		feed->moments->next = (struct stack_copy){};
 	}

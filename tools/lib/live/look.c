@@ -81,7 +81,7 @@ static bool tell(struct look *look, const struct subject *subject, enum look_req
 {
 	const struct source *source = &look->recorder->source;
 
-	return source->ops->look && source->ops->look(source, subject->id, request);
+	return source->ops->look(source, subject->id, request);
 }
 
 static bool peek(struct look *look, uint32_t id, struct dstrace_log_moment *moment)
@@ -144,7 +144,7 @@ static int advance(struct look *look, struct mapped_tracer *tracer, struct subje
 	}
 	if (!subject->asked)
 		subject->asked = tell(look, subject, LOOK_ASK);
-	if (!subject->asked || clock_in_ns(CLOCK_MONOTONIC) - look->started > PATIENCE_NS ||
+	if (clock_in_ns(CLOCK_MONOTONIC) - look->started > PATIENCE_NS ||
 	    (!subject->at_rest && remote_is_stopped(tid_of(tracer))))
 		return give_up(look, tracer, subject);
 	return 0;
@@ -207,7 +207,8 @@ int dstrace_recorder_look(struct dstrace_recorder *recorder, struct dstrace_writ
 	struct look look = { .recorder = recorder, .started = clock_in_ns(CLOCK_MONOTONIC) };
 	int result;
 
-	if ((recorder->options.flags & DSTRACE_TRACE_PER_CPU) || recorder->debugged)
+	if ((recorder->options.flags & DSTRACE_TRACE_PER_CPU) || recorder->debugged ||
+	    recorder->traces_self)
 		return dstrace_fail(
 			error, -EINVAL,
 			"only a recorder of a command or a process can look at threads");

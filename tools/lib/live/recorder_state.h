@@ -47,6 +47,7 @@ struct dstrace_recorder {
 	struct flight flight;
 	struct merge merge;
 	bool keeps_files; /* it has a writer for good, unlike a debugger's */
+	bool traces_self;
 
 	pid_t debugged; /* the process whose tracees these are; or 0 */
 	char untraced_reason[DSTRACE_TEXT_SIZE];

@@ -115,7 +115,7 @@ struct dstrace_ioc_attach recorder_request(const struct dstrace_recorder *record
 	if (options->flags & DSTRACE_TRACE_KERNEL)
 		request.flags |= DSTRACE_F_KERNEL;
 	if (!(options->flags & DSTRACE_TRACE_PER_CPU))
-		request.flags |= DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS;
+		request.flags |= DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_MOMENTS;
 	if (options->last)
 		request.flags |= DSTRACE_F_OVERWRITE_DATA;
 	else

@@ -71,7 +71,8 @@ int dstrace_recorder_add_tracee(struct dstrace_recorder *recorder, pid_t tid,
 	count = recorder->tracers.count;
 	request = recorder_request(recorder, 1 + count * count / 2);
 	request.tid = tid;
-	request.flags &= ~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_SWITCHES);
+	request.flags &=
+		~(DSTRACE_F_FOLLOW | DSTRACE_F_LOSSLESS | DSTRACE_F_MOMENTS | DSTRACE_F_SWITCHES);
 	request.flags |= DSTRACE_F_START | DSTRACE_F_WHILE_PTRACED;
 	result = recorder->source.ops->attach(&recorder->source, &request, why);
 	if (result == -EEXIST)

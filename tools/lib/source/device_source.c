@@ -134,6 +134,24 @@ static bool next_file(const struct source *source, struct dstrace_ioc_file *file
 	return !ioctl(source->fd, DSTRACE_IOC_FILE, file);
 }
 
+static bool peek(const struct source *source, uint32_t id, struct dstrace_log_moment *moment)
+{
+	struct dstrace_ioc_look peeked = { sizeof(peeked), id, .step = DSTRACE_LOOK_PEEK };
+	bool is_at_rest = !ioctl(source->fd, DSTRACE_IOC_LOOK, &peeked);
+
+	*moment = peeked.moment;
+	return is_at_rest;
+}
+
+static bool look(const struct source *source, uint32_t id, enum look_request request)
+{
+	struct dstrace_ioc_look asked = { sizeof(asked), id,
+					  .step = request == LOOK_ASK ? DSTRACE_LOOK_ASK
+								      : DSTRACE_LOOK_WITHDRAW };
+
+	return request != LOOK_WAKE && !ioctl(source->fd, DSTRACE_IOC_LOOK, &asked);
+}
+
 static int execute(const struct source *source, char *const *argv)
 {
 	/*
@@ -161,4 +179,6 @@ const struct source_ops device_source = {
 	.control = control,
 	.next_code = next_code,
 	.next_file = next_file,
+	.peek = peek,
+	.look = look,
 };

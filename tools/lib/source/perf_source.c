@@ -152,7 +152,7 @@ static int ask(const struct source *source, const struct follower_command *comma
 static int attach_child(const struct source *source, const struct dstrace_ioc_attach *request,
 			char why[DSTRACE_TEXT_SIZE])
 {
-	struct follower_command command = { *request, getpid() };
+	struct follower_command command = { *request, .sender = getpid() };
 	int result;
 
 	command.request.tid = getpid();
@@ -175,9 +175,18 @@ static int join(const struct source *source, const struct dstrace_ioc_attach *re
 	int result;
 
 	do {
-		result = ask(source, &(struct follower_command){ *request, getpid() }, true, why);
+		result = ask(source, &(struct follower_command){ *request, .sender = getpid() },
+			     true, why);
 	} while (result == -EAGAIN);
 	return result;
+}
+
+static bool look(const struct source *source, uint32_t id, enum look_request request)
+{
+	char why[DSTRACE_TEXT_SIZE];
+
+	return request == LOOK_ASK &&
+	       !ask(source, &(struct follower_command){ .look = id }, true, why);
 }
 
 /* The follower is a grandchild, so that the caller's wait() never meets it. It sends its id. */
@@ -268,5 +277,6 @@ const struct source_ops perf_source = {
 	.wake = wake_task,
 	.release = release_tracer,
 	.end = end_tracers,
+	.look = look,
 	.begin = begin,
 };

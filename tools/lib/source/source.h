@@ -27,8 +27,8 @@ struct source {
 #define SOURCE_NO_PTRACE (-ECHILD)
 
 enum look_request {
-	LOOK_ASK,      /* the thread is to log a look, when it next runs */
-	LOOK_WAKE,     /* the same, though it is blocked */
+	LOOK_ASK,      /* the thread is to log a look */
+	LOOK_WAKE,     /* the same, though it is at rest */
 	LOOK_WITHDRAW, /* that request */
 };
 
@@ -61,6 +61,8 @@ struct source_ops {
 	void (*release)(const struct source *source, uint32_t id);
 	/* Ends every tracer; their rings stay. */
 	void (*end)(const struct source *source);
+	/* False if that cannot be done now, or it is too late to withdraw. */
+	bool (*look)(const struct source *source, uint32_t id, enum look_request request);
 
 	/* Its data rings are not locked, and hold journals, which the recorder turns into PT. */
 	bool writes_journal;
@@ -82,8 +84,6 @@ struct source_ops {
 	bool (*next_file)(const struct source *source, struct dstrace_ioc_file *file);
 	/* The state of a tracer's thread, with all its data in the ring. False if it is running. */
 	bool (*peek)(const struct source *source, uint32_t id, struct dstrace_log_moment *moment);
-	/* False if that cannot be done, or it is too late to withdraw. */
-	bool (*look)(const struct source *source, uint32_t id, enum look_request request);
 };
 
 /* Opens the source that @options->flags ask for. */
