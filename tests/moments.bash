@@ -15,7 +15,7 @@ told() {
 
 # list [NAME]: the moments go to ./moments, with the word of the stack at that told address.
 list() {
-	"$PROGRAMS/list-moments" "${FILE:-dstrace.data}" "$(told "${1:-main_mark}")" >moments
+	"$PROGRAMS/list-moments" dstrace.data "$(told "${1:-main_mark}")" >moments
 }
 
 # suffer STATUS MISHAP [OPTION...]
@@ -131,12 +131,12 @@ waiter_for() {
 
 # expect_stuck THREADS
 expect_stuck() {
-	FILE=look.data list
+	list
 	expect_equal "$(grep -c kind=look moments)" "$1"
 	expect_moment kind=look "argument=$(told poller)" owner=0 "word=$MARK"
 	expect_moment "argument=$(told first)" "owner=$(waiter_for second)" 'stack=[1-9][0-9]+'
 	expect_moment "argument=$(told second)" "owner=$(waiter_for first)"
-	rm ready looked
+	rm -f ready looked
 }
 
 test_look() {
@@ -145,4 +145,30 @@ test_look() {
 	SPIN=1 "$PROGRAMS/look" "$BACKEND" 100 "$MISHAPS" stuck >told
 	expect_stuck 5
 	expect_moment kind=look in=spin 'stack=[1-9][0-9]+'
+}
+
+test_look_before_a_signal_ends_it() {
+	TERMINATE=1 SPIN=1 suffer 143 stuck --last 10
+	expect_stuck 5
+	expect_moment kind=look signal=15 in=spin
+	expect_moment kind=exit status=0xf
+	HANDLER=1 suffer 2 stuck --last 10
+	expect_moment kind=look signal=2 "argument=$(told poller)" "word=$MARK"
+}
+
+test_look_at_a_process_that_is_stuck() {
+	"$MISHAPS" stuck >told &
+	# shellcheck disable=SC2064 # this process
+	trap "kill -KILL $! 2>/dev/null || true" EXIT
+	until [[ -e ready ]]; do
+		kill -0 $!
+		sleep 0.1
+	done
+	[[ $BACKEND != emu ]] || "$PROGRAMS/confined" attach | grep -q 'in its loop: 1' ||
+		skip "ptrace is denied here"
+	[[ $EUID == 0 ]] || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope ||
+		skip "Yama forbids attaching"
+	"$PROGRAMS/look" "$BACKEND" 100 -p $!
+	wait $!
+	expect_stuck 4
 }

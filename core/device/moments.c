@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Logging a task's registers and stack: at a fault, at its death, or when the reader asks.
+ * Logging a task's registers and stack: at a fault, at its death, or for a look.
  *
  * A fatal signal is known only in get_signal(), under a lock and after the task's last chance to
  * sleep. So most of the work is done ahead, for any signal that the task raises itself:
@@ -15,6 +15,7 @@
  * The reader has been allowed to ptrace the task. If that has since become undumpable, only a
  * reader with CAP_SYS_PTRACE gets its registers or its memory.
  */
+#include <linux/pid_namespace.h>
 #include <linux/ptrace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
@@ -79,13 +80,14 @@ static void take_registers(struct dstrace_log_moment *moment, struct pt_regs *re
 	moment->flags |= wide ? 0 : DSTRACE_MOMENT_F_32_BIT;
 }
 
-/* Until a call returns, its result is ENOSYS. After a stop or a freezer it is one of the others. */
+/* Until a call returns, its result is ENOSYS. Once a signal has come, it is one of the others. */
 static bool is_in_call(struct task_struct *task, struct pt_regs *regs)
 {
 	int error = -(int)regs->ax;
 
 	return syscall_get_nr(task, regs) >= 0 &&
-	       (error == ENOSYS || (error >= ERESTARTSYS && error <= ERESTART_RESTARTBLOCK));
+	       (error == ENOSYS || error == EINTR ||
+		(error >= ERESTARTSYS && error <= ERESTART_RESTARTBLOCK));
 }
 
 static void take_call(struct dstrace_log_moment *moment, struct task_struct *task)
@@ -210,55 +212,96 @@ static void note_switch_of_stacks(struct dstrace_moments *moments, const struct 
 	moments->interrupted = sp;
 }
 
+/* A signal with no handler usually reaches each thread as SIGKILL. */
+static int original_signal(int signal)
+{
+	if (signal == SIGKILL && (READ_ONCE(current->signal->flags) & SIGNAL_GROUP_EXIT))
+		return READ_ONCE(current->signal->group_exit_code);
+	return signal;
+}
+
+static bool has_moment(struct dstrace_moments *moments, int signal,
+		       const struct kernel_siginfo *info, const struct k_sigaction *action)
+{
+	bool handled = action->sa.sa_handler != SIG_DFL;
+
+	if (action->sa.sa_handler == SIG_IGN)
+		return false;
+	if (sig_kernel_coredump(signal))
+		return !handled || is_fault(info);
+	signal = original_signal(signal);
+	if (signal == SIGINT || signal == SIGTERM)
+		return !handled || moments->handled_looks++ < DSTRACE_MAX_HANDLED_LOOKS;
+	return signal == SIGHUP && !handled;
+}
+
 static bool on_delivering(struct dstrace_sink *sink, int signal, const struct kernel_siginfo *info,
 			  const struct k_sigaction *action)
 {
 	struct dstrace_rings *rings = rings_of(sink);
 
 	note_switch_of_stacks(&rings->moments, action);
-	if (!sig_kernel_coredump(signal) || action->sa.sa_handler == SIG_IGN)
-		return false;
-	return (action->sa.sa_handler == SIG_DFL || is_fault(info)) &&
+	return has_moment(&rings->moments, signal, info, action) &&
 	       may_show(rings, current, current->mm);
 }
 
-/* Without an address, the reader needs the instruction to tell what was wrong. */
-static void take_instruction(struct dstrace_log_moment *moment, unsigned long ip)
+static void take_bytes(struct dstrace_log_moment *moment, unsigned long address)
 {
-	size_t size = sizeof(moment->instruction);
+	size_t size = sizeof(moment->bytes);
 
-	if (copy_from_user_nofault(moment->instruction, (void __user *)ip, size))
-		size = min_t(size_t, size, PAGE_SIZE - offset_in_page(ip));
-	if (!copy_from_user_nofault(moment->instruction, (void __user *)ip, size))
-		moment->instruction_size = size;
+	if (copy_from_user_nofault(moment->bytes, (void __user *)address, size))
+		size = min_t(size_t, size, PAGE_SIZE - offset_in_page(address));
+	if (!copy_from_user_nofault(moment->bytes, (void __user *)address, size))
+		moment->byte_count = size;
 }
 
-static void on_delivered(struct dstrace_sink *sink, const struct kernel_siginfo *info,
+static void take_signal(struct dstrace_log_moment *moment, struct dstrace_moments *moments,
+			const struct kernel_siginfo *info)
+{
+	struct pt_regs *regs = current_pt_regs();
+
+	if (moments->prepared == info->si_signo && moments->prepared_sp == user_stack_pointer(regs))
+		moment->flags |= moments->prepared_flags;
+	moment->code = info->si_code;
+	/* Without an address, the reader needs the instruction to tell what was wrong. */
+	if (is_fault(info) && info->si_code == SI_KERNEL)
+		take_bytes(moment, instruction_pointer(regs));
+	else if (is_fault(info))
+		moment->address = (unsigned long)info->si_addr;
+}
+
+static void take_wait(struct dstrace_log_moment *moment, const struct dstrace_tracer *tracer)
+{
+	take_call(moment, current);
+	if (moment->call)
+		take_bytes(moment, moment->arguments[0]);
+	if (task_active_pid_ns(current) != tracer->config.pid_ns)
+		moment->flags |= DSTRACE_MOMENT_F_NESTED;
+}
+
+static void on_delivered(struct dstrace_sink *sink, int signal, const struct kernel_siginfo *info,
 			 const struct k_sigaction *action)
 {
-	bool fatal = action->sa.sa_handler == SIG_DFL;
+	enum dstrace_occasion occasion = DSTRACE_AT_LOOK;
 	struct dstrace_rings *rings = rings_of(sink);
 	struct dstrace_moments *moments = &rings->moments;
-	struct pt_regs *regs = current_pt_regs();
 	struct dstrace_log_moment moment;
 
-	begin_moment(&moment, fatal ? DSTRACE_AT_FATAL : DSTRACE_AT_FAULT);
-	take_registers(&moment, regs);
-	if (moments->prepared == info->si_signo && moments->prepared_sp == user_stack_pointer(regs))
-		moment.flags |= moments->prepared_flags;
-	moments->prepared = 0;
-	if (!(moment.flags & DSTRACE_MOMENT_F_STACK) &&
-	    dstrace_copy_stack_atomic(rings, moment.occasion))
+	if (sig_kernel_coredump(signal))
+		occasion = action->sa.sa_handler == SIG_DFL ? DSTRACE_AT_FATAL : DSTRACE_AT_FAULT;
+	begin_moment(&moment, occasion);
+	moment.signal = original_signal(signal);
+	take_registers(&moment, current_pt_regs());
+	if (occasion == DSTRACE_AT_LOOK)
+		take_wait(&moment, sink->tracer);
+	else
+		take_signal(&moment, moments, info);
+	if (!(moment.flags & DSTRACE_MOMENT_F_STACK) && dstrace_copy_stack_atomic(rings, occasion))
 		moment.flags |= DSTRACE_MOMENT_F_STACK;
 
-	moments->faults += !fatal;
+	moments->prepared = 0;
+	moments->faults += occasion == DSTRACE_AT_FAULT;
 	moment.faults = moments->faults;
-	moment.signal = info->si_signo;
-	moment.code = info->si_code;
-	if (is_fault(info) && info->si_code == SI_KERNEL)
-		take_instruction(&moment, instruction_pointer(regs));
-	else if (is_fault(info))
-		moment.address = (unsigned long)info->si_addr;
 	dstrace_log(sink->tracer, current, &moment.header);
 }
 

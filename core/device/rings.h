@@ -46,6 +46,7 @@ struct dstrace_moments {
 	u32 prepared_flags;		/* DSTRACE_MOMENT_F_* */
 
 	u64 faults;
+	unsigned int handled_looks;
 	unsigned long alternate;	/* the stack that a signal last switched to, */
 	unsigned long alternate_size;
 	unsigned long interrupted;	/* and the stack pointer before that */

@@ -173,7 +173,8 @@ static void tell_delivered(struct dstrace_tracer *tracer, void *argument)
 {
 	struct delivery *delivery = argument;
 
-	tracer->config.moments->delivered(tracer->sink, delivery->info, delivery->action);
+	tracer->config.moments->delivered(tracer->sink, delivery->signal, delivery->info,
+					  delivery->action);
 }
 
 static void on_signal(void *unused, int signal, struct kernel_siginfo *info,

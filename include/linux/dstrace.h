@@ -118,13 +118,13 @@ struct dstrace_code {
  * @delivered: called for that signal with the unit stopped
  * @exiting: its process is ending, and the unit is stopped
  *
- * All run in the task, with interrupts off.
+ * All run in the task, with interrupts off. SIGKILL may have no info.
  */
 struct dstrace_moment_ops {
 	void (*raised)(struct dstrace_sink *sink, const struct kernel_siginfo *info);
 	bool (*delivering)(struct dstrace_sink *sink, int signal, const struct kernel_siginfo *info,
 			   const struct k_sigaction *action);
-	void (*delivered)(struct dstrace_sink *sink, const struct kernel_siginfo *info,
+	void (*delivered)(struct dstrace_sink *sink, int signal, const struct kernel_siginfo *info,
 			  const struct k_sigaction *action);
 	void (*exiting)(struct dstrace_sink *sink, int status);
 };

@@ -8,14 +8,6 @@
 # shellcheck source=tests/moments.bash
 . "$ROOT/tests/moments.bash"
 
-test_look_at_a_process_that_is_stuck() {
-	start "$MISHAPS" stuck >told
-	wait_for test -e ready
-	"$PROGRAMS/look" "$BACKEND" 100 -p "$started"
-	wait "$started"
-	expect_stuck 4
-}
-
 expect_only_the_signal() {
 	list
 	expect_moment kind=fatal signal=11 mask=0x100 "ip=$(told ip)" stack=0

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * look BACKEND LAST {-p PID | COMMAND...}: records to look.data. Once the file "ready" exists it
+ * look BACKEND LAST {-p PID | COMMAND...}: records to dstrace.data. Once the file "ready" exists it
  * looks at the threads, and makes the file "looked". It returns the command's status.
  */
 #include <dstrace/recorder.h>
@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 		options.flags |= DSTRACE_TRACE_PERF_EVENT;
 	check(dstrace_recorder_open(&options, &recorder, &error));
 	dstrace_recorder_describe(recorder, &format);
-	check(dstrace_writer_open("look.data", &format, &writer, &error));
+	check(dstrace_writer_open("dstrace.data", &format, &writer, &error));
 	check(dstrace_writer_commit(writer, &error));
 	if (!strcmp(argv[3], "-p") && argv[4])
 		check(dstrace_recorder_attach(recorder, strtol(argv[4], NULL, 10), writer, &error));

@@ -227,8 +227,17 @@ static void aborted(void)
 
 static pthread_mutex_t mutexes[2] = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER };
 static pthread_barrier_t both_locked;
-static pid_t lockers[2];
+static pid_t lockers[2], first_thread;
 static int wakers[2], poller;
+
+/* The id in the namespace of /proc, which need not be ours. */
+static pid_t own_id(void)
+{
+	char link[64] = "";
+
+	(void)!readlink("/proc/thread-self", link, sizeof(link) - 1);
+	return strtol(basename(link), NULL, 10);
+}
 
 static void *lock_both(void *argument)
 {
@@ -236,22 +245,9 @@ static void *lock_both(void *argument)
 
 	pthread_mutex_lock(&mutexes[own]);
 	pthread_barrier_wait(&both_locked);
-	__atomic_store_n(&lockers[own], gettid(), __ATOMIC_SEQ_CST);
+	__atomic_store_n(&lockers[own], own_id(), __ATOMIC_SEQ_CST);
 	pthread_mutex_lock(&mutexes[!own]);
 	return NULL;
-}
-
-/* By its state, since a thread that is not dumpable cannot read its own /proc/TID/syscall. */
-static bool sleeps(pid_t tid)
-{
-	char path[64], text[512] = "";
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", tid);
-	fd = open(path, O_RDONLY);
-	(void)!read(fd, text, sizeof(text) - 1);
-	close(fd);
-	return strstr(text, ") S");
 }
 
 static bool waits_in(pid_t tid, long call, uintptr_t argument)
@@ -264,7 +260,7 @@ static bool waits_in(pid_t tid, long call, uintptr_t argument)
 	fd = open(path, O_RDONLY);
 	(void)!read(fd, text, sizeof(text) - 1);
 	close(fd);
-	return !strncmp(text, wanted, strlen(wanted)) && sleeps(tid);
+	return !strncmp(text, wanted, strlen(wanted));
 }
 
 static volatile bool has_been_looked_at;
@@ -286,7 +282,7 @@ static void *watch(void *unused)
 				 (uintptr_t)&mutexes[!i]))
 			usleep(1000);
 	}
-	while (!waits_in(getpid(), SYS_epoll_wait, poller))
+	while (!waits_in(first_thread, SYS_epoll_wait, poller))
 		usleep(1000);
 	tell("first", (uintptr_t)&mutexes[0]);
 	tell("second", (uintptr_t)&mutexes[1]);
@@ -297,6 +293,10 @@ static void *watch(void *unused)
 		usleep(1000);
 	if (getenv("UNDUMPABLE"))
 		prctl(PR_SET_DUMPABLE, 0);
+	if (getenv("HANDLER"))
+		tgkill(getpid(), getpid(), SIGINT);
+	else if (getenv("TERMINATE"))
+		kill(getpid(), SIGTERM);
 	close(open("ready", O_WRONLY | O_CREAT, 0600));
 	while (access("looked", F_OK))
 		usleep(10000);
@@ -312,9 +312,12 @@ static void stuck(void)
 	struct epoll_event event = { .events = EPOLLIN };
 	pthread_t thread;
 
+	first_thread = own_id();
 	poller = epoll_create1(0);
 	if (pipe(wakers) || epoll_ctl(poller, EPOLL_CTL_ADD, wakers[0], &event))
 		exit(2);
+	if (getenv("HANDLER"))
+		signal(SIGINT, _exit);
 	pthread_barrier_init(&both_locked, NULL, 2);
 	pthread_create(&thread, NULL, lock_both, (void *)0);
 	pthread_create(&thread, NULL, lock_both, (void *)1);

@@ -499,15 +499,22 @@ struct dstrace_log_fatal {
 enum dstrace_occasion {
 	DSTRACE_AT_FAULT	= 1,	/* an instruction's signal goes to a handler */
 	DSTRACE_AT_FATAL	= 2,	/* a DSTRACE_LOG_FATAL follows */
-	DSTRACE_AT_LOOK		= 3,	/* the reader has asked */
+	DSTRACE_AT_LOOK		= 3,	/* the reader has asked; or see below */
 	DSTRACE_AT_STOP		= 4,	/* only an emulator logs this */
 	DSTRACE_AT_EXIT		= 5,	/* the process ends */
 };
+
+/*
+ * Ctrl-C ends a program before its reader can ask. So each thread logs a look, with the signal, when
+ * SIGINT, SIGTERM or SIGHUP kills it. So does one that handles either of the first two, this often.
+ */
+#define DSTRACE_MAX_HANDLED_LOOKS	16
 
 #define DSTRACE_MOMENT_F_32_BIT		(1U << 0)
 #define DSTRACE_MOMENT_F_READABLE	(1U << 1)	/* @address is */
 #define DSTRACE_MOMENT_F_UNREADABLE	(1U << 2)
 #define DSTRACE_MOMENT_F_STACK		(1U << 3)	/* the latest copy of a stack is its own */
+#define DSTRACE_MOMENT_F_NESTED		(1U << 4)	/* the task has another PID namespace */
 
 /* AX, BX, CX, DX, SI, DI, BP, SP, IP, FLAGS, then R8 to R15. */
 #define DSTRACE_MOMENT_REGISTERS	18
@@ -529,14 +536,13 @@ struct dstrace_log_moment {
 	__aligned_u64 address;		/* its si_addr, if an instruction raised it */
 	__aligned_u64 faults;		/* how many the thread has had, with this one */
 	__s32 status;			/* at an exit, as wait() gives it */
-	__s32 owner;			/* of the mutex that it waits for; the module leaves it 0 */
+	__u32 byte_count;		/* of @bytes */
 	__aligned_u64 stack_top;	/* of the thread's own stack, or 0 */
 	__aligned_u64 call;		/* 1 more than the system call that it is in, or 0 */
 	__aligned_u64 arguments[6];
 	__aligned_u64 registers[DSTRACE_MOMENT_REGISTERS];
 	__u32 register_mask;		/* a bit for each that is known */
-	__u8 instruction_size;		/* at a signal: so many bytes from IP on follow */
-	__u8 instruction[19];
+	__u8 bytes[20];			/* at IP if @code is SI_KERNEL; in a call, where argument 0 points */
 };
 
 /*

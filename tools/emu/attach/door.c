@@ -130,6 +130,8 @@ static NORETURN void arrive(struct visitor *visitor)
 	thread->regs = way_out_regs(&visitor->way);
 	thread->cut = visitor->way.cut;
 	thread->rseq = visitor->rseq;
+	/* The C library has it at the top of each stack but the first. */
+	thread->stack_top = visitor->rseq;
 	thread->rseq_signature = visitor->rseq_signature;
 	thread->tracer = pool_tracer(space.pool, visitor->tracer);
 	run_thread(thread, visitor->way.mask);

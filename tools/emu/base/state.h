@@ -59,6 +59,7 @@ struct process {
 	enum pool_miss miss;
 	struct thread *leader; /* of the leaving */
 	uint32_t users;
+	int parting_signal; /* it is about to die of that; or 0 */
 	struct own_limits limits;
 };
 
@@ -96,6 +97,9 @@ struct thread {
 	uint64_t unknown_sequence; /* a descriptor to look at, or 0 */
 	uint64_t stack_top;	   /* its first stack pointer; 0 if that is not known */
 	uint64_t faults;	   /* that have gone to its handlers */
+	bool was_interrupted;	   /* its latest call, by a signal */
+	unsigned int handled_looks;
+	uint32_t parting; /* an enum parting */
 
 	uint64_t vectors[32] __attribute__((aligned(16))); /* XMM0 to XMM15, while Zydis runs */
 	struct held_signal held;

@@ -179,6 +179,8 @@ static long make_task(struct call *call, uint64_t flags, uint64_t sp)
 	if (!child)
 		leave(parent, MISS_NO_ROOM);
 	tracer = child->tracer;
+	if (flags & CLONE_VFORK)
+		blocked &= ~actions_let_end(parent->process, true);
 	is_first = mask_block_first(parent, blocked, &mask);
 	result = is_first && !parent->process->leaving ? 0 : CALL_ABORTED;
 	plan_of(child)->mask = mask;
@@ -200,6 +202,8 @@ static long make_task(struct call *call, uint64_t flags, uint64_t sp)
 			lock_after_death(&space.lock, thread_memory(child), OWN_STACK_SIZE);
 
 		thread_free(child);
+		if (flags & CLONE_VFORK)
+			actions_let_end(parent->process, false);
 		call->must_leave = died_in_change && !change_start_over(parent);
 		unlock(&space.lock);
 	}

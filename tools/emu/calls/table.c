@@ -168,7 +168,8 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 	journal_enter_kernel(thread, NOTE_TRAP);
 	moment_enter_call(thread, call.number, call.args, call.resume);
 	result = dispatch(&call);
-	moment_leave_call(thread, result == CALL_ABORTED);
+	thread->was_interrupted = result == CALL_ABORTED || result == -EINTR;
+	moment_leave_call(thread);
 	if (result != CALL_ABORTED)
 		thread->cut = CUT_NONE;
 	if (result != CALL_ABORTED && result != CALL_REPLACED)

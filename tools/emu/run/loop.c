@@ -238,7 +238,8 @@ void run_loop(struct thread *thread)
 		/* Before the search, so that a new version of the code comes after the return to
 		 * it. */
 		journal_resume(thread);
-		moment_answer_look(thread);
+		if (shared_load(&thread->tracer->look_due))
+			moment_answer_look(thread);
 		way = cache_find(thread, origin);
 		origin.exit = NULL;
 		if (way.verdict == VERDICT_RUN)

@@ -27,7 +27,8 @@ static void tell_kernel(int signal, const struct action *action, struct action *
 static bool must_catch(int signal, const struct action *action)
 {
 	return action->handler > IGNORE_HANDLER || (BIT_OF(signal) & ALWAYS_CAUGHT) ||
-	       (action->handler == DEFAULT_HANDLER && (BIT_OF(signal) & DUMPS_CORE));
+	       (action->handler == DEFAULT_HANDLER &&
+		(BIT_OF(signal) & (DUMPS_CORE | ASKS_TO_END)));
 }
 
 static void install(struct process *process, int signal, struct action action)
@@ -104,6 +105,24 @@ void actions_clear(struct process *process)
 		else
 			process->caught &= ~BIT_OF(signal);
 	}
+}
+
+uint64_t actions_let_end(struct process *process, bool lets)
+{
+	uint64_t signals = 0;
+
+	for (int signal = 1; signal <= SIGTERM && !process->leaving; signal++) {
+		const struct action *action = &process->actions[signal - 1];
+
+		if (!(BIT_OF(signal) & ASKS_TO_END) || action->handler != DEFAULT_HANDLER)
+			continue;
+		signals |= BIT_OF(signal);
+		if (lets)
+			tell_kernel(signal, action, NULL);
+		else
+			install(process, signal, *action);
+	}
+	return signals;
 }
 
 /* A handler gets the kind of frame of the call that has set it. */

@@ -23,6 +23,12 @@ void action_swap(struct process *process, int signal, const struct action *actio
 /* After CLONE_CLEAR_SIGHAND. */
 void actions_clear(struct process *process);
 
+/*
+ * With the lock. While it @lets them, those of ASKS_TO_END that have no handler kill at once, as a
+ * wait that no handler can interrupt needs. Returns those signals.
+ */
+uint64_t actions_let_end(struct process *process, bool lets);
+
 /* Gives the kernel the program's own action. */
 void action_restore(struct thread *thread, int signal);
 

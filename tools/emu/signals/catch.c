@@ -58,9 +58,10 @@ static bool is_forced(const siginfo_t *info, const struct context *context)
 static bool is_invisible(const struct thread *thread, const siginfo_t *info)
 {
 	uint64_t blocked = thread->has_waiting_mask ? thread->waiting_mask : thread->blocked;
+	uint64_t handler = thread->process->actions[info->si_signo - 1].handler;
 
-	return is_poke(info) || (BIT_OF(info->si_signo) & blocked) ||
-	       thread->process->actions[info->si_signo - 1].handler == IGNORE_HANDLER;
+	return is_poke(info) || (BIT_OF(info->si_signo) & blocked) || handler == IGNORE_HANDLER ||
+	       (handler == DEFAULT_HANDLER && thread->pid == 1);
 }
 
 static void return_from_cache(const struct thread *thread, struct context *context, int result)

@@ -12,6 +12,7 @@
 #include "signals/leave.h"
 #include "signals/masks.h"
 #include "signals/moments.h"
+#include "signals/parting.h"
 #include "signals/poke.h"
 
 #define FLAG_DIRECTION 0x400
@@ -122,11 +123,13 @@ void signals_deliver(struct thread *thread)
 	if (!is_blocked && action.handler == DEFAULT_HANDLER && (bit & DUMPS_CORE) &&
 	    thread->pid != 1)
 		leave_and_die(thread);
+	if (bit & ASKS_TO_END)
+		parting_take(thread, action.handler);
 	if (is_blocked || action.handler <= IGNORE_HANDLER) {
 		/* The kernel keeps it until the mask changes, or applies an action that is new. */
 		if (is_blocked)
 			keep_pending(thread);
-		else if (!(bit & DUMPS_CORE))
+		else if (!(bit & (DUMPS_CORE | ASKS_TO_END)))
 			signal_again(thread, &held->info);
 		release(thread, real | (is_blocked ? bit : 0));
 		return;

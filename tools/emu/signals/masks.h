@@ -18,6 +18,8 @@
 	 BIT_OF(SIGSYS))
 #define DUMPS_CORE \
 	(ALWAYS_CAUGHT | BIT_OF(SIGQUIT) | BIT_OF(SIGABRT) | BIT_OF(SIGXCPU) | BIT_OF(SIGXFSZ))
+/* These are caught for a last look at each thread; see signals/parting.h. */
+#define ASKS_TO_END (BIT_OF(SIGINT) | BIT_OF(SIGTERM) | BIT_OF(SIGHUP))
 
 /* guest_copy() needs the two. */
 #define ALL_BUT_FAULTS (~(BIT_OF(SIGSEGV) | BIT_OF(SIGBUS)))

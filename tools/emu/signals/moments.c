@@ -29,7 +29,8 @@ static void take_registers(struct dstrace_log_moment *moment, const struct threa
 	for (size_t i = 0; space.wide && i < DSTRACE_REG_COUNT - DSTRACE_REG_R8; i++)
 		moment->registers[DSTRACE_REG_R8 + i] = numbered[i];
 	moment->register_mask = registers_of_mode(!space.wide);
-	moment->flags = space.wide ? 0 : DSTRACE_MOMENT_F_32_BIT;
+	moment->flags = (space.wide ? 0 : DSTRACE_MOMENT_F_32_BIT) |
+			(thread->tracer->nested ? DSTRACE_MOMENT_F_NESTED : 0);
 	moment->stack_top = thread->stack_top;
 }
 
@@ -54,6 +55,59 @@ void moment_log(struct thread *thread, enum dstrace_occasion occasion)
 		moment.address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
 	}
 	log_with_stack(thread, &moment);
+}
+
+void moment_log_look(struct thread *thread, int signal)
+{
+	struct dstrace_log_moment moment = {};
+
+	if (thread->was_interrupted && thread->in_kernel)
+		moment = thread->tracer->in_call;
+	else
+		take_registers(&moment, thread);
+	moment.occasion = DSTRACE_AT_LOOK;
+	moment.signal = signal;
+	log_with_stack(thread, &moment);
+}
+
+bool moment_log_blocked(struct thread *other, int signal)
+{
+	struct emu_tracer *tracer = other->tracer;
+	uint32_t calls = shared_load(&tracer->calls);
+	struct dstrace_log_moment moment = tracer->in_call;
+
+	if (!(calls & 1))
+		return false;
+	moment.occasion = DSTRACE_AT_LOOK;
+	moment.signal = signal;
+	capture_moment(&(struct capture){ read_guest, log_record, tracer }, &moment);
+	if (shared_load(&tracer->calls) != calls)
+		return false;
+	tracer_log(space.pool, tracer, DSTRACE_LOG_MOMENT, &moment.header, sizeof(moment));
+	return true;
+}
+
+static void answer(struct thread *thread)
+{
+	int signal = shared_load(&thread->process->parting_signal);
+
+	if (!__atomic_exchange_n(&thread->tracer->look_due, false, __ATOMIC_SEQ_CST) ||
+	    (signal && !begin_parting(thread)))
+		return;
+	moment_log_look(thread, signal);
+	if (signal)
+		shared_store(&thread->parting, PARTING_DONE);
+}
+
+/* A thread that is on its way back into a call, as after an attach, is better seen in there. */
+void moment_answer_look(struct thread *thread)
+{
+	const uint16_t syscall = 0x050f, int_80 = 0x80cd;
+	uint16_t next = 0;
+
+	guest_read(&next, thread->regs.rip, sizeof(next));
+	if (next != syscall && next != int_80)
+		answer(thread);
 }
 
 void moment_log_exit(struct thread *thread, int status, bool is_whole_process)
@@ -88,15 +142,11 @@ void moment_enter_call(struct thread *thread, long number, const uint64_t args[6
 	__atomic_store_n(&tracer->calls, tracer->calls | 1, __ATOMIC_RELEASE);
 }
 
-void moment_leave_call(struct thread *thread, bool will_restart)
+void moment_leave_call(struct thread *thread)
 {
 	struct emu_tracer *tracer = thread->tracer;
 
 	__atomic_store_n(&tracer->calls, tracer->calls + 1, __ATOMIC_RELEASE);
-	if (will_restart && __atomic_exchange_n(&tracer->look_due, false, __ATOMIC_SEQ_CST)) {
-		struct dstrace_log_moment moment = tracer->in_call;
-
-		moment.occasion = DSTRACE_AT_LOOK;
-		log_with_stack(thread, &moment);
-	}
+	if (thread->was_interrupted)
+		answer(thread);
 }

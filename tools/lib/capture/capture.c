@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <linux/futex.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/param.h>
@@ -14,15 +13,6 @@
 #define WIDEST_GUARD (64 << 10)
 /* A signal's frame, with the vector registers. */
 #define LARGEST_FRAME (64 << 10)
-
-#define FUTEX_CALL_64	  202
-#define FUTEX_CALL_32	  240
-#define FUTEX_TIME64_CALL 422
-#define MUTEX_CONTENDED	  2
-#define MUTEX_KIND_BITS	  0x3f3
-#define MUTEX_ROBUST	  0x10
-#define MUTEX_INHERITS	  0x20
-#define LARGEST_THREAD_ID (4 << 20)
 
 /* The words of a struct ucontext, in 64-bit and in 32-bit code. */
 enum {
@@ -156,7 +146,7 @@ static void copy_stack(struct copying *copying, uint64_t pointer)
 static void examine_signal(const struct capture *capture, struct dstrace_log_moment *moment)
 {
 	uint64_t ip = moment->registers[DSTRACE_REG_IP];
-	size_t size = sizeof(moment->instruction);
+	size_t size = sizeof(moment->bytes);
 	char byte;
 
 	if (moment->signal != SIGSEGV && moment->signal != SIGBUS)
@@ -167,49 +157,10 @@ static void examine_signal(const struct capture *capture, struct dstrace_log_mom
 					 : DSTRACE_MOMENT_F_UNREADABLE;
 	if (moment->code != SI_KERNEL)
 		return;
-	if (!capture->read(capture->context, ip, moment->instruction, size))
+	if (!capture->read(capture->context, ip, moment->bytes, size))
 		size = MIN(size, PAGE_BYTES - ip % PAGE_BYTES);
-	if (capture->read(capture->context, ip, moment->instruction, size))
-		moment->instruction_size = size;
-}
-
-static bool is_in_futex(const struct dstrace_log_moment *moment)
-{
-	if (moment->flags & DSTRACE_MOMENT_F_32_BIT)
-		return moment->call == FUTEX_CALL_32 + 1 || moment->call == FUTEX_TIME64_CALL + 1;
-	return moment->call == FUTEX_CALL_64 + 1;
-}
-
-/* Other locks wait on futexes too, so all of the futex's neighbours must look like glibc's mutex.
- */
-static pid_t find_owner(const struct capture *capture, const struct dstrace_log_moment *moment)
-{
-	uint32_t command = moment->arguments[1] & FUTEX_CMD_MASK, awaited = moment->arguments[2];
-	bool is_32_bit = moment->flags & DSTRACE_MOMENT_F_32_BIT;
-	struct {
-		uint32_t lock, count, owner, rest[2];
-	} mutex;
-	uint32_t kind, users;
-
-	if (!is_in_futex(moment) ||
-	    !capture->read(capture->context, moment->arguments[0], &mutex, sizeof(mutex)))
-		return 0;
-	kind = mutex.rest[!is_32_bit];
-	users = mutex.rest[is_32_bit];
-	if ((kind & ~MUTEX_KIND_BITS) || !users || users > LARGEST_THREAD_ID ||
-	    mutex.owner > LARGEST_THREAD_ID)
-		return 0;
-	if (kind & MUTEX_INHERITS) {
-		if (command != FUTEX_LOCK_PI && command != FUTEX_LOCK_PI2)
-			return 0;
-	} else if ((command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) ||
-		   awaited != mutex.lock) {
-		return 0;
-	}
-	if (kind & (MUTEX_ROBUST | MUTEX_INHERITS))
-		return (mutex.lock & FUTEX_TID_MASK) == mutex.owner ? mutex.owner : 0;
-	/* Only a recursive mutex counts. */
-	return mutex.lock == MUTEX_CONTENDED && (!mutex.count || kind % 4 == 1) ? mutex.owner : 0;
+	if (capture->read(capture->context, ip, moment->bytes, size))
+		moment->byte_count = size;
 }
 
 void capture_moment(const struct capture *capture, struct dstrace_log_moment *moment)
@@ -225,5 +176,7 @@ void capture_moment(const struct capture *capture, struct dstrace_log_moment *mo
 	if (copying.pieces)
 		moment->flags |= DSTRACE_MOMENT_F_STACK;
 	examine_signal(capture, moment);
-	moment->owner = find_owner(capture, moment);
+	if (is_in_futex(moment) && capture->read(capture->context, moment->arguments[0],
+						 moment->bytes, sizeof(moment->bytes)))
+		moment->byte_count = sizeof(moment->bytes);
 }

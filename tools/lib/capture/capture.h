@@ -7,6 +7,7 @@
 #define DSTRACE_CAPTURE_CAPTURE_H
 
 #include <linux/dstrace.h>
+#include <signal.h>
 
 #include <dstrace/moments.h>
 
@@ -20,6 +21,21 @@ struct capture {
 static inline uint32_t registers_of_mode(bool is_32_bit)
 {
 	return (1U << (is_32_bit ? DSTRACE_REG_R8 : DSTRACE_REG_COUNT)) - 1;
+}
+
+static inline bool is_in_futex(const struct dstrace_log_moment *moment)
+{
+	const uint64_t futex_64 = 202, futex_32 = 240, futex_time64 = 422, call = moment->call - 1;
+
+	if (moment->flags & DSTRACE_MOMENT_F_32_BIT)
+		return call == futex_32 || call == futex_time64;
+	return call == futex_64;
+}
+
+/* These get a look; see DSTRACE_MAX_HANDLED_LOOKS. */
+static inline bool asks_to_end(int signal, bool is_handled)
+{
+	return signal == SIGINT || signal == SIGTERM || (signal == SIGHUP && !is_handled);
 }
 
 /* Logs the stack, and fills in what memory tells of @moment's signal or system call. */

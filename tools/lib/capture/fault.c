@@ -67,8 +67,8 @@ static bool find_wild_address(const struct dstrace_moment *moment,
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	if (moment->is_32_bit ||
-	    ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, logged->instruction,
-					       MIN(logged->instruction_size, LONGEST_INSTRUCTION),
+	    ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, logged->bytes,
+					       MIN(logged->byte_count, LONGEST_INSTRUCTION),
 					       &instruction, operands)))
 		return false;
 	for (size_t i = 0; i < instruction.operand_count; i++) {

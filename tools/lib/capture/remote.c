@@ -86,16 +86,16 @@ uint64_t remote_stack_top(pid_t tid)
 	return field ? strtoull(field, NULL, 10) : 0;
 }
 
-bool remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment)
+void remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment)
 {
 	char text[256], *next;
 	long long number;
 
 	if (!read_text(tid, "syscall", text, sizeof(text)))
-		return false;
+		return;
 	number = strtoll(text, &next, 10);
 	if (next == text)
-		return false;
+		return;
 	moment->call = number < 0 ? 0 : number + 1;
 	for (size_t i = 0; moment->call && i < ARRAY_SIZE(moment->arguments); i++)
 		moment->arguments[i] = strtoull(next, &next, 16);
@@ -104,7 +104,6 @@ bool remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment)
 	moment->register_mask = 1 << DSTRACE_REG_SP | 1 << DSTRACE_REG_IP;
 	if (moment->registers[DSTRACE_REG_SP] <= UINT32_MAX && remote_stack_top(tid) <= UINT32_MAX)
 		moment->flags |= DSTRACE_MOMENT_F_32_BIT;
-	return true;
 }
 
 bool remote_is_stopped(pid_t tid)

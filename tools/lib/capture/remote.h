@@ -12,8 +12,8 @@ void capture_remote(pid_t tid, struct dstrace_log_moment *moment,
 /* Where the stack of the process's first thread begins, or 0. */
 uint64_t remote_stack_top(pid_t tid);
 
-/* Fills in the call, SP and IP from /proc. False if the thread runs, or that may not be read. */
-bool remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment);
+/* Fills in the call, SP and IP from /proc, unless the thread runs or that may not be read. */
+void remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment);
 
 /* By a signal, and not by a debugger. */
 bool remote_is_stopped(pid_t tid);

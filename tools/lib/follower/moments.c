@@ -87,6 +87,8 @@ static bool take_registers(const struct task *task, struct dstrace_log_moment *m
 		to[i] = (uint32_t)to[i];
 	moment->flags = is_32_bit ? DSTRACE_MOMENT_F_32_BIT : 0;
 	moment->register_mask = registers_of_mode(is_32_bit);
+	if (moment->occasion == DSTRACE_AT_LOOK && remote_inner_id(task->tid))
+		moment->flags |= DSTRACE_MOMENT_F_NESTED;
 	moment->stack_top =
 		task->tid == task->process->pid ? remote_stack_top(task->tid) : thread_data;
 	if (moment->occasion == DSTRACE_AT_LOOK)
@@ -132,6 +134,12 @@ void moments_answer_look(struct task *task)
 		tracee_restart_call(task->tid);
 }
 
+static void log_last_look(struct task *task, int signal)
+{
+	log_moment(task,
+		   &(struct dstrace_log_moment){ .occasion = DSTRACE_AT_LOOK, .signal = signal });
+}
+
 static bool can_be_fault(int signal)
 {
 	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
@@ -143,6 +151,9 @@ void moments_signal(struct task *task, int signal, bool is_fatal)
 	struct dstrace_log_moment moment = { .signal = signal };
 	siginfo_t info;
 
+	if (asks_to_end(signal, true) && status_has_signal(task->tid, "SigCgt:", signal) &&
+	    task->handled_looks++ < DSTRACE_MAX_HANDLED_LOOKS)
+		log_last_look(task, signal);
 	if ((!is_fatal && !can_be_fault(signal)) ||
 	    ptrace(PTRACE_GETSIGINFO, task->tid, NULL, &info) || (!is_fatal && info.si_code <= 0))
 		return;
@@ -160,9 +171,13 @@ void moments_exit(struct task *task)
 					     .occasion = DSTRACE_AT_EXIT };
 	unsigned long status = task->status;
 
-	if (task->process->users > 1 ||
-	    (WIFSTOPPED(task->status) && ptrace(PTRACE_GETEVENTMSG, task->tid, NULL, &status)))
-		return;
+	if (WIFSTOPPED(task->status)) {
+		if (ptrace(PTRACE_GETEVENTMSG, task->tid, NULL, &status))
+			return;
+		if (asks_to_end(status, false))
+			log_last_look(task, status);
+	}
 	moment.status = status;
-	report_record(task, &moment.header);
+	if (task->process->users == 1)
+		report_record(task, &moment.header);
 }

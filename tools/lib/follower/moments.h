@@ -10,10 +10,10 @@
 int moments_ask_look(uint32_t id);
 void moments_answer_look(struct task *task);
 
-/* Before the signal is delivered. Unless it @is_fatal, only that of a fault is logged. */
+/* Before the signal is delivered. Most have no moment. */
 void moments_signal(struct task *task, int signal, bool is_fatal);
 
-/* Logs the end of the process, if this is its last task. */
+/* At the end of any task. */
 void moments_exit(struct task *task);
 
 #endif

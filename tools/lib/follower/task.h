@@ -24,6 +24,7 @@ struct task {
 	bool listens; /* in a group stop */
 	bool looks;   /* it is to log a look at its next stop */
 	uint64_t faults;
+	unsigned int handled_looks;
 	uint64_t sleeps;
 	uint64_t restarted_sleep; /* the number of one that is a call's second try; or 0 */
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "capture/fault.h"
+#include "capture/mutex.h"
 #include "live/log_moments.h"
 #include "perf_write/save_moment.h"
 #include "perf_write/writer.h"
@@ -85,9 +86,10 @@ int merge_stack(struct merge *merge, struct feed *feed, const struct dstrace_log
 }
 
 /* 0 if the owner is in a PID namespace of its own, and is no thread that we know. */
-static pid_t outer_id(const struct merge *merge, pid_t pid, pid_t owner)
+static pid_t outer_id(const struct merge *merge, pid_t pid, const struct dstrace_log_moment *logged)
 {
-	bool is_nested = false;
+	bool is_nested = logged->flags & DSTRACE_MOMENT_F_NESTED;
+	pid_t owner = mutex_owner(logged);
 
 	for (size_t i = 0; i < merge->inner_ids.count; i++) {
 		const struct inner_id *id = &merge->inner_ids.at[i];
@@ -115,9 +117,7 @@ static void take_logged(const struct merge *merge, struct held_moment *held,
 		.call = logged->call - 1,
 		.faults = logged->occasion == DSTRACE_AT_FAULT ? logged->faults : 0,
 	};
-	/* At any other time, the namespaces have not been looked at. */
-	if (logged->occasion == DSTRACE_AT_LOOK)
-		moment->waits_for = outer_id(merge, held->at.pid, logged->owner);
+	moment->waits_for = outer_id(merge, held->at.pid, logged);
 	memcpy(moment->arguments, logged->arguments, sizeof(moment->arguments));
 	memcpy(moment->registers, logged->registers, sizeof(moment->registers));
 	for (size_t i = 0, offset = 0; i < stack->part_count; offset += stack->parts[i++].size)

@@ -51,6 +51,8 @@ static void read_stack(struct look *look, struct dstrace_log_moment *moment)
 {
 	look->stack.log_size = 0;
 	look->header = &moment->header;
+	if (!moment->stack_top)
+		moment->stack_top = remote_stack_top(moment->header.tid);
 	if (moment->register_mask & 1 << DSTRACE_REG_SP)
 		capture_remote(moment->header.tid, moment, keep_piece, look);
 }
@@ -123,9 +125,8 @@ static int give_up(struct look *look, struct mapped_tracer *tracer, struct subje
 	tell(look, subject, LOOK_WITHDRAW);
 	if (moment.header.pid <= 0 || thread_is_dead(moment.header.tid))
 		return 0;
-	if (!look->recorder->source.ops->writes_journal &&
-	    remote_blocked_call(moment.header.tid, &moment))
-		moment.stack_top = remote_stack_top(moment.header.tid);
+	if (!look->recorder->source.ops->writes_journal)
+		remote_blocked_call(moment.header.tid, &moment);
 	read_stack(look, &moment);
 	return add_moment(look, tracer, &moment);
 }

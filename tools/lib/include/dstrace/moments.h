@@ -14,9 +14,10 @@
 enum dstrace_moment_kind {
 	DSTRACE_MOMENT_FAULT = 1, /* an instruction raised a signal, and a handler took it */
 	DSTRACE_MOMENT_FATAL,	  /* the thread took an unhandled signal that dumps core */
-	DSTRACE_MOMENT_LOOK,	  /* by dstrace_recorder_look() */
-	DSTRACE_MOMENT_STOP,	  /* it has reached a stop */
-	DSTRACE_MOMENT_EXIT,	  /* its process ends with @status; no registers are known */
+	DSTRACE_MOMENT_LOOK, /* by dstrace_recorder_look(); or at Ctrl-C and the like, with @signal
+			      */
+	DSTRACE_MOMENT_STOP, /* it has reached a stop */
+	DSTRACE_MOMENT_EXIT, /* its process ends with @status; no registers are known */
 };
 
 /* What lies at the address of a fault. */
