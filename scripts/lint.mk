@@ -31,6 +31,9 @@ lint/checkpatch/include/asm/%: out_of_tree := MODIFIED_INCLUDE_ASM
 # TRACE_EVENT has a layout of its own, throughout the kernel.
 lint/checkpatch/core/percpu/tracepoints.h: out_of_tree := COMPLEX_MACRO OPEN_ENDED_LINE PARENTHESIS_ALIGNMENT
 
+# It reads the result that the kernel's entry code gives a call in advance.
+lint/checkpatch/core/device/moments.c: out_of_tree += ENOSYS
+
 # Its job is to crash.
 lint/checkpatch/tests/modules/crasher.c: out_of_tree += AVOID_BUG
 $(filter lint/checkpatch/%,$(lint_checks)): lint/checkpatch/%:

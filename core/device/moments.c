@@ -127,6 +127,8 @@ static u32 try_address(unsigned long address)
 {
 	char byte;
 
+	if (!address)
+		return 0;
 	if (copy_from_user(&byte, (void __user *)address, sizeof(byte)))
 		return DSTRACE_MOMENT_F_UNREADABLE;
 	return DSTRACE_MOMENT_F_READABLE;
@@ -141,7 +143,7 @@ static void prepare_for_signal(struct dstrace_rings *rings, int signal)
 	if (sigismember(&current->blocked, signal) || (!fatal && !moments->raised_by_fault) ||
 	    !may_show(rings, current, current->mm))
 		return;
-	moments->prepared_flags = moments->raised_address ? try_address(moments->raised_address) : 0;
+	moments->prepared_flags = try_address(moments->raised_address);
 	if (dstrace_copy_stack(rings, fatal ? DSTRACE_AT_FATAL : DSTRACE_AT_FAULT))
 		moments->prepared_flags |= DSTRACE_MOMENT_F_STACK;
 	moments->prepared = signal;

@@ -145,7 +145,7 @@ static void tell_raised(struct dstrace_tracer *tracer, void *info)
 		tracer->config.moments->raised(tracer->sink, info);
 }
 
-/* A fault and abort() both come this way, and task work can still run before the signal is taken. */
+/* A fault and abort() both come this way, and task work can still run before the delivery. */
 static void on_raise(void *unused, int signal, struct kernel_siginfo *info,
 		     struct task_struct *task, int group, int result)
 {

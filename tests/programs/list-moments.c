@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define MOST_WAITING 64
+
 static const char *const kinds[] = { "?", "fault", "fatal", "look", "stop", "exit" };
 static const char *const memories[] = { "unknown",	  "null",	   "unmapped",
 					"guard",	  "no-access",	   "read-only",
@@ -75,7 +77,7 @@ static void print_moment(const struct dstrace_moment *moment, const char *came, 
 static size_t list_thread(const struct dstrace_thread *thread)
 {
 	struct dstrace_cursor_options options = { sizeof(options), thread, .moments = true };
-	const struct dstrace_moment *waiting[64];
+	const struct dstrace_moment *waiting[MOST_WAITING];
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;
 	size_t count = 0, total = 0;
@@ -88,7 +90,7 @@ static size_t list_thread(const struct dstrace_thread *thread)
 
 		check(found = dstrace_cursor_next(cursor, &item, &error));
 		has_branches = found && item->type == DSTRACE_ITEM_BRANCHES;
-		if (!found || has_branches || count == sizeof(waiting) / sizeof(*waiting)) {
+		if (!found || has_branches || count == MOST_WAITING) {
 			for (size_t i = 0; i < count; i++)
 				print_moment(waiting[i], came,
 					     has_branches

@@ -505,8 +505,8 @@ enum dstrace_occasion {
 };
 
 /*
- * Ctrl-C ends a program before its reader can ask. So each thread logs a look, with the signal, when
- * SIGINT, SIGTERM or SIGHUP kills it. So does one that handles either of the first two, this often.
+ * Ctrl-C ends a program before its reader can ask. So a thread logs a look, with the signal, when
+ * SIGINT, SIGTERM or SIGHUP kills it; and, this often, when it handles one of the first two.
  */
 #define DSTRACE_MAX_HANDLED_LOOKS	16
 
@@ -542,7 +542,7 @@ struct dstrace_log_moment {
 	__aligned_u64 arguments[6];
 	__aligned_u64 registers[DSTRACE_MOMENT_REGISTERS];
 	__u32 register_mask;		/* a bit for each that is known */
-	__u8 bytes[20];			/* at IP if @code is SI_KERNEL; in a call, where argument 0 points */
+	__u8 bytes[20];			/* at IP for SI_KERNEL; in a call, at argument 0 */
 };
 
 /*
@@ -563,7 +563,7 @@ enum dstrace_look_step {
 	DSTRACE_LOOK_WITHDRAW	= 2,	/* take that back, if it has not begun */
 };
 
-/* For a tracer with DSTRACE_F_MOMENTS. No step wakes or interrupts the task; each can get EAGAIN. */
+/* For a tracer with DSTRACE_F_MOMENTS. No step wakes the task, and each can get EAGAIN. */
 struct dstrace_ioc_look {
 	__u32 size;
 	__u32 id;			/* in */

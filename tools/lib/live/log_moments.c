@@ -48,7 +48,8 @@ static struct feed_moments *moments_of(struct feed *feed)
 static void forget_stack(struct stack_copy *stack)
 {
 	free(stack->bytes);
-	*stack = (struct stack_copy){};
+	stack->bytes = NULL;
+	stack->part_count = stack->size = stack->room = 0;
 }
 
 int merge_stack(struct merge *merge, struct feed *feed, const struct dstrace_log_stack *piece)
