@@ -133,6 +133,19 @@ test_programs_without_lines_or_names() {
 	expect_equal "$(grep -Ec '^ +bare\+0x[0-9a-f]+ +\[calls free\]$' err)" 2
 }
 
+test_names_of_cxx_are_shortened() {
+	c++ -x c++ -o names - <<-'END'
+		namespace { struct point { int operator()(int) const { return 0; } }; }
+		template <class T> struct box { ~box() {} };
+		template <class T> bool operator!=(box<T> &, box<T> &) { return 0; }
+		template <class T> box<T> *operator<<(box<T> &, int) { return 0; }
+		int main() { { box<box<int>> a; a != a; a << 1; point()(1); } __builtin_trap(); }
+	END
+	expect_status 132 "${RUN[@]}" -- ./names
+	expect_equal "$(sed -n 's/.*\[calls \(.*\)]$/\1/p' err | paste -sd ' ')" \
+		'operator!= operator<< point::operator() box::~box'
+}
+
 test_libraries_that_are_linked_in_are_folded() {
 	c++ -g -static "$ROOT/tests/corpus/uncaught.cc" -o static
 	expect_status 134 "${RUN[@]}" -- ./static

@@ -31,10 +31,12 @@ static const char *skip_brackets(const char *text)
 /* Copies the symbol of an operator, which may be made of brackets. */
 static const char *copy_operator(char **to, const char *text)
 {
-	size_t length =
-		*text == '(' || *text == '[' ? strnlen(text, 2) : strspn(text, "<>=!+-*/%&|^~,");
+	/* A space stands between a symbol that ends in '<' and its template arguments. */
+	size_t length = strspn(text, *text == '<' ? "<=>" : ">=!+-*/%&|^~,");
 
-	if (*text == ' ')
+	if (*text == '(' || *text == '[')
+		length = strnlen(text, 2);
+	else if (*text == ' ')
 		length = 1;
 	*to = mempcpy(*to, text, length);
 	return text + length;

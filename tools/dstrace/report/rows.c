@@ -90,28 +90,36 @@ static bool take_steps(struct chooser *chooser, size_t first, size_t end)
 	return true;
 }
 
-/* Steps that repeat at one depth are a loop's, which has been counted already. */
-static struct repeat find_recursion(const struct chooser *chooser, size_t end)
+/* Loops have been folded already. What still repeats is a call, again and again or ever deeper. */
+static struct repeat find_repeat(const struct chooser *chooser, size_t end)
 {
-	const struct step *last = &chooser->steps->at[end - 1];
-	struct repeat repeat = { 1, 1 };
+	return chooser->open_count ? (struct repeat){ 1, 1 } : repeat_at_end(chooser->keys, end);
+}
 
-	if (!chooser->open_count)
-		repeat = repeat_at_end(chooser->keys, end);
-	if (repeat.rounds > 1 && (last - repeat.length)->depth == last->depth)
-		return (struct repeat){ 1, 1 };
-	return repeat;
+/* Whether steps are missing within a round's @length before @start. */
+static bool may_start_earlier(const struct steps *steps, size_t start, size_t length)
+{
+	for (size_t i = 1; i <= length && i <= start; i++) {
+		if (steps->at[start - i].kind == STEP_LEFT_OUT ||
+		    steps->at[start - i].kind == STEP_GAP)
+			return true;
+	}
+	return start < length && steps->starts_inside;
 }
 
 static bool take_all(struct chooser *chooser)
 {
+	const struct step *at = chooser->steps->at;
+
 	for (size_t end = chooser->steps->count; end;) {
-		struct repeat repeat = find_recursion(chooser, end);
+		struct repeat repeat = find_repeat(chooser, end);
 		size_t first = end - repeat.length, start = end - repeat.length * repeat.rounds;
-		const struct row count = { .rounds = repeat.rounds,
-					   .or_more = start < repeat.length &&
-						      chooser->steps->starts_inside,
-					   .is_recursion = true };
+		const struct row count = {
+			.rounds = repeat.rounds,
+			.or_more = may_start_earlier(chooser->steps, start, repeat.length),
+			.is_recursion =
+				repeat.rounds > 1 && at[first - 1].depth != at[end - 1].depth
+		};
 
 		if ((repeat.rounds > 1 && !open_loop(chooser, first, count)) ||
 		    !take_steps(chooser, first, end))

@@ -4,8 +4,10 @@
 
 #define MOST_BRANCHES	(1 << 20)
 #define GLANCE_BRANCHES (1 << 14)
-#define FIRST_BRANCHES	512
-#define BARE_BRANCHES	(64 * FIRST_BRANCHES)
+/* Only recursion makes so many, and its exact depth is not worth the memory. */
+#define MOST_STEPS     10000
+#define FIRST_BRANCHES 512
+#define BARE_BRANCHES  (64 * FIRST_BRANCHES)
 
 /* What comes after these only cleans up, and would push out the steps that led to them. */
 static const char *const exits[] = { "exit", "__GI_exit", NULL };
@@ -80,7 +82,7 @@ static void choose_in_scope(struct story *story, size_t lines)
 		rows_choose(&story->rows, story->show, &story->steps, lines);
 		if (story->steps.no_memory)
 			story->show->printer.out.failure = ENOMEM;
-		if (!first || story->show->printer.out.failure)
+		if (!first || story->steps.count > MOST_STEPS || story->show->printer.out.failure)
 			return;
 		/* Code without lines may be a library's, linked into a program that has them. */
 		last = story_last_step(story);

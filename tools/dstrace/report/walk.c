@@ -180,15 +180,18 @@ static bool is_landmark(struct walker *walker, const struct place *place, const 
 	       strncmp(basename(to->location->object), "ld-", strlen("ld-")) != 0;
 }
 
-/* Follows the run up to @last, which branched to *@target, or with NULL is where it stopped. */
-static void follow_run(struct walker *walker, uint64_t last, const uint64_t *target)
+/*
+ * Follows the run up to @last, which branched to *@target, or with NULL is where it stopped.
+ * Returns whether @last is part of a step.
+ */
+static bool follow_run(struct walker *walker, uint64_t last, const uint64_t *target)
 {
 	uint64_t address = last - walker->start <= LONGEST_RUN ? walker->start : last;
 	const struct place *place = place_at(walker, last);
 	bool shown, ran_on = walker->has_returned && address == walker->start;
 
 	if (!place->object->in_scope)
-		return;
+		return false;
 	while (address < last) {
 		const struct place *passed = place_at(walker, address);
 
@@ -212,6 +215,7 @@ static void follow_run(struct walker *walker, uint64_t last, const uint64_t *tar
 	end_block(walker);
 	if (shown && target && update_stack(walker))
 		note_branch(walker, place, last, *target);
+	return shown;
 }
 
 /* Whether the run can have come to @address with no branch. */
@@ -234,8 +238,7 @@ static void end_run(struct walker *walker, uint64_t ip, int signal)
 	if (!place->location->object)
 		return;
 	walker->afresh |= !place->file;
-	follow_run(walker, ip, NULL);
-	if (signal && place_is_shown(place))
+	if (follow_run(walker, ip, NULL) && signal)
 		steps_note(walker->walk->steps,
 			   &(struct event){ .kind = EVENT_SIGNAL, .to = place, .signal = signal });
 }
