@@ -18,6 +18,19 @@ test_sigterm_to_dstrace() {
 	expect_match err '^dstrace: interrupted by SIGTERM'
 }
 
+test_sigint_to_the_whole_group() {
+	needs_emulation
+	start_stuck dstrace run -b emu -- "$PROGRAMS/stuck"
+	# The program is dead before dstrace hears of the signal, which is the worst case.
+	kill -STOP "$job"
+	kill -INT -- "-$job"
+	await_line "/proc/$stuck/status" '^State:.*zombie'
+	kill -CONT "$job"
+	expect_end 130
+	expect_hang_report err
+	expect_loop err
+}
+
 test_running_process_is_left_as_it_was() {
 	needs_emulation
 	start_stuck "$PROGRAMS/stuck"

@@ -91,7 +91,7 @@ static void *announce(void *result)
 	for (int i = READER; i < BLOCKED; i++)
 		await_call(i, SYS_read, silent[0]);
 	await_call(MAIN, SYS_futex, 0);
-	while (turns < 50000)
+	while (turns < 3000)
 		usleep(1000);
 	ready = fopen("ready", "w");
 	fprintf(ready, "%d %d %d\n", getpid(), tids[FORTH], tids[BACK]);

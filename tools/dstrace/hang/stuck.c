@@ -9,7 +9,7 @@
 #include "stuck.h"
 #include "system_calls.h"
 
-/* One interrupt can cause two looks. The first came before the program could react to it. */
+/* One interrupt can cause two looks. That of the signal, or else the first, is the truer. */
 #define SAME_INTERRUPT_NS (NS_PER_SECOND / 4)
 /* What was seen so long before the newest look, or had ended by then, is of an earlier interrupt.
  */
@@ -26,7 +26,10 @@
 struct sighting {
 	const struct dstrace_moment *look;
 	uint64_t last_look; /* its time */
+
+	/* Only for the first thread of a process. */
 	const struct dstrace_moment *exit;
+	bool parted; /* it took its own looks at the signal, so a thread with none had ended */
 };
 
 static bool has_registers(const struct dstrace_moment *moment)
@@ -34,8 +37,8 @@ static bool has_registers(const struct dstrace_moment *moment)
 	return moment && moment->register_mask & 1 << DSTRACE_REG_IP;
 }
 
-/* One look may wake a thread, and the next find it about to make the same call again. */
-static bool is_restart_of(const struct dstrace_moment *call, const struct dstrace_moment *moment)
+/* A signal or a look may wake a thread, so that another look finds it just outside its call. */
+static bool is_beside(const struct dstrace_moment *call, const struct dstrace_moment *moment)
 {
 	return call->call >= 0 && moment->call < 0 &&
 	       call->registers[DSTRACE_REG_SP] == moment->registers[DSTRACE_REG_SP] &&
@@ -43,44 +46,31 @@ static bool is_restart_of(const struct dstrace_moment *call, const struct dstrac
 		       LONGEST_RESTART;
 }
 
+static bool is_better(const struct dstrace_moment *moment, const struct dstrace_moment *kept)
+{
+	if (!has_registers(kept) || !has_registers(moment))
+		return !has_registers(kept);
+	if (is_beside(kept, moment))
+		return false;
+	return is_beside(moment, kept) || (moment->signal && !kept->signal) ||
+	       moment->time - kept->time > SAME_INTERRUPT_NS;
+}
+
 static void take_look(struct sighting *sighting, const struct dstrace_moment *moment)
 {
-	const struct dstrace_moment *kept = sighting->look;
-
 	sighting->last_look = moment->time;
-	if (!has_registers(kept) || (has_registers(moment) && !is_restart_of(kept, moment) &&
-				     moment->time - kept->time > SAME_INTERRUPT_NS))
+	if (is_better(moment, sighting->look))
 		sighting->look = moment;
 }
 
-/* It is for the whole process. An id may have been used before, by one that has its own exit. */
-static void take_exit(const struct dstrace_trace *trace, struct sighting *sightings,
-		      const struct dstrace_moment *exit)
+/* The index of the first thread of its process. Its id may have been used before. */
+static size_t leader_of(const struct dstrace_trace *trace, const struct dstrace_thread *thread)
 {
-	const struct dstrace_thread *thread = exit->thread;
-
-	for (size_t i = thread->index; thread->tid != thread->pid && i--;) {
-		if (dstrace_trace_thread(trace, i)->tid == exit->thread->pid)
-			thread = dstrace_trace_thread(trace, i);
+	for (size_t i = thread->index + 1; i--;) {
+		if (dstrace_trace_thread(trace, i)->tid == thread->pid)
+			return i;
 	}
-	sightings[thread->index].exit = exit;
-}
-
-/* Gives each thread the exit of its process, which its first thread has. */
-static void share_exits(const struct dstrace_trace *trace, struct sighting *sightings)
-{
-	const struct dstrace_thread *thread;
-
-	for (size_t i = 0; (thread = dstrace_trace_thread(trace, i)); i++) {
-		for (size_t j = i; thread->tid != thread->pid && !sightings[i].exit && j--;) {
-			const struct dstrace_thread *earlier = dstrace_trace_thread(trace, j);
-
-			if (earlier->pid == thread->pid) {
-				sightings[i].exit = sightings[j].exit;
-				break;
-			}
-		}
-	}
+	return thread->index;
 }
 
 /* Returns the time of the newest look that was answered, or 0. */
@@ -92,15 +82,16 @@ static uint64_t read_moments(const struct dstrace_trace *trace, struct sighting 
 
 	for (size_t i = 0; (moment = dstrace_trace_moment(trace, i)); i++) {
 		if (moment->kind == DSTRACE_MOMENT_EXIT)
-			take_exit(trace, sightings, moment);
+			sightings[leader_of(trace, moment->thread)].exit = moment;
 		if (moment->kind != DSTRACE_MOMENT_LOOK ||
 		    (signal && moment->signal && moment->signal != signal))
 			continue;
 		take_look(&sightings[moment->thread->index], moment);
+		if (moment->signal)
+			sightings[leader_of(trace, moment->thread)].parted = true;
 		if (has_registers(moment))
 			newest = MAX(newest, moment->time);
 	}
-	share_exits(trace, sightings);
 	return newest;
 }
 
@@ -177,20 +168,28 @@ static void examine(struct show *show, struct stuck_thread *stuck, struct recent
 	find_loop(show, stuck, recent, &walk);
 }
 
-static bool was_there(const struct sighting *sighting, int signal, uint64_t newest)
+static bool was_there(const struct sighting *sighting, const struct sighting *process, int signal,
+		      uint64_t newest)
 {
-	const struct dstrace_moment *exit = sighting->exit;
+	const struct dstrace_moment *exit = process->exit;
 
 	if (exit && exit->time + LONGEST_DYING_NS < newest)
 		return false;
 	if (sighting->look)
 		return sighting->last_look + LONGEST_LOOK_NS >= newest;
-	return exit && WIFSIGNALED(exit->status) && WTERMSIG(exit->status) == signal;
+	return exit && !process->parted && WIFSIGNALED(exit->status) &&
+	       WTERMSIG(exit->status) == signal;
 }
 
+/* glibc ends a thread in start_thread(), where the number of the call is out of sight. */
 static bool had_ended(const struct stuck_thread *stuck)
 {
-	return stuck->call_name && !strcmp(stuck->call_name, "exit");
+	const char *symbol =
+		stuck->backtrace.depth ? stuck->backtrace.frames->location->symbol : NULL;
+
+	if (stuck->call_name)
+		return !strcmp(stuck->call_name, "exit");
+	return stuck->in_call && symbol && !strcmp(symbol, "start_thread");
 }
 
 struct stuck_threads stuck_find(struct show *show, int signal)
@@ -206,12 +205,13 @@ struct stuck_threads stuck_find(struct show *show, int signal)
 	else
 		show->printer.out.failure = ENOMEM;
 	for (size_t i = 0; i < count && !show->printer.out.failure; i++) {
+		const struct dstrace_thread *thread = dstrace_trace_thread(show->trace, i);
 		struct stuck_thread *stuck = &found.at[found.count];
 
-		if (!was_there(&sightings[i], signal, newest))
+		if (!was_there(&sightings[i], &sightings[leader_of(show->trace, thread)], signal,
+			       newest))
 			continue;
-		*stuck = (struct stuck_thread){ .thread = dstrace_trace_thread(show->trace, i),
-						.moment = sightings[i].look };
+		*stuck = (struct stuck_thread){ .thread = thread, .moment = sightings[i].look };
 		examine(show, stuck, recent);
 		if (stuck->moment || !had_ended(stuck))
 			found.count++;
