@@ -153,6 +153,11 @@ test_libraries_that_are_linked_in_are_folded() {
 	expect_match err 'at fault +\[calls .*__cxa_throw\]$'
 }
 
+test_large_rings_give_way_to_a_limit() {
+	expect_status 134 bash -c 'ulimit -f 4096; exec "$@"' - "${RUN[@]}" -- "$CORPUS/assert-O0"
+	expect_match err 'at fault'
+}
+
 test_steps_that_were_pushed_out_are_said_to_be() {
 	expect_status 134 "${RUN[@]}" --buffer 8k -- "$CORPUS/uncaught-O0"
 	expect_match err 'its own steps are older than the last [0-9,]+ branches'

@@ -21,6 +21,10 @@
 /* The most events that translated code writes before it hands them to the data ring, in bytes. */
 #define POOL_STEP (4 * POOL_PAGE)
 
+/* With more tracers than this at once, full rings of the largest size would take too much memory.
+ */
+#define POOL_CROWD 32
+
 #define POOL_KNOWN_FILES 256
 
 /* Why a task ran untraced. */
@@ -55,7 +59,8 @@ struct pool {
 	uint32_t data_size;
 	uint32_t step_size; /* the part of a step that is used: less, for a small ring */
 	bool overwrite;
-	char path[64]; /* where the recorder has it open */
+	uint32_t crowd_size; /* the part of a data ring that is used from POOL_CROWD on */
+	char path[64];	     /* where the recorder has it open */
 	ino_t inode;
 	char image_path[64]; /* likewise, the translator as a program */
 	ino_t image_inode;
@@ -93,6 +98,11 @@ static inline size_t pool_rings_size(const struct pool *pool)
 static inline size_t pool_data_offset(const struct pool *pool, uint32_t index)
 {
 	return pool_control_offset(pool->capacity) + index * pool_rings_size(pool);
+}
+
+static inline uint32_t pool_data_size(const struct pool *pool, uint32_t index)
+{
+	return index < POOL_CROWD ? pool->data_size : pool->crowd_size;
 }
 
 static inline size_t pool_log_offset(const struct pool *pool, uint32_t index)

@@ -89,13 +89,14 @@ static void put_events(struct pool *pool, struct emu_tracer *tracer, const void 
 		       size_t size)
 {
 	struct dstrace_ring_state *data = &tracer->control.data;
+	uint32_t ring_size = pool_data_size(pool, tracer->index);
 	uint64_t end = data->head + size;
 
 	/* The tail moves first: backlog_seal() reads it again after it has copied the ring. */
-	if (pool->overwrite && end > data->tail + pool->data_size)
-		shared_store(&data->tail, end - pool->data_size);
-	put_in_ring((char *)pool + pool_data_offset(pool, tracer->index), pool->data_size,
-		    data->head, events, size);
+	if (pool->overwrite && end > data->tail + ring_size)
+		shared_store(&data->tail, end - ring_size);
+	put_in_ring((char *)pool + pool_data_offset(pool, tracer->index), ring_size, data->head,
+		    events, size);
 	__atomic_store_n(&data->head, end, __ATOMIC_RELEASE);
 }
 

@@ -32,7 +32,10 @@
 #include "source/emu_source.h"
 
 /* Of address space; only what is written to takes memory. */
-#define LARGEST_POOL (256ULL << 30)
+#define LARGEST_POOL   (256ULL << 30)
+#define ENOUGH_TRACERS 1024
+#define SMALL_RING     (320U << 10)
+#define CROWD_RING     (1U << 20)
 
 struct emulation {
 	struct pool *pool;
@@ -151,7 +154,6 @@ static int next_tracer(const struct source *source, struct dstrace_ioc_next *nex
 		.size = sizeof(*next),
 		.unit = DSTRACE_UNIT_PT,
 		.cpu = -1,
-		.data_size = pool->data_size,
 		.log_size = POOL_LOG_SIZE,
 		.missed = shared_load(&pool->missed),
 	};
@@ -169,6 +171,7 @@ static int next_tracer(const struct source *source, struct dstrace_ioc_next *nex
 			shared_store(&tracer->control.ended, 1);
 		next->id = i + 1;
 		next->tid = tracer->tid;
+		next->data_size = pool_data_size(pool, i);
 	}
 	return 0;
 }
@@ -401,6 +404,17 @@ static uint32_t choose_capacity(const struct pool *header)
 	return MIN(DSTRACE_MAX_TRACERS, room / (pool_rings_size(header) + POOL_STEP + POOL_PAGE));
 }
 
+/* Under a limit, a flight recorder has smaller rings, and not fewer of them. */
+static void choose_sizes(struct pool *header, const struct dstrace_ioc_attach *request)
+{
+	uint32_t least = header->overwrite ? MAX(request->min_data_size, SMALL_RING) : UINT32_MAX;
+
+	while (header->data_size > least && choose_capacity(header) < ENOUGH_TRACERS)
+		header->data_size = MAX(least, header->data_size / 2 / POOL_PAGE * POOL_PAGE);
+	header->crowd_size = MIN(header->data_size, MAX(least, CROWD_RING));
+	header->capacity = choose_capacity(header);
+}
+
 static void init_robust(pthread_mutex_t *mutex)
 {
 	pthread_mutexattr_t attributes;
@@ -423,7 +437,7 @@ static int make_pool(struct emulation *emulation, const struct dstrace_ioc_attac
 	int result, fd = emulation->memory;
 	struct stat file;
 
-	header.capacity = choose_capacity(&header);
+	choose_sizes(&header, request);
 	if (!header.capacity)
 		return dstrace_fail(error, -ENOMEM,
 				    "a trace buffer of %u KiB does not fit under 'ulimit -v' and "
