@@ -99,6 +99,23 @@ test_reverse_finish_of_an_outer_call() {
 	expect_equal "$(functions outer)" 'factorial tour main'
 }
 
+test_finish_invents_no_value() {
+	crash -- "$REPLAYED-O0"
+	replay <<-END
+		break replayed.c:$(line_of 'return 1;')
+		reverse-continue
+		delete
+		up
+		@finished
+		finish
+		show values
+		bt
+	END
+	expect_match finished '^Value returned is <unavailable>'
+	expect_no_match finished '[$][0-9]+ = '
+	expect_equal "$(functions finished)" 'factorial tour main'
+}
+
 test_next_over_a_longjmp() {
 	crash -- "$REPLAYED-O0" surprises
 	replay <<-END

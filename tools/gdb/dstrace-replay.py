@@ -28,6 +28,7 @@ FRAME_REACH = 0x10000000
 
 # As in tools/dstrace/gdb/server_state.h.
 COMMANDS = dict(step=1, stepi=1, until=1, advance=1, next=2, nexti=2, finish=3) | {"continue": 0}
+FINISH_WITH_VALUE = 4
 
 PAST_THE_LAST = -1  # in the register that counts frames
 MOST_REAL_FRAMES = 200
@@ -236,20 +237,28 @@ class Replay:
             quietly("tfind none")
             quietly("tfind start")
 
-    def tell_command(self, command: str, level: int = 0) -> None:
-        useless = USELESS_ALWAYS if command == "continue" else USELESS_IN_STEPS
+    def tell_command(self, command: int, level: int = 0) -> None:
+        useless = USELESS_ALWAYS if command == COMMANDS["continue"] else USELESS_IN_STEPS
         listing = quietly("maintenance info breakpoints")
         ours = re.findall(rf"^-\d+ +(?:{useless}) +keep +[yn] +0x(\w+)", listing, re.MULTILINE)
         users = [f"{place.address:x}" for each in api.breakpoints() for place in each.locations]
         lists = ("".join(word + "," for word in words) for words in (users, ours))
-        self.ask(f"command:{thread_id():x}:{level:x}:{COMMANDS[command]}:" + ":".join(lists))
+        self.ask(f"command:{thread_id():x}:{level:x}:{command}:" + ":".join(lists))
 
     def before_command(self, command: str) -> None:
         self.patient = command in ("finish", "until", "advance")  # these need a caller
         if self.uses_real_stack():
             self.leave_real_stack()
-        level = api.selected_frame().read_register("dstrace_frame") if command == "finish" else 0
-        self.tell_command(command, int(level))
+        if command != "finish":
+            self.tell_command(COMMANDS[command])
+            return
+        frame = api.selected_frame()
+        function = frame.function()
+        has_value = function and function.type.target().strip_typedefs().code != gdb.TYPE_CODE_VOID
+        self.tell_command(
+            FINISH_WITH_VALUE if has_value and frame.type() == gdb.NORMAL_FRAME else COMMANDS[command],
+            int(frame.read_register("dstrace_frame")),
+        )
 
     def leave_real_stack(self) -> None:
         """Keeps the selected frame, for "finish". The trace has no frames for these two types."""
@@ -275,7 +284,7 @@ class Replay:
         if self.patient and not self.moving:
             return
         self.before_stop_is_shown()
-        self.tell_command("continue")
+        self.tell_command(COMMANDS["continue"])
         self.patient = True
         if self.cut_short:
             self.cut_short = False

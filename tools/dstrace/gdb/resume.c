@@ -88,6 +88,8 @@ static void tell(struct server *server, const struct journey *journey, enum arri
 	else if (arrival == ARRIVED_STEP_SIGNAL)
 		link_say(link,
 			 "A signal came before the next branch; the trace does not say where.");
+	else if (arrival == ARRIVED_RETURNED)
+		link_say(link, "Value returned is <unavailable>.");
 	else if (arrival == ARRIVED_UNWOUND)
 		link_say(link, "A longjmp, an exception or a switch of stacks has left the call.");
 }
@@ -106,9 +108,19 @@ static void put_stop(const struct journey *journey, enum arrival arrival, FILE *
 	else if (arrival == ARRIVED_INTERRUPTED)
 		signal = SIGNAL_INTERRUPT;
 	else if (arrival == ARRIVED_AT_GAP || arrival == ARRIVED_PAST_GAP ||
-		 arrival == ARRIVED_UNWOUND)
+		 arrival == ARRIVED_UNWOUND || arrival == ARRIVED_RETURNED)
 		signal = NO_SIGNAL;
 	(void)fprintf(out, "T%02x%sthread:%x;", signal, reason, journey->thread->id);
+}
+
+/*
+ * At the end of "finish", GDB would take an unavailable register for 0 and show that as the value.
+ * It shows none if the stop is not for its breakpoint.
+ */
+static bool hides_value(const struct server *server, const struct journey *journey)
+{
+	return server->command == COMMAND_FINISH_VALUE && journey->direction == FORWARD &&
+	       thread_depth(journey->thread) < server->finished_depth;
 }
 
 void resume(struct server *server, enum direction direction, bool single_step, FILE *out)
@@ -120,7 +132,7 @@ void resume(struct server *server, enum direction direction, bool single_step, F
 		.single_step = single_step,
 		.stays_in_call = stepping && direction == FORWARD,
 		.over_leaps = server->command == COMMAND_NEXT && direction == BACKWARD,
-		.deepest = server->command == COMMAND_FINISH ? server->finished_depth
+		.deepest = server->command >= COMMAND_FINISH ? server->finished_depth
 							     : thread_depth(server->moving),
 		.is_interrupted = is_interrupted,
 		.context = &server->link,
@@ -138,6 +150,13 @@ void resume(struct server *server, enum direction direction, bool single_step, F
 	arrival = travel(&journey);
 	server->session->threads_moved += !thread_is_at_end(journey.thread);
 	server->shown = journey.thread;
+	if (arrival <= ARRIVED_BREAKPOINT && hides_value(server, &journey))
+		arrival = ARRIVED_RETURNED;
+	if (server->script.in < 0 && !server->has_moved)
+		link_say(
+			&server->link,
+			"GDB has no frames from here on unless you source dstrace-replay.py, which is installed in share/dstrace.");
+	server->has_moved = true;
 	tell(server, &journey, arrival);
 	put_stop(&journey, arrival, out);
 	free(journey.breakpoints.at);

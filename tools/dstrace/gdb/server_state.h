@@ -14,6 +14,7 @@ enum gdb_command {
 	COMMAND_STEP,
 	COMMAND_NEXT,
 	COMMAND_FINISH,
+	COMMAND_FINISH_VALUE, /* of a function that returns one */
 };
 
 /* It starts as all zeros. */
@@ -24,6 +25,7 @@ struct server {
 	struct thread *shown; /* whose registers GDB reads */
 	struct thread *moving;
 	addresses_t breakpoints;
+	bool has_moved;
 
 	/* What the script has told of the command that GDB is running. */
 	enum gdb_command command;

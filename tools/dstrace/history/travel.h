@@ -38,6 +38,7 @@ enum arrival {
 	ARRIVED_AT_GAP, /* the next move in this direction crosses it */
 	ARRIVED_PAST_GAP,
 	ARRIVED_UNWOUND,
+	ARRIVED_RETURNED,    /* for the caller's own use: a "finish" is over */
 	ARRIVED_NEW_MODULES, /* GDB must read their list, and then ask again */
 	ARRIVED_INTERRUPTED,
 };
