@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks the request of DSTRACE_IOC_ATTACH, and turns it into a struct dstrace_attach_args. */
 #include <linux/capability.h>
-#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
@@ -14,6 +13,7 @@
 #include "core/device/follow.h"
 #include "core/device/moments.h"
 #include "core/device/session.h"
+#include "core/hooks/ranges.h"
 
 #define TASK_FLAGS	(DSTRACE_F_START_ON_EXEC | DSTRACE_F_LOSSLESS | DSTRACE_F_FOLLOW | \
 			 DSTRACE_F_WHILE_PTRACED | DSTRACE_F_MOMENTS)
@@ -99,8 +99,6 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 {
 	const struct dstrace_ioc_range *given = &request->ranges[index];
 	u64 last = given->start + given->size - 1;
-	struct inode *inode;
-	struct file *file;
 
 	*range = (struct dstrace_range) {
 		.start		= given->start,
@@ -126,15 +124,7 @@ static int take_range(const struct dstrace_ioc_attach *request, unsigned int ind
 	if (request->tid < 0)
 		return dstrace_refuse(why, -EINVAL,
 				      "a range in a file has no one address in the trace of a CPU");
-	file = fget_raw(given->fd);
-	if (!file)
-		return dstrace_refuse(why, -EBADF, "a range's file is not open");
-	/* On overlayfs a mapping refers to the underlying file, so use that file's inode. */
-	inode = d_real_inode(file->f_path.dentry);
-	range->device = inode->i_sb->s_dev;
-	range->inode = inode->i_ino;
-	fput(file);
-	return 0;
+	return dstrace_range_set_file(range, given->fd, why);
 }
 
 static int check_form(const struct dstrace_ioc_attach *request, struct dstrace_refusal *why)

@@ -117,6 +117,28 @@ static int ioctl_selftest(void __user *argument)
 	return copy_out(argument, &request, sizeof(request)) ?: err;
 }
 
+static int tell_why(int err, u64 refusal, const struct dstrace_refusal *why)
+{
+	if (refusal && copy_to_user(u64_to_user_ptr(refusal), why->text, strlen(why->text) + 1))
+		return -EFAULT;
+	return err;
+}
+
+static int ioctl_triggers(struct dstrace_session *session, void __user *argument)
+{
+	struct dstrace_ioc_triggers request;
+	struct dstrace_refusal why = {};
+	int err;
+
+	err = copy_in(&request, sizeof(request), sizeof(request), argument);
+	if (err)
+		return err;
+	err = dstrace_triggers_set(session, &request, &why);
+	if (err)
+		return tell_why(err, request.refusal, &why);
+	return copy_out(argument, &request, sizeof(request));
+}
+
 static int ioctl_attach(struct dstrace_session *session, void __user *argument)
 {
 	struct dstrace_refusal why = {};
@@ -128,12 +150,8 @@ static int ioctl_attach(struct dstrace_session *session, void __user *argument)
 		return err;
 
 	id = dstrace_attach(session, &request, &why);
-	if (id < 0) {
-		if (request.refusal &&
-		    copy_to_user(u64_to_user_ptr(request.refusal), why.text, strlen(why.text) + 1))
-			return -EFAULT;
-		return id;
-	}
+	if (id < 0)
+		return tell_why(id, request.refusal, &why);
 
 	request.id = id;
 	err = copy_out(argument, &request, sizeof(request));
@@ -217,6 +235,8 @@ static long dstrace_ioctl(struct file *file, unsigned int command, unsigned long
 		return ioctl_selftest((void __user *)argument);
 	case DSTRACE_IOC_ATTACH:
 		return ioctl_attach(session, (void __user *)argument);
+	case DSTRACE_IOC_TRIGGERS:
+		return ioctl_triggers(session, (void __user *)argument);
 	case DSTRACE_IOC_NEXT:
 		return ioctl_next(session, (void __user *)argument);
 	case DSTRACE_IOC_STATUS:

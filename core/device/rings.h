@@ -12,7 +12,7 @@
 #include "core/base/task_work.h"
 #include "core/device/quota.h"
 
-#define DSTRACE_NR_GAP_REASONS	(DSTRACE_GAP_MULTIPLEXED + 1)
+#define DSTRACE_NR_GAP_REASONS	(DSTRACE_GAP_STARTED + 1)
 
 struct vm_area_struct;
 

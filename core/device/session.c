@@ -51,6 +51,7 @@ static void free_session(struct kref *kref)
 
 	dstrace_free_code_queue(session);
 	dstrace_file_queue_close(session->files);
+	kfree(session->triggers);
 	xa_destroy(&session->members);
 	put_pid_ns(session->pid_ns);
 	put_pid(session->opener);
@@ -77,6 +78,7 @@ void dstrace_member_put(struct dstrace_member *member)
 
 static void release_member(struct dstrace_member *member)
 {
+	dstrace_triggers_leave(member);
 	if (!IS_ERR(member->tracer))
 		dstrace_release(member->tracer);
 	put_pid(member->args.config.ptracer);
@@ -134,7 +136,8 @@ static struct dstrace_member *create_member(const struct dstrace_attach_args *ar
 	if (args->config.only_mm)
 		mmgrab(args->config.only_mm);
 
-	tracer = request_tracer(args, &rings->sink, why);
+	dstrace_triggers_configure(member);
+	tracer = request_tracer(&member->args, &rings->sink, why);
 	member->tracer = tracer;
 	if (IS_ERR(tracer)) {
 		release_member(member);
@@ -187,6 +190,9 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_at
 				     "kprobes are disarmed, so exec and mmap would go unseen; write 1 to /sys/kernel/debug/kprobes/enabled");
 		goto free;
 	}
+	err = dstrace_triggers_join(member, why);
+	if (err)
+		goto free;
 	err = xa_alloc_cyclic(&session->members, &id, member, ID_LIMIT, &session->next_id,
 			      GFP_KERNEL_ACCOUNT);
 	if (err < 0) {
@@ -195,6 +201,7 @@ int dstrace_session_add(struct dstrace_session *session, const struct dstrace_at
 	}
 	xa_set_mark(&session->members, id, UNANNOUNCED);
 	session->count++;
+	dstrace_triggers_arm(member);
 	wake_up_interruptible_all(&session->reader);
 	if (start) {
 		dstrace_start(member->tracer);

@@ -8,6 +8,7 @@
 #include <linux/xarray.h>
 
 #include "core/device/attach_args.h"
+#include "core/device/triggers.h"
 
 /* One tracer of a session, with its rings. */
 struct dstrace_member {
@@ -17,6 +18,7 @@ struct dstrace_member {
 	struct dstrace_tracer *tracer;
 	u64 serial;
 	s32 tid;			/* kept here, since a reaped task has none */
+	struct dstrace_breakpoints breakpoints;
 
 	/* For following; once the tracer is bound, only its task touches these. */
 	struct dstrace_new_task *spare;
@@ -32,6 +34,7 @@ struct dstrace_session {
 	wait_queue_head_t memory;	/* new tasks wait here for a release */
 	atomic_t missed;
 	struct dstrace_file_queue *files;	/* set once, under the mutex */
+	struct dstrace_triggers *triggers;	/* likewise, before the first member; or NULL */
 
 	raw_spinlock_t queue_lock;	/* for these three; taken with interrupts off */
 	struct list_head new_tasks;

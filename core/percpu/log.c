@@ -91,7 +91,7 @@ void dstrace_log_gap(struct dstrace_tracer *tracer, enum dstrace_gap_reason reas
 
 static bool logs_switches(const struct dstrace_tracer *tracer)
 {
-	return tracer->config.switches && dstrace_is_started(tracer);
+	return tracer->config.switches && dstrace_is_started(tracer) && !tracer->config.held;
 }
 
 void dstrace_log_switch_in(struct dstrace_tracer *tracer, struct task_struct *task,

@@ -63,7 +63,8 @@ struct dstrace_tracer {
 /* Whether the unit should be started now. */
 static inline bool dstrace_wants_to_run(const struct dstrace_tracer *tracer)
 {
-	return dstrace_is_started(tracer) && !tracer->ended && !tracer->running;
+	return dstrace_is_started(tracer) && !tracer->config.held && !tracer->ended &&
+	       !tracer->running;
 }
 
 bool dstrace_mark_started(struct dstrace_tracer *tracer);

@@ -148,6 +148,7 @@ struct dstrace_moment_ops {
  * @data_maps: log mappings that are not executable too
  * @pauses: the sink may make @task wait for its reader
  * @start_on_exec: start when @task next executes a program
+ * @held: the unit stays off even if the tracer is started, until the front end clears this
  * @period_ns: of the timed drain, or 0 for none
  * @pid_ns: the namespace of the ids in the log, or NULL for the first
  * @ptracer: if set, the trace ends when this process no longer ptraces @task
@@ -164,6 +165,7 @@ struct dstrace_moment_ops {
  * @code: takes each record about code, for @owner and with interrupts off; false if it has no room
  * @mapped: if set, told of each regular file before its mapping is logged, with interrupts off
  * @moments: if set, told of the signals of @task and of the end of its process
+ * @new_code: if set, told in @task when that has mapped code, with interrupts off
  *
  * What the pointers name, @task aside, must outlive the tracer.
  */
@@ -184,6 +186,7 @@ struct dstrace_config {
 	bool data_maps;
 	bool pauses;
 	bool start_on_exec;
+	bool held;
 	u64 period_ns;
 	struct pid_namespace *pid_ns;
 	struct pid *ptracer;
@@ -200,6 +203,7 @@ struct dstrace_config {
 	bool (*code)(void *owner, const struct dstrace_code *code);
 	void (*mapped)(struct dstrace_sink *sink, struct file *file);
 	const struct dstrace_moment_ops *moments;
+	void (*new_code)(struct dstrace_sink *sink);
 };
 
 /* These may sleep. */

@@ -17,6 +17,7 @@ _Static_assert(sizeof(struct dstrace_ioc_selftest) == 32, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_attach) == 192, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_status) == 152, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_code) == 56, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_triggers) == 224, "ABI");
 _Static_assert(sizeof(struct dstrace_ioc_next) == 224, "ABI");
 _Static_assert(sizeof(struct dstrace_control_page) == 320, "ABI");
 _Static_assert(sizeof(struct dstrace_log_header) == 32, "ABI");
@@ -54,6 +55,7 @@ TEST(structs_are_size_tagged)
 		{ DSTRACE_IOC_NEXT, sizeof(struct dstrace_ioc_next), 0 },
 		{ DSTRACE_IOC_ATTACH, sizeof(struct dstrace_ioc_attach), 0 },
 		{ DSTRACE_IOC_CODE, sizeof(struct dstrace_ioc_code), 0 },
+		{ DSTRACE_IOC_TRIGGERS, sizeof(struct dstrace_ioc_triggers), 0 },
 		/* Of no tracer. */
 		{ DSTRACE_IOC_STATUS, sizeof(struct dstrace_ioc_status), -ENOENT },
 		/* With no room for its text. */
@@ -192,6 +194,33 @@ TEST(each_invalid_size_and_range_is_refused)
 	EXPECT_REFUSED(EINVAL, "kernel trace", RANGE(-1ULL * PAGE, 1, stop, 0));
 	EXPECT_REFUSED(EINVAL, "kernel trace", RANGE(PAGE, -2ULL * PAGE, stop, 0));
 	EXPECT_REFUSED(EBADF, "not open", RANGE(0, 1, in_file, -1));
+}
+
+/* The start gets @count places, all the same. */
+static long set_start(int device, uint32_t count, struct dstrace_ioc_place place)
+{
+	struct dstrace_ioc_triggers request = { sizeof(request), count, .counts = { 1 } };
+
+	for (size_t i = 0; i < 2UL * DSTRACE_MAX_PLACES; i++)
+		request.places[i] = place;
+	return RESULT(ioctl(device, DSTRACE_IOC_TRIGGERS, &request));
+}
+
+#define PLACE(...) ((struct dstrace_ioc_place){ __VA_ARGS__ })
+
+TEST(each_invalid_trigger_is_refused)
+{
+	int device = open_device();
+
+	EXPECT_EQ(-EINVAL, set_start(device, DSTRACE_MAX_PLACES + 1, PLACE(PAGE, 0, -1)));
+	EXPECT_EQ(-EINVAL, set_start(device, UINT32_MAX, PLACE(PAGE, 0, -1)));
+	EXPECT_EQ(-EINVAL, set_start(device, 1, PLACE(0, 0, -1)));
+	EXPECT_EQ(-EINVAL, set_start(device, 1, PLACE(-1ULL * PAGE, 0, -1)));
+	EXPECT_EQ(-EINVAL, set_start(device, 1, PLACE(PAGE, 1, -1)));
+	EXPECT_EQ(-EINVAL, set_start(device, 1, PLACE(PAGE, DSTRACE_MAX_TRIGGERS, -1)));
+	EXPECT_EQ(-EBADF, set_start(device, 1, PLACE(PAGE, 0, -2)));
+	EXPECT_EQ(0, set_start(device, DSTRACE_MAX_PLACES, PLACE(PAGE, 0, -1)));
+	EXPECT_EQ(-EBUSY, set_start(device, 1, PLACE(PAGE, 0, -1)));
 }
 
 /* Each costs the task's every switch something, ended or not. */

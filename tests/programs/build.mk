@@ -100,9 +100,14 @@ TEST_PROGRAMS += $(B)/tests/die-at-ptrace.so
 $(B)/tests/die-at-ptrace.so: tests/programs/die-at-ptrace.c
 	$(call build-workload,-fPIC -shared)
 
-
 TEST_PROGRAMS += $(addprefix $(B)/tests/replayed,-O0 -O2 -32)
 $(B)/tests/replayed-O%: tests/programs/replayed.c
 	$(call build-workload,-O$* -fPIE -pie)
 $(B)/tests/replayed-32: tests/programs/replayed.c
 	$(call build-workload,-O0 -m32 -fPIE -pie)
+
+TEST_PROGRAMS += $(B)/tests/rounds $(B)/tests/rounds32
+$(B)/tests/rounds: tests/programs/rounds.c
+	$(call build-workload,-fno-pie -no-pie -fcf-protection=none)
+$(B)/tests/rounds32: tests/programs/rounds.c
+	$(call build-workload,-m32 -fno-pie -no-pie -fcf-protection=none)

@@ -242,6 +242,32 @@ struct dstrace_ioc_attach {
 	__aligned_u64 sample_period;
 };
 
+/* Trigger 0 is the start, and the others are stops. */
+#define DSTRACE_TRIGGER_START	0
+#define DSTRACE_MAX_TRIGGERS	5
+/* Of the start, and again of all stops together. Each takes a debug register of each task. */
+#define DSTRACE_MAX_PLACES	4
+
+/* An instruction of user code. */
+struct dstrace_ioc_place {
+	__aligned_u64 start;		/* an offset in the file @fd */
+	__u32 trigger;
+	__s32 fd;			/* or -1, and then @start is an address */
+};
+
+/*
+ * A trigger fires when the descriptor's tasks have come to its places so many times in all. With a
+ * start, no tracer records and no stop is counted until that has fired. A stop stops every tracer.
+ */
+struct dstrace_ioc_triggers {
+	__u32 size;
+	__u32 place_count;		/* 0 only asks for @hits */
+	__aligned_u64 refusal;		/* as in struct dstrace_ioc_attach */
+	__aligned_u64 counts[DSTRACE_MAX_TRIGGERS];	/* 0: there is no such trigger */
+	__aligned_u64 hits[DSTRACE_MAX_TRIGGERS];	/* out */
+	struct dstrace_ioc_place places[2 * DSTRACE_MAX_PLACES];
+};
+
 #define DSTRACE_STATUS_STARTED	(1U << 0)
 #define DSTRACE_STATUS_WRAPPED	(1U << 1)	/* more was captured than the ring holds */
 #define DSTRACE_STATUS_STOPPED	(1U << 2)	/* PT has stopped itself, at some time */
@@ -325,6 +351,7 @@ struct dstrace_ioc_next {
 #define DSTRACE_IOC_MISSING_HOOK _IO(DSTRACE_IOC_MAGIC, 12)	/* dstrace_ioc_missing_hook */
 #define DSTRACE_IOC_FILE	_IO(DSTRACE_IOC_MAGIC, 13)	/* struct dstrace_ioc_file */
 #define DSTRACE_IOC_LOOK	_IO(DSTRACE_IOC_MAGIC, 14)	/* struct dstrace_ioc_look */
+#define DSTRACE_IOC_TRIGGERS	_IO(DSTRACE_IOC_MAGIC, 15)	/* struct dstrace_ioc_triggers */
 
 /* The argument of these is a tracer's id, or DSTRACE_ALL. */
 #define DSTRACE_ALL		0
@@ -386,6 +413,7 @@ enum dstrace_log_type {
 	DSTRACE_LOG_MARK	= 12,	/* it dates a position; see struct dstrace_log_clock */
 	DSTRACE_LOG_STACK	= 13,	/* struct dstrace_log_stack */
 	DSTRACE_LOG_MOMENT	= 14,	/* struct dstrace_log_moment */
+	DSTRACE_LOG_REACHED	= 15,	/* the header alone: this thread has fired the start */
 };
 
 struct dstrace_log_header {
@@ -449,6 +477,7 @@ enum dstrace_gap_reason {
 	DSTRACE_GAP_ERROR	= 7,	/* the hardware reported one, and has stopped */
 	DSTRACE_GAP_THROTTLED	= 8,	/* perf slowed the counter's interrupts */
 	DSTRACE_GAP_MULTIPLEXED	= 9,	/* perf gave the counter to others */
+	DSTRACE_GAP_STARTED	= 10,	/* it was waiting for the start, which has now fired */
 };
 
 struct dstrace_log_reason {

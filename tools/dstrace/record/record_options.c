@@ -34,6 +34,7 @@ enum {
 	FORMAT,
 	SWITCHES,
 	RANGE,
+	START_ON,
 	STOP_ON,
 	PT_TERMS,
 	MIN_LATENCY,
@@ -54,6 +55,7 @@ static const struct option known[] = {
 	{ "format", required_argument, NULL, FORMAT },
 	{ "switches", no_argument, NULL, SWITCHES },
 	{ "range", required_argument, NULL, RANGE },
+	{ "start-on", required_argument, NULL, START_ON },
 	{ "stop-on", required_argument, NULL, STOP_ON },
 	{ "pt", required_argument, NULL, PT_TERMS },
 	{ "event", required_argument, NULL, 'e' },
@@ -202,6 +204,11 @@ static void parse_option(struct record_options *options, int option, bool is_rec
 		break;
 	case RANGE:
 		add_range(options, options->ranges, &options->recorder.range_count);
+		break;
+	case START_ON:
+		if (options->recorder.start)
+			cli_usage_error("--start-on can be given only once");
+		options->recorder.start = optarg;
 		break;
 	case STOP_ON:
 		add_range(options, options->stops, &options->recorder.stop_count);

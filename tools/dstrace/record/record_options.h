@@ -17,7 +17,9 @@
 
 #define RECORD_OPTIONS_HELP                                                                           \
 	"  -b, --backend NAME   auto (the default), pt, bts, pebs, or emu, which needs no hardware\n" \
-	"  --stop-on FUNCTION   end the trace when any thread gets there\n"                           \
+	"  --start-on PLACE     record nothing until a thread gets to this FUNCTION or FILE:LINE;\n"  \
+	"                       PLACE#1000 is the 1,000th time, over all threads\n"                   \
+	"  --stop-on PLACE      end the trace when any thread gets there, after the start\n"          \
 	"  --timeout TIME       after 10, 200ms or 5m, note where each thread is and end\n"           \
 	"                       COMMAND; the exit status is then 124\n"                               \
 	"  --range FUNCTION     PT: trace only there; also FUNCTION@FILE or START-END\n"              \

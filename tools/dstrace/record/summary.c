@@ -11,6 +11,16 @@
 
 void summary_print_losses(const struct dstrace_recorder_status *status)
 {
+	if (status->awaits_start && status->start_hits)
+		cli_message(
+			"nothing was recorded: the place of --start-on was reached only %" PRIu64
+			" time%s",
+			status->start_hits, plural(status->start_hits, "s"));
+	else if (status->awaits_start)
+		cli_message("nothing was recorded: the place of --start-on was never reached");
+	if (status->started_tid)
+		cli_message("the trace begins where thread %d reached the start",
+			    status->started_tid);
 	if (status->stopped_tid)
 		cli_message("the trace ends where thread %d reached a stop", status->stopped_tid);
 	if (status->gaps)

@@ -9,6 +9,7 @@
 #include "cache/changes.h"
 #include "cache/flush.h"
 #include "cache/fragments.h"
+#include "cache/places.h"
 #include "cache/rseq.h"
 #include "cache/stops.h"
 #include "cache/translate.h"
@@ -46,7 +47,7 @@ static const struct region *discover(struct thread *thread, uint64_t address)
  */
 static struct way_on read_block(struct thread *thread, struct block *block, unsigned int *traits)
 {
-	struct way_on way = { VERDICT_FAULT, NULL, MISS_UNREADABLE };
+	struct way_on way = { .verdict = VERDICT_FAULT, .why = MISS_UNREADABLE };
 	const struct region *region = discover(thread, block->start);
 	size_t in_page = PAGE - block->start % PAGE, limit, wanted;
 
@@ -54,6 +55,7 @@ static struct way_on read_block(struct thread *thread, struct block *block, unsi
 	if ((int64_t)block->start < 0)
 		way.why = MISS_SYSTEM_CALL;
 	limit = MIN(in_page, stops_distance(block->start));
+	limit = MIN(limit, places_distance(block->start));
 	if (!region || !limit)
 		return region ? (struct way_on){ .verdict = VERDICT_STOP } : way;
 	*traits = region->traits;
@@ -90,7 +92,7 @@ static bool can_wake(const struct fragment *fragment)
 	const struct region *first = executable_at(fragment->start);
 	const struct region *last = executable_at(fragment->start + fragment->size - 1);
 
-	return first && last &&
+	return first && last && places_distance(fragment->start) >= fragment->size &&
 	       fragment->checked == (region_is_checked(first) || region_is_checked(last)) &&
 	       versions_hold(fragment);
 }
@@ -135,7 +137,7 @@ static void link_exit(struct exit *exit, struct fragment *fragment, uint8_t *app
 /* Writes what is missing of @fragment, which is all if that is NULL. @block is NULL if it is live.
  */
 static struct fragment *build(struct fragment *fragment, const struct block *block, uint64_t pc,
-			      struct exit *exit)
+			      struct exit *exit, bool is_place)
 {
 	uint8_t *approach = put_approach(exit, fragment, pc);
 
@@ -143,6 +145,7 @@ static struct fragment *build(struct fragment *fragment, const struct block *blo
 		fragment = fragment_add(pc);
 	else if (approach)
 		put_jump(CODE, fragment_entry(fragment));
+	fragment->is_place = is_place;
 	if (block) {
 		fragment->body = zone_used(CODE);
 		fragment->size = block->size;
@@ -157,8 +160,8 @@ static struct fragment *build(struct fragment *fragment, const struct block *blo
 
 static struct way_on after_news(enum rseq_news news)
 {
-	return (struct way_on){ news & RSEQ_TOO_MANY ? VERDICT_LEAVE : VERDICT_RUN, NULL,
-				MISS_RSEQ };
+	return (struct way_on){ .verdict = news & RSEQ_TOO_MANY ? VERDICT_LEAVE : VERDICT_RUN,
+				.why = MISS_RSEQ };
 }
 
 /* VERDICT_RUN with no code says that the cache must be flushed. */
@@ -196,7 +199,9 @@ static struct way_on try_to_find(struct thread *thread, struct exit *exit)
 		    ((traits & REGION_SAVED) && !versions_save(thread, &block)))
 			return way;
 	}
-	way.code = fragment_entry(build(fragment, is_live ? NULL : &block, block.start, exit));
+	way.triggers = places_at(block.start);
+	way.code = fragment_entry(build(fragment, is_live ? NULL : &block, block.start,
+					way.triggers ? NULL : exit, way.triggers));
 	return way;
 }
 
@@ -213,7 +218,7 @@ static const uint8_t *find_quickly(struct thread *thread, struct origin origin)
 	if (exit && exit->kind > EXIT_LOOKUP)
 		return NULL;
 	fragment = fragment_find(thread->regs.rip);
-	if (!fragment || shared_load(&fragment->life) != FRAGMENT_LIVE ||
+	if (!fragment || shared_load(&fragment->life) != FRAGMENT_LIVE || fragment->is_place ||
 	    (exit && exit->kind == EXIT_LOOKUP && !fragment->has_landing))
 		return NULL;
 	return fragment_entry(fragment);
@@ -233,7 +238,7 @@ struct way_on cache_find(struct thread *thread, struct origin origin)
 	if (way.verdict == VERDICT_RUN && !way.code && cache_flush(thread))
 		way = try_to_find(thread, NULL);
 	if (way.verdict == VERDICT_RUN && !way.code)
-		way = (struct way_on){ VERDICT_LEAVE, NULL, MISS_NO_MEMORY };
+		way = (struct way_on){ .verdict = VERDICT_LEAVE, .why = MISS_NO_MEMORY };
 	thread->inside = way.code != NULL;
 	unlock(&space.lock);
 	return way;

@@ -22,7 +22,8 @@ enum verdict {
 struct way_on {
 	enum verdict verdict;
 	const uint8_t *code;
-	enum pool_miss why; /* to leave; also if the CPU does run it */
+	enum pool_miss why;    /* to leave; also if the CPU does run it */
+	unsigned int triggers; /* a bit for each that has a place there */
 };
 
 /* For @thread->regs.rip. */

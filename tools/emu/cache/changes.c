@@ -10,6 +10,7 @@
 #include "cache/fragments.h"
 #include "cache/log.h"
 #include "cache/maps.h"
+#include "cache/places.h"
 #include "cache/rseq.h"
 #include "cache/stops.h"
 #include "cache/zones.h"
@@ -49,6 +50,8 @@ static void log_mapping(struct thread *thread, union map_record *record)
 	struct dstrace_log_map *map = &record->map;
 
 	stops_map(map);
+	if (places_map(map))
+		cache_flush(thread);
 	offer_file(thread->tracer, map);
 	log_change_locked(thread, DSTRACE_LOG_MAP, &map->header,
 			  sizeof(*map) + roundup(strlen(map->path) + 1, 8));

@@ -27,6 +27,7 @@ struct fragment {
 	uint8_t life;
 	bool checked : 1;
 	bool has_landing : 1;
+	bool is_place : 1; /* see cache/places.h */
 };
 
 /* A page of the program's that has code. */

@@ -6,6 +6,13 @@
 #include <linux/dstrace.h>
 #include <stdint.h>
 
+#include "emu/pool.h"
+
+/* As many as glibc has namespaces to load one file into. */
+#define STOP_COPIES 16
+
+bool stops_is_file(const struct dstrace_log_map *map, const struct pool_stop *stop);
+
 /* For each mapping of code, and each range that has gone. */
 void stops_map(const struct dstrace_log_map *map);
 

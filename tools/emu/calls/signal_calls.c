@@ -11,8 +11,8 @@
 #include "signals/masks.h"
 #include "signals/stacks.h"
 
-/* Those that a handler may change: the arithmetic ones, TF, DF and AC. */
-#define PROGRAMS_FLAGS 0x40dd5
+/* Those that a handler may change: the arithmetic ones, TF, DF, RF and AC. */
+#define PROGRAMS_FLAGS 0x50dd5
 
 #define SIGNAL_32	  48
 #define RT_SIGPROCMASK_32 175

@@ -9,6 +9,7 @@
 #include "cache/flush.h"
 #include "cache/rseq.h"
 #include "calls/table.h"
+#include "run/triggers.h"
 #include "signals/deliver.h"
 #include "signals/leave.h"
 #include "signals/masks.h"
@@ -157,6 +158,9 @@ static struct origin run_cache(struct thread *thread, const uint8_t *code)
 		return origin;
 	}
 	if (result == LEFT_BY_SIGNAL) {
+		/* Unless the program has faulted, it is left from a page fault of ours. */
+		if (!thread->held.forced)
+			thread->regs.rflags &= ~FLAG_RESUME;
 		exit.point = point_at(thread->regs.rip);
 		come_out(thread, &exit.point);
 		/* The program has set the flag, and the trap has come after an instruction of ours.
@@ -193,6 +197,35 @@ static NORETURN void stop(struct thread *thread)
 	shared_store(&space.pool->stopped, true);
 	pool_call_recorder(space.pool);
 	leave_quietly(thread);
+}
+
+/*
+ * As for the CPU's breakpoints, the resume flag says that the next instruction has been counted. So
+ * it is not counted again after a signal that came before it, or that it has raised.
+ */
+static struct origin run_counted(struct thread *thread, const struct way_on *way)
+{
+	bool is_new = way->triggers && !(thread->regs.rflags & FLAG_RESUME);
+	enum hit hit = is_new ? triggers_count(thread, way->triggers) : HIT_COUNTED;
+	int32_t index = thread->slots->index;
+	uint64_t rip = thread->regs.rip;
+	struct origin origin = {};
+
+	if (hit == HIT_COUNTED)
+		origin = run_cache(thread, way->code);
+	else
+		shared_store(&thread->inside, false);
+	if (hit == HIT_STOPS)
+		stop(thread);
+	if (hit == HIT_AFTER_STOP)
+		leave_quietly(thread);
+	if (hit != HIT_COUNTED)
+		triggers_start(thread, hit);
+
+	if (hit == HIT_STARTS || (hit == HIT_COUNTED && way->triggers && thread->regs.rip == rip &&
+				  thread->slots->index == index))
+		thread->regs.rflags |= FLAG_RESUME;
+	return origin;
 }
 
 /*
@@ -242,7 +275,9 @@ void run_loop(struct thread *thread)
 			moment_answer_look(thread);
 		way = cache_find(thread, origin);
 		origin.exit = NULL;
-		if (way.verdict == VERDICT_RUN)
+		if (way.verdict == VERDICT_RUN && space.pool->triggers.place_count)
+			origin = run_counted(thread, &way);
+		else if (way.verdict == VERDICT_RUN)
 			origin = run_cache(thread, way.code);
 		else if (way.verdict == VERDICT_FAULT)
 			probe(thread, way.why);

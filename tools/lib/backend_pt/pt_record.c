@@ -5,6 +5,7 @@
 #include "backend_pt/pt_record.h"
 #include "base/array.h"
 #include "base/error.h"
+#include "live/place_name.h"
 
 /* Chunks of 32 KiB are easy to come by. A single-entry CPU interrupts for each, so wants more. */
 #define CHUNK_ORDER		 3
@@ -63,7 +64,7 @@ static bool is_default(const struct source *source, const struct backend *backen
 	if (result)
 		return result != -EOPNOTSUPP;
 	return !(info.flags & DSTRACE_INFO_OBSTRUCTED) &&
-	       options->stop_count <=
+	       count_range_stops(options) <=
 		       dstrace_pt_cap(&info.pt_caps, DSTRACE_PT_CAP_NUM_ADDRESS_RANGES);
 }
 

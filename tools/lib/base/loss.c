@@ -73,6 +73,12 @@ static const struct loss_row *row_of(enum dstrace_loss reason)
 	case DSTRACE_LOSS_NO_ROOM:
 		return ROW("no-room", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			   "the recording could grow no more, which ended the trace");
+	case DSTRACE_LOSS_STARTED:
+		return ROW("started", DSTRACE_GAP_STARTED, LOST_DATA, UNCOUNTED,
+			   "--start-on began the trace here, so the callers are not known");
+	case DSTRACE_LOSS_UNSTARTED:
+		return ROW("unstarted", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "nothing was recorded, because --start-on had not been reached");
 	case DSTRACE_LOSS_NO_CODE:
 		return ROW("no-code", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			   "the code that ran is not at hand");

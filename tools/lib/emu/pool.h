@@ -54,6 +54,24 @@ struct pool_stop {
 	char path[PATH_MAX];
 };
 
+#define POOL_PLACES	 512
+#define POOL_PLACE_FILES 8
+
+struct pool_place {
+	uint64_t start; /* an offset in the file; with no @file, an address */
+	uint32_t file;	/* counts from 1 */
+	uint32_t trigger;
+};
+
+/* As struct dstrace_ioc_triggers, but hits go on past their counts. */
+struct pool_triggers {
+	uint64_t counts[DSTRACE_MAX_TRIGGERS];
+	uint64_t hits[DSTRACE_MAX_TRIGGERS];
+	uint32_t place_count;
+	struct pool_place places[POOL_PLACES];
+	struct pool_stop files[POOL_PLACE_FILES]; /* with no range */
+};
+
 struct pool {
 	uint32_t capacity; /* in tracers */
 	uint32_t data_size;
@@ -66,6 +84,7 @@ struct pool {
 	ino_t image_inode;
 	uint32_t stop_count;
 	struct pool_stop stops[DSTRACE_MAX_RANGES];
+	struct pool_triggers triggers;
 
 	pthread_mutex_t recorder; /* robust, so the kernel marks it when the recorder dies */
 	uint32_t closed;
@@ -134,5 +153,12 @@ void shared_wait(uint32_t *word, uint32_t value, uint32_t timeout_us);
 
 #define shared_load(place)	   __atomic_load_n(place, __ATOMIC_SEQ_CST)
 #define shared_store(place, value) __atomic_store_n(place, value, __ATOMIC_SEQ_CST)
+
+/* Also true if there is no start. */
+static inline bool pool_has_started(struct pool *pool)
+{
+	return shared_load(&pool->triggers.hits[DSTRACE_TRIGGER_START]) >=
+	       pool->triggers.counts[DSTRACE_TRIGGER_START];
+}
 
 #endif

@@ -112,7 +112,7 @@ static void copy_step(struct pool *pool, struct emu_tracer *tracer)
 {
 	uint64_t head = tracer->control.data.head, end = reached(tracer);
 
-	if (end > head && !shared_load(&tracer->muted))
+	if (end > head && !shared_load(&tracer->muted) && !tracer->held)
 		put_events(pool, tracer, (char *)tracer - (tracer->origin - head), end - head);
 }
 
@@ -207,12 +207,30 @@ void tracer_log(struct pool *pool, struct emu_tracer *tracer, unsigned int type,
 		pool_call_recorder(pool);
 }
 
+void tracer_start(struct pool *pool, struct emu_tracer *tracer)
+{
+	struct dstrace_log_reason gap = { .reason = DSTRACE_GAP_STARTED };
+
+	if (!shared_load(&tracer->held) || !lock_log(pool, tracer, sizeof(gap)))
+		return;
+	if (tracer->held) {
+		/* What the thread writes next is what the ring gets first. */
+		shared_store(&tracer->origin,
+			     tracer->control.data.head - MIN(shared_load(&tracer->slots.index), 0));
+		fill_header(tracer, DSTRACE_LOG_GAP, &gap.header, sizeof(gap));
+		put_records(pool, tracer, &gap, sizeof(gap));
+		shared_store(&tracer->held, false);
+	}
+	tracer_unlock(tracer);
+}
+
 void tracer_mark(struct pool *pool, struct emu_tracer *tracer)
 {
 	struct dstrace_log_header mark;
 
 	/* While the step is being emptied this is unequal too, which does no harm. */
-	if (reached(tracer) != shared_load(&tracer->dated) && !shared_load(&tracer->muted))
+	if (reached(tracer) != shared_load(&tracer->dated) && !shared_load(&tracer->muted) &&
+	    !shared_load(&tracer->held))
 		tracer_log(pool, tracer, DSTRACE_LOG_MARK, &mark, sizeof(mark));
 }
 
@@ -250,7 +268,10 @@ bool tracer_next_step(struct pool *pool, struct emu_tracer *tracer)
 	empty_step(pool, tracer);
 	if (locked)
 		tracer_unlock(tracer);
-	if (!pool->overwrite && !tracer->muted)
+	/* The thread that reached the start may have been killed before it came to this tracer. */
+	if (shared_load(&tracer->held) && pool_has_started(pool))
+		tracer_start(pool, tracer);
+	if (!pool->overwrite && !tracer->muted && !shared_load(&tracer->held))
 		wait_for_room(pool, tracer);
 	/* Once any thread has reached a stop, none may overwrite the branches that led there. */
 	if (shared_load(&pool->stopped) || !pool_is_read(pool))
@@ -309,6 +330,7 @@ struct emu_tracer *tracer_claim(struct pool *pool, pid_t claimer)
 	tracer->index = index;
 	tracer->log_end = 0;
 	tracer->muted = false;
+	tracer->held = false;
 	tracer->question = tracer->pokers = 0;
 	tracer->loading = false;
 	tracer->look_due = tracer->calls = 0;
@@ -327,7 +349,11 @@ void tracer_begin(struct pool *pool, struct emu_tracer *tracer, const struct bir
 	memcpy(begin.name, birth->name, sizeof(begin.name));
 	fill_header(tracer, DSTRACE_LOG_BEGIN, &begin.header, sizeof(begin));
 	put_records(pool, tracer, &begin, sizeof(begin));
+	tracer->held = !pool_has_started(pool);
 	shared_store(&tracer->state, TRACER_NEW);
+	/* Either the thread that reaches the start sees this tracer, or we see the start. */
+	if (pool_has_started(pool))
+		tracer_start(pool, tracer);
 	shared_wake((uint32_t *)&tracer->state);
 	pool_call_recorder(pool);
 }

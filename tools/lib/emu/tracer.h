@@ -64,6 +64,7 @@ struct emu_tracer {
 
 	int32_t lock;	  /* an enum holder, or a process by its own id */
 	bool muted;	  /* the trace is over, so the step is no longer copied */
+	bool held;	  /* the start has not come, so the step is not copied yet */
 	uint64_t origin;  /* the position in the data ring where the step will end */
 	uint64_t dated;	  /* the position of the log's last record */
 	uint64_t log_end; /* the log's head once END is in it */
@@ -133,6 +134,9 @@ bool tracer_next_step(struct pool *pool, struct emu_tracer *tracer);
  */
 void tracer_log(struct pool *pool, struct emu_tracer *tracer, unsigned int type,
 		struct dstrace_log_header *record, size_t size);
+
+/* Ends the holding, if need be: drops the step so far, and logs that gap. For any thread too. */
+void tracer_start(struct pool *pool, struct emu_tracer *tracer);
 
 /* Dates the branches that the thread has taken so far, if some have no date. For any thread too. */
 void tracer_mark(struct pool *pool, struct emu_tracer *tracer);

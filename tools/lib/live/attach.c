@@ -10,6 +10,7 @@
 #include "live/running.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
+#include "live/triggers.h"
 
 /* A listing of /proc can skip a thread while others exit. */
 #define QUIET_PASSES 2
@@ -133,7 +134,7 @@ int dstrace_recorder_attach(struct dstrace_recorder *recorder, pid_t pid,
 
 	files_ask(recorder);
 	files_read_early(writer, process);
-	result = ranges_resolve(&recorder->options, NULL, process, &recorder->settings, error);
+	result = triggers_resolve(recorder, NULL, process, error);
 	for (int pass = 0; pass < MAX_PASSES && quiet < QUIET_PASSES && result >= 0; pass++) {
 		result = attach_pass(recorder, process, &tids, error);
 		quiet = result ? 0 : quiet + 1;
@@ -161,7 +162,7 @@ int dstrace_recorder_attach_self(struct dstrace_recorder *recorder, struct dstra
 		return dstrace_fail(
 			error, -EINVAL,
 			"to trace the calling thread, set neither EMULATED nor PER_CPU nor PERF_EVENT");
-	result = ranges_resolve(&recorder->options, NULL, getpid(), &recorder->settings, error);
+	result = triggers_resolve(recorder, NULL, getpid(), error);
 	if (result)
 		return result;
 	files_ask(recorder);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/binary.h"
+#include "base/error.h"
 #include "base/procfs.h"
 #include "emu/files.h"
 #include "keep/mapped_file.h"
@@ -148,4 +149,44 @@ int visit_process_files(pid_t pid, file_visitor *visit, void *context)
 	if (files.root != OUR_ROOT)
 		close(files.root);
 	return result;
+}
+
+int visit_named_file(const char *path, pid_t pid, file_visitor *visit, void *context,
+		     struct dstrace_error *error)
+{
+	int root = pid && *path == '/' ? task_root_open(pid) : OUR_ROOT;
+	struct part file;
+	int result = part_open(&file, root, path, NULL);
+
+	if (result && root != OUR_ROOT) {
+		close(root);
+		root = OUR_ROOT;
+		result = part_open(&file, root, path, NULL);
+	}
+	if (!result)
+		result = visit(&file, root, path, context);
+	else if (result == -ENOEXEC)
+		result = 0;
+	else
+		dstrace_describe(error, result, "cannot read %s: %s", path, strerror(-result));
+	part_close(&file);
+	if (root != OUR_ROOT)
+		close(root);
+	return result;
+}
+
+bool code_offset(Elf *elf, uint64_t address, uint64_t *offset)
+{
+	size_t count = 0;
+	GElf_Phdr segment;
+
+	elf_getphdrnum(elf, &count);
+	for (size_t i = 0; i < count; i++) {
+		if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_LOAD &&
+		    address - segment.p_vaddr < segment.p_filesz) {
+			*offset = address - segment.p_vaddr + segment.p_offset;
+			return true;
+		}
+	}
+	return false;
 }

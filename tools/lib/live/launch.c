@@ -12,9 +12,9 @@
 
 #include "base/caller.h"
 #include "live/mapped_files.h"
-#include "live/ranges.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
+#include "live/triggers.h"
 
 struct failure {
 	int attach_errno;
@@ -97,9 +97,7 @@ static int run_command(struct dstrace_recorder *recorder, struct dstrace_launch 
 
 	if (!launch->argv || !launch->argv[0])
 		return dstrace_fail(error, -EINVAL, "there is no command to run");
-	result = traced ? ranges_resolve(&recorder->options, launch->argv[0], 0,
-					 &recorder->settings, error)
-			: 0;
+	result = traced ? triggers_resolve(recorder, launch->argv[0], 0, error) : 0;
 	if (result)
 		return result;
 	files_ask(recorder);

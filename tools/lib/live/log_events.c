@@ -87,6 +87,20 @@ static int on_end(struct merge *merge, const struct dstrace_origin *at,
 	return 0;
 }
 
+/* One such gap is enough to tell why a recording is empty. */
+static int note_missed_start(struct merge *merge, struct feed *feed,
+			     const struct dstrace_log_header *record)
+{
+	struct dstrace_origin at;
+
+	if (!merge->status->awaits_start || !feed->is_first ||
+	    (record->type != DSTRACE_LOG_EXIT && record->type != DSTRACE_LOG_END))
+		return 0;
+	feed->is_first = false;
+	at = merge_origin(merge, &feed->task, record->time);
+	return write_gap(merge, &at, DSTRACE_LOSS_UNSTARTED, 0);
+}
+
 static int on_switch_in(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,
 			const struct dstrace_log_reason *in)
 {
@@ -212,7 +226,7 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 	}
 	if (record->type == DSTRACE_LOG_STACK)
 		return merge_stack(merge, feed, (const void *)record);
-	result = change_task(merge, feed, record);
+	result = change_task(merge, feed, record) ?: note_missed_start(merge, feed, record);
 	if (result)
 		return result;
 	at = merge_origin(merge, &feed->task, record->time);
@@ -246,6 +260,10 @@ int merge_event(struct merge *merge, struct feed *feed, const struct dstrace_log
 		return dstrace_writer_exit(merge->writer, &at, merge->error);
 	case DSTRACE_LOG_MOMENT:
 		return merge_moment(merge, feed, &at, (const void *)record);
+	case DSTRACE_LOG_REACHED:
+		merge->status->started_tid = at.tid;
+		merge->status->awaits_start = 0;
+		return 0;
 	case DSTRACE_LOG_FATAL:
 		merge_fatal(merge, feed, &at, (const void *)record);
 		merge->status->fatal_pid = at.pid;

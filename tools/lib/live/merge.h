@@ -24,6 +24,7 @@ struct feed {
 	bool log_only;
 	struct dstrace_origin task; /* whose branches come next */
 	bool has_run;
+	bool is_first;		      /* of the recorder, until its end is written */
 	bool clocked;		      /* a mark with the TSC follows each batch of its data */
 	bool lost_mappings;	      /* until the recorder has listed them again */
 	struct pt_encoding encoding;  /* if the data is a journal */

@@ -14,6 +14,7 @@
 #include "base/kernel_address.h"
 #include "keep/mapped_file.h"
 #include "live/code_files.h"
+#include "live/place_name.h"
 #include "live/ranges.h"
 #include "store/debug_file.h"
 
@@ -48,22 +49,6 @@ static bool find_symbol(Elf *elf, const struct function_search *search, GElf_Sym
 			    symbol->st_shndx != SHN_UNDEF &&
 			    is_named(search, elf_strptr(elf, header.sh_link, symbol->st_name)))
 				return true;
-		}
-	}
-	return false;
-}
-
-static bool find_offset(Elf *elf, uint64_t address, uint64_t *offset)
-{
-	size_t count = 0;
-	GElf_Phdr segment;
-
-	elf_getphdrnum(elf, &count);
-	for (size_t i = 0; i < count; i++) {
-		if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_LOAD &&
-		    address - segment.p_vaddr < segment.p_filesz) {
-			*offset = address - segment.p_vaddr + segment.p_offset;
-			return true;
 		}
 	}
 	return false;
@@ -105,35 +90,10 @@ static int search_file(const struct part *file, int root, const char *path, void
 		part_close(&debug_file);
 		found = find_symbol(debug.elf, search, &symbol);
 	}
-	found = found && find_offset(mapped.elf, symbol.st_value, &offset);
+	found = found && code_offset(mapped.elf, symbol.st_value, &offset);
 	part_unmap(&debug);
 	part_unmap(&mapped);
 	return found ? take_symbol(search, file, path, &symbol, offset) : 0;
-}
-
-/* A whole path is first taken to be as the process sees it. */
-static int search_named_file(const char *path, pid_t pid, struct function_search *search)
-{
-	int root = pid && *path == '/' ? task_root_open(pid) : OUR_ROOT;
-	struct part file;
-	int result = part_open(&file, root, path, NULL);
-
-	if (result && root != OUR_ROOT) {
-		close(root);
-		root = OUR_ROOT;
-		result = part_open(&file, root, path, NULL);
-	}
-	if (!result)
-		result = search_file(&file, root, path, search);
-	else if (result == -ENOEXEC)
-		result = 0;
-	else
-		dstrace_describe(search->error, result, "cannot read %s: %s", path,
-				 strerror(-result));
-	part_close(&file);
-	if (root != OUR_ROOT)
-		close(root);
-	return result;
 }
 
 /* A function reaches to the next symbol. Those of modules are in no order. */
@@ -163,19 +123,6 @@ static int search_kernel(struct function_search *search)
 	return start && end != UINT64_MAX;
 }
 
-static bool parse_addresses(const char *text, struct dstrace_ioc_range *range)
-{
-	char *dash, *rest;
-	uint64_t start = strtoull(text, &dash, 16), end;
-
-	if (dash == text || *dash != '-')
-		return false;
-	end = strtoull(dash + 1, &rest, 16);
-	range->start = start;
-	range->size = end > start ? end - start : 0;
-	return rest != dash + 1 && !*rest;
-}
-
 static int resolve(const char *text, const char *command, pid_t pid, bool kernel,
 		   struct dstrace_ioc_range *range, struct dstrace_error *error)
 {
@@ -190,7 +137,7 @@ static int resolve(const char *text, const char *command, pid_t pid, bool kernel
 						  "after it",
 						  text);
 	if (file)
-		found = search_named_file(file, pid, &search);
+		found = visit_named_file(file, pid, search_file, &search, error);
 	else if (command)
 		found = visit_command_files(command, search_file, &search);
 	else if (pid)
@@ -200,14 +147,18 @@ static int resolve(const char *text, const char *command, pid_t pid, bool kernel
 	if (found)
 		return found < 0 ? found : 0;
 
-	return dstrace_fail(error, -EINVAL,
-			    "there is no function %.*s in %s; it may be inlined, stripped or "
-			    "mangled. Name one as 'nm' does, as FUNCTION@FILE if another file has "
-			    "it, or give START-END",
-			    (int)search.length, text,
-			    file	     ? file
-			    : command || pid ? "the program or its libraries"
-					     : "the kernel");
+	return dstrace_fail(
+		error, -EINVAL,
+		"there is no function %.*s in %s; it may be inlined, stripped or "
+		"mangled. Name one as 'nm' does, as FUNCTION@FILE if another file has "
+		"it, or give START-END%s",
+		(int)search.length, text,
+		file		 ? file
+		: command || pid ? "the program or its libraries"
+				 : "the kernel",
+		range->flags & DSTRACE_RANGE_STOP && (command || pid)
+			? ". A count, as in NAME#1, also finds inlined and C++ functions"
+			: "");
 }
 
 int ranges_resolve(const struct dstrace_recorder_options *options, const char *command, pid_t pid,
@@ -221,9 +172,12 @@ int ranges_resolve(const struct dstrace_recorder_options *options, const char *c
 				    DSTRACE_MAX_RANGES);
 	ranges_close(request);
 	for (size_t i = 0; i < count && !result; i++) {
-		struct dstrace_ioc_range *range = &request->ranges[request->range_count++];
 		bool stop = i >= options->range_count;
+		struct dstrace_ioc_range *range;
 
+		if (stop && !stop_is_range(options, i - options->range_count))
+			continue;
+		range = &request->ranges[request->range_count++];
 		*range = (struct dstrace_ioc_range){ .flags = stop ? DSTRACE_RANGE_STOP : 0 };
 		result = resolve(stop ? options->stops[i - options->range_count]
 				      : options->ranges[i],

@@ -10,6 +10,7 @@
 #include "live/recorder.h"
 #include "live/sizes.h"
 #include "live/tracers.h"
+#include "live/triggers.h"
 #include "perf_write/writer.h"
 
 int recorder_create(const struct dstrace_recorder_options *options,
@@ -42,7 +43,7 @@ int recorder_prepare(struct dstrace_recorder *recorder, struct dstrace_error *er
 	}
 	recorder->merge.saves_code = recorder->settings.flags & DSTRACE_F_SAVE_CODE;
 	recorder->merge.data_maps = recorder->settings.flags & DSTRACE_F_DATA_MAPS;
-	result = recorder_check_sizes(recorder, error);
+	result = triggers_check(recorder, error) ?: recorder_check_sizes(recorder, error);
 	if (result || !source->ops->begin)
 		return result;
 	request = recorder_request(recorder, 1);
@@ -225,6 +226,8 @@ int dstrace_recorder_finish(struct dstrace_recorder *recorder, struct dstrace_wr
 	if (!result)
 		result = merge_tracers(recorder, recorder->sealed.at, recorder->sealed.count,
 				       UINT64_MAX);
+	if (recorder->status.awaits_start)
+		recorder->status.start_hits = recorder->source.ops->start_hits(&recorder->source);
 	if (!result && recorder->status.untraced)
 		result = merge_untraced(&recorder->merge);
 	return result;

@@ -34,6 +34,7 @@ static int add_tracer(struct dstrace_recorder *recorder, const struct dstrace_io
 	tracer->feed.traced_cpu = next->cpu;
 	tracer->feed.log_only = next->unit == DSTRACE_UNIT_NONE;
 	tracer->feed.has_run = true;
+	tracer->feed.is_first = !recorder->status.threads;
 	recorder->status.threads += !tracer->feed.log_only;
 	recorder->status.live += !tracer->feed.log_only;
 	return 0;

@@ -31,7 +31,7 @@ static bool suits_a_debugger(const struct dstrace_recorder *recorder)
 {
 	const struct dstrace_recorder_options *options = &recorder->options;
 
-	return options->last && !options->range_count && !options->stop_count &&
+	return options->last && !options->range_count && !options->stop_count && !options->start &&
 	       recorder->source.ops->attach && !(options->flags & DSTRACE_TRACE_PER_CPU) &&
 	       (recorder->debugged || !recorder->status.threads);
 }

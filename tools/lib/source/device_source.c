@@ -114,6 +114,60 @@ static int join(const struct source *source, const struct dstrace_ioc_attach *re
 	return seizure.result;
 }
 
+static int check_place_count(const struct triggers *triggers, bool of_start,
+			     struct dstrace_error *error)
+{
+	size_t count = 0, names = 0;
+	uint32_t last = UINT32_MAX;
+
+	for (size_t i = 0; i < triggers->places.count; i++) {
+		uint32_t trigger = triggers->places.at[i].trigger;
+
+		if ((trigger == DSTRACE_TRIGGER_START) != of_start)
+			continue;
+		count++;
+		names += trigger != last;
+		last = trigger;
+	}
+	if (count <= DSTRACE_MAX_PLACES)
+		return 0;
+	return dstrace_fail(error, -EINVAL,
+			    "%s %s %zu addresses, and the CPU can watch only %d; name a place with "
+			    "fewer copies, or use -b emu",
+			    names == 1 ? triggers->names[last] : "the stops",
+			    names == 1 ? "has" : "have", count, DSTRACE_MAX_PLACES);
+}
+
+static int set_triggers(const struct source *source, const struct triggers *triggers,
+			struct dstrace_error *error)
+{
+	char why[DSTRACE_TEXT_SIZE] = "the module that is loaded is older than this dstrace; "
+				      "load the new one, or use -b emu";
+	struct dstrace_ioc_triggers request = {
+		.size = sizeof(request),
+		.place_count = triggers->places.count,
+		.refusal = (uintptr_t)why,
+	};
+	int result = check_place_count(triggers, true, error)
+			     ?: check_place_count(triggers, false, error);
+
+	if (result)
+		return result;
+	memcpy(request.counts, triggers->counts, sizeof(request.counts));
+	memcpy(request.places, triggers->places.at, request.place_count * sizeof(*request.places));
+	if (ioctl(source->fd, DSTRACE_IOC_TRIGGERS, &request))
+		return dstrace_fail(error, -errno, "cannot set the start or a stop: %s", why);
+	return 0;
+}
+
+static uint64_t start_hits(const struct source *source)
+{
+	struct dstrace_ioc_triggers request = { .size = sizeof(request) };
+
+	ioctl(source->fd, DSTRACE_IOC_TRIGGERS, &request);
+	return request.hits[DSTRACE_TRIGGER_START];
+}
+
 static int control(const struct source *source, unsigned long command, uint32_t id,
 		   struct dstrace_error *error)
 {
@@ -176,6 +230,8 @@ const struct source_ops device_source = {
 	.release = release_tracer,
 	.end = end_tracers,
 	.attach = attach,
+	.set_triggers = set_triggers,
+	.start_hits = start_hits,
 	.control = control,
 	.next_code = next_code,
 	.next_file = next_file,

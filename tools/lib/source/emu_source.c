@@ -30,6 +30,7 @@
 #include "emu/peek.h"
 #include "emu/reap.h"
 #include "source/emu_source.h"
+#include "source/emu_triggers.h"
 
 /* Of address space; only what is written to takes memory. */
 #define LARGEST_POOL   (256ULL << 30)
@@ -350,6 +351,19 @@ static int join(const struct source *source, const struct dstrace_ioc_attach *re
 		       ?: attach_process(attached, request->tid, why);
 }
 
+static int set_triggers(const struct source *source, const struct triggers *triggers,
+			struct dstrace_error *error)
+{
+	return pool_set_triggers(((struct emulation *)source->state)->pool, triggers, error);
+}
+
+static uint64_t start_hits(const struct source *source)
+{
+	struct pool *pool = ((struct emulation *)source->state)->pool;
+
+	return shared_load(&pool->triggers.hits[DSTRACE_TRIGGER_START]);
+}
+
 static int check_options(const struct dstrace_recorder_options *options,
 			 struct dstrace_error *error)
 {
@@ -508,6 +522,8 @@ const struct source_ops emu_source = {
 	.end = end_tracers,
 	.writes_journal = true,
 	.begin = begin,
+	.set_triggers = set_triggers,
+	.start_hits = start_hits,
 	.next_file = next_file,
 	.peek = peek,
 	.look = look,

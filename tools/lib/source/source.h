@@ -12,6 +12,7 @@
 #include <dstrace/recorder.h>
 
 #include "base/backend.h"
+#include "source/triggers.h"
 
 /* A handle, which may be copied. */
 struct source {
@@ -72,6 +73,11 @@ struct source_ops {
 	/* Gets ready for tracers such as @request asks for. */
 	int (*begin)(const struct source *source, const struct backend *backend,
 		     const struct dstrace_ioc_attach *request, struct dstrace_error *error);
+	/* For every tracer, before the first is made. */
+	int (*set_triggers)(const struct source *source, const struct triggers *triggers,
+			    struct dstrace_error *error);
+	/* With @set_triggers. */
+	uint64_t (*start_hits)(const struct source *source);
 	/* The caller, its tracee or a CPU. */
 	int (*attach)(const struct source *source, const struct dstrace_ioc_attach *request,
 		      char why[DSTRACE_TEXT_SIZE]);

@@ -72,6 +72,12 @@ static bool descend(Dwarf_Die *die, uint64_t address)
 	return false;
 }
 
+void inlined_innermost(Dwarf_Die *die, uint64_t address)
+{
+	while (descend(die, address))
+		continue;
+}
+
 bool inlined_find(const struct lines *lines, uint64_t address, struct arena *arena,
 		  const struct dstrace_inlined **innermost)
 {

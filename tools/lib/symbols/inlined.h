@@ -12,4 +12,7 @@
 bool inlined_find(const struct lines *lines, uint64_t address, struct arena *arena,
 		  const struct dstrace_inlined **innermost);
 
+/* Moves @die, a unit, to its innermost function, inlined call or block that has @address. */
+void inlined_innermost(Dwarf_Die *die, uint64_t address);
+
 #endif

@@ -85,6 +85,13 @@ const char *lines_statement(const struct lines *lines, uint64_t address, size_t 
 	return NULL;
 }
 
+bool lines_have(const struct lines *lines, uint64_t address)
+{
+	const struct unit_range *range = array_floor(&lines->ranges, address);
+
+	return range && address < range->end;
+}
+
 const char *lines_directory(const struct lines *lines, uint64_t address)
 {
 	struct unit_range *range = array_floor(&lines->ranges, address);

@@ -31,6 +31,9 @@ const char *lines_find(const struct lines *lines, uint64_t address, unsigned int
 const char *lines_statement(const struct lines *lines, uint64_t address, size_t index,
 			    unsigned int *line);
 
+/* False for code that has no DWARF, or that the linker dropped. */
+bool lines_have(const struct lines *lines, uint64_t address);
+
 /* Where the file at @address was compiled, or NULL. */
 const char *lines_directory(const struct lines *lines, uint64_t address);
 

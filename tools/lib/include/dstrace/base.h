@@ -67,8 +67,10 @@ enum dstrace_loss {
 	DSTRACE_LOSS_THROTTLED,	  /* perf stopped a counter that interrupted too often */
 	DSTRACE_LOSS_MULTIPLEXED, /* perf lent the counter to another event */
 	DSTRACE_LOSS_GUEST,	  /* a virtual machine ran, whose code is not the host's */
-	DSTRACE_LOSS_REMAPPED, /* code was replaced somewhere here, and perf does not say where */
-	DSTRACE_LOSS_NO_ROOM,  /* the recording could grow no more, which ended the trace */
+	DSTRACE_LOSS_REMAPPED,	/* code was replaced somewhere here, and perf does not say where */
+	DSTRACE_LOSS_NO_ROOM,	/* the recording could grow no more, which ended the trace */
+	DSTRACE_LOSS_STARTED,	/* what ran before the start was not recorded */
+	DSTRACE_LOSS_UNSTARTED, /* the thread's trace ended before the start was reached */
 	/* Only decoding finds these. */
 	DSTRACE_LOSS_NO_CODE = 64, /* the code that ran is missing or has changed */
 	DSTRACE_LOSS_BAD_PACKET,

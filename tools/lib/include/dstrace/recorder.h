@@ -29,7 +29,8 @@ struct dstrace_recorder_options {
 
 	/*
 	 * Each is FUNCTION, FUNCTION@FILE or START-END. With ranges, which need PT, only they are
-	 * traced. When a thread reaches a stop, the whole trace ends.
+	 * traced. When a thread reaches a stop, the whole trace ends. A stop can also have the
+	 * forms of @start; then, and whenever there is a start, it is hit as that is.
 	 */
 	const char *const *ranges;
 	size_t range_count;
@@ -45,6 +46,14 @@ struct dstrace_recorder_options {
 	uint32_t min_latency; /* of loads, in cycles */
 
 	uint64_t history; /* with @last: keep this many branches instead, if memory allows */
+
+	/*
+	 * Nothing is recorded, and no stop counts, until a thread is about to run this; or NULL. It
+	 * is FUNCTION or FILE:LINE, perhaps with @FILE, or the first address of START-END. With #N
+	 * at the end it is the Nth hit, over all threads and children. Not with PER_CPU or
+	 * PERF_EVENT.
+	 */
+	const char *start;
 };
 
 struct dstrace_launch {
@@ -81,6 +90,10 @@ struct dstrace_recorder_status {
 	uint64_t no_room; /* 0 or 1 */
 
 	uint64_t branches; /* given to the writer, under emulation; else 0 */
+
+	pid_t started_tid;     /* the thread that reached the start, or 0 */
+	uint32_t awaits_start; /* 1 while there is a start that has not been reached */
+	uint64_t start_hits;   /* if it still is 1 after the finish: how many hits there were */
 };
 
 /* What @options points to must outlive the recorder. */

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "live/code_files.h"
+#include "live/place_name.h"
+#include "live/ranges.h"
+#include "live/triggers.h"
+#include "store/debug_file.h"
+#include "symbols/places_line.h"
+
+struct search {
+	struct triggers *triggers;
+	unsigned int trigger;
+	struct place_name place;
+	struct line_query query;
+	bool inlined_only; /* no file has the function's symbol */
+	size_t found;
+	struct dstrace_error *error;
+};
+
+static const char *name_of(const struct dstrace_recorder_options *options, size_t trigger)
+{
+	if (trigger == DSTRACE_TRIGGER_START)
+		return options->start;
+	return trigger <= options->stop_count && !stop_is_range(options, trigger - 1)
+		       ? options->stops[trigger - 1]
+		       : NULL;
+}
+
+int triggers_check(const struct dstrace_recorder *recorder, struct dstrace_error *error)
+{
+	const struct dstrace_recorder_options *options = &recorder->options;
+	struct place_name place;
+
+	for (size_t i = 0; i <= options->stop_count; i++) {
+		const char *name = name_of(options, i);
+		int result = name ? place_name_parse(&place, name, error) : 0;
+
+		if (result)
+			return result;
+		if (name && (options->flags & DSTRACE_TRACE_PER_CPU))
+			return dstrace_fail(error, -EINVAL,
+					    "the trace of a CPU cannot wait for %s; a start, a "
+					    "line or a count needs a command or a process",
+					    name);
+		if (name && recorder->backend->info.has_samples)
+			return dstrace_fail(error, -EINVAL,
+					    "sampling cannot start or stop at %s; trace branches",
+					    name);
+		if (name && !recorder->source.ops->set_triggers)
+			return dstrace_fail(error, -ENOSYS,
+					    "the kernel's own drivers cannot count the hits of %s "
+					    "over all threads; load the module, or use -b emu",
+					    name);
+	}
+	return 0;
+}
+
+/* Returns 0 or a negative errno. */
+static int find_addresses(struct search *search, Elf *elf, Elf *debug, address_list *found)
+{
+	const char *name = search->place.name;
+	bool is_indirect = false, has_memory = true;
+	struct lines lines = {};
+
+	if (!search->place.line && !search->inlined_only) {
+		has_memory = places_of_symbols(elf, name, found, &is_indirect) &&
+			     places_of_symbols(debug, name, found, &is_indirect);
+		if (is_indirect)
+			return dstrace_fail(search->error, -EINVAL,
+					    "%s is chosen at run time among several functions; "
+					    "name the one that 'dstrace show' prints",
+					    name);
+		if (has_memory && !found->count)
+			return 0;
+	}
+	has_memory = has_memory && lines_open(&lines, debug ?: elf) &&
+		     (search->place.line ? places_of_line(&lines, &search->query, found)
+					 : places_of_inlined(&lines, name, found));
+	lines_close(&lines);
+	return has_memory ? 0 : dstrace_no_memory(search->error);
+}
+
+/* A process lists a file once for each of its mappings. */
+static bool has_file(const struct search *search, const struct part *file)
+{
+	const struct triggers *triggers = search->triggers;
+	struct stat new, old;
+
+	for (size_t i = triggers->places.count - search->found; i < triggers->places.count; i++) {
+		if (!fstat(file->fd, &new) && !fstat(triggers->places.at[i].fd, &old) &&
+		    new.st_dev == old.st_dev &&new.st_ino == old.st_ino)
+			return true;
+	}
+	return false;
+}
+
+static int add_places(struct search *search, const struct part *file, Elf *elf,
+		      const address_list *found)
+{
+	struct dstrace_ioc_place place = { .trigger = search->trigger, .fd = -1 };
+	size_t before = search->found;
+	uint64_t offset;
+	int result = 0;
+
+	for (size_t i = 0; i < found->count && !result; i++) {
+		if (!code_offset(elf, found->at[i], &offset))
+			continue;
+		place.start = offset;
+		if (place.fd < 0)
+			place.fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+		if (place.fd < 0)
+			result = dstrace_fail(search->error, -errno, "cannot keep a file open: %s",
+					      strerror(errno));
+		else if (!array_add(&search->triggers->places, place))
+			result = dstrace_no_memory(search->error);
+		else
+			search->found++;
+	}
+	if (place.fd >= 0 && search->found == before)
+		close(place.fd);
+	return result;
+}
+
+/* The first file that has a function's symbol ends the search. Inlined code may be in any. */
+static int search_file(const struct part *file, int root, const char *path, void *argument)
+{
+	struct search *search = argument;
+	struct mapped_part mapped, debug = { 0 };
+	address_list found = {};
+	struct part debug_file;
+	int result;
+
+	if (has_file(search, file) || part_map_elf(file, &mapped))
+		return 0;
+	if (!debug_section(mapped.elf, ".debug_info") &&
+	    debug_file_find(mapped.elf, root, path, &debug_file)) {
+		part_map_elf(&debug_file, &debug);
+		part_close(&debug_file);
+	}
+	result = find_addresses(search, mapped.elf, debug.elf, &found)
+			 ?: add_places(search, file, mapped.elf, &found);
+	free(found.at);
+	part_unmap(&debug);
+	part_unmap(&mapped);
+	return result ?: search->found && !search->place.line && !search->inlined_only;
+}
+
+static int search_files(struct search *search, const char *command, pid_t pid)
+{
+	if (search->place.object)
+		return visit_named_file(search->place.object, pid, search_file, search,
+					search->error);
+	return command ? visit_command_files(command, search_file, search)
+		       : visit_process_files(pid, search_file, search);
+}
+
+static int explain_absence(const struct search *search)
+{
+	const char *where = search->place.object ?: "the program or its libraries";
+	const struct line_query *query = &search->query;
+
+	if (!query->line)
+		return dstrace_fail(search->error, -EINVAL,
+				    "there is no function %s in %s; it may be stripped. Name one "
+				    "as 'nm -C' does, or as FUNCTION@FILE if another file has it",
+				    search->place.name, where);
+	if (query->before && query->after)
+		return dstrace_fail(
+			search->error, -EINVAL,
+			"line %u of %s has no code; the nearest that do are %s:%u and %s:%u",
+			query->line, query->file, query->file, query->before, query->file,
+			query->after);
+	if (query->before || query->after)
+		return dstrace_fail(search->error, -EINVAL,
+				    "line %u of %s has no code; the nearest that does is %s:%u",
+				    query->line, query->file, query->file,
+				    query->before ?: query->after);
+	return dstrace_fail(search->error, -EINVAL,
+			    "there is no code from %s in %s; build it with -g, or write "
+			    "FILE:LINE@PROGRAM if another file has it",
+			    query->file, where);
+}
+
+static int find_trigger(struct search *search, const char *command, pid_t pid)
+{
+	struct triggers *triggers = search->triggers;
+	struct dstrace_ioc_range range;
+	int result =
+		place_name_parse(&search->place, triggers->names[search->trigger], search->error);
+
+	if (result)
+		return result;
+	triggers->counts[search->trigger] = search->place.count ?: 1;
+	if (!search->place.line && parse_addresses(search->place.name, &range)) {
+		struct dstrace_ioc_place place = { range.start, search->trigger, -1 };
+
+		return array_add(&triggers->places, place) ? 0 : dstrace_no_memory(search->error);
+	}
+	search->query = (struct line_query){ search->place.name, search->place.line, 0, 0 };
+	result = search_files(search, command, pid);
+	if (!result && !search->found && !search->place.line) {
+		search->inlined_only = true;
+		result = search_files(search, command, pid);
+	}
+	if (result < 0)
+		return result;
+	return search->found ? 0 : explain_absence(search);
+}
+
+static void close_places(struct triggers *triggers)
+{
+	for (size_t i = 0; i < triggers->places.count; i++) {
+		int fd = triggers->places.at[i].fd;
+
+		if (fd >= 0 && (!i || fd != triggers->places.at[i - 1].fd))
+			close(fd);
+	}
+	free(triggers->places.at);
+}
+
+int triggers_resolve(struct dstrace_recorder *recorder, const char *command, pid_t pid,
+		     struct dstrace_error *error)
+{
+	int result = ranges_resolve(&recorder->options, command, pid, &recorder->settings, error);
+	struct triggers triggers = {};
+
+	for (unsigned int i = 0; i < DSTRACE_MAX_TRIGGERS && !result; i++) {
+		struct search search = { .triggers = &triggers, .trigger = i, .error = error };
+
+		triggers.names[i] = name_of(&recorder->options, i);
+		if (triggers.names[i])
+			result = find_trigger(&search, command, pid);
+	}
+	if (!result && triggers.places.count)
+		result = recorder->source.ops->set_triggers(&recorder->source, &triggers, error);
+	recorder->status.awaits_start = !result && recorder->options.start;
+	close_places(&triggers);
+	return result;
+}
