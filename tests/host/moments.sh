@@ -27,7 +27,10 @@ test_owner_is_in_our_namespace() {
 test_faults_do_not_swell_a_recording() {
 	FAULTS=20000 suffer 0 many_faults --last 100
 	expect_moment faults=20000 "word=$MARK"
-	(($(wc -l <moments) < 500)) || fail "it has $(wc -l <moments) moments"
+	(($(wc -l <moments) < 1000)) || fail "it has $(wc -l <moments) moments"
+	FAULTS=20000 suffer 0 many_faults
+	expect_moment faults=20000 came=store goes=recover "word=$MARK"
+	expect_equal "$(grep -c kind=fault moments)" 260
 }
 
 test_perf_passes_them_over() {

@@ -17,19 +17,11 @@ static bool expires_with_data(const struct dstrace_log_header *record)
 	       record->type == DSTRACE_LOG_MARK;
 }
 
-static bool is_fault(const struct dstrace_log_header *record)
-{
-	return record->type == DSTRACE_LOG_MOMENT &&
-	       ((const struct dstrace_log_moment *)record)->occasion == DSTRACE_AT_FAULT;
-}
-
 /* For a record before the latest faults. An old fault loses its stack, and then goes with its data.
  */
 static bool is_of_old_fault(const struct dstrace_log_header *record, uint64_t oldest)
 {
-	if (record->type == DSTRACE_LOG_STACK)
-		return ((const struct dstrace_log_stack *)record)->occasion == DSTRACE_AT_FAULT;
-	return is_fault(record) && record->position < oldest;
+	return is_stack_of_fault(record) || (is_fault_record(record) && record->position < oldest);
 }
 
 /*
@@ -45,14 +37,14 @@ static void prune(struct backlog *backlog, uint64_t oldest)
 
 		if (record->position < oldest && record->type == DSTRACE_LOG_SWITCH_IN)
 			last_in = at;
-		faults += is_fault(record);
+		faults += is_fault_record(record);
 	}
 	for (size_t at = 0; at < backlog->log_size; at += size) {
 		const struct dstrace_log_header *record = log_record(backlog->log, at);
 		bool is_old = faults > FAULTS_WITH_STACKS && is_of_old_fault(record, oldest);
 
 		size = record->size;
-		faults -= is_fault(record);
+		faults -= is_fault_record(record);
 		if (is_old ||
 		    (record->position < oldest && at != last_in && expires_with_data(record)))
 			continue;

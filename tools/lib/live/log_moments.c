@@ -12,7 +12,8 @@
 #include "perf_write/save_moment.h"
 #include "perf_write/writer.h"
 
-/* A displaced fault is written, with no stack, only if it is among its thread's first so many. */
+/* A displaced fault is written with no stack; in a stream, only if it is among the first so many.
+ */
 #define FAULTS_WRITTEN 256
 
 /* The stack in use, and the one that a signal interrupted. */
@@ -138,7 +139,7 @@ static void hold_fault(struct merge *merge, struct feed_moments *moments,
 {
 	struct held_moment *oldest = &moments->faults[moments->fault_count++ % FAULTS_WITH_STACKS];
 
-	if (oldest->moment.faults <= FAULTS_WRITTEN)
+	if (merge->is_flight || oldest->moment.faults <= FAULTS_WRITTEN)
 		write_held(merge, oldest, false);
 	forget_stack(&oldest->stack);
 	*oldest = *fault;
@@ -168,6 +169,14 @@ int merge_moment(struct merge *merge, struct feed *feed, const struct dstrace_or
 	write_held(merge, &held, true);
 	forget_stack(&held.stack);
 	return 0;
+}
+
+bool merge_would_drop(const struct merge *merge, const struct feed *feed,
+		      const struct dstrace_log_header *record)
+{
+	return !merge->is_flight && feed->faults_ahead > FAULTS_WITH_STACKS && feed->moments &&
+	       feed->moments->fault_count >= FAULTS_WRITTEN &&
+	       (is_fault_record(record) || is_stack_of_fault(record));
 }
 
 static void write_bare(struct merge *merge, struct feed *feed, const struct dstrace_origin *at,

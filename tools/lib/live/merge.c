@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "live/journals.h"
 #include "live/log_events.h"
+#include "live/log_moments.h"
 #include "perf_write/writer.h"
 
 struct pending {
@@ -31,6 +32,7 @@ static bool list_records(pending_list *list, struct feed *feed, uint64_t until)
 {
 	uint64_t time = 0;
 
+	feed->faults_ahead = 0;
 	for (size_t at = 0; at < feed->log_size; at += log_record(feed->log, at)->size) {
 		/*
 		 * The clocks of two CPUs can differ a little, so a log's order outranks its times.
@@ -39,6 +41,7 @@ static bool list_records(pending_list *list, struct feed *feed, uint64_t until)
 			time = log_record(feed->log, at)->time;
 		if (time > until)
 			break;
+		feed->faults_ahead += is_fault_record(log_record(feed->log, at));
 		if (!array_add(list, ((struct pending){ time, list->count, feed })))
 			return false;
 	}
@@ -74,12 +77,20 @@ static int write_data(struct merge *merge, struct feed *feed, uint64_t end, uint
 	return result;
 }
 
-static int write_record(struct merge *merge, struct feed *feed)
+/*
+ * Each record ends a step of data, which costs room in the file. One that is dropped need not, if
+ * the merge @goes_on with the same feed.
+ */
+static int write_record(struct merge *merge, struct feed *feed, bool goes_on)
 {
 	const struct dstrace_log_header *record = log_record(feed->log, 0);
+	bool is_passed = goes_on && merge_would_drop(merge, feed, record);
 
 	feed->log += record->size;
 	feed->log_size -= record->size;
+	feed->faults_ahead -= is_fault_record(record);
+	if (is_passed)
+		return 0;
 	if (record->type == DSTRACE_LOG_MARK && record->size >= sizeof(struct dstrace_log_clock)) {
 		tsc_clock_set(&merge->writer->metadata.event.clock,
 			      ((const struct dstrace_log_clock *)record)->tsc, record->time);
@@ -113,7 +124,8 @@ int merge_feeds(struct merge *merge, struct feed *const *feeds, size_t count, ui
 	if (list.count)
 		qsort(list.at, list.count, sizeof(*list.at), by_time);
 	for (size_t i = 0; i < list.count && !result; i++)
-		result = write_record(merge, list.at[i].feed);
+		result = write_record(merge, list.at[i].feed,
+				      i + 1 < list.count && list.at[i + 1].feed == list.at[i].feed);
 	for (size_t i = 0; i < count && !result; i++)
 		result = write_rest(merge, feeds[i]);
 	free(list.at);

@@ -30,7 +30,8 @@ struct feed {
 	struct pt_encoding encoding;  /* if the data is a journal */
 	struct feed_moments *moments; /* what is held back of those; or NULL */
 	uint32_t last_occasion;
-	uint64_t looked; /* the time of its latest look */
+	size_t faults_ahead; /* among the records that this merge has yet to write */
+	uint64_t looked;     /* the time of its latest look */
 };
 
 struct forked_task {
@@ -56,6 +57,7 @@ struct merge {
 	bool data_maps;			  /* mappings of data are wanted too */
 	uint8_t *encoded; /* PT_ENCODED_MAX bytes if the data are journals; else NULL */
 	bool saves_code;
+	bool is_flight;
 	bool source_has_all_code; /* also that of a process which was running before */
 };
 

@@ -36,6 +36,7 @@ int recorder_prepare(struct dstrace_recorder *recorder, struct dstrace_error *er
 
 	recorder->needs = recorder_ring_needs(recorder);
 	recorder->merge.record_size = recorder->info.record_size;
+	recorder->merge.is_flight = recorder->options.last;
 	if (source->ops->writes_journal) {
 		recorder->merge.encoded = malloc(PT_ENCODED_MAX);
 		if (!recorder->merge.encoded)
