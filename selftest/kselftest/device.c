@@ -22,6 +22,9 @@ _Static_assert(sizeof(struct dstrace_ioc_next) == 224, "ABI");
 _Static_assert(sizeof(struct dstrace_control_page) == 320, "ABI");
 _Static_assert(sizeof(struct dstrace_log_header) == 32, "ABI");
 _Static_assert(sizeof(struct dstrace_log_map) == 80, "ABI");
+_Static_assert(sizeof(struct dstrace_log_stack) == 48, "ABI");
+_Static_assert(sizeof(struct dstrace_log_moment) == 304, "ABI");
+_Static_assert(sizeof(struct dstrace_ioc_look) == 320, "ABI");
 
 TEST(info_describes_this_cpu)
 {
@@ -58,6 +61,7 @@ TEST(structs_are_size_tagged)
 		{ DSTRACE_IOC_TRIGGERS, sizeof(struct dstrace_ioc_triggers), 0 },
 		/* Of no tracer. */
 		{ DSTRACE_IOC_STATUS, sizeof(struct dstrace_ioc_status), -ENOENT },
+		{ DSTRACE_IOC_LOOK, sizeof(struct dstrace_ioc_look), -ENOENT },
 		/* With no room for its text. */
 		{ DSTRACE_IOC_SELFTEST, sizeof(struct dstrace_ioc_selftest), -ERANGE },
 	};
@@ -131,6 +135,7 @@ TEST(each_invalid_attach_is_refused_in_words)
 	EXPECT_REFUSED(EINVAL, "log_size is", r.log_size = 0);
 	EXPECT_REFUSED(ESRCH, "no task", r.tid = INT_MAX);
 	EXPECT_REFUSED(ENODEV, "no CPU", r.unit = DSTRACE_UNIT_NONE, r.tid = -1, r.cpu = INT_MAX);
+	EXPECT_REFUSED(EINVAL, "needs a task", r.flags |= DSTRACE_F_MOMENTS, r.tid = -1, r.cpu = 0);
 	EXPECT_REFUSED(EADDRINUSE, "CPU-wide", r.tid = -1, r.cpu = 0);
 	EXPECT_EQ(0, announcement(device).id);
 
@@ -140,6 +145,31 @@ TEST(each_invalid_attach_is_refused_in_words)
 	EXPECT_REFUSED(EADDRINUSE, "another tracer", r.tid = 0);
 }
 
+static long look(int device, uint32_t id, enum dstrace_look_step step, uint32_t reserved)
+{
+	struct dstrace_ioc_look request = { sizeof(request), id, step, .reserved = reserved };
+
+	return RESULT(ioctl(device, DSTRACE_IOC_LOOK, &request));
+}
+
+/* The caller is on a CPU, and answers on its way back from the kernel. */
+TEST(each_step_of_a_look_needs_its_state)
+{
+	int device = open_device();
+	long id = try_attach(device, plain_request(0, SMALL));
+
+	EXPECT_EQ(-EINVAL, look(device, id, DSTRACE_LOOK_ASK, 0));
+	ASSERT_EQ(0, ioctl(device, DSTRACE_IOC_RELEASE, id));
+	id = try_attach(device, plain_request(DSTRACE_F_MOMENTS, SMALL));
+	EXPECT_EQ(-EINVAL, look(device, id, DSTRACE_LOOK_WITHDRAW + 1, 0));
+	EXPECT_EQ(-EINVAL, look(device, id, DSTRACE_LOOK_ASK, 1));
+	EXPECT_EQ(-EAGAIN, look(device, id, DSTRACE_LOOK_PEEK, 0));
+	EXPECT_EQ(0, look(device, id, DSTRACE_LOOK_ASK, 0));
+	EXPECT_EQ(-EAGAIN, look(device, id, DSTRACE_LOOK_WITHDRAW, 0));
+	ASSERT_EQ(0, ioctl(device, DSTRACE_IOC_END, id));
+	EXPECT_EQ(-EAGAIN, look(device, id, DSTRACE_LOOK_ASK, 0));
+}
+
 #define RANGE(...) (r.range_count = 1, r.ranges[0] = (struct dstrace_ioc_range){ __VA_ARGS__ })
 
 /* Whatever is refused today can get a meaning later. */
@@ -147,7 +177,7 @@ TEST(each_reserved_bit_is_refused)
 {
 	int device = open_device();
 
-	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_F_KERNEL_CODE)
+	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_F_MOMENTS)
 		EXPECT_REFUSED(EINVAL, "flags", r.flags |= bit);
 	for_each_bit(bit, UINT32_MAX & -2 * DSTRACE_RANGE_IN_FILE)
 		EXPECT_REFUSED(EINVAL, "unknown flag", RANGE(PAGE, 1, DSTRACE_RANGE_STOP | bit, 0));
