@@ -21,8 +21,7 @@
 /* The most events that translated code writes before it hands them to the data ring, in bytes. */
 #define POOL_STEP (4 * POOL_PAGE)
 
-/* With more tracers than this at once, full rings of the largest size would take too much memory.
- */
+/* More tracers than this at once would take too much memory, if each filled a large ring. */
 #define POOL_CROWD 32
 
 #define POOL_KNOWN_FILES 256
