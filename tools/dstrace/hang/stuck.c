@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "common/clock.h"
+#include "common/own_code.h"
 #include "show/backtrace.h"
 #include "show/backtrace_frames.h"
 #include "stuck.h"
@@ -107,18 +108,35 @@ static const char *find_restarted(const struct backtrace *backtrace)
 	return name;
 }
 
+static bool is_in_join(const struct backtrace *backtrace)
+{
+	for (size_t i = 0; i < backtrace->depth && is_system_code(backtrace->frames[i].location);
+	     i++) {
+		const char *symbol = backtrace->frames[i].location->symbol;
+
+		if (symbol && strstr(symbol, "pthread_") && strstr(symbol, "join"))
+			return true;
+	}
+	return false;
+}
+
 static void find_call(struct show *show, struct stuck_thread *stuck, const struct recent *recent)
 {
 	const struct dstrace_moment *moment = stuck->moment;
 	bool is_32_bit = moment && moment->is_32_bit;
+	bool joins = has_registers(moment) && is_in_join(&stuck->backtrace);
 
 	stuck->call = moment ? moment->call : -1;
 	stuck->in_call = stuck->call >= 0;
-	if (!stuck->in_call && !has_registers(moment))
+	/* A signal that kills the joined thread first ends the wait, just before the look. */
+	if (!stuck->in_call && (!has_registers(moment) || (joins && moment->signal)))
 		stuck->in_call = recent_system_call(show, recent, &stuck->call, &is_32_bit);
 	stuck->call_name = system_call_name(stuck->call, is_32_bit);
 	if (stuck->call_name && !strcmp(stuck->call_name, "restart_syscall"))
 		stuck->call_name = find_restarted(&stuck->backtrace) ?: stuck->call_name;
+	/* The value that its futex is expected to hold is that thread's id. */
+	if (joins && stuck->call_name && !strncmp(stuck->call_name, "futex", strlen("futex")))
+		stuck->joins = (pid_t)moment->registers[DSTRACE_REG_DX];
 	stuck->descriptor = -1;
 	if (moment && moment->call >= 0 && stuck->call_name &&
 	    system_call_takes_descriptor(stuck->call_name))

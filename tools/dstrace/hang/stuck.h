@@ -14,6 +14,7 @@ struct stuck_thread {
 	int64_t call;	       /* its number, or -1 if that is unknown */
 	const char *call_name; /* or NULL */
 	int descriptor;	       /* that the call waits for, or -1 */
+	pid_t joins;	       /* the thread whose end it waits for, or 0 */
 	struct loop loop;
 	size_t loop_frame; /* the index of the loop's function in @backtrace, or 0 */
 };

@@ -29,29 +29,10 @@ static const struct stuck_thread *find(const struct stuck_threads *threads, pid_
 	return NULL;
 }
 
-/* The thread that @stuck is joining. The futex that it sleeps on holds that thread's id. */
-static const struct stuck_thread *joined_by(const struct stuck_threads *threads,
-					    const struct stuck_thread *stuck)
-{
-	const struct backtrace *backtrace = &stuck->backtrace;
-
-	if (!stuck->moment || stuck->moment->call < 0 || !stuck->call_name ||
-	    strncmp(stuck->call_name, "futex", strlen("futex")) != 0)
-		return NULL;
-	for (size_t i = 0; i < backtrace->depth && is_system_code(backtrace->frames[i].location);
-	     i++) {
-		const char *symbol = backtrace->frames[i].location->symbol;
-
-		if (symbol && strstr(symbol, "pthread_") && strstr(symbol, "join"))
-			return find(threads, (pid_t)stuck->moment->arguments[2]);
-	}
-	return NULL;
-}
-
 static const struct stuck_thread *awaited_by(const struct stuck_threads *threads,
 					     const struct stuck_thread *stuck)
 {
-	return owner_of(stuck) ? find(threads, owner_of(stuck)) : joined_by(threads, stuck);
+	return find(threads, owner_of(stuck) ?: stuck->joins);
 }
 
 static bool is_in_cycle(const struct stuck_threads *threads, const struct stuck_thread *first)
