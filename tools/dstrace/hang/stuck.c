@@ -241,7 +241,6 @@ struct stuck_threads stuck_find(struct show *show, int signal)
 	return found;
 }
 
-/* The trace and a real stack differ in tail calls, so those do not count. */
 static size_t next_real(const struct backtrace *backtrace, size_t index)
 {
 	while (index < backtrace->depth && !backtrace->frames[index].real_place)
@@ -249,12 +248,36 @@ static size_t next_real(const struct backtrace *backtrace, size_t index)
 	return index;
 }
 
+static bool same_place(const struct backtrace_frame *a, const struct backtrace_frame *b)
+{
+	const struct dstrace_location *place = a->real_place ?: a->location;
+
+	/* Code with no name and no file has one location for all its addresses. */
+	return place == (b->real_place ?: b->location) &&
+	       (place->has_offset || a->address == b->address);
+}
+
+/* A real stack lacks the frames that left by tail calls, so those count only where both have one.
+ */
+static bool same_frames(const struct backtrace *x, size_t i, const struct backtrace *y, size_t j)
+{
+	for (; i < x->depth && j < y->depth; i++, j++) {
+		if (x->frames[i].real_place || y->frames[j].real_place) {
+			i = next_real(x, i);
+			j = next_real(y, j);
+		}
+		if (i == x->depth || j == y->depth)
+			break;
+		if (!same_place(&x->frames[i], &y->frames[j]))
+			return false;
+	}
+	return next_real(x, i) == x->depth && next_real(y, j) == y->depth && x->end == y->end &&
+	       x->too_deep == y->too_deep;
+}
+
 bool stuck_alike(const struct stuck_thread *a, const struct stuck_thread *b)
 {
-	const struct backtrace *x = &a->backtrace, *y = &b->backtrace;
 	const struct dstrace_location *loop = a->loop.location, *other = b->loop.location;
-	size_t i = next_real(x, loop ? a->loop_frame + 1 : 0);
-	size_t j = next_real(y, other ? b->loop_frame + 1 : 0);
 
 	if (a->in_call != b->in_call || a->call_name != b->call_name ||
 	    (!a->call_name && a->call != b->call) || a->descriptor != b->descriptor ||
@@ -263,15 +286,8 @@ bool stuck_alike(const struct stuck_thread *a, const struct stuck_thread *b)
 	if (loop && (loop->function != other->function || a->loop.first != b->loop.first ||
 		     a->loop.last != b->loop.last))
 		return false;
-	for (; i < x->depth && j < y->depth; i = next_real(x, i + 1), j = next_real(y, j + 1)) {
-		const struct dstrace_location *place = x->frames[i].real_place;
-
-		/* Code with no name and no file has one location for all its addresses. */
-		if (place != y->frames[j].real_place ||
-		    (!place->has_offset && x->frames[i].address != y->frames[j].address))
-			return false;
-	}
-	return i >= x->depth && j >= y->depth && x->end == y->end && x->too_deep == y->too_deep;
+	return same_frames(&a->backtrace, loop ? a->loop_frame + 1 : 0, &b->backtrace,
+			   loop ? b->loop_frame + 1 : 0);
 }
 
 void stuck_free(struct stuck_threads *threads)
