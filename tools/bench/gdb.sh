@@ -54,4 +54,4 @@ measure_session() {
 
 gcc -g -o replayed "$ROOT/tests/programs/replayed.c"
 measure_session 'A crash after a loop in main' compare ./replayed work 10000000
-measure_session python3 Py_RunMain "$PYTHON" -S "$ROOT/tools/bench/workload.py" 35
+measure_session python3 Py_RunMain "$PYTHON" -S "$ROOT/tools/bench/workload.py" 38

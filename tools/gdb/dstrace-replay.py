@@ -50,7 +50,7 @@ class Caller(NamedTuple):
 
 
 class Takeover(NamedTuple):
-    """The last frame of a stack in memory that the trace agrees with. Its callers are the trace's."""
+    """The last frame of a stack in memory that the trace agrees with. The rest is the trace's."""
 
     level: int
     pc: int
@@ -140,7 +140,8 @@ class Replay:
         """Of the frame at that level, in the thread whose stack GDB is unwinding."""
         while level >= len(self.callers):
             known = len(self.callers)
-            base, *words = self.ask(f"callers:{thread_id():x}:{known:x}:{self.patient:d}").split(",")
+            answer = self.ask(f"callers:{thread_id():x}:{known:x}:{self.patient:d}")
+            base, *words = answer.split(",")
             self.base = int(base, 16) - known * FRAME_SIZE
             for word in words:
                 if word not in "?~":
@@ -255,10 +256,9 @@ class Replay:
         frame = api.selected_frame()
         function = frame.function()
         has_value = function and function.type.target().strip_typedefs().code != gdb.TYPE_CODE_VOID
-        self.tell_command(
-            FINISH_WITH_VALUE if has_value and frame.type() == gdb.NORMAL_FRAME else COMMANDS[command],
-            int(frame.read_register("dstrace_frame")),
-        )
+        shows_value = has_value and frame.type() == gdb.NORMAL_FRAME
+        level = int(frame.read_register("dstrace_frame"))
+        self.tell_command(FINISH_WITH_VALUE if shows_value else COMMANDS[command], level)
 
     def leave_real_stack(self) -> None:
         """Keeps the selected frame, for "finish". The trace has no frames for these two types."""
