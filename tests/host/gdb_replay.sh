@@ -202,6 +202,25 @@ test_exception_in_a_recursion() {
 	expect_live ./thrown <<<$'break Guard::~Guard\nwalk 3 continue'
 }
 
+test_generated_code_and_a_normal_end() {
+	emulate 0 -- "$PROGRAMS/jit"
+	replay <<-'END'
+		@end
+		bt
+		x/i $pc
+		@generated
+		while $pc < &pages
+		reverse-stepi
+		end
+		bt
+		x/i $pc
+	END
+	expect_equal "$(functions end)" _start
+	expect_match end '^=> .*syscall'
+	expect_equal "$(functions generated)" 'pages run_page run _start'
+	expect_match generated '^=> .*ret'
+}
+
 test_call_through_null() {
 	gcc -g -xc -o null - <<<'int main(void) { void (*volatile nothing)(void) = 0; nothing(); }'
 	crash -- ./null

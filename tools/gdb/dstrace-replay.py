@@ -311,6 +311,9 @@ class Replay:
 
     def begin(self) -> None:
         quietly("set scheduler-locking on")
+        # They are mostly unknown, and GDB words that as an error.
+        if gdb.parameter("print entry-values") == "default":
+            quietly("set print entry-values no")
         for objfile in gdb.objfiles():
             self.add_debug_file(objfile)
         self.use_kept_sources()

@@ -111,33 +111,45 @@ static int serve(struct session *session)
 	return EXIT_SUCCESS;
 }
 
-static int run(int argc, char **argv)
+static int debug(const struct gdb_request *request, struct dstrace_trace *trace, char **arguments)
 {
 	/* They last until the exit. */
 	static struct session session;
 	static programs_t programs;
-	static struct dstrace_trace *trace;
 	struct dstrace_error damage = DSTRACE_ERROR_INIT;
-	struct gdb_request request = { 0 };
 	const struct program *program;
+	int status = EXIT_FAILURE;
 
-	parse_options(argc, argv, &request);
-	trace = input_open(&request.input, true);
-	if (!trace || !input_require_branches(trace))
-		return EXIT_FAILURE;
 	programs_find(&programs, trace);
-	if (request.list) {
+	if (request->list) {
 		programs_print(&programs);
 		return cli_flush_stdout();
 	}
-	program = choose(&request, &programs);
+	program = choose(request, &programs);
 	session.programs = programs.count;
-	session.sysroot = request.input.sysroot;
-	if (!program || !session_open(&session, program, request.core))
-		return EXIT_FAILURE;
-	if (dstrace_trace_check(trace, &damage))
-		cli_warn_once(NULL, damage.message);
-	return request.serve ? serve(&session) : launch_gdb(&session, request.gdb, argv + optind);
+	session.sysroot = request->input.sysroot;
+	if (program && session_open(&session, program, request->core)) {
+		if (dstrace_trace_check(trace, &damage))
+			cli_warn_once(NULL, damage.message);
+		status = request->serve ? serve(&session)
+					: launch_gdb(&session, request->gdb, arguments);
+	}
+	session_close(&session);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct gdb_request request = { 0 };
+	struct dstrace_trace *trace;
+	int status = EXIT_FAILURE;
+
+	parse_options(argc, argv, &request);
+	trace = input_open(&request.input, true);
+	if (trace && input_require_branches(trace))
+		status = debug(&request, trace, argv + optind);
+	dstrace_trace_close(trace);
+	return status;
 }
 
 const struct command gdb_command = {

@@ -122,8 +122,15 @@ static void take_real_callers(struct server *server, char *request, FILE *out)
 	(void)out;
 	if (!thread)
 		return;
-	while (*request)
-		list_add(&thread->real_callers, take_number(&request));
+	/* Where it lacks a file, GDB guesses at callers. */
+	while (*request) {
+		const struct dstrace_space *space = program_view(server->session->program, 0).space;
+		uint64_t address = take_number(&request);
+
+		if (!modules_find(&server->session->modules, space, address))
+			break;
+		list_add(&thread->real_callers, address);
+	}
 	thread_add_real_callers(thread);
 }
 

@@ -32,8 +32,11 @@ static void add_thread(struct session *session, const struct dstrace_thread *rec
 	thread->id = recorded->tid > 0 && !session_thread(session, recorded->tid)
 			     ? recorded->tid
 			     : SPARE_IDS + (int)recorded->index;
-	if (!thread_open(thread, session->symbols, tail))
+	if (!thread_open(thread, session->symbols, tail)) {
+		thread_close(thread);
+		free(thread);
 		return;
+	}
 	list_add(&session->threads, thread);
 	session->has_data |= thread->moment != NULL;
 	if (!session->first || (crash && crash->thread == recorded))
@@ -91,4 +94,11 @@ bool session_open(struct session *session, const struct program *program, const 
 		return false;
 	}
 	return !core || add_core(session, core);
+}
+
+void session_close(struct session *session)
+{
+	for_each_in(thread, &session->threads)
+		thread_close(*thread);
+	dstrace_symbols_close(session->symbols);
 }

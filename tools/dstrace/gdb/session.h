@@ -24,6 +24,9 @@ struct session {
 /* @core may be NULL. False after a message. */
 bool session_open(struct session *session, const struct program *program, const char *core);
 
+/* Frees what it holds of the trace. The rest lasts until the exit. */
+void session_close(struct session *session);
+
 /* Or NULL. */
 struct thread *session_thread(const struct session *session, long id);
 

@@ -307,6 +307,16 @@ static void take_item(struct reader *reader, const struct dstrace_item *item)
 	}
 }
 
+/* What follows the system call that ends a thread may be the next function. */
+static bool has_left_function(struct reader *reader)
+{
+	uint64_t end = reader->reached, call = end - SYSCALL_LENGTH;
+
+	return leads_to(reader, reader->start, call) &&
+	       runs_after_syscall(reader->runs, reader->view, call) == end &&
+	       is_function(reader, end);
+}
+
 /* A trace has branches, and the thread went on after the last. */
 static void find_end(struct reader *reader)
 {
@@ -336,6 +346,8 @@ static void find_end(struct reader *reader)
 				runs_after_syscall(reader->runs, reader->view, reader->reached);
 		reader->ends_exactly = true;
 	}
+	if (reader->open && !reader->moment && has_left_function(reader))
+		reader->reached -= SYSCALL_LENGTH;
 	cut_run(reader);
 }
 

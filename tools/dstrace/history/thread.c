@@ -60,6 +60,13 @@ bool thread_open(struct thread *thread, struct dstrace_symbols *symbols, uint64_
 	return true;
 }
 
+void thread_close(struct thread *thread)
+{
+	reader_close(&thread->reader);
+	trail_free(&thread->tail);
+	trail_free(&thread->whole);
+}
+
 void thread_add_real_callers(struct thread *thread)
 {
 	struct frame *frame = thread_top(thread, thread->end_index);

@@ -33,6 +33,8 @@ struct thread {
 /* Reads the last @tail branches, and goes to the end. False if the program has none of them. */
 bool thread_open(struct thread *thread, struct dstrace_symbols *symbols, uint64_t tail);
 
+void thread_close(struct thread *thread);
+
 /* Reads a little more of the whole. False if that is complete. */
 bool thread_read_on(struct thread *thread);
 

@@ -17,6 +17,8 @@ static struct {
 	char bytes[ZSTD_COMPRESSBOUND(CHUNK_RUNS * sizeof(struct change))];
 } scratch;
 
+static struct page loaded;
+
 struct frame *frame_new(struct frame *outer, enum frame_kind kind, uint64_t address, int depth)
 {
 	static LIST(struct frame *) blocks;
@@ -103,32 +105,39 @@ void trail_append(struct trail *trail, struct page *page, struct frame *top)
 	page->count = page->different_count = page->change_count = page->frame_count = 0;
 }
 
+void trail_free(struct trail *trail)
+{
+	if (loaded.trail == trail)
+		loaded.trail = NULL;
+	free(trail->chunks.at);
+	*trail = (struct trail){ 0 };
+}
+
 const struct page *trail_load(const struct trail *trail, const struct runs *runs, size_t index)
 {
-	static struct page page;
 	const struct chunk *chunk = &trail->chunks.at[index];
-	const struct change *change = page.changes;
+	const struct change *change = loaded.changes;
 	struct frame *top = chunk->top;
 
-	if (page.trail == trail && page.index == index)
-		return &page;
-	page.trail = trail;
-	page.index = index;
-	page.frame_count = 0;
-	page.count = unpack(&chunk->runs, page.runs, sizeof(*page.runs));
-	page.change_count = unpack(&chunk->changes, page.changes, sizeof(*page.changes));
-	for (size_t i = 0; i < page.count; i++) {
-		const struct run *run = &runs->all.at[page.runs[i]];
+	if (loaded.trail == trail && loaded.index == index)
+		return &loaded;
+	loaded.trail = trail;
+	loaded.index = index;
+	loaded.frame_count = 0;
+	loaded.count = unpack(&chunk->runs, loaded.runs, sizeof(*loaded.runs));
+	loaded.change_count = unpack(&chunk->changes, loaded.changes, sizeof(*loaded.changes));
+	for (size_t i = 0; i < loaded.count; i++) {
+		const struct run *run = &runs->all.at[loaded.runs[i]];
 
-		page.tops[i] = top;
-		if (change < page.changes + page.change_count && change->after == i)
-			top = page_apply(&page, top, change++);
+		loaded.tops[i] = top;
+		if (change < loaded.changes + loaded.change_count && change->after == i)
+			top = page_apply(&loaded, top, change++);
 		else if (run->effect == EFFECT_CALL)
-			top = page_push(&page, top, FRAME_CALLED, run->last + run->length);
+			top = page_push(&loaded, top, FRAME_CALLED, run->last + run->length);
 		else if (run->effect == EFFECT_RETURN)
 			top = top->outer;
 	}
-	return &page;
+	return &loaded;
 }
 
 const uint32_t *trail_different(const struct trail *trail, size_t chunk, size_t *count)

@@ -94,6 +94,8 @@ void frame_reveal(struct frame *frame, uint64_t address);
 /* Makes @page the next chunk, which began with the stack @top, and empties it. */
 void trail_append(struct trail *trail, struct page *page, struct frame *top);
 
+void trail_free(struct trail *trail);
+
 /* All trails share one page for reading. It lasts until the next call. */
 const struct page *trail_load(const struct trail *trail, const struct runs *runs, size_t index);
 
