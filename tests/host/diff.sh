@@ -204,8 +204,8 @@ test_other_builds_and_missing_files() {
 		build_user old/libengine.so
 		LD_LIBRARY_PATH=old record_as before -- ./user
 		LD_LIBRARY_PATH=new record_as after -- ./user
-		expect_status 2 dstrace diff before after
-		expect_match err 'different builds of .*/libengine.so'
+		expect_status 0 dstrace diff before after
+		expect_match out '^Different builds.*/new/libengine.so, .*/old/libengine.so'
 		expect_status 0 dstrace diff --object user before after
 		cp old/libengine.so new
 		LD_LIBRARY_PATH=new record_as copied -- ./user
@@ -232,8 +232,8 @@ test_a_patched_library_is_another_build() {
 	# The immediate of "sink = 2".
 	perl -0777 -pi -e 's/\xc7\x00\x02\x00\x00\x00/\xc7\x00\x03\x00\x00\x00/ or die' libengine.so
 	record_as after -- ./user
-	expect_status 2 dstrace diff before after
-	expect_match err 'different builds of .*/libengine.so'
+	expect_status 0 dstrace diff before after
+	expect_match out '^Different builds.*/libengine.so'
 }
 
 test_sysroot() {

@@ -52,6 +52,21 @@ static void on_leave(void *context, const struct dstrace_stack *stack,
 		tracker->leave(tracker->context, &tracked, exit);
 }
 
+static int feed_in_parts(struct call_tracker *tracker, const struct dstrace_item *item,
+			 struct dstrace_error *error)
+{
+	struct dstrace_item part = *item;
+	int err = 0;
+
+	for (size_t fed = 0; fed < item->count && !err; fed += part.count) {
+		part.branches = item->branches + fed;
+		part.count = item->count - fed;
+		part.count = tracker->part(tracker->context, &part);
+		err = dstrace_calls_feed(tracker->calls, &part, error);
+	}
+	return err;
+}
+
 static int feed_item(struct call_tracker *tracker, const struct dstrace_item *item,
 		     struct dstrace_error *error)
 {
@@ -64,7 +79,8 @@ static int feed_item(struct call_tracker *tracker, const struct dstrace_item *it
 		tracker->gaps++;
 	if (tracker->item && branches)
 		tracker->item(tracker->context, item);
-	err = dstrace_calls_feed(tracker->calls, item, error);
+	err = tracker->part && branches ? feed_in_parts(tracker, item, error)
+					: dstrace_calls_feed(tracker->calls, item, error);
 	if (tracker->item && !branches)
 		tracker->item(tracker->context, item);
 	return tracker->no_memory ? cli_no_memory(error) : err;

@@ -32,6 +32,9 @@ struct call_tracker {
 	void (*leave)(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit);
 	/* Gets branches before their enter() and leave() calls, and other items after theirs. */
 	void (*item)(void *context, const struct dstrace_item *item);
+	/* How many of an item's branches to feed, at least one, before it is asked about the rest.
+	 */
+	size_t (*part)(void *context, const struct dstrace_item *item);
 
 	struct dstrace_calls *calls;
 	uint64_t first_time; /* of a timed trace */

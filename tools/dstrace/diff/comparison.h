@@ -14,7 +14,14 @@ struct comparison {
 	size_t pairs;	  /* of threads, one from each recording */
 	size_t differing; /* how many pairs differ; these come first */
 	uint64_t common;  /* branches, in all pairs */
+	bool builds;	  /* a file was rebuilt, so lines were compared in place of branches */
+	void *sources;	  /* of source_files_line() */
 	struct output out;
 };
+
+/* Compares the recordings of @comparison->names. @sysroot may be NULL. The close must follow. */
+int comparison_open(struct comparison *comparison, const struct dstrace_diff_options *options,
+		    const char *sysroot, struct dstrace_error *error);
+void comparison_close(struct comparison *comparison);
 
 #endif

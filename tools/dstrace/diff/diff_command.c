@@ -2,8 +2,6 @@
 /* dstrace diff: its options, and comparing two recordings. */
 #include <unistd.h>
 
-#include <dstrace/files.h>
-
 #include "common/input.h"
 #include "common/progress.h"
 #include "diff_command.h"
@@ -80,31 +78,6 @@ static void parse_options(int argc, char **argv, struct diff_request *request,
 		cli_usage_error("choose --all or --object, not both");
 }
 
-static int compare(struct comparison *comparison, const struct diff_request *request,
-		   struct dstrace_error *error)
-{
-	struct dstrace_diff_run *runs = comparison->runs;
-	const struct dstrace_diff_pair *pair;
-	int err = 0;
-
-	for (int i = 0; i < 2 && !err; i++) {
-		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error);
-		if (!err && request->sysroot)
-			err = dstrace_trace_set_sysroot(runs[i].trace, request->sysroot, error);
-		if (!err)
-			err = input_open_symbols(runs[i].trace, &runs[i].symbols, error);
-	}
-	if (!err)
-		err = dstrace_diff_open(&runs[0], &runs[1], &request->options, &comparison->diff,
-					error);
-	while (!err && (pair = dstrace_diff_pair(comparison->diff, comparison->pairs))) {
-		comparison->pairs++;
-		comparison->differing += pair->outcome != DSTRACE_DIFF_EQUAL;
-		comparison->common += pair->common;
-	}
-	return err;
-}
-
 static int report(struct comparison *comparison, bool json)
 {
 	const char *object = dstrace_diff_object(comparison->diff);
@@ -129,22 +102,19 @@ static int run(int argc, char **argv)
 	struct diff_request request = {
 		.options = { .size = sizeof(request.options),
 			     .keep = DEFAULT_CONTEXT,
-			     .progress = progress_callback },
+			     .progress = progress_callback,
+			     .builds = true },
 	};
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
 	int status = EXIT_TROUBLE;
 
 	parse_options(argc, argv, &request, &comparison);
 	progress_begin(-1);
-	if (compare(&comparison, &request, &error))
+	if (comparison_open(&comparison, &request.options, request.sysroot, &error))
 		cli_message("%s", error.message);
 	else
 		status = report(&comparison, request.json);
-	dstrace_diff_close(comparison.diff);
-	for (int i = 0; i < 2; i++) {
-		dstrace_symbols_close(comparison.runs[i].symbols);
-		dstrace_trace_close(comparison.runs[i].trace);
-	}
+	comparison_close(&comparison);
 	return status;
 }
 
@@ -156,10 +126,11 @@ const struct command diff_command = {
 		"Finds the first branch on which two recordings disagree, in the program, its libraries\n"
 		"and its children, wherever they were loaded. The system's loader and runtime are left\n"
 		"out. Exits with 0 if there is no such branch, 1 if there is, 2 on trouble.\n"
+		"Two builds, as before and after an edit, are compared by the source lines that ran.\n"
 		"\n"
 		"  --object FILE      compare only this program or library\n"
 		"  --all              compare everything, also the loader and the C library\n"
-		"  --context N        print the last N common branches (default 8)\n"
+		"  --context N        print the last N common branches or lines (default 8)\n"
 		"  --format FORMAT    text (the default) or json\n" SYSROOT_HELP TERMINAL_HELP "\n"
 		"Example:\n"
 		"  dstrace record -o good.data -- ./parse good.txt\n"

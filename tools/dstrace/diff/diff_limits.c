@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "diff_builds.h"
 #include "diff_limits.h"
 #include "print/terminal.h"
 
@@ -37,6 +38,14 @@ static const char *doubt_about(const struct dstrace_diff_file *file)
 		return "is not the same build in both runs, so it is left out, and they may part there first";
 	if (file->treatment != DSTRACE_DIFF_COMPARED)
 		return NULL;
+	if (file->build_doubts & DSTRACE_DIFF_NO_NAMES)
+		return "has a build without symbols, so some of its code is not compared. Compile both with -g, and do not strip them";
+	if (file->build_doubts & DSTRACE_DIFF_NO_LINES)
+		return "has a build without debug information, so of a function that has changed only the calls are compared. Compile both with -g";
+	if (file->build_doubts & DSTRACE_DIFF_OTHER_OPTIONS)
+		return "was built with another compiler or other options in the other run, and other optimisation can hide a difference or fake one";
+	if (file->build_doubts & DSTRACE_DIFF_NO_TEXT)
+		return "has a source file that is not at hand as it was compiled, so lines go by their distance from the function's first, which an edit there can upset";
 	if (file->generated)
 		return "has no file, so its branches are compared, but not the code that took them";
 	return file->missing ? "is missing or may have changed, so only offsets in it are compared"
@@ -65,6 +74,12 @@ bool diff_is_certain(const struct comparison *comparison)
 	}
 	for (size_t i = 0; (file = dstrace_diff_file(comparison->diff, i)); i++) {
 		if (doubt_about(file))
+			return false;
+	}
+	for (size_t i = 0; i < comparison->pairs; i++) {
+		const struct dstrace_diff_pair *pair = dstrace_diff_pair(comparison->diff, i);
+
+		if (pair->inexact || pair->passed_over)
 			return false;
 	}
 	return true;
@@ -131,20 +146,48 @@ static void print_run_doubts(struct comparison *comparison, int i)
 	}
 }
 
+/* Two builds in two folders are listed twice. */
+static bool repeats_a_doubt(const struct comparison *comparison, size_t index)
+{
+	const struct dstrace_diff_file *file = dstrace_diff_file(comparison->diff, index);
+
+	while (file->build_doubts && index--) {
+		const struct dstrace_diff_file *other = dstrace_diff_file(comparison->diff, index);
+
+		if (other->build_doubts == file->build_doubts &&
+		    !strcmp(basename(other->path), basename(file->path)))
+			return true;
+	}
+	return false;
+}
+
 void diff_print_limits(struct comparison *comparison)
 {
 	const struct dstrace_diff_file *file;
 
-	if (diff_count_files(comparison, DSTRACE_DIFF_COMPARED) > 1)
+	if (comparison->builds)
+		diff_print_rebuilt(comparison);
+	if (diff_count_files(comparison, DSTRACE_DIFF_COMPARED) > 1U + comparison->builds)
 		print_files(comparison, DSTRACE_DIFF_COMPARED, "Compared:");
 	print_files(comparison, DSTRACE_DIFF_RUNTIME, "Left out as the system's runtime:");
 	print_files(comparison, DSTRACE_DIFF_NOT_CHOSEN, "Left out by --object:");
 	for (size_t i = 0; (file = dstrace_diff_file(comparison->diff, i)); i++) {
-		if (doubt_about(file))
+		if (doubt_about(file) && !repeats_a_doubt(comparison, i))
 			print_doubt(&comparison->out, file->path, doubt_about(file));
 	}
+	diff_print_passed_over(comparison);
 	print_run_doubts(comparison, 0);
 	print_run_doubts(comparison, 1);
+}
+
+static void write_rebuilt(struct json *json, unsigned int doubts)
+{
+	json_open(json, "rebuilt", JSON_OBJECT);
+	json_bool(json, "no_lines", doubts & DSTRACE_DIFF_NO_LINES);
+	json_bool(json, "no_names", doubts & DSTRACE_DIFF_NO_NAMES);
+	json_bool(json, "no_text", doubts & DSTRACE_DIFF_NO_TEXT);
+	json_bool(json, "other_options", doubts & DSTRACE_DIFF_OTHER_OPTIONS);
+	json_close(json);
 }
 
 static void write_list(struct json *json, const char *key, const struct comparison *comparison,
@@ -168,6 +211,8 @@ static void write_list(struct json *json, const char *key, const struct comparis
 			json_bool(json, "missing", true);
 		if (compared && file->generated)
 			json_bool(json, "generated", true);
+		if (file->rebuilt)
+			write_rebuilt(json, file->build_doubts);
 		json_close(json);
 	}
 	json_close(json);

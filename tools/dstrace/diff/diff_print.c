@@ -2,6 +2,7 @@
 /* Prints where two runs part, as text or as JSON. */
 #include <inttypes.h>
 
+#include "diff_builds.h"
 #include "diff_limits.h"
 #include "diff_print.h"
 #include "print/json_location.h"
@@ -42,8 +43,12 @@ static void print_side(struct comparison *comparison, const struct dstrace_diff_
 		return;
 	}
 	output_printf(out, ", thread %d, %s", side->thread->tid,
-		      side->goes_to ? "goes to " : "takes no more branches");
-	if (side->goes_to)
+		      side->goes_to	   ? "goes to "
+		      : comparison->builds ? "goes no further"
+					   : "takes no more branches");
+	if (side->goes_to && comparison->builds)
+		diff_print_line(comparison, i, side->goes_to);
+	else if (side->goes_to)
 		print_location(out, side->goes_to);
 	output_printf(out, "\n");
 }
@@ -62,7 +67,14 @@ static void print_thread_names(struct output *out, const char *const names[2])
 	}
 }
 
-static void print_pair(struct comparison *comparison, const struct dstrace_diff_pair *pair)
+static const char *unit_of(const struct comparison *comparison, uint64_t count)
+{
+	if (comparison->builds)
+		return count == 1 ? "step" : "steps";
+	return count == 1 ? "branch" : "branches";
+}
+
+void diff_print_pair(struct comparison *comparison, const struct dstrace_diff_pair *pair)
 {
 	static const char *const outcomes[] = {
 		[DSTRACE_DIFF_PARTED] = "the runs part",
@@ -74,8 +86,8 @@ static void print_pair(struct comparison *comparison, const struct dstrace_diff_
 	output_printf(out, "Thread %zu of %zu: %s", pair->number, comparison->pairs,
 		      outcomes[pair->outcome]);
 	if (pair->outcome != DSTRACE_DIFF_UNPAIRED)
-		output_printf(out, " after %" PRIu64 " common branch%s", pair->common,
-			      plural(pair->common, "es"));
+		output_printf(out, " after %" PRIu64 " common %s", pair->common,
+			      unit_of(comparison, pair->common));
 	print_thread_names(out, pair->thread_names);
 	output_printf(out, ".\n");
 	for (size_t i = 0; i < pair->context_count; i++) {
@@ -85,13 +97,19 @@ static void print_pair(struct comparison *comparison, const struct dstrace_diff_
 		print_location(out, pair->context[i].to);
 		output_printf(out, "\n");
 	}
-	if (pair->fork) {
+	if (comparison->builds) {
+		diff_print_lines(comparison, pair);
+	} else if (pair->fork) {
 		output_printf(out, "@ Both reach ");
 		print_location(out, pair->fork);
 		output_printf(out, "\n");
 	}
 	print_side(comparison, pair, 0);
 	print_side(comparison, pair, 1);
+	if (pair->inexact)
+		output_printf(
+			out,
+			"Uncertain: this code may be optimised differently in the two builds, which can fake a parting. Builds with -g -O0 are compared exactly.\n");
 }
 
 /* Names the file in which the foremost threads part, or else the main program. */
@@ -105,12 +123,12 @@ static void print_verdict(struct comparison *comparison)
 		object = dstrace_diff_pair(comparison->diff, 0)->object;
 	output_printf(out, "The runs %s in ", comparison->differing ? "differ" : "are equal");
 	print_name(out, object ? object : "user mode", escape_for_terminal);
-	if (!comparison->differing && object && compared > 1)
+	if (!comparison->differing && object && compared > 1 && !comparison->builds)
 		output_printf(out, " and %zu more object%s", compared - 1,
 			      plural(compared - 1, "s"));
 	if (!comparison->differing)
-		output_printf(out, ": %" PRIu64 " branch%s of %zu thread%s", comparison->common,
-			      plural(comparison->common, "es"), comparison->pairs,
+		output_printf(out, ": %" PRIu64 " %s of %zu thread%s", comparison->common,
+			      unit_of(comparison, comparison->common), comparison->pairs,
 			      plural(comparison->pairs, "s"));
 	output_printf(out, ".\n");
 }
@@ -122,9 +140,11 @@ void diff_print_text(struct comparison *comparison)
 
 	print_verdict(comparison);
 	diff_print_limits(comparison);
+	if (comparison->builds && !comparison->differing)
+		diff_print_edits(comparison);
 	while (shown < comparison->differing && shown < MOST_PAIRS_IN_TEXT) {
 		output_printf(out, "\n");
-		print_pair(comparison, dstrace_diff_pair(comparison->diff, shown++));
+		diff_print_pair(comparison, dstrace_diff_pair(comparison->diff, shown++));
 	}
 	if (shown < comparison->differing)
 		output_printf(out, "\n%zu threads differ in all; --format json has each.\n",
@@ -175,7 +195,28 @@ static void write_side(struct json *json, const char *key, const struct dstrace_
 	json_close(json);
 }
 
-static void write_pair(struct json *json, const struct dstrace_diff_pair *pair)
+static void write_line(struct json *json, const char *key, const struct dstrace_diff_line *line)
+{
+	json_open(json, key, JSON_OBJECT);
+	write_location(json, "a", line->at[0]);
+	write_location(json, "b", line->at[1]);
+	json_close(json);
+}
+
+static void write_lines(struct json *json, const struct dstrace_diff_pair *pair)
+{
+	write_line(json, "forks", &pair->forks);
+	write_line(json, "last_edit", &pair->edits);
+	json_open(json, "lines", JSON_ARRAY);
+	for (size_t i = 0; i < pair->line_count; i++)
+		write_line(json, NULL, &pair->lines[i]);
+	json_close(json);
+	json_bool(json, "inexact", pair->inexact);
+	json_uint(json, "passed_over", pair->passed_over);
+	write_location(json, "first_passed_over", pair->first_passed);
+}
+
+static void write_pair(struct json *json, const struct dstrace_diff_pair *pair, bool builds)
 {
 	static const char *const outcomes[] = {
 		[DSTRACE_DIFF_EQUAL] = "equal",
@@ -196,6 +237,8 @@ static void write_pair(struct json *json, const struct dstrace_diff_pair *pair)
 	for (size_t i = 0; i < pair->context_count; i++)
 		write_branch(json, NULL, &pair->context[i]);
 	json_close(json);
+	if (builds)
+		write_lines(json, pair);
 	json_close(json);
 }
 
@@ -209,7 +252,7 @@ void diff_print_json(struct comparison *comparison)
 	diff_write_files(&json, comparison);
 	json_open(&json, "threads", JSON_ARRAY | JSON_LINES);
 	for (size_t i = 0; i < comparison->pairs; i++)
-		write_pair(&json, dstrace_diff_pair(comparison->diff, i));
+		write_pair(&json, dstrace_diff_pair(comparison->diff, i), comparison->builds);
 	json_close(&json);
 	json_bool(&json, "certain", diff_is_certain(comparison));
 	json_end_document(&json);

@@ -5,6 +5,7 @@
 
 #include "comparison.h"
 
+void diff_print_pair(struct comparison *comparison, const struct dstrace_diff_pair *pair);
 void diff_print_text(struct comparison *comparison);
 void diff_print_json(struct comparison *comparison);
 

@@ -41,6 +41,7 @@ enum {
 	REGISTERS,
 	MAX_SIZE,
 	TIMEOUT,
+	UNTIL_FAIL,
 };
 
 static const struct option known[] = {
@@ -64,6 +65,7 @@ static const struct option known[] = {
 	{ "registers", no_argument, NULL, REGISTERS },
 	{ "max-size", required_argument, NULL, MAX_SIZE },
 	{ "timeout", required_argument, NULL, TIMEOUT },
+	{ "until-fail", required_argument, NULL, UNTIL_FAIL },
 	{ "compress", no_argument, NULL, 'z' },
 	{ 0 },
 };
@@ -161,6 +163,8 @@ static void parse_option(struct record_options *options, int option, bool is_rec
 	if (is_record && option == REGISTERS)
 		cli_usage_error(
 			"--registers belongs to 'dstrace show'; a recording always has them");
+	if (is_record && option == UNTIL_FAIL)
+		cli_usage_error("--until-fail belongs to 'dstrace run'");
 
 	switch (option) {
 	case 'b':
@@ -179,6 +183,9 @@ static void parse_option(struct record_options *options, int option, bool is_rec
 		break;
 	case TIMEOUT:
 		options->timeout_ms = parse_timeout(optarg);
+		break;
+	case UNTIL_FAIL:
+		options->until_fail = cli_count("--until-fail", optarg);
 		break;
 	case 'p':
 		options->pid = cli_count_up_to("-p", optarg, INT_MAX);
@@ -291,6 +298,10 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 		options->recorder.only_pid = options->pid;
 		options->pid = 0;
 	}
+	if (options->until_fail && (options->pid || options->to_stdout || options->recorder.event ||
+				    options->recorder.kind == DSTRACE_TRACE_PEBS))
+		cli_usage_error(
+			"--until-fail compares the branches of two runs of a command, so it goes with none of -p, -o - and sampling");
 	if (options->to_stdout && isatty(STDOUT_FILENO))
 		cli_usage_error("a recording is binary; with -o -, redirect standard output");
 	if (options->pid && options->command)

@@ -35,13 +35,15 @@
 struct record_options {
 	struct dstrace_recorder_options recorder;
 	bool emulated;
+	bool repeated;	    /* an earlier run has said which backend it uses */
 	const char *output; /* or NULL */
 	bool to_stdout;
 	bool compress;
-	uint64_t max_size;  /* or 0 */
-	int64_t timeout_ms; /* or 0 */
-	char **command;	    /* or NULL */
-	pid_t pid;	    /* or 0 */
+	uint64_t max_size;   /* or 0 */
+	int64_t timeout_ms;  /* or 0 */
+	uint64_t until_fail; /* the most runs; 0 for a single one */
+	char **command;	     /* or NULL */
+	pid_t pid;	     /* or 0 */
 	int cpus[MAX_CPUS];
 	size_t cpu_count;
 	const char *ranges[MAX_RANGES];

@@ -88,7 +88,8 @@ static int emulate_instead(const struct record_options *options, const struct ds
 	snprintf(why.message + length, sizeof(why.message) - length, "%s",
 		 would_help ? ". It would add speed, -C and --kernel" : "");
 	add_reason(&why, driver);
-	cli_message("%s%s", result ? "" : "emulating, because ", why.message);
+	if (result || !options->repeated)
+		cli_message("%s%s", result ? "" : "emulating, because ", why.message);
 	return result;
 }
 
@@ -103,7 +104,8 @@ int ring_source_open(const struct record_options *options, struct dstrace_record
 		return result;
 	if (!hardware_is_faulty() &&
 	    !open_with(options, DSTRACE_TRACE_PERF_EVENT, recorder, &driver)) {
-		announce_driver(*recorder, result);
+		if (!options->repeated)
+			announce_driver(*recorder, result);
 		return 0;
 	}
 	if (may_emulate(options))

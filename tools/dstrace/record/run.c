@@ -10,6 +10,7 @@
 #include "show/fold.h"
 #include "show/show.h"
 #include "summary.h"
+#include "until_fail.h"
 
 static bool print_last_branches(struct recording *recording, struct dstrace_trace *trace)
 {
@@ -71,6 +72,8 @@ static int run(int argc, char **argv)
 	interrupted_watch(&recording);
 	if (!recording_prepare(&recording))
 		return recording.failure_status;
+	if (recording.options.until_fail)
+		return until_fail_run(&recording, argv, print_end);
 	return recording_make(&recording, argv, print_end);
 }
 
@@ -85,6 +88,8 @@ const struct command run_command = {
 		"Ctrl-C, SIGTERM or --timeout prints where each thread is, and who waits for whom.\n"
 		"\n"
 		"  -p, --pid PID        print that for a running process, and leave it as it was\n"
+		"  --until-fail N       repeat COMMAND up to N times, keep the recordings of the first\n"
+		"                       failure and of a pass, and print where the two part\n"
 		"  --last N             instead of the report, the last N branches of every thread\n"
 		"  --format FORMAT      text (the default), raw or json\n"
 		"  --switches           also when and why each thread left a CPU and came back\n"

@@ -99,6 +99,8 @@ static void take_signal(struct supervisor *supervisor, const struct signalfd_sig
 
 	if (!supervisor->child)
 		supervisor->done = true;
+	if (supervisor_asks_to_end(signal))
+		supervisor->ended_by = signal;
 	if (supervisor->outlived && !supervisor->interrupt &&
 	    (signal == SIGINT || signal == SIGTERM)) {
 		supervisor->interrupt = signal;

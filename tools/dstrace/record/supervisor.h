@@ -47,7 +47,14 @@ struct supervisor {
 	int64_t interrupt_ms;
 	int unsent; /* that signal, until the look is done and the child gets it; or 0 */
 	bool must_look;
+	int ended_by; /* the last signal to dstrace for which supervisor_asks_to_end() holds; or 0
+		       */
 };
+
+static inline bool supervisor_asks_to_end(int signal)
+{
+	return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
+}
 
 /* False after a message. */
 bool supervisor_begin(struct supervisor *supervisor);

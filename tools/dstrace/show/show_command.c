@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "callers/callers.h"
 #include "common/input.h"
 #include "common/progress.h"
 #include "packets.h"
@@ -15,6 +16,7 @@ enum request {
 	REQUEST_ITEMS,
 	REQUEST_PACKETS,
 	REQUEST_REPORT,
+	REQUEST_CALLERS,
 };
 
 static void check_report(const struct show_options *options, bool packets)
@@ -24,6 +26,17 @@ static void check_report(const struct show_options *options, bool packets)
 	    !options->format->for_people)
 		cli_usage_error(
 			"--report chooses by itself what to print, and is only text; leave out the other options");
+}
+
+static void check_callers(const char *function, const struct show_options *options, bool others)
+{
+	if (!*function)
+		cli_usage_error("--callers takes the name of a function, not an empty word");
+	if (others || options->calls || options->stacks || options->switches ||
+	    options->registers || options->fold || options->source || options->assembly ||
+	    options->inlined || !options->format->calls)
+		cli_usage_error(
+			"--callers goes only with --last, --tid, --function, --object, and --format text or json");
 }
 
 static void check_options(const struct show_options *options, bool packets)
@@ -45,7 +58,7 @@ static void check_options(const struct show_options *options, bool packets)
 }
 
 static enum request parse_options(int argc, char **argv, struct input *input,
-				  struct show_options *options)
+				  struct show_options *options, const char **callers)
 {
 	enum {
 		LAST = INPUT_OPTIONS_END,
@@ -54,6 +67,7 @@ static enum request parse_options(int argc, char **argv, struct input *input,
 		PACKETS,
 		REPORT,
 		CALLS,
+		CALLERS,
 		DEPTH,
 		STACK,
 		FOLD,
@@ -71,6 +85,7 @@ static enum request parse_options(int argc, char **argv, struct input *input,
 		{ "report", no_argument, NULL, REPORT },
 		{ "format", required_argument, NULL, FORMAT },
 		{ "calls", no_argument, NULL, CALLS },
+		{ "callers", required_argument, NULL, CALLERS },
 		{ "depth", required_argument, NULL, DEPTH },
 		{ "stack", no_argument, NULL, STACK },
 		{ "fold", no_argument, NULL, FOLD },
@@ -99,6 +114,8 @@ static enum request parse_options(int argc, char **argv, struct input *input,
 			options->format = show_format_parse(optarg);
 		else if (option == CALLS)
 			options->calls = true;
+		else if (option == CALLERS)
+			*callers = optarg;
 		else if (option == DEPTH)
 			options->depth = cli_limit("--depth", optarg);
 		else if (option == STACK)
@@ -119,9 +136,13 @@ static enum request parse_options(int argc, char **argv, struct input *input,
 	if (packets && (options->last || options->switches))
 		cli_usage_error(
 			"--packets counts the whole trace, and goes with neither --last nor --switches");
+	if (*callers)
+		check_callers(*callers, options, packets || report);
 	if (report)
 		check_report(options, packets);
 	check_options(options, packets);
+	if (*callers)
+		return REQUEST_CALLERS;
 	return report ? REQUEST_REPORT : packets ? REQUEST_PACKETS : REQUEST_ITEMS;
 }
 
@@ -136,18 +157,24 @@ static int run(int argc, char **argv)
 {
 	struct show_options options = { .format = show_format_default() };
 	struct input input = { 0 };
-	enum request request = parse_options(argc, argv, &input, &options);
+	struct callers_request callers = { .filter = &options.filter };
+	enum request request = parse_options(argc, argv, &input, &options, &callers.function);
 	struct dstrace_trace *trace = input_open(&input, request != REQUEST_PACKETS);
 	int status = EXIT_FAILURE;
 
 	if (!trace)
 		return EXIT_FAILURE;
-	if (request == REQUEST_REPORT ? input_require_branches(trace)
-				      : options_fit_trace(trace, &options)) {
+	callers.last = options.last;
+	callers.json = !options.format->for_people;
+	if ((request == REQUEST_ITEMS || request == REQUEST_PACKETS ||
+	     input_require_branches(trace)) &&
+	    options_fit_trace(trace, &options)) {
 		terminal_begin_output();
 		progress_begin(STDOUT_FILENO);
 		if (request == REQUEST_PACKETS)
 			status = packets_print(trace, options.format);
+		else if (request == REQUEST_CALLERS)
+			status = callers_print(trace, &callers);
 		else if (request == REQUEST_REPORT)
 			status = report_print(trace, NULL, STDOUT_FILENO);
 		else
@@ -167,6 +194,7 @@ const struct command show_command = {
 		"  --report           what 'dstrace run' prints: how it ended, and the last steps\n"
 		"  --last N           only the last N branches of each thread, a thread at a time\n"
 		"  --calls            a call tree instead, with --depth N only its first N levels\n"
+		"  --callers FUNCTION instead, each distinct stack that called it, with its count\n"
 		"  --stack            each thread's call stack at the end; branches only with --last\n"
 		"  --fold             a loop's last round and its count, not every round\n"
 		"  --source           also the source lines that ran\n"

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 #include "base/search.h"
-#include "diff/path.h"
+#include "diff/align.h"
+#include "diff/rebuild.h"
 
 #define MOST_CONTEXT 100000
 
@@ -187,6 +188,8 @@ static int compare_threads(struct dstrace_diff *diff, struct pair *pair,
 	const struct hop *hops[2];
 	int err = 0;
 
+	if (diff->files.compares_builds)
+		return align_threads(diff->scopes, &diff->arena, result, &pair->time, error);
 	for (int i = 0; i < 2 && !err; i++)
 		err = path_open(&paths[i], &diff->scopes[i], result->sides[i].thread, error);
 	while (!err) {
@@ -252,9 +255,35 @@ static int compare_pairs(const void *left, const void *right)
 	return order ? order : compare_keys(&a->result.number, &b->result.number);
 }
 
+static int open_builds(struct dstrace_diff *diff, struct dstrace_error *error)
+{
+	struct diff_file *const *subjects = diff->files.subjects;
+	const struct rebuild *rebuild;
+	const char *paths[2] = { subjects[0]->shown.path, subjects[1]->shown.path };
+
+	if (!files_compare_builds(&diff->files))
+		return dstrace_no_memory(error);
+	rebuild = subjects[0]->rebuild;
+	for (int i = 0; i < 2; i++) {
+		if (!rebuild->builds[i].image.file.elf)
+			return dstrace_fail(
+				error, -ESTALE,
+				"the binaries differ, and the build of %s that ran in %s is gone. Record that run again.",
+				paths[i], diff->scopes[i].run.trace->records.name);
+	}
+	if (rebuild_is_plausible(rebuild) ||
+	    (rebuild_has_lines(rebuild) && !strcmp(basename(paths[0]), basename(paths[1]))))
+		return 0;
+	return dstrace_fail(
+		error, -ESTALE,
+		"the binaries differ: %s in %s and %s in %s have few names of functions in common. Record two builds of one program, compiled with -g and not stripped.",
+		paths[0], diff->scopes[0].run.trace->records.name, paths[1],
+		diff->scopes[1].run.trace->records.name);
+}
+
 static int open_scopes(struct dstrace_diff *diff, struct dstrace_error *error)
 {
-	const struct diff_file *const *subjects = diff->files.subjects;
+	struct diff_file *const *subjects = diff->files.subjects;
 	int err = 0;
 
 	diff->files.options = &diff->options;
@@ -270,6 +299,8 @@ static int open_scopes(struct dstrace_diff *diff, struct dstrace_error *error)
 	}
 	if (err || subjects[0]->build == subjects[1]->build)
 		return err;
+	if (diff->options.builds)
+		return open_builds(diff, error);
 	return dstrace_fail(
 		error, -ESTALE,
 		"the binaries differ: %s in %s is not the same build as %s in %s. Record both runs with one build.",
@@ -295,6 +326,40 @@ static int refuse_other_builds(const struct dstrace_diff *diff, struct dstrace_e
 	return 0;
 }
 
+static int compare_all_threads(struct dstrace_diff *diff, struct dstrace_error *error)
+{
+	diff->pairs.count = 0;
+	if (!pair_children(diff, NULL))
+		return dstrace_no_memory(error);
+	for (size_t i = 0; i < diff->pairs.count; i++) {
+		struct pair pair = diff->pairs.at[i];
+		int err = compare_threads(diff, &pair, error);
+
+		if (err)
+			return err;
+		diff->pairs.at[i] = pair;
+		if (diff->no_memory || !pair_children(diff, &pair.result))
+			return dstrace_no_memory(error);
+	}
+	return 0;
+}
+
+/* Only the traces tell whether a library of which there are two builds has run at all. */
+static int compare_rebuilt_libraries(struct dstrace_diff *diff, struct dstrace_error *error)
+{
+	struct diff_files *files = &diff->files;
+	bool ran = false;
+
+	for (size_t i = 0; i < files->all.count; i++)
+		ran |= files->all.at[i]->ran && files->all.at[i]->partner;
+	if (!ran || files->compares_builds)
+		return 0;
+	for (int i = 0; i < 2; i++)
+		memset(diff->scopes[i].pages, 0, sizeof(diff->scopes[i].pages));
+	return files_compare_builds(files) ? compare_all_threads(diff, error)
+					   : dstrace_no_memory(error);
+}
+
 static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
 {
 	int err = open_scopes(diff, error);
@@ -306,18 +371,9 @@ static int compare_runs(struct dstrace_diff *diff, struct dstrace_error *error)
 				    MOST_CONTEXT);
 	diff->recent_room = diff->options.keep + 1;
 	diff->recent = calloc(diff->recent_room, sizeof(*diff->recent));
-	if (!diff->recent || !pair_children(diff, NULL))
+	if (!diff->recent)
 		return dstrace_no_memory(error);
-	for (size_t i = 0; i < diff->pairs.count; i++) {
-		struct pair pair = diff->pairs.at[i];
-
-		err = compare_threads(diff, &pair, error);
-		if (err)
-			return err;
-		diff->pairs.at[i] = pair;
-		if (diff->no_memory || !pair_children(diff, &pair.result))
-			return dstrace_no_memory(error);
-	}
+	err = compare_all_threads(diff, error) ?: compare_rebuilt_libraries(diff, error);
 	/* Damage inside a chunk is found only when that is read. */
 	for (int i = 0; i < 2 && !err; i++)
 		err = dstrace_trace_check(diff->scopes[i].run.trace, error);

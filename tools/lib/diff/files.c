@@ -3,6 +3,7 @@
 
 #include "base/search.h"
 #include "diff/files.h"
+#include "diff/rebuild.h"
 #include "diff/runtime.h"
 
 /* The PLT's path depends on which thread binds a function first, and on the CPU. */
@@ -143,23 +144,26 @@ static bool shares_an_id(const struct object *object, const struct diff_file *fi
 static bool check_build(struct diff_files *files, struct diff_file *file)
 {
 	const struct table *objects = &files->machines[!file->side]->objects_by_hash;
-	bool has_namesake = false;
+	struct diff_file *partner = NULL;
 
 	for (size_t i = 0; i < objects->room; i++) {
 		for (const struct object *object = objects->slots[i].value; object;
 		     object = object->same_hash) {
 			bool namesake = have_same_name(object->path, file->shown.path);
-			const struct diff_file *other;
+			struct diff_file *other;
 
 			if (!namesake && !shares_an_id(object, file))
 				continue;
 			other = identify(files, !file->side, object);
 			if (!other || other->build == file->build)
 				return other;
-			has_namesake |= other->shown.treatment != DSTRACE_DIFF_RUNTIME;
+			if (other->shown.treatment != DSTRACE_DIFF_RUNTIME)
+				partner = other;
 		}
 	}
-	if (has_namesake)
+	if (files->options->builds)
+		file->partner = partner;
+	else if (partner)
 		file->shown.treatment = DSTRACE_DIFF_OTHER_BUILD;
 	return true;
 }
@@ -167,14 +171,54 @@ static bool check_build(struct diff_files *files, struct diff_file *file)
 static bool judge(struct diff_files *files, struct diff_file *file)
 {
 	bool is_subject = file == files->subjects[file->side];
+	bool is_own = file->shown.treatment == DSTRACE_DIFF_COMPARED && !file->shown.generated;
+	struct diff_file *other = files->subjects[!file->side];
 
 	file->judged = true;
+	if (file->build == files->subjects[file->side]->build && file->build != other->build)
+		file->partner = other;
+	else if (files->options->all && files->options->builds && is_own &&
+		 !check_build(files, file))
+		return false;
 	if (files->options->all || is_subject)
 		file->shown.treatment = DSTRACE_DIFF_COMPARED;
 	else if (files->options->object)
 		file->shown.treatment = DSTRACE_DIFF_NOT_CHOSEN;
-	else if (file->shown.treatment == DSTRACE_DIFF_COMPARED && !file->shown.generated)
+	else if (is_own && !file->partner)
 		return check_build(files, file);
+	return true;
+}
+
+static bool open_rebuild(struct diff_files *files, struct diff_file *file)
+{
+	struct diff_file *partner = file->partner;
+	struct rebuild *rebuild;
+
+	if (!files->compares_builds || !partner || file->rebuild)
+		return true;
+	if (partner->partner == file && partner->rebuild) {
+		file->rebuild = partner->rebuild;
+		return true;
+	}
+	rebuild = arena_alloc(&files->arena, sizeof(*rebuild));
+	if (!rebuild || !array_add(&files->rebuilds, rebuild) ||
+	    !build_open(&rebuild->builds[file->side], file->object, files->machines[file->side]) ||
+	    !build_open(&rebuild->builds[partner->side], partner->object,
+			files->machines[partner->side]))
+		return false;
+	if (!rebuild_has_lines(rebuild))
+		rebuild->doubts |= DSTRACE_DIFF_NO_LINES;
+	file->rebuild = rebuild;
+	return true;
+}
+
+bool files_compare_builds(struct diff_files *files)
+{
+	files->compares_builds = true;
+	for (int side = 0; side < 2; side++) {
+		if (!files_find(files, side, files->subjects[side]->object))
+			return false;
+	}
 	return true;
 }
 
@@ -188,7 +232,8 @@ struct diff_file *files_find(struct diff_files *files, int side, const struct ob
 {
 	struct diff_file *file = identify(files, side, object);
 
-	return file && (file->judged || judge(files, file)) ? file : NULL;
+	return file && (file->judged || judge(files, file)) && open_rebuild(files, file) ? file
+											 : NULL;
 }
 
 static int compare_shown(const void *left, const void *right)
@@ -208,7 +253,11 @@ bool files_list(struct diff_files *files)
 	if (files->has_kernel && !array_add(&files->listed, kernel))
 		return false;
 	for (size_t i = 0; i < files->all.count; i++) {
-		if (files->all.at[i]->ran && !array_add(&files->listed, files->all.at[i]->shown))
+		struct diff_file *file = files->all.at[i];
+
+		file->shown.rebuilt = file->rebuild;
+		file->shown.build_doubts = file->rebuild ? file->rebuild->doubts : 0;
+		if (file->ran && !array_add(&files->listed, file->shown))
 			return false;
 	}
 	array_sort(&files->listed, compare_shown);
@@ -227,6 +276,11 @@ void files_free(struct diff_files *files)
 {
 	for (size_t i = 0; i < files->all.count; i++)
 		object_file_close(&files->all.at[i]->content);
+	for (size_t i = 0; i < files->rebuilds.count; i++) {
+		build_close(&files->rebuilds.at[i]->builds[0]);
+		build_close(&files->rebuilds.at[i]->builds[1]);
+	}
+	free(files->rebuilds.at);
 	free(files->all.at);
 	free(files->listed.at);
 	free(files->by_object.slots);

@@ -11,6 +11,8 @@ struct diff_file {
 	struct dstrace_diff_file shown;
 	const struct object *object;   /* NULL stands for all that is not mapped */
 	const struct diff_file *build; /* the same for all copies of one build, in both runs */
+	struct diff_file *partner;     /* another build of it in the other run, or NULL */
+	struct rebuild *rebuild;       /* of the two, once files_compare_builds() has been called */
 	int side;
 	bool judged; /* @shown has its treatment */
 	bool ran;
@@ -30,7 +32,9 @@ struct diff_files {
 	bool has_kernel; /* a run traced that too */
 
 	/* The file that the options name, or else the main program. */
-	const struct diff_file *subjects[2];
+	struct diff_file *subjects[2];
+	bool compares_builds;
+	ARRAY(struct rebuild *) rebuilds;
 	struct arena arena;
 	struct table by_object;
 	ARRAY(struct diff_file *) all;
@@ -42,6 +46,9 @@ bool files_set_subject(struct diff_files *files, int side, const struct object *
 
 /* Once both subjects are set. @object may be NULL. Returns NULL if there is no memory. */
 struct diff_file *files_find(struct diff_files *files, int side, const struct object *object);
+
+/* From now on, each file that has a partner has a rebuild too. False if there is no memory. */
+bool files_compare_builds(struct diff_files *files);
 
 /* Fills @files->listed with those that ran, once for each path. False if there is no memory. */
 bool files_list(struct diff_files *files);

@@ -44,9 +44,8 @@ const struct block *scope_block(const struct diff_scope *scope, const struct dst
 			   bits ?: scope->files->subjects[scope->side]->bits ?: 64);
 }
 
-/* Whether @end lies in the straight code from @start; or @unknown if that code is missing. */
-static bool leads_to(const struct diff_scope *scope, const struct dstrace_space *space,
-		     uint64_t start, uint64_t end, bool unknown)
+bool scope_leads_to(const struct diff_scope *scope, const struct dstrace_space *space,
+		    uint64_t start, uint64_t end, bool unknown)
 {
 	while (start < end) {
 		const struct block *block = scope_block(scope, space, start);
@@ -70,12 +69,12 @@ static void let_oldest_through(struct path *path)
 
 static void resume(struct path *path, const struct dstrace_space *space, uint64_t to)
 {
-	if (!path->address || leads_to(path->scope, space, path->address, to, !path->depth))
+	if (!path->address || scope_leads_to(path->scope, space, path->address, to, !path->depth))
 		return;
 	for (size_t i = path->depth; i--;) {
 		const struct interruption *at = &path->interruptions[i];
 
-		if (leads_to(path->scope, at->space, at->address, to, false)) {
+		if (scope_leads_to(path->scope, at->space, at->address, to, false)) {
 			path->queue.count = at->hops;
 			path->depth = i;
 			path->past.handlers++;
@@ -227,7 +226,7 @@ int path_open(struct path *path, struct diff_scope *scope, const struct dstrace_
 {
 	const struct dstrace_cursor_options options = { .size = sizeof(options), .thread = thread };
 
-	*path = (struct path){ .scope = scope, .past.thread_name = "" };
+	*path = (struct path){ .scope = scope, .thread = thread, .past.thread_name = "" };
 	return thread ? dstrace_cursor_open(scope->run.trace, &options, &path->cursor, error) : 0;
 }
 

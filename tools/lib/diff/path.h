@@ -27,6 +27,7 @@ struct diff_scope {
 	struct diff_files *files;
 	struct code *code;
 	struct blocks *blocks;
+	uint64_t visits; /* of source lines, so far */
 	struct recent_page pages[RECENT_PAGES];
 };
 
@@ -59,8 +60,9 @@ struct interruption {
 
 struct path {
 	struct diff_scope *scope;
-	struct dstrace_cursor *cursor; /* NULL at the end */
-	uint64_t address;	       /* the latest that it is known to have reached, or 0 */
+	const struct dstrace_thread *thread; /* or NULL */
+	struct dstrace_cursor *cursor;	     /* NULL at the end */
+	uint64_t address;		     /* the latest that it is known to have reached, or 0 */
 	bool begun;
 	struct past past;
 	ARRAY(struct hop) queue;
@@ -94,6 +96,10 @@ void scope_close(struct diff_scope *scope);
 /* NULL if there is no memory. */
 const struct block *scope_block(const struct diff_scope *scope, const struct dstrace_space *space,
 				uint64_t address);
+
+/* Whether @end lies in the straight code from @start; or @unknown if that code is missing. */
+bool scope_leads_to(const struct diff_scope *scope, const struct dstrace_space *space,
+		    uint64_t start, uint64_t end, bool unknown);
 
 int path_open(struct path *path, struct diff_scope *scope, const struct dstrace_thread *thread,
 	      struct dstrace_error *error);

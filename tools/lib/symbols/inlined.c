@@ -101,3 +101,80 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 	}
 	return true;
 }
+
+static bool find_entry(Dwarf_Die *die, Dwarf_Addr *address)
+{
+	Dwarf_Addr base, end;
+
+	return !dwarf_entrypc(die, address) || dwarf_ranges(die, 0, &base, address, &end) > 0;
+}
+
+/* GCC splits a function, and may inline the rest again, as a call at the function's own name. */
+static bool is_split_off(Dwarf_Die *die)
+{
+	int line, column;
+	Dwarf_Word call_line, call_column;
+
+	return !dwarf_decl_line(die, &line) && !dwarf_decl_column(die, &column) &&
+	       number_of(die, DW_AT_call_line, &call_line) &&
+	       number_of(die, DW_AT_call_column, &call_column) && (Dwarf_Word)line == call_line &&
+	       (Dwarf_Word)column == call_column;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most NESTING_MAX deep */
+static bool add_entries(Dwarf_Die *unit, Dwarf_Die *parent, const struct dstrace_inlined *outer,
+			int depth, struct arena *arena, inlined_entries_t *entries)
+{
+	Dwarf_Die die;
+
+	if (depth == NESTING_MAX || dwarf_child(parent, &die))
+		return true;
+	do {
+		int tag = dwarf_tag(&die);
+		const struct dstrace_inlined *call = tag == DW_TAG_subprogram ? NULL : outer;
+		Dwarf_Addr address;
+
+		if (tag != DW_TAG_inlined_subroutine && !may_hold_functions(tag))
+			continue;
+		if (tag == DW_TAG_inlined_subroutine && !is_split_off(&die) &&
+		    find_entry(&die, &address) &&
+		    !(add_call(unit, &die, arena, &call) &&
+		      array_add(entries, ((struct inlined_entry){
+						 address, (struct dstrace_inlined *)call }))))
+			return false;
+		if (!add_entries(unit, &die, call, depth + 1, arena, entries))
+			return false;
+	} while (!dwarf_siblingof(&die, &die));
+	return true;
+}
+
+const inlined_entries_t *inlined_entries(struct table *units, const struct lines *lines,
+					 uint64_t address, struct arena *arena)
+{
+	static const inlined_entries_t none;
+	struct unit_range *range = array_floor(&lines->ranges, address);
+	inlined_entries_t *entries;
+
+	if (!range || address >= range->end)
+		return &none;
+	entries = table_get(units, (uintptr_t)range->unit.addr);
+	if (entries)
+		return entries;
+	entries = arena_alloc(arena, sizeof(*entries));
+	if (!entries || !table_put(units, (uintptr_t)range->unit.addr, entries) ||
+	    !add_entries(&range->unit, &range->unit, NULL, 0, arena, entries))
+		return NULL;
+	array_sort(entries, compare_keys);
+	return entries;
+}
+
+void inlined_entries_free(struct table *units)
+{
+	for (size_t i = 0; i < units->room; i++) {
+		const inlined_entries_t *entries = units->slots[i].value;
+
+		if (entries)
+			free(entries->at);
+	}
+	free(units->slots);
+}

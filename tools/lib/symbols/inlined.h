@@ -6,6 +6,7 @@
 #include <dstrace/symbols.h>
 
 #include "base/arena.h"
+#include "base/table.h"
 #include "symbols/lines.h"
 
 /* Sets @innermost, to NULL if nothing is inlined at @address. False if there is no memory. */
@@ -14,5 +15,21 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 
 /* Moves @die, a unit, to its innermost function, inlined call or block that has @address. */
 void inlined_innermost(Dwarf_Die *die, uint64_t address);
+
+struct inlined_entry {
+	uint64_t address; /* of its first instruction */
+	struct dstrace_inlined *call;
+};
+
+typedef ARRAY(struct inlined_entry) inlined_entries_t;
+
+/*
+ * The inlined calls of the unit that has @address, sorted. They are kept in @units, which starts as
+ * all zeros. NULL if there is no memory.
+ */
+const inlined_entries_t *inlined_entries(struct table *units, const struct lines *lines,
+					 uint64_t address, struct arena *arena);
+
+void inlined_entries_free(struct table *units);
 
 #endif

@@ -5,6 +5,7 @@
  */
 #include "symbols/symbols.h"
 #include "base/error.h"
+#include "base/search.h"
 #include "perf_read/trace.h"
 #include "symbols/demangle.h"
 #include "symbols/inlined.h"
@@ -56,6 +57,7 @@ struct dstrace_symbols {
 	struct table data_files;     /* of variables_find() */
 	struct table data_locations; /* by the index of the object, above the address in it */
 	struct table sources;	     /* of sources_find() */
+	struct table inlined_units;  /* of inlined_entries() */
 	struct recent recent[1 << RECENT_BITS];
 };
 
@@ -365,6 +367,35 @@ int dstrace_symbols_statement(struct dstrace_symbols *symbols,
 	return 0;
 }
 
+int dstrace_symbols_inlined_after(struct dstrace_symbols *symbols,
+				  const struct dstrace_location *location, uint64_t length,
+				  size_t index, const struct dstrace_inlined **call,
+				  struct dstrace_error *error)
+{
+	const struct symbol_place *place = place_of(location);
+	const struct inlined_entry *entry;
+	const inlined_entries_t *entries;
+	size_t first;
+
+	*call = NULL;
+	if (!place->image || !place->address)
+		return 0;
+	entries = inlined_entries(&symbols->inlined_units, &place->image->lines, place->address,
+				  &symbols->arena);
+	if (!entries)
+		return dstrace_no_memory(error);
+	entry = array_floor(entries, place->address - 1);
+	first = entry ? entry + 1 - entries->at : 0;
+	if (index >= entries->count - first)
+		return 0;
+	entry = &entries->at[first + index];
+	if (entry->address - place->address < length) {
+		entry->call->entry_offset = location->offset + (entry->address - place->address);
+		*call = entry->call;
+	}
+	return 0;
+}
+
 const struct dstrace_source *dstrace_symbols_source(struct dstrace_symbols *symbols,
 						    const struct dstrace_location *location)
 {
@@ -448,6 +479,7 @@ void dstrace_symbols_close(struct dstrace_symbols *symbols)
 	free(symbols->findings.slots);
 	functions_free(&symbols->kallsyms);
 	sources_free(&symbols->sources);
+	inlined_entries_free(&symbols->inlined_units);
 	variables_free(&symbols->data_files);
 	free(symbols->data_locations.slots);
 	arena_free(&symbols->arena);

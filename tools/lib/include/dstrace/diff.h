@@ -6,6 +6,8 @@
  *
  * By default all code is compared but the system's loader and runtime, whose paths
  * depend on the length and the alignment of strings.
+ *
+ * On request, two builds of a file are compared too, by the source lines that ran.
  */
 #ifndef DSTRACE_DIFF_H
 #define DSTRACE_DIFF_H
@@ -22,6 +24,7 @@ struct dstrace_diff_options {
 	/* Called for each item that is read, of one thread after another. May be NULL. */
 	void (*progress)(void *context, const struct dstrace_cursor *cursor);
 	void *context;
+	bool builds; /* compare two builds of a file, and do not refuse them */
 };
 
 /* One of the two runs. Both must outlive the diff. The layout is fixed. */
@@ -43,6 +46,12 @@ struct dstrace_diff_side {
 	const struct dstrace_location *goes_to; /* from the fork; NULL likewise */
 	uint64_t gaps;				/* that lost branches, up to here */
 	uint64_t handlers;			/* passed over, up to here */
+};
+
+/* A line in each of two builds. Either may be NULL. These come in arrays, so the layout is fixed.
+ */
+struct dstrace_diff_line {
+	const struct dstrace_location *at[2];
 };
 
 enum dstrace_diff_outcome {
@@ -72,6 +81,18 @@ struct dstrace_diff_pair {
 	const char *object;	     /* the compared file in which they part; NULL if equal */
 	const char *thread_names[2]; /* where they part or end; "" if unknown */
 	unsigned int doubts[2];	     /* enum dstrace_diff_doubts */
+
+	/*
+	 * The rest is set if a file is rebuilt. Then @common counts lines, or calls where there are
+	 * none, and there is no @context and no next branch.
+	 */
+	const struct dstrace_diff_line *lines; /* the last that ran; an edited one has one side */
+	size_t line_count;
+	struct dstrace_diff_line forks;
+	struct dstrace_diff_line edits; /* the last edited line that each ran */
+	bool inexact;			/* the parting may be an optimiser's doing */
+	uint64_t passed_over;		/* differences that were put down to an optimiser */
+	const struct dstrace_location *first_passed; /* or NULL */
 };
 
 enum dstrace_diff_treatment {
@@ -81,6 +102,13 @@ enum dstrace_diff_treatment {
 	DSTRACE_DIFF_NOT_CHOSEN,  /* the options name another */
 };
 
+enum dstrace_diff_build_doubts {
+	DSTRACE_DIFF_NO_LINES = 1 << 0, /* a build has no debug information */
+	DSTRACE_DIFF_NO_NAMES = 1 << 1, /* nor symbols, for code that ran, which is left out */
+	DSTRACE_DIFF_NO_TEXT = 1 << 2, /* some lines go by their distance from a function's first */
+	DSTRACE_DIFF_OTHER_OPTIONS = 1 << 3, /* or another compiler */
+};
+
 struct dstrace_diff_file {
 	size_t size;
 	const char *path;
@@ -88,11 +116,16 @@ struct dstrace_diff_file {
 	/* With either of these only offsets can be compared, whatever code was there. */
 	bool missing;	/* no file at hand is known to be the one that ran */
 	bool generated; /* it is memory with no file */
+
+	/* The other run has another build of it. */
+	bool rebuilt;
+	unsigned int build_doubts; /* enum dstrace_diff_build_doubts */
 };
 
 /*
  * Reads both traces. It fails with -ESTALE if they ran different builds of the object or the main
- * program, or if they agree in all but a file of which they ran different builds.
+ * program, or if they agree in all but a file of which they ran different builds. With the
+ * option for builds, it does so only if the two cannot be matched.
  */
 DSTRACE_API int dstrace_diff_open(const struct dstrace_diff_run *a,
 				  const struct dstrace_diff_run *b,

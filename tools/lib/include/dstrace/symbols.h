@@ -41,6 +41,7 @@ struct dstrace_inlined {
 	const char *call_file; /* or NULL */
 	unsigned int call_line;
 	const struct dstrace_inlined *outer; /* the caller; NULL if that is a real function */
+	uint64_t entry_offset; /* in the file; only from dstrace_symbols_inlined_after() */
 };
 
 /* @trace must outlive @symbols. */
@@ -76,6 +77,16 @@ DSTRACE_API int dstrace_symbols_statement(struct dstrace_symbols *symbols,
 					  const struct dstrace_location *location, size_t index,
 					  const struct dstrace_location **statement,
 					  struct dstrace_error *error);
+
+/*
+ * The inlined calls whose first instruction lies in the @length bytes from @location on, in their
+ * order. @call is NULL if @index is past the last. It lasts as long as @symbols.
+ */
+DSTRACE_API int dstrace_symbols_inlined_after(struct dstrace_symbols *symbols,
+					      const struct dstrace_location *location,
+					      uint64_t length, size_t index,
+					      const struct dstrace_inlined **call,
+					      struct dstrace_error *error);
 
 /* @symbols may be NULL. */
 DSTRACE_API void dstrace_symbols_close(struct dstrace_symbols *symbols);
