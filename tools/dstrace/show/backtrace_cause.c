@@ -44,6 +44,10 @@ void cause_explain(char *text, size_t size, const struct dstrace_moment *moment)
 	bool of_memory = moment->signal == SIGSEGV || moment->signal == SIGBUS;
 
 	*text = '\0';
+	/* That no code is mapped there has been said. */
+	if (moment->memory == DSTRACE_MEMORY_UNMAPPED &&
+	    moment->address == moment->registers[DSTRACE_REG_IP])
+		return;
 	if (of_memory && moment->has_address)
 		snprintf(text, size, ": address 0x%" PRIx64 " %s", moment->address,
 			 words_for(moment->memory)->phrase);
