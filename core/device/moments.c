@@ -171,22 +171,6 @@ static void work_in_task(struct dstrace_task_work *work)
 	dstrace_rings_put(rings);
 }
 
-/* In the task, with interrupts off. */
-static bool queue_in_task(struct dstrace_rings *rings)
-{
-	struct dstrace_moments *moments = &rings->moments;
-
-	if (atomic_xchg(&moments->queued, 1))
-		return true;
-	moments->work.run = work_in_task;
-	if (!dstrace_task_work_add(current, &moments->work)) {
-		atomic_set(&moments->queued, 0);
-		return false;
-	}
-	kref_get(&rings->kref);
-	return true;
-}
-
 static void on_raised(struct dstrace_sink *sink, const struct kernel_siginfo *info)
 {
 	struct dstrace_moments *moments = &rings_of(sink)->moments;
@@ -198,7 +182,8 @@ static void on_raised(struct dstrace_sink *sink, const struct kernel_siginfo *in
 	moments->raised = info->si_signo;
 	moments->raised_by_fault = is_fault(info);
 	moments->raised_address = is_refused ? (unsigned long)info->si_addr : 0;
-	queue_in_task(rings_of(sink));
+	moments->work.run = work_in_task;
+	dstrace_rings_queue_moment(rings_of(sink));
 }
 
 static void note_switch_of_stacks(struct dstrace_moments *moments, const struct k_sigaction *action)
@@ -367,13 +352,16 @@ static bool peek_at(struct dstrace_tracer *tracer, struct dstrace_log_moment *mo
 	return peek.done;
 }
 
-static void ask_if_running(struct dstrace_tracer *tracer, void *asked)
+/* If the task is on no CPU, the sink queues the work when it next comes to one. */
+static void ask_for_look(struct dstrace_tracer *tracer, void *asked)
 {
 	struct dstrace_rings *rings = rings_of(tracer->sink);
 
-	if (tracer->config.task != current || tracer->ended || !queue_in_task(rings))
+	if (tracer->ended)
 		return;
-	atomic_set(&rings->moments.look_due, 1);
+	rings->moments.work.run = work_in_task;
+	atomic_set_release(&rings->moments.look_due, 1);
+	dstrace_rings_queue_moment(rings);
 	*(bool *)asked = true;
 }
 
@@ -390,7 +378,7 @@ int dstrace_look(struct dstrace_rings *rings, struct dstrace_ioc_look *look)
 		done = peek_at(tracer, &look->moment);
 		break;
 	case DSTRACE_LOOK_ASK:
-		dstrace_update(tracer, ask_if_running, &done);
+		dstrace_update(tracer, ask_for_look, &done);
 		break;
 	case DSTRACE_LOOK_WITHDRAW:
 		done = atomic_xchg(&rings->moments.look_due, 0);

@@ -242,10 +242,30 @@ static void queue_task_work(struct dstrace_rings *rings)
 		atomic_set(&rings->work_pending, 0);
 }
 
+/* With interrupts off. It does nothing outside the tracer's own task. */
+void dstrace_rings_queue_moment(struct dstrace_rings *rings)
+{
+	if (dstrace_config_of(rings->sink.tracer)->task != current ||
+	    atomic_xchg(&rings->moments.queued, 1))
+		return;
+	if (dstrace_task_work_add(current, &rings->moments.work))
+		kref_get(&rings->kref);
+	else
+		atomic_set(&rings->moments.queued, 0);
+}
+
+static bool look_is_due(const struct dstrace_rings *rings)
+{
+	return atomic_read_acquire(&rings->moments.look_due) &&
+	       !atomic_read(&rings->moments.queued);
+}
+
 static void rings_starting(struct dstrace_sink *sink)
 {
 	struct dstrace_rings *rings = rings_of(sink);
 
+	if (look_is_due(rings) && !is_dying(dstrace_config_of(sink->tracer)->task))
+		dstrace_notify(sink->tracer);
 	if (!pause_is_due(rings) && !signal_is_due(rings))
 		return;
 	/* rings_notify() would queue it too, but perhaps after some user instructions. */
@@ -379,6 +399,8 @@ static void rings_notify(struct dstrace_sink *sink)
 	if ((wq_has_sleeper(rings->spec.reader) && dstrace_rings_readable(rings)) ||
 	    READ_ONCE(rings->ended) || signal_is_due(rings))
 		dstrace_wake(sink->tracer);
+	if (look_is_due(rings))
+		dstrace_rings_queue_moment(rings);
 	/* A signal is still due if a worker is to send it, and the task must not outrun that. */
 	if (!READ_ONCE(rings->ended) && (pause_is_due(rings) || signal_is_due(rings)))
 		queue_task_work(rings);

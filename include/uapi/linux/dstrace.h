@@ -588,7 +588,7 @@ struct dstrace_log_stack {
 
 enum dstrace_look_step {
 	DSTRACE_LOOK_PEEK	= 0,	/* fill in @moment, if the task is on no CPU */
-	DSTRACE_LOOK_ASK	= 1,	/* have it log a moment and its stack, if it is on one */
+	DSTRACE_LOOK_ASK	= 1,	/* have it log a moment and its stack, when it runs */
 	DSTRACE_LOOK_WITHDRAW	= 2,	/* take that back, if it has not begun */
 };
 

@@ -106,12 +106,12 @@ void remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment)
 		moment->flags |= DSTRACE_MOMENT_F_32_BIT;
 }
 
-bool remote_is_stopped(pid_t tid)
+char remote_state(pid_t tid)
 {
 	char text[1024];
 	const char *end = read_text(tid, "stat", text, sizeof(text)) ? strrchr(text, ')') : NULL;
 
-	return end && !strncmp(end, ") T", 3);
+	return end && end[1] ? end[2] : '\0';
 }
 
 pid_t remote_inner_id(pid_t tid)

@@ -15,8 +15,8 @@ uint64_t remote_stack_top(pid_t tid);
 /* Fills in the call, SP and IP from /proc, unless the thread runs or that may not be read. */
 void remote_blocked_call(pid_t tid, struct dstrace_log_moment *moment);
 
-/* By a signal, and not by a debugger. */
-bool remote_is_stopped(pid_t tid);
+/* The letter that ps shows, or 0. */
+char remote_state(pid_t tid);
 
 /* The id that the thread has in its own PID namespace, or 0 if that is ours. */
 pid_t remote_inner_id(pid_t tid);

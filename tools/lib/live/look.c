@@ -15,8 +15,9 @@
 #include "live/log_events.h"
 #include "live/tracers.h"
 
-#define PATIENCE_NS 5000000000
-#define NAP_MS	    2
+#define PATIENCE_NS	    5000000000
+#define RUNNING_PATIENCE_NS (12 * PATIENCE_NS)
+#define NAP_MS		    2
 
 struct subject {
 	uint32_t id; /* of its tracer */
@@ -30,8 +31,8 @@ struct subject {
 struct look {
 	struct dstrace_recorder *recorder;
 	uint64_t started;
-	struct table subjects;			 /* by id */
-	const struct dstrace_log_header *header; /* for each of @stack */
+	struct table subjects;		  /* by id */
+	struct dstrace_log_header header; /* for each of @stack */
 	struct backlog stack;
 	bool lacks_memory;
 };
@@ -41,7 +42,7 @@ static void keep_piece(void *context, struct dstrace_log_header *piece)
 	struct look *look = context;
 	uint16_t size = piece->size;
 
-	*piece = *look->header;
+	*piece = look->header;
 	piece->type = DSTRACE_LOG_STACK;
 	piece->size = size;
 	look->lacks_memory |= !backlog_add(&look->stack, piece);
@@ -50,7 +51,7 @@ static void keep_piece(void *context, struct dstrace_log_header *piece)
 static void read_stack(struct look *look, struct dstrace_log_moment *moment)
 {
 	look->stack.log_size = 0;
-	look->header = &moment->header;
+	look->header = moment->header;
 	if (!moment->stack_top)
 		moment->stack_top = remote_stack_top(moment->header.tid);
 	if (moment->register_mask & 1 << DSTRACE_REG_SP)
@@ -131,6 +132,17 @@ static int give_up(struct look *look, struct mapped_tracer *tracer, struct subje
 	return add_moment(look, tracer, &moment);
 }
 
+/* One that can run will answer, however busy the machine is. */
+static bool is_hopeless(const struct look *look, const struct mapped_tracer *tracer,
+			const struct subject *subject)
+{
+	uint64_t waited = clock_in_ns(CLOCK_MONOTONIC) - look->started;
+	char state = remote_state(tid_of(tracer));
+
+	return waited > (state == 'R' ? RUNNING_PATIENCE_NS : PATIENCE_NS) ||
+	       (state == 'T' && !subject->at_rest);
+}
+
 static int advance(struct look *look, struct mapped_tracer *tracer, struct subject *subject)
 {
 	if (subject->at_rest && !subject->woken) {
@@ -145,10 +157,7 @@ static int advance(struct look *look, struct mapped_tracer *tracer, struct subje
 	}
 	if (!subject->asked)
 		subject->asked = tell(look, subject, LOOK_ASK);
-	if (clock_in_ns(CLOCK_MONOTONIC) - look->started > PATIENCE_NS ||
-	    (!subject->at_rest && remote_is_stopped(tid_of(tracer))))
-		return give_up(look, tracer, subject);
-	return 0;
+	return is_hopeless(look, tracer, subject) ? give_up(look, tracer, subject) : 0;
 }
 
 /* NULL for a tracer that has come since the start, or has had its look. */

@@ -157,7 +157,7 @@ DSTRACE_API int dstrace_recorder_pump(struct dstrace_recorder *recorder,
 
 /*
  * Adds a DSTRACE_MOMENT_LOOK of each traced thread, and pumps. The threads go on as before. It
- * waits up to 5 s for those that must answer; of one that does not, no registers are known.
+ * waits 5 s for one that is kept from answering, whose moment then lacks registers.
  */
 DSTRACE_API int dstrace_recorder_look(struct dstrace_recorder *recorder,
 				      struct dstrace_writer *writer, struct dstrace_error *error);
