@@ -137,7 +137,7 @@ static KEPT int load(const int *from)
 static void on_signal(int number)
 {
 	if (number == SIGSEGV)
-		mprotect(guarded, PAGE, PROT_READ);
+		mprotect(guarded, PAGE, PROT_READ); /* NOLINT(*-signal-handler): a bare call */
 }
 
 static void signals(void)
