@@ -270,3 +270,21 @@ CASE(inheritance)
 	execl("/proc/self/exe", "behaviour", "signals_at_the_start", NULL);
 	EXPECT(false);
 }
+
+THREAD(end_own_process)
+{
+	/* The first rounds get the code translated, so that the last one is quick. */
+	for (volatile int round = 0; round < 3; round++) {
+		kill(getpid(), (round == 2) * SIGTERM);
+		syscall(round == 2 ? SYS_exit_group : SYS_getpid, 0);
+	}
+	return NULL;
+}
+
+FATAL_CASE(second_thread_ends_its_process, SIGTERM)
+{
+	pthread_t thread;
+
+	EXPECT(!pthread_create(&thread, NULL, end_own_process, NULL));
+	pthread_join(thread, NULL);
+}

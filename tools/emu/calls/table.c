@@ -6,6 +6,7 @@
 #include "base/vdso_32.h"
 #include "calls/clone.h"
 #include "calls/exec.h"
+#include "calls/kill.h"
 #include "calls/limits.h"
 #include "calls/limits_locked.h"
 #include "calls/memory.h"
@@ -18,6 +19,7 @@
 #include "calls/waits.h"
 #include "signals/leave.h"
 #include "signals/moments.h"
+#include "signals/parting.h"
 
 #define NONE	     (-1)
 #define NUMBER_COUNT 512
@@ -39,6 +41,7 @@ static const struct row {
 	{ NONE, 126, call_old_sigprocmask },
 	{ NONE, 68, call_unsupported }, /* sgetmask */
 	{ NONE, 69, call_unsupported }, /* ssetmask */
+	{ SYS_kill, 37, call_kill },
 	{ SYS_sigaltstack, 186, call_sigaltstack },
 	{ SYS_rt_sigreturn, 173, call_rt_sigreturn },
 	{ NONE, 119, call_old_sigreturn },
@@ -165,6 +168,8 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 		guest_read(&call.args[5], regs->rsp, sizeof(uint32_t));
 		call.resume += INT_80_LENGTH;
 	}
+	if (shared_load(&thread->process->parting_signal))
+		parting_join(thread);
 	journal_enter_kernel(thread, NOTE_TRAP);
 	moment_enter_call(thread, call.number, call.args, call.resume);
 	result = dispatch(&call);

@@ -14,6 +14,7 @@
 #include "signals/leave.h"
 #include "signals/masks.h"
 #include "signals/moments.h"
+#include "signals/parting.h"
 
 #define FLAG_RESUME 0x10000
 
@@ -271,6 +272,8 @@ void run_loop(struct thread *thread)
 		/* Before the search, so that a new version of the code comes after the return to
 		 * it. */
 		journal_resume(thread);
+		if (shared_load(&thread->process->parting_signal))
+			parting_join(thread);
 		if (shared_load(&thread->tracer->look_due))
 			moment_answer_look(thread);
 		way = cache_find(thread, origin);

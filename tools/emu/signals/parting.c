@@ -33,23 +33,37 @@ static bool look_at_others(const struct thread *self, int signal)
 	return all;
 }
 
-static NORETURN void part(struct thread *thread, int signal)
+static void look_at_self(struct thread *thread, int signal)
 {
-	uint64_t since = now_ns();
-
-	/* Another thread may have begun to look at this one, while it was still in its call. */
-	lock(&space.lock);
-	thread->process->parting_signal = thread->process->parting_signal ?: signal;
-	signal = thread->process->parting_signal;
-	unlock(&space.lock);
 	if (begin_parting(thread)) {
 		moment_log_look(thread, signal);
 		shared_store(&thread->parting, PARTING_DONE);
 	}
 	journal_enter_kernel(thread, NOTE_INTERRUPT);
+}
+
+void parting_join(struct thread *thread)
+{
+	mask_set(ALL_BUT_FAULTS);
+	look_at_self(thread, thread->process->parting_signal);
+	for (;;)
+		nap(PATIENCE_NS / 10);
+}
+
+void parting_begin(struct thread *thread, int signal)
+{
+	uint64_t since = now_ns();
+
+	mask_set(ALL_BUT_FAULTS);
+	/* Another thread may have begun to look at this one, while it was still in its call. */
+	lock(&space.lock);
+	thread->process->parting_signal = thread->process->parting_signal ?: signal;
+	signal = thread->process->parting_signal;
+	unlock(&space.lock);
+	look_at_self(thread, signal);
 	while (!look_at_others(thread, signal) && pool_is_read(space.pool) &&
 	       now_ns() - since < PATIENCE_NS)
-		sys(nanosleep, &(struct timespec){ .tv_nsec = NAP_NS });
+		nap(NAP_NS);
 
 	lock(&space.lock);
 	moment_log_exit(thread, signal, true);
@@ -70,7 +84,7 @@ void parting_take(struct thread *thread, uint64_t handler)
 
 	/* The first process of a namespace gets only the signals that it handles. */
 	if (handler == DEFAULT_HANDLER && thread->pid != 1)
-		part(thread, signal);
+		parting_begin(thread, signal);
 	if (handler > IGNORE_HANDLER && asks_to_end(signal, true) &&
 	    thread->handled_looks++ < DSTRACE_MAX_HANDLED_LOOKS)
 		moment_log_look(thread, signal);

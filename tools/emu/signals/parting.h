@@ -8,4 +8,9 @@
 /* For a held signal of ASKS_TO_END. It does not return if that kills the process. */
 void parting_take(struct thread *thread, uint64_t handler);
 
+/* Ends the process with @signal, once each thread has had its look. */
+NORETURN void parting_begin(struct thread *thread, int signal);
+/* For the other threads meanwhile, which natively would be dead already. */
+NORETURN void parting_join(struct thread *thread);
+
 #endif
