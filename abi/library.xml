@@ -10,9 +10,11 @@
     <elf-symbol name='function_dstrace_calls_stack' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_check_emulator' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_cursor_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_cursor_last_address' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_cursor_next' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_cursor_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_cursor_progress' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_cursor_view' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_file' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_diff_object' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -32,11 +34,15 @@
     <elf-symbol name='function_dstrace_kind_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_loss_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_loss_name' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_moment_read' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_parse_size' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_process_view' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_cover' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_profile_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_real_stack_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_real_stack_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_add_tracee' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_attach' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_attach_cpus' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -46,25 +52,34 @@
     <elf-symbol name='function_dstrace_recorder_fd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_finish' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_launch' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_recorder_look' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_pump' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_snapshot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_recorder_status' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_run_selftest' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_sched_name' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_space_kept_sources' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_space_mapping' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_space_open_file' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_stack_frame' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_symbols_call_source' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_find' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_find_data' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_inlined' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_symbols_inlined_after' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_symbols_source' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_symbols_statement' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_thread_name_at' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_archive' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_check' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_count_packets' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_info' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_kind_name' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_trace_moment' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_open_fd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_open_raw_pt' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -72,6 +87,7 @@
     <elf-symbol name='function_dstrace_trace_set_sysroot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_thread' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_version' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_view_read' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_code' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_comm' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -85,6 +101,7 @@
     <elf-symbol name='function_dstrace_writer_keep_files' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_kernel_symbols' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_mmap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_writer_moment' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_open_fd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_overwritten' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -107,15 +124,17 @@
     <elf-symbol name='type_dstrace_calls_observer' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_coverage_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_cursor_options' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_cursor_options' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoder' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoding' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_branch' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_build_doubts' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_doubts' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_diff_file' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_diff_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_file' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_line' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_options' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_outcome' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_diff_pair' size='184' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_diff_pair' size='256' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_run' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_side' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_treatment' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -125,12 +144,14 @@
     <elf-symbol name='type_dstrace_error' size='1040' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_exit' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_feedback_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_file' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_file_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_frame' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_image' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_inlined' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_inlined' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_item' size='144' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_item' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_item_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_kind_info' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_launch' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -139,7 +160,11 @@
     <elf-symbol name='type_dstrace_loss' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_machine' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_mapping' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_memory' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_moment' size='296' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_moment_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_origin' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pebs_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_profile_count' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -147,8 +172,10 @@
     <elf-symbol name='type_dstrace_profile_options' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pt_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_raw_pt' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_recorder_options' size='120' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_recorder_status' size='112' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_real_frame' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_real_stack' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_recorder_options' size='128' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_recorder_status' size='128' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_register' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -157,11 +184,14 @@
     <elf-symbol name='type_dstrace_source' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_source_state' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_stack' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_stack_part' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_symbols_options' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_thread' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_unwind_end' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_view' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_writer_mapping' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_writer_options' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_writer_status' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -169,6 +199,9 @@
   </elf-variable-symbols>
   <abi-instr address-size='64' path='probe.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
+    <array-type-def dimensions='1' type-id='c894953d' size-in-bits='48' id='86cf1ee3'>
+      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+    </array-type-def>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='8192' id='b54ce520'>
       <subrange length='1024' type-id='f0981eeb' id='c60446f8'/>
@@ -192,6 +225,9 @@
       <subrange length='64' type-id='f0981eeb' id='b10be967'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='128' id='35e20666'>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='326b8b5e' size-in-bits='128' id='5b573b7e'>
       <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
     </array-type-def>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
@@ -242,6 +278,13 @@
       <enumerator name='DSTRACE_DECODER_FAST' value='0'/>
       <enumerator name='DSTRACE_DECODER_LIBIPT' value='1'/>
     </enum-decl>
+    <enum-decl name='dstrace_diff_build_doubts' id='3baac8e7'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_DIFF_NO_LINES' value='1'/>
+      <enumerator name='DSTRACE_DIFF_NO_NAMES' value='2'/>
+      <enumerator name='DSTRACE_DIFF_NO_TEXT' value='4'/>
+      <enumerator name='DSTRACE_DIFF_OTHER_OPTIONS' value='8'/>
+    </enum-decl>
     <enum-decl name='dstrace_diff_doubts' id='030af142'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_DIFF_JOINED_LATE' value='1'/>
@@ -276,6 +319,11 @@
       <enumerator name='DSTRACE_EXIT_UNWOUND' value='1'/>
       <enumerator name='DSTRACE_EXIT_CUT' value='2'/>
     </enum-decl>
+    <enum-decl name='dstrace_file_kind' id='82705f50'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_FILE_PROGRAM' value='0'/>
+      <enumerator name='DSTRACE_FILE_DEBUG' value='1'/>
+    </enum-decl>
     <enum-decl name='dstrace_instruction_kind' id='6753047c'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_INSTRUCTION_UNKNOWN' value='0'/>
@@ -293,6 +341,7 @@
       <enumerator name='DSTRACE_ITEM_SWITCH' value='2'/>
       <enumerator name='DSTRACE_ITEM_PTWRITE' value='3'/>
       <enumerator name='DSTRACE_ITEM_SAMPLES' value='4'/>
+      <enumerator name='DSTRACE_ITEM_MOMENT' value='5'/>
     </enum-decl>
     <enum-decl name='dstrace_limit' id='86932066'>
       <underlying-type type-id='9cac1fee'/>
@@ -318,6 +367,8 @@
       <enumerator name='DSTRACE_LOSS_GUEST' value='13'/>
       <enumerator name='DSTRACE_LOSS_REMAPPED' value='14'/>
       <enumerator name='DSTRACE_LOSS_NO_ROOM' value='15'/>
+      <enumerator name='DSTRACE_LOSS_STARTED' value='16'/>
+      <enumerator name='DSTRACE_LOSS_UNSTARTED' value='17'/>
       <enumerator name='DSTRACE_LOSS_NO_CODE' value='64'/>
       <enumerator name='DSTRACE_LOSS_BAD_PACKET' value='65'/>
       <enumerator name='DSTRACE_LOSS_MISMATCH' value='66'/>
@@ -325,6 +376,26 @@
       <enumerator name='DSTRACE_LOSS_DAMAGED' value='68'/>
       <enumerator name='DSTRACE_LOSS_REWRITTEN' value='69'/>
       <enumerator name='DSTRACE_LOSS_LOOP' value='70'/>
+    </enum-decl>
+    <enum-decl name='dstrace_memory' id='9a9e0c14'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_MEMORY_UNKNOWN' value='0'/>
+      <enumerator name='DSTRACE_MEMORY_NULL' value='1'/>
+      <enumerator name='DSTRACE_MEMORY_UNMAPPED' value='2'/>
+      <enumerator name='DSTRACE_MEMORY_STACK_GUARD' value='3'/>
+      <enumerator name='DSTRACE_MEMORY_NO_ACCESS' value='4'/>
+      <enumerator name='DSTRACE_MEMORY_READ_ONLY' value='5'/>
+      <enumerator name='DSTRACE_MEMORY_NOT_EXECUTABLE' value='6'/>
+      <enumerator name='DSTRACE_MEMORY_PAST_FILE_END' value='7'/>
+      <enumerator name='DSTRACE_MEMORY_NOT_CANONICAL' value='8'/>
+    </enum-decl>
+    <enum-decl name='dstrace_moment_kind' id='f334c50e'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_MOMENT_FAULT' value='1'/>
+      <enumerator name='DSTRACE_MOMENT_FATAL' value='2'/>
+      <enumerator name='DSTRACE_MOMENT_LOOK' value='3'/>
+      <enumerator name='DSTRACE_MOMENT_STOP' value='4'/>
+      <enumerator name='DSTRACE_MOMENT_EXIT' value='5'/>
     </enum-decl>
     <enum-decl name='dstrace_register' id='4f5ee83e'>
       <underlying-type type-id='9cac1fee'/>
@@ -380,6 +451,13 @@
       <enumerator name='DSTRACE_TRACE_BTS' value='1'/>
       <enumerator name='DSTRACE_TRACE_PT' value='2'/>
       <enumerator name='DSTRACE_TRACE_PEBS' value='3'/>
+    </enum-decl>
+    <enum-decl name='dstrace_unwind_end' id='74320a64'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_UNWIND_NOT_RECORDED' value='0'/>
+      <enumerator name='DSTRACE_UNWIND_WHOLE' value='1'/>
+      <enumerator name='DSTRACE_UNWIND_NO_TABLE' value='2'/>
+      <enumerator name='DSTRACE_UNWIND_BROKEN' value='3'/>
     </enum-decl>
     <enum-decl name='macros' id='2eb02025'>
       <underlying-type type-id='9cac1fee'/>
@@ -560,7 +638,7 @@
         <var-decl name='at_least' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_cursor_options' size-in-bits='256' is-struct='yes' visibility='default' id='34c372d5'>
+    <class-decl name='dstrace_cursor_options' size-in-bits='320' is-struct='yes' visibility='default' id='34c372d5'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -575,6 +653,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='200'>
         <var-decl name='untimed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='208'>
+        <var-decl name='unused' type-id='86cf1ee3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='moments' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_decoding' size-in-bits='128' is-struct='yes' visibility='default' id='6c8c04df'>
@@ -596,7 +680,7 @@
         <var-decl name='to' type-id='326b8b5e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_diff_file' size-in-bits='192' is-struct='yes' visibility='default' id='1db67d7c'>
+    <class-decl name='dstrace_diff_file' size-in-bits='256' is-struct='yes' visibility='default' id='1db67d7c'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -612,8 +696,19 @@
       <data-member access='public' layout-offset-in-bits='168'>
         <var-decl name='generated' type-id='c894953d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='176'>
+        <var-decl name='rebuilt' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='build_doubts' type-id='f0981eec' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='dstrace_diff_options' size-in-bits='384' is-struct='yes' visibility='default' id='a4f78914'>
+    <class-decl name='dstrace_diff_line' size-in-bits='128' is-struct='yes' visibility='default' id='75dc80d8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='at' type-id='5b573b7e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_diff_options' size-in-bits='448' is-struct='yes' visibility='default' id='a4f78914'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -632,8 +727,11 @@
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='builds' type-id='c894953d' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='dstrace_diff_pair' size-in-bits='1472' is-struct='yes' visibility='default' id='695b167a'>
+    <class-decl name='dstrace_diff_pair' size-in-bits='2048' is-struct='yes' visibility='default' id='695b167a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -666,6 +764,27 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1408'>
         <var-decl name='doubts' type-id='0d532ec1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1472'>
+        <var-decl name='lines' type-id='da1d510b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1536'>
+        <var-decl name='line_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1600'>
+        <var-decl name='forks' type-id='75dc80d8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1728'>
+        <var-decl name='edits' type-id='75dc80d8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1856'>
+        <var-decl name='inexact' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1920'>
+        <var-decl name='passed_over' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1984'>
+        <var-decl name='first_passed' type-id='326b8b5e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_diff_run' size-in-bits='128' is-struct='yes' visibility='default' id='362a8bbb'>
@@ -758,6 +877,17 @@
         <var-decl name='kind' type-id='4b10b8ab' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_file' size-in-bits='192' is-struct='yes' visibility='default' id='dba8ac9c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='offset' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='size' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='fd' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_frame' size-in-bits='576' is-struct='yes' visibility='default' id='2d90768b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -801,7 +931,7 @@
         <var-decl name='base' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_inlined' size-in-bits='320' is-struct='yes' visibility='default' id='2f8d5a19'>
+    <class-decl name='dstrace_inlined' size-in-bits='384' is-struct='yes' visibility='default' id='2f8d5a19'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -816,6 +946,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='outer' type-id='c9cae0cc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='entry_offset' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_instruction' size-in-bits='1216' is-struct='yes' visibility='default' id='9e377da6'>
@@ -835,7 +968,7 @@
         <var-decl name='text' type-id='e3204322' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_item' size-in-bits='1152' is-struct='yes' visibility='default' id='24388231'>
+    <class-decl name='dstrace_item' size-in-bits='1216' is-struct='yes' visibility='default' id='24388231'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -892,6 +1025,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1088'>
         <var-decl name='mappings_lost' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='moment' type-id='b2699667' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_kind_info' size-in-bits='384' is-struct='yes' visibility='default' id='17503401'>
@@ -1012,6 +1148,23 @@
         <var-decl name='pause_by_signal' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_mapping' size-in-bits='320' is-struct='yes' visibility='default' id='291768dc'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='start' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='end' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='offset' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='object' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_missing_hook' size-in-bits='1600' is-struct='yes' visibility='default' id='3fb8b17c'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -1021,6 +1174,62 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='needed_for' type-id='e3204322' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_moment' size-in-bits='2368' is-struct='yes' visibility='default' id='2512deee'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='kind' type-id='f334c50e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='thread' type-id='e0ad5a67' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='space' type-id='1cf1eadb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='time' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='is_32_bit' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='register_mask' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='registers' type-id='ef1baaaf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1536'>
+        <var-decl name='signal' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1568'>
+        <var-decl name='code' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1600'>
+        <var-decl name='has_address' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1664'>
+        <var-decl name='address' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1728'>
+        <var-decl name='memory' type-id='9a9e0c14' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1760'>
+        <var-decl name='status' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1792'>
+        <var-decl name='call' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1856'>
+        <var-decl name='arguments' type-id='81cc5708' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2240'>
+        <var-decl name='waits_for' type-id='587f89d2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2304'>
+        <var-decl name='faults' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_origin' size-in-bits='256' is-struct='yes' visibility='default' id='9781741c'>
@@ -1187,7 +1396,32 @@
         <var-decl name='cpu_stepping' type-id='f0981eec' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_recorder_options' size-in-bits='960' is-struct='yes' visibility='default' id='825bfed9'>
+    <class-decl name='dstrace_real_frame' size-in-bits='192' is-struct='yes' visibility='default' id='7c6dfb04'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='address' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='stack_pointer' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='is_exact' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_real_stack' size-in-bits='256' is-struct='yes' visibility='default' id='7b0506d1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='frames' type-id='97860301' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='depth' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='end' type-id='74320a64' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_recorder_options' size-in-bits='1024' is-struct='yes' visibility='default' id='825bfed9'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1236,8 +1470,11 @@
       <data-member access='public' layout-offset-in-bits='896'>
         <var-decl name='history' type-id='9c313c2d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='start' type-id='80f4b756' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='dstrace_recorder_status' size-in-bits='896' is-struct='yes' visibility='default' id='419d2183'>
+    <class-decl name='dstrace_recorder_status' size-in-bits='1024' is-struct='yes' visibility='default' id='419d2183'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1282,6 +1519,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='832'>
         <var-decl name='branches' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='started_tid' type-id='587f89d2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='928'>
+        <var-decl name='awaits_start' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='start_hits' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_sample' size-in-bits='1536' is-struct='yes' visibility='default' id='402f84b0'>
@@ -1385,6 +1631,17 @@
         <var-decl name='mappings_lost' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_stack_part' size-in-bits='192' is-struct='yes' visibility='default' id='c7afa302'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='address' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='size' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='bytes' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_symbols_options' size-in-bits='192' is-struct='yes' visibility='default' id='1621d352'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -1431,6 +1688,23 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='timed' type-id='c894953d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_view' size-in-bits='256' is-struct='yes' visibility='default' id='63dc1bd3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='space' type-id='1cf1eadb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='position' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='version' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='pid' type-id='587f89d2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='begins' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_writer_mapping' size-in-bits='512' is-struct='yes' visibility='default' id='e39e99f0'>
@@ -1574,6 +1848,9 @@
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='1152' id='ef1baaaf'>
       <subrange length='18' type-id='f0981eeb' id='489127f2'/>
     </array-type-def>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='384' id='81cc5708'>
+      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+    </array-type-def>
     <union-decl name='__anonymous_union__' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab595'>
       <data-member access='public'>
         <var-decl name='lbr' type-id='e7f43f73' visibility='default'/>
@@ -1591,6 +1868,8 @@
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
     <pointer-type-def type-id='7824737e' size-in-bits='64' id='99cc2e08'/>
+    <pointer-type-def type-id='129ab1a5' size-in-bits='64' id='67502529'/>
+    <pointer-type-def type-id='fe35b389' size-in-bits='64' id='3c5b20ed'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <qualified-type-def type-id='26a90f95' const='yes' id='57de658a'/>
     <pointer-type-def type-id='57de658a' size-in-bits='64' id='f319fae0'/>
@@ -1598,6 +1877,7 @@
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <pointer-type-def type-id='403dbc71' size-in-bits='64' id='e5f872ed'/>
     <pointer-type-def type-id='8885b9e2' size-in-bits='64' id='1ef3561c'/>
+    <pointer-type-def type-id='3c7115cc' size-in-bits='64' id='d4ef03ce'/>
     <pointer-type-def type-id='6d28eba0' size-in-bits='64' id='ebea9ce2'/>
     <pointer-type-def type-id='b0c31064' size-in-bits='64' id='f1c49b36'/>
     <pointer-type-def type-id='f7d69db5' size-in-bits='64' id='68384889'/>
@@ -1626,6 +1906,8 @@
     <qualified-type-def type-id='1db67d7c' const='yes' id='3486573f'/>
     <pointer-type-def type-id='3486573f' size-in-bits='64' id='c47b160f'/>
     <pointer-type-def type-id='a7c1b5d9' size-in-bits='64' id='12f31145'/>
+    <qualified-type-def type-id='75dc80d8' const='yes' id='82fafd83'/>
+    <pointer-type-def type-id='82fafd83' size-in-bits='64' id='da1d510b'/>
     <qualified-type-def type-id='a4f78914' const='yes' id='036b43c1'/>
     <pointer-type-def type-id='036b43c1' size-in-bits='64' id='4cdbeaf1'/>
     <qualified-type-def type-id='695b167a' const='yes' id='eb6acf45'/>
@@ -1662,9 +1944,13 @@
     <qualified-type-def type-id='968be489' const='yes' id='7b6a59c0'/>
     <pointer-type-def type-id='7b6a59c0' size-in-bits='64' id='326b8b5e'/>
     <pointer-type-def type-id='d3fe2127' size-in-bits='64' id='99822233'/>
+    <pointer-type-def type-id='326b8b5e' size-in-bits='64' id='d34c879c'/>
     <qualified-type-def type-id='a132a086' const='yes' id='3e568d65'/>
     <pointer-type-def type-id='3e568d65' size-in-bits='64' id='7140735d'/>
     <pointer-type-def type-id='1af0ba33' size-in-bits='64' id='4cf27bd7'/>
+    <qualified-type-def type-id='2512deee' const='yes' id='0ba56c77'/>
+    <pointer-type-def type-id='0ba56c77' size-in-bits='64' id='b2699667'/>
+    <pointer-type-def type-id='fb7f79ed' size-in-bits='64' id='49c89a21'/>
     <qualified-type-def type-id='9781741c' const='yes' id='f51e36c9'/>
     <pointer-type-def type-id='f51e36c9' size-in-bits='64' id='c1906759'/>
     <qualified-type-def type-id='fba94f37' const='yes' id='40b47e48'/>
@@ -1678,6 +1964,8 @@
     <pointer-type-def type-id='fb8740d5' size-in-bits='64' id='f4eb516d'/>
     <qualified-type-def type-id='004a1d35' const='yes' id='15eb3ae4'/>
     <pointer-type-def type-id='15eb3ae4' size-in-bits='64' id='4f4d924a'/>
+    <qualified-type-def type-id='7c6dfb04' const='yes' id='608c15b1'/>
+    <pointer-type-def type-id='608c15b1' size-in-bits='64' id='97860301'/>
     <qualified-type-def type-id='707e7e04' const='yes' id='034e5309'/>
     <pointer-type-def type-id='034e5309' size-in-bits='64' id='574ce019'/>
     <qualified-type-def type-id='825bfed9' const='yes' id='2dfe1c6c'/>
@@ -1690,11 +1978,14 @@
     <qualified-type-def type-id='e7581967' const='yes' id='2613cea2'/>
     <pointer-type-def type-id='2613cea2' size-in-bits='64' id='792e2018'/>
     <pointer-type-def type-id='72f9ad96' size-in-bits='64' id='de5bffb0'/>
+    <pointer-type-def type-id='32f52921' size-in-bits='64' id='4446c925'/>
     <qualified-type-def type-id='a1c45334' const='yes' id='3d4f5eb3'/>
     <pointer-type-def type-id='3d4f5eb3' size-in-bits='64' id='1cf1eadb'/>
     <qualified-type-def type-id='f47d192a' const='yes' id='ec1c3609'/>
     <pointer-type-def type-id='ec1c3609' size-in-bits='64' id='d3693919'/>
     <pointer-type-def type-id='ab1a7f6e' size-in-bits='64' id='5c246010'/>
+    <qualified-type-def type-id='c7afa302' const='yes' id='4fb14d03'/>
+    <pointer-type-def type-id='4fb14d03' size-in-bits='64' id='9d1c778b'/>
     <qualified-type-def type-id='1621d352' const='yes' id='885e3a29'/>
     <pointer-type-def type-id='885e3a29' size-in-bits='64' id='af5552b9'/>
     <qualified-type-def type-id='e36b3e5e' const='yes' id='7ebd1877'/>
@@ -1705,6 +1996,8 @@
     <qualified-type-def type-id='dbfe6154' const='yes' id='d1607899'/>
     <pointer-type-def type-id='d1607899' size-in-bits='64' id='4dde01c9'/>
     <pointer-type-def type-id='42819261' size-in-bits='64' id='f1471f25'/>
+    <qualified-type-def type-id='63dc1bd3' const='yes' id='66d326f2'/>
+    <pointer-type-def type-id='66d326f2' size-in-bits='64' id='b6662608'/>
     <qualified-type-def type-id='e39e99f0' const='yes' id='f13b8d85'/>
     <pointer-type-def type-id='f13b8d85' size-in-bits='64' id='6fc00a7d'/>
     <qualified-type-def type-id='e8efaa30' const='yes' id='ba5f9ca5'/>
@@ -1730,11 +2023,15 @@
     <pointer-type-def type-id='e477b9bc' size-in-bits='64' id='b9915d2a'/>
     <pointer-type-def type-id='b5531fa1' size-in-bits='64' id='e388f7c9'/>
     <pointer-type-def type-id='e388f7c9' size-in-bits='64' id='139e3a59'/>
+    <pointer-type-def type-id='dba8ac9c' size-in-bits='64' id='f72ba8aa'/>
     <pointer-type-def type-id='c826af7d' size-in-bits='64' id='4c3cd36d'/>
     <pointer-type-def type-id='5de05133' size-in-bits='64' id='636e4e73'/>
+    <pointer-type-def type-id='291768dc' size-in-bits='64' id='a513ce2a'/>
     <pointer-type-def type-id='3fb8b17c' size-in-bits='64' id='8fa798da'/>
     <pointer-type-def type-id='fba94f37' size-in-bits='64' id='57c8b52f'/>
     <pointer-type-def type-id='57c8b52f' size-in-bits='64' id='35f4f6df'/>
+    <pointer-type-def type-id='7b0506d1' size-in-bits='64' id='4d2966d9'/>
+    <pointer-type-def type-id='4d2966d9' size-in-bits='64' id='6b2d1089'/>
     <pointer-type-def type-id='707e7e04' size-in-bits='64' id='8af50a02'/>
     <pointer-type-def type-id='8af50a02' size-in-bits='64' id='e7befcf8'/>
     <pointer-type-def type-id='77c45684' size-in-bits='64' id='9b3acb52'/>
@@ -1742,6 +2039,7 @@
     <pointer-type-def type-id='81a9c7bb' size-in-bits='64' id='af452943'/>
     <pointer-type-def type-id='e4cf7767' size-in-bits='64' id='852c70cf'/>
     <pointer-type-def type-id='852c70cf' size-in-bits='64' id='89f5b87f'/>
+    <pointer-type-def type-id='63dc1bd3' size-in-bits='64' id='8ff09313'/>
     <pointer-type-def type-id='c734d295' size-in-bits='64' id='a4478be5'/>
     <pointer-type-def type-id='a4478be5' size-in-bits='64' id='6ba116dd'/>
     <pointer-type-def type-id='e8efaa30' size-in-bits='64' id='45caf716'/>
@@ -1752,6 +2050,7 @@
     <pointer-type-def type-id='ea03de66' size-in-bits='64' id='92f09cf0'/>
     <pointer-type-def type-id='6ca1fc7f' size-in-bits='64' id='a4c7c243'/>
     <pointer-type-def type-id='213fc1e4' size-in-bits='64' id='d32282c6'/>
+    <pointer-type-def type-id='666ddfc9' size-in-bits='64' id='c319ff0d'/>
     <pointer-type-def type-id='24fb461b' size-in-bits='64' id='7dce298f'/>
     <pointer-type-def type-id='76d35f39' size-in-bits='64' id='337f221d'/>
     <pointer-type-def type-id='be3e009b' size-in-bits='64' id='f3e15ebf'/>
@@ -1770,16 +2069,20 @@
     <pointer-type-def type-id='a2f64248' size-in-bits='64' id='2fc182e2'/>
     <pointer-type-def type-id='17e74f1d' size-in-bits='64' id='cd009a09'/>
     <pointer-type-def type-id='b27bd938' size-in-bits='64' id='51a5f20a'/>
+    <pointer-type-def type-id='8bc2ac84' size-in-bits='64' id='e0c5919e'/>
+    <pointer-type-def type-id='8c654400' size-in-bits='64' id='47ece682'/>
     <pointer-type-def type-id='47068c76' size-in-bits='64' id='5d98da58'/>
     <pointer-type-def type-id='f2b4eaf9' size-in-bits='64' id='e7a0b90d'/>
     <pointer-type-def type-id='3984418e' size-in-bits='64' id='fd824600'/>
     <pointer-type-def type-id='c1ac5493' size-in-bits='64' id='2a7a184f'/>
     <pointer-type-def type-id='b3f13df6' size-in-bits='64' id='0c550608'/>
     <pointer-type-def type-id='5655fc26' size-in-bits='64' id='87144318'/>
+    <pointer-type-def type-id='c3dde740' size-in-bits='64' id='8f5e58ba'/>
     <pointer-type-def type-id='8874f6c0' size-in-bits='64' id='baf32722'/>
     <pointer-type-def type-id='bd8c12d8' size-in-bits='64' id='9cb8306a'/>
     <pointer-type-def type-id='51af9275' size-in-bits='64' id='ec31ba61'/>
     <pointer-type-def type-id='4f59ad07' size-in-bits='64' id='785d2dab'/>
+    <pointer-type-def type-id='6e8122da' size-in-bits='64' id='2431344c'/>
     <pointer-type-def type-id='2c41a7ba' size-in-bits='64' id='581a25ec'/>
     <pointer-type-def type-id='3dcc05cc' size-in-bits='64' id='2688d53e'/>
     <pointer-type-def type-id='a265c8ff' size-in-bits='64' id='56916163'/>
@@ -1795,21 +2098,28 @@
     <pointer-type-def type-id='564397cd' size-in-bits='64' id='df42c3e1'/>
     <pointer-type-def type-id='ff10d2db' size-in-bits='64' id='f974a15f'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
+    <pointer-type-def type-id='d2c53de4' size-in-bits='64' id='ee979b26'/>
+    <pointer-type-def type-id='a28adffb' size-in-bits='64' id='a82c38b7'/>
+    <pointer-type-def type-id='b55c1f6e' size-in-bits='64' id='2dba63f8'/>
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
     <pointer-type-def type-id='ee076206' size-in-bits='64' id='953b12f8'/>
+    <pointer-type-def type-id='8724b6b0' size-in-bits='64' id='240ddefa'/>
     <pointer-type-def type-id='9545383b' size-in-bits='64' id='107832b7'/>
+    <pointer-type-def type-id='0de74826' size-in-bits='64' id='71a44d90'/>
     <pointer-type-def type-id='fa77f378' size-in-bits='64' id='4c46419a'/>
     <pointer-type-def type-id='fe8bcc8b' size-in-bits='64' id='d74ab23f'/>
     <pointer-type-def type-id='b79dbb22' size-in-bits='64' id='074dd5ac'/>
     <pointer-type-def type-id='c367e3fb' size-in-bits='64' id='a615b9b7'/>
     <pointer-type-def type-id='2e853452' size-in-bits='64' id='68464ed4'/>
     <pointer-type-def type-id='5c2bc0f4' size-in-bits='64' id='2663b30e'/>
+    <pointer-type-def type-id='e7b2dd3e' size-in-bits='64' id='c4c25298'/>
     <pointer-type-def type-id='0eab5b0f' size-in-bits='64' id='4fc7087b'/>
     <pointer-type-def type-id='5ac2ef44' size-in-bits='64' id='f4ee1176'/>
     <pointer-type-def type-id='4f7ef618' size-in-bits='64' id='ffb6427a'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
+    <pointer-type-def type-id='31c05bf4' size-in-bits='64' id='2489df36'/>
     <pointer-type-def type-id='b82c546b' size-in-bits='64' id='b06bf047'/>
     <pointer-type-def type-id='af723701' size-in-bits='64' id='bdecdb5d'/>
     <pointer-type-def type-id='a0a57bf8' size-in-bits='64' id='9d360b42'/>
@@ -1846,6 +2156,10 @@
     <var-decl name='type_dstrace_frame' type-id='2d90768b' mangled-name='type_dstrace_frame' visibility='default' elf-symbol-id='type_dstrace_frame'/>
     <var-decl name='type_dstrace_stack' type-id='f47d192a' mangled-name='type_dstrace_stack' visibility='default' elf-symbol-id='type_dstrace_stack'/>
     <var-decl name='type_dstrace_calls_observer' type-id='3e4974c2' mangled-name='type_dstrace_calls_observer' visibility='default' elf-symbol-id='type_dstrace_calls_observer'/>
+    <var-decl name='type_dstrace_view' type-id='63dc1bd3' mangled-name='type_dstrace_view' visibility='default' elf-symbol-id='type_dstrace_view'/>
+    <var-decl name='type_dstrace_mapping' type-id='291768dc' mangled-name='type_dstrace_mapping' visibility='default' elf-symbol-id='type_dstrace_mapping'/>
+    <var-decl name='type_dstrace_file_kind' type-id='82705f50' mangled-name='type_dstrace_file_kind' visibility='default' elf-symbol-id='type_dstrace_file_kind'/>
+    <var-decl name='type_dstrace_file' type-id='dba8ac9c' mangled-name='type_dstrace_file' visibility='default' elf-symbol-id='type_dstrace_file'/>
     <var-decl name='type_dstrace_machine' type-id='5de05133' mangled-name='type_dstrace_machine' visibility='default' elf-symbol-id='type_dstrace_machine'/>
     <var-decl name='type_dstrace_backend_state' type-id='15ecdf07' mangled-name='type_dstrace_backend_state' visibility='default' elf-symbol-id='type_dstrace_backend_state'/>
     <var-decl name='type_dstrace_ability' type-id='e1e29910' mangled-name='type_dstrace_ability' visibility='default' elf-symbol-id='type_dstrace_ability'/>
@@ -1856,10 +2170,12 @@
     <var-decl name='type_dstrace_diff_run' type-id='362a8bbb' mangled-name='type_dstrace_diff_run' visibility='default' elf-symbol-id='type_dstrace_diff_run'/>
     <var-decl name='type_dstrace_diff_branch' type-id='383b08a2' mangled-name='type_dstrace_diff_branch' visibility='default' elf-symbol-id='type_dstrace_diff_branch'/>
     <var-decl name='type_dstrace_diff_side' type-id='4dd5ea39' mangled-name='type_dstrace_diff_side' visibility='default' elf-symbol-id='type_dstrace_diff_side'/>
+    <var-decl name='type_dstrace_diff_line' type-id='75dc80d8' mangled-name='type_dstrace_diff_line' visibility='default' elf-symbol-id='type_dstrace_diff_line'/>
     <var-decl name='type_dstrace_diff_outcome' type-id='e434f4a3' mangled-name='type_dstrace_diff_outcome' visibility='default' elf-symbol-id='type_dstrace_diff_outcome'/>
     <var-decl name='type_dstrace_diff_doubts' type-id='030af142' mangled-name='type_dstrace_diff_doubts' visibility='default' elf-symbol-id='type_dstrace_diff_doubts'/>
     <var-decl name='type_dstrace_diff_pair' type-id='695b167a' mangled-name='type_dstrace_diff_pair' visibility='default' elf-symbol-id='type_dstrace_diff_pair'/>
     <var-decl name='type_dstrace_diff_treatment' type-id='0d3ee97b' mangled-name='type_dstrace_diff_treatment' visibility='default' elf-symbol-id='type_dstrace_diff_treatment'/>
+    <var-decl name='type_dstrace_diff_build_doubts' type-id='3baac8e7' mangled-name='type_dstrace_diff_build_doubts' visibility='default' elf-symbol-id='type_dstrace_diff_build_doubts'/>
     <var-decl name='type_dstrace_diff_file' type-id='1db67d7c' mangled-name='type_dstrace_diff_file' visibility='default' elf-symbol-id='type_dstrace_diff_file'/>
     <var-decl name='type_dstrace_edge' type-id='d48a1913' mangled-name='type_dstrace_edge' visibility='default' elf-symbol-id='type_dstrace_edge'/>
     <var-decl name='type_dstrace_edges_options' type-id='c0f9b57d' mangled-name='type_dstrace_edges_options' visibility='default' elf-symbol-id='type_dstrace_edges_options'/>
@@ -1869,6 +2185,11 @@
     <var-decl name='type_dstrace_source' type-id='e7581967' mangled-name='type_dstrace_source' visibility='default' elf-symbol-id='type_dstrace_source'/>
     <var-decl name='type_dstrace_cache_entry' type-id='da2570f3' mangled-name='type_dstrace_cache_entry' visibility='default' elf-symbol-id='type_dstrace_cache_entry'/>
     <var-decl name='type_dstrace_cache_request' type-id='95787b12' mangled-name='type_dstrace_cache_request' visibility='default' elf-symbol-id='type_dstrace_cache_request'/>
+    <var-decl name='type_dstrace_moment_kind' type-id='f334c50e' mangled-name='type_dstrace_moment_kind' visibility='default' elf-symbol-id='type_dstrace_moment_kind'/>
+    <var-decl name='type_dstrace_memory' type-id='9a9e0c14' mangled-name='type_dstrace_memory' visibility='default' elf-symbol-id='type_dstrace_memory'/>
+    <var-decl name='type_dstrace_moment' type-id='2512deee' mangled-name='type_dstrace_moment' visibility='default' elf-symbol-id='type_dstrace_moment'/>
+    <var-decl name='type_dstrace_real_frame' type-id='7c6dfb04' mangled-name='type_dstrace_real_frame' visibility='default' elf-symbol-id='type_dstrace_real_frame'/>
+    <var-decl name='type_dstrace_stack_part' type-id='c7afa302' mangled-name='type_dstrace_stack_part' visibility='default' elf-symbol-id='type_dstrace_stack_part'/>
     <var-decl name='type_dstrace_profile_options' type-id='3e2ad5c6' mangled-name='type_dstrace_profile_options' visibility='default' elf-symbol-id='type_dstrace_profile_options'/>
     <var-decl name='type_dstrace_profile_count' type-id='406b9d97' mangled-name='type_dstrace_profile_count' visibility='default' elf-symbol-id='type_dstrace_profile_count'/>
     <var-decl name='type_dstrace_profile_info' type-id='c98c39e4' mangled-name='type_dstrace_profile_info' visibility='default' elf-symbol-id='type_dstrace_profile_info'/>
@@ -1897,6 +2218,8 @@
     <var-decl name='type_dstrace_decoder' type-id='c7d19c3d' mangled-name='type_dstrace_decoder' visibility='default' elf-symbol-id='type_dstrace_decoder'/>
     <var-decl name='type_dstrace_decoding' type-id='6c8c04df' mangled-name='type_dstrace_decoding' visibility='default' elf-symbol-id='type_dstrace_decoding'/>
     <var-decl name='type_dstrace_cursor_options' type-id='34c372d5' mangled-name='type_dstrace_cursor_options' visibility='default' elf-symbol-id='type_dstrace_cursor_options'/>
+    <var-decl name='type_dstrace_unwind_end' type-id='74320a64' mangled-name='type_dstrace_unwind_end' visibility='default' elf-symbol-id='type_dstrace_unwind_end'/>
+    <var-decl name='type_dstrace_real_stack' type-id='7b0506d1' mangled-name='type_dstrace_real_stack' visibility='default' elf-symbol-id='type_dstrace_real_stack'/>
     <var-decl name='type_dstrace_writer_options' type-id='e8efaa30' mangled-name='type_dstrace_writer_options' visibility='default' elf-symbol-id='type_dstrace_writer_options'/>
     <var-decl name='type_dstrace_limit' type-id='86932066' mangled-name='type_dstrace_limit' visibility='default' elf-symbol-id='type_dstrace_limit'/>
     <var-decl name='type_dstrace_writer_status' type-id='dce312e0' mangled-name='type_dstrace_writer_status' visibility='default' elf-symbol-id='type_dstrace_writer_status'/>
@@ -1916,6 +2239,14 @@
     <var-decl name='function_dstrace_stack_frame' type-id='8ae8bed7' mangled-name='function_dstrace_stack_frame' visibility='default' elf-symbol-id='function_dstrace_stack_frame'/>
     <var-decl name='function_dstrace_calls_instruction' type-id='3d9d88d0' mangled-name='function_dstrace_calls_instruction' visibility='default' elf-symbol-id='function_dstrace_calls_instruction'/>
     <var-decl name='function_dstrace_calls_close' type-id='4c46419a' mangled-name='function_dstrace_calls_close' visibility='default' elf-symbol-id='function_dstrace_calls_close'/>
+    <var-decl name='function_dstrace_process_view' type-id='3c5b20ed' mangled-name='function_dstrace_process_view' visibility='default' elf-symbol-id='function_dstrace_process_view'/>
+    <var-decl name='function_dstrace_thread_name_at' type-id='d4ef03ce' mangled-name='function_dstrace_thread_name_at' visibility='default' elf-symbol-id='function_dstrace_thread_name_at'/>
+    <var-decl name='function_dstrace_cursor_view' type-id='240ddefa' mangled-name='function_dstrace_cursor_view' visibility='default' elf-symbol-id='function_dstrace_cursor_view'/>
+    <var-decl name='function_dstrace_cursor_last_address' type-id='2dba63f8' mangled-name='function_dstrace_cursor_last_address' visibility='default' elf-symbol-id='function_dstrace_cursor_last_address'/>
+    <var-decl name='function_dstrace_space_mapping' type-id='67502529' mangled-name='function_dstrace_space_mapping' visibility='default' elf-symbol-id='function_dstrace_space_mapping'/>
+    <var-decl name='function_dstrace_view_read' type-id='a82c38b7' mangled-name='function_dstrace_view_read' visibility='default' elf-symbol-id='function_dstrace_view_read'/>
+    <var-decl name='function_dstrace_space_open_file' type-id='c319ff0d' mangled-name='function_dstrace_space_open_file' visibility='default' elf-symbol-id='function_dstrace_space_open_file'/>
+    <var-decl name='function_dstrace_space_kept_sources' type-id='71a44d90' mangled-name='function_dstrace_space_kept_sources' visibility='default' elf-symbol-id='function_dstrace_space_kept_sources'/>
     <var-decl name='function_dstrace_get_machine' type-id='d36a3ec8' mangled-name='function_dstrace_get_machine' visibility='default' elf-symbol-id='function_dstrace_get_machine'/>
     <var-decl name='function_dstrace_get_backend' type-id='fe810766' mangled-name='function_dstrace_get_backend' visibility='default' elf-symbol-id='function_dstrace_get_backend'/>
     <var-decl name='function_dstrace_get_missing_hook' type-id='df42c3e1' mangled-name='function_dstrace_get_missing_hook' visibility='default' elf-symbol-id='function_dstrace_get_missing_hook'/>
@@ -1938,8 +2269,12 @@
     <var-decl name='function_dstrace_trace_set_sysroot' type-id='e7a0b90d' mangled-name='function_dstrace_trace_set_sysroot' visibility='default' elf-symbol-id='function_dstrace_trace_set_sysroot'/>
     <var-decl name='function_dstrace_trace_archive' type-id='baf32722' mangled-name='function_dstrace_trace_archive' visibility='default' elf-symbol-id='function_dstrace_trace_archive'/>
     <var-decl name='function_dstrace_symbols_source' type-id='de5bffb0' mangled-name='function_dstrace_symbols_source' visibility='default' elf-symbol-id='function_dstrace_symbols_source'/>
+    <var-decl name='function_dstrace_symbols_call_source' type-id='4446c925' mangled-name='function_dstrace_symbols_call_source' visibility='default' elf-symbol-id='function_dstrace_symbols_call_source'/>
     <var-decl name='function_dstrace_cache_visit' type-id='f3e15ebf' mangled-name='function_dstrace_cache_visit' visibility='default' elf-symbol-id='function_dstrace_cache_visit'/>
     <var-decl name='function_dstrace_parse_size' type-id='99cc2e08' mangled-name='function_dstrace_parse_size' visibility='default' elf-symbol-id='function_dstrace_parse_size'/>
+    <var-decl name='function_dstrace_trace_moment' type-id='49c89a21' mangled-name='function_dstrace_trace_moment' visibility='default' elf-symbol-id='function_dstrace_trace_moment'/>
+    <var-decl name='function_dstrace_moment_read' type-id='ee979b26' mangled-name='function_dstrace_moment_read' visibility='default' elf-symbol-id='function_dstrace_moment_read'/>
+    <var-decl name='function_dstrace_writer_moment' type-id='2431344c' mangled-name='function_dstrace_writer_moment' visibility='default' elf-symbol-id='function_dstrace_writer_moment'/>
     <var-decl name='function_dstrace_profile_open' type-id='87144318' mangled-name='function_dstrace_profile_open' visibility='default' elf-symbol-id='function_dstrace_profile_open'/>
     <var-decl name='function_dstrace_profile_info' type-id='ebbe7b2d' mangled-name='function_dstrace_profile_info' visibility='default' elf-symbol-id='function_dstrace_profile_info'/>
     <var-decl name='function_dstrace_profile_cover' type-id='b0a2c620' mangled-name='function_dstrace_profile_cover' visibility='default' elf-symbol-id='function_dstrace_profile_cover'/>
@@ -1957,12 +2292,15 @@
     <var-decl name='function_dstrace_recorder_snapshot' type-id='fa4bdffc' mangled-name='function_dstrace_recorder_snapshot' visibility='default' elf-symbol-id='function_dstrace_recorder_snapshot'/>
     <var-decl name='function_dstrace_recorder_fd' type-id='a4c7c243' mangled-name='function_dstrace_recorder_fd' visibility='default' elf-symbol-id='function_dstrace_recorder_fd'/>
     <var-decl name='function_dstrace_recorder_pump' type-id='36f8322f' mangled-name='function_dstrace_recorder_pump' visibility='default' elf-symbol-id='function_dstrace_recorder_pump'/>
+    <var-decl name='function_dstrace_recorder_look' type-id='36f8322f' mangled-name='function_dstrace_recorder_look' visibility='default' elf-symbol-id='function_dstrace_recorder_look'/>
     <var-decl name='function_dstrace_recorder_finish' type-id='36f8322f' mangled-name='function_dstrace_recorder_finish' visibility='default' elf-symbol-id='function_dstrace_recorder_finish'/>
     <var-decl name='function_dstrace_recorder_status' type-id='a813ce37' mangled-name='function_dstrace_recorder_status' visibility='default' elf-symbol-id='function_dstrace_recorder_status'/>
     <var-decl name='function_dstrace_symbols_open' type-id='7dce298f' mangled-name='function_dstrace_symbols_open' visibility='default' elf-symbol-id='function_dstrace_symbols_open'/>
     <var-decl name='function_dstrace_symbols_find' type-id='99822233' mangled-name='function_dstrace_symbols_find' visibility='default' elf-symbol-id='function_dstrace_symbols_find'/>
     <var-decl name='function_dstrace_symbols_find_data' type-id='99822233' mangled-name='function_dstrace_symbols_find_data' visibility='default' elf-symbol-id='function_dstrace_symbols_find_data'/>
     <var-decl name='function_dstrace_symbols_inlined' type-id='51a5f20a' mangled-name='function_dstrace_symbols_inlined' visibility='default' elf-symbol-id='function_dstrace_symbols_inlined'/>
+    <var-decl name='function_dstrace_symbols_statement' type-id='e0c5919e' mangled-name='function_dstrace_symbols_statement' visibility='default' elf-symbol-id='function_dstrace_symbols_statement'/>
+    <var-decl name='function_dstrace_symbols_inlined_after' type-id='47ece682' mangled-name='function_dstrace_symbols_inlined_after' visibility='default' elf-symbol-id='function_dstrace_symbols_inlined_after'/>
     <var-decl name='function_dstrace_symbols_close' type-id='f4ee1176' mangled-name='function_dstrace_symbols_close' visibility='default' elf-symbol-id='function_dstrace_symbols_close'/>
     <var-decl name='function_dstrace_trace_open' type-id='74d02939' mangled-name='function_dstrace_trace_open' visibility='default' elf-symbol-id='function_dstrace_trace_open'/>
     <var-decl name='function_dstrace_trace_open_fd' type-id='6b1ab8d4' mangled-name='function_dstrace_trace_open_fd' visibility='default' elf-symbol-id='function_dstrace_trace_open_fd'/>
@@ -1977,6 +2315,8 @@
     <var-decl name='function_dstrace_cursor_next' type-id='f286a0f6' mangled-name='function_dstrace_cursor_next' visibility='default' elf-symbol-id='function_dstrace_cursor_next'/>
     <var-decl name='function_dstrace_cursor_progress' type-id='84589cf9' mangled-name='function_dstrace_cursor_progress' visibility='default' elf-symbol-id='function_dstrace_cursor_progress'/>
     <var-decl name='function_dstrace_cursor_close' type-id='d74ab23f' mangled-name='function_dstrace_cursor_close' visibility='default' elf-symbol-id='function_dstrace_cursor_close'/>
+    <var-decl name='function_dstrace_real_stack_open' type-id='8f5e58ba' mangled-name='function_dstrace_real_stack_open' visibility='default' elf-symbol-id='function_dstrace_real_stack_open'/>
+    <var-decl name='function_dstrace_real_stack_close' type-id='c4c25298' mangled-name='function_dstrace_real_stack_close' visibility='default' elf-symbol-id='function_dstrace_real_stack_close'/>
     <var-decl name='function_dstrace_writer_open' type-id='2212b80b' mangled-name='function_dstrace_writer_open' visibility='default' elf-symbol-id='function_dstrace_writer_open'/>
     <var-decl name='function_dstrace_writer_open_fd' type-id='f53faa23' mangled-name='function_dstrace_writer_open_fd' visibility='default' elf-symbol-id='function_dstrace_writer_open_fd'/>
     <var-decl name='function_dstrace_writer_commit' type-id='d831e64c' mangled-name='function_dstrace_writer_commit' visibility='default' elf-symbol-id='function_dstrace_writer_commit'/>
@@ -2000,11 +2340,30 @@
       <parameter type-id='5d6479ae'/>
       <return type-id='c894953d'/>
     </function-type>
+    <function-type size-in-bits='64' id='129ab1a5'>
+      <parameter type-id='1cf1eadb'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='a513ce2a'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='fe35b389'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='587f89d2'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='8ff09313'/>
+      <return type-id='c894953d'/>
+    </function-type>
     <function-type size-in-bits='64' id='403dbc71'>
       <return type-id='80f4b756'/>
     </function-type>
     <function-type size-in-bits='64' id='8885b9e2'>
       <parameter type-id='644e9982'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='3c7115cc'>
+      <parameter type-id='308aecaa'/>
+      <parameter type-id='e0ad5a67'/>
+      <parameter type-id='9c313c2d'/>
       <return type-id='80f4b756'/>
     </function-type>
     <function-type size-in-bits='64' id='6d28eba0'>
@@ -2059,6 +2418,11 @@
       <parameter type-id='80c29d9c'/>
       <return type-id='7140735d'/>
     </function-type>
+    <function-type size-in-bits='64' id='fb7f79ed'>
+      <parameter type-id='308aecaa'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='b2699667'/>
+    </function-type>
     <function-type size-in-bits='64' id='f62e4009'>
       <parameter type-id='3e22f446'/>
       <return type-id='62a83acd'/>
@@ -2070,6 +2434,12 @@
     <function-type size-in-bits='64' id='72f9ad96'>
       <parameter type-id='81a9c7bb'/>
       <parameter type-id='326b8b5e'/>
+      <return type-id='792e2018'/>
+    </function-type>
+    <function-type size-in-bits='64' id='32f52921'>
+      <parameter type-id='81a9c7bb'/>
+      <parameter type-id='326b8b5e'/>
+      <parameter type-id='c9cae0cc'/>
       <return type-id='792e2018'/>
     </function-type>
     <function-type size-in-bits='64' id='ab1a7f6e'>
@@ -2135,6 +2505,15 @@
     <function-type size-in-bits='64' id='213fc1e4'>
       <parameter type-id='ad068232'/>
       <parameter type-id='e7befcf8'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='666ddfc9'>
+      <parameter type-id='308aecaa'/>
+      <parameter type-id='1cf1eadb'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='82705f50'/>
+      <parameter type-id='f72ba8aa'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -2246,6 +2625,23 @@
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='8bc2ac84'>
+      <parameter type-id='81a9c7bb'/>
+      <parameter type-id='326b8b5e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='d34c879c'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='8c654400'>
+      <parameter type-id='81a9c7bb'/>
+      <parameter type-id='326b8b5e'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='90600a12'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='47068c76'>
       <parameter type-id='81a9c7bb'/>
       <parameter type-id='b0a9d66f'/>
@@ -2285,6 +2681,14 @@
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='c3dde740'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='81a9c7bb'/>
+      <parameter type-id='b2699667'/>
+      <parameter type-id='6b2d1089'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='8874f6c0'>
       <parameter type-id='852c70cf'/>
       <parameter type-id='95e97e5e'/>
@@ -2310,6 +2714,15 @@
       <parameter type-id='c1906759'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='c894953d'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='6e8122da'>
+      <parameter type-id='a4478be5'/>
+      <parameter type-id='c1906759'/>
+      <parameter type-id='b2699667'/>
+      <parameter type-id='9d1c778b'/>
+      <parameter type-id='b59d7dce'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -2412,12 +2825,45 @@
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='b55c1f6e'>
+      <parameter type-id='789ae1fd'/>
+      <return type-id='9c313c2d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d2c53de4'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='b2699667'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='b59d7dce'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a28adffb'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='b6662608'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='b59d7dce'/>
+    </function-type>
     <function-type size-in-bits='64' id='ee076206'>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='8724b6b0'>
+      <parameter type-id='789ae1fd'/>
+      <parameter type-id='8ff09313'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='9545383b'>
       <parameter type-id='574ce019'/>
       <parameter type-id='45caf716'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0de74826'>
+      <parameter type-id='308aecaa'/>
+      <parameter type-id='1cf1eadb'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='2489df36'/>
+      <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='fa77f378'>
@@ -2444,6 +2890,10 @@
       <parameter type-id='57c8b52f'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='e7b2dd3e'>
+      <parameter type-id='4d2966d9'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='0eab5b0f'>
       <parameter type-id='8af50a02'/>
       <return type-id='48b5725f'/>
@@ -2463,6 +2913,13 @@
     <function-type size-in-bits='64' id='fda39aa9'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='31c05bf4'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='b82c546b'>

@@ -12,20 +12,27 @@
     <elf-symbol name='type_dstrace_ioc_code' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_file' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_info' size='376' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_look' size='320' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_missing_hook' size='200' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_next' size='224' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_place' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_range' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_selftest' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_ioc_status' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_ioc_triggers' size='224' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_begin' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_clock' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_fatal' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_fork' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_header' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_map' size='80' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_log_moment' size='304' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_name' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_reason' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_log_stack' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_log_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_look_step' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_occasion' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_out_reason' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pt_cap' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pt_caps' size='20' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -44,8 +51,23 @@
     <array-type-def dimensions='1' type-id='3f1a6b60' size-in-bits='256' id='7f84eb57'>
       <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
     </array-type-def>
+    <array-type-def dimensions='1' type-id='d3130597' size-in-bits='1152' id='32277d47'>
+      <subrange length='18' type-id='f0981eeb' id='489127f2'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='d3130597' size-in-bits='320' id='ca7e187b'>
+      <subrange length='5' type-id='f0981eeb' id='53010e10'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='d3130597' size-in-bits='384' id='8a846f80'>
+      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+    </array-type-def>
     <array-type-def dimensions='1' type-id='d3130597' size-in-bits='448' id='8e823735'>
       <subrange length='7' type-id='f0981eeb' id='16fc326e'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='8f048e17' size-in-bits='160' id='26fb03b8'>
+      <subrange length='20' type-id='f0981eeb' id='fdca39cf'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='8f048e17' size-in-bits='infinite' id='167619f6'>
+      <subrange length='infinite' type-id='f0981eeb' id='031f2035'/>
     </array-type-def>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='1024' id='e3204322'>
@@ -65,6 +87,9 @@
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='infinite' id='e84913bd'>
       <subrange length='infinite' type-id='f0981eeb' id='031f2035'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='3859b6af' size-in-bits='1024' id='8901f2bb'>
+      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='08238f59' size-in-bits='768' id='c8ae4779'>
       <subrange length='4' type-id='f0981eeb' id='16fe7105'/>
@@ -106,6 +131,7 @@
       <enumerator name='DSTRACE_GAP_ERROR' value='7'/>
       <enumerator name='DSTRACE_GAP_THROTTLED' value='8'/>
       <enumerator name='DSTRACE_GAP_MULTIPLEXED' value='9'/>
+      <enumerator name='DSTRACE_GAP_STARTED' value='10'/>
     </enum-decl>
     <enum-decl name='dstrace_in_reason' id='f7d540c9'>
       <underlying-type type-id='9cac1fee'/>
@@ -129,6 +155,23 @@
       <enumerator name='DSTRACE_LOG_EXIT' value='10'/>
       <enumerator name='DSTRACE_LOG_FATAL' value='11'/>
       <enumerator name='DSTRACE_LOG_MARK' value='12'/>
+      <enumerator name='DSTRACE_LOG_STACK' value='13'/>
+      <enumerator name='DSTRACE_LOG_MOMENT' value='14'/>
+      <enumerator name='DSTRACE_LOG_REACHED' value='15'/>
+    </enum-decl>
+    <enum-decl name='dstrace_look_step' id='6f84e25f'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_LOOK_PEEK' value='0'/>
+      <enumerator name='DSTRACE_LOOK_ASK' value='1'/>
+      <enumerator name='DSTRACE_LOOK_WITHDRAW' value='2'/>
+    </enum-decl>
+    <enum-decl name='dstrace_occasion' id='cfb59b08'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_AT_FAULT' value='1'/>
+      <enumerator name='DSTRACE_AT_FATAL' value='2'/>
+      <enumerator name='DSTRACE_AT_LOOK' value='3'/>
+      <enumerator name='DSTRACE_AT_STOP' value='4'/>
+      <enumerator name='DSTRACE_AT_EXIT' value='5'/>
     </enum-decl>
     <enum-decl name='dstrace_out_reason' id='3c7f8232'>
       <underlying-type type-id='9cac1fee'/>
@@ -220,9 +263,13 @@
       <enumerator name='value_DSTRACE_F_DATA_MAPS' value='2048'/>
       <enumerator name='value_DSTRACE_F_FILES' value='4096'/>
       <enumerator name='value_DSTRACE_F_KERNEL_CODE' value='8192'/>
+      <enumerator name='value_DSTRACE_F_MOMENTS' value='16384'/>
       <enumerator name='value_DSTRACE_MAX_RANGES' value='4'/>
       <enumerator name='value_DSTRACE_RANGE_STOP' value='1'/>
       <enumerator name='value_DSTRACE_RANGE_IN_FILE' value='2'/>
+      <enumerator name='value_DSTRACE_TRIGGER_START' value='0'/>
+      <enumerator name='value_DSTRACE_MAX_TRIGGERS' value='5'/>
+      <enumerator name='value_DSTRACE_MAX_PLACES' value='4'/>
       <enumerator name='value_DSTRACE_STATUS_STARTED' value='1'/>
       <enumerator name='value_DSTRACE_STATUS_WRAPPED' value='2'/>
       <enumerator name='value_DSTRACE_STATUS_STOPPED' value='4'/>
@@ -236,6 +283,8 @@
       <enumerator name='value_DSTRACE_IOC_CODE' value='54539'/>
       <enumerator name='value_DSTRACE_IOC_MISSING_HOOK' value='54540'/>
       <enumerator name='value_DSTRACE_IOC_FILE' value='54541'/>
+      <enumerator name='value_DSTRACE_IOC_LOOK' value='54542'/>
+      <enumerator name='value_DSTRACE_IOC_TRIGGERS' value='54543'/>
       <enumerator name='value_DSTRACE_ALL' value='0'/>
       <enumerator name='value_DSTRACE_IOC_START' value='54532'/>
       <enumerator name='value_DSTRACE_IOC_STOP' value='54533'/>
@@ -245,6 +294,17 @@
       <enumerator name='value_DSTRACE_IOC_RELEASE' value='54537'/>
       <enumerator name='value_DSTRACE_REGION_BITS' value='2'/>
       <enumerator name='value_DSTRACE_MMAP_OFFSET' value='20480'/>
+      <enumerator name='value_DSTRACE_MAX_HANDLED_LOOKS' value='16'/>
+      <enumerator name='value_DSTRACE_MOMENT_F_32_BIT' value='1'/>
+      <enumerator name='value_DSTRACE_MOMENT_F_READABLE' value='2'/>
+      <enumerator name='value_DSTRACE_MOMENT_F_UNREADABLE' value='4'/>
+      <enumerator name='value_DSTRACE_MOMENT_F_STACK' value='8'/>
+      <enumerator name='value_DSTRACE_MOMENT_F_NESTED' value='16'/>
+      <enumerator name='value_DSTRACE_MOMENT_REGISTERS' value='18'/>
+      <enumerator name='value_DSTRACE_MAX_STACK_COPY' value='16777216'/>
+      <enumerator name='value_DSTRACE_MAX_FOREIGN_COPY' value='262144'/>
+      <enumerator name='value_DSTRACE_RARE_FAULTS' value='2'/>
+      <enumerator name='value_DSTRACE_MAX_FAULT_COPY' value='8192'/>
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <class-decl name='dstrace_bts_record' size-in-bits='192' is-struct='yes' visibility='default' id='bda35c9b'>
@@ -469,6 +529,23 @@
         <var-decl name='time' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_ioc_look' size-in-bits='2560' is-struct='yes' visibility='default' id='c9e4348f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='id' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='step' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='moment' type-id='c9b802d5' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_ioc_missing_hook' size-in-bits='1600' is-struct='yes' visibility='default' id='562a97e6'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
@@ -510,6 +587,17 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='missed_reason' type-id='7577a471' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_ioc_place' size-in-bits='128' is-struct='yes' visibility='default' id='3859b6af'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='start' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='trigger' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='fd' type-id='3158a266' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_ioc_range' size-in-bits='192' is-struct='yes' visibility='default' id='08238f59'>
@@ -585,6 +673,26 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='cr3_match' type-id='d3130597' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_ioc_triggers' size-in-bits='1792' is-struct='yes' visibility='default' id='3ff5f2f1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='place_count' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='refusal' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='counts' type-id='ca7e187b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='hits' type-id='ca7e187b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='places' type-id='8901f2bb' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_log_begin' size-in-bits='512' is-struct='yes' visibility='default' id='7e2ff786'>
@@ -692,6 +800,53 @@
         <var-decl name='path' type-id='e84913bd' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_log_moment' size-in-bits='2432' is-struct='yes' visibility='default' id='c9b802d5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='header' type-id='b31e1a08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='occasion' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='flags' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='signal' type-id='3158a266' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='code' type-id='3158a266' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='address' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='faults' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='status' type-id='3158a266' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='byte_count' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='stack_top' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='call' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='arguments' type-id='8a846f80' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='registers' type-id='32277d47' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2240'>
+        <var-decl name='register_mask' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2272'>
+        <var-decl name='bytes' type-id='26fb03b8' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_log_name' size-in-bits='448' is-struct='yes' visibility='default' id='6649cf9e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='header' type-id='b31e1a08' visibility='default'/>
@@ -720,6 +875,23 @@
         <var-decl name='value' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_log_stack' size-in-bits='384' is-struct='yes' visibility='default' id='200bea57'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='header' type-id='b31e1a08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='address' type-id='d3130597' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='occasion' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='index' type-id='3f1a6b60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='bytes' type-id='167619f6' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_pt_caps' size-in-bits='160' is-struct='yes' visibility='default' id='5c32e6ae'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='words' type-id='83a5454e' visibility='default'/>
@@ -743,7 +915,9 @@
     <typedef-decl name='__u16' type-id='f0981eec' id='d315442e'/>
     <typedef-decl name='__u32' type-id='f0981eed' id='3f1a6b60'/>
     <typedef-decl name='__u64' type-id='f0981eee' id='d3130597'/>
+    <typedef-decl name='__u8' type-id='002ac4a6' id='8f048e17'/>
     <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <type-decl name='unsigned char' size-in-bits='8' id='002ac4a6'/>
     <type-decl name='unsigned int' size-in-bits='32' id='f0981eed'/>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <type-decl name='unsigned long long int' size-in-bits='64' id='f0981eee'/>
@@ -759,6 +933,8 @@
     <var-decl name='type_dstrace_ioc_missing_hook' type-id='562a97e6' mangled-name='type_dstrace_ioc_missing_hook' visibility='default' elf-symbol-id='type_dstrace_ioc_missing_hook'/>
     <var-decl name='type_dstrace_ioc_range' type-id='08238f59' mangled-name='type_dstrace_ioc_range' visibility='default' elf-symbol-id='type_dstrace_ioc_range'/>
     <var-decl name='type_dstrace_ioc_attach' type-id='739cfb39' mangled-name='type_dstrace_ioc_attach' visibility='default' elf-symbol-id='type_dstrace_ioc_attach'/>
+    <var-decl name='type_dstrace_ioc_place' type-id='3859b6af' mangled-name='type_dstrace_ioc_place' visibility='default' elf-symbol-id='type_dstrace_ioc_place'/>
+    <var-decl name='type_dstrace_ioc_triggers' type-id='3ff5f2f1' mangled-name='type_dstrace_ioc_triggers' visibility='default' elf-symbol-id='type_dstrace_ioc_triggers'/>
     <var-decl name='type_dstrace_ioc_status' type-id='ba4e57de' mangled-name='type_dstrace_ioc_status' visibility='default' elf-symbol-id='type_dstrace_ioc_status'/>
     <var-decl name='type_dstrace_code_kind' type-id='dfb9504d' mangled-name='type_dstrace_code_kind' visibility='default' elf-symbol-id='type_dstrace_code_kind'/>
     <var-decl name='type_dstrace_ioc_code' type-id='f4c701c1' mangled-name='type_dstrace_ioc_code' visibility='default' elf-symbol-id='type_dstrace_ioc_code'/>
@@ -780,6 +956,11 @@
     <var-decl name='type_dstrace_log_name' type-id='6649cf9e' mangled-name='type_dstrace_log_name' visibility='default' elf-symbol-id='type_dstrace_log_name'/>
     <var-decl name='type_dstrace_log_fork' type-id='e428aef9' mangled-name='type_dstrace_log_fork' visibility='default' elf-symbol-id='type_dstrace_log_fork'/>
     <var-decl name='type_dstrace_log_fatal' type-id='03791471' mangled-name='type_dstrace_log_fatal' visibility='default' elf-symbol-id='type_dstrace_log_fatal'/>
+    <var-decl name='type_dstrace_occasion' type-id='cfb59b08' mangled-name='type_dstrace_occasion' visibility='default' elf-symbol-id='type_dstrace_occasion'/>
+    <var-decl name='type_dstrace_log_moment' type-id='c9b802d5' mangled-name='type_dstrace_log_moment' visibility='default' elf-symbol-id='type_dstrace_log_moment'/>
+    <var-decl name='type_dstrace_log_stack' type-id='200bea57' mangled-name='type_dstrace_log_stack' visibility='default' elf-symbol-id='type_dstrace_log_stack'/>
+    <var-decl name='type_dstrace_look_step' type-id='6f84e25f' mangled-name='type_dstrace_look_step' visibility='default' elf-symbol-id='type_dstrace_look_step'/>
+    <var-decl name='type_dstrace_ioc_look' type-id='c9e4348f' mangled-name='type_dstrace_ioc_look' visibility='default' elf-symbol-id='type_dstrace_ioc_look'/>
     <var-decl name='macros' type-id='2eb02025' mangled-name='macros' visibility='default' elf-symbol-id='macros'/>
   </abi-instr>
 </abi-corpus>
