@@ -19,7 +19,7 @@ compose_mappings() {
 	"$ROOT/build/tests/compose" mappings.data <script
 }
 
-# measure_keeping LABEL COMMAND...: which takes about a second under emulation.
+# measure_keeping LABEL COMMAND...
 measure_keeping() {
 	local record=(dstrace record -b emu --last 1000 -- "${@:2}") off warm cold alone
 
@@ -38,7 +38,7 @@ measure_keeping() {
 
 cat /usr/bin/python3 /usr/bin/perl >input
 measure_keeping gzip gzip -c input
-measure_keeping python3 "$PYTHON" "$ROOT/tools/bench/workload.py" 20
+measure_keeping python3 "$PYTHON" "$ROOT/tools/bench/workload.py" 100
 measure_keeping gdb gdb -nx -batch -ex 'python print(1)'
 
 for size in 1 10; do
