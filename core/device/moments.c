@@ -24,7 +24,6 @@
 #include <linux/uaccess.h>
 #include <asm/syscall.h>
 
-#include "core/base/compat.h"
 #include "core/device/moments.h"
 #include "core/device/ring_sink.h"
 #include "core/device/stack_copy.h"
@@ -38,19 +37,6 @@
 static struct dstrace_rings *rings_of(struct dstrace_sink *sink)
 {
 	return container_of(sink, struct dstrace_rings, sink);
-}
-
-static bool may_show(const struct dstrace_rings *rings, struct task_struct *task,
-		     struct mm_struct *mm)
-{
-	bool dumpable;
-
-	if (!mm)
-		return false;
-	rcu_read_lock();
-	dumpable = task_is_dumpable(task, mm);
-	rcu_read_unlock();
-	return dumpable || rings->spec.sees_undumpable;
 }
 
 static void begin_moment(struct dstrace_log_moment *moment, enum dstrace_occasion occasion)
@@ -115,7 +101,7 @@ static void answer_look(struct dstrace_rings *rings)
 	struct dstrace_log_moment moment;
 
 	begin_moment(&moment, DSTRACE_AT_LOOK);
-	if (may_show(rings, current, current->mm)) {
+	if (dstrace_may_show(rings, current, current->mm)) {
 		take_registers(&moment, current_pt_regs());
 		if (dstrace_copy_stack(rings, DSTRACE_AT_LOOK))
 			moment.flags |= DSTRACE_MOMENT_F_STACK;
@@ -141,7 +127,7 @@ static void prepare_for_signal(struct dstrace_rings *rings, int signal)
 	struct dstrace_moments *moments = &rings->moments;
 
 	if (sigismember(&current->blocked, signal) || (!fatal && !moments->raised_by_fault) ||
-	    !may_show(rings, current, current->mm))
+	    !dstrace_may_show(rings, current, current->mm))
 		return;
 	moments->prepared_flags = try_address(moments->raised_address);
 	if (dstrace_copy_stack(rings, fatal ? DSTRACE_AT_FATAL : DSTRACE_AT_FAULT))
@@ -229,7 +215,7 @@ static bool on_delivering(struct dstrace_sink *sink, int signal, const struct ke
 
 	note_switch_of_stacks(&rings->moments, action);
 	return has_moment(&rings->moments, signal, info, action) &&
-	       may_show(rings, current, current->mm);
+	       dstrace_may_show(rings, current, current->mm);
 }
 
 static void take_bytes(struct dstrace_log_moment *moment, unsigned long address)
@@ -327,7 +313,7 @@ static void peek_at_rest(struct dstrace_tracer *tracer, void *argument)
 	begin_moment(moment, DSTRACE_AT_LOOK);
 	dstrace_log_stamp(tracer, task, &moment->header);
 	moment->header.position = rings->data.head;
-	if (may_show(rings, task, peek->mm)) {
+	if (dstrace_may_show(rings, task, peek->mm)) {
 		take_registers(moment, task_pt_regs(task));
 		take_call(moment, task);
 		moment->stack_top = dstrace_stack_top(&rings->moments, task, peek->mm);

@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "core/base/compat.h"
 #include "core/device/ring_sink.h"
 #include "core/device/stack_copy.h"
 #include "core/percpu/log.h"
@@ -33,6 +34,20 @@ struct copy {
 	size_t most;			/* of each stack */
 	bool atomic;
 };
+
+/* Whether the reader may have the registers and the memory of @task, whose mm is @mm or NULL. */
+bool dstrace_may_show(const struct dstrace_rings *rings, struct task_struct *task,
+		      struct mm_struct *mm)
+{
+	bool dumpable;
+
+	if (!mm)
+		return false;
+	rcu_read_lock();
+	dumpable = task_is_dumpable(task, mm);
+	rcu_read_unlock();
+	return dumpable || rings->spec.sees_undumpable;
+}
 
 static bool is_on_alternate(const struct dstrace_moments *moments, unsigned long sp)
 {
@@ -101,6 +116,9 @@ static bool log_piece(struct copy *copy, unsigned long address, size_t size)
 	struct dstrace_log_stack *piece = copy->piece;
 	struct dstrace_rings *rings = copy->rings;
 
+	/* The reader can draw a copy out, while another thread makes the process undumpable. */
+	if (!dstrace_may_show(rings, current, current->mm))
+		return false;
 	piece->header.type = DSTRACE_LOG_STACK;
 	piece->header.size = struct_size(piece, bytes, size);
 	piece->address = address;

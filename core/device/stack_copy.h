@@ -5,6 +5,8 @@
 
 #include "core/device/rings.h"
 
+bool dstrace_may_show(const struct dstrace_rings *rings, struct task_struct *task,
+		      struct mm_struct *mm);
 unsigned long dstrace_stack_top(const struct dstrace_moments *moments, struct task_struct *task,
 				struct mm_struct *mm);
 bool dstrace_log_in_task(struct dstrace_rings *rings, struct dstrace_log_header *record);
