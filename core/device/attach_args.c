@@ -49,6 +49,8 @@ static const char *find_contradiction(const struct dstrace_ioc_attach *request)
 		return "name either a tid or a cpu, and set the other to -1";
 	if (request->tid < 0 && (flags & DSTRACE_F_MOMENTS))
 		return "MOMENTS needs a task: a CPU runs some that the caller may not ptrace";
+	if ((flags & DSTRACE_F_MOMENTS) && (flags & DSTRACE_F_OVERWRITE_LOG))
+		return "one stack could overwrite the whole log, so MOMENTS excludes OVERWRITE_LOG";
 	if (request->tid < 0 && ((flags & TASK_FLAGS) || request->signal))
 		return "a CPU cannot be paused, followed, signalled or started on exec";
 	if ((flags & DSTRACE_F_FOLLOW) && (flags & DSTRACE_F_WHILE_PTRACED))

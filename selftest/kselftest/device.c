@@ -136,6 +136,7 @@ TEST(each_invalid_attach_is_refused_in_words)
 	EXPECT_REFUSED(ESRCH, "no task", r.tid = INT_MAX);
 	EXPECT_REFUSED(ENODEV, "no CPU", r.unit = DSTRACE_UNIT_NONE, r.tid = -1, r.cpu = INT_MAX);
 	EXPECT_REFUSED(EINVAL, "needs a task", r.flags |= DSTRACE_F_MOMENTS, r.tid = -1, r.cpu = 0);
+	EXPECT_REFUSED(EINVAL, "whole log", r.flags |= DSTRACE_F_MOMENTS | DSTRACE_F_OVERWRITE_LOG);
 	EXPECT_REFUSED(EADDRINUSE, "CPU-wide", r.tid = -1, r.cpu = 0);
 	EXPECT_EQ(0, announcement(device).id);
 
