@@ -279,6 +279,8 @@ int dstrace_triggers_join(struct dstrace_member *member, struct dstrace_refusal 
 		struct perf_event *event =
 			register_user_hw_breakpoint(&attr, on_breakpoint, member, task);
 
+		if (event == ERR_PTR(-ESRCH))
+			return dstrace_refuse(why, -ESRCH, "the task has exited");
 		if (IS_ERR(event))
 			return dstrace_refuse(why, PTR_ERR(event),
 					      "a start or a stop needs %u of the task's debug registers; remove a debugger's or perf's hardware breakpoints",
