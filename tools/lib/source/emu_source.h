@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* QEMU as a source of tracers, with no tracing hardware. */
+/* The translator as a source of tracers, with no tracing hardware. */
 #ifndef DSTRACE_SOURCE_EMU_SOURCE_H
 #define DSTRACE_SOURCE_EMU_SOURCE_H
 
