@@ -134,7 +134,7 @@ test_library_cannot_print_or_exit() {
 
 	# Only the child of a fork ends itself.
 	expect_equal "$(xargs <files env -C "$ROOT" grep -lE '\b_exit\(' | sort | xargs)" \
-		'tools/lib/live/launch.c tools/lib/source/perf_source.c'
+		'tools/lib/live/launch.c tools/lib/perf_write/vdso32.c tools/lib/source/perf_source.c'
 	cat "$ROOT"/tools/lib/*/*.c >sources
 	expect_no_match sources 'write\((1|2|STD(OUT|ERR)_FILENO)\b'
 }

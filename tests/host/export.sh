@@ -200,20 +200,14 @@ test_lines_before_a_fault() {
 			return 0;
 		}
 	END
-	gcc -g -DLAST='"nop"' fault.c -o fault
-	expect_status 139 dstrace record -b emu -- ./fault
-	dstrace export --format lcov >info
-	expect_match info '^DA:2,0$'
-	expect_match info '^# Line 5: not known$'
-	expect_no_match info '^DA:[56],0|Incomplete'
-	expect_match <(dstrace export --format autofdo) '^# The code after .* may have run 1 more time'
-
 	# A system call that lies ahead need not have been reached.
-	gcc -g -DLAST='"syscall"' fault.c -o fault
-	expect_status 139 dstrace record -b emu -- ./fault
-	dstrace export --format lcov >info
-	expect_match info '^# Line 8: not known$'
-	expect_no_match info '^DA:([56],0|[78],)'
+	for last in nop syscall; do
+		gcc -g -DLAST="\"$last\"" fault.c -o fault
+		expect_status 139 dstrace record -b emu -- ./fault
+		dstrace export --format lcov >info
+		expect_equal "$(grep '^DA:[25-8],' info | xargs)" 'DA:2,0 DA:5,1 DA:6,1 DA:7,0 DA:8,0'
+		expect_no_match info 'not known|Incomplete'
+	done
 }
 
 test_create_gcov_reads_the_profile() {

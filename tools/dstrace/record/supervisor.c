@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,14 @@
 #define TICK_REST 4
 
 static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
+
+/* glibc handles this one in any process that has made a thread, and its sigaction() refuses it. */
+#define SIGNAL_OF_THREADS 33
+
+static void swap_threads_action(const unsigned long *action, unsigned long *old)
+{
+	syscall(SYS_rt_sigaction, SIGNAL_OF_THREADS, action, old, sizeof(uint64_t));
+}
 
 bool supervisor_begin(struct supervisor *supervisor)
 {
@@ -47,12 +56,14 @@ bool supervisor_begin(struct supervisor *supervisor)
 	sigaddset(&mask, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &mask, &supervisor->original_mask);
 	sigaction(SIGCHLD, &by_default, &supervisor->original_sigchld);
+	swap_threads_action(NULL, supervisor->original_threads_action);
 	return true;
 }
 
 void supervisor_restore_signals(const struct supervisor *supervisor)
 {
 	sigaction(SIGCHLD, &supervisor->original_sigchld, NULL);
+	swap_threads_action(supervisor->original_threads_action, NULL);
 	sigprocmask(SIG_SETMASK, &supervisor->original_mask, NULL);
 }
 

@@ -21,6 +21,7 @@ struct supervisor {
 	int signals; /* a signalfd */
 	sigset_t original_mask;
 	struct sigaction original_sigchld;
+	unsigned long original_threads_action[5]; /* as the kernel has it */
 
 	pid_t child; /* or 0 */
 	bool done;
