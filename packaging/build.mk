@@ -16,7 +16,7 @@ command_static := $(B)/bin/dstrace
 command_shared := $(B)/shared/dstrace
 $(if $(command_$(LINK)),,$(error LINK is static or shared, not '$(LINK)'))
 
-$(command_shared): private LDLIBS += -L$(B)/lib -ldstrace -lZydis -ldw -lelf -lzstd
+$(command_shared): private LDLIBS += -L$(B)/lib -ldstrace -Wl,--as-needed $(LIBDSTRACE_LIBS)
 $(command_shared): $(dstrace_objects) $(B)/lib/libdstrace.so
 	$(link)
 

@@ -103,9 +103,11 @@ const char *source_files_line(void **files, struct dstrace_symbols *symbols,
 }
 
 const char *source_files_call(void **files, struct dstrace_symbols *symbols,
-			      const struct dstrace_location *location, const struct dstrace_inlined *call)
+			      const struct dstrace_location *location,
+			      const struct dstrace_inlined *call)
 {
-	return find_line(files, dstrace_symbols_call_source(symbols, location, call), call->call_line);
+	return find_line(files, dstrace_symbols_call_source(symbols, location, call),
+			 call->call_line);
 }
 
 void source_files_free(void *files)

@@ -14,7 +14,8 @@ const char *source_files_line(void **files, struct dstrace_symbols *symbols,
 
 /* The same for the line of @call, one of the inlined calls of @location. */
 const char *source_files_call(void **files, struct dstrace_symbols *symbols,
-			      const struct dstrace_location *location, const struct dstrace_inlined *call);
+			      const struct dstrace_location *location,
+			      const struct dstrace_inlined *call);
 
 void source_files_free(void *files);
 

@@ -29,7 +29,7 @@ enum {
 };
 
 #define STAT_SIGNALS 0x7fffffff
-#define SIZE_DIGITS   8
+#define SIZE_DIGITS  8
 #define MASK_DIGITS  16
 #define LIMIT_COLUMN 26
 #define LIMIT_WIDTH  21

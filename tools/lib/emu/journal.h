@@ -29,8 +29,8 @@ enum event_kind {
 
 /*
  * The distance counts bytes from the previous event's address: for a direct jump to its start, and
- * for a call to its end. A direct call has 5 bytes. One with prefixes instead starts at the previous
- * address, and has PREFIXED_CALL added to its distance.
+ * for a call to its end. A direct call has 5 bytes. One with prefixes instead starts at the
+ * previous address, and has PREFIXED_CALL added to its distance.
  */
 #define MOST_DISTANCE  479
 #define PREFIXED_CALL  480

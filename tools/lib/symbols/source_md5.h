@@ -7,7 +7,8 @@
 
 #define SOURCE_MD5_SIZE 16
 
-/* That of a file of the unit at @address, by libdw's own @name; or NULL. It lasts as @lines does. */
+/* That of a file of the unit at @address, by libdw's own @name; or NULL. It lasts as @lines does.
+ */
 const uint8_t *source_md5(const struct lines *lines, uint64_t address, const char *name);
 
 #endif

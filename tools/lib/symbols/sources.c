@@ -167,8 +167,8 @@ static void judge(struct source_file *file, struct evidence *evidence,
 }
 
 static struct source_file *open_source(const struct image *image, uint64_t address,
-				       const char *name, const char *path, const struct machine *machine,
-				       struct dstrace_error *warning)
+				       const char *name, const char *path,
+				       const struct machine *machine, struct dstrace_error *warning)
 {
 	struct source_file *file = calloc(1, sizeof(*file) + strlen(path) + 1);
 	struct evidence evidence = { .md5 = source_md5(&image->lines, address, name) };

@@ -62,7 +62,8 @@ dstrace_symbols_source(struct dstrace_symbols *symbols, const struct dstrace_loc
 
 /* The same for the file of @call, which has one, and is among the inlined calls of @location. */
 DSTRACE_API const struct dstrace_source *
-dstrace_symbols_call_source(struct dstrace_symbols *symbols, const struct dstrace_location *location,
+dstrace_symbols_call_source(struct dstrace_symbols *symbols,
+			    const struct dstrace_location *location,
 			    const struct dstrace_inlined *call);
 
 struct dstrace_cache_entry {
