@@ -28,7 +28,7 @@ dstrace-y += $(addprefix core/hooks/, \
 dstrace-y += $(addprefix core/handle/, control.o lifecycle.o)
 dstrace-y += $(addprefix core/device/, \
 	attach.o attach_args.o code_queue.o device.o file_queue.o follow.o moments.o \
-	new_task.o quota.o ring_sink.o rings.o session.o stack_copy.o triggers.o)
+	new_task.o quota.o references.o ring_sink.o rings.o session.o stack_copy.o triggers.o)
 dstrace-y += $(addprefix ds/, api.o area.o buffer.o private_area.o)
 dstrace-y += $(addprefix selftest/, capture.o ds_selftest.o ladder.o)
 dstrace-y += $(addprefix bts/, \

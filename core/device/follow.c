@@ -13,6 +13,7 @@
 
 #include "core/device/follow.h"
 #include "core/device/new_task.h"
+#include "core/device/references.h"
 
 /* Caps a locked-memory limit that is higher or absent, or 1,000 threads would get 4 MiB each. */
 #define MOST_TO_SHARE	(IS_ENABLED(CONFIG_X86_32) ? SZ_64M : SZ_256M)

@@ -17,6 +17,7 @@
 #include "core/device/file_queue.h"
 #include "core/device/moments.h"
 #include "core/device/new_task.h"
+#include "core/device/references.h"
 #include "core/device/ring_sink.h"
 #include "core/device/session.h"
 #include "core/hooks/kprobe_check.h"
@@ -43,37 +44,6 @@ struct dstrace_session *dstrace_session_open(void)
 	mutex_init(&session->mutex);
 	xa_init_flags(&session->members, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	return session;
-}
-
-static void free_session(struct kref *kref)
-{
-	struct dstrace_session *session = container_of(kref, struct dstrace_session, kref);
-
-	dstrace_free_code_queue(session);
-	dstrace_file_queue_close(session->files);
-	kfree(session->triggers);
-	xa_destroy(&session->members);
-	put_pid_ns(session->pid_ns);
-	put_pid(session->opener);
-	kfree(session);
-}
-
-void dstrace_session_put(struct dstrace_session *session)
-{
-	kref_put(&session->kref, free_session);
-}
-
-static void free_member(struct kref *kref)
-{
-	struct dstrace_member *member = container_of(kref, struct dstrace_member, kref);
-
-	kfree(member->spare);
-	kfree(member);
-}
-
-void dstrace_member_put(struct dstrace_member *member)
-{
-	kref_put(&member->kref, free_member);
 }
 
 static void release_member(struct dstrace_member *member)

@@ -52,8 +52,6 @@ struct dstrace_session {
 
 struct dstrace_session *dstrace_session_open(void);
 void dstrace_session_close(struct dstrace_session *session);
-void dstrace_session_put(struct dstrace_session *session);
-void dstrace_member_put(struct dstrace_member *member);
 
 bool dstrace_session_may_pause(const struct dstrace_session *session,
 			       const struct dstrace_attach_args *args);

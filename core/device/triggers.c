@@ -12,6 +12,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 
+#include "core/device/references.h"
 #include "core/device/session.h"
 #include "core/hooks/ranges.h"
 #include "core/percpu/log.h"

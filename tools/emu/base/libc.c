@@ -18,6 +18,7 @@
 struct space space;
 uint64_t vdso_clock;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 EXPORTED void *memcpy(void *to, const void *from, size_t size)
 {
 	void *start = to;
@@ -154,6 +155,8 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 
 	return quick ? quick(clock, now) : sys(clock_gettime, clock, now);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 int sched_getcpu(void)
 {
