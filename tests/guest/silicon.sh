@@ -98,11 +98,14 @@ test_selftest_waits_for_a_counter() {
 	expect_equal "$(grep -Ec 'dstrace: ok [1-4] pebs_[a-z_]+$' log)" 4
 }
 
-# --fault flaky, with which a case passes within a few tries.
+# --fault flaky, with which a case passes within a few tries. Which cases meet a lost record at their
+# first try depends on how many branches each CPU has taken before.
 test_selftest_fails_a_unit_that_is_often_wrong() {
+	local failed
+
 	expect_status 1 dstrace selftest
-	expect_match out '^# bts_wrap_hardware: [1-9][0-9]* of [0-9]+ tries were right$'
-	expect_match out '^not ok [0-9]+ bts_wrap_hardware$'
+	failed=$(sed -En 's/^not ok [0-9]+ (bts_[a-z_]+)$/\1/p' out | paste -sd '|')
+	expect_match out "^# ($failed): [1-9][0-9]* of [0-9]+ tries were right\$"
 	expect_match out '^# pebs_interrupt: 2 of 2 tries were right$'
 	expect_refusal 125 'BTS is disabled' "${RUN[@]}" -- true
 }

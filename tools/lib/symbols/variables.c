@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <gelf.h>
+#include <string.h>
 
 #include "model/object_file.h"
 #include "symbols/functions.h"
@@ -31,6 +32,12 @@ static const struct dstrace_space *boundary_at(const struct dstrace_space *space
 	return found;
 }
 
+/* A file that was slow to read is another object in its first mappings than in its later ones. */
+static bool is_same_file(const struct object *a, const struct object *b)
+{
+	return a == b || (a->kind == b->kind && !strcmp(a->path, b->path));
+}
+
 /* The lowest mapping of the file that is nearest below @address, or NULL. */
 static const struct dstrace_space *first_mapping(const struct dstrace_space *space,
 						 uint64_t address)
@@ -38,7 +45,7 @@ static const struct dstrace_space *first_mapping(const struct dstrace_space *spa
 	const struct dstrace_space *at = boundary_at(space, address), *first = NULL;
 
 	for (int i = 0; at && i < MOST_BOUNDARIES; i++) {
-		if (first && at->object && at->object != first->object)
+		if (first && at->object && !is_same_file(at->object, first->object))
 			break;
 		if (at->object && at->object->kind == OBJECT_FILE)
 			first = at;
@@ -64,20 +71,26 @@ static bool load(struct data_file *data, const struct object *object, const stru
 	return loaded;
 }
 
-/* How far the file was moved from its own addresses. */
+/* How far the file was moved. A page that two segments share tells that only if it is the first. */
 static bool find_bias(Elf *elf, const struct dstrace_space *mapping, uint64_t *bias)
 {
+	bool found = false;
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD &&
-		    mapping->offset < segment.p_offset + segment.p_filesz) {
-			*bias = mapping->start - mapping->offset -
-				(segment.p_vaddr - segment.p_offset);
-			return true;
-		}
+		uint64_t moved =
+			mapping->start - mapping->offset - (segment.p_vaddr - segment.p_offset);
+
+		if (segment.p_type != PT_LOAD ||
+		    mapping->offset >= segment.p_offset + segment.p_filesz)
+			continue;
+		if (found)
+			return !mapping->offset || moved == *bias ||
+			       segment.p_offset >= mapping->offset + CODE_PAGE_SIZE;
+		*bias = moved;
+		found = true;
 	}
-	return false;
+	return found;
 }
 
 int variables_find(struct table *files, const struct machine *machine,
