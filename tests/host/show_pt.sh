@@ -352,6 +352,52 @@ test_image_with_a_base() {
 	expect_flow 0x0:_start "${ROUND[@]}"
 }
 
+# decode_flat IMAGE...: reads ./trace.pt with each decoder.
+decode_flat() {
+	expect_status 0 dstrace show --raw-pt trace.pt "${@/#/--image=}" --format raw --decoder libipt
+	mv out reference
+	expect_status 0 dstrace show --raw-pt trace.pt "${@/#/--image=}" --format raw
+	expect_same_file out reference
+}
+
+test_flat_images() {
+	# jmp *%rax; hlt; syscall
+	printf '\xff\xe0\xf4\x0f\x05' >code
+	packets psb end mode pge:0x1000 tip:0x1003 pgd >trace.pt
+	decode_flat code@0x1000
+	expect_flow 0x0:0x1000 0x1000:0x1003
+	expect_equal "$(cat err)" ''
+	expect_status 0 dstrace show --raw-pt trace.pt --image code@1000
+	expect_match out 'code.0x3'
+
+	# One instruction lies in two parts, and what follows a part in its file is not code.
+	printf '\xcc\xff\xd0\xe0\xf4\x0f\x05' >parts
+	decode_flat parts:1-2@0x1000 parts:0x3@0x1001
+	expect_flow 0x0:0x1000 0x1000:0x1003
+	decode_flat parts:1-2@0x1000
+	expect_flow 0x0:0x1000 gap:no-code
+
+	# The later image makes a jump of two NOPs.
+	printf '\x90\x90\x90\xeb\x00\x0f\x05' >nops
+	packets psb end mode pge:0x1000 tip:0x1005 pgd >trace.pt
+	decode_flat nops@0x1000 code:0-2@0x1001
+	expect_flow 0x0:0x1000 0x1001:0x1005
+}
+
+# The same bytes are a jump of 3 bytes with MODE.Exec 0, and one of 5 with MODE.Exec 2.
+test_flat_code_of_16_and_32_bits() {
+	printf '\x90\xe9\x04\x00\x00\x00\xf4\xf4\xcd\x80\xcd\x80' >code
+	for mode in 0:0x8 2:0xa; do
+		{
+			packets psb end
+			printf '%b' "\\x99\\x0${mode%:*}"
+			packets pge:0x1 pgd
+		} >trace.pt
+		decode_flat code@0
+		expect_flow 0x0:0x1 "0x1:${mode#*:}"
+	done
+}
+
 test_core_file() {
 	export DSTRACE_CACHE=off
 	build_flow
@@ -408,7 +454,12 @@ test_bad_raw_input() {
 		2|FAMILY/MODEL|--raw-pt trace.pt --image flow --pt-cpu skylake
 		1|no PSB|--raw-pt flow --image flow
 		1|Read it with -i|--raw-pt dstrace.data --image flow
-		1|no ELF file|--raw-pt trace.pt --image trace.pt
+		1|no ELF file.*as in @0x|--raw-pt trace.pt --image trace.pt
+		1|a part of a file.*as in @0x|--raw-pt trace.pt --image flow:0-10
+		1|lies within it|--raw-pt trace.pt --image trace.pt:0-1000@0x1000
+		1|past the last address|--raw-pt trace.pt --image trace.pt@0xfffffffffffffffe
+		1|no regular file|--raw-pt trace.pt --image .@0x1000
+		2|FROM below TO|--raw-pt trace.pt --image flow:10-8@0x1000
 	END
 }
 

@@ -20,9 +20,34 @@ static bool take_number(char **text, int base, uint64_t most, uint64_t *number)
 	return isxdigit((unsigned char)*start) && *text != start && !errno && *number <= most;
 }
 
+/* Takes ":FROM" or ":FROM-TO" off the end of @path, unless a file has that name. */
+static void take_part(char *path, struct dstrace_image_part *part)
+{
+	char *colon = strrchr(path, ':'), *text;
+	uint64_t from, to;
+
+	if (!colon || !access(path, F_OK))
+		return;
+	text = colon + 1;
+	if (!take_number(&text, 16, UINT64_MAX, &from) || (*text && *text != '-'))
+		return;
+	if (*text++) {
+		if (!take_number(&text, 16, UINT64_MAX, &to) || *text || to <= from)
+			cli_usage_error(
+				"--image %s is no file, and a part is FILE:FROM-TO, in hexadecimal and with FROM below TO",
+				path);
+		part->size = to - from;
+	}
+	part->offset = from;
+	part->flags |= DSTRACE_IMAGE_PART;
+	*colon = '\0';
+}
+
 static void add_image(struct input *input, char *argument)
 {
 	struct dstrace_image image = { .path = argument };
+	struct dstrace_image_part part = { 0 };
+	size_t count = input->raw.image_count++;
 	char *at = strrchr(argument, '@');
 
 	/* A path may have an @ of its own. */
@@ -34,13 +59,17 @@ static void add_image(struct input *input, char *argument)
 				"--image %s is no file, and no hexadecimal base follows its @",
 				argument);
 		*at = '\0';
+		part.flags = DSTRACE_IMAGE_HAS_BASE;
 	}
-	input->images = reallocarray(input->images, input->raw.image_count + 1, sizeof(image));
-	if (!input->images) {
+	take_part(argument, &part);
+	input->images = reallocarray(input->images, count + 1, sizeof(image));
+	input->parts = reallocarray(input->parts, count + 1, sizeof(part));
+	if (!input->images || !input->parts) {
 		cli_message("out of memory");
 		exit(EXIT_FAILURE);
 	}
-	input->images[input->raw.image_count++] = image;
+	input->images[count] = image;
+	input->parts[count] = part;
 }
 
 static void set_cpu(struct dstrace_raw_pt *raw, char *argument)
@@ -117,12 +146,14 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code)
 		cli_usage_error("--raw-pt needs the code that ran: add --image ELF[@BASE]");
 	input->raw.size = sizeof(input->raw);
 	input->raw.images = input->images;
+	input->raw.parts = input->parts;
 	if (input->raw_path)
 		err = dstrace_trace_open_raw_pt(input->raw_path, &input->raw, &trace, &error);
 	else
 		err = dstrace_trace_open(input->recording ? input->recording : DEFAULT_RECORDING,
 					 &trace, &error);
 	free(input->images);
+	free(input->parts);
 	if (!err && !input_set_decoding(input, trace, &error))
 		return trace;
 	cli_message("%s", error.message);

@@ -36,7 +36,8 @@ enum {
 	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING "), or - for standard input\n" \
 	SYSROOT_HELP \
 	"  --raw-pt FILE      instead, bare Processor Trace from another tool\n" \
-	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated\n" \
+	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated.\n" \
+	"                     Flat code is FILE@BASE, and a part of a file FILE:FROM-TO@BASE\n" \
 	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n" \
 	"  --decoder NAME     for PT: fast (the default), or libipt as a reference\n" \
 	"  --jobs N           threads that count PT's branches (default: one a CPU, up to 4)\n"
@@ -48,6 +49,7 @@ struct input {
 	const char *raw_path;
 	const char *sysroot;
 	struct dstrace_image *images;
+	struct dstrace_image_part *parts;
 	struct dstrace_raw_pt raw;
 	struct dstrace_decoding decoding;
 };

@@ -138,11 +138,7 @@ static int run(int argc, char **argv)
 		print_totals_as_json(&json, &request);
 	else
 		print_totals(&request);
-	output_flush(&out);
-	if (!out.failure)
-		return EXIT_SUCCESS;
-	cli_output_failed(out.failure);
-	return EXIT_FAILURE;
+	return output_finish(&out) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command cache_command = {

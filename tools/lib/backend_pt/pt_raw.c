@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /* Opening a file of bare PT packets from another tool: one stream, of one unknown thread. */
 #include <gelf.h>
+#include <inttypes.h>
 #include <limits.h>
 
 #include "backend_pt/pt_backend.h"
@@ -153,17 +154,66 @@ static int map_program(struct machine *machine, Elf *elf, const struct dstrace_i
 	return 0;
 }
 
-static int map_image(struct machine *machine, const struct dstrace_image *image,
-		     struct dstrace_error *error)
+static int cannot_read(const struct dstrace_image *image, int code, struct dstrace_error *error)
 {
+	return dstrace_fail(error, code, "cannot read the image %s: %s", image->path,
+			    code == -ENOEXEC ? "it is no regular file" : strerror(-code));
+}
+
+static int map_flat(struct dstrace_trace *trace, const struct dstrace_image *image,
+		    struct dstrace_image_part wanted, struct dstrace_error *error)
+{
+	struct mapping mapping = { .start = image->base, .kind = OBJECT_FLAT, .path = image->path };
+	uint64_t size = wanted.flags & DSTRACE_IMAGE_PART ? wanted.size : 0;
+	struct part file;
+	int err = part_open(&file, OUR_ROOT, image->path, NULL);
+
+	err = err ?: trace_map_flat(trace, &file, &mapping.flat);
+	part_close(&file);
+	if (err)
+		return cannot_read(image, err, error);
+	if (!file.size)
+		return dstrace_fail(error, -ENODATA, "the image %s is empty", image->path);
+	if (!image->base && !(wanted.flags & DSTRACE_IMAGE_HAS_BASE))
+		return dstrace_fail(
+			error, -ENOEXEC,
+			"the image %s is %s, so it has no addresses. If it is flat code, add that of its first byte, as in @0x401000.",
+			image->path,
+			wanted.flags & DSTRACE_IMAGE_PART ? "a part of a file" : "no ELF file");
+	mapping.offset = wanted.flags & DSTRACE_IMAGE_PART ? wanted.offset : 0;
+	if (mapping.offset >= file.size || size > file.size - mapping.offset)
+		return dstrace_fail(error, -ERANGE,
+				    "the image %s has only %#" PRIx64
+				    " bytes. Name a part that lies within it.",
+				    image->path, file.size);
+	size = size ?: file.size - mapping.offset;
+	if (size - 1 > UINT64_MAX - mapping.start)
+		return dstrace_fail(
+			error, -ERANGE,
+			"at %#" PRIx64
+			" the image %s would end past the last address. Check its base.",
+			image->base, image->path);
+	mapping.end = mapping.start + size ?: UINT64_MAX;
+	return map(&trace->machine, &mapping) ? 0 : dstrace_no_memory(error);
+}
+
+static int map_image(struct dstrace_trace *trace, const struct dstrace_image *image,
+		     struct dstrace_image_part wanted, struct dstrace_error *error)
+{
+	struct machine *machine = &trace->machine;
 	struct stat status;
-	Elf *elf = binary_open(image->path, &status);
 	GElf_Ehdr header;
+	Elf *elf;
 	int err;
 
+	if (wanted.flags & ~(uint64_t)(DSTRACE_IMAGE_HAS_BASE | DSTRACE_IMAGE_PART))
+		return dstrace_fail(error, -EINVAL, "the image %s has unknown flags", image->path);
+	if (wanted.flags & DSTRACE_IMAGE_PART)
+		return map_flat(trace, image, wanted, error);
+	elf = binary_open(image->path, &status);
 	if (!elf)
-		return dstrace_fail(error, -errno, "cannot read the image %s: %s", image->path,
-				    errno == ENOEXEC ? "it is no ELF file" : strerror(errno));
+		return errno == ENOEXEC ? map_flat(trace, image, wanted, error)
+					: cannot_read(image, -errno, error);
 	if (!gelf_getehdr(elf, &header) ||
 	    (header.e_machine != EM_X86_64 && header.e_machine != EM_386))
 		err = dstrace_fail(error, -ENOEXEC, "the image %s is not for x86", image->path);
@@ -221,7 +271,10 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *option
 		"some code that ran is in none of the images, and is shown as gaps. Name each one, with its base if it is position-independent.";
 	trace_set_cpu(trace, options->cpu_family, options->cpu_model, options->cpu_stepping);
 	for (size_t i = 0; i < options->image_count && !err; i++)
-		err = map_image(&trace->machine, &options->images[i], error);
+		err = map_image(trace, &options->images[i],
+				options->parts ? options->parts[i]
+					       : (struct dstrace_image_part){ 0 },
+				error);
 	if (err)
 		return err;
 	return listed_add_step(trace, step) ? 0 : dstrace_no_memory(error);

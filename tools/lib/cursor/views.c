@@ -53,31 +53,17 @@ uint64_t dstrace_cursor_last_address(const struct dstrace_cursor *cursor)
 	return cursor->last_address;
 }
 
-/* The first boundary above @address. */
-static const struct dstrace_space *boundary_above(const struct dstrace_space *space,
-						  uint64_t address)
-{
-	const struct dstrace_space *found = NULL;
-
-	while (space) {
-		if (space->start > address)
-			found = space;
-		space = space->start > address ? space->lower : space->higher;
-	}
-	return found;
-}
-
 bool dstrace_space_mapping(const struct dstrace_space *space, uint64_t address,
 			   struct dstrace_mapping *mapping)
 {
 	const struct dstrace_space *found = space_find(space, address), *next;
 
-	found = found ?: boundary_above(space, address);
+	found = found ?: space_above(space, address);
 	while (found && !found->object)
-		found = boundary_above(space, found->start);
+		found = space_above(space, found->start);
 	if (!found)
 		return false;
-	next = boundary_above(space, found->start);
+	next = space_above(space, found->start);
 	*mapping = (struct dstrace_mapping){
 		.start = found->start,
 		.end = next ? next->start : UINT64_MAX,

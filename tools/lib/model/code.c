@@ -74,6 +74,27 @@ static struct span read_file(struct code *code, const struct dstrace_space *mapp
 	return (struct span){ .bytes = (const uint8_t *)bytes + offset, .size = size - offset };
 }
 
+static struct span read_flat(const struct dstrace_space *mapping, uint64_t address)
+{
+	const struct bytes *flat = &mapping->object->flat;
+	uint64_t offset = mapping->offset + (address - mapping->start);
+
+	if (offset >= flat->size)
+		return (struct span){ 0 };
+	return (struct span){ .bytes = (uint8_t *)flat->at + offset, .size = flat->size - offset };
+}
+
+/* A file goes on past its mapping, where there may be another, or none. */
+static struct span within_mapping(const struct dstrace_space *space, uint64_t address,
+				  struct span span)
+{
+	const struct dstrace_space *next = space_above(space, address);
+
+	if (next && span.size > next->start - address)
+		span.size = next->start - address;
+	return span;
+}
+
 static uint8_t *unpack(struct code *code, const struct code_copy *copy)
 {
 	uint8_t *bytes = malloc(copy->size), *packed = malloc(copy->packed_size);
@@ -117,10 +138,10 @@ static struct span read_mapped(struct code *code, const struct code_view *view, 
 			       bool *transient)
 {
 	const struct machine *machine = code->machine;
-	const struct dstrace_space *mapping = space_find(machine->dumped, address);
+	const struct dstrace_space *space =
+		space_find(machine->dumped, address) ? machine->dumped : view->space;
+	const struct dstrace_space *mapping = space_find(space, address);
 
-	if (!mapping)
-		mapping = space_find(view->space, address);
 	if (!mapping && is_kernel_address(address))
 		return read_copy(
 			code, machine_copy_at(machine, 0, -1, NULL, address), address,
@@ -129,8 +150,10 @@ static struct span read_mapped(struct code *code, const struct code_view *view, 
 		return (struct span){ .missing = machine->unmapped_advice };
 	if (mapping->object->patched)
 		return (struct span){ .in_doubt = true };
+	if (mapping->object->kind == OBJECT_FLAT)
+		return within_mapping(space, address, read_flat(mapping, address));
 	if (mapping->object->kind != OBJECT_ANONYMOUS)
-		return read_file(code, mapping, address);
+		return within_mapping(space, address, read_file(code, mapping, address));
 	*transient = true;
 	return read_copy(
 		code, machine_copy_at(machine, view->position, view->pid, mapping->object, address),
@@ -196,7 +219,8 @@ unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t
 	unsigned int bits = 0;
 	GElf_Ehdr header;
 
-	if (!mapping || mapping->object->kind == OBJECT_ANONYMOUS)
+	if (!mapping || mapping->object->kind == OBJECT_ANONYMOUS ||
+	    mapping->object->kind == OBJECT_FLAT)
 		return 0;
 	pthread_mutex_lock(&code->lock);
 	opened = find_object(code, mapping->object);

@@ -158,6 +158,7 @@ static const struct object *find_object(struct machine *machine, const struct ma
 		.path = arena_string(&machine->arena, mapping->path, PATH_MAX),
 		.build_id = mapping->build_id,
 		.proof = mapping->proof,
+		.flat = mapping->flat,
 		.writable = mapping->writable,
 		.patched = mapping->patched,
 		.same_hash = first,

@@ -19,6 +19,12 @@ enum object_kind {
 	OBJECT_VDSO,
 	OBJECT_ANONYMOUS,
 	OBJECT_KERNEL, /* or one of its modules */
+	OBJECT_FLAT,   /* bytes of code that are in memory, with no names */
+};
+
+struct bytes {
+	void *at;
+	size_t size;
 };
 
 /* What was mapped, once for each path and content; for PT, anonymous memory each time. */
@@ -28,8 +34,9 @@ struct object {
 	const char *path;
 	struct build_id build_id;
 	struct file_proof proof;
-	bool writable; /* anonymous memory alone */
-	bool patched;  /* a file's code that may have been changed, and nothing says how */
+	struct bytes flat; /* of OBJECT_FLAT; they outlast the machine */
+	bool writable;	   /* anonymous memory alone */
+	bool patched;	   /* a file's code that may have been changed, and nothing says how */
 	struct object *same_hash;
 };
 
@@ -54,11 +61,6 @@ struct recorded_task {
 	const struct dstrace_thread *creator; /* or NULL */
 	history_t names;
 	ARRAY(uint64_t) tails; /* where each chain of its steps ends, oldest first */
-};
-
-struct bytes {
-	void *at;
-	size_t size;
 };
 
 /* Over a whole recording. docs/file-format.md has the memory that each takes. */
@@ -102,6 +104,7 @@ struct mapping {
 	const char *path;
 	struct build_id build_id;
 	struct file_proof proof;
+	struct bytes flat;
 	bool writable;
 	bool patched;
 	bool unmaps; /* it leaves a hole */

@@ -23,6 +23,17 @@ const struct dstrace_space *space_find(const struct dstrace_space *space, uint64
 	return found && found->object ? found : NULL;
 }
 
+const struct dstrace_space *space_above(const struct dstrace_space *space, uint64_t address)
+{
+	const struct dstrace_space *found = NULL;
+
+	for (; space; space = space->start > address ? space->lower : space->higher) {
+		if (space->start > address)
+			found = space;
+	}
+	return found;
+}
+
 /* Makes @part of the boundaries on one side of @limit. Those on the edge facing it are copies. */
 static bool cut(struct arena *arena, const struct dstrace_space *space, enum side side,
 		uint64_t limit, struct dstrace_space **part)

@@ -25,6 +25,9 @@ struct dstrace_space {
 /* The boundary that holds for @address, or NULL if nothing is mapped there. */
 const struct dstrace_space *space_find(const struct dstrace_space *space, uint64_t address);
 
+/* The lowest boundary above @address, or NULL. */
+const struct dstrace_space *space_above(const struct dstrace_space *space, uint64_t address);
+
 /* @space with a mapping over @start up to @end, which is greater. NULL if there is no memory. */
 const struct dstrace_space *space_map(struct arena *arena, const struct dstrace_space *space,
 				      uint64_t start, uint64_t end, const struct object *object,

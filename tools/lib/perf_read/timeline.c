@@ -170,26 +170,13 @@ static bool add_window(struct timeline *timeline, struct dstrace_trace *trace, u
 	return array_add(windows, window);
 }
 
-/* The lowest boundary above @address, or NULL. */
-static const struct dstrace_space *next_boundary(const struct dstrace_space *space,
-						 uint64_t address)
-{
-	const struct dstrace_space *found = NULL;
-
-	for (; space; space = space->start > address ? space->lower : space->higher) {
-		if (space->start > address)
-			found = space;
-	}
-	return found;
-}
-
 /* Whether a mapping begins above @start and below @end. */
 static bool maps_within(const struct dstrace_space *space, uint64_t start, uint64_t end)
 {
-	const struct dstrace_space *next = next_boundary(space, start);
+	const struct dstrace_space *next = space_above(space, start);
 
 	while (next && next->start < end && !next->object)
-		next = next_boundary(space, next->start);
+		next = space_above(space, next->start);
 	return next && next->start < end;
 }
 

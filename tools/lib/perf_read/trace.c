@@ -28,6 +28,21 @@ int trace_note_damage(struct dstrace_trace *trace, int result, const struct dstr
 	return 0;
 }
 
+int trace_map_flat(struct dstrace_trace *trace, const struct part *part, struct bytes *flat)
+{
+	struct mapped_part mapped;
+	int err = part_map(part, &mapped);
+
+	if (err)
+		return err;
+	if (!array_add(&trace->flat_files, mapped)) {
+		part_unmap(&mapped);
+		return -ENOMEM;
+	}
+	*flat = (struct bytes){ mapped.bytes, mapped.size };
+	return 0;
+}
+
 bool trace_open_code(struct dstrace_trace *trace)
 {
 	if (!trace->code)
@@ -44,6 +59,9 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 	moments_clear(&trace->moments);
 	machine_clear(&trace->machine);
 	finder_close(&trace->finder);
+	for (size_t i = 0; i < trace->flat_files.count; i++)
+		part_unmap(&trace->flat_files.at[i]);
+	free(trace->flat_files.at);
 	free(trace->event_fields.slots);
 	free(trace->sampled_events.at);
 	free(trace->sampled.slots);

@@ -65,6 +65,7 @@ struct dstrace_trace {
 	struct dstrace_error packing; /* damage to the compression, which explains any other */
 	struct machine machine;
 	struct finder finder;
+	ARRAY(struct mapped_part) flat_files; /* under the flat objects of the machine */
 	struct moment_list moments;
 	uint64_t mappings_lost;	      /* the position from which mappings may be missing, or 0 */
 	struct file_proof next_proof; /* for the next MMAP2 record, if it is noted */
@@ -109,6 +110,9 @@ void trace_set_cpu(struct dstrace_trace *trace, unsigned int family, unsigned in
 /* Returns the @result of unpacking, unless that is only damage, which is told later. */
 int trace_note_damage(struct dstrace_trace *trace, int result, const struct dstrace_error *problem,
 		      struct dstrace_error *error);
+
+/* Maps all of @part until the trace is closed. Returns 0 or a negative errno. */
+int trace_map_flat(struct dstrace_trace *trace, const struct part *part, struct bytes *flat);
 
 /* Sets @trace->code, unless it is set. False if there is no memory. */
 bool trace_open_code(struct dstrace_trace *trace);

@@ -136,10 +136,25 @@ struct dstrace_item {
 	const struct dstrace_moment *moment;
 };
 
-/* An ELF program, library or core file. These come in arrays, so the layout is fixed. */
+/*
+ * An ELF program, library or core file. Any other file is flat: code alone, with its first byte at
+ * @base. These come in arrays, so the layout is fixed.
+ */
 struct dstrace_image {
 	const char *path;
 	uint64_t base; /* where its first page was loaded; 0 for the addresses in the file */
+};
+
+enum dstrace_image_flags {
+	DSTRACE_IMAGE_HAS_BASE = 1 << 0, /* a flat file may be at 0 */
+	DSTRACE_IMAGE_PART = 1 << 1, /* only these bytes are at the base; even ELF is then flat */
+};
+
+/* More about an image. These come in arrays, so the layout is fixed. */
+struct dstrace_image_part {
+	uint64_t flags; /* enum dstrace_image_flags */
+	uint64_t offset;
+	uint64_t size; /* 0 for the rest of the file */
 };
 
 struct dstrace_raw_pt {
@@ -149,6 +164,7 @@ struct dstrace_raw_pt {
 	unsigned int cpu_family; /* for the workarounds of its errata; 0 if unknown */
 	unsigned int cpu_model;
 	unsigned int cpu_stepping;
+	const struct dstrace_image_part *parts; /* NULL, or one for each image */
 };
 
 enum dstrace_decoder {
