@@ -113,7 +113,8 @@ static int read_items(struct dstrace_trace *trace, enum dstrace_decoder decoder,
 
 static int count_edges(struct dstrace_trace *trace, unsigned int jobs, struct outcome *outcome)
 {
-	struct dstrace_edges_options options = { sizeof(options), NULL, note_gap, outcome, NULL };
+	struct dstrace_edges_options options = { sizeof(options), .gap = note_gap,
+						 .context = outcome };
 	struct dstrace_decoding decoding = { sizeof(decoding), DSTRACE_DECODER_FAST, jobs };
 	const struct dstrace_edge *list;
 	struct dstrace_edges *edges;

@@ -180,8 +180,9 @@ static void note_gap(void *context, const struct dstrace_item *item)
 static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
 			  const struct dstrace_thread *thread, struct dstrace_error *error)
 {
-	struct dstrace_edges_options options = { sizeof(options), thread, note_gap, table,
-						 table->quiet ? NULL : progress_callback };
+	struct dstrace_edges_options options = {
+		sizeof(options), thread, note_gap, table, table->quiet ? NULL : progress_callback, 0
+	};
 	struct dstrace_edges *edges;
 	int err = dstrace_edges_count(trace, &options, &edges, error);
 	size_t count = 0;

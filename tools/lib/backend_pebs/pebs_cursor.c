@@ -25,9 +25,10 @@ static int take_batch(struct dstrace_cursor *cursor, struct dstrace_error *error
 	struct dstrace_item *item = &cursor->item;
 	struct step *step = &cursor->step;
 	struct dstrace_sample *samples = cursor->state;
+	size_t most = cursor->trace->info.branch_stacks ? 1 : BATCH_SAMPLES;
 
 	item->samples = samples;
-	for (item->count = 0; item->count < BATCH_SAMPLES && step->data_size; item->count++) {
+	for (item->count = 0; item->count < most && step->data_size; item->count++) {
 		struct full_sample full;
 		struct record record;
 		int err = records_read(records, step->data_offset, &record, error);
@@ -41,6 +42,8 @@ static int take_batch(struct dstrace_cursor *cursor, struct dstrace_error *error
 		item->event = full.event->name;
 		step->data_offset += step->reason;
 		step->data_size -= step->reason;
+		if (!cursor_take_branch_stack(cursor, &full))
+			return dstrace_no_memory(error);
 	}
 	return 0;
 }

@@ -119,6 +119,7 @@ void dstrace_cursor_close(struct dstrace_cursor *cursor)
 		return;
 	cursor->ops->close(cursor->state);
 	free(cursor->places.at);
+	free(cursor->branch_stack);
 	free(cursor);
 }
 
@@ -224,11 +225,38 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 	return 0;
 }
 
+bool cursor_take_branch_stack(struct dstrace_cursor *cursor, const struct full_sample *full)
+{
+	struct dstrace_item *item = &cursor->item;
+
+	item->branch_stack_kind = sample_stack_kind(full->event);
+	item->branch_stack_count = 0;
+	if (!item->branch_stack_kind)
+		return true;
+	/* No record is longer, and a branch is as large as its entry there. */
+	cursor->branch_stack = cursor->branch_stack ?: malloc(UINT16_MAX);
+	if (!cursor->branch_stack)
+		return false;
+	sample_read_stack(full, cursor->branch_stack);
+	item->branch_stack = cursor->branch_stack;
+	item->branch_stack_count = full->stack_count;
+	return true;
+}
+
 int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item **item,
 			struct dstrace_error *error)
 {
 	*item = &cursor->item;
 	return cursor->ops->next(cursor, error);
+}
+
+static bool count_item(struct tally *tally, const struct dstrace_item *item, uint64_t branch_stacks)
+{
+	if (item->type == DSTRACE_ITEM_SAMPLES && (item->branch_stack_kind & branch_stacks))
+		return tally_add(tally, item->space, item->branch_stack, item->branch_stack_count,
+				 1);
+	return item->type != DSTRACE_ITEM_BRANCHES || branch_stacks ||
+	       tally_add(tally, item->space, item->branches, item->count, 1);
 }
 
 int cursor_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,
@@ -242,8 +270,7 @@ int cursor_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges
 			options->progress(options->context, cursor);
 		if (item->type == DSTRACE_ITEM_GAP && options->gap)
 			options->gap(options->context, item);
-		if (item->type == DSTRACE_ITEM_BRANCHES &&
-		    !tally_add(tally, item->space, item->branches, item->count, 1))
+		if (!count_item(tally, item, options->branch_stacks))
 			return dstrace_no_memory(error);
 	}
 	return found;

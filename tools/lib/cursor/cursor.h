@@ -4,7 +4,7 @@
 #define DSTRACE_CURSOR_CURSOR_H
 
 #include "decode/tally.h"
-#include "perf_read/trace.h"
+#include "perf_read/samples.h"
 
 struct dstrace_cursor {
 	struct dstrace_trace *trace;
@@ -19,8 +19,9 @@ struct dstrace_cursor {
 
 	struct step step; /* with the data that is left */
 	struct dstrace_item item;
-	uint64_t last_address; /* for dstrace_cursor_last_address() */
-	void *state;	       /* the backend's */
+	struct dstrace_branch *branch_stack; /* of @item; NULL until one is needed */
+	uint64_t last_address;		     /* for dstrace_cursor_last_address() */
+	void *state;			     /* the backend's */
 };
 
 /* What a cursor needs from a backend. It calls next() once for each batch, not for each branch. */
@@ -61,6 +62,9 @@ int cursor_next_step(struct dstrace_cursor *cursor, struct step *step, struct ds
 /* Makes @step the current one, and fills in the item but for its branches or samples. */
 int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 		      struct dstrace_error *error);
+
+/* Gives the item the branch stack of @full, its one sample. False if there is no memory. */
+bool cursor_take_branch_stack(struct dstrace_cursor *cursor, const struct full_sample *full);
 
 /* A count_edges() that reads the items one by one. */
 int cursor_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,

@@ -24,7 +24,9 @@ int dstrace_edges_count(struct dstrace_trace *trace, const struct dstrace_edges_
 		return dstrace_no_memory(error);
 	reading.thread = options.thread;
 	err = dstrace_cursor_open(trace, &reading, &cursor, error);
-	if (!err)
+	if (!err && options.branch_stacks)
+		err = cursor_count_edges(cursor, &options, &edges->tally, error);
+	else if (!err)
 		err = cursor->ops->count_edges(cursor, &options, &edges->tally, error);
 	dstrace_cursor_close(cursor);
 	if (err && err != -EBADMSG) {

@@ -10,7 +10,8 @@ static inline struct dstrace_edge *probe(struct dstrace_edge *slots, size_t room
 					 const struct dstrace_space *space,
 					 const struct dstrace_branch *branch)
 {
-	uint64_t key = branch->from + (branch->to << 21 | branch->to >> 43) + (uintptr_t)space;
+	uint64_t key = branch->from + (branch->to << 21 | branch->to >> 43) + (uintptr_t)space +
+		       branch->flags;
 
 	for (size_t i = key * 0x9e3779b97f4a7c15 >> (__builtin_clzll(room) + 1);;
 	     i = (i + 1) & (room - 1)) {

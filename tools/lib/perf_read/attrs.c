@@ -13,6 +13,7 @@ static struct sampled_event *add_sampled(struct dstrace_trace *trace,
 	if (!event)
 		return NULL;
 	*event = (struct sampled_event){ *attr, "", attr->branch_sample_type & BRANCH_COUNTERS };
+	trace->info.branch_stacks |= sample_stack_kind(event);
 	return array_add(&trace->sampled_events, event) ? event : NULL;
 }
 

@@ -3,7 +3,25 @@
 
 #include "perf_read/samples.h"
 
-#define BRANCH_FIELDS 3
+/* struct perf_branch_entry, whose fields older headers lack. */
+struct stack_entry {
+	uint64_t from;
+	uint64_t to;
+	uint64_t mispredicted : 1, predicted : 1, in_transaction : 1, abort : 1, cycles : 16;
+	uint64_t type : 4, speculation : 2, new_type : 4, rest : 34;
+};
+
+_Static_assert(sizeof(struct stack_entry) == 24, "as in the file");
+
+#define TYPE_IS_NEW    15
+#define FIRST_NEW_TYPE 16
+#define WRONG_PATH     1
+
+/* Each of these asks for one type of branch. */
+#define SOME_BRANCHES                                                                          \
+	(PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |                         \
+	 PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_ABORT_TX | PERF_SAMPLE_BRANCH_COND | \
+	 PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL)
 
 /* The fields of a fixed size that come first, in their order. */
 enum {
@@ -54,23 +72,34 @@ static bool skip_counters(struct record *record, uint64_t format)
 	       record_skip(record, count, each * sizeof(uint64_t));
 }
 
-static bool skip_lists(struct record *record, const struct sampled_event *event)
+static bool skip_lists(struct record *record, const struct perf_event_attr *attr)
 {
-	const struct perf_event_attr *attr = &event->attr;
-	uint64_t fields = attr->sample_type, frames = 0, branches = 0, index;
-	bool has_branches = fields & PERF_SAMPLE_BRANCH_STACK;
+	uint64_t fields = attr->sample_type, frames = 0;
 	uint32_t raw = 0;
 
 	return (!(fields & PERF_SAMPLE_READ) || skip_counters(record, attr->read_format)) &&
 	       take(record, fields & PERF_SAMPLE_CALLCHAIN, &frames) &&
 	       record_skip(record, frames, sizeof(uint64_t)) &&
 	       (!(fields & PERF_SAMPLE_RAW) || record_take(record, &raw, sizeof(raw))) &&
-	       record_skip(record, raw, 1) && take(record, has_branches, &branches) &&
-	       take(record,
-		    has_branches && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX),
-		    &index) &&
-	       record_skip(record, branches,
-			   (BRANCH_FIELDS + event->branch_counters) * sizeof(uint64_t));
+	       record_skip(record, raw, 1);
+}
+
+static bool take_branch_stack(struct record *record, struct full_sample *full)
+{
+	const struct sampled_event *event = full->event;
+	bool indexed = event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX;
+	uint64_t count, index;
+
+	if (!(event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
+		return true;
+	/* Where the driver gave it no stack, the kernel writes a count of 0 and no index. */
+	if (!take(record, true, &count) ||
+	    !take(record, indexed && (count || record->left), &index))
+		return false;
+	full->stack = record->body;
+	full->stack_count = count;
+	return record_skip(record, count,
+			   sizeof(struct stack_entry) + event->branch_counters * sizeof(uint64_t));
 }
 
 static bool take_registers(struct record *record, bool present, uint64_t mask,
@@ -104,13 +133,13 @@ static bool skip_stack(struct record *record, bool present)
 }
 
 /* The registers at the interrupt, which come last, outrank the user's. */
-static bool take_rest(struct record *record, const struct sampled_event *event,
-		      struct dstrace_sample *sample)
+static bool take_rest(struct record *record, struct full_sample *full)
 {
-	const struct perf_event_attr *attr = &event->attr;
+	const struct perf_event_attr *attr = &full->event->attr;
+	struct dstrace_sample *sample = &full->sample;
 	uint64_t fields = attr->sample_type, transaction;
 
-	return skip_lists(record, event) &&
+	return skip_lists(record, attr) && take_branch_stack(record, full) &&
 	       take_registers(record, fields & PERF_SAMPLE_REGS_USER, attr->sample_regs_user,
 			      sample) &&
 	       skip_stack(record, fields & PERF_SAMPLE_STACK_USER) &&
@@ -138,7 +167,7 @@ bool sample_take(const struct dstrace_trace *trace, struct record *record, struc
 		.tid = (int32_t)(values[TID] >> 32),
 		.cpu = (int32_t)values[CPU],
 	};
-	if (!take_rest(record, event, sample))
+	if (!take_rest(record, full))
 		return false;
 	if (event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		sample->latency = (uint32_t)sample->latency;
@@ -149,6 +178,49 @@ bool sample_take(const struct dstrace_trace *trace, struct record *record, struc
 			(sample->latency ? DSTRACE_SAMPLE_HAS_LATENCY : 0) |
 			(sample->time && trace->info.timed ? DSTRACE_SAMPLE_TIMED : 0);
 	return true;
+}
+
+/* The stacks that perf inject makes from a trace have every branch, and ask for no type. */
+unsigned int sample_stack_kind(const struct sampled_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	uint64_t wanted = attr->branch_sample_type;
+
+	if (!(attr->sample_type & PERF_SAMPLE_BRANCH_STACK) ||
+	    (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY))
+		return 0;
+	if (wanted & PERF_SAMPLE_BRANCH_CALL_STACK)
+		return DSTRACE_BRANCH_STACK_CALLS;
+	if ((wanted & SOME_BRANCHES) && !(wanted & PERF_SAMPLE_BRANCH_ANY))
+		return DSTRACE_BRANCH_STACK_SOME;
+	return DSTRACE_BRANCH_STACK_ALL;
+}
+
+static uint64_t flags_of(const struct stack_entry *entry)
+{
+	uint64_t type = entry->type == TYPE_IS_NEW ? FIRST_NEW_TYPE + entry->new_type : entry->type;
+
+	/* The kernel calls an empty entry predicted. */
+	if (!entry->from && !entry->to)
+		return DSTRACE_BRANCH_EMPTY;
+	return (entry->mispredicted ? DSTRACE_BRANCH_MISPREDICTED : 0) |
+	       (entry->predicted && !entry->mispredicted ? DSTRACE_BRANCH_PREDICTED : 0) |
+	       (entry->in_transaction ? DSTRACE_BRANCH_IN_TRANSACTION : 0) |
+	       (entry->abort ? DSTRACE_BRANCH_ABORT : 0) |
+	       (entry->speculation == WRONG_PATH ? DSTRACE_BRANCH_WRONG_PATH : 0) |
+	       type << DSTRACE_BRANCH_TYPE_SHIFT |
+	       (uint64_t)entry->cycles << DSTRACE_BRANCH_CYCLES_SHIFT;
+}
+
+void sample_read_stack(const struct full_sample *full, struct dstrace_branch *branches)
+{
+	struct stack_entry entry;
+
+	for (size_t i = full->stack_count; i--;) {
+		memcpy(&entry, full->stack + i * sizeof(entry), sizeof(entry));
+		*branches++ = (struct dstrace_branch){ entry.from, entry.to,
+						       DSTRACE_BRANCH_SAMPLED | flags_of(&entry) };
+	}
 }
 
 /*

@@ -18,11 +18,19 @@ struct full_sample {
 	pid_t pid;
 	pid_t tid;
 	int cpu;
+	const char *stack; /* the entries of its branch stack, in the record */
+	size_t stack_count;
 };
 
 /* False if @record is too short for the fields of its event. */
 bool sample_take(const struct dstrace_trace *trace, struct record *record,
 		 struct full_sample *full);
+
+/* An enum dstrace_branch_stack_kind, or 0 if the samples of @event have no branch stacks. */
+unsigned int sample_stack_kind(const struct sampled_event *event);
+
+/* Fills in @full->stack_count @branches, the oldest first. The record must still be in view. */
+void sample_read_stack(const struct full_sample *full, struct dstrace_branch *branches);
 
 /* A sample of the tracepoint sched_switch. */
 struct sched_switch {

@@ -27,6 +27,12 @@ struct dstrace_edges_options {
 	void *context;
 	/* Called often, with the cursor that is being read, to ask how far it is. May be NULL. */
 	void (*progress)(void *context, const struct dstrace_cursor *cursor);
+	/*
+	 * Unless 0, counts instead the entries of the samples' branch stacks, of each enum
+	 * dstrace_branch_stack_kind that is set here. Entries differ in their flags if their
+	 * predictions or cycles do.
+	 */
+	uint64_t branch_stacks;
 };
 
 /*

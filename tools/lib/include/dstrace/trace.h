@@ -17,12 +17,24 @@ struct dstrace_moment;
 /* The mappings of a process at one moment. NULL has none. */
 struct dstrace_space;
 
+/*
+ * A sample of perf's may have a branch stack: the few branches that the CPU had last noted, as in
+ * Intel's LBR. What ran between two samples is not known.
+ */
+enum dstrace_branch_stack_kind {
+	DSTRACE_BRANCH_STACK_ALL = 1 << 0, /* the last taken branches, with straight code between */
+	DSTRACE_BRANCH_STACK_SOME = 1 << 1,  /* the last of some types, such as calls */
+	DSTRACE_BRANCH_STACK_CALLS = 1 << 2, /* the calls that had not returned: no history */
+};
+
 struct dstrace_trace_info {
 	size_t size;
 	enum dstrace_trace_kind kind;
 	unsigned int flags; /* enum dstrace_trace_flags */
 	size_t threads;
 	bool timed; /* branches have times of their own, from timing packets of PT */
+
+	uint64_t branch_stacks; /* each enum dstrace_branch_stack_kind that its samples have */
 };
 
 /* A thread id that was used twice gives two threads. */
@@ -44,7 +56,32 @@ enum dstrace_branch_flags {
 	DSTRACE_BRANCH_FROM_HIDDEN = 1 << 0,
 	DSTRACE_BRANCH_TO_HIDDEN = 1 << 1,
 	DSTRACE_BRANCH_FROM_OUTSIDE = 1 << 2, /* of the ranges or the mode that PT traced */
+
+	/* In a branch stack. */
+	DSTRACE_BRANCH_SAMPLED = 1 << 8,    /* every entry has this */
+	DSTRACE_BRANCH_EMPTY = 1 << 9,	    /* no branch: the CPU had not filled the entry */
+	DSTRACE_BRANCH_PREDICTED = 1 << 10, /* with neither of these two, the CPU did not say */
+	DSTRACE_BRANCH_MISPREDICTED = 1 << 11,
+	DSTRACE_BRANCH_IN_TRANSACTION = 1 << 12,
+	DSTRACE_BRANCH_ABORT = 1 << 13,	     /* of a transaction */
+	DSTRACE_BRANCH_WRONG_PATH = 1 << 14, /* taken in speculation, and then undone */
 };
+
+/* The flags of an entry in a branch stack also hold two numbers. */
+#define DSTRACE_BRANCH_TYPE_SHIFT   24
+#define DSTRACE_BRANCH_CYCLES_SHIFT 32
+
+/* perf's PERF_BR_*, or 16 + PERF_BR_NEW_*; 0 if unknown. */
+static inline unsigned int dstrace_branch_type(uint64_t flags)
+{
+	return (flags >> DSTRACE_BRANCH_TYPE_SHIFT) & 0xff;
+}
+
+/* Since the entry before; 0 if unknown. The CPU stops counting at 65,535. */
+static inline unsigned int dstrace_branch_cycles(uint64_t flags)
+{
+	return (flags >> DSTRACE_BRANCH_CYCLES_SHIFT) & 0xffff;
+}
 
 /* These come in arrays, so the layout is fixed. */
 struct dstrace_branch {
@@ -134,6 +171,11 @@ struct dstrace_item {
 
 	/* DSTRACE_ITEM_MOMENT, with @space; see <dstrace/moments.h>. */
 	const struct dstrace_moment *moment;
+
+	/* DSTRACE_ITEM_SAMPLES. A sample that has a branch stack is alone in its item. */
+	const struct dstrace_branch *branch_stack; /* the oldest first */
+	size_t branch_stack_count;
+	uint64_t branch_stack_kind; /* an enum dstrace_branch_stack_kind, or 0 */
 };
 
 /*
