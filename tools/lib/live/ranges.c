@@ -12,6 +12,7 @@
 #include "base/binary.h"
 #include "base/error.h"
 #include "base/kernel_address.h"
+#include "go/go_debug.h"
 #include "keep/mapped_file.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
@@ -88,6 +89,10 @@ static int search_file(const struct part *file, int root, const char *path, void
 	if (!found && debug_file_find(mapped.elf, root, path, &debug_file)) {
 		part_map_elf(&debug_file, &debug);
 		part_close(&debug_file);
+		found = find_symbol(debug.elf, search, &symbol);
+	}
+	if (!found && !debug.elf && !debug_section(mapped.elf, ".symtab")) {
+		go_debug_open(mapped.elf, &debug);
 		found = find_symbol(debug.elf, search, &symbol);
 	}
 	found = found && code_offset(mapped.elf, symbol.st_value, &offset);

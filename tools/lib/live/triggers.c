@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "go/go_debug.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
 #include "live/ranges.h"
@@ -142,6 +143,8 @@ static int search_file(const struct part *file, int root, const char *path, void
 		part_map_elf(&debug_file, &debug);
 		part_close(&debug_file);
 	}
+	if (!debug.elf && !debug_section(mapped.elf, ".debug_info"))
+		go_debug_open(mapped.elf, &debug);
 	result = find_addresses(search, mapped.elf, debug.elf, &found)
 			 ?: add_places(search, file, mapped.elf, &found);
 	free(found.at);

@@ -2,8 +2,29 @@
 #include <gelf.h>
 
 #include "base/error.h"
+#include "go/go_debug.h"
 #include "symbols/image.h"
 #include "symbols/plt.h"
+
+/* Damage leaves a warning in @error. False if there is no memory. */
+static bool load_go(struct image *image, struct dstrace_error *error)
+{
+	struct mapped_part go;
+	int err = go_debug_open(image->file.elf, &go);
+
+	if (err == -EBADMSG)
+		dstrace_describe(
+			error, err,
+			"Go's table of functions in %s is damaged or of an unknown version, so names or lines are missing. Build it without -ldflags='-s -w'.",
+			image->object->path);
+	if (!go.elf)
+		return err != -ENOMEM;
+	lines_close(&image->lines);
+	part_unmap(&image->debug);
+	image->debug = go;
+	return functions_add_symbols(&image->functions, go.elf) &&
+	       lines_open(&image->lines, go.elf);
+}
 
 static int load_names(struct image *image, const struct machine *machine,
 		      struct dstrace_error *error)
@@ -19,6 +40,8 @@ static int load_names(struct image *image, const struct machine *machine,
 		    !lines_open(&image->lines, image->debug.elf))
 			return dstrace_no_memory(error);
 	}
+	if (!image->lines.ranges.count && !load_go(image, error))
+		return dstrace_no_memory(error);
 	functions_sort(&image->functions);
 	return functions_add_plt(&image->functions, image->file.elf) ? 0 : dstrace_no_memory(error);
 }
