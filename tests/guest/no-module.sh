@@ -123,10 +123,12 @@ test_lost_bts_is_a_gap() {
 	expect_match <(grep -A 1 '^gap' branches) '^0x'
 }
 
+# At each nap the driver places its STOP anew, with less room left.
 test_lost_pt_is_a_gap() {
 	# shellcheck disable=SC2016 # for the traced shell to expand
 	start_paced "${RECORD[@]}" --buffer 32k -- bash -c \
-		'echo; read -n 1; for ((i = 0; i < 2000; i++)); do :; done; echo; read -n 1; exec calls'
+		'echo; read -n 1; for ((i = 0; i < 100; i++)); do read -t 0.001; done
+		echo; read -n 1; exec calls'
 	overrun 1
 	proceed 1
 	expect_exit "$started" 0

@@ -127,7 +127,7 @@ static int set_ranges(int fd UNUSED, const struct dstrace_ioc_attach *request UN
 	return 0;
 }
 
-static const struct aux_ops aux_ops = { send_data, find_uncertain };
+static const struct aux_ops aux_ops = { send_data, find_uncertain, 1 };
 
 const struct perf_driver bts_driver = {
 	{ "intel_bts" },

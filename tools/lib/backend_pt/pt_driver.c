@@ -150,7 +150,11 @@ static int set_ranges(int fd, const struct dstrace_ioc_attach *request, char *wh
 		      request->range_count, strerror(errno));
 }
 
-static const struct aux_ops aux_ops = { send_data, find_uncertain };
+/*
+ * intel_pt rounds the room down to pages when it places its STOP. With the tail inside a page, that
+ * can fall behind the head, and then the hardware writes a whole lap over unread data.
+ */
+static const struct aux_ops aux_ops = { send_data, find_uncertain, 4096 };
 
 const struct perf_driver pt_driver = {
 	{ "intel_pt" },

@@ -21,12 +21,17 @@ static uint8_t *read_aux(const struct task *task, uint64_t position, size_t size
 	return copy;
 }
 
+static uint64_t align_tail(uint64_t tail)
+{
+	return tail - tail % follower.driver->aux->tail_alignment;
+}
+
 static void advance(struct task *task, uint64_t tail)
 {
 	struct perf_event_mmap_page *page = task->events.trace_ring.page;
-	uint64_t nearly_full = task->aux_tail + task->events.aux_size - LEAST_ROOM;
+	uint64_t nearly_full = align_tail(task->aux_tail) + task->events.aux_size - LEAST_ROOM;
 
-	__atomic_store_n(&page->aux_tail, tail, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&page->aux_tail, align_tail(tail), __ATOMIC_SEQ_CST);
 	task->aux_tail = tail;
 	if (!task->aux_trusted && __atomic_load_n(&page->aux_head, __ATOMIC_SEQ_CST) > nearly_full)
 		task->aux_trusted = nearly_full - nearly_full % task->events.aux_size %

@@ -31,6 +31,8 @@ struct aux_ops {
 	/* @mapping was made at follower.time, while @bytes were being written. */
 	struct uncertain_part (*find_uncertain)(const uint8_t *bytes, size_t size,
 						const struct dstrace_writer_mapping *mapping);
+	/* Read data is given back to the driver in multiples of this. */
+	size_t tail_alignment;
 };
 
 /* Those that fail return a negative errno, and leave the reason in @why or in @info. */
