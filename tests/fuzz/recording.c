@@ -34,6 +34,9 @@ static void name_first_address(struct dstrace_symbols *symbols, const struct dst
 		REQUIRE(dstrace_symbols_find(symbols, item->space, item->branches[0].to));
 	else if (item->type == DSTRACE_ITEM_SAMPLES)
 		REQUIRE(dstrace_symbols_find_data(symbols, item->space, item->samples[0].address));
+	if (item->branch_stack_count)
+		REQUIRE(dstrace_symbols_find(symbols, item->space,
+					     item->branch_stack[item->branch_stack_count - 1].to));
 }
 
 static void read_stack(struct dstrace_trace *trace, const struct dstrace_moment *moment)

@@ -2,6 +2,7 @@
 /* Parses the options that name a trace, opens it, and tells what it holds. */
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -182,11 +183,26 @@ const char *input_lost_unit(const struct dstrace_trace *trace)
 	return input_backend(trace)->lost;
 }
 
-bool input_require_branches(const struct dstrace_trace *trace)
+int input_check_unbroken(const struct dstrace_trace *trace, const char *name,
+			 struct dstrace_error *error)
 {
 	if (!input_backend(trace)->has_samples)
-		return true;
-	cli_message(
-		"this trace has samples, and that needs branches; record with -b pt, bts or emu");
-	return false;
+		return 0;
+	(void)snprintf(
+		error->message, sizeof(error->message),
+		"%s has samples, and that needs an unbroken trace of branches%s; record with -b pt, bts or emu",
+		name,
+		dstrace_trace_info(trace)->branch_stacks
+			? ": their branch stacks miss what ran between them"
+			: "");
+	return error->code = -ENOTSUP;
+}
+
+bool input_require_branches(const struct dstrace_trace *trace)
+{
+	struct dstrace_error error = DSTRACE_ERROR_INIT;
+
+	if (input_check_unbroken(trace, "this trace", &error))
+		cli_message("%s", error.message);
+	return !error.code;
 }

@@ -74,6 +74,10 @@ const struct dstrace_kind_info *input_backend(const struct dstrace_trace *trace)
 /* What a thread's @overwritten counts. */
 const char *input_lost_unit(const struct dstrace_trace *trace);
 
+/* Fails for a trace of samples, which @error calls @name. */
+int input_check_unbroken(const struct dstrace_trace *trace, const char *name,
+			 struct dstrace_error *error);
+
 /* False, after a message, for a trace of samples. */
 bool input_require_branches(const struct dstrace_trace *trace);
 

@@ -15,6 +15,8 @@ int comparison_open(struct comparison *comparison, const struct dstrace_diff_opt
 
 	for (int i = 0; i < 2 && !err; i++) {
 		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error);
+		if (!err)
+			err = input_check_unbroken(runs[i].trace, comparison->names[i], error);
 		if (!err && sysroot)
 			err = dstrace_trace_set_sysroot(runs[i].trace, sysroot, error);
 		if (!err)

@@ -27,8 +27,10 @@ static int write_autofdo(struct conversion *conversion)
 		return err;
 	info = dstrace_profile_info(profile);
 	write_list(&conversion->out, info->ranges, info->range_count, "-");
-	/* Samples serve only a profile that has no ranges. */
-	output_printf(&conversion->out, "0\n");
+	output_printf(&conversion->out, "%zu\n", info->address_count);
+	for (size_t i = 0; i < info->address_count; i++)
+		output_printf(&conversion->out, "%" PRIx64 ":%" PRIu64 "\n",
+			      info->addresses[i].from, info->addresses[i].count);
 	write_list(&conversion->out, info->branches, info->branch_count, "->");
 	conversion_write_doubts(&conversion->out, info);
 	for (size_t i = 0; i < info->loose_end_count; i++)
@@ -45,4 +47,5 @@ const struct export_format autofdo_format = {
 	.name = "autofdo",
 	.write = write_autofdo,
 	.one_object = true,
+	.takes_samples = true,
 };

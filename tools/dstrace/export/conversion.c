@@ -46,6 +46,10 @@ void conversion_write_doubts(struct output *out, const struct dstrace_profile_in
 		return;
 	output_printf(out,
 		      "# Incomplete: any code may have run more often than is counted here.\n");
+	if (info->sampled)
+		output_printf(out,
+			      "# Sampled: the counts are those of %" PRIu64 " branch stack%s.\n",
+			      info->branch_stacks, plural(info->branch_stacks, "s"));
 	if (info->gaps)
 		output_printf(out, "# The trace has %" PRIu64 " gap%s.\n", info->gaps,
 			      plural(info->gaps, "s"));

@@ -29,8 +29,9 @@ struct export_format {
 	 * describes. The caller flushes, and reports every failure.
 	 */
 	int (*write)(struct conversion *conversion);
-	bool one_object; /* it takes --object, and no filters */
-	bool binary;	 /* not for a terminal */
+	bool one_object;    /* it takes --object, and no filters */
+	bool takes_samples; /* it needs no unbroken trace */
+	bool binary;	    /* not for a terminal */
 };
 
 /* Warns that the counts lack what ran in gaps, if there were any. */

@@ -139,7 +139,7 @@ static int run(int argc, char **argv)
 	if (!conversion.trace)
 		return EXIT_FAILURE;
 	(void)signal(SIGPIPE, SIG_IGN);
-	if (input_require_branches(conversion.trace) &&
+	if ((request.format->takes_samples || input_require_branches(conversion.trace)) &&
 	    filter_check(conversion.filter, conversion.trace))
 		status = write_export(&request, &conversion);
 	filter_free(conversion.filter);
@@ -153,6 +153,7 @@ const struct command export_command = {
 	.help = "Usage: dstrace export [INPUT] --format FORMAT [--object FILE] [-o FILE]\n"
 		"\n"
 		"Converts a recording of dstrace, or of perf's intel_bts or intel_pt.\n"
+		"autofdo also takes the branch stacks (LBR) of 'perf record -b'.\n"
 		"\n" INPUT_HELP "  --format FORMAT    one of those below\n"
 		"  --object FILE      the program or library to count (default: the main program);\n"
 		"                     for perfetto and folded, a filter as in 'dstrace show'\n"

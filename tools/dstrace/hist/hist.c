@@ -25,6 +25,7 @@ struct hist_request {
 	struct input input;
 	struct filter filter;
 	enum hist_key by;
+	bool branch_stack;
 	bool json;
 	size_t top;
 	bool refreshed;
@@ -53,6 +54,7 @@ static void add_record_word(struct hist_request *request, char *option, char *ar
 
 enum {
 	BY = INPUT_OPTIONS_END,
+	BRANCH_STACK,
 	TOP,
 	FORMAT,
 	KERNEL,
@@ -63,6 +65,8 @@ static void take_option(struct hist_request *request, int option)
 {
 	if (option == BY)
 		request->by = parse_key(optarg);
+	else if (option == BRANCH_STACK)
+		request->branch_stack = true;
 	else if (option == TOP)
 		request->top = strcmp(optarg, "all") != 0 ? cli_limit("--top", optarg) : SIZE_MAX;
 	else if (option == FORMAT)
@@ -89,6 +93,7 @@ static void parse_options(int argc, char **argv, struct hist_request *request)
 		FILTER_OPTIONS,
 		TERMINAL_OPTIONS,
 		{ "by", required_argument, NULL, BY },
+		{ "branch-stack", no_argument, NULL, BRANCH_STACK },
 		{ "top", required_argument, NULL, TOP },
 		{ "format", required_argument, NULL, FORMAT },
 		{ "backend", required_argument, NULL, 'b' },
@@ -115,17 +120,45 @@ static void parse_options(int argc, char **argv, struct hist_request *request)
 			argv[optind]);
 	if (optind < argc && (input->recording || input->raw_path || input->images))
 		cli_usage_error("name a recording or a command, not both");
+	if (request->branch_stack && (optind < argc || request->by == BY_DATA))
+		cli_usage_error(
+			"--branch-stack counts the branches in a file of 'perf record -b', and goes with neither a command nor --by data");
 }
 
-static bool key_fits_trace(const struct hist_request *request, const struct dstrace_trace *trace)
+/* The kinds of branch stack to count, or 0. Call stacks are never added to a history. */
+static uint64_t choose_stacks(const struct hist_request *request, const struct dstrace_trace *trace)
+{
+	uint64_t kinds = dstrace_trace_info(trace)->branch_stacks;
+
+	if (!request->branch_stack &&
+	    !(request->by == BY_EDGE && input_backend(trace)->has_samples))
+		return 0;
+	return (kinds & ~(uint64_t)DSTRACE_BRANCH_STACK_CALLS) ?: kinds;
+}
+
+/* Why the trace cannot be counted so; or NULL. */
+static const char *find_misfit(const struct hist_request *request,
+			       const struct dstrace_trace *trace)
 {
 	bool samples = input_backend(trace)->has_samples;
 
-	return request->by != (samples ? BY_EDGE : BY_DATA);
+	if (choose_stacks(request, trace))
+		return NULL;
+	if (request->branch_stack)
+		return "this trace has no branch stacks; leave out --branch-stack, or record with 'perf record -b'";
+	if (samples && request->by == BY_EDGE)
+		return "these samples have no edges; choose --by function, line, addr or data, or record with 'perf record -b'";
+	if (!samples && request->by == BY_DATA)
+		return "branches have no data addresses; record with -b pebs -e loads";
+	return NULL;
 }
 
-static void explain_counts(const struct hist_table *table)
+static void explain_counts(const struct hist_table *table, const struct dstrace_trace *trace)
 {
+	if (table->branch_stacks &&
+	    table->branch_stacks != dstrace_trace_info(trace)->branch_stacks)
+		cli_message(
+			"some samples have call stacks, which are no history and are not counted");
 	if (table->overwritten)
 		cli_message("this is a flight recording: only the end of the run is counted");
 	if (table->total)
@@ -134,6 +167,8 @@ static void explain_counts(const struct hist_table *table)
 		cli_message("nothing passes the filters");
 	else if (table->by == BY_DATA)
 		cli_message("no sample has a data address; record with -e loads or -e stores");
+	else if (table->branch_stacks)
+		cli_message("the branch stacks of the samples have no entries");
 	else
 		cli_message("no %s were recorded", table->samples ? "samples" : "branches");
 }
@@ -143,16 +178,15 @@ static bool print_result(void *context, struct dstrace_trace *trace)
 	struct hist_request *request = context;
 	struct hist_table table = { .by = request->by, .filter = request->filter };
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	const char *misfit = find_misfit(request, trace);
 	bool printed = false;
 	int err;
 
-	if (!key_fits_trace(request, trace)) {
-		cli_message(
-			request->by == BY_EDGE
-				? "samples have no edges; choose --by function, line, addr or data"
-				: "branches have no data addresses; record with -b pebs -e loads");
+	if (misfit) {
+		cli_message("%s", misfit);
 		return false;
 	}
+	table.branch_stacks = choose_stacks(request, trace);
 	if (!filter_check(&request->filter, trace))
 		return false;
 	progress_begin(-1);
@@ -171,7 +205,7 @@ static bool print_result(void *context, struct dstrace_trace *trace)
 	if (err)
 		cli_message("%s", error.message);
 	else
-		explain_counts(&table);
+		explain_counts(&table, trace);
 	hist_table_free(&table);
 	return printed && !err;
 }
@@ -185,7 +219,7 @@ static void refresh(void *context, struct dstrace_trace *trace)
 	size_t top = request->top;
 	struct winsize screen;
 
-	if (!key_fits_trace(request, trace) || input_set_decoding(&request->input, trace, &error))
+	if (find_misfit(request, trace) || input_set_decoding(&request->input, trace, &error))
 		return;
 	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) && screen.ws_row > SPARE_LINES &&
 	    top > (size_t)screen.ws_row - SPARE_LINES)
@@ -252,6 +286,8 @@ const struct command hist_command = {
 		"\n"
 		"  --by KEY           function (the default), edge, line, addr, or data for the\n"
 		"                     address that a sampled load or store used\n"
+		"  --branch-stack     count the branches (LBR) in the samples of 'perf record -b',\n"
+		"                     and not the samples; --by edge does so by itself\n"
 		"  --top N|all        how many rows (default 20, and all in JSON)\n"
 		"  --format FORMAT    text (the default) or json\n" INPUT_HELP FILTER_HELP
 			TERMINAL_HELP "  -b, -e, -c, --min-latency, --kernel\n"

@@ -26,6 +26,8 @@ static void print_coloured(const struct hist_page *page, const char *colour, con
 
 static const char *hidden_name(const struct hist_place *place)
 {
+	if (place->empty)
+		return "[empty]";
 	return place->untraced ? "[untraced]" : "[kernel]";
 }
 
@@ -119,18 +121,54 @@ static void print_latencies(const struct hist_page *page, const uint64_t *counts
 	}
 }
 
+static void print_marks(const struct hist_page *page, const struct hist_marks *marks)
+{
+	const char *joint = "  (";
+
+	if (!marks->mispredicted && !marks->wrong_path && !marks->timed)
+		return;
+	output_printf(page->out, "%s", page->palette->note);
+	if (marks->mispredicted) {
+		output_printf(page->out, "%s%" PRIu64 " mispredicted", joint, marks->mispredicted);
+		joint = ", ";
+	}
+	if (marks->wrong_path) {
+		output_printf(page->out, "%s%" PRIu64 " on a wrong path", joint, marks->wrong_path);
+		joint = ", ";
+	}
+	if (marks->timed)
+		output_printf(page->out, "%smean %.1f cycles", joint,
+			      (double)marks->cycles / (double)marks->timed);
+	output_printf(page->out, ")%s", page->palette->plain);
+}
+
+static const char *noun_of(const struct hist_table *table)
+{
+	bool one = table->total == 1;
+
+	if (table->branch_stacks == DSTRACE_BRANCH_STACK_CALLS)
+		return one ? "call on sampled call stacks" : "calls on sampled call stacks";
+	if (table->branch_stacks)
+		return one ? "sampled branch" : "sampled branches";
+	if (table->samples)
+		return one ? "sample" : "samples";
+	return one ? "branch" : "branches";
+}
+
 static void print_heading(const struct hist_page *page, const struct hist_table *table,
 			  bool complete)
 {
-	static const char *const nouns[2][2] = { { "branches", "branch" },
-						 { "samples", "sample" } };
 	struct output *out = page->out;
 
 	output_printf(out, "%s%" PRIu64 " %s by %s", page->palette->heading, table->total,
-		      nouns[table->samples][table->total == 1], hist_key_names[table->by]);
+		      noun_of(table), hist_key_names[table->by]);
 	if (table->gaps)
 		output_printf(out, ", and %" PRIu64 " gap%s", table->gaps,
 			      plural(table->gaps, "s"));
+	if (table->marks.predicted || table->marks.mispredicted)
+		output_printf(out, "; %" PRIu64 " mispredicted", table->marks.mispredicted);
+	if (table->branch_stacks & DSTRACE_BRANCH_STACK_SOME)
+		output_printf(out, "; not every type of branch was recorded");
 	if (table->without_address)
 		output_printf(out, "; %" PRIu64 " more had no address", table->without_address);
 	if (table->overwritten)
@@ -159,6 +197,7 @@ void hist_print_text(const struct hist_table *table, size_t top, bool complete, 
 			output_printf(out, " -> ");
 			print_place(&page, &row->to, table->by);
 		}
+		print_marks(&page, &row->marks);
 		output_printf(out, "\n");
 	}
 	if (table->count > top)
@@ -190,11 +229,27 @@ static void write_place(struct json *json, const char *key, const struct hist_pl
 			enum hist_key by)
 {
 	json_open(json, key, JSON_OBJECT);
+	if (place->empty && (by == BY_EDGE || by == BY_ADDR))
+		json_hex(json, "address", 0);
 	if (place->location)
 		write_location(json, place, by);
 	else
 		json_string(json, "object", hidden_name(place));
 	json_close(json);
+}
+
+static void write_marks(struct json *json, const struct hist_marks *marks)
+{
+	if (marks->predicted || marks->mispredicted) {
+		json_uint(json, "predicted", marks->predicted);
+		json_uint(json, "mispredicted", marks->mispredicted);
+	}
+	if (marks->wrong_path)
+		json_uint(json, "wrong_path", marks->wrong_path);
+	if (marks->timed) {
+		json_uint(json, "cycles", marks->cycles);
+		json_uint(json, "with_cycles", marks->timed);
+	}
 }
 
 static void write_rows(struct json *json, const struct hist_table *table, size_t top)
@@ -208,6 +263,7 @@ static void write_rows(struct json *json, const struct hist_table *table, size_t
 		write_place(json, table->by == BY_EDGE ? "from" : "at", &row->at, table->by);
 		if (table->by == BY_EDGE)
 			write_place(json, "to", &row->to, table->by);
+		write_marks(json, &row->marks);
 		json_close(json);
 	}
 	json_close(json);
@@ -234,8 +290,16 @@ void hist_print_json(const struct hist_table *table, size_t top, bool complete, 
 
 	json_begin_document(&json, out, JSON_COMPACT);
 	json_string(&json, "by", hist_key_names[table->by]);
-	json_string(&json, "unit", table->samples ? "samples" : "branches");
+	if (table->branch_stacks == DSTRACE_BRANCH_STACK_CALLS)
+		json_string(&json, "unit", "callers");
+	else
+		json_string(&json, "unit", table->samples ? "samples" : "branches");
+	if (table->branch_stacks)
+		json_bool(&json, "sampled", true);
+	if (table->branch_stacks & DSTRACE_BRANCH_STACK_SOME)
+		json_bool(&json, "some_types", true);
 	json_uint(&json, "total", table->total);
+	write_marks(&json, &table->marks);
 	json_uint(&json, "gaps", table->gaps);
 	json_uint(&json, "overwritten", table->overwritten);
 	if (table->by == BY_DATA)

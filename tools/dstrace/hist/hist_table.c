@@ -37,7 +37,7 @@ static int compare_places(const struct hist_place *left, const struct hist_place
 	int order;
 
 	if (!a || !b)
-		return COMPARE(!a, !b) ?: COMPARE(left->untraced, right->untraced);
+		return COMPARE(!a, !b) ?: COMPARE(left->untraced, right->untraced) ?: COMPARE(left->empty, right->empty);
 	order = compare_names(a->object, b->object);
 	if (order)
 		return order;
@@ -67,6 +67,15 @@ static int compare_counts(const void *left, const void *right, void *context)
 	return COMPARE(b->count, a->count) ?: compare_keys(left, right, context);
 }
 
+static void add_marks(struct hist_marks *sum, const struct hist_marks *more)
+{
+	sum->predicted += more->predicted;
+	sum->mispredicted += more->mispredicted;
+	sum->wrong_path += more->wrong_path;
+	sum->timed += more->timed;
+	sum->cycles += more->cycles;
+}
+
 static void merge_rows(struct hist_table *table)
 {
 	struct hist_row *kept = table->rows;
@@ -80,6 +89,7 @@ static void merge_rows(struct hist_table *table)
 			continue;
 		}
 		kept->count += row->count;
+		add_marks(&kept->marks, &row->marks);
 		/* So that the result does not depend on the order of counting. */
 		if (row->at.address < kept->at.address) {
 			kept->at = row->at;
@@ -105,6 +115,7 @@ static bool add_row(struct hist_table *table, const struct hist_row *row)
 	}
 	table->rows[table->count++] = *row;
 	table->total += row->count;
+	add_marks(&table->marks, &row->marks);
 	return true;
 }
 
@@ -123,10 +134,27 @@ static bool passes(struct hist_table *table, const struct hist_place *place)
 	return place->location && filter_location(&table->filter, place->location);
 }
 
+static struct hist_marks marks_of(const struct dstrace_edge *edge)
+{
+	uint64_t cycles = dstrace_branch_cycles(edge->flags);
+
+	return (struct hist_marks){
+		.predicted = edge->flags & DSTRACE_BRANCH_PREDICTED ? edge->count : 0,
+		.mispredicted = edge->flags & DSTRACE_BRANCH_MISPREDICTED ? edge->count : 0,
+		.wrong_path = edge->flags & DSTRACE_BRANCH_WRONG_PATH ? edge->count : 0,
+		.timed = cycles ? edge->count : 0,
+		.cycles = cycles * edge->count,
+	};
+}
+
 static bool add_edge(struct hist_table *table, const struct dstrace_edge *edge)
 {
-	struct hist_row row = { .count = edge->count };
+	struct hist_row row = { .count = edge->count, .marks = marks_of(edge) };
 
+	if (edge->flags & DSTRACE_BRANCH_EMPTY) {
+		row.at.empty = row.to.empty = true;
+		return !passes(table, &row.at) || add_row(table, &row);
+	}
 	row.at.untraced = edge->flags & DSTRACE_BRANCH_FROM_OUTSIDE;
 	if (!(edge->flags & (DSTRACE_BRANCH_FROM_HIDDEN | DSTRACE_BRANCH_FROM_OUTSIDE)) &&
 	    !locate(table, edge->space, edge->from, &row.at))
@@ -180,9 +208,12 @@ static void note_gap(void *context, const struct dstrace_item *item)
 static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
 			  const struct dstrace_thread *thread, struct dstrace_error *error)
 {
-	struct dstrace_edges_options options = {
-		sizeof(options), thread, note_gap, table, table->quiet ? NULL : progress_callback, 0
-	};
+	struct dstrace_edges_options options = { sizeof(options),
+						 thread,
+						 note_gap,
+						 table,
+						 table->quiet ? NULL : progress_callback,
+						 table->branch_stacks };
 	struct dstrace_edges *edges;
 	int err = dstrace_edges_count(trace, &options, &edges, error);
 	size_t count = 0;
@@ -247,7 +278,7 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 	typeof(count_samples) *count;
 	const struct dstrace_thread *thread;
 
-	table->samples = input_backend(trace)->has_samples;
+	table->samples = input_backend(trace)->has_samples && !table->branch_stacks;
 	table->lost_unit = input_lost_unit(trace);
 	count = table->samples ? count_samples : count_branches;
 	if (!err && !table->filter.tid_count)

@@ -20,25 +20,38 @@ struct hist_place {
 	const struct dstrace_location *location; /* NULL for the hidden end of a branch */
 	uint64_t address;
 	bool untraced; /* it is hidden by an address range, and not by being in the kernel */
+	bool empty;    /* the same, for an entry of a branch stack that holds no branch */
+};
+
+/* What the CPU told of some entries of branch stacks. */
+struct hist_marks {
+	uint64_t predicted;
+	uint64_t mispredicted;
+	uint64_t wrong_path;
+	uint64_t timed; /* the entries that have cycles */
+	uint64_t cycles;
 };
 
 struct hist_row {
 	struct hist_place at;
 	struct hist_place to; /* BY_EDGE */
 	uint64_t count;
+	struct hist_marks marks;
 };
 
 /* Bucket 0 is for 0 cycles, and bucket n for 2^(n-1) to 2^n - 1. */
 #define LATENCY_BUCKETS 65
 
-/* It starts as all zeros but for @by. */
+/* It starts as all zeros but for @by and @branch_stacks. */
 struct hist_table {
 	enum hist_key by;
+	uint64_t branch_stacks; /* the kinds whose entries are counted; or 0 */
 	bool samples;
 	struct hist_row *rows; /* the largest count first */
 	size_t count;
 	size_t room;
 	uint64_t total;
+	struct hist_marks marks;
 	uint64_t latencies[LATENCY_BUCKETS];
 
 	/* What the counts lack. */

@@ -203,6 +203,70 @@ JSON_INLINE void write_branch(struct printer *printer, struct json *json,
 	json_close(json);
 }
 
+/* An address in the code, with its inlined calls if they are wanted. */
+static void write_address(struct printer *printer, const char *key, uint64_t address,
+			  const struct dstrace_location *location)
+{
+	const struct label *label = labels_of(&printer->labels, location);
+
+	if (!label) {
+		printer->out.failure = ENOMEM;
+		return;
+	}
+	open_address(&document, key, address, label);
+	if (printer->options->inlined)
+		write_inlined(printer, location);
+	json_close(&document);
+}
+
+/* A mark is left out where it does not hold. */
+static void write_mark(struct json *json, const char *key, bool holds)
+{
+	if (holds)
+		json_bool(json, key, true);
+}
+
+static void write_stack_end(struct printer *printer, const char *key,
+			    const struct dstrace_item *item, uint64_t address)
+{
+	const struct dstrace_location *location =
+		dstrace_symbols_find(printer->labels.symbols, item->space, address);
+
+	if (!location) {
+		printer->out.failure = ENOMEM;
+	} else if (item->branches->flags & DSTRACE_BRANCH_EMPTY) {
+		open_hidden(&document, key, address, "[empty]");
+		json_close(&document);
+	} else {
+		write_address(printer, key, address, location);
+	}
+}
+
+static void print_stack_entry(struct printer *printer, const struct dstrace_item *item)
+{
+	bool caller = item->branch_stack_kind == DSTRACE_BRANCH_STACK_CALLS;
+	struct json *json = open_item(printer, caller ? "caller" : "branch", item);
+	uint64_t flags = item->branches->flags;
+
+	json_bool(json, "sampled", true);
+	json_uint(json, "branch_stack", printer->branch_stacks);
+	if (*item->event)
+		json_string(json, "event", item->event);
+	write_mark(json, "some_types", item->branch_stack_kind == DSTRACE_BRANCH_STACK_SOME);
+	write_stack_end(printer, "from", item, item->branches->from);
+	write_stack_end(printer, "to", item, item->branches->to);
+	if (flags & (DSTRACE_BRANCH_PREDICTED | DSTRACE_BRANCH_MISPREDICTED))
+		json_bool(json, "mispredicted", flags & DSTRACE_BRANCH_MISPREDICTED);
+	if (dstrace_branch_cycles(flags))
+		json_uint(json, "cycles", dstrace_branch_cycles(flags));
+	json_string(json, "kind", sample_branch_type(flags));
+	write_mark(json, "empty", flags & DSTRACE_BRANCH_EMPTY);
+	write_mark(json, "wrong_path", flags & DSTRACE_BRANCH_WRONG_PATH);
+	write_mark(json, "in_transaction", flags & DSTRACE_BRANCH_IN_TRANSACTION);
+	write_mark(json, "abort", flags & DSTRACE_BRANCH_ABORT);
+	json_close(json);
+}
+
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
 	char head[HEAD_ROOM];
@@ -210,6 +274,10 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 	struct branch_parts parts = { .head = head };
 	bool inlined = printer->options->inlined;
 
+	if (item->branch_stack_kind) {
+		print_stack_entry(printer, item);
+		return;
+	}
 	write_head(&members, printer, "branch", item);
 	write_time(&members, printer, item);
 	parts.head_length = members.to - head;
@@ -294,6 +362,8 @@ static void print_samples(struct printer *printer, const struct dstrace_item *it
 			json_uint(json, "time_ns", sample->time);
 		if (*item->event)
 			json_string(json, "event", item->event);
+		if (item->branch_stack_kind)
+			json_uint(json, "branch_stack", printer->branch_stacks);
 		json_bool(json, "exact", sample->flags & DSTRACE_SAMPLE_EXACT);
 		open_address(json, "at", sample->ip, places.code);
 		json_close(json);
@@ -355,29 +425,6 @@ static void print_packets(struct output *out, const struct packet_count *packets
 		json_uint(&json, packets[i].name, packets[i].count);
 	json_close(&json);
 	json_end_document(&json);
-}
-
-/* An address in a call or a backtrace, with its inlined calls if they are wanted. */
-static void write_address(struct printer *printer, const char *key, uint64_t address,
-			  const struct dstrace_location *location)
-{
-	const struct label *label = labels_of(&printer->labels, location);
-
-	if (!label) {
-		printer->out.failure = ENOMEM;
-		return;
-	}
-	open_address(&document, key, address, label);
-	if (printer->options->inlined)
-		write_inlined(printer, location);
-	json_close(&document);
-}
-
-/* A mark is left out where it does not hold. */
-static void write_mark(struct json *json, const char *key, bool holds)
-{
-	if (holds)
-		json_bool(json, key, true);
 }
 
 static void print_call(struct printer *printer, const struct dstrace_item *item,

@@ -3,7 +3,23 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "printer.h"
+#include "sample.h"
+
+/* A call that has not returned is no history, so its line does not look like a branch's. */
+static void print_stack_entry(struct output *out, const struct dstrace_item *item)
+{
+	bool caller = item->branch_stack_kind == DSTRACE_BRANCH_STACK_CALLS;
+	const struct dstrace_branch *branch = item->branches;
+	const char *marks[SAMPLE_BRANCH_MARKS];
+	size_t count = sample_branch_marks(branch->flags, marks);
+
+	output_printf(out, "%d %s0x%" PRIx64 " 0x%" PRIx64 " sampled %u", item->thread->tid,
+		      caller ? "caller " : "", branch->from, branch->to,
+		      dstrace_branch_cycles(branch->flags));
+	for (size_t i = 0; i < count; i++)
+		output_printf(out, " %s", marks[i]);
+	output_printf(out, "\n");
+}
 
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
@@ -11,6 +27,10 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 	char tid[16] = "";
 	size_t length = snprintf(tid, sizeof(tid), "%d ", item->thread->tid);
 
+	if (item->branch_stack_kind) {
+		print_stack_entry(&printer->out, item);
+		return;
+	}
 	for (; branch < end; branch++) {
 		char *to = output_reserve(&printer->out, sizeof(tid) + 2 * (HEX_ROOM + 1));
 

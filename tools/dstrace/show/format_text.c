@@ -167,6 +167,23 @@ static char *put_time(const struct printer *printer, const struct dstrace_item *
 			    item->time % NS_PER_SECOND);
 }
 
+/* Ends the line of an entry in a branch stack. Most are predicted, so that goes unsaid. */
+static char *put_marks(char *to, uint64_t flags, size_t columns)
+{
+	const char *marks[SAMPLE_BRANCH_MARKS];
+	size_t count = sample_branch_marks(flags & ~(uint64_t)DSTRACE_BRANCH_PREDICTED, marks);
+	unsigned int cycles = dstrace_branch_cycles(flags);
+
+	if (cycles || count)
+		to = put_spaces(to, columns, HALF_COLUMNS);
+	if (cycles)
+		to += sprintf(to, "%u%s cycle%s", cycles, cycles == UINT16_MAX ? " or more" : "",
+			      plural(cycles, "s"));
+	for (size_t i = 0; i < count; i++)
+		to = stpcpy(stpcpy(to, cycles || i ? ", " : ""), marks[i]);
+	return to;
+}
+
 /* What begins a line that adds to a branch. */
 static const char *margin(const struct printer *printer)
 {
@@ -203,7 +220,7 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 			printer->out.failure = ENOMEM;
 			return;
 		}
-		to = output_reserve(&printer->out, from->length + target->length + 256);
+		to = output_reserve(&printer->out, from->length + target->length + 512);
 		*to++ = printer->in_loop ? '|' : ' ';
 		*to++ = ' ';
 		if (branch->flags & DSTRACE_BRANCH_FROM_OUTSIDE) {
@@ -217,7 +234,9 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 		columns = 0;
 		to = put_half(to, branch->to, target, branch->flags & DSTRACE_BRANCH_TO_HIDDEN,
 			      &columns);
-		if (!i)
+		if (item->branch_stack_kind)
+			to = put_marks(to, branch->flags, columns);
+		else if (!i)
 			to = put_time(printer, item, to, columns);
 		output_commit(&printer->out, put_literal(to, "\n"));
 		if (printer->options->inlined) {
@@ -225,6 +244,28 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 			print_inlined(printer, "to", target->location);
 		}
 	}
+}
+
+static void begin_branch_stack(struct printer *printer, const struct dstrace_item *item)
+{
+	size_t empty = 0, count;
+	struct output *out = &printer->out;
+
+	for (size_t i = 0; i < item->branch_stack_count; i++)
+		empty += !!(item->branch_stack[i].flags & DSTRACE_BRANCH_EMPTY);
+	count = item->branch_stack_count - empty;
+	print_heading(printer, item);
+	output_printf(out, "  %s... ", palette->note);
+	if (item->branch_stack_kind == DSTRACE_BRANCH_STACK_CALLS)
+		output_printf(out, "a sampled call stack of %zu call%s, outermost first", count,
+			      plural(count, "s"));
+	else
+		output_printf(out, "%zu sampled branch%s", count, plural(count, "es"));
+	if (item->branch_stack_kind == DSTRACE_BRANCH_STACK_SOME)
+		output_printf(out, ", of some types only");
+	if (empty)
+		output_printf(out, ", and %zu empty %s", empty, empty == 1 ? "entry" : "entries");
+	output_printf(out, "%s\n", palette->plain);
 }
 
 static void print_ptwrite(struct printer *printer, const struct dstrace_item *item)
@@ -526,6 +567,7 @@ const struct show_format text_format = {
 	.label = write_label,
 	.begin = begin,
 	.ptwrite = print_ptwrite,
+	.begin_branch_stack = begin_branch_stack,
 	.calls = &call_ops,
 	.listing = &listing_ops,
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the formats share for printing a sample: its locations and its registers. */
+/* What the formats share for printing a sample: its locations, registers and branches. */
 #ifndef SAMPLE_H
 #define SAMPLE_H
 
@@ -19,5 +19,13 @@ bool sample_find_places(struct printer *printer, const struct dstrace_item *item
 /* A bit for each register to print. */
 uint32_t sample_wanted_registers(const struct printer *printer,
 				 const struct dstrace_sample *sample);
+
+/* For the @flags of an entry in a branch stack: a word such as "call", or NULL if it is unknown. */
+const char *sample_branch_type(uint64_t flags);
+
+#define SAMPLE_BRANCH_MARKS 7
+
+/* Likewise, a word for each flag, and then that for the type. Returns how many. */
+size_t sample_branch_marks(uint64_t flags, const char *marks[SAMPLE_BRANCH_MARKS]);
 
 #endif

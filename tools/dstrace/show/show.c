@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "backtrace.h"
+#include "branch_stack.h"
 #include "call_tree.h"
 #include "common/input.h"
 #include "common/progress.h"
@@ -35,6 +36,9 @@ static void take_each_sample(struct show *show, const struct dstrace_item *item)
 {
 	struct dstrace_item single = *item;
 
+	fold_flush(show);
+	if (item->branch_stack_kind)
+		branch_stack_print(show, item);
 	single.count = 1;
 	for (; single.samples < item->samples + item->count; single.samples++) {
 		const struct dstrace_branch at = { single.samples->ip, single.samples->ip, 0 };
@@ -56,7 +60,7 @@ static void take_item(struct show *show, const struct dstrace_item *item)
 		show->filtered = true;
 	else if (one_by_one && item->type == DSTRACE_ITEM_BRANCHES)
 		take_each_branch(show, item);
-	else if (one_by_one && item->type == DSTRACE_ITEM_SAMPLES)
+	else if (item->type == DSTRACE_ITEM_SAMPLES && (one_by_one || item->branch_stack_kind))
 		take_each_sample(show, item);
 	else if (show->options->fold)
 		fold_add(show, item, NULL, 0);

@@ -148,7 +148,10 @@ static enum request parse_options(int argc, char **argv, struct input *input,
 
 static bool options_fit_trace(const struct dstrace_trace *trace, const struct show_options *options)
 {
-	if (options->calls || options->stacks || options->source || options->assembly)
+	bool lists_code = options->source || options->assembly;
+
+	if (options->calls || options->stacks ||
+	    (lists_code && !dstrace_trace_info(trace)->branch_stacks))
 		return input_require_branches(trace) && filter_check(&options->filter, trace);
 	return filter_check(&options->filter, trace);
 }
@@ -190,6 +193,7 @@ const struct command show_command = {
 	.help = "Usage: dstrace show [INPUT] [--last N] [--calls] [OPTIONS] [--format text|raw|json]\n"
 		"\n"
 		"Prints a recording of dstrace, or of perf's intel_bts, intel_pt or samples, oldest first.\n"
+		"A sample comes after the branches of its branch stack (LBR), if it has one.\n"
 		"\n" INPUT_HELP
 		"  --report           what 'dstrace run' prints: how it ended, and the last steps\n"
 		"  --last N           only the last N branches of each thread, a thread at a time\n"

@@ -111,6 +111,8 @@ struct show_format {
 	void (*begin)(struct printer *printer);
 	void (*end)(struct printer *printer, bool complete);
 	void (*ptwrite)(struct printer *printer, const struct dstrace_item *item);
+	/* Before the entries of a sample's branch stack, which branches() gets one by one. */
+	void (*begin_branch_stack)(struct printer *printer, const struct dstrace_item *item);
 	/* Without one of these, the options that it serves are refused. */
 	const struct call_ops *calls;
 	const struct listing_ops *listing;

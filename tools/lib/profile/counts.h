@@ -26,6 +26,7 @@ struct dstrace_profile {
 	struct count_table ranges;
 	struct count_table branches;
 	struct count_table loose_ends;
+	struct count_table addresses;
 	bool no_memory;
 
 	/* The instructions of the file. */

@@ -385,8 +385,13 @@ int dstrace_profile_cover(struct dstrace_profile *profile, dstrace_coverage_fn *
 			  void *context, struct dstrace_error *error)
 {
 	struct survey survey = { .profile = profile };
-	int err = take_survey(&survey, error);
+	int err;
 
+	if (profile->info.sampled)
+		return dstrace_fail(
+			error, -ENOTSUP,
+			"coverage needs an unbroken trace, and samples miss what ran between them. Record with -b pt, bts or emu.");
+	err = take_survey(&survey, error);
 	if (!err)
 		report_all(&survey, report, context);
 	free(survey.findings.at);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/search.h"
 #include "profile/runs.h"
+#include "profile/sampled.h"
 
 static int compare_counts(const void *left, const void *right)
 {
@@ -59,16 +60,20 @@ static int fill(struct dstrace_profile *profile, struct dstrace_error *error)
 {
 	struct dstrace_profile_info *info = &profile->info;
 	const struct dstrace_trace *trace = profile->trace;
-	int err = subject_find(trace, profile->options.object, &profile->object, error);
+	bool sampled = trace->backend->info.has_samples;
+	int err = sampled ? profile_check_samples(trace, error) : 0;
 
 	if (!err)
-		err = open_code(profile, error);
-	if (!err)
-		err = profile_read_runs(profile, error);
+		err = subject_find(trace, profile->options.object, &profile->object, error);
+	if (!err && sampled)
+		err = profile_read_samples(profile, error);
+	else if (!err)
+		err = open_code(profile, error) ?: profile_read_runs(profile, error);
 	if (err)
 		return err;
 	if (profile->no_memory || !sort_tally(&profile->ranges) ||
-	    !sort_tally(&profile->branches) || !sort_tally(&profile->loose_ends))
+	    !sort_tally(&profile->branches) || !sort_tally(&profile->loose_ends) ||
+	    !sort_tally(&profile->addresses))
 		return dstrace_no_memory(error);
 	info->size = sizeof(*info);
 	info->object = profile->object->path;
@@ -78,12 +83,14 @@ static int fill(struct dstrace_profile *profile, struct dstrace_error *error)
 	info->branch_count = profile->branches.sorted.count;
 	info->loose_ends = profile->loose_ends.sorted.at;
 	info->loose_end_count = profile->loose_ends.sorted.count;
+	info->addresses = profile->addresses.sorted.at;
+	info->address_count = profile->addresses.sorted.count;
 	info->filtered = trace->hardware.filtered ||
 			 (trace->info.flags & (DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL)) ==
 				 DSTRACE_TRACE_KERNEL;
 	info->damaged = dstrace_trace_check(trace, NULL);
 	info->incomplete = info->gaps || info->overwritten || info->mappings_lost ||
-			   info->filtered || info->damaged;
+			   info->filtered || info->damaged || info->sampled;
 	return 0;
 }
 
@@ -122,6 +129,8 @@ void dstrace_profile_close(struct dstrace_profile *profile)
 	free(profile->branches.sorted.at);
 	free(profile->loose_ends.by_ends.slots);
 	free(profile->loose_ends.sorted.at);
+	free(profile->addresses.by_ends.slots);
+	free(profile->addresses.sorted.at);
 	free(profile->blocks);
 	code_close(profile->code);
 	arena_free(&profile->arena);

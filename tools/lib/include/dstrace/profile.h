@@ -2,6 +2,9 @@
 /*
  * How often the code of one program or library ran, in all threads and
  * processes of a trace. Memory grows with the code, not with the trace.
+ *
+ * Samples will do if they have branch stacks of DSTRACE_BRANCH_STACK_ALL. Their
+ * profile needs no copy of the file, and has no coverage.
  */
 #ifndef DSTRACE_PROFILE_H
 #define DSTRACE_PROFILE_H
@@ -53,6 +56,12 @@ struct dstrace_profile_info {
 	 */
 	const struct dstrace_profile_count *loose_ends;
 	size_t loose_end_count;
+
+	bool sampled;		/* the counts are those of samples, so it is @incomplete */
+	uint64_t branch_stacks; /* that were read, whether or not they lie in the object */
+	/* Sorted: the instructions of the samples themselves, each as both @from and @to. */
+	const struct dstrace_profile_count *addresses;
+	size_t address_count;
 };
 
 enum dstrace_coverage_type {
