@@ -135,6 +135,19 @@ static uint64_t hash_path(const char *path)
 	return hash;
 }
 
+/* perf makes up the mappings of a running process with no generation. A later one may tell it. */
+static bool take_as_same(struct file_proof *known, const struct file_proof *proof)
+{
+	struct file_proof completed = *known;
+
+	if (!known->noted && !known->generation)
+		completed.generation = proof->generation;
+	if (!file_proof_equal(&completed, proof))
+		return false;
+	*known = completed;
+	return true;
+}
+
 static const struct object *find_object(struct machine *machine, const struct mapping *mapping)
 {
 	uint64_t hash = hash_path(mapping->path);
@@ -146,7 +159,7 @@ static const struct object *find_object(struct machine *machine, const struct ma
 		if (object->kind == mapping->kind && !strcmp(object->path, mapping->path) &&
 		    object->patched == mapping->patched &&
 		    build_id_equal(&object->build_id, &mapping->build_id) &&
-		    file_proof_equal(&object->proof, &mapping->proof))
+		    take_as_same(&object->proof, &mapping->proof))
 			return object;
 	}
 	object = arena_alloc(&machine->arena, sizeof(*object));
