@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A branch stack is a short trace of its own: no loop or straight code spans two of them. */
+#include <stdlib.h>
+
 #include "branch_stack.h"
 #include "fold.h"
 #include "listing.h"
@@ -33,7 +35,7 @@ static void begin(struct show *show, const struct dstrace_item *entries)
 	printer_note_printed(&show->printer, entries);
 }
 
-void branch_stack_print(struct show *show, const struct dstrace_item *item)
+static void print_entries(struct show *show, const struct dstrace_item *item)
 {
 	struct dstrace_item entries = *item;
 	uint64_t last_target = 0;
@@ -42,7 +44,6 @@ void branch_stack_print(struct show *show, const struct dstrace_item *item)
 	entries.type = DSTRACE_ITEM_BRANCHES;
 	/* The time is the sample's, and its branches came earlier. */
 	entries.time = 0;
-	show->printer.branch_stacks++;
 	for (size_t i = 0; i < item->branch_stack_count; i++) {
 		const struct dstrace_branch *branch = &item->branch_stack[i];
 		uint64_t start = last_target;
@@ -64,4 +65,39 @@ void branch_stack_print(struct show *show, const struct dstrace_item *item)
 			listing_print_branch(show, &entries, branch, start);
 	}
 	fold_flush(show);
+}
+
+static void print_nested(struct show *show, const struct dstrace_item *item, bool with_sample)
+{
+	struct dstrace_branch *kept = calloc(item->branch_stack_count + 1, sizeof(*kept));
+	struct dstrace_item chosen = *item;
+
+	if (!kept) {
+		show->printer.out.failure = ENOMEM;
+		return;
+	}
+	chosen.branch_stack = kept;
+	chosen.branch_stack_count = 0;
+	for (size_t i = 0; i < item->branch_stack_count; i++) {
+		if (passes(show, item, &item->branch_stack[i]))
+			kept[chosen.branch_stack_count++] = item->branch_stack[i];
+	}
+	if (with_sample) {
+		printer_print_item(&show->printer, &chosen);
+	} else if (chosen.branch_stack_count) {
+		show->options->format->branch_stack_alone(&show->printer, &chosen);
+		printer_note_printed(&show->printer, item);
+	}
+	free(kept);
+}
+
+void branch_stack_print(struct show *show, const struct dstrace_item *item, bool with_sample)
+{
+	if (show->options->format->branch_stack_alone) {
+		print_nested(show, item, with_sample);
+		return;
+	}
+	print_entries(show, item);
+	if (with_sample)
+		printer_print_item(&show->printer, item);
 }

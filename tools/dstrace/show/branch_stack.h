@@ -5,10 +5,7 @@
 
 #include "show_state.h"
 
-/*
- * Prints the entries that pass the filters. The format gets each as an item of one branch, which
- * keeps the branch_stack_kind and the event of the sample's @item.
- */
-void branch_stack_print(struct show *show, const struct dstrace_item *item);
+/* Prints the entries of @item that pass the filters, and perhaps its one sample. */
+void branch_stack_print(struct show *show, const struct dstrace_item *item, bool with_sample);
 
 #endif

@@ -226,47 +226,6 @@ static void write_mark(struct json *json, const char *key, bool holds)
 		json_bool(json, key, true);
 }
 
-static void write_stack_end(struct printer *printer, const char *key,
-			    const struct dstrace_item *item, uint64_t address)
-{
-	const struct dstrace_location *location =
-		dstrace_symbols_find(printer->labels.symbols, item->space, address);
-
-	if (!location) {
-		printer->out.failure = ENOMEM;
-	} else if (item->branches->flags & DSTRACE_BRANCH_EMPTY) {
-		open_hidden(&document, key, address, "[empty]");
-		json_close(&document);
-	} else {
-		write_address(printer, key, address, location);
-	}
-}
-
-static void print_stack_entry(struct printer *printer, const struct dstrace_item *item)
-{
-	bool caller = item->branch_stack_kind == DSTRACE_BRANCH_STACK_CALLS;
-	struct json *json = open_item(printer, caller ? "caller" : "branch", item);
-	uint64_t flags = item->branches->flags;
-
-	json_bool(json, "sampled", true);
-	json_uint(json, "branch_stack", printer->branch_stacks);
-	if (*item->event)
-		json_string(json, "event", item->event);
-	write_mark(json, "some_types", item->branch_stack_kind == DSTRACE_BRANCH_STACK_SOME);
-	write_stack_end(printer, "from", item, item->branches->from);
-	write_stack_end(printer, "to", item, item->branches->to);
-	if (flags & (DSTRACE_BRANCH_PREDICTED | DSTRACE_BRANCH_MISPREDICTED))
-		json_bool(json, "mispredicted", flags & DSTRACE_BRANCH_MISPREDICTED);
-	if (dstrace_branch_cycles(flags))
-		json_uint(json, "cycles", dstrace_branch_cycles(flags));
-	json_string(json, "kind", sample_branch_type(flags));
-	write_mark(json, "empty", flags & DSTRACE_BRANCH_EMPTY);
-	write_mark(json, "wrong_path", flags & DSTRACE_BRANCH_WRONG_PATH);
-	write_mark(json, "in_transaction", flags & DSTRACE_BRANCH_IN_TRANSACTION);
-	write_mark(json, "abort", flags & DSTRACE_BRANCH_ABORT);
-	json_close(json);
-}
-
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
 	char head[HEAD_ROOM];
@@ -274,10 +233,6 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 	struct branch_parts parts = { .head = head };
 	bool inlined = printer->options->inlined;
 
-	if (item->branch_stack_kind) {
-		print_stack_entry(printer, item);
-		return;
-	}
 	write_head(&members, printer, "branch", item);
 	write_time(&members, printer, item);
 	parts.head_length = members.to - head;
@@ -350,6 +305,69 @@ static void write_registers(struct json *json, const struct dstrace_sample *samp
 	json_close(json);
 }
 
+static void write_entry_end(struct printer *printer, const char *key,
+			    const struct dstrace_space *space, uint64_t address, uint64_t flags)
+{
+	const struct dstrace_location *location =
+		dstrace_symbols_find(printer->labels.symbols, space, address);
+
+	if (!location) {
+		printer->out.failure = ENOMEM;
+	} else if (flags & DSTRACE_BRANCH_EMPTY) {
+		open_hidden(&document, key, address, "[empty]");
+		json_close(&document);
+	} else {
+		write_address(printer, key, address, location);
+	}
+}
+
+static void write_entry(struct printer *printer, const struct dstrace_space *space,
+			const struct dstrace_branch *branch)
+{
+	struct json *json = &document;
+	uint64_t flags = branch->flags;
+
+	json_open(json, NULL, JSON_OBJECT);
+	json_bool(json, "sampled", true);
+	write_entry_end(printer, "from", space, branch->from, flags);
+	write_entry_end(printer, "to", space, branch->to, flags);
+	if (flags & (DSTRACE_BRANCH_PREDICTED | DSTRACE_BRANCH_MISPREDICTED))
+		json_bool(json, "mispredicted", flags & DSTRACE_BRANCH_MISPREDICTED);
+	if (dstrace_branch_cycles(flags))
+		json_uint(json, "cycles", dstrace_branch_cycles(flags));
+	json_string(json, "kind", sample_branch_type(flags));
+	write_mark(json, "empty", flags & DSTRACE_BRANCH_EMPTY);
+	write_mark(json, "wrong_path", flags & DSTRACE_BRANCH_WRONG_PATH);
+	write_mark(json, "in_transaction", flags & DSTRACE_BRANCH_IN_TRANSACTION);
+	write_mark(json, "abort", flags & DSTRACE_BRANCH_ABORT);
+	json_close(json);
+}
+
+static void write_branch_stack(struct printer *printer, const struct dstrace_item *item)
+{
+	uint64_t kind = item->branch_stack_kind;
+	struct json *json = &document;
+
+	if (!kind)
+		return;
+	write_mark(json, "some_types", kind == DSTRACE_BRANCH_STACK_SOME);
+	json_open(json, kind == DSTRACE_BRANCH_STACK_CALLS ? "callers" : "branches", JSON_ARRAY);
+	for (size_t i = 0; i < item->branch_stack_count; i++)
+		write_entry(printer, item->space, &item->branch_stack[i]);
+	json_close(json);
+}
+
+static void print_stack_alone(struct printer *printer, const struct dstrace_item *item)
+{
+	struct json *json = open_item(printer, "branch_stack", item);
+
+	write_time(json, printer, item);
+	if (*item->event)
+		json_string(json, "event", item->event);
+	write_branch_stack(printer, item);
+	json_close(json);
+}
+
 static void print_samples(struct printer *printer, const struct dstrace_item *item)
 {
 	const struct dstrace_sample *sample = item->samples, *last = sample + item->count;
@@ -362,8 +380,6 @@ static void print_samples(struct printer *printer, const struct dstrace_item *it
 			json_uint(json, "time_ns", sample->time);
 		if (*item->event)
 			json_string(json, "event", item->event);
-		if (item->branch_stack_kind)
-			json_uint(json, "branch_stack", printer->branch_stacks);
 		json_bool(json, "exact", sample->flags & DSTRACE_SAMPLE_EXACT);
 		open_address(json, "at", sample->ip, places.code);
 		json_close(json);
@@ -374,6 +390,7 @@ static void print_samples(struct printer *printer, const struct dstrace_item *it
 		if (sample->data_source)
 			write_data_source(json, sample->data_source);
 		write_registers(json, sample, sample_wanted_registers(printer, sample));
+		write_branch_stack(printer, item);
 		json_close(json);
 	}
 }
@@ -512,5 +529,6 @@ const struct show_format json_format = {
 	.begin = begin,
 	.end = end,
 	.ptwrite = print_ptwrite,
+	.branch_stack_alone = print_stack_alone,
 	.calls = &call_ops,
 };

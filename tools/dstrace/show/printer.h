@@ -29,7 +29,6 @@ struct printer {
 	struct dstrace_item previous;	/* all zeros before the first */
 	struct printed_thread *threads; /* by index; as of the previous item */
 	bool in_loop;			/* a round of a folded loop is being printed */
-	uint64_t branch_stacks;		/* so far, which is the number of the current one */
 	struct output out;
 };
 

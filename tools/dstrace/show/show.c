@@ -37,16 +37,16 @@ static void take_each_sample(struct show *show, const struct dstrace_item *item)
 	struct dstrace_item single = *item;
 
 	fold_flush(show);
-	if (item->branch_stack_kind)
-		branch_stack_print(show, item);
 	single.count = 1;
 	for (; single.samples < item->samples + item->count; single.samples++) {
 		const struct dstrace_branch at = { single.samples->ip, single.samples->ip, 0 };
+		bool passes = filter_branch(&show->filter, show->tracker.symbols, item->space, &at);
 
-		if (filter_branch(&show->filter, show->tracker.symbols, item->space, &at))
+		show->filtered |= !passes;
+		if (item->branch_stack_kind)
+			branch_stack_print(show, &single, passes);
+		else if (passes)
 			printer_print_item(&show->printer, &single);
-		else
-			show->filtered = true;
 	}
 }
 

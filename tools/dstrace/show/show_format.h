@@ -111,8 +111,13 @@ struct show_format {
 	void (*begin)(struct printer *printer);
 	void (*end)(struct printer *printer, bool complete);
 	void (*ptwrite)(struct printer *printer, const struct dstrace_item *item);
-	/* Before the entries of a sample's branch stack, which branches() gets one by one. */
+	/* Before a branch stack. branches() gets each entry as an item with a branch_stack_kind. */
 	void (*begin_branch_stack)(struct printer *printer, const struct dstrace_item *item);
+	/*
+	 * If it has this, samples() prints the stack instead, as a part of its sample. This is for
+	 * a stack whose sample does not pass the filters.
+	 */
+	void (*branch_stack_alone)(struct printer *printer, const struct dstrace_item *item);
 	/* Without one of these, the options that it serves are refused. */
 	const struct call_ops *calls;
 	const struct listing_ops *listing;
