@@ -11,6 +11,8 @@ PROGRAMS=$ROOT/build/tests SHARED=$ROOT/../shared
 PATH=$ROOT/build/bin:$PATH:/usr/sbin:/sbin
 export LC_ALL=C.UTF-8
 SKIPPED=77
+# A login shell may name the distribution's server.
+unset "${!DEBUGINFOD_@}"
 
 # Keeps what tests record out of the user's own cache of files.
 OWN_CACHE=${TMPDIR:-/tmp}/dstrace-test-files.$$.$RANDOM

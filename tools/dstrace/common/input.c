@@ -9,6 +9,7 @@
 
 #include <dstrace/files.h>
 
+#include "file_watcher.h"
 #include "input.h"
 
 /* Moves @text past the number. */
@@ -155,7 +156,8 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code)
 					 &trace, &error);
 	free(input->images);
 	free(input->parts);
-	if (!err && !input_set_decoding(input, trace, &error))
+	if (!err && !dstrace_trace_watch_files(trace, &file_watcher, &error) &&
+	    !input_set_decoding(input, trace, &error))
 		return trace;
 	cli_message("%s", error.message);
 	dstrace_trace_close(trace);

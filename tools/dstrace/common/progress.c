@@ -26,19 +26,38 @@ void progress_begin(int fd)
 			     : 0;
 }
 
-void progress_update(const struct dstrace_cursor *cursor)
+static void draw(const char *verb, double done)
 {
 	char filled[BAR_COLUMNS + 1] = "";
-	double done;
 
+	memset(filled, '#', (size_t)(done * BAR_COLUMNS));
+	(void)fprintf(stderr, "\rdstrace: %s [%-*s] %3d%%", verb, BAR_COLUMNS, filled,
+		      (int)(done * 100));
+	bar.drawn = true;
+}
+
+void progress_update(const struct dstrace_cursor *cursor)
+{
 	if (!bar.due_ms || now_ms(CLOCK_MONOTONIC_COARSE) < bar.due_ms)
 		return;
-	done = dstrace_cursor_progress(cursor);
-	memset(filled, '#', (size_t)(done * BAR_COLUMNS));
-	(void)fprintf(stderr, "\rdstrace: reading [%-*s] %3d%%", BAR_COLUMNS, filled,
-		      (int)(done * 100));
+	draw("reading", dstrace_cursor_progress(cursor));
 	bar.due_ms = now_ms(CLOCK_MONOTONIC_COARSE) + BAR_PERIOD_MS;
+}
+
+void progress_fetching(uint64_t bytes, uint64_t total)
+{
+	static int64_t due_ms;
+
+	if ((bar.drawn && now_ms(CLOCK_MONOTONIC_COARSE) < due_ms) ||
+	    !is_capable_terminal(STDERR_FILENO))
+		return;
+	if (total && bytes <= total)
+		draw("fetching", (double)bytes / (double)total);
+	else
+		(void)fprintf(stderr, "\rdstrace: fetching, %.1f MiB", (double)bytes / (1 << 20));
+	(void)fputs("\033[K", stderr);
 	bar.drawn = true;
+	due_ms = now_ms(CLOCK_MONOTONIC_COARSE) + BAR_PERIOD_MS;
 }
 
 void progress_callback(void *context __attribute__((unused)), const struct dstrace_cursor *cursor)

@@ -17,6 +17,9 @@ void progress_update(const struct dstrace_cursor *cursor);
 /* The same, for the library to call. It needs no @context. */
 void progress_callback(void *context, const struct dstrace_cursor *cursor);
 
+/* The bar of a download, which needs no progress_begin(). @total is 0 if it is not known. */
+void progress_fetching(uint64_t bytes, uint64_t total);
+
 /* Takes the bar off the screen, until the next update. */
 void progress_clear(void);
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dstrace/files.h>
-
-#include "common/input.h"
 #include "comparison.h"
+#include "common/file_watcher.h"
+#include "common/input.h"
 #include "show/source_files.h"
 
 int comparison_open(struct comparison *comparison, const struct dstrace_diff_options *options,
@@ -14,7 +13,8 @@ int comparison_open(struct comparison *comparison, const struct dstrace_diff_opt
 	int err = 0;
 
 	for (int i = 0; i < 2 && !err; i++) {
-		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error);
+		err = dstrace_trace_open(comparison->names[i], &runs[i].trace, error)
+			      ?: dstrace_trace_watch_files(runs[i].trace, &file_watcher, error);
 		if (!err)
 			err = input_check_unbroken(runs[i].trace, comparison->names[i], error);
 		if (!err && sysroot)

@@ -2,6 +2,7 @@
 /* dstrace record, and the same recording for a command that reads it at once. */
 #include <inttypes.h>
 
+#include "common/file_watcher.h"
 #include "record.h"
 #include "recording.h"
 
@@ -31,6 +32,7 @@ static void preview(void *context)
 	if (dstrace_writer_flush(recording->writer, NULL) ||
 	    dstrace_trace_open_fd(recording->file, "the recording", &trace, NULL))
 		return;
+	dstrace_trace_watch_files(trace, &file_watcher, NULL);
 	consumer->preview(consumer->context, trace);
 	dstrace_trace_close(trace);
 }

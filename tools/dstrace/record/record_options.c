@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file_watcher.h"
 #include "record_options.h"
 #include "show/show_format.h"
 
@@ -278,6 +279,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv,
 		.period_us = DEFAULT_PERIOD_US,
 		.ranges = options->ranges,
 		.stops = options->stops,
+		.watcher = &file_watcher,
 	};
 	options->show.format = show_format_default();
 	options->show.lines = DEFAULT_LAST;

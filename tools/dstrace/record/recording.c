@@ -8,6 +8,7 @@
 #include <dstrace/files.h>
 
 #include "common/cli.h"
+#include "common/file_watcher.h"
 #include "output_file.h"
 #include "recording.h"
 #include "recording_file.h"
@@ -109,8 +110,10 @@ struct dstrace_trace *recording_read_back(struct recording *recording, const cha
 {
 	struct dstrace_trace *trace;
 
-	if (!dstrace_trace_open_fd(recording->file, name, &trace, &recording->error))
+	if (!dstrace_trace_open_fd(recording->file, name, &trace, &recording->error) &&
+	    !dstrace_trace_watch_files(trace, &file_watcher, &recording->error))
 		return trace;
 	cli_message("%s", recording->error.message);
+	dstrace_trace_close(trace);
 	return NULL;
 }

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/caller.h"
+#include "debug/debug_info.h"
 #include "model/object_file.h"
 #include "perf_read/trace.h"
-#include "store/debug_file.h"
 #include "store/jit_map.h"
 #include "store/source_list.h"
 #include "symbols/jit_names.h"
@@ -15,6 +15,7 @@ struct archiver {
 	struct dstrace_trace *trace;
 	struct dstrace_archive options;
 	struct archive_writer writer;
+	const char *key; /* of the file that is being added */
 };
 
 static void warn(const struct archiver *archiver, const struct dstrace_error *problem)
@@ -70,7 +71,7 @@ static void end_member(struct archiver *archiver, FILE *out, const char *key, co
 
 /* The list that was kept, or else one that is made now. */
 static void map_sources(struct archiver *archiver, const struct object *object,
-			const struct object_file *file, Elf *dwarf, struct mapped_part *list)
+			const struct object_file *file, Dwarf *dwarf, struct mapped_part *list)
 {
 	const struct finder *finder = &archiver->trace->finder;
 	struct part part;
@@ -97,7 +98,7 @@ static void map_sources(struct archiver *archiver, const struct object *object,
 }
 
 static void put_sources(struct archiver *archiver, const struct object *object, const char *key,
-			const struct object_file *file, Elf *dwarf)
+			const struct object_file *file, Dwarf *dwarf)
 {
 	struct mapped_part list = { 0 };
 	struct listed_source source;
@@ -115,11 +116,38 @@ static void put_sources(struct archiver *archiver, const struct object *object, 
 	end_member(archiver, out, key, MEMBER_SOURCES);
 }
 
+static void put_debug_file(void *context, const char *member, const struct part *file, bool is_kept)
+{
+	struct archiver *archiver = context;
+
+	(void)is_kept;
+	if (!archive_has(&archiver->writer, archiver->key, member))
+		archive_put(&archiver->writer, archiver->key, member, file);
+}
+
+static void put_debug_info(struct archiver *archiver, const struct object *object, const char *key,
+			   const struct object_file *file)
+{
+	struct debug_search search = object_debug_search(file, object, &archiver->trace->machine);
+	struct debug_info *debug;
+
+	search.warn = archiver->options.warn;
+	search.warn_context = archiver->options.context;
+	debug = debug_info_open(file->elf, &search);
+	if (!debug) {
+		archiver->writer.failure = archiver->writer.failure ?: -ENOMEM;
+		return;
+	}
+	archiver->key = key;
+	debug_info_visit_files(debug, put_debug_file, archiver);
+	put_sources(archiver, object, key, file, debug_info_dwarf(debug));
+	debug_info_close(debug);
+}
+
 static void put_file(struct archiver *archiver, const struct object *object, const char *key)
 {
 	const struct machine *machine = &archiver->trace->machine;
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
-	struct mapped_part debug = { 0 };
 	struct object_file file;
 	struct part part;
 	int err = object_file_find(&file, &part, object, machine, &problem);
@@ -134,14 +162,7 @@ static void put_file(struct archiver *archiver, const struct object *object, con
 	archiver->options.files++;
 	archive_put(&archiver->writer, key, MEMBER_PROGRAM, &part);
 	part_close(&part);
-	if (!debug_section(file.elf, ".debug_info") &&
-	    object_debug_find(&part, file.elf, object, machine)) {
-		archive_put(&archiver->writer, key, MEMBER_DEBUG, &part);
-		part_map_elf(&part, &debug);
-		part_close(&part);
-	}
-	put_sources(archiver, object, key, &file, debug.elf ?: file.elf);
-	part_unmap(&debug);
+	put_debug_info(archiver, object, key, &file);
 	object_file_close(&file);
 }
 

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "cursor/cursor.h"
+#include "debug/separate.h"
 #include "model/object_file.h"
-#include "store/debug_file.h"
 #include "store/source_list.h"
 
 static struct dstrace_view make_view(const struct machine *machine, pid_t pid, uint64_t position,
@@ -104,6 +104,15 @@ static int copy_image(Elf *elf, struct part *part, struct dstrace_error *error)
 	return dstrace_fail(error, -EIO, "cannot copy the vDSO: %s", strerror(errno));
 }
 
+static bool open_debug_file(struct part *part, const struct object_file *file,
+			    const struct object *object, const struct machine *machine)
+{
+	struct debug_search search = object_debug_search(file, object, machine);
+
+	return !debug_section(file->elf, ".debug_info") &&
+	       separate_open_part(part, file->elf, &search);
+}
+
 int dstrace_space_open_file(const struct dstrace_trace *trace, const struct dstrace_space *space,
 			    uint64_t address, enum dstrace_file_kind kind,
 			    struct dstrace_file *file, struct dstrace_error *error)
@@ -125,9 +134,7 @@ int dstrace_space_open_file(const struct dstrace_trace *trace, const struct dstr
 		return err;
 	if (kind == DSTRACE_FILE_PROGRAM && object->kind == OBJECT_VDSO)
 		err = copy_image(opened.elf, &part, error);
-	else if (kind != DSTRACE_FILE_PROGRAM &&
-		 (debug_section(opened.elf, ".debug_info") ||
-		  !object_debug_find(&part, opened.elf, object, machine)))
+	else if (kind != DSTRACE_FILE_PROGRAM && !open_debug_file(&part, &opened, object, machine))
 		err = dstrace_fail(error, -ENOENT, "%s has no separate debug file", object->path);
 	object_file_close(&opened);
 	if (!err)

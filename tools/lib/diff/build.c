@@ -61,8 +61,8 @@ static struct build_source *find_source(struct unit *unit, const char *name)
 static int add_heading(Dwarf_Die *die, void *context)
 {
 	const char *name = string_of(die, DW_AT_linkage_name) ?: string_of(die, DW_AT_name);
-	const char *file = dwarf_decl_file(die);
 	struct unit *unit = context;
+	const char *file = debug_declaring_file(unit->die, die);
 	struct build_source *source;
 	int line;
 
@@ -129,17 +129,18 @@ static bool add_statement(struct unit *unit, Dwarf_Line *row, bool unoptimised)
 
 static bool add_unit(struct build *build, Dwarf_Die *die)
 {
+	Dwarf_Die root = debug_info_entries(build->image.debug, die);
 	struct unit unit = { .die = die,
 			     .build = build,
 			     .directory = string_of(die, DW_AT_comp_dir) ?: "",
-			     .producer = string_of(die, DW_AT_producer) ?: "" };
+			     .producer = string_of(&root, DW_AT_producer) ?: "" };
 	Dwarf_Lines *rows;
 	bool unoptimised;
 	size_t count;
 
-	if (dwarf_getsrclines(die, &rows, &count))
+	if (!lines_of_unit(&build->image.lines, die, &rows, &count))
 		return true;
-	dwarf_getfuncs(die, add_heading, &unit, 0);
+	dwarf_getfuncs(&root, add_heading, &unit, 0);
 	unoptimised = is_unoptimised(&unit);
 	for (size_t i = 0; i < count && !unit.no_memory; i++)
 		unit.no_memory = !add_statement(&unit, dwarf_onesrcline(rows, i), unoptimised);
@@ -174,9 +175,7 @@ uint64_t function_stem(const char *name)
 bool build_open(struct build *build, const struct object *object, const struct machine *machine)
 {
 	struct image *image = &build->image;
-	Dwarf_CU *unit = NULL;
-	uint8_t type;
-	Dwarf_Die die;
+	Dwarf_Die unit = { 0 };
 
 	build->machine = machine;
 	if (image_open(image, object, machine, NULL) == -ENOMEM)
@@ -188,8 +187,8 @@ bool build_open(struct build *build, const struct object *object, const struct m
 						      function_stem(function->name), function })))
 			return false;
 	}
-	while (!dwarf_get_units(image->lines.dwarf, unit, &unit, NULL, &type, &die, NULL)) {
-		if ((type == DW_UT_compile || type == DW_UT_skeleton) && !add_unit(build, &die))
+	while (image->debug && debug_info_next_unit(image->debug, &unit)) {
+		if (!add_unit(build, &unit))
 			return false;
 	}
 	array_sort(&build->names, compare_keys);

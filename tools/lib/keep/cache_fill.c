@@ -13,9 +13,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "debug/debug_info.h"
+#include "debug/separate.h"
 #include "keep/cache_fill.h"
 #include "store/cache_prune.h"
-#include "store/debug_file.h"
 #include "store/source_list.h"
 
 /* The cache leaves a twentieth of its file system free, or this if that is less. */
@@ -95,6 +96,7 @@ static int copy_member(struct cache_filler *filler, const char *key, const char 
 {
 	struct new_member member = { .fd = -1 };
 	struct file_id copied;
+	struct stat status;
 	int err = make_room(filler, part->size) ?: begin_member(&filler->cache, key, name, &member);
 
 	if (err)
@@ -104,21 +106,25 @@ static int copy_member(struct cache_filler *filler, const char *key, const char 
 	    (file_id_of_part(&copied, &(struct part){ member.fd, 0, part->size }) ||
 	     !file_id_equal(&copied, id)))
 		err = -ENODATA;
+	/* A program's time tells its own .dwo files from later ones. */
+	if (!err && id && !fstat(part->fd, &status))
+		futimens(member.fd, (struct timespec[]){ status.st_atim, status.st_mtim });
 	return end_member(&filler->cache, &member, err);
 }
 
-static int put_path(struct cache_filler *filler, const char *key, const char *path)
+static int put_text(struct cache_filler *filler, const char *key, const char *name,
+		    const char *text)
 {
 	struct new_member member = { .fd = -1 };
-	int err = make_room(filler, strlen(path))
-			  ?: begin_member(&filler->cache, key, MEMBER_PATH, &member);
+	int err =
+		make_room(filler, strlen(text)) ?: begin_member(&filler->cache, key, name, &member);
 
 	return err
 		       ?: end_member(&filler->cache, &member,
-				     write(member.fd, path, strlen(path)) < 0 ? -errno : 0);
+				     write(member.fd, text, strlen(text)) < 0 ? -errno : 0);
 }
 
-static int put_sources(struct cache_filler *filler, const char *key, Elf *elf,
+static int put_sources(struct cache_filler *filler, const char *key, Dwarf *dwarf,
 		       const struct kept_file *file)
 {
 	struct new_member member = { .fd = -1 };
@@ -133,8 +139,7 @@ static int put_sources(struct cache_filler *filler, const char *key, Elf *elf,
 	out = fdopen(fcntl(member.fd, F_DUPFD_CLOEXEC, 0), "w");
 	if (!out)
 		return end_member(&filler->cache, &member, -errno);
-	if (elf)
-		source_list_write(out, elf, file->root, &built);
+	source_list_write(out, dwarf, file->root, &built);
 	err = fflush(out) || ferror(out) ? -ENOSPC : make_room(filler, ftello(out));
 	(void)fclose(out);
 	return end_member(&filler->cache, &member, err);
@@ -165,10 +170,19 @@ static bool has_dwarf(const struct part *part)
 	return found;
 }
 
+static struct debug_search search_for(const struct kept_file *file)
+{
+	struct debug_search search = debug_search_at(&file->part, file->root, file->path, NULL);
+
+	search.is_recording = true;
+	return search;
+}
+
 /* A debug file that says more than the entry does. One may have been installed since. */
 static bool find_new_debug(const struct cache *cache, const char *key, const struct kept_file *file,
 			   struct part *debug)
 {
+	struct debug_search search;
 	struct part kept;
 	bool has_one = !cache_open_member(cache, key, MEMBER_DEBUG, &kept);
 	bool found, complete = has_dwarf(has_one ? &kept : &file->part);
@@ -178,7 +192,8 @@ static bool find_new_debug(const struct cache *cache, const char *key, const str
 	if (complete)
 		return false;
 	elf = elf_begin(file->part.fd, ELF_C_READ, NULL);
-	found = elf && debug_file_find(elf, file->root, file->path, debug);
+	search = search_for(file);
+	found = elf && separate_open_part(debug, elf, &search);
 	elf_end(elf);
 	if (found && has_one && !has_dwarf(debug))
 		part_close(debug);
@@ -204,6 +219,13 @@ static bool has_sources(const struct cache *cache, const char *key, const struct
 	return good;
 }
 
+/* Whether the entry has what its DWARF names. The list of sources is written last. */
+static bool has_named_files(const struct cache *cache, const char *key,
+			    const struct kept_file *file)
+{
+	return has_sources(cache, key, file) && !member_size(cache, key, MEMBER_LACKING);
+}
+
 bool cache_is_filled(struct cache_filler *filler, const struct kept_file *file)
 {
 	struct part debug = { .fd = -1 };
@@ -213,24 +235,71 @@ bool cache_is_filled(struct cache_filler *filler, const struct kept_file *file)
 	if (!open_cache(filler))
 		return true;
 	file_id_key(&file->id, key);
-	filled = has_program(&filler->cache, key, file) && has_sources(&filler->cache, key, file) &&
+	filled = has_program(&filler->cache, key, file) &&
+		 has_named_files(&filler->cache, key, file) &&
 		 !find_new_debug(&filler->cache, key, file, &debug);
 	part_close(&debug);
 	return filled;
 }
 
-/* Maps the cache's copy, which nothing truncates. */
-static int list_sources(struct cache_filler *filler, const char *key, const struct kept_file *file)
-{
-	struct mapped_part mapped = { 0 };
-	struct part part;
+struct gathering {
+	struct cache_filler *filler;
+	const char *key;
 	int err;
+};
 
-	if (!cache_open_member(&filler->cache, key, MEMBER_DEBUG, &part) ||
-	    !cache_open_member(&filler->cache, key, MEMBER_PROGRAM, &part))
-		part_map_elf(&part, &mapped);
+static int open_kept(const struct debug_search *search, unsigned int place, const char *member,
+		     struct part *part)
+{
+	(void)place;
+	return cache_open_member(search->store, search->entry, member, part);
+}
+
+static void keep_debug_file(void *context, const char *member, const struct part *file,
+			    bool is_kept)
+{
+	struct gathering *gathering = context;
+
+	if (!is_kept && !gathering->err)
+		gathering->err = copy_member(gathering->filler, gathering->key, member, file, NULL);
+}
+
+static int keep_debug_files(struct cache_filler *filler, const char *key, struct debug_info *debug)
+{
+	struct gathering gathering = { filler, key, 0 };
+	char lacking[FILE_KEY_SIZE + sizeof(MEMBER_LACKING)];
+
+	if (!debug_info_visit_files(debug, keep_debug_file, &gathering) || gathering.err)
+		return put_text(filler, key, MEMBER_LACKING, "") ?: gathering.err;
+	(void)snprintf(lacking, sizeof(lacking), "%s/" MEMBER_LACKING, key);
+	unlinkat(filler->cache.fd, lacking, 0);
+	return 0;
+}
+
+/* Maps the cache's copy, which nothing truncates. A sound list of sources may be older than edits.
+ */
+static int keep_named_files(struct cache_filler *filler, const char *key,
+			    const struct kept_file *file, bool lists_sources)
+{
+	struct debug_search search = search_for(file);
+	struct mapped_part mapped = { 0 };
+	struct debug_info *debug = NULL;
+	struct part part;
+	int err = 0;
+
+	search.open_kept = open_kept;
+	search.kept_places = 1;
+	search.store = &filler->cache;
+	search.entry = key;
+	if (!cache_open_member(&filler->cache, key, MEMBER_PROGRAM, &part) &&
+	    !part_map_elf(&part, &mapped))
+		debug = debug_info_open(mapped.elf, &search);
 	part_close(&part);
-	err = put_sources(filler, key, mapped.elf, file);
+	if (debug)
+		err = keep_debug_files(filler, key, debug);
+	if (lists_sources)
+		err = put_sources(filler, key, debug ? debug_info_dwarf(debug) : NULL, file) ?: err;
+	debug_info_close(debug);
 	part_unmap(&mapped);
 	return err;
 }
@@ -246,7 +315,7 @@ static int fill_entry(struct cache_filler *filler, const struct kept_file *file)
 	file_id_key(&file->id, key);
 	if (!has_program(cache, key, file)) {
 		err = copy_member(filler, key, MEMBER_PROGRAM, &file->part, &file->id)
-			      ?: put_path(filler, key, file->path);
+			      ?: put_text(filler, key, MEMBER_PATH, file->path);
 		added = true;
 	}
 	if (!err && find_new_debug(cache, key, file, &debug)) {
@@ -254,8 +323,8 @@ static int fill_entry(struct cache_filler *filler, const struct kept_file *file)
 		part_close(&debug);
 		added = true;
 	}
-	if (!err && (added || !has_sources(cache, key, file)))
-		err = list_sources(filler, key, file);
+	if (!err && (added || !has_named_files(cache, key, file)))
+		err = keep_named_files(filler, key, file, added || !has_sources(cache, key, file));
 	return err;
 }
 

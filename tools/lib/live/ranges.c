@@ -12,17 +12,17 @@
 #include "base/binary.h"
 #include "base/error.h"
 #include "base/kernel_address.h"
-#include "go/go_debug.h"
+#include "debug/debug_info.h"
 #include "keep/mapped_file.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
 #include "live/ranges.h"
-#include "store/debug_file.h"
 
 struct function_search {
 	const char *name;
 	size_t length;
 	struct dstrace_ioc_range *range;
+	const struct dstrace_file_watcher *watcher;
 	struct dstrace_error *error;
 };
 
@@ -77,8 +77,9 @@ static int take_symbol(struct function_search *search, const struct part *file, 
 static int search_file(const struct part *file, int root, const char *path, void *argument)
 {
 	struct function_search *search = argument;
-	struct mapped_part mapped, debug = { 0 };
-	struct part debug_file;
+	struct debug_search where = debug_search_at(file, root, path, search->watcher);
+	struct debug_info *debug = NULL;
+	struct mapped_part mapped;
 	uint64_t offset;
 	GElf_Sym symbol;
 	bool found;
@@ -86,17 +87,13 @@ static int search_file(const struct part *file, int root, const char *path, void
 	if (part_map_elf(file, &mapped))
 		return 0;
 	found = find_symbol(mapped.elf, search, &symbol);
-	if (!found && debug_file_find(mapped.elf, root, path, &debug_file)) {
-		part_map_elf(&debug_file, &debug);
-		part_close(&debug_file);
-		found = find_symbol(debug.elf, search, &symbol);
-	}
-	if (!found && !debug.elf && !debug_section(mapped.elf, ".symtab")) {
-		go_debug_open(mapped.elf, &debug);
-		found = find_symbol(debug.elf, search, &symbol);
-	}
+	if (!found)
+		debug = debug_info_open(mapped.elf, &where);
+	for (Elf *const *table = debug ? debug_info_symbols(debug) : NULL;
+	     table && *table && !found; table++)
+		found = find_symbol(*table, search, &symbol);
 	found = found && code_offset(mapped.elf, symbol.st_value, &offset);
-	part_unmap(&debug);
+	debug_info_close(debug);
 	part_unmap(&mapped);
 	return found ? take_symbol(search, file, path, &symbol, offset) : 0;
 }
@@ -128,10 +125,12 @@ static int search_kernel(struct function_search *search)
 	return start && end != UINT64_MAX;
 }
 
-static int resolve(const char *text, const char *command, pid_t pid, bool kernel,
-		   struct dstrace_ioc_range *range, struct dstrace_error *error)
+static int resolve(const char *text, const char *command, pid_t pid,
+		   const struct dstrace_recorder_options *options, struct dstrace_ioc_range *range,
+		   struct dstrace_error *error)
 {
-	struct function_search search = { text, strcspn(text, "@"), range, error };
+	struct function_search search = { text, strcspn(text, "@"), range, options->watcher,
+					  error };
 	const char *file = text[search.length] ? text + search.length + 1 : NULL;
 	int found = 0;
 
@@ -147,7 +146,7 @@ static int resolve(const char *text, const char *command, pid_t pid, bool kernel
 		found = visit_command_files(command, search_file, &search);
 	else if (pid)
 		found = visit_process_files(pid, search_file, &search);
-	if (!found && !file && kernel)
+	if (!found && !file && options->flags & DSTRACE_TRACE_KERNEL)
 		found = search_kernel(&search);
 	if (found)
 		return found < 0 ? found : 0;
@@ -186,7 +185,7 @@ int ranges_resolve(const struct dstrace_recorder_options *options, const char *c
 		*range = (struct dstrace_ioc_range){ .flags = stop ? DSTRACE_RANGE_STOP : 0 };
 		result = resolve(stop ? options->stops[i - options->range_count]
 				      : options->ranges[i],
-				 command, pid, options->flags & DSTRACE_TRACE_KERNEL, range, error);
+				 command, pid, options, range, error);
 	}
 	return result;
 }

@@ -13,6 +13,20 @@
 #include "live/triggers.h"
 #include "perf_write/writer.h"
 
+static int copy_options(struct dstrace_recorder *recorder,
+			const struct dstrace_recorder_options *options, struct dstrace_error *error)
+{
+	const struct dstrace_file_watcher **watcher = &recorder->options.watcher;
+	int result =
+		dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error);
+
+	if (!result && *watcher)
+		result = dstrace_copy_struct(&recorder->watcher, sizeof(recorder->watcher),
+					     *watcher, error);
+	*watcher = &recorder->watcher;
+	return result;
+}
+
 int recorder_create(const struct dstrace_recorder_options *options,
 		    struct dstrace_recorder **created, struct dstrace_error *error)
 {
@@ -24,7 +38,7 @@ int recorder_create(const struct dstrace_recorder_options *options,
 	recorder->status.size = sizeof(recorder->status);
 	recorder->status.untraced_reason = recorder->untraced_reason;
 	recorder->merge.status = &recorder->status;
-	return dstrace_copy_struct(&recorder->options, sizeof(recorder->options), options, error)
+	return copy_options(recorder, options, error)
 		       ?: source_open_for(&recorder->source, &recorder->options, error);
 }
 

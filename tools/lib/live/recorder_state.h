@@ -3,6 +3,8 @@
 #ifndef DSTRACE_LIVE_RECORDER_STATE_H
 #define DSTRACE_LIVE_RECORDER_STATE_H
 
+#include <dstrace/files.h>
+
 #include "base/procfs.h"
 #include "live/backlog.h"
 #include "live/record_ops.h"
@@ -35,6 +37,7 @@ struct flight {
 
 struct dstrace_recorder {
 	struct dstrace_recorder_options options;
+	struct dstrace_file_watcher watcher; /* that of @options */
 	struct dstrace_recorder_status status;
 	const struct backend *backend;
 	struct dstrace_ioc_info info;

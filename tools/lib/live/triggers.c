@@ -5,15 +5,14 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "go/go_debug.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
 #include "live/ranges.h"
 #include "live/triggers.h"
-#include "store/debug_file.h"
 #include "symbols/places_line.h"
 
 struct search {
+	const struct dstrace_file_watcher *watcher;
 	struct triggers *triggers;
 	unsigned int trigger;
 	struct place_name place;
@@ -62,15 +61,15 @@ int triggers_check(const struct dstrace_recorder *recorder, struct dstrace_error
 }
 
 /* Returns 0 or a negative errno. */
-static int find_addresses(struct search *search, Elf *elf, Elf *debug, address_list *found)
+static int find_addresses(struct search *search, struct debug_info *debug, address_list *found)
 {
 	const char *name = search->place.name;
 	bool is_indirect = false, has_memory = true;
 	struct lines lines = {};
 
 	if (!search->place.line && !search->inlined_only) {
-		has_memory = places_of_symbols(elf, name, found, &is_indirect) &&
-			     places_of_symbols(debug, name, found, &is_indirect);
+		for (Elf *const *table = debug_info_symbols(debug); *table && has_memory; table++)
+			has_memory = places_of_symbols(*table, name, found, &is_indirect);
 		if (is_indirect)
 			return dstrace_fail(search->error, -EINVAL,
 					    "%s is chosen at run time among several functions; "
@@ -79,7 +78,7 @@ static int find_addresses(struct search *search, Elf *elf, Elf *debug, address_l
 		if (has_memory && !found->count)
 			return 0;
 	}
-	has_memory = has_memory && lines_open(&lines, debug ?: elf) &&
+	has_memory = has_memory && lines_open(&lines, debug) &&
 		     (search->place.line ? places_of_line(&lines, &search->query, found)
 					 : places_of_inlined(&lines, name, found));
 	lines_close(&lines);
@@ -131,24 +130,19 @@ static int add_places(struct search *search, const struct part *file, Elf *elf,
 static int search_file(const struct part *file, int root, const char *path, void *argument)
 {
 	struct search *search = argument;
-	struct mapped_part mapped, debug = { 0 };
+	struct debug_search where = debug_search_at(file, root, path, search->watcher);
+	struct mapped_part mapped;
+	struct debug_info *debug;
 	address_list found = {};
-	struct part debug_file;
 	int result;
 
 	if (has_file(search, file) || part_map_elf(file, &mapped))
 		return 0;
-	if (!debug_section(mapped.elf, ".debug_info") &&
-	    debug_file_find(mapped.elf, root, path, &debug_file)) {
-		part_map_elf(&debug_file, &debug);
-		part_close(&debug_file);
-	}
-	if (!debug.elf && !debug_section(mapped.elf, ".debug_info"))
-		go_debug_open(mapped.elf, &debug);
-	result = find_addresses(search, mapped.elf, debug.elf, &found)
-			 ?: add_places(search, file, mapped.elf, &found);
+	debug = debug_info_open(mapped.elf, &where);
+	result = debug ? find_addresses(search, debug, &found) : dstrace_no_memory(search->error);
+	result = result ?: add_places(search, file, mapped.elf, &found);
 	free(found.at);
-	part_unmap(&debug);
+	debug_info_close(debug);
 	part_unmap(&mapped);
 	return result ?: search->found && !search->place.line && !search->inlined_only;
 }
@@ -233,7 +227,10 @@ int triggers_resolve(struct dstrace_recorder *recorder, const char *command, pid
 	struct triggers triggers = {};
 
 	for (unsigned int i = 0; i < DSTRACE_MAX_TRIGGERS && !result; i++) {
-		struct search search = { .triggers = &triggers, .trigger = i, .error = error };
+		struct search search = { .watcher = &recorder->watcher,
+					 .triggers = &triggers,
+					 .trigger = i,
+					 .error = error };
 
 		triggers.names[i] = name_of(&recorder->options, i);
 		if (triggers.names[i])

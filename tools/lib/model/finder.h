@@ -17,6 +17,7 @@ struct saved_jit_part {
 struct finder {
 	struct timespec recorded; /* the recording's mtime; 0 if the caller chose the files */
 	int sysroot;		  /* or OUR_ROOT */
+	struct dstrace_file_watcher watcher;
 	struct archive archive;
 	struct cache caches[CACHE_PLACES];
 	bool saves_jit_maps; /* the recorder would have saved one that was there */

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <linux/fs.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "debug/server.h"
 #include "model/finder.h"
 #include "model/object_file.h"
-#include "store/debug_file.h"
 
 static const char *consequence(const struct machine *machine)
 {
@@ -24,6 +25,13 @@ static const char *gain(const struct machine *machine)
 static int sysroot_of(const struct machine *machine)
 {
 	return machine->finder ? machine->finder->sysroot : OUR_ROOT;
+}
+
+static const struct dstrace_file_watcher *watcher_of(const struct machine *machine)
+{
+	static const struct dstrace_file_watcher nobody;
+
+	return machine->finder ? &machine->finder->watcher : &nobody;
 }
 
 static bool has_build_id(Elf *elf, const struct build_id *wanted)
@@ -171,6 +179,8 @@ static bool open_cached(struct object_file *file, struct part *part, const struc
 static int search(struct object_file *file, struct part *part, const struct object *object,
 		  const struct machine *machine, struct dstrace_error *error)
 {
+	const struct server_request request = { SERVED_PROGRAM, &object->build_id, object->path,
+						watcher_of(machine) };
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
 	bool exact = digest_is_set(&object->proof.digest);
 	int root = sysroot_of(machine), archived = open_kept(file, part, 0, object, machine);
@@ -181,7 +191,8 @@ static int search(struct object_file *file, struct part *part, const struct obje
 		return 0;
 	if (has_id(object) &&
 	    ((root != OUR_ROOT && !open_at_path(file, part, OUR_ROOT, object, machine, NULL)) ||
-	     !try_part(file, part, finder_open_perfs(object, "elf", part), object)))
+	     !try_part(file, part, finder_open_perfs(object, "elf", part), object) ||
+	     !try_part(file, part, server_fetch(&request, part), object)))
 		return 0;
 	if (archived == -EBADMSG)
 		return dstrace_fail(
@@ -194,10 +205,13 @@ static int search(struct object_file *file, struct part *part, const struct obje
 int object_file_find(struct object_file *file, struct part *part, const struct object *object,
 		     const struct machine *machine, struct dstrace_error *error)
 {
+	struct stat status;
 	int err;
 
 	*file = (struct object_file){ 0 };
 	err = search(file, part, object, machine, error);
+	if (!err && !part->offset && !fstat(part->fd, &status))
+		file->linked = status.st_mtim;
 	file->unproven =
 		!err && !has_id(object) && machine->finder && machine->finder->recorded.tv_sec;
 	return err;
@@ -270,55 +284,34 @@ void object_file_close(struct object_file *file)
 	*file = (struct object_file){ 0 };
 }
 
-/* Keeps @debug, which @opened says is open, only if it is of @elf and has that @section. */
-static bool try_debug(struct part *debug, int opened, Elf *elf, const char *section)
-{
-	struct mapped_part mapped = { 0 };
-	bool fits = !opened && !part_map_elf(debug, &mapped) &&
-		    debug_section(mapped.elf, section) && debug_file_fits(elf, debug);
+/* perf's cache has the debug file, and the program as it may have been before it was stripped. */
+static const char *const perfs_debug_files[] = { "debug", "elf" };
 
-	part_unmap(&mapped);
-	if (!fits && !opened)
-		part_close(debug);
-	return fits;
+static int open_kept_member(const struct debug_search *search, unsigned int place,
+			    const char *member, struct part *part)
+{
+	if (place < KEPT_PLACES)
+		return finder_open_kept(search->store, place, search->entry, member, part);
+	*part = (struct part){ .fd = -1 };
+	return strcmp(member, MEMBER_DEBUG) != 0
+		       ? -ENOENT
+		       : finder_open_perfs(search->entry, perfs_debug_files[place - KEPT_PLACES],
+					   part);
 }
 
-static bool find_debug_with(struct part *debug, Elf *elf, const struct object *object,
-			    const struct machine *machine, const char *section)
+struct debug_search object_debug_search(const struct object_file *file, const struct object *object,
+					const struct machine *machine)
 {
-	int root = sysroot_of(machine);
+	struct debug_search search = { .root = sysroot_of(machine),
+				       .linked = file->linked,
+				       .watcher = *watcher_of(machine),
+				       .warn = watcher_of(machine)->warn,
+				       .warn_context = watcher_of(machine)->context,
+				       .open_kept = open_kept_member,
+				       .kept_places = KEPT_PLACES + ARRAY_SIZE(perfs_debug_files),
+				       .store = machine->finder,
+				       .entry = object };
 
-	for (unsigned int place = 0; place < KEPT_PLACES; place++) {
-		int opened = finder_open_kept(machine->finder, place, object, MEMBER_DEBUG, debug);
-
-		if (try_debug(debug, opened, elf, section))
-			return true;
-	}
-	/* The last two may be the same build before it was stripped. */
-	return try_debug(debug, !debug_file_find(elf, root, object->path, debug), elf, section) ||
-	       try_debug(debug, finder_open_perfs(object, "debug", debug), elf, section) ||
-	       (object->kind == OBJECT_FILE &&
-		try_debug(debug, part_open(debug, root, object->path, NULL), elf, section)) ||
-	       try_debug(debug, finder_open_perfs(object, "elf", debug), elf, section);
-}
-
-bool object_debug_find(struct part *debug, Elf *elf, const struct object *object,
-		       const struct machine *machine)
-{
-	return find_debug_with(debug, elf, object, machine, ".debug_info") ||
-	       (!debug_section(elf, ".symtab") &&
-		find_debug_with(debug, elf, object, machine, ".symtab"));
-}
-
-struct mapped_part object_debug_open(Elf *elf, const struct object *object,
-				     const struct machine *machine)
-{
-	struct mapped_part mapped = { 0 };
-	struct part part;
-
-	if (object_debug_find(&part, elf, object, machine)) {
-		part_map_elf(&part, &mapped);
-		part_close(&part);
-	}
-	return mapped;
+	(void)snprintf(search.path, sizeof(search.path), "%s", object->path);
+	return search;
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* Finding the ELF image of something that was mapped, and its debug file. */
+/* Finding the ELF image of something that was mapped, and where its debug files may be. */
 #ifndef DSTRACE_MODEL_OBJECT_FILE_H
 #define DSTRACE_MODEL_OBJECT_FILE_H
 
+#include "debug/search.h"
 #include "model/machine.h"
-#include "store/part.h"
 
 /* It starts as all zeros. */
 struct object_file {
@@ -13,6 +13,7 @@ struct object_file {
 	void *memory;		   /* under @elf, for a vDSO */
 	bool unproven;		   /* the recording has nothing to tell it from another build */
 	struct timespec built;	   /* its mtime, if it is at the recorded path; or 0 */
+	struct timespec linked;	   /* its mtime, which the cache keeps too; 0 in an archive */
 };
 
 /*
@@ -28,12 +29,8 @@ int object_file_find(struct object_file *file, struct part *part, const struct o
 
 void object_file_close(struct object_file *file);
 
-/* Opens the separate debug file of @object, whose own ELF file is @elf. False if there is none. */
-bool object_debug_find(struct part *debug, Elf *elf, const struct object *object,
-		       const struct machine *machine);
-
-/* The same, mapped. Its Elf is NULL if there is none. */
-struct mapped_part object_debug_open(Elf *elf, const struct object *object,
-				     const struct machine *machine);
+/* For @object, whose own file is @file. */
+struct debug_search object_debug_search(const struct object_file *file, const struct object *object,
+					const struct machine *machine);
 
 #endif

@@ -113,6 +113,14 @@ int dstrace_trace_set_sysroot(struct dstrace_trace *trace, const char *path,
 	return 0;
 }
 
+int dstrace_trace_watch_files(struct dstrace_trace *trace,
+			      const struct dstrace_file_watcher *watcher,
+			      struct dstrace_error *error)
+{
+	return dstrace_copy_struct(&trace->finder.watcher, sizeof(trace->finder.watcher), watcher,
+				   error);
+}
+
 const struct dstrace_trace_info *dstrace_trace_info(const struct dstrace_trace *trace)
 {
 	return &trace->info;

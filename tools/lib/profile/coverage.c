@@ -37,6 +37,7 @@ struct line_row {
 struct survey {
 	struct dstrace_profile *profile;
 	struct image image;
+	Dwarf_Die *unit; /* whose headings are being noted */
 	levels_t levels;
 	levels_t loose_ends; /* above 0 where code may have run more often */
 	struct table paths;  /* by the address of libdw's name */
@@ -222,13 +223,11 @@ static int note_heading(Dwarf_Die *function, void *context)
 	struct line_row *heading;
 	Dwarf_Addr entry;
 	const char *file;
-	Dwarf_Die unit;
 	int line;
 
-	if (dwarf_entrypc(function, &entry) || dwarf_decl_line(function, &line) || line <= 0 ||
-	    !dwarf_diecu(function, &unit, NULL, NULL))
+	if (dwarf_entrypc(function, &entry) || dwarf_decl_line(function, &line) || line <= 0)
 		return DWARF_CB_OK;
-	file = whole_path(survey, &unit, dwarf_decl_file(function));
+	file = whole_path(survey, survey->unit, debug_declaring_file(survey->unit, function));
 	if (!file)
 		return DWARF_CB_OK;
 	heading = arena_alloc(&survey->profile->arena, sizeof(*heading));
@@ -241,11 +240,14 @@ static int note_heading(Dwarf_Die *function, void *context)
 
 static void note_headings(struct survey *survey, Dwarf_Die *unit)
 {
+	Dwarf_Die root = debug_info_entries(survey->image.debug, unit);
+
 	if (table_get(&survey->units_seen, dwarf_dieoffset(unit)))
 		return;
 	if (!table_put(&survey->units_seen, dwarf_dieoffset(unit), unit))
 		survey->profile->no_memory = true;
-	dwarf_getfuncs(unit, note_heading, survey, 0);
+	survey->unit = unit;
+	dwarf_getfuncs(&root, note_heading, survey, 0);
 }
 
 static bool find_offset(Elf *elf, struct line_row *row)
@@ -275,7 +277,7 @@ static void survey_range(struct survey *survey, struct unit_range *range)
 	size_t first = 0, count;
 	Dwarf_Lines *table;
 
-	if (dwarf_getsrclines(&range->unit, &table, &count))
+	if (!lines_of_unit(&survey->image.lines, &range->unit, &table, &count))
 		return;
 	for (size_t high = count; first < high;) {
 		size_t middle = first + (high - first) / 2;

@@ -14,6 +14,9 @@
 
 #define MEMBER_PROGRAM "program" /* or library */
 #define MEMBER_DEBUG   "debug"
+#define MEMBER_SHARED  "shared"	 /* dwz's file */
+#define MEMBER_PACKAGE "dwp"	 /* each .dwo file is "dwo-" and a hash of its path */
+#define MEMBER_LACKING "lacking" /* empty; it is there while one of those three is not */
 #define MEMBER_SOURCES "sources" /* see source_list.h */
 #define MEMBER_PATH    "path"	 /* where the program was, for people */
 

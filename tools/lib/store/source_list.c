@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -109,15 +108,15 @@ static void list_unit(struct lister *lister, Dwarf_Die *unit)
 {
 	Dwarf_Attribute attribute;
 	const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-	const char *name = dwarf_diename(unit);
+	const char *name = dwarf_diename(unit); /* the skeleton of a split unit has none */
 	char path[PATH_MAX];
 	Dwarf_Files *files;
 	size_t count;
 	int root = lister->root;
 
 	/* Reading a line table is slow, and most libraries were built on another machine. */
-	source_path(path, directory, name ?: "");
-	if (!name || *path != '/')
+	source_path(path, directory, name ?: ".");
+	if (*path != '/')
 		return;
 	/* A program that runs in a container was often built outside. */
 	if (!exists(root, path))
@@ -130,16 +129,16 @@ static void list_unit(struct lister *lister, Dwarf_Die *unit)
 	}
 }
 
-void source_list_write(FILE *out, Elf *elf, int root, const struct stat *program)
+void source_list_write(FILE *out, Dwarf *dwarf, int root, const struct stat *program)
 {
 	struct lister lister = { .out = out, .root = root, .program = program };
-	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		list_unit(&lister, &die);
-	dwarf_end(dwarf);
+	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL)) {
+		if (die.addr)
+			list_unit(&lister, &die);
+	}
 	free(lister.seen.slots);
 }
 

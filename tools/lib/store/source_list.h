@@ -8,6 +8,7 @@
 #ifndef DSTRACE_STORE_SOURCE_LIST_H
 #define DSTRACE_STORE_SOURCE_LIST_H
 
+#include <elfutils/libdw.h>
 #include <limits.h>
 #include <stdio.h>
 
@@ -38,10 +39,10 @@ int source_read(int root, const char *path, struct stat *status, char **text);
 bool source_is_newer(const struct stat *status, const struct timespec *time);
 
 /*
- * Lists the files, under @root or ours, that the DWARF in @elf names. @program is the status of the
+ * Lists the files, under @root or ours, that @dwarf, if any, names. @program is the status of the
  * program's file, and only sources that its owner could read are listed. Failures stay in @out.
  */
-void source_list_write(FILE *out, Elf *elf, int root, const struct stat *program);
+void source_list_write(FILE *out, Dwarf *dwarf, int root, const struct stat *program);
 
 void source_list_put(FILE *out, const struct listed_source *source);
 

@@ -2,46 +2,25 @@
 #include <gelf.h>
 
 #include "base/error.h"
-#include "go/go_debug.h"
 #include "symbols/image.h"
 #include "symbols/plt.h"
-
-/* Damage leaves a warning in @error. False if there is no memory. */
-static bool load_go(struct image *image, struct dstrace_error *error)
-{
-	struct mapped_part go;
-	int err = go_debug_open(image->file.elf, &go);
-
-	if (err == -EBADMSG)
-		dstrace_describe(
-			error, err,
-			"Go's table of functions in %s is damaged or of an unknown version, so names or lines are missing. Build it without -ldflags='-s -w'.",
-			image->object->path);
-	if (!go.elf)
-		return err != -ENOMEM;
-	lines_close(&image->lines);
-	part_unmap(&image->debug);
-	image->debug = go;
-	return functions_add_symbols(&image->functions, go.elf) &&
-	       lines_open(&image->lines, go.elf);
-}
 
 static int load_names(struct image *image, const struct machine *machine,
 		      struct dstrace_error *error)
 {
-	if (!functions_add_symbols(&image->functions, image->file.elf) ||
-	    !lines_open(&image->lines, image->file.elf))
+	struct debug_search search = object_debug_search(&image->file, image->object, machine);
+
+	if (image->options) {
+		search.warn = image->options->warn;
+		search.warn_context = image->options->context;
+	}
+	image->debug = debug_info_open(image->file.elf, &search);
+	if (!image->debug || !lines_open(&image->lines, image->debug))
 		return dstrace_no_memory(error);
-	if (!image->lines.ranges.count)
-		image->debug = object_debug_open(image->file.elf, image->object, machine);
-	if (image->debug.elf) {
-		lines_close(&image->lines);
-		if (!functions_add_symbols(&image->functions, image->debug.elf) ||
-		    !lines_open(&image->lines, image->debug.elf))
+	for (Elf *const *table = debug_info_symbols(image->debug); *table; table++) {
+		if (!functions_add_symbols(&image->functions, *table))
 			return dstrace_no_memory(error);
 	}
-	if (!image->lines.ranges.count && !load_go(image, error))
-		return dstrace_no_memory(error);
 	functions_sort(&image->functions);
 	return functions_add_plt(&image->functions, image->file.elf) ? 0 : dstrace_no_memory(error);
 }
@@ -73,7 +52,7 @@ void image_close(struct image *image)
 {
 	lines_close(&image->lines);
 	functions_free(&image->functions);
-	part_unmap(&image->debug);
+	debug_info_close(image->debug);
 	object_file_close(&image->file);
 	*image = (struct image){ 0 };
 }

@@ -11,9 +11,11 @@
 
 /* It starts as all zeros, and then has no names. */
 struct image {
+	const struct dstrace_symbols_options
+		*options; /* if set, told of faults in the debug files */
 	const struct object *object;
 	struct object_file file;
-	struct mapped_part debug;
+	struct debug_info *debug;
 	struct functions functions;
 	struct lines lines;
 };

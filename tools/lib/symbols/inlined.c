@@ -50,14 +50,22 @@ static bool may_hold_functions(int tag)
 	       tag == DW_TAG_class_type || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
 }
 
+/* Passes on what dwarf_child(), dwarf_siblingof() or dwarf_haspc() has returned. */
+static int checked(const struct lines *lines, int result)
+{
+	if (result < 0)
+		debug_info_damaged(lines->debug, "the functions of a unit");
+	return result;
+}
+
 /* Moves @die to the first entry below it that has @address. */
-static bool descend(Dwarf_Die *die, uint64_t address)
+static bool descend(const struct lines *lines, Dwarf_Die *die, uint64_t address)
 {
 	Dwarf_Die path[NESTING_MAX];
-	int depth = dwarf_child(die, path) ? -1 : 0;
+	int depth = checked(lines, dwarf_child(die, path)) ? -1 : 0;
 
 	while (depth >= 0) {
-		if (dwarf_haspc(&path[depth], address) > 0) {
+		if (checked(lines, dwarf_haspc(&path[depth], address)) > 0) {
 			*die = path[depth];
 			return true;
 		}
@@ -66,15 +74,15 @@ static bool descend(Dwarf_Die *die, uint64_t address)
 			depth++;
 			continue;
 		}
-		while (depth >= 0 && dwarf_siblingof(&path[depth], &path[depth]))
+		while (depth >= 0 && checked(lines, dwarf_siblingof(&path[depth], &path[depth])))
 			depth--;
 	}
 	return false;
 }
 
-void inlined_innermost(Dwarf_Die *die, uint64_t address)
+void inlined_innermost(const struct lines *lines, Dwarf_Die *die, uint64_t address)
 {
-	while (descend(die, address))
+	while (descend(lines, die, address))
 		continue;
 }
 
@@ -89,12 +97,12 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 		return true;
 	/* A large unit takes milliseconds to search, and the next address is often close by. */
 	if (!range->function.addr || dwarf_haspc(&range->function, address) <= 0) {
-		die = range->unit;
-		if (!descend(&die, address))
+		die = debug_info_entries(lines->debug, &range->unit);
+		if (!descend(lines, &die, address))
 			return true;
 		range->function = die;
 	}
-	for (die = range->function; descend(&die, address);) {
+	for (die = range->function; descend(lines, &die, address);) {
 		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
 		    !add_call(&range->unit, &die, arena, innermost))
 			return false;
@@ -154,15 +162,17 @@ const inlined_entries_t *inlined_entries(struct table *units, const struct lines
 	static const inlined_entries_t none;
 	struct unit_range *range = array_floor(&lines->ranges, address);
 	inlined_entries_t *entries;
+	Dwarf_Die root;
 
 	if (!range || address >= range->end)
 		return &none;
 	entries = table_get(units, (uintptr_t)range->unit.addr);
 	if (entries)
 		return entries;
+	root = debug_info_entries(lines->debug, &range->unit);
 	entries = arena_alloc(arena, sizeof(*entries));
 	if (!entries || !table_put(units, (uintptr_t)range->unit.addr, entries) ||
-	    !add_entries(&range->unit, &range->unit, NULL, 0, arena, entries))
+	    !add_entries(&range->unit, &root, NULL, 0, arena, entries))
 		return NULL;
 	array_sort(entries, compare_keys);
 	return entries;

@@ -14,7 +14,7 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 		  const struct dstrace_inlined **innermost);
 
 /* Moves @die, a unit, to its innermost function, inlined call or block that has @address. */
-void inlined_innermost(Dwarf_Die *die, uint64_t address);
+void inlined_innermost(const struct lines *lines, Dwarf_Die *die, uint64_t address);
 
 struct inlined_entry {
 	uint64_t address; /* of its first instruction */

@@ -5,13 +5,12 @@
 #include "symbols/lines.h"
 
 /* libdw finds a unit only through .debug_aranges, which clang leaves out. */
-bool lines_open(struct lines *lines, Elf *elf)
+bool lines_open(struct lines *lines, struct debug_info *debug)
 {
 	struct unit_range range = { 0 };
-	Dwarf_CU *unit = NULL;
 
-	lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL)) {
+	lines->debug = debug;
+	while (debug_info_next_unit(debug, &range.unit)) {
 		Dwarf_Addr base, start, end;
 		ptrdiff_t next = 0;
 
@@ -22,18 +21,33 @@ bool lines_open(struct lines *lines, Elf *elf)
 			if (start && start < end && !array_add(&lines->ranges, range))
 				return false;
 		}
+		if (next < 0)
+			debug_info_damaged(debug, "the addresses of a unit");
 	}
 	array_sort(&lines->ranges, compare_keys);
 	return true;
 }
 
+bool lines_of_unit(const struct lines *lines, Dwarf_Die *unit, Dwarf_Lines **rows, size_t *count)
+{
+	if (!dwarf_getsrclines(unit, rows, count))
+		return true;
+	if (dwarf_hasattr(unit, DW_AT_stmt_list))
+		debug_info_damaged(lines->debug, "a line table");
+	return false;
+}
+
 const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line)
 {
 	struct unit_range *range = array_floor(&lines->ranges, address);
-	Dwarf_Line *row =
-		range && address < range->end ? dwarf_getsrc_die(&range->unit, address) : NULL;
+	Dwarf_Lines *rows;
+	Dwarf_Line *row;
+	size_t count;
 	int number;
 
+	if (!range || address >= range->end || !lines_of_unit(lines, &range->unit, &rows, &count))
+		return NULL;
+	row = dwarf_getsrc_die(&range->unit, address);
 	if (!row || dwarf_lineno(row, &number) || number <= 0)
 		return NULL;
 	*line = number;
@@ -64,7 +78,7 @@ const char *lines_statement(const struct lines *lines, uint64_t address, size_t 
 	Dwarf_Lines *rows;
 	int number;
 
-	if (!range || address >= range->end || dwarf_getsrclines(&range->unit, &rows, &end))
+	if (!range || address >= range->end || !lines_of_unit(lines, &range->unit, &rows, &end))
 		return NULL;
 	while (first < end) {
 		size_t middle = first + (end - first) / 2;
@@ -103,7 +117,6 @@ const char *lines_directory(const struct lines *lines, uint64_t address)
 
 void lines_close(struct lines *lines)
 {
-	dwarf_end(lines->dwarf);
 	free(lines->ranges.at);
 	*lines = (struct lines){ 0 };
 }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "debug/debug_info.h"
 
 struct unit_range {
 	uint64_t start;
@@ -17,12 +18,15 @@ struct unit_range {
 
 /* It starts as all zeros. */
 struct lines {
-	Dwarf *dwarf;
+	struct debug_info *debug;
 	ARRAY(struct unit_range) ranges;
 };
 
-/* False if there is no memory. Without DWARF in @elf, no ranges are added. */
-bool lines_open(struct lines *lines, Elf *elf);
+/* False if there is no memory. @debug must outlive @lines. Without DWARF there are no ranges. */
+bool lines_open(struct lines *lines, struct debug_info *debug);
+
+/* As dwarf_getsrclines(), but it tells of damage. False if @unit has no rows. */
+bool lines_of_unit(const struct lines *lines, Dwarf_Die *unit, Dwarf_Lines **rows, size_t *count);
 
 /* The source file, or NULL. */
 const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line);

@@ -145,13 +145,13 @@ static void search_unit(const struct lines *lines, Dwarf_Die *unit, struct wante
 bool places_of_inlined(const struct lines *lines, const char *name, address_list *found)
 {
 	struct wanted wanted = want(name);
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die, split;
-	uint8_t type;
+	Dwarf_Die unit = { 0 };
 
-	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, &split))
-		search_unit(lines, type == DW_UT_skeleton && split.cu ? &split : &die, &wanted,
-			    found);
+	while (debug_info_next_unit(lines->debug, &unit)) {
+		Dwarf_Die root = debug_info_entries(lines->debug, &unit);
+
+		search_unit(lines, &root, &wanted, found);
+	}
 	arena_free(&wanted.arena);
 	return !wanted.no_memory;
 }

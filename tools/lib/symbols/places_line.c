@@ -13,6 +13,7 @@
 #include "symbols/places_line.h"
 
 struct unit_search {
+	const struct lines *lines;
 	Dwarf_Die *unit;
 	struct line_query *query;
 	const char *path; /* of the latest row, and whether that is the file */
@@ -60,10 +61,11 @@ static bool begins_statement(struct unit_search *search, Dwarf_Line *row)
 	       !dwarf_lineendsequence(row, &is_end) && !is_end;
 }
 
-static bool add_if_first(struct unit_search *search, Dwarf_Die scope, uint64_t address,
-			 address_list *found)
+static bool add_if_first(struct unit_search *search, uint64_t address, address_list *found)
 {
-	inlined_innermost(&scope, address);
+	Dwarf_Die scope = debug_info_entries(search->lines->debug, search->unit);
+
+	inlined_innermost(search->lines, &scope, address);
 	for (size_t i = 0; i < search->scopes.count; i++) {
 		if (search->scopes.at[i] == scope.addr)
 			return true;
@@ -72,15 +74,15 @@ static bool add_if_first(struct unit_search *search, Dwarf_Die scope, uint64_t a
 }
 
 /* libdw has sorted the rows by address. */
-static bool search_unit(const struct lines *lines, Dwarf_Die *unit, const Dwarf_Die *scopes,
-			struct line_query *query, address_list *found)
+static bool search_unit(const struct lines *lines, Dwarf_Die *unit, struct line_query *query,
+			address_list *found)
 {
-	struct unit_search search = { .unit = unit, .query = query };
+	struct unit_search search = { .lines = lines, .unit = unit, .query = query };
 	bool has_memory = true;
 	Dwarf_Lines *rows;
 	size_t count;
 
-	if (dwarf_getsrclines(unit, &rows, &count))
+	if (!lines_of_unit(lines, unit, &rows, &count))
 		return true;
 	for (size_t i = 0; i < count && has_memory; i++) {
 		Dwarf_Line *row = dwarf_onesrcline(rows, i);
@@ -91,7 +93,7 @@ static bool search_unit(const struct lines *lines, Dwarf_Die *unit, const Dwarf_
 		    dwarf_lineaddr(row, &address) || !lines_have(lines, address))
 			continue;
 		if (line == query->line)
-			has_memory = add_if_first(&search, *scopes, address, found);
+			has_memory = add_if_first(&search, address, found);
 		else if (line < query->line && line > query->before)
 			query->before = line;
 		else if (line > query->line && (!query->after || line < query->after))
@@ -103,14 +105,10 @@ static bool search_unit(const struct lines *lines, Dwarf_Die *unit, const Dwarf_
 
 bool places_of_line(const struct lines *lines, struct line_query *query, address_list *found)
 {
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die, split;
-	uint8_t type;
+	Dwarf_Die unit = { 0 };
 
-	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, &split)) {
-		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-		    !search_unit(lines, &die, type == DW_UT_skeleton && split.cu ? &split : &die,
-				 query, found))
+	while (debug_info_next_unit(lines->debug, &unit)) {
+		if (!search_unit(lines, &unit, query, found))
 			return false;
 	}
 	return true;

@@ -2,54 +2,17 @@
 #include <dwarf.h>
 
 #include "base/search.h"
-#include "store/debug_file.h"
 #include "symbols/source_md5.h"
 
-/* After a read past the end, @at is NULL and every number is 0. */
-struct header_reader {
-	const uint8_t *at;
-	const uint8_t *end;
-	size_t offset_size;
-};
-
-static const uint8_t *take(struct header_reader *reader, uint64_t size)
-{
-	const uint8_t *start = reader->at;
-
-	reader->at = start && size <= (size_t)(reader->end - start) ? start + size : NULL;
-	return reader->at ? start : NULL;
-}
-
-static uint64_t take_number(struct header_reader *reader, size_t size)
-{
-	const uint8_t *bytes = take(reader, size);
-	uint64_t number = 0;
-
-	if (bytes)
-		memcpy(&number, bytes, size);
-	return number;
-}
-
-static uint64_t take_leb128(struct header_reader *reader)
-{
-	uint64_t number = 0, byte = 0x80;
-
-	for (unsigned int shift = 0; (byte & 0x80) && shift < 64; shift += 7) {
-		byte = take_number(reader, 1);
-		number |= (byte & 0x7f) << shift;
-	}
-	return number;
-}
-
-static uint64_t size_of_form(struct header_reader *reader, uint64_t form)
+static uint64_t size_of_form(struct reader *reader, uint64_t form, size_t offset_size)
 {
 	switch (form) {
 	case DW_FORM_string:
-		return reader->at ? strnlen((const char *)reader->at, reader->end - reader->at) + 1
-				  : 0;
+		take_string(reader);
+		return 0;
 	case DW_FORM_strp:
 	case DW_FORM_line_strp:
-		return reader->offset_size;
+		return offset_size;
 	case DW_FORM_udata:
 		take_leb128(reader);
 		return 0;
@@ -71,20 +34,21 @@ static uint64_t size_of_form(struct header_reader *reader, uint64_t form)
 }
 
 /* Reads a table of directories or of files, up to the MD5 of entry @wanted if there is one. */
-static const uint8_t *take_table(struct header_reader *reader, uint64_t wanted)
+static const uint8_t *take_table(struct reader *reader, uint64_t wanted, size_t offset_size)
 {
 	uint64_t fields = take_number(reader, 1), entries;
-	struct header_reader format = *reader;
+	struct reader format = *reader;
 
 	for (uint64_t i = 0; i < 2 * fields; i++)
 		take_leb128(reader);
 	entries = take_leb128(reader);
 	for (uint64_t entry = 0; entry < entries && fields && reader->at; entry++) {
-		struct header_reader field = format;
+		struct reader field = format;
 
 		for (uint64_t i = 0; i < fields; i++) {
 			uint64_t content = take_leb128(&field), form = take_leb128(&field);
-			const uint8_t *value = take(reader, size_of_form(reader, form));
+			const uint8_t *value =
+				take(reader, size_of_form(reader, form, offset_size));
 
 			if (entry == wanted && content == DW_LNCT_MD5 && form == DW_FORM_data16)
 				return value;
@@ -93,21 +57,21 @@ static const uint8_t *take_table(struct header_reader *reader, uint64_t wanted)
 	return NULL;
 }
 
-static const uint8_t *find_md5(struct header_reader *reader, size_t file)
+static const uint8_t *find_md5(struct reader *reader, size_t file)
 {
 	static const uint8_t none[SOURCE_MD5_SIZE];
+	size_t offset_size = take_number(reader, 4) == UINT32_MAX ? 8 : 4;
 	const uint8_t *md5;
 
-	reader->offset_size = take_number(reader, 4) == UINT32_MAX ? 8 : 4;
-	take(reader, reader->offset_size == 8 ? 8 : 0);
+	take(reader, offset_size == 8 ? 8 : 0);
 	if (take_number(reader, 2) != 5)
 		return NULL;
 	/* The sizes of an address and a segment, the header's length, and five more bytes. */
-	take(reader, 2 + reader->offset_size + 5);
+	take(reader, 2 + offset_size + 5);
 	/* The lengths of the standard opcodes. */
 	take(reader, take_number(reader, 1) - 1);
-	take_table(reader, UINT64_MAX);
-	md5 = take_table(reader, file);
+	take_table(reader, UINT64_MAX, offset_size);
+	md5 = take_table(reader, file, offset_size);
 	/* An assembler gives zeros to a file that it was told no sum of. */
 	return md5 && memcmp(md5, none, sizeof(none)) != 0 ? md5 : NULL;
 }
@@ -131,18 +95,14 @@ const uint8_t *source_md5(const struct lines *lines, uint64_t address, const cha
 	struct unit_range *range = array_floor(&lines->ranges, address);
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
-	Elf_Data *data;
+	struct reader table;
 	size_t file;
 
 	if (!range || !find_file(&range->unit, name, &file) ||
 	    dwarf_formudata(dwarf_attr(&range->unit, DW_AT_stmt_list, &attribute), &offset))
 		return NULL;
-	/* libdw has decompressed it. */
-	data = elf_getdata(debug_section(dwarf_getelf(lines->dwarf), ".debug_line"), NULL);
-	if (!data || !data->d_buf || offset >= data->d_size)
-		return NULL;
-	return find_md5(
-		&(struct header_reader){ .at = (const uint8_t *)data->d_buf + offset,
-					 .end = (const uint8_t *)data->d_buf + data->d_size },
-		file);
+	table = section_bytes(
+		debug_section(dwarf_getelf(debug_info_dwarf(lines->debug)), ".debug_line"));
+	take(&table, offset);
+	return find_md5(&table, file);
 }

@@ -7,6 +7,7 @@
 #include <md5.h>
 
 #include "base/error.h"
+#include "debug/server.h"
 #include "model/finder.h"
 #include "store/source_list.h"
 #include "symbols/source_md5.h"
@@ -29,6 +30,7 @@ struct evidence {
 	bool is_listed;
 	struct source_header listed;
 	struct candidate kept;
+	bool is_served; /* @kept has come from debuginfod */
 	struct candidate present;
 	int failure; /* why there is no present text */
 	bool present_is_newer;
@@ -120,16 +122,52 @@ static bool fits(const struct evidence *evidence, const struct candidate *candid
 static bool is_doubtful(const struct evidence *evidence)
 {
 	return !evidence->md5 &&
-	       (evidence->is_listed ? evidence->listed.is_newer : evidence->present_is_newer);
+	       (evidence->is_listed ? evidence->listed.is_newer
+				    : evidence->present_is_newer && !evidence->is_served);
+}
+
+static bool is_same_text(const struct candidate *a, const struct candidate *b)
+{
+	return b->text && a->size == b->size && !memcmp(a->text, b->text, a->size);
+}
+
+/* What a server has for this build stands in for a copy, if no text here will do. */
+static void find_served(struct evidence *evidence, const struct image *image,
+			const struct machine *machine, const char *path)
+{
+	struct candidate served = { 0 };
+	struct build_id id;
+	struct part part;
+
+	if (!machine->finder || *path != '/' || fits(evidence, &evidence->kept) ||
+	    (fits(evidence, &evidence->present) && !is_doubtful(evidence)))
+		return;
+	build_id_from_binary(&id, image->file.elf);
+	if (server_fetch(
+		    &(struct server_request){ SERVED_SOURCE, &id, path, &machine->finder->watcher },
+		    &part))
+		return;
+	served.size = part.size;
+	served.text = part.size && part.size <= LARGEST_SOURCE ? malloc(part.size) : NULL;
+	if (served.text && !part_read(&part, 0, served.text, served.size) &&
+	    fits(evidence, &served) && !is_same_text(&served, &evidence->present)) {
+		free(evidence->kept.text);
+		evidence->kept = served;
+		evidence->is_served = true;
+	} else {
+		free(served.text);
+	}
+	part_close(&part);
 }
 
 static void judge(struct source_file *file, struct evidence *evidence,
 		  struct dstrace_error *warning)
 {
 	struct dstrace_source *source = &file->source;
-	struct candidate *chosen = fits(evidence, &evidence->present) ? &evidence->present
-				   : fits(evidence, &evidence->kept)  ? &evidence->kept
-								      : NULL;
+	struct candidate *chosen = !evidence->is_served && fits(evidence, &evidence->present)
+					   ? &evidence->present
+				   : fits(evidence, &evidence->kept) ? &evidence->kept
+								     : NULL;
 
 	if (chosen) {
 		source->state =
@@ -179,6 +217,7 @@ static struct source_file *open_source(const struct image *image, uint64_t addre
 	file->source.path = memcpy(file->path, path, strlen(path) + 1);
 	find_kept(&evidence, image, machine, path);
 	find_present(&evidence, image, machine, path);
+	find_served(&evidence, image, machine, path);
 	judge(file, &evidence, warning);
 	free(evidence.kept.text);
 	free(evidence.present.text);

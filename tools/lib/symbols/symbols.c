@@ -131,6 +131,7 @@ static struct findings *open_findings(struct dstrace_symbols *symbols, const str
 	findings->nameless = new_location(symbols, object->path);
 	if (!findings->nameless || !table_put(&symbols->findings, object->index, findings))
 		return NULL;
+	findings->image.options = &symbols->options;
 	if (object->kind == OBJECT_FILE || object->kind == OBJECT_VDSO)
 		err = image_open(&findings->image, object, &trace->machine, &error);
 	else if (object->kind == OBJECT_KERNEL)

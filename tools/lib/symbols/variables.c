@@ -7,6 +7,7 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "debug/debug_info.h"
 #include "model/object_file.h"
 #include "symbols/functions.h"
 #include "symbols/variables.h"
@@ -57,16 +58,20 @@ static const struct dstrace_space *first_mapping(const struct dstrace_space *spa
 /* A file that is missing or is no ELF file has no variables. False if there is no memory. */
 static bool load(struct data_file *data, const struct object *object, const struct machine *machine)
 {
-	struct mapped_part debug;
+	struct debug_search search;
+	struct debug_info *debug;
 	bool loaded;
 
 	if (object_file_open(&data->file, object, machine, NULL))
 		return true;
-	debug = object_debug_open(data->file.elf, object, machine);
+	search = object_debug_search(&data->file, object, machine);
+	debug = debug_info_open(data->file.elf, &search);
 	data->variables.of_data = true;
-	loaded = functions_add_symbols(&data->variables, data->file.elf) &&
-		 (!debug.elf || functions_add_symbols(&data->variables, debug.elf));
-	part_unmap(&debug);
+	loaded = debug;
+	for (Elf *const *table = debug ? debug_info_symbols(debug) : NULL; loaded && *table;
+	     table++)
+		loaded = functions_add_symbols(&data->variables, *table);
+	debug_info_close(debug);
 	functions_sort(&data->variables);
 	return loaded;
 }

@@ -5,26 +5,30 @@
 #include "unwind/modules.h"
 
 /* libdw ends the Elf that it is given, so it gets a reference of its own. */
-static int find_elf(Dwfl_Module *module, void **elf, const char *name, Dwarf_Addr base, char **path,
-		    Elf **found)
+static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+		    char **path, Elf **found)
 {
+	const struct image *image = *data;
+
 	(void)module, (void)name, (void)base, (void)path;
-	*found = elf_begin(-1, ELF_C_READ_MMAP, *elf);
+	*found = elf_begin(-1, ELF_C_READ_MMAP, image->file.elf);
 	return -1;
 }
 
-static int find_no_debug_file(Dwfl_Module *module, void **elf, const char *name, Dwarf_Addr base,
-			      const char *path, const char *link, GElf_Word checksum, char **found)
+/* Code that was built with no .eh_frame has its table in the debug file. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			   const char *path, const char *link, GElf_Word checksum, char **found)
 {
-	(void)module, (void)elf, (void)name, (void)base, (void)path, (void)link, (void)checksum,
-		(void)found;
-	return -1;
+	const struct image *image = *data;
+
+	(void)module, (void)name, (void)base, (void)path, (void)link, (void)checksum, (void)found;
+	return debug_info_open_frames(image->debug);
 }
 
 Dwfl *modules_open(void)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = find_elf,
-						  .find_debuginfo = find_no_debug_file };
+						  .find_debuginfo = find_debug_file };
 
 	return dwfl_begin(&callbacks);
 }
@@ -35,7 +39,7 @@ static Dwfl_Module *add_module(Dwfl *dwfl, const struct image *image, uint64_t b
 	uint64_t start = UINT64_MAX, end = 0;
 	Dwfl_Module *module;
 	GElf_Phdr segment;
-	void **elf;
+	void **data;
 
 	for (int i = 0; gelf_getphdr(image->file.elf, i, &segment); i++) {
 		if (segment.p_type != PT_LOAD)
@@ -48,8 +52,8 @@ static Dwfl_Module *add_module(Dwfl *dwfl, const struct image *image, uint64_t b
 	dwfl_report_begin_add(dwfl);
 	module = dwfl_report_module(dwfl, image->object->path, bias + start, bias + end);
 	dwfl_report_end(dwfl, NULL, NULL);
-	if (module && dwfl_module_info(module, &elf, NULL, NULL, NULL, NULL, NULL, NULL))
-		*elf = image->file.elf;
+	if (module && dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL))
+		*data = (void *)image;
 	return module;
 }
 

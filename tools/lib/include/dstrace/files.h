@@ -4,7 +4,8 @@
  *
  * A writer copies each mapped file into the user's cache, so that the recording outlives a rebuild
  * or a container. A reader uses a file only if it is the one that ran. It looks in the recording's
- * archive, in the cache, at the recorded path and in perf's ~/.debug.
+ * archive, in the cache, at the recorded path and in perf's ~/.debug. Last, if DEBUGINFOD_URLS is
+ * set, it asks those servers.
  */
 #ifndef DSTRACE_FILES_H
 #define DSTRACE_FILES_H
@@ -21,6 +22,35 @@ DSTRACE_API int dstrace_writer_keep_files(struct dstrace_writer *writer,
 
 /* Recorded paths lie below @path. Call it before any cursor or symbols are opened. */
 DSTRACE_API int dstrace_trace_set_sysroot(struct dstrace_trace *trace, const char *path,
+					  struct dstrace_error *error);
+
+/* A request to debuginfod. */
+struct dstrace_fetch {
+	size_t size;
+	const char *what; /* words to put before @path, such as "the debug information of" */
+	const char *path;
+	const char *url; /* NULL until a server sends the file */
+	uint64_t bytes;
+	uint64_t total_bytes; /* 0 if unknown */
+	uint64_t milliseconds;
+	bool has_ended;
+};
+
+/* Either function may be NULL. They may be called from a thread that decodes. */
+struct dstrace_file_watcher {
+	size_t size;
+	/* Told of debug information that cannot be read or fetched; symbols tell their own warn().
+	 */
+	void (*warn)(void *context, const char *message);
+	/* Told about once a second, as bytes arrive, and at the end. It must not call the library.
+	 */
+	void (*fetching)(void *context, const struct dstrace_fetch *fetch);
+	void *context;
+};
+
+/* Call it before any cursor or symbols are opened. */
+DSTRACE_API int dstrace_trace_watch_files(struct dstrace_trace *trace,
+					  const struct dstrace_file_watcher *watcher,
 					  struct dstrace_error *error);
 
 struct dstrace_archive {

@@ -17,6 +17,7 @@
 #include <dstrace/trace.h>
 #include <dstrace/writer.h>
 
+struct dstrace_file_watcher;
 struct dstrace_recorder;
 
 struct dstrace_recorder_options {
@@ -54,6 +55,9 @@ struct dstrace_recorder_options {
 	 * PERF_EVENT.
 	 */
 	const char *start;
+
+	/* For the search for ranges, stops and the start; or NULL. See <dstrace/files.h>. */
+	const struct dstrace_file_watcher *watcher;
 };
 
 struct dstrace_launch {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * Names for the addresses in a trace. They come from the files that were mapped, as files.h finds
- * them, from their debug files, and from what the recording has saved. The network is never used.
+ * them, from their debug files, and from what the recording has saved.
  */
 #ifndef DSTRACE_SYMBOLS_H
 #define DSTRACE_SYMBOLS_H
@@ -12,7 +12,7 @@ struct dstrace_symbols;
 
 struct dstrace_symbols_options {
 	size_t size;
-	/* Told once of each file that is missing or has changed. May be NULL. */
+	/* Told once of each file that is missing, damaged or changed. May be NULL. */
 	void (*warn)(void *context, const char *message);
 	void *context;
 };

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+/*
+ * Files are opened as they are needed: the debug file at once, dwz's with the DWARF, and the split
+ * part of a unit when its entries are asked for.
+ */
+#include <errno.h>
+
+#include "debug/abbreviations.h"
+#include "debug/debug_info.h"
+#include "debug/join.h"
+#include "debug/mini.h"
+#include "debug/separate.h"
+#include "debug/shared.h"
+#include "debug/split.h"
+#include "go/go_debug.h"
+#include "store/cache.h"
+
+struct debug_info {
+	struct debug_search search;
+	Elf *program;
+	struct debug_file separate;
+	section_buffers_t buffers;
+	bool go_is_open;
+	struct mapped_part go;
+	Dwfl *mini_owner;
+	Elf *symbols[5];
+	bool dwarf_is_open;
+	Dwarf *dwarf;
+	struct shared shared;
+	struct split_files split;
+	struct table joined; /* by the offset of the skeleton */
+	bool told_of_damage;
+};
+
+struct debug_info *debug_info_open(Elf *program, const struct debug_search *search)
+{
+	struct debug_info *debug = calloc(1, sizeof(*debug));
+
+	if (!debug)
+		return NULL;
+	debug->search = *search;
+	debug->program = program;
+	debug->split =
+		(struct split_files){ .search = &debug->search, .separate = &debug->separate };
+	if (!debug_section(program, ".debug_info"))
+		separate_open(&debug->separate, program, &debug->search);
+	return debug;
+}
+
+static void tell_of_damage(struct debug_info *debug, const char *what, const char *cause)
+{
+	const char *path = debug->separate.path;
+
+	if (!debug->told_of_damage)
+		debug_warn(
+			&debug->search,
+			"the debug information of %s%s%s is damaged: cannot read %s%s%s. Some names or lines are missing; build or install it again.",
+			debug->search.path, path ? " in " : "", path ?: "", what, cause ? ": " : "",
+			cause ?: "");
+	debug->told_of_damage = true;
+}
+
+void debug_info_damaged(struct debug_info *debug, const char *what)
+{
+	tell_of_damage(debug, what, dwarf_errmsg(0));
+}
+
+/* The file that has the compiler's DWARF, or else the program. */
+static Elf *holder_of(const struct debug_info *debug)
+{
+	return debug_section(debug->separate.elf, ".debug_info") ? debug->separate.elf
+								 : debug->program;
+}
+
+/* NULL unless Go's own tables have to stand in for DWARF. */
+static Elf *open_go(struct debug_info *debug)
+{
+	if (!debug->go_is_open && !debug_section(holder_of(debug), ".debug_info") &&
+	    go_debug_open(debug->program, &debug->go) == -EBADMSG)
+		debug_warn(
+			&debug->search,
+			"Go's table of functions in %s is damaged or of an unknown version, so names or lines are missing. Build it without -ldflags='-s -w'.",
+			debug->search.path);
+	debug->go_is_open = true;
+	return debug->go.elf;
+}
+
+static Elf *open_mini(struct debug_info *debug)
+{
+	Elf *mini;
+
+	if (debug_section(debug->separate.elf, ".symtab") ||
+	    debug_section(debug->program, ".symtab") ||
+	    !debug_section(debug->program, ".gnu_debugdata"))
+		return NULL;
+	mini = mini_open(debug->program, &debug->mini_owner);
+	if (!mini)
+		tell_of_damage(debug, ".gnu_debugdata", NULL);
+	return mini;
+}
+
+Elf *const *debug_info_symbols(struct debug_info *debug)
+{
+	Elf **next = debug->symbols;
+
+	if (*next)
+		return next;
+	*next++ = debug->program;
+	*next = debug->separate.elf;
+	next += *next != NULL;
+	*next = open_go(debug);
+	next += *next != NULL;
+	*next = open_mini(debug);
+	return debug->symbols;
+}
+
+/* A trace can have thousands of files, and a mapping needs no descriptor. */
+static void release_descriptor(struct debug_file *file)
+{
+	if (file->mapped.elf)
+		part_close(&file->part);
+}
+
+static void open_dwarf(struct debug_info *debug, Elf *holder)
+{
+	const char *damaged = sections_unpack(holder, &debug->buffers);
+
+	debug->dwarf_is_open = true;
+	if (damaged)
+		tell_of_damage(debug, damaged, NULL);
+	if (!debug_section(holder, ".debug_info"))
+		return;
+	shared_open(&debug->shared, holder, debug->program, &debug->separate, &debug->search);
+	abbreviations_mend(holder, &debug->buffers);
+	debug->dwarf = dwarf_begin_elf(holder, DWARF_C_READ, NULL);
+	if (!debug->dwarf)
+		debug_info_damaged(debug, "its sections");
+	else if (debug->shared.view.dwarf)
+		dwarf_setalt(debug->dwarf, debug->shared.view.dwarf);
+}
+
+Dwarf *debug_info_dwarf(struct debug_info *debug)
+{
+	if (debug->dwarf_is_open)
+		return debug->dwarf;
+	open_dwarf(debug, open_go(debug) ?: holder_of(debug));
+	release_descriptor(&debug->separate);
+	release_descriptor(&debug->shared.file);
+	return debug->dwarf;
+}
+
+bool debug_info_next_unit(struct debug_info *debug, Dwarf_Die *unit)
+{
+	Dwarf_CU *next = unit->cu;
+	int ended;
+
+	if (!debug_info_dwarf(debug))
+		return false;
+	while (!(ended = dwarf_get_units(debug->dwarf, next, &next, NULL, NULL, unit, NULL))) {
+		int tag = unit->addr ? dwarf_tag(unit) : DW_TAG_invalid;
+
+		if (tag == DW_TAG_compile_unit || tag == DW_TAG_skeleton_unit)
+			return true;
+		if (tag != DW_TAG_partial_unit && tag != DW_TAG_type_unit)
+			debug_info_damaged(debug, "a unit");
+	}
+	if (ended < 0)
+		debug_info_damaged(debug, ".debug_info");
+	return false;
+}
+
+static void join(struct debug_info *debug, struct joined_unit *joined, Dwarf_Die *skeleton)
+{
+	struct split_unit split;
+	struct debug_file *file = split_find(&debug->split, skeleton, &split);
+
+	if (!file)
+		return;
+	release_descriptor(file);
+	if (joined_unit_open(joined, &split, skeleton))
+		return;
+	joined_unit_close(joined);
+	tell_of_damage(debug, file->path ?: "a split unit", NULL);
+}
+
+/* Without its split part a skeleton has no children, or a summary of the inlined calls. */
+Dwarf_Die debug_info_entries(struct debug_info *debug, Dwarf_Die *unit)
+{
+	struct joined_unit *joined = table_get(&debug->joined, dwarf_dieoffset(unit));
+
+	if (!joined) {
+		joined = is_skeleton(unit) ? calloc(1, sizeof(*joined)) : NULL;
+		if (!joined || !table_put(&debug->joined, dwarf_dieoffset(unit), joined)) {
+			free(joined);
+			return *unit;
+		}
+		join(debug, joined, unit);
+	}
+	return joined->root.addr ? joined->root : *unit;
+}
+
+/* The declaration may be in another unit, such as one in dwz's file. */
+const char *debug_declaring_file(Dwarf_Die *unit, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Half version;
+	Dwarf_Files *files;
+	Dwarf_Word number;
+	Dwarf_Die owner;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &number) ||
+	    !dwarf_cu_die(attribute.cu, &owner, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (!number && version < 5) ||
+	    (dwarf_getsrcfiles(&owner, &files, NULL) &&
+	     (attribute.cu != die->cu || dwarf_getsrcfiles(unit, &files, NULL))))
+		return NULL;
+	return dwarf_filesrc(files, number, NULL, NULL);
+}
+
+int debug_info_open_frames(struct debug_info *debug)
+{
+	struct view_section frames = { .name = ".debug_frame" };
+
+	frames.bytes = section_bytes(debug_section(debug->separate.elf, frames.name));
+	return frames.bytes.at ? view_write(debug->program, &frames) : -1;
+}
+
+static void visit_file(const struct debug_file *file, const char *member, debug_file_visitor *visit,
+		       void *context)
+{
+	if (file->elf)
+		visit(context, member, &file->part, file->is_kept);
+}
+
+bool debug_info_visit_files(struct debug_info *debug, debug_file_visitor *visit, void *context)
+{
+	struct split_files *split = &debug->split;
+	Dwarf_Die unit = { 0 };
+
+	open_dwarf(debug, holder_of(debug));
+	visit_file(&debug->separate, MEMBER_DEBUG, visit, context);
+	visit_file(&debug->shared.file, MEMBER_SHARED, visit, context);
+	while (debug_info_next_unit(debug, &unit)) {
+		struct split_unit found;
+		struct debug_file *file =
+			is_skeleton(&unit) ? split_find(split, &unit, &found) : NULL;
+
+		if (file && file != &split->package) {
+			visit_file(file, ((struct dwo *)file)->member, visit, context);
+			debug_file_close(file);
+		}
+	}
+	/* A copy is trusted for every unit. */
+	if (!split->package_is_stale)
+		visit_file(&split->package, MEMBER_PACKAGE, visit, context);
+	return !split->has_warned && !(split->package.elf && split->package_is_stale) &&
+	       (debug->shared.file.elf || !debug->shared.view.dwarf);
+}
+
+void debug_info_close(struct debug_info *debug)
+{
+	if (!debug)
+		return;
+	for (size_t i = 0; i < debug->joined.room; i++) {
+		struct joined_unit *joined = debug->joined.slots[i].value;
+
+		if (joined)
+			joined_unit_close(joined);
+		free(joined);
+	}
+	free(debug->joined.slots);
+	split_close(&debug->split);
+	dwarf_end(debug->dwarf);
+	shared_close(&debug->shared);
+	dwfl_end(debug->mini_owner);
+	part_unmap(&debug->go);
+	debug_file_close(&debug->separate);
+	section_buffers_free(&debug->buffers);
+	free(debug);
+}
