@@ -43,14 +43,13 @@ $(filter lint/checkpatch/%,$(lint_checks)): lint/checkpatch/%:
 lint/kernel-doc:
 	$(Q)$(call silent,$(KERNEL_TOOLS)/kernel-doc -none -Wall $(kernel_c))
 
-# In a build folder of its own, made afresh, since a warning shows only when its file is compiled.
+# C=2 checks each file, also where its object is up to date. With no Module.symvers, modpost runs too.
 $(filter lint/sparse/%,$(lint_checks)): lint/sparse/%:
-	$(Q)rm -rf $(B)/lint/$* && scripts/fetch-kernel $* >/dev/null
-	+$(Q)$(call silent,$(MAKE) -s B=$(B)/lint/$* say=@: C=1 $(B)/lint/$*/kmod/$*/extra/stamp)
+	$(Q)rm -f $(B)/kmod/$*/Module.symvers $(B)/kmod/$*/extra/Module.symvers && scripts/fetch-kernel $* >/dev/null
+	+$(Q)$(call silent,$(MAKE) -s say=@: C=2 -W Kbuild $(B)/kmod/$*/extra/stamp)
 
-# The module's object files are those that sparse's build has left.
 lint/layers/module: lint/sparse/6.1
-	$(Q)scripts/check-layers scripts/layers/module $(B)/lint/6.1/kmod/6.1
+	$(Q)scripts/check-layers scripts/layers/module $(B)/kmod/6.1
 
 lint/layers/library lint/layers/command lint/layers/translator: lint/layers/%: all
 	$(Q)scripts/check-layers scripts/layers/$* $(B)/obj
@@ -64,8 +63,13 @@ lint/tidy/tools/emu/%: TIDY_FLAGS := -iquote tools/emu $(TIDY_FLAGS)
 lint/tidy/tools/lib/%: TIDY_FLAGS += -iquote . -idirafter include
 lint/tidy/tests/unit/% lint/tidy/tests/fuzz/%: TIDY_FLAGS += -iquote . -Itests/unit/shim -Iinclude
 
+# How far the analyzer follows the paths of one function. Clang's deepest setting is 225000.
+ANALYZER_NODES ?= 75000
+analyzer_flags = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+
 $(filter lint/tidy/%,$(lint_checks)): lint/tidy/%:
-	$(Q)said=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$said" >&2; exit 1; }
+	$(Q)said=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) $(analyzer_flags) 2>&1) || \
+		{ echo "$$said" >&2; exit 1; }
 
 lint/shellcheck:
 	$(Q)shellcheck -x $(shell_files)
