@@ -78,8 +78,8 @@ static struct code_view map_code(void)
 
 static void choose_hardware(uint8_t choice)
 {
-	/* None, and one for each of libipt's sets of errata. */
-	static const uint8_t models[] = { 0, 0x3d, 0x5e, 0x55, 0x7e, 0x97, 0x5c, 0x7a };
+	/* None, and one for each set of errata. */
+	static const uint8_t models[] = { 0, 0x3d, 0x5e, 0x55, 0x7e, 0x97, 0x8f, 0x7a };
 
 	hardware = (struct pt_hardware){
 		.cpu = { pcv_intel, 6, models[choice % ARRAY_SIZE(models)], 0 },

@@ -43,13 +43,13 @@ packets() {
 		psb) printf '\\x02\\x82%.0s' {1..8} ;;
 		end) printf '\\x02\\x23' ;;
 		mode) printf '\\x99\\x01' ;;
-		cbr) printf '\\x02\\x03\\x1e\\x00' ;;
 		pgd) printf '\\x01' ;;
 		ovf) printf '\\x02\\xf3' ;;
 		pip) printf '\\x02\\x43%s' "$(little_endian 6 2)" ;;
 		guest) printf '\\x02\\x43%s' "$(little_endian 6 3)" ;;
 		stop) printf '\\x02\\x83' ;;
 		bad) printf '\\x02\\xff' ;;
+		hex:*) printf '%s' "${value//??/\\x&}" ;;
 		tnt:*) little_endian 1 $((2#1${value}0)) ;;
 		tsc:*) little_endian 8 $((value << 8 | 0x19)) ;;
 		ptw:*) printf '\\x02\\x32%s' "$(little_endian 8 "$value")" ;;
@@ -97,6 +97,9 @@ test_deferred_tip() {
 	build_flow
 	decode "${START[@]}" tnt:1110 tip:_start tip:leave pgd
 	expect_flow 0x0:_start "${ROUND[@]}" over:_start call:function function:back over:leave
+	# Never past two TNT packets.
+	decode "${START[@]}" tnt:111 tnt:0 tip:_start tip:leave pgd
+	expect_flow 0x0:_start "${ROUND[@]}" gap:mismatch
 }
 
 # As in a retpoline. The return that goes astray uses up its call.
@@ -137,8 +140,7 @@ test_overflow_and_bad_packets() {
 	build_flow
 	decode "${START[@]}" tnt:1 ovf fup:over tip:leave pgd
 	expect_flow 0x0:_start call:function function:back gap:overflow over:leave
-	# libipt 2.0 withholds the answer before a bad packet, and 2.1 gives it. Here that is the CBR.
-	decode "${START[@]}" tnt:11 tip:_start cbr bad tnt:1 psb mode fup:over end tip:leave pgd
+	decode "${START[@]}" tnt:11 tip:_start bad tnt:1 psb mode fup:over end tip:leave pgd
 	expect_flow 0x0:_start "${ROUND[@]}" over:_start gap:bad-packet over:leave
 	decode "${START[@]}" leave:function stop
 	expect_flow 0x0:_start call:function gap:stopped
@@ -436,6 +438,109 @@ test_range_left_without_an_address() {
 	packets psb end mode pge:start pgd pge:again tnt:1 pgd >trace.pt
 	expect_status 0 dstrace show --raw-pt trace.pt --image flow --format raw --pt-cpu 6/94
 	expect_flow 0x0:start start:inside inside:outside outside:astray 0x0:again again:finish
+}
+
+# decode_code 'ASSEMBLY' 'FROM:TO|gap:REASON...' WORD...: with both decoders, from _start on.
+decode_code() {
+	local address name decoder wanted
+
+	if [[ $1 != "$(cat flow.S 2>/dev/null)" ]]; then
+		echo "$1" >flow.S
+		gcc -nostdlib -static -x assembler - -o flow <<<".globl _start; _start: $1"
+		while read -r address _ name; do
+			printf -v "AT[$name]" '%#x' "0x$address"
+		done < <(nm flow)
+	fi
+	read -ra wanted <<<"$2"
+	packets psb mode fup:_start end "${@:3}" >trace.pt
+	for decoder in fast libipt; do
+		expect_status 0 dstrace show --raw-pt trace.pt --image flow --format raw \
+			--decoder $decoder ${CPU:+--pt-cpu "$CPU"}
+		expect_flow "${wanted[@]}"
+	done
+}
+
+HANDLED='nop; here: jz there; ret; there: syscall; after: hlt; handler: iretq'
+
+test_event_trace() {
+	local fault=(hex:0253008877665544332211 hex:0213010e) iret=hex:02130200 iret_at=hex:02138200
+
+	decode_code "$HANDLED" 'here:handler handler:here here:there' "${fault[@]}" fup:here \
+		hex:9901 tip:handler $iret_at fup:handler hex:9905 tip:here tnt:1 pgd
+	decode_code "$HANDLED" '0x0:here here:there' "${fault[@]}" fup:here pgd $iret pge:here tnt:1 pgd
+	# The interrupt flag changes. The address of its FUP is the base of the next.
+	decode_code "$HANDLED" here:there hex:9905 fup:here tnt:1 pgd
+	decode_code "$HANDLED" 'here:there 0x0:0x7000' tnt:1 pgd hex:9905 fup:0x7fff hex:310070
+}
+
+test_power_events() {
+	local nap=(hex:02c22000000001000000 hex:02220021) wake=hex:02a22201000000
+
+	decode_code "$HANDLED" here:there "${nap[@]}" hex:02e2 fup:here $wake tnt:1 pgd
+	decode_code "$HANDLED" 'here:there 0x0:here here:handler' tnt:1 pgd "${nap[@]}" hex:0262 $wake \
+		pge:here fup:here tip:handler pgd
+	decode_code "$HANDLED" 'gap:overflow 0x0:here here:there' ovf hex:02e2 fup:after pge:here tnt:1 pgd
+}
+
+# Outside a block, the first byte of an item is a TNT.
+test_blocks_of_pebs_data() {
+	local wide=(hex:026301 hex:040282028202820282 hex:5901 hex:0c0101010101010101)
+
+	decode_code "$HANDLED" 'here:there 0x0:here' "${wide[@]}" hex:026388 hex:1402f302f3 hex:02b3 \
+		fup:here tnt:1 pgd pge:here "${wide[@]}" hex:0233 hex:04
+	expect_equal "$(dstrace show --raw-pt trace.pt --image flow --packets | grep -E '^ *(B.P|TNT) ' | xargs)" \
+		'TNT 2 BBP 3 BIP 5 BEP 2'
+	decode_code "$HANDLED" 'gap:overflow here:there' hex:026301 ovf fup:here hex:0c
+}
+
+test_trigger_tracing() {
+	decode_code "$HANDLED" here:there hex:d90001 hex:d940020d02 hex:d9c0010000 fup:here tnt:1 pgd
+}
+
+test_new_branch_instructions() {
+	local bytes
+
+	# ERETS, ERETU, UIRET, SEAMCALL, SEAMRET, RSM, JMPABS, and a jump through r16.
+	for bytes in f20f01ca f30f01ca f30f01ec 660f01cf 660f01cd 0faa d500a10010400000000000 d510ffe0; do
+		decode_code ".byte ${bytes//??/0x&,}0xf4; land: syscall" _start:land tip:land pgd
+	done
+	# CLAC has the bytes of ERETS but for its prefix. Then a call through r31, and its return.
+	decode_code 'clac; call: .byte 0xd5, 0x11, 0xff, 0xd7; back: syscall; called: ret' \
+		'call:called called:back' tip:called tnt:1 pgd
+	expect_status 0 dstrace show --raw-pt trace.pt --image flow --calls
+	expect_match out '^ +1 {4}called$'
+}
+
+test_errata_of_overflows() {
+	# SKD007: the OVF cuts a CYC short. SKD010: no FUP follows it. APL11: a TIP.PGD does.
+	decode_code "$HANDLED" 'gap:overflow here:there' hex:f7 ovf fup:here tnt:1 pgd
+	decode_code "$HANDLED" 'gap:overflow here:there' ovf tip:here tnt:1 pgd
+	decode_code "$HANDLED" 'gap:overflow 0x0:here here:there' ovf pgd pge:here tnt:1 pgd
+	# APL12: a FUP follows it though no packets flow.
+	decode_code "$HANDLED" 'gap:overflow 0x0:here here:there' ovf fup:after pge:here tnt:1 pgd
+}
+
+test_errata_of_some_models() {
+	local abort=(hex:9922 fup:there tip:handler pgd) tma=(tsc:9 hex:027301010101ff06) cpu
+
+	for cpu in 6/85 6/173 19/1; do
+		CPU=$cpu decode_code "$HANDLED" here:there "${tma[@]}" tnt:1 pgd
+	done
+	CPU=6/151 decode_code "$HANDLED" gap:bad-packet "${tma[@]}" tnt:1 pgd
+	for cpu in 6/204 18/1; do
+		CPU=$cpu decode_code "$HANDLED" 'here:there 0x0:here' tnt:1 pgd \
+			psb mode "fup:$KERNEL" end hex:5101104000
+	done
+	CPU=6/61 decode_code "$HANDLED" 'here:there there:handler' tnt:0 "${abort[@]}"
+	CPU=6/94 decode_code "$HANDLED" 'gap:mismatch there:handler' tnt:0 "${abort[@]}"
+	CPU=6/94 decode_code 'call _start + 0x100000' _start:0x501000 pgd
+}
+
+# As a fuzzer's hypervisor records it.
+test_guest_alone_is_decoded() {
+	build_flow
+	decode psb guest end mode pge:_start tnt:11 psb mode fup:over guest end tip:leave pgd
+	expect_flow 0x0:_start "${ROUND[@]}" over:leave
 }
 
 test_bad_raw_input() {

@@ -51,7 +51,9 @@ static size_t first_address(size_t offset)
 	while (rest.size) {
 		struct pt_piece segment = pass_take_segment(&rest);
 
-		if (segment_parse(&parsed, &segment, false) && parsed.header_size)
+		if (segment_parse(&parsed, &(struct pt_hardware){ 0 }, &segment,
+				  &(struct pt_state){ 0 }) &&
+		    parsed.header_size)
 			return segment.bytes + parsed.header_size - generator.bytes;
 	}
 	return generator.size;

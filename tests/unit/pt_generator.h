@@ -38,6 +38,7 @@ struct generator {
 	bool defers;
 	bool compresses;
 	bool has_mtc;
+	bool has_asides;
 	uint64_t psb_period;
 
 	struct pt_encoder *encoder;
@@ -139,6 +140,36 @@ static inline void put_ip(struct generator *g, enum pt_packet_type type, uint64_
 	put(g, (struct pt_packet){ .type = type, .payload.ip = payload });
 }
 
+/* libipt's encoder may not know them. */
+static inline void put_raw(struct generator *g, const char *bytes, size_t size)
+{
+	memcpy(g->bytes + g->size, bytes, size);
+	g->size += size;
+	pt_enc_sync_set(g->encoder, g->size);
+}
+
+/* Packets of newer CPUs that say nothing about branches. A FUP of @ip may belong to them. */
+static inline void put_aside(struct generator *g, uint64_t ip)
+{
+	static const struct {
+		const char *bytes;
+		size_t size;
+		bool owns_fup;
+	} asides[] = {
+		{ "\x02\x53\0datadata\x02\x13\x01\x0e", 15, false },  /* EVD, CFE */
+		{ "\x02\x13\x82\0", 4, true },			      /* CFE */
+		{ "\x99\x05", 2, true },			      /* MODE.Exec */
+		{ "\x02\x22\0\x21\x02\xe2", 6, true },		      /* PWRE, EXSTOP */
+		{ "\x02\x63\x81\x0citem\x14item\x02\xb3", 15, true }, /* BBP, BIPs, BEP */
+		{ "\xd9\x40\x01\x07\0", 5, false },		      /* TRIG */
+	};
+	size_t i = below(g, sizeof(asides) / sizeof(*asides));
+
+	put_raw(g, asides[i].bytes, asides[i].size);
+	if (asides[i].owns_fup)
+		put_ip(g, ppt_fup, ip);
+}
+
 static inline void flush(struct generator *g)
 {
 	if (g->tnt.bit_size)
@@ -210,6 +241,8 @@ static inline void visit_kernel(struct generator *g, size_t back)
 	put(g, (struct pt_packet){ .type = ppt_tip_pgd });
 	if (!below(g, 10))
 		put_psb(g, 0);
+	if (g->has_asides)
+		put_aside(g, start_of(below(g, BLOCKS)));
 	if (below(g, 2))
 		put_status(g, true);
 	put_ip(g, ppt_tip_pge, start_of(back));
@@ -295,6 +328,7 @@ static inline void generator_begin(struct generator *g, unsigned int seed)
 	g->defers = below(g, 2);
 	g->compresses = below(g, 4);
 	g->has_mtc = !below(g, 4);
+	g->has_asides = seed % 3 == 0;
 	g->psb_period = 256 << below(g, 6);
 	g->encoder = pt_alloc_encoder(&config);
 	put_psb(g, start_of(0));
@@ -320,6 +354,10 @@ static inline void generate(struct generator *g, unsigned int seed, size_t size,
 			put_psb(g, start_of(block));
 		if (chance < OVERFLOW || (chance == OVERFLOW && overflows))
 			block = interrupt(g, chance, block, other);
+		if (g->has_asides && !below(g, 100)) {
+			flush(g);
+			put_aside(g, start_of(block));
+		}
 		block = run_block(g, block);
 	}
 	generator_end(g, block);

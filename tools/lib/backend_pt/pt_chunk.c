@@ -8,21 +8,18 @@
 #define ROUNDING_NS 4
 
 /* Leaves out a packet that is cut. Damage is kept, for the decoder to report. */
-static bool keep_whole_packets(struct pt_chunk *chunk)
+static void keep_whole_packets(struct pt_chunk *chunk)
 {
 	size_t from = psb_last(chunk->bytes, chunk->size);
 	struct packets packets;
 
 	if (from == chunk->size)
 		from = 0;
-	if (!packets_open(&packets, chunk->bytes + from, chunk->size - from))
-		return false;
+	packets = packets_in(chunk->bytes + from, chunk->size - from);
 	while (packets_next(&packets))
 		;
 	if (!packets.bad && chunk->size - from - packets.end < PSB_SIZE)
 		chunk->size = from + packets.end;
-	packets_close(&packets);
-	return true;
 }
 
 /*
@@ -59,12 +56,13 @@ bool pt_chunk_make(struct pt_chunk *chunk, struct pt_carry *carry, struct pt_run
 	start = carry->begun ? 0 : psb_first(run, size);
 	chunk->bytes = run + start;
 	chunk->size = size - start;
-	if (!chunk->size)
+	if (!chunk->size) {
 		carry->held = size < PSB_SIZE ? size : PSB_SIZE - 1;
-	else if (given.ends_whole || keep_whole_packets(chunk))
+	} else {
+		if (!given.ends_whole)
+			keep_whole_packets(chunk);
 		carry->held = size - start - chunk->size;
-	else
-		return false;
+	}
 	memcpy(carry->bytes, run + size - carry->held, carry->held);
 	if (!chunk->size)
 		return true;

@@ -31,28 +31,24 @@ static bool ends_at_stop(const uint8_t *bytes, size_t size)
 		return false;
 	while (size && !bytes[size - 1])
 		size--;
-	if (size < 2 || memcmp(bytes + size - 2, TRACE_STOP, 2) != 0 ||
-	    !packets_open(&packets, bytes, size))
+	if (size < 2 || memcmp(bytes + size - 2, TRACE_STOP, 2) != 0)
 		return false;
+	packets = packets_in(bytes, size);
 	while (packets_next(&packets))
-		stopped = packets.packet.type == ppt_stop;
-	packets_close(&packets);
+		stopped = packets.packet.kind == PKT_STOP;
 	return stopped;
 }
 
 /* The TSC in the PSB+ at @bytes; or 0. */
 static uint64_t date_psb(const uint8_t *bytes, size_t size)
 {
-	struct packets packets;
+	struct packets packets = packets_in(bytes, size);
 	uint64_t tsc = 0;
 
-	if (!packets_open(&packets, bytes, size))
-		return 0;
-	while (!tsc && packets_next(&packets) && packets.packet.type != ppt_psbend) {
-		if (packets.packet.type == ppt_tsc)
-			tsc = packets.packet.payload.tsc.tsc;
+	while (!tsc && packets_next(&packets) && packets.packet.kind != PKT_PSBEND) {
+		if (packets.packet.kind == PKT_TSC)
+			tsc = packets.packet.payload;
 	}
-	packets_close(&packets);
 	return tsc;
 }
 

@@ -167,23 +167,22 @@ static void move_to(struct pt_scan *scan, struct queue *queue, uint64_t offset, 
 		queue->step.position = position;
 }
 
-static void take_packet(struct pt_scan *scan, struct queue *queue, const struct pt_packet *packet,
+static void take_packet(struct pt_scan *scan, struct queue *queue, const struct packet *packet,
 			uint64_t offset)
 {
-	enum pt_packet_type type = packet->type;
+	enum packet_kind type = packet->kind;
 	bool was_in_user = queue->place.in_user;
 	struct sighting sighting;
 	uint64_t position;
 
 	pt_context_update(&queue->place.context, &scan->trace->hardware, packet);
 	if (scan->reading == BY_TIME) {
-		if (type == ppt_tnt_8 || type == ppt_tnt_64 || type == ppt_tip ||
-		    type == ppt_tip_pge)
-			attribute(scan, queue, offset, type == ppt_tip_pge);
+		if (type == PKT_TNT || type == PKT_TIP || type == PKT_PGE)
+			attribute(scan, queue, offset, type == PKT_PGE);
 		return;
 	}
 	/* An overflow may hide the start of a program. */
-	if (type == ppt_ovf && scan->reading == SEE)
+	if (type == PKT_OVF && scan->reading == SEE)
 		eras_see_loss(scan->eras);
 	if (!pt_sight(&queue->place, packet, &sighting) || scan->reading == PASS_OVER)
 		return;
@@ -201,7 +200,7 @@ static void take_packet(struct pt_scan *scan, struct queue *queue, const struct 
 static size_t scan_packets(struct pt_scan *scan, struct queue *queue, const uint8_t *bytes,
 			   size_t size, uint64_t offset, bool last)
 {
-	struct packets packets;
+	struct packets packets = packets_in(bytes, size);
 	size_t start = 0;
 
 	if (!queue->place.synced) {
@@ -209,13 +208,9 @@ static size_t scan_packets(struct pt_scan *scan, struct queue *queue, const uint
 		queue->place.synced = start < size;
 		return queue->place.synced || last ? start : size - PSB_SIZE;
 	}
-	if (!packets_open(&packets, bytes, size)) {
-		scan->no_memory = true;
-		return size;
-	}
+	packets.item_size = queue->place.context.item_size;
 	for (; packets_next(&packets); start = packets.end)
 		take_packet(scan, queue, &packets.packet, offset + start);
-	packets_close(&packets);
 	if (start == size || (!packets.bad && !last && start))
 		return start;
 	queue->place.synced = false;

@@ -3,11 +3,9 @@
 #include "backend_pt/pt_work.h"
 #include "base/error.h"
 
-/* After libipt's kinds of packet. */
+/* After the kinds of packet. */
 enum {
-	MODE_TSX = ppt_ptw + 1,
-	TNT_BITS,
-	BAD,
+	TNT_BITS = PACKET_KINDS,
 	BYTES,
 	COUNTERS,
 };
@@ -16,20 +14,18 @@ static const struct {
 	unsigned int counter;
 	const char *name;
 } rows[] = {
-	{ BYTES, "bytes" },	    { ppt_psb, "PSB" },
-	{ ppt_psbend, "PSBEND" },   { ppt_tnt_8, "TNT" },
-	{ TNT_BITS, "TNT-bits" },   { ppt_tip, "TIP" },
-	{ ppt_tip_pge, "TIP.PGE" }, { ppt_tip_pgd, "TIP.PGD" },
-	{ ppt_fup, "FUP" },	    { ppt_pip, "PIP" },
-	{ ppt_mode, "MODE.Exec" },  { MODE_TSX, "MODE.TSX" },
-	{ ppt_tsc, "TSC" },	    { ppt_tma, "TMA" },
-	{ ppt_mtc, "MTC" },	    { ppt_cyc, "CYC" },
-	{ ppt_cbr, "CBR" },	    { ppt_ptw, "PTW" },
-	{ ppt_vmcs, "VMCS" },	    { ppt_mnt, "MNT" },
-	{ ppt_exstop, "EXSTOP" },   { ppt_mwait, "MWAIT" },
-	{ ppt_pwre, "PWRE" },	    { ppt_pwrx, "PWRX" },
-	{ ppt_stop, "TraceStop" },  { ppt_ovf, "OVF" },
-	{ ppt_pad, "PAD" },	    { BAD, "bad" },
+	{ BYTES, "bytes" },	   { PKT_PSB, "PSB" },	      { PKT_PSBEND, "PSBEND" },
+	{ PKT_TNT, "TNT" },	   { TNT_BITS, "TNT-bits" },  { PKT_TIP, "TIP" },
+	{ PKT_PGE, "TIP.PGE" },	   { PKT_PGD, "TIP.PGD" },    { PKT_FUP, "FUP" },
+	{ PKT_PIP, "PIP" },	   { PKT_EXEC, "MODE.Exec" }, { PKT_TSX, "MODE.TSX" },
+	{ PKT_TSC, "TSC" },	   { PKT_TMA, "TMA" },	      { PKT_MTC, "MTC" },
+	{ PKT_CYC, "CYC" },	   { PKT_CBR, "CBR" },	      { PKT_PTW, "PTW" },
+	{ PKT_VMCS, "VMCS" },	   { PKT_MNT, "MNT" },	      { PKT_EXSTOP, "EXSTOP" },
+	{ PKT_MWAIT, "MWAIT" },	   { PKT_PWRE, "PWRE" },      { PKT_PWRX, "PWRX" },
+	{ PKT_BBP, "BBP" },	   { PKT_BIP, "BIP" },	      { PKT_BEP, "BEP" },
+	{ PKT_CFE, "CFE" },	   { PKT_EVD, "EVD" },	      { PKT_TRIG, "TRIG" },
+	{ PKT_STOP, "TraceStop" }, { PKT_OVF, "OVF" },	      { PKT_PAD, "PAD" },
+	{ PKT_BAD, "bad" },
 };
 
 struct packet_counter {
@@ -38,49 +34,38 @@ struct packet_counter {
 	uint64_t counts[COUNTERS];
 };
 
-static void count_packet(uint64_t *counts, const struct pt_packet *packet)
+static void count_packet(uint64_t *counts, const struct packet *packet)
 {
-	if (packet->type == ppt_tnt_8 || packet->type == ppt_tnt_64) {
-		counts[ppt_tnt_8]++;
-		counts[TNT_BITS] += packet->payload.tnt.bit_size;
-	} else if (packet->type == ppt_mode && packet->payload.mode.leaf == pt_mol_tsx) {
-		counts[MODE_TSX]++;
-	} else if (packet->type <= ppt_ptw) {
-		counts[packet->type]++;
-	}
+	counts[packet->kind == PKT_CORRUPT_TMA ? PKT_TMA : packet->kind]++;
+	if (packet->kind == PKT_TNT)
+		counts[TNT_BITS] += tnt_count(packet->payload);
 }
 
-/* Those that return bool fail only for lack of memory. */
-static bool count_piece(uint64_t *counts, struct pt_piece piece)
+static void count_piece(uint64_t *counts, struct pt_piece piece)
 {
 	while (piece.size) {
-		struct packets packets;
+		struct packets packets = packets_in(piece.bytes, piece.size);
 		size_t done;
 
-		if (!packets_open(&packets, piece.bytes, piece.size))
-			return false;
 		while (packets_next(&packets))
 			count_packet(counts, &packets.packet);
-		packets_close(&packets);
 		if (!packets.bad)
 			break;
-		counts[BAD]++;
+		counts[PKT_BAD]++;
 		done = packets.end + 1;
 		done += psb_first(piece.bytes + done, piece.size - done);
 		piece.bytes += done;
 		piece.size -= done;
 	}
-	return true;
 }
 
-static bool end_stream(struct packet_counter *packet_counter, struct pt_stream *stream)
+static void end_stream(struct packet_counter *packet_counter, struct pt_stream *stream)
 {
-	bool counted = !stream || count_piece(packet_counter->counts, pt_stream_rest(stream));
-
-	if (stream)
-		pt_stream_clear(stream);
+	if (!stream)
+		return;
+	count_piece(packet_counter->counts, pt_stream_rest(stream));
+	pt_stream_clear(stream);
 	free(stream);
-	return counted;
 }
 
 static int count_data(struct packet_counter *packet_counter, struct step *step,
@@ -102,8 +87,7 @@ static int count_data(struct packet_counter *packet_counter, struct step *step,
 
 		if (err)
 			return err;
-		if (!count_piece(packet_counter->counts, piece))
-			return dstrace_no_memory(error);
+		count_piece(packet_counter->counts, piece);
 	}
 	pt_stream_trim(stream);
 	return 0;
@@ -117,9 +101,9 @@ static int count_steps(struct packet_counter *packet_counter, struct dstrace_err
 
 	while ((err = packet_counter->trace->read_step(packet_counter->trace, &place, &step,
 						       error)) > 0) {
-		if (step_breaks_stream(packet_counter->trace, &step) &&
-		    !end_stream(packet_counter, table_take(&packet_counter->streams, step.stream)))
-			return dstrace_no_memory(error);
+		if (step_breaks_stream(packet_counter->trace, &step))
+			end_stream(packet_counter,
+				   table_take(&packet_counter->streams, step.stream));
 		err = step.data_size ? count_data(packet_counter, &step, error) : 0;
 		if (err)
 			break;
@@ -139,10 +123,8 @@ int dstrace_trace_count_packets(struct dstrace_trace *trace,
 				    "%s is not Processor Trace, so it has no packets.",
 				    trace->records.name);
 	err = count_steps(&packet_counter, error);
-	for (size_t i = 0; i < packet_counter.streams.room; i++) {
-		if (!end_stream(&packet_counter, packet_counter.streams.slots[i].value))
-			err = dstrace_no_memory(error);
-	}
+	for (size_t i = 0; i < packet_counter.streams.room; i++)
+		end_stream(&packet_counter, packet_counter.streams.slots[i].value);
 	free(packet_counter.streams.slots);
 	for (size_t i = 0; i < ARRAY_SIZE(rows) && !err; i++)
 		report(context, rows[i].name, packet_counter.counts[rows[i].counter]);

@@ -2,17 +2,17 @@
 /* A FUP just before the kernel is entered is an interrupt or a fault. A system call has none. */
 #include "backend_pt/pt_place.h"
 
-bool pt_sight(struct pt_place *place, const struct pt_packet *packet, struct sighting *sighting)
+bool pt_sight(struct pt_place *place, const struct packet *packet, struct sighting *sighting)
 {
 	uint64_t address = place->context.last_ip;
-	enum pt_packet_type type = packet->type;
+	enum packet_kind type = packet->kind;
 
-	if (type == ppt_psbend || (place->in_user && (type == ppt_tnt_8 || type == ppt_tnt_64)))
+	if (type == PKT_PSBEND || (place->in_user && type == PKT_TNT))
 		place->interrupted_at = 0;
-	if (type == ppt_tip_pgd || type == ppt_ovf)
+	if (type == PKT_PGD || type == PKT_OVF)
 		place->in_user = false;
-	if ((type != ppt_tip && type != ppt_tip_pge && type != ppt_fup) ||
-	    packet->payload.ip.ipc == pt_ipc_suppressed)
+	if ((type != PKT_TIP && type != PKT_PGE && type != PKT_FUP) ||
+	    packet->compression == pt_ipc_suppressed)
 		return false;
 	if (is_kernel_address(address)) {
 		place->in_user = false;
@@ -23,6 +23,6 @@ bool pt_sight(struct pt_place *place, const struct pt_packet *packet, struct sig
 		.begins_run = !place->in_user && address != place->interrupted_at,
 	};
 	place->in_user = true;
-	place->interrupted_at = type == ppt_fup ? address : 0;
+	place->interrupted_at = type == PKT_FUP ? address : 0;
 	return true;
 }

@@ -14,6 +14,6 @@ struct pt_place {
 };
 
 /* After the context has had @packet. True if that has an address where user mode ran. */
-bool pt_sight(struct pt_place *place, const struct pt_packet *packet, struct sighting *sighting);
+bool pt_sight(struct pt_place *place, const struct packet *packet, struct sighting *sighting);
 
 #endif

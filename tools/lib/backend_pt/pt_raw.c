@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "backend_pt/pt_backend.h"
+#include "backend_pt/pt_guest.h"
 #include "base/error.h"
 #include "perf_read/listed.h"
 #include "perf_read/reader.h"
@@ -262,7 +263,7 @@ static int load(struct dstrace_trace *trace, const struct dstrace_raw_pt *option
 			     .tid = PID,
 			     .cpu = -1,
 			     .data_size = trace->records.file_size };
-	int err = check_for_psb(&trace->records, error);
+	int err = check_for_psb(&trace->records, error) ?: pt_detect_guest(trace, error);
 
 	trace_set_backend(trace, &pt_backend);
 	trace->info.flags = DSTRACE_TRACE_USER | DSTRACE_TRACE_KERNEL;

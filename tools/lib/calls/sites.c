@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <Zydis/Zydis.h>
 #include <fnmatch.h>
 #include <gelf.h>
 
 #include "calls/sites.h"
+#include "decode/extensions.h"
 #include "perf_read/trace.h"
 #include "symbols/symbols.h"
 
@@ -94,8 +94,8 @@ static bool decode(struct sites *sites, const struct dstrace_space *space, uint6
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
 	else
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, fetch.bytes, fetch.size,
-						   &decoded->insn, decoded->operands));
+	return ZYAN_SUCCESS(decode_instruction(&decoder, fetch.bytes, fetch.size, &decoded->insn,
+					       decoded->operands));
 }
 
 static enum dstrace_instruction_kind kind_of(const ZydisDecodedInstruction *insn)

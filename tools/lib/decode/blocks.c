@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-#include <Zydis/Zydis.h>
-
 #include "decode/blocks.h"
+#include "decode/extensions.h"
 
 #define CACHED_BLOCKS (1 << 15)
 
@@ -45,7 +44,7 @@ static enum block_end end_of(const ZydisDecodedInstruction *insn)
 	case ZYDIS_MNEMONIC_IRET:
 	case ZYDIS_MNEMONIC_IRETD:
 	case ZYDIS_MNEMONIC_IRETQ:
-	case ZYDIS_MNEMONIC_UIRET:
+	case ZYDIS_MNEMONIC_RSM:
 	case ZYDIS_MNEMONIC_SYSCALL:
 	case ZYDIS_MNEMONIC_SYSENTER:
 	case ZYDIS_MNEMONIC_SYSEXIT:
@@ -53,9 +52,8 @@ static enum block_end end_of(const ZydisDecodedInstruction *insn)
 	case ZYDIS_MNEMONIC_VMLAUNCH:
 	case ZYDIS_MNEMONIC_VMRESUME:
 		return BLOCK_FAR;
-	/* Zydis files these among the conditional branches, but they make no TNT bit. */
+	/* Zydis files this among the conditional branches, but it makes no TNT bit. */
 	case ZYDIS_MNEMONIC_XBEGIN:
-	case ZYDIS_MNEMONIC_XEND:
 		return BLOCK_GOES_ON;
 	default:
 		return insn->meta.category == ZYDIS_CATEGORY_COND_BR ? BLOCK_CONDITIONAL
@@ -83,8 +81,8 @@ static struct block decode(const struct fetch *fetch, uint64_t address, unsigned
 	init_decoder(&decoder, bits);
 	while (block.end == BLOCK_GOES_ON) {
 		size_t done = block.next - address;
-		ZyanStatus status = ZydisDecoderDecodeInstruction(
-			&decoder, NULL, fetch->bytes + done, fetch->size - done, &insn);
+		ZyanStatus status = decode_instruction(&decoder, fetch->bytes + done,
+						       fetch->size - done, &insn, NULL);
 
 		if (!ZYAN_SUCCESS(status)) {
 			if (!done)

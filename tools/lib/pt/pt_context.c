@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "pt/pt_context.h"
 
-#define TMA_CTC_BITS 16
-#define MTC_BITS     8
+#define TMA_CTC_BITS   16
+#define TMA_FAST_SHIFT 24
+#define MTC_BITS       8
 
 static uint64_t low_bits(uint64_t value, unsigned int bits)
 {
@@ -12,24 +13,6 @@ static uint64_t low_bits(uint64_t value, unsigned int bits)
 static uint64_t sign_extend(uint64_t value, unsigned int bits)
 {
 	return (int64_t)(value << (64 - bits)) >> (64 - bits);
-}
-
-static uint64_t expand_ip(uint64_t last, const struct pt_packet_ip *packet)
-{
-	switch (packet->ipc) {
-	case pt_ipc_update_16:
-		return last >> 16 << 16 | packet->ip;
-	case pt_ipc_update_32:
-		return last >> 32 << 32 | packet->ip;
-	case pt_ipc_update_48:
-		return last >> 48 << 48 | packet->ip;
-	case pt_ipc_sext_48:
-		return sign_extend(packet->ip, 48);
-	case pt_ipc_full:
-		return packet->ip;
-	default:
-		return last;
-	}
 }
 
 static void count_mtc(struct pt_context *context, const struct pt_hardware *hardware, uint8_t mtc)
@@ -47,33 +30,34 @@ static void count_mtc(struct pt_context *context, const struct pt_hardware *hard
 }
 
 void pt_context_update(struct pt_context *context, const struct pt_hardware *hardware,
-		       const struct pt_packet *packet)
+		       const struct packet *packet)
 {
-	switch (packet->type) {
-	case ppt_psb:
-	case ppt_ovf:
+	context->item_size = packet_item_size(packet, context->item_size);
+	switch (packet->kind) {
+	case PKT_PSB:
+	case PKT_OVF:
 		context->last_ip = 0;
 		break;
-	case ppt_fup:
-	case ppt_tip:
-	case ppt_tip_pge:
-	case ppt_tip_pgd:
-		context->last_ip = expand_ip(context->last_ip, &packet->payload.ip);
+	case PKT_FUP:
+	case PKT_TIP:
+	case PKT_PGE:
+	case PKT_PGD:
+		context->last_ip = packet_address(packet, context->last_ip);
 		break;
-	case ppt_tsc:
-		context->tsc = packet->payload.tsc.tsc;
+	case PKT_TSC:
+		context->tsc = packet->payload;
 		context->ctc_bits = 0;
 		break;
-	case ppt_tma:
-		context->ctc = packet->payload.tma.ctc;
-		context->ctc_tsc = context->tsc - packet->payload.tma.fc;
+	case PKT_TMA:
+		context->ctc = low_bits(packet->payload, TMA_CTC_BITS);
+		context->ctc_tsc = context->tsc - (packet->payload >> TMA_FAST_SHIFT);
 		context->ctc_bits = TMA_CTC_BITS;
 		break;
-	case ppt_mtc:
-		count_mtc(context, hardware, packet->payload.mtc.ctc);
+	case PKT_MTC:
+		count_mtc(context, hardware, packet->payload);
 		break;
-	case ppt_cbr:
-		context->core_ratio = packet->payload.cbr.ratio;
+	case PKT_CBR:
+		context->core_ratio = packet->payload;
 		break;
 	default:
 		break;

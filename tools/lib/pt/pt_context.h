@@ -18,6 +18,7 @@ struct pt_hardware {
 	bool filtered;	   /* by address */
 	bool stops_logged; /* the recording has a gap of its own for each TraceStop */
 	bool tells_rounds; /* of a loop of direct branches, as only emulation does */
+	bool of_guest;	   /* the code is a virtual machine's, so it is the host that is foreign */
 	struct tsc_clock clock;
 	uint64_t tsc; /* any value from that time, for the bits that packets lack */
 };
@@ -29,10 +30,11 @@ struct pt_context {
 	uint64_t ctc_tsc; /* and the TSC when it came to that value */
 	uint8_t ctc_bits; /* how many of its bits are known */
 	uint8_t core_ratio;
+	uint8_t item_size; /* as in struct packets */
 };
 
 void pt_context_update(struct pt_context *context, const struct pt_hardware *hardware,
-		       const struct pt_packet *packet);
+		       const struct packet *packet);
 
 /* The time of a TSC value from a packet, or 0. */
 uint64_t pt_time(const struct pt_hardware *hardware, uint64_t tsc);

@@ -140,6 +140,7 @@ struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
 	if (!decoder)
 		return NULL;
 	shared = &decoder->shared;
+	shared->hardware = options->hardware;
 	shared->tally = options->tally;
 	shared->timed = options->timed;
 	decoder->code = options->code;

@@ -6,14 +6,6 @@
 #include "pt/pt_gather.h"
 #include "pt/pt_packets.h"
 
-/* The low five bits of the packets that have an address. */
-enum ip_packet {
-	PACKET_TIP_PGD = 0x01,
-	PACKET_TIP = 0x0d,
-	PACKET_TIP_PGE = 0x11,
-	PACKET_FUP = 0x1d,
-};
-
 struct emitter {
 	uint8_t *to;	  /* each write may touch 8 bytes more than it keeps */
 	uint64_t last_ip; /* of the last packet with one */

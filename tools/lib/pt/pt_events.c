@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "pt/pt_events.h"
+#include "pt/pt_errata.h"
 
 /* The return from a tail call that left the range, or from a call that may have. */
 static void return_to_range(struct pt_state *state, uint64_t ip)
@@ -254,13 +255,9 @@ bool events_take(struct pt_events *events)
  */
 static bool has_overshot(const struct pt_events *events, const struct block *block)
 {
-	struct pt_errata errata = { 0 };
-
-	if (!events->held.ip_suppressed || block->end == BLOCK_FAR ||
-	    events->path->batch->count == events->path->proven)
-		return false;
-	pt_cpu_errata(&errata, &events->hardware->cpu);
-	return errata.skl014;
+	return events->held.ip_suppressed && block->end != BLOCK_FAR &&
+	       events->path->batch->count > events->path->proven &&
+	       (pt_errata_of(&events->hardware->cpu) & ERRATUM_SKL014);
 }
 
 /* The branch that ends @block has made the held TIP.PGD. False if they do not fit. */
@@ -289,6 +286,8 @@ static bool take_disable_at(struct pt_events *events, const struct block *block)
 
 	switch (block->end) {
 	case BLOCK_NO_CODE:
+		/* Only the code within the range need be at hand. */
+		return has_overshot(events, block) && take_branch_disable(events, block);
 	case BLOCK_NO_INSTRUCTION:
 	case BLOCK_GOES_ON:
 	case BLOCK_PTWRITE:

@@ -19,6 +19,14 @@ struct pt_events {
 	uint8_t next_bits; /* for after the next TIP, or 0 */
 };
 
+/* After a TIP. libipt 2.0 tells of a new mode before it, and later versions after it. */
+static inline void events_take_bits(struct pt_events *events)
+{
+	if (events->next_bits)
+		events->path->state->bits = events->next_bits;
+	events->next_bits = 0;
+}
+
 /* Nothing may be held yet. It holds @event if that bears on the path. */
 void events_add(struct pt_events *events, const struct pt_event *event);
 

@@ -9,6 +9,7 @@
  */
 #include <errno.h>
 
+#include "pt/pt_errata.h"
 #include "pt/pt_events.h"
 #include "pt/pt_flow.h"
 #include "pt/pt_query.h"
@@ -23,6 +24,11 @@ struct pt_flow {
 	struct pt_path path;
 	struct pt_events events;
 	bool ended;
+
+	/* For erratum BDM64. */
+	bool aborting;	       /* the held event is the abort of a transaction */
+	struct block answered; /* the last that took a packet, if nothing else has happened since */
+	size_t before_answer;  /* branches of the batch */
 };
 
 /* Whether direct jumps alone lead from @place back to it. No packet counts such rounds. */
@@ -66,6 +72,7 @@ static void fetch_event(struct pt_flow *flow)
 	/* libipt 2.0 gives a PTWRITE no time, and a mode one from before its TIP.PGE. */
 	if (!event.has_tsc || event.type == ptev_exec_mode)
 		event.tsc = query_time(&flow->query);
+	flow->aborting |= event.type == ptev_tsx && event.variant.tsx.aborted;
 	add_event(flow, &event);
 }
 
@@ -81,12 +88,12 @@ static bool answered(struct pt_flow *flow, int status)
 
 static bool ask_taken(struct pt_flow *flow, int *taken)
 {
-	return answered(flow, pt_qry_cond_branch(flow->query.decoder, taken));
+	return answered(flow, query_taken(&flow->query, taken));
 }
 
 static bool ask_target(struct pt_flow *flow, uint64_t *target)
 {
-	return answered(flow, pt_qry_indirect_branch(flow->query.decoder, target)) &&
+	return answered(flow, query_target(&flow->query, target)) &&
 	       !(flow->query.status & pts_ip_suppressed);
 }
 
@@ -105,10 +112,11 @@ static void skip_packet(struct pt_flow *flow)
 	path_tell_loss(&flow->path);
 	if (ask_taken(flow, &taken) || flow->query.status < 0)
 		return;
-	status = pt_qry_indirect_branch(flow->query.decoder, &target);
+	status = query_target(&flow->query, &target);
 	flow->query.status = status;
 	if (!answered(flow, status) || (status & pts_ip_suppressed))
 		return;
+	events_take_bits(&flow->events);
 	if (state->lost == DSTRACE_LOSS_NO_CODE && is_kernel_address(state->ip) &&
 	    !is_kernel_address(target) && !flow->path.batch->loss) {
 		path_add_answer(&flow->path, 0, target, DSTRACE_BRANCH_FROM_HIDDEN);
@@ -126,9 +134,7 @@ static bool follow_indirect(struct pt_flow *flow, const struct block *block)
 		return false;
 	if (block->end == BLOCK_INDIRECT_CALL)
 		push_return(flow->path.state, block->next);
-	if (flow->events.next_bits)
-		flow->path.state->bits = flow->events.next_bits;
-	flow->events.next_bits = 0;
+	events_take_bits(&flow->events);
 	path_add_answer(&flow->path, block->last, target, 0);
 	return true;
 }
@@ -166,8 +172,10 @@ static bool follow_packet(struct pt_flow *flow, const struct block *block)
 	bool fits;
 
 	if (flow->events.holding)
-		fits = false;
-	else if (block->end == BLOCK_CONDITIONAL)
+		return false;
+	flow->answered = *block;
+	flow->before_answer = flow->path.batch->count;
+	if (block->end == BLOCK_CONDITIONAL)
 		fits = follow_conditional(flow, block);
 	else if (block->end == BLOCK_RETURN)
 		fits = follow_return(flow, block);
@@ -210,6 +218,31 @@ static bool follow_block(struct pt_flow *flow, const struct block *block)
 	}
 }
 
+/*
+ * By erratum BDM64, the packet of a branch may be wrong if a transaction aborts right after it.
+ * Where the abort cannot be reached, its address is therefore where that branch went.
+ */
+static bool mend_aborted_branch(struct pt_flow *flow)
+{
+	const struct block *block = &flow->answered;
+	struct pt_path *path = &flow->path;
+	bool conditional = block->end == BLOCK_CONDITIONAL;
+	uint64_t place;
+
+	if (!flow->aborting || block->end == BLOCK_NO_CODE || !flow->events.holding ||
+	    !events_interrupts_at(&flow->events, &place) ||
+	    !(pt_errata_of(&flow->events.hardware->cpu) & ERRATUM_BDM64) ||
+	    (conditional && place != block->target && place != block->next))
+		return false;
+	path->batch->count = flow->before_answer;
+	for (; path->calls; path->calls--)
+		pop_return(path->state);
+	if (!conditional || place != block->next)
+		path_add(path, block->last, place, 0);
+	path_resume_at(path, place);
+	return true;
+}
+
 static int walk(struct pt_flow *flow)
 {
 	struct pt_state *state = flow->path.state;
@@ -218,22 +251,40 @@ static int walk(struct pt_flow *flow)
 
 	if (!block)
 		return -ENOMEM;
-	if ((path_is_looping(&flow->path) || !follow_block(flow, block)) && flow->query.status >= 0)
+	if ((path_is_looping(&flow->path) || !follow_block(flow, block)) &&
+	    flow->query.status >= 0 && !mend_aborted_branch(flow))
 		path_lose(&flow->path, DSTRACE_LOSS_MISMATCH, NULL);
 	return 0;
 }
 
-/* Goes on at the next PSB, in this piece or a later one. */
+/* Goes on at the next PSB, which begins a later segment. */
 static void skip_damage(struct pt_flow *flow)
 {
 	struct pt_state *state = flow->path.state;
 
 	path_lose(&flow->path, DSTRACE_LOSS_BAD_PACKET, NULL);
 	state->enabled = false;
-	flow->events.holding = false;
-	flow->events.next_bits = 0;
-	state->damaged = !query_sync(&flow->query);
-	flow->ended = state->damaged;
+	state->damaged = true;
+	flow->ended = true;
+}
+
+static void end_segment(struct pt_flow *flow)
+{
+	if (flow->query.damaged)
+		skip_damage(flow);
+	flow->path.batch->count = flow->path.proven;
+	flow->ended = true;
+}
+
+static int approach_event(struct pt_flow *flow)
+{
+	int err = events_take(&flow->events) ? 0 : walk(flow);
+
+	if (!flow->events.holding) {
+		flow->aborting = false;
+		flow->answered.end = BLOCK_NO_CODE;
+	}
+	return err;
 }
 
 static int advance(struct pt_flow *flow)
@@ -241,17 +292,15 @@ static int advance(struct pt_flow *flow)
 	int status = flow->query.status;
 
 	if (status == -pte_eos) {
-		flow->path.batch->count = flow->path.proven;
-		flow->ended = true;
+		end_segment(flow);
 	} else if (status < 0) {
-		/* Also -pte_nomem, which says only that too many events wait for one packet. */
 		skip_damage(flow);
 	} else if (flow->events.holding) {
-		return events_take(&flow->events) ? 0 : walk(flow);
+		return approach_event(flow);
 	} else if (status & pts_event_pending) {
 		fetch_event(flow);
 	} else if (status & pts_eos) {
-		flow->ended = true;
+		end_segment(flow);
 	} else if (flow->path.state->lost || !flow->path.state->enabled) {
 		skip_packet(flow);
 	} else {
@@ -270,6 +319,7 @@ int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch)
 	struct pt_path *path = &flow->path;
 
 	path_begin_batch(path, batch);
+	flow->answered.end = BLOCK_NO_CODE;
 	while (!flow->ended && !has_ending(batch) && batch->count < PT_BATCH_BRANCHES) {
 		int err;
 
@@ -293,6 +343,7 @@ static void reset(struct pt_flow *flow, struct pt_state *state, const struct cod
 	flow->path = (struct pt_path){ .state = state };
 	flow->events.holding = false;
 	flow->events.next_bits = 0;
+	flow->aborting = false;
 	flow->ended = true;
 }
 
@@ -312,23 +363,16 @@ bool pt_flow_take_event(struct pt_flow *flow, struct pt_state *state, const stru
 	return true;
 }
 
-int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *piece,
+int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *segment,
 		  const struct code_view *view)
 {
-	bool at_psb = psb_begins(piece->bytes, piece->size);
-
 	reset(flow, state, view);
-	flow->ended = !piece->size;
-	if (flow->ended)
+	flow->ended = !segment->size;
+	state->damaged &= !psb_begins(segment->bytes, segment->size);
+	flow->query.status = -pte_nosync;
+	if (flow->ended || state->damaged)
 		return 0;
-	if (!query_open(&flow->query, flow->events.hardware, piece, !at_psb && !state->damaged,
-			state->enabled))
-		return -ENOMEM;
-	if (state->damaged)
-		flow->query.status = -pte_nosync;
-	else if (at_psb)
-		query_sync(&flow->query);
-	return 0;
+	return query_open(&flow->query, flow->events.hardware, segment, state) ? 0 : -ENOMEM;
 }
 
 struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct blocks *blocks)

@@ -16,11 +16,11 @@ struct pt_flow;
 /* NULL if there is no memory. */
 struct pt_flow *pt_flow_open(const struct pt_hardware *hardware, struct blocks *blocks);
 
-/* @state and the bytes of @piece are in use until its end. Returns 0 or -ENOMEM. */
-int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *piece,
+/* @state and the bytes of @segment are in use until its end. Returns 0 or -ENOMEM. */
+int pt_flow_begin(struct pt_flow *flow, struct pt_state *state, const struct pt_piece *segment,
 		  const struct code_view *view);
 
-/* Returns 1 and a batch that is not empty, 0 at the end of the piece, or -ENOMEM. */
+/* Returns 1 and a batch that is not empty, 0 at the end of the segment, or -ENOMEM. */
 int pt_flow_next(struct pt_flow *flow, struct pt_batch *batch);
 
 /*

@@ -5,6 +5,54 @@
 
 #define SIEVE_SIZE 32
 
+#define EXTENDED    0x02
+#define OVF_BYTES   "\x02\xf3"
+#define MNT_OPCODE  0x88
+#define CYC_LONGEST 9
+
+/* In the first byte after the opcode. */
+#define BBP_SHORT_ITEMS 0x80
+#define NAMES_FUP	0x80
+#define TRIG_HAS_COUNT	0x40
+
+#define TMA_RESERVED 0xfe00ff0000
+
+struct packet_form {
+	uint8_t kind;
+	uint8_t size;
+	bool owns_fup;
+};
+
+#define IP_FORMS(opcode, kind)                                                \
+	[(opcode)] = { kind, 1 }, [(opcode) | 1 << 5] = { kind, 3 },          \
+	[(opcode) | 2 << 5] = { kind, 5 }, [(opcode) | 3 << 5] = { kind, 7 }, \
+	[(opcode) | 4 << 5] = { kind, 7 }, [(opcode) | 6 << 5] = { kind, 9 }
+
+/* By the first byte, where that is neither of a short TNT nor of a CYC. */
+static const struct packet_form short_forms[256] = {
+	IP_FORMS(PACKET_TIP, PKT_TIP),	   IP_FORMS(PACKET_TIP_PGE, PKT_PGE),
+	IP_FORMS(PACKET_TIP_PGD, PKT_PGD), IP_FORMS(PACKET_FUP, PKT_FUP),
+	[0x00] = { PKT_PAD, 1 },	   [TSC_OPCODE] = { PKT_TSC, 8 },
+	[0x59] = { PKT_MTC, 2 },	   [0x99] = { PKT_EXEC, 2 },
+	[0xd9] = { PKT_TRIG, 3 },
+};
+
+/* By the byte after EXTENDED. */
+static const struct packet_form extended_forms[256] = {
+	[0x03] = { PKT_CBR, 4 },	  [0x12] = { PKT_PTW, 6 },
+	[0x13] = { PKT_CFE, 4 },	  [0x22] = { PKT_PWRE, 4 },
+	[0x23] = { PKT_PSBEND, 2 },	  [0x32] = { PKT_PTW, 10 },
+	[0x33] = { PKT_BEP, 2 },	  [0x43] = { PKT_PIP, 8 },
+	[0x53] = { PKT_EVD, 11 },	  [0x62] = { PKT_EXSTOP, 2 },
+	[0x63] = { PKT_BBP, 3 },	  [0x73] = { PKT_TMA, 7 },
+	[0x82] = { PKT_PSB, PSB_SIZE },	  [0x83] = { PKT_STOP, 2 },
+	[0x92] = { PKT_PTW, 6, true },	  [0xa2] = { PKT_PWRX, 7 },
+	[0xa3] = { PKT_TNT, 8 },	  [0xb2] = { PKT_PTW, 10, true },
+	[0xb3] = { PKT_BEP, 2, true },	  [0xc2] = { PKT_MWAIT, 10 },
+	[0xc3] = { PKT_MNT, 11 },	  [0xc8] = { PKT_VMCS, 7 },
+	[0xe2] = { PKT_EXSTOP, 2, true }, [0xf3] = { PKT_OVF, 2 },
+};
+
 /* Whether any of 8 words has the pattern of a PSB. Each PSB covers 3 or more, however it lies. */
 static bool may_touch_psb(const uint8_t *bytes __attribute__((unused)))
 {
@@ -60,32 +108,140 @@ size_t psb_last(const uint8_t *bytes, size_t size)
 	return size;
 }
 
-bool packets_open(struct packets *packets, const uint8_t *bytes, size_t size)
-{
-	struct pt_config config = {
-		.size = sizeof(config),
-		.begin = (uint8_t *)bytes,
-		.end = (uint8_t *)bytes + size,
-	};
+/* In all of these, a size above @left says that the packet is cut. */
 
-	*packets = (struct packets){ .decoder = pt_pkt_alloc_decoder(&config) };
-	if (packets->decoder)
-		pt_pkt_sync_set(packets->decoder, 0);
-	return packets->decoder;
+static struct packet read_cyc(const uint8_t *at, size_t left)
+{
+	struct packet packet = { .kind = PKT_CYC, .size = 1 };
+
+	/* By erratum SKD007, an OVF may take the place of all but its first byte. */
+	if ((*at & 4) && left > 2 && !memcmp(at + 1, OVF_BYTES, 2))
+		return (struct packet){ .kind = PKT_PAD, .size = 1 };
+	for (bool more = *at & 4; more && packet.size++ < left; more = at[packet.size - 1] & 1) {
+		if (packet.size > CYC_LONGEST)
+			return (struct packet){ .kind = PKT_BAD };
+	}
+	return packet;
+}
+
+/* Settles what the opcode leaves open. */
+static void refine(struct packet *packet, const uint8_t *at)
+{
+	uint8_t first = packet->payload;
+
+	switch (packet->kind) {
+	case PKT_PSB:
+		packet->kind = psb_begins(at, PSB_SIZE) ? PKT_PSB : PKT_BAD;
+		break;
+	case PKT_TNT:
+		packet->kind = tnt_count(packet->payload) ? PKT_TNT : PKT_BAD;
+		break;
+	case PKT_EXEC:
+		if (first >> 5)
+			packet->kind = first >> 5 == 1 ? PKT_TSX : PKT_BAD;
+		break;
+	case PKT_TMA:
+		if (packet->payload & TMA_RESERVED)
+			*packet = (struct packet){ .kind = PKT_CORRUPT_TMA, .size = 8 };
+		break;
+	case PKT_MNT:
+		packet->kind = first == MNT_OPCODE ? PKT_MNT : PKT_BAD;
+		break;
+	case PKT_TRIG:
+		packet->size += first & TRIG_HAS_COUNT ? 2 : 0;
+		packet->owns_fup = first & NAMES_FUP;
+		break;
+	case PKT_CFE:
+		packet->owns_fup = first & NAMES_FUP;
+		break;
+	default:
+		break;
+	}
+}
+
+static struct packet read_packet(const uint8_t *at, size_t left, uint8_t item_size)
+{
+	size_t opcode_size = *at == EXTENDED ? 2 : 1;
+	const struct packet_form *form;
+	struct packet packet;
+
+	if (item_size && (*at & 7) == 4)
+		return (struct packet){ .kind = PKT_BIP, .size = item_size };
+	if (*at > EXTENDED && !(*at & 1))
+		return (struct packet){ .kind = PKT_TNT, .size = 1, .payload = *at >> 1 };
+	if ((*at & 3) == 3)
+		return read_cyc(at, left);
+	if (opcode_size > left)
+		return (struct packet){ .size = opcode_size };
+	form = *at == EXTENDED ? &extended_forms[at[1]] : &short_forms[*at];
+	packet = (struct packet){ form->kind, form->size, *at >> 5, form->owns_fup, 0 };
+	if (packet.size > left)
+		return packet;
+	for (size_t i = packet.size; i > opcode_size; i--)
+		packet.payload = packet.payload << 8 | at[i - 1];
+	refine(&packet, at);
+	return packet;
 }
 
 bool packets_next(struct packets *packets)
 {
-	int size = pt_pkt_next(packets->decoder, &packets->packet, sizeof(packets->packet));
+	size_t left = packets->size - packets->end;
+	struct packet packet;
 
-	if (size > 0)
-		packets->end += size;
-	else
-		packets->bad = size != -pte_eos;
-	return size > 0;
+	if (!left)
+		return false;
+	packet = read_packet(packets->bytes + packets->end, left, packets->item_size);
+	if (packet.size > left)
+		return false;
+	packets->bad = packet.kind == PKT_BAD;
+	if (packets->bad)
+		return false;
+	packets->packet = packet;
+	packets->end += packet.size;
+	packets->item_size = packet_item_size(&packet, packets->item_size);
+	return true;
 }
 
-void packets_close(struct packets *packets)
+uint8_t packet_item_size(const struct packet *packet, uint8_t before)
 {
-	pt_pkt_free_decoder(packets->decoder);
+	switch (packet->kind) {
+	case PKT_BBP:
+		return packet->payload & BBP_SHORT_ITEMS ? 5 : 9;
+	/* Only these can come within a block. An overflow may have taken its BEP. */
+	case PKT_BIP:
+	case PKT_PAD:
+	case PKT_TSC:
+	case PKT_TMA:
+	case PKT_CORRUPT_TMA:
+	case PKT_MTC:
+	case PKT_CYC:
+	case PKT_CBR:
+	case PKT_MNT:
+	case PKT_FUP:
+	case PKT_EXSTOP:
+	case PKT_PWRE:
+	case PKT_PWRX:
+	case PKT_TRIG:
+		return before;
+	default:
+		return 0;
+	}
+}
+
+uint64_t packet_address(const struct packet *packet, uint64_t last)
+{
+	switch (packet->compression) {
+	case pt_ipc_update_16:
+		return last >> 16 << 16 | packet->payload;
+	case pt_ipc_update_32:
+		return last >> 32 << 32 | packet->payload;
+	case pt_ipc_update_48:
+		return last >> 48 << 48 | packet->payload;
+	case pt_ipc_sext_48:
+		return (int64_t)(packet->payload << 16) >> 16;
+	case pt_ipc_full:
+		return packet->payload;
+	default:
+		return last;
+	}
 }

@@ -31,7 +31,7 @@ bool pass_parse(struct pt_pass *pass, const struct pt_pass_shared *shared,
 	forget(pass);
 	pass->state = *state;
 	return shared->runs && !state->lost && !state->damaged &&
-	       segment_parse(&pass->segment, segment, state->enabled) &&
+	       segment_parse(&pass->segment, shared->hardware, segment, state) &&
 	       !(shared->timed && is_finely_timed(pass, segment));
 }
 

@@ -15,6 +15,7 @@
 /* What the passes of one decoder share. */
 struct pt_pass_shared {
 	struct runs *runs; /* NULL if everything is to go to libipt */
+	const struct pt_hardware *hardware;
 	struct pt_flow *flow;
 	struct tally *tally; /* or NULL */
 	struct code_view view;

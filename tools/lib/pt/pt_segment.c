@@ -7,31 +7,9 @@
 
 #define EACH_BYTE 0x0101010101010101
 
-/* The low five bits of the packets that have an address. */
-#define IP_KIND 0x1f
-#define TIP	0x0d
-#define TIP_PGE 0x11
-#define TIP_PGD 0x01
-#define FUP	0x1d
-
-#define PAD	 0x00
 #define EXTENDED 0x02
-#define MTC	 0x59
-#define MODE	 0x99
-
-/* After EXTENDED. */
-#define CBR	 0x03
-#define PSBEND	 0x23
-#define PIP	 0x43
-#define TMA	 0x73
 #define LONG_TNT 0xa3
-#define VMCS	 0xc8
-#define OVF	 0xf3
-
-#define PIP_NON_ROOT 1
-
-/* Its two modes, PIP, VMCS and CBR. libipt has no room for many more. */
-#define HEADER_EVENTS_MAX 5
+#define TIP	 PACKET_TIP
 
 /* How a packet changes the last address. */
 struct ip_form {
@@ -59,17 +37,9 @@ struct queues {
 
 struct parser {
 	struct queues queues;
+	struct binder binder;
 	struct pt_segment *segment;
-	const uint8_t *end;
 	uint64_t tsc;
-	bool may_align; /* a TSC has come, and no TMA since */
-	bool enabled;
-	bool in_header;
-	unsigned int header_events;
-	bool has_fup; /* or a mode: each waits for a later packet */
-	bool has_mode;
-	uint64_t fup;
-	enum pt_exec_mode mode;
 };
 
 static inline uint64_t load(const uint8_t *bytes, size_t size)
@@ -166,259 +136,135 @@ static bool add_event(struct parser *parser, struct pt_event event)
 	return array_add(&parser->segment->events, event);
 }
 
-static bool is_flowing(const struct parser *parser)
+static bool add_mode(struct parser *parser, const struct statement *statement)
 {
-	return parser->enabled && !parser->in_header && !parser->has_fup && !parser->has_mode;
+	bool is_status = statement->kind == SAYS_STATUS;
+	struct pt_event event = {
+		.type = ptev_exec_mode,
+		.ip_suppressed = is_status && !statement->has_source,
+		.status_update = is_status,
+		.variant.exec_mode = { statement->bits == 64   ? ptem_64bit
+				       : statement->bits == 32 ? ptem_32bit
+							       : ptem_16bit,
+				       is_status ? statement->source : statement->target },
+	};
+
+	return !statement->bits || add_event(parser, event);
 }
 
-/* NULL if the packet is cut. */
-static const uint8_t *take(struct parser *parser, size_t size)
+static bool add_branch(struct parser *parser, const struct statement *statement)
 {
-	const uint8_t *packet = parser->queues.at;
+	struct pt_event event = { .type = ptev_async_branch,
+				  .variant.async_branch = { statement->source,
+							    statement->target } };
+	struct queues *queues = &parser->queues;
 
-	if (size > (size_t)(parser->end - packet))
-		return NULL;
-	parser->queues.at += size;
-	return packet;
-}
-
-/* @payload has a stop bit above the others. */
-static bool parse_tnt(struct parser *parser, uint64_t payload)
-{
-	unsigned int count = 63 - __builtin_clzll(payload | 1);
-
-	if (!count || !is_flowing(parser))
-		return false;
-	put_bits(&parser->queues, parser->segment->bits, payload ^ 1ULL << count, count);
-	parser->queues.slack = count;
+	if (statement->has_source)
+		return add_event(parser, event);
+	*queues->tip++ = (struct pt_tip){ statement->target, queues->position,
+					  statement->bits ? 0 : queues->slack, 0 };
 	return true;
 }
 
-static bool add_mode(struct parser *parser, uint64_t ip)
+static bool add_disable(struct parser *parser, const struct statement *statement)
 {
-	parser->has_mode = false;
-	return add_event(parser, (struct pt_event){
-					 .type = ptev_exec_mode,
-					 .ip_suppressed = !parser->enabled,
-					 .status_update = parser->in_header,
-					 .variant.exec_mode = { parser->mode, ip },
-				 });
-}
+	struct pt_event event = { .type = ptev_disabled, .ip_suppressed = !statement->has_target };
 
-static bool parse_enable(struct parser *parser)
-{
-	uint64_t ip = parser->queues.last_ip;
-
-	if (parser->enabled)
-		return false;
-	parser->enabled = true;
-	return add_event(parser,
-			 (struct pt_event){ .type = ptev_enabled, .variant.enabled.ip = ip }) &&
-	       (!parser->has_mode || add_mode(parser, ip));
-}
-
-/* A TIP.PGD, or a TIP after a FUP. */
-static bool parse_departure(struct parser *parser, bool disables, bool suppressed)
-{
-	struct pt_event event = { .ip_suppressed = suppressed };
-	uint64_t ip = suppressed ? 0 : parser->queues.last_ip;
-
-	if (!disables) {
-		event.type = ptev_async_branch;
-		event.variant.async_branch.from = parser->fup;
-		event.variant.async_branch.to = ip;
-	} else if (parser->has_fup) {
+	if (statement->has_source) {
 		event.type = ptev_async_disabled;
-		event.variant.async_disabled.at = parser->fup;
-		event.variant.async_disabled.ip = ip;
+		event.variant.async_disabled.at = statement->source;
+		event.variant.async_disabled.ip = statement->target;
 	} else {
-		event.type = ptev_disabled;
-		event.variant.disabled.ip = ip;
+		event.variant.disabled.ip = statement->target;
 	}
-	parser->enabled = !disables;
-	parser->has_fup = false;
 	return add_event(parser, event);
 }
 
-static bool parse_ip(struct parser *parser, uint8_t first)
+static void take_time(struct parser *parser, const struct packet *packet)
 {
-	const struct ip_form *form = &ip_forms[(first & ~IP_KIND) | TIP];
-	const uint8_t *packet = take(parser, form->size ? form->size : 1);
-	struct queues *queues = &parser->queues;
-	unsigned int kind = first & IP_KIND;
-
-	if (!packet || (!form->size && first != TIP_PGD))
-		return false;
-	if (form->size)
-		update_ip(queues, form, load(packet + 1, form->size - 1));
-	if (kind == FUP) {
-		if (parser->in_header ? parser->has_fup : !is_flowing(parser))
-			return false;
-		parser->has_fup = true;
-		parser->fup = queues->last_ip;
-		return true;
-	}
-	if (parser->in_header)
-		return false;
-	if (kind == TIP_PGE)
-		return parse_enable(parser);
-	if (!parser->enabled || parser->has_mode)
-		return false;
-	if (kind == TIP_PGD || parser->has_fup)
-		return parse_departure(parser, kind == TIP_PGD, !form->size);
-	*queues->tip++ = (struct pt_tip){ queues->last_ip, queues->position, queues->slack, 0 };
-	return true;
-}
-
-static bool parse_mode(struct parser *parser)
-{
-	static const enum pt_exec_mode modes[] = { ptem_16bit, ptem_64bit, ptem_32bit };
-	const uint8_t *packet = take(parser, 2);
-
-	if (!packet)
-		return false;
-	parser->header_events += parser->in_header;
-	/* That of transactions says nothing new in a PSB+. */
-	if (packet[1] >> 5)
-		return packet[1] >> 5 == 1 && parser->in_header;
-	if (parser->has_mode || (packet[1] & 3) >= ARRAY_SIZE(modes))
-		return false;
-	parser->has_mode = true;
-	parser->mode = modes[packet[1] & 3];
-	return true;
-}
-
-/* A PSB+ needs a mode only while packets flow. */
-static bool end_header(struct parser *parser)
-{
-	bool fits = parser->in_header && parser->header_events <= HEADER_EVENTS_MAX;
-
-	parser->enabled = parser->has_fup;
-	fits = fits && (parser->has_mode ? add_mode(parser, parser->fup) : !parser->enabled);
-	parser->has_fup = parser->in_header = false;
-	return fits;
-}
-
-/* A packet that changes no address, but that the CPU never defers a TIP past. */
-static bool parse_status(struct parser *parser, size_t size, enum pt_event_type type)
-{
-	if (!take(parser, size))
-		return false;
-	parser->header_events += parser->in_header;
-	if (parser->in_header || (!parser->enabled && !parser->has_mode))
-		return true;
-	return is_flowing(parser) && add_event(parser, (struct pt_event){ .type = type });
-}
-
-/* It is a bad packet without a TSC of its own, or with a reserved bit, as by erratum SKZ84. */
-static bool parse_tma(struct parser *parser)
-{
-	const uint8_t *packet = take(parser, 7);
-	bool fits = packet && parser->may_align && !packet[4] && !(packet[6] & 0xfe);
-
-	parser->segment->finely_timed = true;
-	parser->may_align = false;
-	return fits;
-}
-
-static bool parse_extended(struct parser *parser)
-{
-	const uint8_t *packet = parser->queues.at;
-
-	switch (parser->end - packet > 1 ? packet[1] : 0) {
-	case LONG_TNT:
-		return take(parser, 8) && parse_tnt(parser, load(packet + 2, 6));
-	case PSBEND:
-		return take(parser, 2) && end_header(parser);
-	case CBR:
-		/* A ratio of 0 makes it a bad packet. */
-		return parse_status(parser, 4, ptev_cbr) && packet[2];
-	case PIP:
-		return parse_status(parser, 8, ptev_paging) && !(packet[2] & PIP_NON_ROOT);
-	case VMCS:
-		return parser->in_header && parse_status(parser, 7, ptev_vmcs);
-	case TMA:
-		return parse_tma(parser);
-	default:
-		return false;
-	}
-}
-
-static bool parse_cyc(struct parser *parser)
-{
-	const uint8_t *first = take(parser, 1), *byte = first;
-
-	parser->segment->finely_timed = true;
-	for (bool more = *first & 4; more; more = *byte & 1) {
-		byte = take(parser, 1);
-		if (!byte || byte - first > 7)
-			return false;
-	}
-	/* By erratum SKD007, an overflow may cut it short. */
-	return *byte != EXTENDED || parser->queues.at == parser->end || *parser->queues.at != OVF;
-}
-
-static bool parse_packet(struct parser *parser)
-{
-	const uint8_t *packet = parser->queues.at;
-	unsigned int kind = *packet & IP_KIND;
-
-	switch (*packet) {
-	case PAD:
-		return take(parser, 1);
-	case EXTENDED:
-		return parse_extended(parser);
-	case MODE:
-		return parse_mode(parser);
-	case MTC:
+	if (packet->kind == PKT_TSC)
+		parser->tsc = packet->payload;
+	/* The CPU defers no TIP past a CBR. */
+	if (packet->kind == PKT_CBR)
+		parser->queues.slack = 0;
+	else if (packet->kind != PKT_TSC || parser->binder.flow == FLOW_ON)
 		parser->segment->finely_timed = true;
-		return take(parser, 2);
-	case TSC_OPCODE:
-		if (!take(parser, 8))
-			return false;
-		parser->segment->finely_timed |= parser->enabled && !parser->in_header;
-		parser->tsc = load(packet + 1, 7);
-		parser->may_align = true;
+}
+
+/* False if it is one for libipt. */
+static bool take_statement(struct parser *parser, const struct statement *statement)
+{
+	struct queues *queues = &parser->queues;
+
+	if (statement->foreign || statement->aborts)
+		return false;
+	switch (statement->kind) {
+	case SAYS_TIME:
+		take_time(parser, &parser->binder.packets.packet);
 		return true;
+	case SAYS_PSB:
+		parser->tsc = 0;
+		return true;
+	case SAYS_STATUS:
+		parser->segment->header_size =
+			statement->has_source ? parser->binder.packets.end : 0;
+		return add_mode(parser, statement);
+	case SAYS_BITS:
+		queues->slack = tnt_count(statement->payload);
+		put_bits(queues, parser->segment->bits, statement->payload ^ 1ULL << queues->slack,
+			 queues->slack);
+		return true;
+	case SAYS_BRANCH:
+		return add_branch(parser, statement) && add_mode(parser, statement);
+	case SAYS_DISABLE:
+		return add_disable(parser, statement);
+	case SAYS_ENABLE:
+		return add_event(parser,
+				 (struct pt_event){ .type = ptev_enabled,
+						    .variant.enabled.ip = statement->target }) &&
+		       add_mode(parser, statement);
+	case SAYS_PAGING:
+		return parser->binder.flow != FLOW_ON ||
+		       add_event(parser, (struct pt_event){ .type = ptev_paging });
 	default:
-		if (!(*packet & 1))
-			return take(parser, 1) && parse_tnt(parser, *packet >> 1);
-		if (*packet & 2)
-			return parse_cyc(parser);
-		return (kind == TIP || kind == TIP_PGE || kind == TIP_PGD || kind == FUP) &&
-		       parse_ip(parser, *packet);
+		return false;
 	}
 }
 
-bool segment_parse(struct pt_segment *segment, const struct pt_piece *piece, bool enabled)
+static void take_branches(struct parser *parser)
 {
-	bool quickly = can_parse_quickly(), at_psb = psb_begins(piece->bytes, piece->size);
-	struct parser parser = {
-		.queues.at = piece->bytes + (at_psb ? PSB_SIZE : 0),
-		.queues.tip = segment->tips,
-		.queues.last_ip = at_psb ? 0 : piece->context.last_ip,
-		.segment = segment,
-		.end = piece->bytes + piece->size,
-		.tsc = at_psb ? 0 : piece->context.tsc,
-		.enabled = enabled,
-		.in_header = at_psb,
-	};
+	struct packets *packets = &parser->binder.packets;
+	struct queues *queues = &parser->queues;
+
+	queues->at = packets->bytes + packets->end;
+	queues->last_ip = parser->binder.last_ip;
+	parse_quickly(queues, parser->segment->bits, packets->bytes + packets->size);
+	packets->end = queues->at - packets->bytes;
+	parser->binder.last_ip = queues->last_ip;
+}
+
+bool segment_parse(struct pt_segment *segment, const struct pt_hardware *hardware,
+		   const struct pt_piece *piece, const struct pt_state *state)
+{
+	struct parser parser = { .queues.tip = segment->tips,
+				 .segment = segment,
+				 .tsc = piece->context.tsc };
+	struct binder *binder = &parser.binder;
+	bool quickly = can_parse_quickly();
+	struct statement statement;
 
 	segment->events.count = 0;
 	segment->header_size = 0;
-	segment->finely_timed = !at_psb && piece->context.ctc_bits;
+	segment->finely_timed = !psb_begins(piece->bytes, piece->size) && piece->context.ctc_bits;
 	if (piece->size > SEGMENT_MAX)
 		return false;
-	while (parser.queues.at < parser.end) {
-		bool was_in_header = parser.in_header;
-
-		if (quickly && is_flowing(&parser))
-			parse_quickly(&parser.queues, segment->bits, parser.end);
-		if (parser.queues.at < parser.end && !parse_packet(&parser))
+	binder_begin(binder, hardware, piece, state);
+	while (binder_next(binder, &statement)) {
+		if (!take_statement(&parser, &statement))
 			return false;
-		if (was_in_header && !parser.in_header && parser.enabled)
-			segment->header_size = parser.queues.at - piece->bytes;
+		if (quickly && binder->flow == FLOW_ON && binder_is_idle(binder))
+			take_branches(&parser);
 	}
-	return !parser.in_header && !parser.has_fup && !parser.has_mode &&
+	return !binder->packets.bad && binder->flow != FLOW_HEADER &&
 	       add_event(&parser, (struct pt_event){ .type = ptev_tick });
 }

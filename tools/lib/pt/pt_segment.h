@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * A segment is the part of a piece from one PSB to the next. The fast decoder's parser sorts its
- * packets into TNT bits, TIPs and events. It gives up at any rare or bad packet.
+ * statements into TNT bits, TIPs and events. It gives up at a gap, a PTWRITE or an abort.
  */
 #ifndef DSTRACE_PT_PT_SEGMENT_H
 #define DSTRACE_PT_PT_SEGMENT_H
 
 #include "base/array.h"
-#include "pt/pt_stream.h"
+#include "pt/pt_binder.h"
 
 #define SEGMENT_MAX (96 << 10)
 
@@ -27,7 +27,8 @@ struct pt_segment {
 	struct pt_tip tips[SEGMENT_MAX + 2];
 };
 
-/* @enabled says whether packets flowed before @piece. False if it is one for libipt. */
-bool segment_parse(struct pt_segment *segment, const struct pt_piece *piece, bool enabled);
+/* @state is that before @piece. False if it is one for libipt. */
+bool segment_parse(struct pt_segment *segment, const struct pt_hardware *hardware,
+		   const struct pt_piece *piece, const struct pt_state *state);
 
 #endif

@@ -35,25 +35,22 @@ static void cut_here(struct pt_stream *stream)
 }
 
 /* Moves the cut as far on as it can go. A bad packet holds it up until the next PSB. */
-static bool scan(struct pt_stream *stream, const struct pt_hardware *hardware)
+static void scan(struct pt_stream *stream, const struct pt_hardware *hardware)
 {
-	size_t start = stream->scanned;
-	struct packets packets;
+	struct packets packets = packets_in(stream->bytes, stream->size);
 
-	if (!packets_open(&packets, stream->bytes + start, stream->size - start))
-		return false;
+	packets.end = stream->scanned;
+	packets.item_size = stream->at_scan.item_size;
 	while (packets_next(&packets)) {
-		enum pt_packet_type type = packets.packet.type;
+		enum packet_kind kind = packets.packet.kind;
 
-		if (type == ppt_psb || type == ppt_tnt_8 || type == ppt_tnt_64)
+		if (kind == PKT_PSB || kind == PKT_TNT)
 			cut_here(stream);
 		pt_context_update(&stream->at_scan, hardware, &packets.packet);
-		stream->scanned = start + packets.end;
-		if (type == ppt_tip_pgd)
+		stream->scanned = packets.end;
+		if (kind == PKT_PGD)
 			cut_here(stream);
 	}
-	packets_close(&packets);
-	return true;
 }
 
 /* Nothing before the last PSB bears on the context after it. @known bytes were searched before. */
@@ -94,8 +91,7 @@ bool pt_stream_add(struct pt_stream *stream, const struct pt_hardware *hardware,
 		known = 0;
 	}
 	skip_to_last_psb(stream, known);
-	if (!scan(stream, hardware))
-		return false;
+	scan(stream, hardware);
 	if (stream->size - stream->taken > UNCUT_MAX) {
 		stream->scanned = stream->size;
 		cut_here(stream);
