@@ -194,27 +194,17 @@ static void ask_for(struct dstrace_member *member, unsigned int job)
 	kref_get(&session_of(member)->kref);
 }
 
-static void count_start(struct dstrace_member *member, struct dstrace_triggers *triggers)
+/* Asks for @last at the hit that completes the count, and for @later at each one after it. */
+static void count_hit(struct dstrace_member *member, unsigned int trigger, int last, int later)
 {
-	u64 count = triggers->counts[DSTRACE_TRIGGER_START];
-	u64 before = atomic64_fetch_add_unless(&triggers->hits[DSTRACE_TRIGGER_START], 1, count);
-
-	if (before == count)
-		ask_for(member, DUE_AWAIT_START);
-	else if (before + 1 == count)
-		ask_for(member, DUE_START);
-}
-
-static void count_stop(struct dstrace_member *member, struct dstrace_triggers *triggers,
-		       unsigned int trigger)
-{
+	struct dstrace_triggers *triggers = session_of(member)->triggers;
 	u64 count = triggers->counts[trigger];
 	u64 before = atomic64_fetch_add_unless(&triggers->hits[trigger], 1, count);
 
 	if (before == count)
-		ask_for(member, DUE_FOLLOW_STOP);
+		ask_for(member, later);
 	else if (before + 1 == count)
-		ask_for(member, DUE_STOP);
+		ask_for(member, last);
 }
 
 static void on_breakpoint(struct perf_event *event, struct perf_sample_data *data,
@@ -234,13 +224,13 @@ static void on_breakpoint(struct perf_event *event, struct perf_sample_data *dat
 	if (!dstrace_is_started(tracer))
 		return;
 	if (READ_ONCE(tracer->config.held)) {
-		count_start(member, triggers);
+		count_hit(member, DSTRACE_TRIGGER_START, DUE_START, DUE_AWAIT_START);
 		return;
 	}
 	for (i = 0; i < triggers->place_count[DSTRACE_BEFORE_STOP]; i++)
 		if (member->breakpoints.events[i] == event)
-			count_stop(member, triggers,
-				   triggers->places[DSTRACE_BEFORE_STOP][i].trigger);
+			count_hit(member, triggers->places[DSTRACE_BEFORE_STOP][i].trigger,
+				  DUE_STOP, DUE_FOLLOW_STOP);
 }
 
 static void on_new_code(struct dstrace_sink *sink)

@@ -5,8 +5,9 @@
  */
 #include <asm/unistd_64.h>
 
+#include "base/x86.h"
+
 #define SIG_SETMASK 2
-#define PLAIN_FLAGS 0x202
 
 	.text
 	.globl	door_entry

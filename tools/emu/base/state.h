@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "base/lock.h"
+#include "base/x86.h"
 #include "emu/attach_door.h"
 #include "emu/exec_limits.h"
 #include "emu/tracer.h"
@@ -57,7 +58,6 @@ struct process {
 	uint32_t leaving;	   /* a futex: an enum leaving */
 	enum tracer_outcome outcome;
 	enum pool_miss miss;
-	struct thread *leader; /* of the leaving */
 	uint32_t users;
 	int parting_signal; /* it is about to die of that; or 0 */
 	struct own_limits limits;
@@ -127,14 +127,6 @@ struct space {
 };
 
 extern struct space space __attribute__((visibility("hidden")));
-
-#define FLAG_TRAP      0x100
-#define FLAG_ALIGNMENT 0x40000
-
-/* The selectors of Linux for user mode. */
-#define CODE_64_SELECTOR 0x33
-#define CODE_32_SELECTOR 0x23
-#define DATA_SELECTOR	 0x2b
 
 /* Cuts an address or a register down to the program's width. */
 static inline uint64_t guest_word(uint64_t value)

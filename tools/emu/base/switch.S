@@ -2,9 +2,7 @@
 #include <asm/unistd_64.h>
 
 #include "base/switch.h"
-
-#define PLAIN_FLAGS   0x202
-#define DATA_SELECTOR 0x2b
+#include "base/x86.h"
 
 .macro name symbol
 	.globl \symbol

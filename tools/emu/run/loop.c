@@ -16,8 +16,6 @@
 #include "signals/moments.h"
 #include "signals/parting.h"
 
-#define FLAG_RESUME 0x10000
-
 static uint64_t code_selector(void)
 {
 	return space.wide ? CODE_64_SELECTOR : CODE_32_SELECTOR;

@@ -10,8 +10,6 @@
 #include "signals/masks.h"
 #include "signals/poke.h"
 
-#define PLAIN_FLAGS 0x202
-
 size_t fpstate_size(const void *fpstate)
 {
 	const struct _fpx_sw_bytes *more =

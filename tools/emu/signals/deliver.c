@@ -15,9 +15,6 @@
 #include "signals/parting.h"
 #include "signals/poke.h"
 
-#define FLAG_DIRECTION 0x400
-#define FLAG_RESUME    0x10000
-
 static void release(struct thread *thread, uint64_t real_mask)
 {
 	thread->has_waiting_mask = false;

@@ -9,7 +9,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/maps_path.h"
 #include "base/procfs.h"
 
 #define PF_IO_WORKER 0x10
@@ -124,6 +123,17 @@ bool thread_is_stopped(pid_t tid)
 	char state[256];
 
 	return read_status(tid, "State:", state, sizeof(state)) && state[0] == 'T';
+}
+
+/* The kernel escapes newlines in a path, and nothing else. */
+static char *unescape_path(char *path)
+{
+	path[strcspn(path, "\n")] = '\0';
+	for (char *escape = path; (escape = strstr(escape, "\\012"));) {
+		*escape++ = '\n';
+		memmove(escape, escape + 3, strlen(escape + 3) + 1);
+	}
+	return path;
 }
 
 static bool parse_mapping(char *line, struct dstrace_writer_mapping *mapping)
