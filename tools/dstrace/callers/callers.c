@@ -44,8 +44,9 @@ static void print_frame(struct output *out, const struct stack_node *node, size_
 
 	output_printf(out, "  #%-3zu %s", number, colors->function);
 	name = output_reserve(out, LABEL_MAX);
-	end = node->inlined ? put_name(name, node->inlined, escape_for_terminal)
-			    : put_function(name, location);
+	end = node->inlined    ? put_name(name, node->inlined, escape_for_terminal)
+	      : location->file ? put_function(name, location)
+			       : put_offset_base(name, location);
 	if (!node->inlined && !location->file && location->function && location->function_offset)
 		end = put_hex(put_literal(end, "+"), location->function_offset);
 	columns = count_columns(name, end);

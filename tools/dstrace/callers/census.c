@@ -62,11 +62,11 @@ static bool function_fits(const char *pattern, const struct dstrace_location *lo
 {
 	if (!location->symbol)
 		return false;
-	/* These pieces of a function run within a call of it. */
-	if (strstr(location->symbol, ".cold") || strstr(location->symbol, ".part."))
+	/* Such a piece of a function is called within a call of it. */
+	if (strstr(location->symbol, ".part."))
 		return !strcmp(pattern, location->symbol);
 	return name_fits(pattern, location->function) || fits(pattern, location->short_name) ||
-	       fits(pattern, location->symbol);
+	       fits(pattern, location->whole_symbol ?: location->symbol);
 }
 
 static struct known_place *know_place(struct census *census,
@@ -190,7 +190,8 @@ static void enter(void *context, const struct tracked_frame *tracked)
 		known->valid = stack->depth - 2;
 	if (!place->matches)
 		return;
-	if (frame->location->function_offset && frame->entry != DSTRACE_ENTRY_CALL) {
+	if ((frame->location->function_offset && frame->entry != DSTRACE_ENTRY_CALL) ||
+	    (frame->location->part && frame->entry == DSTRACE_ENTRY_UNSEEN)) {
 		census->unseen += frame->entry == DSTRACE_ENTRY_UNSEEN;
 		return;
 	}

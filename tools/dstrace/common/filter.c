@@ -101,7 +101,8 @@ static bool location_matches(const struct filter *filter, const struct dstrace_l
 	    !(object && (matches(objects, object) || matches(objects, basename(object)))))
 		return false;
 	return !functions->count || matches(functions, location->function) ||
-	       matches(functions, location->short_name) || matches(functions, location->symbol);
+	       matches(functions, location->short_name) || matches(functions, location->symbol) ||
+	       matches(functions, location->part) || matches(functions, location->whole_symbol);
 }
 
 bool filter_location(struct filter *filter, const struct dstrace_location *location)

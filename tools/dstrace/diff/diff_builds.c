@@ -25,7 +25,8 @@ static void print_place(struct output *out, const struct dstrace_location *locat
 		output_printf(out, " in ");
 	}
 	output_printf(out, "%s", colors->function);
-	output_commit(out, put_function(output_reserve(out, LABEL_MAX), location));
+	output_commit(out, (location->file ? put_function : put_offset_base)(
+				   output_reserve(out, LABEL_MAX), location));
 	if (!location->file && location->function && location->function_offset)
 		output_printf(out, "+%#" PRIx64, location->function_offset);
 	output_printf(out, "%s", colors->plain);

@@ -22,7 +22,7 @@ static void print_location(struct output *out, const struct dstrace_location *lo
 		output_printf(out, ":%u", location->line);
 	if (location->function) {
 		output_printf(out, "%s in %s", colors->plain, colors->function);
-		print_name(out, location->function, escape_for_terminal);
+		print_name(out, offset_base(location), escape_for_terminal);
 		if (location->function_offset)
 			output_printf(out, "+%#" PRIx64, location->function_offset);
 	} else if (location->has_offset) {

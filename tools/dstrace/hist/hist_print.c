@@ -56,7 +56,7 @@ static void print_address(const struct hist_page *page, const struct hist_place 
 	const struct dstrace_location *location = place->location;
 
 	if (location->function) {
-		print_coloured(page, page->palette->function, location->function);
+		print_coloured(page, page->palette->function, offset_base(location));
 		output_printf(page->out, "+0x%" PRIx64, location->function_offset);
 	} else {
 		print_coloured(page, page->palette->note, basename(location->object ?: "??"));
@@ -219,6 +219,8 @@ static void write_location(struct json *json, const struct hist_place *place, en
 	if (exact && location->function)
 		json_hex(json, by == BY_DATA ? "variable_offset" : "function_offset",
 			 location->function_offset);
+	if (exact && location->part)
+		json_string(json, "symbol", location->symbol);
 	if (by != BY_FUNCTION && location->file) {
 		json_string(json, "file", location->file);
 		json_uint(json, "line", location->line);

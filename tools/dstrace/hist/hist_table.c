@@ -29,6 +29,11 @@ static uint64_t offset_of(const struct hist_place *place)
 	return place->location->has_offset ? place->location->offset : place->address;
 }
 
+static uint64_t start_of(const struct hist_place *place)
+{
+	return offset_of(place) - place->location->function_offset - place->location->part_offset;
+}
+
 /* What has no line goes by its function, and what has no function by its object. */
 static int compare_places(const struct hist_place *left, const struct hist_place *right,
 			  enum hist_key by)
@@ -47,8 +52,7 @@ static int compare_places(const struct hist_place *left, const struct hist_place
 		return COMPARE(offset_of(left), offset_of(right));
 	if (!a->function || !b->function)
 		return COMPARE(!a->function, !b->function);
-	return COMPARE(offset_of(left) - a->function_offset, offset_of(right) - b->function_offset)
-		       ?: compare_names(a->function, b->function);
+	return COMPARE(start_of(left), start_of(right)) ?: compare_names(a->function, b->function);
 }
 
 static int compare_keys(const void *left, const void *right, void *context)

@@ -16,22 +16,12 @@ struct change callers_forget(const struct frame *top)
 	return (struct change){ .frame = frame_new(NULL, FRAME_UNKNOWN, 0, top->depth - 1) };
 }
 
-static const char *symbol_at(const struct crossing *crossing, uint64_t address)
+static const char *function_at(const struct crossing *crossing, uint64_t address)
 {
 	const struct dstrace_location *location =
 		dstrace_symbols_find(crossing->symbols, crossing->space, address);
 
-	return location && location->symbol ? location->symbol : "";
-}
-
-/* The cold part of a function is NAME.cold. */
-static bool is_same_function(const char *a, const char *b)
-{
-	const char *cold_a = strstr(a, ".cold"), *cold_b = strstr(b, ".cold");
-	size_t length = cold_a ? (size_t)(cold_a - a) : strlen(a);
-
-	return length && length == (cold_b ? (size_t)(cold_b - b) : strlen(b)) &&
-	       !memcmp(a, b, length);
+	return location ? location->function : NULL;
 }
 
 /* How many frames end if the branch takes an exception to its landing pad. Or 0. */
@@ -56,14 +46,14 @@ static uint32_t find_catcher(const struct crossing *crossing)
 /* The same for a longjmp, whose function must be on the stack just once. */
 static uint32_t find_function(const struct crossing *crossing)
 {
-	const char *function = symbol_at(crossing, crossing->to);
+	const char *function = function_at(crossing, crossing->to);
 	uint32_t pops = 0, found = 0;
 
 	for (const struct frame *frame = crossing->top; frame->outer; frame = frame->outer) {
 		if (++pops == DEEPEST_SEARCH)
 			return 0;
-		if (!frame->address ||
-		    !is_same_function(function, symbol_at(crossing, frame->address - 1)))
+		if (!function || !frame->address ||
+		    function != function_at(crossing, frame->address - 1))
 			continue;
 		if (found)
 			return 0;

@@ -178,7 +178,7 @@ static bool is_function(struct reader *reader, uint64_t address)
 	const struct dstrace_location *location = dstrace_symbols_find(
 		reader->symbols, reader->runs->views.at[reader->view].space, address);
 
-	return location && location->function && !location->function_offset;
+	return location && location->function && !location->function_offset && !location->part;
 }
 
 static void leave_handler(struct reader *reader, uint64_t syscall, uint64_t to)

@@ -28,6 +28,12 @@ char *put_function(char *to, const struct dstrace_location *location)
 	return location->has_offset ? put_hex(put_literal(to, "+"), location->offset) : to;
 }
 
+char *put_offset_base(char *to, const struct dstrace_location *location)
+{
+	return location->part ? put_name(to, location->part, escape_for_terminal)
+			      : put_function(to, location);
+}
+
 size_t count_columns(const char *text, const char *end)
 {
 	size_t columns = 0;

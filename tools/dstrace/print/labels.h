@@ -37,6 +37,15 @@ void print_name(struct output *out, const char *name, char *(*escape)(char *to, 
 /* For a person: the function, or else the object and the offset. Returns the end. */
 char *put_function(char *to, const struct dstrace_location *location);
 
+/* What function_offset counts from: a part of a split function, or else the function. */
+static inline const char *offset_base(const struct dstrace_location *location)
+{
+	return location->part ?: location->function;
+}
+
+/* As put_function(), for where function_offset follows. */
+char *put_offset_base(char *to, const struct dstrace_location *location);
+
 /* The characters in UTF-8 text, without the sequences that set colours. */
 size_t count_columns(const char *text, const char *end);
 

@@ -7,6 +7,7 @@
 #include <dstrace/symbols.h>
 
 #include "common/cli.h"
+#include "print/labels.h"
 #include "summary.h"
 
 void summary_print_losses(const struct dstrace_recorder_status *status)
@@ -18,6 +19,11 @@ void summary_print_losses(const struct dstrace_recorder_status *status)
 			status->start_hits, plural(status->start_hits, "s"));
 	else if (status->awaits_start)
 		cli_message("nothing was recorded: the place of --start-on was never reached");
+	if (status->range_extra)
+		cli_message(
+			"the code of --range is in more pieces than this CPU has ranges, so the %" PRIu64
+			" bytes between them were traced too; 'dstrace show --function' leaves those out",
+			status->range_extra);
 	if (status->started_tid)
 		cli_message("the trace begins where thread %d reached the start",
 			    status->started_tid);
@@ -76,10 +82,10 @@ static void describe_location(char *text, size_t size, const struct dstrace_loca
 	else if (!location->function)
 		snprintf(text, size, " in %s", location->object);
 	else if (!location->file)
-		snprintf(text, size, " in %s+%#" PRIx64, location->function,
+		snprintf(text, size, " in %s+%#" PRIx64, offset_base(location),
 			 location->function_offset);
 	else
-		snprintf(text, size, " in %s+%#" PRIx64 " at %s:%u", location->function,
+		snprintf(text, size, " in %s+%#" PRIx64 " at %s:%u", offset_base(location),
 			 location->function_offset, slash ? slash + 1 : location->file,
 			 location->line);
 }

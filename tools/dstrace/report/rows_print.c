@@ -41,6 +41,8 @@ static void fill_cells(struct cells *cells, struct show *show, const struct step
 	*cells->line = *cells->text = '\0';
 	if (place->is_passed)
 		*to = '\0';
+	else if (!place->file && place->location->part)
+		to = put_brief_name(to, place->location->part, FUNCTION_COLUMNS);
 	else if (place->function)
 		to = put_brief_name(to, place->function, FUNCTION_COLUMNS);
 	else

@@ -126,7 +126,7 @@ size_t tail_find_call(const struct tail *tail, const char *const *names)
 		const struct dstrace_location *to =
 			locate(tail, tail->at[i].space, tail->at[i].branch.to);
 
-		if (!to || !to->function || to->function_offset)
+		if (!to || !to->function || to->function_offset || to->part)
 			continue;
 		for (const char *const *name = names; *name; name++) {
 			if (!strcmp(to->short_name, *name))

@@ -128,8 +128,7 @@ static bool is_worth_a_note(const struct place *from, const struct place *to)
 		return true;
 	if (from->kind == DSTRACE_INSTRUCTION_CALL)
 		return !to->file;
-	/* A jump to the middle of a function leads to or from a cold part of this one. */
-	return !place_is_shown(to) && !to->location->function_offset;
+	return !place_is_shown(to) && !to->location->function_offset && !to->location->part;
 }
 
 static void note_branch(struct walker *walker, const struct place *place, uint64_t address,
@@ -138,7 +137,7 @@ static void note_branch(struct walker *walker, const struct place *place, uint64
 	const struct place *to = place_at(walker, target);
 	struct steps *steps = walker->walk->steps;
 	bool is_call = place->kind == DSTRACE_INSTRUCTION_CALL;
-	bool leaves = is_call || to->location->symbol != place->location->symbol ||
+	bool leaves = is_call || to->location->function != place->location->function ||
 		      to->object != place->object;
 
 	if (place->kind == DSTRACE_INSTRUCTION_CONDITIONAL)

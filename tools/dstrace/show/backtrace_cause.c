@@ -64,7 +64,7 @@ static void print_place(struct output *out, const struct dstrace_location *locat
 		return;
 	}
 	output_printf(out, " in ");
-	print_name(out, location->function ?: location->object, escape_for_terminal);
+	print_name(out, offset_base(location) ?: location->object, escape_for_terminal);
 	if (location->function)
 		output_printf(out, "+%#" PRIx64, location->function_offset);
 	if (location->function && location->file) {

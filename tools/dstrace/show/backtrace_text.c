@@ -191,7 +191,8 @@ static void print_function(struct printer *printer, const struct row *row, bool 
 		      palette->function);
 	name = output_reserve(out, LABEL_MAX);
 	end = row->inlined ? put_name(name, row->inlined, escape_for_terminal)
-			   : put_function(name, location);
+	      : row->file  ? put_function(name, location)
+			   : put_offset_base(name, location);
 	if (brief)
 		end = shorten(name, end);
 	if (!row->inlined && !location->function && !location->has_offset)

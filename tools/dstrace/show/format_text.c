@@ -52,7 +52,7 @@ static char *write_label(char *start, const struct dstrace_location *location)
 {
 	char *to = stpcpy(start, location->object ? palette->function : palette->alarm);
 
-	to = stpcpy(put_function(to, location), palette->plain);
+	to = stpcpy(put_offset_base(to, location), palette->plain);
 	if (needs_address(location))
 		return put_literal(to, " ");
 	if (location->function && location->function_offset)

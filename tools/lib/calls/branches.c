@@ -299,9 +299,21 @@ static void pass(struct stack *stack, const struct end *from, const struct end *
 	struct end origin;
 	bool lazy;
 
+	if (from->site.thunk) {
+		/* One that was inlined is reached with no branch. */
+		if (!frame->underway) {
+			frame->lazy = false;
+			frame->origin = *from;
+			frame->origin.site.direct = false;
+			frame->origin.site.kind = from->site.thunk == ROLE_RETPOLINE
+							  ? DSTRACE_INSTRUCTION_JUMP
+							  : DSTRACE_INSTRUCTION_RETURN;
+		}
+		frame->underway = true;
+		return;
+	}
 	if (!frame->underway) {
-		if (!onward && !(from->site.kind == DSTRACE_INSTRUCTION_CALL && to->site.relays &&
-				 !is_named(to))) {
+		if (!onward && !(from->site.kind == DSTRACE_INSTRUCTION_CALL && to->site.relays)) {
 			transfer(stack, from, to);
 			return;
 		}

@@ -5,7 +5,12 @@
 #include "calls/sites.h"
 #include "decode/extensions.h"
 #include "perf_read/trace.h"
+#include "symbols/plt.h"
+#include "symbols/split.h"
 #include "symbols/symbols.h"
+
+/* In bytes, with its padding. */
+#define LONGEST_TRAP 32
 
 struct decoded {
 	ZydisDecodedInstruction insn;
@@ -44,34 +49,33 @@ static enum role role_of(const char *symbol)
 }
 
 /* The first symbol that was seen of this name, in this object, stands for the function. */
-static const void *find_function(struct sites *sites, const struct dstrace_location *location,
-				 size_t length)
+static const void *find_function(struct sites *sites, const struct dstrace_location *location)
 {
+	const char *symbol = location->whole_symbol ?: location->symbol;
 	uint64_t hash = (uintptr_t)location->object;
 	void *function;
 
-	for (size_t i = 0; i < length; i++)
-		hash = hash_number(hash + (unsigned char)location->symbol[i]);
+	for (size_t i = 0; symbol[i]; i++)
+		hash = hash_number(hash + (unsigned char)symbol[i]);
 	function = table_get(&sites->functions, hash);
-	if (!function && !table_put(&sites->functions, hash, (void *)location->symbol))
+	if (!function && !table_put(&sites->functions, hash, (void *)symbol))
 		sites->no_memory = true;
-	return function ? function : location->symbol;
+	return function ? function : symbol;
 }
 
 static void read_name(struct sites *sites, struct site *site)
 {
 	const struct dstrace_location *location = site->location;
-	const char *cold;
 
 	site->function = location->object;
 	if (!location->function)
 		return;
-	cold = strstr(location->symbol, ".cold");
+	/* Only a file tells which of several functions of one name a part belongs to. */
 	site->function =
-		find_function(sites, location,
-			      cold ? (size_t)(cold - location->symbol) : strlen(location->symbol));
-	site->entry = !location->function_offset && !cold;
-	site->role = role_of(location->symbol);
+		place_of(location)->image ? location->function : find_function(sites, location);
+	site->entry =
+		!location->function_offset && (!location->part || is_old_copy(location->symbol));
+	site->role = role_of(location->whole_symbol ?: location->symbol);
 	/* These have one way in, unlike the tables of stubs. */
 	if (!site->entry && !strncmp(location->symbol, "asm_", strlen("asm_")))
 		site->role = ROLE_NONE;
@@ -118,11 +122,62 @@ static enum dstrace_instruction_kind kind_of(const ZydisDecodedInstruction *insn
 	}
 }
 
+/* The lazy part of a stub pushes a number, or a word of the GOT, among its first instructions. */
+static bool pushes_for_resolver(struct sites *sites, const struct dstrace_space *space,
+				uint64_t address, const struct site *site)
+{
+	struct decoded decoded;
+
+	for (int left = site->role == ROLE_STUB ? 3 : 1; left--; address += decoded.insn.length) {
+		if (!decode(sites, space, address, site->location, &decoded) ||
+		    kind_of(&decoded.insn) != DSTRACE_INSTRUCTION_PLAIN)
+			return false;
+		if (decoded.insn.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+		    decoded.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A thunk calls past a trap for speculation. There it overwrites the return address with its
+ * target, or drops it, and returns. @call is where such a call would end.
+ */
+static enum role thunk_after(struct sites *sites, const struct dstrace_space *space, uint64_t call,
+			     const struct site *site)
+{
+	struct decoded trap, first, second;
+	uint64_t body = call + site->displacement;
+
+	if (site->displacement <= 0 || site->displacement > LONGEST_TRAP ||
+	    !decode(sites, space, call, site->location, &trap) ||
+	    (trap.insn.mnemonic != ZYDIS_MNEMONIC_PAUSE &&
+	     trap.insn.mnemonic != ZYDIS_MNEMONIC_INT3) ||
+	    !decode(sites, space, body, site->location, &first) ||
+	    !decode(sites, space, body + first.insn.length, site->location, &second) ||
+	    second.insn.mnemonic != ZYDIS_MNEMONIC_RET)
+		return ROLE_NONE;
+	if (first.insn.mnemonic == ZYDIS_MNEMONIC_MOV &&
+	    first.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY)
+		return ROLE_RETPOLINE;
+	return first.insn.mnemonic == ZYDIS_MNEMONIC_LEA ? ROLE_RETURN_THUNK : ROLE_NONE;
+}
+
+/* @length is that of the code at @site, which is a jump through memory. */
+static bool is_stripped_function(const struct site *site, uint64_t length)
+{
+	const struct symbol_place *place = place_of(site->location);
+
+	return place->image &&
+	       is_whole_function(place->image->file.elf, place->address, place->address + length);
+}
+
 static void read_code(struct sites *sites, const struct dstrace_space *space, uint64_t address,
 		      struct site *site)
 {
 	struct decoded decoded;
 	const ZydisDecodedInstruction *insn = &decoded.insn;
+	unsigned int endbr = 0;
 
 	if (!decode(sites, space, address, site->location, &decoded))
 		return;
@@ -130,15 +185,22 @@ static void read_code(struct sites *sites, const struct dstrace_space *space, ui
 	site->length = insn->length;
 	site->direct = insn->raw.imm[0].is_relative;
 	site->displacement = site->direct ? insn->raw.imm[0].value.s : 0;
-	if ((insn->mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
-	     insn->mnemonic == ZYDIS_MNEMONIC_ENDBR32) &&
-	    !decode(sites, space, address + insn->length, site->location, &decoded))
+	if (site->kind == DSTRACE_INSTRUCTION_CALL && !site->role) {
+		site->thunk = thunk_after(sites, space, address + site->length, site);
+		/* A function may begin with a thunk that was inlined. */
+		site->role = site->entry ? ROLE_NONE : site->thunk;
+	}
+	if (insn->mnemonic == ZYDIS_MNEMONIC_ENDBR64 || insn->mnemonic == ZYDIS_MNEMONIC_ENDBR32)
+		endbr = insn->length;
+	if (endbr && !decode(sites, space, address + endbr, site->location, &decoded))
 		return;
 	site->binds = insn->mnemonic == ZYDIS_MNEMONIC_PUSH &&
-		      decoded.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER;
-	site->relays = insn->mnemonic == ZYDIS_MNEMONIC_JMP &&
+		      pushes_for_resolver(sites, space, address + endbr, site);
+	site->entry &= !(site->binds && site->role == ROLE_STUB);
+	site->relays = !site->location->function && insn->mnemonic == ZYDIS_MNEMONIC_JMP &&
 		       decoded.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-		       decoded.operands[0].mem.base == ZYDIS_REGISTER_RIP;
+		       decoded.operands[0].mem.base == ZYDIS_REGISTER_RIP &&
+		       !is_stripped_function(site, endbr + insn->length);
 }
 
 struct site sites_examine(struct sites *sites, const struct dstrace_space *space, uint64_t address)

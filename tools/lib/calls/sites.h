@@ -9,7 +9,7 @@
 
 #define RECENT_SITE_BITS 13
 
-/* What the name of a function says about it. */
+/* What the name or the code of a function says about it. */
 enum role {
 	ROLE_NONE,
 	ROLE_STUB, /* in the PLT */
@@ -23,16 +23,17 @@ enum role {
 
 struct site {
 	const struct dstrace_location *location;
-	/* Equal within a function and its cold part; without a name, within an object. */
+	/* Equal within a function and its parts; without a name, within an object. */
 	const void *function;
 	int32_t displacement; /* of a direct branch, from its end */
 	uint8_t length;
 	uint8_t kind; /* enum dstrace_instruction_kind */
 	uint8_t role;
+	uint8_t thunk : 4; /* the role of a nameless or inlined thunk that begins with this call */
 	bool direct : 1;
 	bool entry : 1;	 /* of a named function */
 	bool binds : 1;	 /* it pushes as the lazy part of a PLT does */
-	bool relays : 1; /* it jumps through memory, as a stub does */
+	bool relays : 1; /* it has no name, and jumps through memory as a stub does */
 };
 
 struct recent_site {

@@ -72,6 +72,8 @@ static const struct dstrace_location *locate(struct alignment *alignment, int si
 		place->location.function = demangle(alignment->arena, heading->name, true);
 		place->location.short_name = demangle(alignment->arena, heading->name, false);
 		place->location.function_offset = 0;
+		place->location.part = place->location.whole_symbol = NULL;
+		place->location.part_offset = 0;
 	}
 	return &place->location;
 }

@@ -5,39 +5,44 @@
 #include "diff/files.h"
 #include "diff/rebuild.h"
 #include "diff/runtime.h"
+#include "plt/segments.h"
+#include "symbols/plt.h"
 
 /* The PLT's path depends on which thread binds a function first, and on the CPU. */
-static void find_plt(struct diff_file *file, Elf *elf)
+static bool find_plt(struct diff_file *file, Elf *elf)
 {
-	size_t names;
+	const uint8_t *bytes = (const uint8_t *)elf_rawfile(elf, NULL);
+	struct functions functions = { 0 };
+	bool fits = functions_add_symbols(&functions, elf) && functions_add_plt(&functions, elf);
 
-	if (elf_getshdrstrndx(elf, &names))
-		return;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(elf, names, header.sh_name)
-					   : NULL;
+	for (size_t i = 0; fits && i < functions.list.count; i++) {
+		const struct function *stub = &functions.list.at[i];
+		struct stub_table *last =
+			file->plt.count ? &file->plt.at[file->plt.count - 1] : NULL;
+		struct stub_table table;
 
-		if (!name || strncmp(name, ".plt", strlen(".plt")) != 0) {
-			if (file->plt_end)
-				return;
+		if (!stub->is_stub)
 			continue;
-		}
-		if (!file->plt_end)
-			file->plt_start = header.sh_offset;
-		file->plt_end = header.sh_offset + header.sh_size;
+		table.start = segment_bytes(elf, stub->start, 1) - bytes;
+		table.end = table.start + (stub->end - stub->start);
+		if (last && last->end == table.start)
+			last->end = table.end;
+		else
+			fits = array_add(&file->plt, table);
 	}
+	functions_free(&functions);
+	return fits;
 }
 
-static void examine(struct diff_file *file, const struct machine *machine)
+/* False if there is no memory. */
+static bool examine(struct diff_file *file, const struct machine *machine)
 {
 	const struct object *object = file->object;
 
 	file->shown.path = object ? object->path : "[unmapped]";
 	file->shown.generated = !object || object->kind == OBJECT_ANONYMOUS;
 	if (!object)
-		return;
+		return true;
 	file->build_id = object->build_id;
 	file->digest = object->proof.digest;
 	if (!file->shown.generated)
@@ -46,13 +51,15 @@ static void examine(struct diff_file *file, const struct machine *machine)
 	if (is_runtime(object, file->content.elf))
 		file->shown.treatment = DSTRACE_DIFF_RUNTIME;
 	if (!file->content.elf)
-		return;
-	find_plt(file, file->content.elf);
+		return true;
+	if (!find_plt(file, file->content.elf))
+		return false;
 	file->bits = gelf_getclass(file->content.elf) == ELFCLASS32 ? 32 : 64;
 	if (!file->build_id.size)
 		build_id_from_binary(&file->build_id, file->content.elf);
 	if (file->build_id.size)
 		object_file_close(&file->content);
+	return true;
 }
 
 static bool have_same_name(const char *a, const char *b)
@@ -127,7 +134,8 @@ static struct diff_file *identify(struct diff_files *files, int side, const stru
 		*file = (struct diff_file){ .shown.size = sizeof(file->shown),
 					    .object = object,
 					    .side = side };
-		examine(file, files->machines[side]);
+		if (!examine(file, files->machines[side]))
+			return NULL;
 		file->build = find_build(files, file);
 	}
 	return table_put(&files->by_object, key, file) ? file : NULL;
@@ -274,8 +282,10 @@ bool files_list(struct diff_files *files)
 
 void files_free(struct diff_files *files)
 {
-	for (size_t i = 0; i < files->all.count; i++)
+	for (size_t i = 0; i < files->all.count; i++) {
 		object_file_close(&files->all.at[i]->content);
+		free(files->all.at[i]->plt.at);
+	}
 	for (size_t i = 0; i < files->rebuilds.count; i++) {
 		build_close(&files->rebuilds.at[i]->builds[0]);
 		build_close(&files->rebuilds.at[i]->builds[1]);

@@ -7,6 +7,10 @@
 
 #include "model/object_file.h"
 
+struct stub_table {
+	uint64_t start, end; /* offsets in the file */
+};
+
 struct diff_file {
 	struct dstrace_diff_file shown;
 	const struct object *object;   /* NULL stands for all that is not mapped */
@@ -21,7 +25,7 @@ struct diff_file {
 	struct object_file content; /* open while there is no build id to compare */
 
 	/* These are 0 if the file is missing. */
-	uint64_t plt_start, plt_end; /* offsets in it */
+	ARRAY(struct stub_table) plt;
 	unsigned int bits;
 };
 

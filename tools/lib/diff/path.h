@@ -6,6 +6,7 @@
 #ifndef DSTRACE_DIFF_PATH_H
 #define DSTRACE_DIFF_PATH_H
 
+#include "base/search.h"
 #include "decode/blocks.h"
 #include "diff/files.h"
 #include "profile/subject.h"
@@ -79,8 +80,9 @@ static inline bool is_compared(const struct place *place)
 /* Whether it is in a PLT that is passed over. */
 static inline bool is_stub(const struct diff_files *files, const struct place *place)
 {
-	return place->offset < place->file->plt_end && place->offset >= place->file->plt_start &&
-	       !files->options->all;
+	const struct stub_table *table = array_floor(&place->file->plt, place->offset);
+
+	return table && place->offset < table->end && !files->options->all;
 }
 
 /* A lazy binding comes out of the loader, and a later call out of the PLT. Neither is compared. */

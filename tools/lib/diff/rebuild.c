@@ -28,8 +28,8 @@ bool rebuild_is_plausible(const struct rebuild *rebuild)
 			const struct named_function *name = &build->names.at[i];
 
 			/* Every program has start-up code, which has no size, and a PLT. */
-			if (!name->function->sized || strchr(name->function->name, '@') ||
-			    !strcmp(name->function->name, "_start"))
+			if (!name->function->sized || name->function->is_stub ||
+			    name->function->is_part || !strcmp(name->function->name, "_start"))
 				continue;
 			own[side]++;
 			shared += !side && find_name(&rebuild->builds[1], name->hash);

@@ -148,8 +148,8 @@ static bool enter_build(struct run *run, const struct place *start)
 		return false;
 	}
 	/* A compiler splits functions as it likes. */
-	if (!run->routine->has_lines && address == function->start &&
-	    !strstr(function->name, ".cold") && !strstr(function->name, ".part."))
+	if (!run->routine->has_lines && address == function->start && !function->is_part &&
+	    !strstr(function->name, ".part."))
 		add_entry(run, function_stem(function->name), start->address);
 	return true;
 }

@@ -238,7 +238,7 @@ int dstrace_recorder_attach_cpus(struct dstrace_recorder *recorder, const int *c
 
 	if (!(recorder->options.flags & DSTRACE_TRACE_PER_CPU) || !count)
 		return dstrace_fail(error, -EINVAL, "tracing CPUs needs PER_CPU, and a CPU");
-	result = ranges_resolve(&recorder->options, NULL, 0, &recorder->settings, error);
+	result = ranges_resolve(recorder, NULL, 0, error);
 	if (result)
 		return result;
 	files_ask(recorder);

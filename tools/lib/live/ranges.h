@@ -8,12 +8,12 @@
 #include <dstrace/recorder.h>
 
 /*
- * Turns the ranges and stops of @options into those of @request. Functions are
+ * Turns the ranges and stops of its options into those of its settings. Functions are
  * looked for in @command and its libraries, or else in what @pid has mapped; with
  * neither, only in the kernel. A range in a file holds a descriptor until the close.
  */
-int ranges_resolve(const struct dstrace_recorder_options *options, const char *command, pid_t pid,
-		   struct dstrace_ioc_attach *request, struct dstrace_error *error);
+int ranges_resolve(struct dstrace_recorder *recorder, const char *command, pid_t pid,
+		   struct dstrace_error *error);
 void ranges_close(struct dstrace_ioc_attach *request);
 
 #endif

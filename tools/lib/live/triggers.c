@@ -223,7 +223,7 @@ static void close_places(struct triggers *triggers)
 int triggers_resolve(struct dstrace_recorder *recorder, const char *command, pid_t pid,
 		     struct dstrace_error *error)
 {
-	int result = ranges_resolve(&recorder->options, command, pid, &recorder->settings, error);
+	int result = ranges_resolve(recorder, command, pid, error);
 	struct triggers triggers = {};
 
 	for (unsigned int i = 0; i < DSTRACE_MAX_TRIGGERS && !result; i++) {

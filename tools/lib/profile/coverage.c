@@ -11,6 +11,7 @@
 #include "base/search.h"
 #include "profile/counts.h"
 #include "symbols/image.h"
+#include "symbols/split.h"
 
 /* How often each byte ran from here on. Of the last instruction of a run, only the first counts. */
 struct level {
@@ -168,14 +169,15 @@ static void add_branches(struct survey *survey, const struct line_row *row)
 static void enter_function(struct survey *survey, Dwarf_Die *unit, const struct line_row *row,
 			   const struct function *function)
 {
-	const char *name = function ? function->name : "", *cold = strstr(name, ".cold");
+	const char *name =
+		function ? functions_whole(&survey->image.functions, function)->name : "";
 
 	survey->last_function = function;
 	survey->body = dwarf_dieoffset(unit);
-	for (; *name && name != cold; name++)
+	for (; *name; name++)
 		survey->body = hash_number(survey->body) + *name;
 	/* The first row at its address is its own; later ones may be inlined code. */
-	if (function && function->start == row->address && !cold)
+	if (function && function->start == row->address && !function->is_part)
 		add_function(survey, row, function);
 }
 

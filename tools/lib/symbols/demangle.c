@@ -7,6 +7,7 @@
 #include <libiberty/demangle.h>
 
 #include "symbols/demangle.h"
+#include "symbols/split.h"
 
 #define NAME_SIZE 4096
 
@@ -46,6 +47,14 @@ static bool expand(struct name *name, const char *symbol, int options)
 	return cplus_demangle_v3_callback(symbol, options, take_part, name);
 }
 
+/* The demangler drops such a suffix with the parameters. This does the same for C. */
+static const char *without_clone(struct arena *arena, const char *symbol)
+{
+	size_t length = clone_stem_length(symbol);
+
+	return symbol[length] ? arena_string(arena, symbol, length) : symbol;
+}
+
 const char *demangle(struct arena *arena, const char *symbol, bool parameters)
 {
 	size_t length = strcspn(symbol, "@");
@@ -53,7 +62,7 @@ const char *demangle(struct arena *arena, const char *symbol, bool parameters)
 	struct name name;
 
 	if (symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R') || length >= sizeof(bare))
-		return symbol;
+		return parameters ? symbol : without_clone(arena, symbol);
 	*(char *)mempcpy(bare, symbol, length) = '\0';
 	if (!expand(&name, bare, DMGL_ANSI | (parameters ? DMGL_PARAMS : 0)))
 		return symbol;

@@ -7,7 +7,10 @@
 
 #include "base/arena.h"
 
-/* Returns @symbol itself unless it is mangled, and NULL if there is no memory. */
+/*
+ * Without @parameters, the suffix of a clone goes too. Returns @symbol itself if nothing changes,
+ * and NULL if there is no memory.
+ */
 const char *demangle(struct arena *arena, const char *symbol, bool parameters);
 
 #endif

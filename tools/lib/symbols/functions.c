@@ -87,14 +87,33 @@ static bool describe(Elf *elf, const GElf_Shdr *table, const GElf_Sym *symbol, b
 		.name = elf_strptr(elf, table->sh_link, symbol->st_name),
 		.sized = symbol->st_size,
 		.rank = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
+		.is_ifunc = GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC,
 	};
 	return function->name && *function->name;
+}
+
+/* The static symbols of each source file follow one of the type STT_FILE. */
+static uint32_t unit_after(Elf *elf, const GElf_Shdr *table, const GElf_Sym *file, int index)
+{
+	const char *name = elf_strptr(elf, table->sh_link, file->st_name);
+
+	/* Under no name, bfd lists the global symbols that it has made local. */
+	if (!name || !*name)
+		return 0;
+	return strcmp(name, "go.go") != 0 ? (uint32_t)index : UNIT_OF_GO;
+}
+
+static bool is_static(const GElf_Sym *symbol)
+{
+	return GELF_ST_BIND(symbol->st_info) == STB_LOCAL &&
+	       GELF_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;
 }
 
 bool functions_add_symbols(struct functions *functions, Elf *elf)
 {
 	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
 		struct function function;
+		uint32_t unit = 0;
 		GElf_Shdr table;
 		GElf_Sym symbol;
 		Elf_Data *data;
@@ -103,10 +122,14 @@ bool functions_add_symbols(struct functions *functions, Elf *elf)
 		    (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM))
 			continue;
 		data = elf_getdata(scn, NULL);
-		/* A version may follow the name, after '@'. */
 		for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-			if (describe(elf, &table, &symbol, functions->of_data, &function) &&
-			    !functions_add(functions, function, strcspn(function.name, "@")))
+			if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+				unit = unit_after(elf, &table, &symbol, i);
+			if (!describe(elf, &table, &symbol, functions->of_data, &function))
+				continue;
+			function.unit = is_static(&symbol) ? unit : 0;
+			/* A version may follow the name, after '@'. */
+			if (!functions_add(functions, function, strcspn(function.name, "@")))
 				return false;
 		}
 	}

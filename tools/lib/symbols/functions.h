@@ -5,6 +5,9 @@
 
 #include "model/machine.h"
 
+/* Go's names have dots, so main.cold is no part of main. */
+#define UNIT_OF_GO UINT32_MAX
+
 struct function {
 	uint64_t start;
 	uint64_t end;
@@ -12,6 +15,14 @@ struct function {
 	bool sized;    /* if not, @end is only a bound, and the next function may end it */
 	uint8_t rank;  /* among the names of one address, the lowest is used */
 	uint32_t line; /* of a JIT's map, in which later lines outdate earlier ones */
+	uint32_t unit; /* equal among the static functions of one source file; else 0 */
+	bool is_ifunc;
+	bool is_stub;
+
+	/* See split.h. */
+	bool is_part;
+	bool whole_in_doubt; /* @whole has the right name, but so have others */
+	uint64_t whole;	     /* the start of the function that it is a part of */
 };
 
 /* It starts as all zeros. */

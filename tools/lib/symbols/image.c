@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "symbols/image.h"
 #include "symbols/plt.h"
+#include "symbols/split.h"
 
 static int load_names(struct image *image, const struct machine *machine,
 		      struct dstrace_error *error)
@@ -21,7 +22,8 @@ static int load_names(struct image *image, const struct machine *machine,
 		if (!functions_add_symbols(&image->functions, *table))
 			return dstrace_no_memory(error);
 	}
-	functions_sort(&image->functions);
+	if (!functions_join_parts(&image->functions, image->file.elf))
+		return dstrace_no_memory(error);
 	return functions_add_plt(&image->functions, image->file.elf) ? 0 : dstrace_no_memory(error);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/kernel_address.h"
 #include "symbols/kallsyms.h"
+#include "symbols/split.h"
 
 /* Twenty times what a distribution's kernel has. */
 #define TEXT_MAX (128 << 20)
@@ -86,6 +87,8 @@ int functions_add_kallsyms(struct functions *functions, const struct machine *ma
 
 	ZSTD_freeDCtx(context);
 	free(text);
+	if (!err && !functions_join_parts(functions, NULL))
+		err = -ENOMEM;
 	if (err)
 		functions_free(functions);
 	functions_sort(functions);

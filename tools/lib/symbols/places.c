@@ -6,6 +6,7 @@
 
 #include "symbols/demangle.h"
 #include "symbols/places.h"
+#include "symbols/split.h"
 
 #define NESTING_MAX 256
 
@@ -48,7 +49,7 @@ static bool is_named(struct wanted *wanted, const char *symbol)
 	if (!strcmp(symbol, wanted->name))
 		return true;
 	/* These pieces are reached only from the function's own beginning. */
-	if (strstr(symbol, ".cold") || strstr(symbol, ".part."))
+	if (is_part_name(symbol) || strstr(symbol, ".part."))
 		return false;
 	if (!strncmp(symbol, wanted->name, length) && strchr(".@", symbol[length]))
 		return true;

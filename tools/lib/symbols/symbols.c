@@ -12,6 +12,7 @@
 #include "symbols/jit_names.h"
 #include "symbols/kallsyms.h"
 #include "symbols/sources.h"
+#include "symbols/split.h"
 #include "symbols/variables.h"
 
 #define RECENT_BITS 14
@@ -80,21 +81,40 @@ static struct dstrace_location *new_location(struct dstrace_symbols *symbols, co
 	return location;
 }
 
-/* False if there is no memory. */
-static bool name_location(struct dstrace_symbols *symbols, struct dstrace_location *location,
-			  const struct function *function, uint64_t address)
+/* NULL if there is no memory. */
+static const struct names *names_of(struct dstrace_symbols *symbols,
+				    const struct function *function)
 {
 	struct names *names = table_get(&symbols->names, (uintptr_t)function->name);
 
 	if (!names) {
 		names = arena_alloc(&symbols->arena, sizeof(*names));
 		if (!names)
-			return false;
+			return NULL;
 		names->full = demangle(&symbols->arena, function->name, true);
 		names->brief = demangle(&symbols->arena, function->name, false);
 		if (!names->full || !names->brief ||
 		    !table_put(&symbols->names, (uintptr_t)function->name, names))
-			return false;
+			return NULL;
+	}
+	return names;
+}
+
+/* @function is one of @functions. False if there is no memory. */
+static bool name_location(struct dstrace_symbols *symbols, struct dstrace_location *location,
+			  const struct functions *functions, const struct function *function,
+			  uint64_t address)
+{
+	const struct function *whole = functions_whole(functions, function);
+	const struct names *names = names_of(symbols, whole), *own = names_of(symbols, function);
+
+	if (!names || !own)
+		return false;
+	if (whole != function) {
+		location->part = own->full;
+		location->whole_symbol = whole->name;
+		if (!function->whole_in_doubt)
+			location->part_offset = (int64_t)(function->start - whole->start);
 	}
 	location->symbol = function->name;
 	location->function = names->full;
@@ -173,7 +193,10 @@ static const struct dstrace_location *find_in_image(struct dstrace_symbols *symb
 	if (location->file)
 		location->directory = lines_directory(&findings->image.lines, address);
 	function = functions_find(&findings->image.functions, address);
-	return !function || name_location(symbols, location, function, address) ? location : NULL;
+	if (function &&
+	    !name_location(symbols, location, &findings->image.functions, function, address))
+		return NULL;
+	return location;
 }
 
 /* Kernel symbols have no sizes, so one counts only if it lies in the same mapping. */
@@ -192,7 +215,8 @@ static const struct dstrace_location *find_in_kernel(struct dstrace_symbols *sym
 	location = new_location(symbols, findings->nameless->object);
 	if (!location || !table_put(&findings->locations, address, location))
 		return NULL;
-	return name_location(symbols, location, function, address) ? location : NULL;
+	return name_location(symbols, location, &symbols->kallsyms, function, address) ? location
+										       : NULL;
 }
 
 /* A forked child has its parent's space until it maps something, and so its parent's names. */
@@ -256,7 +280,8 @@ static const struct dstrace_location *find_in_jit(struct dstrace_symbols *symbol
 	location = new_location(symbols, "[jit]");
 	if (!location || !table_put(&jit->locations, address, location))
 		return NULL;
-	return name_location(symbols, location, function, address) ? location : NULL;
+	return name_location(symbols, location, &jit->functions, function, address) ? location
+										    : NULL;
 }
 
 static const struct dstrace_location *find(struct dstrace_symbols *symbols,

@@ -98,6 +98,9 @@ struct dstrace_recorder_status {
 	pid_t started_tid;     /* the thread that reached the start, or 0 */
 	uint32_t awaits_start; /* 1 while there is a start that has not been reached */
 	uint64_t start_hits;   /* if it still is 1 after the finish: how many hits there were */
+
+	/* Bytes of other code that the ranges hold, since the CPU has too few for every part. */
+	uint64_t range_extra;
 };
 
 /* What @options points to must outlive the recorder. */

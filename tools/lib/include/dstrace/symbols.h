@@ -19,19 +19,29 @@ struct dstrace_symbols_options {
 
 struct dstrace_location {
 	size_t size;
-	size_t index;	      /* locations are numbered from 0, for tables of the caller's */
-	const char *object;   /* a path, "[vdso]", "[kernel]", "[MODULE]"; NULL if unmapped */
-	bool has_offset;      /* false where only the address itself means something */
-	uint64_t offset;      /* in the file */
-	const char *function; /* demangled; or NULL */
-	uint64_t function_offset;
-	const char *file; /* or NULL */
+	size_t index;		  /* locations are numbered from 0, for tables of the caller's */
+	const char *object;	  /* a path, "[vdso]", "[kernel]", "[MODULE]"; NULL if unmapped */
+	bool has_offset;	  /* false where only the address itself means something */
+	uint64_t offset;	  /* in the file */
+	const char *function;	  /* demangled; or NULL */
+	uint64_t function_offset; /* from @symbol */
+	const char *file;	  /* or NULL */
 	unsigned int line;
-	/* With @function. All locations in one function have the same three pointers. */
+	/* With @function. All locations under one symbol have the same three pointers. */
 	const char *symbol;	/* as in the symbol table */
-	const char *short_name; /* @function without its parameters */
+	const char *short_name; /* @function without its parameters, or a suffix such as .isra.0 */
 
 	const char *directory; /* where @file was compiled, for a relative one; or NULL */
+
+	/*
+	 * In a part of a split function, such as work.cold, @symbol is the part's, and @function
+	 * and
+	 * @short_name are the same pointers as in the rest of the function.
+	 */
+	const char *part;	  /* @symbol, demangled; NULL outside a part */
+	const char *whole_symbol; /* with @part: the symbol of the function */
+	int64_t part_offset; /* from the function to @symbol; 0 if several of its name may have it
+			      */
 };
 
 /* A call that the compiler replaced with the body of @function. */
