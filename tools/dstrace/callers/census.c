@@ -141,7 +141,7 @@ static struct stack_node node_of(const struct stack_node *caller, const struct d
 		.file = place ? place->file : NULL,
 		.line = place ? place->line : 0,
 		.entry = frame->entry == DSTRACE_ENTRY_UNSEEN ? DSTRACE_ENTRY_CALL : frame->entry,
-		.guessed = frame->guessed || frame->depth_guessed,
+		.guessed = frame->guessed || frame->depth_guessed || frame->fiber_guessed,
 	};
 }
 
@@ -188,7 +188,7 @@ static void enter(void *context, const struct tracked_frame *tracked)
 		known->valid = 0;
 	else if (known->valid > stack->depth - 2)
 		known->valid = stack->depth - 2;
-	if (!place->matches)
+	if (!place->matches || frame->resumed)
 		return;
 	if ((frame->location->function_offset && frame->entry != DSTRACE_ENTRY_CALL) ||
 	    (frame->location->part && frame->entry == DSTRACE_ENTRY_UNSEEN)) {
@@ -307,7 +307,7 @@ static int read_trace(struct census *census, const struct dstrace_thread *thread
 			scan(census, &census->threads[moment->thread->index],
 			     moment->registers[DSTRACE_REG_IP], true);
 	}
-	dstrace_calls_finish(tracker->calls);
+	call_tracker_finish(tracker);
 	return census->failure ? cli_no_memory(error) : 0;
 }
 

@@ -11,12 +11,55 @@ static bool is_shallow_enough(const struct call_tracker *tracker, size_t depth)
 	return !tracker->max_depth || depth < tracker->max_depth + tracker->enters_deeper;
 }
 
+static struct frame_sink sink_of(const struct call_tracker *tracker)
+{
+	return (struct frame_sink){ tracker->enter, tracker->leave, tracker->context };
+}
+
+/* Whether the frame needs more than to be passed on. Those of most programs never do. */
+static bool is_of_fibers(const struct call_tracker *tracker, const struct tracked_frame *tracked)
+{
+	return tracker->by_fiber &&
+	       (tracked->fiber || tracked->frame->suspended || tracker->end_joiner);
+}
+
+/* @exit is NULL for an entry. */
+static void take_of_fibers(struct call_tracker *tracker, const struct tracked_frame *tracked,
+			   const enum dstrace_exit *exit)
+{
+	const struct dstrace_stack *stack = tracked->stack;
+	const struct frame_sink sink = sink_of(tracker);
+	struct fiber_joiner *joiners;
+
+	if (tracked->fiber) {
+		fiber_spool_add(&tracker->spool, tracked, exit,
+				tracker->clock ? tracker->clock(tracker->context, stack)
+					       : stack->time);
+		return;
+	}
+	joiners =
+		array_grow(tracker->joiners, &tracker->joiner_room, stack->index, sizeof(*joiners));
+	if (!joiners) {
+		tracker->no_memory = true;
+		return;
+	}
+	tracker->joiners = joiners;
+	if (!tracker->end_joiner || stack->index < tracker->first_joiner)
+		tracker->first_joiner = stack->index;
+	if (stack->index >= tracker->end_joiner)
+		tracker->end_joiner = stack->index + 1;
+	if (!exit)
+		fiber_joiner_enter(&joiners[stack->index], &sink, tracked);
+	else if (!fiber_joiner_leave(&joiners[stack->index], &sink, tracked, *exit))
+		tracker->no_memory = true;
+}
+
 static void on_enter(void *context, const struct dstrace_stack *stack,
 		     const struct dstrace_frame *frame)
 {
 	struct call_tracker *tracker = context;
 	size_t *roots = array_grow(tracker->roots, &tracker->room, stack->index, sizeof(*roots));
-	struct tracked_frame tracked = { stack, frame, 0 };
+	struct tracked_frame tracked = { stack, frame, 0, stack->fiber };
 
 	if (!roots) {
 		tracker->no_memory = true;
@@ -33,7 +76,11 @@ static void on_enter(void *context, const struct dstrace_stack *stack,
 	tracked.depth = stack->depth - roots[stack->index];
 	if (tracker->max_depth && tracked.depth >= tracker->max_depth)
 		tracker->cut_off = true;
-	if (tracker->enter && is_shallow_enough(tracker, tracked.depth))
+	if (!is_shallow_enough(tracker, tracked.depth))
+		return;
+	if (is_of_fibers(tracker, &tracked))
+		take_of_fibers(tracker, &tracked, NULL);
+	else if (tracker->enter)
 		tracker->enter(tracker->context, &tracked);
 }
 
@@ -41,14 +88,18 @@ static void on_leave(void *context, const struct dstrace_stack *stack,
 		     const struct dstrace_frame *frame, enum dstrace_exit exit)
 {
 	struct call_tracker *tracker = context;
-	struct tracked_frame tracked = { stack, frame, 0 };
+	struct tracked_frame tracked = { stack, frame, 0, stack->fiber };
 
 	if (tracker->no_memory || !tracker->roots[stack->index])
 		return;
 	tracked.depth = stack->depth - tracker->roots[stack->index];
 	if (!tracked.depth)
 		tracker->roots[stack->index] = 0;
-	if (tracker->leave && is_shallow_enough(tracker, tracked.depth))
+	if (!is_shallow_enough(tracker, tracked.depth))
+		return;
+	if (is_of_fibers(tracker, &tracked))
+		take_of_fibers(tracker, &tracked, &exit);
+	else if (tracker->leave)
 		tracker->leave(tracker->context, &tracked, exit);
 }
 
@@ -86,6 +137,16 @@ static int feed_item(struct call_tracker *tracker, const struct dstrace_item *it
 	return tracker->no_memory ? cli_no_memory(error) : err;
 }
 
+static int begin_pass(struct call_tracker *tracker, const struct dstrace_cursor_options *options,
+		      const struct dstrace_calls_observer *observer, struct dstrace_error *error)
+{
+	int err = dstrace_calls_rewind(tracker->calls, observer, error);
+
+	if (err || !options->last)
+		return err;
+	return dstrace_calls_set_last(tracker->calls, options->thread, options->last, error);
+}
+
 /*
  * The first pass. A trace may begin inside calls, and only their returns show who the callers
  * were. Failures are ignored, since the second pass meets them again.
@@ -96,7 +157,7 @@ static void look_ahead(struct call_tracker *tracker, const struct dstrace_cursor
 	const struct dstrace_item *item;
 	struct dstrace_cursor *cursor;
 
-	if (dstrace_calls_rewind(tracker->calls, NULL, NULL) ||
+	if (begin_pass(tracker, options, NULL, NULL) ||
 	    dstrace_cursor_open(tracker->trace, options, &cursor, NULL))
 		return;
 	while (dstrace_cursor_next(cursor, &item, NULL) > 0 && item->count <= left) {
@@ -123,7 +184,7 @@ int call_tracker_run(struct call_tracker *tracker, const struct dstrace_cursor_o
 	if (err)
 		return err;
 	look_ahead(tracker, options);
-	err = dstrace_calls_rewind(tracker->calls, &observer, error)
+	err = begin_pass(tracker, options, &observer, error)
 		      ?: dstrace_cursor_open(tracker->trace, options, &cursor, error);
 	if (err)
 		return err;
@@ -138,8 +199,28 @@ int call_tracker_run(struct call_tracker *tracker, const struct dstrace_cursor_o
 	return err;
 }
 
+void call_tracker_finish(struct call_tracker *tracker)
+{
+	const struct frame_sink sink = sink_of(tracker);
+
+	dstrace_calls_finish(tracker->calls);
+	for (size_t i = tracker->first_joiner; i < tracker->end_joiner; i++)
+		fiber_joiner_finish(&tracker->joiners[i], &sink);
+	tracker->end_joiner = 0;
+}
+
+int call_tracker_play_fibers(struct call_tracker *tracker, struct dstrace_error *error)
+{
+	const struct frame_sink sink = sink_of(tracker);
+
+	fiber_spool_play(&tracker->spool, &sink, tracker->end_fiber, tracker->failure);
+	return fiber_spool_check(&tracker->spool, error);
+}
+
 void call_tracker_close(struct call_tracker *tracker)
 {
+	fiber_spool_close(&tracker->spool);
+	free(tracker->joiners);
 	dstrace_calls_close(tracker->calls);
 	free(tracker->roots);
 }

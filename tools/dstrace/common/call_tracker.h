@@ -8,14 +8,8 @@
 
 #include <dstrace/calls.h>
 
+#include "fiber_spool.h"
 #include "filter.h"
-
-/* A frame that passes the filter, or that was called from one that does. */
-struct tracked_frame {
-	const struct dstrace_stack *stack;
-	const struct dstrace_frame *frame;
-	size_t depth; /* 0 is the outermost that is wanted */
-};
 
 /* It starts as all zeros, but for what is above the blank line. Each callback may be NULL. */
 struct call_tracker {
@@ -27,6 +21,11 @@ struct call_tracker {
 	bool enters_deeper; /* the first frame beyond @max_depth is passed on, to stand for the rest
 			     */
 	uint64_t look_ahead; /* branches that the first pass reads; 0 for all */
+	/*
+	 * A suspended frame stays open. The run then passes on only each thread's own stack, and
+	 * call_tracker_play_fibers() the rest.
+	 */
+	bool by_fiber;
 	void *context;
 	void (*enter)(void *context, const struct tracked_frame *tracked);
 	void (*leave)(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit);
@@ -35,6 +34,9 @@ struct call_tracker {
 	/* How many of an item's branches to feed, at least one, before it is asked about the rest.
 	 */
 	size_t (*part)(void *context, const struct dstrace_item *item);
+	/* The time that a fiber's frame is to have when it is played, in place of its stack's. */
+	uint64_t (*clock)(void *context, const struct dstrace_stack *stack);
+	void (*end_fiber)(void *context);
 
 	struct dstrace_calls *calls;
 	uint64_t first_time; /* of a timed trace */
@@ -44,11 +46,22 @@ struct call_tracker {
 	bool no_memory;
 	size_t *roots; /* by stack: the depth of the outermost wanted frame, or 0 */
 	size_t room;
+	struct fiber_joiner *joiners; /* by stack */
+	size_t joiner_room;
+	size_t first_joiner; /* that may hold frames */
+	size_t end_joiner;
+	struct fiber_spool spool;
 };
 
-/* Leaves the last frames open, for dstrace_calls_finish(). Returns 0 or a negative errno. */
+/* Leaves the last frames open, for call_tracker_finish(). Returns 0 or a negative errno. */
 int call_tracker_run(struct call_tracker *tracker, const struct dstrace_cursor_options *options,
 		     struct dstrace_error *error);
+
+/* Leaves the frames that are still open. */
+void call_tracker_finish(struct call_tracker *tracker);
+
+/* After the last run, with @by_fiber. Returns 0 or a negative errno. */
+int call_tracker_play_fibers(struct call_tracker *tracker, struct dstrace_error *error);
 
 void call_tracker_close(struct call_tracker *tracker);
 

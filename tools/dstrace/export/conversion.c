@@ -79,7 +79,9 @@ int conversion_track_calls(struct conversion *conversion, struct call_tracker *t
 	progress_begin(conversion->out.fd);
 	err = call_tracker_run(tracker, &everything, &conversion->error);
 	if (tracker->calls)
-		dstrace_calls_finish(tracker->calls);
+		call_tracker_finish(tracker);
+	if (tracker->by_fiber && !err)
+		err = call_tracker_play_fibers(tracker, &conversion->error);
 	if (tracker->cut_off)
 		cli_message("calls more than %zu deep are shown as " CONVERSION_TOO_DEEP,
 			    tracker->max_depth);

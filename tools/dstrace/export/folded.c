@@ -68,6 +68,8 @@ static void descend(struct folder *folder, struct stack_position *position,
 	if (depth > STACK_TREE_DEPTH) {
 		child = stack_tree_named(tree, node, CONVERSION_TOO_DEEP, depth);
 	} else {
+		if (frame->fiber_guessed && depth == 1)
+			node = stack_tree_named(tree, node, "[guessed fiber]", depth);
 		if (frame->guessed && !tree->nodes[node].guessed) {
 			node = stack_tree_named(tree, node, "[guessed calls]", depth);
 			tree->nodes[node].guessed = true;

@@ -4,8 +4,10 @@
  * slice for each frame. The numbers are those of perfetto_trace.proto.
  *
  * A track has one name for good. So a thread has a track for each of its names, which Perfetto
- * takes for threads with the same id, and its open slices move when it is renamed.
+ * takes for threads with the same id, and its open slices move when it is renamed. Fibers follow
+ * the threads, each on a track of its process.
  */
+#include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +47,7 @@ enum {
 	TRACK_NAME = 2,
 	TRACK_PROCESS = 3,
 	TRACK_THREAD = 4,
+	TRACK_PARENT_UUID = 5,
 	PROCESS_PID = 1,
 	PROCESS_NAME = 6,
 	THREAD_PID = 1,
@@ -65,14 +68,25 @@ struct track {
 	uint64_t uuid;
 };
 
+/* Of a process; those of other tracks count from 1. */
+#define PROCESS_UUID(pid) (1ULL << 62 | (uint32_t)(pid))
+
+struct slice {
+	const struct dstrace_location *location;
+	bool guessed;
+	bool unseen;
+	bool fiber_guessed;
+};
+
 /* What has been written of a stack. */
 struct lane {
 	const struct track *track; /* NULL before its first event */
-	size_t first;		   /* the index in the stack of the outermost wanted frame */
-	size_t depth;		   /* of its open slices */
-	uint64_t time;		   /* of its last event */
-	uint64_t item_time;	   /* when its latest item began */
-	uint64_t offset; /* added to its stack's count of branches, gives that of all stacks */
+	struct slice *slices;
+	size_t room;
+	size_t depth;	    /* of its open slices */
+	uint64_t time;	    /* of its last event */
+	uint64_t item_time; /* when its latest item began */
+	uint64_t offset;    /* added to its stack's count of branches, gives that of all stacks */
 };
 
 struct exporter {
@@ -86,6 +100,9 @@ struct exporter {
 	size_t room;
 	void *tracks; /* a tree for tsearch() */
 	uint64_t uuids;
+	struct lane fiber_lane; /* this and the next are of the fiber that is being played */
+	struct track fiber_track;
+	pid_t last_pid; /* of a fiber */
 };
 
 static char *put_varint(char *to, uint64_t value)
@@ -126,13 +143,14 @@ static void end_packet(struct exporter *exporter, char *packet, char *to)
 	output_commit(exporter->out, wrap_field(packet, TRACE_PACKET, to));
 }
 
-static void describe_process(struct exporter *exporter, const struct dstrace_stack *stack)
+static void describe_process(struct exporter *exporter, const struct dstrace_stack *stack,
+			     const char *name)
 {
 	char *packet = output_reserve(exporter->out, PACKET_ROOM);
-	char *process = put_number(packet, TRACK_UUID, ++exporter->uuids);
+	char *process = put_number(packet, TRACK_UUID, PROCESS_UUID(stack->thread->pid));
 	char *to = put_number(process, PROCESS_PID, stack->thread->pid);
 
-	to = wrap_field(process, TRACK_PROCESS, put_string(to, PROCESS_NAME, stack->thread->name));
+	to = wrap_field(process, TRACK_PROCESS, name ? put_string(to, PROCESS_NAME, name) : to);
 	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, to));
 }
 
@@ -155,6 +173,23 @@ static void describe_thread(struct exporter *exporter, const struct dstrace_stac
 		to = wrap_field(start, TRACK_NAME, to);
 	}
 	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, to));
+}
+
+static void describe_fiber(struct exporter *exporter, const struct tracked_frame *tracked)
+{
+	char *packet, *name;
+
+	/* Its main thread may have had no slice. */
+	if (exporter->last_pid != tracked->stack->thread->pid)
+		describe_process(exporter, tracked->stack, NULL);
+	exporter->last_pid = tracked->stack->thread->pid;
+	packet = output_reserve(exporter->out, PACKET_ROOM);
+	exporter->fiber_track.uuid = ++exporter->uuids;
+	exporter->fiber_lane.track = &exporter->fiber_track;
+	name = put_number(packet, TRACK_UUID, exporter->fiber_track.uuid);
+	name = put_number(name, TRACK_PARENT_UUID, PROCESS_UUID(tracked->stack->thread->pid));
+	name = wrap_field(name, TRACK_NAME, name + sprintf(name, "fiber %" PRIu64, tracked->fiber));
+	end_packet(exporter, packet, wrap_field(packet, PACKET_TRACK_DESCRIPTOR, name));
 }
 
 static int compare_tracks(const void *left, const void *right)
@@ -188,6 +223,8 @@ static const struct track *find_track(struct exporter *exporter, const struct ds
 static uint64_t time_of(const struct exporter *exporter, const struct lane *lane,
 			const struct dstrace_stack *stack)
 {
+	if (lane == &exporter->fiber_lane)
+		return stack->time;
 	if (!exporter->timed)
 		return lane->offset + stack->branches;
 	return stack->time ?: exporter->tracker.first_time;
@@ -235,18 +272,20 @@ static char *put_interned(struct exporter *exporter, char *start,
 static void begin_slice(struct exporter *exporter, struct lane *lane,
 			const struct dstrace_stack *stack, uint64_t time)
 {
-	const struct dstrace_frame *frame = dstrace_stack_frame(stack, lane->first + lane->depth);
+	const struct slice *slice = &lane->slices[lane->depth];
 	char *packet, *to, *event = begin_event(exporter, lane, time, &packet);
 
 	if (lane->depth++ == MAX_DEPTH) {
 		to = put_string(event, EVENT_NAME, CONVERSION_TOO_DEEP);
 	} else {
-		event = put_interned(exporter, event, frame->location);
-		to = put_number(event, EVENT_NAME_IID, frame->location->index + 1);
+		event = put_interned(exporter, event, slice->location);
+		to = put_number(event, EVENT_NAME_IID, slice->location->index + 1);
 	}
-	if (frame->guessed)
+	if (slice->guessed)
 		to = put_string(to, EVENT_CATEGORIES, "guessed");
-	if (frame->entry == DSTRACE_ENTRY_UNSEEN && !stack->whole)
+	if (slice->fiber_guessed)
+		to = put_string(to, EVENT_CATEGORIES, "fiber guessed");
+	if (slice->unseen)
 		to = put_string(to, EVENT_CATEGORIES, "entry not seen");
 	if (stack->mappings_lost)
 		to = put_string(to, EVENT_CATEGORIES, "name in doubt");
@@ -286,7 +325,7 @@ static bool follow_name(struct exporter *exporter, struct lane *lane,
 			    !strcmp(lane->track->thread_name, thread_name)))
 		return true;
 	if (!lane->track && stack->thread->tid > 0 && stack->thread->tid == stack->thread->pid)
-		describe_process(exporter, stack);
+		describe_process(exporter, stack, stack->thread->name);
 	track = find_track(exporter, stack, thread_name);
 	if (!track) {
 		exporter->tracker.no_memory = true;
@@ -300,39 +339,82 @@ static bool follow_name(struct exporter *exporter, struct lane *lane,
 	return true;
 }
 
-static void enter(void *context, const struct tracked_frame *tracked)
+/* NULL if there is no memory. */
+static struct lane *lane_of(struct exporter *exporter, const struct tracked_frame *tracked)
 {
 	const struct dstrace_stack *stack = tracked->stack;
-	struct lane *lane = find_lane(context, stack);
+	struct lane *lane;
 
-	if (!lane || !follow_name(context, lane, stack, stack->thread_name))
+	if (tracked->fiber) {
+		if (!exporter->fiber_lane.track)
+			describe_fiber(exporter, tracked);
+		return &exporter->fiber_lane;
+	}
+	lane = find_lane(exporter, stack);
+	return lane && follow_name(exporter, lane, stack, stack->thread_name) ? lane : NULL;
+}
+
+static void put_instant(struct exporter *exporter, struct lane *lane,
+			const struct dstrace_stack *stack, const char *text)
+{
+	char *packet, *event = begin_event(exporter, lane, time_of(exporter, lane, stack), &packet);
+
+	end_event(exporter, lane, packet, event,
+		  put_string(put_number(event, EVENT_TYPE, INSTANT), EVENT_NAME, text));
+}
+
+static void enter(void *context, const struct tracked_frame *tracked)
+{
+	const struct dstrace_frame *frame = tracked->frame;
+	const struct dstrace_stack *stack = tracked->stack;
+	struct exporter *exporter = context;
+	struct lane *lane = lane_of(exporter, tracked);
+	struct slice *slices =
+		lane ? array_grow(lane->slices, &lane->room, lane->depth, sizeof(*slices)) : NULL;
+
+	if (!slices) {
+		exporter->tracker.no_memory = true;
 		return;
-	if (!tracked->depth)
-		lane->first = stack->depth - 1;
-	begin_slice(context, lane, stack, time_of(context, lane, stack));
+	}
+	lane->slices = slices;
+	slices[lane->depth] = (struct slice){ frame->location, frame->guessed,
+					      frame->entry == DSTRACE_ENTRY_UNSEEN && !stack->whole,
+					      frame->fiber_guessed };
+	begin_slice(exporter, lane, stack, time_of(exporter, lane, stack));
 }
 
 static void leave(void *context, const struct tracked_frame *tracked,
 		  enum dstrace_exit exit __attribute__((unused)))
 {
-	const struct dstrace_stack *stack = tracked->stack;
-	struct lane *lane = find_lane(context, stack);
+	struct lane *lane = lane_of(context, tracked);
 
-	if (lane && follow_name(context, lane, stack, stack->thread_name))
-		end_slice(context, lane, time_of(context, lane, stack));
+	if (!lane || !lane->depth)
+		return;
+	if (tracked->frame->fiber_guessed && !lane->slices[lane->depth - 1].fiber_guessed)
+		put_instant(context, lane, tracked->stack, "[fiber guessed]");
+	end_slice(context, lane, time_of(context, lane, tracked->stack));
+}
+
+static uint64_t read_clock(void *context, const struct dstrace_stack *stack)
+{
+	const struct lane *lane = find_lane(context, stack);
+
+	return lane ? time_of(context, lane, stack) : 0;
+}
+
+static void end_fiber(void *context)
+{
+	struct lane *lane = &((struct exporter *)context)->fiber_lane;
+
+	*lane = (struct lane){ .slices = lane->slices, .room = lane->room };
 }
 
 static void mark(struct exporter *exporter, struct lane *lane, const struct dstrace_stack *stack,
 		 const struct dstrace_item *item, const char *text)
 {
-	char *packet, *event;
-
-	if (!follow_name(exporter, lane, stack,
-			 lane->depth ? stack->thread_name : item->thread_name))
-		return;
-	event = begin_event(exporter, lane, time_of(exporter, lane, stack), &packet);
-	end_event(exporter, lane, packet, event,
-		  put_string(put_number(event, EVENT_TYPE, INSTANT), EVENT_NAME, text));
+	if (follow_name(exporter, lane, stack,
+			lane->depth ? stack->thread_name : item->thread_name))
+		put_instant(exporter, lane, stack, text);
 }
 
 static void take_item(void *context, const struct dstrace_item *item)
@@ -367,10 +449,13 @@ static int write_perfetto(struct conversion *conversion)
 {
 	struct exporter exporter = {
 		.tracker = { .max_depth = MAX_DEPTH,
+			     .by_fiber = true,
 			     .context = &exporter,
 			     .enter = enter,
 			     .leave = leave,
-			     .item = take_item },
+			     .item = take_item,
+			     .clock = read_clock,
+			     .end_fiber = end_fiber },
 		.names.write = put_function,
 		.out = &conversion->out,
 		.timed = dstrace_trace_info(conversion->trace)->timed,
@@ -381,6 +466,9 @@ static int write_perfetto(struct conversion *conversion)
 		cli_message("the trace has no times, so each branch is shown as 1 ns");
 	conversion_close_tracker(&exporter.tracker, &exporter.names);
 	tdestroy(exporter.tracks, free);
+	for (size_t i = 0; i < exporter.room; i++)
+		free(exporter.lanes[i].slices);
+	free(exporter.fiber_lane.slices);
 	free(exporter.lanes);
 	return err;
 }

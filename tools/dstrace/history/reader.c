@@ -93,11 +93,45 @@ static void add_gap(struct reader *reader, enum dstrace_loss loss)
 	reader->after_gap = true;
 }
 
+static struct dstrace_cursor_options options_of(const struct reader *reader)
+{
+	return (struct dstrace_cursor_options){ sizeof(struct dstrace_cursor_options),
+						reader->thread, reader->last, .untimed = true,
+						.moments = true };
+}
+
+/* False unless the branch at hand is known to switch stacks. */
+static bool switch_stack(struct reader *reader)
+{
+	struct frame *top = fibers_find(reader->fibers, reader->position);
+
+	if (top)
+		change_stack(reader, (struct change){ .frame = top });
+	return top;
+}
+
+/* The first leap that leaves the callers unknown may be a switch. */
+static bool is_first_switch(struct reader *reader, const struct run *run,
+			    const struct change *change)
+{
+	const struct dstrace_cursor_options options = options_of(reader);
+
+	if (reader->fibers || (!change->frame && run->effect != EFFECT_LEAP_RETURN))
+		return false;
+	reader->fibers = fibers_open(reader->runs->modules->program->trace, reader->symbols,
+				     &options, reader->items);
+	return reader->fibers && switch_stack(reader);
+}
+
 static inline void take_branch(struct reader *reader, uint64_t from, uint64_t to)
 {
 	const struct run *run = add_run(reader, find_run(reader, from));
 	struct frame *top = reader->top;
 
+	if (reader->fibers && switch_stack(reader)) {
+		begin_run(reader, to);
+		return;
+	}
 	if (run->effect == EFFECT_CALL) {
 		reader->top = page_push(reader->page, top, FRAME_CALLED, from + run->length);
 	} else if (run->effect == EFFECT_RETURN && top->address == to &&
@@ -110,8 +144,10 @@ static inline void take_branch(struct reader *reader, uint64_t from, uint64_t to
 					     run,
 					     top,
 					     to };
+		struct change change = callers_cross(&crossing);
 
-		change_stack(reader, callers_cross(&crossing));
+		if (!is_first_switch(reader, run, &change))
+			change_stack(reader, change);
 	}
 	begin_run(reader, to);
 }
@@ -282,6 +318,10 @@ static void take_item(struct reader *reader, const struct dstrace_item *item)
 	const struct program *program = reader->runs->modules->program;
 	struct dstrace_view view;
 
+	reader->items++;
+	if (reader->fibers)
+		fibers_feed(reader->fibers, item);
+	reader->position = reader->branches;
 	dstrace_cursor_view(reader->cursor, &view);
 	reader->began_before |= view.position < program->begin;
 	if (item->type == DSTRACE_ITEM_BRANCHES)
@@ -300,6 +340,7 @@ static void take_item(struct reader *reader, const struct dstrace_item *item)
 	for (size_t i = 0; i < item->count; i++) {
 		const struct dstrace_branch *branch = &item->branches[i];
 
+		reader->position++;
 		if (branch->flags || !reader->open || (branch->from | branch->to) >> 63)
 			take_unusual(reader, branch);
 		else
@@ -354,6 +395,8 @@ static void find_end(struct reader *reader)
 void reader_close(struct reader *reader)
 {
 	dstrace_cursor_close(reader->cursor);
+	fibers_close(reader->fibers);
+	reader->fibers = NULL;
 	free(reader->page);
 	free(reader->interruptions.at);
 	reader->cursor = NULL;
@@ -363,8 +406,7 @@ void reader_close(struct reader *reader)
 
 static int open_reader(struct reader *reader, struct dstrace_error *error)
 {
-	struct dstrace_cursor_options options = { sizeof(options), reader->thread, reader->last,
-						  .untimed = true, .moments = true };
+	const struct dstrace_cursor_options options = options_of(reader);
 
 	reader->page = must(calloc(1, sizeof(*reader->page)));
 	reader->top = frame_new(NULL, FRAME_UNKNOWN, 0, 0);

@@ -5,7 +5,7 @@
 
 #include <dstrace/symbols.h>
 
-#include "trail.h"
+#include "fibers.h"
 
 /* It starts as all zeros, but for what is above the blank line. */
 struct reader {
@@ -21,6 +21,9 @@ struct reader {
 	bool ends_exactly; /* the last instruction of the trail is the last that was reached */
 
 	struct dstrace_cursor *cursor;
+	uint64_t items;	       /* that it has given */
+	uint64_t position;     /* @branches, up to the one at hand */
+	struct fibers *fibers; /* NULL until the thread may have switched stacks */
 	struct page *page;
 	uint32_t chunk; /* a number that no other chunk has */
 	struct frame *first_top;

@@ -152,10 +152,16 @@ static void feed_gap(const struct tail *tail, enum dstrace_loss loss)
 
 void tail_rewind(const struct tail *tail, size_t first)
 {
+	uint64_t branches = 0;
+
 	/* A rewind keeps the callers that the last pass found, and that may have begun elsewhere.
 	 */
 	for (int i = 0; i < 2; i++)
 		dstrace_calls_rewind(tail->show->tracker.calls, NULL, show_first_error(tail->show));
+	for (size_t i = first; i < tail->count; i++)
+		branches += !tail->at[i].loss;
+	dstrace_calls_set_last(tail->show->tracker.calls, tail->item.thread, branches,
+			       show_first_error(tail->show));
 	/* Or else the first frame would pass for the outermost. */
 	if (first || tail->is_cut)
 		feed_gap(tail, DSTRACE_LOSS_RING_FULL);

@@ -92,7 +92,8 @@ static void add_traced(struct gathering *gathering, const struct dstrace_stack *
 						 .location = frame->location,
 						 .entry = frame->entry,
 						 .guessed = frame->guessed,
-						 .depth_guessed = frame->depth_guessed };
+						 .depth_guessed = frame->depth_guessed,
+						 .fiber_guessed = frame->fiber_guessed };
 
 		if (!callee && !stack->too_deep) {
 			place_at(gathering, &shown, stack->address);
@@ -207,6 +208,12 @@ static void merge(struct gathering *gathering, size_t index, const struct dstrac
 
 		if (!frame->real_place)
 			continue;
+		/* Of several fibers that fit the trace, the real stack is the right one. */
+		if (frame->fiber_guessed && last_agreed && at + 1 < depth && !broken) {
+			backtrace->depth = index;
+			add_callers(gathering, real, at + 1);
+			return;
+		}
 		if (++at >= depth) {
 			frame->disputed = broken && agreed;
 			if (broken && backtrace->end != DSTRACE_UNWIND_WHOLE)

@@ -93,7 +93,8 @@ static void add_frames(struct rows *rows, const struct backtrace_frame *frames, 
 	for (size_t i = 0; i < count; i++)
 		keys[count - 1 - i] = (struct repeat_key){
 			frames[i].address,
-			frames[i].guessed | frames[i].depth_guessed << 1 | frames[i].disputed << 2,
+			frames[i].guessed | frames[i].depth_guessed << 1 | frames[i].disputed << 2 |
+				frames[i].fiber_guessed << 3,
 			frames[i].from_memory,
 		};
 	while (count) {
@@ -228,6 +229,7 @@ static void print_frame(struct printer *printer, const struct row *row, bool bri
 			   printer_entry_name(frame->entry));
 		print_note(printer, frame->guessed, "guessed");
 		print_note(printer, frame->depth_guessed, "depth guessed");
+		print_note(printer, frame->fiber_guessed, "fiber guessed");
 		print_note(printer, frame->disputed, "the stack disagrees");
 		if (frame->fault)
 			print_note(printer, true, cause_signal_name(name, frame->fault->signal));

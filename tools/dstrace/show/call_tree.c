@@ -23,9 +23,11 @@ static void print_line(struct call_tree *tree, const struct call_line *line)
 
 	if (line->stack->cpu >= 0)
 		item.cpu = line->stack->cpu;
+	item.thread = line->stack->thread;
 	item.time = line->stack->time;
 	item.thread_name = line->thread_name;
 	item.mappings_lost = line->mappings_lost;
+	printer->fiber = line->fiber;
 	printer->options->format->calls->call(printer, &item, line);
 	printer_note_printed(printer, &item);
 }
@@ -53,6 +55,7 @@ static struct call_line line_of(const struct tracked_frame *tracked)
 		.mappings_lost = tracked->stack->mappings_lost,
 		.frame = *tracked->frame,
 		.depth = tracked->depth,
+		.fiber = tracked->fiber,
 		.branches = tracked->stack->branches - tracked->frame->branches,
 		.ns = tracked->stack->time - tracked->frame->time,
 	};
@@ -75,7 +78,8 @@ static bool repeats(const struct call_line *a, const struct call_line *b)
 	       a->frame.address == b->frame.address && a->frame.site == b->frame.site &&
 	       a->frame.entry == b->frame.entry && a->thread_name == b->thread_name &&
 	       a->mappings_lost == b->mappings_lost && a->frame.too_deep == b->frame.too_deep &&
-	       a->frame.depth_guessed == b->frame.depth_guessed;
+	       a->frame.depth_guessed == b->frame.depth_guessed &&
+	       a->frame.fiber_guessed == b->frame.fiber_guessed;
 }
 
 static void leave(void *context, const struct tracked_frame *tracked, enum dstrace_exit exit)
@@ -85,8 +89,8 @@ static void leave(void *context, const struct tracked_frame *tracked, enum dstra
 
 	line.calls = 1;
 	line.exit = exit;
-	line.closes =
-		tree->entry.stack != tracked->stack || tree->entry.thread_name != line.thread_name;
+	line.closes = tree->entry.stack != tracked->stack ||
+		      (tree->entry.thread_name != line.thread_name && !line.fiber);
 	if (line.closes) {
 		flush(tree);
 		print_line(tree, &line);
@@ -115,19 +119,41 @@ static void take_item(void *context, const struct dstrace_item *item)
 	printer_print_item(&tree->show->printer, item);
 }
 
-void call_tree_print(struct show *show, const struct dstrace_cursor_options *options)
+static void end_fiber(void *context)
 {
-	struct call_tracker *tracker = &show->tracker;
-	struct call_tree tree = { .show = show };
+	flush(context);
+}
 
-	tracker->context = &tree;
+static struct call_tracker *aim_tracker(struct call_tree *tree)
+{
+	struct call_tracker *tracker = &tree->show->tracker;
+
+	tracker->context = tree;
 	tracker->enter = enter;
 	tracker->leave = leave;
 	tracker->item = take_item;
-	tracker->max_depth = show->options->depth;
+	tracker->end_fiber = end_fiber;
+	tracker->max_depth = tree->show->options->depth;
 	tracker->look_ahead = LOOK_AHEAD;
+	tracker->by_fiber = true;
+	return tracker;
+}
+
+void call_tree_print(struct show *show, const struct dstrace_cursor_options *options)
+{
+	struct call_tree tree = { .show = show };
+	struct call_tracker *tracker = aim_tracker(&tree);
+
 	call_tracker_run(tracker, options, show_first_error(show));
-	dstrace_calls_finish(tracker->calls);
+	call_tracker_finish(tracker);
 	flush(&tree);
 	tracker->context = NULL;
+}
+
+void call_tree_print_fibers(struct show *show)
+{
+	struct call_tree tree = { .show = show, .item = { .size = sizeof(tree.item), .cpu = -1 } };
+
+	call_tracker_play_fibers(aim_tracker(&tree), show_first_error(show));
+	show->tracker.context = NULL;
 }

@@ -7,4 +7,7 @@
 
 void call_tree_print(struct show *show, const struct dstrace_cursor_options *options);
 
+/* The trees of the fibers that those threads ran. */
+void call_tree_print_fibers(struct show *show);
+
 #endif

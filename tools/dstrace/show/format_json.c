@@ -450,7 +450,10 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 	struct json *json = open_item(printer, line->closes ? "leave" : "enter", item);
 	const struct dstrace_frame *frame = &line->frame;
 
+	if (line->fiber)
+		json_uint(json, "fiber", line->fiber);
 	json_uint(json, "depth", line->depth);
+	write_mark(json, "fiber_guessed", frame->fiber_guessed);
 	if (item->time)
 		json_uint(json, "time_ns", item->time);
 	write_address(printer, "at", frame->address, frame->location);
@@ -500,6 +503,7 @@ static void print_backtrace(struct printer *printer, const struct dstrace_item *
 		json_string(json, "by", printer_entry_name(frame->entry));
 		write_mark(json, "guessed", frame->guessed);
 		write_mark(json, "depth_guessed", frame->depth_guessed);
+		write_mark(json, "fiber_guessed", frame->fiber_guessed);
 		write_mark(json, "from_stack", frame->from_memory);
 		write_mark(json, "inexact", frame->inexact);
 		write_mark(json, "disputed", frame->disputed);

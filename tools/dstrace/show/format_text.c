@@ -114,8 +114,10 @@ static bool print_heading(struct printer *printer, const struct dstrace_item *it
 	const struct dstrace_thread *thread = item->thread;
 	struct output *out = &printer->out;
 
+	if (printer->fiber && printer->fiber == printer->previous_fiber)
+		return false;
 	if (previous->thread) {
-		if (thread == previous->thread &&
+		if (thread == previous->thread && !printer->fiber &&
 		    !strcmp(item->thread_name, previous->thread_name) &&
 		    (!per_cpu || item->cpu == previous->cpu)) {
 			if (!previous->mappings_lost)
@@ -125,6 +127,8 @@ static bool print_heading(struct printer *printer, const struct dstrace_item *it
 		output_printf(out, "\n");
 	}
 	output_printf(out, "%s", palette->heading);
+	if (printer->fiber)
+		output_printf(out, "fiber %" PRIu64 ", first on ", printer->fiber);
 	print_thread(out, item);
 	if (per_cpu && item->cpu >= 0)
 		output_printf(out, " on CPU %d", item->cpu);
@@ -468,6 +472,8 @@ static void print_call(struct printer *printer, const struct dstrace_item *item,
 		print_note(out, "guessed");
 	if (line->frame.depth_guessed)
 		print_note(out, "depth guessed");
+	if (line->frame.fiber_guessed)
+		print_note(out, "fiber guessed");
 	if (line->frame.too_deep)
 		print_note(out, "deeper calls not followed");
 	if (line->calls && line->exit != DSTRACE_EXIT_RETURN)

@@ -6,6 +6,7 @@ void printer_note_printed(struct printer *printer, const struct dstrace_item *it
 {
 	printer->threads[item->thread->index].begun = true;
 	printer->previous = *item;
+	printer->previous_fiber = printer->fiber;
 }
 
 void printer_print_item(struct printer *printer, const struct dstrace_item *item)

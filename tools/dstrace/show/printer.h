@@ -28,7 +28,9 @@ struct printer {
 	struct labels labels;
 	struct dstrace_item previous;	/* all zeros before the first */
 	struct printed_thread *threads; /* by index; as of the previous item */
-	bool in_loop;			/* a round of a folded loop is being printed */
+	uint64_t fiber;			/* whose tree is being printed, or 0 */
+	uint64_t previous_fiber;
+	bool in_loop; /* a round of a folded loop is being printed */
 	struct output out;
 };
 

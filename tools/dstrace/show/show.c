@@ -147,6 +147,7 @@ static void print_trace(struct show *show)
 	} else if (show->options->last || show->options->calls || show->options->stacks) {
 		print_each_thread(show, false);
 		print_each_thread(show, true);
+		call_tree_print_fibers(show);
 	} else {
 		print_items(show, NULL);
 	}

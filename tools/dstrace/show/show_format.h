@@ -28,6 +28,7 @@ struct call_line {
 	bool mappings_lost;
 	struct dstrace_frame frame;
 	size_t depth;
+	uint64_t fiber; /* 0 for the stack of the thread itself */
 	uint64_t calls; /* that have ended; 0 on the line of an entry */
 	bool closes;	/* an exit whose entry had a line of its own */
 	/* Of the calls that have ended: */
@@ -41,8 +42,9 @@ struct backtrace_frame {
 	uint64_t address;
 	const struct dstrace_location *location;
 	enum dstrace_entry entry;
-	bool guessed; /* this and the next are as in struct dstrace_frame */
+	bool guessed; /* this and the next two are as in struct dstrace_frame */
 	bool depth_guessed;
+	bool fiber_guessed;
 	bool from_memory; /* the trace lacks it, and @address may be the last byte of a call */
 	bool inexact;	  /* a signal came somewhere between @address and the next branch */
 	bool disputed;	  /* the first frame of the trace that the real stack contradicts */

@@ -4,30 +4,15 @@
  * is matched by its address, and failing that by the function where it lands.
  */
 #include "calls/branches.h"
+#include "calls/landings.h"
+#include "calls/switches.h"
 
-#define SHORTEST_CALL  2
-#define LONGEST_CALL   7
 #define SYSCALL_LENGTH 2
 /* From the start of a signal's restorer to its system call. */
 #define RESTORER_LENGTH 8
 #define LONGEST_RUN	4096
 /* Frames that one chain of tail calls may have. */
 #define LONGEST_CHAIN 64
-
-static bool is_named(const struct end *end)
-{
-	return end->site.location->function;
-}
-
-/* The index of the frame that was really called, of which the top one is a tail call. */
-static size_t chain_start(const struct stack *stack)
-{
-	size_t i = stack->frames.count - 1;
-
-	while (i && stack->frames.at[i].shown.entry == DSTRACE_ENTRY_JUMP)
-		i--;
-	return i;
-}
 
 /* Ends the frame at @index. The calls that it still has open never returned. */
 static void return_from(struct stack *stack, size_t index)
@@ -43,13 +28,6 @@ static void return_from(struct stack *stack, size_t index)
 	stack_pop_to(stack, index, DSTRACE_EXIT_RETURN);
 }
 
-static bool returns_to(const struct frame *frame, uint64_t address)
-{
-	if (frame->inexact)
-		return address - frame->shown.site - SHORTEST_CALL <= LONGEST_CALL - SHORTEST_CALL;
-	return frame->return_address == address && frame->shown.entry != DSTRACE_ENTRY_SIGNAL;
-}
-
 static bool match_return(struct stack *stack, const struct end *to)
 {
 	for (size_t i = stack->frames.count; i-- > 1;) {
@@ -57,31 +35,11 @@ static bool match_return(struct stack *stack, const struct end *to)
 			continue;
 		if (stack->frames.at[i].is_setjmp)
 			stack->frames.at[i - 1].setjmp_return = to->address;
+		stack->frames.at[i - 1].last_return = to->address;
 		return_from(stack, i);
 		return true;
 	}
 	return false;
-}
-
-/* How many frames are left if @to is after a setjmp, or in a frame from @lowest on; or 0. */
-static size_t find_landing(const struct stack *stack, const struct end *to, size_t lowest)
-{
-	uint64_t nearest = UINT64_MAX;
-	size_t depth = 0;
-
-	for (size_t i = stack->frames.count; i--;) {
-		const struct frame *frame = &stack->frames.at[i];
-		/* Without names, a function is taken to reach up to the next one. */
-		uint64_t distance = is_named(to) ? 0 : to->address - frame->shown.address;
-
-		if (frame->setjmp_return == to->address)
-			return i + 1;
-		if (i >= lowest && frame->function == to->site.function && distance < nearest) {
-			nearest = distance;
-			depth = i + 1;
-		}
-	}
-	return depth;
 }
 
 static void call(struct stack *stack, const struct end *from, const struct end *to)
@@ -115,26 +73,6 @@ static void tail_call(struct stack *stack, const struct end *from, const struct 
 	} else {
 		stack_push(stack, DSTRACE_ENTRY_JUMP, from, to);
 	}
-}
-
-/*
- * Whether an outer call of the same function could be where @to lands, as well as the frame at
- * @index. An exception is caught by the innermost of those that wait in one place.
- */
-static bool has_rival(const struct stack *stack, size_t index, const struct end *to)
-{
-	const struct frame *frames = stack->frames.at;
-	bool after_setjmp = frames[index].setjmp_return == to->address;
-
-	if (index + 1 == stack->frames.count)
-		return false;
-	for (size_t i = 0; i < index; i++) {
-		if (after_setjmp ? frames[i].setjmp_return == to->address
-				 : frames[i].function == frames[index].function &&
-					   frames[i + 1].shown.site != frames[index + 1].shown.site)
-			return true;
-	}
-	return false;
 }
 
 /* longjmp, a landing pad, or code that several functions share. */
@@ -201,10 +139,14 @@ static void stray_return(struct stack *stack, const struct end *from, const stru
 	if (stack_top(stack)->binds) {
 		finish_binding(stack, to);
 	} else if (frame->shown.entry == DSTRACE_ENTRY_SIGNAL && to->site.location->object) {
-		stack->before_signal = frame->return_address;
+		/* Go makes a thread call its preemption by changing the context of a signal. */
+		if (!is_named(to) || frame[-1].function != to->site.function)
+			stack->before_signal = frame->return_address;
 		return_from(stack, start);
+	} else if (!start && stack->in_fiber && to->site.location->object) {
+		stack_reveal(stack, to, DSTRACE_EXIT_RETURN);
 	} else if (to->site.entry || !to->site.location->object) {
-		/* A new coroutine, an inline retpoline or a smashed stack. */
+		/* An inline retpoline or a smashed stack. */
 		tail_call(stack, from, to);
 	} else if (!start) {
 		stack_reveal(stack, to, DSTRACE_EXIT_RETURN);
@@ -257,17 +199,26 @@ static bool is_interrupt(const struct end *from, const struct end *to)
 	return to->site.role == ROLE_VECTOR && site->function != to->site.function;
 }
 
+static bool leaps(struct stack *stack, const struct end *from, const struct end *to)
+{
+	return !leaps_rule_out(&stack->calls->leaps, from) && stack_leap(stack, from, to);
+}
+
 static void transfer(struct stack *stack, const struct end *from, const struct end *to)
 {
 	bool local = from->site.function == to->site.function && !to->site.entry;
 
 	switch (from->site.kind) {
 	case DSTRACE_INSTRUCTION_CALL:
+		if (from->site.role == ROLE_SCHEDULER && !stack_enter_scheduler(stack, from))
+			break;
 		/* Some calls only fetch their own address, or mislead speculation. */
 		if (!local || (!is_named(to) && to->address != from->address + from->site.length))
 			call(stack, from, to);
 		break;
 	case DSTRACE_INSTRUCTION_RETURN:
+		if (leaps(stack, from, to))
+			break;
 		if (stack->shown.too_deep)
 			stack->shown.too_deep--;
 		else if (!match_return(stack, to))
@@ -279,8 +230,15 @@ static void transfer(struct stack *stack, const struct end *from, const struct e
 	default:
 		if (stack_top(stack)->binds && !from->site.direct)
 			finish_binding(stack, to);
+		else if (!from->site.direct && from->site.kind == DSTRACE_INSTRUCTION_JUMP &&
+			 leaps(stack, from, to))
+			break;
 		else if (from->site.function != to->site.function)
 			jump(stack, from, to);
+	}
+	if (stack->wants_survey) {
+		stack->waiting_from = *from;
+		stack->waiting_to = *to;
 	}
 }
 
@@ -450,7 +408,19 @@ static void follow(struct stack *stack, uint64_t flags, const struct end *from,
 	}
 }
 
-void stack_take_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count)
+static bool takes_turn(struct stack *stack, const struct end *from, const struct end *to)
+{
+	return stack->shown.branches == stack->turn_at && stack_take_turn(stack, from, to);
+}
+
+void stack_take_waiting(struct stack *stack)
+{
+	stack->wants_survey = false;
+	if (!takes_turn(stack, &stack->waiting_from, &stack->waiting_to))
+		transfer(stack, &stack->waiting_from, &stack->waiting_to);
+}
+
+size_t stack_take_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count)
 {
 	struct sites *sites = &stack->calls->sites;
 
@@ -467,14 +437,17 @@ void stack_take_branches(struct stack *stack, const struct dstrace_branch *branc
 		if (begins && !sites->no_memory)
 			stack_restart(stack, arrives ? &to : &from, DSTRACE_EXIT_CUT);
 		if (sites->no_memory)
-			return;
+			break;
 		stack->shown.branches++;
 		if (branch->flags & DSTRACE_BRANCH_TO_HIDDEN)
 			to = from;
-		else if (!(begins && arrives))
+		else if (!(begins && arrives) && !takes_turn(stack, &from, &to))
 			follow(stack, branch->flags, &from, &to);
 		stack->shown.address = to.address;
 		stack->shown.location = to.site.location;
 		stack->shown.thread_name = stack->next_name;
+		if (stack->wants_survey)
+			return branch + 1 - branches;
 	}
+	return count;
 }

@@ -5,7 +5,14 @@
 
 #include "calls/stack.h"
 
-/* Without memory, this sets the calls' @sites.no_memory. */
-void stack_take_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count);
+/*
+ * Returns how many it took. It stops at one that sets @stack->wants_survey, which then waits.
+ * Without memory, this sets the calls' @sites.no_memory.
+ */
+size_t stack_take_branches(struct stack *stack, const struct dstrace_branch *branches,
+			   size_t count);
+
+/* Once the survey is done. */
+void stack_take_waiting(struct stack *stack);
 
 #endif

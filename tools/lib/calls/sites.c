@@ -12,11 +12,6 @@
 /* In bytes, with its padding. */
 #define LONGEST_TRAP 32
 
-struct decoded {
-	ZydisDecodedInstruction insn;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
-
 static enum role role_of(const char *symbol)
 {
 	static const struct {
@@ -29,6 +24,13 @@ static enum role role_of(const char *symbol)
 		{ "*_return_thunk", ROLE_RETURN_THUNK },
 		{ "srso_*safe_ret", ROLE_RETURN_THUNK },
 		{ "*setjmp", ROLE_SETJMP },
+		{ "*getcontext", ROLE_SETJMP },
+		{ "*setcontext", ROLE_RESUMER },
+		{ "gogo", ROLE_RESUMER },
+		{ "runtime.gogo*", ROLE_RESUMER },
+		{ "runtime.mcall*", ROLE_SCHEDULER },
+		{ "runtime.morestack", ROLE_SCHEDULER },
+		{ "runtime.morestack.abi0", ROLE_SCHEDULER },
 		{ "*longjmp*", ROLE_UNWINDER },
 		{ "_Unwind_RaiseException*", ROLE_UNWINDER },
 		{ "_Unwind_Resume*", ROLE_UNWINDER },
@@ -224,6 +226,12 @@ struct site sites_examine(struct sites *sites, const struct dstrace_space *space
 			*kept = site;
 	}
 	return site;
+}
+
+bool sites_decode(struct sites *sites, const struct dstrace_space *space, uint64_t address,
+		  const struct dstrace_location *location, struct decoded *decoded)
+{
+	return decode(sites, space, address, location, decoded);
 }
 
 void sites_disassemble(struct sites *sites, const struct dstrace_space *space, uint64_t address,

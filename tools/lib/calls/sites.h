@@ -3,6 +3,7 @@
 #ifndef DSTRACE_CALLS_SITES_H
 #define DSTRACE_CALLS_SITES_H
 
+#include <Zydis/Zydis.h>
 #include <dstrace/calls.h>
 
 #include "model/code.h"
@@ -16,9 +17,11 @@ enum role {
 	ROLE_RETPOLINE,
 	ROLE_RETURN_THUNK,
 	ROLE_SETJMP,
-	ROLE_UNWINDER, /* it jumps to the middle of a caller */
-	ROLE_VECTOR,   /* where the CPU enters the kernel for an interrupt */
-	ROLE_START,    /* of a program */
+	ROLE_UNWINDER,	/* it jumps to the middle of a caller */
+	ROLE_RESUMER,	/* it jumps to another stack, and does not save its own */
+	ROLE_SCHEDULER, /* its calls run on the stack of the thread, and do not return */
+	ROLE_VECTOR,	/* where the CPU enters the kernel for an interrupt */
+	ROLE_START,	/* of a program */
 };
 
 struct site {
@@ -34,6 +37,11 @@ struct site {
 	bool entry : 1;	 /* of a named function */
 	bool binds : 1;	 /* it pushes as the lazy part of a PLT does */
 	bool relays : 1; /* it has no name, and jumps through memory as a stub does */
+};
+
+struct decoded {
+	ZydisDecodedInstruction insn;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
 struct recent_site {
@@ -70,6 +78,10 @@ static inline struct site sites_find(struct sites *sites, const struct dstrace_s
 						sites_examine(sites, space, address) };
 	return recent->site;
 }
+
+/* @location is any in the same file. False if the code is not at hand. */
+bool sites_decode(struct sites *sites, const struct dstrace_space *space, uint64_t address,
+		  const struct dstrace_location *location, struct decoded *decoded);
 
 void sites_disassemble(struct sites *sites, const struct dstrace_space *space, uint64_t address,
 		       struct dstrace_instruction *instruction);

@@ -1,35 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
  * The frames of one thread. A stretch is a run of its branches with one stack:
- * it ends at a gap, an exec, or a return to somewhere else entirely. A pass
+ * it ends at a gap, an exec, a switch, or a return to somewhere else entirely. A pass
  * notes the callers that each stretch turns out to have had, and the next pass
  * begins the stretch with them.
  */
 #ifndef DSTRACE_CALLS_STACK_H
 #define DSTRACE_CALLS_STACK_H
 
-#include "calls/sites.h"
-
-/* An address, and what is there. */
-struct end {
-	uint64_t address;
-	struct site site;
-};
-
-struct frame {
-	struct dstrace_frame shown;
-	const void *function;
-	uint64_t return_address; /* 0 if unknown; for a signal, where the thread had last landed */
-	uint64_t setjmp_return;	 /* of the last that this frame called */
-	bool inexact;		 /* the length of the call is unknown, and so is @return_address */
-	bool is_setjmp;
-	bool binds; /* the dynamic linker's resolver, whose place the real callee takes */
-
-	/* A branch of this frame that is on its way through stubs and thunks. */
-	bool underway;
-	bool lazy;
-	struct end origin;
-};
+#include "calls/leaps.h"
+#include "calls/survey.h"
 
 struct caller {
 	uint64_t stretch; /* how many branches came before it */
@@ -54,6 +34,20 @@ struct stack {
 	callers_t known;
 	size_t next_known;
 	bool in_use;
+
+	uint64_t key;
+	uint64_t last; /* it is fed so many branches from the end; 0 for all */
+	bool in_fiber;
+	bool surveys;	   /* it notes the turns of @route, and does not take them */
+	bool wants_survey; /* before it takes this branch: */
+	struct end waiting_from;
+	struct end waiting_to;
+	bool has_route;	     /* it has been looked up */
+	struct route *route; /* NULL unless the thread is known to switch */
+	uint64_t skipped;    /* branches of @route that are not fed */
+	size_t next_turn;
+	uint64_t turn_at; /* @shown.branches then, or 0 */
+	bool off_route;	  /* its switches are no longer known */
 };
 
 struct dstrace_calls {
@@ -63,6 +57,8 @@ struct dstrace_calls {
 	/* Fed in this pass, or with callers from the last. A pass may be of one thread in many. */
 	ARRAY(struct stack *) in_use;
 	struct dstrace_instruction instruction;
+	struct survey *survey; /* NULL until a stack switches */
+	struct leaps leaps;
 	struct sites sites;
 };
 
@@ -71,6 +67,19 @@ static inline struct frame *stack_top(struct stack *stack)
 {
 	return &stack->frames.at[stack->frames.count - 1];
 }
+
+/* The index of the frame that was really called, of which the top one is a tail call. */
+static inline size_t chain_start(const struct stack *stack)
+{
+	size_t i = stack->frames.count - 1;
+
+	while (i && stack->frames.at[i].shown.entry == DSTRACE_ENTRY_JUMP)
+		i--;
+	return i;
+}
+
+/* Enters a frame that has its address and its site. Returns as stack_push() does. */
+struct frame *stack_push_frame(struct stack *stack, const struct frame *frame);
 
 /* Enters @to from @from, which may be NULL. Returns NULL if too deep, or without memory. */
 struct frame *stack_push(struct stack *stack, enum dstrace_entry entry, const struct end *from,
@@ -87,5 +96,20 @@ void stack_begin_program(struct stack *stack, const struct end *at);
 
 /* Leaves all frames for their caller, which has not been seen before. */
 void stack_reveal(struct stack *stack, const struct end *at, enum dstrace_exit exit);
+
+/* For a stack that surveys: begins @turn, here and @at that place. */
+void stack_note_turn(struct stack *stack, struct turn turn, const struct end *at);
+
+/* Looks for the next turn that switches, from the one at @index on. */
+void stack_aim(struct stack *stack, size_t index);
+
+/* Shows the fiber of @turn as the one that runs. */
+void stack_join_turn(struct stack *stack, const struct turn *turn);
+
+/*
+ * Enters the callers that the fiber of @turn is yet to return to. Returns a frame that has the site
+ * and the return address for the next.
+ */
+struct frame stack_push_callers(struct stack *stack, const struct turn *turn, bool resumed);
 
 #endif

@@ -4,6 +4,10 @@
  * be told of each frame that a thread enters and leaves.
  *
  * PLT stubs, retpolines and return thunks get no frames. A gap ends all frames.
+ *
+ * A thread that switches to another fiber leaves all its frames, and enters
+ * those of that fiber. To tell which it is, the first switch that is fed has
+ * the whole trace read once.
  */
 #ifndef DSTRACE_CALLS_H
 #define DSTRACE_CALLS_H
@@ -63,6 +67,10 @@ struct dstrace_frame {
 	bool depth_guessed; /* a longjmp or an exception came to it, or to an outer call of its
 			       function */
 	bool too_deep;	    /* it made calls beyond DSTRACE_CALLS_MAX_DEPTH, which have no frames */
+
+	bool resumed;	    /* it was open before its fiber ran this time, so this is no new call */
+	bool suspended;	    /* it is left only until its fiber is resumed */
+	bool fiber_guessed; /* it may be the frame of another fiber that fits as well */
 };
 
 /* Each thread has one. Threads 0 and -1 have one for each CPU. */
@@ -83,6 +91,11 @@ struct dstrace_stack {
 	bool whole; /* frame 0 has no caller; this assumes that the items are fed from the first on
 		     */
 	bool mappings_lost; /* earlier in the recording, so names may be wrong */
+
+	/* The one that runs. They are numbered from 1 in a trace; 0 is the thread's own stack. */
+	uint64_t fiber;
+	uint64_t turn;	    /* grows each time that this fiber runs, on whichever thread */
+	bool fiber_guessed; /* another suspended one fits as well */
 };
 
 struct dstrace_calls_observer {
@@ -107,6 +120,14 @@ DSTRACE_API int dstrace_calls_open(struct dstrace_symbols *symbols, struct dstra
 DSTRACE_API int dstrace_calls_rewind(struct dstrace_calls *calls,
 				     const struct dstrace_calls_observer *observer,
 				     struct dstrace_error *error);
+
+/*
+ * After a rewind: this pass gets only the @last branches of @thread, as from a cursor with that
+ * option. Or else its switches of stacks cannot be found in the trace.
+ */
+DSTRACE_API int dstrace_calls_set_last(struct dstrace_calls *calls,
+				       const struct dstrace_thread *thread, uint64_t last,
+				       struct dstrace_error *error);
 
 DSTRACE_API int dstrace_calls_feed(struct dstrace_calls *calls, const struct dstrace_item *item,
 				   struct dstrace_error *error);
