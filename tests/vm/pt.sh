@@ -21,6 +21,7 @@ in_guest() {
 
 	perf record -q --no-buildid --no-bpf-event --synth=no -o per-cpu.data -e intel_pt//u migrate
 	record kernel --kcore -e intel_pt// -m ,16M signals32 1
+	record in-samples --aux-sample=6144 -e '{intel_pt//u,instructions:u}' -c 30000 calls
 
 	sample format-3 instructions:upp,branches:upp,cpu/mem-loads,ldlat=4/upp,cpu/mem-stores/upp
 
@@ -86,6 +87,27 @@ test_kernel() {
 	packets kernel >all
 	expect_match all ' PIP 0x'
 	expect_match all ' MODE.Exec .*32$'
+}
+
+# expect_dstrace_agrees NAME: but for where tracing starts and stops, which the two show differently.
+expect_dstrace_agrees() {
+	perf script -f -i "$GUEST/$1.data" --itrace=b -F event,ip,addr 2>warnings |
+		awk '/branches/ && $2 != "0" && $4 != "0" { print "0x" $2, "0x" $4 }' >wanted
+	expect_match wanted 0x
+	expect_status 0 dstrace show -i "$GUEST/$1.data" --format raw
+	awk '$2 != "0x0" && $3 != "0x0" && $3 != "unsampled" { print $2, $3 }' out >got
+	expect_same_file got wanted
+}
+
+test_dstrace_reads_the_kernel_from_the_folder() {
+	expect_dstrace_agrees kernel
+	expect_status 0 dstrace hist -i "$GUEST/kernel.data" --top all
+	expect_match out ' do_exit '
+}
+
+test_dstrace_reads_pt_in_samples() {
+	expect_dstrace_agrees in-samples
+	expect_match out 'gap unsampled'
 }
 
 test_ptwrite() {

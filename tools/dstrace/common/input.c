@@ -2,6 +2,7 @@
 /* Parses the options that name a trace, opens it, and tells what it holds. */
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,18 +126,36 @@ void input_option(struct input *input, int option, char *argument)
 		input->decoding.decoder = parse_decoder(argument);
 	else if (option == INPUT_SYSROOT)
 		input->sysroot = argument;
+	else if (option == INPUT_SAMPLES)
+		input->samples = true;
 	else if (option == INPUT_JOBS)
 		input->decoding.jobs = cli_count_up_to("--jobs", argument, DSTRACE_JOBS_MAX);
 	else
 		input->recording = argument;
 }
 
+static void tell_what_else(const struct dstrace_trace_info *info)
+{
+	if (info->undecoded)
+		cli_message(
+			"only the samples are read: the recording also holds %s, which dstrace cannot decode; 'perf script' can",
+			info->undecoded);
+	if (info->samples_beside)
+		cli_message("the recording also has %" PRIu64
+			    " sample%s; read %s with --samples, in show, hist or export",
+			    info->samples_beside, plural(info->samples_beside, "s"),
+			    info->samples_beside == 1 ? "it" : "them");
+}
+
 struct dstrace_trace *input_open(struct input *input, bool needs_code)
 {
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
+	const char *path = input->recording ?: DEFAULT_RECORDING;
 	struct dstrace_trace *trace;
 	int err;
 
+	if (input->raw_path && input->samples)
+		cli_usage_error("--samples goes with a recording; bare Processor Trace has none");
 	if (input->raw_path && input->recording)
 		cli_usage_error("name the trace with -i or with --raw-pt, not both");
 	if (!input->raw_path && (input->images || input->raw.cpu_family))
@@ -151,11 +170,14 @@ struct dstrace_trace *input_open(struct input *input, bool needs_code)
 	input->raw.parts = input->parts;
 	if (input->raw_path)
 		err = dstrace_trace_open_raw_pt(input->raw_path, &input->raw, &trace, &error);
+	else if (input->samples)
+		err = dstrace_trace_open_samples(path, &trace, &error);
 	else
-		err = dstrace_trace_open(input->recording ? input->recording : DEFAULT_RECORDING,
-					 &trace, &error);
+		err = dstrace_trace_open(path, &trace, &error);
 	free(input->images);
 	free(input->parts);
+	if (!err && needs_code)
+		tell_what_else(dstrace_trace_info(trace));
 	if (!err && !dstrace_trace_watch_files(trace, &file_watcher, &error) &&
 	    !input_set_decoding(input, trace, &error))
 		return trace;
@@ -185,11 +207,59 @@ const char *input_lost_unit(const struct dstrace_trace *trace)
 	return input_backend(trace)->lost;
 }
 
+struct packet_sums {
+	uint64_t bytes;
+	uint64_t starts;
+	uint64_t branches;
+};
+
+static void sum_packets(void *context, const char *name, uint64_t count)
+{
+	struct packet_sums *sums = context;
+
+	if (!strcmp(name, "bytes"))
+		sums->bytes = count;
+	else if (!strcmp(name, "PSB"))
+		sums->starts = count;
+	else if (!strcmp(name, "TNT") || !strcmp(name, "TIP"))
+		sums->branches += count;
+}
+
+void input_explain_nothing(struct dstrace_trace *trace, bool gaps)
+{
+	struct packet_sums sums = { 0 };
+
+	if (!gaps && dstrace_trace_info(trace)->kind == DSTRACE_TRACE_PT)
+		dstrace_trace_count_packets(trace, sum_packets, &sums, NULL);
+	if (gaps)
+		cli_message("the trace has only gaps; 'dstrace show' gives their reasons");
+	else if (input_backend(trace)->has_samples)
+		cli_message("no samples were recorded");
+	else if (sums.bytes && !sums.starts)
+		cli_message("the trace cannot be decoded: its %" PRIu64
+			    " bytes have no PSB packet to start from; record with a larger buffer",
+			    sums.bytes);
+	else if (sums.branches)
+		cli_message(
+			"the trace has packets of branches, but none that says where they began");
+	else if (dstrace_trace_info(trace)->samples_beside)
+		cli_message("the branch trace beside those samples is empty");
+	else
+		cli_message("no branches were recorded");
+}
+
 int input_check_unbroken(const struct dstrace_trace *trace, const char *name,
 			 struct dstrace_error *error)
 {
 	if (!input_backend(trace)->has_samples)
 		return 0;
+	if (dstrace_trace_info(trace)->undecoded) {
+		(void)snprintf(
+			error->message, sizeof(error->message),
+			"%s holds %s, which dstrace cannot decode, and its samples are not enough for that",
+			name, dstrace_trace_info(trace)->undecoded);
+		return error->code = -ENOTSUP;
+	}
 	(void)snprintf(
 		error->message, sizeof(error->message),
 		"%s has samples, and that needs an unbroken trace of branches%s; record with -b pt, bts or emu",

@@ -15,6 +15,7 @@ enum {
 	INPUT_DECODER,
 	INPUT_JOBS,
 	INPUT_SYSROOT,
+	INPUT_SAMPLES,
 	INPUT_OPTIONS_END,
 };
 
@@ -26,6 +27,7 @@ enum {
 #define INPUT_OPTIONS \
 	SYSROOT_OPTION, \
 	{ "input", required_argument, NULL, 'i' }, \
+	{ "samples", no_argument, NULL, INPUT_SAMPLES }, \
 	{ "raw-pt", required_argument, NULL, INPUT_RAW_PT }, \
 	{ "image", required_argument, NULL, INPUT_IMAGE }, \
 	{ "pt-cpu", required_argument, NULL, INPUT_CPU }, \
@@ -35,6 +37,7 @@ enum {
 #define INPUT_HELP \
 	"  -i, --input FILE   the recording (default " DEFAULT_RECORDING "), or - for standard input\n" \
 	SYSROOT_HELP \
+	"  --samples          read the samples that perf recorded beside a branch trace\n" \
 	"  --raw-pt FILE      instead, bare Processor Trace from another tool\n" \
 	"  --image ELF[@BASE] a program, library or core file that it ran; may be repeated.\n" \
 	"                     Flat code is FILE@BASE, and a part of a file FILE:FROM-TO@BASE\n" \
@@ -48,6 +51,7 @@ struct input {
 	const char *recording;
 	const char *raw_path;
 	const char *sysroot;
+	bool samples;
 	struct dstrace_image *images;
 	struct dstrace_image_part *parts;
 	struct dstrace_raw_pt raw;
@@ -73,6 +77,9 @@ const struct dstrace_kind_info *input_backend(const struct dstrace_trace *trace)
 
 /* What a thread's @overwritten counts. */
 const char *input_lost_unit(const struct dstrace_trace *trace);
+
+/* Says why a trace, which had no filter, gave nothing to show. It may have had @gaps. */
+void input_explain_nothing(struct dstrace_trace *trace, bool gaps);
 
 /* Fails for a trace of samples, which @error calls @name. */
 int input_check_unbroken(const struct dstrace_trace *trace, const char *name,

@@ -118,7 +118,8 @@ static void parse_options(int argc, char **argv, struct hist_request *request)
 		cli_usage_error(
 			"unexpected argument '%s'; a recording is named with -i, and a command after --",
 			argv[optind]);
-	if (optind < argc && (input->recording || input->raw_path || input->images))
+	if (optind < argc &&
+	    (input->recording || input->raw_path || input->images || input->samples))
 		cli_usage_error("name a recording or a command, not both");
 	if (request->branch_stack && (optind < argc || request->by == BY_DATA))
 		cli_usage_error(
@@ -153,7 +154,7 @@ static const char *find_misfit(const struct hist_request *request,
 	return NULL;
 }
 
-static void explain_counts(const struct hist_table *table, const struct dstrace_trace *trace)
+static void explain_counts(const struct hist_table *table, struct dstrace_trace *trace)
 {
 	if (table->branch_stacks &&
 	    table->branch_stacks != dstrace_trace_info(trace)->branch_stacks)
@@ -170,7 +171,7 @@ static void explain_counts(const struct hist_table *table, const struct dstrace_
 	else if (table->branch_stacks)
 		cli_message("the branch stacks of the samples have no entries");
 	else
-		cli_message("no %s were recorded", table->samples ? "samples" : "branches");
+		input_explain_nothing(trace, table->gaps);
 }
 
 static bool print_result(void *context, struct dstrace_trace *trace)

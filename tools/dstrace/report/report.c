@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "chapter.h"
+#include "common/input.h"
 #include "hang/hang.h"
 #include "show/backtrace.h"
 #include "show/show.h"
@@ -206,7 +207,7 @@ static void view(struct show *show, void *witness)
 	else if (report.endings.command)
 		print_report(&report);
 	else
-		cli_message("no branches were recorded");
+		input_explain_nothing(show->trace, false);
 	free(groups);
 	story_free(&report.story);
 	endings_free(&report.endings);

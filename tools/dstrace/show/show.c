@@ -175,8 +175,7 @@ static int report_outcome(const struct show *show)
 		cli_message(
 			"nothing in the trace matches; a part of a name needs wildcards, as in '*part*'");
 	else if (!show->printer.previous.thread && !show->options->view)
-		cli_message("no %s were recorded",
-			    show->printer.backend->has_samples ? "samples" : "branches");
+		input_explain_nothing(show->trace, false);
 	return failure || show->error.code ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

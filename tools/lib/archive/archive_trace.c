@@ -6,7 +6,7 @@
 #include "base/caller.h"
 #include "debug/debug_info.h"
 #include "model/object_file.h"
-#include "perf_read/trace.h"
+#include "perf_read/kcore.h"
 #include "store/jit_map.h"
 #include "store/source_list.h"
 #include "symbols/jit_names.h"
@@ -206,6 +206,17 @@ static void put_objects(struct archiver *archiver)
 	}
 }
 
+static void put_from_kcore_dir(struct archiver *archiver, const char *name)
+{
+	struct part part;
+
+	if (kcore_open(archiver->trace, name, &part))
+		return;
+	archiver->options.files++;
+	archive_put(&archiver->writer, KCORE_DIR, name, &part);
+	part_close(&part);
+}
+
 static void put_jit_maps(struct archiver *archiver)
 {
 	const struct machine *machine = &archiver->trace->machine;
@@ -243,6 +254,8 @@ int dstrace_trace_archive(struct dstrace_trace *trace, int fd, struct dstrace_ar
 		return err;
 	archiver.options.files = archiver.options.missing = 0;
 	put_objects(&archiver);
+	put_from_kcore_dir(&archiver, KCORE_CODE);
+	put_from_kcore_dir(&archiver, KCORE_NAMES);
 	put_jit_maps(&archiver);
 	failure = archive_finish(&archiver.writer);
 	give_struct(theirs, &archiver.options, sizeof(archiver.options));

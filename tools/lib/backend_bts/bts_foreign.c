@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
  * perf's chunks of BTS are few and large, and have no times. Each is cut into steps wherever the
- * thread's mappings were replaced, as far as perf_read/eras.h can tell where that was.
+ * thread's mappings were replaced, as far as perf_aux/eras.h can tell where that was.
  */
 #include <sys/param.h>
 
 #include "backend_bts/bts_foreign.h"
 #include "base/error.h"
 #include "decode/bts.h"
-#include "perf_read/aux_losses.h"
-#include "perf_read/eras.h"
+#include "perf_aux/aux_records.h"
+#include "perf_aux/eras.h"
 #include "perf_read/listed.h"
-#include "perf_read/snapshots.h"
 
 #define RECORD_SIZE   sizeof(struct bts_record)
 #define BATCH_RECORDS 256
@@ -27,10 +26,9 @@ struct bts_stream {
 
 struct bts_scan {
 	struct dstrace_trace *trace;
-	struct timeline timeline;
+	struct aux_records aux;
 	struct eras *eras;
-	struct table streams;	 /* by tid */
-	ARRAY(uint64_t) offsets; /* of the chunks and the LOST records */
+	struct table streams; /* by tid */
 	bool no_memory;
 };
 
@@ -186,11 +184,10 @@ static int add_data(struct bts_scan *scan, struct bts_stream *stream, const stru
 	return err;
 }
 
-static int add_chunk(struct bts_scan *scan, const struct record *record,
-		     const struct auxtrace_record *header, struct dstrace_error *error)
+static int add_chunk(struct bts_scan *scan, const struct aux_chunk *header,
+		     struct dstrace_error *error)
 {
-	const struct snapshot chunk = { header->stream_offset,
-					{ record->data_offset, record->data_size } };
+	const struct snapshot chunk = header->snapshot;
 	struct bts_stream *stream = find_stream(scan, header->tid);
 	uint64_t done = 0;
 	struct loss loss;
@@ -220,58 +217,24 @@ static int add_chunk(struct bts_scan *scan, const struct record *record,
 	return err;
 }
 
-static int add_listed(struct bts_scan *scan, uint64_t offset, struct dstrace_error *error)
+static int add_chunks(struct bts_scan *scan, struct dstrace_error *error)
 {
-	struct auxtrace_record header;
-	struct record record;
-	int err = records_read(&scan->trace->records, offset, &record, error);
+	const struct aux_records *aux = &scan->aux;
+	int err = 0;
 
-	if (err)
-		return err;
-	if (record.type == PERF_RECORD_LOST) {
-		add_gap(scan, NULL, DSTRACE_LOSS_LOG_FULL);
-		return 0;
+	for (size_t i = 0; i < aux->losses.count; i++) {
+		struct bts_stream *stream = find_stream(scan, aux->losses.at[i].tid);
+
+		scan->no_memory |=
+			stream && !array_add(&stream->losses.list, aux->losses.at[i].loss);
 	}
-	if (!record_take(&record, &header, sizeof(header)))
-		return records_damaged(&scan->trace->records, offset, error);
-	return add_chunk(scan, &record, &header, error);
-}
-
-/* False if the record is damaged. */
-static bool note_loss(struct bts_scan *scan, struct record record)
-{
-	struct bts_stream *stream;
-	struct aux_record aux;
-	struct moment moment;
-
-	if (!moment_of(scan->trace, &record, &moment) || !record_take(&record, &aux, sizeof(aux)))
-		return false;
-	if (loss_after(&aux).reason) {
-		stream = find_stream(scan, moment.tid);
-		scan->no_memory |= stream && !array_add(&stream->losses.list, loss_after(&aux));
+	for (size_t i = 0; i < aux->chunks.count && !err; i++) {
+		if (aux->chunks.at[i].type == PERF_RECORD_LOST)
+			add_gap(scan, NULL, DSTRACE_LOSS_LOG_FULL);
+		else
+			err = add_chunk(scan, &aux->chunks.at[i], error);
 	}
-	return true;
-}
-
-static int note_records(struct bts_scan *scan, struct dstrace_error *error)
-{
-	struct records *records = &scan->trace->records;
-	struct record record;
-
-	for (uint64_t at = scan->trace->header.data.offset; at < records->end; at = record.next) {
-		int err = records_read(records, at, &record, error);
-
-		if (err)
-			return err;
-		if (record.type == RECORD_AUXTRACE || record.type == PERF_RECORD_LOST)
-			scan->no_memory |= !array_add(&scan->offsets, at);
-		if (record.type == PERF_RECORD_AUX && !note_loss(scan, record))
-			return records_damaged(records, at, error);
-		err = timeline_note(&scan->timeline, scan->trace, &record, error);
-		if (err)
-			return err;
-	}
-	return 0;
+	return err;
 }
 
 /* Places the losses whose data never came, and frees the rest. */
@@ -288,25 +251,19 @@ static void finish(struct bts_scan *scan)
 		free(stream->losses.list.at);
 	}
 	scan->no_memory |= !eras_close(scan->eras);
-	timeline_free(&scan->timeline);
+	aux_records_free(&scan->aux);
 	free(scan->streams.slots);
-	free(scan->offsets.at);
 }
 
 int bts_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct bts_scan scan = { .trace = trace };
-	/* What comes before any damage is still read. */
-	int err = note_records(&scan, error);
-	int later = timeline_load(&scan.timeline, trace, err ? NULL : error);
+	int err = aux_records_load(&scan.aux, trace, error), later = 0;
 
-	if (later == -EBADMSG) {
-		err = err ?: later;
-		later = 0;
-	}
-	scan.eras = eras_open(trace, &scan.timeline);
-	for (size_t i = 0; scan.eras && i < scan.offsets.count && !later; i++)
-		later = add_listed(&scan, scan.offsets.at[i], err ? NULL : error);
+	scan.eras = eras_open(trace, &scan.aux.timeline);
+	/* What comes before any damage is still read. */
+	if (scan.eras && (!err || err == -EBADMSG))
+		later = add_chunks(&scan, err ? NULL : error);
 	finish(&scan);
 	if (scan.no_memory || later == -ENOMEM)
 		return dstrace_no_memory(error);

@@ -2,18 +2,15 @@
 /*
  * perf has a stream of PT for each CPU, or for each thread. Only timestamps tell which thread ran
  * and what was mapped. So one pass over the packets cuts the streams into steps wherever either
- * changes. Without times, perf_read/eras.h tells the mappings of a thread's stream.
+ * changes. Without times, perf_aux/eras.h tells the mappings of a thread's stream.
  */
 #include "backend_pt/pt_foreign.h"
 #include "backend_pt/pt_place.h"
+#include "backend_pt/pt_samples.h"
 #include "base/error.h"
 #include "base/search.h"
-#include "perf_read/aux_losses.h"
-#include "perf_read/eras.h"
+#include "perf_aux/eras.h"
 #include "perf_read/listed.h"
-#include "perf_read/snapshots.h"
-
-#define NO_STREAM UINT64_MAX
 
 /* What a reading does with each packet. */
 enum reading {
@@ -32,17 +29,18 @@ struct queue {
 	uint64_t now;
 	const struct moment *arrival; /* of its thread, on a CPU */
 	struct step step;	      /* the one being made */
+	size_t stretch;		      /* of samples: its latest, from 1 */
 };
 
 struct pt_scan {
 	struct dstrace_trace *trace;
-	struct timeline timeline;
+	struct aux_records aux;
 	bool timed; /* both the records and the trace have times */
 	struct eras *eras;
 	enum reading reading;
 	struct table queues;
-	ARRAY(uint64_t) chunks;	  /* offsets of their records */
-	ARRAY(struct step) steps; /* a place is first the order of making */
+	steps_t steps; /* a place is first the order of making */
+	stretches_t stretches;
 	bool no_memory;
 };
 
@@ -112,7 +110,19 @@ static bool thread_is_known(const struct pt_scan *scan)
 
 	return !trace->shared_streams || trace->machine.tasks.count <= 1 ||
 	       (scan->timed &&
-		(trace->auxtrace_pt.switch_records || scan->timeline.has_switch_samples));
+		(trace->auxtrace_pt.switch_records || scan->aux.timeline.has_switch_samples));
+}
+
+/*
+ * A sample may begin between two threads' switches, in the kernel. If its own thread is the one
+ * that comes, tracing has already started for that.
+ */
+static bool begins_before_arrival(const struct pt_scan *scan, const struct queue *queue)
+{
+	uint64_t time = queue->now;
+	const struct moment *next = timeline_arrival(&scan->aux.timeline, queue->id, &time, true);
+
+	return scan->aux.sampled && next && next->tid == queue->step.tid;
 }
 
 /*
@@ -130,8 +140,10 @@ static void attribute(struct pt_scan *scan, struct queue *queue, uint64_t offset
 	if (time > queue->now)
 		queue->now = time;
 	if (scan->trace->shared_streams && thread_is_known(scan))
-		arrival = timeline_arrival(&scan->timeline, queue->id, &queue->now, starting);
-	position = timeline_position(&scan->timeline, queue->now);
+		arrival =
+			timeline_arrival(&scan->aux.timeline, queue->id, &queue->now,
+					 starting || (first && begins_before_arrival(scan, queue)));
+	position = timeline_position(&scan->aux.timeline, queue->now);
 	if (first)
 		queue->step.time = queue->now;
 	else if (arrival != queue->arrival || position != queue->step.position)
@@ -293,25 +305,64 @@ static int add_data(struct pt_scan *scan, struct queue *queue, uint64_t start, u
 	return err;
 }
 
-static int add_chunk(struct pt_scan *scan, uint64_t offset, struct dstrace_error *error)
+/* The next step takes its thread and time from its own packets. */
+static void end_stretch(struct pt_scan *scan, struct queue *queue)
 {
-	struct auxtrace_record header;
-	struct snapshot chunk;
-	struct record record;
-	struct queue *queue;
+	add_loss_here(scan, queue, DSTRACE_LOSS_UNSAMPLED);
+	queue->step.position = UINT64_MAX;
+	queue->step.reason = 0;
+}
+
+static int add_sample(struct pt_scan *scan, struct queue *queue, const struct aux_chunk *sample,
+		      struct dstrace_error *error)
+{
+	struct records *records = &scan->trace->records;
+	struct file_section data = sample->snapshot.data;
+	uint64_t done = data.size ? pt_samples_overlap(records, queue->chunk.data, data) : 0;
+	bool whole = !queue->stretch && pt_samples_begin_stream(records, data);
+	struct stretch stretch = { .cpu = queue->id };
+	size_t first;
+	int err;
+
+	if (!queue->stretch && !whole)
+		add_gap(scan, queue, DSTRACE_LOSS_UNSAMPLED, NO_STREAM);
+	if (!data.size)
+		return 0;
+	if (queue->stretch && !done)
+		end_stretch(scan, queue);
+	if (!done && thread_is_known(scan))
+		queue->step.tid = sample->tid;
+	first = scan->steps.count;
+	queue->chunk = sample->snapshot;
+	err = add_data(scan, queue, done, data.size, error);
+	if (!done) {
+		if (!whole)
+			stretch.start = first < scan->steps.count ? scan->steps.at[first].time
+								  : sample->time;
+		if (!array_add(&scan->stretches, stretch))
+			return dstrace_no_memory(error);
+		queue->stretch = scan->stretches.count;
+	}
+	scan->stretches.at[queue->stretch - 1].end = sample->time;
+	return err;
+}
+
+static int add_chunk(struct pt_scan *scan, const struct aux_chunk *header,
+		     struct dstrace_error *error)
+{
+	struct queue *queue = find_queue(scan, header->tid, header->cpu);
+	const struct snapshot chunk = header->snapshot;
 	uint64_t done = 0;
 	struct loss loss;
-	int err = records_read(&scan->trace->records, offset, &record, error);
+	int err;
 
-	if (err || !record_take(&record, &header, sizeof(header)))
-		return records_damaged(&scan->trace->records, offset, error);
-	chunk = (struct snapshot){ header.stream_offset, { record.data_offset, record.data_size } };
-	queue = find_queue(scan, header.tid, header.cpu);
 	if (!queue)
 		return 0;
 	if (!thread_is_known(scan))
 		queue->step.tid = -1;
-	scan->trace->hardware.tsc = header.reference;
+	scan->trace->hardware.tsc = header->tsc;
+	if (header->type == PERF_RECORD_SAMPLE)
+		return add_sample(scan, queue, header, error);
 	/* perf stops tracing while it takes a snapshot, so even two that overlap have a gap. */
 	if (scan->trace->auxtrace_pt.snapshot && queue->chunk.data.size) {
 		done = snapshot_overlap(&scan->trace->records, &queue->chunk, &chunk, 1);
@@ -334,67 +385,37 @@ static int add_chunk(struct pt_scan *scan, uint64_t offset, struct dstrace_error
 	return add_data(scan, queue, done, chunk.data.size, error);
 }
 
-static void add_loss(struct pt_scan *scan, const struct moment *moment, struct loss loss)
-{
-	struct queue *queue = find_queue(scan, moment->tid, moment->cpu);
-
-	scan->no_memory |= !queue || !array_add(&queue->losses.list, loss);
-}
-
-static void add_log_gap(struct pt_scan *scan, const struct moment *moment)
+static void add_log_gap(struct pt_scan *scan, const struct aux_chunk *lost)
 {
 	add_step(scan, (struct step){ .type = DSTRACE_ITEM_GAP,
 				      .reason = DSTRACE_LOSS_LOG_FULL,
 				      .tid = -1,
-				      .cpu = moment->cpu,
-				      .time = moment->time,
+				      .cpu = lost->cpu,
+				      .time = lost->time,
 				      .stream = NO_STREAM });
 }
 
-/* False if the record is damaged. */
-static bool note_record(struct pt_scan *scan, struct record *record)
+static int add_chunks(struct pt_scan *scan, struct dstrace_error *error)
 {
-	struct aux_record aux;
-	struct moment moment;
+	const struct aux_records *aux = &scan->aux;
+	int err = 0;
 
-	switch (record->type) {
-	case RECORD_AUXTRACE:
-		scan->no_memory |= !array_add(&scan->chunks, record->offset);
-		return true;
-	case PERF_RECORD_AUX:
-		if (!moment_of(scan->trace, record, &moment) ||
-		    !record_take(record, &aux, sizeof(aux)))
-			return false;
-		if (loss_after(&aux).reason)
-			add_loss(scan, &moment, loss_after(&aux));
-		return true;
-	case PERF_RECORD_LOST:
-		if (!moment_of(scan->trace, record, &moment))
-			return false;
-		add_log_gap(scan, &moment);
-		return true;
-	default:
-		return true;
+	for (size_t i = 0; i < aux->losses.count; i++) {
+		const struct aux_loss *loss = &aux->losses.at[i];
+		struct queue *queue = find_queue(scan, loss->tid, loss->cpu);
+
+		scan->no_memory |= queue && !array_add(&queue->losses.list, loss->loss);
 	}
-}
-
-static int note_records(struct pt_scan *scan, struct dstrace_error *error)
-{
-	struct records *records = &scan->trace->records;
-	struct record record;
-
-	for (uint64_t at = scan->trace->header.data.offset; at < records->end; at = record.next) {
-		int err = records_read(records, at, &record, error);
-
-		if (err)
-			return err;
-		err = timeline_note(&scan->timeline, scan->trace, &record, error);
-		if (err)
-			return err;
-		if (!note_record(scan, &record))
-			return records_damaged(records, at, error);
+	/* With no times these go first, since any of the data may have come after them. */
+	for (size_t i = 0; i < aux->chunks.count; i++) {
+		if (aux->chunks.at[i].type == PERF_RECORD_LOST)
+			add_log_gap(scan, &aux->chunks.at[i]);
 	}
-	return 0;
+	for (size_t i = 0; i < aux->chunks.count && !err; i++) {
+		if (aux->chunks.at[i].type != PERF_RECORD_LOST)
+			err = add_chunk(scan, &aux->chunks.at[i], error);
+	}
+	return err;
 }
 
 static int compare_steps(const void *left, const void *right)
@@ -417,36 +438,38 @@ static void finish(struct pt_scan *scan)
 		if (losses_take(&queue->losses, 0, UINT64_MAX, &loss))
 			add_loss_here(scan, queue, loss.reason);
 		free(queue->losses.list.at);
+		if (queue->stretch)
+			end_stretch(scan, queue);
 	}
+	if (scan->aux.sampled && scan->timed && scan->trace->shared_streams)
+		scan->no_memory |=
+			!pt_samples_add_gaps(&scan->steps, &scan->stretches, &scan->aux.timeline);
 	array_sort(&scan->steps, compare_steps);
+	if (scan->aux.sampled)
+		scan->no_memory |= !pt_samples_merge_gaps(&scan->steps);
 	for (size_t i = 0; i < scan->steps.count && !scan->no_memory; i++)
 		scan->no_memory = !listed_add_step(scan->trace, scan->steps.at[i]);
 	scan->no_memory |= !eras_close(scan->eras);
-	timeline_free(&scan->timeline);
+	aux_records_free(&scan->aux);
 	free(scan->queues.slots);
-	free(scan->chunks.at);
+	free(scan->stretches.at);
 	free(scan->steps.at);
 }
 
 int pt_load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct pt_scan scan = { .trace = trace };
-	int err, later;
+	int err, later = 0;
 
 	trace->shared_streams = trace->auxtrace_pt.per_cpu;
 	if (trace->shared_streams)
 		trace->info.flags |= DSTRACE_TRACE_PER_CPU;
 	scan.timed = trace->info.timed && (trace->sample_id_fields & PERF_SAMPLE_TIME);
+	err = aux_records_load(&scan.aux, trace, error);
+	scan.eras = eras_open(trace, &scan.aux.timeline);
 	/* What comes before any damage is still read. */
-	err = note_records(&scan, error);
-	later = timeline_load(&scan.timeline, trace, err ? NULL : error);
-	if (later == -EBADMSG) {
-		err = err ?: later;
-		later = 0;
-	}
-	scan.eras = eras_open(trace, &scan.timeline);
-	for (size_t i = 0; scan.eras && i < scan.chunks.count && !later; i++)
-		later = add_chunk(&scan, scan.chunks.at[i], err ? NULL : error);
+	if (scan.eras && (!err || err == -EBADMSG))
+		later = add_chunks(&scan, err ? NULL : error);
 	finish(&scan);
 	if (scan.no_memory || later == -ENOMEM)
 		return dstrace_no_memory(error);

@@ -3,7 +3,7 @@
 #ifndef DSTRACE_BACKEND_PT_PT_PLACE_H
 #define DSTRACE_BACKEND_PT_PT_PLACE_H
 
-#include "perf_read/eras.h"
+#include "perf_aux/eras.h"
 
 /* All that a reading of packets changes. It starts as all zeros. */
 struct pt_place {

@@ -158,7 +158,7 @@ static int map_program(struct machine *machine, Elf *elf, const struct dstrace_i
 static int cannot_read(const struct dstrace_image *image, int code, struct dstrace_error *error)
 {
 	return dstrace_fail(error, code, "cannot read the image %s: %s", image->path,
-			    code == -ENOEXEC ? "it is no regular file" : strerror(-code));
+			    part_strerror(code));
 }
 
 static int map_flat(struct dstrace_trace *trace, const struct dstrace_image *image,

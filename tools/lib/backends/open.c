@@ -101,20 +101,31 @@ static const struct backend *find_reader(const struct dstrace_trace *trace)
 }
 
 /* @err is the result of opening the file. */
-static int load_trace(struct dstrace_trace **trace, int err, struct dstrace_error *error)
+static int load_trace(struct dstrace_trace **trace, int err, bool samples,
+		      struct dstrace_error *error)
 {
 	err = err ?: header_load(*trace, error);
+	if (!err && !find_reader(*trace))
+		err = header_pass_over_trace(*trace, error);
+	if (!err && samples)
+		err = header_turn_to_samples(*trace, error);
 	err = err ?: reader_load(*trace, find_reader(*trace), error);
 	return reader_finish(trace, err, error);
 }
 
 int dstrace_trace_open(const char *path, struct dstrace_trace **trace, struct dstrace_error *error)
 {
-	return load_trace(trace, reader_open_path(path, false, trace, error), error);
+	return load_trace(trace, reader_open_path(path, false, trace, error), false, error);
+}
+
+int dstrace_trace_open_samples(const char *path, struct dstrace_trace **trace,
+			       struct dstrace_error *error)
+{
+	return load_trace(trace, reader_open_path(path, false, trace, error), true, error);
 }
 
 int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **trace,
 			  struct dstrace_error *error)
 {
-	return load_trace(trace, reader_open_fd(fd, name, false, trace, error), error);
+	return load_trace(trace, reader_open_fd(fd, name, false, trace, error), false, error);
 }

@@ -100,6 +100,9 @@ static const struct loss_row *row_of(enum dstrace_loss reason)
 	case DSTRACE_LOSS_LOOP:
 		return ROW("loop", NOT_LOGGED, LOST_DATA, UNCOUNTED,
 			   "PT does not count the rounds of a loop of direct jumps");
+	case DSTRACE_LOSS_UNSAMPLED:
+		return ROW("unsampled", NOT_LOGGED, LOST_DATA, UNCOUNTED,
+			   "perf kept only the trace just before each sample");
 	}
 	return ROW("unknown", NOT_LOGGED, LOST_DATA, UNCOUNTED, "a later dstrace knows why");
 }

@@ -119,6 +119,9 @@ static struct span read_copy(struct code *code, const struct code_copy *copy, ui
 
 	if (!copy)
 		return (struct span){ .missing = missing };
+	if (copy->bytes)
+		return (struct span){ .bytes = copy->bytes + (address - copy->address),
+				      .size = copy->size - (address - copy->address) };
 	slot = &code->unpacked[hash_number(copy->offset) % UNPACKED_COPIES];
 	if (slot->copy != copy) {
 		free(slot->bytes);
@@ -145,7 +148,7 @@ static struct span read_mapped(struct code *code, const struct code_view *view, 
 	if (!mapping && is_kernel_address(address))
 		return read_copy(
 			code, machine_copy_at(machine, 0, -1, NULL, address), address,
-			"the recording has no copy of kernel code that ran, which is shown as gaps. 'dstrace record' saves it where /proc/kcore is readable.");
+			"the recording has no copy of kernel code that ran, which is shown as gaps. 'dstrace record' saves it where /proc/kcore is readable, and so does 'perf record --kcore'.");
 	if (!mapping)
 		return (struct span){ .missing = machine->unmapped_advice };
 	if (mapping->object->patched)

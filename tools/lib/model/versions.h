@@ -21,7 +21,8 @@ struct code_copy {
 	uint64_t address;
 	uint32_t size;
 	uint32_t packed_size;
-	uint64_t offset; /* in the recording */
+	uint64_t offset;      /* in the recording */
+	const uint8_t *bytes; /* or NULL; instead, plain and in memory */
 };
 
 struct code_moment {

@@ -11,9 +11,10 @@
 
 #include <dstrace/base.h>
 
-#define FILE_MAGIC	 "PERFILE2"
-#define PIPE_HEADER_SIZE 16
-#define FEATURE_BITS	 256
+#define FILE_MAGIC	   "PERFILE2"
+#define SWAPPED_FILE_MAGIC "2ELIFREP" /* from a big-endian machine */
+#define PIPE_HEADER_SIZE   16
+#define FEATURE_BITS	   256
 
 struct file_section {
 	uint64_t offset;
@@ -39,6 +40,7 @@ enum feature {
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_GROUP_DESC = 17,
 	FEATURE_AUXTRACE = 18,
+	FEATURE_DIR_FORMAT = 24, /* the kernel's records are in other files, beside this one */
 	FEATURE_COMPRESSED = 27,
 };
 
@@ -51,7 +53,8 @@ static inline bool has_feature(const struct file_header *header, unsigned int bi
 enum {
 	RECORD_ATTR = 64, /* this and the next two stand in for the header of a pipe */
 	RECORD_BUILD_ID = 67,
-	RECORD_ROUND = 68, /* perf may deliver all that came before the previous one */
+	RECORD_ROUND = 68,    /* perf may deliver all that came before the previous one */
+	RECORD_ID_INDEX = 69, /* a count, then each struct id_index_entry */
 	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
 	RECORD_COMPRESSED_PADDED = 83, /* the exact size comes first */
@@ -126,6 +129,21 @@ struct build_id_record {
 	uint8_t build_id[20];
 	uint8_t reserved[4];
 };
+
+/* Which of perf's buffers has the records with an id. */
+struct id_index_entry {
+	uint64_t id;
+	uint64_t buffer;
+	int64_t cpu;
+	int64_t tid;
+};
+
+/* The old bytes follow, and then the new. */
+struct text_poke_record {
+	uint64_t address;
+	uint16_t old_size;
+	uint16_t new_size;
+} __attribute__((packed));
 
 struct aux_record {
 	uint64_t stream_offset;

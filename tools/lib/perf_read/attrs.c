@@ -13,7 +13,8 @@ static struct sampled_event *add_sampled(struct dstrace_trace *trace,
 	if (!event)
 		return NULL;
 	*event = (struct sampled_event){ *attr, "", attr->branch_sample_type & BRANCH_COUNTERS };
-	trace->info.branch_stacks |= sample_stack_kind(event);
+	if (trace->has_samples)
+		trace->info.branch_stacks |= sample_stack_kind(event);
 	return array_add(&trace->sampled_events, event) ? event : NULL;
 }
 
@@ -29,9 +30,9 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 {
 	uint64_t *fields = arena_alloc(&trace->events, sizeof(*fields)), id;
 	bool samples = trace->has_samples;
-	struct sampled_event *sampled = samples ? add_sampled(trace, attr) : NULL;
+	struct sampled_event *sampled = add_sampled(trace, attr);
 
-	if (!fields || (samples && !sampled))
+	if (!fields || !sampled)
 		return dstrace_no_memory(error);
 	*fields = attr->sample_id_all ? attr->sample_type : 0;
 	if (!trace->event_fields.count)
@@ -50,7 +51,7 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 	     !records_copy(&trace->records, ids.offset + i * sizeof(id), &id, sizeof(id), NULL);
 	     i++) {
 		if (!table_put(&trace->event_fields, id, fields) ||
-		    (samples && !table_put(&trace->sampled, id, sampled)))
+		    !table_put(&trace->sampled, id, sampled))
 			return dstrace_no_memory(error);
 	}
 	return 0;

@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "base/frames.h"
 #include "perf_read/features.h"
+#include "perf_read/folder.h"
 #include "perf_read/header.h"
+#include "perf_read/other_traces.h"
 #include "perf_read/unpack_records.h"
 
 /* Where a recording of ours has further sealed records after its first. */
@@ -42,6 +44,8 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 
 	if (err)
 		return err;
+	if (!memcmp(header->magic, SWAPPED_FILE_MAGIC, sizeof(header->magic)))
+		return other_trace_refuse_big_endian(records, error);
 	if (memcmp(header->magic, FILE_MAGIC, MIN(size, sizeof(header->magic))) != 0)
 		return dstrace_fail(
 			error, -ENOEXEC,
@@ -70,6 +74,11 @@ static int read_file_header(struct dstrace_trace *trace, struct dstrace_error *e
 
 static int no_branch_trace(const struct dstrace_trace *trace, struct dstrace_error *error)
 {
+	if (has_feature(&trace->header, FEATURE_DIR_FORMAT) && trace->folder < 0)
+		return dstrace_fail(
+			error, -ENODATA,
+			"%s is only the head of a folder of 'perf record --threads', whose other files have the samples. Name the folder.",
+			trace->records.name);
 	return dstrace_fail(
 		error, -ENODATA,
 		"%s holds no branch trace and no samples. Make one with 'dstrace record'.",
@@ -86,12 +95,40 @@ static bool is_compressed(struct dstrace_trace *trace)
 			    : has_feature(&trace->header, FEATURE_COMPRESSED);
 }
 
-static int decompress(struct dstrace_trace *trace, struct dstrace_error *error)
+static bool has_data_files(const struct dstrace_trace *trace)
+{
+	return trace->folder >= 0 && has_feature(&trace->header, FEATURE_DIR_FORMAT);
+}
+
+static int unpack(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct dstrace_error problem = DSTRACE_ERROR_INIT;
-	int err = unpack_records(&trace->records, trace->piped ? NULL : &trace->header, &problem);
+	struct data_files files = { trace->folder, 0 };
+	int err;
 
+	if (has_data_files(trace))
+		files.count = folder_count_data_files(trace->folder, &trace->records,
+						      trace->header.data.offset);
+	err = unpack_records(&trace->records, trace->piped ? NULL : &trace->header, &files,
+			     &problem);
 	return trace_note_damage(trace, err, &problem, error) ?: read_file_header(trace, error);
+}
+
+/* The traces of other CPUs have shorter records. */
+static int take_auxtrace_info(struct dstrace_trace *trace, struct record *record,
+			      struct dstrace_error *error)
+{
+	struct auxtrace_info_record *info = &trace->auxtrace;
+
+	trace->body = record->next;
+	if (record_take(record, info, sizeof(*info))) {
+		memcpy(&trace->auxtrace_pt, record->body,
+		       MIN(record->left, sizeof(trace->auxtrace_pt)));
+		return 0;
+	}
+	if (record_take(record, &info->kind, sizeof(info->kind)) && info->kind > AUXTRACE_BTS)
+		return 0;
+	return records_damaged(&trace->records, record->offset, error);
 }
 
 /* A branch trace is announced before any sample. */
@@ -112,15 +149,13 @@ static int find_body(struct dstrace_trace *trace, struct dstrace_error *error)
 			trace->body = at;
 			return 0;
 		}
-		if (record.type != RECORD_AUXTRACE_INFO)
-			continue;
-		trace->body = record.next;
-		if (!record_take(&record, &trace->auxtrace, sizeof(trace->auxtrace)))
-			return records_damaged(records, at, error);
-		memcpy(&trace->auxtrace_pt, record.body,
-		       record.left < sizeof(trace->auxtrace_pt) ? record.left
-								: sizeof(trace->auxtrace_pt));
-		return 0;
+		if (record.type == RECORD_AUXTRACE_INFO)
+			return take_auxtrace_info(trace, &record, error);
+		/* Its kind stays unknown. */
+		if (record.type == RECORD_AUXTRACE) {
+			trace->body = at;
+			return 0;
+		}
 	}
 	return records->cut ? records_cut(records, error) : no_branch_trace(trace, error);
 }
@@ -155,9 +190,46 @@ int header_load(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	int err = records_open_frames(&trace->records, error) ?: read_file_header(trace, error);
 
-	if (!err && is_compressed(trace))
-		err = decompress(trace, error);
+	if (!err && (is_compressed(trace) || has_data_files(trace)))
+		err = unpack(trace, error);
 	if (!err)
 		err = find_body(trace, error);
 	return err ?: read_begin_note(trace, error);
+}
+
+int header_turn_to_samples(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	struct records *records = &trace->records;
+	struct record record;
+
+	if (trace->has_samples)
+		return 0;
+	/* In a branch trace of ours, what looks like a sample is a note. */
+	for (uint64_t at = trace->body; !trace->written_kind && at < records->end;
+	     at = record.next) {
+		int err = records_read(records, at, &record, error);
+
+		if (err)
+			return err;
+		if (record.type == PERF_RECORD_SAMPLE) {
+			trace->has_samples = true;
+			trace->body = at;
+			return 0;
+		}
+	}
+	if (records->cut && !trace->written_kind)
+		return records_cut(records, error);
+	return dstrace_fail(error, -ENODATA,
+			    "%s has a branch trace, with no samples beside it. Read that instead.",
+			    records->name);
+}
+
+int header_pass_over_trace(struct dstrace_trace *trace, struct dstrace_error *error)
+{
+	if (trace->written_kind)
+		return records_damaged(&trace->records, trace->header.data.offset, error);
+	if (header_turn_to_samples(trace, NULL))
+		return other_trace_refuse(&trace->records, trace->auxtrace.kind, error);
+	trace->info.undecoded = other_trace_name(trace->auxtrace.kind);
+	return 0;
 }

@@ -8,4 +8,10 @@
 /* Reads as far as it takes to tell which backend the file needs. */
 int header_load(struct dstrace_trace *trace, struct dstrace_error *error);
 
+/* After that: has the samples read, and not the branch trace. Fails if there are none. */
+int header_turn_to_samples(struct dstrace_trace *trace, struct dstrace_error *error);
+
+/* The same, for a trace that no backend can decode. The error names its kind. */
+int header_pass_over_trace(struct dstrace_trace *trace, struct dstrace_error *error);
+
 #endif

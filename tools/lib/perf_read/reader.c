@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "perf_read/attrs.h"
 #include "perf_read/features.h"
+#include "perf_read/folder.h"
+#include "perf_read/kcore.h"
 #include "perf_read/listed.h"
 #include "perf_read/native.h"
 #include "perf_read/reader.h"
@@ -16,8 +18,14 @@
 static int take_archive(struct dstrace_trace *trace, struct dstrace_error *error)
 {
 	struct records *records = &trace->records;
+	uint64_t size = records->file_size;
 	int err = archive_open(&trace->finder.archive, records->fd, &records->file_size);
 
+	/* An archive is whole, even if it has the name of the file in a folder of perf's. */
+	if (records->file_size != size && trace->folder >= 0) {
+		close(trace->folder);
+		trace->folder = -1;
+	}
 	return err ? dstrace_fail(error, err, "cannot read %s: %s", records->name, strerror(-err))
 		   : 0;
 }
@@ -30,11 +38,13 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 	bool is_pipe;
 	int err;
 
+	err = raw ? 0 : folder_enter(&trace->records, &trace->folder, error);
+	if (err)
+		return err;
 	if (fstat(trace->records.fd, &status))
 		return dstrace_fail(error, -errno, "cannot read %s: %s", name, strerror(errno));
 	if (S_ISDIR(status.st_mode))
-		return dstrace_fail(error, -EISDIR, "%s is a directory. Name a recording in it.",
-				    name);
+		return dstrace_fail(error, -EISDIR, "%s is a directory. Name a file in it.", name);
 	is_pipe = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
 	if (!is_pipe && !S_ISREG(status.st_mode))
 		return dstrace_fail(
@@ -58,9 +68,15 @@ static int take_file(struct dstrace_trace *trace, bool raw, struct dstrace_error
 
 static int load_foreign(struct dstrace_trace *trace, struct dstrace_error *error)
 {
+	struct dstrace_error problem = DSTRACE_ERROR_INIT;
+	int kernel = kcore_load(trace, &problem), err;
+
+	if (kernel == -ENOMEM)
+		return dstrace_no_memory(error);
 	trace->foreign = true;
 	listed_begin(trace);
-	return trace->backend->read->load_foreign(trace, error);
+	err = trace->backend->read->load_foreign(trace, error);
+	return err || !kernel ? err : dstrace_fail(error, kernel, "%s", problem.message);
 }
 
 /* A native recording has a NOTE_BEGIN where its body starts. */
@@ -108,11 +124,6 @@ int reader_load(struct dstrace_trace *trace, const struct backend *backend,
 	struct dstrace_error *problem = &trace->problem;
 	int err;
 
-	if (!backend)
-		return dstrace_fail(
-			error, -ENOTSUP,
-			"%s holds a kind of trace that is neither BTS nor PT. Read it with 'perf script'.",
-			trace->records.name);
 	trace_set_backend(trace, backend);
 	err = attrs_load(trace, trace->body, error);
 	if (err)
@@ -163,6 +174,7 @@ int reader_open_fd(int fd, const char *name, bool raw, struct dstrace_trace **re
 	*result = trace;
 	if (!trace)
 		return dstrace_no_memory(error);
+	trace->folder = -1;
 	finder_open(&trace->finder);
 	trace->machine.finder = &trace->finder;
 	trace->info.size = sizeof(trace->info);

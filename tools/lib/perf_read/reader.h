@@ -14,7 +14,7 @@ int reader_open_path(const char *path, bool raw, struct dstrace_trace **trace,
 int reader_open_fd(int fd, const char *name, bool raw, struct dstrace_trace **result,
 		   struct dstrace_error *error);
 
-/* After header_load(): loads the events and the machine. A NULL @backend is refused. */
+/* After header_load(): loads the events and the machine. */
 int reader_load(struct dstrace_trace *trace, const struct backend *backend,
 		struct dstrace_error *error);
 

@@ -101,8 +101,7 @@ static int load_mmap(struct dstrace_trace *trace, struct record *record)
 	if (extended && (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
 		build_id_set(&mapping.build_id, mmap.build_id, mmap.build_id_size);
 	mapping.unmaps = extended && !mmap.prot && !strcmp(mapping.path, DSTRACE_PATH_UNMAPPED);
-	if (trace->foreign && machine->needs_code && mapping.kind == OBJECT_FILE &&
-	    !(record->misc & PERF_RECORD_MISC_MMAP_DATA))
+	if (trace->foreign && machine->needs_code && mapping.kind == OBJECT_FILE)
 		mapping.patched = mapping_may_be_patched(
 			machine_space_at(machine, record->offset, mmap.range.pid), &mapping);
 	return machine_map(machine, record->offset, mmap.range.pid, &mapping) ? 0 : -ENOMEM;

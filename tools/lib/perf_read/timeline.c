@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/search.h"
+#include "perf_read/kcore.h"
 #include "perf_read/samples.h"
 #include "perf_read/sideband.h"
 #include "perf_read/timeline.h"
@@ -98,14 +99,20 @@ int timeline_note(struct timeline *timeline, const struct dstrace_trace *trace,
 		    trace->auxtrace_pt.switch_records > SWITCHES_ARE_SAMPLES)
 			return 0;
 		return note_sched_switch(timeline, trace, *record) ? 0 : dstrace_no_memory(error);
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		/* With -d. A loader maps code over data, which would pass for a patch of the code.
+		 */
+		if (trace->machine.needs_code && (record->misc & PERF_RECORD_MISC_MMAP_DATA))
+			return 0;
+		__attribute__((fallthrough));
 	case PERF_RECORD_AUX:
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
 	case PERF_RECORD_ITRACE_START:
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
+	case PERF_RECORD_TEXT_POKE:
 		if (!moment_of(trace, record, &moment))
 			return records_damaged(&trace->records, record->offset, error);
 		moment.round = timeline->rounds;
@@ -155,12 +162,16 @@ static bool add_window(struct timeline *timeline, struct dstrace_trace *trace, u
 	const struct moment *moment = &timeline->moments.at[position - 1];
 	windows_t *windows = array_for(&timeline->windows, &trace->machine,
 				       trace->shared_streams ? moment->cpu : moment->tid);
-	struct window window = { .before = position };
+	struct window window = { .end = record.next, .before = position };
 	struct aux_record aux;
 
-	if (!windows || !record_take(&record, &aux, sizeof(aux)))
-		return windows;
-	window.end = aux.stream_offset + aux.size;
+	if (!windows)
+		return false;
+	if (record.type == PERF_RECORD_AUX) {
+		if (!record_take(&record, &aux, sizeof(aux)))
+			return true;
+		window.end = aux.stream_offset + aux.size;
+	}
 	if (windows->count) {
 		const struct window *last = &windows->at[windows->count - 1];
 
@@ -224,6 +235,18 @@ static bool add_if_replacement(struct timeline *timeline, struct machine *machin
 	return list && array_add(list, replacement) && array_add(&timeline->replacing, dated);
 }
 
+static int load_poke(struct timeline *timeline, struct dstrace_trace *trace, uint64_t position,
+		     struct record *record, struct dstrace_error *error)
+{
+	struct dated_position dated = { timeline->moments.at[position - 1].time, position };
+	bool timed = timeline->dated && trace->info.timed;
+	int err = kcore_poke(trace, record, timed ? position : 0, error);
+
+	if (!err && timed && !array_add(&timeline->replacing, dated))
+		return dstrace_no_memory(error);
+	return err;
+}
+
 static int load_moment(struct timeline *timeline, struct dstrace_trace *trace, uint64_t position,
 		       struct dstrace_error *error)
 {
@@ -233,7 +256,7 @@ static int load_moment(struct timeline *timeline, struct dstrace_trace *trace, u
 
 	if (err)
 		return err;
-	switch (record.type) {
+	switch (moment->type) {
 	case PERF_RECORD_ITRACE_START:
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
@@ -243,6 +266,9 @@ static int load_moment(struct timeline *timeline, struct dstrace_trace *trace, u
 		return trace->has_samples || add_switch(timeline, &trace->machine, moment)
 			       ? 0
 			       : dstrace_no_memory(error);
+	case PERF_RECORD_TEXT_POKE:
+		return load_poke(timeline, trace, position, &record, error);
+	case MOMENT_AUX_SAMPLE:
 	case PERF_RECORD_AUX:
 		return add_window(timeline, trace, position, record) ? 0 : dstrace_no_memory(error);
 	default:

@@ -23,6 +23,9 @@ struct moment {
 	uint32_t round; /* how often perf had been through its buffers before */
 };
 
+/* The type of the moment of a sample that holds trace data. */
+#define MOMENT_AUX_SAMPLE RECORD_AUXTRACE
+
 typedef ARRAY(struct moment) moments_t;
 
 /* A record that replaces an earlier name or mapping, from its time on. */

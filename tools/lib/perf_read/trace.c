@@ -70,6 +70,8 @@ void dstrace_trace_close(struct dstrace_trace *trace)
 	records_unmap(&trace->records);
 	if (trace->records.fd >= 0)
 		close(trace->records.fd);
+	if (trace->folder >= 0)
+		close(trace->folder);
 	free(trace);
 }
 

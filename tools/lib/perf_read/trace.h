@@ -48,9 +48,10 @@ struct dstrace_trace {
 	const struct backend *backend;
 	struct records records;
 	struct file_header header;
+	int folder; /* of perf's, which holds the file; or -1 */
 	bool piped;
 	bool foreign;	  /* perf wrote it */
-	bool has_samples; /* and no AUX data */
+	bool has_samples; /* it is read for those, and not for AUX data */
 	uint64_t body;	  /* the offset of the first sample, or of what follows AUXTRACE_INFO */
 	uint32_t written_kind; /* what a native recording says that it is; or 0 */
 	struct auxtrace_info_record auxtrace;
@@ -59,7 +60,7 @@ struct dstrace_trace {
 	struct arena events;
 	struct table event_fields;		      /* a uint64_t for each id of an event */
 	uint64_t sample_id_fields;		      /* of the event that made the trace */
-	ARRAY(struct sampled_event *) sampled_events; /* in a trace of samples */
+	ARRAY(struct sampled_event *) sampled_events; /* all events, in order */
 	struct table sampled;			      /* the same, by each of their ids */
 	struct dstrace_error problem;		      /* what dstrace_trace_check() says */
 	struct dstrace_error packing; /* damage to the compression, which explains any other */

@@ -94,7 +94,9 @@ static bool may_be_a_recording(const struct unpacker *unpacker)
 	char start[sizeof(struct frame_label)];
 
 	return pread(unpacker->fd, start, sizeof(start), 0) != sizeof(start) ||
-	       !memcmp(start, FILE_MAGIC, strlen(FILE_MAGIC)) || frames_begin(start, sizeof(start));
+	       !memcmp(start, FILE_MAGIC, strlen(FILE_MAGIC)) ||
+	       !memcmp(start, SWAPPED_FILE_MAGIC, strlen(FILE_MAGIC)) ||
+	       frames_begin(start, sizeof(start));
 }
 
 static int copy_input(struct packed_input *input, bool raw, struct dstrace_error *error)

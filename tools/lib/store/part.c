@@ -64,6 +64,18 @@ int part_open(struct part *part, int root, const char *path, struct stat *status
 	return err;
 }
 
+int part_open_in(struct part *part, int folder, const char *path)
+{
+	int located = openat(folder, path, O_PATH | O_CLOEXEC), err;
+
+	*part = (struct part){ .fd = -1 };
+	if (located < 0)
+		return -errno;
+	err = part_reopen(part, located, NULL);
+	close(located);
+	return err;
+}
+
 void part_close(struct part *part)
 {
 	if (part->fd >= 0)

@@ -3,6 +3,7 @@
 #ifndef DSTRACE_STORE_PART_H
 #define DSTRACE_STORE_PART_H
 
+#include <errno.h>
 #include <fcntl.h>
 
 #include "base/binary.h"
@@ -33,6 +34,14 @@ struct mapped_part {
 int locate_in_root(int root, const char *path);
 
 int part_open(struct part *part, int root, const char *path, struct stat *status);
+
+/* @path is relative to @folder, and links may lead out of that. */
+int part_open_in(struct part *part, int folder, const char *path);
+
+static inline const char *part_strerror(int err)
+{
+	return err == -ENOEXEC ? "it is no regular file" : strerror(-err);
+}
 
 /* Opens for reading what @located, which may be O_PATH, refers to. */
 int part_reopen(struct part *part, int located, struct stat *status);

@@ -79,6 +79,7 @@ enum dstrace_loss {
 	DSTRACE_LOSS_DAMAGED,	   /* the data in the file does not match its checksum */
 	DSTRACE_LOSS_REWRITTEN,	   /* code ran while it was being changed */
 	DSTRACE_LOSS_LOOP,	   /* PT does not count the rounds of a loop of direct jumps */
+	DSTRACE_LOSS_UNSAMPLED,	   /* perf kept only the trace just before each sample */
 };
 
 /* How Processor Trace was set up, and on what. The layout is fixed. */

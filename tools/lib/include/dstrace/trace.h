@@ -35,6 +35,11 @@ struct dstrace_trace_info {
 	bool timed; /* branches have times of their own, from timing packets of PT */
 
 	uint64_t branch_stacks; /* each enum dstrace_branch_stack_kind that its samples have */
+
+	/* In a branch trace of perf's: how many samples dstrace_trace_open_samples() would give. */
+	uint64_t samples_beside;
+	/* In a trace of samples: what else the file holds, such as "an Arm SPE trace"; or NULL. */
+	const char *undecoded;
 };
 
 /* A thread id that was used twice gives two threads. */
@@ -243,9 +248,14 @@ struct dstrace_cursor_options {
  * A file that is cut or damaged opens if any of it can be read: see dstrace_trace_check().
  * The path "-" is standard input. A pipe is read to its end. That, and what zstd has
  * compressed, is unpacked into a file with no name in $TMPDIR or /var/tmp.
+ * @path may be a folder of perf record --kcore or --threads, or the file "data" in one.
  */
 DSTRACE_API int dstrace_trace_open(const char *path, struct dstrace_trace **trace,
 				   struct dstrace_error *error);
+
+/* The same, for the samples of a file that may have a branch trace too. -ENODATA if it has none. */
+DSTRACE_API int dstrace_trace_open_samples(const char *path, struct dstrace_trace **trace,
+					   struct dstrace_error *error);
 
 /* @fd stays the caller's, who may close it at once. @name is for messages. */
 DSTRACE_API int dstrace_trace_open_fd(int fd, const char *name, struct dstrace_trace **trace,

@@ -12,8 +12,8 @@
 #include <sys/param.h>
 
 #include "base/search.h"
-#include "perf_read/era_proof.h"
-#include "perf_read/eras.h"
+#include "perf_aux/era_proof.h"
+#include "perf_aux/eras.h"
 
 #define SET_BITS    64
 #define EVERY_ERA   UINT64_MAX

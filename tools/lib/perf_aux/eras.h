@@ -8,8 +8,8 @@
  * from the kernel, and finds the eras that each run can have had. The second asks for each address
  * whether those eras agree.
  */
-#ifndef DSTRACE_PERF_READ_ERAS_H
-#define DSTRACE_PERF_READ_ERAS_H
+#ifndef DSTRACE_PERF_AUX_ERAS_H
+#define DSTRACE_PERF_AUX_ERAS_H
 
 #include "perf_read/timeline.h"
 

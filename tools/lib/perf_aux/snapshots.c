@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "perf_read/snapshots.h"
+#include "perf_aux/snapshots.h"
 
 #define SMALLEST_AREA 4096ULL
 #define LARGEST_AREA  (1ULL << 40)

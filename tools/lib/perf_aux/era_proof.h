@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /* What the mapped files say about a branch, as evidence of which of them was mapped. */
-#ifndef DSTRACE_PERF_READ_ERA_PROOF_H
-#define DSTRACE_PERF_READ_ERA_PROOF_H
+#ifndef DSTRACE_PERF_AUX_ERA_PROOF_H
+#define DSTRACE_PERF_AUX_ERA_PROOF_H
 
 #include "perf_read/trace.h"
 

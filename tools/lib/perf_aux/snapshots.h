@@ -3,8 +3,8 @@
  * perf's snapshots of an AUX area. Once the area has wrapped, each is all of it, and so begins with
  * what the one before ended with, unless a whole lap lies between them.
  */
-#ifndef DSTRACE_PERF_READ_SNAPSHOTS_H
-#define DSTRACE_PERF_READ_SNAPSHOTS_H
+#ifndef DSTRACE_PERF_AUX_SNAPSHOTS_H
+#define DSTRACE_PERF_AUX_SNAPSHOTS_H
 
 #include "perf_file/records.h"
 

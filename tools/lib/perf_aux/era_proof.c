@@ -3,7 +3,7 @@
 
 #include "decode/blocks.h"
 #include "model/object_file.h"
-#include "perf_read/era_proof.h"
+#include "perf_aux/era_proof.h"
 #include "perf_read/features.h"
 
 struct entry_point {

@@ -3,8 +3,8 @@
  * The gaps in one AUX stream of a file that perf wrote. perf copies the PERF_RECORD_AUX that tells
  * of a gap before the data that led up to the gap. So each gap is kept here until that chunk comes.
  */
-#ifndef DSTRACE_PERF_READ_AUX_LOSSES_H
-#define DSTRACE_PERF_READ_AUX_LOSSES_H
+#ifndef DSTRACE_PERF_AUX_AUX_LOSSES_H
+#define DSTRACE_PERF_AUX_AUX_LOSSES_H
 
 #include "base/array.h"
 #include "perf_file/format.h"
