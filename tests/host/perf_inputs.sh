@@ -135,6 +135,12 @@ test_traces_of_other_cpus_are_named() {
 	expect_match err 'holds an s390 .* cannot decode'
 }
 
+test_pebs_inside_pt_is_named() {
+	"$FIXTURES/compose-perf" pebs_in_pt >perf.data
+	expect_status 0 dstrace show -i perf.data
+	expect_match err 'also holds PEBS records inside Processor Trace'
+}
+
 test_a_trace_that_gives_nothing_is_not_called_empty() {
 	"$FIXTURES/compose-perf" pt_without_psb >perf.data
 	for command in show hist; do

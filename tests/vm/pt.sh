@@ -20,8 +20,10 @@ in_guest() {
 	record stop -e intel_pt//u --filter "tracestop wander @ $program" loops 1000
 
 	perf record -q --no-buildid --no-bpf-event --synth=no -o per-cpu.data -e intel_pt//u migrate
-	record kernel --kcore -e intel_pt// -m ,16M signals32 1
+	record kernel --kcore -T -e intel_pt// -m ,16M signals32 1
 	record in-samples --aux-sample=6144 -e '{intel_pt//u,instructions:u}' -c 30000 calls
+	perf record -q --no-buildid --no-bpf-event --synth=no -o threads.data --threads -z \
+		-e instructions:u -c 1000 migrate
 
 	sample format-3 instructions:upp,branches:upp,cpu/mem-loads,ldlat=4/upp,cpu/mem-stores/upp
 
@@ -108,6 +110,14 @@ test_dstrace_reads_the_kernel_from_the_folder() {
 test_dstrace_reads_pt_in_samples() {
 	expect_dstrace_agrees in-samples
 	expect_match out 'gap unsampled'
+}
+
+test_dstrace_merges_the_files_of_threads() {
+	perf script -f -i "$GUEST/threads.data" -F ip | awk '{ print "0x" $1 }' >wanted
+	expect_match wanted 0x
+	expect_status 0 dstrace show -i "$GUEST/threads.data" --format json
+	jq -r '.items[].at.address // empty' out >got
+	expect_same_file got wanted
 }
 
 test_ptwrite() {

@@ -138,7 +138,7 @@ static void tell_what_else(const struct dstrace_trace_info *info)
 {
 	if (info->undecoded)
 		cli_message(
-			"only the samples are read: the recording also holds %s, which dstrace cannot decode; 'perf script' can",
+			"the recording also holds %s, which dstrace cannot decode; 'perf script' can",
 			info->undecoded);
 	if (info->samples_beside)
 		cli_message("the recording also has %" PRIu64

@@ -34,6 +34,8 @@ static int add_event(struct dstrace_trace *trace, const struct perf_event_attr *
 
 	if (!fields || !sampled)
 		return dstrace_no_memory(error);
+	if (attr->aux_output)
+		trace->info.undecoded = "PEBS records inside Processor Trace (aux-output)";
 	*fields = attr->sample_id_all ? attr->sample_type : 0;
 	if (!trace->event_fields.count)
 		trace->first_event_fields = *fields;

@@ -38,7 +38,7 @@ struct dstrace_trace_info {
 
 	/* In a branch trace of perf's: how many samples dstrace_trace_open_samples() would give. */
 	uint64_t samples_beside;
-	/* In a trace of samples: what else the file holds, such as "an Arm SPE trace"; or NULL. */
+	/* What else the file holds that cannot be read, such as "an Arm SPE trace"; or NULL. */
 	const char *undecoded;
 };
 
