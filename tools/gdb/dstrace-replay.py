@@ -298,8 +298,12 @@ class Replay:
         if os.path.exists(f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"):
             return
         path = self.ask("debug:" + objfile.username.encode().hex())
-        if path:
-            objfile.add_separate_debug_file(bytes.fromhex(path).decode())
+        try:
+            if path:
+                objfile.add_separate_debug_file(bytes.fromhex(path).decode())
+        except gdb.error as error:
+            # GDB looks for dwz's shared file by itself. The replay does not depend on it.
+            gdb.write(f"warning: {error}\n", gdb.STDERR)
 
     def use_kept_sources(self) -> None:
         paths = [bytes.fromhex(word).decode() for word in self.ask("sources:").split(",")[:-1]]

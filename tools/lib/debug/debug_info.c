@@ -44,6 +44,7 @@ struct debug_info *debug_info_open(Elf *program, const struct debug_search *sear
 		(struct split_files){ .search = &debug->search, .separate = &debug->separate };
 	if (!debug_section(program, ".debug_info"))
 		separate_open(&debug->separate, program, &debug->search);
+	debug->split.sizes.elf = debug->separate.elf ?: program;
 	return debug;
 }
 
@@ -131,6 +132,8 @@ static void open_dwarf(struct debug_info *debug, Elf *holder)
 	if (!debug_section(holder, ".debug_info"))
 		return;
 	shared_open(&debug->shared, holder, debug->program, &debug->separate, &debug->search);
+	/* What cannot be read from then on has been explained. */
+	debug->told_of_damage |= shared_is_missing(&debug->shared);
 	abbreviations_mend(holder, &debug->buffers);
 	debug->dwarf = dwarf_begin_elf(holder, DWARF_C_READ, NULL);
 	if (!debug->dwarf)
@@ -254,7 +257,7 @@ bool debug_info_visit_files(struct debug_info *debug, debug_file_visitor *visit,
 	if (!split->package_is_stale)
 		visit_file(&split->package, MEMBER_PACKAGE, visit, context);
 	return !split->has_warned && !(split->package.elf && split->package_is_stale) &&
-	       (debug->shared.file.elf || !debug->shared.view.dwarf);
+	       !shared_is_missing(&debug->shared);
 }
 
 void debug_info_close(struct debug_info *debug)

@@ -19,6 +19,11 @@ struct shared {
 void shared_open(struct shared *shared, Elf *holder, Elf *program,
 		 const struct debug_file *separate, const struct debug_search *search);
 
+static inline bool shared_is_missing(const struct shared *shared)
+{
+	return shared->view.dwarf && !shared->file.elf;
+}
+
 void shared_close(struct shared *shared);
 
 #endif

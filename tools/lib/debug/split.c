@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <errno.h>
-#include <unistd.h>
 
-#include "base/clock.h"
 #include "debug/abbreviations.h"
 #include "debug/split.h"
 #include "store/cache.h"
@@ -14,7 +12,7 @@ struct wanted {
 	const char *name;
 	uint64_t id;
 	struct split_unit *unit;
-	bool is_package;
+	struct symbol_sizes *sizes;
 	bool is_stale; /* out */
 };
 
@@ -40,61 +38,27 @@ static uint64_t id_of(Dwarf_Die *skeleton)
 	return id;
 }
 
-static bool source_was_written(const struct wanted *wanted, int root, int64_t from, int64_t until)
+/* It writes such a package without complaint, with wrong ids and no ranges. */
+static bool is_spoilt_by_gnu_dwp(Elf *elf, Dwarf_Die *skeleton)
 {
-	Dwarf_Files *sources;
-	bool written = false;
-	size_t count;
+	struct reader index = section_bytes(debug_section(elf, ".debug_cu_index"));
 
-	if (dwarf_getsrcfiles(wanted->skeleton, &sources, &count))
-		return false;
-	for (size_t i = 0; i < count && !written; i++) {
-		char path[PATH_MAX];
-		struct stat status;
-		int located;
-
-		source_path(path, wanted->directory, dwarf_filesrc(sources, i, NULL, NULL) ?: "");
-		located = locate_in_root(root, path);
-		if (located < 0)
-			continue;
-		written = !fstat(located, &status) && S_ISREG(status.st_mode) &&
-			  time_in_ns(&status.st_mtim) >= from &&
-			  time_in_ns(&status.st_mtim) < until;
-		close(located);
-	}
-	return written;
-}
-
-/*
- * An id is no proof: GCC's leaves out the sizes of the code, and clang's the line numbers too. So
- * a file is also refused if a source was edited between it and the program. A .dwo file is made
- * before the link and a package after it, so only for the package can either be the older.
- */
-static bool is_stale(const struct hunt *hunt)
-{
-	const struct wanted *wanted = hunt->wanted;
-	int64_t linked = time_in_ns(&hunt->search->linked), made = time_in_ns(&hunt->file->made);
-	int root = hunt->file->root;
-
-	if (hunt->file->is_kept)
-		return false;
-	if (made > linked)
-		return source_was_written(wanted, root, linked,
-					  wanted->is_package ? made + 1 : INT64_MAX);
-	return wanted->is_package && source_was_written(wanted, root, made, linked);
+	return dwarf_tag(skeleton) == DW_TAG_skeleton_unit && take_number(&index, 4) == 2;
 }
 
 static const char *lacks_unit(struct hunt *hunt)
 {
 	struct wanted *wanted = hunt->wanted;
 	int err = split_unit_find(wanted->unit, hunt->file->elf, wanted->id);
+	const char *cause;
 
+	if (err && is_spoilt_by_gnu_dwp(hunt->file->elf, wanted->skeleton))
+		return "it was packed by binutils' dwp, which needs -gdwarf-4";
 	if (err)
 		return err == -ENOENT ? "it is of another build" : "it is damaged";
-	if (!is_stale(hunt))
-		return NULL;
-	wanted->is_stale = true;
-	return "a source file was edited between the times when it and the program were made";
+	cause = why_stale(hunt->search, hunt->file, wanted->unit, wanted->skeleton, wanted->sizes);
+	wanted->is_stale |= cause != NULL;
+	return cause;
 }
 
 static const char *refuse(struct hunt *hunt)
@@ -164,14 +128,12 @@ static struct debug_file *find(struct split_files *files, struct dwo *dwo, struc
 
 	if (is_at_hand(hunt, &dwo->file, dwo->member))
 		return &dwo->file;
-	wanted->is_package = true;
 	wanted->is_stale = false;
 	packaged = is_at_hand(hunt, &files->package, MEMBER_PACKAGE) ||
 		   (!files->package.elf && find_package(hunt, files->separate));
 	files->package_is_stale |= wanted->is_stale;
 	if (packaged)
 		return &files->package;
-	wanted->is_package = false;
 	hunt->file = &dwo->file;
 	return !dwo->file.elf && find_dwo(hunt, files->separate) ? &dwo->file : NULL;
 }
@@ -204,7 +166,7 @@ struct debug_file *split_find(struct split_files *files, Dwarf_Die *skeleton,
 				 .name = string_of(skeleton, DW_AT_dwo_name)
 						 ?: string_of(skeleton, DW_AT_GNU_dwo_name) ?: "",
 				 .id = id_of(skeleton),
-				 .unit = unit };
+				 .unit = unit, .sizes = &files->sizes };
 	struct hunt hunt = { .search = files->search, .refuse = refuse, .wanted = &wanted };
 	struct debug_file *file;
 	char path[PATH_MAX];
@@ -233,5 +195,6 @@ void split_close(struct split_files *files)
 		free(dwo);
 	}
 	free(files->dwos.slots);
+	free(files->sizes.extents.at);
 	debug_file_close(&files->package);
 }

@@ -4,8 +4,7 @@
 #define DSTRACE_DEBUG_SPLIT_H
 
 #include "base/table.h"
-#include "debug/search.h"
-#include "debug/split_unit.h"
+#include "debug/stale.h"
 
 #define DWO_MEMBER_SIZE sizeof("dwo-0123456789abcdef")
 
@@ -14,10 +13,11 @@ struct dwo {
 	char member[DWO_MEMBER_SIZE]; /* its name in the cache and in archives */
 };
 
-/* It starts as all zeros, but for the first two. */
+/* It starts as all zeros, but for the first three. */
 struct split_files {
 	const struct debug_search *search;
 	const struct debug_file *separate;
+	struct symbol_sizes sizes;
 	struct table dwos; /* by a hash of their names */
 	struct debug_file package;
 	bool package_is_stale; /* for some unit */

@@ -21,8 +21,17 @@ static bool number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
 	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
 }
 
-static bool add_call(Dwarf_Die *unit, Dwarf_Die *die, struct arena *arena,
-		     const struct dstrace_inlined **innermost)
+static bool has_origin(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin;
+
+	return dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin) &&
+	       dwarf_tag(&origin) != DW_TAG_invalid;
+}
+
+static bool add_call(const struct lines *lines, Dwarf_Die *unit, Dwarf_Die *die,
+		     struct arena *arena, const struct dstrace_inlined **innermost)
 {
 	const char *name = string_of(die, DW_AT_linkage_name) ?: string_of(die, DW_AT_name);
 	struct dstrace_inlined *call = arena_alloc(arena, sizeof(*call));
@@ -31,6 +40,8 @@ static bool add_call(Dwarf_Die *unit, Dwarf_Die *die, struct arena *arena,
 
 	if (!call)
 		return false;
+	if (!name && (dwarf_hasattr_integrate(die, DW_AT_name) || !has_origin(die)))
+		debug_info_damaged(lines->debug, "the name of a function");
 	call->size = sizeof(*call);
 	call->function = demangle(arena, name ? name : "??", true);
 	if (number_of(die, DW_AT_call_file, &file) && number_of(die, DW_AT_call_line, &line) &&
@@ -50,22 +61,14 @@ static bool may_hold_functions(int tag)
 	       tag == DW_TAG_class_type || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
 }
 
-/* Passes on what dwarf_child(), dwarf_siblingof() or dwarf_haspc() has returned. */
-static int checked(const struct lines *lines, int result)
-{
-	if (result < 0)
-		debug_info_damaged(lines->debug, "the functions of a unit");
-	return result;
-}
-
 /* Moves @die to the first entry below it that has @address. */
 static bool descend(const struct lines *lines, Dwarf_Die *die, uint64_t address)
 {
 	Dwarf_Die path[NESTING_MAX];
-	int depth = checked(lines, dwarf_child(die, path)) ? -1 : 0;
+	int depth = lines_check(lines, dwarf_child(die, path)) ? -1 : 0;
 
 	while (depth >= 0) {
-		if (checked(lines, dwarf_haspc(&path[depth], address)) > 0) {
+		if (lines_check(lines, dwarf_haspc(&path[depth], address)) > 0) {
 			*die = path[depth];
 			return true;
 		}
@@ -74,7 +77,8 @@ static bool descend(const struct lines *lines, Dwarf_Die *die, uint64_t address)
 			depth++;
 			continue;
 		}
-		while (depth >= 0 && checked(lines, dwarf_siblingof(&path[depth], &path[depth])))
+		while (depth >= 0 &&
+		       lines_check(lines, dwarf_siblingof(&path[depth], &path[depth])))
 			depth--;
 	}
 	return false;
@@ -104,7 +108,7 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 	}
 	for (die = range->function; descend(lines, &die, address);) {
 		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
-		    !add_call(&range->unit, &die, arena, innermost))
+		    !add_call(lines, &range->unit, &die, arena, innermost))
 			return false;
 	}
 	return true;
@@ -130,8 +134,9 @@ static bool is_split_off(Dwarf_Die *die)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most NESTING_MAX deep */
-static bool add_entries(Dwarf_Die *unit, Dwarf_Die *parent, const struct dstrace_inlined *outer,
-			int depth, struct arena *arena, inlined_entries_t *entries)
+static bool add_entries(const struct lines *lines, Dwarf_Die *unit, Dwarf_Die *parent,
+			const struct dstrace_inlined *outer, int depth, struct arena *arena,
+			inlined_entries_t *entries)
 {
 	Dwarf_Die die;
 
@@ -146,13 +151,13 @@ static bool add_entries(Dwarf_Die *unit, Dwarf_Die *parent, const struct dstrace
 			continue;
 		if (tag == DW_TAG_inlined_subroutine && !is_split_off(&die) &&
 		    find_entry(&die, &address) &&
-		    !(add_call(unit, &die, arena, &call) &&
+		    !(add_call(lines, unit, &die, arena, &call) &&
 		      array_add(entries, ((struct inlined_entry){
 						 address, (struct dstrace_inlined *)call }))))
 			return false;
-		if (!add_entries(unit, &die, call, depth + 1, arena, entries))
+		if (!add_entries(lines, unit, &die, call, depth + 1, arena, entries))
 			return false;
-	} while (!dwarf_siblingof(&die, &die));
+	} while (!lines_check(lines, dwarf_siblingof(&die, &die)));
 	return true;
 }
 
@@ -172,7 +177,7 @@ const inlined_entries_t *inlined_entries(struct table *units, const struct lines
 	root = debug_info_entries(lines->debug, &range->unit);
 	entries = arena_alloc(arena, sizeof(*entries));
 	if (!entries || !table_put(units, (uintptr_t)range->unit.addr, entries) ||
-	    !add_entries(&range->unit, &root, NULL, 0, arena, entries))
+	    !add_entries(lines, &range->unit, &root, NULL, 0, arena, entries))
 		return NULL;
 	array_sort(entries, compare_keys);
 	return entries;

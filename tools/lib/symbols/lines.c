@@ -37,6 +37,13 @@ bool lines_of_unit(const struct lines *lines, Dwarf_Die *unit, Dwarf_Lines **row
 	return false;
 }
 
+int lines_check(const struct lines *lines, int result)
+{
+	if (result < 0)
+		debug_info_damaged(lines->debug, "the functions of a unit");
+	return result;
+}
+
 const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line)
 {
 	struct unit_range *range = array_floor(&lines->ranges, address);

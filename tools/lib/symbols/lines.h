@@ -28,6 +28,9 @@ bool lines_open(struct lines *lines, struct debug_info *debug);
 /* As dwarf_getsrclines(), but it tells of damage. False if @unit has no rows. */
 bool lines_of_unit(const struct lines *lines, Dwarf_Die *unit, Dwarf_Lines **rows, size_t *count);
 
+/* Passes on what a walk over entries, such as dwarf_child(), has returned, and tells of damage. */
+int lines_check(const struct lines *lines, int result);
+
 /* The source file, or NULL. */
 const char *lines_find(const struct lines *lines, uint64_t address, unsigned int *line);
 

@@ -138,7 +138,8 @@ static void search_unit(const struct lines *lines, Dwarf_Die *unit, struct wante
 			depth++;
 			continue;
 		}
-		while (depth >= 0 && dwarf_siblingof(&path[depth], &path[depth]))
+		while (depth >= 0 &&
+		       lines_check(lines, dwarf_siblingof(&path[depth], &path[depth])))
 			depth--;
 	}
 }
