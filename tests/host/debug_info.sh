@@ -27,6 +27,7 @@ test_split_by_gcc() {
 	expect_stop outer.c:6
 	try_split gcc -gdwarf-5 -gdwarf64
 	try_split gcc -gdwarf-4
+	needs dwp
 	try_package dwp
 }
 
@@ -94,7 +95,7 @@ test_split_files_are_kept() {
 
 	for packs in false true; do
 		build gcc -gdwarf-4 -gsplit-dwarf -frandom-seed=$packs
-		! $packs || { dwp -e p && rm ./*.dwo; }
+		! $packs || { needs dwp && dwp -e p && rm ./*.dwo; }
 		record
 		rm -f p ./*.dwo p.dwp
 		expect_stack
@@ -186,6 +187,7 @@ test_split_file_with_other_sizes() {
 }
 
 test_package_that_is_damaged() {
+	needs dwp
 	export DSTRACE_CACHE=off
 	build gcc -gdwarf-4 -gsplit-dwarf
 	dwp -e p
@@ -196,6 +198,7 @@ test_package_that_is_damaged() {
 }
 
 test_stale_package_is_passed_over() {
+	needs dwp
 	build gcc -gdwarf-4 -gsplit-dwarf -Dwrapper=impostor
 	dwp -e p
 	build gcc -gdwarf-4 -gsplit-dwarf

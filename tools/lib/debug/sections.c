@@ -51,20 +51,30 @@ struct reader section_bytes(Elf_Scn *section)
 	return (struct reader){ data->d_buf, (const uint8_t *)data->d_buf + data->d_size };
 }
 
-bool section_replace(Elf_Scn *section, void *bytes, size_t size, section_buffers_t *buffers)
+/* libdw 0.188 takes the one description of a section's data, and 0.192 the other. */
+bool section_point_at(Elf_Scn *section, struct reader bytes)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *both[] = { elf_getdata(section, NULL), elf_rawdata(section, NULL) };
 	GElf_Shdr header;
 
-	if (!data || !gelf_getshdr(section, &header) || !array_add(buffers, bytes)) {
-		free(bytes);
+	if (!both[0] || !both[1] || !gelf_getshdr(section, &header))
 		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(both); i++) {
+		both[i]->d_buf = (void *)bytes.at;
+		both[i]->d_size = reader_left(&bytes);
+		both[i]->d_type = ELF_T_BYTE;
 	}
-	data->d_buf = bytes;
-	data->d_size = header.sh_size = size;
-	data->d_type = ELF_T_BYTE;
+	header.sh_size = reader_left(&bytes);
 	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 	return gelf_update_shdr(section, &header);
+}
+
+bool section_replace(Elf_Scn *section, void *bytes, size_t size, section_buffers_t *buffers)
+{
+	if (array_add(buffers, bytes))
+		return section_point_at(section, (struct reader){ bytes, (uint8_t *)bytes + size });
+	free(bytes);
+	return false;
 }
 
 /* libelf does this itself only from 0.189 on, and only if it was built with zstd. */

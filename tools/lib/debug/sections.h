@@ -22,7 +22,10 @@ struct reader section_bytes(Elf_Scn *section);
 /* Decompresses the sections that we read. Returns the name of one that is damaged, or NULL. */
 const char *sections_unpack(Elf *elf, section_buffers_t *buffers);
 
-/* Takes over @bytes, from malloc(), as the content of @section. False if that fails. */
+/* Makes @bytes the content of @section, for libdw too. False if that fails. */
+bool section_point_at(Elf_Scn *section, struct reader bytes);
+
+/* The same with @bytes from malloc(), which it takes over. */
 bool section_replace(Elf_Scn *section, void *bytes, size_t size, section_buffers_t *buffers);
 
 void section_buffers_free(section_buffers_t *buffers);

@@ -16,7 +16,7 @@ struct view_section {
 struct view {
 	Elf *elf;
 	Dwarf *dwarf;
-	char names[192]; /* of the sections */
+	uint64_t outline[128]; /* under @elf; it has room for eight sections */
 };
 
 /* Takes the class of @model. False if it fails. @view must not move until it is closed. */
