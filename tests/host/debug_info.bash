@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119,SC2120 # options are optional
 #
 # What the tests of debug information share: a small program that crashes below an inlined call.
 # Each form of its debug information must give the answers of the plain form.

@@ -44,6 +44,7 @@ test_split_by_clang() {
 	try_package llvm-dwp
 	try_split clang -gdwarf-4 -fsplit-dwarf-inlining
 	try_package llvm-dwp
+	try_split clang -mllvm -minimize-addr-in-v5=Ranges
 	build clang -gsplit-dwarf=single
 	expect_plain_answers
 }
@@ -249,6 +250,20 @@ test_dwz_in_an_installed_tree() {
 	expect_stack --sysroot root
 }
 
+test_dwz_through_a_link_is_kept() {
+	needs dwz
+	build gcc
+	dwz_p -M ../common/shared
+	mkdir -p far/{bin,common}
+	mv shared.dwz far/common/shared
+	objcopy --only-keep-debug p far/bin/real
+	ln -s far/bin/real p.debug
+	objcopy --strip-all --add-gnu-debuglink=p.debug p
+	record
+	rm -r far
+	expect_stack
+}
+
 test_dwz_file_of_another_build() {
 	needs dwz
 	export DSTRACE_CACHE=off
@@ -357,6 +372,17 @@ test_mini_debug_info() {
 	rm -r cache
 	record
 	expect_warning 'is damaged: cannot read .gnu_debugdata'
+}
+
+test_mini_debug_info_with_lines() {
+	needs xz
+	build gcc
+	objcopy --only-keep-debug p mini
+	xz mini
+	strip p
+	objcopy --add-section .gnu_debugdata=mini.xz p
+	record
+	expect_stack
 }
 
 run_tests "$@"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2119 # options are optional
 #
 # Files from debuginfod. The server is a folder, or a socket on loopback that never answers.
 

@@ -23,6 +23,7 @@ struct debug_info {
 	bool go_is_open;
 	struct mapped_part go;
 	Dwfl *mini_owner;
+	Elf *mini;
 	Elf *symbols[5];
 	bool dwarf_is_open;
 	Dwarf *dwarf;
@@ -88,16 +89,14 @@ static Elf *open_go(struct debug_info *debug)
 
 static Elf *open_mini(struct debug_info *debug)
 {
-	Elf *mini;
-
-	if (debug_section(debug->separate.elf, ".symtab") ||
+	if (debug->mini_owner || debug_section(debug->separate.elf, ".symtab") ||
 	    debug_section(debug->program, ".symtab") ||
 	    !debug_section(debug->program, ".gnu_debugdata"))
-		return NULL;
-	mini = mini_open(debug->program, &debug->mini_owner);
-	if (!mini)
+		return debug->mini;
+	debug->mini = mini_open(debug->program, &debug->mini_owner);
+	if (!debug->mini)
 		tell_of_damage(debug, ".gnu_debugdata", NULL);
-	return mini;
+	return debug->mini;
 }
 
 Elf *const *debug_info_symbols(struct debug_info *debug)
@@ -144,9 +143,15 @@ static void open_dwarf(struct debug_info *debug, Elf *holder)
 
 Dwarf *debug_info_dwarf(struct debug_info *debug)
 {
+	Elf *holder;
+
 	if (debug->dwarf_is_open)
 		return debug->dwarf;
-	open_dwarf(debug, open_go(debug) ?: holder_of(debug));
+	holder = open_go(debug) ?: holder_of(debug);
+	/* MiniDebugInfo seldom has DWARF, but it may. */
+	if (!debug_section(holder, ".debug_info") && debug_section(open_mini(debug), ".debug_info"))
+		holder = debug->mini;
+	open_dwarf(debug, holder);
 	release_descriptor(&debug->separate);
 	release_descriptor(&debug->shared.file);
 	return debug->dwarf;
@@ -202,6 +207,14 @@ Dwarf_Die debug_info_entries(struct debug_info *debug, Dwarf_Die *unit)
 	return joined->root.addr ? joined->root : *unit;
 }
 
+/* In split DWARF 5, clang gives ranges even to a function that is in one piece. */
+bool debug_entry_address(Dwarf_Die *die, Dwarf_Addr *address)
+{
+	Dwarf_Addr base, end;
+
+	return !dwarf_entrypc(die, address) || dwarf_ranges(die, 0, &base, address, &end) > 0;
+}
+
 /* The declaration may be in another unit, such as one in dwz's file. */
 const char *debug_declaring_file(Dwarf_Die *unit, Dwarf_Die *die)
 {
@@ -224,7 +237,8 @@ int debug_info_open_frames(struct debug_info *debug)
 {
 	struct view_section frames = { .name = ".debug_frame" };
 
-	frames.bytes = section_bytes(debug_section(debug->separate.elf, frames.name));
+	frames.bytes =
+		section_bytes(debug_section(debug->separate.elf ?: debug->mini, frames.name));
 	return frames.bytes.at ? view_write(debug->program, &frames) : -1;
 }
 

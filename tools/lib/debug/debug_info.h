@@ -30,13 +30,16 @@ bool debug_info_next_unit(struct debug_info *debug, Dwarf_Die *unit);
  */
 Dwarf_Die debug_info_entries(struct debug_info *debug, Dwarf_Die *unit);
 
+/* Where a function or an inlined call is entered. False if it has no code. */
+bool debug_entry_address(Dwarf_Die *die, Dwarf_Addr *address);
+
 /* As dwarf_decl_file(), for @die among the entries of @unit. */
 const char *debug_declaring_file(Dwarf_Die *unit, Dwarf_Die *die);
 
 /* For a failure of libdw to read @what, as in "a line table". */
 void debug_info_damaged(struct debug_info *debug, const char *what);
 
-/* A descriptor of a file for libdwfl with the .debug_frame of the debug file; or -1. */
+/* A descriptor of a file for libdwfl with the .debug_frame that the program lacks; or -1. */
 int debug_info_open_frames(struct debug_info *debug);
 
 /* @is_kept says that @file is itself a copy in the cache or in an archive. */

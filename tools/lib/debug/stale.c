@@ -64,9 +64,12 @@ static int compare_with_symbol(Dwarf_Die *function, void *context)
 {
 	const struct symbol_sizes *sizes = context;
 	const struct symbol_extent *symbol;
-	Dwarf_Addr start, end;
+	Dwarf_Addr base, start, end;
+	ptrdiff_t next = dwarf_ranges(function, 0, &base, &start, &end);
 
-	if (dwarf_lowpc(function, &start) || dwarf_highpc(function, &end))
+	/* Only for a function in one piece is it certain what its symbol covers. */
+	if (next <= 0 ||
+	    dwarf_ranges(function, next, &base, &(Dwarf_Addr){ 0 }, &(Dwarf_Addr){ 0 }))
 		return DWARF_CB_OK;
 	symbol = array_floor(&sizes->extents, start);
 	if (!symbol || symbol->start != start || end <= start)

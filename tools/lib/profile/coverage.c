@@ -227,7 +227,7 @@ static int note_heading(Dwarf_Die *function, void *context)
 	const char *file;
 	int line;
 
-	if (dwarf_entrypc(function, &entry) || dwarf_decl_line(function, &line) || line <= 0)
+	if (!debug_entry_address(function, &entry) || dwarf_decl_line(function, &line) || line <= 0)
 		return DWARF_CB_OK;
 	file = whole_path(survey, survey->unit, debug_declaring_file(survey->unit, function));
 	if (!file)

@@ -114,13 +114,6 @@ bool inlined_find(const struct lines *lines, uint64_t address, struct arena *are
 	return true;
 }
 
-static bool find_entry(Dwarf_Die *die, Dwarf_Addr *address)
-{
-	Dwarf_Addr base, end;
-
-	return !dwarf_entrypc(die, address) || dwarf_ranges(die, 0, &base, address, &end) > 0;
-}
-
 /* GCC splits a function, and may inline the rest again, as a call at the function's own name. */
 static bool is_split_off(Dwarf_Die *die)
 {
@@ -150,7 +143,7 @@ static bool add_entries(const struct lines *lines, Dwarf_Die *unit, Dwarf_Die *p
 		if (tag != DW_TAG_inlined_subroutine && !may_hold_functions(tag))
 			continue;
 		if (tag == DW_TAG_inlined_subroutine && !is_split_off(&die) &&
-		    find_entry(&die, &address) &&
+		    debug_entry_address(&die, &address) &&
 		    !(add_call(lines, unit, &die, arena, &call) &&
 		      array_add(entries, ((struct inlined_entry){
 						 address, (struct dstrace_inlined *)call }))))

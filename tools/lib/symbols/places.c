@@ -113,13 +113,6 @@ static bool is_second_piece(struct wanted *wanted, Dwarf_Die *path, int depth)
 	return is_named(wanted, name_of(&path[depth]));
 }
 
-static bool find_entry(Dwarf_Die *die, Dwarf_Addr *entry)
-{
-	Dwarf_Addr base, end;
-
-	return !dwarf_entrypc(die, entry) || dwarf_ranges(die, 0, &base, entry, &end) > 0;
-}
-
 static void search_unit(const struct lines *lines, Dwarf_Die *unit, struct wanted *wanted,
 			address_list *found)
 {
@@ -131,7 +124,7 @@ static void search_unit(const struct lines *lines, Dwarf_Die *unit, struct wante
 		Dwarf_Die *die = &path[depth];
 
 		if (dwarf_tag(die) == DW_TAG_inlined_subroutine && is_named(wanted, name_of(die)) &&
-		    find_entry(die, &entry) && lines_have(lines, entry) &&
+		    debug_entry_address(die, &entry) && lines_have(lines, entry) &&
 		    !is_second_piece(wanted, path, depth))
 			wanted->no_memory |= !places_add(found, entry);
 		if (depth + 1 < NESTING_MAX && !dwarf_child(die, die + 1)) {
