@@ -7,6 +7,7 @@
  * entries are kept for them. If those run out too, one last record says that nothing known so far
  * can be trusted, and no copy is taken until the reader has that.
  */
+#include <linux/kfifo.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -18,11 +19,14 @@
 /* Patching every function of the kernel makes two doubts for each of its pages. */
 #define MIN_ENTRIES		4096
 #define ENTRIES_PER_PAGE	2
+/* Code whose name finds no room has none. */
+#define NAME_BYTES		SZ_128K
 
 struct entry {
 	struct list_head node;		/* queued, or free */
 	struct dstrace_code code;
 	u64 time;
+	unsigned int name_length;
 };
 
 /* Under the session's queue_lock. */
@@ -34,6 +38,7 @@ struct dstrace_code_queue {
 	struct list_head free;
 	size_t pages_left;
 	size_t untouched;		/* so many entries are in neither list yet */
+	DECLARE_KFIFO(names, char, NAME_BYTES);	/* of the queued entries, in their order */
 	struct entry loss;
 	struct entry entries[];
 };
@@ -63,8 +68,9 @@ int dstrace_make_code_queue(struct dstrace_session *session, const struct dstrac
 	INIT_WORK(&queue->wake, wake_reader);
 	INIT_LIST_HEAD(&queue->queued);
 	INIT_LIST_HEAD(&queue->free);
+	INIT_KFIFO(queue->names);
+	queue->loss = (struct entry) { .code = { DSTRACE_CODE_LOST, -1 } };
 	INIT_LIST_HEAD(&queue->loss.node);
-	queue->loss.code = (struct dstrace_code) { DSTRACE_CODE_LOST, -1 };
 	queue->pages_left = pages;
 	queue->untouched = count;
 
@@ -80,6 +86,15 @@ static bool charge_page(struct dstrace_code_queue *queue)
 		return false;
 	queue->pages_left--;
 	return true;
+}
+
+static unsigned int queue_name(struct dstrace_code_queue *queue, const char *name)
+{
+	unsigned int length = name ? strnlen(name, DSTRACE_MAX_CODE_NAME - 1) : 0;
+
+	if (!length || length > kfifo_avail(&queue->names))
+		return 0;
+	return kfifo_in(&queue->names, name, length);
 }
 
 /* Returns NULL if there is nothing to add. */
@@ -98,6 +113,7 @@ static struct entry *fill_entry(struct dstrace_code_queue *queue, const struct d
 	else
 		entry = &queue->entries[--queue->untouched];
 	entry->code = *code;
+	entry->name_length = queue_name(queue, code->name);
 	if (is_copy)
 		get_page(code->page);
 	return entry;
@@ -123,7 +139,8 @@ bool dstrace_queue_code(void *owner, const struct dstrace_code *code)
 }
 
 /* False if the queue is empty. The caller gets the reference to the page. */
-static bool dequeue(struct dstrace_session *session, struct entry *taken)
+static bool dequeue(struct dstrace_session *session, struct entry *taken,
+		    char name[DSTRACE_MAX_CODE_NAME])
 {
 	struct dstrace_code_queue *queue;
 	struct entry *entry = NULL;
@@ -135,6 +152,7 @@ static bool dequeue(struct dstrace_session *session, struct entry *taken)
 		list_del_init(&entry->node);
 		session->code_records--;
 		*taken = *entry;
+		name[kfifo_out(&queue->names, name, entry->name_length)] = '\0';
 		if (entry != &queue->loss)
 			list_add(&entry->node, &queue->free);
 		queue->pages_left += !!taken->code.page;
@@ -149,12 +167,13 @@ static bool dequeue(struct dstrace_session *session, struct entry *taken)
 int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_code *request)
 {
 	void __user *bytes = u64_to_user_ptr(request->page);
+	char name[DSTRACE_MAX_CODE_NAME];
 	struct entry entry;
 	unsigned long left;
 
 	request->address = 0;
 	request->kind = DSTRACE_CODE_NONE;
-	while (dequeue(session, &entry)) {
+	while (dequeue(session, &entry, name)) {
 		struct page *page = entry.code.page;
 
 		if (request->size < sizeof(*request) && !page)
@@ -167,6 +186,8 @@ int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_cod
 		if (entry.code.pid == -1 && entry.code.address)
 			request->address = (s64)(long)entry.code.address;
 		request->length = entry.code.length;
+		if (entry.code.kind == DSTRACE_CODE_NAMED)
+			return copy_to_user(bytes, name, strlen(name) + 1) ? -EFAULT : 0;
 		if (!page)
 			return 0;
 		left = copy_to_user(bytes, page_address(page), PAGE_SIZE);
@@ -179,12 +200,13 @@ int dstrace_dequeue_code(struct dstrace_session *session, struct dstrace_ioc_cod
 /* For the session's last reference, when its tracers have gone. */
 void dstrace_free_code_queue(struct dstrace_session *session)
 {
+	char name[DSTRACE_MAX_CODE_NAME];
 	struct entry entry;
 
 	if (!session->code)
 		return;
 	cancel_work_sync(&session->code->wake);
-	while (dequeue(session, &entry))
+	while (dequeue(session, &entry, name))
 		if (entry.code.page)
 			put_page(entry.code.page);
 	put_cred(session->code->quota.cred);

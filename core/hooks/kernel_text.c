@@ -7,6 +7,7 @@
  */
 #include <linux/hash.h>
 #include <linux/module.h>
+#include <linux/perf_event.h>
 #include <linux/uaccess.h>
 
 #include "core/base/compat.h"
@@ -35,16 +36,23 @@ static unsigned long changes;
 static const u8 *last_write;
 static u8 last_byte;
 
-static bool send(enum dstrace_code_kind kind, unsigned long address, size_t size, struct page *page)
+/* The kernel announces BPF programs only while some event of perf's asks for symbols. */
+static struct perf_event *symbol_listener;
+
+static bool send_code(const struct dstrace_code *code, bool decoders_only)
 {
-	struct dstrace_code code = { kind, -1, address, size, page };
 	struct dstrace_tracer *tracer;
 	bool taken = true;
 
 	list_for_each_entry(tracer, &readers, text_node)
-		if (kind == DSTRACE_CODE_LOADED || tracer->config.kernel_bytes)
-			taken &= tracer->config.code(tracer->config.owner, &code);
+		if (!decoders_only || tracer->config.kernel_bytes)
+			taken &= tracer->config.code(tracer->config.owner, code);
 	return taken;
+}
+
+static bool send(enum dstrace_code_kind kind, unsigned long address, size_t size, struct page *page)
+{
+	return send_code(&(struct dstrace_code) { kind, -1, address, size, page }, true);
 }
 
 static struct dirty_page *find_slot(unsigned long address)
@@ -119,7 +127,7 @@ static void copy_dirty_pages(struct work_struct *work)
 	raw_spin_unlock_irq(&text_lock);
 
 	/* What has run so far must be dated before the copies. */
-	dstrace_mark_cpus();
+	dstrace_mark_cpus(true);
 	for (i = 0; i < MAX_DIRTY && done; i++)
 		if (READ_ONCE(dirty[i].end))
 			done = copy_dirty_page(&dirty[i], changes_seen);
@@ -150,7 +158,7 @@ static void doubt(unsigned long address, size_t size, const u8 *first_byte)
 	unsigned long end = address + size, page, flags;
 
 	if (is_clean(address))
-		dstrace_mark_cpus();
+		dstrace_mark_cpus(true);
 	raw_spin_lock_irqsave(&text_lock, flags);
 	changes++;
 	if (first_byte) {
@@ -163,13 +171,20 @@ static void doubt(unsigned long address, size_t size, const u8 *first_byte)
 	mod_delayed_work(system_highpri_wq, &copy_work, REST_JIFFIES);
 }
 
-static void tell_loaded(unsigned long address, size_t size)
+static void tell(enum dstrace_code_kind kind, unsigned long address, size_t size, const char *name)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&text_lock, flags);
-	send(DSTRACE_CODE_LOADED, address, size, NULL);
+	send_code(&(struct dstrace_code) { kind, -1, address, size, .name = name }, false);
 	raw_spin_unlock_irqrestore(&text_lock, flags);
+}
+
+/* What has run there so far must be dated before this, or it would get the next code's name. */
+static void tell_loaded(unsigned long address, size_t size)
+{
+	dstrace_mark_cpus(false);
+	tell(DSTRACE_CODE_LOADED, address, size, NULL);
 }
 
 /* The source of a memset() is its value, so either kind of write begins with that byte. */
@@ -194,10 +209,16 @@ static int on_symbol(struct kprobe *probe, struct pt_regs *regs)
 	unsigned long address = regs_get_kernel_argument(regs, 1);
 	u32 size = regs_get_kernel_argument(regs, after);
 	u8 going = regs_get_kernel_argument(regs, after + 1);
+	const char *name = (const char *)regs_get_kernel_argument(regs, after + 2);
 
-	if (list_empty(&readers) || going || !size)
+	if (list_empty(&readers) || !size)
 		return 0;
+	if (going) {
+		tell(DSTRACE_CODE_RETIRED, address, size, NULL);
+		return 0;
+	}
 	tell_loaded(address, size);
+	tell(DSTRACE_CODE_NAMED, address, size, name);
 	doubt(address, size, NULL);
 	return 0;
 }
@@ -265,9 +286,23 @@ void dstrace_unwatch_kernel(struct dstrace_tracer *tracer)
 
 static int begin_watching(struct dstrace_refusal *why)
 {
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_SOFTWARE,
+		.size		= sizeof(attr),
+		.config		= PERF_COUNT_SW_DUMMY,
+		.disabled	= 1,
+		.ksymbol	= 1,
+	};
+
+	symbol_listener = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
+	if (IS_ERR(symbol_listener))
+		return dstrace_refuse(why, PTR_ERR(symbol_listener),
+				      "perf refused the event that has BPF programs announced");
 	dirty = kvcalloc(MAX_DIRTY, sizeof(*dirty), GFP_KERNEL);
-	if (!dirty)
+	if (!dirty) {
+		perf_event_release_kernel(symbol_listener);
 		return dstrace_refuse(why, -ENOMEM, "the kernel is out of memory");
+	}
 	/* This fails only for a block that is registered already. */
 	register_module_notifier(&module_notifier);
 	return 0;
@@ -278,6 +313,7 @@ static void end_watching(void)
 	unregister_module_notifier(&module_notifier);
 	cancel_delayed_work_sync(&copy_work);
 	kvfree(dirty);
+	perf_event_release_kernel(symbol_listener);
 	last_write = NULL;
 }
 

@@ -108,23 +108,25 @@ void dstrace_mark_address_space(struct mm_struct *mm)
 	preempt_enable();
 }
 
-static bool decodes_kernel(const struct dstrace_tracer *tracer, void *unused)
+static bool follows_kernel(const struct dstrace_tracer *tracer, void *argument)
 {
-	return tracer->config.kernel_bytes;
+	const bool *decoders_only = argument;
+
+	return *decoders_only ? tracer->config.kernel_bytes : tracer->config.kernel_code;
 }
 
-static void mark_kernel_traces(void *unused)
+static void mark_kernel_traces(void *decoders_only)
 {
-	dstrace_update_residents(decodes_kernel, log_mark, NULL);
+	dstrace_update_residents(follows_kernel, log_mark, decoders_only);
 }
 
-/* The same for every trace whose reader decodes the kernel's code. */
-void dstrace_mark_cpus(void)
+/* The same for every trace whose reader names the kernel's code, or only if it decodes that. */
+void dstrace_mark_cpus(bool decoders_only)
 {
 	if (irqs_disabled())
-		mark_kernel_traces(NULL);
+		mark_kernel_traces(&decoders_only);
 	else
-		on_each_cpu(mark_kernel_traces, NULL, 1);
+		on_each_cpu(mark_kernel_traces, &decoders_only, 1);
 }
 
 /* For hooks in perf, which can run in an NMI that came while this CPU was locked. */

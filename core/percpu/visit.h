@@ -12,7 +12,7 @@ bool dstrace_any_resident(dstrace_filter_t *filter, void *argument);
 void dstrace_update_residents(dstrace_filter_t *filter, dstrace_change_t *change, void *argument);
 void dstrace_mark_threads(bool this_one_too);
 void dstrace_mark_address_space(struct mm_struct *mm);
-void dstrace_mark_cpus(void);
+void dstrace_mark_cpus(bool decoders_only);
 
 /* These also work in an NMI. */
 void dstrace_yield(enum dstrace_unit unit);

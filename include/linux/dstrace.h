@@ -109,6 +109,7 @@ struct dstrace_code {
 	unsigned long address;
 	unsigned long length;
 	struct page *page;	/* of a copy; the taker gets a reference of its own */
+	const char *name;	/* of DSTRACE_CODE_NAMED; it lasts only for the call */
 };
 
 /**

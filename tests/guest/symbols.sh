@@ -16,6 +16,17 @@ test_libraries_dlopen_and_vdso() {
 		'zlibVersion ZSTD_versionNumber zlibCompileFlags'
 }
 
+# The first is loaded before the trace. Each is gone by its end, and may leave the next its address.
+test_bpf_programs() {
+	start_paced bpf-names early second third
+	start_recorder --kernel -p "$task"
+	proceed 3
+	expect_exit "$recorder" 0
+	dstrace show --function 'bpf_prog_*_*' >shown
+	expect_equal "$(awk '$NF == "[bpf]" && $(NF - 1) !~ /[+]/ { print $(NF - 1) }' shown)" \
+		"$(cut -d ' ' -f 2 paced.out)"
+}
+
 test_32_bit_vdso() {
 	expect_status 0 "${RECORD[@]}" -- sysenter32
 	dstrace show >shown

@@ -330,6 +330,8 @@ test_kernel_is_patched_and_loads_code() {
 	expect_match <(dstrace show) old_name
 
 	tr , '\n' <<<"$script,loaded ${AT[function]} 4" | compose_pt 3
+	expect_match <(dstrace show) old_name
+	tr , '\n' <<<"${script/task/loaded ${AT[function]} 4,task}" | compose_pt 3
 	expect_no_match <(dstrace show) old_name
 	# A patch that came before the copy was complete may be in it.
 	tr , '\n' <<<"${script/time */time 1},task 10 10 0,pt 99 trace.pt,task -1 -1 0,doubt ${AT[call]} 5" |

@@ -261,6 +261,46 @@ test_kernel_and_modules() {
 	expect_same_file ours wanted
 }
 
+# A BPF program at 0x2008 ends where the header of a nameless one begins, at 0x2080.
+fake_kernel_with_bpf() {
+	mkdir -p root/proc
+	printf 'ffffffff%s\n' '81000000 T _text' '81200000 T _etext' $'c0002008 t bpf_prog_aa_early\t[bpf]' \
+		$'c0005000 t ftrace_trampoline\t[__builtin__ftrace]' \
+		$'c0006000 t kprobe_insn_page\t[__builtin__kprobes]' >root/proc/kallsyms
+	printf '.fill 128, 1, 0x90; .long 64; .fill 4, 1, 0xcc; .fill 56, 1, 0x90\n' |
+		gcc -nostdlib -static -Wl,-e0,-Ttext=0xffffffffc0002000 -x assembler - -o root/proc/kcore
+}
+
+kernel_sources() {
+	query '.from | "\(.function)+\(.function_offset)\(.object)"' | paste -sd ' '
+}
+
+test_code_that_the_kernel_generated_before() {
+	fake_kernel_with_bpf
+	compose_cpu_wide <<-EOF
+		kernel root
+		task 0 0 1
+		$(printf '0xffffffffc000%s 0xffffffff81000000\n' 2070 2090 5010 6020)
+	EOF
+	expect_equal "$(kernel_sources)" "bpf_prog_aa_early+0x68[bpf] null+null[kernel] \
+ftrace_trampoline+0x10[__builtin__ftrace] kprobe_insn_page+0x20[__builtin__kprobes]"
+}
+
+test_kernel_uses_an_address_again() {
+	local at=0xffffffffc0002008 branch='task 0 0 1,0xffffffffc0002010 0xffffffff81000000,task -1 -1 0'
+	local script="kernel root,time $((1 << 62)),$branch,retired $at 32,loaded $at 32,$branch"
+
+	fake_kernel_with_bpf
+	script+=",generated $at 32 bpf_trampoline_7,loaded $at 32,$branch"
+	script+=",retired $at 32,generated $at 32 bpf_prog_bb_late,$branch,lost 0 0,$branch"
+	tr , '\n' <<<"$script" | compose_cpu_wide
+	expect_equal "$(kernel_sources)" "bpf_prog_aa_early+0x8[bpf] null+null[kernel] \
+bpf_trampoline_7+0x8[bpf] bpf_prog_bb_late+0x8[bpf] null+null[kernel]"
+	# A load that came while the symbols were being read may be in them.
+	tr , '\n' <<<"kernel root,time 1,$branch,retired $at 32,loaded $at 32" | compose_cpu_wide
+	expect_equal "$(kernel_sources)" 'null+null[kernel]'
+}
+
 test_32_bit_kernel() {
 	mkdir -p root/proc
 	printf '%s\n' 'c1000000 T _text' 'c1000100 T schedule' 'c1200000 T _etext' \

@@ -7,7 +7,8 @@ BARE_PROGRAMS := loops calls corners signals migrate threads forkexec wildjump s
 	nullcall stages dawdle events ptwrite unwind jit wideswap remap become
 BARE_PROGRAMS_32 := loops32 calls32 corners32 signals32 wildjump32 sysenter32 wideswap32
 LIBC_PROGRAMS := sort antics poke-bts poke-cpu poke-pt relay crowd threadexec plugins places \
-	crash-kernel watchful meltdown sleepers waiter unpace movecode rename skewed rewrite attachee chatty
+	crash-kernel watchful meltdown sleepers waiter unpace movecode rename skewed rewrite attachee chatty \
+	bpf-names
 
 TEST_PROGRAMS += $(addprefix $(B)/tests/,$(BARE_PROGRAMS) $(BARE_PROGRAMS_32) $(LIBC_PROGRAMS))
 

@@ -298,7 +298,11 @@ enum dstrace_code_kind {
 	DSTRACE_CODE_GONE	= 3,	/* the page is what is mapped there again, if anything */
 	DSTRACE_CODE_LOST	= 4,	/* records were lost, so all copies so far are in doubt */
 	DSTRACE_CODE_LOADED	= 5,	/* the kernel has new code there */
+	DSTRACE_CODE_NAMED	= 6,	/* it has generated that code; a string is in the page */
+	DSTRACE_CODE_RETIRED	= 7,	/* generated code is about to go */
 };
+
+#define DSTRACE_MAX_CODE_NAME	512	/* with its NUL */
 
 /* The next record about code that no file holds. A struct without @kind gets only the copies. */
 struct dstrace_ioc_code {
@@ -308,7 +312,7 @@ struct dstrace_ioc_code {
 	__s32 tid;
 	__aligned_u64 time;
 	__aligned_u64 address;		/* 0 if there is none */
-	__aligned_u64 page;		/* in: where the 4096 bytes of a copy go */
+	__aligned_u64 page;		/* in: where the 4096 bytes of a copy go, or a name */
 	__aligned_u64 kind;		/* enum dstrace_code_kind */
 	__aligned_u64 length;
 };

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens the recorder and the writer, then launches the command or attaches to the target. */
 #include <errno.h>
+#include <linux/bpf.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "recording_file.h"
 #include "recording_start.h"
@@ -20,8 +24,19 @@ static int save_kernel_symbols(struct recording *recording)
 	return 0;
 }
 
-/* A hash of the names in /proc/modules. The rest of each line changes all the time. */
-static uint64_t hash_modules(const struct recording *recording)
+static uint64_t hash_bpf_ids(uint64_t hash, enum bpf_cmd next)
+{
+	union bpf_attr request;
+
+	memset(&request, 0, sizeof(request));
+	for (; !syscall(SYS_bpf, next, &request, sizeof(request));
+	     request.start_id = request.next_id)
+		hash = hash * 257 + request.next_id;
+	return hash;
+}
+
+/* Of modules, and of BPF's programs and links. All but a module's name changes all the time. */
+static uint64_t hash_kernel_code(const struct recording *recording)
 {
 	bool traced = recording->options.recorder.flags & DSTRACE_TRACE_KERNEL;
 	FILE *modules = traced ? fopen("/proc/modules", "re") : NULL;
@@ -34,7 +49,8 @@ static uint64_t hash_modules(const struct recording *recording)
 	}
 	if (modules)
 		(void)fclose(modules);
-	return hash;
+	return traced ? hash_bpf_ids(hash_bpf_ids(hash, BPF_PROG_GET_NEXT_ID), BPF_LINK_GET_NEXT_ID)
+		      : 0;
 }
 
 /* On a traced CPU, mapping the rings and writing them would add to the trace. */
@@ -83,7 +99,7 @@ int recording_start(struct recording *recording, char **argv)
 {
 	struct dstrace_error *error = &recording->error;
 	struct record_options *options = &recording->options;
-	uint64_t modules = hash_modules(recording);
+	uint64_t loaded = hash_kernel_code(recording);
 	int result = ring_source_open(options, &recording->recorder, error);
 
 	leave_traced_cpus(recording);
@@ -100,10 +116,10 @@ int recording_start(struct recording *recording, char **argv)
 		result = launch(recording);
 	/*
 	 * A decoder needs the kernel's code as it is once the module's hooks have patched it.
-	 * Others saved the symbols before any ring could fill, and lack only a module that has come
+	 * Others saved the symbols before any ring could fill, and lack only code that has come
 	 * since.
 	 */
-	if (!result && (recording->backend->needs_code || modules != hash_modules(recording)))
+	if (!result && (recording->backend->needs_code || loaded != hash_kernel_code(recording)))
 		result = save_kernel_symbols(recording);
 	return result ?: dstrace_writer_commit(recording->writer, error);
 }

@@ -29,7 +29,8 @@ static enum dstrace_loss loss_of(uint32_t type)
 static bool matters(uint32_t type)
 {
 	return type == PERF_RECORD_SAMPLE || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK ||
-	       type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || loss_of(type);
+	       type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
+	       type == PERF_RECORD_KSYMBOL || loss_of(type);
 }
 
 static bool date(const struct dstrace_trace *trace, struct record *record, struct moment *moment)

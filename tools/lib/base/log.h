@@ -12,7 +12,7 @@
 
 /* As a log record, a saved page is merged by time like all else. */
 #define LOG_CODE 0x8000
-/* What DSTRACE_IOC_CODE tells. Only a copy has the bytes. */
+/* What DSTRACE_IOC_CODE tells. Only a copy and a name have bytes. */
 #define LOG_CODE_CHANGE 0x8001
 
 struct code_record {
@@ -36,6 +36,8 @@ union map_record {
 
 static inline uint16_t code_change_size(enum dstrace_code_kind kind)
 {
+	if (kind == DSTRACE_CODE_NAMED)
+		return offsetof(struct code_record, bytes) + DSTRACE_MAX_CODE_NAME;
 	return kind == DSTRACE_CODE_COPY ? sizeof(struct code_record)
 					 : offsetof(struct code_record, bytes);
 }

@@ -5,6 +5,7 @@
  */
 #include "cursor/cursor.h"
 #include "base/error.h"
+#include "model/kernel_code.h"
 #include "perf_read/steps.h"
 
 static bool is_wanted(const struct dstrace_cursor *cursor, const struct step *step)
@@ -206,6 +207,8 @@ int cursor_begin_step(struct dstrace_cursor *cursor, const struct step *step,
 	case DSTRACE_ITEM_BRANCHES:
 	case DSTRACE_ITEM_SAMPLES:
 		item->space = machine_space_at(machine, step->position, step->pid);
+		if (!kernel_code_date(&trace->machine, step->position, &item->space))
+			return dstrace_no_memory(error);
 		break;
 	case DSTRACE_ITEM_GAP:
 		item->loss = step->reason;

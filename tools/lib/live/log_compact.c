@@ -58,7 +58,8 @@ static void name_subject(struct entry *entry, uint64_t interval)
 
 		entry->subject.start = change->address;
 		entry->subject.length = change->length;
-		entry->subject.type |= (uint64_t)(change->kind == DSTRACE_CODE_LOADED) << 16;
+		if (change->kind >= DSTRACE_CODE_LOADED)
+			entry->subject.type |= change->kind << 16;
 	}
 }
 

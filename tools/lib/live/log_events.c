@@ -6,6 +6,7 @@
 #include "base/loss.h"
 #include "live/log_events.h"
 #include "live/log_moments.h"
+#include "perf_write/save_generated.h"
 #include "perf_write/save_memory.h"
 #include "perf_write/writer.h"
 
@@ -175,6 +176,9 @@ static void on_code_change(struct merge *merge, const struct code_record *code)
 		save_code_range(sink, &at, NOTE_CODE_DOUBT, code->address, CODE_PAGE_SIZE);
 	if (code->kind == DSTRACE_CODE_COPY)
 		save_code_version(sink, &at, code->address, code->bytes);
+	else if (code->kind == DSTRACE_CODE_NAMED || code->kind == DSTRACE_CODE_RETIRED)
+		save_generated_symbol(sink, &at, code->address, code->length,
+				      code->kind == DSTRACE_CODE_NAMED ? code->bytes : NULL);
 	else if (code->kind < ARRAY_SIZE(notes) && notes[code->kind])
 		save_code_range(sink, &at, notes[code->kind], code->address, code->length);
 }

@@ -218,20 +218,6 @@ bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 		versions_map(&machine->versions, position, pid, mapping->start, mapping->end));
 }
 
-bool machine_load_kernel_code(struct machine *machine, uint64_t start, uint64_t end)
-{
-	struct mapping loaded = { start, end, .kind = OBJECT_KERNEL, .path = "[kernel]" };
-	const struct dstrace_space *known = space_find(machine->kernel_loads, start);
-
-	if (known && known == space_find(machine->kernel_loads, end - 1))
-		return true;
-	if (!machine_map(machine, 0, -1, &loaded))
-		return false;
-	machine->kernel_loads = space_map(&machine->arena, machine->kernel_loads, start, end,
-					  space_find(machine->kernel, start)->object, 0);
-	return machine->kernel_loads;
-}
-
 bool machine_map_dumped(struct machine *machine, const struct mapping *mapping)
 {
 	const struct object *object = find_object(machine, mapping);
@@ -325,6 +311,9 @@ void machine_clear(struct machine *machine)
 		free(machine->tasks.at[i]->names.at);
 		free(machine->tasks.at[i]->tails.at);
 	}
+	for (size_t i = 0; i < machine->kernel_eras.count; i++)
+		free(machine->kernel_eras.at[i].dated.slots);
+	free(machine->kernel_eras.at);
 	free(machine->tasks.at);
 	free_histories(&machine->tasks_by_tid);
 	free_histories(&machine->spaces_by_pid);

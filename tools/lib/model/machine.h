@@ -22,6 +22,12 @@ enum object_kind {
 	OBJECT_FLAT,   /* bytes of code that are in memory, with no names */
 };
 
+struct kernel_era {
+	uint64_t end; /* a position */
+	const struct dstrace_space *space;
+	struct table dated; /* what kernel_code_date() has made of each space */
+};
+
 struct bytes {
 	void *at;
 	size_t size;
@@ -37,6 +43,8 @@ struct object {
 	struct bytes flat; /* of OBJECT_FLAT; they outlast the machine */
 	bool writable;	   /* anonymous memory alone */
 	bool patched;	   /* a file's code that may have been changed, and nothing says how */
+	bool retired;	   /* @symbol is about to go */
+	const char *symbol; /* of code that the kernel has generated: its name, or ""; else NULL */
 	struct object *same_hash;
 };
 
@@ -76,9 +84,10 @@ struct machine {
 	size_t mappings;
 	struct table objects_by_hash;
 	size_t objects;
-	const struct dstrace_space *kernel;
-	const struct dstrace_space *kernel_loads; /* where code came during the trace */
-	uint64_t kernel_copied; /* the time when the copy of its code was complete, or 0 */
+	const struct dstrace_space *kernel; /* in the last era */
+	ARRAY(struct kernel_era) kernel_eras;
+	const struct object *kernel_nameless;
+	uint64_t kernel_copied; /* the time when its symbols and code had been saved, or 0 */
 	ARRAY(struct bytes) vdso_images;
 	ARRAY(struct bytes) kallsyms; /* the parts of a zstd stream */
 
@@ -132,8 +141,6 @@ bool machine_begin_process(struct machine *machine, uint64_t position, pid_t pid
 			   const struct dstrace_space *space);
 /* Of one process, or of all if @pid is -1. */
 bool machine_forget_mappings(struct machine *machine, uint64_t position, pid_t pid);
-/* Names are the same for a whole recording, so neither the old code nor the new has any there. */
-bool machine_load_kernel_code(struct machine *machine, uint64_t start, uint64_t end);
 bool machine_add_copy(struct machine *machine, const struct code_copy *copy);
 
 /* Gives @id to the objects at @path that have none. */

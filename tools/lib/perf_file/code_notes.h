@@ -21,8 +21,8 @@ enum code_note_kind {
 	NOTE_CODE_GONE,			     /* the same: the page is what is mapped there again */
 	NOTE_CODE_LOST,			     /* the same, empty: all versions so far are in doubt */
 	NOTE_MAPPINGS_LOST, /* the same, empty: those of the process are, or of all for -1 */
-	NOTE_KERNEL_LOADED, /* the same: the kernel's symbols do not hold there */
-	NOTE_KERNEL_COPIED, /* the time when the copy of the kernel's code was complete */
+	NOTE_KERNEL_LOADED, /* the same: the kernel has new code there */
+	NOTE_KERNEL_COPIED, /* the time when the kernel's symbols and code had been saved */
 };
 
 struct note_range {

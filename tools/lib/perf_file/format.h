@@ -91,6 +91,14 @@ struct task_record {
 	uint64_t time;
 };
 
+/* The name follows. */
+struct ksymbol_record {
+	uint64_t address;
+	uint32_t size;
+	uint16_t type;
+	uint16_t flags;
+};
+
 /* In MMAP the path follows at once; in MMAP2, after a struct mmap2_record. */
 struct mmap_record {
 	int32_t pid;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "perf_read/code_notes.h"
 #include "base/error.h"
+#include "model/kernel_code.h"
 #include "perf_file/code_notes.h"
 
 static int load_bytes(struct dstrace_trace *trace, struct record *record, enum note_kind kind,
@@ -54,6 +55,7 @@ static bool add_range(struct machine *machine, uint64_t position, const struct n
 		      struct note_range range)
 {
 	struct versions *versions = &machine->versions;
+	bool is_late = machine->kernel_copied && note->time >= machine->kernel_copied;
 
 	switch (note->kind) {
 	case NOTE_CODE_DOUBT:
@@ -64,11 +66,13 @@ static bool add_range(struct machine *machine, uint64_t position, const struct n
 	case NOTE_CODE_GONE:
 		return versions_add(versions, position, note->pid, range.address, NULL);
 	case NOTE_CODE_LOST:
-		return versions_lose(versions, position);
+		return versions_lose(versions, position) &&
+		       (note->pid != -1 || kernel_code_forget(machine, position));
 	case NOTE_MAPPINGS_LOST:
 		return machine_forget_mappings(machine, position, note->pid);
 	default:
-		return machine_load_kernel_code(machine, range.address, range.address + range.size);
+		return kernel_code_load(machine, position, is_late ? KERNEL_DATED : KERNEL_EARLY,
+					range.address, range.address + range.size);
 	}
 }
 

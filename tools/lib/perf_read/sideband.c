@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/error.h"
+#include "model/kernel_code.h"
 #include "perf_read/file_notes.h"
 #include "perf_read/sideband.h"
 
@@ -107,6 +108,29 @@ static int load_mmap(struct dstrace_trace *trace, struct record *record)
 	return machine_map(machine, record->offset, mmap.range.pid, &mapping) ? 0 : -ENOMEM;
 }
 
+static enum kernel_timing symbol_timing(const struct dstrace_trace *trace)
+{
+	if (trace->foreign)
+		return trace->has_samples && trace->info.timed ? KERNEL_DATED : KERNEL_UNDATED;
+	return trace->machine.kernel_copied ? KERNEL_DATED : KERNEL_EARLY;
+}
+
+static int load_ksymbol(struct dstrace_trace *trace, struct record *record)
+{
+	struct ksymbol_record symbol;
+
+	if (!record_take(record, &symbol, sizeof(symbol)) || !record_string(record))
+		return -EBADMSG;
+	if (symbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)
+		kernel_code_retire(&trace->machine, symbol.address);
+	else if (symbol.address + symbol.size > symbol.address &&
+		 !kernel_code_name(&trace->machine, record->offset, symbol_timing(trace),
+				   symbol.address, symbol.address + symbol.size,
+				   record_string(record)))
+		return -ENOMEM;
+	return 0;
+}
+
 int sideband_load(struct dstrace_trace *trace, struct record *record, struct dstrace_error *error)
 {
 	int err = 0;
@@ -117,6 +141,8 @@ int sideband_load(struct dstrace_trace *trace, struct record *record, struct dst
 		err = load_fork(&trace->machine, record);
 	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
 		err = load_mmap(trace, record);
+	else if (record->type == PERF_RECORD_KSYMBOL)
+		err = load_ksymbol(trace, record);
 	if (err == -EBADMSG)
 		return records_damaged(&trace->records, record->offset, error);
 	return err ? dstrace_no_memory(error) : 0;

@@ -109,6 +109,7 @@ int timeline_note(struct timeline *timeline, const struct dstrace_trace *trace,
 	case PERF_RECORD_AUX:
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
+	case PERF_RECORD_KSYMBOL:
 	case PERF_RECORD_ITRACE_START:
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:

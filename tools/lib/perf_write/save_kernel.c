@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/kernel_address.h"
 #include "base/search.h"
+#include "perf_write/save_generated.h"
 #include "perf_write/save_kernel.h"
 #include "perf_write/save_memory.h"
 
@@ -19,12 +20,9 @@ struct kernel_range {
 	char name[64];
 };
 
-/* Symbols have no sizes. This is enough for a trampoline, and for most BPF programs. */
-#define GENERATED_CODE_BYTES 8192
-
 struct compressor {
 	struct sink *sink;
-	int kcore; /* or -1 */
+	generated_list *generated;
 	ZSTD_CCtx *context;
 	ZSTD_outBuffer output;
 	char bytes[NOTE_BYTES_MAX];
@@ -75,8 +73,7 @@ static void save_symbols(struct compressor *to, FILE *kallsyms, struct kernel_ra
 			text->start = address;
 		else if (!strcmp(rest + 2, " _etext\n") && text->start && address > text->start)
 			text->length = address - text->start;
-		if (strstr(rest, "\t[__builtin__") || strstr(rest, "\t[bpf]"))
-			save_kernel_memory(to->sink, to->kcore, address, GENERATED_CODE_BYTES);
+		generated_note(to->generated, to->sink, address, rest + 2 + (rest[2] == ' '));
 		/* Padding before a function, which would double the size. */
 		if (strncmp(rest + 2, " __pfx_", strlen(" __pfx_")) != 0)
 			compress(to, line, length, ZSTD_e_continue);
@@ -160,8 +157,8 @@ static void save_modules(struct sink *sink, const char *root, int kcore)
 	(void)fclose(file);
 }
 
-static int save_kallsyms(struct sink *sink, FILE *kallsyms, int kcore, struct kernel_range *text,
-			 struct dstrace_error *error)
+static int save_kallsyms(struct sink *sink, FILE *kallsyms, generated_list *generated,
+			 struct kernel_range *text, struct dstrace_error *error)
 {
 	struct compressor *to = malloc(sizeof(*to));
 	ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -169,7 +166,7 @@ static int save_kallsyms(struct sink *sink, FILE *kallsyms, int kcore, struct ke
 
 	if (to && context) {
 		to->sink = sink;
-		to->kcore = kcore;
+		to->generated = generated;
 		to->context = context;
 		to->output = (ZSTD_outBuffer){ to->bytes, sizeof(to->bytes), 0 };
 		/* Damage must not turn into wrong names. */
@@ -189,6 +186,7 @@ static int save_from(struct sink *sink, const char *root, int kcore, bool with_c
 	/* perf relocates by the symbol that follows the name, whose address is the offset. */
 	struct kernel_range text = { .name = PATH_KERNEL "_text" };
 	FILE *kallsyms = open_under(root, "proc/kallsyms");
+	generated_list generated = { 0 };
 	struct build_id id = { 0 };
 	int err;
 
@@ -197,17 +195,21 @@ static int save_from(struct sink *sink, const char *root, int kcore, bool with_c
 			error, -errno,
 			"cannot read /proc/kallsyms: %s. Kernel code will have no names.",
 			strerror(errno));
-	err = save_kallsyms(sink, kallsyms, kcore, &text, error);
+	err = save_kallsyms(sink, kallsyms, &generated, &text, error);
 	(void)fclose(kallsyms);
+	if (text.length) {
+		read_build_id(&id, root);
+		save_range(sink, &text, text.start, &id);
+		save_modules(sink, root, with_code ? kcore : -1);
+	}
+	/* These come last, since they may lie in what seems to be a module's range. */
+	generated_save(&generated, sink, kcore, with_code);
 	if (err)
 		return err;
 	if (!text.length)
 		return dstrace_fail(
 			error, -EPERM,
 			"/proc/kallsyms hides its addresses, so kernel code will have no names. Record as root, with the sysctl kernel.kptr_restrict below 2.");
-	read_build_id(&id, root);
-	save_range(sink, &text, text.start, &id);
-	save_modules(sink, root, kcore);
 	if (with_code && !save_kernel_memory(sink, kcore, text.start, text.length))
 		return dstrace_fail(
 			error, -EPERM,
@@ -215,7 +217,7 @@ static int save_from(struct sink *sink, const char *root, int kcore, bool with_c
 	return 0;
 }
 
-/* Code that was patched before this moment may be in the copy, and may not. */
+/* What was patched or loaded before this moment may have been saved, and may not. */
 static void save_time_of_copy(struct sink *sink)
 {
 	uint64_t time = clock_in_ns(CLOCK_MONOTONIC);
@@ -226,12 +228,11 @@ static void save_time_of_copy(struct sink *sink)
 
 int save_kernel(struct sink *sink, const char *root, bool with_code, struct dstrace_error *error)
 {
-	FILE *kcore = with_code ? open_under(root, "proc/kcore") : NULL;
+	FILE *kcore = open_under(root, "proc/kcore");
 	int err = save_from(sink, root, kcore ? fileno(kcore) : -1, with_code, error);
 
-	if (!kcore)
-		return err;
-	(void)fclose(kcore);
+	if (kcore)
+		(void)fclose(kcore);
 	save_time_of_copy(sink);
 	return err;
 }

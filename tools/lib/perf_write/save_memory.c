@@ -79,6 +79,15 @@ static bool find_segment(int kcore, uint64_t address, Elf64_Phdr *segment)
 	return false;
 }
 
+bool read_kernel_memory(int kcore, uint64_t address, void *bytes, size_t size)
+{
+	Elf64_Phdr segment;
+
+	return find_segment(kcore, address, &segment) &&
+	       pread(kcore, bytes, size, segment.p_offset + (address - segment.p_vaddr)) ==
+		       (ssize_t)size;
+}
+
 bool save_kernel_memory(struct sink *sink, int kcore, uint64_t address, uint64_t size)
 {
 	char bytes[CODE_NOTE_BYTES];

@@ -21,6 +21,7 @@ void save_code_range(struct sink *sink, const struct dstrace_origin *at, enum co
 		     uint64_t address, uint64_t size);
 
 /* False if that memory cannot be read from @kcore, which may be -1. */
+bool read_kernel_memory(int kcore, uint64_t address, void *bytes, size_t size);
 bool save_kernel_memory(struct sink *sink, int kcore, uint64_t address, uint64_t size);
 
 #endif

@@ -11,14 +11,13 @@
 #define TEXT_MAX (128 << 20)
 
 struct text {
-	const struct machine *machine;
 	size_t total;
 	size_t used;
 	char bytes[64 << 10];
 };
 
 /* A line is "ADDRESS TYPE NAME", and then a tab and the module if there is one. */
-static int add_line(struct functions *functions, const struct machine *machine, const char *line)
+static int add_line(struct functions *functions, const char *line)
 {
 	char *rest;
 	struct function function = { .start = parse_kernel_address(line, &rest),
@@ -26,8 +25,6 @@ static int add_line(struct functions *functions, const struct machine *machine, 
 
 	if (strlen(rest) < 4)
 		return -EBADMSG;
-	if (space_find(machine->kernel_loads, function.start))
-		return 0;
 	function.name = rest + 3;
 	function.rank = !isupper((unsigned char)rest[1]);
 	return functions_add(functions, function, strcspn(function.name, "\t")) ? 0 : -ENOMEM;
@@ -42,7 +39,7 @@ static int add_lines(struct functions *functions, struct text *text)
 		int err;
 
 		*end = '\0';
-		err = add_line(functions, text->machine, line);
+		err = add_line(functions, line);
 		if (err)
 			return err;
 	}
@@ -57,7 +54,6 @@ static int expand(struct functions *functions, const struct machine *machine, ZS
 {
 	size_t missing = 0;
 
-	text->machine = machine;
 	for (size_t i = 0; i < machine->kallsyms.count; i++) {
 		ZSTD_inBuffer input = { machine->kallsyms.at[i].at, machine->kallsyms.at[i].size,
 					0 };

@@ -6,6 +6,7 @@
 #include "symbols/symbols.h"
 #include "base/error.h"
 #include "base/search.h"
+#include "model/kernel_code.h"
 #include "perf_read/trace.h"
 #include "symbols/demangle.h"
 #include "symbols/inlined.h"
@@ -202,15 +203,18 @@ static const struct dstrace_location *find_in_image(struct dstrace_symbols *symb
 /* Kernel symbols have no sizes, so one counts only if it lies in the same mapping. */
 static const struct dstrace_location *find_in_kernel(struct dstrace_symbols *symbols,
 						     struct findings *findings,
-						     uint64_t mapping_start, uint64_t address)
+						     const struct dstrace_space *mapping,
+						     uint64_t address)
 {
 	struct dstrace_location *location = table_get(&findings->locations, address);
+	struct function generated = { .start = mapping->start - mapping->offset,
+				      .name = mapping->object->symbol };
 	const struct function *function;
 
 	if (location)
 		return location;
-	function = functions_find(&symbols->kallsyms, address);
-	if (!function || function->start < mapping_start)
+	function = generated.name ? &generated : functions_find(&symbols->kallsyms, address);
+	if (!function || (generated.name ? !*generated.name : function->start < mapping->start))
 		return findings->nameless;
 	location = new_location(symbols, findings->nameless->object);
 	if (!location || !table_put(&findings->locations, address, location))
@@ -287,11 +291,12 @@ static const struct dstrace_location *find_in_jit(struct dstrace_symbols *symbol
 static const struct dstrace_location *find(struct dstrace_symbols *symbols,
 					   const struct dstrace_space *space, uint64_t address)
 {
+	const struct dstrace_space *kernel = kernel_code_space(&symbols->trace->machine, &space);
 	const struct dstrace_space *mapping = space_find(space, address);
 	struct findings *findings;
 
 	if (!mapping)
-		mapping = space_find(symbols->trace->machine.kernel, address);
+		mapping = space_find(kernel, address);
 	if (!mapping)
 		return is_kernel_address(address) ? symbols->somewhere_in_kernel
 						  : symbols->unmapped;
@@ -303,7 +308,7 @@ static const struct dstrace_location *find(struct dstrace_symbols *symbols,
 	if (mapping->object->kind == OBJECT_ANONYMOUS)
 		return find_in_jit(symbols, findings, space, address);
 	if (mapping->object->kind == OBJECT_KERNEL)
-		return find_in_kernel(symbols, findings, mapping->start, address);
+		return find_in_kernel(symbols, findings, mapping, address);
 	return find_in_image(symbols, findings, mapping->offset + (address - mapping->start));
 }
 
