@@ -47,10 +47,16 @@ bool dstrace_is_shared_code(struct vm_area_struct *vma)
 	       ((vma->vm_flags & VM_MAYSHARE) || inode->i_sb->s_magic == TMPFS_MAGIC);
 }
 
+/* Huge pages of the kernel's pool cannot be protected singly, so they are copied while read-only. */
+bool dstrace_is_huge_code(struct vm_area_struct *vma)
+{
+	return (vma->vm_flags & (VM_HUGETLB | VM_EXEC | VM_WRITE)) == (VM_HUGETLB | VM_EXEC);
+}
+
 /* A private mapping has an anon_vma once it has had a page of its own. */
 static bool may_have_own_code(struct vm_area_struct *vma)
 {
-	return dstrace_is_shared_code(vma) ||
+	return dstrace_is_shared_code(vma) || dstrace_is_huge_code(vma) ||
 	       ((vma->vm_flags & VM_EXEC) && vma->anon_vma && dstrace_is_plain_memory(vma));
 }
 
@@ -224,6 +230,44 @@ static int get_entry(pte_t *entry, unsigned long address, void *argument)
 	return 0;
 }
 
+static bool has_writer(struct address_space *file)
+{
+	const struct vm_area_struct *vma;
+	struct rb_node *node;
+	bool found = false;
+
+	i_mmap_lock_read(file);
+	for (node = rb_first_cached(&file->i_mmap); node && !found; node = rb_next(node)) {
+		vma = rb_entry(node, struct vm_area_struct, shared.rb);
+		found = (vma->vm_flags & VM_SHARED) && (vma->vm_flags & VM_WRITE);
+	}
+	i_mmap_unlock_read(file);
+	return found;
+}
+
+/* FOLL_DUMP takes the pages that exist, and makes none. */
+static void get_huge_pages(struct walk *walk, unsigned long start, unsigned long end)
+{
+	bool written = has_writer(walk->vma->vm_file->f_mapping);
+	struct dstrace_chunk *chunk = walk->chunk;
+	struct page *page;
+	unsigned int index;
+
+	for (; start < end; start += PAGE_SIZE) {
+		index = (start - walk->first) >> PAGE_SHIFT;
+		if (get_user_pages_remote(walk->vma->vm_mm, start, 1, FOLL_DUMP, &page, NULL) != 1)
+			continue;
+		if (folio_test_anon(page_folio(page))) {
+			chunk->pages[index] = page;
+		} else if (!written) {
+			chunk->pages[index] = page;
+			__set_bit(index, chunk->shared);
+		} else {
+			put_page(page);
+		}
+	}
+}
+
 /* Fills in the chunk's @pages, @absent, @shared and @over_file. */
 int dstrace_get_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm)
 {
@@ -240,7 +284,9 @@ int dstrace_get_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm)
 		if (dstrace_is_shared_code(walk.vma))
 			bitmap_set(chunk->shared, (start - chunk->start) >> PAGE_SHIFT,
 				   (end - start) >> PAGE_SHIFT);
-		if (may_have_own_code(walk.vma))
+		if (dstrace_is_huge_code(walk.vma))
+			get_huge_pages(&walk, start, end);
+		else if (may_have_own_code(walk.vma))
 			walk_vma(&walk, start, end, get_entry);
 	}
 	mmap_read_unlock(mm);
@@ -275,7 +321,8 @@ unsigned long dstrace_next_code(struct mm_struct *mm, unsigned long start, unsig
 		for (address = max(start, vma->vm_start); address < limit; address = next) {
 			pmd_t *entry = find_pmd(mm, address, limit, &next);
 
-			if (entry && !pmd_none(pmdp_get_lockless(entry))) {
+			if (dstrace_is_huge_code(vma) ||
+			    (entry && !pmd_none(pmdp_get_lockless(entry)))) {
 				found = address;
 				goto unlock;
 			}

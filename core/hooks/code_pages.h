@@ -33,6 +33,7 @@ struct dstrace_chunk {
 
 bool dstrace_is_plain_memory(struct vm_area_struct *vma);
 bool dstrace_is_shared_code(struct vm_area_struct *vma);
+bool dstrace_is_huge_code(struct vm_area_struct *vma);
 
 /* These may sleep. The first two return 0, or -EINTR if the caller is killed. */
 int dstrace_protect_chunk(struct dstrace_chunk *chunk, struct mm_struct *mm, unsigned long shift);

@@ -50,7 +50,7 @@ static int add_view(struct dstrace_watch *watch, struct vm_area_struct *vma, str
 	 * Whoever has these pages mapped for writing must fault again, now that we would see it.
 	 * Only once: this makes other watches of the file renew their views in turn.
 	 */
-	if (!is_listed(watch, view))
+	if (!dstrace_is_huge_code(vma) && !is_listed(watch, view))
 		unmap_mapping_range(file, (loff_t)vma->vm_pgoff << PAGE_SHIFT,
 				    span.end - span.start, 0);
 	return 0;
@@ -79,7 +79,7 @@ static bool can_view(struct vm_area_struct *vma)
 	unsigned long magic;
 
 	if (!dstrace_is_shared_code(vma))
-		return false;
+		return dstrace_is_huge_code(vma);
 	magic = vma->vm_file->f_mapping->host->i_sb->s_magic;
 	return magic == TMPFS_MAGIC || magic == EXT4_SUPER_MAGIC;
 }

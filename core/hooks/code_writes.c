@@ -163,6 +163,11 @@ void dstrace_code_mapped(struct vm_area_struct *vma)
 		open_in_address_space(&change);
 	if (writes_to_file(vma))
 		open_in_views(vma, &change);
+	/* No fault will tell of a write to huge pages, so their copies end here. */
+	change.doubted = true;
+	if ((vma->vm_flags & VM_HUGETLB) && (vma->vm_flags & VM_SHARED) &&
+	    (vma->vm_flags & VM_WRITE))
+		open_in_views(vma, &change);
 }
 
 static int on_invalidate(struct mmu_notifier *notifier, const struct mmu_notifier_range *range)

@@ -27,6 +27,29 @@ test_bpf_programs() {
 		"$(cut -d ' ' -f 2 paced.out)"
 }
 
+# expect_moved RETURNS: of the function moved().
+expect_moved() {
+	dstrace show --function moved >shown
+	expect_equal "$(grep -cE '^ +moved\+0x[0-9a-f]+ +movetext\.c:[0-9]+ +-> rounds' shown)" "$1"
+}
+
+test_moved_text() {
+	local how
+
+	echo 1 >/proc/sys/vm/nr_hugepages
+	for how in huge huge-memfd; do
+		expect_status 0 "${RECORD[@]}" -- movetext $how
+		expect_moved 100
+	done
+	echo 0 >/proc/sys/vm/nr_hugepages
+
+	start_paced movetext mremap wait
+	start_recorder -p "$task"
+	proceed 1
+	expect_exit "$recorder" 0
+	expect_moved 100
+}
+
 test_32_bit_vdso() {
 	expect_status 0 "${RECORD[@]}" -- sysenter32
 	dstrace show >shown

@@ -40,7 +40,7 @@ $(B)/tests/libipt-branches: $(call objects,tests/programs/libipt-branches.c)
 	$(link)
 
 # Unoptimised, so that each line has its own code.
-PLAIN_PROGRAMS := $(addprefix $(B)/tests/,covered parting debugged stuck)
+PLAIN_PROGRAMS := $(addprefix $(B)/tests/,movetext covered parting debugged stuck)
 TEST_PROGRAMS += $(PLAIN_PROGRAMS)
 
 $(PLAIN_PROGRAMS): $(B)/tests/%: tests/programs/%.c

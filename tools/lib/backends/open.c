@@ -5,6 +5,7 @@
 #include "backends/choose.h"
 #include "backends/list.h"
 #include "base/caller.h"
+#include "cursor/moved_text.h"
 #include "live/recorder.h"
 #include "perf_read/header.h"
 #include "perf_read/reader.h"
@@ -110,7 +111,8 @@ static int load_trace(struct dstrace_trace **trace, int err, bool samples,
 	if (!err && samples)
 		err = header_turn_to_samples(*trace, error);
 	err = err ?: reader_load(*trace, find_reader(*trace), error);
-	return reader_finish(trace, err, error);
+	err = reader_finish(trace, err, error);
+	return err ?: reader_finish(trace, moved_text_prove(*trace, error), error);
 }
 
 int dstrace_trace_open(const char *path, struct dstrace_trace **trace, struct dstrace_error *error)

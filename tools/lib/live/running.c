@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/procfs.h"
+#include "keep/former_text.h"
 #include "live/log_events.h"
 #include "live/running.h"
 #include "live/saved_code.h"
@@ -37,7 +38,8 @@ static int write_mapping(const struct dstrace_writer_mapping *mapping, void *arg
 static int write_mappings(struct merge *merge, const struct dstrace_origin *task)
 {
 	struct listing listing = { merge, task, 0 };
-	int result = visit_maps(task->tid, merge->data_maps, write_mapping, &listing);
+	int result = visit_former_text(task->tid, write_mapping, &listing)
+			     ?: visit_maps(task->tid, merge->data_maps, write_mapping, &listing);
 
 	if (!result && merge->saves_code && !merge->source_has_all_code)
 		result = code_write_fixed(merge, task);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/frames.h"
 #include "model/code.h"
+#include "model/moves.h"
 #include "model/object_file.h"
 
 #define UNPACKED_COPIES 256
@@ -151,6 +152,9 @@ static struct span read_mapped(struct code *code, const struct code_view *view, 
 			"the recording has no copy of kernel code that ran, which is shown as gaps. 'dstrace record' saves it where /proc/kcore is readable, and so does 'perf record --kcore'.");
 	if (!mapping)
 		return (struct span){ .missing = machine->unmapped_advice };
+	/* Moved text has its file's names. A path is still decoded only with what was there. */
+	if (mapping->move && machine->needs_code)
+		mapping = &mapping->move->memory;
 	if (mapping->object->patched)
 		return (struct span){ .in_doubt = true };
 	if (mapping->object->kind == OBJECT_FLAT)
@@ -213,6 +217,22 @@ bool code_fetch(struct code *code, const struct code_view *view, uint64_t addres
 	fetched = !code->no_memory;
 	pthread_mutex_unlock(&code->lock);
 	return fetched;
+}
+
+bool code_read_page(struct code *code, const struct code_copy *copy,
+		    const struct dstrace_space *mapping, uint64_t address, uint8_t *page)
+{
+	struct span span = { 0 };
+
+	pthread_mutex_lock(&code->lock);
+	if (!copy)
+		span = read_file(code, mapping, address);
+	else if (address - copy->address < copy->size)
+		span = read_copy(code, copy, address, NULL);
+	if (span.size)
+		memcpy(page, span.bytes, span.size < CODE_PAGE_SIZE ? span.size : CODE_PAGE_SIZE);
+	pthread_mutex_unlock(&code->lock);
+	return span.size;
 }
 
 unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t address)

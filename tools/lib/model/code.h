@@ -37,6 +37,10 @@ static inline bool code_same_moment(const struct code_view *a, const struct code
 	return a->pid == b->pid && a->position == b->position;
 }
 
+/* Up to a page of @copy, or without that of the file of @mapping. False if there is nothing. */
+bool code_read_page(struct code *code, const struct code_copy *copy,
+		    const struct dstrace_space *mapping, uint64_t address, uint8_t *page);
+
 /* 32 or 64 if a file that is at hand is mapped at @address, and otherwise 0. */
 unsigned int code_bits(struct code *code, const struct code_view *view, uint64_t address);
 

@@ -3,6 +3,7 @@
 
 #include "base/search.h"
 #include "model/machine.h"
+#include "model/moves.h"
 
 #define NAME_LENGTH_MAX 255
 
@@ -148,7 +149,7 @@ static bool take_as_same(struct file_proof *known, const struct file_proof *proo
 	return true;
 }
 
-static const struct object *find_object(struct machine *machine, const struct mapping *mapping)
+static struct object *find_object(struct machine *machine, const struct mapping *mapping)
 {
 	uint64_t hash = hash_path(mapping->path);
 	struct object *first = table_get(&machine->objects_by_hash, hash), *object;
@@ -197,15 +198,17 @@ bool mapping_may_be_patched(const struct dstrace_space *space, const struct mapp
 bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 		 const struct mapping *mapping)
 {
-	const struct object *object = mapping->unmaps ? NULL : find_object(machine, mapping);
+	struct object *object = mapping->unmaps ? NULL : find_object(machine, mapping);
 	bool kernel = mapping->kind == OBJECT_KERNEL;
-	const struct dstrace_space *space;
+	const struct dstrace_space *before, *space;
 
 	if ((!object && !mapping->unmaps) || machine->mappings == MACHINE_MOST_MAPPINGS)
 		return false;
 	machine->mappings++;
-	space = kernel ? machine->kernel : machine_space_at(machine, position, pid);
-	space = space_map(&machine->arena, space, mapping->start, mapping->end, object,
+	if (object)
+		object->runs |= mapping->runs;
+	before = kernel ? machine->kernel : machine_space_at(machine, position, pid);
+	space = space_map(&machine->arena, before, mapping->start, mapping->end, object,
 			  mapping->offset);
 	if (!space)
 		return false;
@@ -213,7 +216,8 @@ bool machine_map(struct machine *machine, uint64_t position, pid_t pid,
 		machine->kernel = space;
 		return true;
 	}
-	return machine_set_space(machine, position, pid, space) &&
+	return moves_note(machine, position, pid, mapping, before, &space) &&
+	       machine_set_space(machine, position, pid, space) &&
 	       (!machine->needs_code ||
 		versions_map(&machine->versions, position, pid, mapping->start, mapping->end));
 }
@@ -321,6 +325,7 @@ void machine_clear(struct machine *machine)
 	free(machine->copies_by_page.slots);
 	free(machine->vdso_images.at);
 	free(machine->kallsyms.at);
+	moves_free(machine);
 	versions_free(&machine->versions);
 	arena_free(&machine->arena);
 	*machine =

@@ -40,10 +40,11 @@ struct object {
 	const char *path;
 	struct build_id build_id;
 	struct file_proof proof;
-	struct bytes flat; /* of OBJECT_FLAT; they outlast the machine */
-	bool writable;	   /* anonymous memory alone */
-	bool patched;	   /* a file's code that may have been changed, and nothing says how */
-	bool retired;	   /* @symbol is about to go */
+	struct bytes flat;  /* of OBJECT_FLAT; they outlast the machine */
+	bool writable;	    /* anonymous memory alone */
+	bool patched;	    /* a file's code that may have been changed, and nothing says how */
+	bool runs;	    /* some mapping of it is executable */
+	bool retired;	    /* @symbol is about to go */
 	const char *symbol; /* of code that the kernel has generated: its name, or ""; else NULL */
 	struct object *same_hash;
 };
@@ -82,6 +83,8 @@ struct machine {
 	struct table tasks_by_tid;  /* a history_t each */
 	struct table spaces_by_pid; /* likewise */
 	size_t mappings;
+	struct table displaced_by_pid; /* a space of the text that other mappings have replaced */
+	ARRAY(struct move *) moves;
 	struct table objects_by_hash;
 	size_t objects;
 	const struct dstrace_space *kernel; /* in the last era */
@@ -116,6 +119,7 @@ struct mapping {
 	struct bytes flat;
 	bool writable;
 	bool patched;
+	bool runs;
 	bool unmaps; /* it leaves a hole */
 };
 

@@ -90,6 +90,7 @@ const struct dstrace_space *space_map(struct arena *arena, const struct dstrace_
 	ends[1].start = end;
 	if (rest) {
 		ends[1].object = rest->object;
+		ends[1].move = rest->move;
 		ends[1].offset = rest->offset + (end - rest->start);
 	}
 	return join(join(below, &ends[0]), join(&ends[1], above));

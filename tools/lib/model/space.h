@@ -11,6 +11,7 @@
 
 #include "base/arena.h"
 
+struct move;
 struct object;
 
 /* A space is a tree of boundaries, each of which holds up to the next. */
@@ -20,6 +21,7 @@ struct dstrace_space {
 	uint64_t offset;	     /* of @start, in the object */
 	struct dstrace_space *lower;
 	struct dstrace_space *higher;
+	struct move *move; /* if this may be a copy of a file's text; see moves.h */
 };
 
 /* The boundary that holds for @address, or NULL if nothing is mapped there. */

@@ -255,6 +255,29 @@ struct code_state versions_find(const struct versions *versions, uint64_t positi
 	return state;
 }
 
+static void visit_process(const struct process_versions *process,
+			  void (*visit)(void *context, const struct code_copy *copy), void *context)
+{
+	for (size_t i = 0; i < process->pages.room; i++) {
+		const version_list *page = process->pages.slots[i].value;
+
+		for (size_t j = 0; page && j < page->count; j++) {
+			if (page->at[j].copy && !page->at[j].doubt_end)
+				visit(context, page->at[j].copy);
+		}
+	}
+}
+
+void versions_visit(const struct versions *versions,
+		    void (*visit)(void *context, const struct code_copy *copy), void *context)
+{
+	for (size_t i = 0; i < versions->processes.room; i++) {
+		for (const struct process_versions *at = versions->processes.slots[i].value; at;
+		     at = at->older)
+			visit_process(at, visit, context);
+	}
+}
+
 uint64_t versions_unchanged_since(const struct versions *versions, uint64_t position)
 {
 	const struct code_moment *change = array_floor(&versions->changes, position);

@@ -70,6 +70,10 @@ bool versions_doubt_kernel_copy(struct versions *versions, uint64_t address, uin
 struct code_state versions_find(const struct versions *versions, uint64_t position, pid_t pid,
 				uint64_t address);
 
+/* Each copy, in no order. */
+void versions_visit(const struct versions *versions,
+		    void (*visit)(void *context, const struct code_copy *copy), void *context);
+
 /* The first position that has the same code as @position, in any one address space. */
 uint64_t versions_unchanged_since(const struct versions *versions, uint64_t position);
 

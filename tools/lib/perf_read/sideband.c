@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/kernel_code.h"
+#include "model/moves.h"
 #include "perf_read/file_notes.h"
 #include "perf_read/sideband.h"
 
@@ -16,7 +17,8 @@ static int load_comm(struct machine *machine, struct record *record)
 	if (!record_take(record, &comm, sizeof(comm)) || !record_string(record))
 		return -EBADMSG;
 	if ((record->misc & PERF_RECORD_MISC_COMM_EXEC) &&
-	    !machine_begin_process(machine, record->offset, comm.pid, NULL))
+	    !(machine_begin_process(machine, record->offset, comm.pid, NULL) &&
+	      moves_inherit(machine, comm.pid, -1)))
 		return -ENOMEM;
 	return machine_name(machine, record->offset, comm.pid, comm.tid, record_string(record))
 		       ? 0
@@ -37,7 +39,10 @@ static int load_fork(struct machine *machine, struct record *record)
 	/* perf makes up a fork for each task that was there before it, and marks it so. */
 	if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC))
 		inherited = machine_space_at(machine, record->offset, fork.parent_pid);
-	return machine_begin_process(machine, record->offset, fork.pid, inherited) ? 0 : -ENOMEM;
+	return machine_begin_process(machine, record->offset, fork.pid, inherited) &&
+			       moves_inherit(machine, fork.pid, inherited ? fork.parent_pid : -1)
+		       ? 0
+		       : -ENOMEM;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -92,6 +97,7 @@ static int load_mmap(struct dstrace_trace *trace, struct record *record)
 			       ? OBJECT_FILE
 			       : kind_of(machine, record, mapping.path);
 	mapping.writable = extended && (mmap.prot & PROT_WRITE);
+	mapping.runs = !(record->misc & PERF_RECORD_MISC_MMAP_DATA);
 	mapping.offset = mapping.kind == OBJECT_FILE ? mmap.range.offset : 0;
 	if (mapping.kind == OBJECT_KERNEL && starts_with(mapping.path, PATH_KERNEL))
 		mapping.path = "[kernel]";

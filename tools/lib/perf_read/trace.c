@@ -99,8 +99,7 @@ int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace
 	return 0;
 }
 
-int dstrace_trace_set_sysroot(struct dstrace_trace *trace, const char *path,
-			      struct dstrace_error *error)
+int trace_set_sysroot(struct dstrace_trace *trace, const char *path, struct dstrace_error *error)
 {
 	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 

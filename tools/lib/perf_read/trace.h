@@ -115,6 +115,8 @@ int trace_note_damage(struct dstrace_trace *trace, int result, const struct dstr
 /* Maps all of @part until the trace is closed. Returns 0 or a negative errno. */
 int trace_map_flat(struct dstrace_trace *trace, const struct part *part, struct bytes *flat);
 
+int trace_set_sysroot(struct dstrace_trace *trace, const char *path, struct dstrace_error *error);
+
 /* Sets @trace->code, unless it is set. False if there is no memory. */
 bool trace_open_code(struct dstrace_trace *trace);
 
