@@ -16,14 +16,14 @@ test_libraries_dlopen_and_vdso() {
 		'zlibVersion ZSTD_versionNumber zlibCompileFlags'
 }
 
-# The first is loaded before the trace. Each is gone by its end, and may leave the next its address.
+# The first is loaded before the trace, and all are gone by its end. PT would have gaps in new code.
 test_bpf_programs() {
 	start_paced bpf-names early second third
-	start_recorder --kernel -p "$task"
+	start_recorder -b bts --kernel -p "$task"
 	proceed 3
 	expect_exit "$recorder" 0
 	dstrace show --function 'bpf_prog_*_*' >shown
-	expect_equal "$(awk '$NF == "[bpf]" && $(NF - 1) !~ /[+]/ { print $(NF - 1) }' shown)" \
+	expect_equal "$(sed -En 's/.*-> (bpf_prog_[^ +]*) +\[bpf\].*/\1/p' shown)" \
 		"$(cut -d ' ' -f 2 paced.out)"
 }
 
