@@ -46,15 +46,13 @@ static size_t first_address(size_t offset)
 {
 	struct pt_piece rest = { .bytes = generator.bytes + offset,
 				 .size = generator.size - offset };
-	static struct pt_segment parsed;
+	struct span_request request = { &(struct pt_hardware){ 0 }, &(struct pt_state){ 0 },
+					.needs_header = true };
+	static struct pt_span span;
 
-	while (rest.size) {
-		struct pt_piece segment = pass_take_segment(&rest);
-
-		if (segment_parse(&parsed, &(struct pt_hardware){ 0 }, &segment,
-				  &(struct pt_state){ 0 }) &&
-		    parsed.header_size)
-			return segment.bytes + parsed.header_size - generator.bytes;
+	for (; rest.size; pt_piece_take(&rest, span.size)) {
+		if (span_parse(&span, &rest, &request))
+			return rest.bytes + span.header_size - generator.bytes;
 	}
 	return generator.size;
 }
@@ -135,6 +133,33 @@ TEST_F_TIMEOUT(seeded, damaged_packets_and_code, PATIENCE_S)
 		gaps += wanted.gap_count;
 	}
 	EXPECT_LT(SEEDS, gaps);
+}
+
+/* Keys grow wide while block 0 loops on itself, and are then used on a random way. */
+TEST_F_TIMEOUT(seeded, keys_of_every_width, PATIENCE_S)
+{
+	const unsigned int seed = 2;
+	struct outcome wanted = { 0 };
+	size_t block = 1;
+
+	generator_begin(&generator, seed);
+	generator.tnt_room = 47;
+	make_block(&generator, 0, JCC, 0);
+	for (size_t i = 0; i < 2000000; i++) {
+		if (generator.size - generator.last_psb > 4096)
+			put_psb(&generator, start_of(0));
+		put_bit(&generator, true);
+		note_branch(&generator, start_of(1) - ending_size(JCC), 0);
+	}
+	put_bit(&generator, false);
+	while (generator.size < TRACE_ROOM * 3 / 4) {
+		if (generator.size - generator.last_psb > 4096)
+			put_psb(&generator, start_of(block));
+		block = run_block(&generator, block);
+	}
+	generator_end(&generator, block);
+	EXPECT_NO_DIFFERENCE(0, generator.size, &wanted);
+	EXPECT_EQ(generator.digest, wanted.branches);
 }
 
 /* Only libipt 2.1 and later make these. */

@@ -12,6 +12,7 @@
 
 /* Its blocks lie on both sides of a 4 GiB boundary, so that addresses compress in every way. */
 #define CODE_BASE  0x7f12fffff800
+#define OUTSIDE	   0x7f1300010000
 #define BLOCKS	   256
 #define BLOCK_SIZE 16
 #define TRACE_ROOM (1 << 20)
@@ -39,6 +40,7 @@ struct generator {
 	bool compresses;
 	bool has_mtc;
 	bool has_asides;
+	bool has_ranges; /* and pads as real CPUs do */
 	uint64_t psb_period;
 
 	struct pt_encoder *encoder;
@@ -121,6 +123,8 @@ static inline void put(struct generator *g, struct pt_packet packet)
 {
 	if (!below(g, 20))
 		pt_enc_next(g->encoder, &(struct pt_packet){ .type = ppt_pad });
+	for (size_t pads = g->has_ranges && !below(g, 4) ? below(g, 40) : 0; pads; pads--)
+		pt_enc_next(g->encoder, &(struct pt_packet){ .type = ppt_pad });
 	if (packet.type == ppt_psb)
 		pt_enc_get_offset(g->encoder, &g->last_psb);
 	pt_enc_next(g->encoder, &packet);
@@ -180,6 +184,8 @@ static inline void flush(struct generator *g)
 		put_ip(g, ppt_tip, g->deferred[i]);
 	g->deferred_count = 0;
 	if (g->has_mtc && !below(g, 10))
+		put(g, (struct pt_packet){ .type = ppt_cyc, .payload.cyc = { 1 << below(g, 16) } });
+	if (g->has_mtc && !below(g, 10))
 		put(g, (struct pt_packet){ .type = ppt_mtc, .payload.mtc = { below(g, 256) } });
 }
 
@@ -224,7 +230,8 @@ static inline void put_psb(struct generator *g, uint64_t ip)
 	flush(g);
 	put(g, (struct pt_packet){ .type = ppt_psb });
 	g->last_ip = g->depth = 0;
-	put_status(g, ip || below(g, 2));
+	if (ip || !g->has_ranges)
+		put_status(g, ip || below(g, 2));
 	if (ip)
 		put_ip(g, ppt_fup, ip);
 	put(g, (struct pt_packet){ .type = ppt_psbend });
@@ -247,6 +254,28 @@ static inline void visit_kernel(struct generator *g, size_t back)
 		put_status(g, true);
 	put_ip(g, ppt_tip_pge, start_of(back));
 	note_branch(g, 0, back);
+}
+
+/* The branch at @from leaves the traced range for @to. Returns the block that it comes back to. */
+static inline size_t visit_outside(struct generator *g, uint64_t from, uint64_t to)
+{
+	size_t back = g->depth && below(g, 2) ? g->stack[g->top % 64] : below(g, BLOCKS);
+
+	flush(g);
+	put_ip(g, ppt_tip_pgd, to);
+	while (!below(g, 8))
+		put_psb(g, 0);
+	if (!below(g, 20))
+		put_status(g, true);
+	put_ip(g, ppt_tip_pge, start_of(back));
+	if (g->depth && g->stack[g->top % 64] == back) {
+		g->depth--;
+		g->top--;
+	}
+	digest_add(&g->digest, from);
+	digest_add(&g->digest, to);
+	note_branch(g, 0, back);
+	return back;
 }
 
 enum interruption {
@@ -294,8 +323,13 @@ static inline size_t run_return(struct generator *g)
 static inline size_t run_block(struct generator *g, size_t block)
 {
 	enum ending ending = g->endings[block];
+	uint64_t from = start_of(block + 1) - ending_size(ending);
 	size_t next = g->targets[block];
 
+	/* A jump back could have the target of an earlier one, which the decoder would take. */
+	if (g->has_ranges && ending < SYSCALL && (ending > CALL || next > block) && !below(g, 12))
+		return visit_outside(g, from,
+				     ending <= CALL ? start_of(next) : OUTSIDE + below(g, 4));
 	if (ending == CALL_RAX || (ending == CALL && next != block + 1)) {
 		g->stack[++g->top % 64] = block + 1;
 		g->depth += g->depth < 64;
@@ -310,7 +344,7 @@ static inline size_t run_block(struct generator *g, size_t block)
 		next = run_return(g);
 	else if (ending > RET)
 		next = put_tip(g, g->defers);
-	note_branch(g, start_of(block + 1) - ending_size(ending), next);
+	note_branch(g, from, next);
 	return next;
 }
 
@@ -328,6 +362,7 @@ static inline void generator_begin(struct generator *g, unsigned int seed)
 	g->defers = below(g, 2);
 	g->compresses = below(g, 4);
 	g->has_mtc = !below(g, 4);
+	g->has_ranges = seed % 4 == 1;
 	g->has_asides = seed % 3 == 0;
 	g->psb_period = 256 << below(g, 6);
 	g->encoder = pt_alloc_encoder(&config);

@@ -21,7 +21,8 @@
 
 struct edge_job {
 	struct dstrace_item item; /* a gap, or whose piece it is */
-	struct pt_work work;	  /* with a copy of the bytes */
+	struct pt_work work;
+	void *copy; /* of its bytes; NULL if it is settled before the next is read */
 	bool ready;
 	int result;
 	struct pt_counted counted[AHEAD_PARTS];
@@ -41,6 +42,7 @@ struct job_pool {
 	size_t threads; /* wanted, with the caller's */
 	size_t started;
 	struct counter counters[DSTRACE_JOBS_MAX];
+	size_t room;  /* for jobs */
 	size_t bytes; /* in the ring */
 	struct pt_batch batch;
 
@@ -190,7 +192,7 @@ static int settle_oldest(struct job_pool *pool)
 	pthread_mutex_unlock(&pool->lock);
 	err = settle(pool, job);
 	pool->bytes -= job->work.piece.size;
-	free((void *)job->work.piece.bytes);
+	free(job->copy);
 	pool->settled++;
 	return err;
 }
@@ -201,16 +203,18 @@ static int add_job(struct job_pool *pool, struct dstrace_error *error)
 	struct edge_job *job = &pool->jobs[pool->added % RING_JOBS];
 	struct pt_piece *piece = &job->work.piece;
 	int found = pt_cursor_next_work(pool->cursor, &job->work, error);
-	void *copy;
 
 	if (found <= 0 || (!job->work.state && pool->cursor->item.type != DSTRACE_ITEM_GAP))
 		return found;
 	if (pool->options->progress)
 		pool->options->progress(pool->options->context, pool->cursor);
-	copy = malloc(piece->size + 1);
-	if (!copy)
-		return dstrace_no_memory(error);
-	piece->bytes = piece->size ? memcpy(copy, piece->bytes, piece->size) : copy;
+	job->copy = NULL;
+	if (pool->room > 1 && piece->size) {
+		job->copy = malloc(piece->size);
+		if (!job->copy)
+			return dstrace_no_memory(error);
+		piece->bytes = memcpy(job->copy, piece->bytes, piece->size);
+	}
 	pool->bytes += piece->size;
 	job->item = pool->cursor->item;
 	job->ready = false;
@@ -226,11 +230,11 @@ static int add_job(struct job_pool *pool, struct dstrace_error *error)
 
 static int count_all(struct job_pool *pool, struct dstrace_error *error)
 {
-	size_t room = pool->threads > 1 ? RING_JOBS : 1;
 	int found = 1;
 
 	while (found > 0 || pool->settled < pool->added) {
-		if (found > 0 && pool->added - pool->settled < room && pool->bytes < RING_BYTES) {
+		if (found > 0 && pool->added - pool->settled < pool->room &&
+		    pool->bytes < RING_BYTES) {
 			found = add_job(pool, error);
 			continue;
 		}
@@ -263,7 +267,7 @@ static int end_threads(struct job_pool *pool)
 		free(counter->tally.slots);
 	}
 	while (pool->settled < pool->added)
-		free((void *)pool->jobs[pool->settled++ % RING_JOBS].work.piece.bytes);
+		free(pool->jobs[pool->settled++ % RING_JOBS].copy);
 	return err;
 }
 
@@ -291,6 +295,7 @@ int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_opt
 	pool->cursor = cursor;
 	pool->options = options;
 	pool->threads = count_threads(&cursor->trace->decoding);
+	pool->room = pool->threads > 1 ? RING_JOBS : 1;
 	pool->started = 1;
 	pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	pool->has_job = pool->has_result = (pthread_cond_t)PTHREAD_COND_INITIALIZER;

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/loss.h"
 
-#define SLICE_BYTES (64 << 10)
+#define SLICE_BYTES (256 << 10)
 
 static void make_work(struct dstrace_cursor *cursor, const struct pt_piece *piece)
 {
@@ -85,14 +85,14 @@ static void free_stream(struct stream_decoding *current)
 	free(current);
 }
 
-static void leave_piece(struct pt_cursor *pt)
+static void leave_piece(struct pt_cursor *pt, bool step_goes_on)
 {
 	if (pt->stream_ends) {
 		pt_stream_clear(&pt->current->stream);
 		pt->current->step = (struct step){ 0 };
 		pt->current->begun = false;
 		pt->stream_ends = false;
-	} else if (pt->current) {
+	} else if (pt->current && !step_goes_on) {
 		pt_stream_trim(&pt->current->stream);
 	}
 }
@@ -155,7 +155,7 @@ static int refill(struct dstrace_cursor *cursor, struct dstrace_error *error)
 	struct pt_cursor *pt = pt_of(cursor);
 	struct step step = pt->waiting;
 
-	leave_piece(pt);
+	leave_piece(pt, cursor->step.data_size);
 	if (cursor->step.data_size)
 		return feed_slice(cursor, error);
 	pt->waiting.place = 0;

@@ -112,18 +112,29 @@ struct blocks *blocks_open(struct code *code)
 	return blocks;
 }
 
+bool blocks_decode(struct blocks *blocks, const struct code_view *view, uint64_t address,
+		   unsigned int bits, struct block *block)
+{
+	struct fetch fetch;
+
+	if (!code_fetch(blocks->code, view, address, &fetch))
+		return false;
+	*block = decode(&fetch, address, bits);
+	return true;
+}
+
 const struct block *blocks_find(struct blocks *blocks, const struct code_view *view,
 				uint64_t address, unsigned int bits)
 {
 	struct cached *cached = &blocks->cached[(address ^ address >> 15) % CACHED_BLOCKS];
-	struct fetch fetch;
 
 	if (cached->block.start == address && cached->view.space == view->space &&
 	    cached->bits == bits &&
 	    (!cached->block.transient || code_same_moment(&cached->view, view)))
 		return &cached->block;
-	if (!code_fetch(blocks->code, view, address, &fetch))
+	if (!blocks_decode(blocks, view, address, bits, &cached->block))
 		return NULL;
-	*cached = (struct cached){ decode(&fetch, address, bits), *view, bits };
+	cached->view = *view;
+	cached->bits = bits;
 	return &cached->block;
 }

@@ -59,4 +59,8 @@ struct blocks *blocks_open(struct code *code);
 const struct block *blocks_find(struct blocks *blocks, const struct code_view *view,
 				uint64_t address, unsigned int bits);
 
+/* The same without the cache, for a caller that has its own. False if there is no memory. */
+bool blocks_decode(struct blocks *blocks, const struct code_view *view, uint64_t address,
+		   unsigned int bits, struct block *block);
+
 #endif

@@ -10,57 +10,50 @@ struct part {
 	struct pt_pass *pass;
 	struct pt_counted *counted;
 	const uint8_t *base; /* of the piece */
-	struct pt_piece segment;
+	size_t offset;	     /* of the span in it */
 	struct pt_piece rest;
 };
 
 /* Cuts about one in @parts of @rest off, up to a PSB. */
 static struct pt_piece take_share(struct pt_piece *rest, size_t parts)
 {
-	struct pt_piece share = *rest;
+	size_t size = rest->size / parts;
 
-	share.size = rest->size / parts;
 	/* In the middle of a PSB, the search could go wrong. */
-	while (share.size < rest->size && memchr(PSB_BYTES, rest->bytes[share.size], 2))
-		share.size++;
-	share.size += psb_first(rest->bytes + share.size, rest->size - share.size);
-	rest->bytes += share.size;
-	rest->size -= share.size;
-	return share;
+	while (size < rest->size && memchr(PSB_BYTES, rest->bytes[size], 2))
+		size++;
+	return pt_piece_take(rest, size + psb_first(rest->bytes + size, rest->size - size));
 }
 
-static enum pass_status begin_segment(struct part *part, struct pt_pass_shared *shared)
+static enum pass_status begin_span(struct part *part, struct pt_pass_shared *shared)
 {
-	const struct pt_piece *segment = &part->segment;
+	struct span_request request = { .state = &part->counted->state,
+					.wanted = SPAN_WANTED,
+					.needs_header = !part->counted->end };
+	bool parsed = pass_parse(part->pass, shared, &part->rest, request);
 
-	part->segment = pass_take_segment(&part->rest);
-	if (!psb_begins(segment->bytes, segment->size) ||
-	    !pass_parse(part->pass, shared, segment, &part->counted->state) ||
-	    (!part->counted->end && !part->pass->segment.header_size))
-		return PASS_FAILED;
-	return pass_begin(part->pass, shared, true);
+	part->offset = pt_piece_take(&part->rest, part->pass->span.size).bytes - part->base;
+	return parsed ? pass_begin(part->pass, shared, true) : PASS_FAILED;
 }
 
-static void keep_segment(struct part *part)
+static void keep_span(struct part *part)
 {
-	size_t offset = part->segment.bytes - part->base;
-
 	if (!part->counted->end)
-		part->counted->start = offset + part->pass->segment.header_size;
-	part->counted->end = offset + part->segment.size;
+		part->counted->start = part->offset + part->pass->span.header_size;
+	part->counted->end = part->offset + part->pass->span.size;
 	part->counted->state = part->pass->state;
 }
 
-/* From segment to segment, until one needs a walk or the part is over. */
+/* From span to span, until one needs a walk or the part is over. */
 static enum pass_status advance(struct part *part, struct pt_pass_shared *shared,
 				enum pass_status status)
 {
 	while (status == PASS_DONE || (status == PASS_FAILED && !part->counted->end)) {
 		if (status == PASS_DONE)
-			keep_segment(part);
+			keep_span(part);
 		if (!part->rest.size)
 			break;
-		status = begin_segment(part, shared);
+		status = begin_span(part, shared);
 	}
 	return status;
 }

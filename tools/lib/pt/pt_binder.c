@@ -98,8 +98,8 @@ static enum verdict bind_in_header(struct binder *binder, struct statement *stat
 {
 	switch (binder->packets.packet.kind) {
 	case PKT_FUP:
-		if (!(pt_errata_of(&binder->hardware->cpu) & ERRATUM_BDM70) ||
-		    !enable_is_next(binder->packets))
+		binder->looked_ahead = pt_errata_of(&binder->hardware->cpu) & ERRATUM_BDM70;
+		if (!binder->looked_ahead || !enable_is_next(binder->packets))
 			binder->next.has_source = read_address(binder, &binder->next.source);
 		return PENDING;
 	case PKT_PIP:
@@ -336,20 +336,25 @@ bool binder_next(struct binder *binder, struct statement *statement)
 {
 	enum verdict verdict = PENDING;
 
-	while (verdict == PENDING && packets_next(&binder->packets))
+	while (verdict == PENDING) {
+		packets_skip_pads(&binder->packets);
+		if (!packets_next(&binder->packets))
+			break;
 		verdict = bind_packet(binder, statement);
+	}
 	binder->packets.bad |= verdict == DAMAGED;
 	return verdict == STATED;
 }
 
 void binder_begin(struct binder *binder, const struct pt_hardware *hardware,
-		  const struct pt_piece *segment, const struct pt_state *state)
+		  const struct pt_piece *segment, bool enabled, unsigned int bits)
 {
-	*binder = (struct binder){
-		.packets = packets_in(segment->bytes, segment->size),
-		.hardware = hardware,
-		.last_ip = segment->context.last_ip,
-		.flow = state->enabled ? FLOW_ON : FLOW_OFF,
-		.bits = pt_state_bits(state),
-	};
+	/* Field by field, since segments can be so short that clearing it all would show. */
+	binder->packets = packets_in(segment->bytes, segment->size);
+	binder->hardware = hardware;
+	binder->last_ip = segment->context.last_ip;
+	binder->flow = enabled ? FLOW_ON : FLOW_OFF;
+	binder->bits = bits;
+	binder->may_align = binder->has_ratio = binder->looked_ahead = false;
+	forget_waiting(binder);
 }

@@ -9,7 +9,6 @@
 #ifndef DSTRACE_PT_PT_BINDER_H
 #define DSTRACE_PT_PT_BINDER_H
 
-#include "pt/pt_state.h"
 #include "pt/pt_stream.h"
 
 enum statement_kind {
@@ -65,12 +64,13 @@ struct binder {
 	uint8_t modes;	       /* MODE.Exec packets that wait */
 	bool may_align;	       /* a TSC has come, and no TMA since */
 	bool has_ratio;	       /* this PSB+ has had its CBR */
+	bool looked_ahead;     /* what the PSB+ says depends on packets after it */
 	struct statement next; /* as far as it has come */
 };
 
-/* @state is that before @segment. */
+/* @enabled and @bits are as before @segment. */
 void binder_begin(struct binder *binder, const struct pt_hardware *hardware,
-		  const struct pt_piece *segment, const struct pt_state *state);
+		  const struct pt_piece *segment, bool enabled, unsigned int bits);
 
 /* False at the end of the segment, or at damage. */
 bool binder_next(struct binder *binder, struct statement *statement);

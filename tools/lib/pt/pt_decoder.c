@@ -11,10 +11,11 @@ struct pt_decoder {
 
 	struct pt_state *state;
 	struct pt_piece rest;
+	size_t trusted; /* the end of it that no failed span has reached into */
 	bool counting;
 	bool in_flow;
 
-	/* How much of what the last segment gave has gone into batches. */
+	/* How much of what the last span gave has gone into batches. */
 	size_t stretches_given;
 	size_t runs_given;
 	size_t branches_given;
@@ -57,15 +58,18 @@ static int flush_if_full(struct pt_decoder *decoder)
 	return runs && runs_are_full(runs) ? pt_decoder_flush(decoder) : 0;
 }
 
-static enum pass_status try_segment(struct pt_decoder *decoder, const struct pt_piece *segment)
+/* Of the span at the start of the rest. It leaves the size that it has tried in the span. */
+static enum pass_status try_span(struct pt_decoder *decoder)
 {
 	struct pt_pass_shared *shared = &decoder->shared;
+	struct span_request request = { .state = decoder->state };
 	struct pt_pass *pass = decoder->passes;
 	struct pt_walk *walk = &pass->walk;
 	enum pass_status status;
 
 	decoder->stretches_given = decoder->runs_given = decoder->branches_given = 0;
-	if (!pass_parse(pass, shared, segment, decoder->state))
+	request.wanted = decoder->rest.size <= decoder->trusted ? SPAN_WANTED : 0;
+	if (!pass_parse(pass, shared, &decoder->rest, request))
 		return PASS_FAILED;
 	if (flush_if_full(decoder))
 		return PASS_NO_MEMORY;
@@ -74,18 +78,28 @@ static enum pass_status try_segment(struct pt_decoder *decoder, const struct pt_
 		pt_walk_on(&walk, 1, shared->runs);
 		status = pass_resume(pass, shared);
 	}
-	if (status == PASS_DONE)
+	if (status == PASS_DONE) {
 		*decoder->state = pass->state;
+		pt_piece_take(&decoder->rest, pass->span.size);
+	}
 	return status;
 }
 
-static int begin_segment(struct pt_decoder *decoder)
+/* Decodes a span, or starts libipt on a segment, or only finds that a span has a bad segment. */
+static int go_on(struct pt_decoder *decoder)
 {
-	struct pt_piece segment = pass_take_segment(&decoder->rest);
-	enum pass_status status = try_segment(decoder, &segment);
+	enum pass_status status = decoder->shared.runs ? try_span(decoder) : PASS_FAILED;
+	size_t size, tried = decoder->passes->span.size;
+	struct pt_piece segment;
 
 	if (status != PASS_FAILED)
 		return status == PASS_DONE ? 0 : -ENOMEM;
+	size = segment_size(&decoder->rest);
+	if (tried > size) {
+		decoder->trusted = decoder->rest.size - tried;
+		return 0;
+	}
+	segment = pt_piece_take(&decoder->rest, size);
 	decoder->in_flow = true;
 	return pt_flow_begin(decoder->shared.flow, decoder->state, &segment, &decoder->shared.view);
 }
@@ -102,7 +116,7 @@ int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch)
 		fill_batch(decoder, batch);
 		if (batch->count || !decoder->rest.size)
 			return batch->count > 0;
-		result = begin_segment(decoder);
+		result = go_on(decoder);
 		if (result)
 			return result;
 	}
@@ -113,6 +127,7 @@ void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 {
 	decoder->state = state;
 	decoder->rest = *piece;
+	decoder->trusted = piece->size;
 	decoder->shared.view = code_simplify_view(decoder->code, view);
 	decoder->counting = counting;
 }
@@ -121,6 +136,10 @@ int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *pi
 			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS])
 {
 	decoder->shared.view = code_simplify_view(decoder->code, view);
+	if (!decoder->shared.runs) {
+		memset(counted, 0, AHEAD_PARTS * sizeof(*counted));
+		return 0;
+	}
 	return flush_if_full(decoder)
 		       ?: pt_count_ahead(&decoder->shared, decoder->passes, piece, counted);
 }

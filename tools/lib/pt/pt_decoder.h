@@ -2,10 +2,10 @@
 /*
  * The decoder of Processor Trace, as the rest of the library sees it.
  *
- * A stream is cut into pieces (pt_stream.h), and a piece into segments at each PSB (pt_segment.h).
- * The fast decoder tries each segment first, with the cache of runs (pt_runs.h). If the segment has
- * a rare packet or any kind of gap, that attempt is undone, and the flow decoder (pt_flow.h)
- * decodes it with libipt. So only the flow decoder has to handle errors.
+ * A stream is cut into pieces (pt_stream.h), and a piece into segments at each PSB. The fast
+ * decoder tries a span of them first (pt_span.h), with the cache of runs (pt_runs.h). If a segment
+ * has a rare packet or any kind of gap, that attempt is undone, and the flow decoder (pt_flow.h)
+ * decodes the segment with libipt. So only the flow decoder has to handle errors.
  */
 #ifndef DSTRACE_PT_PT_DECODER_H
 #define DSTRACE_PT_PT_DECODER_H

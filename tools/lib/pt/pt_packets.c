@@ -53,8 +53,11 @@ static const struct packet_form extended_forms[256] = {
 	[0xe2] = { PKT_EXSTOP, 2, true }, [0xf3] = { PKT_OVF, 2 },
 };
 
-/* Whether any of 8 words has the pattern of a PSB. Each PSB covers 3 or more, however it lies. */
-static bool may_touch_psb(const uint8_t *bytes __attribute__((unused)))
+/*
+ * Four bits for each of 8 words that has the pattern of a PSB. Each PSB covers 3 or more, however
+ * it lies.
+ */
+static uint32_t sieve(const uint8_t *bytes __attribute__((unused)))
 {
 #ifdef __SSE2__
 	const __m128i even = _mm_set1_epi16((short)0x8202), odd = _mm_set1_epi16(0x0282);
@@ -63,20 +66,25 @@ static bool may_touch_psb(const uint8_t *bytes __attribute__((unused)))
 
 	low = _mm_or_si128(_mm_cmpeq_epi32(low, even), _mm_cmpeq_epi32(low, odd));
 	high = _mm_or_si128(_mm_cmpeq_epi32(high, even), _mm_cmpeq_epi32(high, odd));
-	return _mm_movemask_epi8(_mm_or_si128(low, high));
+	if (!_mm_movemask_epi8(_mm_or_si128(low, high)))
+		return 0;
+	return _mm_movemask_epi8(low) | (uint32_t)_mm_movemask_epi8(high) << 16;
 #else
-	return true;
+	return UINT32_MAX;
 #endif
 }
 
 static size_t find_pattern(const uint8_t *bytes, size_t size)
 {
 	for (size_t block = 0; block < size; block += SIEVE_SIZE) {
-		if (size - block >= SIEVE_SIZE && !may_touch_psb(bytes + block))
+		uint32_t words = size - block >= SIEVE_SIZE ? sieve(bytes + block) : UINT32_MAX;
+		size_t word;
+
+		if (!words)
 			continue;
 		/* Its first whole word is in this block. */
-		for (size_t at = block ? block - 3 : 0; at < block + SIEVE_SIZE && at < size;
-		     at++) {
+		word = block + __builtin_ctz(words);
+		for (size_t at = word ? word - 3 : 0; at < block + SIEVE_SIZE && at < size; at++) {
 			if (psb_begins(bytes + at, size - at))
 				return at;
 		}
@@ -91,7 +99,7 @@ size_t psb_first(const uint8_t *bytes, size_t size)
 	if (start == size)
 		return size;
 	/* The payload of the packet before may end in the same pattern. */
-	for (end = start; end + 2 <= size && !memcmp(bytes + end, PSB_BYTES, 2);)
+	for (end = start + PSB_SIZE; end + 2 <= size && !memcmp(bytes + end, PSB_BYTES, 2);)
 		end += 2;
 	return start + (end - start) % PSB_SIZE;
 }
@@ -100,7 +108,7 @@ size_t psb_last(const uint8_t *bytes, size_t size)
 {
 	for (size_t end = size; end >= PSB_SIZE; end--) {
 		/* A PSB that ended in the later half of these bytes would lie within them. */
-		while (end >= SIEVE_SIZE && !may_touch_psb(bytes + end - SIEVE_SIZE))
+		while (end >= SIEVE_SIZE && !sieve(bytes + end - SIEVE_SIZE))
 			end -= SIEVE_SIZE - PSB_SIZE;
 		if (psb_begins(bytes + end - PSB_SIZE, PSB_SIZE))
 			return end - PSB_SIZE;
@@ -108,20 +116,30 @@ size_t psb_last(const uint8_t *bytes, size_t size)
 	return size;
 }
 
-/* In all of these, a size above @left says that the packet is cut. */
-
-static struct packet read_cyc(const uint8_t *at, size_t left)
+/* The first @size of @left bytes, but at most 8. */
+static uint64_t load(const uint8_t *at, size_t size, size_t left)
 {
-	struct packet packet = { .kind = PKT_CYC, .size = 1 };
+	uint64_t value = 0;
 
-	/* By erratum SKD007, an OVF may take the place of all but its first byte. */
-	if ((*at & 4) && left > 2 && !memcmp(at + 1, OVF_BYTES, 2))
-		return (struct packet){ .kind = PKT_PAD, .size = 1 };
-	for (bool more = *at & 4; more && packet.size++ < left; more = at[packet.size - 1] & 1) {
-		if (packet.size > CYC_LONGEST)
-			return (struct packet){ .kind = PKT_BAD };
+	if (left >= sizeof(value)) {
+		memcpy(&value, at, sizeof(value));
+		return size < sizeof(value) ? value & ((1ULL << 8 * size) - 1) : value;
 	}
-	return packet;
+	while (size--)
+		value = value << 8 | at[size];
+	return value;
+}
+
+/* Above @left if it is cut, and 0 if it is too long. */
+static size_t cyc_size(const uint8_t *at, size_t left)
+{
+	size_t size = 1;
+
+	for (bool more = *at & 4; more && size++ < left; more = at[size - 1] & 1) {
+		if (size > CYC_LONGEST)
+			return 0;
+	}
+	return size;
 }
 
 /* Settles what the opcode leaves open. */
@@ -141,8 +159,10 @@ static void refine(struct packet *packet, const uint8_t *at)
 			packet->kind = first >> 5 == 1 ? PKT_TSX : PKT_BAD;
 		break;
 	case PKT_TMA:
-		if (packet->payload & TMA_RESERVED)
-			*packet = (struct packet){ .kind = PKT_CORRUPT_TMA, .size = 8 };
+		if (packet->payload & TMA_RESERVED) {
+			packet->kind = PKT_CORRUPT_TMA;
+			packet->size++;
+		}
 		break;
 	case PKT_MNT:
 		packet->kind = first == MNT_OPCODE ? PKT_MNT : PKT_BAD;
@@ -159,46 +179,52 @@ static void refine(struct packet *packet, const uint8_t *at)
 	}
 }
 
-static struct packet read_packet(const uint8_t *at, size_t left, uint8_t item_size)
+static struct packet_form form_of(const uint8_t *at, size_t left, uint8_t item_size)
 {
-	size_t opcode_size = *at == EXTENDED ? 2 : 1;
-	const struct packet_form *form;
-	struct packet packet;
+	size_t size;
 
+	if (*at == EXTENDED)
+		return left > 1 ? extended_forms[at[1]] : (struct packet_form){ PKT_BAD, 2, false };
 	if (item_size && (*at & 7) == 4)
-		return (struct packet){ .kind = PKT_BIP, .size = item_size };
-	if (*at > EXTENDED && !(*at & 1))
-		return (struct packet){ .kind = PKT_TNT, .size = 1, .payload = *at >> 1 };
-	if ((*at & 3) == 3)
-		return read_cyc(at, left);
-	if (opcode_size > left)
-		return (struct packet){ .size = opcode_size };
-	form = *at == EXTENDED ? &extended_forms[at[1]] : &short_forms[*at];
-	packet = (struct packet){ form->kind, form->size, *at >> 5, form->owns_fup, 0 };
-	if (packet.size > left)
-		return packet;
-	for (size_t i = packet.size; i > opcode_size; i--)
-		packet.payload = packet.payload << 8 | at[i - 1];
-	refine(&packet, at);
-	return packet;
+		return (struct packet_form){ PKT_BIP, item_size, false };
+	if (*at && !(*at & 1))
+		return (struct packet_form){ PKT_TNT, 1, false };
+	if ((*at & 3) != 3)
+		return short_forms[*at];
+	/* By erratum SKD007, an OVF may take the place of all but the first byte of a CYC. */
+	if ((*at & 4) && left > 2 && !memcmp(at + 1, OVF_BYTES, 2))
+		return (struct packet_form){ PKT_PAD, 1, false };
+	size = cyc_size(at, left);
+	return (struct packet_form){ size ? PKT_CYC : PKT_BAD, size, false };
 }
 
 bool packets_next(struct packets *packets)
 {
-	size_t left = packets->size - packets->end;
-	struct packet packet;
+	const uint8_t *at = packets->bytes + packets->end;
+	size_t left = packets->size - packets->end, opcode_size;
+	struct packet *packet = &packets->packet;
+	struct packet_form form;
 
 	if (!left)
 		return false;
-	packet = read_packet(packets->bytes + packets->end, left, packets->item_size);
-	if (packet.size > left)
+	form = form_of(at, left, packets->item_size);
+	if (form.size > left)
 		return false;
-	packets->bad = packet.kind == PKT_BAD;
-	if (packets->bad)
+	opcode_size = *at == EXTENDED ? 2 : 1;
+	packet->kind = form.kind;
+	packet->size = form.size;
+	packet->compression = *at >> 5;
+	packet->owns_fup = form.owns_fup;
+	packet->payload = form.size > opcode_size ? load(at + opcode_size, form.size - opcode_size,
+							 left - opcode_size)
+						  : *at >> 1;
+	refine(packet, at);
+	packets->bad = packet->kind == PKT_BAD;
+	if (packets->bad || packet->size > left)
 		return false;
-	packets->packet = packet;
-	packets->end += packet.size;
-	packets->item_size = packet_item_size(&packet, packets->item_size);
+	packets->end += packet->size;
+	if (packets->item_size || packet->kind == PKT_BBP)
+		packets->item_size = packet_item_size(packet, packets->item_size);
 	return true;
 }
 

@@ -85,7 +85,7 @@ struct packet {
 	uint8_t size;
 	enum pt_ip_compression compression;
 	bool owns_fup;	  /* the next FUP tells where this happened, and is no interrupt */
-	uint64_t payload; /* up to 8 of the bytes after its opcode; not for a CYC */
+	uint64_t payload; /* up to 8 of the bytes after its opcode, or the bits of a short TNT */
 };
 
 struct packets {
@@ -103,8 +103,17 @@ static inline struct packets packets_in(const uint8_t *bytes, size_t size)
 	return (struct packets){ .bytes = bytes, .size = size };
 }
 
-/* False if no whole packet follows. */
+/* False, with @packet spoilt, if no whole packet follows. */
 bool packets_next(struct packets *packets);
+
+/* Real CPUs write many. */
+static inline void packets_skip_pads(struct packets *packets)
+{
+	for (uint64_t word = 0; !word && packets->size - packets->end >= sizeof(word);) {
+		memcpy(&word, packets->bytes + packets->end, sizeof(word));
+		packets->end += word ? __builtin_ctzll(word) / 8U : sizeof(word);
+	}
+}
 
 /* The item_size after @packet, which was @before. */
 uint8_t packet_item_size(const struct packet *packet, uint8_t before);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * A pass is one attempt to decode a segment with the cache of runs. It walks from one event, such
+ * A pass is one attempt to decode a span with the cache of runs. It walks from one event, such
  * as an interrupt, to the next, and hands each event to the flow decoder. If it fails anywhere, its
- * counts and output are undone, and the whole segment goes to libipt.
+ * counts and output are undone, and each of its segments is tried alone, or goes to libipt.
  */
 #ifndef DSTRACE_PT_PT_PASS_H
 #define DSTRACE_PT_PT_PASS_H
@@ -36,23 +36,20 @@ struct pt_pass {
 	struct pt_state state;
 	ARRAY(struct pt_stretch) stretches; /* one for each event so far */
 	ARRAY(struct dstrace_branch) branches;
-	struct pt_segment segment;
+	struct pt_span span;
 	uint32_t log[PASS_LOG_SIZE];
 };
 
 enum pass_status {
 	PASS_WALKS,  /* pt_walk_on() is next, and then pass_resume() */
 	PASS_DONE,   /* it has the new state; and the stretches, unless it has counted them */
-	PASS_FAILED, /* the segment is one for libipt */
+	PASS_FAILED, /* some segment of the span is one for libipt */
 	PASS_NO_MEMORY,
 };
 
-/* Cuts the first segment off @rest. */
-struct pt_piece pass_take_segment(struct pt_piece *rest);
-
-/* False if the segment is one for libipt. */
+/* As span_parse(). It adds the hardware and the timing to @request. */
 bool pass_parse(struct pt_pass *pass, const struct pt_pass_shared *shared,
-		const struct pt_piece *segment, const struct pt_state *state);
+		const struct pt_piece *piece, struct span_request request);
 
 enum pass_status pass_begin(struct pt_pass *pass, struct pt_pass_shared *shared, bool counting);
 enum pass_status pass_resume(struct pt_pass *pass, struct pt_pass_shared *shared);

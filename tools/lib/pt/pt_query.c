@@ -137,7 +137,7 @@ bool query_open(struct query *query, const struct pt_hardware *hardware,
 	config.begin = config.end = query->bytes;
 	if (!psb_begins(segment->bytes, segment->size))
 		config.end = put_prologue(config.end, &segment->context, state->enabled);
-	binder_begin(&binder, hardware, segment, state);
+	binder_begin(&binder, hardware, segment, state->enabled, pt_state_bits(state));
 	if (!put_statements(query, &binder, &config.end))
 		return false;
 	query->decoder = pt_qry_alloc_decoder(&config);

@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "pt/pt_binder.h"
+#include "pt/pt_state.h"
 
 /* It starts as all zeros. */
 struct query {

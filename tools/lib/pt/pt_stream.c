@@ -14,18 +14,30 @@ static void drop(struct pt_stream *stream, size_t size)
 		memmove(stream->bytes, stream->bytes + size, stream->size);
 }
 
-void pt_stream_trim(struct pt_stream *stream)
+static void drop_taken(struct pt_stream *stream)
 {
-	uint8_t *smaller;
-
-	if (!stream->taken)
-		return;
 	drop(stream, stream->taken);
 	stream->scanned -= stream->taken;
 	stream->taken = 0;
-	smaller = realloc(stream->bytes, stream->size + 1);
-	if (smaller)
-		stream->bytes = smaller;
+}
+
+static bool resize(struct pt_stream *stream, size_t room)
+{
+	uint8_t *bytes = realloc(stream->bytes, room);
+
+	if (bytes) {
+		stream->bytes = bytes;
+		stream->room = room;
+	}
+	return bytes;
+}
+
+void pt_stream_trim(struct pt_stream *stream)
+{
+	if (!stream->taken)
+		return;
+	drop_taken(stream);
+	resize(stream, stream->size + 1);
 }
 
 static void cut_here(struct pt_stream *stream)
@@ -69,13 +81,12 @@ bool pt_stream_add(struct pt_stream *stream, const struct pt_hardware *hardware,
 	uint8_t *bytes;
 	size_t known;
 
-	pt_stream_trim(stream);
+	drop_taken(stream);
 	known = stream->size;
-	bytes = realloc(stream->bytes, known + size);
-	if (!bytes)
+	if (known + size >= stream->room && !resize(stream, known + size + size / 8 + 1))
 		return false;
+	bytes = stream->bytes;
 	memcpy(bytes + known, run, size);
-	stream->bytes = bytes;
 	stream->size += size;
 	*piece = (struct pt_piece){ .bytes = bytes, .context = stream->at_cut };
 	if (!stream->synced) {

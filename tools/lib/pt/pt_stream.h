@@ -17,12 +17,23 @@ struct pt_piece {
 	struct pt_context context; /* at its start */
 };
 
+/* Cuts @size bytes off @rest. Only a piece that begins with no PSB needs its context. */
+static inline struct pt_piece pt_piece_take(struct pt_piece *rest, size_t size)
+{
+	struct pt_piece taken = { rest->bytes, size, rest->context };
+
+	rest->bytes += size;
+	rest->size -= size;
+	return taken;
+}
+
 /* It starts as all zeros, and then drops what comes before the first PSB. */
 struct pt_stream {
 	bool synced;
 	uint64_t dropped; /* of the bytes at hand when that PSB came */
 	uint8_t *bytes;
 	size_t size;
+	size_t room;
 	size_t taken; /* by the last piece */
 	size_t scanned;
 	struct pt_context at_cut; /* at @taken */

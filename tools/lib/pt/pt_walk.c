@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
  * Whether a run ends in a direct branch, a return or an indirect branch is as unpredictable as the
- * traced program. So those three cases are handled with masks, and not with conditional branches.
+ * traced program. So those cases are handled with masks, and not with conditional branches.
  *
  * Finding the next run takes two dependent loads, its hash slot and then the run, which often miss
  * the CPU's cache. walk_in_turns() hides that: it takes one run of each of several walks in turn,
@@ -28,27 +28,31 @@ static uint64_t *make_room(struct pt_walk *walk, uint64_t *top, size_t more)
 	return walk->floor + kept;
 }
 
-static hot_inline uint32_t next_key(const struct pt_walk *walk, const struct pt_place *place,
-				    uint32_t origin)
+static hot_inline uint64_t mask_of(uint64_t exit, enum run_exit flag)
 {
-	uint64_t count = place->tip->position - place->position, word;
-
-	if (count > RUN_BITS)
-		count = RUN_BITS;
-	memcpy(&word, walk->bits + place->position / 8, sizeof(word));
-	return (origin << KEY_ORIGIN_SHIFT | place->tip->is_event << KEY_EVENT_SHIFT) |
-	       (be64toh(word) << place->position % 8 >> 1 | 1ULL << 63) >> (63 - count);
+	return (int64_t)(exit << __builtin_clzll(flag)) >> 63;
 }
 
-static hot_inline bool matches(const struct pt_run *run, const struct pt_place *place)
+static hot_inline void name_next(const struct pt_walk *walk, struct run_name *name,
+				 const struct pt_tip *tip, uint32_t position, uint64_t ip,
+				 uint64_t origin)
 {
-	return run->ip == place->ip && run->key == place->key;
+	uint32_t count = tip->position - position;
+	uint64_t more = -(uint64_t)(count > walk->width), word;
+
+	if (count > walk->width)
+		count = walk->width;
+	memcpy(&word, walk->bits + position / 8, sizeof(word));
+	name->key = origin << KEY_ORIGIN_SHIFT | (uint32_t)(tip->kind | more) << KEY_AFTER_SHIFT |
+		    (be64toh(word) << position % 8 >> 1 | 1ULL << 63) >> (~count & 63);
+	name->outside = tip->outside & ~more;
+	name->ip = ip;
 }
 
 static hot_inline const uint32_t *home_slot(const struct run_index *index,
 					    const struct pt_place *place)
 {
-	return &index->slots[run_home(index, place->ip, place->key)];
+	return &index->slots[run_home(index, &place->next)];
 }
 
 /* @place may be a copy of the walk's own, to live in registers. False at a stop. */
@@ -57,37 +61,38 @@ static hot_inline bool take_run(struct pt_walk *walk, struct pt_place *place, st
 {
 	struct pt_run *run = &runs[number];
 	const struct pt_tip *tip = place->tip;
-	uint64_t *top = place->top;
+	uint64_t *top = place->top, exit = run->exit, takes_tip = mask_of(exit, RUN_TAKES_TIP), ip;
+	uint32_t position = place->position + run->consumed;
 
 	if (unlikely(place->log == walk->log_end))
 		return false;
-	*place->log++ = number;
-	run->count += walk->weight;
-	place->position += run->consumed;
 	if (unlikely(top + run->peak > walk->floor + PT_RETURN_STACK))
 		top = make_room(walk, top, run->peak);
 	memcpy(top, run->pushes, sizeof(run->pushes));
 	top += run->pushed;
-
-	if (!unlikely(run->exit > RUN_TAKES_TIP)) {
-		uint64_t returns = run->exit & RUN_RETURNS, takes_tip = run->exit / RUN_TAKES_TIP;
-
-		place->ip = run->next | (top[-1] & -returns) | (tip->ip & -takes_tip);
-		place->top = top - returns;
-		place->tip += takes_tip;
-		if (unlikely(place->top < walk->floor ||
-			     ((tip->position - place->position) & -takes_tip) > tip->slack))
-			return false;
-	} else if (run->exit == RUN_RETURNS_TO_TIP) {
-		place->ip = place->tip++->ip;
-		place->top = top - (top > walk->floor);
-	} else {
-		place->ip = run->next;
+	*place->log++ = number;
+	run->count += walk->weight;
+	if (unlikely(exit >= RUN_AT_EVENT)) {
+		place->next.ip = run->next;
+		place->position = position;
 		place->top = top;
-		walk->fits = run->exit == RUN_AT_EVENT;
+		walk->fits = exit == RUN_AT_EVENT;
 		return false;
 	}
-	place->key = next_key(walk, place, run->origin);
+	if (unlikely(((tip->position - position) & takes_tip) > tip->slack))
+		return false;
+	ip = run->next | (top[-1] & mask_of(exit, RUN_TAKES_TOP)) | (tip->ip & takes_tip);
+	top -= exit >> (top[-1] == ip) & 1;
+	if (unlikely(top < walk->floor)) {
+		if (exit & RUN_TAKES_TOP)
+			return false;
+		top++;
+	}
+	tip = (const void *)((const char *)tip + (sizeof(*tip) & takes_tip));
+	name_next(walk, &place->next, tip, position, ip, run->origin);
+	place->position = position;
+	place->top = top;
+	place->tip = tip;
 	return true;
 }
 
@@ -105,11 +110,11 @@ static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
 		 * look-up.
 		 */
 		number = before->successor;
-		if (matches(&index.runs[number], &place))
+		if (run_is(&index.runs[number], &place.next))
 			continue;
 		number = *home_slot(&index, &place);
-		if (unlikely(!matches(&index.runs[number], &place))) {
-			number = runs_learn(runs, place.ip, place.key);
+		if (unlikely(!run_is(&index.runs[number], &place.next))) {
+			number = runs_learn(runs, place.next);
 			if (!number)
 				break;
 			index = *runs_index(runs);
@@ -134,8 +139,8 @@ static hot_loop size_t walk_in_turns(struct pt_walk *const *walks, size_t count,
 		uint32_t number = *walk->slot;
 
 		__builtin_prefetch(&index.runs[*later->slot]);
-		if (unlikely(!matches(&index.runs[number], place))) {
-			number = runs_learn(runs, place->ip, place->key);
+		if (unlikely(!run_is(&index.runs[number], &place->next))) {
+			number = runs_learn(runs, place->next);
 			if (!number)
 				break;
 			index = *runs_index(runs);
@@ -167,8 +172,8 @@ bool pt_walk_begin(struct pt_walk *walk, struct runs *runs, const struct pt_stat
 	place->top = walk->floor = walk->stack + 1;
 	for (unsigned int i = state->depth; i--;)
 		*place->top++ = state->returns[(state->top - i) % PT_RETURN_STACK];
-	place->ip = state->ip;
-	place->key = next_key(walk, place, origin);
+	walk->width = runs_index(runs)->width;
+	name_next(walk, &place->next, place->tip, place->position, state->ip, origin);
 	walk->slot = home_slot(runs_index(runs), place);
 	walk->fits = false;
 	return origin;
@@ -178,7 +183,7 @@ bool pt_walk_end(const struct pt_walk *walk, struct pt_state *state)
 {
 	if (!walk->fits)
 		return false;
-	state->ip = walk->place.ip;
+	state->ip = walk->place.next.ip;
 	state->paged = false;
 	state->depth = walk->place.top - walk->floor;
 	state->top = state->depth - 1;

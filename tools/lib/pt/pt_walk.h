@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
 /*
- * The fast PT decoder's inner loop: it follows a segment's TNT bits and TIPs through the cache of
+ * The fast PT decoder's inner loop: it follows a span's TNT bits and TIPs through the cache of
  * runs.
  */
 #ifndef DSTRACE_PT_PT_WALK_H
 #define DSTRACE_PT_PT_WALK_H
 
 #include "pt/pt_runs.h"
-#include "pt/pt_segment.h"
+#include "pt/pt_span.h"
 #include "pt/pt_state.h"
 
 #define WALKS_MAX	8
@@ -15,8 +15,7 @@
 
 /* What each run changes. */
 struct pt_place {
-	uint64_t ip;
-	uint32_t key;		  /* of the next run */
+	struct run_name next;
 	uint32_t position;	  /* of the next bit */
 	const struct pt_tip *tip; /* the next */
 	uint32_t *log;		  /* gets the number of each run */
@@ -29,7 +28,8 @@ struct pt_walk {
 	bool fits;	      /* it has stopped at an event, and not at a mismatch */
 	const uint8_t *bits;
 	const uint32_t *log_end;
-	uint64_t weight; /* is added to the count of each run */
+	uint32_t weight; /* is added to the count of each run */
+	uint32_t width;	 /* of its keys */
 
 	/* The ring of a struct pt_state, laid out flat. The first entry is only ever read. */
 	uint64_t *floor;
@@ -38,7 +38,8 @@ struct pt_walk {
 
 static inline bool pt_walk_is_at_event(const struct pt_walk *walk)
 {
-	return walk->place.tip->is_event && walk->place.tip->position == walk->place.position;
+	return walk->place.tip->kind == TIP_EVENT &&
+	       walk->place.tip->position == walk->place.position;
 }
 
 /* Sets out from @state towards the next event. False if @runs has no room. */

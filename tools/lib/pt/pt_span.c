@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include "pt/pt_span.h"
+
+struct parser {
+	struct queues queues;
+	struct binder binder;
+	const struct span_request *request;
+	struct pt_span *span;
+	const uint8_t *end; /* of the piece */
+	uint64_t tsc;
+	bool quickly;
+
+	/* As the events so far leave them. */
+	bool enabled;
+	uint8_t bits;
+
+	/* The last PSB+ that changed nothing. With no time in it, the next is likely the same. */
+	const uint8_t *idle_header;
+	size_t idle_size;
+};
+
+static bool add_event(struct parser *parser, struct pt_event event)
+{
+	struct queues *queues = &parser->queues;
+	struct span_event added = { event, queues->has_excursion };
+
+	added.event.tsc = event.type == ptev_tick ? 0 : parser->tsc;
+	added.event.has_tsc = true;
+	*queues->tip++ = (struct pt_tip){ .position = queues->position, .kind = TIP_EVENT };
+	queues->slack = 0;
+	queues->has_excursion = false;
+	return array_add(&parser->span->events, added);
+}
+
+static bool add_tick(struct parser *parser)
+{
+	return add_event(parser, (struct pt_event){ .type = ptev_tick });
+}
+
+static bool add_mode(struct parser *parser, const struct statement *statement)
+{
+	bool is_status = statement->kind == SAYS_STATUS;
+	struct pt_event event = {
+		.type = ptev_exec_mode,
+		.ip_suppressed = is_status && !statement->has_source,
+		.status_update = is_status,
+		.variant.exec_mode = { statement->bits == 64   ? ptem_64bit
+				       : statement->bits == 32 ? ptem_32bit
+							       : ptem_16bit,
+				       is_status ? statement->source : statement->target },
+	};
+
+	if (!statement->bits)
+		return true;
+	if (parser->bits != statement->bits)
+		parser->idle_size = 0;
+	parser->bits = statement->bits;
+	return add_event(parser, event);
+}
+
+static bool add_branch(struct parser *parser, const struct statement *statement)
+{
+	struct pt_event event = { .type = ptev_async_branch,
+				  .variant.async_branch = { statement->source,
+							    statement->target } };
+	struct queues *queues = &parser->queues;
+
+	if (statement->has_source)
+		return add_event(parser, event);
+	*queues->tip++ = (struct pt_tip){ statement->target, 0, queues->position,
+					  statement->bits ? 0 : queues->slack, TIP_BRANCH };
+	return true;
+}
+
+static bool add_disable(struct parser *parser, const struct statement *statement)
+{
+	struct pt_event event = { .type = ptev_disabled, .ip_suppressed = !statement->has_target };
+
+	if (statement->has_source) {
+		event.type = ptev_async_disabled;
+		event.variant.async_disabled.at = statement->source;
+		event.variant.async_disabled.ip = statement->target;
+	} else {
+		event.variant.disabled.ip = statement->target;
+	}
+	return add_event(parser, event);
+}
+
+/* With the event before it, this may make an excursion. */
+static bool add_enable(struct parser *parser, const struct statement *statement)
+{
+	struct pt_event event = { .type = ptev_enabled, .variant.enabled.ip = statement->target };
+	size_t count = parser->span->events.count;
+	const struct pt_event *last = count ? &parser->span->events.at[count - 1].event : NULL;
+
+	if (parser->request->timed || parser->enabled || statement->bits || !last ||
+	    last->type != ptev_disabled || last->ip_suppressed)
+		return add_event(parser, event) && add_mode(parser, statement);
+	parser->span->events.count--;
+	parser->queues.tip--;
+	queues_put_excursion(&parser->queues, last->variant.disabled.ip, statement->target);
+	return true;
+}
+
+static bool take_status(struct parser *parser, const struct statement *statement)
+{
+	if (!parser->span->size) {
+		parser->span->header_size = statement->has_source ? parser->binder.packets.end : 0;
+		if (!statement->has_source && parser->request->needs_header)
+			return false;
+	}
+	/* Most of those that come while no packets flow change nothing. */
+	if (!statement->has_source && !parser->enabled && statement->bits == parser->bits &&
+	    !parser->request->timed) {
+		parser->idle_header = parser->binder.packets.bytes;
+		parser->idle_size = parser->binder.looked_ahead ? 0 : parser->binder.packets.end;
+		return true;
+	}
+	return add_mode(parser, statement);
+}
+
+static bool take_time(struct parser *parser, const struct packet *packet)
+{
+	/* The CPU defers no TIP past a CBR. */
+	if (packet->kind == PKT_CBR) {
+		parser->queues.slack = 0;
+		return !parser->request->timed || parser->binder.flow != FLOW_OFF ||
+		       add_event(parser, (struct pt_event){ .type = ptev_cbr });
+	}
+	if (packet->kind == PKT_TSC)
+		parser->tsc = packet->payload;
+	return !parser->request->timed ||
+	       (packet->kind == PKT_TSC && parser->binder.flow != FLOW_ON);
+}
+
+/* These return false if the segment is one for libipt. */
+
+static bool take_statement(struct parser *parser, const struct statement *statement)
+{
+	struct queues *queues = &parser->queues;
+
+	if (statement->foreign || statement->aborts)
+		return false;
+	switch (statement->kind) {
+	case SAYS_TIME:
+		return take_time(parser, &parser->binder.packets.packet);
+	case SAYS_PSB:
+		parser->tsc = 0;
+		return true;
+	case SAYS_STATUS:
+		return take_status(parser, statement);
+	case SAYS_BITS:
+		queues->slack = tnt_count(statement->payload);
+		queues_put_bits(queues, statement->payload ^ 1ULL << queues->slack, queues->slack);
+		return true;
+	case SAYS_BRANCH:
+		return add_branch(parser, statement) && add_mode(parser, statement);
+	case SAYS_DISABLE:
+		return add_disable(parser, statement);
+	case SAYS_ENABLE:
+		return add_enable(parser, statement);
+	case SAYS_PAGING:
+		return (!parser->enabled && !parser->request->timed) ||
+		       add_event(parser, (struct pt_event){ .type = ptev_paging });
+	default:
+		return false;
+	}
+}
+
+static bool parse_segment(struct parser *parser, const struct pt_piece *segment)
+{
+	struct binder *binder = &parser->binder;
+	struct statement statement;
+
+	binder_begin(binder, parser->request->hardware, segment, parser->enabled, parser->bits);
+	if (!parser->enabled && parser->idle_size && parser->idle_size <= segment->size &&
+	    !memcmp(segment->bytes, parser->idle_header, parser->idle_size)) {
+		binder->packets.end = parser->idle_size;
+		binder->last_ip = 0;
+	}
+	while (binder_next(binder, &statement)) {
+		if (!take_statement(parser, &statement))
+			return false;
+		if (binder->flow != FLOW_HEADER)
+			parser->enabled = binder->flow == FLOW_ON;
+		if (parser->quickly && binder->flow == FLOW_ON && binder_is_idle(binder))
+			queues_fill(&parser->queues, &binder->packets, parser->end,
+				    &binder->last_ip, parser->request->timed);
+		if (binder->packets.end > segment->size)
+			return false;
+	}
+	return !binder->packets.bad && binder->flow != FLOW_HEADER;
+}
+
+/* Leaves the size of the span before the segment that fails. */
+static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
+			   const struct span_request *request, size_t wanted)
+{
+	struct parser parser = {
+		.queues = { .bits = span->bits, .tip = span->tips },
+		.request = request,
+		.span = span,
+		.end = piece->bytes + piece->size,
+		.tsc = piece->context.tsc,
+		.quickly = queues_can_fill(),
+		.enabled = request->state->enabled,
+		.bits = pt_state_bits(request->state),
+	};
+	struct pt_piece segment = *piece;
+
+	span->size = span->header_size = span->events.count = 0;
+	do {
+		/* The branches before a PSB+ do not have its time. */
+		if (request->timed && span->size && !add_tick(&parser))
+			return false;
+		segment.bytes = piece->bytes + span->size;
+		segment.size = piece->size - span->size;
+		segment.size = segment_size(&segment);
+		if (span->size + segment.size > SPAN_MAX || !parse_segment(&parser, &segment))
+			return false;
+		span->size += segment.size;
+	} while (span->size < wanted && span->size < piece->size);
+	return add_tick(&parser);
+}
+
+/* Within a segment, the time may have moved since the last branch of the piece before. */
+static bool can_begin(const struct pt_piece *piece, const struct span_request *request)
+{
+	const struct pt_state *state = request->state;
+
+	if (state->lost || state->damaged)
+		return false;
+	if (psb_begins(piece->bytes, piece->size))
+		return true;
+	return !request->needs_header &&
+	       !(request->timed &&
+		 (piece->context.ctc_bits || (state->enabled && state->tsc != piece->context.tsc)));
+}
+
+size_t segment_size(const struct pt_piece *piece)
+{
+	size_t skipped = psb_begins(piece->bytes, piece->size) ? PSB_SIZE : 0;
+
+	return skipped + psb_first(piece->bytes + skipped, piece->size - skipped);
+}
+
+bool span_parse(struct pt_span *span, const struct pt_piece *piece,
+		const struct span_request *request)
+{
+	/* To parse the good segments again is simpler than to take back the bad one. */
+	if (can_begin(piece, request) &&
+	    (parse_segments(span, piece, request, request->wanted) ||
+	     (span->size && parse_segments(span, piece, request, span->size))))
+		return true;
+	span->size = segment_size(piece);
+	return false;
+}
