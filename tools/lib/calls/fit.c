@@ -64,7 +64,8 @@ static const struct link *step(const struct link *link, const struct evidence *e
 		return by_leap(link, to) ?: evidence->widely ? by_function(link, to, next) : NULL;
 	if (landing->unwound)
 		return by_function(link, to, next);
-	/* A handler returns to a system call, which comes back to the frame that was interrupted. */
+	/* A handler returns to a system call, which comes back to the frame that was interrupted.
+	 */
 	return by_return(link, to, next && next->unwound);
 }
 

@@ -10,6 +10,7 @@
 struct sweep {
 	uint64_t load;	 /* the address of the last, or 0 if it is undone */
 	uint32_t copies; /* a bit for each register that points into the old stack */
+	uint32_t loaded; /* and for each that has got something else */
 	bool copied;	 /* exactly, and since the last call */
 	bool stored;
 	bool borrowed; /* a call ran on the new stack, so the next load comes back */
@@ -49,8 +50,9 @@ static bool restores(const struct sweep *sweep, const ZydisDecodedOperand *sourc
 		return true;
 	if (source->type == ZYDIS_OPERAND_TYPE_MEMORY)
 		return register_of(source) == ZYDIS_REGISTER_RSP;
-	/* The dynamic linker keeps its frame in RBX. */
-	return bit_of(source) & sweep->copies || register_of(source) == ZYDIS_REGISTER_RBX;
+	/* The dynamic linker keeps its frame in RBX, from before the code that is in view. */
+	return bit_of(source) & sweep->copies ||
+	       (register_of(source) == ZYDIS_REGISTER_RBX && !(bit_of(source) & sweep->loaded));
 }
 
 static void write_stack_pointer(struct sweep *sweep, uint64_t address, ZydisMnemonic mnemonic,
@@ -92,6 +94,7 @@ static void write_other(struct sweep *sweep, uint64_t address, ZydisMnemonic mne
 		sweep->copied |= copies;
 	} else {
 		sweep->copies &= ~bit_of(target);
+		sweep->loaded |= bit_of(target);
 	}
 }
 
@@ -105,7 +108,8 @@ static void take_instruction(struct sweep *sweep, uint64_t address, const struct
 		source = target;
 		target++;
 	}
-	if (category == ZYDIS_CATEGORY_CALL) {
+	/* On i386 a system call goes through a pointer in the block of the thread. */
+	if (category == ZYDIS_CATEGORY_CALL && !(insn->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS)) {
 		sweep->borrowed |= sweep->load != 0;
 		sweep->copied &= sweep->load != 0;
 		sweep->stored &= sweep->load != 0;
@@ -129,22 +133,26 @@ static void take_instruction(struct sweep *sweep, uint64_t address, const struct
 	}
 }
 
-/* Whether MOV, XCHG, ADD or POP to RSP can be encoded here, after the byte @before. */
-static bool encodes_load(uint8_t before, uint8_t opcode, uint8_t operands)
+/* Whether MOV, XCHG, ADD or POP to the stack pointer can be encoded here, after the byte @before.
+ */
+static bool encodes_load(bool is_64_bit, uint8_t before, uint8_t opcode, uint8_t operands)
 {
-	uint8_t rex = before >> 4 == 4 ? before : 0;
+	uint8_t rex = is_64_bit && before >> 4 == 4 ? before : 0;
 	bool in_reg = (operands & 0x38) == 0x20 && !(rex & 4);
 	bool in_rm = (operands & 0xc7) == 0xc4 && !(rex & 1);
 
+	if (opcode == 0x5c)
+		return !rex && (operands == 0xc3 || operands >> 3 == 0x58 >> 3);
+	if (is_64_bit && !(rex & 8))
+		return false;
 	return ((opcode == 0x8b || opcode == 0x87) && in_reg) ||
 	       ((opcode == 0x89 || opcode == 0x87 || opcode == 0x01) && in_rm) ||
-	       (opcode == 0x94 && rex == 0x48) ||
-	       (opcode == 0x5c && !rex && (operands == 0xc3 || operands >> 3 == 0x58 >> 3));
+	       (opcode == 0x94 && rex == 0x48);
 }
 
 /* Searching the bytes is much faster than decoding them, and clears most functions. */
 static bool may_load(struct sites *sites, const struct dstrace_space *space, uint64_t address,
-		     uint64_t last)
+		     uint64_t last, bool is_64_bit)
 {
 	const struct code_view view = { space, -1, UINT64_MAX };
 	uint8_t before = 0, opcode = 0;
@@ -152,7 +160,7 @@ static bool may_load(struct sites *sites, const struct dstrace_space *space, uin
 
 	while (address <= last && code_fetch(sites->code, &view, address, &fetch) && fetch.size) {
 		for (size_t i = 0; i < fetch.size && address <= last; i++, address++) {
-			if (encodes_load(before, opcode, fetch.bytes[i]))
+			if (encodes_load(is_64_bit, before, opcode, fetch.bytes[i]))
 				return true;
 			before = opcode;
 			opcode = fetch.bytes[i];
@@ -169,7 +177,9 @@ static struct leap sweep_to(struct sites *sites, const struct dstrace_space *spa
 	struct sweep sweep = { 0 };
 	struct decoded decoded;
 
-	if (!may_load(sites, space, address, branch->address))
+	if (!sites_decode(sites, space, branch->address, branch->site.location, &decoded) ||
+	    !may_load(sites, space, address, branch->address,
+		      decoded.insn.machine_mode == ZYDIS_MACHINE_MODE_LONG_64))
 		return leap;
 	for (; address < branch->address; address += decoded.insn.length) {
 		if (!sites_decode(sites, space, address, branch->site.location, &decoded))

@@ -17,6 +17,7 @@ struct waiter {
 
 struct group {
 	struct group *next;
+	struct group *older; /* of all that its place has had */
 	const struct link *chain;
 	const struct route *owner; /* of a thread's own stack, which no other resumes */
 	struct waiter *first;
@@ -29,6 +30,8 @@ struct place {
 	struct place *next;
 	struct group *first;
 	struct group **end;
+	struct group *newest;
+	uint64_t address;
 	bool is_switch;
 };
 
@@ -64,12 +67,21 @@ void pool_add(struct pool *pool, const struct suspended *stack, uint64_t address
 		return;
 	}
 	if (!place->end) {
-		*place = (struct place){ .next = pool->all, .end = &place->first };
+		*place = (struct place){ .next = pool->all,
+					 .end = &place->first,
+					 .address = address };
 		pool->all = place;
 	}
 	place->is_switch |= surely;
+	if (!group->chain) {
+		*group = (struct group){ .older = place->newest,
+					 .chain = stack->chain,
+					 .owner = owner };
+		place->newest = group;
+	}
 	if (!group->is_listed) {
-		*group = (struct group){ .chain = stack->chain, .owner = owner, .is_listed = true };
+		group->is_listed = true;
+		group->next = NULL;
 		*place->end = group;
 		place->end = &group->next;
 	}
@@ -158,20 +170,21 @@ enum fit_rank pool_search(struct pool *pool, uint64_t address, const struct evid
 /* A wrong guess shows when a frame returns elsewhere. Its real callers are then among these. */
 static void list_frames(struct pool *pool, const struct link *link)
 {
-	for (; link->outer && !table_get(&pool->listed, (uintptr_t)link); link = link->outer) {
-		struct returning *frame = find_or_add(pool, &pool->by_return,
-						      link->frame.return_address, sizeof(*frame));
-		const struct link *a = link, *b;
+	for (; called_link(link)->outer && !table_get(&pool->listed, (uintptr_t)link);
+	     link = called_link(link)->outer) {
+		struct returning *frame =
+			find_or_add(pool, &pool->by_return, called_link(link)->frame.return_address,
+				    sizeof(*frame));
+		const struct link *a, *b = called_link(link);
 
 		if (!frame || !table_put(&pool->listed, (uintptr_t)link, pool)) {
 			pool->no_memory = true;
 			return;
 		}
-		b = frame->link;
-		if (!b)
+		if (!frame->link)
 			*frame = (struct returning){ link, true };
-		else if (chains_part(&a, &b))
-			frame->is_only = false;
+		a = called_link(frame->link);
+		frame->is_only &= !chains_part(&a, &b);
 	}
 }
 
@@ -200,40 +213,113 @@ static void confuse(struct pool *pool, struct match *chosen, struct match *rival
 }
 
 /* Schedulers tend to keep a fiber on its thread, and to resume the one that has waited longest. */
-static bool is_likelier(const struct waiter *a, const struct waiter *b, const struct route *route)
+static bool is_likelier(const struct match *match, const struct match *other,
+			const struct route *route, bool goes_home)
 {
+	const struct waiter *a = *match->waiter, *b = *other->waiter;
+
+	if (match->fit.used != other->fit.used && match->fit.rank == FIT_AMENDED)
+		return match->fit.used > other->fit.used;
+	if (goes_home && !a->fiber != !b->fiber)
+		return !a->fiber;
 	if ((a->route == route) != (b->route == route))
 		return a->route == route;
 	return a->serial < b->serial;
 }
 
-bool pool_take(struct pool *pool, const struct route *route, struct suspended *stack)
+static struct suspended take_waiter(struct pool *pool, struct group *group, struct waiter **at)
+{
+	struct waiter *waiter = *at;
+
+	*at = waiter->next;
+	if (!waiter->next)
+		group->end = at;
+	waiter->next = pool->spare;
+	pool->spare = waiter;
+	return (struct suspended){ group->chain, waiter->fiber, group->doubt, waiter->revealed };
+}
+
+bool pool_take(struct pool *pool, const struct route *route, bool goes_home,
+	       struct suspended *stack)
 {
 	struct match *chosen = pool->matches, *end = chosen + pool->match_count;
 	bool unseen = pool->is_partial || pool->compared == SEARCH_MAX;
-	struct waiter *waiter;
-	struct group *group;
 
 	for (struct match *match = chosen + 1; match < end; match++) {
-		if (is_likelier(*match->waiter, *chosen->waiter, route))
+		if (is_likelier(match, chosen, route, goes_home))
 			chosen = match;
 	}
 	for (struct match *match = pool->matches; match < end; match++) {
 		if (match != chosen)
 			confuse(pool, chosen, match);
 	}
-	group = chosen->group;
-	waiter = *chosen->waiter;
-	*stack = (struct suspended){ group->chain, waiter->fiber, group->doubt, waiter->revealed };
+	*stack = take_waiter(pool, chosen->group, chosen->waiter);
 	if (unseen)
 		stack->doubt = MAX(stack->doubt, chosen->fit.last->depth - 1);
-	*chosen->waiter = waiter->next;
-	if (!waiter->next)
-		group->end = chosen->waiter;
-	waiter->next = pool->spare;
-	pool->spare = waiter;
-	return pool->match_count > 1 || group->first || (unseen && chosen->fit.last->outer) ||
-	       chosen->fit.rank == FIT_AMENDED;
+	return pool->match_count > 1 || chosen->group->first ||
+	       (unseen && chosen->fit.last->outer) || chosen->fit.rank == FIT_AMENDED;
+}
+
+bool pool_recall(struct pool *pool, uint64_t address, const struct evidence *evidence,
+		 struct suspended *stack)
+{
+	const struct place *place = table_get(&pool->places, address);
+	const struct link *first = NULL;
+	size_t left = SEARCH_MAX;
+
+	for (struct group *group = place ? place->newest : NULL; group && left--;
+	     group = group->older) {
+		struct fit fit = fit_chain(group->chain, 0, evidence);
+		const struct link *link = first;
+
+		if (fit.rank != FIT_EXACT || group->owner)
+			continue;
+		if (!first) {
+			first = fit.last;
+			*stack = (struct suspended){ group->chain, FIBER_UNNUMBERED, 0, 0 };
+		} else if (chains_part(&link, &fit.last)) {
+			stack->doubt = MAX(stack->doubt, MAX(link->depth - 1, 1));
+		}
+	}
+	return first;
+}
+
+static bool was_guessed_on(const struct group *group, const struct link *base)
+{
+	const struct link *link = group->chain;
+
+	if (!group->first || group->doubt + 1 < called_link(base)->depth)
+		return false;
+	while (link->depth > base->depth)
+		link = link->outer;
+	return link->frame.function == base->frame.function && !chains_part(&link, &base);
+}
+
+void pool_trade(struct pool *pool, struct chains *chains, const struct route *route,
+		struct suspended *stack, const struct link *wrong, const struct link *right)
+{
+	size_t left = SEARCH_MAX;
+
+	for (struct place *place = pool->all; place; place = place->next) {
+		for (struct group *group = place->first; group && left;
+		     group = group->next, left--) {
+			struct suspended other = *stack;
+			uint64_t time;
+
+			if ((group->owner && group->owner != route) ||
+			    !was_guessed_on(group, right))
+				continue;
+			other.chain = chains_graft(chains, group->chain, right->depth, wrong);
+			other.doubt = wrong->depth - 1;
+			if (!other.chain)
+				return;
+			time = group->first->time;
+			stack->fiber = group->first->fiber;
+			stack->revealed = take_waiter(pool, group, &group->first).revealed;
+			pool_add(pool, &other, place->address, false, route, time);
+			return;
+		}
+	}
 }
 
 void pool_clear(struct pool *pool)

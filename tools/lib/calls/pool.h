@@ -61,8 +61,23 @@ bool pool_is_switch(const struct pool *pool, uint64_t address);
 enum fit_rank pool_search(struct pool *pool, uint64_t address, const struct evidence *evidence,
 			  const struct route *route, uint64_t time);
 
-/* Takes one that the last search found. Returns whether it could have been another. */
-bool pool_take(struct pool *pool, const struct route *route, struct suspended *stack);
+/*
+ * Takes one that the last search found: the thread's own, if that is among them and the fiber that
+ * runs always @goes_home. Returns whether it could have been another.
+ */
+bool pool_take(struct pool *pool, const struct route *route, bool goes_home,
+	       struct suspended *stack);
+
+/* Makes a new @stack like one that has ever waited at @address. False if none fits @evidence. */
+bool pool_recall(struct pool *pool, uint64_t address, const struct evidence *evidence,
+		 struct suspended *stack);
+
+/*
+ * @stack was taken to have the outer frames @wrong, and has @right. So it was mistaken for the one
+ * that waits with those. That gets @wrong, and the two trade their fibers.
+ */
+void pool_trade(struct pool *pool, struct chains *chains, const struct route *route,
+		struct suspended *stack, const struct link *wrong, const struct link *right);
 
 /* A frame that returns to @address, of a stack that was in doubt; or NULL. */
 const struct link *pool_find_frame(const struct pool *pool, uint64_t address, bool *is_only);

@@ -6,6 +6,12 @@
 
 #define MOST_CALLERS (DSTRACE_CALLS_MAX_DEPTH / 2)
 
+enum attempt {
+	ATTEMPT_IN_TIME,
+	ATTEMPT_ANY_TIME, /* also stacks that seem to have been suspended later */
+	ATTEMPT_LAST,	  /* if none fits, its callers are unknown */
+};
+
 /* A thread, between two turns. */
 struct runner {
 	struct route *route;
@@ -22,6 +28,7 @@ struct solver {
 	/* The turn at hand. */
 	struct runner *runner;
 	struct turn *turn;
+	enum attempt attempt;
 	struct evidence evidence;
 	const struct landing *landings[MOST_CALLERS];
 };
@@ -75,6 +82,29 @@ static void skip_landing(struct solver *solver)
 					      solver->turn->landings->count - 1, false, false };
 }
 
+/* If the trace has every switch, a stack that is missing has the frames of one that was there. */
+static bool recall(struct solver *solver, struct suspended *stack)
+{
+	return !solver->pool.is_partial &&
+	       pool_recall(&solver->pool, solver->evidence.at[0]->end.address, &solver->evidence,
+			   stack);
+}
+
+/* @chain, with its link @outermost as that. */
+static const struct link *forget_callers(struct chains *chains, const struct link *chain,
+					 const struct link *outermost)
+{
+	const struct frame *frame = &outermost->frame;
+	const struct link root = {
+		.frame = { .shown = { .address = frame->shown.address,
+				      .location = frame->shown.location },
+			   .function = frame->function,
+			   .setjmp_return = frame->setjmp_return },
+	};
+
+	return chains_graft(chains, chain, outermost->depth, chains_link(chains, root));
+}
+
 /* Gives @stack other callers where the turn has shown its guessed ones to be wrong. */
 static struct fit amend(struct solver *solver, struct suspended *stack)
 {
@@ -84,26 +114,26 @@ static struct fit amend(struct solver *solver, struct suspended *stack)
 	for (uint32_t tried = UINT32_MAX; fit.rank == FIT_AMENDED || fit.rank == FIT_NONE;) {
 		const struct link *called = called_link(fit.last), *base, *chain = NULL;
 		const struct landing *landing = solver->evidence.at[fit.used];
+		struct suspended like;
 		bool is_only;
 
 		base = pool_find_frame(&solver->pool, landing->end.address, &is_only);
-		if (base && tried != fit.used && base->frame.function == called->frame.function)
-			chain = chains_graft(chains, stack->chain, called->depth, base);
-		stack->doubt = chain ? base->depth - 1 : 0;
-		if (!chain) {
-			struct link root = { .frame = called->frame };
-
-			root.frame.shown = (struct dstrace_frame){
-				.address = called->frame.shown.address,
-				.location = called->frame.shown.location,
-			};
-			root.frame.return_address = root.frame.inexact = 0;
-			chain = chains_graft(chains, stack->chain, called->depth,
-					     chains_link(chains, root));
+		if (base && tried != fit.used && base->frame.function == fit.last->frame.function)
+			chain = chains_graft(chains, stack->chain, fit.last->depth, base);
+		if (chain)
+			pool_trade(&solver->pool, chains, solver->runner->route, stack, fit.last,
+				   base);
+		stack->doubt = chain ? called_link(base)->depth - 1 : 0;
+		if (!chain && recall(solver, &like)) {
+			chain = like.chain;
+			stack->doubt = like.doubt;
 		}
+		if (!chain)
+			chain = forget_callers(chains, stack->chain, called);
 		if (!chain)
 			break;
 		tried = fit.used;
+		solver->turn->switches = solver->turn->suspends = solver->turn->guessed = true;
 		stack->chain = chain;
 		fit = fit_chain(chain, stack->doubt, &solver->evidence);
 	}
@@ -162,11 +192,11 @@ static void run_on(struct solver *solver, struct suspended stack)
 	turn->chain = solver->runner->own.chain = NULL;
 	if (!stack.chain)
 		return;
+	fit = amend(solver, &stack);
 	if (stack.fiber == FIBER_UNNUMBERED) {
 		stack.fiber = add_fiber(solver);
 		stack.revealed = 0;
 	}
-	fit = amend(solver, &stack);
 	settle_doubt(solver, &stack, &fit);
 	turn->chain = stack.chain;
 	turn->fiber = stack.fiber;
@@ -255,20 +285,38 @@ static void stay(struct solver *solver, const struct fit *fit)
 	solver->turn->switches = solver->turn->suspends =
 		solver->evidence.widely && fit->first_depth && fit->used > 1;
 	run_on(solver, solver->runner->own);
+	/* No other stack has run since the last turn, so what settles this one settles that. */
+	if (!solver->turn->guessed)
+		solver->turn[-1].doubt = MIN(solver->turn[-1].doubt, solver->turn->doubt);
 }
 
 static enum fit_rank search(struct solver *solver, uint64_t address)
 {
 	return pool_search(&solver->pool, address, &solver->evidence, solver->runner->route,
-			   solver->turn->latest);
+			   solver->attempt == ATTEMPT_ANY_TIME ? UINT64_MAX : solver->turn->latest);
 }
 
 static void resume_found(struct solver *solver)
 {
+	uint32_t own = solver->runner->own.fiber;
+	bool *goes_home = &solver->survey->fibers.at[own].goes_home;
 	struct suspended stack;
 
-	solver->turn->guessed = pool_take(&solver->pool, solver->runner->route, &stack);
+	solver->turn->guessed = pool_take(&solver->pool, solver->runner->route, *goes_home, &stack);
+	solver->turn->guessed |= solver->attempt == ATTEMPT_ANY_TIME;
+	if (own && !solver->turn->guessed)
+		*goes_home = !stack.fiber;
 	switch_to(solver, stack);
+}
+
+/* A thread that is held up between readings of the clock may find its stack taken for an equal one.
+ */
+static void resume_missing(struct solver *solver)
+{
+	struct suspended stack;
+
+	solver->turn->guessed = recall(solver, &stack);
+	switch_to(solver, solver->turn->guessed ? stack : begin_stack(solver, ROOT_UNKNOWN));
 }
 
 /* After a leap to a function: that is a new fiber, unless it returns into a suspended one. */
@@ -289,8 +337,8 @@ static void begin_fiber(struct solver *solver)
 	}
 }
 
-/* False if no stack fits, and it is not @forced. */
-static bool leap(struct solver *solver, bool forced)
+/* False if no stack fits, unless that is the last attempt. */
+static bool leap(struct solver *solver)
 {
 	const struct landing *first = solver->landings[0];
 	struct runner *runner = solver->runner;
@@ -325,20 +373,21 @@ static bool leap(struct solver *solver, bool forced)
 	} else if (!first->follows_call && (first->end.site.entry || !is_named(&first->end) ||
 					    !solver->pool.is_partial || turn->kind == TURN_SWAP)) {
 		begin_fiber(solver);
-	} else if (forced) {
-		switch_to(solver, begin_stack(solver, ROOT_UNKNOWN));
+	} else if (solver->attempt == ATTEMPT_LAST) {
+		resume_missing(solver);
 	} else {
 		return false;
 	}
 	return true;
 }
 
-static bool solve_turn(struct solver *solver, struct runner *runner, bool forced)
+static bool solve_turn(struct solver *solver, struct runner *runner, enum attempt attempt)
 {
 	struct turn *turn = next_turn(runner);
 
 	solver->runner = runner;
 	solver->turn = turn;
+	solver->attempt = attempt;
 	solver->evidence =
 		(struct evidence){ solver->landings, turn->landings->count, true, false };
 	for (const struct landing *landing = turn->landings; landing; landing = landing->earlier)
@@ -349,7 +398,7 @@ static bool solve_turn(struct solver *solver, struct runner *runner, bool forced
 		enter_scheduler(solver);
 	else if (turn->kind == TURN_FORK && fit_own(solver, &runner->own, false).rank)
 		fork_stack(solver);
-	else if (!leap(solver, forced))
+	else if (!leap(solver))
 		return false;
 	turn->landings = solver->landings[0];
 	turn->order = ++solver->order;
@@ -365,16 +414,19 @@ static uint64_t due_time(const struct runner *runner)
 	return turn->kind <= TURN_SCHEDULER ? turn->earliest : turn->latest;
 }
 
-/* Takes a turn of another thread that may have come before that of @stuck. */
-static bool solve_other(struct solver *solver, struct runner *runners, size_t count,
-			const struct runner *stuck)
+/* If no stack fits @first, a thread whose turn may have come before has yet to suspend it. */
+static void solve_first(struct solver *solver, struct runner *runners, size_t count,
+			struct runner *first)
 {
+	if (solve_turn(solver, first, ATTEMPT_IN_TIME))
+		return;
 	for (struct runner *other = runners; other < runners + count; other++) {
-		if (other != stuck && next_turn(other)->earliest <= next_turn(stuck)->latest &&
-		    solve_turn(solver, other, false))
-			return true;
+		if (other != first && next_turn(other)->earliest <= next_turn(first)->latest &&
+		    solve_turn(solver, other, ATTEMPT_IN_TIME))
+			return;
 	}
-	return false;
+	if (solver->pool.is_partial || !solve_turn(solver, first, ATTEMPT_ANY_TIME))
+		solve_turn(solver, first, ATTEMPT_LAST);
 }
 
 static void solve_process(struct solver *solver, struct runner *runners, size_t count)
@@ -392,9 +444,7 @@ static void solve_process(struct solver *solver, struct runner *runners, size_t 
 			if (due_time(&runners[i]) < due_time(first))
 				first = &runners[i];
 		}
-		if (!solve_turn(solver, first, false) &&
-		    !solve_other(solver, runners, count, first))
-			solve_turn(solver, first, true);
+		solve_first(solver, runners, count, first);
 	}
 	pool_clear(&solver->pool);
 }

@@ -70,6 +70,7 @@ struct route {
 struct fiber {
 	const struct landing *callers; /* if its start is not in the trace */
 	bool guessed;		       /* at some turn */
+	bool goes_home;		       /* its last certain switch was to the stack of the thread */
 };
 
 /* It starts as all zeros. */
