@@ -7,6 +7,7 @@
 #include "calls/landings.h"
 #include "calls/switches.h"
 
+#define DIRECT_CALL    5
 #define SYSCALL_LENGTH 2
 /* From the start of a signal's restorer to its system call. */
 #define RESTORER_LENGTH 8
@@ -204,6 +205,18 @@ static bool leaps(struct stack *stack, const struct end *from, const struct end 
 	return !leaps_rule_out(&stack->calls->leaps, from) && stack_leap(stack, from, to);
 }
 
+/* clang calls some of the parts of a split function, and such a call has no frame to end. */
+static bool follows_call_of_part(struct stack *stack, const struct end *to)
+{
+	struct sites *sites = &stack->calls->sites;
+	struct site call = sites_find(sites, stack->space, to->address - DIRECT_CALL), part;
+
+	if (call.kind != DSTRACE_INSTRUCTION_CALL || !call.direct || call.length != DIRECT_CALL)
+		return false;
+	part = sites_find(sites, stack->space, to->address + call.displacement);
+	return part.function == to->site.function && !part.entry;
+}
+
 static void transfer(struct stack *stack, const struct end *from, const struct end *to)
 {
 	bool local = from->site.function == to->site.function && !to->site.entry;
@@ -217,7 +230,8 @@ static void transfer(struct stack *stack, const struct end *from, const struct e
 			call(stack, from, to);
 		break;
 	case DSTRACE_INSTRUCTION_RETURN:
-		if (leaps(stack, from, to))
+		if ((local && from->site.location->part && follows_call_of_part(stack, to)) ||
+		    leaps(stack, from, to))
 			break;
 		if (stack->shown.too_deep)
 			stack->shown.too_deep--;
@@ -420,6 +434,24 @@ void stack_take_waiting(struct stack *stack)
 		transfer(stack, &stack->waiting_from, &stack->waiting_to);
 }
 
+/* Moves @branch on to the first that leads out of stubs and thunks, if that comes before @end. */
+static bool leave_passages(struct stack *stack, const struct dstrace_branch **branch,
+			   const struct dstrace_branch *end, struct end *to)
+{
+	for (const struct dstrace_branch *at = *branch;
+	     at < end && !(at->flags & DSTRACE_BRANCH_TO_HIDDEN); at++) {
+		struct end there = { at->to,
+				     sites_find(&stack->calls->sites, stack->space, at->to) };
+
+		if (!is_passage(&there.site)) {
+			*branch = at;
+			*to = there;
+			return true;
+		}
+	}
+	return false;
+}
+
 size_t stack_take_branches(struct stack *stack, const struct dstrace_branch *branches, size_t count)
 {
 	struct sites *sites = &stack->calls->sites;
@@ -433,9 +465,14 @@ size_t stack_take_branches(struct stack *stack, const struct dstrace_branch *bra
 		bool arrives =
 			branch->flags & (DSTRACE_BRANCH_FROM_HIDDEN | DSTRACE_BRANCH_FROM_OUTSIDE);
 		bool begins = !stack->frames.count;
+		const struct dstrace_branch *first = branch;
 
+		/* A stack that would begin in a stub begins where that leads. */
+		if (begins && is_passage(arrives ? &to.site : &from.site))
+			arrives |= leave_passages(stack, &branch, branches + count, &to);
 		if (begins && !sites->no_memory)
 			stack_restart(stack, arrives ? &to : &from, DSTRACE_EXIT_CUT);
+		stack->shown.branches += branch - first;
 		if (sites->no_memory)
 			break;
 		stack->shown.branches++;

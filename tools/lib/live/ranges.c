@@ -172,20 +172,26 @@ static int search_tables(struct function_search *search, const struct part *file
 	return found;
 }
 
-/* 1 if the function is there. Even an exported one has its parts named only in the debug file. */
+/* 1 if the function is there. A range needs its parts, which only the debug file may name. */
 static int search_file(const struct part *file, int root, const char *path, void *argument)
 {
 	struct function_search *search = argument;
 	struct debug_search where = debug_search_at(file, root, path, search->watcher);
 	struct mapped_part mapped;
-	struct debug_info *debug;
+	struct debug_info *debug = NULL;
 	int found;
 
 	if (part_map_elf(file, &mapped))
 		return 0;
-	debug = debug_info_open(mapped.elf, &where);
-	found = debug ? search_tables(search, file, path, mapped.elf, debug_info_symbols(debug))
-		      : dstrace_no_memory(search->error);
+	found = search->is_stop ? search_tables(search, file, path, mapped.elf,
+						(Elf *[]){ mapped.elf, NULL })
+				: 0;
+	if (!found) {
+		debug = debug_info_open(mapped.elf, &where);
+		found = debug ? search_tables(search, file, path, mapped.elf,
+					      debug_info_symbols(debug))
+			      : dstrace_no_memory(search->error);
+	}
 	debug_info_close(debug);
 	part_unmap(&mapped);
 	return found;

@@ -45,7 +45,7 @@ static bool add_call(const struct lines *lines, Dwarf_Die *unit, Dwarf_Die *die,
 	call->size = sizeof(*call);
 	call->function = demangle(arena, name ? name : "??", true);
 	if (number_of(die, DW_AT_call_file, &file) && number_of(die, DW_AT_call_line, &line) &&
-	    !dwarf_getsrcfiles(unit, &files, NULL)) {
+	    line && !dwarf_getsrcfiles(unit, &files, NULL)) {
 		call->call_file = dwarf_filesrc(files, file, NULL, NULL);
 		call->call_line = line;
 	}

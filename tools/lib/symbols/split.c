@@ -58,7 +58,11 @@ size_t clone_stem_length(const char *symbol)
 {
 	size_t length = find_suffix(symbol, clone_words);
 	const char *number = symbol[length] ? strchr(symbol + length + 1, '.') : NULL;
+	const char *dot = strchr(symbol, '.');
 
+	/* clang's LTO tells static functions apart as work and work.3. */
+	if (dot && dot > symbol && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")])
+		return dot - symbol;
 	/* With no number it is a name of Go's. */
 	return number && number[1] >= '0' && number[1] <= '9' ? length : strlen(symbol);
 }
