@@ -95,7 +95,7 @@ static int read_items(struct dstrace_trace *trace, enum dstrace_decoder decoder,
 		      struct outcome *outcome)
 {
 	struct dstrace_cursor_options options = { .size = sizeof(options), .untimed = untimed };
-	struct dstrace_decoding decoding = { sizeof(decoding), decoder, 0 };
+	struct dstrace_decoding decoding = { sizeof(decoding), decoder, 0, 0 };
 	struct dstrace_cursor *cursor = NULL;
 	const struct dstrace_item *item;
 	int result = dstrace_trace_set_decoding(trace, &decoding, NULL)
@@ -115,7 +115,7 @@ static int count_edges(struct dstrace_trace *trace, unsigned int jobs, struct ou
 {
 	struct dstrace_edges_options options = { sizeof(options), .gap = note_gap,
 						 .context = outcome };
-	struct dstrace_decoding decoding = { sizeof(decoding), DSTRACE_DECODER_FAST, jobs };
+	struct dstrace_decoding decoding = { sizeof(decoding), DSTRACE_DECODER_FAST, jobs, 0 };
 	const struct dstrace_edge *list;
 	struct dstrace_edges *edges;
 	size_t count;

@@ -332,7 +332,7 @@ static const char *compare(struct dstrace_cursor *cursor, const struct expected 
 static const char *difference(size_t first, enum dstrace_decoder decoder)
 {
 	struct dstrace_cursor_options options = { .size = sizeof(options) };
-	struct dstrace_decoding decoding = { sizeof(decoding), decoder, 0 };
+	struct dstrace_decoding decoding = { sizeof(decoding), decoder, 0, 0 };
 	const struct expected *wanted = first_kept(first);
 	struct dstrace_recorder_status status = { 0 };
 	struct dstrace_trace *trace = record(first, &status);

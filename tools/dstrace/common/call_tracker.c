@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Feeds a trace to dstrace_calls in two passes, and passes on the frames that are wanted. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "array.h"
 #include "call_tracker.h"
@@ -160,14 +161,18 @@ static void look_ahead(struct call_tracker *tracker, const struct dstrace_cursor
 	if (begin_pass(tracker, options, NULL, NULL) ||
 	    dstrace_cursor_open(tracker->trace, options, &cursor, NULL))
 		return;
-	while (dstrace_cursor_next(cursor, &item, NULL) > 0 && item->count <= left) {
+	while (left && dstrace_cursor_next(cursor, &item, NULL) > 0) {
+		/* Where batches end must make no difference to the output. */
+		struct dstrace_item part = *item;
+
+		part.count = MIN(item->count, left);
 		progress_update(cursor);
 		if (item->type == DSTRACE_ITEM_BRANCHES && !tracker->first_time)
 			tracker->first_time = item->time;
 		if (filter_thread(tracker->filter, item->thread) &&
-		    dstrace_calls_feed(tracker->calls, item, NULL))
+		    dstrace_calls_feed(tracker->calls, &part, NULL))
 			break;
-		left -= item->count;
+		left -= part.count;
 	}
 	dstrace_cursor_close(cursor);
 }

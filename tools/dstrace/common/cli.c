@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,25 +52,28 @@ static int compare_warnings(const void *left, const void *right)
 	return strcmp(left, right);
 }
 
-static bool warnings_muted;
+static _Atomic bool warnings_muted;
 
 void cli_mute_warnings(bool muted)
 {
 	warnings_muted = muted;
 }
 
-/* The decoder and the symbol lookup each warn of the same missing file. */
+/* The decoder and the symbol lookup each warn of the same missing file, on any thread. */
 void cli_warn_once(void *context __attribute__((unused)), const char *message)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static void *given;
-	char *copy;
 
-	if (warnings_muted || tfind(message, &given, compare_warnings))
-		return;
-	cli_message("%s", message);
-	copy = strdup(message);
-	if (copy && !tsearch(copy, &given, compare_warnings))
-		free(copy);
+	pthread_mutex_lock(&lock);
+	if (!warnings_muted && !tfind(message, &given, compare_warnings)) {
+		char *copy = strdup(message);
+
+		cli_message("%s", message);
+		if (copy && !tsearch(copy, &given, compare_warnings))
+			free(copy);
+	}
+	pthread_mutex_unlock(&lock);
 }
 
 int cli_no_memory(struct dstrace_error *error)

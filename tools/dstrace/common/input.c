@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,16 @@ static enum dstrace_decoder parse_decoder(const char *name)
 	if (!strcmp(name, "libipt"))
 		return DSTRACE_DECODER_LIBIPT;
 	cli_usage_error("--decoder takes fast or libipt, not '%s'", name);
+}
+
+bool input_use_threads(struct input *input)
+{
+	cpu_set_t cpus;
+
+	input->decoding.flags |= DSTRACE_DECODE_AHEAD;
+	if (input->decoding.jobs)
+		return input->decoding.jobs > 1;
+	return sched_getaffinity(0, sizeof(cpus), &cpus) || CPU_COUNT(&cpus) > 1;
 }
 
 int input_set_decoding(const struct input *input, struct dstrace_trace *trace,

@@ -43,7 +43,7 @@ enum {
 	"                     Flat code is FILE@BASE, and a part of a file FILE:FROM-TO@BASE\n" \
 	"  --pt-cpu F/M[/S]   the family, model and stepping that made it, for their errata\n" \
 	"  --decoder NAME     for PT: fast (the default), or libipt as a reference\n" \
-	"  --jobs N           threads that count PT's branches (default: one a CPU, up to 4)\n"
+	"  --jobs N           threads that decode PT (default: one a CPU, up to 4)\n"
 /* clang-format on */
 
 /* It starts as all zeros. */
@@ -60,6 +60,9 @@ struct input {
 
 /* Takes one of INPUT_OPTIONS. A bad @argument is a usage error. */
 void input_option(struct input *input, int option, char *argument);
+
+/* Lets cursors decode on other threads. Returns whether --jobs and the CPUs allow any. */
+bool input_use_threads(struct input *input);
 
 /* Applies --decoder, --jobs and --sysroot to a trace that input_open() did not open. */
 int input_set_decoding(const struct input *input, struct dstrace_trace *trace,

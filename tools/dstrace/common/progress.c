@@ -12,8 +12,8 @@
 #define BAR_PERIOD_MS 100
 
 static struct {
-	int64_t due_ms; /* 0 if there is to be no bar */
-	bool drawn;
+	int64_t due_ms;	    /* 0 if there is to be no bar */
+	_Atomic bool drawn; /* a thread that decodes may fetch a file */
 } bar;
 
 void progress_begin(int fd)

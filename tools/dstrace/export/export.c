@@ -135,6 +135,7 @@ static int run(int argc, char **argv)
 	conversion.error.size = sizeof(conversion.error);
 	conversion.object = request.object;
 	conversion.filter = &request.filter;
+	conversion.out.threaded = input_use_threads(&request.input);
 	conversion.trace = input_open(&request.input, true);
 	if (!conversion.trace)
 		return EXIT_FAILURE;

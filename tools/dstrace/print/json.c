@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of the JSON writer that are not inline: whole documents, numbers and constants. */
-#include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 #include "json.h"
 
 /* It changes when a member goes or changes its meaning, and not when one is added. */
 #define DOCUMENT_VERSION 1
-
-/* The longest number, and a NUL. */
-#define NUMBER_ROOM 21
 
 void json_begin_document(struct json *json, struct output *out, enum json_style style)
 {
@@ -26,16 +22,18 @@ void json_end_document(struct json *json)
 
 void json_uint(struct json *json, const char *key, uint64_t value)
 {
-	char *to = json_begin_value(json, key, NUMBER_ROOM);
+	char *to = json_begin_value(json, key, DECIMAL_ROOM);
 
-	json_advance(json, to + sprintf(to, "%" PRIu64, value));
+	json_advance(json, put_decimal(to, value, 1));
 }
 
 void json_int(struct json *json, const char *key, int value)
 {
-	char *to = json_begin_value(json, key, NUMBER_ROOM);
+	char *to = json_begin_value(json, key, DECIMAL_ROOM);
 
-	json_advance(json, to + sprintf(to, "%d", value));
+	if (value < 0)
+		*to++ = '-';
+	json_advance(json, put_decimal(to, llabs(value), 1));
 }
 
 static void write_constant(struct json *json, const char *key, const char *word)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts separators into counts, and chooses the unit of a duration. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/clock.h"
 #include "numbers.h"
+#include "output.h"
 
 char *format_count(char text[COUNT_ROOM], uint64_t count)
 {
@@ -25,7 +25,7 @@ char *format_count(char text[COUNT_ROOM], uint64_t count)
 void format_duration(char text[DURATION_ROOM], uint64_t ns)
 {
 	if (ns < 1000)
-		(void)snprintf(text, DURATION_ROOM, "%" PRIu64 " ns", ns);
+		stpcpy(put_decimal(text, ns, 1), " ns");
 	else if (ns < 1000000)
 		(void)snprintf(text, DURATION_ROOM, "%.1f us", ns / 1e3);
 	else if (ns < NS_PER_SECOND)

@@ -1,30 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the output buffer to its descriptor. */
 #include <errno.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "common/cli.h"
 #include "output.h"
+#include "scribe.h"
 
 #define PRINTF_ROOM (16 << 10)
 
+static void pass_on(struct output *out)
+{
+	if (!out->failure)
+		out->failure = out->scribe ? scribe_add(out->scribe, out->buffer, out->used)
+					   : write_all(out->fd, out->buffer, out->used);
+	out->used = 0;
+}
+
+void output_make_room(struct output *out)
+{
+	if (out->threaded && !out->scribe) {
+		out->scribe = scribe_open(out->fd, OUTPUT_SIZE);
+		out->threaded = out->scribe;
+	}
+	pass_on(out);
+}
+
 void output_flush(struct output *out)
 {
-	for (size_t done = 0; done < out->used && !out->failure;) {
-		ssize_t written = write(out->fd, out->buffer + done, out->used - done);
+	int failure;
 
-		/* A traced program may have left the shared descriptor non-blocking. */
-		if (written >= 0)
-			done += written;
-		else if (errno == EAGAIN)
-			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
-		else if (errno != EINTR)
-			out->failure = errno;
-	}
-	out->used = 0;
+	pass_on(out);
+	failure = out->scribe ? scribe_close(out->scribe) : 0;
+	out->scribe = NULL;
+	out->failure = out->failure ?: failure;
 }
 
 bool output_finish(struct output *out)

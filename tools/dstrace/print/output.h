@@ -11,16 +11,26 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define OUTPUT_SIZE (256 << 10)
 
 struct output {
 	int fd;
-	int failure; /* an errno */
+	int failure;	       /* an errno */
+	bool threaded;	       /* another thread may write it, until the next flush */
+	struct scribe *scribe; /* that thread, or NULL */
 	size_t used;
 	char buffer[OUTPUT_SIZE];
 };
 
+/* Returns when all has been written. */
 void output_flush(struct output *out);
+
+/* For output_reserve(). */
+void output_make_room(struct output *out);
 
 /* Flushes. False, after a message, if anything could not be written, except to a closed pipe. */
 bool output_finish(struct output *out);
@@ -29,7 +39,7 @@ bool output_finish(struct output *out);
 static inline char *output_reserve(struct output *out, size_t size)
 {
 	if (size > OUTPUT_SIZE - out->used)
-		output_flush(out);
+		output_make_room(out);
 	return out->buffer + out->used;
 }
 
@@ -47,32 +57,45 @@ void output_printf(struct output *out, const char *format, ...)
 /* What put_hex() may write, whatever the value. */
 #define HEX_ROOM 18
 
-/* Spreads 8 nibbles over 8 bytes and makes digits of them all at once. */
-static inline uint64_t hex_digits(uint32_t value)
+/* Writes all 16 digits. */
+static inline void hex_digits(char *to, uint64_t value)
 {
-	const uint64_t each = 0x0101010101010101;
-	uint64_t x = value;
+#ifdef __SSE2__
+	const __m128i bytes = _mm_set_epi64x(0, (int64_t)__builtin_bswap64(value));
+	const __m128i nibbles = _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi16(bytes, 4), bytes),
+					      _mm_set1_epi8(15));
+	const __m128i letters = _mm_and_si128(_mm_cmpgt_epi8(nibbles, _mm_set1_epi8(9)),
+					      _mm_set1_epi8('a' - '0' - 10));
 
-	x = (x | x << 16) & 0x0000ffff0000ffff;
-	x = (x | x << 8) & 0x00ff00ff00ff00ff;
-	x = (x | x << 4) & 0x0f * each;
-	x += '0' * each + ((x + 6 * each) >> 4 & each) * ('a' - '0' - 10);
-	return __builtin_bswap64(x);
+	_mm_storeu_si128((__m128i *)to,
+			 _mm_add_epi8(_mm_add_epi8(nibbles, _mm_set1_epi8('0')), letters));
+#else
+	for (int i = 0; i < 16; i++, value <<= 4)
+		to[i] = "0123456789abcdef"[value >> 60];
+#endif
 }
 
 /* Writes "0x" and the digits, and returns their end. */
 static inline char *put_hex(char *to, uint64_t value)
 {
-	int zeros = __builtin_clzll(value | 1) / 4;
-	uint64_t high, low;
+	unsigned int zeros = __builtin_clzll(value | 1) / 4U;
 
-	value <<= 4 * zeros;
-	high = hex_digits(value >> 32);
-	low = hex_digits(value);
 	to = put_literal(to, "0x");
-	memcpy(to, &high, sizeof(high));
-	memcpy(to + sizeof(high), &low, sizeof(low));
+	hex_digits(to, value << 4 * zeros);
 	return to + 16 - zeros;
+}
+
+#define DECIMAL_ROOM 20
+
+/* Writes at least @least digits, with zeros in front, and returns their end. */
+static inline char *put_decimal(char *to, uint64_t value, size_t least)
+{
+	char digits[DECIMAL_ROOM];
+	size_t count = 0;
+
+	for (; value || count < least; value /= 10)
+		digits[DECIMAL_ROOM - ++count] = (char)('0' + value % 10);
+	return mempcpy(to, digits + DECIMAL_ROOM - count, count);
 }
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The raw format of dstrace show: a line of numbers for each item, for scripts. */
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 #include "sample.h"
 
@@ -21,11 +21,18 @@ static void print_stack_entry(struct output *out, const struct dstrace_item *ite
 	output_printf(out, "\n");
 }
 
+static char *put_tid(char *to, const struct dstrace_item *item)
+{
+	if (item->thread->tid < 0)
+		*to++ = '-';
+	return put_literal(put_decimal(to, llabs(item->thread->tid), 1), " ");
+}
+
 static void print_branches(struct printer *printer, const struct dstrace_item *item)
 {
 	const struct dstrace_branch *branch = item->branches, *end = branch + item->count;
 	char tid[16] = "";
-	size_t length = snprintf(tid, sizeof(tid), "%d ", item->thread->tid);
+	size_t length = put_tid(tid, item) - tid;
 
 	if (item->branch_stack_kind) {
 		print_stack_entry(&printer->out, item);
@@ -47,7 +54,7 @@ static void print_branches(struct printer *printer, const struct dstrace_item *i
 static void print_samples(struct printer *printer, const struct dstrace_item *item)
 {
 	char tid[16];
-	size_t length = snprintf(tid, sizeof(tid), "%d ", item->thread->tid);
+	size_t length = put_tid(tid, item) - tid;
 
 	for (size_t i = 0; i < item->count; i++) {
 		char *to = output_reserve(&printer->out, sizeof(tid) + HEX_ROOM + 1);

@@ -21,6 +21,8 @@
 /* Deeper levels of the call tree start again at the left, after their number. */
 #define TREE_LEVELS 40
 
+#define COST_COLUMNS 11
+
 #define UNTRACED "[untraced]"
 
 /* The printer's, kept here because write_label() gets no printer. */
@@ -45,7 +47,7 @@ static bool needs_address(const struct dstrace_location *location)
 static char *put_line_number(char *to, const char *file, unsigned int line)
 {
 	to = put_name(stpcpy(to, palette->place), basename(file), escape_for_terminal);
-	return to + sprintf(to, ":%u%s", line, palette->plain);
+	return stpcpy(put_decimal(put_literal(to, ":"), line, 1), palette->plain);
 }
 
 static char *write_label(char *start, const struct dstrace_location *location)
@@ -166,9 +168,9 @@ static char *put_time(const struct printer *printer, const struct dstrace_item *
 	    printer->options->hides_times ||
 	    (item->time == printer->previous.time && item->thread == printer->previous.thread))
 		return to;
-	to = put_spaces(to, columns, HALF_COLUMNS);
-	return to + sprintf(to, "%" PRIu64 ".%09" PRIu64 " s", item->time / NS_PER_SECOND,
-			    item->time % NS_PER_SECOND);
+	to = put_decimal(put_spaces(to, columns, HALF_COLUMNS), item->time / NS_PER_SECOND, 1);
+	to = put_decimal(put_literal(to, "."), item->time % NS_PER_SECOND, 9);
+	return put_literal(to, " s");
 }
 
 /* Ends the line of an entry in a branch stack. Most are predicted, so that goes unsaid. */
@@ -427,63 +429,78 @@ static void print_packets(struct output *out, const struct packet_count *packets
 	}
 }
 
-static void print_call_cost(struct printer *printer, const struct call_line *line)
+static char *put_cost(char *to, const char *text)
+{
+	size_t length = strlen(text);
+
+	return stpcpy(length < COST_COLUMNS ? put_spaces(to, length, COST_COLUMNS) : to, text);
+}
+
+static char *put_call_costs(char *to, const struct call_line *line, bool timed)
 {
 	char count[COUNT_ROOM] = "", duration[DURATION_ROOM] = "";
 
 	if (line->calls)
 		format_count(count, line->branches);
-	output_printf(&printer->out, "%11s", count);
 	if (line->calls && line->frame.time && line->ns)
 		format_duration(duration, line->ns);
-	if (dstrace_trace_info(printer->trace)->timed)
-		output_printf(&printer->out, "%11s", duration);
+	to = put_cost(to, count);
+	return timed ? put_cost(to, duration) : to;
 }
 
-static void print_note(struct output *out, const char *note)
+static char *put_note(char *to, const char *color, const char *note)
 {
-	output_printf(out, "  %s(%s)%s", palette->note, note, palette->plain);
+	to = put_literal(stpcpy(put_literal(to, "  "), color), "(");
+	return stpcpy(put_literal(stpcpy(to, note), ")"), palette->plain);
+}
+
+static char *put_call_notes(char *to, const struct call_line *line)
+{
+	const struct dstrace_frame *frame = &line->frame;
+
+	if (!line->closes && frame->entry > DSTRACE_ENTRY_CALL)
+		to = put_note(to, palette->note, printer_entry_name(frame->entry));
+	if (!line->closes && frame->guessed)
+		to = put_note(to, palette->note, "guessed");
+	if (frame->depth_guessed)
+		to = put_note(to, palette->note, "depth guessed");
+	if (frame->fiber_guessed)
+		to = put_note(to, palette->note, "fiber guessed");
+	if (frame->too_deep)
+		to = put_note(to, palette->note, "deeper calls not followed");
+	if (line->calls && line->exit != DSTRACE_EXIT_RETURN)
+		to = put_note(to, palette->alarm, printer_exit_name(line->exit));
+	return to;
 }
 
 static void print_call(struct printer *printer, const struct dstrace_item *item,
 		       const struct call_line *line)
 {
 	const struct dstrace_location *site = line->frame.site_location;
-	bool closes = line->closes;
+	bool timed = dstrace_trace_info(printer->trace)->timed;
 	struct output *out = &printer->out;
-	char count[COUNT_ROOM];
+	char count[COUNT_ROOM], *to;
 
 	if (print_heading(printer, item))
-		output_printf(out, "%11s%s\n", "branches",
-			      dstrace_trace_info(printer->trace)->timed ? "       time" : "");
-	print_call_cost(printer, line);
+		output_printf(out, "%*s%s\n", COST_COLUMNS, "branches", timed ? "       time" : "");
+	to = put_call_costs(output_reserve(out, LABEL_MAX), line, timed);
 	if (line->depth >= TREE_LEVELS)
-		output_printf(out, "  [%zu]", line->depth);
-	output_printf(out, "  %*s%s%s", (int)(2 * (line->depth % TREE_LEVELS)), "",
-		      closes ? "} " : "", closes ? "" : palette->function);
-	output_commit(out, put_function(output_reserve(out, LABEL_MAX), line->frame.location));
-	output_printf(out, "%s%s", closes ? "" : palette->plain, line->calls ? "" : " {");
-	if (line->calls > 1)
-		output_printf(out, " %s×%s%s", palette->note, format_count(count, line->calls),
-			      palette->plain);
-	if (!closes && line->frame.entry > DSTRACE_ENTRY_CALL)
-		print_note(out, printer_entry_name(line->frame.entry));
-	if (!closes && line->frame.guessed)
-		print_note(out, "guessed");
-	if (line->frame.depth_guessed)
-		print_note(out, "depth guessed");
-	if (line->frame.fiber_guessed)
-		print_note(out, "fiber guessed");
-	if (line->frame.too_deep)
-		print_note(out, "deeper calls not followed");
-	if (line->calls && line->exit != DSTRACE_EXIT_RETURN)
-		output_printf(out, "  %s(%s)%s", palette->alarm, printer_exit_name(line->exit),
-			      palette->plain);
-	if (!closes && site && site->file) {
-		output_printf(out, "  from ");
-		print_line_number(out, site->file, site->line);
+		to = put_literal(put_decimal(put_literal(to, "  ["), line->depth, 1), "]");
+	to = put_spaces(to, 0, 2 + 2 * (line->depth % TREE_LEVELS));
+	to = put_function(stpcpy(to, line->closes ? "} " : palette->function),
+			  line->frame.location);
+	if (!line->closes)
+		to = stpcpy(to, palette->plain);
+	if (!line->calls)
+		to = put_literal(to, " {");
+	if (line->calls > 1) {
+		to = put_literal(stpcpy(put_literal(to, " "), palette->note), "×");
+		to = stpcpy(stpcpy(to, format_count(count, line->calls)), palette->plain);
 	}
-	output_printf(out, "\n");
+	to = put_call_notes(to, line);
+	if (!line->closes && site && site->file)
+		to = put_line_number(put_literal(to, "  from "), site->file, site->line);
+	output_commit(out, put_literal(to, "\n"));
 }
 
 static void print_rounds(struct output *out, size_t rounds, bool or_more)

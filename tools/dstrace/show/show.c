@@ -199,6 +199,7 @@ int show_trace(struct dstrace_trace *trace, const struct show_options *options, 
 	show->printer.options = options;
 	show->printer.labels.write = options->format->label;
 	show->printer.out.fd = fd;
+	show->printer.out.threaded = options->threaded;
 	show->printer.palette = terminal_palette(fd);
 	show->filter = options->filter;
 	show->tracker = (struct call_tracker){ .trace = trace,

@@ -162,9 +162,11 @@ static int run(int argc, char **argv)
 	struct input input = { 0 };
 	struct callers_request callers = { .filter = &options.filter };
 	enum request request = parse_options(argc, argv, &input, &options, &callers.function);
-	struct dstrace_trace *trace = input_open(&input, request != REQUEST_PACKETS);
+	struct dstrace_trace *trace;
 	int status = EXIT_FAILURE;
 
+	options.threaded = input_use_threads(&input);
+	trace = input_open(&input, request != REQUEST_PACKETS);
 	if (!trace)
 		return EXIT_FAILURE;
 	callers.last = options.last;

@@ -15,6 +15,7 @@ struct show_options {
 	bool hides_times; /* of branches, in text */
 	pid_t final_tid;  /* with @last, the thread to print after all others; 0 for none */
 	struct filter filter;
+	bool threaded; /* as in struct output */
 
 	/* These need a format with call_ops. */
 	bool calls;

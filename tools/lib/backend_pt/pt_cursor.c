@@ -5,6 +5,7 @@
  */
 #include "backend_pt/pt_cursor.h"
 #include "backend_pt/pt_edges.h"
+#include "backend_pt/pt_relay.h"
 #include "base/error.h"
 
 /* One that holds no PSB costs next to nothing, so small ones grow slowly. */
@@ -14,11 +15,11 @@
 /* Moves the next part of the batch, if it has one, into the item. */
 static bool take_from_batch(struct dstrace_cursor *cursor)
 {
-	struct pt_batch *batch = &pt_of(cursor)->batch;
+	struct pt_batch *batch = pt_of(cursor)->batch;
 	struct dstrace_item *item = &cursor->item;
 	uint64_t time;
 
-	if (!batch->count && !batch->loss && !batch->has_ptwrite)
+	if (!batch || (!batch->count && !batch->loss && !batch->has_ptwrite))
 		return false;
 	time = pt_time(&cursor->trace->hardware, batch->tsc);
 	item->time = cursor->trace->info.timed ? time : cursor->step.time;
@@ -41,38 +42,6 @@ static bool take_from_batch(struct dstrace_cursor *cursor)
 	return true;
 }
 
-/* A decoder costs more to open than the end of a thread to decode, so the trace keeps one. */
-static bool take_decoder(struct dstrace_cursor *cursor)
-{
-	struct spare_decoder *spare = &cursor->trace->spare;
-	struct pt_cursor *pt = pt_of(cursor);
-
-	pt->decoding = pt_cursor_decoding(cursor);
-	if (spare->decoder && spare->timed == pt->decoding.timed &&
-	    spare->libipt_only == pt->decoding.libipt_only) {
-		pt->decoder = spare->decoder;
-		spare->decoder = NULL;
-	} else {
-		pt->decoder = pt_decoder_open(&pt->decoding);
-	}
-	return pt->decoder;
-}
-
-/*
- * Gives the decoder back to the trace. Only between pieces, when it points to nothing of the
- * cursor.
- */
-static void leave_decoder(struct dstrace_cursor *cursor)
-{
-	struct spare_decoder *spare = &cursor->trace->spare;
-	struct pt_cursor *pt = pt_of(cursor);
-
-	pt_decoder_close(spare->decoder);
-	*spare =
-		(struct spare_decoder){ pt->decoder, pt->decoding.timed, pt->decoding.libipt_only };
-	pt->decoder = NULL;
-}
-
 /* After a piece of the wanted thread. PT tells where packets stopped, though no branch does. */
 static void note_last_address(struct dstrace_cursor *cursor)
 {
@@ -84,28 +53,54 @@ static void note_last_address(struct dstrace_cursor *cursor)
 			state->enabled || state->lost || state->left_range ? 0 : state->ip;
 }
 
+/* Moves on to the next piece, or to a step that is an item. Returns as pt_cursor_next_work(). */
+static int next_work(struct dstrace_cursor *cursor, struct dstrace_error *error)
+{
+	struct pt_cursor *pt = pt_of(cursor);
+	struct pt_work *work = &pt->work;
+	int result = pt->relay ? pt_relay_next_work(pt->relay, work, error)
+			       : pt_cursor_next_work(cursor, work, error);
+
+	if (result <= 0) {
+		pt_cursor_leave_decoder(cursor, pt->decoder, result != -ENOMEM);
+		pt->decoder = NULL;
+	} else if (work->state) {
+		pt_work_prepare(work);
+		if (!pt->relay || !pt_relay_accept(pt->relay))
+			pt_decoder_begin(pt->decoder, work->state, &work->piece, &work->view,
+					 false);
+	}
+	return result;
+}
+
+/* Returns 1, 0 at the end of the piece, or -ENOMEM. */
+static int next_batch(struct pt_cursor *pt)
+{
+	struct pt_batch *ready = pt->relay ? pt_relay_next_batch(pt->relay) : NULL;
+
+	pt->batch = ready ?: &pt->own_batch;
+	return ready ? 1 : pt_decoder_next(pt->decoder, pt->batch);
+}
+
 static int next_item(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	struct pt_cursor *pt = pt_of(cursor);
 
-	if (!pt->decoder && !take_decoder(cursor))
+	pt->short_pieces = true;
+	pt->decoder = pt->decoder ?: pt_cursor_take_decoder(cursor);
+	if (!pt->decoder)
 		return dstrace_no_memory(error);
 	while (!take_from_batch(cursor)) {
-		int result = pt_decoder_next(pt->decoder, &pt->batch);
-		struct pt_work work;
+		int result = next_batch(pt);
 
 		if (result < 0)
 			return dstrace_no_memory(error);
 		if (result)
 			continue;
 		note_last_address(cursor);
-		result = pt_cursor_next_work(cursor, &work, error);
-		if (result <= 0)
-			leave_decoder(cursor);
-		if (result <= 0 || !work.state)
+		result = next_work(cursor, error);
+		if (result <= 0 || !pt->work.state)
 			return result;
-		pt_work_prepare(&work);
-		pt_decoder_begin(pt->decoder, work.state, &work.piece, &work.view, false);
 	}
 	return 1;
 }
@@ -166,7 +161,19 @@ static int pt_cursor_open(struct dstrace_cursor *cursor, struct dstrace_error *e
 	if (more < 0)
 		return more;
 	pt_of(cursor)->unwanted = count > last ? count - last : 0;
+	/* Without memory for a relay, one thread will do. */
+	if (cursor->trace->decoding.flags & DSTRACE_DECODE_AHEAD && pt_cursor_threads(cursor) > 1)
+		pt_of(cursor)->relay = pt_relay_open(cursor, pt_cursor_threads(cursor));
 	return 0;
+}
+
+static void close_cursor(void *state)
+{
+	struct pt_cursor *pt = state;
+
+	if (pt)
+		pt_relay_close(pt->relay);
+	pt_cursor_close(pt);
 }
 
 /* It counts bytes, since the number of branches is known only after decoding. */
@@ -179,5 +186,5 @@ static int count_back(struct dstrace_cursor *cursor, const struct step *step, ui
 }
 
 const struct cursor_ops pt_cursor_ops = {
-	pt_cursor_open, pt_cursor_next, count_back, pt_count_edges, pt_cursor_close,
+	pt_cursor_open, pt_cursor_next, count_back, pt_count_edges, close_cursor,
 };

@@ -7,7 +7,6 @@
  * The lock guards @added, @claimed, @ending, and each job's @ready.
  */
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 
 #include "backend_pt/pt_edges.h"
@@ -15,9 +14,6 @@
 
 #define RING_JOBS  64
 #define RING_BYTES (4 << 20)
-
-/* Each thread has a cache of its own, so this bounds the memory. */
-#define DEFAULT_THREADS_MAX 4
 
 struct edge_job {
 	struct dstrace_item item; /* a gap, or whose piece it is */
@@ -271,19 +267,6 @@ static int end_threads(struct job_pool *pool)
 	return err;
 }
 
-static size_t count_threads(const struct dstrace_decoding *decoding)
-{
-	cpu_set_t cpus;
-
-	if (decoding->decoder == DSTRACE_DECODER_LIBIPT)
-		return 1;
-	if (decoding->jobs)
-		return decoding->jobs;
-	if (sched_getaffinity(0, sizeof(cpus), &cpus) || CPU_COUNT(&cpus) > DEFAULT_THREADS_MAX)
-		return DEFAULT_THREADS_MAX;
-	return CPU_COUNT(&cpus);
-}
-
 int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_options *options,
 		   struct tally *tally, struct dstrace_error *error)
 {
@@ -294,7 +277,7 @@ int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_opt
 		return dstrace_no_memory(error);
 	pool->cursor = cursor;
 	pool->options = options;
-	pool->threads = count_threads(&cursor->trace->decoding);
+	pool->threads = pt_cursor_threads(cursor);
 	pool->room = pool->threads > 1 ? RING_JOBS : 1;
 	pool->started = 1;
 	pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

@@ -2,11 +2,21 @@
 /*
  * The steps of many streams come interleaved, and one decoder serves them all, a piece at a time.
  */
+#include <sched.h>
+#include <sys/param.h>
+
 #include "backend_pt/pt_work.h"
 #include "base/error.h"
 #include "base/loss.h"
 
 #define SLICE_BYTES (256 << 10)
+
+#define SHORT_SLICE_LEAST (12 << 10)
+#define SHORT_SLICE_MOST  (36 << 10)
+#define AFTER_PSB	  256
+
+/* Each thread has a cache of its own, so this bounds the memory. */
+#define DEFAULT_THREADS_MAX 4
 
 static void make_work(struct dstrace_cursor *cursor, const struct pt_piece *piece)
 {
@@ -32,15 +42,28 @@ void pt_work_prepare(const struct pt_work *work)
 		work->state->loss_told = false;
 }
 
-int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
-		    struct pt_piece *piece, struct dstrace_error *error)
+/* Ends soon after a PSB, so that the state after it is cheap to guess. See pt_relay.h. */
+static size_t short_slice(const uint8_t *bytes, size_t size)
 {
-	size_t size = step->data_size < SLICE_BYTES ? step->data_size : SLICE_BYTES;
+	size_t end = SHORT_SLICE_LEAST;
+
+	size = MIN(size, SHORT_SLICE_MOST);
+	if (end < size)
+		end += psb_first(bytes + end, size - end) + AFTER_PSB;
+	return MIN(end, size);
+}
+
+static int take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
+		      bool is_short, struct pt_piece *piece, struct dstrace_error *error)
+{
+	size_t size = MIN(step->data_size, SLICE_BYTES);
 	const char *bytes;
 	int err = records_view(&trace->records, step->data_offset, size, &bytes, error);
 
 	if (err)
 		return err;
+	if (is_short)
+		size = short_slice((const uint8_t *)bytes, size);
 	step->data_offset += size;
 	step->data_size -= size;
 	return pt_stream_add(stream, &trace->hardware, bytes, size, piece)
@@ -48,12 +71,19 @@ int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_st
 		       : dstrace_no_memory(error);
 }
 
+int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
+		    struct pt_piece *piece, struct dstrace_error *error)
+{
+	return take_piece(trace, step, stream, false, piece, error);
+}
+
 static int feed_slice(struct dstrace_cursor *cursor, struct dstrace_error *error)
 {
 	struct pt_stream *stream = &pt_of(cursor)->current->stream;
 	uint64_t dropped = stream->dropped;
 	struct pt_piece piece;
-	int err = step_take_piece(cursor->trace, &cursor->step, stream, &piece, error);
+	int err = take_piece(cursor->trace, &cursor->step, stream, pt_of(cursor)->short_pieces,
+			     &piece, error);
 
 	if (err)
 		return err;
@@ -203,6 +233,52 @@ struct pt_decoder_options pt_cursor_decoding(const struct dstrace_cursor *cursor
 	};
 }
 
+size_t pt_cursor_threads(const struct dstrace_cursor *cursor)
+{
+	const struct dstrace_decoding *decoding = &cursor->trace->decoding;
+	cpu_set_t cpus;
+
+	if (decoding->decoder == DSTRACE_DECODER_LIBIPT)
+		return 1;
+	if (decoding->jobs)
+		return decoding->jobs;
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return DEFAULT_THREADS_MAX;
+	return MIN(CPU_COUNT(&cpus), DEFAULT_THREADS_MAX);
+}
+
+/* Closes the trace's spare decoders unless they are of the kind that @cursor uses. */
+static struct spare_decoders *fitting_spares(const struct dstrace_cursor *cursor)
+{
+	const struct pt_decoder_options *options = &pt_of(cursor)->decoding;
+	struct spare_decoders *spare = &cursor->trace->spare;
+
+	if (spare->timed != options->timed || spare->libipt_only != options->libipt_only)
+		trace_close_decoders(cursor->trace);
+	spare->timed = options->timed;
+	spare->libipt_only = options->libipt_only;
+	return spare;
+}
+
+struct pt_decoder *pt_cursor_take_decoder(const struct dstrace_cursor *cursor)
+{
+	struct spare_decoders *spare = fitting_spares(cursor);
+
+	return spare->count ? spare->at[--spare->count] : pt_decoder_open(&pt_of(cursor)->decoding);
+}
+
+void pt_cursor_leave_decoder(const struct dstrace_cursor *cursor, struct pt_decoder *decoder,
+			     bool idle)
+{
+	struct spare_decoders *spare = fitting_spares(cursor);
+	bool ahead = cursor->trace->decoding.flags & DSTRACE_DECODE_AHEAD;
+
+	if (idle && spare->count < (ahead ? pt_cursor_threads(cursor) : 1))
+		spare->at[spare->count++] = decoder;
+	else
+		pt_decoder_close(decoder);
+}
+
 void pt_cursor_close(void *state)
 {
 	struct pt_cursor *pt = state;
@@ -223,5 +299,6 @@ int pt_cursor_restart(struct dstrace_cursor *cursor, uint64_t window, struct dst
 	cursor->state = calloc(1, sizeof(struct pt_cursor));
 	if (!cursor->state || !trace_open_code(cursor->trace))
 		return dstrace_no_memory(error);
+	pt_of(cursor)->decoding = pt_cursor_decoding(cursor);
 	return cursor->options.thread ? cursor_rewind(cursor, window, error) : 0;
 }

@@ -37,6 +37,8 @@ struct stream_decoding {
 struct pt_cursor {
 	struct pt_decoder *decoder; /* from the first item to the last */
 	struct pt_decoder_options decoding;
+	struct pt_relay *relay; /* or NULL, on one thread */
+	bool short_pieces;	/* it gives items, and not counts */
 	struct pt_work work;
 	struct table streams;		 /* by stream */
 	struct stream_decoding *current; /* of the current step */
@@ -45,9 +47,10 @@ struct pt_cursor {
 	bool steps_ended;
 	size_t streams_ended; /* slots */
 
-	uint64_t unwanted; /* branches still to pass over */
-	uint64_t unbroken; /* branches since the decoder last had to look for a PSB */
-	struct pt_batch batch;
+	uint64_t unwanted;	/* branches still to pass over */
+	uint64_t unbroken;	/* branches since the decoder last had to look for a PSB */
+	struct pt_batch *batch; /* @own_batch or one of the relay's; NULL at first */
+	struct pt_batch own_batch;
 };
 
 static inline struct pt_cursor *pt_of(const struct dstrace_cursor *cursor)
@@ -73,10 +76,20 @@ int pt_cursor_next_work(struct dstrace_cursor *cursor, struct pt_work *work,
 
 struct pt_decoder_options pt_cursor_decoding(const struct dstrace_cursor *cursor);
 
+/* How many threads may decode for @cursor, with the caller's. */
+size_t pt_cursor_threads(const struct dstrace_cursor *cursor);
+
+/* One that the trace has kept, or else a new one. NULL if there is no memory. */
+struct pt_decoder *pt_cursor_take_decoder(const struct dstrace_cursor *cursor);
+
+/* The trace keeps it only if it is @idle: between pieces, it points to nothing of the cursor. */
+void pt_cursor_leave_decoder(const struct dstrace_cursor *cursor, struct pt_decoder *decoder,
+			     bool idle);
+
 /* Gives the cursor a new state, and goes @window bytes back. Returns what cursor_rewind() does. */
 int pt_cursor_restart(struct dstrace_cursor *cursor, uint64_t window, struct dstrace_error *error);
 
-/* @state may be NULL. */
+/* @state may be NULL, and its relay must have been closed. */
 void pt_cursor_close(void *state);
 
 #endif

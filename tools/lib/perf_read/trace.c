@@ -50,11 +50,17 @@ bool trace_open_code(struct dstrace_trace *trace)
 	return trace->code;
 }
 
+void trace_close_decoders(struct dstrace_trace *trace)
+{
+	while (trace->spare.count)
+		pt_decoder_close(trace->spare.at[--trace->spare.count]);
+}
+
 void dstrace_trace_close(struct dstrace_trace *trace)
 {
 	if (!trace)
 		return;
-	pt_decoder_close(trace->spare.decoder);
+	trace_close_decoders(trace);
 	code_close(trace->code);
 	moments_clear(&trace->moments);
 	machine_clear(&trace->machine);
@@ -95,6 +101,8 @@ int dstrace_trace_set_decoding(struct dstrace_trace *trace, const struct dstrace
 	if (decoding.jobs > DSTRACE_JOBS_MAX)
 		return dstrace_fail(error, -EINVAL, "%u jobs are too many: the most is %d",
 				    decoding.jobs, DSTRACE_JOBS_MAX);
+	if (decoding.flags & ~(uint64_t)DSTRACE_DECODE_AHEAD)
+		return dstrace_fail(error, -EINVAL, "the decoding has an unknown flag");
 	trace->decoding = decoding;
 	return 0;
 }

@@ -37,8 +37,10 @@ struct step {
 	uint64_t data_size;
 };
 
-struct spare_decoder {
-	struct pt_decoder *decoder; /* or NULL */
+/* A decoder costs more to open than the end of a thread to decode, so cursors hand theirs on. */
+struct spare_decoders {
+	struct pt_decoder *at[DSTRACE_JOBS_MAX];
+	size_t count;
 	bool timed;
 	bool libipt_only;
 };
@@ -75,7 +77,7 @@ struct dstrace_trace {
 	struct dstrace_decoding decoding;
 	bool shared_streams; /* a stream of PT has the steps of many threads */
 	struct code *code;   /* once a cursor has needed it */
-	struct spare_decoder spare;
+	struct spare_decoders spare;
 
 	uint64_t first_place;
 	/* Reads the first step from @place on, and moves @place past it. 0 if there is none. */
@@ -116,6 +118,8 @@ int trace_note_damage(struct dstrace_trace *trace, int result, const struct dstr
 int trace_map_flat(struct dstrace_trace *trace, const struct part *part, struct bytes *flat);
 
 int trace_set_sysroot(struct dstrace_trace *trace, const char *path, struct dstrace_error *error);
+
+void trace_close_decoders(struct dstrace_trace *trace);
 
 /* Sets @trace->code, unless it is set. False if there is no memory. */
 bool trace_open_code(struct dstrace_trace *trace);

@@ -12,15 +12,16 @@
 
 /* Branches of one time, and then perhaps a gap or a PTWRITE. */
 struct pt_batch {
-	uint64_t tsc; /* as in packets; 0 if unknown */
-	size_t count;
-	struct dstrace_branch branches[PT_BATCH_BRANCHES];
-
+	uint64_t tsc;		/* as in packets; 0 if unknown */
 	enum dstrace_loss loss; /* or 0 */
 	const char *cause;
 	bool has_ptwrite;
 	uint64_t ptwrite_address;
 	uint64_t ptwrite_payload;
+
+	size_t count;
+	struct dstrace_branch
+		branches[PT_BATCH_BRANCHES]; /* last, so that a batch can be cut short */
 };
 
 struct pt_path {

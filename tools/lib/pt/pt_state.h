@@ -7,7 +7,7 @@
 
 #define PT_RETURN_STACK 64
 
-/* It starts as all zeros. */
+/* It starts as all zeros. A new member also goes into pt_states_agree(). */
 struct pt_state {
 	bool enabled;	      /* packets flow */
 	bool damaged;	      /* nothing can be read before the next PSB */
@@ -33,6 +33,25 @@ struct pt_state {
 static inline unsigned int pt_state_bits(const struct pt_state *state)
 {
 	return state->bits ? state->bits : 64;
+}
+
+/* Whether any packets would decode alike from both. */
+static inline bool pt_states_agree(const struct pt_state *a, const struct pt_state *b)
+{
+	if (a->enabled != b->enabled || a->damaged != b->damaged ||
+	    a->left_range != b->left_range || a->left_kernel != b->left_kernel ||
+	    a->filtered != b->filtered || a->paged != b->paged || a->in_guest != b->in_guest ||
+	    (a->left_range && a->unsure_calls != b->unsure_calls) ||
+	    pt_state_bits(a) != pt_state_bits(b) || a->ip != b->ip || a->tsc != b->tsc ||
+	    a->lost != b->lost || (a->lost && a->cause != b->cause) ||
+	    a->loss_told != b->loss_told || a->depth != b->depth)
+		return false;
+	for (unsigned int i = 0; i < a->depth; i++) {
+		if (a->returns[(a->top - i) % PT_RETURN_STACK] !=
+		    b->returns[(b->top - i) % PT_RETURN_STACK])
+			return false;
+	}
+	return true;
 }
 
 static inline void push_return(struct pt_state *state, uint64_t address)

@@ -221,11 +221,20 @@ enum dstrace_decoder {
 
 #define DSTRACE_JOBS_MAX 64
 
+enum dstrace_decoding_flags {
+	/*
+	 * Cursors use the threads too, and give the same items. The threads last until the cursor
+	 * is closed, which must be before the trace is. They may call the trace's file watcher.
+	 */
+	DSTRACE_DECODE_AHEAD = 1 << 0,
+};
+
 /* How Processor Trace is decoded. */
 struct dstrace_decoding {
 	size_t size;
 	enum dstrace_decoder decoder;
 	unsigned int jobs; /* threads that count edges; 0 for one a CPU, up to 4 */
+	uint64_t flags;	   /* enum dstrace_decoding_flags */
 };
 
 struct dstrace_cursor_options {

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Cursors that decode Processor Trace on several threads, against those on one. */
+#include <dirent.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include <dstrace/code.h>
+
+#include "backend_pt/pt_relay.h"
+#include "kselftest_harness.h"
+#include "pt_generator.h"
+#include "recording.h"
+
+/* NOLINTBEGIN(bugprone-suspicious-semicolon): an assertion ends in an empty loop */
+
+#define SEEDS	   4
+#define TRACE_SIZE 250000
+#define PATIENCE_S 600
+#define CTL_TSC_EN (1 << 10)
+
+/* TNT packets. */
+#define SIX_TAKEN	    0xfe
+#define NOT_TAKEN_AND_TAKEN 0x0a
+
+static struct generator generator;
+
+/* Only a test with a fixture can have a time limit of its own. */
+FIXTURE(seeded){};
+FIXTURE_SETUP(seeded)
+{
+}
+FIXTURE_TEARDOWN(seeded)
+{
+}
+
+/* Two threads run the generator's trace, in turns of up to @most bytes. NULL on failure. */
+static struct dstrace_trace *record(size_t most)
+{
+	struct dstrace_writer_options options = user_bts;
+	struct dstrace_writer_mapping mapping = {
+		.size = sizeof(mapping),
+		.start = CODE_BASE & -CODE_PAGE_SIZE,
+		.length = 2 * CODE_PAGE_SIZE,
+		.prot = PROT_READ | PROT_EXEC,
+	};
+	int fd = memfd_create("recording", 0), err;
+	struct dstrace_trace *trace = NULL;
+	struct dstrace_writer *writer;
+	size_t done[2] = { 0 };
+
+	options.kind = DSTRACE_TRACE_PT;
+	options.pt = (struct dstrace_pt_setup){ .rtit_ctl = CTL_TSC_EN, .tsc_khz = 1000000 };
+	err = dstrace_writer_open_fd(fd, &options, &writer, NULL)
+		      ?: dstrace_writer_mmap(writer, THREAD(1), &mapping, NULL)
+		      ?: dstrace_writer_code(writer, THREAD(1), CODE_BASE, generator.code,
+					     sizeof(generator.code), NULL);
+	while (!err && done[0] + done[1] < 2 * generator.size) {
+		size_t i = below(&generator, 2), size = 1 + below(&generator, most);
+
+		size = MIN(size, generator.size - done[i]);
+		if (size)
+			err = dstrace_writer_data(writer, THREAD(1 + i), generator.bytes + done[i],
+						  size, NULL);
+		done[i] += size;
+	}
+	if (!dstrace_writer_close(writer, NULL) && !err)
+		dstrace_trace_open_fd(fd, "recording", &trace, NULL);
+	close(fd);
+	return trace;
+}
+
+static size_t count_threads(void)
+{
+	DIR *tasks = opendir("/proc/self/task");
+	size_t count = 0;
+
+	for (const struct dirent *task; (task = readdir(tasks));)
+		count += task->d_name[0] != '.';
+	closedir(tasks);
+	return count;
+}
+
+struct reading {
+	uint64_t digest; /* of all that a caller sees, but where batches end */
+	uint64_t branches;
+	uint64_t relayed; /* of those */
+	uint64_t gaps;
+	size_t threads; /* of the process, at the end */
+};
+
+static void take_item(struct reading *reading, const struct dstrace_cursor *cursor,
+		      const struct dstrace_item *item)
+{
+	struct dstrace_view view;
+	uint64_t head;
+
+	dstrace_cursor_view(cursor, &view);
+	head = hash_number(item->time + item->thread->tid) + view.position;
+	if (item->type != DSTRACE_ITEM_BRANCHES) {
+		digest_add(&reading->digest, head + item->type);
+		digest_add(&reading->digest,
+			   item->type == DSTRACE_ITEM_GAP ? item->loss : item->payload);
+	}
+	for (size_t i = 0; i < item->count; i++) {
+		const struct dstrace_branch *branch = &item->branches[i];
+
+		digest_add(&reading->digest,
+			   branch->from + (branch->to << 24) + branch->flags + head);
+	}
+	reading->gaps += item->type == DSTRACE_ITEM_GAP;
+	reading->branches += item->count;
+	if (pt_of(cursor)->batch != &pt_of(cursor)->own_batch)
+		reading->relayed += item->count;
+}
+
+static struct reading read_with(struct dstrace_trace *trace, struct dstrace_cursor_options options,
+				uint64_t flags)
+{
+	const struct dstrace_decoding decoding = { sizeof(decoding), .jobs = 3, .flags = flags };
+	struct reading reading = { 0 };
+	const struct dstrace_item *item;
+	struct dstrace_cursor *cursor;
+	int result;
+
+	options.size = sizeof(options);
+	if (dstrace_trace_set_decoding(trace, &decoding, NULL) ||
+	    dstrace_cursor_open(trace, &options, &cursor, NULL))
+		return reading;
+	while ((result = dstrace_cursor_next(cursor, &item, NULL)) > 0)
+		take_item(&reading, cursor, item);
+	digest_add(&reading.digest, dstrace_cursor_last_address(cursor) + result);
+	reading.threads = count_threads();
+	dstrace_cursor_close(cursor);
+	return reading;
+}
+
+/* Returns what threads read of the whole trace, which it closes. */
+static struct reading expect_the_same(struct __test_metadata *_metadata,
+				      struct dstrace_trace *trace, unsigned int seed)
+{
+	const struct dstrace_cursor_options ways[] = {
+		{ .thread = dstrace_trace_thread(trace, 1), .last = seed % 2 ? 300000 : 0 },
+		{ .untimed = seed % 2 },
+	};
+	struct reading one, several;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
+		one = read_with(trace, ways[i], 0);
+		several = read_with(trace, ways[i], DSTRACE_DECODE_AHEAD);
+		EXPECT_LT(0, one.branches);
+		EXPECT_EQ(one.digest, several.digest) TH_LOG("seed %u, way %zu", seed, i);
+	}
+	dstrace_trace_close(trace);
+	return several;
+}
+
+/* Turns that are shorter than the PSB period leave little to guess from. */
+static const size_t turns[SEEDS] = { 300, 5000, 60000, 200000 };
+
+TEST_F_TIMEOUT(seeded, whole_traces_need_no_second_decoding, PATIENCE_S)
+{
+	for (unsigned int seed = 0; seed < SEEDS; seed++) {
+		struct reading reading;
+
+		generate(&generator, seed, TRACE_SIZE, false);
+		reading = expect_the_same(_metadata, record(turns[seed]), seed);
+		EXPECT_EQ(0, reading.gaps);
+		/* The threads start after a quarter of it at the latest. */
+		EXPECT_LT(reading.branches / 2, reading.relayed) TH_LOG("seed %u", seed);
+	}
+}
+
+TEST_F_TIMEOUT(seeded, overflows_and_damage, PATIENCE_S)
+{
+	for (unsigned int seed = 0; seed < SEEDS; seed++) {
+		generate(&generator, SEEDS + seed, TRACE_SIZE, true);
+		for (size_t i = 0; i < 200; i++)
+			generator.bytes[below(&generator, generator.size)] = below(&generator, 256);
+		generator.size -= below(&generator, 1000);
+		EXPECT_LT(0, expect_the_same(_metadata, record(turns[seed]), seed).gaps);
+	}
+}
+
+/*
+ * _start: call f; jmp _start
+ * f: syscall; 1: (@jumps times: jmp 2f; 2:) jnz 1b; ret
+ *
+ * Each PSB comes during the system call, so it has no address and does not end the call of f.
+ */
+static void spin_in_a_call(size_t jumps, size_t rounds)
+{
+	const uint64_t after_syscall = CODE_BASE + 9, start = CODE_BASE;
+	uint8_t *to;
+
+	generate(&generator, 0, 0, false);
+	to = mempcpy(generator.code, "\xe8\2\0\0\0\xeb\xf9\x0f\5", 9);
+	for (size_t i = 0; i < jumps; i++)
+		to = mempcpy(to, "\xeb", 2);
+	mempcpy(to, (uint8_t[]){ 0x75, -2 * jumps - 2, 0xc3 }, 3);
+
+	to = mempcpy(generator.bytes, PSB_BYTES "\x99\1\xdd", PSB_SIZE + 3);
+	to = mempcpy(mempcpy(to, &start, sizeof(start)), "\2\x23", 2);
+	while (rounds--) {
+		to = mempcpy(to, "\1" PSB_BYTES "\2\x23\x99\1\xd1", 1 + PSB_SIZE + 5);
+		to = mempcpy(to, &after_syscall, sizeof(after_syscall));
+		to = (uint8_t *)memset(to, SIX_TAKEN, 13000) + 13000;
+		*to++ = NOT_TAKEN_AND_TAKEN;
+	}
+	generator.size = to - generator.bytes;
+}
+
+TEST_F_TIMEOUT(seeded, a_wrong_guess_is_not_taken, PATIENCE_S)
+{
+	spin_in_a_call(0, 30);
+	EXPECT_EQ(0, expect_the_same(_metadata, record(200000), 0).gaps);
+}
+
+TEST_F_TIMEOUT(seeded, a_piece_may_have_too_many_branches_to_keep, PATIENCE_S)
+{
+	struct reading reading;
+
+	spin_in_a_call(5, 6);
+	reading = expect_the_same(_metadata, record(200000), 0);
+	EXPECT_EQ(0, reading.gaps);
+	EXPECT_GT(reading.branches / 2, reading.relayed);
+}
+
+TEST_F_TIMEOUT(seeded, only_a_caller_that_asks_gets_threads, PATIENCE_S)
+{
+	const struct dstrace_cursor_options options = { .untimed = true };
+	size_t threads = count_threads();
+	struct dstrace_trace *trace;
+
+	generate(&generator, 1, TRACE_SIZE, false);
+	trace = record(60000);
+	EXPECT_EQ(threads, read_with(trace, options, 0).threads);
+	EXPECT_EQ(threads + 2, read_with(trace, options, DSTRACE_DECODE_AHEAD).threads);
+	EXPECT_EQ(0, read_with(trace, options, DSTRACE_DECODE_AHEAD << 1).branches);
+	dstrace_trace_close(trace);
+}
+
+/* NOLINTEND(bugprone-suspicious-semicolon) */
+
+TEST_HARNESS_MAIN
