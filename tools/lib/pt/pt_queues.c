@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
  * Which packet comes next is unpredictable. So one round of the loop takes the short TNTs and PADs
- * of up to 32 bytes, and then a TIP or a timing packet if there is one, mostly without a branch.
+ * of up to 24 bytes, and then a TIP or a timing packet if there is one, mostly without a branch.
  */
 #include <immintrin.h>
 
@@ -10,11 +10,14 @@
 #ifdef __x86_64__
 #define wide __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
 
-#define EACH_BYTE 0x0101010101010101
-#define WINDOW	  32
+#define WINDOW 32
 
-/* A round reads no further: a window, and an excursion with a window between its packets. */
+/* A round reads no further: it may take an excursion with a window between its packets. */
 #define REACH (2 * (WINDOW + 9))
+
+/* Of short TNTs and PADs in a round. With a TIP, that leaves as many of two windows for the next.
+ */
+#define MOST_SHORTS 24
 
 #define EXTENDED 0x02
 #define LONG_TNT 0xa302
@@ -79,35 +82,45 @@ static inline wide uint32_t other_opcodes(const uint8_t *at)
 				    _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(EXTENDED)));
 }
 
-/* Up to eight short TNTs and PADs. The bits of each lie between its highest one and bit 0. */
-static inline wide void put_shorts(struct queues *queues, uint64_t word)
+static inline wide uint64_t scan_ahead(const uint8_t *at)
 {
-	uint64_t shorts = __builtin_bswap64(word), mask = shorts >> 1 & 0x7f * EACH_BYTE;
-
-	mask |= mask >> 1 & 0x7f * EACH_BYTE;
-	mask |= mask >> 2 & 0x3f * EACH_BYTE;
-	mask |= mask >> 4 & 0x0f * EACH_BYTE;
-	mask &= ~EACH_BYTE;
-	queues_put_bits(queues, _pext_u64(shorts, mask), _mm_popcnt_u64(mask));
+	return other_opcodes(at) | (uint64_t)other_opcodes(at + WINDOW) << WINDOW;
 }
 
-/* Takes those of one window, and returns what follows them. */
-static inline wide const uint8_t *take_shorts(struct queues *queues, const uint8_t *at)
+/* The bits of a short TNT lie between its highest one and bit 0. This is for eight bytes. */
+static inline wide uint64_t mask_of_bits(uint64_t shorts)
 {
-	uint32_t size = _tzcnt_u32(other_opcodes(at));
-	uint64_t left = _bzhi_u32(all_but_pads(at), size);
-	/* Without a TNT, any byte will do, and the slack stays. */
-	uint32_t last_bits = 30 - _lzcnt_u32(at[31 - _lzcnt_u32(left | 1)]);
+	const __m128i by_low = _mm_setr_epi8(0, 0, 0, 0, 2, 2, 2, 2, 6, 6, 6, 6, 6, 6, 6, 6);
+	const __m128i by_high = _mm_setr_epi8(0, 14, 30, 30, 62, 62, 62, 62, 126, 126, 126, 126,
+					      126, 126, 126, 126);
+	__m128i bytes = _mm_cvtsi64_si128(shorts);
+	__m128i high = _mm_srli_epi16(bytes, 4) & _mm_set1_epi8(0xf);
 
-	queues->slack ^= (queues->slack ^ last_bits) & -(uint32_t)(left != 0);
+	return _mm_cvtsi128_si64(_mm_shuffle_epi8(by_low, bytes) | _mm_shuffle_epi8(by_high, high));
+}
+
+/* Up to eight short TNTs and PADs. */
+static inline wide void put_shorts(struct queues *queues, uint64_t word)
+{
+	uint64_t shorts = __builtin_bswap64(word), mask = mask_of_bits(shorts);
+	uint32_t last_bits = _tzcnt_u64(~(mask >> (_tzcnt_u64(mask) & 63)));
+
+	queues_put_bits(queues, _pext_u64(shorts, mask), _mm_popcnt_u64(mask));
+	/* Without a TNT, the slack stays. */
+	queues->slack = (queues->slack & -(uint32_t)!mask) | last_bits;
+}
+
+/* @size is below WINDOW. */
+static inline wide void take_shorts(struct queues *queues, const uint8_t *at, uint32_t size)
+{
+	uint64_t left = all_but_pads(at) | 1U << size;
+
 	do {
-		uint32_t start = _tzcnt_u64(left | 1ULL << size);
+		uint32_t start = _tzcnt_u64(left);
 
-		put_shorts(queues,
-			   _bzhi_u64(load(at + start), 8 * (size - start < 8 ? size - start : 8)));
-		left &= UINT64_MAX << 8 << start;
+		put_shorts(queues, _bzhi_u64(load(at + start), 8 * (size - start)));
+		left = _bzhi_u64(left & UINT64_MAX << 8 << start, size);
 	} while (__builtin_expect(left != 0, 0));
-	return at + size;
 }
 
 /* These return how many bytes they have taken, which is 0 if the packets are of another kind. */
@@ -150,31 +163,37 @@ wide void queues_fill(struct queues *result, struct packets *packets, const uint
 	const struct form *forms = timed ? timed_forms : untimed_forms;
 	const uint8_t *at = packets->bytes + packets->end;
 	struct queues queues = *result;
-	uint64_t ip = *last_ip;
+	uint64_t ip = *last_ip, others = end - at >= WINDOW ? other_opcodes(at) : 0;
 
 	while (end - at >= REACH) {
-		const struct form *form;
-		size_t size;
+		/* This takes long, so each round uses what the one before has found. */
+		uint64_t ahead = scan_ahead(at);
+		size_t shorts = _tzcnt_u64(others | 1U << MOST_SHORTS), size;
+		const struct form *form = &forms[at[shorts]];
 
-		at = take_shorts(&queues, at);
-		form = &forms[*at];
+		take_shorts(&queues, at, shorts);
+		at += shorts;
 		size = form->size;
 		if (__builtin_expect(size != 0, 1)) {
 			ip = next_ip(ip, form, at);
 			*queues.tip =
 				(struct pt_tip){ ip, 0, queues.position, queues.slack, TIP_BRANCH };
 			queues.tip = (void *)((char *)queues.tip + form->tip_size);
-		} else if (*at == EXTENDED) {
-			size = take_long_tnt(&queues, at);
-		} else if (!(*at & 1)) {
+		} else if (*at == EXTENDED || (*at & 1)) {
+			if (*at == EXTENDED)
+				size = take_long_tnt(&queues, at);
+			else if (!timed)
+				size = (*at & IP_KIND) == PACKET_TIP_PGD
+					       ? take_excursion(&queues, at, &ip)
+					       : take_cyc(at);
+			if (!size)
+				break;
+			at += size;
+			others = end - at >= WINDOW ? other_opcodes(at) : 0;
 			continue;
-		} else if (!timed) {
-			size = (*at & IP_KIND) == PACKET_TIP_PGD ? take_excursion(&queues, at, &ip)
-								 : take_cyc(at);
 		}
-		if (!size)
-			break;
 		at += size;
+		others = ahead >> (shorts + size);
 	}
 	*result = queues;
 	*last_ip = ip;
