@@ -287,11 +287,20 @@ static int approach_event(struct pt_flow *flow)
 	return err;
 }
 
+static bool is_over(const struct pt_flow *flow)
+{
+	int status = flow->query.status;
+
+	if (status < 0)
+		return status == -pte_eos;
+	return (status & pts_eos) && !(status & pts_event_pending) && !flow->events.holding;
+}
+
 static int advance(struct pt_flow *flow)
 {
 	int status = flow->query.status;
 
-	if (status == -pte_eos) {
+	if (is_over(flow)) {
 		end_segment(flow);
 	} else if (status < 0) {
 		skip_damage(flow);
@@ -299,8 +308,6 @@ static int advance(struct pt_flow *flow)
 		return approach_event(flow);
 	} else if (status & pts_event_pending) {
 		fetch_event(flow);
-	} else if (status & pts_eos) {
-		end_segment(flow);
 	} else if (flow->path.state->lost || !flow->path.state->enabled) {
 		skip_packet(flow);
 	} else {

@@ -130,7 +130,9 @@ bool query_open(struct query *query, const struct pt_hardware *hardware,
 	struct binder binder;
 	uint64_t ip;
 
-	query_close(query);
+	pt_qry_free_decoder(query->decoder);
+	free(query->bytes);
+	*query = (struct query){ .floors = { query->floors.at, 0, query->floors.room } };
 	query->bytes = malloc(PROLOGUE_MAX + GROWTH * segment->size);
 	if (!query->bytes)
 		return false;

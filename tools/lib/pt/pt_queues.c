@@ -157,12 +157,12 @@ static inline size_t take_cyc(const uint8_t *at)
 	return (*at & 7) == 7 && !(at[1] & 1) && at[1] != EXTENDED ? 2 : 0;
 }
 
-wide void queues_fill(struct queues *result, struct packets *packets, const uint8_t *end,
+wide void queues_fill(struct queues *queues, struct packets *packets, const uint8_t *end,
 		      uint64_t *last_ip, bool timed)
 {
 	const struct form *forms = timed ? timed_forms : untimed_forms;
 	const uint8_t *at = packets->bytes + packets->end;
-	struct queues queues = *result;
+	struct queues local = *queues;
 	uint64_t ip = *last_ip, others = end - at >= WINDOW ? other_opcodes(at) : 0;
 
 	while (end - at >= REACH) {
@@ -171,20 +171,20 @@ wide void queues_fill(struct queues *result, struct packets *packets, const uint
 		size_t shorts = _tzcnt_u64(others | 1U << MOST_SHORTS), size;
 		const struct form *form = &forms[at[shorts]];
 
-		take_shorts(&queues, at, shorts);
+		take_shorts(&local, at, shorts);
 		at += shorts;
 		size = form->size;
 		if (__builtin_expect(size != 0, 1)) {
 			ip = next_ip(ip, form, at);
-			*queues.tip =
-				(struct pt_tip){ ip, 0, queues.position, queues.slack, TIP_BRANCH };
-			queues.tip = (void *)((char *)queues.tip + form->tip_size);
+			*local.tip =
+				(struct pt_tip){ ip, 0, local.position, local.slack, TIP_BRANCH };
+			local.tip = (void *)((char *)local.tip + form->tip_size);
 		} else if (*at == EXTENDED || (*at & 1)) {
 			if (*at == EXTENDED)
-				size = take_long_tnt(&queues, at);
+				size = take_long_tnt(&local, at);
 			else if (!timed)
 				size = (*at & IP_KIND) == PACKET_TIP_PGD
-					       ? take_excursion(&queues, at, &ip)
+					       ? take_excursion(&local, at, &ip)
 					       : take_cyc(at);
 			if (!size)
 				break;
@@ -195,7 +195,7 @@ wide void queues_fill(struct queues *result, struct packets *packets, const uint
 		at += size;
 		others = ahead >> (shorts + size);
 	}
-	*result = queues;
+	*queues = local;
 	*last_ip = ip;
 	packets->end = at - packets->bytes;
 }
