@@ -36,6 +36,50 @@ test_every_setting_gives_the_same_branches() {
 	expect_match packets.mtc_period 'CYC +[1-9]'
 }
 
+# Leaves the counts of packets in the caller's $count.
+count_packets() {
+	local name number
+
+	dstrace show --packets >packets
+	while read -r name number; do
+		count[$name]=$number
+	done <packets
+}
+
+expect_libipt_agrees() {
+	local reader words
+
+	for reader in 'show --format raw' 'hist --by edge --top all'; do
+		read -ra words <<<"$reader"
+		dstrace "${words[@]}" --decoder libipt >wanted
+		dstrace "${words[@]}" >found
+		expect_same_file found wanted
+	done
+}
+
+# These two need --quirk real-pt. The settings are those of fuzzers.
+test_real_layout() {
+	local -A count
+
+	expect_exact calls 0 --pt noretcomp,tsc=0
+	expect_libipt_agrees
+	count_packets
+	((count[PAD] > count[bytes] / 10 && count[TNT-bits] <= 6 * count[TNT])) || fail "$(<packets)"
+	expect_equal "${count[VMCS]}" "${count[PSB]}"
+	expect_status 0 "${RECORD[@]}" --pt noretcomp,tsc=0 --range fibonacci -- calls
+	expect_libipt_agrees
+}
+
+test_real_layout_with_the_kernel() {
+	local -A count
+
+	expect_status 0 "${RECORD[@]}" --kernel -- migrate 10 100
+	expect_libipt_agrees
+	count_packets
+	((count[PSB] > 10 && count[PIP] >= count[PSB])) || fail "$(<packets)"
+	expect_equal "${count[VMCS]}" "${count[PSB]}"
+}
+
 test_refusals_name_the_ability() {
 	expect_refusal 125 'ptw needs the PT ability ptwrite' "${RUN[@]}" --pt ptw -- true
 	expect_refusal 125 'mtc_period=1 is not among .* 0x249' "${RUN[@]}" --pt mtc_period=1 -- true

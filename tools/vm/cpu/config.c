@@ -143,6 +143,7 @@ static const struct model models[] = {
 		.flags_prediction = true,
 		.arch_capabilities = ARCH_CAP_RDCL_NO | ARCH_CAP_MDS_NO | ARCH_CAP_ITS_NO,
 		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
+		.pt_sends_whole_ips = true,
 		.bus_ratio = 15,
 		.ticks_per_crystal = 39,
 	},
@@ -160,6 +161,7 @@ static const struct model models[] = {
 		.flags_prediction = true,
 		.arch_capabilities = ARCH_CAP_RDCL_NO | ARCH_CAP_MDS_NO | ARCH_CAP_ITS_NO,
 		.pt = { 0xf, 0x7, 2, 0x249, 0x1fff, 0x3f },
+		.pt_sends_whole_ips = true,
 		.bus_ratio = 25,
 		.ticks_per_crystal = 65,
 	},
@@ -185,6 +187,7 @@ static const char *const fault_and_quirk_names[NR_FAULTS_AND_QUIRKS] = {
 	[QUIRK_BTS_STATUS_BIT] = "quirk=bts-status-bit",
 	[QUIRK_FIRMWARE_OFF] = "quirk=firmware-off",
 	[QUIRK_PTWRITE] = "quirk=ptwrite",
+	[QUIRK_REAL_PT] = "quirk=real-pt",
 	[QUIRK_HYBRID] = "quirk=hybrid",
 	[QUIRK_PEBS_FORMAT_5] = "quirk=pebs-format-5",
 	[QUIRK_PEBS_BASIC_ONLY] = "quirk=pebs-basic-only",
@@ -252,6 +255,7 @@ static bool suits_model(enum fault_or_quirk which)
 	case FAULT_LOST_USER_PMI:
 	case FAULT_PT_OVERFLOW:
 	case QUIRK_PTWRITE:
+	case QUIRK_REAL_PT:
 		return config.model->pt.outputs;
 	case FAULT_LATE_PEBS_PMI:
 	case QUIRK_BTS_STATUS_BIT:

@@ -35,8 +35,9 @@ struct model {
 	struct pt_abilities pt;
 	bool pt_excludes_bts;
 	bool pt_needs_branches;
-	u8 bus_ratio;	      /* MSR_PLATFORM_INFO */
-	u8 ticks_per_crystal; /* CPUID 0x15 */
+	bool pt_sends_whole_ips; /* of 8 bytes, with QUIRK_REAL_PT */
+	u8 bus_ratio;		 /* MSR_PLATFORM_INFO */
+	u8 ticks_per_crystal;	 /* CPUID 0x15 */
 };
 
 /* A fault is broken hardware. A quirk is something that working hardware may do. */
@@ -55,6 +56,7 @@ enum fault_or_quirk {
 	QUIRK_BTS_STATUS_BIT,
 	QUIRK_FIRMWARE_OFF,
 	QUIRK_PTWRITE,
+	QUIRK_REAL_PT,
 	QUIRK_HYBRID,
 	QUIRK_PEBS_FORMAT_5,
 	QUIRK_PEBS_BASIC_ONLY,

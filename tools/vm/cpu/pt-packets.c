@@ -3,6 +3,9 @@
  * Encodes PT packets. A put_ function writes one packet. A send_ function first writes what must
  * precede it: the pending TNT bits, the deferred TIPs and the timing packets. The core runs at the
  * TSC's rate, so a cycle in a CYC packet is a tick of the TSC.
+ *
+ * Where the architecture leaves a choice, it is made at random. With QUIRK_REAL_PT it is made as in
+ * traces from Skylake and Ice Lake, which are laid out in words of eight bytes.
  */
 #include "pt-packets.h"
 
@@ -24,6 +27,7 @@
 #define OPCODE_PSB	  0x8202
 #define OPCODE_TRACE_STOP 0x8302
 #define OPCODE_LONG_TNT	  0xa302
+#define OPCODE_VMCS	  0xc802
 #define OPCODE_OVF	  0xf302
 
 #define PTW_8_BYTES	0x2000
@@ -47,6 +51,12 @@
 #define DEFER_ONE_IN	2
 #define MAX_PADS	4
 
+#define WORD	       8
+#define LONG_PACKET    7 /* bytes, from which a packet begins at the end of a word */
+#define MODE_SIZE      2
+#define STOP_ALIGNMENT 16
+#define VMCS_PAGE      0x12345 /* any will do */
+
 enum ip_form {
 	IP_LOW_16 = 1,
 	IP_LOW_32,
@@ -68,13 +78,39 @@ static bool is_on(const struct vcpu *cpu, u64 control_bit)
 	return cpu->pt.registers.control & control_bit;
 }
 
+static bool is_real(void)
+{
+	return config.has[QUIRK_REAL_PT];
+}
+
+static void put_bytes(struct vcpu *cpu, unsigned __int128 bytes, size_t size)
+{
+	if (!cpu->pt.branches_to_lose)
+		pt_output_write(cpu, &bytes, size);
+}
+
+/* Pads until the next multiple of @alignment is @room bytes away. */
+static void leave_room(struct vcpu *cpu, size_t room, size_t alignment)
+{
+	if (is_real())
+		put_bytes(cpu, OPCODE_PAD, -(cpu->pt.output.offset + room) % alignment);
+}
+
+/*
+ * In a real trace no short packet crosses into the next word. A long one has its opcode at the
+ * end of one word, and the next to itself. So has TSC, but with one more byte in the first.
+ */
 static void put(struct vcpu *cpu, unsigned int opcode, u64 payload, size_t payload_size)
 {
-	size_t opcode_size = opcode > 0xff ? 2 : 1;
-	unsigned __int128 packet = (unsigned __int128)payload << 8 * opcode_size | opcode;
+	size_t opcode_size = opcode > 0xff ? 2 : 1, size = opcode_size + payload_size;
 
-	if (!cpu->pt.branches_to_lose)
-		pt_output_write(cpu, &packet, opcode_size + payload_size);
+	if (size >= LONG_PACKET)
+		leave_room(cpu, opcode_size + (opcode == OPCODE_TSC), WORD);
+	else if (cpu->pt.output.offset % WORD + size > WORD)
+		leave_room(cpu, 0, WORD);
+	put_bytes(cpu, (unsigned __int128)payload << 8 * opcode_size | opcode, size);
+	if (size >= LONG_PACKET)
+		leave_room(cpu, 0, WORD);
 }
 
 /* Writes the CYC for a packet that is sent at @time, if the cycle threshold has passed. */
@@ -142,11 +178,20 @@ static void update_time(struct vcpu *cpu)
 	}
 }
 
-static enum ip_form choose_form(struct vcpu *cpu, u64 ip)
+static enum ip_form choose_real_form(enum ip_packet type, u64 ip, u64 change)
+{
+	if (!(change >> 32) && type != PACKET_FUP)
+		return change >> 16 ? IP_LOW_32 : IP_LOW_16;
+	return is_canonical(ip) && !config.model->pt_sends_whole_ips ? IP_SIGN_EXTENDED : IP_WHOLE;
+}
+
+static enum ip_form choose_form(struct vcpu *cpu, enum ip_packet type, u64 ip)
 {
 	const struct pt_packets *packets = &cpu->pt.packets;
 	u64 change = packets->knows_last_ip ? ip ^ packets->last_ip : ~0ULL;
 
+	if (is_real())
+		return choose_real_form(type, ip, change);
 	if (!(change >> 32) && pt_random(cpu, LONG_IP_ONE_IN))
 		return change >> 16 ? IP_LOW_32 : IP_LOW_16;
 	if (!(change >> 48) && pt_random(cpu, 2))
@@ -161,7 +206,7 @@ static void put_ip(struct vcpu *cpu, enum ip_packet type, u64 ip)
 		[IP_LOW_48] = 6, [IP_WHOLE] = 8,
 	};
 	struct pt_packets *packets = &cpu->pt.packets;
-	enum ip_form form = choose_form(cpu, ip);
+	enum ip_form form = choose_form(cpu, type, ip);
 
 	put(cpu, form << 5 | type, ip, sizes[form]);
 	packets->last_ip = ip;
@@ -172,8 +217,11 @@ static void put_mode_if_new(struct vcpu *cpu)
 {
 	u8 mode = cpu->pt.in_32_bit_code ? MODE_32_BIT : MODE_64_BIT;
 
-	if (mode != cpu->pt.packets.mode)
-		put(cpu, OPCODE_MODE, mode, 1);
+	if (mode == cpu->pt.packets.mode)
+		return;
+	/* In a real trace it shares a word with the opcode of the IP packet that follows. */
+	leave_room(cpu, MODE_SIZE + 1, WORD);
+	put(cpu, OPCODE_MODE, mode, 1);
 	cpu->pt.packets.mode = mode;
 }
 
@@ -184,7 +232,10 @@ static void put_pip(struct vcpu *cpu)
 
 void send_padding(struct vcpu *cpu)
 {
-	put(cpu, OPCODE_PAD, 0, pt_random(cpu, MAX_PADS));
+	if (is_real())
+		leave_room(cpu, 0, STOP_ALIGNMENT);
+	else
+		put(cpu, OPCODE_PAD, 0, pt_random(cpu, MAX_PADS));
 }
 
 static void flush(struct vcpu *cpu)
@@ -193,7 +244,7 @@ static void flush(struct vcpu *cpu)
 	u64 bits = BIT(packets->tnt_count) | packets->tnt;
 
 	update_time(cpu);
-	if (!pt_random(cpu, PAD_ONE_IN))
+	if (!is_real() && !pt_random(cpu, PAD_ONE_IN))
 		send_padding(cpu);
 	if (!packets->tnt_count)
 		return;
@@ -226,12 +277,18 @@ void pt_packets_reset(struct vcpu *cpu)
 		packets->mtc_count = now / ticks_per_mtc(cpu);
 }
 
+/* Long TNTs and deferred TIPs. */
+static bool may_hold_back(const struct vcpu *cpu)
+{
+	return !is_real() && !is_on(cpu, CTL_CYC);
+}
+
 void send_tnt(struct vcpu *cpu, bool taken)
 {
 	struct pt_packets *packets = &cpu->pt.packets;
 
 	if (!packets->tnt_count)
-		packets->tnt_capacity = is_on(cpu, CTL_CYC) || pt_random(cpu, LONG_TNT_ONE_IN)
+		packets->tnt_capacity = !may_hold_back(cpu) || pt_random(cpu, LONG_TNT_ONE_IN)
 						? SHORT_TNT_BITS
 						: LONG_TNT_BITS;
 	packets->tnt = packets->tnt << 1 | taken;
@@ -243,8 +300,8 @@ void send_deferrable_tip(struct vcpu *cpu, u64 ip)
 {
 	struct pt_packets *packets = &cpu->pt.packets;
 
-	if (packets->tnt_count && packets->nr_deferred < MAX_DEFERRED_TIPS &&
-	    !is_on(cpu, CTL_CYC) && !pt_random(cpu, DEFER_ONE_IN))
+	if (packets->tnt_count && packets->nr_deferred < MAX_DEFERRED_TIPS && may_hold_back(cpu) &&
+	    !pt_random(cpu, DEFER_ONE_IN))
 		packets->deferred[packets->nr_deferred++] = ip;
 	else
 		send_ip(cpu, PACKET_TIP, ip);
@@ -299,20 +356,10 @@ void send_clocks(struct vcpu *cpu)
 	put_clocks(cpu);
 }
 
-void send_psb_group(struct vcpu *cpu, u64 ip)
+static void put_status(struct vcpu *cpu, u64 ip)
 {
-	struct pt *pt = &cpu->pt;
+	const struct pt *pt = &cpu->pt;
 
-	if (pt->packets.tnt_count)
-		flush(cpu);
-	pt->registers.byte_count = 0;
-	for (int i = 0; i < PSB_REPEATS; i++)
-		put(cpu, OPCODE_PSB, 0, 0);
-	pt->packets.last_ip = 0;
-	pt->packets.knows_last_ip = true;
-	pt->packets.mode = MODE_UNSENT;
-
-	pt->packets.now = guest_tsc();
 	put_clocks(cpu);
 	if (is_on(cpu, CTL_OS) && pt->context_enabled)
 		put_pip(cpu);
@@ -321,6 +368,50 @@ void send_psb_group(struct vcpu *cpu, u64 ip)
 		put_mode_if_new(cpu);
 		put_ip(cpu, PACKET_FUP, ip);
 	}
+}
+
+/*
+ * As on a host that runs a hypervisor, which adds VMCS. The FUP comes even if packets are only
+ * about to be enabled: that is erratum BDM70.
+ */
+static void put_real_status(struct vcpu *cpu, u64 ip)
+{
+	struct pt *pt = &cpu->pt;
+
+	if (pt_wants_packets(pt)) {
+		leave_room(cpu, 2 * MODE_SIZE + 1, WORD);
+		put(cpu, OPCODE_MODE, MODE_NO_TRANSACTION, 1);
+		put_mode_if_new(cpu);
+		put_ip(cpu, PACKET_FUP, ip);
+	} else if (pt->context_enabled && is_on(cpu, CTL_BRANCH)) {
+		put(cpu, OPCODE_MODE, MODE_NO_TRANSACTION, 1);
+	}
+	if (is_on(cpu, CTL_OS) && pt->context_enabled)
+		put_pip(cpu);
+	put(cpu, OPCODE_VMCS, VMCS_PAGE, 5);
+	put_clocks(cpu);
+	pt->packets.knows_last_ip = false;
+}
+
+void send_psb_group(struct vcpu *cpu, u64 ip)
+{
+	struct pt *pt = &cpu->pt;
+
+	if (pt->packets.tnt_count)
+		flush(cpu);
+	leave_room(cpu, 0, WORD);
+	pt->registers.byte_count = 0;
+	for (int i = 0; i < PSB_REPEATS; i++)
+		put(cpu, OPCODE_PSB, 0, 0);
+	pt->packets.last_ip = 0;
+	pt->packets.knows_last_ip = true;
+	pt->packets.mode = MODE_UNSENT;
+
+	pt->packets.now = guest_tsc();
+	if (is_real())
+		put_real_status(cpu, ip);
+	else
+		put_status(cpu, ip);
 	put(cpu, OPCODE_PSBEND, 0, 0);
 }
 

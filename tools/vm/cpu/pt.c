@@ -38,11 +38,6 @@ static void update_context(struct pt *pt, enum ring ring)
 		!(control & CTL_CR3_FILTER && (pt->cr3 ^ pt->registers.cr3_match) & CR3_COMPARED);
 }
 
-static bool wants_packets(const struct pt *pt)
-{
-	return pt->context_enabled && pt->filter_enabled && pt->registers.control & CTL_BRANCH;
-}
-
 /* Sends TIP.PGE or TIP.PGD if PacketEn changes. A TIP.PGD has no IP if ContextEn is now clear. */
 static void set_packets_enabled(struct vcpu *cpu, bool enabled, u64 ip)
 {
@@ -82,11 +77,12 @@ void pt_start(struct vcpu *cpu, struct insn wrmsr)
 	update_context(pt, RING_KERNEL);
 
 	pt_packets_reset(cpu);
-	if (pt->registers.byte_count && pt_abilities(cpu)->features & PT_HAS_PSB_AND_CYC)
+	if (pt->registers.byte_count && pt_abilities(cpu)->features & PT_HAS_PSB_AND_CYC &&
+	    !config.has[QUIRK_REAL_PT])
 		send_clocks(cpu);
 	else
 		synchronize(cpu, insn_end(wrmsr));
-	set_packets_enabled(cpu, wants_packets(pt), insn_end(wrmsr));
+	set_packets_enabled(cpu, pt_wants_packets(pt), insn_end(wrmsr));
 }
 
 static void end_overflow(struct vcpu *cpu, u64 ip)
@@ -195,7 +191,7 @@ static void take(struct vcpu *cpu, const struct transfer *transfer)
 	pt->filter_enabled = passes_filter(&pt->registers, transfer->to);
 	stops = pt->registers.control & CTL_ANY_STOP_RANGE && pt->context_enabled &&
 		in_range(&pt->registers, RANGE_STOP, transfer->to);
-	enabled = wants_packets(pt) && !stops;
+	enabled = pt_wants_packets(pt) && !stops;
 
 	if (enabled && pt->packets_enabled)
 		describe(cpu, transfer);
@@ -247,7 +243,7 @@ void pt_cr3_written(struct vcpu *cpu, u64 next_ip)
 	update_context(pt, RING_KERNEL);
 	if (pt->context_enabled)
 		send_pip(cpu);
-	set_packets_enabled(cpu, wants_packets(pt), next_ip);
+	set_packets_enabled(cpu, pt_wants_packets(pt), next_ip);
 }
 
 /*

@@ -31,6 +31,12 @@ struct pt {
 	struct pt_output output;
 };
 
+/* What PacketEn is, or is about to become. */
+static inline bool pt_wants_packets(const struct pt *pt)
+{
+	return pt->context_enabled && pt->filter_enabled && pt->registers.control & CTL_BRANCH;
+}
+
 /* @wrmsr has set or cleared TraceEn. */
 void pt_start(struct vcpu *cpu, struct insn wrmsr);
 void pt_stop(struct vcpu *cpu, struct insn wrmsr);
