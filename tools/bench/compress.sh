@@ -23,12 +23,6 @@ against_plain() {
 	calculate "$packed / $plain"
 }
 
-# peak COMMAND...: in MiB.
-peak() {
-	command time -f %M -o peak "$@" >/dev/null
-	calculate "$(<peak) / 1024"
-}
-
 for name in python3-30 gzip-100; do
 	read -ra command < <(workload "${name%-*}" "${name#*-}")
 	plain=$(seconds 2 dstrace record -b emu -o plain -- "${command[@]}")
@@ -47,7 +41,7 @@ done
 read -ra command < <(workload gzip 10)
 dstrace record -b emu -o short -z -- "${command[@]}" 2>err
 figure 'gzip with -z: times as many branches in the long run' \
-	"$(calculate "$(dstrace hist -i packed --format json | jq .total) / $(dstrace hist -i short --format json | jq .total)")" '>=' 9
+	"$(calculate "$(branches packed) / $(branches short)")" '>=' 9
 for reader in 'show --format raw' 'show --last 100' 'hist'; do
 	read -ra command <<<"$reader"
 	figure "  times the peak memory for $reader" \

@@ -8,7 +8,8 @@
 # shellcheck source=tools/bench/traces.bash
 . "$ROOT/tools/bench/traces.bash"
 
-need_traces "${LONG_PT[@]}"
+names=("${LONG_PT[@]}" python3-real-10)
+need_traces "${names[@]}"
 
 # best HOW COLUMN
 best() {
@@ -17,7 +18,7 @@ best() {
 
 column=1
 [[ $CLOCK == wall ]] || column=2
-for name in "${LONG_PT[@]}"; do
+for name in "${names[@]}"; do
 	rm -f times-*
 	for how in libipt 1 2 1 2 libipt 1 2 1 2 1 2; do
 		pt-edges $how "$TRACES/$name.data" >>times-$how
@@ -25,8 +26,6 @@ for name in "${LONG_PT[@]}"; do
 	figure "$name: million branches" "$(calculate "$(best 1 3) / 1e6")" '>=' 20
 	figure '  libipt, ms' "$(calculate "$(best libipt $column) * 1000")"
 	figure '  one thread, ms' "$(calculate "$(best 1 $column) * 1000")"
-	figure '  one thread against libipt' \
-		"$(calculate "$(best libipt $column) / $(best 1 $column)")" '>=' 25
-	figure '  two threads against one, by the wall clock' \
-		"$(calculate "$(best 1 1) / $(best 2 1)")" '>=' 1.7
+	figure '  one thread against libipt' "$(ratio "$(best libipt $column)" "$(best 1 $column)")" '>=' 25
+	figure '  two threads against one, by the wall clock' "$(ratio "$(best 1 1)" "$(best 2 1)")" '>=' 1.7
 done

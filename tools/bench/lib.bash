@@ -49,6 +49,11 @@ calculate() {
 	awk "BEGIN { printf \"%g\\n\", sprintf(\"%.1f\", $1) }"
 }
 
+# ratio DIVIDEND DIVISOR: rounded down, so that rounding meets no least target.
+ratio() {
+	awk "BEGIN { scale = $1 / $2 < 10 ? 100 : 10; print int($1 / $2 * scale) / scale }"
+}
+
 # per_switch RECORDER...: the difference of two runs leaves out starting and stopping.
 per_switch() {
 	local accesses switches

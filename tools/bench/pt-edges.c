@@ -12,17 +12,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "decode/tally.h"
+#include "libipt.h"
 #include "perf_read/trace.h"
 
-#define BATCH 1024
-
 struct peer {
-	struct pt_config config;
-	struct pt_image *image;
-	struct pt_image_section_cache *sections;
+	struct libipt libipt;
 	const struct dstrace_space *last; /* boundary, while the image is built */
-	struct tally tally;
 };
 
 static struct timespec starts[2];
@@ -59,88 +54,44 @@ static void add_mappings(struct peer *peer, const struct dstrace_space *space)
 		return;
 	add_mappings(peer, space->lower);
 	last = peer->last;
-	if (last && last->object && last->object->kind == OBJECT_FILE) {
-		int id = pt_iscache_add_file(peer->sections, last->object->path, last->offset,
-					     space->start - last->start, last->start);
-
-		if (id < 0 || pt_image_add_cached(peer->image, peer->sections, id, NULL) < 0)
-			errx(1, "libipt cannot load %s", last->object->path);
-	}
+	if (last && last->object && last->object->kind == OBJECT_FILE)
+		libipt_map(&peer->libipt, last->object->path, last->offset,
+			   space->start - last->start, last->start);
 	peer->last = space;
 	add_mappings(peer, space->higher);
 }
 
 static void load(struct peer *peer, struct dstrace_trace *trace)
 {
+	struct pt_config *config = &peer->libipt.config;
 	uint64_t place = trace->first_place;
 	const struct dstrace_space *space = NULL;
 	struct step step;
 
-	pt_config_init(&peer->config);
-	peer->config.cpu = trace->hardware.cpu;
-	pt_cpu_errata(&peer->config.errata, &peer->config.cpu);
-	/* Or it would run through direct branches without a word. */
-	peer->config.flags.variant.block.end_on_call = 1;
-	peer->config.flags.variant.block.end_on_jump = 1;
-	peer->config.begin = peer->config.end = malloc(trace->records.file_size);
-	peer->image = pt_image_alloc(NULL);
-	peer->sections = pt_iscache_alloc(NULL);
-	if (!peer->config.begin || !peer->image || !peer->sections)
+	libipt_init(&peer->libipt, trace->hardware.cpu);
+	config->begin = config->end = malloc(trace->records.file_size);
+	if (!config->begin)
 		errx(1, "out of memory");
-	pt_iscache_set_limit(peer->sections, 1 << 30);
 	while (trace->read_step(trace, &place, &step, NULL) > 0) {
 		if (step.type != DSTRACE_ITEM_BRANCHES)
 			continue;
-		if (pread(trace->records.fd, peer->config.end, step.data_size, step.data_offset) !=
+		if (pread(trace->records.fd, config->end, step.data_size, step.data_offset) !=
 		    (ssize_t)step.data_size)
 			errx(1, "cannot read the packets");
-		peer->config.end += step.data_size;
+		config->end += step.data_size;
 		space = machine_space_at(&trace->machine, step.position, step.pid);
 	}
 	add_mappings(peer, space);
 }
 
-/* libipt does not say whether a block's last branch was taken, so each transition is an edge. */
-static void count_blocks(struct peer *peer, struct pt_block_decoder *decoder, int status)
-{
-	struct dstrace_branch batch[BATCH];
-	struct pt_block block = { 0 };
-	struct pt_event event;
-	size_t count = 0;
-
-	while (status >= 0) {
-		uint64_t from = block.end_ip;
-
-		if (status & pts_event_pending) {
-			status = pt_blk_event(decoder, &event, sizeof(event));
-			continue;
-		}
-		status = pt_blk_next(decoder, &block, sizeof(block));
-		batch[count] = (struct dstrace_branch){ from, block.ip, 0 };
-		count += block.ninsn > 0;
-		if (count == BATCH || status < 0) {
-			if (!tally_add(&peer->tally, NULL, batch, count, 1))
-				errx(1, "out of memory");
-			count = 0;
-		}
-	}
-}
-
 static void run_libipt(struct dstrace_trace *trace)
 {
 	static struct peer peer;
-	struct pt_block_decoder *decoder;
-	int status;
 
 	load(&peer, trace);
 	start_clocks();
-	decoder = pt_blk_alloc_decoder(&peer.config);
-	if (!decoder || pt_blk_set_image(decoder, peer.image) < 0)
-		errx(1, "libipt has no decoder");
-	while ((status = pt_blk_sync_forward(decoder)) != -pte_eos)
-		count_blocks(&peer, decoder, status);
-	tally_pack(&peer.tally);
-	report(peer.tally.slots, peer.tally.count);
+	libipt_count(&peer.libipt);
+	report(peer.libipt.tally.slots, peer.libipt.tally.count);
 }
 
 static void run_dstrace(struct dstrace_trace *trace, unsigned int jobs)

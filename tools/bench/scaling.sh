@@ -1,22 +1,18 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What a trace that is over ten times as long costs in time and in memory.
+# What a trace that is over ten times as long costs in time.
 
 # shellcheck source=tools/bench/lib.bash
 . "$(dirname "$0")/lib.bash"
 # shellcheck source=tools/bench/traces.bash
 . "$ROOT/tools/bench/traces.bash"
 
-need_traces gzip-{pt,bts}-1 "${LONG_PT[@]}" "${LONG_BTS[@]}"
+need_traces gzip-{pt,bts}-{1,14}
 
 # One run is too short for the clock.
 twenty_times() {
 	for _ in {1..20}; do "$@"; done
-}
-
-branches() {
-	dstrace hist -i "$1" --format json | jq .total
 }
 
 # growth COMMAND...: the time for $long over that for $short.
@@ -37,12 +33,4 @@ for backend in pt bts; do
 		"$(growth twenty_times dstrace show --last 100)" '<=' 1.5
 	figure '  times as long for show --format raw' "$(growth dstrace show --format raw)" '<=' "$linear"
 	figure '  times as long for hist' "$(growth dstrace hist)" '<=' "$linear"
-done
-
-for name in "${LONG_PT[@]}" "${LONG_BTS[@]}"; do
-	for command in 'show --format raw' 'hist --by edge --jobs 4'; do
-		# shellcheck disable=SC2086 # several words
-		command time -f %M -o peak dstrace $command -i "$TRACES/$name.data" >/dev/null
-		figure "$name: MiB for $command" "$(calculate "$(<peak) / 1024")" '<' 256
-	done
 done

@@ -2,14 +2,21 @@
 # shellcheck shell=bash
 #
 # Sourced after lib.bash by the topics that decode. The traces take minutes to record,
-# so they are kept, as $TRACES/PROGRAM-BACKEND-SIZE.data.
+# so they are kept, as $TRACES/PROGRAM-KIND-SIZE.data.
 
 TRACES=$ROOT/build/bench/traces
 PYTHON=/usr/bin/python3
 
-# Each has over 20 million branches.
+# The long ones have over 20 million branches, and the short ones a little over 5 million.
 # shellcheck disable=SC2034 # for the topics
-LONG_PT=(gzip-pt-14 python3-pt-10) LONG_BTS=(gzip-bts-14 python3-bts-7)
+LONG_PT=(gzip-pt-14 python3-pt-10) SHORT_PT=(gzip-pt-4 python3-pt-2) SHORT_BTS=(gzip-bts-4 python3-bts-2)
+
+# "real" is PT as real CPUs write it, set up as by a fuzzer. The range holds a program that is no PIE.
+declare -A RECORD_OPTIONS=(
+	[bts]='-b bts'
+	[pt]='-b pt'
+	[real]='-b pt --pt noretcomp,tsc=0 --range 400000-10000000'
+)
 
 # CLOCK=cpu measures time on the CPU, which a busy machine disturbs less.
 CLOCK=${CLOCK:-wall}
@@ -27,6 +34,17 @@ seconds() {
 	done | awk -v clock="$CLOCK" '{ print clock == "cpu" ? $2 + $3 : $1 }' | least
 }
 
+# branches RECORDING
+branches() {
+	dstrace hist -i "$1" --format json | jq .total
+}
+
+# peak COMMAND...: in MiB.
+peak() {
+	command time -f %M -o peak "$@" >/dev/null 2>err || { cat err >&2 && exit 1; }
+	calculate "$(<peak) / 1024"
+}
+
 # workload PROGRAM SIZE: prints a command, after making its input in the current folder.
 workload() {
 	if [[ $1 == python3 ]]; then
@@ -37,18 +55,25 @@ workload() {
 	fi
 }
 
-# need_traces NAME...: records those that are missing, in one boot.
+# record_in_guest SCRIPT [OPTION...]
+record_in_guest() {
+	dstrace-vm --cpu skylake --hardening off --timeout 3600 "${@:2}" -- sh -ec "$1"
+}
+
+# need_traces NAME...: records those that are missing, in one boot, or two if some are "real".
 need_traces() (
-	local name program backend size
+	local name program kind size
+	local -A scripts=()
 
 	mkdir -p "$TRACES"
 	cd "$TRACES" || exit
 	for name; do
-		IFS=- read -r program backend size <<<"$name"
-		[[ -e $name.data ]] ||
-			echo "dstrace record -b $backend -o $name.new -- $(workload "$program" "$size") && mv $name.new $name.data"
-	done >"$SCRATCH/record.sh"
-	[[ ! -s $SCRATCH/record.sh ]] ||
-		dstrace-vm --cpu skylake --timeout 3600 -- sh -c "set -e; $(<"$SCRATCH/record.sh")"
+		[[ ! -e $name.data ]] || continue
+		IFS=- read -r program kind size <<<"$name"
+		scripts[${kind/bts/pt}]+="dstrace record ${RECORD_OPTIONS[$kind]} -o $name.new -- $(workload "$program" "$size")
+			mv $name.new $name.data;"
+	done
+	[[ ! ${scripts[pt]-} ]] || record_in_guest "${scripts[pt]}"
+	[[ ! ${scripts[real]-} ]] || record_in_guest "${scripts[real]}" --quirk real-pt
 	rm -f text-*
 )

@@ -8,20 +8,25 @@
 # shellcheck source=tools/bench/traces.bash
 . "$ROOT/tools/bench/traces.bash"
 
-read -ra names <<<"${ONLY:-${LONG_PT[*]} ${LONG_BTS[*]}}"
+read -ra names <<<"${ONLY:-${SHORT_PT[*]} ${LONG_PT[*]} ${SHORT_BTS[*]}}"
 need_traces "${names[@]}"
 
-# compare LABEL OUR_SECONDS PERF_SECONDS
+# compare LABEL OUR_SECONDS PERF_SECONDS TARGET
 compare() {
-	figure "$1, $2 s against $3 s" "$(calculate "$3 / $2")" '>=' 20
+	figure "$1, $2 s against $3 s" "$(ratio "$3" "$2")" '>=' "$4"
 }
 
 for name in "${names[@]}"; do
 	file=$TRACES/$name.data
-	ours=$(seconds 3 dstrace show -i "$file" --format raw)
+	figure "$name: million branches" "$(calculate "$(branches "$file") / 1e6")" '>=' 5
+	target=50
+	[[ $name != *-bts-* ]] || target=20
+	ours=$(seconds 5 dstrace show -i "$file" --format raw)
 	theirs=$(seconds 1 perf script -i "$file" --itrace=b -F tid,ip,addr)
-	compare "$name: show" "$ours" "$theirs"
-	ours=$(seconds 3 dstrace hist -i "$file" --by function --jobs 1)
+	compare '  show' "$ours" "$theirs" $target
+	# perf takes long, and the short traces are the harder ones for us.
+	[[ " ${LONG_PT[*]} " != *" $name "* ]] || continue
+	ours=$(seconds 5 dstrace hist -i "$file" --by function --jobs 1)
 	theirs=$(seconds 1 perf report -i "$file" --itrace=b --stdio --sort dso,symbol)
-	compare "$name: hist" "$ours" "$theirs"
+	compare '  hist' "$ours" "$theirs" 20
 done
