@@ -47,7 +47,7 @@ bool dstrace_is_shared_code(struct vm_area_struct *vma)
 	       ((vma->vm_flags & VM_MAYSHARE) || inode->i_sb->s_magic == TMPFS_MAGIC);
 }
 
-/* Huge pages of the kernel's pool cannot be protected singly, so they are copied while read-only. */
+/* We do not protect the pages of hugetlbfs, so they are copied only while they are read-only. */
 bool dstrace_is_huge_code(struct vm_area_struct *vma)
 {
 	return (vma->vm_flags & (VM_HUGETLB | VM_EXEC | VM_WRITE)) == (VM_HUGETLB | VM_EXEC);

@@ -76,6 +76,9 @@ test_coverage_and_stops() {
 	expect_equal "$(query .to.function | grep '^main\.' | tail -1)" main.leaf
 	expect_status 0 dstrace record -b emu --stop-on 'stripped.go:20#4' -- ./stripped
 	expect_equal "$(query .to.function | grep -c '^main\.leaf$')" 4
+	# Its closure is not counted.
+	expect_status 0 dstrace record -b emu --stop-on 'main.round#6' -- ./stripped
+	expect_equal "$(query .to.function | grep -c '^main\.round\.func1$')" 5
 }
 
 test_damaged_table() {

@@ -51,7 +51,9 @@ static bool is_named(struct wanted *wanted, const char *symbol)
 	/* These pieces are reached only from the function's own beginning. */
 	if (is_part_name(symbol) || strstr(symbol, ".part."))
 		return false;
-	if (!strncmp(symbol, wanted->name, length) && strchr(".@", symbol[length]))
+	/* A name with a dot is Go's, where main.f.func1 is a closure, and no clone of main.f. */
+	if (!strncmp(symbol, wanted->name, length) &&
+	    strchr(strchr(wanted->name, '.') ? "@" : ".@", symbol[length]))
 		return true;
 	plain = demangle(&wanted->arena, symbol, strchr(wanted->name, '('));
 	wanted->no_memory |= !plain;
