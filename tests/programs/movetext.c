@@ -91,10 +91,10 @@ int main(int argc, char **argv)
 	} else if (strstr(how, "memfd")) {
 		move_to_memfd(saved, size, huge ? MFD_HUGETLB : 0);
 	} else if (!strcmp(how, "writable")) {
-		memcpy(map(text, size, DATA | CODE, anonymous, -1), saved, size);
+		memcpy(map(text, size, DATA | PROT_EXEC, anonymous, -1), saved, size);
 	} else if (!strcmp(how, "other")) {
 		munmap(text, size);
-		map(text, size, DATA | CODE, anonymous, -1);
+		map(text, size, DATA | PROT_EXEC, anonymous, -1);
 		run_other_code();
 		return 0;
 	} else {

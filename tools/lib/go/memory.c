@@ -57,7 +57,8 @@ static void relocate(struct go_memory *memory, struct go_bytes dynamic)
 	}
 	list = go_bytes_at(memory, values[DT_RELA]);
 	size = MIN(list.size, values[DT_RELASZ]);
-	for (uint64_t at = 0; at + sizeof(relocation) <= size; at += sizeof(relocation)) {
+	for (uint64_t at = 0; list.at && at + sizeof(relocation) <= size;
+	     at += sizeof(relocation)) {
 		memcpy(&relocation, list.at + at, sizeof(relocation));
 		apply(memory, &relocation, go_bytes_at(memory, values[DT_SYMTAB]));
 	}
