@@ -117,6 +117,7 @@ test_crash_and_gdb() {
 	frames_in <err >got
 	expect_same_file got wanted
 	expect_no_match err 'from the stack|disagrees'
+	expect_match err '\.\.\. switch to fiber 2$'
 
 	# The second call of twist() comes after a switch back to its fiber.
 	record_stacks ./weave crowd 3
@@ -124,6 +125,10 @@ test_crash_and_gdb() {
 	expect_match wanted '^begin '
 	dstrace gdb -- -q -batch -nx -ex 'break twist' -ex reverse-continue -ex backtrace 2>&1 | frames_in >got
 	expect_same_file got wanted
+	# In between, the fiber passes the same line.
+	dstrace gdb -- -q -batch -nx -ex 'tbreak round_of' -ex reverse-continue -ex 'tbreak pass_to' -ex continue \
+		-ex 'next 4' -ex backtrace 2>&1 | frames_in | cut -d ' ' -f 1 >got
+	expect_equal "$(xargs <got)" 'pass_to round_of run_all main'
 }
 
 test_a_crowd_takes_little_memory() {

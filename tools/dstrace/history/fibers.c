@@ -34,6 +34,12 @@ static int compare_frames(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
+/* The odd step keeps depths apart for GDB, which gets only their low bits. */
+static int base_depth(uint64_t fiber)
+{
+	return (int)(fiber % FIBER_RANGES) * (FIBER_DEPTHS + 61);
+}
+
 static struct frame *share(struct fibers *fibers, struct frame *outer, enum frame_kind kind,
 			   uint64_t address)
 {
@@ -44,7 +50,8 @@ static struct frame *share(struct fibers *fibers, struct frame *outer, enum fram
 		return (*found)->frame;
 	shared = must(malloc(sizeof(*shared)));
 	*shared = wanted;
-	shared->frame = frame_new(outer, kind, outer ? address : 0, outer ? outer->depth + 1 : 0);
+	shared->frame = frame_new(outer, kind, outer ? address : 0,
+				  outer ? outer->depth + 1 : base_depth(address));
 	must(tsearch(shared, &fibers->shared, compare_frames));
 	return shared->frame;
 }
@@ -67,8 +74,9 @@ static struct frame *convert(struct fibers *fibers, const struct dstrace_stack *
 
 	while (first + 1 < depth && dstrace_stack_frame(stack, first)->fiber_guessed)
 		first++;
-	top = first || !stack->whole ? frame_new(NULL, FRAME_UNKNOWN, 0, (int)first)
-				     : share(fibers, NULL, FRAME_UNKNOWN, stack->fiber);
+	top = first || !stack->whole
+		      ? frame_new(NULL, FRAME_UNKNOWN, 0, base_depth(stack->fiber) + (int)first)
+		      : share(fibers, NULL, FRAME_UNKNOWN, stack->fiber);
 	for (size_t i = first + 1; i < depth; i++) {
 		const struct dstrace_frame *frame = dstrace_stack_frame(stack, i);
 

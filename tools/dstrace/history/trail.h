@@ -13,6 +13,15 @@
 
 #define CHUNK_RUNS (1 << 16)
 
+/* The depths of each fiber have a range of their own, by which GDB tells their frames apart. */
+#define FIBER_DEPTHS (1 << 16)
+#define FIBER_RANGES (1 << 14)
+
+static inline bool is_same_fiber(int depth, int other)
+{
+	return depth - other < FIBER_DEPTHS / 2 && other - depth < FIBER_DEPTHS / 2;
+}
+
 enum frame_kind {
 	FRAME_CALLED,
 	FRAME_SIGNAL,  /* @address was interrupted */

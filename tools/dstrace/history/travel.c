@@ -175,7 +175,8 @@ static bool is_at_breakpoint(const struct journey *journey)
 	for_each_in(breakpoint, &journey->breakpoints) {
 		if (breakpoint->address == journey->thread->pc &&
 		    (!breakpoint->ends_step || journey->direction == FORWARD ||
-		     thread_depth(journey->thread) <= journey->deepest))
+		     (thread_depth(journey->thread) <= journey->deepest &&
+		      is_same_fiber(thread_depth(journey->thread), journey->deepest))))
 			return true;
 	}
 	return false;
@@ -202,7 +203,8 @@ static enum arrival go_on(struct journey *journey, struct marks *marks)
 		journey->loss = 0;
 		if (is_at_breakpoint(journey))
 			return ARRIVED_BREAKPOINT;
-		if (leaping && journey->stays_in_call && thread_depth(thread) < first_depth)
+		if (leaping && journey->stays_in_call && thread_depth(thread) < first_depth &&
+		    is_same_fiber(thread_depth(thread), first_depth))
 			return ARRIVED_UNWOUND;
 		if (steps % 4096 == 0 && journey->is_interrupted(journey->context))
 			return ARRIVED_INTERRUPTED;
@@ -220,7 +222,7 @@ static bool aim_at_call(struct journey *journey, int depth)
 	const struct run *here = thread_run(thread, thread->index);
 	bool found = false;
 
-	if (!leaps(here) || thread->pc != here->last)
+	if (!leaps(here) || thread->pc != here->last || !is_same_fiber(thread_depth(thread), depth))
 		return false;
 	while (frame && frame->depth + thread->depth_shift > depth + 1)
 		frame = frame->outer;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The columns are as wide as the rows need, up to a limit that suits a screen. */
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "names.h"
@@ -124,6 +125,12 @@ static void print_row(struct show *show, const struct row *row, const struct lay
 			(int)(2 * MIN(row->step->depth - MIN(row->step->depth, layout->shallowest),
 				      MOST_LEVELS)),
 			"");
+	else if (row->step->kind == STEP_SWITCH && row->step->count)
+		output_printf(out, "%s... switch to fiber %" PRIu64 "%s", palette->note,
+			      row->step->count, palette->plain);
+	else if (row->step->kind == STEP_SWITCH)
+		output_printf(out, "%s... switch to the stack of the thread%s", palette->note,
+			      palette->plain);
 	else if (row->step->kind == STEP_GAP)
 		output_printf(out, "%s*** gap (%s): %s ***%s", palette->alarm,
 			      dstrace_loss_name(row->step->loss),

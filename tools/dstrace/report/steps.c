@@ -228,6 +228,14 @@ void steps_gap(struct steps *steps, enum dstrace_loss loss)
 		step->loss = loss;
 }
 
+void steps_switch(struct steps *steps, uint64_t fiber)
+{
+	struct step *step = steps->count && push(steps, 0) ? add(steps, STEP_SWITCH) : NULL;
+
+	if (step)
+		step->count = fiber;
+}
+
 static bool is_repeated(const struct steps *steps, size_t loop)
 {
 	const struct step *round = &steps->at[loop - steps->at[loop].length];

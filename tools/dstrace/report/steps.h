@@ -30,6 +30,7 @@ enum step_kind {
 	STEP_LOOP,     /* the steps before it were the last of @count rounds */
 	STEP_LEFT_OUT, /* the start of a call */
 	STEP_GAP,
+	STEP_SWITCH, /* to the fiber whose number is @count */
 };
 
 struct step {
@@ -99,6 +100,10 @@ void steps_note(struct steps *steps, const struct event *event);
 void steps_end(struct steps *steps);
 
 void steps_gap(struct steps *steps, enum dstrace_loss loss);
+
+/* The thread goes on in @fiber. */
+void steps_switch(struct steps *steps, uint64_t fiber);
+
 void steps_free(struct steps *steps);
 
 #endif

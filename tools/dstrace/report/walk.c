@@ -18,6 +18,7 @@ struct walker {
 	size_t index; /* of the entry that ends the run */
 	size_t fed;   /* the entries before it have reached @stack */
 	const struct dstrace_stack *stack;
+	uint64_t fiber; /* of the last step */
 	const struct dstrace_space *space;
 	uint64_t start;	   /* of the run, or 0 */
 	uint64_t reached;  /* where in it the kernel took over, or 0 */
@@ -42,6 +43,10 @@ static bool update_stack(struct walker *walker)
 		walker->fed = walker->index;
 		if (walker->stack)
 			steps_return(walker->walk->steps, walker->stack);
+		if (walker->stack && walker->stack->fiber != walker->fiber) {
+			walker->fiber = walker->stack->fiber;
+			steps_switch(walker->walk->steps, walker->fiber);
+		}
 	}
 	return walker->stack && walker->stack->depth && !walker->walk->steps->no_memory;
 }

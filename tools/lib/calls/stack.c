@@ -5,56 +5,82 @@
 /* Of one stack: 48 MiB. */
 #define CALLERS_MAX (1 << 20)
 
-static inline struct frame *add(struct stack *stack, struct frame frame)
+/* Room for the next frame, which is filled in place since calls are many. NULL if there is none. */
+static inline struct frame *reserve(struct stack *stack, enum dstrace_entry entry)
 {
-	const struct dstrace_calls_observer *observer = &stack->calls->observer;
+	static const struct frame empty;
 
 	if (stack->frames.count == DSTRACE_CALLS_MAX_DEPTH) {
-		stack->shown.too_deep += frame.shown.entry == DSTRACE_ENTRY_CALL;
+		stack->shown.too_deep += entry == DSTRACE_ENTRY_CALL;
 		stack_top(stack)->shown.too_deep = true;
 		return NULL;
 	}
-	stack->shown.thread_name = stack->next_name;
-	frame.shown.size = sizeof(frame.shown);
-	frame.shown.time = stack->shown.time;
-	frame.shown.branches = stack->shown.branches;
-	if (!array_add(&stack->frames, frame)) {
+	if (stack->frames.count < stack->frames.room) {
+		stack->frames.count++;
+	} else if (!array_add(&stack->frames, empty)) {
 		stack->calls->sites.no_memory = true;
 		return NULL;
 	}
-	stack->shown.depth++;
-	if (observer->enter)
-		observer->enter(observer->context, &stack->shown, &stack_top(stack)->shown);
 	return stack_top(stack);
 }
 
-struct frame *stack_push_frame(struct stack *stack, const struct frame *frame)
+static inline struct frame *enter(struct stack *stack, struct frame *frame)
 {
-	return add(stack, *frame);
+	const struct dstrace_calls_observer *observer = &stack->calls->observer;
+
+	stack->shown.thread_name = stack->next_name;
+	frame->shown.size = sizeof(frame->shown);
+	frame->shown.time = stack->shown.time;
+	frame->shown.branches = stack->shown.branches;
+	stack->shown.depth++;
+	if (observer->enter)
+		observer->enter(observer->context, &stack->shown, &frame->shown);
+	return frame;
 }
 
-static struct frame *push(struct stack *stack, struct frame frame, const struct end *to)
+static inline void place(struct frame *frame, const struct end *at)
 {
-	frame.shown.address = to->address;
-	frame.shown.location = to->site.location;
-	frame.function = to->site.function;
-	frame.is_setjmp = to->site.role == ROLE_SETJMP;
-	frame.unwinds = to->site.role == ROLE_UNWINDER;
-	return add(stack, frame);
+	frame->shown.address = at->address;
+	frame->shown.location = at->site.location;
+	frame->function = at->site.function;
+	frame->is_setjmp = at->site.role == ROLE_SETJMP;
+	frame->unwinds = at->site.role == ROLE_UNWINDER;
+}
+
+struct frame *stack_push_frame(struct stack *stack, const struct frame *model)
+{
+	struct frame *frame = reserve(stack, model->shown.entry);
+
+	if (!frame)
+		return NULL;
+	*frame = *model;
+	return enter(stack, frame);
+}
+
+static void push(struct stack *stack, struct frame frame, const struct end *to)
+{
+	place(&frame, to);
+	stack_push_frame(stack, &frame);
 }
 
 struct frame *stack_push(struct stack *stack, enum dstrace_entry entry, const struct end *from,
 			 const struct end *to)
 {
-	struct frame frame = { .shown.entry = entry };
+	struct frame *frame = reserve(stack, entry);
 
-	if (entry == DSTRACE_ENTRY_CALL || entry == DSTRACE_ENTRY_JUMP)
-		frame.shown.guessed = !from || from->site.kind == DSTRACE_INSTRUCTION_UNKNOWN;
-	if (from) {
-		frame.shown.site = from->address;
-		frame.shown.site_location = from->site.location;
-	}
-	return push(stack, frame, to);
+	if (!frame)
+		return NULL;
+	frame->shown = (struct dstrace_frame){
+		.entry = entry,
+		.site = from ? from->address : 0,
+		.site_location = from ? from->site.location : NULL,
+		.guessed = (entry == DSTRACE_ENTRY_CALL || entry == DSTRACE_ENTRY_JUMP) &&
+			   (!from || from->site.kind == DSTRACE_INSTRUCTION_UNKNOWN),
+	};
+	frame->return_address = frame->setjmp_return = frame->last_return = 0;
+	frame->inexact = frame->binds = frame->underway = false;
+	place(frame, to);
+	return enter(stack, frame);
 }
 
 void stack_pop_to(struct stack *stack, size_t depth, enum dstrace_exit exit)
@@ -168,8 +194,9 @@ void stack_restart(struct stack *stack, const struct end *at, enum dstrace_exit 
 	else
 		turn = find_turn(stack);
 	if (turn) {
-		push(stack, stack_push_callers(stack, turn, false), at);
-		stack_top(stack)->shown.fiber_guessed = false;
+		frame = stack_push_callers(stack, turn, false);
+		frame.shown.fiber_guessed = false;
+		push(stack, frame, at);
 		return;
 	}
 	while (last-- > first) {

@@ -79,7 +79,7 @@ static inline size_t chain_start(const struct stack *stack)
 }
 
 /* Enters a frame that has its address and its site. Returns as stack_push() does. */
-struct frame *stack_push_frame(struct stack *stack, const struct frame *frame);
+struct frame *stack_push_frame(struct stack *stack, const struct frame *model);
 
 /* Enters @to from @from, which may be NULL. Returns NULL if too deep, or without memory. */
 struct frame *stack_push(struct stack *stack, enum dstrace_entry entry, const struct end *from,
