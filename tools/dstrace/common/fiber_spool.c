@@ -73,23 +73,23 @@ void fiber_spool_add(struct fiber_spool *spool, const struct tracked_frame *trac
 		     const enum dstrace_exit *exit, uint64_t time)
 {
 	const struct dstrace_stack *stack = tracked->stack;
-	const struct event event = {
-		.frame = *tracked->frame,
-		.stack = stack,
-		.thread_name = stack->thread_name,
-		.time = time,
-		.branches = stack->branches,
-		.depth = tracked->depth,
-		.exit = exit ? *exit : 0,
-		.leaves = exit,
-		.whole = stack->whole,
-		.mappings_lost = stack->mappings_lost,
-		.fiber_guessed = stack->fiber_guessed,
-	};
 	struct spooled_run *run;
+	struct event event;
 
 	if (spool->failure)
 		return;
+	memset(&event, 0, sizeof(event)); /* its padding is written too */
+	event.frame = *tracked->frame;
+	event.stack = stack;
+	event.thread_name = stack->thread_name;
+	event.time = time;
+	event.branches = stack->branches;
+	event.depth = tracked->depth;
+	event.exit = exit ? *exit : 0;
+	event.leaves = exit;
+	event.whole = stack->whole;
+	event.mappings_lost = stack->mappings_lost;
+	event.fiber_guessed = stack->fiber_guessed;
 	if (!spool->file)
 		spool->file = open_scratch();
 	run = spool->file ? find_run(spool, stack) : NULL;

@@ -144,10 +144,9 @@ static void stray_return(struct stack *stack, const struct end *from, const stru
 		if (!is_named(to) || frame[-1].function != to->site.function)
 			stack->before_signal = frame->return_address;
 		return_from(stack, start);
-	} else if (!start && stack->in_fiber && to->site.location->object) {
-		stack_reveal(stack, to, DSTRACE_EXIT_RETURN);
-	} else if (to->site.entry || !to->site.location->object) {
-		/* An inline retpoline or a smashed stack. */
+	} else if (!to->site.location->object || (to->site.entry && (start || !stack->in_fiber))) {
+		/* An inline retpoline or a smashed stack; not the end of a fiber's first function.
+		 */
 		tail_call(stack, from, to);
 	} else if (!start) {
 		stack_reveal(stack, to, DSTRACE_EXIT_RETURN);

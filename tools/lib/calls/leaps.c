@@ -201,8 +201,11 @@ struct leap leaps_examine(struct leaps *leaps, struct sites *sites,
 	struct leap *leap = table_get(&leaps->by_location, location->index);
 	uint64_t size = location->function ? location->function_offset : branch->address - entry;
 
-	if (is_kernel_address(branch->address) || !(location->has_offset || location->function))
+	if (!size || is_kernel_address(branch->address) ||
+	    !(location->has_offset || location->function)) {
+		leaps->plain[branch->address % PLAIN_BRANCHES] = location;
 		return (struct leap){ 0 };
+	}
 	if (size > LONGEST_SWITCH)
 		size = branch->address - landing;
 	if (size > LONGEST_SWITCH)
