@@ -9,6 +9,7 @@
 # make hwtest   test the tracing hardware of this machine, after asking
 # make test-debug, make stress, make fuzz   the long checks of docs/security.md
 # make test-emu       other projects' suites, traced with -b emu and natively
+# make test-matrix    stacks and names, with each compiler, linker and language
 # make test-distros   the README's commands, in fresh roots of Debian 13 and sid
 # make lint     style and static checks
 # make bench    the figures of docs/performance.md

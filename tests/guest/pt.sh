@@ -221,6 +221,17 @@ test_range_in_a_pie_and_in_a_library() {
 	expect_equal "$(sources_in_trace)" zlibVersion
 }
 
+test_range_of_a_split_function() {
+	# Two functions have this name, and each has a cold part.
+	expect_status 0 "${RECORD[@]}" --range work -- "$PROGRAMS/tour"
+	expect_match err 'more pieces than this CPU has ranges'
+	dstrace show --function work >shown
+	expect_equal "$(grep -c -- '-> rare ' shown) $(grep -c -- '^  work.* -> point ' shown)" '3 12'
+	expect_status 0 "${RECORD[@]}" --range lone -- "$PROGRAMS/tour"
+	expect_no_match err 'more pieces'
+	expect_equal "$(sources_in_trace)" 'lone lone.cold'
+}
+
 test_cr3_filter() {
 	start_paced taskset -c 1 stages
 	start_recorder -C 1 -p "$task"
