@@ -17,16 +17,15 @@ static bool find_plt(struct diff_file *file, Elf *elf)
 
 	for (size_t i = 0; fits && i < functions.list.count; i++) {
 		const struct function *stub = &functions.list.at[i];
-		struct stub_table *last =
-			file->plt.count ? &file->plt.at[file->plt.count - 1] : NULL;
+		size_t count = file->plt.count;
 		struct stub_table table;
 
 		if (!stub->is_stub)
 			continue;
 		table.start = segment_bytes(elf, stub->start, 1) - bytes;
 		table.end = table.start + (stub->end - stub->start);
-		if (last && last->end == table.start)
-			last->end = table.end;
+		if (count && file->plt.at[count - 1].end == table.start)
+			file->plt.at[count - 1].end = table.end;
 		else
 			fits = array_add(&file->plt, table);
 	}

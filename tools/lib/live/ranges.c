@@ -88,26 +88,26 @@ static bool is_wanted(const struct function_search *search, const struct functio
 static int add_pieces(struct function_search *search, struct functions *functions, Elf *elf,
 		      const address_list *entries, struct piece model)
 {
-	const struct function *list = functions->list.at;
 	int found = 0;
 
 	if (!functions_join_parts(functions, elf))
 		return dstrace_no_memory(search->error);
 	functions_sort(functions);
 	for (size_t i = 0; i < functions->list.count; i++) {
-		uint64_t start = list[i].start, end = list[i].end;
+		const struct function *function = &functions->list.at[i];
+		uint64_t start = function->start, end = function->end;
 		struct piece piece = model;
 
-		if (!is_wanted(search, &list[i], entries) ||
-		    (elf && !code_offset(elf, list[i].start, &start)))
+		if (!is_wanted(search, function, entries) ||
+		    (elf && !code_offset(elf, function->start, &start)))
 			continue;
-		if (!list[i].sized && i + 1 < functions->list.count)
-			end = MIN(end, list[i + 1].start);
+		if (!function->sized && i + 1 < functions->list.count)
+			end = MIN(end, function[1].start);
 		if (end == UINT64_MAX)
 			continue;
-		piece.address = list[i].start;
+		piece.address = function->start;
 		piece.range.start = start;
-		piece.range.size = end - list[i].start;
+		piece.range.size = end - function->start;
 		piece.range.flags |= search->is_stop ? DSTRACE_RANGE_STOP : 0;
 		piece.may_grow = !search->is_stop;
 		if (!array_add(search->pieces, piece))
