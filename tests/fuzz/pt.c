@@ -44,8 +44,12 @@ static void open_decoders(void)
 
 	code = code ? code : code_open(&machine, -1);
 	for (enum way way = 0; way < WAYS; way++) {
-		struct pt_decoder_options options = { &hardware, code, way == LIBIPT, way <= TIMED,
-						      way == COUNTING ? &tally : NULL };
+		struct pt_decoder_options options = { &hardware,
+						      code,
+						      way == LIBIPT,
+						      way <= TIMED,
+						      way == COUNTING ? &tally : NULL,
+						      false };
 
 		pt_decoder_close(decoders[way]);
 		decoders[way] = pt_decoder_open(&options);

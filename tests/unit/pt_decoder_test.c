@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fast decoder of Processor Trace against libipt, on seeded random traces. */
 #include "backend_pt/pt_work.h"
+#include "feedback/bitmap.h"
 #include "kselftest_harness.h"
 #include "pt/pt_pass.h"
 #include "pt_difference.h"
@@ -133,6 +134,74 @@ TEST_F_TIMEOUT(seeded, damaged_packets_and_code, PATIENCE_S)
 		gaps += wanted.gap_count;
 	}
 	EXPECT_LT(SEEDS, gaps);
+}
+
+static size_t expand(const void *decoder, uint32_t number, struct dstrace_branch *branches)
+{
+	return pt_decoder_expand(decoder, number, branches);
+}
+
+/*
+ * From the second half of the trace, and then from all of it in a new era. The object is half of
+ * the code. Returns whether there were runs.
+ */
+static bool fill_bitmap(struct dstrace_cursor *cursor, const struct code_view *view, bool by_runs,
+			uint8_t *counters, size_t size)
+{
+	struct bitmap bitmap = { .counters = memset(counters, 0, size),
+				 .size = size,
+				 .start = CODE_BASE,
+				 .length = sizeof(generator.code) / 2 };
+	struct pt_decoder_options options = pt_cursor_decoding(cursor);
+	static struct pt_batch batch;
+	struct pt_decoder *decoder;
+	size_t run_count = 0;
+
+	options.libipt_only = !by_runs;
+	options.numbers_runs = by_runs;
+	decoder = pt_decoder_open(&options);
+	for (size_t half = 2; half--; pt_decoder_flush(decoder)) {
+		struct pt_piece piece = { .bytes = generator.bytes, .size = generator.size };
+		struct pt_state state = { 0 };
+
+		pt_piece_take(&piece, half * generator.size / 2);
+		pt_piece_take(&piece, psb_first(piece.bytes, piece.size));
+		pt_decoder_begin(decoder, &state, &piece, view, false);
+		while (pt_decoder_next(decoder, &batch) > 0) {
+			struct pt_run_list list = pt_decoder_runs(decoder);
+
+			bitmap_add_runs(&bitmap, &(struct self_runs){ list.numbers, list.count,
+								      list.era, expand, decoder });
+			bitmap_add(&bitmap, batch.branches, batch.count);
+			run_count += list.count;
+		}
+	}
+	pt_decoder_close(decoder);
+	bitmap_release(&bitmap);
+	return run_count;
+}
+
+TEST_F_TIMEOUT(seeded, runs_fill_a_bitmap_as_their_branches_do, PATIENCE_S)
+{
+	for (unsigned int seed = 0; seed < SEEDS / 4; seed++) {
+		struct dstrace_cursor_options reading = { .size = sizeof(reading),
+							  .untimed = true };
+		static uint8_t wanted[1 << 16], got[sizeof(wanted)];
+		struct dstrace_cursor *cursor;
+		struct dstrace_trace *trace;
+		struct pt_work work;
+
+		make(seed, seed % 2);
+		trace = record(0, generator.size);
+		ASSERT_NE(NULL, trace);
+		ASSERT_EQ(0, dstrace_cursor_open(trace, &reading, &cursor, NULL));
+		ASSERT_EQ(1, pt_cursor_next_work(cursor, &work, NULL));
+		EXPECT_FALSE(fill_bitmap(cursor, &work.view, false, wanted, sizeof(wanted)));
+		EXPECT_TRUE(fill_bitmap(cursor, &work.view, true, got, sizeof(got)));
+		EXPECT_EQ(0, memcmp(wanted, got, sizeof(got))) TH_LOG("seed %u", seed);
+		dstrace_cursor_close(cursor);
+		dstrace_trace_close(trace);
+	}
 }
 
 /* Keys grow wide while block 0 loops on itself, and are then used on a random way. */

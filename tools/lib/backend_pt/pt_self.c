@@ -5,6 +5,7 @@
 #include "backend_pt/pt_self.h"
 #include "base/procfs.h"
 #include "pt/pt_decoder.h"
+#include "pt/pt_runs.h"
 
 #define VDSO "[vdso]"
 
@@ -98,7 +99,7 @@ static void *open_decoder(const struct dstrace_ioc_info *info)
 	pt->code = code_open(&pt->machine, -1);
 	if (pt->code && !visit_mappings(gettid(), add_listed, pt))
 		pt->decoder = pt_decoder_open(&(struct pt_decoder_options){
-			.hardware = &pt->hardware, .code = pt->code });
+			.hardware = &pt->hardware, .code = pt->code, .numbers_runs = true });
 	if (pt->decoder)
 		return pt;
 	close_decoder(pt);
@@ -116,12 +117,21 @@ static bool feed(void *decoder, const void *bytes, size_t size)
 	return true;
 }
 
+_Static_assert(RUN_BRANCHES <= SELF_RUN_BRANCHES, "the caller has room for a run");
+
+static size_t expand(const void *decoder, uint32_t number, struct dstrace_branch *branches)
+{
+	return pt_decoder_expand(decoder, number, branches);
+}
+
 static int next(void *decoder, struct self_batch *batch)
 {
 	struct pt_self *pt = decoder;
 	int result = pt_decoder_next(pt->decoder, &pt->batch);
+	struct pt_run_list list = pt_decoder_runs(pt->decoder);
+	struct self_runs runs = { list.numbers, list.count, list.era, expand, pt->decoder };
 
-	*batch = (struct self_batch){ pt->batch.branches, pt->batch.count, pt->batch.loss,
+	*batch = (struct self_batch){ runs, pt->batch.branches, pt->batch.count, pt->batch.loss,
 				      pt->batch.cause };
 	return result;
 }

@@ -7,6 +7,9 @@
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15
 
+/* Runs that are taken together, so that each different one among them is counted once. */
+#define RUNS_AT_ONCE 2048
+
 struct object_search {
 	uintptr_t address; /* 0 for the first object, which is the main program */
 	uintptr_t start;
@@ -67,6 +70,16 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 	return hash ^ hash >> 32;
 }
 
+static size_t index_of(const struct bitmap *bitmap, uint64_t run, uint64_t from, uint64_t to)
+{
+	return mix(mix(mix(0, run), from), to) & (bitmap->size - 1);
+}
+
+static void count_up(uint8_t *counter, unsigned int times)
+{
+	*counter = MIN(*counter + times, UINT8_MAX);
+}
+
 void bitmap_add(struct bitmap *bitmap, const struct dstrace_branch *branches, size_t count)
 {
 	for (const struct dstrace_branch *branch = branches; branch < branches + count; branch++) {
@@ -75,12 +88,91 @@ void bitmap_add(struct bitmap *bitmap, const struct dstrace_branch *branches, si
 		/* An interrupt or a page fault must leave no mark. */
 		if (branch->flags)
 			continue;
-		if (from) {
-			uint64_t hash = mix(mix(mix(0, bitmap->run), from), to);
-			uint8_t *counter = &bitmap->counters[hash & (bitmap->size - 1)];
-
-			*counter += *counter < UINT8_MAX;
-		}
+		if (from)
+			count_up(&bitmap->counters[index_of(bitmap, bitmap->run, from, to)], 1);
 		bitmap->run = to;
 	}
+}
+
+static bool learn_run(struct bitmap *bitmap, const struct self_runs *runs, uint32_t number)
+{
+	struct imprint imprint = { .first = bitmap->indexes.count, .known = true };
+	struct dstrace_branch branches[SELF_RUN_BRANCHES];
+	size_t count = runs->expand(runs->context, number, branches);
+
+	for (const struct dstrace_branch *branch = branches; branch < branches + count; branch++) {
+		uint64_t from = place_of(bitmap, branch->from), to = place_of(bitmap, branch->to);
+
+		if (branch->flags)
+			continue;
+		if (!imprint.branches) {
+			imprint.from = from;
+			imprint.to = to;
+		} else if (from &&
+			   !array_add(&bitmap->indexes, index_of(bitmap, imprint.last, from, to))) {
+			return false;
+		}
+		imprint.branches = true;
+		imprint.last = to;
+	}
+	imprint.count = bitmap->indexes.count - imprint.first;
+	while (bitmap->imprints.count <= number) {
+		if (!array_add(&bitmap->imprints, (struct imprint){ 0 }))
+			return false;
+	}
+	bitmap->imprints.at[number] = imprint;
+	return true;
+}
+
+/* Their imprints are known. Which run comes next is unpredictable, so nothing branches on it. */
+static void add_imprints(struct bitmap *bitmap, const uint32_t *numbers, size_t count)
+{
+	const struct bitmap local = *bitmap; /* which no store to a counter can change */
+	uint32_t met[RUNS_AT_ONCE];
+	uint64_t run = local.run;
+	size_t met_count = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct imprint *imprint = &local.imprints.at[numbers[i]];
+
+		met[met_count] = numbers[i];
+		met_count += (imprint->times++ == 0) & (imprint->count != 0);
+		count_up(&local.counters[index_of(&local, run, imprint->from, imprint->to)],
+			 imprint->from != 0);
+		run = imprint->last | (run & ((uint64_t)imprint->branches - 1));
+	}
+	while (met_count--) {
+		struct imprint *imprint = &local.imprints.at[met[met_count]];
+		const size_t *index = local.indexes.at + imprint->first,
+			     *end = index + imprint->count;
+
+		for (unsigned int times = imprint->times; index < end; index++)
+			count_up(&local.counters[*index], times);
+		imprint->times = 0;
+	}
+	bitmap->run = run;
+}
+
+bool bitmap_add_runs(struct bitmap *bitmap, const struct self_runs *runs)
+{
+	if (runs->count && runs->era != bitmap->era) {
+		bitmap->era = runs->era;
+		bitmap->imprints.count = bitmap->indexes.count = 0;
+	}
+	for (size_t i = 0; i < runs->count; i++) {
+		uint32_t number = runs->numbers[i];
+
+		if ((number >= bitmap->imprints.count || !bitmap->imprints.at[number].known) &&
+		    !learn_run(bitmap, runs, number))
+			return false;
+	}
+	for (size_t done = 0; done < runs->count; done += RUNS_AT_ONCE)
+		add_imprints(bitmap, runs->numbers + done, MIN(runs->count - done, RUNS_AT_ONCE));
+	return true;
+}
+
+void bitmap_release(struct bitmap *bitmap)
+{
+	free(bitmap->imprints.at);
+	free(bitmap->indexes.at);
 }

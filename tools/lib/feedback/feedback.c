@@ -131,6 +131,7 @@ void dstrace_feedback_close(struct dstrace_feedback *feedback)
 	source_close(&feedback->source);
 	if (feedback->decoder)
 		feedback->ops->close(feedback->decoder);
+	bitmap_release(&feedback->bitmap);
 	free(feedback);
 }
 
@@ -158,6 +159,8 @@ static bool count_up_to(struct dstrace_feedback *feedback, uint64_t end)
 	if (!feedback->ops->feed(feedback->decoder, data, size))
 		return false;
 	while ((result = feedback->ops->next(feedback->decoder, &batch)) > 0) {
+		if (!bitmap_add_runs(&feedback->bitmap, &batch.runs))
+			return false;
 		bitmap_add(&feedback->bitmap, batch.branches, batch.count);
 		if (batch.loss)
 			note_loss(feedback, batch.loss, batch.cause);

@@ -9,8 +9,22 @@
 
 #include "base/backend.h"
 
-/* Some branches, and then perhaps a gap. It lasts until the next call. */
+#define SELF_RUN_BRANCHES 64
+
+/* Lists of branches that come again and again, each by a small number. */
+struct self_runs {
+	const uint32_t *numbers;
+	size_t count;
+	uint64_t era; /* a number means the same while this stays */
+
+	/* Writes up to SELF_RUN_BRANCHES, and returns how many. */
+	size_t (*expand)(const void *context, uint32_t number, struct dstrace_branch *branches);
+	const void *context;
+};
+
+/* Some runs, some more branches, and then perhaps a gap. It lasts until the next call. */
 struct self_batch {
+	struct self_runs runs;
 	const struct dstrace_branch *branches;
 	size_t count;
 	enum dstrace_loss loss; /* or 0 */

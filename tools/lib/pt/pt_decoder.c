@@ -8,6 +8,8 @@ struct pt_decoder {
 	struct pt_pass_shared shared;
 	struct code *code;
 	struct blocks *blocks;
+	bool numbers_runs;
+	struct pt_run_list listed;
 
 	struct pt_state *state;
 	struct pt_piece rest;
@@ -31,9 +33,15 @@ static void fill_batch(struct pt_decoder *decoder, struct pt_batch *batch)
 	for (; decoder->stretches_given < pass->stretches.count; decoder->stretches_given++) {
 		const struct pt_stretch *stretch = &pass->stretches.at[decoder->stretches_given];
 
-		if (batch->count && batch->tsc != stretch->tsc)
+		if (decoder->listed.count ||
+		    (batch->count && (batch->tsc != stretch->tsc || decoder->numbers_runs)))
 			return;
 		batch->tsc = stretch->tsc;
+		if (decoder->numbers_runs) {
+			decoder->listed.numbers = pass->log + decoder->runs_given;
+			decoder->listed.count = stretch->runs_end - decoder->runs_given;
+			decoder->runs_given = stretch->runs_end;
+		}
 		while (decoder->runs_given < stretch->runs_end) {
 			if (batch->count > most)
 				return;
@@ -106,6 +114,7 @@ static int go_on(struct pt_decoder *decoder)
 
 int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch)
 {
+	decoder->listed.count = 0;
 	for (;;) {
 		int result = decoder->in_flow ? pt_flow_next(decoder->shared.flow, batch) : 0;
 
@@ -114,8 +123,8 @@ int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch)
 		decoder->in_flow = false;
 		pt_batch_clear(batch);
 		fill_batch(decoder, batch);
-		if (batch->count || !decoder->rest.size)
-			return batch->count > 0;
+		if (batch->count || decoder->listed.count || !decoder->rest.size)
+			return batch->count || decoder->listed.count;
 		result = go_on(decoder);
 		if (result)
 			return result;
@@ -130,6 +139,17 @@ void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 	decoder->trusted = piece->size;
 	decoder->shared.view = code_simplify_view(decoder->code, view);
 	decoder->counting = counting;
+}
+
+struct pt_run_list pt_decoder_runs(const struct pt_decoder *decoder)
+{
+	return decoder->listed;
+}
+
+size_t pt_decoder_expand(const struct pt_decoder *decoder, uint32_t run,
+			 struct dstrace_branch *branches)
+{
+	return runs_expand(decoder->shared.runs, run, branches);
 }
 
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
@@ -148,6 +168,7 @@ int pt_decoder_flush(struct pt_decoder *decoder)
 {
 	struct pt_pass_shared *shared = &decoder->shared;
 
+	decoder->listed.era++;
 	return !shared->runs || runs_drain(shared->runs, shared->tally) ? 0 : -ENOMEM;
 }
 
@@ -163,6 +184,7 @@ struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
 	shared->tally = options->tally;
 	shared->timed = options->timed;
 	decoder->code = options->code;
+	decoder->numbers_runs = options->numbers_runs;
 	decoder->blocks = blocks_open(options->code);
 	shared->flow = pt_flow_open(options->hardware, decoder->blocks);
 	if (!options->libipt_only)

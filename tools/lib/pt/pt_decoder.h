@@ -19,6 +19,13 @@ struct pt_decoder_options {
 	bool libipt_only;
 	bool timed;	     /* batches must have their exact times */
 	struct tally *tally; /* or NULL */
+	bool numbers_runs;   /* most branches come from pt_decoder_runs(), and not in batches */
+};
+
+struct pt_run_list {
+	const uint32_t *numbers;
+	size_t count;
+	uint64_t era; /* a number stands for the same branches while this stays */
 };
 
 struct pt_decoder;
@@ -33,8 +40,15 @@ struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options);
 void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 		      const struct pt_piece *piece, const struct code_view *view, bool counting);
 
-/* Returns 1 and a batch that is not empty, 0 at the end of the piece, or -ENOMEM. */
+/* Returns 1 and a batch that is not empty or has runs, 0 at the end of the piece, or -ENOMEM. */
 int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch);
+
+/* With numbers_runs: those that come before the branches of the last batch. */
+struct pt_run_list pt_decoder_runs(const struct pt_decoder *decoder);
+
+/* Writes up to RUN_BRANCHES branches of one of those, and returns how many. */
+size_t pt_decoder_expand(const struct pt_decoder *decoder, uint32_t run,
+			 struct dstrace_branch *branches);
 
 /* Between pieces, or with a decoder of its own. Returns 0 or -ENOMEM. */
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,

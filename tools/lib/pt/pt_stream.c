@@ -46,6 +46,29 @@ static void cut_here(struct pt_stream *stream)
 	stream->at_cut = stream->at_scan;
 }
 
+/* Short TNTs and PADs are most packets, and bear on no context. Only the last TNT matters. */
+static void skip_shorts(struct pt_stream *stream, struct packets *packets)
+{
+	size_t at = packets->end, tnt = SIZE_MAX;
+
+	for (uint64_t word, others = 0; !others && packets->size - at >= sizeof(word);) {
+		const uint64_t ones = 0x0101010101010101;
+		uint64_t twos;
+
+		memcpy(&word, packets->bytes + at, sizeof(word));
+		twos = word ^ 2 * ones;
+		others = (word | ((twos - ones) & ~twos) >> 7) & ones;
+		word &= (others - 1) & ~others;
+		tnt = word ? at + 7 - __builtin_clzll(word) / 8 : tnt;
+		at += others ? __builtin_ctzll(others) / 8U : sizeof(word);
+	}
+	if (tnt != SIZE_MAX) {
+		stream->scanned = tnt;
+		cut_here(stream);
+	}
+	stream->scanned = packets->end = at;
+}
+
 /* Moves the cut as far on as it can go. A bad packet holds it up until the next PSB. */
 static void scan(struct pt_stream *stream, const struct pt_hardware *hardware)
 {
@@ -62,6 +85,8 @@ static void scan(struct pt_stream *stream, const struct pt_hardware *hardware)
 		stream->scanned = packets.end;
 		if (kind == PKT_PGD)
 			cut_here(stream);
+		if (!packets.item_size)
+			skip_shorts(stream, &packets);
 	}
 }
 
