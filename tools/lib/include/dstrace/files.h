@@ -39,11 +39,9 @@ struct dstrace_fetch {
 /* Either function may be NULL. They may be called from a thread that decodes. */
 struct dstrace_file_watcher {
 	size_t size;
-	/* Told of debug information that cannot be read or fetched; symbols tell their own warn().
-	 */
+	/* Told of debug information that cannot be read or fetched. Symbols have their own. */
 	void (*warn)(void *context, const char *message);
-	/* Told about once a second, as bytes arrive, and at the end. It must not call the library.
-	 */
+	/* Told about once a second, and at the end. It must not call the library. */
 	void (*fetching)(void *context, const struct dstrace_fetch *fetch);
 	void *context;
 };

@@ -35,13 +35,11 @@ struct dstrace_location {
 
 	/*
 	 * In a part of a split function, such as work.cold, @symbol is the part's, and @function
-	 * and
-	 * @short_name are the same pointers as in the rest of the function.
+	 * and @short_name are the same pointers as in the rest of the function.
 	 */
 	const char *part;	  /* @symbol, demangled; NULL outside a part */
 	const char *whole_symbol; /* with @part: the symbol of the function */
-	int64_t part_offset; /* from the function to @symbol; 0 if several of its name may have it
-			      */
+	int64_t part_offset;	  /* from the function to @symbol; 0 if several have its name */
 };
 
 /* A call that the compiler replaced with the body of @function. */
