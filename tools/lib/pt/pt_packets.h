@@ -12,9 +12,10 @@
 /* No packet is longer than a PSB. */
 #define PSB_SIZE 16
 
-#define PSB_BYTES  "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
-#define TSC_OPCODE 0x19
-#define TSC_BITS   56
+#define PSB_BYTES    "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
+#define PSBEND_BYTES "\x02\x23"
+#define TSC_OPCODE   0x19
+#define TSC_BITS     56
 
 static inline bool psb_begins(const uint8_t *bytes, size_t size)
 {
@@ -77,8 +78,9 @@ enum ip_packet {
 	PACKET_FUP = 0x1d,
 };
 
-#define PIP_NON_ROOT 1
-#define TSX_ABORTS   2
+#define IP_PACKET_MASK 0x1f
+#define PIP_NON_ROOT   1
+#define TSX_ABORTS     2
 
 struct packet {
 	enum packet_kind kind;

@@ -12,8 +12,10 @@ bool pass_parse(struct pt_pass *pass, const struct pt_pass_shared *shared,
 	request.hardware = shared->hardware;
 	request.timed = shared->timed;
 	forget(pass);
+	if (!span_parse(&pass->span, piece, &request))
+		return false;
 	pass->state = *request.state;
-	return span_parse(&pass->span, piece, &request);
+	return true;
 }
 
 static enum pass_status fail(struct pt_pass *pass, const struct pt_pass_shared *shared)

@@ -22,7 +22,6 @@
 #define EXTENDED 0x02
 #define LONG_TNT 0xa302
 #define MTC	 0x59
-#define IP_KIND	 0x1f
 
 /* How a packet changes the last address. */
 struct form {
@@ -139,12 +138,12 @@ static inline wide size_t take_long_tnt(struct queues *queues, const uint8_t *at
 static inline wide size_t take_excursion(struct queues *queues, const uint8_t *at,
 					 uint64_t *last_ip)
 {
-	const struct form *away = &timed_forms[(*at & ~IP_KIND) | PACKET_TIP], *back;
+	const struct form *away = &timed_forms[(*at & ~IP_PACKET_MASK) | PACKET_TIP], *back;
 	const uint8_t *enable = at + away->size + _tzcnt_u32(all_but_pads(at + away->size));
 	uint64_t outside = next_ip(*last_ip, away, at);
 
-	back = &timed_forms[(*enable & ~IP_KIND) | PACKET_TIP];
-	if (!away->size || !back->size || (*enable & IP_KIND) != PACKET_TIP_PGE)
+	back = &timed_forms[(*enable & ~IP_PACKET_MASK) | PACKET_TIP];
+	if (!away->size || !back->size || (*enable & IP_PACKET_MASK) != PACKET_TIP_PGE)
 		return 0;
 	*last_ip = next_ip(outside, back, enable);
 	queues_put_excursion(queues, outside, *last_ip);
@@ -183,17 +182,17 @@ wide void queues_fill(struct queues *queues, struct packets *packets, const uint
 			if (*at == EXTENDED)
 				size = take_long_tnt(&local, at);
 			else if (!timed)
-				size = (*at & IP_KIND) == PACKET_TIP_PGD
+				size = (*at & IP_PACKET_MASK) == PACKET_TIP_PGD
 					       ? take_excursion(&local, at, &ip)
 					       : take_cyc(at);
 			if (!size)
 				break;
-			at += size;
-			others = end - at >= WINDOW ? other_opcodes(at) : 0;
-			continue;
 		}
 		at += size;
-		others = ahead >> (shorts + size);
+		if (__builtin_expect(shorts + size < 2 * WINDOW - MOST_SHORTS, 1))
+			others = ahead >> (shorts + size);
+		else
+			others = end - at >= WINDOW ? other_opcodes(at) : 0;
 	}
 	*queues = local;
 	*last_ip = ip;

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "pt/pt_span.h"
 
+#define IDLE_HEADERS 4
+
+/* A PSB+. */
+struct header {
+	const uint8_t *bytes;
+	size_t size;
+};
+
 struct parser {
 	struct queues queues;
 	struct binder binder;
@@ -14,92 +22,131 @@ struct parser {
 	bool enabled;
 	uint8_t bits;
 
-	/* The last PSB+ that changed nothing. With no time in it, the next is likely the same. */
-	const uint8_t *idle_header;
-	size_t idle_size;
+	/* The last that changed nothing. Without times in them, the next is likely one of these. */
+	struct header idle[IDLE_HEADERS];
+	size_t idle_count;
 };
 
-static bool add_event(struct parser *parser, struct pt_event event)
+/* Returns it to be filled in, or NULL if there is no memory. */
+static struct pt_event *add_event(struct parser *parser, enum pt_event_type type)
 {
+	static const struct span_event blank = { .event.has_tsc = true };
 	struct queues *queues = &parser->queues;
-	struct span_event added = { event, queues->has_excursion };
+	struct span_event *added;
 
-	added.event.tsc = event.type == ptev_tick ? 0 : parser->tsc;
-	added.event.has_tsc = true;
+	if (!array_add(&parser->span->events, blank))
+		return NULL;
+	added = &parser->span->events.at[parser->span->events.count - 1];
+	added->after_excursion = queues->has_excursion;
+	added->event.type = type;
+	added->event.tsc = type == ptev_tick ? 0 : parser->tsc;
 	*queues->tip++ = (struct pt_tip){ .position = queues->position, .kind = TIP_EVENT };
 	queues->slack = 0;
 	queues->has_excursion = false;
-	return array_add(&parser->span->events, added);
-}
-
-static bool add_tick(struct parser *parser)
-{
-	return add_event(parser, (struct pt_event){ .type = ptev_tick });
+	return &added->event;
 }
 
 static bool add_mode(struct parser *parser, const struct statement *statement)
 {
 	bool is_status = statement->kind == SAYS_STATUS;
-	struct pt_event event = {
-		.type = ptev_exec_mode,
-		.ip_suppressed = is_status && !statement->has_source,
-		.status_update = is_status,
-		.variant.exec_mode = { statement->bits == 64   ? ptem_64bit
-				       : statement->bits == 32 ? ptem_32bit
-							       : ptem_16bit,
-				       is_status ? statement->source : statement->target },
-	};
+	struct pt_event *event;
 
 	if (!statement->bits)
 		return true;
 	if (parser->bits != statement->bits)
-		parser->idle_size = 0;
+		parser->idle_count = 0;
 	parser->bits = statement->bits;
-	return add_event(parser, event);
+	event = add_event(parser, ptev_exec_mode);
+	if (!event)
+		return false;
+	event->ip_suppressed = is_status && !statement->has_source;
+	event->status_update = is_status;
+	event->variant.exec_mode.mode = statement->bits == 64	? ptem_64bit
+					: statement->bits == 32 ? ptem_32bit
+								: ptem_16bit;
+	event->variant.exec_mode.ip = is_status ? statement->source : statement->target;
+	return true;
 }
 
 static bool add_branch(struct parser *parser, const struct statement *statement)
 {
-	struct pt_event event = { .type = ptev_async_branch,
-				  .variant.async_branch = { statement->source,
-							    statement->target } };
 	struct queues *queues = &parser->queues;
+	struct pt_event *event;
 
-	if (statement->has_source)
-		return add_event(parser, event);
-	*queues->tip++ = (struct pt_tip){ statement->target, 0, queues->position,
-					  statement->bits ? 0 : queues->slack, TIP_BRANCH };
-	return true;
+	if (!statement->has_source) {
+		*queues->tip++ = (struct pt_tip){ statement->target, 0, queues->position,
+						  statement->bits ? 0 : queues->slack, TIP_BRANCH };
+		return true;
+	}
+	event = add_event(parser, ptev_async_branch);
+	if (event) {
+		event->variant.async_branch.from = statement->source;
+		event->variant.async_branch.to = statement->target;
+	}
+	return event;
 }
 
 static bool add_disable(struct parser *parser, const struct statement *statement)
 {
-	struct pt_event event = { .type = ptev_disabled, .ip_suppressed = !statement->has_target };
+	struct pt_event *event =
+		add_event(parser, statement->has_source ? ptev_async_disabled : ptev_disabled);
 
+	if (!event)
+		return false;
+	event->ip_suppressed = !statement->has_target;
 	if (statement->has_source) {
-		event.type = ptev_async_disabled;
-		event.variant.async_disabled.at = statement->source;
-		event.variant.async_disabled.ip = statement->target;
+		event->variant.async_disabled.at = statement->source;
+		event->variant.async_disabled.ip = statement->target;
 	} else {
-		event.variant.disabled.ip = statement->target;
+		event->variant.disabled.ip = statement->target;
 	}
-	return add_event(parser, event);
+	return true;
 }
 
 /* With the event before it, this may make an excursion. */
 static bool add_enable(struct parser *parser, const struct statement *statement)
 {
-	struct pt_event event = { .type = ptev_enabled, .variant.enabled.ip = statement->target };
 	size_t count = parser->span->events.count;
-	const struct pt_event *last = count ? &parser->span->events.at[count - 1].event : NULL;
+	struct pt_event *event = count ? &parser->span->events.at[count - 1].event : NULL;
 
-	if (parser->request->timed || parser->enabled || statement->bits || !last ||
-	    last->type != ptev_disabled || last->ip_suppressed)
-		return add_event(parser, event) && add_mode(parser, statement);
-	parser->span->events.count--;
-	parser->queues.tip--;
-	queues_put_excursion(&parser->queues, last->variant.disabled.ip, statement->target);
-	return true;
+	if (event && event->type == ptev_disabled && !event->ip_suppressed && !parser->enabled &&
+	    !parser->request->timed && !statement->bits) {
+		parser->span->events.count--;
+		parser->queues.tip--;
+		queues_put_excursion(&parser->queues, event->variant.disabled.ip,
+				     statement->target);
+		return true;
+	}
+	event = add_event(parser, ptev_enabled);
+	if (event)
+		event->variant.enabled.ip = statement->target;
+	return event && add_mode(parser, statement);
+}
+
+static void note_idle_header(struct parser *parser)
+{
+	const struct packets *packets = &parser->binder.packets;
+
+	if (!parser->binder.looked_ahead)
+		parser->idle[parser->idle_count++ % IDLE_HEADERS] =
+			(struct header){ packets->bytes, packets->end };
+}
+
+/* At the start of a segment. */
+static void skip_idle_header(struct parser *parser)
+{
+	struct packets *packets = &parser->binder.packets;
+
+	for (size_t i = 0; i < parser->idle_count && i < IDLE_HEADERS; i++) {
+		const struct header *header = &parser->idle[i];
+
+		if (header->size <= packets->size &&
+		    !memcmp(packets->bytes, header->bytes, header->size)) {
+			packets->end = header->size;
+			parser->binder.last_ip = 0;
+			return;
+		}
+	}
 }
 
 static bool take_status(struct parser *parser, const struct statement *statement)
@@ -112,8 +159,7 @@ static bool take_status(struct parser *parser, const struct statement *statement
 	/* Most of those that come while no packets flow change nothing. */
 	if (!statement->has_source && !parser->enabled && statement->bits == parser->bits &&
 	    !parser->request->timed) {
-		parser->idle_header = parser->binder.packets.bytes;
-		parser->idle_size = parser->binder.looked_ahead ? 0 : parser->binder.packets.end;
+		note_idle_header(parser);
 		return true;
 	}
 	return add_mode(parser, statement);
@@ -125,7 +171,7 @@ static bool take_time(struct parser *parser, const struct packet *packet)
 	if (packet->kind == PKT_CBR) {
 		parser->queues.slack = 0;
 		return !parser->request->timed || parser->binder.flow != FLOW_OFF ||
-		       add_event(parser, (struct pt_event){ .type = ptev_cbr });
+		       add_event(parser, ptev_cbr);
 	}
 	if (packet->kind == PKT_TSC)
 		parser->tsc = packet->payload;
@@ -161,7 +207,7 @@ static bool take_statement(struct parser *parser, const struct statement *statem
 		return add_enable(parser, statement);
 	case SAYS_PAGING:
 		return (!parser->enabled && !parser->request->timed) ||
-		       add_event(parser, (struct pt_event){ .type = ptev_paging });
+		       add_event(parser, ptev_paging);
 	default:
 		return false;
 	}
@@ -173,11 +219,8 @@ static bool parse_segment(struct parser *parser, const struct pt_piece *segment)
 	struct statement statement;
 
 	binder_begin(binder, parser->request->hardware, segment, parser->enabled, parser->bits);
-	if (!parser->enabled && parser->idle_size && parser->idle_size <= segment->size &&
-	    !memcmp(segment->bytes, parser->idle_header, parser->idle_size)) {
-		binder->packets.end = parser->idle_size;
-		binder->last_ip = 0;
-	}
+	if (!parser->enabled)
+		skip_idle_header(parser);
 	while (binder_next(binder, &statement)) {
 		if (!take_statement(parser, &statement))
 			return false;
@@ -211,7 +254,7 @@ static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
 	span->size = span->header_size = span->events.count = 0;
 	do {
 		/* The branches before a PSB+ do not have its time. */
-		if (request->timed && span->size && !add_tick(&parser))
+		if (request->timed && span->size && !add_event(&parser, ptev_tick))
 			return false;
 		segment.bytes = piece->bytes + span->size;
 		segment.size = piece->size - span->size;
@@ -220,7 +263,18 @@ static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
 			return false;
 		span->size += segment.size;
 	} while (span->size < wanted && span->size < piece->size);
-	return add_tick(&parser);
+	return add_event(&parser, ptev_tick);
+}
+
+/* Whether any byte of its PSB+ looks like a FUP, which is quicker to find than whether one is. */
+static bool may_have_address(const struct pt_piece *piece)
+{
+	for (size_t i = PSB_SIZE;
+	     i + 1 < piece->size && memcmp(piece->bytes + i, PSBEND_BYTES, 2) != 0; i++) {
+		if ((piece->bytes[i] & IP_PACKET_MASK) == PACKET_FUP)
+			return true;
+	}
+	return false;
 }
 
 /* Within a segment, the time may have moved since the last branch of the piece before. */
@@ -231,7 +285,7 @@ static bool can_begin(const struct pt_piece *piece, const struct span_request *r
 	if (state->lost || state->damaged)
 		return false;
 	if (psb_begins(piece->bytes, piece->size))
-		return true;
+		return !request->needs_header || may_have_address(piece);
 	return !request->needs_header &&
 	       !(request->timed &&
 		 (piece->context.ctc_bits || (state->enabled && state->tsc != piece->context.tsc)));
