@@ -207,9 +207,11 @@ class Path:
         observer = sized(Observer, enter=Enter(enter), leave=Leave(leave))
         with opened("calls", self.symbols) as calls:
             call("calls_rewind", calls, None)
+            call("calls_set_last", calls, self.thread, c_uint64(window))
             for item in self.items(window):
                 call("calls_feed", calls, byref(item))
             call("calls_rewind", calls, observer)
+            call("calls_set_last", calls, self.thread, c_uint64(window))
             state = None
             for item in self.items(window):
                 if name not in (None, item.thread_name):
