@@ -14,6 +14,7 @@ $(B)/tests/unit/pebs_test: $(call objects,pebs/records.c)
 $(B)/tests/unit/ring_test: $(call objects,core/base/ring.c)
 $(B)/tests/unit/topa_test: $(call objects,pt/topa.c)
 
+$(B)/tests/unit/pt_relay_test: private LDLIBS += -Wl,--wrap=pthread_create,--wrap=pthread_join
 $(unit_tests): private LDLIBS += $(LIBDSTRACE_LIBS)
 $(unit_tests): $(B)/tests/unit/%: $(B)/obj/tests/unit/%.o $(B)/lib/libdstrace.a
 	$(link)

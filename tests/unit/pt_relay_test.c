@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cursors that decode Processor Trace on several threads, against those on one. */
-#include <dirent.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
@@ -69,23 +69,36 @@ static struct dstrace_trace *record(size_t most)
 	return trace;
 }
 
-static size_t count_threads(void)
-{
-	DIR *tasks = opendir("/proc/self/task");
-	size_t count = 0;
+/* The program is linked with --wrap for these two. */
+static int running;
 
-	for (const struct dirent *task; (task = readdir(tasks));)
-		count += task->d_name[0] != '.';
-	closedir(tasks);
-	return count;
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+typeof(pthread_create) __real_pthread_create, __wrap_pthread_create;
+typeof(pthread_join) __real_pthread_join, __wrap_pthread_join;
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+			  void *argument)
+{
+	running++;
+	return __real_pthread_create(thread, attributes, run, argument);
 }
+
+int __wrap_pthread_join(pthread_t thread, void **result)
+{
+	running--;
+	return __real_pthread_join(thread, result);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+/* Bytes that the process gains at its next item. */
+static size_t ballast;
 
 struct reading {
 	uint64_t digest; /* of all that a caller sees, but where batches end */
 	uint64_t branches;
 	uint64_t relayed; /* of those */
 	uint64_t gaps;
-	size_t threads; /* of the process, at the end */
+	size_t helpers; /* at the end */
 };
 
 static void take_item(struct reading *reading, const struct dstrace_cursor *cursor,
@@ -94,6 +107,10 @@ static void take_item(struct reading *reading, const struct dstrace_cursor *curs
 	struct dstrace_view view;
 	uint64_t head;
 
+	if (ballast)
+		(void)mmap(NULL, ballast, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	ballast = 0;
 	dstrace_cursor_view(cursor, &view);
 	head = hash_number(item->time + item->thread->tid) + view.position;
 	if (item->type != DSTRACE_ITEM_BRANCHES) {
@@ -129,7 +146,7 @@ static struct reading read_with(struct dstrace_trace *trace, struct dstrace_curs
 	while ((result = dstrace_cursor_next(cursor, &item, NULL)) > 0)
 		take_item(&reading, cursor, item);
 	digest_add(&reading.digest, dstrace_cursor_last_address(cursor) + result);
-	reading.threads = count_threads();
+	reading.helpers = running;
 	dstrace_cursor_close(cursor);
 	return reading;
 }
@@ -228,14 +245,30 @@ TEST_F_TIMEOUT(seeded, a_piece_may_have_too_many_branches_to_keep, PATIENCE_S)
 TEST_F_TIMEOUT(seeded, only_a_caller_that_asks_gets_threads, PATIENCE_S)
 {
 	const struct dstrace_cursor_options options = { .untimed = true };
-	size_t threads = count_threads();
 	struct dstrace_trace *trace;
 
 	generate(&generator, 1, TRACE_SIZE, false);
 	trace = record(60000);
-	EXPECT_EQ(threads, read_with(trace, options, 0).threads);
-	EXPECT_EQ(threads + 2, read_with(trace, options, DSTRACE_DECODE_AHEAD).threads);
+	EXPECT_EQ(0, read_with(trace, options, 0).helpers);
+	EXPECT_EQ(2, read_with(trace, options, DSTRACE_DECODE_AHEAD).helpers);
+	EXPECT_EQ(0, running);
 	EXPECT_EQ(0, read_with(trace, options, DSTRACE_DECODE_AHEAD << 1).branches);
+	dstrace_trace_close(trace);
+}
+
+TEST_F_TIMEOUT(seeded, a_process_that_grows_large_keeps_one_helper, PATIENCE_S)
+{
+	const struct dstrace_cursor_options options = { 0 };
+	struct reading one, growing;
+	struct dstrace_trace *trace;
+
+	generate(&generator, 2, TRACE_SIZE, true);
+	trace = record(5000);
+	one = read_with(trace, options, 0);
+	ballast = 161 << 20;
+	growing = read_with(trace, options, DSTRACE_DECODE_AHEAD);
+	EXPECT_EQ(one.digest, growing.digest);
+	EXPECT_EQ(1, growing.helpers);
 	dstrace_trace_close(trace);
 }
 

@@ -4,11 +4,14 @@
  * thread may claim a job and decode it into pages. Only the reader touches the file and the cursor.
  *
  * The lock guards what follows it in the relay, and each job's @stage. The rest of a claimed job is
- * its claimer's. The reader alone changes @oldest and @added, so it reads them without the lock.
+ * its claimer's. The reader alone changes @oldest, @added and @helper_count, so it may read them at
+ * any time.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "backend_pt/pt_relay.h"
 #include "base/error.h"
@@ -18,6 +21,13 @@
 
 /* Less PT than this is decoded before another thread has learnt its code. */
 #define THREADS_FROM_BYTES (128 << 10)
+
+/* More would only wait for the reader. */
+#define HELPERS_MOST 7
+
+/* Each thread has a cache of the code. Once the process is this large, those are given up. */
+#define RESIDENT_MOST	  (160 << 20)
+#define WEIGH_EVERY_BYTES (32 << 10)
 
 #define PAGE_BYTES  (128 << 10)
 #define PAGES_AHEAD 48 /* while as many are in use, only the oldest job is claimed */
@@ -67,16 +77,17 @@ struct pt_relay {
 	struct page *page; /* and its next batch is here */
 	size_t offset;
 
-	size_t helpers_wanted;
-	size_t helper_count;
-	struct helper helpers[DSTRACE_JOBS_MAX];
+	size_t helpers_wanted; /* 0 once they have been started */
+	struct helper helpers[HELPERS_MOST];
+	size_t unweighed; /* bytes since the last look at the memory */
+	bool frugal;	  /* the reader leaves all jobs to one helper */
 
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	uint64_t oldest; /* jobs are numbered from 1 */
 	uint64_t added;	 /* the number of the next */
-	bool ending;
-	bool no_memory;
+	size_t helper_count;
+	_Atomic bool no_memory;
 	size_t pages_used;
 	struct page *free_pages;
 	struct job jobs[RING_JOBS];
@@ -184,10 +195,10 @@ static struct job *claim_job(struct pt_relay *relay)
 	return NULL;
 }
 
-/* Called with the lock held, which it drops meanwhile. */
+/* Called with the lock held, which it drops meanwhile. With no @decoder it waits. */
 static void work_or_wait(struct pt_relay *relay, struct pt_decoder *decoder)
 {
-	struct job *job = claim_job(relay);
+	struct job *job = decoder ? claim_job(relay) : NULL;
 	int err;
 
 	if (!job) {
@@ -197,7 +208,8 @@ static void work_or_wait(struct pt_relay *relay, struct pt_decoder *decoder)
 	pthread_mutex_unlock(&relay->lock);
 	err = decode_job(relay, job, decoder);
 	pthread_mutex_lock(&relay->lock);
-	relay->no_memory |= err != 0;
+	if (err)
+		relay->no_memory = true;
 	job->stage = JOB_DONE;
 	pthread_cond_broadcast(&relay->changed);
 }
@@ -208,10 +220,23 @@ static void *run_helper(void *argument)
 	struct pt_relay *relay = helper->relay;
 
 	pthread_mutex_lock(&relay->lock);
-	while (!relay->ending)
+	while (helper < relay->helpers + relay->helper_count)
 		work_or_wait(relay, helper->decoder);
 	pthread_mutex_unlock(&relay->lock);
 	return NULL;
+}
+
+static bool process_is_large(void)
+{
+	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+	char text[64] = "";
+	const char *resident;
+
+	if (fd < 0)
+		return false;
+	resident = read(fd, text, sizeof(text) - 1) > 0 ? strchr(text, ' ') : NULL;
+	close(fd);
+	return resident && strtoull(resident, NULL, 10) * getpagesize() > RESIDENT_MOST;
 }
 
 /* A thread that cannot be started is no error. All signals are blocked in the new ones. */
@@ -219,8 +244,11 @@ static void start_helpers(struct pt_relay *relay)
 {
 	sigset_t all, before;
 
+	if (process_is_large())
+		relay->helpers_wanted = 1;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
+	pthread_mutex_lock(&relay->lock);
 	for (; relay->helper_count < relay->helpers_wanted; relay->helper_count++) {
 		struct helper *helper = &relay->helpers[relay->helper_count];
 
@@ -231,8 +259,45 @@ static void start_helpers(struct pt_relay *relay)
 			break;
 		}
 	}
-	relay->helpers_wanted = relay->helper_count;
+	pthread_mutex_unlock(&relay->lock);
+	relay->helpers_wanted = 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Returns the decoder that it had. */
+static struct pt_decoder *end_last_helper(struct pt_relay *relay)
+{
+	struct helper *helper;
+
+	pthread_mutex_lock(&relay->lock);
+	helper = &relay->helpers[--relay->helper_count];
+	pthread_cond_broadcast(&relay->changed);
+	pthread_mutex_unlock(&relay->lock);
+	pthread_join(helper->thread, NULL);
+	return helper->decoder;
+}
+
+/* One cache at a time, and last the reader's own, which it then needs only after a wrong guess. */
+static void save_memory(struct pt_relay *relay)
+{
+	struct pt_cursor *pt = pt_of(relay->cursor);
+	struct pt_decoder *empty;
+
+	if (!relay->helper_count || relay->frugal || relay->unweighed < WEIGH_EVERY_BYTES)
+		return;
+	relay->unweighed = 0;
+	if (!process_is_large())
+		return;
+	if (relay->helper_count > 1) {
+		pt_decoder_close(end_last_helper(relay));
+		return;
+	}
+	empty = pt_decoder_open(&pt->decoding);
+	if (empty) {
+		pt_decoder_close(pt->decoder);
+		pt->decoder = empty;
+		relay->frugal = true;
+	}
 }
 
 /* Sets @job->before. Returns the lead, unless that would cost more than a guess is worth. */
@@ -305,27 +370,30 @@ static void fill_ring(struct pt_relay *relay)
 	relay->added = added;
 	pthread_cond_broadcast(&relay->changed);
 	pthread_mutex_unlock(&relay->lock);
-	if (relay->read >= THREADS_FROM_BYTES && relay->helper_count < relay->helpers_wanted)
+	if (relay->read >= THREADS_FROM_BYTES && relay->helpers_wanted)
 		start_helpers(relay);
 }
 
 static void drop_oldest(struct pt_relay *relay)
 {
 	struct job *job = job_at(relay, relay->oldest);
-	bool was_full;
+	size_t pages;
 
 	relay->bytes -= job->work.piece.size;
+	relay->unweighed += job->work.piece.size;
 	free(job->bytes);
 	job->bytes = NULL;
 	pthread_mutex_lock(&relay->lock);
-	was_full = relay->pages_used >= PAGES_AHEAD;
+	pages = relay->pages_used;
 	for (struct page *page; (page = job->pages); relay->pages_used--) {
 		job->pages = page->next;
 		page->next = relay->free_pages;
 		relay->free_pages = page;
 	}
 	relay->oldest++;
-	if (was_full && relay->pages_used < PAGES_AHEAD)
+	/* Helpers that are far ahead sleep until there is much to do. */
+	if ((pages > PAGES_AHEAD / 2 && relay->pages_used <= PAGES_AHEAD / 2) ||
+	    (relay->oldest < relay->added && job_at(relay, relay->oldest)->stage == JOB_WAITING))
 		pthread_cond_broadcast(&relay->changed);
 	pthread_mutex_unlock(&relay->lock);
 }
@@ -333,12 +401,12 @@ static void drop_oldest(struct pt_relay *relay)
 int pt_relay_next_work(struct pt_relay *relay, struct pt_work *work, struct dstrace_error *error)
 {
 	struct job *job;
-	bool no_memory;
 
 	relay->page = NULL;
 	if (relay->holding)
 		drop_oldest(relay);
 	relay->holding = false;
+	save_memory(relay);
 	fill_ring(relay);
 	*work = (struct pt_work){ 0 };
 	if (relay->oldest == relay->added)
@@ -347,10 +415,9 @@ int pt_relay_next_work(struct pt_relay *relay, struct pt_work *work, struct dstr
 	job = job_at(relay, relay->oldest);
 	pthread_mutex_lock(&relay->lock);
 	while (relay->helper_count && job->stage != JOB_DONE && !relay->no_memory)
-		work_or_wait(relay, pt_of(relay->cursor)->decoder);
-	no_memory = relay->no_memory;
+		work_or_wait(relay, relay->frugal ? NULL : pt_of(relay->cursor)->decoder);
 	pthread_mutex_unlock(&relay->lock);
-	if (no_memory)
+	if (relay->no_memory)
 		return dstrace_no_memory(error);
 	relay->holding = true;
 	put_cursor_at(relay, job);
@@ -392,7 +459,7 @@ struct pt_relay *pt_relay_open(struct dstrace_cursor *cursor, size_t threads)
 	relay->cursor = cursor;
 	relay->found = 1;
 	relay->error.size = sizeof(relay->error);
-	relay->helpers_wanted = threads - 1;
+	relay->helpers_wanted = MIN(threads - 1, HELPERS_MOST);
 	relay->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	relay->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 	relay->oldest = relay->added = 1;
@@ -403,15 +470,11 @@ void pt_relay_close(struct pt_relay *relay)
 {
 	if (!relay)
 		return;
-	pthread_mutex_lock(&relay->lock);
-	relay->ending = true;
-	pthread_cond_broadcast(&relay->changed);
-	pthread_mutex_unlock(&relay->lock);
-	for (size_t i = 0; i < relay->helper_count; i++)
-		pthread_join(relay->helpers[i].thread, NULL);
-	for (size_t i = 0; i < relay->helper_count; i++)
-		pt_cursor_leave_decoder(relay->cursor, relay->helpers[i].decoder,
-					!relay->no_memory);
+	while (relay->helper_count) {
+		struct pt_decoder *decoder = end_last_helper(relay);
+
+		pt_cursor_leave_decoder(relay->cursor, decoder, !relay->no_memory);
+	}
 	while (relay->oldest < relay->added)
 		drop_oldest(relay);
 	for (struct page *page; (page = relay->free_pages); free(page))

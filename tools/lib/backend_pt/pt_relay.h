@@ -15,7 +15,7 @@
 /* @threads includes the reader's. NULL if there is no memory. */
 struct pt_relay *pt_relay_open(struct dstrace_cursor *cursor, size_t threads);
 
-/* As pt_cursor_next_work(). While it waits, it uses the cursor's decoder on later pieces. */
+/* As pt_cursor_next_work(). It may use the cursor's decoder, or replace it. */
 int pt_relay_next_work(struct pt_relay *relay, struct pt_work *work, struct dstrace_error *error);
 
 /* After pt_work_prepare(). If the piece has been decoded from that state, moves it to the end. */
