@@ -7,9 +7,9 @@
 TRACES=$ROOT/build/bench/traces
 PYTHON=/usr/bin/python3
 
-# The long ones have over 20 million branches, and the short ones a little over 5 million.
+# The long ones have over 20 million branches, and the short ones 6 to 7 million.
 # shellcheck disable=SC2034 # for the topics
-LONG_PT=(gzip-pt-14 python3-pt-10) SHORT_PT=(gzip-pt-4 python3-pt-2) SHORT_BTS=(gzip-bts-4 python3-bts-2)
+LONG_PT=(gzip-pt-14 python3-pt-10) LONG_BTS=(gzip-bts-14 python3-bts-7) SHORT_PT=(gzip-pt-4 python3-pt-1)
 
 # "real" is PT as real CPUs write it, set up as by a fuzzer. The range holds a program that is no PIE.
 declare -A RECORD_OPTIONS=(

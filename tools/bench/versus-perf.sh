@@ -8,7 +8,7 @@
 # shellcheck source=tools/bench/traces.bash
 . "$ROOT/tools/bench/traces.bash"
 
-read -ra names <<<"${ONLY:-${SHORT_PT[*]} ${LONG_PT[*]} ${SHORT_BTS[*]}}"
+read -ra names <<<"${ONLY:-${SHORT_PT[*]} ${LONG_PT[*]} ${LONG_BTS[*]}}"
 need_traces "${names[@]}"
 
 # compare LABEL OUR_SECONDS PERF_SECONDS TARGET
@@ -24,8 +24,8 @@ for name in "${names[@]}"; do
 	ours=$(seconds 5 dstrace show -i "$file" --format raw)
 	theirs=$(seconds 1 perf script -i "$file" --itrace=b -F tid,ip,addr)
 	compare '  show' "$ours" "$theirs" $target
-	# perf takes long, and the short traces are the harder ones for us.
-	[[ " ${LONG_PT[*]} " != *" $name "* ]] || continue
+	# The target of hist is for long traces.
+	[[ " ${SHORT_PT[*]} " != *" $name "* ]] || continue
 	ours=$(seconds 5 dstrace hist -i "$file" --by function --jobs 1)
 	theirs=$(seconds 1 perf report -i "$file" --itrace=b --stdio --sort dso,symbol)
 	compare '  hist' "$ours" "$theirs" 20
