@@ -84,7 +84,8 @@ feedback() {
 	local inputs bytes gaps ours our_counters theirs their_counters
 
 	if ! time-feedback "$1" "$2" ${3:+"$3"} >result 2>err; then
-		figure "  feedback fails: $(reason)" 1 == 0
+		echo "  Feedback is not timed: $(reason)."
+		grep -q 'user mode' err || missed=1
 		return
 	fi
 	read -r inputs bytes gaps ours our_counters theirs their_counters <result

@@ -154,6 +154,8 @@ int main(int argc, char **argv)
 	if (argc != 3 && !with_libxdc)
 		errx(2, "usage: time-feedback X TRACE [LIBXDC]");
 	pages = pages_open(argv[1]);
+	if (pages.start > INT64_MAX)
+		errx(1, "it is of user mode, and this is a kernel's code");
 	trace = bytes_read(argv[2]);
 	inputs = cut(trace);
 	feedback = replay_open(&pages, inputs.longest, bitmap, BITMAP_SIZE);
