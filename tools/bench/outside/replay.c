@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "base/log.h"
 #include "replay.h"
@@ -105,13 +105,13 @@ const struct source_ops device_source = {
 };
 
 /* The library reads the log at a stop. With no trace, that reports a loss. */
-static void log_mapping(struct dstrace_feedback *feedback, const char *path,
+static void log_mapping(struct dstrace_feedback *feedback, const char *path, uint64_t dump_offset,
 			const struct span *span)
 {
 	struct dstrace_writer_mapping mapping = {
 		.start = span->address,
 		.length = span->size,
-		.offset = span->offset,
+		.offset = dump_offset + span->offset,
 		.prot = PROT_READ | PROT_EXEC,
 		.flags = MAP_PRIVATE,
 		.path = path,
@@ -125,8 +125,8 @@ static void log_mapping(struct dstrace_feedback *feedback, const char *path,
 	dstrace_feedback_stop(feedback, NULL);
 }
 
-struct dstrace_feedback *replay_open(const struct pages *pages, size_t longest, uint8_t *bitmap,
-				     size_t bitmap_size)
+struct dstrace_feedback *replay_open(const struct pages *pages, const char *core, size_t longest,
+				     uint8_t *bitmap, size_t bitmap_size)
 {
 	struct dstrace_feedback_options options = {
 		.size = sizeof(options),
@@ -135,18 +135,19 @@ struct dstrace_feedback *replay_open(const struct pages *pages, size_t longest, 
 		.kind = DSTRACE_TRACE_PT,
 	};
 	struct dstrace_error error = DSTRACE_ERROR_INIT;
-	char *path = realpath(pages->dump_path, NULL);
+	char *path = realpath(core, NULL);
 	struct dstrace_feedback *feedback;
+	struct stat status;
 
-	if (!path)
-		err(1, "%s", pages->dump_path);
+	if (!path || stat(path, &status))
+		err(1, "%s", core);
 	options.bitmap = bitmap;
 	traced_code.p_vaddr = pages->start;
 	traced_code.p_memsz = pages->end - pages->start;
 	if (dstrace_feedback_open(&options, &feedback, &error))
 		errx(1, "%s", error.message);
 	for (size_t i = 0; i < pages->count; i++)
-		log_mapping(feedback, path, &pages->spans[i]);
+		log_mapping(feedback, path, status.st_size - pages->dump_size, &pages->spans[i]);
 	free(path);
 	return feedback;
 }
