@@ -83,7 +83,7 @@ whole_commands() {
 feedback() {
 	local inputs bytes gaps ours our_counters theirs their_counters
 
-	if ! time-feedback "$1" "$2" ${3:+"$3"} >result 2>err; then
+	if ! time-feedback "$1" core "$2" ${3:+"$3"} >result 2>err; then
 		echo "  Feedback is not timed: $(reason)."
 		grep -q 'user mode' err || missed=1
 		return

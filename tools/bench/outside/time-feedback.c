@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * time-feedback X TRACE [LIBXDC]: what a fuzzer pays for each input, to clear its bitmap and fill
- * it.
+ * time-feedback X CORE TRACE [LIBXDC]: what a fuzzer pays for each input, to clear its bitmap and
+ * fill it.
  *
  * The trace is cut into inputs, and the decoders take turns at rounds of them all. It prints the
  * number of inputs, their mean bytes, and how many have a gap. Then for dstrace and for libxdc:
@@ -146,32 +146,32 @@ static void print_result(const struct result *result, size_t count)
 int main(int argc, char **argv)
 {
 	struct result ours = { INFINITY, 0 }, theirs = ours;
-	bool with_libxdc = argc == 4;
+	bool with_libxdc = argc == 5;
 	struct inputs inputs;
 	struct pages pages;
 	struct bytes trace;
 
-	if (argc != 3 && !with_libxdc)
-		errx(2, "usage: time-feedback X TRACE [LIBXDC]");
+	if (argc != 4 && !with_libxdc)
+		errx(2, "usage: time-feedback X CORE TRACE [LIBXDC]");
 	pages = pages_open(argv[1]);
 	if (pages.start > INT64_MAX)
 		errx(1, "it is of user mode, and this is a kernel's code");
-	trace = bytes_read(argv[2]);
+	trace = bytes_read(argv[3]);
 	inputs = cut(trace);
-	feedback = replay_open(&pages, inputs.longest, bitmap, BITMAP_SIZE);
+	feedback = replay_open(&pages, argv[2], inputs.longest, bitmap, BITMAP_SIZE);
 	xdc_buffer = malloc(inputs.longest + 1);
 	if (!xdc_buffer)
 		errx(1, "out of memory");
 	if (with_libxdc)
-		xdc = xdc_open(argv[3], &pages, bitmap);
+		xdc = xdc_open(argv[4], &pages, bitmap);
 	for (int round = 0; round < ROUNDS; round++) {
 		gaps = 0;
 		run_round(&inputs, time_dstrace, &ours);
 		if (with_libxdc)
 			run_round(&inputs, time_libxdc, &theirs);
 	}
-	if (!ours.counters)
-		errx(1, "dstrace's feedback found no branch in %s", argv[2]);
+	if (ours.counters < inputs.count)
+		errx(1, "dstrace's feedback found hardly a branch in %s", argv[3]);
 	printf("%zu %zu %zu", inputs.count, trace.size / inputs.count, gaps);
 	print_result(&ours, inputs.count);
 	if (with_libxdc)
