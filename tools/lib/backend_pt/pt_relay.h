@@ -4,8 +4,8 @@
  *
  * A piece needs the state in which the one before left its stream. A thread that cannot wait for
  * that guesses it, by decoding from the last PSB before the piece. The reader takes the batches
- * only if the guess was right, and otherwise decodes the piece itself. So the items are those that
- * one thread gives, whatever the trace holds.
+ * only if the guess was right, and otherwise decodes the piece itself. So the branches and gaps are
+ * those of one thread, whatever the trace holds.
  */
 #ifndef DSTRACE_BACKEND_PT_PT_RELAY_H
 #define DSTRACE_BACKEND_PT_PT_RELAY_H

@@ -223,8 +223,8 @@ enum dstrace_decoder {
 
 enum dstrace_decoding_flags {
 	/*
-	 * Cursors use the threads too, and give the same items. The threads last until the cursor
-	 * is closed, which must be before the trace is. They may call the trace's file watcher.
+	 * Cursors use the threads too, and only the ends of batches may differ. The threads
+	 * last until the cursor is closed, which must be before the trace is.
 	 */
 	DSTRACE_DECODE_AHEAD = 1 << 0,
 };
