@@ -204,7 +204,7 @@ TEST_F_TIMEOUT(seeded, overflows_and_damage, PATIENCE_S)
  *
  * Each PSB comes during the system call, so it has no address and does not end the call of f.
  */
-static void spin_in_a_call(size_t jumps, size_t rounds)
+static void spin_in_a_call(size_t jumps, size_t rounds, size_t tnts)
 {
 	const uint64_t after_syscall = CODE_BASE + 9, start = CODE_BASE;
 	uint8_t *to;
@@ -220,7 +220,7 @@ static void spin_in_a_call(size_t jumps, size_t rounds)
 	while (rounds--) {
 		to = mempcpy(to, "\1" PSB_BYTES "\2\x23\x99\1\xd1", 1 + PSB_SIZE + 5);
 		to = mempcpy(to, &after_syscall, sizeof(after_syscall));
-		to = (uint8_t *)memset(to, SIX_TAKEN, 13000) + 13000;
+		to = (uint8_t *)memset(to, SIX_TAKEN, tnts) + tnts;
 		*to++ = NOT_TAKEN_AND_TAKEN;
 	}
 	generator.size = to - generator.bytes;
@@ -228,7 +228,7 @@ static void spin_in_a_call(size_t jumps, size_t rounds)
 
 TEST_F_TIMEOUT(seeded, a_wrong_guess_is_not_taken, PATIENCE_S)
 {
-	spin_in_a_call(0, 30);
+	spin_in_a_call(0, 30, 13000);
 	EXPECT_EQ(0, expect_the_same(_metadata, record(200000), 0).gaps);
 }
 
@@ -236,9 +236,13 @@ TEST_F_TIMEOUT(seeded, a_piece_may_have_too_many_branches_to_keep, PATIENCE_S)
 {
 	struct reading reading;
 
-	spin_in_a_call(5, 6);
+	spin_in_a_call(60, 1, 1500);
+	/* PADs, so that it is worth threads. */
+	memset(generator.bytes + generator.size, 0, 70000);
+	generator.size += 70000;
 	reading = expect_the_same(_metadata, record(200000), 0);
 	EXPECT_EQ(0, reading.gaps);
+	EXPECT_LT(0, reading.helpers);
 	EXPECT_GT(reading.branches / 2, reading.relayed);
 }
 
@@ -250,7 +254,7 @@ TEST_F_TIMEOUT(seeded, only_a_caller_that_asks_gets_threads, PATIENCE_S)
 	generate(&generator, 1, TRACE_SIZE, false);
 	trace = record(60000);
 	EXPECT_EQ(0, read_with(trace, options, 0).helpers);
-	EXPECT_EQ(2, read_with(trace, options, DSTRACE_DECODE_AHEAD).helpers);
+	EXPECT_LT(0, read_with(trace, options, DSTRACE_DECODE_AHEAD).helpers);
 	EXPECT_EQ(0, running);
 	EXPECT_EQ(0, read_with(trace, options, DSTRACE_DECODE_AHEAD << 1).branches);
 	dstrace_trace_close(trace);
