@@ -18,9 +18,10 @@
 #define PATIENCE_S 600
 #define CTL_TSC_EN (1 << 10)
 
-/* TNT packets. */
-#define SIX_TAKEN	    0xfe
-#define NOT_TAKEN_AND_TAKEN 0x0a
+/* Packets. */
+#define SIX_TAKEN    0xfe
+#define MODE_AND_FUP "\x99\x01\xdd"
+#define PSBEND	     "\x02\x23"
 
 static struct generator generator;
 
@@ -198,37 +199,30 @@ TEST_F_TIMEOUT(seeded, overflows_and_damage, PATIENCE_S)
 	}
 }
 
-/*
- * _start: call f; jmp _start
- * f: syscall; 1: (@jumps times: jmp 2f; 2:) jnz 1b; ret
- *
- * Each PSB comes during the system call, so it has no address and does not end the call of f.
+/* A loop of @jumps and a jnz. Each of the @segments has @tnts packets, and only the first a time.
  */
-static void spin_in_a_call(size_t jumps, size_t rounds, size_t tnts)
+static void spin(size_t jumps, size_t segments, size_t tnts)
 {
-	const uint64_t after_syscall = CODE_BASE + 9, start = CODE_BASE;
-	uint8_t *to;
+	const uint64_t start = CODE_BASE, time = TSC_OPCODE | 1000000ULL << 8;
+	uint8_t *to = generator.code;
 
 	generate(&generator, 0, 0, false);
-	to = mempcpy(generator.code, "\xe8\2\0\0\0\xeb\xf9\x0f\5", 9);
 	for (size_t i = 0; i < jumps; i++)
-		to = mempcpy(to, "\xeb", 2);
-	mempcpy(to, (uint8_t[]){ 0x75, -2 * jumps - 2, 0xc3 }, 3);
+		to = mempcpy(to, (uint8_t[]){ 0xeb, 0 }, 2);
+	memcpy(to, (uint8_t[]){ 0x75, -2 * jumps - 2 }, 2);
 
-	to = mempcpy(generator.bytes, PSB_BYTES "\x99\1\xdd", PSB_SIZE + 3);
-	to = mempcpy(mempcpy(to, &start, sizeof(start)), "\2\x23", 2);
-	while (rounds--) {
-		to = mempcpy(to, "\1" PSB_BYTES "\2\x23\x99\1\xd1", 1 + PSB_SIZE + 5);
-		to = mempcpy(to, &after_syscall, sizeof(after_syscall));
-		to = (uint8_t *)memset(to, SIX_TAKEN, tnts) + tnts;
-		*to++ = NOT_TAKEN_AND_TAKEN;
+	to = generator.bytes;
+	for (size_t i = 0; i < segments; i++) {
+		to = mempcpy(mempcpy(to, PSB_BYTES, PSB_SIZE), &time, i ? 0 : sizeof(time));
+		to = mempcpy(mempcpy(to, MODE_AND_FUP, 3), &start, sizeof(start));
+		to = (uint8_t *)memset(mempcpy(to, PSBEND, 2), SIX_TAKEN, tnts) + tnts;
 	}
 	generator.size = to - generator.bytes;
 }
 
 TEST_F_TIMEOUT(seeded, a_wrong_guess_is_not_taken, PATIENCE_S)
 {
-	spin_in_a_call(0, 30, 13000);
+	spin(0, 30, 13000);
 	EXPECT_EQ(0, expect_the_same(_metadata, record(200000), 0).gaps);
 }
 
@@ -236,7 +230,7 @@ TEST_F_TIMEOUT(seeded, a_piece_may_have_too_many_branches_to_keep, PATIENCE_S)
 {
 	struct reading reading;
 
-	spin_in_a_call(60, 1, 1500);
+	spin(60, 1, 1500);
 	/* PADs, so that it is worth threads. */
 	memset(generator.bytes + generator.size, 0, 70000);
 	generator.size += 70000;

@@ -300,7 +300,7 @@ static void save_memory(struct pt_relay *relay)
 	}
 }
 
-/* Sets @job->before. Returns the lead, unless that would cost more than a guess is worth. */
+/* Sets @job->before. Returns the lead, if there is a short one that is likely to guess right. */
 static struct pt_piece find_lead(struct pt_relay *relay, struct job *job, uint64_t number)
 {
 	struct pt_piece lead = { 0 };
@@ -314,6 +314,8 @@ static struct pt_piece find_lead(struct pt_relay *relay, struct job *job, uint64
 	lead = job_at(relay, number)->work.piece;
 	skipped = lead.size - MIN(lead.size, job->work.piece.size / 2);
 	skipped += psb_last(lead.bytes + skipped, lead.size - skipped);
+	if (!psb_has_address(lead.bytes + skipped, lead.size - skipped))
+		skipped = lead.size;
 	return (struct pt_piece){ .bytes = lead.bytes + skipped, .size = lead.size - skipped };
 }
 

@@ -42,15 +42,27 @@ void pt_work_prepare(const struct pt_work *work)
 		work->state->loss_told = false;
 }
 
-/* Ends soon after a PSB, so that the state after it is cheap to guess. See pt_relay.h. */
+bool psb_has_address(const uint8_t *bytes, size_t size)
+{
+	struct packets packets = packets_in(bytes, MIN(size, AFTER_PSB));
+
+	while (packets_next(&packets) && packets.packet.kind != PKT_PSBEND) {
+		if (packets.packet.kind == PKT_FUP)
+			return true;
+	}
+	return false;
+}
+
+/* Ends soon after such a PSB, so that the state after it is cheap to guess. See pt_relay.h. */
 static size_t short_slice(const uint8_t *bytes, size_t size)
 {
-	size_t end = SHORT_SLICE_LEAST;
-
 	size = MIN(size, SHORT_SLICE_MOST);
-	if (end < size)
-		end += psb_first(bytes + end, size - end) + AFTER_PSB;
-	return MIN(end, size);
+	for (size_t at = SHORT_SLICE_LEAST; at < size; at += PSB_SIZE) {
+		at += psb_first(bytes + at, size - at);
+		if (psb_has_address(bytes + at, size - at))
+			return MIN(at + AFTER_PSB, size);
+	}
+	return size;
 }
 
 static int take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,

@@ -12,6 +12,9 @@
 /* Whether the PT before @step, in its stream, ends there. */
 bool step_breaks_stream(const struct dstrace_trace *trace, const struct step *step);
 
+/* Whether packets flowed at the PSB that begins @bytes. Only then does a decoder start afresh. */
+bool psb_has_address(const uint8_t *bytes, size_t size);
+
 /* Moves some of the data of @step into @stream. */
 int step_take_piece(struct dstrace_trace *trace, struct step *step, struct pt_stream *stream,
 		    struct pt_piece *piece, struct dstrace_error *error);
