@@ -70,9 +70,21 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 	return hash ^ hash >> 32;
 }
 
-static size_t index_of(const struct bitmap *bitmap, uint64_t run, uint64_t from, uint64_t to)
+/* A counter's index joins these two, so that each can be worked out before the other is known. */
+
+static uint64_t hash_start(uint64_t place)
 {
-	return mix(mix(mix(0, run), from), to) & (bitmap->size - 1);
+	return mix(0, place);
+}
+
+static uint64_t hash_branch(uint64_t from, uint64_t to)
+{
+	return mix(mix(mix(0, from), to), 0);
+}
+
+static size_t index_of(const struct bitmap *bitmap, uint64_t start, uint64_t branch)
+{
+	return (start ^ branch) & (bitmap->size - 1);
 }
 
 static void count_up(uint8_t *counter, unsigned int times)
@@ -89,9 +101,16 @@ void bitmap_add(struct bitmap *bitmap, const struct dstrace_branch *branches, si
 		if (branch->flags)
 			continue;
 		if (from)
-			count_up(&bitmap->counters[index_of(bitmap, bitmap->run, from, to)], 1);
-		bitmap->run = to;
+			count_up(&bitmap->counters[index_of(bitmap, bitmap->run,
+							    hash_branch(from, to))],
+				 1);
+		bitmap->run = hash_start(to);
 	}
+}
+
+static bool is_known(const struct bitmap *bitmap, uint32_t number)
+{
+	return number < bitmap->imprints.count && bitmap->imprints.at[number].known;
 }
 
 static bool learn_run(struct bitmap *bitmap, const struct self_runs *runs, uint32_t number)
@@ -106,14 +125,14 @@ static bool learn_run(struct bitmap *bitmap, const struct self_runs *runs, uint3
 		if (branch->flags)
 			continue;
 		if (!imprint.branches) {
-			imprint.from = from;
-			imprint.to = to;
-		} else if (from &&
-			   !array_add(&bitmap->indexes, index_of(bitmap, imprint.last, from, to))) {
+			imprint.entry = hash_branch(from, to);
+			imprint.entry_counts = from != 0;
+		} else if (from && !array_add(&bitmap->indexes, index_of(bitmap, imprint.last,
+									 hash_branch(from, to)))) {
 			return false;
 		}
 		imprint.branches = true;
-		imprint.last = to;
+		imprint.last = hash_start(to);
 	}
 	imprint.count = bitmap->indexes.count - imprint.first;
 	while (bitmap->imprints.count <= number) {
@@ -124,33 +143,36 @@ static bool learn_run(struct bitmap *bitmap, const struct self_runs *runs, uint3
 	return true;
 }
 
-/* Their imprints are known. Which run comes next is unpredictable, so nothing branches on it. */
-static void add_imprints(struct bitmap *bitmap, const uint32_t *numbers, size_t count)
+/*
+ * Stops before a run whose imprint is not known, and returns how many it has added. Which run comes
+ * next is unpredictable, so nothing else branches on it.
+ */
+static size_t add_imprints(struct bitmap *bitmap, const uint32_t *numbers, size_t count)
 {
 	const struct bitmap local = *bitmap; /* which no store to a counter can change */
+	size_t met_count = 0, done;
 	uint32_t met[RUNS_AT_ONCE];
 	uint64_t run = local.run;
-	size_t met_count = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		struct imprint *imprint = &local.imprints.at[numbers[i]];
+	for (done = 0; done < count && is_known(&local, numbers[done]); done++) {
+		struct imprint *imprint = &local.imprints.at[numbers[done]];
+		uint8_t *counter = &local.counters[index_of(&local, run, imprint->entry)];
 
-		met[met_count] = numbers[i];
-		met_count += (imprint->times++ == 0) & (imprint->count != 0);
-		count_up(&local.counters[index_of(&local, run, imprint->from, imprint->to)],
-			 imprint->from != 0);
-		run = imprint->last | (run & ((uint64_t)imprint->branches - 1));
+		met[met_count] = numbers[done];
+		met_count += imprint->times++ == 0;
+		run = imprint->branches ? imprint->last : run;
+		count_up(counter, imprint->entry_counts);
 	}
 	while (met_count--) {
 		struct imprint *imprint = &local.imprints.at[met[met_count]];
-		const size_t *index = local.indexes.at + imprint->first,
-			     *end = index + imprint->count;
 
-		for (unsigned int times = imprint->times; index < end; index++)
-			count_up(&local.counters[*index], times);
+		for (size_t i = imprint->first, end = i + imprint->count, times = imprint->times;
+		     i < end; i++)
+			count_up(&local.counters[local.indexes.at[i]], times);
 		imprint->times = 0;
 	}
 	bitmap->run = run;
+	return done;
 }
 
 bool bitmap_add_runs(struct bitmap *bitmap, const struct self_runs *runs)
@@ -159,15 +181,13 @@ bool bitmap_add_runs(struct bitmap *bitmap, const struct self_runs *runs)
 		bitmap->era = runs->era;
 		bitmap->imprints.count = bitmap->indexes.count = 0;
 	}
-	for (size_t i = 0; i < runs->count; i++) {
-		uint32_t number = runs->numbers[i];
+	for (size_t done = 0; done < runs->count;) {
+		const uint32_t *numbers = runs->numbers + done;
 
-		if ((number >= bitmap->imprints.count || !bitmap->imprints.at[number].known) &&
-		    !learn_run(bitmap, runs, number))
+		if (!is_known(bitmap, *numbers) && !learn_run(bitmap, runs, *numbers))
 			return false;
+		done += add_imprints(bitmap, numbers, MIN(runs->count - done, RUNS_AT_ONCE));
 	}
-	for (size_t done = 0; done < runs->count; done += RUNS_AT_ONCE)
-		add_imprints(bitmap, runs->numbers + done, MIN(runs->count - done, RUNS_AT_ONCE));
 	return true;
 }
 

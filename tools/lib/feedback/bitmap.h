@@ -11,14 +11,14 @@
 
 /* What a decoder's run adds. Only the counter of its first branch depends on what came before. */
 struct imprint {
-	uint64_t from; /* of that branch; 0 if it has no counter */
-	uint64_t to;
-	uint64_t last;	/* where its last branch leads */
+	uint64_t entry; /* the hash of that branch */
+	uint64_t last;	/* that of where its last branch leads */
 	uint32_t first; /* of its other counters, in the bitmap's indexes */
 	uint16_t times; /* that those are yet to be counted */
 	uint8_t count;
-	bool known : 1;
-	bool branches : 1;
+	bool known;
+	bool branches;
+	bool entry_counts; /* it comes from within the object */
 };
 
 struct bitmap {
@@ -26,7 +26,7 @@ struct bitmap {
 	size_t size;
 	uint64_t start; /* of the object */
 	uint64_t length;
-	uint64_t run; /* where the last branch led; 0 if that is outside, or unknown */
+	uint64_t run; /* the hash of where the last branch led; 0 if that is outside, or unknown */
 
 	uint64_t era;
 	ARRAY(struct imprint) imprints; /* by the number of the run */
