@@ -103,7 +103,7 @@ static int go_on(struct pt_decoder *decoder)
 	if (status != PASS_FAILED)
 		return status == PASS_DONE ? 0 : -ENOMEM;
 	size = segment_size(&decoder->rest);
-	if (tried > size) {
+	if (tried > size && decoder->rest.size <= decoder->trusted) {
 		decoder->trusted = decoder->rest.size - tried;
 		return 0;
 	}

@@ -17,6 +17,12 @@
 
 #define TMA_RESERVED 0xfe00ff0000
 
+/* Common kinds that own no FUP, and that refine() leaves as they are. */
+#define PLAIN_KINDS                                                                                \
+	(1ULL << PKT_TIP | 1ULL << PKT_PGE | 1ULL << PKT_PGD | 1ULL << PKT_FUP | 1ULL << PKT_PIP | \
+	 1ULL << PKT_VMCS | 1ULL << PKT_TSC | 1ULL << PKT_MTC | 1ULL << PKT_CBR |                  \
+	 1ULL << PKT_PSBEND)
+
 struct packet_form {
 	uint8_t kind;
 	uint8_t size;
@@ -198,7 +204,7 @@ static struct packet_form form_of(const uint8_t *at, size_t left, uint8_t item_s
 	return (struct packet_form){ size ? PKT_CYC : PKT_BAD, size, false };
 }
 
-bool packets_next(struct packets *packets)
+static __attribute__((noinline)) bool next_of_any_kind(struct packets *packets)
 {
 	const uint8_t *at = packets->bytes + packets->end;
 	size_t left = packets->size - packets->end, opcode_size;
@@ -225,6 +231,30 @@ bool packets_next(struct packets *packets)
 	packets->end += packet->size;
 	if (packets->item_size || packet->kind == PKT_BBP)
 		packets->item_size = packet_item_size(packet, packets->item_size);
+	return true;
+}
+
+/* Most packets lie far from the end, and their opcode says all. Those take the short way. */
+bool packets_next(struct packets *packets)
+{
+	const uint8_t *at = packets->bytes + packets->end;
+	const struct packet_form *form;
+	size_t opcode_size;
+
+	if (packets->size - packets->end < PSB_SIZE || packets->item_size)
+		return next_of_any_kind(packets);
+	opcode_size = *at == EXTENDED ? 2 : 1;
+	form = *at == EXTENDED ? &extended_forms[at[1]] : &short_forms[*at];
+	if (!(PLAIN_KINDS >> form->kind & 1))
+		return next_of_any_kind(packets);
+	packets->packet = (struct packet){
+		.kind = form->kind,
+		.size = form->size,
+		.compression = *at >> 5,
+		.payload = load(at + opcode_size, form->size - opcode_size, sizeof(uint64_t)),
+	};
+	packets->bad = false;
+	packets->end += form->size;
 	return true;
 }
 

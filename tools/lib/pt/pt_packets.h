@@ -22,6 +22,13 @@ static inline bool psb_begins(const uint8_t *bytes, size_t size)
 	return size >= PSB_SIZE && !memcmp(bytes, PSB_BYTES, PSB_SIZE);
 }
 
+/* If true, psb_first() is 0. Where the pattern goes on, its start may be a payload's end. */
+static inline bool psb_is_first(const uint8_t *bytes, size_t size)
+{
+	return size >= PSB_SIZE + 2 && psb_begins(bytes, size) &&
+	       memcmp(bytes + PSB_SIZE, PSB_BYTES, 2) != 0;
+}
+
 /* These return an offset, or @size if there is no PSB. */
 size_t psb_first(const uint8_t *bytes, size_t size);
 size_t psb_last(const uint8_t *bytes, size_t size);

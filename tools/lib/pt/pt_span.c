@@ -132,21 +132,34 @@ static void note_idle_header(struct parser *parser)
 			(struct header){ packets->bytes, packets->end };
 }
 
-/* At the start of a segment. */
-static void skip_idle_header(struct parser *parser)
+/* If one of the idle headers comes next in @packets, it moves past that. */
+static bool skip_idle_header(const struct parser *parser, struct packets *packets)
 {
-	struct packets *packets = &parser->binder.packets;
-
-	for (size_t i = 0; i < parser->idle_count && i < IDLE_HEADERS; i++) {
+	for (size_t i = 0; !parser->enabled && i < parser->idle_count && i < IDLE_HEADERS; i++) {
 		const struct header *header = &parser->idle[i];
 
-		if (header->size <= packets->size &&
-		    !memcmp(packets->bytes, header->bytes, header->size)) {
-			packets->end = header->size;
-			parser->binder.last_ip = 0;
-			return;
+		if (header->size <= packets->size - packets->end &&
+		    !memcmp(packets->bytes + packets->end, header->bytes, header->size)) {
+			packets->end += header->size;
+			return true;
 		}
 	}
+	return false;
+}
+
+/* Of the segments at @bytes that have only such a header and PADs. Real CPUs write long rows. */
+static size_t idle_size(const struct parser *parser, const uint8_t *bytes)
+{
+	struct packets packets = packets_in(bytes, parser->end - bytes);
+	size_t size = 0;
+
+	while (skip_idle_header(parser, &packets)) {
+		packets_skip_pads(&packets);
+		if (!psb_is_first(bytes + packets.end, packets.size - packets.end))
+			break;
+		size = packets.end;
+	}
+	return size;
 }
 
 static bool take_status(struct parser *parser, const struct statement *statement)
@@ -219,8 +232,8 @@ static bool parse_segment(struct parser *parser, const struct pt_piece *segment)
 	struct statement statement;
 
 	binder_begin(binder, parser->request->hardware, segment, parser->enabled, parser->bits);
-	if (!parser->enabled)
-		skip_idle_header(parser);
+	if (skip_idle_header(parser, &binder->packets))
+		binder->last_ip = 0;
 	while (binder_next(binder, &statement)) {
 		if (!take_statement(parser, &statement))
 			return false;
@@ -262,6 +275,7 @@ static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
 		if (span->size + segment.size > SPAN_MAX || !parse_segment(&parser, &segment))
 			return false;
 		span->size += segment.size;
+		span->size += idle_size(&parser, piece->bytes + span->size);
 	} while (span->size < wanted && span->size < piece->size);
 	return add_event(&parser, ptev_tick);
 }

@@ -33,7 +33,7 @@ struct pt_span {
 struct span_request {
 	const struct pt_hardware *hardware;
 	const struct pt_state *state; /* before the span */
-	size_t wanted;		      /* it ends with the first segment that reaches this size */
+	size_t wanted;		      /* after this size, only idle segments are added */
 	bool timed;		      /* time may move only at events */
 	bool needs_header;	      /* it is of no use without a header_size */
 };
