@@ -11,6 +11,7 @@
 
 #include "backend_pt/pt_edges.h"
 #include "base/error.h"
+#include "decode/block_pool.h"
 
 #define RING_JOBS  64
 #define RING_BYTES (4 << 20)
@@ -38,8 +39,9 @@ struct job_pool {
 	size_t threads; /* wanted, with the caller's */
 	size_t started;
 	struct counter counters[DSTRACE_JOBS_MAX];
-	size_t room;  /* for jobs */
-	size_t bytes; /* in the ring */
+	struct block_pool *blocks; /* NULL until there are threads to share it */
+	size_t room;		   /* for jobs */
+	size_t bytes;		   /* in the ring */
 	struct pt_batch batch;
 
 	pthread_mutex_t lock;
@@ -96,6 +98,8 @@ static bool open_counter(struct job_pool *pool, struct counter *counter)
 	options.tally = &counter->tally;
 	counter->pool = pool;
 	counter->decoder = pt_decoder_open(&options);
+	if (counter->decoder)
+		pt_decoder_share(counter->decoder, pool->blocks);
 	return counter->decoder;
 }
 
@@ -104,6 +108,8 @@ static void start_threads(struct job_pool *pool)
 {
 	sigset_t all, before;
 
+	pool->blocks = block_pool_open();
+	pt_decoder_share(pool->counters[0].decoder, pool->blocks);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	while (pool->started < pool->threads) {
@@ -290,6 +296,7 @@ int pt_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges_opt
 		err = dstrace_no_memory(error);
 	}
 	*tally = pool->counters[0].tally;
+	free(pool->blocks);
 	free(pool);
 	return err;
 }

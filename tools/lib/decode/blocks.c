@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "decode/blocks.h"
+#include "decode/block_pool.h"
 #include "decode/extensions.h"
 
 #define CACHED_BLOCKS (1 << 15)
@@ -12,6 +13,7 @@ struct cached {
 
 struct blocks {
 	struct code *code;
+	struct block_pool *pool; /* or NULL */
 	struct cached cached[CACHED_BLOCKS];
 };
 
@@ -112,14 +114,27 @@ struct blocks *blocks_open(struct code *code)
 	return blocks;
 }
 
+void blocks_share(struct blocks *blocks, struct block_pool *pool)
+{
+	blocks->pool = pool;
+}
+
 bool blocks_decode(struct blocks *blocks, const struct code_view *view, uint64_t address,
 		   unsigned int bits, struct block *block)
 {
+	const struct block *pooled =
+		blocks->pool ? block_pool_find(blocks->pool, view->space, address, bits) : NULL;
 	struct fetch fetch;
 
+	if (pooled) {
+		*block = *pooled;
+		return true;
+	}
 	if (!code_fetch(blocks->code, view, address, &fetch))
 		return false;
 	*block = decode(&fetch, address, bits);
+	if (blocks->pool)
+		block_pool_add(blocks->pool, view->space, block, bits);
 	return true;
 }
 

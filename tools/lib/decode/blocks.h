@@ -51,9 +51,13 @@ static inline bool block_calls_directly(const struct block *block)
 }
 
 struct blocks;
+struct block_pool;
 
 /* A cache of a fixed size, which ends with free(). NULL if there is no memory. */
 struct blocks *blocks_open(struct code *code);
+
+/* From now on it looks in @pool before it decodes, and adds to it. @pool may be NULL. */
+void blocks_share(struct blocks *blocks, struct block_pool *pool);
 
 /* @bits is 16, 32 or 64. The block lasts until the next call. NULL if there is no memory. */
 const struct block *blocks_find(struct blocks *blocks, const struct code_view *view,

@@ -195,6 +195,11 @@ struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
 	return NULL;
 }
 
+void pt_decoder_share(struct pt_decoder *decoder, struct block_pool *pool)
+{
+	blocks_share(decoder->blocks, pool);
+}
+
 void pt_decoder_close(struct pt_decoder *decoder)
 {
 	if (!decoder)

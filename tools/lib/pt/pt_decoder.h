@@ -33,6 +33,9 @@ struct pt_decoder;
 /* NULL if there is no memory. */
 struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options);
 
+/* With the decoders of other threads, which have the same code. As blocks_share(). */
+void pt_decoder_share(struct pt_decoder *decoder, struct block_pool *pool);
+
 /*
  * @state and the bytes of @piece are in use until its end. With @counting, most
  * branches go to the tally instead of into batches.
