@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fast decoder of Processor Trace against libipt, on seeded random traces. */
 #include "backend_pt/pt_work.h"
+#include "decode/block_pool.h"
 #include "feedback/bitmap.h"
 #include "kselftest_harness.h"
 #include "pt/pt_pass.h"
@@ -244,6 +245,61 @@ TEST(the_status_of_a_psb_is_no_branch)
 	EXPECT_EQ(0, batch.count);
 	EXPECT_EQ(CODE_BASE, state.ip);
 	pt_flow_close(flow);
+}
+
+#define IDLE_SEGMENT PSB_BYTES PSBEND_BYTES "\0\0\0\0\0\0\0\0\0\0\0"
+
+/* The size of the shortest span of three idle segments and one with a TIP.PGE, or 0 for none. */
+static size_t idle_span(const struct pt_state *state)
+{
+	static const uint8_t bytes[] =
+		IDLE_SEGMENT IDLE_SEGMENT IDLE_SEGMENT IDLE_SEGMENT "\x31\x00\x10";
+	struct pt_piece piece = { .bytes = bytes, .size = sizeof(bytes) };
+	static const struct pt_hardware hardware;
+	struct span_request request = { .hardware = &hardware, .state = state };
+	static struct pt_span span;
+
+	return span_parse(&span, &piece, &request) ? span.size : 0;
+}
+
+TEST(a_row_of_idle_psbs_is_one_span)
+{
+	EXPECT_EQ(3 * (sizeof(IDLE_SEGMENT) - 1), idle_span(&(struct pt_state){ 0 }));
+}
+
+TEST(a_span_begins_after_a_gap_once_packets_have_stopped)
+{
+	struct pt_state state = { .lost = DSTRACE_LOSS_NO_CODE };
+
+	EXPECT_EQ(0, idle_span(&state));
+	state.loss_told = true;
+	EXPECT_NE(0, idle_span(&state));
+	state.enabled = true;
+	EXPECT_EQ(0, idle_span(&state));
+	state.enabled = false;
+	state.in_guest = true;
+	EXPECT_EQ(0, idle_span(&state));
+}
+
+TEST(a_pool_gives_lasting_blocks_for_their_space_and_mode)
+{
+	static const struct dstrace_space spaces[2];
+	struct block_pool *pool = block_pool_open();
+
+	ASSERT_NE(NULL, pool);
+	block_pool_add(pool, spaces, &(struct block){ .start = 0, .transient = true }, 64);
+	for (uint64_t start = 1; start <= BLOCK_POOL_ROOM + 1; start++)
+		block_pool_add(pool, spaces, &(struct block){ .start = start, .next = ~start }, 64);
+	for (uint64_t start = 1; start <= BLOCK_POOL_ROOM; start++) {
+		const struct block *block = block_pool_find(pool, spaces, start, 64);
+
+		ASSERT_EQ(~start, block ? block->next : 0);
+		ASSERT_EQ(NULL, block_pool_find(pool, spaces, start, 32));
+		ASSERT_EQ(NULL, block_pool_find(pool, spaces + 1, start, 64));
+	}
+	EXPECT_EQ(NULL, block_pool_find(pool, spaces, 0, 64));
+	EXPECT_EQ(NULL, block_pool_find(pool, spaces, BLOCK_POOL_ROOM + 1, 64));
+	free(pool);
 }
 
 TEST(psbs_are_found_at_any_offset)

@@ -17,7 +17,7 @@ static void examine(struct witness *witness, const uint8_t *bytes, size_t size)
 	struct packets packets = packets_in(bytes, size);
 
 	packets.end = psb_first(bytes, size);
-	while (packets_next(&packets)) {
+	for (; packets_next(&packets); packets_skip_pads(&packets)) {
 		if (packets.packet.kind == PKT_PSBEND)
 			witness->begun = true;
 		else if (packets.packet.kind != PKT_PIP)

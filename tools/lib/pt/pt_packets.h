@@ -118,10 +118,19 @@ bool packets_next(struct packets *packets);
 /* Real CPUs write many. */
 static inline void packets_skip_pads(struct packets *packets)
 {
-	for (uint64_t word = 0; !word && packets->size - packets->end >= sizeof(word);) {
-		memcpy(&word, packets->bytes + packets->end, sizeof(word));
-		packets->end += word ? __builtin_ctzll(word) / 8U : sizeof(word);
+	size_t end = packets->end;
+	uint64_t word;
+
+	for (; packets->size - end >= sizeof(word); end += sizeof(word)) {
+		memcpy(&word, packets->bytes + end, sizeof(word));
+		if (word) {
+			packets->end = end + __builtin_ctzll(word) / 8U;
+			return;
+		}
 	}
+	while (end < packets->size && !packets->bytes[end])
+		end++;
+	packets->end = end;
 }
 
 /* The item_size after @packet, which was @before. */

@@ -291,12 +291,18 @@ static bool may_have_address(const struct pt_piece *piece)
 	return false;
 }
 
+/* After a gap: nothing is left to tell of it, and the event that starts packets will end it. */
+static bool gap_is_behind(const struct pt_state *state)
+{
+	return !state->enabled && state->loss_told;
+}
+
 /* Within a segment, the time may have moved since the last branch of the piece before. */
 static bool can_begin(const struct pt_piece *piece, const struct span_request *request)
 {
 	const struct pt_state *state = request->state;
 
-	if (state->lost || state->damaged)
+	if (state->damaged || state->in_guest || (state->lost && !gap_is_behind(state)))
 		return false;
 	if (psb_begins(piece->bytes, piece->size))
 		return !request->needs_header || may_have_address(piece);
