@@ -73,15 +73,12 @@ test_unfiltered_trace_is_hidden_from_meltdown() {
 	expect_hidden
 }
 
-is_without_counters() {
-	dstrace selftest >out
-	grep -q 'pebs.*SKIP' out
-}
-
 # With four general counters.
 test_selftest_waits_for_a_counter() {
-	start perf stat -a -e r00c4:D,r00c4:D,r00c4:D,r00c4:D
-	wait_for is_without_counters
+	start perf stat -a -I 500 -e r00c4:D,r00c4:D,r00c4:D,r00c4:D 2>counts
+	# Its first count comes once it has them all, on every CPU.
+	wait_for grep -Eq '^ *[0-9].* r00c4' counts
+	dstrace selftest >out || true
 	expect_equal "$(grep -c '^ok .* pebs_.* # SKIP perf had no counter' out)" 4
 	rmmod dstrace
 	insmod "$DSTRACE_MODULE"

@@ -104,7 +104,7 @@ int variables_find(struct table *files, const struct machine *machine,
 	const struct dstrace_space *mapping = first_mapping(space, address);
 	const struct function *symbol;
 	struct data_file *data;
-	uint64_t bias;
+	uint64_t bias = 0;
 
 	if (!mapping)
 		return 0;
