@@ -7,6 +7,7 @@
     <elf-symbol name='function_dstrace_calls_instruction' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_calls_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_calls_rewind' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_calls_set_last' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_calls_stack' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_check_emulator' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_cursor_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -83,9 +84,11 @@
     <elf-symbol name='function_dstrace_trace_open' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_open_fd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_open_raw_pt' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_trace_open_samples' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_set_decoding' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_set_sysroot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_trace_thread' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='function_dstrace_trace_watch_files' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_version' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_view_read' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='function_dstrace_writer_close' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -119,6 +122,7 @@
     <elf-symbol name='type_dstrace_backend_state' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_branch' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_branch_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_branch_stack_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_cache_entry' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_cache_request' size='4176' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_calls_observer' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -126,7 +130,8 @@
     <elf-symbol name='type_dstrace_coverage_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_cursor_options' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_decoder' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_decoding' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_decoding' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_decoding_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_branch' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_build_doubts' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_doubts' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -139,24 +144,28 @@
     <elf-symbol name='type_dstrace_diff_side' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_treatment' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_edge' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_edges_options' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_edges_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_entry' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_error' size='1040' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_exit' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_feedback_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_fetch' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_file' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_file_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_file_watcher' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_frame' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_image' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_image_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_image_part' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_inlined' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_instruction_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_item' size='152' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_item' size='176' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_item_type' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_kind_info' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_launch' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_limit' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_location' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_location' size='120' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_loss_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_machine' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -168,14 +177,14 @@
     <elf-symbol name='type_dstrace_origin' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pebs_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_profile_count' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_profile_info' size='88' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_profile_info' size='120' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_profile_options' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_pt_setup' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_raw_pt' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_raw_pt' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_real_frame' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_real_stack' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_recorder_options' size='128' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_recorder_status' size='128' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_recorder_options' size='136' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_recorder_status' size='136' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_register' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample' size='192' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_sample_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -183,12 +192,12 @@
     <elf-symbol name='type_dstrace_selftest_result' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_source' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_source_state' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_stack' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_stack' size='120' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_stack_part' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_symbols_options' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_thread' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_flags' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_trace_info' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_trace_info' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_trace_kind' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_unwind_end' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_view' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -266,6 +275,19 @@
       <enumerator name='DSTRACE_BRANCH_FROM_HIDDEN' value='1'/>
       <enumerator name='DSTRACE_BRANCH_TO_HIDDEN' value='2'/>
       <enumerator name='DSTRACE_BRANCH_FROM_OUTSIDE' value='4'/>
+      <enumerator name='DSTRACE_BRANCH_SAMPLED' value='256'/>
+      <enumerator name='DSTRACE_BRANCH_EMPTY' value='512'/>
+      <enumerator name='DSTRACE_BRANCH_PREDICTED' value='1024'/>
+      <enumerator name='DSTRACE_BRANCH_MISPREDICTED' value='2048'/>
+      <enumerator name='DSTRACE_BRANCH_IN_TRANSACTION' value='4096'/>
+      <enumerator name='DSTRACE_BRANCH_ABORT' value='8192'/>
+      <enumerator name='DSTRACE_BRANCH_WRONG_PATH' value='16384'/>
+    </enum-decl>
+    <enum-decl name='dstrace_branch_stack_kind' id='5e1754f7'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_BRANCH_STACK_ALL' value='1'/>
+      <enumerator name='DSTRACE_BRANCH_STACK_SOME' value='2'/>
+      <enumerator name='DSTRACE_BRANCH_STACK_CALLS' value='4'/>
     </enum-decl>
     <enum-decl name='dstrace_coverage_type' id='baadef86'>
       <underlying-type type-id='9cac1fee'/>
@@ -277,6 +299,10 @@
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_DECODER_FAST' value='0'/>
       <enumerator name='DSTRACE_DECODER_LIBIPT' value='1'/>
+    </enum-decl>
+    <enum-decl name='dstrace_decoding_flags' id='9fb39fc2'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_DECODE_AHEAD' value='1'/>
     </enum-decl>
     <enum-decl name='dstrace_diff_build_doubts' id='3baac8e7'>
       <underlying-type type-id='9cac1fee'/>
@@ -323,6 +349,11 @@
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSTRACE_FILE_PROGRAM' value='0'/>
       <enumerator name='DSTRACE_FILE_DEBUG' value='1'/>
+    </enum-decl>
+    <enum-decl name='dstrace_image_flags' id='dde4c414'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSTRACE_IMAGE_HAS_BASE' value='1'/>
+      <enumerator name='DSTRACE_IMAGE_PART' value='2'/>
     </enum-decl>
     <enum-decl name='dstrace_instruction_kind' id='6753047c'>
       <underlying-type type-id='9cac1fee'/>
@@ -376,6 +407,7 @@
       <enumerator name='DSTRACE_LOSS_DAMAGED' value='68'/>
       <enumerator name='DSTRACE_LOSS_REWRITTEN' value='69'/>
       <enumerator name='DSTRACE_LOSS_LOOP' value='70'/>
+      <enumerator name='DSTRACE_LOSS_UNSAMPLED' value='71'/>
     </enum-decl>
     <enum-decl name='dstrace_memory' id='9a9e0c14'>
       <underlying-type type-id='9cac1fee'/>
@@ -472,6 +504,8 @@
       <enumerator name='value_PTRACE_BTS_O_SCHED' value='2'/>
       <enumerator name='value_PTRACE_BTS_O_SIGNAL' value='4'/>
       <enumerator name='value_PTRACE_BTS_O_ALLOC' value='8'/>
+      <enumerator name='value_DSTRACE_BRANCH_TYPE_SHIFT' value='24'/>
+      <enumerator name='value_DSTRACE_BRANCH_CYCLES_SHIFT' value='32'/>
       <enumerator name='value_DSTRACE_JOBS_MAX' value='64'/>
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
@@ -661,7 +695,7 @@
         <var-decl name='moments' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_decoding' size-in-bits='128' is-struct='yes' visibility='default' id='6c8c04df'>
+    <class-decl name='dstrace_decoding' size-in-bits='192' is-struct='yes' visibility='default' id='6c8c04df'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -670,6 +704,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='96'>
         <var-decl name='jobs' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_diff_branch' size-in-bits='128' is-struct='yes' visibility='default' id='383b08a2'>
@@ -829,7 +866,7 @@
         <var-decl name='count' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_edges_options' size-in-bits='320' is-struct='yes' visibility='default' id='c0f9b57d'>
+    <class-decl name='dstrace_edges_options' size-in-bits='384' is-struct='yes' visibility='default' id='c0f9b57d'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -844,6 +881,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='progress' type-id='9d360b42' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='branch_stacks' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_error' size-in-bits='8320' is-struct='yes' visibility='default' id='e477b9bc'>
@@ -877,6 +917,32 @@
         <var-decl name='kind' type-id='4b10b8ab' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dstrace_fetch' size-in-bits='512' is-struct='yes' visibility='default' id='752e0c1e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='what' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='url' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='total_bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='milliseconds' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='has_ended' type-id='c894953d' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dstrace_file' size-in-bits='192' is-struct='yes' visibility='default' id='dba8ac9c'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='offset' type-id='9c313c2d' visibility='default'/>
@@ -886,6 +952,20 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='fd' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_file_watcher' size-in-bits='256' is-struct='yes' visibility='default' id='0b9c2a43'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='warn' type-id='8102f025' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='fetching' type-id='3b6ca596' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_frame' size-in-bits='576' is-struct='yes' visibility='default' id='2d90768b'>
@@ -922,6 +1002,15 @@
       <data-member access='public' layout-offset-in-bits='528'>
         <var-decl name='too_deep' type-id='c894953d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='536'>
+        <var-decl name='resumed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='suspended' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='552'>
+        <var-decl name='fiber_guessed' type-id='c894953d' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='dstrace_image' size-in-bits='128' is-struct='yes' visibility='default' id='7ede798f'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -929,6 +1018,17 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
         <var-decl name='base' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dstrace_image_part' size-in-bits='192' is-struct='yes' visibility='default' id='58203de5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='offset' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='size' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_inlined' size-in-bits='384' is-struct='yes' visibility='default' id='2f8d5a19'>
@@ -968,7 +1068,7 @@
         <var-decl name='text' type-id='e3204322' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_item' size-in-bits='1216' is-struct='yes' visibility='default' id='24388231'>
+    <class-decl name='dstrace_item' size-in-bits='1408' is-struct='yes' visibility='default' id='24388231'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1029,6 +1129,15 @@
       <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='moment' type-id='b2699667' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='branch_stack' type-id='2f781e37' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='branch_stack_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1344'>
+        <var-decl name='branch_stack_kind' type-id='9c313c2d' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='dstrace_kind_info' size-in-bits='384' is-struct='yes' visibility='default' id='17503401'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -1073,7 +1182,7 @@
         <var-decl name='exec_errno' type-id='95e97e5e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_location' size-in-bits='768' is-struct='yes' visibility='default' id='968be489'>
+    <class-decl name='dstrace_location' size-in-bits='960' is-struct='yes' visibility='default' id='968be489'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1109,6 +1218,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
         <var-decl name='directory' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='part' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='whole_symbol' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='part_offset' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_loss_info' size-in-bits='256' is-struct='yes' visibility='default' id='a132a086'>
@@ -1292,7 +1410,7 @@
         <var-decl name='count' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_profile_info' size-in-bits='704' is-struct='yes' visibility='default' id='c98c39e4'>
+    <class-decl name='dstrace_profile_info' size-in-bits='960' is-struct='yes' visibility='default' id='c98c39e4'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1335,6 +1453,18 @@
       <data-member access='public' layout-offset-in-bits='640'>
         <var-decl name='loose_end_count' type-id='b59d7dce' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='sampled' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='branch_stacks' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='addresses' type-id='41733d2a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='address_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='dstrace_profile_options' size-in-bits='256' is-struct='yes' visibility='default' id='3e2ad5c6'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -1376,7 +1506,7 @@
         <var-decl name='time' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_raw_pt' size-in-bits='320' is-struct='yes' visibility='default' id='004a1d35'>
+    <class-decl name='dstrace_raw_pt' size-in-bits='384' is-struct='yes' visibility='default' id='004a1d35'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1394,6 +1524,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='cpu_stepping' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='parts' type-id='1db613fe' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_real_frame' size-in-bits='192' is-struct='yes' visibility='default' id='7c6dfb04'>
@@ -1421,7 +1554,7 @@
         <var-decl name='end' type-id='74320a64' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_recorder_options' size-in-bits='1024' is-struct='yes' visibility='default' id='825bfed9'>
+    <class-decl name='dstrace_recorder_options' size-in-bits='1088' is-struct='yes' visibility='default' id='825bfed9'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1473,8 +1606,11 @@
       <data-member access='public' layout-offset-in-bits='960'>
         <var-decl name='start' type-id='80f4b756' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='watcher' type-id='61e20018' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='dstrace_recorder_status' size-in-bits='1024' is-struct='yes' visibility='default' id='419d2183'>
+    <class-decl name='dstrace_recorder_status' size-in-bits='1088' is-struct='yes' visibility='default' id='419d2183'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1528,6 +1664,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='960'>
         <var-decl name='start_hits' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='range_extra' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_sample' size-in-bits='1536' is-struct='yes' visibility='default' id='402f84b0'>
@@ -1590,7 +1729,7 @@
         <var-decl name='text_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_stack' size-in-bits='768' is-struct='yes' visibility='default' id='f47d192a'>
+    <class-decl name='dstrace_stack' size-in-bits='960' is-struct='yes' visibility='default' id='f47d192a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1629,6 +1768,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='712'>
         <var-decl name='mappings_lost' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='fiber' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='turn' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='fiber_guessed' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_stack_part' size-in-bits='192' is-struct='yes' visibility='default' id='c7afa302'>
@@ -1673,7 +1821,7 @@
         <var-decl name='overwritten' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_trace_info' size-in-bits='256' is-struct='yes' visibility='default' id='dbfe6154'>
+    <class-decl name='dstrace_trace_info' size-in-bits='448' is-struct='yes' visibility='default' id='dbfe6154'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1688,6 +1836,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='timed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='branch_stacks' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='samples_beside' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='undecoded' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_view' size-in-bits='256' is-struct='yes' visibility='default' id='63dc1bd3'>
@@ -1924,11 +2081,17 @@
     <pointer-type-def type-id='66223aba' size-in-bits='64' id='57e230b0'/>
     <qualified-type-def type-id='7cc3beb4' const='yes' id='47543b11'/>
     <pointer-type-def type-id='47543b11' size-in-bits='64' id='84993de1'/>
+    <qualified-type-def type-id='752e0c1e' const='yes' id='5f4bf491'/>
+    <pointer-type-def type-id='5f4bf491' size-in-bits='64' id='bf924261'/>
+    <qualified-type-def type-id='0b9c2a43' const='yes' id='527c6ea2'/>
+    <pointer-type-def type-id='527c6ea2' size-in-bits='64' id='61e20018'/>
     <qualified-type-def type-id='2d90768b' const='yes' id='5d3908dc'/>
     <pointer-type-def type-id='5d3908dc' size-in-bits='64' id='b6c91b42'/>
     <pointer-type-def type-id='7f15703b' size-in-bits='64' id='8ae8bed7'/>
     <qualified-type-def type-id='7ede798f' const='yes' id='d46f876c'/>
     <pointer-type-def type-id='d46f876c' size-in-bits='64' id='b191f332'/>
+    <qualified-type-def type-id='58203de5' const='yes' id='1f5592e0'/>
+    <pointer-type-def type-id='1f5592e0' size-in-bits='64' id='1db613fe'/>
     <qualified-type-def type-id='2f8d5a19' const='yes' id='49dc4bae'/>
     <pointer-type-def type-id='49dc4bae' size-in-bits='64' id='c9cae0cc'/>
     <pointer-type-def type-id='c9cae0cc' size-in-bits='64' id='90600a12'/>
@@ -2056,6 +2219,7 @@
     <pointer-type-def type-id='be3e009b' size-in-bits='64' id='f3e15ebf'/>
     <pointer-type-def type-id='4dc8f4be' size-in-bits='64' id='110c6648'/>
     <pointer-type-def type-id='6ea10465' size-in-bits='64' id='afcf28e9'/>
+    <pointer-type-def type-id='feeef1a4' size-in-bits='64' id='786891ce'/>
     <pointer-type-def type-id='7cbabd14' size-in-bits='64' id='f286a0f6'/>
     <pointer-type-def type-id='ecccd3e8' size-in-bits='64' id='4a6d4f5a'/>
     <pointer-type-def type-id='0289a9d2' size-in-bits='64' id='d37f63ac'/>
@@ -2076,6 +2240,7 @@
     <pointer-type-def type-id='3984418e' size-in-bits='64' id='fd824600'/>
     <pointer-type-def type-id='c1ac5493' size-in-bits='64' id='2a7a184f'/>
     <pointer-type-def type-id='b3f13df6' size-in-bits='64' id='0c550608'/>
+    <pointer-type-def type-id='13722ea7' size-in-bits='64' id='725e88d3'/>
     <pointer-type-def type-id='5655fc26' size-in-bits='64' id='87144318'/>
     <pointer-type-def type-id='c3dde740' size-in-bits='64' id='8f5e58ba'/>
     <pointer-type-def type-id='8874f6c0' size-in-bits='64' id='baf32722'/>
@@ -2123,6 +2288,7 @@
     <pointer-type-def type-id='b82c546b' size-in-bits='64' id='b06bf047'/>
     <pointer-type-def type-id='af723701' size-in-bits='64' id='bdecdb5d'/>
     <pointer-type-def type-id='a0a57bf8' size-in-bits='64' id='9d360b42'/>
+    <pointer-type-def type-id='d194c974' size-in-bits='64' id='3b6ca596'/>
     <pointer-type-def type-id='b9bcbc49' size-in-bits='64' id='c61cb7dd'/>
     <pointer-type-def type-id='e159282d' size-in-bits='64' id='51457369'/>
     <pointer-type-def type-id='9cc9711d' size-in-bits='64' id='69495e59'/>
@@ -2180,6 +2346,8 @@
     <var-decl name='type_dstrace_edge' type-id='d48a1913' mangled-name='type_dstrace_edge' visibility='default' elf-symbol-id='type_dstrace_edge'/>
     <var-decl name='type_dstrace_edges_options' type-id='c0f9b57d' mangled-name='type_dstrace_edges_options' visibility='default' elf-symbol-id='type_dstrace_edges_options'/>
     <var-decl name='type_dstrace_feedback_options' type-id='7cc3beb4' mangled-name='type_dstrace_feedback_options' visibility='default' elf-symbol-id='type_dstrace_feedback_options'/>
+    <var-decl name='type_dstrace_fetch' type-id='752e0c1e' mangled-name='type_dstrace_fetch' visibility='default' elf-symbol-id='type_dstrace_fetch'/>
+    <var-decl name='type_dstrace_file_watcher' type-id='0b9c2a43' mangled-name='type_dstrace_file_watcher' visibility='default' elf-symbol-id='type_dstrace_file_watcher'/>
     <var-decl name='type_dstrace_archive' type-id='2b942b00' mangled-name='type_dstrace_archive' visibility='default' elf-symbol-id='type_dstrace_archive'/>
     <var-decl name='type_dstrace_source_state' type-id='82626b64' mangled-name='type_dstrace_source_state' visibility='default' elf-symbol-id='type_dstrace_source_state'/>
     <var-decl name='type_dstrace_source' type-id='e7581967' mangled-name='type_dstrace_source' visibility='default' elf-symbol-id='type_dstrace_source'/>
@@ -2204,6 +2372,7 @@
     <var-decl name='type_dstrace_symbols_options' type-id='1621d352' mangled-name='type_dstrace_symbols_options' visibility='default' elf-symbol-id='type_dstrace_symbols_options'/>
     <var-decl name='type_dstrace_location' type-id='968be489' mangled-name='type_dstrace_location' visibility='default' elf-symbol-id='type_dstrace_location'/>
     <var-decl name='type_dstrace_inlined' type-id='2f8d5a19' mangled-name='type_dstrace_inlined' visibility='default' elf-symbol-id='type_dstrace_inlined'/>
+    <var-decl name='type_dstrace_branch_stack_kind' type-id='5e1754f7' mangled-name='type_dstrace_branch_stack_kind' visibility='default' elf-symbol-id='type_dstrace_branch_stack_kind'/>
     <var-decl name='type_dstrace_trace_info' type-id='dbfe6154' mangled-name='type_dstrace_trace_info' visibility='default' elf-symbol-id='type_dstrace_trace_info'/>
     <var-decl name='type_dstrace_thread' type-id='e36b3e5e' mangled-name='type_dstrace_thread' visibility='default' elf-symbol-id='type_dstrace_thread'/>
     <var-decl name='type_dstrace_branch_flags' type-id='46922e17' mangled-name='type_dstrace_branch_flags' visibility='default' elf-symbol-id='type_dstrace_branch_flags'/>
@@ -2214,8 +2383,11 @@
     <var-decl name='type_dstrace_item_type' type-id='2e7e9411' mangled-name='type_dstrace_item_type' visibility='default' elf-symbol-id='type_dstrace_item_type'/>
     <var-decl name='type_dstrace_item' type-id='24388231' mangled-name='type_dstrace_item' visibility='default' elf-symbol-id='type_dstrace_item'/>
     <var-decl name='type_dstrace_image' type-id='7ede798f' mangled-name='type_dstrace_image' visibility='default' elf-symbol-id='type_dstrace_image'/>
+    <var-decl name='type_dstrace_image_flags' type-id='dde4c414' mangled-name='type_dstrace_image_flags' visibility='default' elf-symbol-id='type_dstrace_image_flags'/>
+    <var-decl name='type_dstrace_image_part' type-id='58203de5' mangled-name='type_dstrace_image_part' visibility='default' elf-symbol-id='type_dstrace_image_part'/>
     <var-decl name='type_dstrace_raw_pt' type-id='004a1d35' mangled-name='type_dstrace_raw_pt' visibility='default' elf-symbol-id='type_dstrace_raw_pt'/>
     <var-decl name='type_dstrace_decoder' type-id='c7d19c3d' mangled-name='type_dstrace_decoder' visibility='default' elf-symbol-id='type_dstrace_decoder'/>
+    <var-decl name='type_dstrace_decoding_flags' type-id='9fb39fc2' mangled-name='type_dstrace_decoding_flags' visibility='default' elf-symbol-id='type_dstrace_decoding_flags'/>
     <var-decl name='type_dstrace_decoding' type-id='6c8c04df' mangled-name='type_dstrace_decoding' visibility='default' elf-symbol-id='type_dstrace_decoding'/>
     <var-decl name='type_dstrace_cursor_options' type-id='34c372d5' mangled-name='type_dstrace_cursor_options' visibility='default' elf-symbol-id='type_dstrace_cursor_options'/>
     <var-decl name='type_dstrace_unwind_end' type-id='74320a64' mangled-name='type_dstrace_unwind_end' visibility='default' elf-symbol-id='type_dstrace_unwind_end'/>
@@ -2233,6 +2405,7 @@
     <var-decl name='function_dstrace_sched_name' type-id='f1c49b36' mangled-name='function_dstrace_sched_name' visibility='default' elf-symbol-id='function_dstrace_sched_name'/>
     <var-decl name='function_dstrace_calls_open' type-id='5d98da58' mangled-name='function_dstrace_calls_open' visibility='default' elf-symbol-id='function_dstrace_calls_open'/>
     <var-decl name='function_dstrace_calls_rewind' type-id='110c6648' mangled-name='function_dstrace_calls_rewind' visibility='default' elf-symbol-id='function_dstrace_calls_rewind'/>
+    <var-decl name='function_dstrace_calls_set_last' type-id='786891ce' mangled-name='function_dstrace_calls_set_last' visibility='default' elf-symbol-id='function_dstrace_calls_set_last'/>
     <var-decl name='function_dstrace_calls_feed' type-id='afcf28e9' mangled-name='function_dstrace_calls_feed' visibility='default' elf-symbol-id='function_dstrace_calls_feed'/>
     <var-decl name='function_dstrace_calls_finish' type-id='4c46419a' mangled-name='function_dstrace_calls_finish' visibility='default' elf-symbol-id='function_dstrace_calls_finish'/>
     <var-decl name='function_dstrace_calls_stack' type-id='5c246010' mangled-name='function_dstrace_calls_stack' visibility='default' elf-symbol-id='function_dstrace_calls_stack'/>
@@ -2267,6 +2440,7 @@
     <var-decl name='function_dstrace_feedback_close' type-id='68464ed4' mangled-name='function_dstrace_feedback_close' visibility='default' elf-symbol-id='function_dstrace_feedback_close'/>
     <var-decl name='function_dstrace_writer_keep_files' type-id='d831e64c' mangled-name='function_dstrace_writer_keep_files' visibility='default' elf-symbol-id='function_dstrace_writer_keep_files'/>
     <var-decl name='function_dstrace_trace_set_sysroot' type-id='e7a0b90d' mangled-name='function_dstrace_trace_set_sysroot' visibility='default' elf-symbol-id='function_dstrace_trace_set_sysroot'/>
+    <var-decl name='function_dstrace_trace_watch_files' type-id='725e88d3' mangled-name='function_dstrace_trace_watch_files' visibility='default' elf-symbol-id='function_dstrace_trace_watch_files'/>
     <var-decl name='function_dstrace_trace_archive' type-id='baf32722' mangled-name='function_dstrace_trace_archive' visibility='default' elf-symbol-id='function_dstrace_trace_archive'/>
     <var-decl name='function_dstrace_symbols_source' type-id='de5bffb0' mangled-name='function_dstrace_symbols_source' visibility='default' elf-symbol-id='function_dstrace_symbols_source'/>
     <var-decl name='function_dstrace_symbols_call_source' type-id='4446c925' mangled-name='function_dstrace_symbols_call_source' visibility='default' elf-symbol-id='function_dstrace_symbols_call_source'/>
@@ -2303,6 +2477,7 @@
     <var-decl name='function_dstrace_symbols_inlined_after' type-id='47ece682' mangled-name='function_dstrace_symbols_inlined_after' visibility='default' elf-symbol-id='function_dstrace_symbols_inlined_after'/>
     <var-decl name='function_dstrace_symbols_close' type-id='f4ee1176' mangled-name='function_dstrace_symbols_close' visibility='default' elf-symbol-id='function_dstrace_symbols_close'/>
     <var-decl name='function_dstrace_trace_open' type-id='74d02939' mangled-name='function_dstrace_trace_open' visibility='default' elf-symbol-id='function_dstrace_trace_open'/>
+    <var-decl name='function_dstrace_trace_open_samples' type-id='74d02939' mangled-name='function_dstrace_trace_open_samples' visibility='default' elf-symbol-id='function_dstrace_trace_open_samples'/>
     <var-decl name='function_dstrace_trace_open_fd' type-id='6b1ab8d4' mangled-name='function_dstrace_trace_open_fd' visibility='default' elf-symbol-id='function_dstrace_trace_open_fd'/>
     <var-decl name='function_dstrace_trace_open_raw_pt' type-id='dc6166c4' mangled-name='function_dstrace_trace_open_raw_pt' visibility='default' elf-symbol-id='function_dstrace_trace_open_raw_pt'/>
     <var-decl name='function_dstrace_trace_close' type-id='ffb6427a' mangled-name='function_dstrace_trace_close' visibility='default' elf-symbol-id='function_dstrace_trace_close'/>
@@ -2546,6 +2721,13 @@
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='feeef1a4'>
+      <parameter type-id='ba6e511f'/>
+      <parameter type-id='e0ad5a67'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='7cbabd14'>
       <parameter type-id='f75f81fe'/>
       <parameter type-id='33cd628c'/>
@@ -2671,6 +2853,12 @@
       <parameter type-id='852c70cf'/>
       <parameter type-id='57e230b0'/>
       <parameter type-id='d12e4dd4'/>
+      <parameter type-id='b9915d2a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='13722ea7'>
+      <parameter type-id='852c70cf'/>
+      <parameter type-id='61e20018'/>
       <parameter type-id='b9915d2a'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -2941,6 +3129,11 @@
     <function-type size-in-bits='64' id='a0a57bf8'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='789ae1fd'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d194c974'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='bf924261'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='b9bcbc49'>

@@ -102,6 +102,8 @@
       <enumerator name='DSTRACE_CODE_GONE' value='3'/>
       <enumerator name='DSTRACE_CODE_LOST' value='4'/>
       <enumerator name='DSTRACE_CODE_LOADED' value='5'/>
+      <enumerator name='DSTRACE_CODE_NAMED' value='6'/>
+      <enumerator name='DSTRACE_CODE_RETIRED' value='7'/>
     </enum-decl>
     <enum-decl name='dstrace_end_reason' id='406220e9'>
       <underlying-type type-id='9cac1fee'/>
@@ -274,6 +276,7 @@
       <enumerator name='value_DSTRACE_STATUS_WRAPPED' value='2'/>
       <enumerator name='value_DSTRACE_STATUS_STOPPED' value='4'/>
       <enumerator name='value_DSTRACE_STATUS_ERROR' value='8'/>
+      <enumerator name='value_DSTRACE_MAX_CODE_NAME' value='512'/>
       <enumerator name='value_DSTRACE_IOC_MAGIC' value='213'/>
       <enumerator name='value_DSTRACE_IOC_INFO' value='54528'/>
       <enumerator name='value_DSTRACE_IOC_SELFTEST' value='54529'/>
