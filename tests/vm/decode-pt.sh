@@ -82,12 +82,17 @@ test_libraries_and_times_agree_with_perf() {
 	dstrace show -i "$GUEST/all.data" --format json >all.json
 	shell=$(grep -m 1 '"branch"' all.json | sed 's/,$//' | jq .tid)
 	perf script -f -i "$GUEST/all.data" --itrace=be --ns -F tid,time,ip,addr,flags >perf.out
-	expect_no_match perf.out 'instruction trace error'
+	expect_no_match perf.out "instruction trace error.* tid $shell "
+	# Now and then perf loses its way in a workload, whose trace single-stepping confirms above.
+	# It is then no judge of that thread's times.
+	sed -En 's/.*instruction trace error.* tid ([0-9]+) .*/^\1 /p' perf.out >lost
 	awk -v tid="$shell" '$1 == tid && !/tr (end|strt)/ { print "0x" $(NF - 2), "0x" $NF }' perf.out >wanted
 	dstrace show -i "$GUEST/all.data" --format raw | grep "^$shell " | by_thread >got
 	expect_same_file got wanted
-	awk '/tr strt/ { sub(/\./, "", $2); printf "%d %.0f\n", $1, $2 }' perf.out | sort >wanted
-	sed -En 's/.*"tid":([0-9]+).*"time_ns":([0-9]+),"from":\{"address":"0x0".*/\1 \2/p' all.json | sort >got
+	awk '/tr strt/ { sub(/\./, "", $2); printf "%d %.0f\n", $1, $2 }' perf.out |
+		grep -vf lost | sort >wanted
+	sed -En 's/.*"tid":([0-9]+).*"time_ns":([0-9]+),"from":\{"address":"0x0".*/\1 \2/p' all.json |
+		grep -vf lost | sort >got
 	expect_same_file got wanted
 }
 
