@@ -141,7 +141,9 @@ TEST(a_cpu_is_sampled_in_the_kernel_too)
 {
 	struct dstrace_ioc_info info = info_of(DSTRACE_UNIT_PEBS);
 	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_KERNEL, RING);
+	const struct dstrace_log_reason *gap;
 	struct tracer pebs;
+	uint64_t samples;
 
 	move_to(0);
 	request.tid = -1;
@@ -154,7 +156,11 @@ TEST(a_cpu_is_sampled_in_the_kernel_too)
 	spin(50 * ROUNDS);
 	command(&pebs, DSTRACE_IOC_END);
 	command(&pebs, DSTRACE_IOC_RELEASE);
-	EXPECT_GT(pebs.control->data.head / info.record_size, 50 * SAMPLES / 3);
+	/* A late interrupt loses a batch, and the log has its size. */
+	samples = pebs.control->data.head / info.record_size;
+	while ((gap = take_log(&pebs, DSTRACE_LOG_GAP)))
+		samples += gap->value;
+	EXPECT_GT(samples, 50 * SAMPLES / 3);
 }
 
 /* The path of the last mapping in the log that covers @address, or NULL. */
