@@ -173,6 +173,27 @@ CASE(signals_that_interrupt_nothing)
 	EXPECT(write(ends[1], "x", 1) == 1 && !status_of(child));
 }
 
+/* Nor may one that comes while another is on its way. */
+CASE(ignored_signals_in_a_burst)
+{
+	char byte;
+
+	EXPECT(!pipe(ends));
+	signal(SIGBUS, SIG_IGN);
+	for (int round = 0; round < 10; round++) {
+		struct pollfd readable = { .fd = ends[0], .events = POLLIN };
+		pid_t child = fork();
+
+		if (!child)
+			_exit(poll(&readable, 1, 9000000) != 1);
+		usleep(3000);
+		for (int i = 0; i < 1000; i++)
+			kill(child, SIGBUS);
+		EXPECT(write(ends[1], "x", 1) == 1 && !status_of(child));
+		EXPECT(read(ends[0], &byte, 1) == 1);
+	}
+}
+
 HANDLER(tell_of_the_child)
 {
 	printf("  code %d, status %d\n", info->si_code, info->si_status);

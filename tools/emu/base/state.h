@@ -91,6 +91,7 @@ struct thread {
 	bool in_vfork;		       /* its parent frees it */
 	bool strict;		       /* see calls/seccomp.h */
 	enum cut cut;		       /* see signals/cut.h */
+	uint32_t cut_call;	       /* the call that restart_syscall stands for; or 0 */
 	const struct way_out *way_out; /* if it has left by one */
 	uint64_t rseq;
 	uint32_t rseq_signature;

@@ -17,6 +17,7 @@
 #include "calls/seccomp.h"
 #include "calls/signal_calls.h"
 #include "calls/waits.h"
+#include "signals/cut.h"
 #include "signals/leave.h"
 #include "signals/moments.h"
 #include "signals/parting.h"
@@ -173,6 +174,8 @@ void calls_make(struct thread *thread, bool compat, unsigned int length)
 	journal_enter_kernel(thread, NOTE_TRAP);
 	moment_enter_call(thread, call.number, call.args, call.resume);
 	result = dispatch(&call);
+	if (cut_start_again(thread, result))
+		result = CALL_ABORTED;
 	thread->was_interrupted = result == CALL_ABORTED || result == -EINTR;
 	moment_leave_call(thread);
 	if (result != CALL_ABORTED)

@@ -23,8 +23,22 @@ static bool has_deadline(const struct regs *regs)
 void cut_note_failed(struct thread *thread)
 {
 	thread->cut = has_deadline(&thread->regs) ? CUT_WITH_DEADLINE : CUT_IF_UNHANDLED;
-	if (thread->cut == CUT_WITH_DEADLINE)
-		thread->regs.rax = SYS_restart_syscall;
+	if (thread->cut != CUT_WITH_DEADLINE || thread->regs.rax == SYS_restart_syscall)
+		return;
+	thread->cut_call = thread->regs.rax;
+	thread->regs.rax = SYS_restart_syscall;
+}
+
+/* A second signal returns by rt_sigreturn, after which restart_syscall fails for no signal. */
+bool cut_start_again(struct thread *thread, long result)
+{
+	if (result != -EINTR || thread->regs.rax != SYS_restart_syscall || !thread->cut_call ||
+	    shared_load(&thread->holding))
+		return false;
+	thread->regs.rax = thread->cut_call;
+	thread->cut_call = 0;
+	thread->cut = CUT_IF_UNHANDLED;
+	return true;
 }
 
 /* Some of these calls must never fail with EINTR, and nothing here tells which. */

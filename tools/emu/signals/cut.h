@@ -15,6 +15,9 @@ void cut_note_rewound(struct thread *thread);
 /* For our handler too: it returns from there if rt_sigreturn would lose a deadline. */
 void cut_keep_deadline(struct thread *thread, const struct context *context);
 
+/* True if the kernel has lost the deadline all the same. The thread then makes its call anew. */
+bool cut_start_again(struct thread *thread, long result);
+
 /* Before the program's handler runs: fails the call, if the kernel would have. */
 void cut_interrupt(struct thread *thread, const struct action *action);
 
