@@ -140,7 +140,9 @@ struct pt_piece pt_stream_rest(struct pt_stream *stream)
 {
 	pt_stream_trim(stream);
 	stream->taken = stream->scanned = stream->synced ? stream->size : 0;
-	return (struct pt_piece){ stream->bytes, stream->taken, stream->at_cut };
+	/* Even an empty piece has an address, so that an offset may be added to it. */
+	return (struct pt_piece){ stream->bytes ?: (const uint8_t *)"", stream->taken,
+				  stream->at_cut };
 }
 
 void pt_stream_clear(struct pt_stream *stream)
