@@ -8,11 +8,6 @@
 
 export DSTRACE_CACHE=off
 
-record() {
-	needs_emulation
-	expect_status 0 dstrace record -b emu "$@" -- ./tour
-}
-
 # counts OPTION...: a line "FUNCTION BRANCHES" for each row of the program's histogram.
 counts() {
 	dstrace hist --object tour --format json "$@" | jq -r '.rows[] | "\(.at.function) \(.count)"'

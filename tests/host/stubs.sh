@@ -8,11 +8,6 @@
 
 export DSTRACE_CACHE=off
 
-record() {
-	needs_emulation
-	expect_status 0 dstrace record -b emu "$@" -- ./tour
-}
-
 # stubs: those that ran, but for those of the start-up code.
 stubs() {
 	dstrace hist --object tour --format json | jq -r '.rows[].at.function // empty' |

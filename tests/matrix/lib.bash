@@ -108,3 +108,9 @@ form() {
 	expect_same_file got wanted
 	expect_equal "$(grep -Fxvf named stripped || true)" ''
 }
+
+# record OPTION...: of the tour that has been built.
+record() {
+	needs_emulation
+	expect_status 0 dstrace record -b emu "$@" -- ./tour
+}

@@ -142,18 +142,6 @@ static void add_witness(struct prover *prover, struct move *move, uint64_t addre
 	prover->no_memory |= !array_add(&move->witnesses, address);
 }
 
-static bool is_direct(const struct block *block)
-{
-	return block->end == BLOCK_JUMP || block->end == BLOCK_CALL ||
-	       block->end == BLOCK_CONDITIONAL;
-}
-
-static bool is_indirect(const struct block *block)
-{
-	return block->end == BLOCK_INDIRECT_JUMP || block->end == BLOCK_INDIRECT_CALL ||
-	       block->end == BLOCK_RETURN || block->end == BLOCK_FAR;
-}
-
 static void check_branch(struct prover *prover, const struct dstrace_space *space,
 			 const struct dstrace_branch *branch)
 {
@@ -169,9 +157,9 @@ static void check_branch(struct prover *prover, const struct dstrace_space *spac
 	bits = code_bits(prover->code, &view, branch->from);
 	block = bits ? blocks_find(prover->blocks, &view, branch->from, bits) : NULL;
 	prover->no_memory |= bits && !block;
-	if (!block || (block->last == branch->from && is_indirect(block)))
+	if (!block || (block->last == branch->from && block_is_indirect(block)))
 		return;
-	if (block->last == branch->from && is_direct(block) && block->target == branch->to)
+	if (block->last == branch->from && block_is_direct(block) && block->target == branch->to)
 		add_witness(prover, move, branch->from);
 	else
 		add_hole(prover, move, branch->from, move->position);

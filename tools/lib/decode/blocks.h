@@ -36,6 +36,18 @@ struct block {
 	bool in_doubt;
 };
 
+static inline bool block_is_direct(const struct block *block)
+{
+	return block->end == BLOCK_JUMP || block->end == BLOCK_CALL ||
+	       block->end == BLOCK_CONDITIONAL;
+}
+
+static inline bool block_is_indirect(const struct block *block)
+{
+	return block->end == BLOCK_INDIRECT_JUMP || block->end == BLOCK_INDIRECT_CALL ||
+	       block->end == BLOCK_RETURN || block->end == BLOCK_FAR;
+}
+
 /* Whether what follows it can run next, with no branch in a user-mode trace. */
 static inline bool block_may_go_on(const struct block *block)
 {

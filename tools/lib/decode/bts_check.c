@@ -65,21 +65,9 @@ static struct block find_block(struct bts_checker *checker, const struct code_vi
 	return block ? *block : (struct block){ .end = BLOCK_NO_CODE };
 }
 
-static bool is_direct(const struct block *block)
-{
-	return block->end == BLOCK_JUMP || block->end == BLOCK_CALL ||
-	       block->end == BLOCK_CONDITIONAL;
-}
-
-static bool is_indirect(const struct block *block)
-{
-	return block->end == BLOCK_INDIRECT_JUMP || block->end == BLOCK_INDIRECT_CALL ||
-	       block->end == BLOCK_RETURN || block->end == BLOCK_FAR;
-}
-
 static bool can_lead_to(const struct block *block, uint64_t target)
 {
-	return is_direct(block) ? block->target == target : is_indirect(block);
+	return block_is_direct(block) ? block->target == target : block_is_indirect(block);
 }
 
 /* Stops early at the record's own source, if that fits. */
@@ -95,7 +83,7 @@ static struct straight_path walk(struct bts_checker *checker, const struct check
 		    block->next - thread->arrived > LONGEST_PATH)
 			return path;
 		path.has_source = block->last == branch->from && can_lead_to(block, branch->to);
-		if (is_direct(block) && block->target == branch->to) {
+		if (block_is_direct(block) && block->target == branch->to) {
 			path.direct++;
 			path.direct_source = block->last;
 		}
@@ -143,7 +131,7 @@ static enum bts_verdict repair(const struct straight_path *path, bool returns,
 	enum block_end end = path->last.end;
 	/* A return that goes astray, as in longjmp(), counts only if nothing else fits. */
 	bool last_fits = end == BLOCK_RETURN ? returns || (!path->direct && !path->has_target)
-					     : is_indirect(&path->last) && end != BLOCK_FAR;
+					     : block_is_indirect(&path->last) && end != BLOCK_FAR;
 
 	if (path->direct + path->has_target + last_fits != 1)
 		return BTS_WRONG_SOURCE;

@@ -13,8 +13,7 @@
 #include "base/loss.h"
 #include "profile/faults.h"
 #include "profile/runs.h"
-
-#define NOWHERE UINT64_MAX
+#include "profile/subject.h"
 
 /* More than there are signals, since a handler blocks its own. */
 #define WAITING_RUNS 65
@@ -56,12 +55,8 @@ struct reading {
 static uint64_t offset_of(const struct dstrace_profile *profile, const struct dstrace_space *space,
 			  uint64_t address)
 {
-	const struct dstrace_space *mapping = space_find(space, address);
-	uint64_t offset;
+	uint64_t offset = subject_offset(profile->object, space, address);
 
-	if (!mapping || mapping->object != profile->object)
-		return NOWHERE;
-	offset = mapping->offset + (address - mapping->start);
 	return offset < profile->file_size ? offset : NOWHERE;
 }
 

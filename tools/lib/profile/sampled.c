@@ -8,8 +8,7 @@
 #include "base/error.h"
 #include "base/loss.h"
 #include "perf_read/samples.h"
-
-#define NOWHERE UINT64_MAX
+#include "profile/subject.h"
 
 /* In bytes: straight code, and a loop that has only one branch. */
 #define LONGEST_RANGE (1 << 20)
@@ -40,12 +39,8 @@ int profile_check_samples(const struct dstrace_trace *trace, struct dstrace_erro
 static uint64_t offset_of(const struct dstrace_profile *profile, const struct dstrace_space *space,
 			  uint64_t address)
 {
-	const struct dstrace_space *mapping = space_find(space, address);
-	uint64_t offset;
+	uint64_t offset = subject_offset(profile->object, space, address);
 
-	if (!mapping || mapping->object != profile->object)
-		return NOWHERE;
-	offset = mapping->offset + (address - mapping->start);
 	return offset <= UINT32_MAX ? offset : NOWHERE;
 }
 

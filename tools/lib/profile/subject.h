@@ -9,6 +9,19 @@
 int subject_find(const struct dstrace_trace *trace, const char *name, const struct object **subject,
 		 struct dstrace_error *error);
 
+#define NOWHERE UINT64_MAX
+
+/* Where @address is in the file of @subject; NOWHERE if something else is mapped there. */
+static inline uint64_t subject_offset(const struct object *subject,
+				      const struct dstrace_space *space, uint64_t address)
+{
+	const struct dstrace_space *mapping = space_find(space, address);
+
+	if (!mapping || mapping->object != subject)
+		return NOWHERE;
+	return mapping->offset + (address - mapping->start);
+}
+
 /* A return from the kernel, or from code that PT was told not to trace. */
 static inline bool branch_resumes(const struct dstrace_branch *branch)
 {
