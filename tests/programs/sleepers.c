@@ -60,7 +60,9 @@ int main(void)
 	int faults = syscall(SYS_userfaultfd, 0);
 	cpu_set_t first = { { 1 } };
 
+	/* If another task could preempt them, their reports would say that too. */
 	if (sched_setaffinity(0, sizeof(first), &first) ||
+	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) ||
 	    ioctl(faults, UFFDIO_API, &(struct uffdio_api){ .api = UFFD_API }))
 		err(1, "cannot set up");
 	put_to_sleep(faults, &one);
