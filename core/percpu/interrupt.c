@@ -134,6 +134,8 @@ static int dstrace_nmi_first(unsigned int type, struct pt_regs *regs)
 	bool busy = READ_ONCE(cpu->busy);
 
 	cpu->nmis++;
+	/* Before the drain, whose claim must hold however long this NMI takes. */
+	dstrace_expire_pmi_claims();
 	/*
 	 * Also clear the flag that an earlier NMI may have left:
 	 *
@@ -157,10 +159,8 @@ static int dstrace_nmi_last(unsigned int type, struct pt_regs *regs)
 {
 	struct dstrace_cpu *cpu = this_cpu_ptr(&dstrace_cpu);
 	bool busy = READ_ONCE(cpu->busy);
-	bool ours;
+	bool ours = dstrace_take_pmi_claim();
 
-	dstrace_expire_pmi_claims();
-	ours = dstrace_take_pmi_claim();
 	/*
 	 * With the CPU locked no unit was drained, so the NMI may be ours. But every task switch
 	 * takes the lock, so claim it only if a tracer resides here.

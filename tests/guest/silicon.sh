@@ -47,6 +47,19 @@ test_stop_in_an_interrupt_holds() {
 	expect_exact calls
 }
 
+# The host takes the CPU away between the drain and the restart. The shell keeps the other one awake.
+test_stalled_interrupt_is_claimed() {
+	(cd "$ROOT" && insmod "${EXTRA:-${DSTRACE_MODULE%/*}/extra}/tests/modules/staller.ko")
+	taskset -pc 0 $BASHPID
+	start taskset -c 1 "${RECORD[@]}" --buffer 8k --drain-period off -- loops
+	expect_exit "$started" 0
+	expect_equal "$(</sys/module/staller/parameters/stalled)" 1
+	rmmod staller
+	dmesg >log
+	expect_no_match log 'NMI received for unknown reason'
+	expect_steps loops
+}
+
 # expect_hidden [RECORD_OPTION...]: user code can read the kernel's way out, and nothing else of it.
 expect_hidden() {
 	expect_status 0 "${RECORD[@]}" --drain-period off "$@" -- meltdown 8
