@@ -249,14 +249,24 @@ static u64 read_records(struct dstrace_tracer *tracer, bool only_count)
 	return take_records(&taker, only_count ? NULL : tracer);
 }
 
-/* The NMI in progress has drained the tracer, and will restart it after perf's handler. */
-static void read_if_interrupted(struct dstrace_tracer *tracer, void *unused)
+/* @lost is the number of records that the caller has just lost. */
+static void log_overflows(struct dstrace_tracer *tracer, u64 lost)
 {
 	struct pebs_sampler *pebs = tracer->backend_data;
 
+	lost += xchg(&pebs->missed, 0);
+	if (xchg(&pebs->overrun, false))
+		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
+	if (lost)
+		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, lost);
+}
+
+/* The NMI in progress has drained the tracer, and will restart it after perf's handler. */
+static void read_if_interrupted(struct dstrace_tracer *tracer, void *unused)
+{
 	if (tracer->config.unit == DSTRACE_UNIT_PEBS && tracer->interrupted &&
 	    !tracer->config.direct && dstrace_wants_to_run(tracer))
-		pebs->missed += read_records(tracer, false);
+		log_overflows(tracer, read_records(tracer, false));
 }
 
 /*
@@ -420,13 +430,9 @@ static bool pebs_drain(struct dstrace_tracer *tracer)
 	lost = tracer->config.direct ? 0 : read_records(tracer, false);
 	await_restart(tracer);
 	this_cpu_write(pebs_cpu.tracer, NULL);
-	lost += xchg(&pebs->missed, 0);
 	if (!tracer->config.direct && reload_if_stalled(pebs))
 		WRITE_ONCE(pebs->overrun, true);
-	if (xchg(&pebs->overrun, false))
-		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, 0);
-	if (lost)
-		dstrace_log_gap(tracer, DSTRACE_GAP_OVERFLOW, lost);
+	log_overflows(tracer, lost);
 	/*
 	 * Between our switch hook and perf's switch of events the counter only seems to be missing.
 	 * There the task is not current, or this is an NMI.

@@ -25,6 +25,7 @@ struct books {
 	u64 produced;
 	u64 dropped;		/* by BTS, whose buffer was full */
 	u64 mistaken;		/* another PEBS counter's records, which name ours too */
+	u64 overruns;		/* overflow gaps with no count */
 	u64 lost;
 	unsigned long gaps;	/* a bit for each reason */
 	unsigned long uncounted;
@@ -84,11 +85,16 @@ static bool has_books(const struct dstrace_tracer *tracer)
 	return tracer->sink->ops == READ_ONCE(rings_ops);
 }
 
-static void on_rings_log(void *argument, void *unused)
+static void on_rings_log(void *argument, void *record)
 {
+	const struct dstrace_log_reason *gap = record;
 	struct dstrace_sink *sink = argument;
 
 	WRITE_ONCE(rings_ops, sink->ops);
+	/* Counted here, since a log that is full merges them. */
+	if (gap->header.type == DSTRACE_LOG_GAP && gap->reason == DSTRACE_GAP_OVERFLOW &&
+	    !gap->value)
+		books_in(container_of(sink, struct dstrace_rings, sink))->overruns++;
 }
 
 static void read_bts_and_pt(struct dstrace_tracer *tracer, struct books *books)
@@ -229,18 +235,20 @@ static void on_ring_write(void *argument, void *record)
 
 static bool is_balanced(const struct dstrace_config *config, const struct books *books, u64 kept)
 {
-	u64 accounted = kept + books->lost;
+	/* The sample that finds the PEBS buffer full is dropped, and is the last until a reload. */
+	u64 uncounted = config->unit == DSTRACE_UNIT_PEBS ? books->overruns : 0;
+	u64 accounted = kept + books->lost, owed = books->produced + books->mistaken;
 
 	/* BTS runs on past a stop range, and the drain makes the cut. */
 	if (config->unit == DSTRACE_UNIT_BTS && (books->gaps & BIT(DSTRACE_GAP_STOPPED)))
 		return accounted <= books->produced;
-	if (books->dropped && !(books->gaps & BIT(DSTRACE_GAP_OVERFLOW)))
+	if ((books->dropped || uncounted) && !(books->gaps & BIT(DSTRACE_GAP_OVERFLOW)))
 		return false;
 	/* A counter of the kernel's events samples the first start and the last drain too. */
 	if (config->unit == DSTRACE_UNIT_PEBS && config->kernel)
-		return accounted >= books->produced;
+		return accounted + uncounted >= books->produced;
 	/* Nobody can tell whose a mistaken record is, so it is reported as lost, and never kept. */
-	return kept <= books->produced && accounted == books->produced + books->mistaken;
+	return kept <= books->produced && accounted <= owed && owed <= accounted + uncounted;
 }
 
 static void on_tracer_freed(void *argument, void *unused)
@@ -262,10 +270,10 @@ static void on_tracer_freed(void *argument, void *unused)
 		enter_gap(&books, reason, rings->lost[reason]);
 
 	WARN(!is_balanced(config, &books, kept),
-	     "auditor: %s of a %s%s kept %llu and reported %llu lost (gaps %#lx, uncounted %#lx), of %llu produced, %llu dropped and %llu mistaken\n",
+	     "auditor: %s of a %s%s kept %llu and reported %llu lost (gaps %#lx, uncounted %#lx, %llu overruns), of %llu produced, %llu dropped and %llu mistaken\n",
 	     tracer->backend->name, config->task ? "task" : "CPU",
 	     config->kernel ? " and the kernel" : "", kept, books.lost, books.gaps, books.uncounted,
-	     books.produced, books.dropped, books.mistaken);
+	     books.overruns, books.produced, books.dropped, books.mistaken);
 
 	atomic64_inc(&totals[config->unit].traces);
 	atomic64_add(kept + books.lost == books.produced, &totals[config->unit].exact);
