@@ -24,7 +24,7 @@ test_example_module_prints_its_calls() {
 
 	insmod "$EXTRA/examples/kernel/bts_example.ko" number=6
 	rmmod bts_example
-	dmesg | tac | sed '/bts_example: 6 takes 8 steps/q' | tac >log
+	dmesg | sed -n '/bts_example: 6 takes 8 steps/,$p' >log
 	expect_no_match log missing
 	calls=$(sed -En 's/.*-> (halve|triple)[.a-z0-9]*\+0x0\/.*/\1/p' log | xargs)
 	# 6 3 10 5 16 8 4 2 1

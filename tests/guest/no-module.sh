@@ -100,6 +100,8 @@ overrun() {
 	local follower
 
 	follower=$(follower_of "$task")
+	# On its way there the pacer may stop it, and only the follower could end that stop.
+	wait_for has_state "$task" S
 	unpace "$follower"
 	kill -STOP "$follower"
 	proceed "$1"

@@ -10,9 +10,14 @@ read_switches() {
 	grep switch raw >switches
 }
 
+# The kernel names a task's system call only once the task has left its CPU.
+waits_in_a_read() {
+	[[ $(<"/proc/$task/syscall") == [03]' 0x0 '* ]]
+}
+
 test_blocked_and_exited() {
 	start_paced "${RECORD[@]}" -- stages
-	wait_for has_state "$task" S
+	wait_for waits_in_a_read
 	proceed 3
 	expect_exit "$started" 0
 	read_switches
@@ -50,11 +55,6 @@ test_page_fault() {
 	expect_exit "$started" 0
 	read_switches
 	expect_match switches ' out page-fault '
-}
-
-# The kernel names a task's system call only once the task has left its CPU.
-waits_in_a_read() {
-	[[ $(<"/proc/$task/syscall") == [03]' 0x0 '* ]]
 }
 
 # A sleep is never shorter than was asked.
