@@ -4,6 +4,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
+#include <sys/timerfd.h>
 #include <time.h>
 
 #include "case.h"
@@ -191,6 +192,41 @@ CASE(ignored_signals_in_a_burst)
 			kill(child, SIGBUS);
 		EXPECT(write(ends[1], "x", 1) == 1 && !status_of(child));
 		EXPECT(read(ends[0], &byte, 1) == 1);
+	}
+}
+
+static struct itimerspec once_after(struct timespec start, long nanoseconds)
+{
+	nanoseconds += start.tv_nsec;
+	return (struct itimerspec){ .it_value = { start.tv_sec + nanoseconds / 1000000000,
+						  nanoseconds % 1000000000 } };
+}
+
+/* Two at once make the translator begin the call anew. A third comes at each point of that. */
+CASE(ignored_signal_just_after_two)
+{
+	const int signals[] = { SIGBUS, SIGSEGV, SIGFPE };
+	struct pollfd over = { .fd = timerfd_create(CLOCK_MONOTONIC, 0), .events = POLLIN };
+	timer_t timers[COUNT(signals)];
+
+	for (size_t i = 0; i < COUNT(signals); i++) {
+		struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = signals[i] };
+
+		signal(signals[i], SIG_IGN);
+		EXPECT(!timer_create(CLOCK_MONOTONIC, &event, &timers[i]));
+	}
+	for (long delay = 0; delay < 40000; delay += 8) {
+		struct itimerspec both, third;
+		struct timespec now;
+
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		both = once_after(now, 30000);
+		third = once_after(both.it_value, delay);
+		for (size_t i = 0; i < COUNT(timers); i++)
+			EXPECT(!timer_settime(timers[i], TIMER_ABSTIME, i < 2 ? &both : &third,
+					      NULL));
+		EXPECT(!timerfd_settime(over.fd, TFD_TIMER_ABSTIME, &third, NULL));
+		EXPECT(poll(&over, 1, 9000000) == 1);
 	}
 }
 

@@ -52,16 +52,6 @@ static bool is_forced(const siginfo_t *info, const struct context *context)
 	return !is_at(context, sys_call_return);
 }
 
-/* Then an interrupted call must not fail with EINTR. */
-static bool is_invisible(const struct thread *thread, const siginfo_t *info)
-{
-	uint64_t blocked = thread->has_waiting_mask ? thread->waiting_mask : thread->blocked;
-	uint64_t handler = thread->process->actions[info->si_signo - 1].handler;
-
-	return is_poke(info) || (BIT_OF(info->si_signo) & blocked) || handler == IGNORE_HANDLER ||
-	       (handler == DEFAULT_HANDLER && thread->pid == 1);
-}
-
 static void return_from_cache(const struct thread *thread, struct context *context, int result)
 {
 	context->regs.rip = (uintptr_t)left_cache;
@@ -75,7 +65,7 @@ static void return_from_cache(const struct thread *thread, struct context *conte
 static void turn_back(struct thread *thread, struct context *context)
 {
 	bool restarts = (long)context->regs.rax == -EINTR && is_after_call(context) &&
-			is_invisible(thread, &thread->held.info);
+			cut_is_unseen(thread);
 
 	if (is_within(context, entering, entering_end)) {
 		return_from_cache(thread, context, NEVER_ENTERED);

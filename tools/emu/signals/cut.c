@@ -3,6 +3,18 @@
 
 #include "base/way_out.h"
 #include "signals/cut.h"
+#include "signals/masks.h"
+#include "signals/poke.h"
+
+bool cut_is_unseen(const struct thread *thread)
+{
+	const siginfo_t *info = &thread->held.info;
+	uint64_t blocked = thread->has_waiting_mask ? thread->waiting_mask : thread->blocked;
+	uint64_t handler = thread->process->actions[info->si_signo - 1].handler;
+
+	return is_poke(info) || (BIT_OF(info->si_signo) & blocked) || handler == IGNORE_HANDLER ||
+	       (handler == DEFAULT_HANDLER && thread->pid == 1);
+}
 
 static bool has_deadline(const struct regs *regs)
 {
@@ -33,7 +45,7 @@ void cut_note_failed(struct thread *thread)
 bool cut_start_again(struct thread *thread, long result)
 {
 	if (result != -EINTR || thread->regs.rax != SYS_restart_syscall || !thread->cut_call ||
-	    shared_load(&thread->holding))
+	    (shared_load(&thread->holding) && !cut_is_unseen(thread)))
 		return false;
 	thread->regs.rax = thread->cut_call;
 	thread->cut_call = 0;

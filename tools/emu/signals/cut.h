@@ -8,6 +8,9 @@
 
 #include "base/state.h"
 
+/* Whether the program must not see the held signal. Then no call may fail with EINTR for it. */
+bool cut_is_unseen(const struct thread *thread);
+
 /* For our handler. The call has failed with EINTR, or the kernel has stepped back to it. */
 void cut_note_failed(struct thread *thread);
 void cut_note_rewound(struct thread *thread);
