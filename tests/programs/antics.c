@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/sendfile.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -253,6 +254,16 @@ static void *spin(void *unused)
 	return unused;
 }
 
+/*
+ * These names fill the log twice, and under emulation a full log waits for its reader. So the
+ * recorder has then been round all tasks, and knows which have ended.
+ */
+static void await_recorder(void)
+{
+	for (int i = 0; i < 10000; i++)
+		prctl(PR_SET_NAME, "antics");
+}
+
 /* A child that crashes, then threads in turn. Each takes enough branches to fill its ring. */
 static int busy_tasks(void)
 {
@@ -261,8 +272,11 @@ static int busy_tasks(void)
 		abort();
 	}
 	status_of_child();
-	for (long left = strtol(words[0], NULL, 10); left > 0; left--)
+	for (long done = 1, count = strtol(words[0], NULL, 10); done <= count; done++) {
 		pthread_join(start(spin), NULL);
+		if (done == 2 || done == count)
+			await_recorder();
+	}
 	return 0;
 }
 
