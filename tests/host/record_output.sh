@@ -210,7 +210,7 @@ test_temporary_files() {
 }
 
 test_size_and_rate_are_for_a_terminal() {
-	local waiting="until grep -q i[B]/s screen; do sleep 0.1; done"
+	local waiting="until grep -q prompt.*i[B]/s screen; do sleep 0.1; done"
 
 	TERM=xterm timeout 60 script -qfc "${RECORD[*]} -- sh -c 'printf prompt; $waiting'" screen </dev/null >/dev/null
 	expect_match screen $'prompt\e7\e\\[46G +\\[dstrace: [0-9.]+ [KM]iB, [0-9.]+ [KM]iB/s\\]\e\\[K\e8'
