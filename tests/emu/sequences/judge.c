@@ -278,9 +278,12 @@ static void run_all(char *const command[], FILE *branches)
 
 static void make_files(void)
 {
-	/* Within the reach of an absolute address, and beyond it. */
+	/*
+	 * Within the reach of an absolute address, and beyond it. A 64-bit subject's heap may begin
+	 * anywhere in the first GiB after its end.
+	 */
 	static const uint64_t bases[2][2] = { { 0x30000000, 0xa0000000 },
-					      { 0x30000000, 0x123430000000 } };
+					      { 0x50000000, 0x123430000000 } };
 	int file = open("board", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	FILE *out = fopen("code", "w");
 
