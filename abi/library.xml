@@ -144,7 +144,7 @@
     <elf-symbol name='type_dstrace_diff_side' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_diff_treatment' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_edge' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='type_dstrace_edges_options' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='type_dstrace_edges_options' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_entry' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_error' size='1040' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='type_dstrace_exit' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -866,7 +866,7 @@
         <var-decl name='count' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dstrace_edges_options' size-in-bits='384' is-struct='yes' visibility='default' id='c0f9b57d'>
+    <class-decl name='dstrace_edges_options' size-in-bits='448' is-struct='yes' visibility='default' id='c0f9b57d'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -884,6 +884,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='branch_stacks' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='event' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dstrace_error' size-in-bits='8320' is-struct='yes' visibility='default' id='e477b9bc'>

@@ -169,6 +169,8 @@ static void print_heading(const struct hist_page *page, const struct hist_table 
 		output_printf(out, "; %" PRIu64 " mispredicted", table->marks.mispredicted);
 	if (table->branch_stacks & DSTRACE_BRANCH_STACK_SOME)
 		output_printf(out, "; not every type of branch was recorded");
+	if (table->event_count > 1)
+		output_printf(out, "; each of %zu events is counted apart", table->event_count);
 	if (table->without_address)
 		output_printf(out, "; %" PRIu64 " more had no address", table->without_address);
 	if (table->overwritten)
@@ -180,29 +182,65 @@ static void print_heading(const struct hist_page *page, const struct hist_table 
 		      page->palette->plain);
 }
 
+/* Where the rows of the event at @first end. */
+static size_t end_of_event(const struct hist_table *table, size_t first)
+{
+	size_t end = first;
+
+	while (end < table->count && table->rows[end].event == table->rows[first].event)
+		end++;
+	return end;
+}
+
+static void print_event_heading(const struct hist_page *page, const struct hist_event *event)
+{
+	output_printf(page->out, "\n%s%" PRIu64 " of ", page->palette->heading, event->total);
+	print_name(page->out, *event->name ? event->name : "an event with no name",
+		   escape_for_terminal);
+	if (event->marks.predicted || event->marks.mispredicted)
+		output_printf(page->out, "; %" PRIu64 " mispredicted", event->marks.mispredicted);
+	if (event->branch_stacks & DSTRACE_BRANCH_STACK_SOME)
+		output_printf(page->out, "; only some types of branch");
+	output_printf(page->out, "%s\n", page->palette->plain);
+}
+
+static void print_event(const struct hist_page *page, const struct hist_table *table,
+			const struct hist_row *rows, size_t count, size_t top)
+{
+	const struct hist_event *event = &table->events[rows->event];
+	struct output *out = page->out;
+
+	if (table->event_count > 1)
+		print_event_heading(page, event);
+	for (size_t i = 0; i < count && i < top; i++) {
+		const struct hist_row *row = &rows[i];
+
+		print_bar(page, row->count, rows->count, event->total);
+		if (row->at.location && (table->by == BY_ADDR || table->by == BY_DATA))
+			output_printf(out, "0x%" PRIx64 "  ", row->at.address);
+		print_place(page, &row->at, table->by);
+		if (table->by == BY_EDGE) {
+			output_printf(out, " -> ");
+			print_place(page, &row->to, table->by);
+		}
+		print_marks(page, &row->marks);
+		output_printf(out, "\n");
+	}
+	if (count > top)
+		output_printf(out, "and %zu more\n", count - top);
+	print_latencies(page, event->latencies);
+}
+
 void hist_print_text(const struct hist_table *table, size_t top, bool complete, struct output *out)
 {
 	struct hist_page page = { out, terminal_palette(out->fd),
 				  snprintf(NULL, 0, "%" PRIu64, table->total) };
 
 	print_heading(&page, table, complete);
-	for (size_t i = 0; i < table->count && i < top; i++) {
-		const struct hist_row *row = &table->rows[i];
-
-		print_bar(&page, row->count, table->rows[0].count, table->total);
-		if (row->at.location && (table->by == BY_ADDR || table->by == BY_DATA))
-			output_printf(out, "0x%" PRIx64 "  ", row->at.address);
-		print_place(&page, &row->at, table->by);
-		if (table->by == BY_EDGE) {
-			output_printf(out, " -> ");
-			print_place(&page, &row->to, table->by);
-		}
-		print_marks(&page, &row->marks);
-		output_printf(out, "\n");
+	for (size_t first = 0, end; first < table->count; first = end) {
+		end = end_of_event(table, first);
+		print_event(&page, table, &table->rows[first], end - first, top);
 	}
-	if (table->count > top)
-		output_printf(out, "and %zu more\n", table->count - top);
-	print_latencies(&page, table->latencies);
 }
 
 static void write_location(struct json *json, const struct hist_place *place, enum hist_key by)
@@ -257,11 +295,17 @@ static void write_marks(struct json *json, const struct hist_marks *marks)
 static void write_rows(struct json *json, const struct hist_table *table, size_t top)
 {
 	json_open(json, "rows", JSON_ARRAY | JSON_LINES);
-	for (size_t i = 0; i < table->count && i < top; i++) {
+	for (size_t i = 0, first = 0; i < table->count; i++) {
 		const struct hist_row *row = &table->rows[i];
 
+		if (row->event != table->rows[first].event)
+			first = i;
+		if (i - first >= top)
+			continue;
 		json_open(json, NULL, JSON_OBJECT);
 		json_uint(json, "count", row->count);
+		if (table->event_count > 1)
+			json_uint(json, "event", row->event);
 		write_place(json, table->by == BY_EDGE ? "from" : "at", &row->at, table->by);
 		if (table->by == BY_EDGE)
 			write_place(json, "to", &row->to, table->by);
@@ -281,6 +325,24 @@ static void write_latencies(struct json *json, const uint64_t *counts)
 		json_uint(json, "min", least_latency(i));
 		json_uint(json, "max", most_latency(i));
 		json_uint(json, "count", counts[i]);
+		json_close(json);
+	}
+	json_close(json);
+}
+
+static void write_events(struct json *json, const struct hist_table *table)
+{
+	json_open(json, "events", JSON_ARRAY);
+	for (size_t i = 0; i < table->event_count; i++) {
+		const struct hist_event *event = &table->events[i];
+
+		json_open(json, NULL, JSON_OBJECT);
+		json_string(json, "name", event->name);
+		if (event->branch_stacks & DSTRACE_BRANCH_STACK_SOME)
+			json_bool(json, "some_types", true);
+		json_uint(json, "total", event->total);
+		write_marks(json, &event->marks);
+		write_latencies(json, event->latencies);
 		json_close(json);
 	}
 	json_close(json);
@@ -308,6 +370,8 @@ void hist_print_json(const struct hist_table *table, size_t top, bool complete, 
 		json_uint(&json, "without_address", table->without_address);
 	json_bool(&json, "mappings_lost", table->mappings_lost);
 	json_uint(&json, "distinct", table->count);
+	if (table->event_count > 1)
+		write_events(&json, table);
 	write_rows(&json, table, top);
 	write_latencies(&json, table->latencies);
 	json_bool(&json, "complete", complete);

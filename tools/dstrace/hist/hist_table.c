@@ -6,6 +6,7 @@
 
 #include <dstrace/edges.h>
 
+#include "common/array.h"
 #include "common/input.h"
 #include "common/progress.h"
 #include "hist_table.h"
@@ -59,7 +60,7 @@ static int compare_keys(const void *left, const void *right, void *context)
 {
 	const struct hist_table *table = context;
 	const struct hist_row *a = left, *b = right;
-	int order = compare_places(&a->at, &b->at, table->by);
+	int order = COMPARE(a->event, b->event) ?: compare_places(&a->at, &b->at, table->by);
 
 	return order || table->by != BY_EDGE ? order : compare_places(&a->to, &b->to, table->by);
 }
@@ -68,7 +69,7 @@ static int compare_counts(const void *left, const void *right, void *context)
 {
 	const struct hist_row *a = left, *b = right;
 
-	return COMPARE(b->count, a->count) ?: compare_keys(left, right, context);
+	return COMPARE(a->event, b->event) ?: COMPARE(b->count, a->count) ?: compare_keys(left, right, context);
 }
 
 static void add_marks(struct hist_marks *sum, const struct hist_marks *more)
@@ -120,6 +121,27 @@ static bool add_row(struct hist_table *table, const struct hist_row *row)
 	table->rows[table->count++] = *row;
 	table->total += row->count;
 	add_marks(&table->marks, &row->marks);
+	table->events[row->event].total += row->count;
+	add_marks(&table->events[row->event].marks, &row->marks);
+	return true;
+}
+
+/* Adds the event if it is new. False if there is no memory. */
+static bool find_event(struct hist_table *table, const char *name, uint64_t branch_stacks,
+		       size_t *index)
+{
+	struct hist_event *events;
+
+	for (*index = 0; *index < table->event_count; ++*index) {
+		if (table->events[*index].name == name)
+			return true;
+	}
+	events = array_grow(table->events, &table->event_room, *index, sizeof(*events));
+	if (!events)
+		return false;
+	table->events = events;
+	events[table->event_count++] =
+		(struct hist_event){ .name = name, .branch_stacks = branch_stacks };
 	return true;
 }
 
@@ -151,9 +173,9 @@ static struct hist_marks marks_of(const struct dstrace_edge *edge)
 	};
 }
 
-static bool add_edge(struct hist_table *table, const struct dstrace_edge *edge)
+static bool add_edge(struct hist_table *table, size_t event, const struct dstrace_edge *edge)
 {
-	struct hist_row row = { .count = edge->count, .marks = marks_of(edge) };
+	struct hist_row row = { .event = event, .count = edge->count, .marks = marks_of(edge) };
 
 	if (edge->flags & DSTRACE_BRANCH_EMPTY) {
 		row.at.empty = row.to.empty = true;
@@ -169,10 +191,10 @@ static bool add_edge(struct hist_table *table, const struct dstrace_edge *edge)
 	return !(passes(table, &row.at) || passes(table, &row.to)) || add_row(table, &row);
 }
 
-static bool add_sample(struct hist_table *table, const struct dstrace_space *space,
+static bool add_sample(struct hist_table *table, size_t event, const struct dstrace_space *space,
 		       const struct dstrace_sample *sample)
 {
-	struct hist_row row = { .count = 1 };
+	struct hist_row row = { .event = event, .count = 1 };
 
 	if (!locate(table, space, sample->ip, &row.at))
 		return false;
@@ -186,9 +208,30 @@ static bool add_sample(struct hist_table *table, const struct dstrace_space *spa
 		row.at.address = sample->address;
 		row.at.location = dstrace_symbols_find_data(table->symbols, space, sample->address);
 	}
-	if (sample->flags & DSTRACE_SAMPLE_HAS_LATENCY)
-		table->latencies[sample->latency ? 64 - __builtin_clzll(sample->latency) : 0]++;
+	if (sample->flags & DSTRACE_SAMPLE_HAS_LATENCY) {
+		size_t bucket = sample->latency ? 64 - __builtin_clzll(sample->latency) : 0;
+
+		table->latencies[bucket]++;
+		table->events[event].latencies[bucket]++;
+	}
 	return row.at.location && add_row(table, &row);
+}
+
+/* Of branch stacks it only notes the event, since the library counts their entries faster. */
+static bool add_samples(struct hist_table *table, const struct dstrace_item *item)
+{
+	uint64_t stacks = item->branch_stack_kind & table->branch_stacks;
+	size_t event;
+
+	if (!table->samples && !stacks)
+		return true;
+	if (!find_event(table, item->event, stacks, &event))
+		return false;
+	for (size_t i = 0; table->samples && i < item->count; i++) {
+		if (!add_sample(table, event, item->space, &item->samples[i]))
+			return false;
+	}
+	return true;
 }
 
 static void warn(void *context, const char *message)
@@ -209,26 +252,37 @@ static void note_gap(void *context, const struct dstrace_item *item)
 		warn(table, item->cause);
 }
 
-static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
-			  const struct dstrace_thread *thread, struct dstrace_error *error)
+static int count_edges(struct hist_table *table, size_t event, struct dstrace_trace *trace,
+		       const struct dstrace_thread *thread, struct dstrace_error *error)
 {
 	struct dstrace_edges_options options = { sizeof(options),
 						 thread,
-						 note_gap,
+						 table->branch_stacks ? NULL : note_gap,
 						 table,
 						 table->quiet ? NULL : progress_callback,
-						 table->branch_stacks };
+						 table->branch_stacks,
+						 table->events[event].name };
 	struct dstrace_edges *edges;
 	int err = dstrace_edges_count(trace, &options, &edges, error);
 	size_t count = 0;
 	const struct dstrace_edge *list = edges ? dstrace_edges_list(edges, &count) : NULL;
 
 	for (size_t i = 0; i < count && err != -ENOMEM; i++) {
-		if (!add_edge(table, &list[i]))
+		if (!add_edge(table, event, &list[i]))
 			err = cli_no_memory(error);
 	}
 	dstrace_edges_close(edges);
 	return err;
+}
+
+static int count_branches(struct hist_table *table, struct dstrace_trace *trace,
+			  const struct dstrace_thread *thread, struct dstrace_error *error)
+{
+	size_t event;
+
+	if (!find_event(table, NULL, 0, &event))
+		return cli_no_memory(error);
+	return count_edges(table, event, trace, thread, error);
 }
 
 static int count_samples(struct hist_table *table, struct dstrace_trace *trace,
@@ -244,12 +298,14 @@ static int count_samples(struct hist_table *table, struct dstrace_trace *trace,
 			progress_update(cursor);
 		if (item->type == DSTRACE_ITEM_GAP)
 			note_gap(table, item);
-		for (size_t i = 0; item->type == DSTRACE_ITEM_SAMPLES && i < item->count; i++) {
-			if (!add_sample(table, item->space, &item->samples[i]))
-				result = cli_no_memory(error);
-		}
+		if (item->type == DSTRACE_ITEM_SAMPLES && !add_samples(table, item))
+			result = cli_no_memory(error);
 	}
 	dstrace_cursor_close(cursor);
+	for (size_t i = 0; table->branch_stacks && i < table->event_count; i++) {
+		if (!result || result == -EBADMSG)
+			result = count_edges(table, i, trace, thread, error) ?: result;
+	}
 	return result;
 }
 
@@ -284,7 +340,7 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 
 	table->samples = input_backend(trace)->has_samples && !table->branch_stacks;
 	table->lost_unit = input_lost_unit(trace);
-	count = table->samples ? count_samples : count_branches;
+	count = input_backend(trace)->has_samples ? count_samples : count_branches;
 	if (!err && !table->filter.tid_count)
 		err = count(table, trace, NULL, error);
 	for (size_t i = 0; (thread = dstrace_trace_thread(trace, i)); i++) {
@@ -305,6 +361,7 @@ int hist_table_fill(struct hist_table *table, struct dstrace_trace *trace,
 void hist_table_free(struct hist_table *table)
 {
 	free(table->rows);
+	free(table->events);
 	filter_free(&table->filter);
 	dstrace_symbols_close(table->symbols);
 }

@@ -35,6 +35,7 @@ struct hist_marks {
 struct hist_row {
 	struct hist_place at;
 	struct hist_place to; /* BY_EDGE */
+	size_t event;	      /* an index of the table's */
 	uint64_t count;
 	struct hist_marks marks;
 };
@@ -42,17 +43,29 @@ struct hist_row {
 /* Bucket 0 is for 0 cycles, and bucket n for 2^(n-1) to 2^n - 1. */
 #define LATENCY_BUCKETS 65
 
+/* Samples of different events mean different things, so no row has those of two. */
+struct hist_event {
+	const char *name;	/* as items have it; NULL for the branches of a trace */
+	uint64_t branch_stacks; /* the kind that it has, if those are counted */
+	uint64_t total;
+	struct hist_marks marks;
+	uint64_t latencies[LATENCY_BUCKETS];
+};
+
 /* It starts as all zeros but for @by and @branch_stacks. */
 struct hist_table {
 	enum hist_key by;
 	uint64_t branch_stacks; /* the kinds whose entries are counted; or 0 */
 	bool samples;
-	struct hist_row *rows; /* the largest count first */
+	struct hist_row *rows; /* by event, and then the largest count first */
 	size_t count;
 	size_t room;
 	uint64_t total;
 	struct hist_marks marks;
 	uint64_t latencies[LATENCY_BUCKETS];
+	struct hist_event *events; /* in the order of their first samples */
+	size_t event_count;
+	size_t event_room;
 
 	/* What the counts lack. */
 	uint64_t gaps;

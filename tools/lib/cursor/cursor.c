@@ -253,12 +253,15 @@ int dstrace_cursor_next(struct dstrace_cursor *cursor, const struct dstrace_item
 	return cursor->ops->next(cursor, error);
 }
 
-static bool count_item(struct tally *tally, const struct dstrace_item *item, uint64_t branch_stacks)
+static bool count_item(struct tally *tally, const struct dstrace_item *item,
+		       const struct dstrace_edges_options *options)
 {
-	if (item->type == DSTRACE_ITEM_SAMPLES && (item->branch_stack_kind & branch_stacks))
+	if (item->type == DSTRACE_ITEM_SAMPLES &&
+	    (item->branch_stack_kind & options->branch_stacks) &&
+	    (!options->event || options->event == item->event))
 		return tally_add(tally, item->space, item->branch_stack, item->branch_stack_count,
 				 1);
-	return item->type != DSTRACE_ITEM_BRANCHES || branch_stacks ||
+	return item->type != DSTRACE_ITEM_BRANCHES || options->branch_stacks ||
 	       tally_add(tally, item->space, item->branches, item->count, 1);
 }
 
@@ -273,7 +276,7 @@ int cursor_count_edges(struct dstrace_cursor *cursor, const struct dstrace_edges
 			options->progress(options->context, cursor);
 		if (item->type == DSTRACE_ITEM_GAP && options->gap)
 			options->gap(options->context, item);
-		if (!count_item(tally, item, options->branch_stacks))
+		if (!count_item(tally, item, options))
 			return dstrace_no_memory(error);
 	}
 	return found;

@@ -12,7 +12,8 @@ static struct sampled_event *add_sampled(struct dstrace_trace *trace,
 
 	if (!event)
 		return NULL;
-	*event = (struct sampled_event){ *attr, "", attr->branch_sample_type & BRANCH_COUNTERS };
+	*event = (struct sampled_event){ *attr, event->no_name,
+					 attr->branch_sample_type & BRANCH_COUNTERS, "" };
 	if (trace->has_samples)
 		trace->info.branch_stacks |= sample_stack_kind(event);
 	return array_add(&trace->sampled_events, event) ? event : NULL;

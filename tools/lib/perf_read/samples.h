@@ -9,6 +9,7 @@ struct sampled_event {
 	struct perf_event_attr attr;
 	const char *name;
 	bool branch_counters; /* follow its branch stack */
+	char no_name[1];      /* events are told apart by where their names are */
 };
 
 /* A sample, with what its item tells. Fields that it lacks are -1. */

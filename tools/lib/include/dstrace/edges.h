@@ -33,6 +33,8 @@ struct dstrace_edges_options {
 	 * predictions or cycles do.
 	 */
 	uint64_t branch_stacks;
+	/* With @branch_stacks: only those of one event, as an item has it. NULL for all. */
+	const char *event;
 };
 
 /*

@@ -169,7 +169,8 @@ struct dstrace_item {
 
 	/* DSTRACE_ITEM_SAMPLES, with @count and @space */
 	const struct dstrace_sample *samples;
-	const char *event; /* its name, which lasts as long as the trace */
+	/* Its name, which lasts as long as the trace. No two events have the same pointer. */
+	const char *event;
 
 	/* Mappings were lost earlier in the recording, in any thread, so names may be wrong. */
 	bool mappings_lost;
