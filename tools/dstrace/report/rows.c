@@ -131,6 +131,19 @@ static bool take_all(struct chooser *chooser)
 	return true;
 }
 
+/* Nobody knows what ran in a gap, so no round has one. Only a run of gaps alone may be folded. */
+static void set_key(struct chooser *chooser, size_t index)
+{
+	const struct step *step = &chooser->steps->at[index];
+	struct repeat_key *key = &chooser->keys[index];
+
+	*key = (struct repeat_key){ (uintptr_t)step->place, step->kind, step->count };
+	if (step->kind == STEP_GAP)
+		key->c = index && step[-1].kind == STEP_GAP && step[-1].loss == step->loss
+				 ? key[-1].c
+				 : index;
+}
+
 void rows_choose(struct rows *rows, struct show *show, const struct steps *steps, size_t lines)
 {
 	struct chooser chooser = { .rows = rows,
@@ -145,8 +158,7 @@ void rows_choose(struct rows *rows, struct show *show, const struct steps *steps
 		return;
 	}
 	for (size_t i = 0; i < steps->count; i++)
-		chooser.keys[i] = (struct repeat_key){ (uintptr_t)steps->at[i].place,
-						       steps->at[i].kind, steps->at[i].count };
+		set_key(&chooser, i);
 	/* Where the thread ended, it did something else. */
 	if (steps->count)
 		chooser.keys[steps->count - 1].a = 0;
