@@ -22,6 +22,7 @@ struct debug_info {
 	section_buffers_t buffers;
 	bool go_is_open;
 	struct mapped_part go;
+	Dwarf *go_dwarf;
 	Dwfl *mini_owner;
 	Elf *mini;
 	Elf *symbols[5];
@@ -29,7 +30,7 @@ struct debug_info {
 	Dwarf *dwarf;
 	struct shared shared;
 	struct split_files split;
-	struct table joined; /* by the offset of the skeleton */
+	struct table joined; /* by the address of the skeleton */
 	bool told_of_damage;
 };
 
@@ -74,19 +75,6 @@ static Elf *holder_of(const struct debug_info *debug)
 								 : debug->program;
 }
 
-/* NULL unless Go's own tables have to stand in for DWARF. */
-static Elf *open_go(struct debug_info *debug)
-{
-	if (!debug->go_is_open && !debug_section(holder_of(debug), ".debug_info") &&
-	    go_debug_open(debug->program, &debug->go) == -EBADMSG)
-		debug_warn(
-			&debug->search,
-			"Go's table of functions in %s is damaged or of an unknown version, so names or lines are missing. Build it without -ldflags='-s -w'.",
-			debug->search.path);
-	debug->go_is_open = true;
-	return debug->go.elf;
-}
-
 static Elf *open_mini(struct debug_info *debug)
 {
 	if (debug->mini_owner || debug_section(debug->separate.elf, ".symtab") ||
@@ -97,21 +85,6 @@ static Elf *open_mini(struct debug_info *debug)
 	if (!debug->mini)
 		tell_of_damage(debug, ".gnu_debugdata", NULL);
 	return debug->mini;
-}
-
-Elf *const *debug_info_symbols(struct debug_info *debug)
-{
-	Elf **next = debug->symbols;
-
-	if (*next)
-		return next;
-	*next++ = debug->program;
-	*next = debug->separate.elf;
-	next += *next != NULL;
-	*next = open_go(debug);
-	next += *next != NULL;
-	*next = open_mini(debug);
-	return debug->symbols;
 }
 
 /* A trace can have thousands of files, and a mapping needs no descriptor. */
@@ -141,13 +114,14 @@ static void open_dwarf(struct debug_info *debug, Elf *holder)
 		dwarf_setalt(debug->dwarf, debug->shared.view.dwarf);
 }
 
-Dwarf *debug_info_dwarf(struct debug_info *debug)
+/* What the compilers wrote, or NULL. */
+static Dwarf *compiled_dwarf(struct debug_info *debug)
 {
 	Elf *holder;
 
 	if (debug->dwarf_is_open)
 		return debug->dwarf;
-	holder = open_go(debug) ?: holder_of(debug);
+	holder = holder_of(debug);
 	/* MiniDebugInfo seldom has DWARF, but it may. */
 	if (!debug_section(holder, ".debug_info") && debug_section(open_mini(debug), ".debug_info"))
 		holder = debug->mini;
@@ -157,14 +131,14 @@ Dwarf *debug_info_dwarf(struct debug_info *debug)
 	return debug->dwarf;
 }
 
-bool debug_info_next_unit(struct debug_info *debug, Dwarf_Die *unit)
+/* Moves @unit to the one after @next, or with NULL to the first. */
+static bool next_unit_in(struct debug_info *debug, Dwarf *dwarf, Dwarf_CU *next, Dwarf_Die *unit)
 {
-	Dwarf_CU *next = unit->cu;
 	int ended;
 
-	if (!debug_info_dwarf(debug))
+	if (!dwarf)
 		return false;
-	while (!(ended = dwarf_get_units(debug->dwarf, next, &next, NULL, NULL, unit, NULL))) {
+	while (!(ended = dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL))) {
 		int tag = unit->addr ? dwarf_tag(unit) : DW_TAG_invalid;
 
 		if (tag == DW_TAG_compile_unit || tag == DW_TAG_skeleton_unit)
@@ -175,6 +149,69 @@ bool debug_info_next_unit(struct debug_info *debug, Dwarf_Die *unit)
 	if (ended < 0)
 		debug_info_damaged(debug, ".debug_info");
 	return false;
+}
+
+/* With cgo, the C may have DWARF though the Go has none. */
+static bool has_dwarf_of_go(struct debug_info *debug)
+{
+	Dwarf_Die unit = { 0 };
+
+	while (next_unit_in(debug, compiled_dwarf(debug), unit.cu, &unit)) {
+		if (dwarf_srclang(&unit) == DW_LANG_Go)
+			return true;
+	}
+	return false;
+}
+
+/* NULL unless Go's own tables have to stand in for its DWARF. */
+static Elf *open_go(struct debug_info *debug)
+{
+	if (debug->go_is_open)
+		return debug->go.elf;
+	debug->go_is_open = true;
+	if (!go_may_be_in(debug->program) || has_dwarf_of_go(debug))
+		return NULL;
+	if (go_debug_open(debug->program, &debug->go) == -EBADMSG)
+		debug_warn(
+			&debug->search,
+			"Go's table of functions in %s is damaged or of an unknown version, so names or lines are missing. Build it without -ldflags='-s -w'.",
+			debug->search.path);
+	if (debug->go.elf)
+		debug->go_dwarf = dwarf_begin_elf(debug->go.elf, DWARF_C_READ, NULL);
+	return debug->go.elf;
+}
+
+static Dwarf *go_dwarf(struct debug_info *debug)
+{
+	return open_go(debug) ? debug->go_dwarf : NULL;
+}
+
+Elf *const *debug_info_symbols(struct debug_info *debug)
+{
+	Elf **next = debug->symbols;
+
+	if (*next)
+		return next;
+	*next++ = debug->program;
+	*next = debug->separate.elf;
+	next += *next != NULL;
+	*next = open_go(debug);
+	next += *next != NULL;
+	*next = open_mini(debug);
+	return debug->symbols;
+}
+
+Dwarf *debug_info_dwarf(struct debug_info *debug)
+{
+	return compiled_dwarf(debug) ?: go_dwarf(debug);
+}
+
+bool debug_info_next_unit(struct debug_info *debug, Dwarf_Die *unit)
+{
+	if (unit->cu && dwarf_cu_getdwarf(unit->cu) == debug->go_dwarf)
+		return next_unit_in(debug, debug->go_dwarf, unit->cu, unit);
+	return next_unit_in(debug, compiled_dwarf(debug), unit->cu, unit) ||
+	       next_unit_in(debug, go_dwarf(debug), NULL, unit);
 }
 
 static void join(struct debug_info *debug, struct joined_unit *joined, Dwarf_Die *skeleton)
@@ -194,11 +231,11 @@ static void join(struct debug_info *debug, struct joined_unit *joined, Dwarf_Die
 /* Without its split part a skeleton has no children, or a summary of the inlined calls. */
 Dwarf_Die debug_info_entries(struct debug_info *debug, Dwarf_Die *unit)
 {
-	struct joined_unit *joined = table_get(&debug->joined, dwarf_dieoffset(unit));
+	struct joined_unit *joined = table_get(&debug->joined, (uintptr_t)unit->addr);
 
 	if (!joined) {
 		joined = is_skeleton(unit) ? calloc(1, sizeof(*joined)) : NULL;
-		if (!joined || !table_put(&debug->joined, dwarf_dieoffset(unit), joined)) {
+		if (!joined || !table_put(&debug->joined, (uintptr_t)unit->addr, joined)) {
 			free(joined);
 			return *unit;
 		}
@@ -254,10 +291,12 @@ bool debug_info_visit_files(struct debug_info *debug, debug_file_visitor *visit,
 	struct split_files *split = &debug->split;
 	Dwarf_Die unit = { 0 };
 
+	/* Go's tables are in the program itself, and take long to read. */
+	debug->go_is_open = true;
 	open_dwarf(debug, holder_of(debug));
 	visit_file(&debug->separate, MEMBER_DEBUG, visit, context);
 	visit_file(&debug->shared.file, MEMBER_SHARED, visit, context);
-	while (debug_info_next_unit(debug, &unit)) {
+	while (next_unit_in(debug, debug->dwarf, unit.cu, &unit)) {
 		struct split_unit found;
 		struct debug_file *file =
 			is_skeleton(&unit) ? split_find(split, &unit, &found) : NULL;
@@ -290,6 +329,7 @@ void debug_info_close(struct debug_info *debug)
 	dwarf_end(debug->dwarf);
 	shared_close(&debug->shared);
 	dwfl_end(debug->mini_owner);
+	dwarf_end(debug->go_dwarf);
 	part_unmap(&debug->go);
 	debug_file_close(&debug->separate);
 	section_buffers_free(&debug->buffers);

@@ -18,7 +18,7 @@ struct debug_info *debug_info_open(Elf *program, const struct debug_search *sear
 /* The files that may have its symbols: the program first, and NULL last. */
 Elf *const *debug_info_symbols(struct debug_info *debug);
 
-/* NULL if there is none. */
+/* The compilers', or else what Go's tables give; or NULL. The units below are those of both. */
 Dwarf *debug_info_dwarf(struct debug_info *debug);
 
 /* Moves @unit, which starts as all zeros, to the next that may have code. False after the last. */

@@ -63,6 +63,11 @@ static struct signs read_signs(Elf *elf)
 	return signs;
 }
 
+bool go_may_be_in(Elf *elf)
+{
+	return read_signs(elf).may_be_go;
+}
+
 /* A wrapper between two calling conventions has the name of its function, which must come first. */
 static void add_symbol(struct conversion *to)
 {

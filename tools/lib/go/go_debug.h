@@ -8,6 +8,9 @@
 
 #include "store/part.h"
 
+/* False if @elf is sure to have no Go. It looks only at the names of sections. */
+bool go_may_be_in(Elf *elf);
+
 /*
  * Fills @debug with lines and inlined calls, and with symbols too if @elf has none. Leaves it empty
  * for a file that has no Go. Returns 0, -ENOMEM, or -EBADMSG with what was sound, if anything.

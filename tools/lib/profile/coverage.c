@@ -244,9 +244,9 @@ static void note_headings(struct survey *survey, Dwarf_Die *unit)
 {
 	Dwarf_Die root = debug_info_entries(survey->image.debug, unit);
 
-	if (table_get(&survey->units_seen, dwarf_dieoffset(unit)))
+	if (table_get(&survey->units_seen, (uintptr_t)unit->addr))
 		return;
-	if (!table_put(&survey->units_seen, dwarf_dieoffset(unit), unit))
+	if (!table_put(&survey->units_seen, (uintptr_t)unit->addr, unit))
 		survey->profile->no_memory = true;
 	survey->unit = unit;
 	dwarf_getfuncs(&root, note_heading, survey, 0);

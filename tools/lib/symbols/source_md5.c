@@ -102,7 +102,7 @@ const uint8_t *source_md5(const struct lines *lines, uint64_t address, const cha
 	    dwarf_formudata(dwarf_attr(&range->unit, DW_AT_stmt_list, &attribute), &offset))
 		return NULL;
 	table = section_bytes(
-		debug_section(dwarf_getelf(debug_info_dwarf(lines->debug)), ".debug_line"));
+		debug_section(dwarf_getelf(dwarf_cu_getdwarf(range->unit.cu)), ".debug_line"));
 	take(&table, offset);
 	return find_md5(&table, file);
 }
