@@ -201,8 +201,8 @@ static void identify_handed(struct keeper *keeper, struct inode_versions *inode,
 		version->identity = identify(keeper, inode, file, &status, handed->root, tid, path);
 		handed->root = -1;
 	} else {
-		/* It was written or only touched; the search by path may tell which. */
-		version->is_handed = false;
+		/* Perhaps it was only touched, but nothing can tell what was mapped any more. */
+		version->identity.verdict = FILE_WRITTEN;
 		part_close(&file);
 	}
 	handed_file_close(handed);
