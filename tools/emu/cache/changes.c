@@ -15,8 +15,6 @@
 #include "cache/stops.h"
 #include "cache/zones.h"
 
-#define DELETED " (deleted)"
-
 struct switching {
 	uint64_t start;
 	enum fragment_life life;
@@ -88,14 +86,11 @@ static unsigned int traits_of_protection(int protection)
 
 static unsigned int traits_of(const struct dstrace_log_map *map)
 {
-	size_t length = strlen(map->path);
-	bool is_deleted =
-		length > strlen(DELETED) && !strcmp(map->path + length - strlen(DELETED), DELETED);
 	unsigned int traits = traits_of_protection(map->prot);
 
 	if (map->flags == MAP_SHARED || !strncmp(map->path, "/memfd:", strlen("/memfd:")))
 		traits |= REGION_ALIASED | REGION_SAVED;
-	if (is_deleted || (map->path[0] != '/' && strcmp(map->path, "[vdso]") != 0))
+	if (map_is_deleted(map) || (map->path[0] != '/' && strcmp(map->path, "[vdso]") != 0))
 		traits |= REGION_SAVED;
 	return traits;
 }

@@ -8,6 +8,14 @@
 #include "cache/maps.h"
 
 #define LINE_ROOM (2 * PATH_MAX)
+#define DELETED	  " (deleted)"
+
+bool map_is_deleted(const struct dstrace_log_map *map)
+{
+	size_t length = strlen(map->path);
+
+	return length > strlen(DELETED) && !strcmp(map->path + length - strlen(DELETED), DELETED);
+}
 
 /* The kernel escapes newlines in a path, and nothing else. */
 static void copy_path(char *to, const char *from)

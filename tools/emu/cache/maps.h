@@ -10,4 +10,6 @@
 bool maps_visit(uint64_t start, uint64_t end, void (*visit)(union map_record *, void *),
 		void *context);
 
+bool map_is_deleted(const struct dstrace_log_map *map);
+
 #endif

@@ -16,7 +16,10 @@ bool places_map(const struct dstrace_log_map *map);
 /* How many bytes lie between @address and the next place after it. */
 uint64_t places_distance(uint64_t address);
 
-/* A bit for each trigger that has a place at @address, but for a start that is past. */
+/*
+ * A bit for each trigger that has a place at @address, but for a start that is past. The bit after
+ * theirs stands for a place whose code is not there now.
+ */
 unsigned int places_at(uint64_t address);
 
 #endif

@@ -16,7 +16,7 @@ bool stops_is_file(const struct dstrace_log_map *map, const struct pool_stop *st
 /* For each mapping of code, and each range that has gone. */
 void stops_map(const struct dstrace_log_map *map);
 
-/* How many bytes lie between @address and the next stop. 0 within one. */
+/* How many bytes lie between @address and the next stop, if less than a page. 0 within one. */
 uint64_t stops_distance(uint64_t address);
 
 #endif

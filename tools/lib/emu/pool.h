@@ -45,11 +45,18 @@ enum pool_miss {
 	MISS_STUCK_THREAD,   /* another thread did not leave the code cache */
 };
 
+/* The first bytes at a place in a file, by which a copy of its code is known. */
+struct pool_code {
+	uint8_t size;
+	uint8_t bytes[31];
+};
+
 struct pool_stop {
 	uint64_t start; /* an offset in the file; with no @path, an address */
 	uint64_t size;
 	dev_t device;
 	ino_t inode;
+	struct pool_code code;
 	char path[PATH_MAX];
 };
 
@@ -60,6 +67,7 @@ struct pool_place {
 	uint64_t start; /* an offset in the file; with no @file, an address */
 	uint32_t file;	/* counts from 1 */
 	uint32_t trigger;
+	struct pool_code code;
 };
 
 /* As struct dstrace_ioc_triggers, but hits go on past their counts. */

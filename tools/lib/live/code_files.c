@@ -9,10 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/binary.h"
 #include "base/error.h"
 #include "base/procfs.h"
 #include "emu/files.h"
+#include "keep/former_text.h"
 #include "keep/mapped_file.h"
 #include "live/code_files.h"
 
@@ -124,7 +126,20 @@ struct file_visit {
 	int root;
 	file_visitor *visit;
 	void *context;
+	ARRAY(struct stat) seen;
 };
+
+/* A process may have many mappings of one file. With no memory, that is visited again. */
+static bool is_new_file(struct file_visit *visit, const struct stat *status)
+{
+	for (size_t i = 0; i < visit->seen.count; i++) {
+		if (visit->seen.at[i].st_dev == status->st_dev &&
+		    visit->seen.at[i].st_ino == status->st_ino)
+			return false;
+	}
+	(void)array_add(&visit->seen, *status);
+	return true;
+}
 
 static int visit_mapped_file(const struct dstrace_writer_mapping *mapping, void *argument)
 {
@@ -136,16 +151,20 @@ static int visit_mapped_file(const struct dstrace_writer_mapping *mapping, void 
 	if (mapping->path[0] != '/' || mapped_file_open(&file, &status, visit->pid, mapping,
 							INT64_MAX, &(struct neighbours){ 0 }))
 		return 0;
-	result = visit->visit(&file, visit->root, mapping->path, visit->context);
+	result = is_new_file(visit, &status)
+			 ? visit->visit(&file, visit->root, mapping->path, visit->context)
+			 : 0;
 	part_close(&file);
 	return result;
 }
 
 int visit_process_files(pid_t pid, file_visitor *visit, void *context)
 {
-	struct file_visit files = { pid, task_root_open(pid), visit, context };
-	int result = visit_mappings(pid, visit_mapped_file, &files);
+	struct file_visit files = { pid, task_root_open(pid), visit, context, {} };
+	int result = visit_mappings(pid, visit_mapped_file, &files)
+			     ?: visit_former_text(pid, visit_mapped_file, &files);
 
+	free(files.seen.at);
 	if (files.root != OUR_ROOT)
 		close(files.root);
 	return result;

@@ -19,6 +19,7 @@
 #include "base/search.h"
 #include "debug/debug_info.h"
 #include "keep/mapped_file.h"
+#include "keep/moved_place.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
 #include "live/ranges.h"
@@ -43,6 +44,7 @@ typedef ARRAY(struct piece) pieces_t;
 struct function_search {
 	char name[PATH_MAX];
 	bool is_stop;
+	pid_t pid; /* or 0, for a command */
 	pieces_t *pieces;
 	const struct dstrace_file_watcher *watcher;
 	struct dstrace_error *error;
@@ -57,11 +59,11 @@ static bool is_named(const struct function_search *search, const char *symbol)
 	       (!symbol[length] || (!search->is_stop && clone_stem_length(symbol) == length));
 }
 
-/* Before the table is sorted, while it has every alias. A stop is only the first of its name. */
+/* Before the table is sorted, while it has every alias. */
 static bool find_entries(const struct function_search *search, const struct functions *functions,
 			 address_list *entries, bool *is_indirect)
 {
-	for (size_t i = 0; i < functions->list.count && !(search->is_stop && entries->count); i++) {
+	for (size_t i = 0; i < functions->list.count; i++) {
 		const struct function *function = &functions->list.at[i];
 
 		if (!is_named(search, function->name))
@@ -142,6 +144,15 @@ static int take_file(struct function_search *search, const struct part *file, co
 				   });
 	if (fd >= 0 && search->pieces->count == before)
 		close(fd);
+	for (size_t i = before; i < search->pieces->count; i++) {
+		struct dstrace_ioc_range *range = &search->pieces->at[i].range;
+		uint64_t moved = moved_address(search->pid, file, range->start);
+
+		if (moved) {
+			range->start = moved;
+			range->flags &= ~DSTRACE_RANGE_IN_FILE;
+		}
+	}
 	return found;
 }
 
@@ -161,10 +172,11 @@ static int search_tables(struct function_search *search, const struct part *file
 	if (!fits || !find_entries(search, &functions, &entries, &is_indirect))
 		found = dstrace_no_memory(search->error);
 	else if (is_indirect)
-		found = dstrace_fail(search->error, -EINVAL,
-				     "%s is chosen at run time among several functions of %s; "
-				     "name the one that 'dstrace show' prints",
-				     search->name, path);
+		found = dstrace_fail(
+			search->error, -EINVAL,
+			"%s is chosen at run time among several functions of %s; "
+			"name the one that 'dstrace show' prints, or another file's as FUNCTION@FILE",
+			search->name, path);
 	else if (entries.count)
 		found = take_file(search, file, path, &functions, elf, &entries);
 	functions_free(&functions);
@@ -172,29 +184,23 @@ static int search_tables(struct function_search *search, const struct part *file
 	return found;
 }
 
-/* 1 if the function is there. A range needs its parts, which only the debug file may name. */
+/* Any file may have a function of that name, and its debug file alone may tell so. */
 static int search_file(const struct part *file, int root, const char *path, void *argument)
 {
 	struct function_search *search = argument;
 	struct debug_search where = debug_search_at(file, root, path, search->watcher);
 	struct mapped_part mapped;
-	struct debug_info *debug = NULL;
+	struct debug_info *debug;
 	int found;
 
 	if (part_map_elf(file, &mapped))
 		return 0;
-	found = search->is_stop ? search_tables(search, file, path, mapped.elf,
-						(Elf *[]){ mapped.elf, NULL })
-				: 0;
-	if (!found) {
-		debug = debug_info_open(mapped.elf, &where);
-		found = debug ? search_tables(search, file, path, mapped.elf,
-					      debug_info_symbols(debug))
-			      : dstrace_no_memory(search->error);
-	}
+	debug = debug_info_open(mapped.elf, &where);
+	found = debug ? search_tables(search, file, path, mapped.elf, debug_info_symbols(debug))
+		      : dstrace_no_memory(search->error);
 	debug_info_close(debug);
 	part_unmap(&mapped);
-	return found;
+	return MIN(found, 0);
 }
 
 /* A function reaches to the next symbol. */
@@ -234,6 +240,7 @@ static int resolve(const char *text, const char *command, pid_t pid, bool kernel
 	size_t length = strcspn(text, "@");
 	const char *file = text[length] ? text + length + 1 : NULL;
 	struct dstrace_error *error = search->error;
+	size_t before = search->pieces->count;
 	int found = 0;
 
 	if (parse_addresses(text, &piece.range)) {
@@ -254,6 +261,7 @@ static int resolve(const char *text, const char *command, pid_t pid, bool kernel
 		found = visit_command_files(command, search_file, search);
 	else if (pid)
 		found = visit_process_files(pid, search_file, search);
+	found = found ?: search->pieces->count > before;
 	if (!found && !file && kernel)
 		found = search_kernel(search);
 	if (found)
@@ -329,9 +337,16 @@ static uint64_t join_pieces(pieces_t *pieces, size_t most)
 static int fill_request(const pieces_t *pieces, struct dstrace_ioc_attach *request,
 			struct dstrace_error *error)
 {
+	if (pieces->count > DSTRACE_MAX_RANGES)
+		return dstrace_fail(
+			error, -EINVAL,
+			"the functions of those names need %zu ranges and stops, and there can be at most %d; "
+			"name one as FUNCTION@FILE or START-END",
+			pieces->count, DSTRACE_MAX_RANGES);
 	for (size_t i = 0; i < pieces->count; i++) {
 		struct dstrace_ioc_range range = pieces->at[i].range;
 
+		range.fd = range.flags & DSTRACE_RANGE_IN_FILE ? range.fd : 0;
 		if (range.flags & DSTRACE_RANGE_IN_FILE) {
 			range.fd = fcntl(range.fd, F_DUPFD_CLOEXEC, 0);
 			if (range.fd < 0)
@@ -344,14 +359,42 @@ static int fill_request(const pieces_t *pieces, struct dstrace_ioc_attach *reque
 	return 0;
 }
 
+/* The pieces of one file follow each other, and share its descriptor. */
+static void close_files(const pieces_t *pieces)
+{
+	for (size_t i = 0; i < pieces->count; i++) {
+		const struct piece *piece = &pieces->at[i];
+
+		if (piece->inode &&
+		    (!i || !piece[-1].inode || piece[-1].range.fd != piece->range.fd))
+			close(piece->range.fd);
+	}
+}
+
+static int request_pieces(struct dstrace_recorder *recorder, const pieces_t *pieces,
+			  struct dstrace_error *error)
+{
+	size_t most = dstrace_pt_cap(&recorder->info.pt_caps, DSTRACE_PT_CAP_NUM_ADDRESS_RANGES);
+	pieces_t joined = { 0 };
+	int result = 0;
+
+	for (size_t i = 0; i < pieces->count && !result; i++)
+		result = array_add(&joined, pieces->at[i]) ? 0 : dstrace_no_memory(error);
+	if (!result) {
+		recorder->status.range_extra = join_pieces(&joined, MIN(most, DSTRACE_MAX_RANGES));
+		result = fill_request(&joined, &recorder->settings, error);
+	}
+	free(joined.at);
+	return result;
+}
+
 int ranges_resolve(struct dstrace_recorder *recorder, const char *command, pid_t pid,
 		   struct dstrace_error *error)
 {
 	const struct dstrace_recorder_options *options = &recorder->options;
-	size_t most = dstrace_pt_cap(&recorder->info.pt_caps, DSTRACE_PT_CAP_NUM_ADDRESS_RANGES);
-	size_t count = options->range_count + options->stop_count, file_count = 0;
-	int files[DSTRACE_MAX_RANGES], result = 0;
+	size_t count = options->range_count + options->stop_count;
 	pieces_t pieces = { 0 };
+	int result = 0;
 
 	if (count > DSTRACE_MAX_RANGES)
 		return dstrace_fail(error, -EINVAL, "there can be at most %d ranges and stops",
@@ -359,26 +402,19 @@ int ranges_resolve(struct dstrace_recorder *recorder, const char *command, pid_t
 	ranges_close(&recorder->settings);
 	for (size_t i = 0; i < count && !result; i++) {
 		struct function_search search = { .is_stop = i >= options->range_count,
+						  .pid = command ? 0 : pid,
 						  .pieces = &pieces,
 						  .watcher = options->watcher,
 						  .error = error };
-		size_t before = pieces.count;
 
 		if (search.is_stop && !stop_is_range(options, i - options->range_count))
 			continue;
 		result = resolve(search.is_stop ? options->stops[i - options->range_count]
 						: options->ranges[i],
 				 command, pid, options->flags & DSTRACE_TRACE_KERNEL, &search);
-		if (pieces.count > before && pieces.at[before].range.flags & DSTRACE_RANGE_IN_FILE)
-			files[file_count++] = pieces.at[before].range.fd;
 	}
-	if (!result) {
-		/* The pieces of one name can always be joined, so no more than @count are left. */
-		recorder->status.range_extra = join_pieces(&pieces, MIN(most, DSTRACE_MAX_RANGES));
-		result = fill_request(&pieces, &recorder->settings, error);
-	}
-	while (file_count)
-		close(files[--file_count]);
+	result = result ?: request_pieces(recorder, &pieces, error);
+	close_files(&pieces);
 	free(pieces.at);
 	return result;
 }

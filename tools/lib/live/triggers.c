@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "keep/moved_place.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
 #include "live/ranges.h"
@@ -17,8 +18,12 @@ struct search {
 	unsigned int trigger;
 	struct place_name place;
 	struct line_query query;
-	bool inlined_only; /* no file has the function's symbol */
+	pid_t pid;	   /* or 0, for a command */
+	bool inlined_only; /* nothing has been found in any other way */
+	bool has_symbol;   /* some file so far has the function's symbol */
 	size_t found;
+	address_list moved; /* places that are no longer in their files */
+
 	struct dstrace_error *error;
 };
 
@@ -60,22 +65,35 @@ int triggers_check(const struct dstrace_recorder *recorder, struct dstrace_error
 	return 0;
 }
 
+/*
+ * The system's libraries keep their DWARF apart, and it takes long to read. So that is searched for
+ * inlined copies only in the first file with the symbol, or if there is none.
+ */
+static bool wants_inlined(const struct search *search, Elf *elf, const address_list *symbols)
+{
+	return debug_section(elf, ".debug_info") || (symbols->count && !search->has_symbol);
+}
+
 /* Returns 0 or a negative errno. */
-static int find_addresses(struct search *search, struct debug_info *debug, address_list *found)
+static int find_addresses(struct search *search, const char *path, Elf *elf,
+			  struct debug_info *debug, address_list *found)
 {
 	const char *name = search->place.name;
-	bool is_indirect = false, has_memory = true;
+	bool is_indirect = false, has_memory = true, is_done;
 	struct lines lines = {};
 
 	if (!search->place.line && !search->inlined_only) {
 		for (Elf *const *table = debug_info_symbols(debug); *table && has_memory; table++)
 			has_memory = places_of_symbols(*table, name, found, &is_indirect);
 		if (is_indirect)
-			return dstrace_fail(search->error, -EINVAL,
-					    "%s is chosen at run time among several functions; "
-					    "name the one that 'dstrace show' prints",
-					    name);
-		if (has_memory && !found->count)
+			return dstrace_fail(
+				search->error, -EINVAL,
+				"%s is chosen at run time among several functions of %s; "
+				"name the one that 'dstrace show' prints, or another file's as FUNCTION@FILE",
+				name, path);
+		is_done = has_memory && !wants_inlined(search, elf, found);
+		search->has_symbol |= found->count != 0;
+		if (is_done)
 			return 0;
 	}
 	has_memory = has_memory && lines_open(&lines, debug) &&
@@ -85,31 +103,24 @@ static int find_addresses(struct search *search, struct debug_info *debug, addre
 	return has_memory ? 0 : dstrace_no_memory(search->error);
 }
 
-/* A process lists a file once for each of its mappings. */
-static bool has_file(const struct search *search, const struct part *file)
-{
-	const struct triggers *triggers = search->triggers;
-	struct stat new, old;
-
-	for (size_t i = triggers->places.count - search->found; i < triggers->places.count; i++) {
-		if (!fstat(file->fd, &new) && !fstat(triggers->places.at[i].fd, &old) &&
-		    new.st_dev == old.st_dev &&new.st_ino == old.st_ino)
-			return true;
-	}
-	return false;
-}
-
 static int add_places(struct search *search, const struct part *file, Elf *elf,
 		      const address_list *found)
 {
 	struct dstrace_ioc_place place = { .trigger = search->trigger, .fd = -1 };
-	size_t before = search->found;
-	uint64_t offset;
+	bool is_kept = false;
+	uint64_t offset, moved;
 	int result = 0;
 
 	for (size_t i = 0; i < found->count && !result; i++) {
 		if (!code_offset(elf, found->at[i], &offset))
 			continue;
+		moved = moved_address(search->pid, file, offset);
+		if (moved) {
+			if (!array_add(&search->moved, moved))
+				result = dstrace_no_memory(search->error);
+			search->found++;
+			continue;
+		}
 		place.start = offset;
 		if (place.fd < 0)
 			place.fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
@@ -119,14 +130,14 @@ static int add_places(struct search *search, const struct part *file, Elf *elf,
 		else if (!array_add(&search->triggers->places, place))
 			result = dstrace_no_memory(search->error);
 		else
-			search->found++;
+			is_kept = true;
+		search->found++;
 	}
-	if (place.fd >= 0 && search->found == before)
+	if (place.fd >= 0 && !is_kept)
 		close(place.fd);
 	return result;
 }
 
-/* The first file that has a function's symbol ends the search. Inlined code may be in any. */
 static int search_file(const struct part *file, int root, const char *path, void *argument)
 {
 	struct search *search = argument;
@@ -136,15 +147,16 @@ static int search_file(const struct part *file, int root, const char *path, void
 	address_list found = {};
 	int result;
 
-	if (has_file(search, file) || part_map_elf(file, &mapped))
+	if (part_map_elf(file, &mapped))
 		return 0;
 	debug = debug_info_open(mapped.elf, &where);
-	result = debug ? find_addresses(search, debug, &found) : dstrace_no_memory(search->error);
+	result = debug ? find_addresses(search, path, mapped.elf, debug, &found)
+		       : dstrace_no_memory(search->error);
 	result = result ?: add_places(search, file, mapped.elf, &found);
 	free(found.at);
 	debug_info_close(debug);
 	part_unmap(&mapped);
-	return result ?: search->found && !search->place.line && !search->inlined_only;
+	return result;
 }
 
 static int search_files(struct search *search, const char *command, pid_t pid)
@@ -204,6 +216,12 @@ static int find_trigger(struct search *search, const char *command, pid_t pid)
 		search->inlined_only = true;
 		result = search_files(search, command, pid);
 	}
+	for (size_t i = 0; i < search->moved.count && !result; i++) {
+		struct dstrace_ioc_place place = { search->moved.at[i], search->trigger, -1 };
+
+		result = array_add(&triggers->places, place) ? 0 : dstrace_no_memory(search->error);
+	}
+	free(search->moved.at);
 	if (result < 0)
 		return result;
 	return search->found ? 0 : explain_absence(search);
@@ -230,6 +248,7 @@ int triggers_resolve(struct dstrace_recorder *recorder, const char *command, pid
 		struct search search = { .watcher = &recorder->watcher,
 					 .triggers = &triggers,
 					 .trigger = i,
+					 .pid = command ? 0 : pid,
 					 .error = error };
 
 		triggers.names[i] = name_of(&recorder->options, i);

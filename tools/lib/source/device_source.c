@@ -133,7 +133,7 @@ static int check_place_count(const struct triggers *triggers, bool of_start,
 		return 0;
 	return dstrace_fail(error, -EINVAL,
 			    "%s %s %zu addresses, and the CPU can watch only %d; name a place with "
-			    "fewer copies, or use -b emu",
+			    "fewer copies, or one file's as PLACE@FILE, or use -b emu",
 			    names == 1 ? triggers->names[last] : "the stops",
 			    names == 1 ? "has" : "have", count, DSTRACE_MAX_PLACES);
 }

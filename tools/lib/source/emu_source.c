@@ -292,6 +292,7 @@ static bool set_stop(struct pool_stop *stop, const struct dstrace_ioc_range *ran
 		return false;
 	stop->device = file.st_dev;
 	stop->inode = file.st_ino;
+	stop->code = pool_code_at(range->fd, range->start);
 	return true;
 }
 

@@ -2,11 +2,23 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "source/emu_triggers.h"
+
+struct pool_code pool_code_at(int fd, uint64_t offset)
+{
+	struct pool_code code = { 0 };
+	/* The next page may not have been moved. */
+	size_t wanted = MIN(sizeof(code.bytes), POOL_PAGE - offset % POOL_PAGE);
+	ssize_t size = fd < 0 ? 0 : pread(fd, code.bytes, wanted, offset);
+
+	code.size = MAX(size, 0);
+	return code;
+}
 
 /* Returns its number, which counts from 1. */
 static int add_file(struct pool_triggers *shared, int fd, struct dstrace_error *error)
@@ -52,7 +64,8 @@ int pool_set_triggers(struct pool *pool, const struct triggers *triggers,
 
 		if (file < 0)
 			return file;
-		shared->places[i] = (struct pool_place){ place->start, file, place->trigger };
+		shared->places[i] = (struct pool_place){ place->start, file, place->trigger,
+							 pool_code_at(place->fd, place->start) };
 	}
 	memcpy(shared->counts, triggers->counts, sizeof(shared->counts));
 	shared->place_count = triggers->places.count;

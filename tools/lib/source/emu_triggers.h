@@ -10,4 +10,7 @@
 int pool_set_triggers(struct pool *pool, const struct triggers *triggers,
 		      struct dstrace_error *error);
 
+/* Empty if @fd is -1. */
+struct pool_code pool_code_at(int fd, uint64_t offset);
+
 #endif
