@@ -44,6 +44,7 @@ static bool hand_over(struct emu_tracer *tracer, const struct dstrace_log_map *m
 	offer->minor = map->minor;
 	offer->inode = map->inode;
 	offer->time = now_ns();
+	offer->has_writer = false;
 	put_text(offer->path, map->path);
 	shared_store(&offer->waiting, true);
 	shared_store(&space.pool->has_questions, true);
@@ -54,18 +55,21 @@ static bool hand_over(struct emu_tracer *tracer, const struct dstrace_log_map *m
 	return !shared_load(&offer->waiting);
 }
 
-void offer_file(struct emu_tracer *tracer, const struct dstrace_log_map *map)
+bool offer_file(struct emu_tracer *tracer, const struct dstrace_log_map *map)
 {
 	uint64_t key, *known;
 
 	if (map->path[0] != '/')
-		return;
+		return false;
 	key = key_of(map);
 	known = &space.pool->known_files[key % POOL_KNOWN_FILES];
 	if (key && shared_load(known) == key)
-		return;
-	if (!hand_over(tracer, map))
+		return false;
+	if (!hand_over(tracer, map)) {
 		shared_store(&space.pool->dropped_time, now_ns());
-	else if (key)
+		return false;
+	}
+	if (key && !tracer->offer.has_writer)
 		shared_store(known, key);
+	return tracer->offer.has_writer;
 }

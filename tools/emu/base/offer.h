@@ -6,6 +6,7 @@
 #include "base/state.h"
 
 /* Before @map is logged: waits until the recorder has its file open, unless it knows that one. */
-void offer_file(struct emu_tracer *tracer, const struct dstrace_log_map *map);
+/* Returns whether the recorder has found it open for writing. */
+bool offer_file(struct emu_tracer *tracer, const struct dstrace_log_map *map);
 
 #endif

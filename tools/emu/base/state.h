@@ -119,6 +119,7 @@ struct space {
 	bool keeps_exe;			/* see calls/proc_exe.h */
 	bool locks_future;		/* mlockall() has had MCL_FUTURE */
 	bool writes_to_proc;		/* some thread has opened its comm or its mem to write */
+	uint32_t writable_files; /* the pool's count, as far as the regions have followed it */
 
 	bool attached;	  /* the program ran before we came */
 	uint32_t awaited; /* a futex: how many of its threads have yet to settle */

@@ -6,6 +6,7 @@
 #include "base/offer.h"
 #include "base/vdso_32.h"
 #include "cache/changes.h"
+#include "cache/code_files.h"
 #include "cache/flush.h"
 #include "cache/fragments.h"
 #include "cache/log.h"
@@ -43,14 +44,15 @@ static bool switch_off(struct thread *thread, uint64_t start, uint64_t end, enum
 	       cache_flush(thread);
 }
 
-static void log_mapping(struct thread *thread, union map_record *record)
+static void log_mapping(struct thread *thread, union map_record *record, unsigned int file)
 {
 	struct dstrace_log_map *map = &record->map;
 
 	stops_map(map);
 	if (places_map(map))
 		cache_flush(thread);
-	offer_file(thread->tracer, map);
+	if (offer_file(thread->tracer, map))
+		code_file_mark(file);
 	log_change_locked(thread, DSTRACE_LOG_MAP, &map->header,
 			  sizeof(*map) + roundup(strlen(map->path) + 1, 8));
 }
@@ -74,7 +76,7 @@ bool change_unmapped(struct thread *thread, uint64_t start, uint64_t end)
 	record.map.length = last - start;
 	record.map.flags = MAP_PRIVATE;
 	put_text(record.map.path, DSTRACE_PATH_UNMAPPED);
-	log_mapping(thread, &record);
+	log_mapping(thread, &record, NO_CODE_FILE);
 	return true;
 }
 
@@ -106,17 +108,25 @@ static void take_mapping(union map_record *record, void *context)
 	struct dstrace_log_map *map = &record->map;
 	uint64_t end = map->start + map->length;
 	struct listing *listing = context;
+	unsigned int traits, file;
 
 	/* The kernel runs the calls into [vsyscall] itself. */
 	if (!(map->prot & PROT_EXEC) || (int64_t)map->start < 0 ||
 	    map->start != guest_word(map->start) || overlaps_ours(map->start, end))
 		return;
-	listing->has_room &= regions_set(map->start, end, traits_of(map) | listing->traits);
+	traits = traits_of(map) | listing->traits;
+	file = code_file_add(map->path);
+	if (code_file_is_writable(file))
+		traits |= REGION_ALIASED | REGION_SAVED;
+	if (regions_set(map->start, end, traits))
+		region_after(map->start)->file = file;
+	else
+		listing->has_room = false;
 	if (map->path[0] != '/' && strcmp(map->path, "[vdso]") != 0)
 		memset(map->path, 0, sizeof(uint64_t));
 	if (!space.wide && !strcmp(map->path, "[vdso]") && (map->prot & PROT_READ))
 		vdso_32_find(map->start, end);
-	log_mapping(listing->thread, record);
+	log_mapping(listing->thread, record, file);
 }
 
 bool change_mapped(struct thread *thread, uint64_t start, uint64_t end, unsigned int traits,
@@ -180,6 +190,21 @@ bool change_anything(struct thread *thread)
 	for_each_region(region, 0, UINT64_MAX)
 		region->traits |= REGION_SAVED;
 	return change_rewritten(thread, 0, UINT64_MAX);
+}
+
+bool change_writable_files(struct thread *thread)
+{
+	uint32_t count = shared_load(&space.pool->writable_files);
+
+	for_each_region(region, 0, UINT64_MAX) {
+		if ((region->traits & REGION_ALIASED) || !code_file_is_writable(region->file))
+			continue;
+		region->traits |= REGION_ALIASED | REGION_SAVED;
+		if (!switch_off(thread, region->start, region->end, FRAGMENT_ASLEEP))
+			return false;
+	}
+	shared_store(&space.writable_files, count);
+	return true;
 }
 
 bool change_start_over(struct thread *thread)

@@ -23,6 +23,9 @@ bool change_rewritten(struct thread *thread, uint64_t start, uint64_t end);
 /* Any code may have been patched, as through /proc/self/mem. */
 bool change_anything(struct thread *thread);
 
+/* Some files of code have been opened for writing, by any process. */
+bool change_writable_files(struct thread *thread);
+
 /* Trusts nothing that is known so far, since a task was killed in the middle of a change. */
 bool change_start_over(struct thread *thread);
 

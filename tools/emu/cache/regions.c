@@ -69,6 +69,6 @@ bool regions_set(uint64_t start, uint64_t end, unsigned int traits)
 	first = search(start);
 	shift(first + (traits != 0), search(end));
 	if (traits)
-		*first = (struct region){ start, end, traits };
+		*first = (struct region){ .start = start, .end = end, .traits = traits };
 	return true;
 }

@@ -16,6 +16,7 @@ struct region {
 	uint64_t start;
 	uint64_t end;
 	unsigned int traits;
+	unsigned int file; /* see cache/code_files.h */
 };
 
 static inline bool region_is_checked(const struct region *region)

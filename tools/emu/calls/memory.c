@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 
 #include "base/guest.h"
 #include "base/libc.h"
@@ -72,15 +73,18 @@ static int with_implied(int protection)
 
 /*
  * A private mapping shows what is written to its file, until it has a copy of the page. A file that
- * is not ELF is likely a JIT's, and readers take no code from it.
+ * is not ELF is likely a JIT's, and readers take no code from it. One that has no name left
+ * cannot be watched for writers.
  */
 static unsigned int traits_of_file(int flags, int fd)
 {
 	char magic[SELFMAG] = "";
+	struct stat file;
 
 	if (flags & MAP_ANONYMOUS)
 		return 0;
-	if ((sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+	if ((sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY ||
+	    (!sys(fstat, fd, &file) && !file.st_nlink))
 		return REGION_ALIASED | REGION_SAVED;
 	sys(pread64, fd, magic, sizeof(magic), 0);
 	return memcmp(magic, ELFMAG, SELFMAG) != 0 ? REGION_ALIASED | REGION_SAVED : 0;

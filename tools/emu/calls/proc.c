@@ -5,6 +5,7 @@
 
 #include "base/guest.h"
 #include "base/libc.h"
+#include "cache/code_files.h"
 #include "calls/memory.h"
 #include "calls/names.h"
 #include "calls/peers.h"
@@ -142,9 +143,11 @@ static long open_file(struct call *call, enum path_place place, uint64_t flags)
 	const char *name = read_path(path, call, place);
 	long result;
 
-	if (!strcmp(name, "exe") && !(flags & O_NOFOLLOW))
-		return writes ? call_kernel(call) : call_following(call, place, path);
+	if (!strcmp(name, "exe") && !(flags & O_NOFOLLOW) && !writes)
+		return call_following(call, place, path);
 	result = call_kernel(call);
+	if (result >= 0 && writes)
+		code_file_opened(result);
 	if (result >= 0 && (writes ? changes_task(name) : lists_mappings(name) || figures_in(name)))
 		note_opened(call->thread, result);
 	return result;

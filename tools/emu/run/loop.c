@@ -6,6 +6,8 @@
 #include "base/switch.h"
 #include "base/thread.h"
 #include "cache/cache.h"
+#include "cache/changes.h"
+#include "cache/code_files.h"
 #include "cache/flush.h"
 #include "cache/rseq.h"
 #include "calls/table.h"
@@ -251,6 +253,17 @@ static bool skips_idle_load(struct thread *thread)
 	return true;
 }
 
+static void distrust_writable_files(struct thread *thread)
+{
+	bool has_room;
+
+	lock(&space.lock);
+	has_room = change_writable_files(thread);
+	unlock(&space.lock);
+	if (!has_room)
+		leave(thread, MISS_NO_MEMORY);
+}
+
 void run_loop(struct thread *thread)
 {
 	for (struct origin origin = {};;) {
@@ -267,6 +280,8 @@ void run_loop(struct thread *thread)
 			leave(thread, MISS_STUCK_THREAD);
 		if (thread->regs.rflags & FLAG_TRAP)
 			leave(thread, MISS_SINGLE_STEP);
+		if (code_files_have_news())
+			distrust_writable_files(thread);
 		/* Before the search, so that a new version of the code comes after the return to
 		 * it. */
 		journal_resume(thread);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "emu/handover.h"
+#include "emu/writers.h"
 
 static void close_file(struct dstrace_ioc_file *file)
 {
@@ -50,6 +51,8 @@ void handover_answer(struct handover *handover, struct pool *pool, struct emu_tr
 		return;
 	if (handover->head - shared_load(&handover->tail) < MOST_HANDED) {
 		handover->files[handover->head % MOST_HANDED] = open_offered(offer, tracer->tid);
+		offer->has_writer =
+			file_has_writer(handover->files[handover->head % MOST_HANDED].fd);
 		shared_store(&handover->head, handover->head + 1);
 	} else {
 		shared_store(&pool->dropped_time, offer->time);

@@ -25,6 +25,7 @@
 #define POOL_CROWD 32
 
 #define POOL_KNOWN_FILES 256
+#define POOL_CODE_FILES	 2048
 
 /* Why a task ran untraced. */
 enum pool_miss {
@@ -107,6 +108,10 @@ struct pool {
 
 	uint64_t known_files[POOL_KNOWN_FILES]; /* hashes of some that have been handed over */
 	uint64_t dropped_time;			/* of the latest that could not be */
+
+	/* See tools/emu/cache/code_files.h. */
+	uint32_t writable_files; /* counts those that have become so */
+	uint64_t code_files[POOL_CODE_FILES];
 };
 
 /* Where the parts of tracer @index lie in the file. Its step is just before its control page. */

@@ -52,6 +52,7 @@ struct file_offer {
 	uint32_t minor;
 	uint64_t inode;
 	uint64_t time;
+	bool has_writer; /* the answer: some process has it open for writing */
 	char path[3072];
 };
 
