@@ -99,7 +99,7 @@ TEST_F_TIMEOUT(seeded, whole_traces_need_no_libipt, PATIENCE_S)
 		dstrace_cursor_close(cursor);
 		dstrace_trace_close(trace);
 	}
-	EXPECT_LT(3 * SEEDS, parts);
+	EXPECT_EQ(SEEDS, parts);
 }
 
 TEST_F_TIMEOUT(seeded, overflows_wrapped_starts_and_cut_ends, PATIENCE_S)
@@ -178,6 +178,7 @@ static bool fill_bitmap(struct dstrace_cursor *cursor, const struct code_view *v
 		}
 	}
 	pt_decoder_close(decoder);
+	bitmap_settle(&bitmap);
 	bitmap_release(&bitmap);
 	return run_count;
 }

@@ -14,6 +14,8 @@ lib_objects := $(call objects,$(wildcard tools/lib/*.c tools/lib/*/*.c))
 $(lib_objects): USER_CPPFLAGS += -iquote tools/lib -iquote . -idirafter include \
 	-DDSTRACE_VERSION='"$(VERSION)"'
 $(lib_objects): USER_CFLAGS += -fPIC -fvisibility=hidden
+# Packing their scalars into vectors only adds instructions to these two inner loops.
+$(call objects,tools/lib/pt/pt_walk.c tools/lib/pt/pt_queues.c): USER_CFLAGS += -fno-tree-slp-vectorize
 $(call objects,$(shell grep -rl DSTRACE_VERSION tools/lib --include=*.c)): tools/lib/build.mk
 
 # Quick append keeps objects of the same name from different folders.

@@ -66,7 +66,7 @@ static void count_job(struct counter *counter)
 	struct edge_job *job = &pool->jobs[pool->claimed++ % RING_JOBS];
 
 	pthread_mutex_unlock(&pool->lock);
-	if (job->work.state && is_wanted(pool, job))
+	if (pool->room > 1 && job->work.state && is_wanted(pool, job))
 		job->result = pt_decoder_count_ahead(counter->decoder, &job->work.piece,
 						     &job->work.view, job->counted);
 	pthread_mutex_lock(&pool->lock);

@@ -7,9 +7,6 @@
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15
 
-/* Runs that are taken together, so that each different one among them is counted once. */
-#define RUNS_AT_ONCE 2048
-
 struct object_search {
 	uintptr_t address; /* 0 for the first object, which is the main program */
 	uintptr_t start;
@@ -72,22 +69,17 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 
 /* A counter's index joins these two, so that each can be worked out before the other is known. */
 
-static uint64_t hash_start(uint64_t place)
+static uint32_t hash_start(const struct bitmap *bitmap, uint64_t place)
 {
-	return mix(0, place);
+	return mix(0, place) & (bitmap->size - 1);
 }
 
-static uint64_t hash_branch(uint64_t from, uint64_t to)
+static uint32_t hash_branch(const struct bitmap *bitmap, uint64_t from, uint64_t to)
 {
-	return mix(mix(mix(0, from), to), 0);
+	return mix(mix(mix(0, from), to), 0) & (bitmap->size - 1);
 }
 
-static size_t index_of(const struct bitmap *bitmap, uint64_t start, uint64_t branch)
-{
-	return (start ^ branch) & (bitmap->size - 1);
-}
-
-static void count_up(uint8_t *counter, unsigned int times)
+static void count_up(uint8_t *counter, uint64_t times)
 {
 	*counter = MIN(*counter + times, UINT8_MAX);
 }
@@ -101,92 +93,88 @@ void bitmap_add(struct bitmap *bitmap, const struct dstrace_branch *branches, si
 		if (branch->flags)
 			continue;
 		if (from)
-			count_up(&bitmap->counters[index_of(bitmap, bitmap->run,
-							    hash_branch(from, to))],
-				 1);
-		bitmap->run = hash_start(to);
+			count_up(&bitmap->counters[bitmap->run ^ hash_branch(bitmap, from, to)], 1);
+		bitmap->run = hash_start(bitmap, to);
 	}
 }
 
-static bool is_known(const struct bitmap *bitmap, uint32_t number)
+/* Adds the imprint of the first run that has none. */
+static bool learn_run(struct bitmap *bitmap, const struct self_runs *runs)
 {
-	return number < bitmap->imprints.count && bitmap->imprints.at[number].known;
-}
-
-static bool learn_run(struct bitmap *bitmap, const struct self_runs *runs, uint32_t number)
-{
-	struct imprint imprint = { .first = bitmap->indexes.count, .known = true };
+	struct imprint imprint = { .first = bitmap->indexes.count, .keeps = -1 };
 	struct dstrace_branch branches[SELF_RUN_BRANCHES];
-	size_t count = runs->expand(runs->context, number, branches);
+	uint32_t number = bitmap->imprints.count;
+	size_t count = number ? runs->expand(runs->context, number, branches) : 0;
 
 	for (const struct dstrace_branch *branch = branches; branch < branches + count; branch++) {
 		uint64_t from = place_of(bitmap, branch->from), to = place_of(bitmap, branch->to);
+		uint32_t hash = hash_branch(bitmap, from, to);
 
 		if (branch->flags)
 			continue;
-		if (!imprint.branches) {
-			imprint.entry = hash_branch(from, to);
+		if (imprint.keeps) {
+			imprint.entry = hash;
 			imprint.entry_counts = from != 0;
-		} else if (from && !array_add(&bitmap->indexes, index_of(bitmap, imprint.last,
-									 hash_branch(from, to)))) {
+		} else if (from && !array_add(&bitmap->indexes, imprint.last ^ hash)) {
 			return false;
 		}
-		imprint.branches = true;
-		imprint.last = hash_start(to);
+		imprint.keeps = 0;
+		imprint.last = hash_start(bitmap, to);
 	}
 	imprint.count = bitmap->indexes.count - imprint.first;
-	while (bitmap->imprints.count <= number) {
-		if (!array_add(&bitmap->imprints, (struct imprint){ 0 }))
-			return false;
-	}
-	bitmap->imprints.at[number] = imprint;
-	return true;
+	return array_add(&bitmap->met, 0) && array_add(&bitmap->imprints, imprint);
 }
 
 /*
- * Stops before a run whose imprint is not known, and returns how many it has added. Which run comes
- * next is unpredictable, so nothing else branches on it.
+ * Stops before a run that has no imprint, and returns how many it has added. Which run comes next
+ * is unpredictable, so nothing else branches on it.
  */
 static size_t add_imprints(struct bitmap *bitmap, const uint32_t *numbers, size_t count)
 {
 	const struct bitmap local = *bitmap; /* which no store to a counter can change */
-	size_t met_count = 0, done;
-	uint32_t met[RUNS_AT_ONCE];
-	uint64_t run = local.run;
+	size_t met_count = local.met_count, done;
+	uint32_t run = local.run;
 
-	for (done = 0; done < count && is_known(&local, numbers[done]); done++) {
+	for (done = 0; done < count && numbers[done] < local.imprints.count; done++) {
 		struct imprint *imprint = &local.imprints.at[numbers[done]];
-		uint8_t *counter = &local.counters[index_of(&local, run, imprint->entry)];
+		uint8_t *counter = &local.counters[run ^ imprint->entry];
 
-		met[met_count] = numbers[done];
+		local.met.at[met_count] = numbers[done];
 		met_count += imprint->times++ == 0;
-		run = imprint->branches ? imprint->last : run;
+		run = (run & imprint->keeps) | imprint->last;
 		count_up(counter, imprint->entry_counts);
 	}
-	while (met_count--) {
-		struct imprint *imprint = &local.imprints.at[met[met_count]];
-
-		for (size_t i = imprint->first, end = i + imprint->count, times = imprint->times;
-		     i < end; i++)
-			count_up(&local.counters[local.indexes.at[i]], times);
-		imprint->times = 0;
-	}
+	bitmap->met_count = met_count;
 	bitmap->run = run;
 	return done;
+}
+
+void bitmap_settle(struct bitmap *bitmap)
+{
+	const struct bitmap local = *bitmap;
+
+	for (size_t i = 0; i < local.met_count; i++) {
+		const struct imprint imprint = local.imprints.at[local.met.at[i]];
+
+		local.imprints.at[local.met.at[i]].times = 0;
+		for (size_t j = imprint.first; j < imprint.first + imprint.count; j++)
+			count_up(&local.counters[local.indexes.at[j]], imprint.times);
+	}
+	bitmap->met_count = 0;
 }
 
 bool bitmap_add_runs(struct bitmap *bitmap, const struct self_runs *runs)
 {
 	if (runs->count && runs->era != bitmap->era) {
+		bitmap_settle(bitmap);
 		bitmap->era = runs->era;
-		bitmap->imprints.count = bitmap->indexes.count = 0;
+		bitmap->imprints.count = bitmap->indexes.count = bitmap->met.count = 0;
 	}
 	for (size_t done = 0; done < runs->count;) {
-		const uint32_t *numbers = runs->numbers + done;
-
-		if (!is_known(bitmap, *numbers) && !learn_run(bitmap, runs, *numbers))
+		if (runs->numbers[done] < bitmap->imprints.count)
+			done += add_imprints(bitmap, runs->numbers + done, runs->count - done);
+		else if (!learn_run(bitmap, runs))
 			return false;
-		done += add_imprints(bitmap, numbers, MIN(runs->count - done, RUNS_AT_ONCE));
 	}
 	return true;
 }
@@ -195,4 +183,5 @@ void bitmap_release(struct bitmap *bitmap)
 {
 	free(bitmap->imprints.at);
 	free(bitmap->indexes.at);
+	free(bitmap->met.at);
 }

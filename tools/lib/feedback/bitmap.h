@@ -11,26 +11,28 @@
 
 /* What a decoder's run adds. Only the counter of its first branch depends on what came before. */
 struct imprint {
-	uint64_t entry; /* the hash of that branch */
-	uint64_t last;	/* that of where its last branch leads */
-	uint32_t first; /* of its other counters, in the bitmap's indexes */
-	uint16_t times; /* that those are yet to be counted */
+	uint32_t entry; /* the hash of that branch */
+	uint32_t last;	/* that of where its last branch leads */
+	uint32_t times; /* that its other counters are yet to be counted */
+	uint32_t first; /* of those, in the bitmap's indexes */
 	uint8_t count;
-	bool known;
-	bool branches;
+	int8_t keeps;	   /* -1 if it has no branch, or else 0 */
 	bool entry_counts; /* it comes from within the object */
 };
 
+/* Its hashes are below its size. */
 struct bitmap {
 	uint8_t *counters;
 	size_t size;
 	uint64_t start; /* of the object */
 	uint64_t length;
-	uint64_t run; /* the hash of where the last branch led; 0 if that is outside, or unknown */
+	uint32_t run; /* the hash of where the last branch led; 0 if that is outside, or unknown */
 
 	uint64_t era;
 	ARRAY(struct imprint) imprints; /* by the number of the run */
-	ARRAY(size_t) indexes;
+	ARRAY(uint32_t) indexes;
+	ARRAY(uint32_t) met; /* has room for all runs, and lists those with times */
+	size_t met_count;
 };
 
 int bitmap_init(struct bitmap *bitmap, const struct dstrace_feedback_options *options,
@@ -38,8 +40,10 @@ int bitmap_init(struct bitmap *bitmap, const struct dstrace_feedback_options *op
 
 void bitmap_add(struct bitmap *bitmap, const struct dstrace_branch *branches, size_t count);
 
-/* The same for their branches. False if there is no memory. */
+/* The same for their branches, but some wait for bitmap_settle(). False if there is no memory. */
 bool bitmap_add_runs(struct bitmap *bitmap, const struct self_runs *runs);
+
+void bitmap_settle(struct bitmap *bitmap);
 
 void bitmap_release(struct bitmap *bitmap);
 

@@ -211,6 +211,7 @@ static bool empty_rings(struct dstrace_feedback *feedback)
 		tail += record->size;
 	}
 	done = done && count_up_to(feedback, ring_head(&rings->data));
+	bitmap_settle(&feedback->bitmap);
 	rings_consume(rings, feedback->position, tail);
 	if (done && feedback->lacks_mappings)
 		done = !visit_mappings(feedback->tid, relearn_mapping, feedback);

@@ -11,7 +11,7 @@
 
 #define SELF_RUN_BRANCHES 64
 
-/* Lists of branches that come again and again, each by a small number. */
+/* Lists of branches that come again and again, numbered from 1 without a hole. */
 struct self_runs {
 	const uint32_t *numbers;
 	size_t count;

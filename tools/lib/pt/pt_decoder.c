@@ -3,9 +3,9 @@
 
 #include "pt/pt_decoder.h"
 #include "pt/pt_pass.h"
+#include "pt/pt_unrolled.h"
 
 struct pt_decoder {
-	struct pt_pass_shared shared;
 	struct code *code;
 	struct blocks *blocks;
 	bool numbers_runs;
@@ -17,89 +17,76 @@ struct pt_decoder {
 	bool counting;
 	bool in_flow;
 
-	/* How much of what the last span gave has gone into batches. */
-	size_t stretches_given;
-	size_t runs_given;
-	size_t branches_given;
-
-	struct pt_pass passes[AHEAD_PARTS]; /* all but the first only count ahead */
+	size_t stretches_given; /* of the last span, in batches */
+	struct pt_pass pass;
+	struct unrolled unrolled;
 };
+
+/* Takes what fits off the start of @stretch. */
+static void take_from(struct pt_decoder *decoder, struct pt_stretch *stretch,
+		      struct pt_batch *batch)
+{
+	const struct pt_pass *pass = &decoder->pass;
+	size_t taken = stretch->run_count;
+
+	if (decoder->numbers_runs) {
+		decoder->listed.numbers = stretch->runs;
+		decoder->listed.count = taken;
+	} else {
+		taken = unroll(&decoder->unrolled, pass->runs, stretch->runs, taken, batch);
+	}
+	stretch->runs += taken;
+	stretch->run_count -= taken;
+	for (; !stretch->run_count && stretch->branch_count && batch->count < PT_BATCH_BRANCHES;
+	     stretch->branch_count--)
+		batch->branches[batch->count++] = pass->branches.at[stretch->first_branch++];
+}
 
 static void fill_batch(struct pt_decoder *decoder, struct pt_batch *batch)
 {
-	const size_t most = PT_BATCH_BRANCHES - RUN_BRANCHES;
-	const struct pt_pass *pass = decoder->passes;
+	const struct pt_pass *pass = &decoder->pass;
 
 	for (; decoder->stretches_given < pass->stretches.count; decoder->stretches_given++) {
-		const struct pt_stretch *stretch = &pass->stretches.at[decoder->stretches_given];
+		struct pt_stretch *stretch = &pass->stretches.at[decoder->stretches_given];
 
 		if (decoder->listed.count ||
 		    (batch->count && (batch->tsc != stretch->tsc || decoder->numbers_runs)))
 			return;
 		batch->tsc = stretch->tsc;
-		if (decoder->numbers_runs) {
-			decoder->listed.numbers = pass->log + decoder->runs_given;
-			decoder->listed.count = stretch->runs_end - decoder->runs_given;
-			decoder->runs_given = stretch->runs_end;
-		}
-		while (decoder->runs_given < stretch->runs_end) {
-			if (batch->count > most)
-				return;
-			batch->count +=
-				runs_expand(decoder->shared.runs, pass->log[decoder->runs_given++],
-					    batch->branches + batch->count);
-		}
-		while (decoder->branches_given < stretch->branches_end) {
-			if (batch->count > most)
-				return;
-			batch->branches[batch->count++] =
-				pass->branches.at[decoder->branches_given++];
-		}
+		take_from(decoder, stretch, batch);
+		if (stretch->run_count || stretch->branch_count)
+			return;
 	}
 }
 
-/* No pass may be under way. Returns 0 or -ENOMEM. */
-static int flush_if_full(struct pt_decoder *decoder)
+/* Of the span at the start of @rest. It leaves the size that it has tried in the span. */
+static enum pass_status try_span(struct pt_decoder *decoder, const struct pt_piece *rest,
+				 struct span_request request, bool counting)
 {
-	struct runs *runs = decoder->shared.runs;
-
-	return runs && runs_are_full(runs) ? pt_decoder_flush(decoder) : 0;
-}
-
-/* Of the span at the start of the rest. It leaves the size that it has tried in the span. */
-static enum pass_status try_span(struct pt_decoder *decoder)
-{
-	struct pt_pass_shared *shared = &decoder->shared;
-	struct span_request request = { .state = decoder->state };
-	struct pt_pass *pass = decoder->passes;
-	struct pt_walk *walk = &pass->walk;
-	enum pass_status status;
-
-	decoder->stretches_given = decoder->runs_given = decoder->branches_given = 0;
-	request.wanted = decoder->rest.size <= decoder->trusted ? SPAN_WANTED : 0;
-	if (!pass_parse(pass, shared, &decoder->rest, request))
-		return PASS_FAILED;
-	if (flush_if_full(decoder))
+	decoder->stretches_given = 0;
+	if (runs_are_full(decoder->pass.runs) && pt_decoder_flush(decoder))
 		return PASS_NO_MEMORY;
-	status = pass_begin(pass, shared, decoder->counting);
-	while (status == PASS_WALKS) {
-		pt_walk_on(&walk, 1, shared->runs);
-		status = pass_resume(pass, shared);
-	}
-	if (status == PASS_DONE) {
-		*decoder->state = pass->state;
-		pt_piece_take(&decoder->rest, pass->span.size);
-	}
-	return status;
+	return pass_decode(&decoder->pass, rest, request, counting);
 }
 
 /* Decodes a span, or starts libipt on a segment, or only finds that a span has a bad segment. */
 static int go_on(struct pt_decoder *decoder)
 {
-	enum pass_status status = decoder->shared.runs ? try_span(decoder) : PASS_FAILED;
-	size_t size, tried = decoder->passes->span.size;
+	struct span_request request = {
+		.state = decoder->state,
+		.wanted = decoder->rest.size <= decoder->trusted ? SPAN_WANTED : 0,
+	};
+	enum pass_status status = PASS_FAILED;
 	struct pt_piece segment;
+	size_t size, tried;
 
+	if (decoder->pass.runs)
+		status = try_span(decoder, &decoder->rest, request, decoder->counting);
+	tried = decoder->pass.span.size;
+	if (status == PASS_DONE) {
+		*decoder->state = decoder->pass.state;
+		pt_piece_take(&decoder->rest, tried);
+	}
 	if (status != PASS_FAILED)
 		return status == PASS_DONE ? 0 : -ENOMEM;
 	size = segment_size(&decoder->rest);
@@ -109,14 +96,14 @@ static int go_on(struct pt_decoder *decoder)
 	}
 	segment = pt_piece_take(&decoder->rest, size);
 	decoder->in_flow = true;
-	return pt_flow_begin(decoder->shared.flow, decoder->state, &segment, &decoder->shared.view);
+	return pt_flow_begin(decoder->pass.flow, decoder->state, &segment, &decoder->pass.view);
 }
 
 int pt_decoder_next(struct pt_decoder *decoder, struct pt_batch *batch)
 {
 	decoder->listed.count = 0;
 	for (;;) {
-		int result = decoder->in_flow ? pt_flow_next(decoder->shared.flow, batch) : 0;
+		int result = decoder->in_flow ? pt_flow_next(decoder->pass.flow, batch) : 0;
 
 		if (result)
 			return result;
@@ -137,7 +124,7 @@ void pt_decoder_begin(struct pt_decoder *decoder, struct pt_state *state,
 	decoder->state = state;
 	decoder->rest = *piece;
 	decoder->trusted = piece->size;
-	decoder->shared.view = code_simplify_view(decoder->code, view);
+	decoder->pass.view = code_simplify_view(decoder->code, view);
 	decoder->counting = counting;
 }
 
@@ -149,47 +136,65 @@ struct pt_run_list pt_decoder_runs(const struct pt_decoder *decoder)
 size_t pt_decoder_expand(const struct pt_decoder *decoder, uint32_t run,
 			 struct dstrace_branch *branches)
 {
-	return runs_expand(decoder->shared.runs, run, branches);
+	return runs_expand(decoder->pass.runs, run, branches);
 }
 
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
 			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS])
 {
-	decoder->shared.view = code_simplify_view(decoder->code, view);
-	if (!decoder->shared.runs) {
-		memset(counted, 0, AHEAD_PARTS * sizeof(*counted));
-		return 0;
+	const struct pt_span *span = &decoder->pass.span;
+	struct pt_counted *part = memset(counted, 0, AHEAD_PARTS * sizeof(*counted));
+	struct pt_piece rest = *piece;
+
+	decoder->pass.view = code_simplify_view(decoder->code, view);
+	while (decoder->pass.runs && rest.size && part < counted + AHEAD_PARTS) {
+		struct span_request request = { .state = &part->state,
+						.wanted = SPAN_WANTED,
+						.needs_header = !part->end };
+		enum pass_status status = try_span(decoder, &rest, request, true);
+		size_t offset = pt_piece_take(&rest, span->size).bytes - piece->bytes;
+
+		if (status == PASS_NO_MEMORY)
+			return -ENOMEM;
+		if (status == PASS_FAILED) {
+			part += part->end != 0;
+			continue;
+		}
+		if (!part->end)
+			part->start = offset + span->header_size;
+		part->end = offset + span->size;
+		part->state = decoder->pass.state;
 	}
-	return flush_if_full(decoder)
-		       ?: pt_count_ahead(&decoder->shared, decoder->passes, piece, counted);
+	return 0;
 }
 
 int pt_decoder_flush(struct pt_decoder *decoder)
 {
-	struct pt_pass_shared *shared = &decoder->shared;
+	struct pt_pass *pass = &decoder->pass;
 
 	decoder->listed.era++;
-	return !shared->runs || runs_drain(shared->runs, shared->tally) ? 0 : -ENOMEM;
+	unrolled_forget(&decoder->unrolled);
+	return !pass->runs || runs_drain(pass->runs, pass->tally) ? 0 : -ENOMEM;
 }
 
 struct pt_decoder *pt_decoder_open(const struct pt_decoder_options *options)
 {
 	struct pt_decoder *decoder = calloc(1, sizeof(*decoder));
-	struct pt_pass_shared *shared;
+	struct pt_pass *pass;
 
 	if (!decoder)
 		return NULL;
-	shared = &decoder->shared;
-	shared->hardware = options->hardware;
-	shared->tally = options->tally;
-	shared->timed = options->timed;
+	pass = &decoder->pass;
+	pass->hardware = options->hardware;
+	pass->tally = options->tally;
+	pass->timed = options->timed;
 	decoder->code = options->code;
 	decoder->numbers_runs = options->numbers_runs;
 	decoder->blocks = blocks_open(options->code);
-	shared->flow = pt_flow_open(options->hardware, decoder->blocks);
+	pass->flow = pt_flow_open(options->hardware, decoder->blocks);
 	if (!options->libipt_only)
-		shared->runs = runs_open(decoder->blocks);
-	if (decoder->blocks && shared->flow && (shared->runs || options->libipt_only))
+		pass->runs = runs_open(decoder->blocks);
+	if (decoder->blocks && pass->flow && (pass->runs || options->libipt_only))
 		return decoder;
 	pt_decoder_close(decoder);
 	return NULL;
@@ -204,10 +209,9 @@ void pt_decoder_close(struct pt_decoder *decoder)
 {
 	if (!decoder)
 		return;
-	runs_close(decoder->shared.runs);
-	pt_flow_close(decoder->shared.flow);
+	runs_close(decoder->pass.runs);
+	pt_flow_close(decoder->pass.flow);
 	free(decoder->blocks);
-	for (size_t i = 0; i < AHEAD_PARTS; i++)
-		pass_release(&decoder->passes[i]);
+	pass_release(&decoder->pass);
 	free(decoder);
 }

@@ -11,7 +11,7 @@
 #define DSTRACE_PT_PT_DECODER_H
 
 #include "decode/tally.h"
-#include "pt/pt_ahead.h"
+#include "pt/pt_flow.h"
 
 struct pt_decoder_options {
 	const struct pt_hardware *hardware;
@@ -26,6 +26,15 @@ struct pt_run_list {
 	const uint32_t *numbers;
 	size_t count;
 	uint64_t era; /* a number stands for the same branches while this stays */
+};
+
+#define AHEAD_PARTS 8
+
+/* A part of a piece: from a PSB that has an address, up to a segment for libipt. */
+struct pt_counted {
+	size_t start; /* the end of that PSB+, as an offset in the piece */
+	size_t end;   /* 0 if there is no such part */
+	struct pt_state state;
 };
 
 struct pt_decoder;
@@ -53,7 +62,10 @@ struct pt_run_list pt_decoder_runs(const struct pt_decoder *decoder);
 size_t pt_decoder_expand(const struct pt_decoder *decoder, uint32_t run,
 			 struct dstrace_branch *branches);
 
-/* Between pieces, or with a decoder of its own. Returns 0 or -ENOMEM. */
+/*
+ * Counts the parts of @piece that do not depend on earlier pieces, which is usually most of it.
+ * Between pieces, or with a decoder of its own. Returns 0 or -ENOMEM.
+ */
 int pt_decoder_count_ahead(struct pt_decoder *decoder, const struct pt_piece *piece,
 			   const struct code_view *view, struct pt_counted counted[AHEAD_PARTS]);
 

@@ -83,6 +83,15 @@ static void forget_past(struct pt_state *state)
 	state->filtered = state->left_range = state->left_kernel = false;
 }
 
+void events_restart(struct pt_state *state, const struct pt_event *status, uint64_t tsc)
+{
+	memset(state, 0, offsetof(struct pt_state, returns));
+	state->enabled = true;
+	state->bits = bits_of(status->variant.exec_mode.mode);
+	state->ip = status->variant.exec_mode.ip;
+	state->tsc = tsc;
+}
+
 /* The walk has come to the @place of the held event, or has no way to get there. */
 static void take_placed_event(struct pt_events *events, uint64_t place)
 {

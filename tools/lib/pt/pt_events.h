@@ -27,6 +27,9 @@ static inline void events_take_bits(struct pt_events *events)
 	events->next_bits = 0;
 }
 
+/* Makes @state what it is after the @status of a PSB+ that has an address, whatever came before. */
+void events_restart(struct pt_state *state, const struct pt_event *status, uint64_t tsc);
+
 /* Nothing may be held yet. It holds @event if that bears on the path. */
 void events_add(struct pt_events *events, const struct pt_event *event);
 

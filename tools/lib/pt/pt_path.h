@@ -48,10 +48,15 @@ static inline void pt_batch_clear(struct pt_batch *batch)
 }
 
 /* @tsc is 0 if unknown. */
+static inline void note_time(uint64_t *now, uint64_t tsc)
+{
+	if (tsc && *now - tsc > TSC_JITTER)
+		*now = tsc;
+}
+
 static inline void path_note_time(struct pt_path *path, uint64_t tsc)
 {
-	if (tsc && path->state->tsc - tsc > TSC_JITTER)
-		path->state->tsc = tsc;
+	note_time(&path->state->tsc, tsc);
 }
 
 static inline void path_add(struct pt_path *path, uint64_t from, uint64_t to, uint64_t flags)

@@ -16,47 +16,85 @@ enum tip_kind {
 struct pt_tip {
 	uint64_t ip;	   /* where execution goes on */
 	uint64_t outside;  /* where an excursion went; else 0 */
-	uint32_t position; /* how many bits come before it */
-	uint16_t slack;	   /* past how many of those it may have been deferred */
-	uint16_t kind;	   /* enum tip_kind */
+	uint32_t place;	   /* a tip_place() */
+	uint32_t earliest; /* that of its branch, if it has been deferred all that it can be */
 };
+
+/* @position is how many bits come before it. Places compare as their positions do. */
+static inline uint32_t tip_place(uint32_t position, unsigned int kind)
+{
+	return 4 * position + kind;
+}
+
+static inline uint32_t tip_position(uint32_t place)
+{
+	return place / 4;
+}
+
+static inline unsigned int tip_kind(uint32_t place)
+{
+	return place % 4;
+}
 
 struct queues {
 	uint8_t *bits; /* the oldest is the top one of the first byte */
 	struct pt_tip *tip;
-	uint64_t recent; /* the latest bits */
-	uint32_t position;
-	uint32_t slack;
+	uint64_t recent;    /* the latest bits */
+	uint32_t place;	    /* a tip_place() after them */
+	uint32_t earliest;  /* for the next TIP */
 	bool has_excursion; /* since the last event */
 };
 
-/* @count is at most 56. */
+/* Those of one packet. @count is at most 56. */
 static inline void queues_put_bits(struct queues *queues, uint64_t bits, unsigned int count)
 {
+	uint32_t position = tip_position(queues->place);
 	uint64_t word;
 
 	queues->recent = queues->recent << count | bits;
-	word = htobe64(queues->recent << (-(queues->position % 8 + count) & 63));
-	memcpy(queues->bits + queues->position / 8, &word, sizeof(word));
-	queues->position += count;
+	word = htobe64(queues->recent << (-(position % 8 + count) & 63));
+	memcpy(queues->bits + position / 8, &word, sizeof(word));
+	queues->earliest = queues->place;
+	queues->place += tip_place(count, 0);
 }
 
-static inline void queues_put_excursion(struct queues *queues, uint64_t outside, uint64_t ip)
+/* No later TIP has been deferred past the bits so far. */
+static inline void queues_end_deferral(struct queues *queues)
 {
-	*queues->tip++ = (struct pt_tip){ ip, outside, queues->position, 0, TIP_EXCURSION };
-	queues->slack = 0;
-	queues->has_excursion = true;
+	queues->earliest = queues->place;
 }
 
-/* Whether this CPU can run queues_fill(). */
+static inline void queues_put_tip(struct queues *queues, enum tip_kind kind, uint64_t ip,
+				  uint64_t outside)
+{
+	if (kind != TIP_BRANCH) {
+		queues_end_deferral(queues);
+		queues->has_excursion = kind == TIP_EXCURSION;
+	}
+	*queues->tip++ = (struct pt_tip){ ip, outside, queues->place + kind, queues->earliest };
+}
+
+#define SURVEY_MAX (96 << 10)
+
+/* What each byte of a segment would be, if a packet began there. It runs a little past the end. */
+struct survey {
+	size_t size;
+	uint8_t masks[SURVEY_MAX + 128];     /* of the bits of a short TNT */
+	uint8_t others[SURVEY_MAX / 8 + 16]; /* a bit for each that is neither that nor a PAD */
+};
+
+/* Whether this CPU can run the next two. */
 bool queues_can_fill(void);
+
+/* A PSB must follow @packets, if anything does before @end. It may read that far. */
+void queues_survey(struct survey *survey, const struct packets *packets, const uint8_t *end);
 
 /*
  * While packets flow and none waits for another: takes the common ones that come next in @packets,
- * which may be none. Unless @timed, those include MTCs, CYCs and excursions. A PSB must follow
- * @packets, if anything does before @end. It may read that far, and take a packet that is cut.
+ * which may be none. Unless @timed, those include MTCs, CYCs and excursions. It may take a packet
+ * that is cut.
  */
-void queues_fill(struct queues *queues, struct packets *packets, const uint8_t *end,
+void queues_fill(struct queues *queues, struct packets *packets, const struct survey *survey,
 		 uint64_t *last_ip, bool timed);
 
 #endif

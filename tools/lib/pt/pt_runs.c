@@ -2,20 +2,19 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/array.h"
 #include "pt/pt_runs.h"
 
 /* These bound the memory, at about 40 MiB. Pages that are never touched cost nothing. */
-#define MAX_RUNS_ORDER 18
-#define MAX_RUNS       (1 << MAX_RUNS_ORDER)
-#define MAX_NODES      (1 << 17)
-#define MAX_STEPS      (1 << 20)
+#define MAX_NODES (1 << 17)
+#define MAX_STEPS (1 << 20)
 
 /* No count of a run can overflow before this many have been walked, and a few spans more. */
 #define MAX_WALKED (1U << 31)
 
 /* The widths of keys, in bits. */
-#define WIDTH_LEAST 10
-#define WIDTH_STEP  6
+#define WIDTH_LEAST 13
+#define WIDTH_STEP  5
 #define WIDTH_MOST  28
 
 /* The width is reviewed each time that this many runs have been walked. */
@@ -27,8 +26,7 @@
 /* In a step: its branch goes to the outside of its run. */
 #define STEP_LEAVES (1U << 31)
 
-#define FIRST_SLOTS_ORDER 12
-#define SPARSENESS_ORDER  3
+#define SLOTS_ORDER (MAX_RUNS_ORDER + 1)
 
 /* The code of one address space, in one mode. */
 struct code_scope {
@@ -60,14 +58,17 @@ struct review {
 };
 
 struct runs {
-	struct pt_run runs[MAX_RUNS];
-	uint32_t slots[MAX_RUNS << SPARSENESS_ORDER];
+	struct pt_run cache[1 << RUN_CACHE_ORDER];
+	uint32_t slots[1 << SLOTS_ORDER]; /* a run's number, below some bits of its hash; or 0 */
+	struct pt_run runs[MAX_RUNS];	  /* from 1 on */
 	struct block_node nodes[MAX_NODES];
 	uint32_t ends[MAX_RUNS]; /* of each run's steps, and so the start of the next one's */
 	/* The nodes whose branches are taken. After a return comes the call it goes back to. */
 	uint32_t steps[MAX_STEPS];
 
-	struct run_index index;
+	uint32_t counts[MAX_RUNS];
+
+	unsigned int width;
 	uint32_t run_count;
 	uint32_t node_count;
 	uint64_t walked;
@@ -78,6 +79,12 @@ struct runs {
 	struct code_scope *newest;
 };
 
+enum pop {
+	POP_NEVER,
+	POP_IF_THERE, /* if the run goes on at the address on top of the stack */
+	POP_ALWAYS,
+};
+
 /* The state while a new run is decoded from the code. */
 struct learner {
 	struct runs *runs;
@@ -85,9 +92,11 @@ struct learner {
 	uint32_t *step;
 	uint32_t calls[RUN_PUSHES];
 	uint32_t node;
-	uint32_t bits;
+	uint64_t bits;	    /* the oldest is the top one */
 	unsigned int count; /* of the bits */
-	unsigned int after; /* as in a key */
+	unsigned int taken;
+	unsigned int after; /* an enum tip_kind, or MORE_BITS */
+	enum pop pop;
 };
 
 static uint32_t new_node(struct runs *runs, struct code_scope *scope, const struct block *block)
@@ -133,16 +142,24 @@ static void move_on(struct learner *learner, uint32_t from, bool taken)
 
 static bool take_bit(struct learner *learner)
 {
-	return learner->bits >> (learner->count - ++learner->run->consumed) & 1;
+	return learner->bits << learner->taken++ >> 63;
 }
 
 /* These return false at the end of the run. */
 
-static bool leave(struct learner *learner, unsigned int exit)
+static bool stop(struct learner *learner, enum run_stop why)
 {
-	learner->run->exit = exit;
-	learner->run->origin = learner->node;
+	learner->run->stop = why;
+	return false;
+}
+
+/* The code does not tell where the branch goes. @source is the flag for what does. */
+static bool leave(struct learner *learner, int8_t *source, enum pop pop)
+{
+	*source = -1;
+	learner->run->origin = learner->node << KEY_ORIGIN_SHIFT;
 	learner->run->next = 0;
+	learner->pop = pop;
 	return false;
 }
 
@@ -174,9 +191,9 @@ static bool follow_return(struct learner *learner)
 	struct pt_run *run = learner->run;
 
 	if (!take_bit(learner))
-		return leave(learner, RUN_FAILS);
+		return stop(learner, RUN_FAILS);
 	if (!run->pushed)
-		return leave(learner, RUN_TAKES_TOP | RUN_POPS_SAME);
+		return leave(learner, &run->takes_top, POP_ALWAYS);
 	*learner->step++ = learner->node;
 	*learner->step++ = learner->calls[--run->pushed];
 	move_on(learner, learner->calls[run->pushed], false);
@@ -186,10 +203,10 @@ static bool follow_return(struct learner *learner)
 static bool follow_indirect(struct learner *learner, const struct block *block)
 {
 	if (learner->after == TIP_EVENT || learner->after == TIP_EXCURSION)
-		return leave(learner, RUN_FAILS);
+		return stop(learner, RUN_FAILS);
 	if (block->end == BLOCK_INDIRECT_CALL && !push_call(learner, block))
 		return false;
-	return leave(learner, RUN_TAKES_TIP);
+	return leave(learner, &learner->run->takes_tip, POP_NEVER);
 }
 
 /* With no bits left, whether an excursion to @outside begins at the end of @block. */
@@ -208,27 +225,25 @@ static bool follow_excursion(struct learner *learner, const struct block *block)
 		*learner->step++ = learner->node | STEP_LEAVES;
 	learner->node = learner->runs->nodes[learner->node].scope->outside;
 	/* It was a call's if it comes back to where that returns to. */
-	return leave(learner, RUN_TAKES_TIP | RUN_POPS_SAME);
+	return leave(learner, &learner->run->takes_tip, POP_IF_THERE);
 }
 
 static bool follow(struct learner *learner)
 {
 	const struct block *block = &learner->runs->nodes[learner->node].block;
-	bool has_bit = learner->run->consumed < learner->count;
-	bool may_get_bit = learner->after == AFTER_MORE_BITS;
+	bool has_bit = learner->taken < learner->count;
+	bool may_get_bit = learner->after == MORE_BITS;
 
 	/* Only a packet ahead proves that execution went on. */
-	if (!has_bit && learner->after == TIP_EVENT) {
-		learner->run->exit = RUN_AT_EVENT;
-		return false;
-	}
+	if (!has_bit && learner->after == TIP_EVENT)
+		return stop(learner, RUN_AT_EVENT);
 	if (!has_bit && learner->after == TIP_EXCURSION &&
 	    leaves_range(block, learner->run->name.outside))
 		return follow_excursion(learner, block);
 	switch (block->end) {
 	case BLOCK_NO_CODE:
 	case BLOCK_NO_INSTRUCTION:
-		return leave(learner, RUN_FAILS);
+		return stop(learner, RUN_FAILS);
 	case BLOCK_GOES_ON:
 	case BLOCK_PTWRITE:
 	case BLOCK_SETS_CR3:
@@ -239,63 +254,53 @@ static bool follow(struct learner *learner)
 	case BLOCK_CONDITIONAL:
 		if (has_bit)
 			return follow_direct(learner, block, take_bit(learner));
-		return !may_get_bit && leave(learner, RUN_FAILS);
+		return !may_get_bit && stop(learner, RUN_FAILS);
 	case BLOCK_RETURN:
 		if (has_bit)
 			return follow_return(learner);
-		return !may_get_bit &&
-		       leave(learner, RUN_TAKES_TIP | RUN_POPS_SAME | RUN_POPS_OTHER);
+		return !may_get_bit && leave(learner, &learner->run->takes_tip, POP_ALWAYS);
 	default:
 		return follow_indirect(learner, block);
 	}
 }
 
-/* Fills in the run after the last. False if there is no room. */
-static bool make_run(struct runs *runs, const struct run_name *name)
+static const struct block_node *origin_of(const struct runs *runs, const struct pt_run *run)
 {
-	uint64_t key = name->key;
-	struct code_scope *scope = runs->nodes[key >> KEY_ORIGIN_SHIFT].scope;
+	return &runs->nodes[(uint32_t)run->name.key >> KEY_ORIGIN_SHIFT];
+}
+
+/* From the name in @run. It gets the next number. False if there is no room. */
+static bool make_run(struct runs *runs, struct pt_run *run)
+{
+	struct code_scope *scope = origin_of(runs, run)->scope;
 	uint32_t first_step = runs->ends[runs->run_count - 1];
+	uint8_t reach = run->name.key;
 	struct learner learner = {
 		.runs = runs,
-		.run = &runs->runs[runs->run_count],
+		.run = run,
 		.step = runs->steps + first_step,
-		.bits = key,
-		.count = 31 - __builtin_clz(key % (1 << KEY_AFTER_SHIFT)),
-		.after = key >> KEY_AFTER_SHIFT & AFTER_MORE_BITS,
+		.bits = run->name.key,
+		.count = tip_position(reach),
+		.after = tip_kind(reach),
 	};
 
 	if (runs->run_count == MAX_RUNS || first_step > MAX_STEPS - 2 * RUN_BRANCHES)
 		return false;
-	*learner.run = (struct pt_run){ *name, .next = name->ip, .origin = scope->root };
-	learner.node = find_node(runs, scope, name->ip);
+	*run = (struct pt_run){ run->name, .next = run->name.ip, .number = runs->run_count,
+				.origin = scope->root << KEY_ORIGIN_SHIFT };
+	learner.node = find_node(runs, scope, run->name.ip);
 	for (size_t blocks = 1; learner.node && blocks < RUN_BRANCHES && follow(&learner);)
 		blocks++;
+	/* That is where a return goes if the stack is empty. */
+	if (!run->name.ip)
+		run->stop = RUN_FAILS;
+	for (size_t i = run->pushed; i < RUN_PUSHES; i++)
+		run->pushes[i] = run->pushed ? run->pushes[i - 1] : 0;
+	run->consumed = tip_place(learner.taken, 0);
+	run->deepens[0] = (int8_t)(run->pushed - (learner.pop == POP_ALWAYS));
+	run->deepens[1] = (int8_t)(run->pushed - (learner.pop != POP_NEVER));
 	runs->ends[runs->run_count] = learner.step - runs->steps;
 	return learner.node;
-}
-
-static size_t slot_count(const struct runs *runs)
-{
-	return (size_t)1 << (64 - runs->index.shift);
-}
-
-/* The slot that has the run, or the free one where it belongs. */
-static uint32_t *probe(struct runs *runs, const struct run_name *name)
-{
-	size_t i = run_home(&runs->index, name), mask = slot_count(runs) - 1;
-
-	while (runs->slots[i] && !run_is(&runs->runs[runs->slots[i]], name))
-		i = (i + 1) & mask;
-	return &runs->slots[i];
-}
-
-static void grow_index(struct runs *runs)
-{
-	memset(runs->slots, 0, slot_count(runs) * sizeof(*runs->slots));
-	runs->index.shift--;
-	for (uint32_t number = 1; number < runs->run_count; number++)
-		*probe(runs, &runs->runs[number].name) = number;
 }
 
 /*
@@ -305,7 +310,7 @@ static void grow_index(struct runs *runs)
 static void review_width(struct runs *runs)
 {
 	struct review *review = &runs->review;
-	unsigned int *width = &runs->index.width;
+	unsigned int *width = &runs->width;
 	bool settled = runs->run_count - review->known < review->walked / 1024;
 
 	if (settled && *width < review->ceiling && 2 * review->bits > review->walked * *width) {
@@ -330,27 +335,36 @@ void runs_note_walk(struct runs *runs, size_t count, size_t bits)
 		review_width(runs);
 }
 
-uint32_t runs_learn(struct runs *runs, struct run_name name)
+void runs_count(struct runs *runs, const uint32_t *numbers, size_t count)
 {
-	uint32_t *slot = probe(runs, &name), number = *slot;
-	uint32_t *home = &runs->slots[run_home(&runs->index, &name)];
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++)
+		runs->counts[numbers[i]]++;
+}
 
-	if (!number) {
-		if (!make_run(runs, &name)) {
-			runs->full = true;
-			return 0;
+bool runs_learn(struct runs *runs, const struct run_name *name, struct pt_run *run)
+{
+	uint64_t hash = hash_number(run_hash(name));
+	uint32_t tag = hash & -MAX_RUNS;
+	size_t i = hash >> (64 - SLOTS_ORDER);
+
+	for (; runs->slots[i]; i = (i + 1) % ARRAY_SIZE(runs->slots)) {
+		uint32_t number = runs->slots[i] ^ tag;
+
+		if (number < MAX_RUNS && !memcmp(&runs->runs[number].name, name, sizeof(*name))) {
+			*run = runs->runs[number];
+			return true;
 		}
-		number = *slot = runs->run_count++;
-		if (runs->run_count > slot_count(runs) >> SPARSENESS_ORDER)
-			grow_index(runs);
-	} else if (runs->runs[number].count >= runs->runs[*home].count) {
-		/*
-		 * The more used run moves to the home slot. Linear probing still finds the other.
-		 */
-		*slot = *home;
-		*home = number;
 	}
-	return number;
+	run->name = *name;
+	if (!make_run(runs, run)) {
+		run->name.key = 0;
+		runs->full = true;
+		return false;
+	}
+	runs->slots[i] = tag | run->number;
+	runs->runs[runs->run_count++] = *run;
+	return true;
 }
 
 uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned int bits)
@@ -377,14 +391,14 @@ uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned in
 		}
 	}
 	scope->view = *view;
-	return scope->root;
+	return scope->root << KEY_ORIGIN_SHIFT;
 }
 
 /* The branch that led to @run, if one did. */
 static size_t expand_entry(const struct runs *runs, const struct pt_run *run,
 			   struct dstrace_branch *branch)
 {
-	const struct block *origin = &runs->nodes[run->name.key >> KEY_ORIGIN_SHIFT].block;
+	const struct block *origin = &origin_of(runs, run)->block;
 
 	*branch = (struct dstrace_branch){ origin->last, run->name.ip,
 					   origin->end == BLOCK_NO_INSTRUCTION
@@ -423,8 +437,7 @@ size_t runs_expand(const struct runs *runs, uint32_t number, struct dstrace_bran
 static bool tally_run(struct runs *runs, uint32_t number, struct tally *tally)
 {
 	const struct pt_run *run = &runs->runs[number];
-	const struct dstrace_space *space =
-		runs->nodes[run->name.key >> KEY_ORIGIN_SHIFT].scope->view.space;
+	const struct dstrace_space *space = origin_of(runs, run)->scope->view.space;
 	const uint32_t *step = runs->steps + runs->ends[number - 1];
 	struct dstrace_branch branches[RUN_BRANCHES];
 	size_t count = expand_entry(runs, run, branches);
@@ -433,15 +446,15 @@ static bool tally_run(struct runs *runs, uint32_t number, struct tally *tally)
 		if ((*step & STEP_LEAVES) || runs->nodes[*step].block.end == BLOCK_RETURN)
 			step = expand_step(runs, run, step, &branches[count++]);
 		else
-			runs->nodes[*step++].count += run->count;
+			runs->nodes[*step++].count += runs->counts[number];
 	}
-	return tally_add(tally, space, branches, count, run->count);
+	return tally_add(tally, space, branches, count, runs->counts[number]);
 }
 
 static bool tally_all(struct runs *runs, struct tally *tally)
 {
 	for (uint32_t number = 1; number < runs->run_count; number++) {
-		if (runs->runs[number].count && !tally_run(runs, number, tally))
+		if (runs->counts[number] && !tally_run(runs, number, tally))
 			return false;
 	}
 	for (uint32_t number = 1; number < runs->node_count; number++) {
@@ -470,12 +483,10 @@ static void forget_scopes(struct runs *runs)
 
 static void start_empty(struct runs *runs)
 {
-	runs->index =
-		(struct run_index){ runs->runs, runs->slots, 64 - FIRST_SLOTS_ORDER, WIDTH_LEAST };
+	runs->width = WIDTH_LEAST;
 	runs->review = (struct review){ .ceiling = WIDTH_MOST };
 	runs->walked = 0;
 	runs->run_count = runs->node_count = 1;
-	runs->runs[0].successor = 0;
 	runs->full = false;
 }
 
@@ -484,7 +495,9 @@ bool runs_drain(struct runs *runs, struct tally *tally)
 	bool added = !tally || tally_all(runs, tally);
 
 	forget_scopes(runs);
-	memset(runs->slots, 0, slot_count(runs) * sizeof(*runs->slots));
+	memset(runs->cache, 0, sizeof(runs->cache));
+	memset(runs->slots, 0, sizeof(runs->slots));
+	memset(runs->counts, 0, runs->run_count * sizeof(*runs->counts));
 	start_empty(runs);
 	return added;
 }
@@ -494,9 +507,14 @@ bool runs_are_full(const struct runs *runs)
 	return runs->full;
 }
 
-const struct run_index *runs_index(const struct runs *runs)
+struct pt_run *runs_cache(struct runs *runs)
 {
-	return &runs->index;
+	return runs->cache;
+}
+
+unsigned int runs_width(const struct runs *runs)
+{
+	return runs->width;
 }
 
 struct runs *runs_open(struct blocks *blocks)

@@ -14,24 +14,25 @@
 #include "decode/tally.h"
 #include "pt/pt_queues.h"
 
+#define MAX_RUNS_ORDER 18
+#define MAX_RUNS       (1 << MAX_RUNS_ORDER)
+
 #define RUN_PUSHES   2
 #define RUN_BRANCHES 64
 
-/* A key has the bits below a stop bit, then what comes after them, and then an origin. */
-#define KEY_AFTER_SHIFT	 30
-#define KEY_ORIGIN_SHIFT 32
+/* A key has the TNT bits at its top, and at its bottom an origin and then a reach. */
+#define KEY_ORIGIN_SHIFT 8
 
-/* Otherwise it is an enum tip_kind, whose bits this covers. */
-#define AFTER_MORE_BITS 3
+/* A reach is a tip_place() from the run's first bit on. This kind says that more bits come first.
+ */
+#define MORE_BITS 3
 
-/* Flags. A run with none just goes on. */
-enum run_exit {
-	RUN_POPS_OTHER = 1, /* the top of the stack, if that is not where it goes on */
-	RUN_POPS_SAME = 2,  /* or if it is */
-	RUN_TAKES_TOP = 4,
-	RUN_TAKES_TIP = 8,
-	RUN_AT_EVENT = 16, /* no bit or TIP is left before it */
-	RUN_FAILS = 32,	   /* the packets do not fit, or there is no code */
+#define RUN_CACHE_ORDER 15
+
+enum run_stop {
+	RUN_GOES_ON,
+	RUN_AT_EVENT, /* no bit or TIP is left before it */
+	RUN_FAILS,    /* the packets do not fit, or there is no code */
 };
 
 /* All that a run depends on. */
@@ -44,50 +45,43 @@ struct run_name {
 /* One cache line. */
 struct pt_run {
 	struct run_name name;
-	uint64_t next;	    /* 0 unless the code tells where it goes on */
-	uint32_t successor; /* the run that came next, last time */
-	uint32_t count;
-	uint64_t pushes[RUN_PUSHES];
-	uint32_t origin; /* stands for the address space, and for a final branch to elsewhere */
-	uint8_t exit;	 /* enum run_exit */
-	uint8_t consumed;
+	uint64_t next;		     /* 0 unless the code tells where it goes on */
+	uint64_t pushes[RUN_PUSHES]; /* the newest is repeated to the end; or all are 0 */
+	uint32_t number;
+	uint32_t origin;  /* as in a key: the address space, and any final branch to elsewhere */
+	uint8_t consumed; /* a tip_place() of its bits */
+	int8_t takes_tip; /* -1 if it goes on at the next TIP's address, or else 0 */
+	int8_t takes_top; /* the same for the top of the stack */
 	uint8_t pushed;
-	uint8_t peak; /* of what it has on the stack meanwhile */
-};
-
-/* What a lookup needs. It changes with each runs_learn() and runs_note_walk(). */
-struct run_index {
-	struct pt_run *runs; /* the first matches nothing */
-	uint32_t *slots;     /* numbers of runs; 0 if free */
-	unsigned int shift;
-	unsigned int width; /* the most bits for a new key */
+	int8_t deepens[2]; /* the stack; the second, if it goes on at what is then the top */
+	uint8_t peak;	   /* of what it has on the stack meanwhile */
+	uint8_t stop;	   /* enum run_stop */
 };
 
 struct runs;
 
-static inline size_t run_home(const struct run_index *index, const struct run_name *name)
+static inline uint64_t run_hash(const struct run_name *name)
 {
-	return ((name->ip + 2 * name->outside) * 0x9e3779b97f4a7c15 +
-		name->key * 0xc2b2ae3d27d4eb4f) >>
-	       index->shift;
-}
-
-static inline bool run_is(const struct pt_run *run, const struct run_name *name)
-{
-	return run->name.ip == name->ip && run->name.key == name->key &&
-	       run->name.outside == name->outside;
+	return (name->ip + 2 * name->outside + name->key) * 0x9e3779b97f4a7c15;
 }
 
 /* NULL if there is no memory. */
 struct runs *runs_open(struct blocks *blocks);
 
-const struct run_index *runs_index(const struct runs *runs);
+/* Copies of recent runs, each at the index that the top bits of its run_hash() give. */
+struct pt_run *runs_cache(struct runs *runs);
+
+/* The most bits for a new key. */
+unsigned int runs_width(const struct runs *runs);
 
 /* Returns the origin for a run that no branch led to, or 0 if there is no room. */
 uint32_t runs_enter(struct runs *runs, const struct code_view *view, unsigned int bits);
 
-/* Finds or makes a run that is not in its home slot. Returns its number, or 0 for no room. */
-uint32_t runs_learn(struct runs *runs, struct run_name name);
+/* Finds or makes a run, and copies it to @run. False if there is no room. */
+bool runs_learn(struct runs *runs, const struct run_name *name, struct pt_run *run);
+
+/* Counts each of @numbers once. */
+void runs_count(struct runs *runs, const uint32_t *numbers, size_t count);
 
 /* After a walk of @count runs, which took @bits. */
 void runs_note_walk(struct runs *runs, size_t count, size_t bits);

@@ -37,12 +37,12 @@ static struct pt_event *add_event(struct parser *parser, enum pt_event_type type
 	if (!array_add(&parser->span->events, blank))
 		return NULL;
 	added = &parser->span->events.at[parser->span->events.count - 1];
+	added->tip = queues->tip;
 	added->after_excursion = queues->has_excursion;
+	parser->span->has_excursions |= queues->has_excursion;
 	added->event.type = type;
 	added->event.tsc = type == ptev_tick ? 0 : parser->tsc;
-	*queues->tip++ = (struct pt_tip){ .position = queues->position, .kind = TIP_EVENT };
-	queues->slack = 0;
-	queues->has_excursion = false;
+	queues_put_tip(queues, TIP_EVENT, 0, 0);
 	return &added->event;
 }
 
@@ -74,8 +74,9 @@ static bool add_branch(struct parser *parser, const struct statement *statement)
 	struct pt_event *event;
 
 	if (!statement->has_source) {
-		*queues->tip++ = (struct pt_tip){ statement->target, 0, queues->position,
-						  statement->bits ? 0 : queues->slack, TIP_BRANCH };
+		queues_put_tip(queues, TIP_BRANCH, statement->target, 0);
+		if (statement->bits)
+			queues->tip[-1].earliest = queues->place;
 		return true;
 	}
 	event = add_event(parser, ptev_async_branch);
@@ -113,8 +114,8 @@ static bool add_enable(struct parser *parser, const struct statement *statement)
 	    !parser->request->timed && !statement->bits) {
 		parser->span->events.count--;
 		parser->queues.tip--;
-		queues_put_excursion(&parser->queues, event->variant.disabled.ip,
-				     statement->target);
+		queues_put_tip(&parser->queues, TIP_EXCURSION, statement->target,
+			       event->variant.disabled.ip);
 		return true;
 	}
 	event = add_event(parser, ptev_enabled);
@@ -182,7 +183,7 @@ static bool take_time(struct parser *parser, const struct packet *packet)
 {
 	/* The CPU defers no TIP past a CBR. */
 	if (packet->kind == PKT_CBR) {
-		parser->queues.slack = 0;
+		queues_end_deferral(&parser->queues);
 		return !parser->request->timed || parser->binder.flow != FLOW_OFF ||
 		       add_event(parser, ptev_cbr);
 	}
@@ -196,8 +197,6 @@ static bool take_time(struct parser *parser, const struct packet *packet)
 
 static bool take_statement(struct parser *parser, const struct statement *statement)
 {
-	struct queues *queues = &parser->queues;
-
 	if (statement->foreign || statement->aborts)
 		return false;
 	switch (statement->kind) {
@@ -209,8 +208,9 @@ static bool take_statement(struct parser *parser, const struct statement *statem
 	case SAYS_STATUS:
 		return take_status(parser, statement);
 	case SAYS_BITS:
-		queues->slack = tnt_count(statement->payload);
-		queues_put_bits(queues, statement->payload ^ 1ULL << queues->slack, queues->slack);
+		queues_put_bits(&parser->queues,
+				statement->payload ^ 1ULL << tnt_count(statement->payload),
+				tnt_count(statement->payload));
 		return true;
 	case SAYS_BRANCH:
 		return add_branch(parser, statement) && add_mode(parser, statement);
@@ -232,6 +232,8 @@ static bool parse_segment(struct parser *parser, const struct pt_piece *segment)
 	struct statement statement;
 
 	binder_begin(binder, parser->request->hardware, segment, parser->enabled, parser->bits);
+	if (parser->quickly)
+		queues_survey(&parser->span->survey, &binder->packets, parser->end);
 	if (skip_idle_header(parser, &binder->packets))
 		binder->last_ip = 0;
 	while (binder_next(binder, &statement)) {
@@ -240,7 +242,7 @@ static bool parse_segment(struct parser *parser, const struct pt_piece *segment)
 		if (binder->flow != FLOW_HEADER)
 			parser->enabled = binder->flow == FLOW_ON;
 		if (parser->quickly && binder->flow == FLOW_ON && binder_is_idle(binder))
-			queues_fill(&parser->queues, &binder->packets, parser->end,
+			queues_fill(&parser->queues, &binder->packets, &parser->span->survey,
 				    &binder->last_ip, parser->request->timed);
 		if (binder->packets.end > segment->size)
 			return false;
@@ -253,7 +255,7 @@ static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
 			   const struct span_request *request, size_t wanted)
 {
 	struct parser parser = {
-		.queues = { .bits = span->bits, .tip = span->tips },
+		.queues = { .bits = span->bits, .tip = span->tips + 1 },
 		.request = request,
 		.span = span,
 		.end = piece->bytes + piece->size,
@@ -264,6 +266,7 @@ static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
 	};
 	struct pt_piece segment = *piece;
 
+	span->has_excursions = false;
 	span->size = span->header_size = span->events.count = 0;
 	do {
 		/* The branches before a PSB+ do not have its time. */
@@ -272,7 +275,9 @@ static bool parse_segments(struct pt_span *span, const struct pt_piece *piece,
 		segment.bytes = piece->bytes + span->size;
 		segment.size = piece->size - span->size;
 		segment.size = segment_size(&segment);
-		if (span->size + segment.size > SPAN_MAX || !parse_segment(&parser, &segment))
+		if (span->size && span->size + segment.size > SPAN_MAX)
+			break;
+		if (segment.size > SPAN_MAX || !parse_segment(&parser, &segment))
 			return false;
 		span->size += segment.size;
 		span->size += idle_size(&parser, piece->bytes + span->size);

@@ -12,22 +12,31 @@
 #include "pt/pt_queues.h"
 #include "pt/pt_state.h"
 
-#define SPAN_MAX (96 << 10)
+#define SPAN_MAX SURVEY_MAX
 
-/* Enough to make up for what each span costs, and few enough that its queues stay in the cache. */
-#define SPAN_WANTED (8 << 10)
+/* Enough for each lane of a pass to have some legs, and few enough to stay in the CPU's cache. */
+#define SPAN_WANTED (32 << 10)
 
 struct span_event {
 	struct pt_event event;
-	bool after_excursion; /* one has come since the event before */
+	const struct pt_tip *tip; /* that marks its place */
+	bool after_excursion;	  /* one has come since the event before */
 };
+
+/* Whether it is a PSB+ with an address. Nothing after one depends on what came before. */
+static inline bool span_event_restarts(const struct span_event *event)
+{
+	return event->event.status_update && !event->event.ip_suppressed;
+}
 
 struct pt_span {
 	size_t size;
 	size_t header_size;		 /* of its first PSB+, if packets flowed then; or 0 */
 	ARRAY(struct span_event) events; /* the last is a ptev_tick that marks the end */
+	bool has_excursions;
+	struct survey survey; /* of the segment at hand */
 	uint8_t bits[SPAN_MAX + 16];
-	struct pt_tip tips[SPAN_MAX + 2];
+	struct pt_tip tips[SPAN_MAX + 3]; /* the first stays all zeros */
 };
 
 struct span_request {

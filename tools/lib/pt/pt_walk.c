@@ -3,178 +3,153 @@
  * Whether a run ends in a direct branch, a return or an indirect branch is as unpredictable as the
  * traced program. So those cases are handled with masks, and not with conditional branches.
  *
- * Finding the next run takes two dependent loads, its hash slot and then the run, which often miss
- * the CPU's cache. walk_in_turns() hides that: it takes one run of each of several walks in turn,
- * and prefetches for the others. walk_alone() has only one walk, so it first tries the run that
- * followed this one last time.
+ * Each run is found by what the one before has left, so a single walk mostly waits for its loads.
+ * Several walks that take turns fill each other's waits.
  */
 #include <endian.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "pt/pt_walk.h"
 
+#define likely(condition)   __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define hot_inline	    inline __attribute__((always_inline))
 #define hot_loop	    __attribute__((target_clones("arch=x86-64-v3", "default")))
 
-/* Drops the oldest entries, as the hardware does to make room for @more. Returns the new top. */
-static uint64_t *make_room(struct pt_walk *walk, uint64_t *top, size_t more)
+/* Up to this, any run has room on the stack. */
+#define ROOMY_DEPTH (PT_RETURN_STACK - RUN_PUSHES)
+
+static void set_floor(struct pt_walk *walk, uint64_t *floor)
+{
+	floor[-1] = 0;
+	walk->floor = floor;
+}
+
+/*
+ * Takes back a pop of the empty stack, or drops the oldest entries, as the hardware does to make
+ * room for @more. Returns the new top.
+ */
+static __attribute__((noinline)) uint64_t *mend_stack(struct pt_walk *walk, uint64_t *top,
+						      size_t more)
 {
 	size_t kept = PT_RETURN_STACK - more;
+	uint64_t *floor;
 
-	walk->floor = top - kept;
-	if (walk->floor + PT_RETURN_STACK > walk->stack + WALK_STACK_ROOM)
-		walk->floor = memmove(walk->stack + 1, walk->floor, kept * sizeof(*top));
-	return walk->floor + kept;
+	if (top <= walk->floor + kept)
+		return MAX(top, walk->floor);
+	floor = top - kept;
+	if (floor + PT_RETURN_STACK > walk->stack + WALK_STACK_ROOM)
+		floor = memmove(walk->stack + 1, floor, kept * sizeof(*top));
+	set_floor(walk, floor);
+	return floor + kept;
 }
 
-static hot_inline uint64_t mask_of(uint64_t exit, enum run_exit flag)
+/* What all walks have in common, to be kept in registers. */
+struct ground {
+	const uint8_t *bits;
+	struct pt_run *cache;
+	uint32_t widest; /* the reach of a key that is full of bits */
+	bool has_excursions;
+};
+
+static hot_inline struct ground ground_of(const struct pt_span *span, struct runs *runs,
+					  bool has_excursions)
 {
-	return (int64_t)(exit << __builtin_clzll(flag)) >> 63;
+	return (struct ground){ span->bits, runs_cache(runs),
+				tip_place(runs_width(runs), MORE_BITS), has_excursions };
 }
 
-static hot_inline void name_next(const struct pt_walk *walk, struct run_name *name,
-				 const struct pt_tip *tip, uint32_t position, uint64_t ip,
-				 uint64_t origin)
+static hot_inline void name_next(struct pt_walk *walk, const struct ground *ground, uint64_t ip,
+				 uint32_t origin)
 {
-	uint32_t count = tip->position - position;
-	uint64_t more = -(uint64_t)(count > walk->width), word;
+	uint32_t position = tip_position(walk->place), reach = walk->tip->place - walk->place;
+	struct run_name name = { .ip = ip };
+	uint64_t word;
 
-	if (count > walk->width)
-		count = walk->width;
-	memcpy(&word, walk->bits + position / 8, sizeof(word));
-	name->key = origin << KEY_ORIGIN_SHIFT | (uint32_t)(tip->kind | more) << KEY_AFTER_SHIFT |
-		    (be64toh(word) << position % 8 >> 1 | 1ULL << 63) >> (~count & 63);
-	name->outside = tip->outside & ~more;
-	name->ip = ip;
+	if (ground->has_excursions)
+		walk->name.outside = name.outside =
+			walk->tip->outside & -(uint64_t)(reach < ground->widest);
+	reach = MIN(reach, ground->widest);
+	memcpy(&word, ground->bits + position / 8, sizeof(word));
+	word = be64toh(word) << position % 8 & ~(UINT64_MAX >> tip_position(reach));
+	walk->name.key = name.key = word | (origin | reach);
+	walk->name.ip = ip;
+	walk->run = &ground->cache[run_hash(&name) >> (64 - RUN_CACHE_ORDER)];
+	__builtin_prefetch(walk->run);
 }
 
-static hot_inline const uint32_t *home_slot(const struct run_index *index,
-					    const struct pt_place *place)
+static hot_inline bool is_cached(const struct pt_walk *walk, const struct ground *ground)
 {
-	return &index->slots[run_home(index, &place->next)];
+	const struct run_name *name = &walk->run->name;
+
+	return likely(name->key == walk->name.key) && likely(name->ip == walk->name.ip) &&
+	       likely(!ground->has_excursions || name->outside == walk->name.outside);
 }
 
-/* @place may be a copy of the walk's own, to live in registers. False at a stop. */
-static hot_inline bool take_run(struct pt_walk *walk, struct pt_place *place, struct pt_run *runs,
-				uint32_t number)
+/* False at a stop. */
+static hot_inline bool take_run(struct pt_walk *walk, const struct ground *ground)
 {
-	struct pt_run *run = &runs[number];
-	const struct pt_tip *tip = place->tip;
-	uint64_t *top = place->top, exit = run->exit, takes_tip = mask_of(exit, RUN_TAKES_TIP), ip;
-	uint32_t position = place->position + run->consumed;
+	const struct pt_run *run = walk->run;
+	uint64_t *top = walk->top, ip, newest;
+	int64_t takes_tip;
 
-	if (unlikely(place->log == walk->log_end))
-		return false;
-	if (unlikely(top + run->peak > walk->floor + PT_RETURN_STACK))
-		top = make_room(walk, top, run->peak);
+	if (unlikely((uintptr_t)top - (uintptr_t)walk->floor > ROOMY_DEPTH * sizeof(*top)))
+		top = mend_stack(walk, top, run->peak);
+	takes_tip = run->takes_tip;
+	ip = run->next | (walk->tip->ip & takes_tip) | (top[-1] & run->takes_top);
+	newest = run->pushes[RUN_PUSHES - 1] | (top[-1] & -(uint64_t)!run->pushed);
 	memcpy(top, run->pushes, sizeof(run->pushes));
-	top += run->pushed;
-	*place->log++ = number;
-	run->count += walk->weight;
-	if (unlikely(exit >= RUN_AT_EVENT)) {
-		place->next.ip = run->next;
-		place->position = position;
-		place->top = top;
-		walk->fits = exit == RUN_AT_EVENT;
+	walk->top = top + run->deepens[ground->has_excursions && newest == ip];
+	walk->tip = (const void *)((const char *)walk->tip + (sizeof(*walk->tip) & takes_tip));
+	*walk->log++ = run->number;
+	walk->place += run->consumed;
+	if (unlikely(walk->place < walk->tip[-1].earliest || walk->log == walk->log_end))
+		return false;
+	if (unlikely(run->stop)) {
+		walk->fits = run->stop == RUN_AT_EVENT;
+		walk->name.ip = ip;
 		return false;
 	}
-	if (unlikely(((tip->position - position) & takes_tip) > tip->slack))
-		return false;
-	ip = run->next | (top[-1] & mask_of(exit, RUN_TAKES_TOP)) | (tip->ip & takes_tip);
-	top -= exit >> (top[-1] == ip) & 1;
-	if (unlikely(top < walk->floor)) {
-		if (exit & RUN_TAKES_TOP)
-			return false;
-		top++;
-	}
-	tip = (const void *)((const char *)tip + (sizeof(*tip) & takes_tip));
-	name_next(walk, &place->next, tip, position, ip, run->origin);
-	place->position = position;
-	place->top = top;
-	place->tip = tip;
+	name_next(walk, ground, ip, run->origin);
 	return true;
 }
 
-static hot_loop void walk_alone(struct pt_walk *walk, struct runs *runs)
+static hot_inline struct pt_walk *take_turns(struct pt_walk *walk, struct runs *runs,
+					     const struct ground ground)
 {
-	struct run_index index = *runs_index(runs);
-	struct pt_place place = walk->place;
-	uint32_t number = 0;
-
-	do {
-		struct pt_run *before = &index.runs[number];
-
-		/*
-		 * If the same run follows as last time, the CPU can speculate past the hash
-		 * look-up.
-		 */
-		number = before->successor;
-		if (run_is(&index.runs[number], &place.next))
-			continue;
-		number = *home_slot(&index, &place);
-		if (unlikely(!run_is(&index.runs[number], &place.next))) {
-			number = runs_learn(runs, place.next);
-			if (!number)
-				break;
-			index = *runs_index(runs);
-		}
-		before->successor = number;
-	} while (take_run(walk, &place, index.runs, number));
-	walk->place = place;
-}
-
-/* A walk's hash slot is prefetched after its turn, and its run half a round later. */
-static hot_loop size_t walk_in_turns(struct pt_walk *const *walks, size_t count, struct runs *runs)
-{
-	struct run_index index = *runs_index(runs);
-	struct pt_walk *round[2 * WALKS_MAX];
-	struct pt_walk **turn = round, **end = round + count;
-
-	memcpy(round, walks, count * sizeof(struct pt_walk *));
-	memcpy(end, walks, count * sizeof(struct pt_walk *));
-	for (;;) {
-		struct pt_walk *walk = *turn, *later = turn[count / 2];
-		struct pt_place *place = &walk->place;
-		uint32_t number = *walk->slot;
-
-		__builtin_prefetch(&index.runs[*later->slot]);
-		if (unlikely(!run_is(&index.runs[number], &place->next))) {
-			number = runs_learn(runs, place->next);
-			if (!number)
-				break;
-			index = *runs_index(runs);
-		}
-		if (unlikely(!take_run(walk, place, index.runs, number)))
-			break;
-		walk->slot = home_slot(&index, place);
-		__builtin_prefetch(walk->slot);
-		if (++turn == end)
-			turn = round;
+	for (;; walk = walk->next) {
+		if (!is_cached(walk, &ground) && !runs_learn(runs, &walk->name, walk->run))
+			return walk;
+		if (!take_run(walk, &ground))
+			return walk;
 	}
-	return turn - round;
 }
 
-size_t pt_walk_on(struct pt_walk *const *walks, size_t count, struct runs *runs)
+/* Most traces have no excursions, and their loop is a fifth shorter. */
+static hot_loop struct pt_walk *walk_ring(struct pt_walk *walk, const struct pt_span *span,
+					  struct runs *runs)
 {
-	if (count > 1)
-		return walk_in_turns(walks, count, runs);
-	walk_alone(walks[0], runs);
-	return 0;
+	return span->has_excursions ? take_turns(walk, runs, ground_of(span, runs, true))
+				    : take_turns(walk, runs, ground_of(span, runs, false));
 }
 
-bool pt_walk_begin(struct pt_walk *walk, struct runs *runs, const struct pt_state *state,
-		   const struct code_view *view)
+struct pt_walk *pt_walk_on(struct pt_walk *walk, const struct pt_span *span, struct runs *runs)
+{
+	return walk_ring(walk, span, runs);
+}
+
+bool pt_walk_begin(struct pt_walk *walk, const struct pt_span *span, struct runs *runs,
+		   const struct pt_state *state, const struct code_view *view)
 {
 	uint32_t origin = runs_enter(runs, view, pt_state_bits(state));
-	struct pt_place *place = &walk->place;
+	const struct ground ground = ground_of(span, runs, true);
 
-	place->top = walk->floor = walk->stack + 1;
+	set_floor(walk, walk->stack + 1);
+	walk->top = walk->floor;
 	for (unsigned int i = state->depth; i--;)
-		*place->top++ = state->returns[(state->top - i) % PT_RETURN_STACK];
-	walk->width = runs_index(runs)->width;
-	name_next(walk, &place->next, place->tip, place->position, state->ip, origin);
-	walk->slot = home_slot(runs_index(runs), place);
+		*walk->top++ = state->returns[(state->top - i) % PT_RETURN_STACK];
+	name_next(walk, &ground, state->ip, origin);
 	walk->fits = false;
 	return origin;
 }
@@ -183,9 +158,9 @@ bool pt_walk_end(const struct pt_walk *walk, struct pt_state *state)
 {
 	if (!walk->fits)
 		return false;
-	state->ip = walk->place.next.ip;
+	state->ip = walk->name.ip;
 	state->paged = false;
-	state->depth = walk->place.top - walk->floor;
+	state->depth = walk->top - walk->floor;
 	state->top = state->depth - 1;
 	memcpy(state->returns, walk->floor, state->depth * sizeof(*walk->floor));
 	return true;

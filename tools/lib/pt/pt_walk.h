@@ -10,44 +10,36 @@
 #include "pt/pt_span.h"
 #include "pt/pt_state.h"
 
-#define WALKS_MAX	8
 #define WALK_STACK_ROOM (8 * PT_RETURN_STACK)
 
-/* What each run changes. */
-struct pt_place {
-	struct run_name next;
-	uint32_t position;	  /* of the next bit */
+struct pt_walk {
+	struct run_name name;	  /* of the next run, */
+	struct pt_run *run;	  /* and where the cache would have it */
 	const struct pt_tip *tip; /* the next */
 	uint32_t *log;		  /* gets the number of each run */
 	uint64_t *top;		  /* above the newest return address */
-};
+	uint32_t place;		  /* a tip_place() before the next bit */
 
-struct pt_walk {
-	struct pt_place place;
-	const uint32_t *slot; /* where the number of the next run should be */
 	bool fits;	      /* it has stopped at an event, and not at a mismatch */
-	const uint8_t *bits;
+	struct pt_walk *next; /* whose turn comes after; they form a ring */
 	const uint32_t *log_end;
-	uint32_t weight; /* is added to the count of each run */
-	uint32_t width;	 /* of its keys */
 
-	/* The ring of a struct pt_state, laid out flat. The first entry is only ever read. */
+	/* The ring of a struct pt_state, laid out flat. Below its floor lies a 0. */
 	uint64_t *floor;
 	uint64_t stack[1 + WALK_STACK_ROOM + RUN_PUSHES];
 };
 
 static inline bool pt_walk_is_at_event(const struct pt_walk *walk)
 {
-	return walk->place.tip->kind == TIP_EVENT &&
-	       walk->place.tip->position == walk->place.position;
+	return walk->tip->place == walk->place + TIP_EVENT;
 }
 
-/* Sets out from @state towards the next event. False if @runs has no room. */
-bool pt_walk_begin(struct pt_walk *walk, struct runs *runs, const struct pt_state *state,
-		   const struct code_view *view);
+/* Sets out from @state towards the next event in @span. False if @runs has no room. */
+bool pt_walk_begin(struct pt_walk *walk, const struct pt_span *span, struct runs *runs,
+		   const struct pt_state *state, const struct code_view *view);
 
-/* Goes on until one of them stops, and returns its index. All have begun with one view. */
-size_t pt_walk_on(struct pt_walk *const *walks, size_t count, struct runs *runs);
+/* Goes round the ring from @walk on until one stops, and returns it. All began with one view. */
+struct pt_walk *pt_walk_on(struct pt_walk *walk, const struct pt_span *span, struct runs *runs);
 
 /* Brings @state to where it has stopped. False if the packets do not fit. */
 bool pt_walk_end(const struct pt_walk *walk, struct pt_state *state);
