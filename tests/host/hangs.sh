@@ -63,6 +63,19 @@ test_timeout_ends_the_whole_command() {
 	expect_status 124 dstrace record -b emu --timeout 0.05 -- sleep 9999
 }
 
+# The pipe stays open while any of them lives. In the second case the parent does not wait.
+test_timeout_ends_children_that_start_after_it() {
+	local ending
+
+	needs_emulation
+	for ending in wait exit; do
+		dstrace run -b emu --timeout 1 -- sh -c "trap 'sleep 20 && echo survived & $ending' TERM
+			while :; do sleep 0.05; done" 2>err | cat >out || true
+		expect_match err 'timed out'
+		expect_equal "$(<out)" ''
+	done
+}
+
 test_command_that_is_in_time() {
 	needs_emulation
 	expect_status 7 dstrace run -b emu --timeout 1h -- sh -c 'exit 7'

@@ -205,7 +205,9 @@ static int pump(struct supervisor *supervisor, struct dstrace_recorder *recorder
 		    now_ms(CLOCK_MONOTONIC) >= supervisor->interrupt_ms + GRACE_MS) {
 			/* By now the ring may have lost what led to the first look. */
 			result = dstrace_recorder_look(recorder, writer, error);
-			if (result)
+			/* The command may have ended during the look. */
+			take_signals(supervisor);
+			if (result || supervisor->done)
 				return result;
 			supervisor->outlived(supervisor->context);
 			supervisor->interrupt = 0;
