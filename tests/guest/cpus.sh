@@ -63,6 +63,8 @@ test_kernel_branches_of_a_cpu() {
 	expect_last_steps stages 23000
 	dstrace show --last 2000 >shown
 	expect_match shown '^idle'
+	# Not among the last few: a tick may still come before the task leaves the CPU.
+	dstrace show --tid "$task" --function do_task_dead >shown
 	expect_match shown '-> do_task_dead '
 }
 

@@ -28,11 +28,17 @@ ulimit -c 0
 # To read this is to sleep, without the cost of starting a program.
 exec {silence}<> <(:)
 
+release_hooks() {
+	[[ ${hook_keeper-} ]] || return 0
+	kill "$hook_keeper"
+	wait "$hook_keeper"
+}
+
 # A file that unloads the module, or tests its hooks, sets HOOKS=unkept first.
 if [[ ${HOOKS-} != unkept && -e /dev/dstrace ]]; then
 	exec {hooks}< <(exec keep-hooks)
 	hook_keeper=$!
-	trap 'kill $hook_keeper; wait $hook_keeper' EXIT
+	trap release_hooks EXIT
 	read -ru "$hooks"
 fi
 

@@ -23,7 +23,8 @@ test_bpf_programs() {
 	proceed 3
 	expect_exit "$recorder" 0
 	dstrace show --function 'bpf_prog_*_*' >shown
-	expect_equal "$(sed -En 's/.*-> (bpf_prog_[^ +]*) +\[bpf\].*/\1/p' shown)" \
+	# An interrupt may return to a program's first instruction, which is then a target twice.
+	expect_equal "$(sed -En 's/.*-> (bpf_prog_[^ +]*) +\[bpf\].*/\1/p' shown | uniq)" \
 		"$(cut -d ' ' -f 2 paced.out)"
 }
 

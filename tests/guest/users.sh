@@ -11,7 +11,7 @@ MEMBER=(prlimit --memlock=8388608 setpriv --reuid 4000 --regid 4000 --groups "$G
 
 # The checkout may be closed to other users.
 copies=$(mktemp -d)
-trap 'rm -rf "$copies"' EXIT
+trap 'rm -rf "$copies"; release_hooks' EXIT
 chmod 755 "$copies"
 cp "$ROOT/build/bin/dstrace" "$PROGRAMS"/{crowd,forkexec,stages,calls} "$copies"
 PATH=$copies:$PATH
