@@ -23,8 +23,7 @@
 /* A key has the TNT bits at its top, and at its bottom an origin and then a reach. */
 #define KEY_ORIGIN_SHIFT 8
 
-/* A reach is a tip_place() from the run's first bit on. This kind says that more bits come first.
- */
+/* A reach is a tip_place() from the run's first bit on. Of this kind, more bits come first. */
 #define MORE_BITS 3
 
 #define RUN_CACHE_ORDER 15
