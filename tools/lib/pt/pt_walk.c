@@ -92,7 +92,7 @@ static hot_inline bool take_run(struct pt_walk *walk, const struct ground *groun
 {
 	const struct pt_run *run = walk->run;
 	uint64_t *top = walk->top, ip, newest;
-	int64_t takes_tip;
+	int8_t takes_tip;
 
 	if (unlikely((uintptr_t)top - (uintptr_t)walk->floor > ROOMY_DEPTH * sizeof(*top)))
 		top = mend_stack(walk, top, run->peak);
