@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "go/prologue.h"
 #include "keep/moved_place.h"
 #include "live/code_files.h"
 #include "live/place_name.h"
@@ -110,10 +111,14 @@ static int add_places(struct search *search, const struct part *file, Elf *elf,
 	bool is_kept = false;
 	uint64_t offset, moved;
 	int result = 0;
+	size_t size;
+	const uint8_t *bytes = (const uint8_t *)elf_rawfile(elf, &size);
 
 	for (size_t i = 0; i < found->count && !result; i++) {
 		if (!code_offset(elf, found->at[i], &offset))
 			continue;
+		if (search->place.count > 1 && bytes && offset < size)
+			offset += go_stack_check_size(bytes + offset, size - offset);
 		moved = moved_address(search->pid, file, offset);
 		if (moved) {
 			if (!array_add(&search->moved, moved))
