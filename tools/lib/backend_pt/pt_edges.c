@@ -16,6 +16,9 @@
 #define RING_JOBS  64
 #define RING_BYTES (4 << 20)
 
+/* A shorter trace is not worth a thread, unless it fills the ring with small pieces. */
+#define LEAST_SHARED_BYTES (1 << 20)
+
 struct edge_job {
 	struct dstrace_item item; /* a gap, or whose piece it is */
 	struct pt_work work;
@@ -235,15 +238,15 @@ static int count_all(struct job_pool *pool, struct dstrace_error *error)
 	int found = 1;
 
 	while (found > 0 || pool->settled < pool->added) {
-		if (found > 0 && pool->added - pool->settled < pool->room &&
-		    pool->bytes < RING_BYTES) {
-			found = add_job(pool, error);
-			continue;
-		}
-		/* A trace that does not fill the ring is not worth a thread. */
-		if (found > 0 && pool->started < pool->threads)
+		bool is_full =
+			pool->added - pool->settled == pool->room || pool->bytes >= RING_BYTES;
+
+		if (found > 0 && pool->started < pool->threads &&
+		    (is_full || pool->bytes >= LEAST_SHARED_BYTES))
 			start_threads(pool);
-		if (settle_oldest(pool))
+		if (found > 0 && !is_full)
+			found = add_job(pool, error);
+		else if (settle_oldest(pool))
 			return dstrace_no_memory(error);
 	}
 	return found;

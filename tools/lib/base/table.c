@@ -1,7 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/table.h"
+
+void *slots_alloc(size_t count, size_t size)
+{
+	void *slots = reallocarray(NULL, count, size);
+
+	/* The compiler would turn a memset() into a calloc(). */
+	if (slots)
+		explicit_bzero(slots, count * size);
+	return slots;
+}
 
 static size_t home_of(const struct table *table, uint64_t key)
 {
@@ -22,7 +33,7 @@ static bool grow(struct table *table)
 {
 	struct table larger = { .room = table->room ? 2 * table->room : 16, .count = table->count };
 
-	larger.slots = calloc(larger.room, sizeof(*larger.slots));
+	larger.slots = slots_alloc(larger.room, sizeof(*larger.slots));
 	if (!larger.slots)
 		return false;
 	for (size_t i = 0; i < table->room; i++) {

@@ -7,6 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/*
+ * As calloc(), for slots that are read before they are written. A fresh page would then fault
+ * twice, and the second time interrupt each other core that runs one of our threads.
+ */
+void *slots_alloc(size_t count, size_t size);
+
 struct table_slot {
 	uint64_t key;
 	void *value; /* NULL in a free slot */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/table.h"
 #include "decode/block_pool.h"
@@ -26,7 +28,12 @@ static size_t home(const struct dstrace_space *space, uint64_t address)
 
 struct block_pool *block_pool_open(void)
 {
-	return calloc(1, sizeof(struct block_pool));
+	struct block_pool *pool = malloc(sizeof(*pool));
+
+	/* As slots_alloc() does, but for the entries, which are written first. */
+	if (pool)
+		explicit_bzero(pool, offsetof(struct block_pool, entries));
+	return pool;
 }
 
 const struct block *block_pool_find(const struct block_pool *pool,

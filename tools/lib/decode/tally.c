@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <stdlib.h>
 
+#include "base/table.h"
 #include "decode/tally.h"
 
 #define FIRST_ROOM 4096
@@ -27,7 +28,7 @@ static inline struct dstrace_edge *probe(struct dstrace_edge *slots, size_t room
 static bool grow(struct tally *tally)
 {
 	size_t room = tally->room ? 2 * tally->room : FIRST_ROOM;
-	struct dstrace_edge *slots = calloc(room, sizeof(*slots));
+	struct dstrace_edge *slots = slots_alloc(room, sizeof(*slots));
 
 	if (!slots)
 		return false;

@@ -77,7 +77,11 @@ struct runs {
 	struct blocks *blocks;
 	struct table scopes;
 	struct code_scope *newest;
+	void *mapping;
 };
+
+#define HUGE_PAGE    (2 << 20)
+#define MAPPING_SIZE (sizeof(struct runs) + HUGE_PAGE)
 
 enum pop {
 	POP_NEVER,
@@ -481,8 +485,11 @@ static void forget_scopes(struct runs *runs)
 	runs->scopes = (struct table){ 0 };
 }
 
+/* Fresh pages are cleared too, for the reason that slots_alloc() gives. */
 static void start_empty(struct runs *runs)
 {
+	memset(runs->cache, 0, sizeof(runs->cache));
+	memset(runs->slots, 0, sizeof(runs->slots));
 	runs->width = WIDTH_LEAST;
 	runs->review = (struct review){ .ceiling = WIDTH_MOST };
 	runs->walked = 0;
@@ -495,8 +502,6 @@ bool runs_drain(struct runs *runs, struct tally *tally)
 	bool added = !tally || tally_all(runs, tally);
 
 	forget_scopes(runs);
-	memset(runs->cache, 0, sizeof(runs->cache));
-	memset(runs->slots, 0, sizeof(runs->slots));
 	memset(runs->counts, 0, runs->run_count * sizeof(*runs->counts));
 	start_empty(runs);
 	return added;
@@ -519,13 +524,16 @@ unsigned int runs_width(const struct runs *runs)
 
 struct runs *runs_open(struct blocks *blocks)
 {
-	struct runs *runs = mmap(NULL, sizeof(*runs), PROT_READ | PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *mapping = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct runs *runs;
 
-	if (runs == MAP_FAILED)
+	if (mapping == MAP_FAILED)
 		return NULL;
+	runs = (struct runs *)(mapping + -(uintptr_t)mapping % HUGE_PAGE);
 	/* Lookups are all over these. */
 	madvise(runs, offsetof(struct runs, ends), MADV_HUGEPAGE);
+	runs->mapping = mapping;
 	runs->blocks = blocks;
 	start_empty(runs);
 	return runs;
@@ -536,5 +544,5 @@ void runs_close(struct runs *runs)
 	if (!runs)
 		return;
 	forget_scopes(runs);
-	munmap(runs, sizeof(*runs));
+	munmap(runs->mapping, MAPPING_SIZE);
 }
