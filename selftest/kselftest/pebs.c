@@ -136,22 +136,27 @@ TEST(another_counters_records_stay_out)
 	EXPECT_EQ(NULL, take_log(&pebs, DSTRACE_LOG_GAP));
 }
 
-/* With several interrupts. tests/modules/auditor.c knows whether every sample is accounted for. */
-TEST(a_cpu_is_sampled_in_the_kernel_too)
+static struct tracer new_kernel_sampler(uint32_t size)
 {
-	struct dstrace_ioc_info info = info_of(DSTRACE_UNIT_PEBS);
-	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_KERNEL, RING);
-	const struct dstrace_log_reason *gap;
-	struct tracer pebs;
-	uint64_t samples;
+	struct dstrace_ioc_attach request = plain_request(DSTRACE_F_KERNEL, size);
 
 	move_to(0);
 	request.tid = -1;
 	request.cpu = 0;
 	request.unit = DSTRACE_UNIT_PEBS;
-	request.event = info.pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
+	request.event = info_of(DSTRACE_UNIT_PEBS).pebs_events[DSTRACE_EVENT_INSTRUCTIONS];
 	request.sample_period = 3 * PERIOD;
-	pebs = new_tracer(request);
+	return new_tracer(request);
+}
+
+/* With several interrupts. tests/modules/auditor.c knows whether every sample is accounted for. */
+TEST(a_cpu_is_sampled_in_the_kernel_too)
+{
+	struct dstrace_ioc_info info = info_of(DSTRACE_UNIT_PEBS);
+	struct tracer pebs = new_kernel_sampler(RING);
+	const struct dstrace_log_reason *gap;
+	uint64_t samples;
+
 	command(&pebs, DSTRACE_IOC_START);
 	spin(50 * ROUNDS);
 	command(&pebs, DSTRACE_IOC_END);
@@ -161,6 +166,31 @@ TEST(a_cpu_is_sampled_in_the_kernel_too)
 	while ((gap = take_log(&pebs, DSTRACE_LOG_GAP)))
 		samples += gap->value;
 	EXPECT_GT(samples, 50 * SAMPLES / 3);
+}
+
+/* Those of one reason become one gap, which has no count if any of them had none. */
+TEST(gaps_that_find_the_log_full_are_logged_at_the_end)
+{
+	struct tracer pebs = new_kernel_sampler(DSTRACE_MIN_RING_SIZE);
+	volatile struct dstrace_ring_state *log = &pebs.control->log;
+	const struct dstrace_log_reason *gap;
+	uint64_t lost = 0;
+
+	command(&pebs, DSTRACE_IOC_START);
+	while (log->head < pebs.about.log_size * 3 / 4 - 2 * sizeof(*gap)) {
+		spin(ROUNDS / 10);
+		command(&pebs, DSTRACE_IOC_FLUSH);
+	}
+	for (int i = 0; i < 20; i++) {
+		spin(20 * ROUNDS);
+		for (int j = 0; j < 20; j++)
+			command(&pebs, DSTRACE_IOC_FLUSH);
+	}
+	command(&pebs, DSTRACE_IOC_END);
+	command(&pebs, DSTRACE_IOC_RELEASE);
+	while ((gap = take_log(&pebs, DSTRACE_LOG_GAP)))
+		lost = gap->reason == DSTRACE_GAP_RING_FULL ? gap->value : lost;
+	EXPECT_GT(lost, 100 * SAMPLES / 3);
 }
 
 /* The path of the last mapping in the log that covers @address, or NULL. */

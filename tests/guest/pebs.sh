@@ -257,11 +257,12 @@ test_kernel_only_on_request() {
 # fewer were kept or reported lost than the CPU stored.
 test_kernel_samples_are_all_accounted_for() {
 	load_auditor
-	expect_status 0 "$PROGRAMS/kselftest/pebs" -t a_cpu_is_sampled_in_the_kernel_too
-	wait_for grep -q '^pebs traces 1' "$BOOKS"
+	expect_status 0 "$PROGRAMS/kselftest/pebs" -t a_cpu_is_sampled_in_the_kernel_too \
+		-t gaps_that_find_the_log_full_are_logged_at_the_end
+	wait_for grep -q '^pebs traces 2' "$BOOKS"
 	cp "$BOOKS" books
 	rmmod auditor
-	expect_match books '^pebs traces 1 .* kept [0-9]{4}'
+	expect_match books '^pebs traces 2 .* kept [0-9]{4}'
 	dmesg >log
 	expect_no_match log 'auditor: PEBS'
 }

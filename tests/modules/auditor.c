@@ -227,10 +227,14 @@ static void on_ring_write(void *argument, void *record)
 {
 	const struct dstrace_log_reason *gap = record;
 	struct dstrace_ring *ring = argument;
+	struct dstrace_rings *rings;
 
-	if (ring->record_size == DSTRACE_LOG_RECORDS && gap->header.type == DSTRACE_LOG_GAP)
-		enter_gap(books_in(container_of(ring, struct dstrace_rings, log)), gap->reason,
-			  gap->value);
+	if (ring->record_size != DSTRACE_LOG_RECORDS || gap->header.type != DSTRACE_LOG_GAP)
+		return;
+	rings = container_of(ring, struct dstrace_rings, log);
+	/* In a full log, a gap with no count takes in those that had one. */
+	enter_gap(books_in(rings), gap->reason,
+		  test_bit(gap->reason, &rings->uncounted) ? rings->lost[gap->reason] : gap->value);
 }
 
 static bool is_balanced(const struct dstrace_config *config, const struct books *books, u64 kept)
