@@ -83,6 +83,8 @@ int strcmp(const char *a, const char *b)
 	return strncmp(a, b, SIZE_MAX);
 }
 
+/* From glibc 2.43 on, the name is also a macro. */
+#undef strchr
 char *strchr(const char *text, int wanted)
 {
 	while (*text && *text != (char)wanted)
