@@ -4,7 +4,7 @@
 # The stress test and its auditor, while the machine suspends to RAM again and again. 9p does not
 # survive that, so all runs from memory, reports to the console, and ends the guest itself.
 # SERIES, SEED, SUSPENDS and TIMEOUT set the run. IMAGE is a kernel with dstrace built in, to boot
-# instead, and EXTRA has its test modules.
+# instead, and EXTRA has its test modules. FREEZE_MS replaces the 20 s that Linux gives tasks to freeze.
 
 # shellcheck source=tests/vm/boot.bash
 . "$(dirname "$0")/boot.bash"
@@ -24,7 +24,8 @@ in_guest() {
 	PATH=/run exec ./busybox sh -c '
 		echo on >/proc/sys/kernel/printk_devkmsg
 		report() { echo "<2>suspend test: $*" >/dev/kmsg; }
-		read -r seed suspends <settings
+		read -r seed suspends freeze_ms <settings
+		[ -z "$freeze_ms" ] || echo "$freeze_ms" >/sys/power/pm_freeze_timeout
 		[ ! -e dstrace.ko ] || insmod dstrace.ko
 		insmod auditor.ko
 		kselftest/sleep 2>&1 | while read -r line; do report "$line"; done
@@ -87,7 +88,7 @@ test_only_the_status_is_missing() {
 		fail "$(<"$GUEST/stderr")"
 }
 
-echo $((SEED * 10000)) "$SUSPENDS" >"$GUEST/settings"
+echo $((SEED * 10000)) "$SUSPENDS" "${FREEZE_MS-}" >"$GUEST/settings"
 (cd "$ROOT" && cp "$EXTRA/tests/modules/auditor.ko" "$GUEST")
 # An oops would otherwise end the guest without a word while its console sleeps.
 boot "$SERIES" --cpu icelake --allow-suspend --append no_console_suspend --timeout "$TIMEOUT" \
