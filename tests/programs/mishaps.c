@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* mishaps NAME: goes wrong in one way. First it prints, as NAME=VALUE, what it knows of that. */
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -189,9 +190,13 @@ static void undumpable(void)
 	null();
 }
 
-static void *exit_last(void *unused)
+/* After a fork, glibc 2.43 cannot join the first thread. So the kernel clears this word instead. */
+static volatile int first_lives = 1;
+
+static void *exit_last(void *unused __attribute__((unused)))
 {
-	pthread_join((pthread_t)unused, NULL);
+	while (first_lives)
+		syscall(SYS_futex, &first_lives, FUTEX_WAIT, 1, NULL);
 	syscall(SYS_exit, 0);
 	return NULL;
 }
@@ -209,7 +214,8 @@ static void family(void)
 		} else if (i == 1) {
 			store(NULL);
 		} else {
-			pthread_create(&thread, NULL, exit_last, (void *)pthread_self());
+			syscall(SYS_set_tid_address, &first_lives);
+			pthread_create(&thread, NULL, exit_last, NULL);
 			syscall(SYS_exit, 0);
 		}
 	}

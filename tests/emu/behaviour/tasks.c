@@ -212,21 +212,22 @@ CASE(robust_locks)
 	EXPECT(pthread_mutex_trylock(lock) == EOWNERDEAD);
 }
 
-/* After a fork, musl cannot join the first thread. */
+/* After a fork, neither musl nor glibc 2.43 can join the first thread. musl needs its own word. */
 #ifdef __GLIBC__
 THREAD(outlive_the_first)
 {
-	join(*(pthread_t *)argument);
+	while (*(volatile int *)argument)
+		syscall(SYS_futex, argument, FUTEX_WAIT, 1, NULL);
 	puts("  the last thread");
 	return NULL;
 }
 
 CASE(first_thread_ends_first)
 {
-	static pthread_t first;
+	static int lives = 1;
 
-	first = pthread_self();
-	start_thread(outlive_the_first, &first);
+	syscall(SYS_set_tid_address, &lives);
+	start_thread(outlive_the_first, &lives);
 	pthread_exit(NULL);
 }
 #endif
