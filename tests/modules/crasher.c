@@ -112,6 +112,8 @@ static noinline void crash_panic(void)
 /* As the watchdog does at a hard lockup. */
 static noinline void crash_nmi_panic(void)
 {
+	/* nmi_panic() claims the panic for this CPU. On another, the task would wait for ever. */
+	preempt_disable();
 	if (READ_ONCE(steps))
 		nmi_panic(NULL, "on request");
 }
