@@ -69,8 +69,7 @@ static void add(struct family *family, pid_t pid)
 		(struct member){ .pid = pid, .fd = (int)syscall(SYS_pidfd_open, pid, 0) };
 }
 
-/* Adds each process that is neither in @family nor in @others, if its parent is in @family or us.
- */
+/* Adds the descendants of @family and of this process, but for @others and theirs. */
 static void add_descendants(struct family *family, const struct family *others)
 {
 	DIR *proc = opendir("/proc");
@@ -122,7 +121,7 @@ static void forget(struct family *family)
 void descendants_end(pid_t child, int grace_ms)
 {
 	struct family family = { 0 }, helpers = { 0 };
-	int64_t deadline = now_ms(CLOCK_MONOTONIC) + grace_ms;
+	int64_t deadline;
 	size_t known;
 
 	add(&family, child);
@@ -132,6 +131,7 @@ void descendants_end(pid_t child, int grace_ms)
 	add_descendants(&family, &helpers);
 	send_to_all(&family, SIGTERM);
 	send_to_all(&family, SIGCONT);
+	deadline = now_ms(CLOCK_MONOTONIC) + grace_ms;
 	for (size_t i = 0; i < family.count && now_ms(CLOCK_MONOTONIC) < deadline; i++) {
 		ends_within(&family.at[i], deadline - now_ms(CLOCK_MONOTONIC));
 		if (i + 1 == family.count)
